@@ -1,0 +1,168 @@
+"""The one way that the admin runs a command: POST only, with permission and a scoped lookup."""
+
+import uuid
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlencode
+
+from django import forms
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.db import models
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext as _
+from unfold.widgets import UnfoldAdminAutocompleteModelChoiceFieldWidget
+
+from apps.core import errors
+from apps.core.commands import BUYER, COMMANDS, SIGNED_IN, SYSTEM, Command, Context
+from apps.core.commands.forms import CommandForm
+from apps.core.display import admin_for, admin_url, registered_admin
+from apps.core.scopes.filter import scoped
+
+if TYPE_CHECKING:
+    from apps.core.admin.records import RecordAdmin
+
+CHOICES_PER_PAGE = 20
+
+
+@dataclass
+class Button:
+    label: Any
+    url: str
+    danger: bool
+
+
+class RequestForm(forms.Form):
+    """Hidden inputs: the key makes a double click harmless, the version catches a stale page."""
+
+    request_key = forms.RegexField(r"^[0-9a-f]{32}$", widget=forms.HiddenInput)
+    seen_version = forms.IntegerField(required=False, widget=forms.HiddenInput)
+
+
+class SearchSelect(UnfoldAdminAutocompleteModelChoiceFieldWidget):
+    """Renders only the chosen row; the others are searched for."""
+
+    option_template_name = "django/forms/widgets/select_option.html"
+
+    def optgroups(self, name: str, value: list[str], attrs: Any = None) -> list[Any]:
+        ids = [pk for pk in value if pk.isascii() and pk.isdigit()]
+        chosen = [
+            (row.pk, self.choices.field.label_from_instance(row)) for row in self.choices.queryset.filter(pk__in=ids)
+        ]
+        options = [self.create_option(name, pk, label, bool(pk), 0) for pk, label in [("", ""), *chosen]]
+        return [(None, options, 0)]
+
+
+def staff_commands(model: type[models.Model], user: Any, *, on_row: bool) -> list[Command[..., Any]]:
+    return [
+        command
+        for command in COMMANDS.values()
+        if command.model is model
+        and bool(command.target_model) == on_row
+        and command.perm not in (BUYER, SIGNED_IN, SYSTEM)
+        and command.permits(user)
+    ]
+
+
+def buttons(
+    model_admin: "RecordAdmin", request: HttpRequest, row: Any = None, *, come_back: bool = False
+) -> list[Button]:
+    """The commands that this person can run on `row` as it stands, or without a row those that create one."""
+    query = "?" + urlencode({"next": request.get_full_path()}) if come_back else ""
+    offered = []
+    for command in staff_commands(model_admin.model, request.user, on_row=row is not None):
+        if row is None:
+            offered.append(Button(command.label, admin_url(model_admin, "create", command.code), command.danger))
+        elif command.applies_to(row) and _in_domain(request, command, row):
+            url = admin_url(model_admin, "command", row.pk, command.code)
+            offered.append(Button(command.label, url + query, command.danger))
+    return offered
+
+
+def _in_domain(request: HttpRequest, command: Command[..., Any], row: models.Model) -> bool:
+    return not command.domain or scoped(request.user, command.model.objects.filter(pk=row.pk), command.domain).exists()
+
+
+def command_view(model_admin: "RecordAdmin", request: HttpRequest, code: str, pk: int | None = None) -> HttpResponse:
+    command = COMMANDS.get(code)
+    if command is None or command.model is not model_admin.model:
+        raise Http404
+    if command not in staff_commands(model_admin.model, request.user, on_row=pk is not None):
+        raise PermissionDenied
+    row = None if pk is None else model_admin.viewable_row(request, pk)
+    if row and not _in_domain(request, command, row):
+        raise Http404
+    back = _next_url(request) or (admin_url(model_admin, "record", pk) if row else admin_url(model_admin, "changelist"))
+    posted = (request.POST, request.FILES) if request.method == "POST" else ()
+    if row and not posted and not command.applies_to(row):
+        messages.warning(request, errors.illegal_state(row).message)
+        return redirect(back)
+
+    form = command.form(*posted, actor=request.user, target=row)
+    if "choices" in request.GET:
+        return _search_choices(request, form)
+    start = {"request_key": uuid.uuid4().hex, "seen_version": getattr(row, "version", None)}
+    hidden = RequestForm(request.POST if posted else None, initial=start)
+    if posted and form.is_valid():
+        try:
+            return _run(request, command, row, form, hidden, back)
+        except errors.BusinessError as error:
+            form.add_error(None, error.message)
+
+    _use_search_widgets(request, form)
+    dialog = {"command": command, "form": form, "hidden": hidden, "back": back, "title": command.label}
+    if row and not form.page:
+        return model_admin.record_page(request, row, dialog)
+    context = {**model_admin.page_context(request, row), **dialog}
+    return TemplateResponse(request, form.page or "core/command_page.html", context)
+
+
+def _run(
+    request: HttpRequest, command: Command[..., Any], row: Any, form: CommandForm, hidden: RequestForm, back: str
+) -> HttpResponse:
+    if not hidden.is_valid():
+        raise errors.version_conflict()
+    key, version = hidden.cleaned_data["request_key"], hidden.cleaned_data["seen_version"]
+    ctx = Context.from_request(request, "admin", request_id=key, expected_version=version)
+    result = command.run(ctx, row, form.inputs()).result
+    done = command.done(request, result) if command.done else _("Done: %(action)s.") % {"action": command.label}
+    messages.success(request, done)
+    # A new record of the same kind is what the person wants to see next.
+    places = (result, row) if isinstance(result, command.model) else (row, result)
+    return redirect(_next_url(request) or next(filter(None, (_page_of(request, place) for place in places)), back))
+
+
+def _page_of(request: HttpRequest, row: Any) -> str:
+    page = admin_for(request, type(row))
+    return admin_url(page, "record", row.pk) if page and page.get_queryset(request).filter(pk=row.pk).exists() else ""
+
+
+def _next_url(request: HttpRequest) -> str:
+    url = request.GET.get("next", "")
+    return url if url.startswith("/") and url_has_allowed_host_and_scheme(url, None) else ""
+
+
+def _searchable(form: CommandForm) -> dict[str, Any]:
+    return {name: field for name, field in form.fields.items() if type(field) is forms.ModelChoiceField}
+
+
+def _use_search_widgets(request: HttpRequest, form: CommandForm) -> None:
+    for name, field in _searchable(form).items():
+        field.widget = SearchSelect({"data-ajax--url": f"{request.path}?choices={name}"})
+        field.widget.choices = field.choices
+
+
+def _search_choices(request: HttpRequest, form: CommandForm) -> HttpResponse:
+    field = _searchable(form).get(request.GET["choices"])
+    page = request.GET.get("page", "1")
+    if field is None or not (page.isascii() and page.isdigit() and 0 < int(page[:7]) < 10**6):
+        raise Http404
+    rows = field.queryset.order_by("-pk")
+    if searcher := registered_admin(request, rows.model):
+        rows = searcher.get_search_results(request, rows, request.GET.get("term", ""))[0].distinct()
+    found = list(rows[(int(page) - 1) * CHOICES_PER_PAGE :][: CHOICES_PER_PAGE + 1])
+    results = [{"id": row.pk, "text": field.label_from_instance(row)} for row in found[:CHOICES_PER_PAGE]]
+    return JsonResponse({"results": results, "pagination": {"more": len(found) > CHOICES_PER_PAGE}})

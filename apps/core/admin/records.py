@@ -1,0 +1,219 @@
+"""The admin of a stateful or journal table: read-only pages, changed only through command buttons."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from django.apps import apps
+from django.contrib import admin
+from django.core.exceptions import PermissionDenied
+from django.db import models
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.template.response import TemplateResponse
+from django.urls import URLPattern, path
+from django.utils.text import capfirst
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
+from unfold.admin import ModelAdmin
+from unfold.views import ChangeList
+
+from apps.core import display
+from apps.core.admin import dialogs
+from apps.core.admin.neighbours import Table, neighbour_tables
+from apps.core.admin.timeline import timeline
+from apps.core.records import Journal
+from apps.core.scopes.filter import scoped
+from apps.core.types.fields import RefField
+
+
+@dataclass(frozen=True)
+class Queue:
+    """Work that waits for people with `perm`, shown on the home page. `lookups` filter the list."""
+
+    label: StrOrPromise
+    perm: str
+    lookups: dict[str, str]
+    # Failures: shown only while there are any.
+    alarm: bool = False
+
+
+class RecordList(ChangeList):
+    def url_for_result(self, result: models.Model) -> str:
+        return display.admin_url(self.model_admin, "record", result.pk)
+
+
+class RecordAdmin(ModelAdmin):
+    # (title, field or method names). Columns that no section names follow under "Other details".
+    sections: Sequence[tuple[StrOrPromise, Sequence[str]]] = ()
+    other_details = True
+    queues: Sequence[Queue] = ()
+    # Extends "core/record.html" to add panels.
+    record_template = "core/record.html"
+
+    actions = None
+    change_list_template = "core/list.html"
+    list_fullwidth = True
+    list_per_page = 50
+    list_select_related: Any = ()
+    ordering: Any = ("-pk",)
+    show_facets = admin.ShowFacets.NEVER
+    show_full_result_count = False
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        rows = scoped(request.user, super().get_queryset(request))
+        return rows.select_related(*joins) if (joins := self._joins()) else rows
+
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+        return lookup.split("__")[0] not in self._secret_fields() and super().lookup_allowed(lookup, value, request)
+
+    def get_urls(self) -> list[URLPattern]:
+        def route(pattern: str, view: Callable[..., HttpResponse], name: str) -> URLPattern:
+            return path(
+                pattern, self.admin_site.admin_view(view), name=f"{self.opts.app_label}_{self.opts.model_name}_{name}"
+            )
+
+        def run(request: HttpRequest, **kwargs: Any) -> HttpResponse:
+            return dialogs.command_view(self, request, **kwargs)
+
+        return [
+            route("<int:pk>/", self.record_view, "record"),
+            route("<int:pk>/do/<slug:code>/", run, "command"),
+            route("do/<slug:code>/", run, "create"),
+            *super().get_urls(),
+        ]
+
+    # Lists
+
+    def get_changelist(self, request: HttpRequest, **kwargs: Any) -> Any:
+        return RecordList
+
+    def get_list_select_related(self, request: HttpRequest) -> list[str]:
+        return self._joins()
+
+    def get_list_display(self, request: HttpRequest) -> list[Any]:
+        return [self._column(request, name) for name in self.list_display]
+
+    def get_list_display_links(self, request: HttpRequest, list_display: Any) -> list[Any]:
+        return list(list_display[:1])
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        page = {"buttons": dialogs.buttons(self, request), "title": capfirst(self.opts.verbose_name_plural)}
+        return super().changelist_view(request, {**page, **(extra_context or {})})
+
+    def table(self, request: HttpRequest, rows: Sequence[Any], without: str = "") -> Table:
+        """`rows` with this admin's columns, for showing on another page."""
+        first, *others = (self._column(request, name) for name in self.list_display)
+        others = [column for column in others if column.__name__ != without]
+        return Table(
+            capfirst(self.opts.verbose_name_plural),
+            [capfirst(column.short_description) for column in (first, *others)],
+            [
+                (
+                    [display.link(request, self.model, row.pk, first(row)), *(column(row) for column in others)],
+                    dialogs.buttons(self, request, row, come_back=True),
+                )
+                for row in rows
+            ],
+        )
+
+    def _joins(self) -> list[str]:
+        fields = [field.name for field in self.opts.concrete_fields if field.is_relation]
+        return [*(name for name in self.list_display if name in fields), *self.list_select_related]
+
+    def _column(self, request: HttpRequest, name: str) -> Any:
+        """A method of this admin as it is; a model field in the shared style."""
+        if hasattr(self, name):
+            return getattr(self, name)
+        field = self.opts.get_field(name)
+
+        @admin.display(description=field.verbose_name, ordering=name)
+        def column(row: models.Model) -> str:
+            if name == self.list_display[0] and field.is_relation:
+                return str(getattr(row, name))  # The first cell already links to the row itself.
+            return display.show(request, row, field)
+
+        column.__name__ = name
+        return column
+
+    # One record
+
+    def viewable_row(self, request: HttpRequest, pk: int) -> Any:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        return get_object_or_404(self.get_queryset(request), pk=pk)
+
+    def record_view(self, request: HttpRequest, pk: int) -> HttpResponse:
+        return self.record_page(request, self.viewable_row(request, pk))
+
+    def change_view(self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None) -> Any:
+        if not (object_id.isascii() and object_id.isdigit()):
+            raise Http404
+        row = self.viewable_row(request, int(object_id))
+        if self.has_change_permission(request, row):
+            return super().change_view(request, object_id, form_url, extra_context)
+        if request.method == "POST":
+            raise PermissionDenied
+        return self.record_page(request, row)
+
+    def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
+        return redirect("../")
+
+    def page_context(self, request: HttpRequest, row: Any = None) -> dict[str, Any]:
+        request.current_app = self.admin_site.name
+        return {**self.admin_site.each_context(request), "opts": self.opts, "original": row, "is_fullwidth": "1"}
+
+    def record_context(self, request: HttpRequest, row: Any) -> dict[str, Any]:
+        """What `record_template` needs besides the usual."""
+        return {}
+
+    def record_page(self, request: HttpRequest, row: Any, dialog: dict[str, Any] | None = None) -> HttpResponse:
+        fields = {f.name: f for f in self.opts.concrete_fields if f.name not in ("id", *self._secret_fields())}
+        snapshots = [fields.pop(name) for name in list(fields) if isinstance(fields[name], models.JSONField)]
+        status = fields.pop("status", None) or fields.pop("ledger_status", None)
+        named = {name for _title, names in self.sections for name in names}
+        rest = sorted(
+            (name for name in fields if name not in named), key=("created_at", "updated_at", "version").__contains__
+        )
+        sections = [
+            *self.sections,
+            (_("Other details") if self.sections else _("Details"), rest if self.other_details else []),
+        ]
+        fact = partial(self._fact, request, row)
+        context = {
+            **self.page_context(request, row),
+            "title": str(row),
+            "status": status and display.show(request, row, status),
+            "buttons": dialogs.buttons(self, request, row),
+            "edit_url": self.has_change_permission(request, row) and display.admin_url(self, "change", row.pk),
+            "sections": [(title, list(map(fact, names))) for title, names in sections if names],
+            "snapshots": [fact(field.name) for field in snapshots if getattr(row, field.name)],
+            "tables": neighbour_tables(request, row),
+            "timeline": None if isinstance(row, Journal) else timeline(row),
+            **self.record_context(request, row),
+            **(dialog or {}),
+        }
+        return TemplateResponse(request, self.record_template, context)
+
+    def _fact(self, request: HttpRequest, row: Any, name: str) -> tuple[Any, Any]:
+        if method := getattr(self, name, None):
+            return capfirst(method.short_description), method(row)
+        field = self.opts.get_field(name)
+        if isinstance(field, RefField) and field.to and getattr(row, name):
+            pointed_to = apps.get_model(field.to)._base_manager.filter(pk=getattr(row, name)).first()
+            return capfirst(field.verbose_name), display.link_to(request, pointed_to)
+        return capfirst(field.verbose_name), display.show(request, row, field)
+
+    def _secret_fields(self) -> tuple[str, ...]:
+        return getattr(self.model, "secret_fields", ())

@@ -1,0 +1,61 @@
+"""A record's transitions and audit entries, as one story with the newest first."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from django.contrib.auth import get_user_model
+from django.db import models
+from django.utils.text import capfirst
+from django.utils.translation import gettext_lazy as _
+
+from apps.core.commands import COMMANDS
+from apps.core.display import badge, show_value, status_labels
+from apps.core.history.models import AuditLog, StateTransition
+from apps.core.types.fields import StatusField
+
+SHOWN = 50
+MASTER_ADD, MASTER_EDIT = "MASTER_ADD", "MASTER_EDIT"
+MASTER_LABELS = {MASTER_ADD: _("Created"), MASTER_EDIT: _("Edited")}
+
+
+@dataclass
+class Entry:
+    at: datetime
+    action: Any
+    operator_id: int | None
+    reason: str
+    operator: Any = ""
+    moves: list[tuple[str, str]] = field(default_factory=list)
+    changes: list[tuple[Any, str, str]] = field(default_factory=list)
+
+
+def operation_label(code: str) -> Any:
+    return COMMANDS[code].label if code in COMMANDS else MASTER_LABELS.get(code, code)
+
+
+def timeline(row: models.Model) -> list[Entry]:
+    label = row._meta.label_lower
+    fields = {f.attname: f for f in row._meta.concrete_fields}
+    statuses = status_labels(type(row))
+    entries: dict[tuple[datetime, str], Entry] = {}
+
+    def entry(at: datetime, code: str, operator_id: int | None, reason: str) -> Entry:
+        return entries.setdefault((at, code), Entry(at, operation_label(code), operator_id, reason))
+
+    for move in StateTransition.objects.filter(aggregate_type=label, aggregate_id=row.pk).order_by("-pk")[:SHOWN]:
+        source, target = (badge(code, statuses.get(code, code)) for code in (move.from_status, move.to_status))
+        moves = entry(move.occurred_at, move.operation_code, move.operator_id, move.reason_snapshot).moves
+        moves.insert(0, (source, target))
+    for audit in AuditLog.objects.filter(target_type=label, target_id=row.pk).order_by("-pk")[:SHOWN]:
+        changes = entry(audit.occurred_at, audit.action_code, audit.operator_id, audit.reason).changes
+        for name, before in audit.before_snapshot.items():
+            column = fields.get(name)
+            if column and not isinstance(column, StatusField) and not column.is_relation:
+                after = audit.after_snapshot[name]
+                changes.append((capfirst(column.verbose_name), show_value(column, before), show_value(column, after)))
+
+    people = get_user_model().objects.in_bulk({item.operator_id for item in entries.values() if item.operator_id})
+    for item in entries.values():
+        item.operator = people.get(item.operator_id) or _("System")
+    return sorted(entries.values(), key=lambda item: item.at, reverse=True)[:SHOWN]

@@ -1,0 +1,64 @@
+from typing import Any
+
+from django import forms
+from drf_spectacular.utils import extend_schema_field, inline_serializer
+from rest_framework import serializers
+
+from apps.core.types.fields import UnitsField
+from apps.core.types.money import MAX_UNITS
+
+
+@extend_schema_field({"type": "string", "pattern": r"^\d+$", "example": "1"})
+class Units(serializers.IntegerField):
+    """Whole units, written as a decimal string like every quantity."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**{**options, "max_value": MAX_UNITS})
+
+    def to_representation(self, value: int) -> Any:
+        return str(value)
+
+
+class Money(serializers.DecimalField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**{"max_digits": 14, "decimal_places": 2, **options})
+
+
+class RowSerializer(serializers.ModelSerializer):
+    """Output. Subclasses list their fields by hand, so that a new column is never published by accident."""
+
+    serializer_field_mapping = {**serializers.ModelSerializer.serializer_field_mapping, UnitsField: Units}
+
+    def get_extra_kwargs(self) -> dict[str, Any]:
+        extra = super().get_extra_kwargs()
+        return {name: {**extra.get(name, {}), "read_only": True} for name in self.Meta.fields}
+
+
+class ErrorSerializer(serializers.Serializer):
+    code = serializers.CharField()
+    message = serializers.CharField()
+    details = serializers.JSONField(required=False)
+
+
+def form_schema(name: str, form: type[forms.Form], **extra: serializers.Field) -> Any:
+    """Describe a form to OpenAPI. The form itself validates."""
+    fields = {key: _describe(key, field) for key, field in form.base_fields.items()} | extra
+    return inline_serializer(name, fields) if fields else None
+
+
+def _describe(name: str, field: forms.Field) -> serializers.Field:
+    options: dict[str, Any] = {"required": field.required, "help_text": field.help_text or field.label}
+    if isinstance(field, forms.ModelChoiceField):
+        return serializers.IntegerField(**options)
+    if isinstance(field, forms.ChoiceField):
+        return serializers.ChoiceField(list(field.choices), **options)  # type: ignore[arg-type]
+    if isinstance(field, forms.DecimalField):
+        return serializers.DecimalField(field.max_digits, field.decimal_places, **options)
+    if isinstance(field, forms.IntegerField):
+        return Units(**options) if name.endswith(("quantity", "qty")) else serializers.IntegerField(**options)
+    if isinstance(field, forms.DateTimeField):
+        return serializers.DateTimeField(**options)
+    if isinstance(field, forms.BooleanField):
+        return serializers.BooleanField(**options)
+    options["max_length"] = getattr(field, "max_length", None)
+    return serializers.CharField(**options)

@@ -1,0 +1,112 @@
+import re
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers, viewsets
+from rest_framework.decorators import action
+from rest_framework.exceptions import ValidationError
+from rest_framework.permissions import BasePermission
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.routers import SimpleRouter
+
+from apps.core.api.serializers import ErrorSerializer, form_schema
+from apps.core.commands import Command, Context
+from apps.core.commands.forms import CommandForm
+from apps.core.errors import BusinessError
+from apps.core.scopes.filter import scoped
+
+KEY_PATTERN = r"^[!-~]{1,128}$"
+IDEMPOTENCY_KEY = OpenApiParameter(
+    "Idempotency-Key",
+    location=OpenApiParameter.HEADER,
+    required=True,
+    pattern=KEY_PATTERN,
+    description="A new value, such as a UUID, for each action. Send the same one again when retrying.",
+)
+REFUSAL = {"4XX": ErrorSerializer}
+
+
+class IsBuyer(BasePermission):
+    def has_permission(self, request: Request, view: Any) -> bool:
+        return bool(request.user.is_authenticated and request.user.is_buyer)
+
+
+class PublicViewSet(viewsets.ReadOnlyModelViewSet):
+    permission_classes: Any = ()
+    lookup_value_regex = r"[0-9]{1,18}"
+
+
+class BuyerViewSet(PublicViewSet):
+    """A buyer's own rows."""
+
+    permission_classes = (IsBuyer,)
+
+    def get_queryset(self) -> QuerySet:
+        return scoped(self.request.user, super().get_queryset())
+
+
+def routes(resources: dict[str, Any]) -> list[Any]:
+    router = SimpleRouter(trailing_slash=False)
+    for prefix, viewset in resources.items():
+        router.register(prefix, viewset, basename=prefix.replace("/", "-"))
+    return router.urls
+
+
+def read_form(request: Request, form_class: type[CommandForm], target: Any = None) -> dict[str, Any]:
+    data = request.data
+    if nested := [name for name in form_class.base_fields if isinstance(data.get(name), dict | list)]:
+        raise ValidationError({name: [_("Send a single value.")] for name in nested})
+    # As text, the way that a browser would send them.
+    text = {name: str(value) for name, value in data.items() if value is not None}
+    form = form_class(text, actor=request.user, target=target)
+    if not form.is_valid():
+        raise ValidationError({name: list(map(str, problems)) for name, problems in form.errors.items()})
+    return form.inputs()
+
+
+def request_context(request: Request) -> Context:
+    key = request.headers.get("Idempotency-Key", "")
+    if not re.fullmatch(KEY_PATTERN, key):
+        message = _("Send an Idempotency-Key header: 1 to 128 visible ASCII characters, new for each action.")
+        raise BusinessError("IDEMPOTENCY_KEY_REQUIRED", message, status=400)
+    try:
+        version = serializers.IntegerField(allow_null=True).run_validation(request.data.get("version"))
+    except ValidationError as error:
+        raise ValidationError({"version": error.detail}) from None
+    return Context.from_request(request, "api", request_id=key, expected_version=version)
+
+
+def endpoint(name: str, command: Command[..., Any], output: Any, body: Any = None) -> Any:
+    """A viewset method that runs a command: POST on the collection for `create`, else on `{id}/{name}`.
+
+    `body` is a serializer for nested input, in place of the command's form.
+    """
+    creates = name == "create"
+    status = 201 if creates else 200
+
+    def view(self: viewsets.GenericViewSet, request: Request, **kwargs: Any) -> Response:
+        ctx = request_context(request)
+        target = None if creates else self.get_object()
+        if body:
+            serializer = body(data=request.data)
+            serializer.is_valid(raise_exception=True)
+            inputs = serializer.validated_data
+        else:
+            inputs = read_form(request, command.form, target)
+        outcome = command.run(ctx, target, inputs, lambda result: output(result).data, status)
+        return Response(outcome.response, status, headers={"Idempotent-Replay": "true"} if outcome.replayed else {})
+
+    view.__name__ = name
+    version = serializers.IntegerField(required=False, help_text="Refuse unless the record still has this version.")
+    schema_name = command.function.__name__.title().replace("_", "") + "Request"
+    schema = extend_schema(
+        summary=command.label,
+        description=command.hint or command.label,
+        request=body or form_schema(schema_name, command.form, **({} if creates else {"version": version})),
+        responses={status: output, **REFUSAL},
+        parameters=[IDEMPOTENCY_KEY],
+    )
+    return schema(view if creates else action(["post"], detail=True, url_path=name.replace("_", "-"))(view))

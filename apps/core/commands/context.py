@@ -1,0 +1,117 @@
+import uuid
+from collections import defaultdict
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, Self
+
+from django.db import models
+from django.utils.translation import gettext as _
+from rest_framework.throttling import BaseThrottle
+
+from apps.core import clock, errors
+from apps.core.background.models import OutboxEvent
+from apps.core.commands.locks import Locks, M
+from apps.core.history.models import Operator, StateTransition
+from apps.core.records import Versioned, bulk
+
+if TYPE_CHECKING:
+    from apps.accounts.models import User
+
+
+@dataclass
+class Context:
+    """Who acts, when, and under which request key. Without an actor it is the system itself."""
+
+    actor: "User | None" = None
+    now: datetime = field(default_factory=clock.now)
+    request_id: str = ""
+    expected_version: int | None = None
+    source: str = "script"
+    trace_id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    ip: str = ""
+    user_agent: str = ""
+    # Set by the runner.
+    operation: str = ""
+    reason: str = ""
+    # Each transaction starts these afresh.
+    _locks: Locks = field(default_factory=Locks, init=False, repr=False)
+    _deferred: dict[Any, list[dict[str, Any]]] = field(
+        default_factory=lambda: defaultdict(list), init=False, repr=False
+    )
+
+    @classmethod
+    def from_request(cls, request: Any, source: str, **values: Any) -> Self:
+        # An anonymous user stays the actor, so that they are never taken for the system.
+        return cls(
+            **{"actor": request.user, **values},
+            source=source,
+            ip=(BaseThrottle().get_ident(request) or "")[:45],
+            user_agent=request.headers.get("User-Agent", "")[:255],
+        )
+
+    @property
+    def user(self) -> "User":
+        """The actor of a command that only a person can run."""
+        if self.actor is None:
+            raise errors.forbidden()
+        return self.actor
+
+    @property
+    def operator(self) -> dict[str, Any]:
+        if self.actor is None:
+            return {"operator_type": Operator.SYSTEM.value, "operator_id": None}
+        return {"operator_type": str(self.actor.kind), "operator_id": self.actor.pk}
+
+    def lock(self, rows: models.QuerySet[M]) -> list[M]:
+        """Lock rows in id order. Locking a row again gives the object that this transaction already has."""
+        return self._locks.take(rows)
+
+    def lock_row(self, model: type[M], pk: int | None) -> M:
+        return self._locks.take_one(model, pk)
+
+    def emit(self, event_type: str, aggregate: models.Model, **payload: Any) -> None:
+        """Add an outbox event to this transaction."""
+        self.defer(
+            OutboxEvent,
+            event_type=event_type,
+            aggregate_type=aggregate._meta.label_lower,
+            aggregate_id=aggregate.pk,
+            payload=payload,
+            trace_id=self.trace_id,
+            source=self.source,
+            occurred_at=self.now,
+            next_retry_at=self.now,
+        )
+
+    def record_transition(self, row: Versioned, event: str, source: str, target: str) -> None:
+        self.defer(
+            StateTransition,
+            **self.operator,
+            aggregate_type=row._meta.label_lower,
+            aggregate_id=row.pk,
+            from_status=source,
+            to_status=target,
+            event_code=event,
+            operation_code=self.operation,
+            aggregate_version=row.version,
+            idempotency_key=f"{event}:{row.version}",
+            reason_code="remark" if self.reason else "",
+            reason_snapshot=self.reason,
+            occurred_at=self.now,
+        )
+
+    def defer(self, model: type[models.Model], **values: Any) -> None:
+        """Queue a journal row. Rows are written together, at the latest just before the commit."""
+        self._deferred[model].append(values)
+        if len(self._deferred[model]) >= bulk.CHUNK:
+            bulk.insert(model, self._deferred.pop(model))
+
+    def flush(self) -> None:
+        while self._deferred:
+            bulk.insert(*self._deferred.popitem())
+
+
+def require_second_person(ctx: Context, maker_id: int | None) -> None:
+    """Whoever prepared something may not review it, superusers included."""
+    if ctx.user.pk == maker_id:
+        raise errors.BusinessError("SECOND_PERSON_REQUIRED", _("You prepared this, so someone else must review it."))

@@ -1,0 +1,172 @@
+"""A business action is written once, as a command. The admin, the API, jobs and the demo all call it."""
+
+import inspect
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
+
+from django.db import models
+from django_stubs_ext import StrOrPromise
+
+from apps.core import errors
+from apps.core.commands.context import Context
+from apps.core.commands.forms import CommandForm
+from apps.core.commands.transactions import transact
+from apps.core.history.audit import audited_values, write_audit
+from apps.core.history.idempotency import AlreadyDoneError, Outcome, Request
+from apps.core.scopes.filter import scoped
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+# In place of a permission name. The system may run any command that does not ask for `ctx.user`.
+BUYER = "buyer"
+SIGNED_IN = "signed in"
+SYSTEM = "system"
+
+COMMANDS: dict[str, "Command[..., Any]"] = {}
+
+
+@dataclass(eq=False)
+class Command(Generic[P, R]):
+    function: Callable[Concatenate[Context, P], R]
+    code: str
+    label: StrOrPromise
+    perm: str
+    form: type[CommandForm] = CommandForm
+    # A sentence for the dialog, on what will happen.
+    hint: StrOrPromise = ""
+    # The target's statuses, and any further condition, under which it is offered and accepted.
+    states: Collection[str] = ()
+    when: Callable[[Any], bool] | None = None
+    # Foreign key paths from the target to rows that are locked with it, in lock order.
+    parents: tuple[str, ...] = ()
+    # Only scopes of this domain count.
+    domain: str = ""
+    # Takes the function's arguments and may refuse before any lock is taken.
+    precheck: Callable[..., object] | None = None
+    # A saga commits its own steps with `transact`; the runner checks only permission and scope.
+    saga: bool = False
+    danger: bool = False
+    # Builds the admin's success message from the request and the result.
+    done: Callable[[Any, Any], str] | None = None
+
+    @cached_property
+    def target_model(self) -> Any:
+        """The annotation of the second positional parameter, if there is one."""
+        parameters = inspect.signature(self.function).parameters.values()
+        positional = [parameter for parameter in parameters if parameter.kind != parameter.KEYWORD_ONLY]
+        return positional[1].annotation if len(positional) > 1 else None
+
+    @cached_property
+    def model(self) -> Any:
+        """Whose admin shows the button: the target's, or that of what the command creates."""
+        return self.target_model or inspect.signature(self.function).return_annotation
+
+    def permits(self, actor: Any) -> bool:
+        if actor is None:
+            return True
+        if not actor.is_active or self.perm == SYSTEM:
+            return False
+        if self.perm == BUYER:
+            return bool(actor.is_buyer)
+        return self.perm == SIGNED_IN or (not actor.is_buyer and actor.has_perm(self.perm))
+
+    def applies_to(self, target: Any) -> bool:
+        return (not self.states or target.status in self.states) and (self.when is None or self.when(target))
+
+    def __call__(self, ctx: Context, /, *args: P.args, **inputs: P.kwargs) -> R:
+        target: Any = args[0] if args else None
+        return self.run(ctx, target, inputs).result
+
+    def run(
+        self,
+        ctx: Context,
+        target: models.Model | None,
+        inputs: dict[str, Any],
+        present: Callable[[Any], Any] | None = None,
+        status: int = 200,
+    ) -> Outcome:
+        """`present` turns the result into the reply that a repeated request gets again."""
+        if not self.permits(ctx.actor):
+            raise errors.forbidden()
+        ctx = replace(ctx, operation=self.code, reason=inputs.get("reason") or inputs.get("remark") or "")
+        row_ids = self._locate(ctx, target) if target else {}
+        function: Any = self.function
+        arguments = [target] if target else []
+        if self.saga:
+            result = function(ctx, *arguments, **inputs)
+            return Outcome(result, present and present(result))
+        request = Request(ctx, self.code, target, inputs) if ctx.request_id else None
+
+        def work(ctx: Context) -> Outcome:
+            if request:
+                request.claim()
+            locked = self._lock(ctx, row_ids) if target else None
+            before = audited_values(locked)
+            result = function(ctx, *([locked] if locked else []), **inputs)
+            subject = locked or (result if isinstance(result, models.Model) else None)
+            write_audit(ctx, subject, before, audited_values(subject))
+            result = locked if result is None else result
+            outcome = Outcome(result, present and present(result))
+            if request:
+                request.finish(outcome, status)
+            return outcome
+
+        try:
+            if self.precheck:
+                self.precheck(ctx, *arguments, **inputs)
+        except errors.BusinessError:
+            # The buyer of the last unit must get their order on a retry, not "sold out".
+            if request and (earlier := request.replay()):
+                return earlier
+            raise
+        try:
+            return transact(ctx, work)
+        except AlreadyDoneError:
+            earlier = request.replay() if request else None
+            assert earlier
+            return earlier
+
+    def _locate(self, ctx: Context, target: models.Model) -> dict[str, int | None]:
+        """Check the scope, and read the ids of the target and its parents."""
+        rows = self.target_model._default_manager.filter(pk=target.pk)
+        ids = (scoped(ctx.actor, rows, self.domain) if ctx.actor else rows).values("pk", *self.parents).first()
+        if ids is None:
+            raise errors.not_found()
+        return ids
+
+    def _lock(self, ctx: Context, row_ids: dict[str, int | None]) -> Any:
+        def model_at(path: str) -> Any:
+            steps = [] if path == "pk" else path.split("__")
+            return reduce(lambda model, name: model._meta.get_field(name).related_model, steps, self.target_model)
+
+        # Among equals, parents come first.
+        paths = sorted((*self.parents, "pk"), key=lambda path: model_at(path).lock_rank)
+        rows = {path: ctx.lock_row(model_at(path), row_ids[path]) for path in paths if row_ids[path]}
+        target = rows.pop("pk")
+        for path in sorted(rows):
+            *steps, last = path.split("__")
+            holder = reduce(getattr, steps, target)
+            if getattr(holder, f"{last}_id") != rows[path].pk:
+                raise errors.version_conflict()
+            setattr(holder, last, rows[path])
+        if ctx.expected_version not in (None, getattr(target, "version", ctx.expected_version)):
+            raise errors.version_conflict()
+        if not self.applies_to(target):
+            raise errors.illegal_state(target)
+        return target
+
+
+def command(
+    code: str, *, label: StrOrPromise, perm: str, **options: Any
+) -> Callable[[Callable[Concatenate[Context, P], R]], Command[P, R]]:
+    """Declare a command. The options are the fields of `Command`. One that returns nothing gives its target."""
+
+    def register(function: Callable[Concatenate[Context, P], R]) -> Command[P, R]:
+        assert code not in COMMANDS, f"{code} is declared twice"
+        COMMANDS[code] = declared = Command(function, code, label, perm, **options)
+        return declared
+
+    return register

@@ -1,0 +1,104 @@
+"""How one value looks in a list, on a record's page and in its timeline."""
+
+import json
+from datetime import datetime
+from decimal import Decimal
+from typing import Any
+
+from django.apps import apps
+from django.contrib.admin.sites import all_sites
+from django.db import models
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.html import format_html
+from django.utils.translation import gettext as _
+
+from apps.core.types.fields import MoneyField, RateField, RefField, StatusField
+
+EMPTY = "–"
+# A status code takes the tone of the first word of these that it contains.
+TONES = {
+    "danger": ("fail", "reject", "frozen", "exception", "missing", "ambiguous", "required", "overdue", "dispute"),
+    "warning": ("pending", "awaiting", "unpaid", "partially", "changed", "unresolved", "matured", "buying"),
+    "muted": ("draft", "cancel", "void", "closed", "disabled", "released", "ignored", "reversed", "unposted", "none"),
+    "success": ("succeeded", "settled", "completed", "accepted", "enabled", "effective", "delivered", "matched"),
+}
+
+
+def registered_admin(request: HttpRequest, model: type[models.Model]) -> Any:
+    """The model's admin on the site being viewed."""
+    name = request.resolver_match.namespace if request.resolver_match else "admin"
+    return next(site for site in all_sites if site.name == name and site._registry)._registry.get(model)
+
+
+def admin_for(request: HttpRequest, model: type[models.Model]) -> Any:
+    """The model's admin, if this person may open it."""
+    model_admin = registered_admin(request, model)
+    return model_admin if model_admin and model_admin.has_view_permission(request) else None
+
+
+def admin_url(model_admin: Any, view: str, *args: Any) -> str:
+    opts = model_admin.opts
+    return reverse(f"{model_admin.admin_site.name}:{opts.app_label}_{opts.model_name}_{view}", args=args)
+
+
+def link(request: HttpRequest, model: type[models.Model], pk: Any, text: Any) -> str:
+    model_admin = admin_for(request, model)
+    if model_admin is None:
+        return str(text)
+    return format_html('<a class="fc-link" href="{}">{}</a>', admin_url(model_admin, "record", pk), text)
+
+
+def link_to(request: HttpRequest, row: models.Model | None) -> str:
+    return link(request, type(row), row.pk, row) if row else EMPTY
+
+
+def badge(code: str, label: Any) -> str:
+    tone = next((tone for tone, words in TONES.items() if any(word in code.lower() for word in words)), "info")
+    return format_html('<span class="fc-badge fc-{}">{}</span>', tone, label)
+
+
+def status_labels(model: type[models.Model]) -> dict[str, Any]:
+    fields = [field for field in model._meta.concrete_fields if isinstance(field, StatusField)]
+    return {code: label for field in fields for code, label in field.flatchoices}
+
+
+def money(amount: Any) -> str:
+    return f"{Decimal(amount):,.2f}"
+
+
+def percent(basis_points: int) -> str:
+    return f"{Decimal(basis_points).scaleb(-2).normalize():f}%"
+
+
+def moment(value: datetime) -> str:
+    return f"{timezone.localtime(value):%Y-%m-%d %H:%M}"
+
+
+def show_value(field: models.Field, value: Any) -> str:
+    if value is None or value == "" or value == {}:
+        return EMPTY
+    if field.choices:
+        label = dict(field.flatchoices).get(value, value)
+        return badge(str(value), label) if field.name.endswith("status") else str(label)
+    if isinstance(field, MoneyField):
+        return money(value)
+    if isinstance(field, RateField):
+        return percent(value)
+    if isinstance(field, models.DateTimeField):
+        return moment(field.to_python(value))
+    if isinstance(field, models.BooleanField):
+        return _("Yes") if value else _("No")
+    if isinstance(field, models.JSONField):
+        return json.dumps(value, ensure_ascii=False, indent=2)
+    return f"{value.normalize():f}" if isinstance(value, Decimal) else str(value)
+
+
+def show(request: HttpRequest, row: models.Model, field: models.Field) -> str:
+    value = getattr(row, field.name)
+    if field.is_relation:
+        return link_to(request, value)
+    if isinstance(field, RefField) and field.to and value:
+        return link(request, apps.get_model(field.to), value, f"#{value}")
+    return show_value(field, value)

@@ -1,0 +1,42 @@
+from typing import Any
+
+from django.utils.translation import gettext as _
+from django_stubs_ext import StrOrPromise
+
+
+class BusinessError(Exception):
+    """A refusal: a form message in the admin, a 4xx reply in the API. Nothing was written."""
+
+    def __init__(self, code: str, message: StrOrPromise, *, status: int = 409, details: Any = None) -> None:
+        super().__init__(code, message)
+        self.code = code
+        self.message = str(message)
+        self.status = status
+        self.details = details
+
+    def __str__(self) -> str:
+        return f"{self.code}: {self.message}"
+
+
+def invalid(message: StrOrPromise, details: Any = None) -> BusinessError:
+    return BusinessError("INVALID_INPUT", message, status=400, details=details)
+
+
+def forbidden() -> BusinessError:
+    return BusinessError("PERMISSION_DENIED", _("You do not have permission to do this."), status=403)
+
+
+def not_found() -> BusinessError:
+    return BusinessError("NOT_FOUND", _("There is no such record, or it is outside your scope."), status=404)
+
+
+def version_conflict() -> BusinessError:
+    return BusinessError("VERSION_CONFLICT", _("This record changed after you opened it. Reload it and try again."))
+
+
+def illegal_state(row: Any, field: str = "status") -> BusinessError:
+    label = getattr(row, f"get_{field}_display", None)
+    if label is None:
+        return BusinessError("ILLEGAL_STATE", _("This cannot be done to %(row)s now.") % {"row": row})
+    message = _("This cannot be done to %(row)s now: its status is “%(status)s”.")
+    return BusinessError("ILLEGAL_STATE", message % {"row": row, "status": label()})

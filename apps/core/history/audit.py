@@ -1,0 +1,38 @@
+from typing import TYPE_CHECKING, Any
+
+from django.db import models
+
+from apps.core.history.models import AuditLog
+
+if TYPE_CHECKING:
+    from apps.core.commands.context import Context
+
+UNAUDITED = ("id", "created_at", "updated_at", "version")
+
+
+def audited_values(row: models.Model | None) -> dict[str, Any]:
+    """Plain columns. Snapshots are immutable and stay in their own rows."""
+    if row is None:
+        return {}
+    skipped = (*UNAUDITED, *getattr(row, "secret_fields", ()))
+    fields = [f for f in row._meta.concrete_fields if f.name not in skipped and not isinstance(f, models.JSONField)]
+    return {f.attname: row.__dict__[f.attname] for f in fields if f.attname in row.__dict__ and not f.generated}
+
+
+def write_audit(ctx: "Context", target: models.Model | None, before: dict[str, Any], after: dict[str, Any]) -> None:
+    changed = [name for name, value in after.items() if before.get(name) != value]
+    ctx.defer(
+        AuditLog,
+        **ctx.operator,
+        action_code=ctx.operation,
+        target_type=target._meta.label_lower if target else "",
+        target_id=target.pk if target else None,
+        before_snapshot={name: before[name] for name in changed if name in before},
+        after_snapshot={name: after[name] for name in changed},
+        reason=ctx.reason,
+        request_id=ctx.request_id,
+        trace_id=ctx.trace_id,
+        ip=ctx.ip,
+        user_agent=ctx.user_agent,
+        occurred_at=ctx.now,
+    )

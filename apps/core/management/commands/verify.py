@@ -1,0 +1,23 @@
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+
+from apps.core.invariants import verify
+
+SHOWN_PER_CHECK = 50
+
+
+class Command(BaseCommand):
+    help = "Recompute every invariant from the journals and name the rows that break one."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        findings = verify()
+        for name, problems in findings.items():
+            self.stdout.write(f"{'FAIL' if problems else 'ok  '} {name}")
+            for problem in problems[:SHOWN_PER_CHECK]:
+                self.stdout.write(f"       {problem}")
+            if len(problems) > SHOWN_PER_CHECK:
+                self.stdout.write(f"       and {len(problems) - SHOWN_PER_CHECK} more")
+        if failed := sum(map(bool, findings.values())):
+            raise CommandError(f"{failed} of {len(findings)} checks failed.")
+        self.stdout.write(self.style.SUCCESS(f"All {len(findings)} checks passed."))

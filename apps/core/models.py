@@ -1,0 +1,16 @@
+from apps.core.background.models import ConsumeLog, JobRun, OutboxEvent
+from apps.core.history.models import AuditLog, IdempotencyRecord, StateTransition
+from apps.core.platform import DemoClock, Platform
+from apps.core.scopes.models import Grant
+
+__all__ = [
+    "AuditLog",
+    "ConsumeLog",
+    "DemoClock",
+    "Grant",
+    "IdempotencyRecord",
+    "JobRun",
+    "OutboxEvent",
+    "Platform",
+    "StateTransition",
+]

@@ -1,0 +1,150 @@
+from collections.abc import Collection, Iterable, Sequence
+from enum import IntEnum
+from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Self
+
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+from django_fsm import FSMModelMixin
+
+from apps.core import clock, errors
+from apps.core.records import bulk
+from apps.core.scopes.declaration import Scope
+
+if TYPE_CHECKING:
+    from apps.core.commands.context import Context
+
+
+class Rank(IntEnum):
+    """The order in which a transaction takes row locks. Rows of one rank are guarded by a lock above them."""
+
+    INFRASTRUCTURE = 0
+    USER = 5
+    GROUP_ORDER = 10
+    ORDER = 11
+    ORDER_LINE = 12
+    ACTIVITY = 20
+    ACTIVITY_SKU = 21
+    AGGREGATE = 25
+    SKU = 30
+    RESOURCE = 35
+    CHILD = 40
+    LEDGER = 50
+    POSTING = 55
+    ACCOUNT = 60
+
+
+class ImmutableError(Exception):
+    """Code tried to rewrite history."""
+
+
+class GuardedQuerySet(models.QuerySet):
+    def update(self, **kwargs: Any) -> int:
+        self.model.require_mutable(kwargs)
+        return super().update(**kwargs)
+
+    def delete(self) -> tuple[int, dict[str, int]]:
+        self.model.require_mutable(self.model.frozen_fields)
+        return super().delete()
+
+
+class Record(models.Model):
+    created_at = models.DateTimeField(_("created at"), default=clock.now, editable=False)
+
+    objects = GuardedQuerySet.as_manager()
+
+    scope: ClassVar[Scope] = Scope()
+    lock_rank: ClassVar[int] = Rank.AGGREGATE
+    # Columns that never change once written. A row that has any cannot be deleted either.
+    frozen_fields: ClassVar[tuple[str, ...]] = ()
+    # Columns that stay out of the admin and the audit log.
+    secret_fields: ClassVar[tuple[str, ...]] = ()
+
+    class Meta:
+        abstract = True
+
+    def delete(self, *args: Any, **kwargs: Any) -> tuple[int, dict[str, int]]:
+        self.require_mutable(self.frozen_fields)
+        return super().delete(*args, **kwargs)
+
+    @classmethod
+    def require_mutable(cls, columns: Iterable[str]) -> None:
+        if frozen := set(columns) & set(cls.frozen_fields):
+            raise ImmutableError(f"{cls.__name__}.{', '.join(sorted(frozen))} cannot change")
+
+
+class Journal(Record):
+    """Facts: rows are added, never updated or deleted."""
+
+    class Meta:
+        abstract = True
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        if not self._state.adding:
+            self.require_mutable(())
+        super().save(*args, **kwargs)
+
+    @classmethod
+    def require_mutable(cls, columns: Iterable[str]) -> NoReturn:
+        raise ImmutableError(f"{cls.__name__} rows cannot change")
+
+
+class Versioned(FSMModelMixin, Record):
+    """A row that changes. It remembers what it read, so `store` writes only the difference."""
+
+    updated_at = models.DateTimeField(_("updated at"), default=clock.now, editable=False)
+    version = models.PositiveIntegerField(_("version"), default=1, editable=False)
+
+    _stored: dict[str, Any]
+
+    class Meta:
+        abstract = True
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        if not self._state.adding:
+            self.require_mutable(self.changes())
+        super().save(*args, **kwargs)
+        self._remember()
+
+    @classmethod
+    def from_db(cls, db: str | None, field_names: Collection[str], values: Collection[Any]) -> Self:
+        row = super().from_db(db, field_names, values)
+        row._stored = dict(zip(field_names, values, strict=True))
+        return row
+
+    def refresh_from_db(self, using: Any = None, fields: Any = None, from_queryset: Any = None) -> None:
+        super().refresh_from_db(using, fields, from_queryset)
+        self._remember(fields)
+
+    def _remember(self, only: Collection[str] | None = None) -> None:
+        names = [f.attname for f in self._meta.concrete_fields if only is None or {f.name, f.attname} & set(only)]
+        loaded = {name: self.__dict__[name] for name in names if name in self.__dict__}
+        self._stored = {**getattr(self, "_stored", {}), **loaded}
+
+    def changes(self) -> dict[str, Any]:
+        """Columns assigned since the row was read. Replace a JSON value; an edit in place is not seen."""
+        return {name: self.__dict__[name] for name, stored in self._stored.items() if self.__dict__[name] != stored}
+
+    def store(self, ctx: "Context") -> None:
+        """Write what changed as the next version. Refuses if someone else wrote first."""
+        read_version = self.version
+        self.version, self.updated_at = read_version + 1, ctx.now
+        changes = self.changes()
+        if not type(self).objects.filter(pk=self.pk, version=read_version).update(**changes):
+            raise errors.version_conflict()
+        self._stored.update(changes)
+
+
+def store_all(ctx: "Context", rows: Sequence[Versioned]) -> None:
+    """`store` for many locked rows of one model. Rows without changes are left alone."""
+    changed = [(row, changes) for row in rows if (changes := row.changes())]
+    if not changed:
+        return
+    model = type(rows[0])
+    columns = {"version", "updated_at"}.union(*(changes for _row, changes in changed))
+    model.require_mutable(columns)
+    values = {}
+    for row, _changes in changed:
+        row.version, row.updated_at = row._stored["version"] + 1, ctx.now
+        values[row.pk] = {name: row.__dict__[name] for name in columns}
+        row._stored.update(values[row.pk])
+    bulk.update(model, values)

@@ -1,0 +1,21 @@
+class Scope:
+    """Who may see a model's rows.
+
+    Staff need a grant in one of `domains`: platform-wide, or on a root that one of `roots` leads to, as in
+    `Scope("cloud", farm="warehouse__farm")`. `owner` leads to the buyer who owns a row. Merchant staff see the
+    rows whose `merchant` root is theirs. With no declaration only superusers see anything.
+    """
+
+    def __init__(self, *domains: str, owner: str = "", **roots: str) -> None:
+        self.domains = domains
+        self.owner = owner
+        self.roots = roots
+
+    def through(self, relation: str, *, domains: tuple[str, ...] = (), owner: str = "") -> "Scope":
+        """The scope of rows that belong to this model through `relation`, with their own domains or owner if given."""
+
+        def extend(path: str) -> str:
+            return relation if path == "pk" else f"{relation}__{path}"
+
+        roots = {name: extend(path) for name, path in self.roots.items()}
+        return Scope(*(domains or self.domains), owner=owner or (self.owner and extend(self.owner)), **roots)

@@ -1,0 +1,35 @@
+from typing import Any, TypeVar
+
+from django.db.models import Q, QuerySet
+
+from apps.core import errors
+from apps.core.scopes.declaration import Scope
+from apps.core.scopes.grants import ALL, granted_roots
+
+Rows = TypeVar("Rows", bound=QuerySet)
+
+
+def scoped(user: Any, rows: Rows, domain: str = "") -> Rows:
+    """The rows that `user` may see. With `domain`, only grants in that domain count."""
+    scope: Scope = getattr(rows.model, "scope", Scope())
+    if not user.is_active:
+        return rows.none()
+    if user.is_buyer:
+        return rows.filter(**{scope.owner: user.pk}) if scope.owner else rows.none()
+    if user.merchant_id:
+        path = scope.roots.get("merchant")
+        return rows.filter(**{path: user.merchant_id}) if path else rows.none()
+    held = {ALL: [0]} if user.is_superuser else granted_roots(user, [domain] if domain else scope.domains)
+    if ALL in held:
+        return rows
+    reachable = [Q(**{f"{scope.roots[name]}__in": ids}) for name, ids in held.items() if name in scope.roots]
+    if not reachable:
+        return rows.none()
+    # A subquery, because a path through a to-many relation would repeat rows.
+    return rows.filter(pk__in=rows.model._base_manager.filter(Q(*reachable, _connector=Q.OR)).values("pk"))
+
+
+def require_whole_domain(user: Any, domain: str) -> None:
+    """For creating a record that hangs under no root: a narrower scope could not even see it."""
+    if user is not None and not user.is_superuser and ALL not in granted_roots(user, [domain]):
+        raise errors.forbidden()

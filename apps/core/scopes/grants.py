@@ -1,0 +1,55 @@
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+from django.contrib.auth.models import Permission
+from django.contrib.contenttypes.models import ContentType
+from django.db import models
+from django.db.models import Q
+
+from apps.core import clock
+from apps.core.platform import Platform
+from apps.core.scopes.models import Grant
+
+if TYPE_CHECKING:
+    from apps.accounts.models import User
+
+ALL = "all"
+PERMISSION_PREFIX = "scope_"
+# Scope type -> the model whose rows can be granted. Each app adds its own in `ready()`.
+ROOTS: dict[str, type[models.Model]] = {ALL: Platform}
+
+
+def _key(user: "User", domain: str, root: models.Model) -> dict[str, Any]:
+    content_type = ContentType.objects.get_for_model(root)
+    permission, _created = Permission.objects.get_or_create(
+        content_type=content_type, codename=PERMISSION_PREFIX + domain, defaults={"name": f"Scope: {domain}"}
+    )
+    return {"user": user, "permission": permission, "content_type": content_type, "object_pk": str(root.pk)}
+
+
+def grant(user: "User", domain: str, root: models.Model, valid_from: datetime, valid_to: datetime | None) -> None:
+    Grant.objects.update_or_create(
+        **_key(user, domain, root), defaults={"valid_from": valid_from, "valid_to": valid_to}
+    )
+
+
+def revoke(user: "User", domain: str, root: models.Model) -> None:
+    Grant.objects.filter(**_key(user, domain, root)).delete()
+
+
+def granted_roots(user: "User", domains: Iterable[str]) -> dict[str, list[int]]:
+    """Scope type -> ids of the roots that `user` holds now. Never cached, so revoking acts at once."""
+    now = clock.now()
+    grants = Grant.objects.filter(
+        Q(valid_to__isnull=True) | Q(valid_to__gt=now),
+        user=user,
+        valid_from__lte=now,
+        permission__codename__in=[PERMISSION_PREFIX + domain for domain in domains],
+    )
+    scope_types = {model._meta.label_lower: name for name, model in ROOTS.items()}
+    roots = defaultdict(list)
+    for app_label, model, pk in grants.values_list("content_type__app_label", "content_type__model", "object_pk"):
+        roots[scope_types[f"{app_label}.{model}"]].append(int(pk))
+    return roots

@@ -1,0 +1,226 @@
+from datetime import timedelta
+from typing import Any
+
+import django_stubs_ext
+import environ
+from django.templatetags.static import static
+from django.utils.translation import gettext_lazy as _
+
+from config.home import RESOURCE_DIR, data_folder, secret_key
+
+django_stubs_ext.monkeypatch()
+env = environ.Env()
+
+FENGCANG_HOME = data_folder()
+SECRET_KEY = env.str("SECRET_KEY", "") or secret_key(FENGCANG_HOME)
+DEBUG = env.bool("DEBUG", False)
+ALLOWED_HOSTS = env.list("ALLOWED_HOSTS", default=["127.0.0.1", "localhost", "[::1]"])
+
+# In import order: an app imports only from those above it.
+PROJECT_APPS = [
+    "apps.core",
+    "apps.accounts",
+    "apps.places",
+    "apps.wallets",
+    "apps.catalog",
+    "apps.orders",
+    "apps.cloud.supply",
+    "apps.cloud.activities",
+    "apps.cloud.purchases",
+    "apps.cloud.resale",
+    "apps.cloud.settlement",
+    "apps.console",
+]
+INSTALLED_APPS = [
+    "unfold",
+    "unfold.contrib.filters",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "axes",
+    "django_celery_beat",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "guardian",
+    "knox",
+    "rest_framework",
+    *PROJECT_APPS,
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "apps.core.language.language_middleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
+]
+ROOT_URLCONF = "config.urls"
+WSGI_APPLICATION = "config.wsgi.application"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [RESOURCE_DIR / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [RESOURCE_DIR / "static"]
+WHITENOISE_USE_FINDERS = True
+MEDIA_ROOT = FENGCANG_HOME / "uploads"
+FIXTURE_DIRS = [RESOURCE_DIR / "fixtures"]
+DATA_UPLOAD_MAX_MEMORY_SIZE = 1024 * 1024
+
+LANGUAGE_CODE = "zh-hans"
+LANGUAGES = [("zh-hans", "简体中文"), ("en", "English")]
+LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
+LOCALE_PATHS = [RESOURCE_DIR / "locale"]
+TIME_ZONE = "Asia/Shanghai"
+USE_TZ = True
+
+# Database
+
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+LOCK_WAIT_SECONDS = 30
+database: dict[str, Any] = (
+    env.db_url("DATABASE_URL")
+    if env.str("DATABASE_URL", "")
+    else {"ENGINE": "django.db.backends.sqlite3", "NAME": FENGCANG_HOME / "db.sqlite3"}
+)
+if database["ENGINE"].endswith("sqlite3"):
+    database["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": LOCK_WAIT_SECONDS,
+        "init_command": "PRAGMA journal_mode=WAL",
+    }
+else:
+    database["OPTIONS"] = {
+        "charset": "utf8mb4",
+        "isolation_level": "read committed",
+        "init_command": f"SET sql_mode='STRICT_ALL_TABLES', innodb_lock_wait_timeout={LOCK_WAIT_SECONDS}",
+        **database.get("OPTIONS", {}),
+    }
+DATABASES = {"default": {**database, "CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}}
+
+# Broker and cache
+
+REDIS_URL = env.str("REDIS_URL", "")
+if REDIS_URL:
+    CELERY_BROKER_URL = REDIS_URL
+    CACHES = {"default": {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": REDIS_URL}}
+else:
+    broker_folder = FENGCANG_HOME / "broker"
+    broker_folder.mkdir(exist_ok=True)
+    CELERY_BROKER_URL = "filesystem://localhost//"
+    CELERY_BROKER_TRANSPORT_OPTIONS = {
+        "data_folder_in": str(broker_folder),
+        "data_folder_out": str(broker_folder),
+        "control_folder": str(FENGCANG_HOME / "broker-control"),
+    }
+CELERY_BEAT_SCHEDULER = "django_celery_beat.schedulers:DatabaseScheduler"
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_TIMEZONE = TIME_ZONE
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+# Unlimited prefetch: polling transports stall for seconds whenever a limit is reached.
+CELERY_WORKER_PREFETCH_MULTIPLIER = 0
+
+# Sign-in and access
+
+AUTH_USER_MODEL = "accounts.User"
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "apps.core.scopes.backend.ScopedBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+LOGIN_URL = "admin:login"
+LOGIN_REDIRECT_URL = "admin:index"
+PASSWORD_RESET_TIMEOUT = 24 * 3600
+SESSION_COOKIE_AGE = 12 * 3600
+ANONYMOUS_USER_NAME = None
+GUARDIAN_USER_OBJ_PERMS_MODEL = "core.Grant"
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_LOCKOUT_PARAMETERS = ["username"]
+AXES_LOCKOUT_CALLABLE = "apps.accounts.views.locked_out"
+AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_DISABLE_ACCESS_LOG = True
+AXES_ENABLE_ADMIN = False
+AXES_VERBOSE = False
+REST_KNOX = {"TOKEN_TTL": timedelta(hours=env.int("TOKEN_TTL_HOURS", 7 * 24)), "AUTH_HEADER_PREFIX": "Bearer"}
+SILENCED_SYSTEM_CHECKS = [
+    "guardian.W001",  # ScopedBackend replaces guardian's, which ignores validity windows.
+    "axes.W006",  # Lockout is per account: many buyers share one carrier address.
+]
+
+# API
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["apps.core.api.authentication.BearerAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PARSER_CLASSES": ["apps.core.api.parsers.LimitedJSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
+    "DEFAULT_PAGINATION_CLASS": "apps.core.api.pagination.Pages",
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_THROTTLE_CLASSES": ["rest_framework.throttling.UserRateThrottle"],
+    "DEFAULT_THROTTLE_RATES": {
+        "user": env.str("API_RATE", "600/min"),
+        "sign_in": env.str("SIGN_IN_RATE", "60/min"),
+    },
+    "NUM_PROXIES": env.int("NUM_PROXIES", 0),
+    "EXCEPTION_HANDLER": "apps.core.api.errors.handle_exception",
+    "TEST_REQUEST_DEFAULT_FORMAT": "json",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Fengcang API",
+    "VERSION": "1",
+    "DESCRIPTION": "Money, quantities and coordinates are decimal strings. Errors carry `code` and `message`.",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SCHEMA_PATH_PREFIX": r"/api/(\w+/)?v1",
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "SWAGGER_UI_SETTINGS": {"validatorUrl": None, "persistAuthorization": True},
+    # Enums stay inline: many tables have a `status` of their own.
+    "POSTPROCESSING_HOOKS": [],
+}
+
+# Admin
+
+GREENS = "#f1f8f1 #dcefdd #bbdfbf #8dc797 #5ca86d #3b8b4f #2a703d #225932 #1d472a #183b24 #0d2014".split()  # noqa: SIM905
+UNFOLD = {
+    "SITE_TITLE": _("Fengcang"),
+    "SITE_HEADER": _("Fengcang"),
+    "SITE_SYMBOL": "warehouse",
+    "SITE_URL": None,
+    "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": lambda request: static("fengcang/icon.svg")}],
+    "SHOW_LANGUAGES": True,
+    "SHOW_HISTORY": False,
+    "ENVIRONMENT": "apps.console.home.demo_banner",
+    "DASHBOARD_CALLBACK": "apps.console.home.home_context",
+    "STYLES": [lambda request: static("fengcang/admin.css")],
+    "SIDEBAR": {"navigation": "apps.console.navigation.sidebar"},
+    "COLORS": {"primary": dict(zip(map(str, (50, *range(100, 1000, 100), 950)), GREENS, strict=True))},
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": env.str("LOG_LEVEL", "WARNING")},
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+}

@@ -1,0 +1,34 @@
+from django.contrib import admin
+from django.urls import include, path
+from django.views.generic import RedirectView
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
+
+from apps.accounts.views import ResetPasswordView
+from apps.cloud.settlement.views import simulator
+from apps.core.views import healthz
+
+buyer_api = [
+    path("", include("apps.accounts.api")),
+    path("", include("apps.wallets.api")),
+    path("", include("apps.catalog.api")),
+    path("", include("apps.orders.api")),
+    path("", include("apps.cloud.activities.api")),
+    path("", include("apps.cloud.purchases.api")),
+    path("", include("apps.cloud.settlement.api")),
+]
+
+urlpatterns = [
+    path("", RedirectView.as_view(pattern_name="admin:index")),
+    path("admin/simulate/", admin.site.admin_view(simulator), name="simulate"),
+    path("admin/", admin.site.urls),
+    path("i18n/", include("django.conf.urls.i18n")),
+    path("reset/<uidb64>/<token>/", ResetPasswordView.as_view(), name="reset-password"),
+    path("healthz", healthz),
+    path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
+    path("api/docs/", SpectacularSwaggerView.as_view(), name="api-docs"),
+    path("api/v1/", include(buyer_api)),
+]
+
+handler403 = "apps.core.views.permission_denied"
+handler404 = "apps.core.views.not_found"
+handler500 = "apps.core.views.server_error"
