@@ -1,0 +1,98 @@
+from typing import Any
+
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.permissions import IsAuthenticated
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.throttling import ScopedRateThrottle
+from rest_framework.views import APIView
+
+from apps.accounts import commands, forms, sign_in
+from apps.accounts.models import User
+from apps.core.api.serializers import RowSerializer, form_schema
+from apps.core.api.views import REFUSAL, read_form
+from apps.core.commands import Context
+
+
+class AccountSerializer(RowSerializer):
+    class Meta:
+        model = User
+        fields = ("id", "username", "name", "phone", "kind")
+
+
+class SessionSerializer(serializers.Serializer):
+    token = serializers.CharField(help_text="Send as `Authorization: Bearer <token>`.")
+    expires_at = serializers.DateTimeField()
+    user = AccountSerializer()
+
+
+def new_session(user: User, status: int = 200) -> Response:
+    token, expires_at = sign_in.issue_token(user)
+    return Response(SessionSerializer({"token": token, "expires_at": expires_at, "user": user}).data, status)
+
+
+class PasswordView(APIView):
+    """A route that takes a password, and so has the tighter rate limit."""
+
+    authentication_classes: Any = ()
+    permission_classes: Any = ()
+    throttle_classes = (ScopedRateThrottle,)
+    throttle_scope = "sign_in"
+
+
+class RegisterView(PasswordView):
+    @extend_schema(
+        request=form_schema("RegisterRequest", forms.RegisterForm), responses={201: SessionSerializer, **REFUSAL}
+    )
+    def post(self, request: Request) -> Response:
+        """Create a buyer's account and sign in."""
+        inputs = read_form(request, forms.RegisterForm)
+        return new_session(commands.register_buyer(Context.from_request(request, "api", actor=None), **inputs), 201)
+
+
+class LoginView(PasswordView):
+    @extend_schema(request=form_schema("LoginRequest", forms.SignInForm), responses={200: SessionSerializer, **REFUSAL})
+    def post(self, request: Request) -> Response:
+        """Sign in. Five wrong passwords lock the account for 15 minutes."""
+        return new_session(sign_in.check_credentials(request._request, **read_form(request, forms.SignInForm)))
+
+
+class ChangePasswordView(PasswordView):
+    authentication_classes = APIView.authentication_classes
+    permission_classes = (IsAuthenticated,)
+
+    @extend_schema(
+        request=form_schema("ChangePasswordRequest", forms.ChangePasswordForm),
+        responses={200: SessionSerializer, **REFUSAL},
+    )
+    def post(self, request: Request) -> Response:
+        """Change the password. Every earlier token stops working; the reply has a new one."""
+        inputs = read_form(request, forms.ChangePasswordForm)
+        return new_session(commands.change_password(Context.from_request(request, "api"), **inputs))
+
+
+class LogoutView(APIView):
+    @extend_schema(request=None, responses={204: None, **REFUSAL})
+    def post(self, request: Request) -> Response:
+        """Revoke the token that this request carries."""
+        token: Any = request.auth
+        token.delete()
+        return Response(status=204)
+
+
+class MeView(APIView):
+    @extend_schema(responses={200: AccountSerializer, **REFUSAL})
+    def get(self, request: Request) -> Response:
+        """The signed-in account."""
+        return Response(AccountSerializer(request.user).data)
+
+
+urlpatterns = [
+    path("auth/register", RegisterView.as_view()),
+    path("auth/login", LoginView.as_view()),
+    path("auth/logout", LogoutView.as_view()),
+    path("auth/password", ChangePasswordView.as_view()),
+    path("me", MeView.as_view()),
+]

@@ -1,0 +1,34 @@
+from typing import Any
+
+from django.apps import AppConfig, apps
+from django.core.management import call_command
+from django.db.models.signals import post_migrate
+from django.utils.translation import gettext_lazy as _
+
+
+class AccountsConfig(AppConfig):
+    name = "apps.accounts"
+    verbose_name = _("People and access")
+
+    def ready(self) -> None:
+        from apps.core.scopes.grants import ROOTS
+
+        ROOTS["merchant"] = self.get_model("Merchant")
+        post_migrate.connect(self.install_basics, sender=self)
+
+    def install_basics(self, plan: Any = None, **kwargs: Any) -> None:
+        """Every migration resets the ready-made roles, so that an upgrade brings their new permissions."""
+        from django.contrib.auth.management import create_permissions
+        from django.db import connection
+
+        from apps.accounts.models import Merchant
+        from apps.core.platform import Platform
+
+        migrated = Merchant._meta.db_table in connection.introspection.table_names()
+        if not migrated or any(backwards for _migration, backwards in plan or ()):
+            return
+        for app in apps.get_app_configs():
+            create_permissions(app, verbosity=0)
+        call_command("loaddata", "roles", verbosity=0)
+        Merchant.platform()
+        Platform.load()

@@ -1,0 +1,164 @@
+from collections.abc import Iterable
+from typing import Any
+
+from django.contrib.auth import password_validation
+from django.contrib.auth.models import Group
+from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
+from django.utils.translation import gettext_lazy as _
+
+from apps.accounts import forms, sign_in
+from apps.accounts.commands.scopes import save_scope
+from apps.accounts.models import Merchant, User
+from apps.core import errors
+from apps.core.commands import SIGNED_IN, SYSTEM, Context, command
+from apps.core.commands.forms import ReasonForm
+from apps.core.errors import BusinessError
+from apps.core.history.audit import write_audit
+
+
+def _create(user: User) -> User:
+    taken = BusinessError("USERNAME_TAKEN", _("This username is already taken."))
+    if User.objects.filter(username__iexact=user.username).exists():
+        raise taken
+    try:
+        with transaction.atomic():
+            user.save()
+    except IntegrityError:
+        raise taken from None
+    return user
+
+
+def _set_password(user: User, password: str) -> None:
+    try:
+        password_validation.validate_password(password, user)
+    except ValidationError as error:
+        raise BusinessError("WEAK_PASSWORD", " ".join(error.messages), status=400) from None
+    user.set_password(password)
+
+
+def _require_authority(ctx: Context, user: User) -> None:
+    """Nobody gains, through someone else's account, a permission that they lack themselves."""
+    actor = ctx.actor
+    if actor is None or actor.is_superuser or user.is_buyer:
+        return
+    within_own = user.get_group_permissions() <= actor.get_all_permissions()
+    if user.is_superuser or not actor.has_perm("accounts.manage_staff") or not within_own:
+        raise errors.forbidden()
+
+
+def _set_roles(ctx: Context, user: User, roles: Iterable[Group]) -> None:
+    before = sorted(user.groups.values_list("name", flat=True))
+    user.groups.set([role.pk for role in roles])
+    _require_authority(ctx, User.objects.get(pk=user.pk))
+    write_audit(ctx, user, {"roles": before}, {"roles": sorted(role.name for role in roles)})
+
+
+@command("ACCOUNT_REGISTER", label=_("Register"), perm=SYSTEM, form=forms.RegisterForm)
+def register_buyer(ctx: Context, *, username: str, password: str, name: str = "", phone: str = "") -> User:
+    user = User(username=username, name=name, phone=phone, date_joined=ctx.now)
+    _set_password(user, password)
+    return _create(user)
+
+
+@command(
+    "ACCOUNT_CREATE_STAFF",
+    label=_("New staff account"),
+    perm="accounts.manage_staff",
+    form=forms.StaffForm,
+    hint=_("You will get a one-time link with which they choose their own password."),
+    done=sign_in.reset_link_message,
+)
+def create_staff(
+    ctx: Context,
+    *,
+    username: str,
+    kind: str,
+    roles: Iterable[Group] = (),
+    domains: Iterable[str] = (),
+    merchant: Merchant | None = None,
+    **contact: Any,
+) -> User:
+    if (kind == User.Kind.MERCHANT) != (merchant is not None):
+        raise errors.invalid(_("Merchant staff need a merchant, and other accounts must not have one."))
+    user = User(username=username, kind=kind, merchant=merchant, date_joined=ctx.now, **contact)
+    user.set_unusable_password()
+    _set_roles(ctx, _create(user), roles)
+    for domain in domains:
+        save_scope(ctx, user, domain)
+    return user
+
+
+@command(
+    "ACCOUNT_EDIT_STAFF",
+    label=_("Edit name and roles"),
+    perm="accounts.manage_staff",
+    form=forms.EditStaffForm,
+    when=lambda user: not user.is_buyer,
+)
+def edit_staff(ctx: Context, user: User, *, name: str, phone: str, roles: Iterable[Group]) -> None:
+    _require_authority(ctx, user)
+    user.name, user.phone = name, phone
+    user.save()
+    _set_roles(ctx, user, roles)
+
+
+@command(
+    "ACCOUNT_RESET_LINK",
+    label=_("Password reset link"),
+    perm="accounts.manage_buyer",
+    form=ReasonForm,
+    hint=_("The link works once, within 24 hours. Make sure who you are giving it to."),
+    when=lambda user: user.is_active,
+    done=sign_in.reset_link_message,
+)
+def issue_reset_link(ctx: Context, user: User, *, reason: str) -> None:
+    """Only authorises and audits: the link is derived from the account when shown, and never stored."""
+    _require_authority(ctx, user)
+
+
+@command(
+    "ACCOUNT_DISABLE",
+    label=_("Disable"),
+    perm="accounts.manage_buyer",
+    form=ReasonForm,
+    hint=_("They are signed out at once. Their money and records stay."),
+    when=lambda user: user.is_active,
+    danger=True,
+)
+def disable_account(ctx: Context, user: User, *, reason: str) -> None:
+    _require_authority(ctx, user)
+    if user == ctx.actor:
+        raise BusinessError("OWN_ACCOUNT", _("You cannot disable your own account."))
+    user.is_active = False
+    user.save()
+    sign_in.revoke_tokens(user)
+
+
+@command("ACCOUNT_ENABLE", label=_("Enable"), perm="accounts.manage_buyer", when=lambda user: not user.is_active)
+def enable_account(ctx: Context, user: User) -> None:
+    _require_authority(ctx, user)
+    user.is_active = True
+    user.save()
+
+
+@command("ACCOUNT_CHANGE_PASSWORD", label=_("Change password"), perm=SIGNED_IN, form=forms.ChangePasswordForm)
+def change_password(ctx: Context, *, old_password: str, new_password: str) -> User:
+    user = ctx.lock_row(User, ctx.user.pk)
+    if not user.check_password(old_password):
+        raise BusinessError("WRONG_PASSWORD", _("The current password is not correct."), status=400)
+    _set_password(user, new_password)
+    user.save()
+    sign_in.revoke_tokens(user)
+    return user
+
+
+@command("ACCOUNT_SET_PASSWORD", label=_("Set password"), perm=SYSTEM)
+def set_password_by_link(ctx: Context, user: User, *, token: str, password: str) -> None:
+    # Checked again under the lock, so that two uses of one link cannot both succeed.
+    if not sign_in.reset_token_is_valid(user, token):
+        raise BusinessError("LINK_USED", _("This link was already used or has expired. Ask for a new one."))
+    _set_password(user, password)
+    user.save()
+    sign_in.revoke_tokens(user)
+    sign_in.lift_lockout(user)

@@ -1,0 +1,90 @@
+from typing import Any
+
+from django import forms
+from django.contrib.auth.forms import UsernameField
+from django.contrib.auth.validators import UnicodeUsernameValidator
+from django.utils.text import capfirst
+from django.utils.translation import gettext_lazy as _
+
+from apps.accounts.models import AdminScope, Merchant, Role, User
+from apps.core.commands.forms import CommandForm, like
+from apps.core.scopes.grants import ALL, ROOTS
+from apps.core.scopes.models import Domain
+
+PASSWORD_LENGTH = 128
+
+
+def password_field(label: Any) -> forms.CharField:
+    return forms.CharField(label=label, max_length=PASSWORD_LENGTH, strip=False, widget=forms.PasswordInput)
+
+
+def roles_field() -> forms.ModelMultipleChoiceField:
+    return forms.ModelMultipleChoiceField(
+        Role.objects.order_by("pk"), label=_("Roles"), required=False, widget=forms.CheckboxSelectMultiple
+    )
+
+
+class SignInForm(CommandForm):
+    username = UsernameField(label=_("Username"), max_length=150)
+    password = password_field(_("Password"))
+
+
+class AccountForm(CommandForm):
+    username = UsernameField(label=_("Username"), max_length=150, validators=[UnicodeUsernameValidator()])
+    name = like(User, "name")
+    phone = like(User, "phone")
+
+
+class RegisterForm(AccountForm):
+    password = password_field(_("Password"))
+
+
+class ChangePasswordForm(CommandForm):
+    old_password = password_field(_("Current password"))
+    new_password = password_field(_("New password"))
+
+
+class StaffForm(AccountForm):
+    kind = forms.ChoiceField(label=_("Account type"), choices=User.Kind.choices[1:])
+    merchant = forms.ModelChoiceField(
+        Merchant.objects.filter(is_active=True), label=_("Merchant"), required=False, help_text=_("For merchant staff.")
+    )
+    roles = roles_field()
+    domains = forms.MultipleChoiceField(
+        label=_("Platform-wide scope in"),
+        choices=Domain.choices,
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text=_("Platform staff see nothing without a scope. Narrower ones can be granted on the account's page."),
+    )
+
+
+class EditStaffForm(CommandForm):
+    prefill = True
+
+    name = like(User, "name")
+    phone = like(User, "phone")
+    roles = roles_field()
+
+    def prepare(self) -> None:
+        self.initial["roles"] = list(self.target.groups.values_list("pk", flat=True))
+
+
+class GrantScopeForm(CommandForm):
+    domain = forms.ChoiceField(label=_("Business domain"), choices=Domain.choices)
+    valid_from = like(AdminScope, "valid_from", required=False, help_text=_("Leave empty to start now."))
+    valid_to = like(AdminScope, "valid_to")
+    whole_platform = forms.BooleanField(label=_("Whole platform"), required=False)
+
+    def prepare(self) -> None:
+        for name, model in ROOTS.items():
+            if name != ALL:
+                label = capfirst(_("or only this %s") % model._meta.verbose_name)
+                self.fields[name] = forms.ModelChoiceField(model._default_manager.all(), label=label, required=False)
+
+    def clean(self) -> None:
+        chosen = [self.cleaned_data.pop(name, None) for name in ("whole_platform", *ROOTS)]
+        chosen = [choice for choice in chosen if choice]
+        if len(chosen) != 1:
+            raise forms.ValidationError(_("Choose the whole platform or exactly one object."))
+        self.cleaned_data["root"] = None if chosen[0] is True else chosen[0]

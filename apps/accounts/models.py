@@ -1,0 +1,175 @@
+from typing import Any
+
+from django.contrib.auth.models import AbstractUser, Group
+from django.core.validators import RegexValidator
+from django.db import models
+from django.db.models import F, Q
+from django.utils.text import capfirst
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from apps.core.records import Rank, Step, Versioned
+from apps.core.scopes.declaration import Scope
+from apps.core.scopes.grants import ALL, ROOTS
+from apps.core.scopes.models import Domain
+from apps.core.types.fields import NumberField, StatusField
+
+phone_number = RegexValidator(r"^\+?[0-9][0-9 -]{4,18}[0-9]\Z", _("Enter a phone number, such as 13800138000."))
+
+
+class Merchant(Versioned):
+    merchant_no = NumberField(_("merchant no."), prefix="MC")
+    name = models.CharField(_("name"), max_length=100, unique=True)
+    contact_name = models.CharField(_("contact"), max_length=50, blank=True)
+    contact_phone = models.CharField(_("phone"), max_length=20, blank=True, validators=[phone_number])
+    address = models.CharField(_("address"), max_length=255, blank=True)
+    # True or null, so that a plain unique key allows only one.
+    is_platform = models.BooleanField(_("the platform itself"), null=True, unique=True, editable=False)
+    is_active = models.BooleanField(_("enabled"), default=True)
+
+    scope = Scope("shop", "cloud", "finance", merchant="pk")
+
+    class Meta:
+        verbose_name = _("merchant")
+        verbose_name_plural = _("merchants")
+        default_permissions = ("view", "add", "change")
+
+    def __str__(self) -> str:
+        return self.name
+
+    @classmethod
+    def platform(cls) -> "Merchant":
+        """The owner of resale SKUs and bought-back stock."""
+        return cls.objects.get_or_create(is_platform=True, defaults={"name": "平台自营"})[0]
+
+
+class User(AbstractUser):
+    class Kind(models.TextChoices):
+        BUYER = "buyer", _("Buyer")
+        PLATFORM = "platform", _("Platform staff")
+        MERCHANT = "merchant", _("Merchant staff")
+        SERVICE = "service", _("Service staff")
+
+    first_name = last_name = None  # type: ignore[assignment]
+    name = models.CharField(_("display name"), max_length=50, blank=True)
+    phone = models.CharField(_("phone"), max_length=20, blank=True, validators=[phone_number], db_index=True)
+    kind = models.CharField(_("account type"), max_length=16, choices=Kind, default=Kind.BUYER)
+    merchant = models.ForeignKey(Merchant, models.PROTECT, null=True, blank=True, verbose_name=_("merchant"))
+
+    scope = Scope("system", "shop", "finance", owner="pk")
+    lock_rank = Rank.USER
+    secret_fields = ("password", "is_staff")
+
+    class Meta:
+        verbose_name = _("account")
+        verbose_name_plural = _("accounts")
+        default_permissions = ("view",)
+        permissions = [
+            ("manage_buyer", _("Disable buyers and send them reset links")),
+            ("manage_staff", _("Create staff accounts and set their roles")),
+        ]
+        constraints = [
+            models.CheckConstraint(
+                name="merchant_staff_have_a_merchant", condition=~Q(kind="merchant") | Q(merchant__isnull=False)
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.username})" if self.name else self.username
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        if self.is_superuser or (self.is_staff and self.is_buyer):
+            self.kind = self.Kind.PLATFORM
+        self.is_staff = self.kind == self.Kind.PLATFORM
+        super().save(*args, **kwargs)
+
+    @property
+    def is_buyer(self) -> bool:
+        return self.kind == self.Kind.BUYER
+
+    def get_full_name(self) -> str:
+        return self.name or self.username
+
+    get_short_name = get_full_name
+
+
+class Role(Group):
+    """What a person may do. The ready-made ones come from fixtures and are named by code."""
+
+    READY_MADE = {
+        "operator": _("Operator"),
+        "warehouse": _("Warehouse keeper"),
+        "finance": _("Finance clerk"),
+        "reviewer": _("Reviewer"),
+        "support": _("Customer service"),
+        "merchant": _("Merchant staff"),
+    }
+
+    class Meta:
+        proxy = True
+        verbose_name = _("role")
+        verbose_name_plural = _("roles")
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return str(self.READY_MADE.get(self.name, self.name))
+
+
+def scope_types() -> list[tuple[str, Any]]:
+    whole = gettext("Whole platform")
+    return [(name, whole if name == ALL else capfirst(model._meta.verbose_name)) for name, model in ROOTS.items()]
+
+
+def domains() -> list[tuple[str, Any]]:
+    return Domain.choices
+
+
+class AdminScope(Versioned):
+    """On which objects a member of the platform's staff may use their roles."""
+
+    class Status(models.TextChoices):
+        ENABLED = "enabled", _("Enabled")
+        DISABLED = "disabled", _("Disabled")
+
+    admin = models.ForeignKey(User, models.PROTECT, related_name="scopes", verbose_name=_("account"))
+    domain_code = models.CharField(_("business domain"), max_length=32, choices=domains)
+    scope_type = models.CharField(_("scope type"), max_length=32, choices=scope_types)
+    scope_object_id = models.PositiveBigIntegerField(_("scope object id"), default=0)
+    scope_object_name = models.CharField(_("scope object"), max_length=200, blank=True)
+    valid_from = models.DateTimeField(_("valid from"))
+    valid_to = models.DateTimeField(_("valid until"), null=True, blank=True)
+    status = StatusField(choices=Status, default=Status.ENABLED)
+    scope_set_version = models.PositiveIntegerField(_("scope set version"), default=1)
+    created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", verbose_name=_("created by"))
+    updated_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", verbose_name=_("updated by"))
+
+    renew = Step([Status.ENABLED, Status.DISABLED], Status.ENABLED)
+    disable = Step([Status.ENABLED], Status.DISABLED)
+
+    scope = Scope("system")
+
+    class Meta:
+        db_table = "eb_farm_admin_scope"
+        verbose_name = _("staff scope")
+        verbose_name_plural = _("staff scopes")
+        default_permissions = ("view",)
+        permissions = [
+            ("grant_scope", _("Grant and revoke scopes")),
+            ("grant_platform_scope", _("Grant platform-wide scopes")),
+        ]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["admin", "domain_code", "scope_type", "scope_object_id"], name="uk_admin_domain_scope"
+            ),
+            models.CheckConstraint(
+                name="admin_scope_window", condition=Q(valid_to__isnull=True) | Q(valid_to__gt=F("valid_from"))
+            ),
+        ]
+        indexes = [
+            models.Index(
+                fields=["admin", "domain_code", "status", "valid_from", "valid_to"], name="idx_admin_scope_valid"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.get_domain_code_display()} · {self.scope_object_name or self.get_scope_type_display()}"

@@ -1,0 +1,34 @@
+from typing import Any
+
+from django.contrib.auth.forms import SetPasswordForm
+from django.contrib.auth.views import INTERNAL_RESET_SESSION_TOKEN, PasswordResetConfirmView
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+
+from apps.accounts import commands, sign_in
+from apps.core.commands import Context
+from apps.core.errors import BusinessError
+from apps.core.views import refusal
+
+
+def locked_out(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+    return refusal(request, sign_in.locked_out())
+
+
+class ResetPasswordView(PasswordResetConfirmView):
+    template_name = "accounts/reset.html"
+
+    def get_form(self, form_class: Any = None) -> SetPasswordForm:
+        form = super().get_form(form_class)
+        form.fields["new_password1"].help_text = _("At least 8 characters, not only digits, and not a common password.")
+        return form
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        ctx = Context.from_request(self.request, "page", actor=None)
+        token = self.request.session[INTERNAL_RESET_SESSION_TOKEN]
+        try:
+            commands.set_password_by_link(ctx, form.user, token=token, password=form.cleaned_data["new_password1"])
+        except BusinessError as error:
+            return refusal(self.request, error)
+        return render(self.request, "core/notice.html", {"message": _("Your password is set. You can sign in now.")})

@@ -1,0 +1,28 @@
+from django.utils.translation import gettext_lazy as _
+
+from apps.catalog.models import Sku, StockFlow
+from apps.catalog.stock import change_stock
+from apps.core import errors
+from apps.core.commands import Context, command
+from apps.core.commands.forms import CommandForm, remark_field, units_field
+from apps.core.types.money import MAX_UNITS
+
+
+class AdjustStockForm(CommandForm):
+    change = units_field(
+        _("Change"), -MAX_UNITS, help_text=_("A positive number adds stock; a negative one takes it away.")
+    )
+    reason = remark_field(_("Reason"), required=True)
+
+
+@command(
+    "SKU_STOCK_ADJUST",
+    label=_("Adjust stock"),
+    perm="catalog.adjust_stock",
+    form=AdjustStockForm,
+    when=lambda sku: sku.stock_source == Sku.StockSource.NORMAL,
+)
+def adjust_stock(ctx: Context, sku: Sku, *, change: int, reason: str) -> None:
+    if not change:
+        raise errors.invalid(_("The change cannot be zero."))
+    change_stock(ctx, sku, change, StockFlow.Type.ADJUSTMENT)

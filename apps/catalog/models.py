@@ -1,0 +1,120 @@
+import unicodedata
+from typing import Any
+
+from django.core.validators import MinValueValidator
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from apps.accounts.models import Merchant
+from apps.core.records import Journal, Rank, Versioned
+from apps.core.scopes.declaration import Scope
+from apps.core.types.fields import KeyField, MoneyField, NumberField, UnitsField
+from apps.core.types.money import FEN
+
+
+class Product(Versioned):
+    merchant = models.ForeignKey(Merchant, models.PROTECT, related_name="products", verbose_name=_("merchant"))
+    name = models.CharField(_("name"), max_length=120)
+    unit_code = models.CharField(_("unit"), max_length=16, help_text=_("What one piece is called, such as box or bag."))
+    description = models.TextField(_("description"), max_length=5000, blank=True)
+    image = models.URLField(_("image address"), max_length=500, blank=True)
+    is_active = models.BooleanField(_("enabled"), default=True)
+
+    scope = Scope("shop", "cloud", merchant="merchant")
+
+    class Meta:
+        verbose_name = _("product")
+        verbose_name_plural = _("products")
+        default_permissions = ("view", "add", "change")
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Sku(Versioned):
+    class StockSource(models.TextChoices):
+        NORMAL = "normal", _("Own stock")
+        CLOUD_ONLY = "cloud_only", _("Consigned goods only")
+
+    product = models.ForeignKey(Product, models.PROTECT, related_name="skus", verbose_name=_("product"))
+    unique = NumberField(_("SKU no."), prefix="SK")
+    name = models.CharField(_("variant"), max_length=120)
+    code = models.CharField(_("barcode or own code"), max_length=64, blank=True)
+    price = MoneyField(_("price"), validators=[MinValueValidator(FEN)])
+    stock = UnitsField(_("stock"), default=0, editable=False)
+    stock_source = models.CharField(
+        _("stock source"), max_length=16, choices=StockSource, default=StockSource.NORMAL, editable=False
+    )
+    is_active = models.BooleanField(_("enabled"), default=True)
+
+    scope = Product.scope.through("product")
+    lock_rank = Rank.SKU
+
+    class Meta:
+        verbose_name = _("SKU")
+        verbose_name_plural = _("SKUs")
+        default_permissions = ("view", "add", "change")
+        permissions = [("adjust_stock", _("Adjust stock"))]
+
+    def __str__(self) -> str:
+        return f"{self.product.name} / {self.name}"
+
+    @classmethod
+    def enabled(cls) -> models.QuerySet["Sku"]:
+        active = cls.objects.filter(is_active=True, product__is_active=True, product__merchant__is_active=True)
+        return active.select_related("product")
+
+    @property
+    def is_enabled(self) -> bool:
+        return self.is_active and self.product.is_active and self.product.merchant.is_active
+
+    @property
+    def variant_key(self) -> str:
+        """The variant's name without the differences that retyping it brings."""
+        return "".join(unicodedata.normalize("NFKC", self.name).casefold().split())
+
+    def describe(self) -> dict[str, Any]:
+        """What orders, supplies and batches keep of this SKU, so that later edits change no history."""
+        return {
+            "product_name": self.product.name,
+            "sku_name": self.name,
+            "code": self.code,
+            "image": self.product.image,
+            "unit_code": self.product.unit_code,
+            "price": str(self.price.quantize(FEN)),
+        }
+
+
+def goods_name(snapshot: dict[str, Any]) -> str:
+    return f"{snapshot['product_name']} / {snapshot['sku_name']}"
+
+
+class StockFlow(Journal):
+    class Type(models.TextChoices):
+        ADJUSTMENT = "adjustment", _("Manual adjustment")
+        SUPPLY_RESERVED = "supply_reserved", _("Reserved for a supply")
+        SUPPLY_RETURNED = "supply_returned", _("Returned from a supply")
+        RESALE_PUBLISHED = "resale_published", _("Consigned goods put on sale")
+        RESALE_WITHDRAWN = "resale_withdrawn", _("Consigned goods taken off sale")
+        ORDER_PLACED = "order_placed", _("Order placed")
+        ORDER_CANCELLED = "order_cancelled", _("Order cancelled")
+        BUYBACK = "buyback", _("Bought back")
+
+    flow_no = NumberField(_("flow no."), prefix="SF")
+    sku = models.ForeignKey(Sku, models.PROTECT, related_name="flows", verbose_name=_("SKU"))
+    flow_type = models.CharField(_("type"), max_length=32, choices=Type)
+    change_qty = models.IntegerField(_("change"))
+    stock_after = UnitsField(_("stock after"))
+    business_no = models.CharField(_("source no."), max_length=32, blank=True)
+    remark = models.TextField(_("remark"), blank=True)
+    idempotency_key = KeyField(_("result key"), max_length=128, unique=True)
+
+    scope = Sku.scope.through("sku")
+
+    class Meta:
+        verbose_name = _("SKU stock flow")
+        verbose_name_plural = _("SKU stock flows")
+        default_permissions = ("view",)
+
+    def __str__(self) -> str:
+        return self.flow_no

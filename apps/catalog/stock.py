@@ -1,0 +1,33 @@
+"""The one place where a SKU's stock changes, always together with its flow."""
+
+from django.utils.translation import gettext as _
+
+from apps.catalog.models import Sku, StockFlow
+from apps.core.commands import Context
+from apps.core.errors import BusinessError
+from apps.core.types.money import MAX_UNITS
+
+Type = StockFlow.Type
+RESALE_FLOWS = (Type.RESALE_PUBLISHED, Type.RESALE_WITHDRAWN, Type.ORDER_PLACED, Type.ORDER_CANCELLED)
+
+
+def change_stock(ctx: Context, sku: Sku, change: int, flow_type: str, business_no: str = "") -> StockFlow:
+    """`sku` must be locked."""
+    if sku.stock_source == Sku.StockSource.CLOUD_ONLY and flow_type not in RESALE_FLOWS:
+        raise BusinessError("CLOUD_ONLY_SKU", _("%(sku)s takes stock only from consigned goods.") % {"sku": sku})
+    if sku.stock + change < 0:
+        message = _("%(sku)s has %(stock)s in stock, but %(needed)s are needed.")
+        raise BusinessError("INSUFFICIENT_STOCK", message % {"sku": sku, "stock": sku.stock, "needed": -change})
+    if sku.stock + change > MAX_UNITS:
+        raise BusinessError("STOCK_OVERFLOW", _("Stock cannot go above %(limit)s.") % {"limit": MAX_UNITS})
+    sku.stock += change
+    sku.store(ctx)
+    return StockFlow.objects.create(
+        sku=sku,
+        flow_type=flow_type,
+        change_qty=change,
+        stock_after=sku.stock,
+        business_no=business_no,
+        remark=ctx.reason,
+        idempotency_key=f"{sku.pk}:{sku.version}",
+    )

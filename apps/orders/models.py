@@ -1,0 +1,196 @@
+from django.db import models
+from django.db.models import Q
+from django.utils.translation import gettext_lazy as _
+
+from apps.accounts.models import Merchant, User
+from apps.catalog.models import Sku, goods_name
+from apps.core.records import Rank, Record, Step, Versioned
+from apps.core.scopes.declaration import Scope
+from apps.core.types.fields import MoneyField, NumberField, SnapshotField, StatusField, UnitsField
+from apps.core.types.money import ZERO
+from apps.wallets.models import Bill
+
+ORDER_DOMAINS = ("shop", "cloud", "finance")
+
+
+class FinancePolicy(models.TextChoices):
+    NORMAL = "normal", _("Normal")
+    FARM_MANAGED = "farm_managed", _("Managed by its business line")
+
+
+class BusinessType(models.TextChoices):
+    CLOUD_PRIMARY = "cloud_primary", _("Flash sale")
+    CLOUD_RESALE = "cloud_resale", _("Resale")
+
+
+class PayMethod(models.TextChoices):
+    BALANCE = "balance", _("Balance")
+
+
+class GroupOrder(Versioned):
+    """One checkout and one payment, with one order per merchant."""
+
+    class Status(models.TextChoices):
+        UNPAID = "unpaid", _("Unpaid")
+        PAID = "paid", _("Paid")
+        CANCELLED = "cancelled", _("Cancelled")
+
+    group_order_no = NumberField(_("payment no."), prefix="GO")
+    user = models.ForeignKey(User, models.PROTECT, related_name="group_orders", verbose_name=_("buyer"))
+    finance_policy = models.CharField(_("finance policy"), max_length=16, choices=FinancePolicy)
+    pay_amount = MoneyField(_("amount due"))
+    expires_at = models.DateTimeField(_("pay before"))
+    pay_method = models.CharField(_("payment method"), max_length=16, choices=PayMethod, blank=True)
+    paid_at = models.DateTimeField(_("paid at"), null=True)
+    bill = models.OneToOneField(
+        Bill, models.PROTECT, null=True, related_name="group_order", verbose_name=_("wallet bill")
+    )
+    cancelled_at = models.DateTimeField(_("cancelled at"), null=True)
+    status = StatusField(choices=Status, default=Status.UNPAID)
+
+    pay = Step([Status.UNPAID], Status.PAID)
+    cancel = Step([Status.UNPAID], Status.CANCELLED)
+
+    scope = Scope(*ORDER_DOMAINS, owner="user")
+    lock_rank = Rank.GROUP_ORDER
+    frozen_fields = ("pay_amount", "finance_policy")
+
+    class Meta:
+        verbose_name = _("group order")
+        verbose_name_plural = _("group orders")
+        default_permissions = ("view",)
+        indexes = [models.Index(fields=["status", "expires_at", "id"], name="idx_group_order_lapse")]
+
+    def __str__(self) -> str:
+        return self.group_order_no
+
+
+class Order(Versioned):
+    class Status(models.TextChoices):
+        UNPAID = "unpaid", _("Unpaid")
+        PAID = "paid", _("Paid")
+        PENDING_SHIPMENT = "pending_shipment", _("To be shipped")
+        SHIPPED = "shipped", _("Shipped")
+        RECEIVED = "received", _("Received")
+        COMPLETED = "completed", _("Completed")
+        CANCELLED = "cancelled", _("Cancelled")
+
+    order_no = NumberField(_("order no."), prefix="OR")
+    group_order = models.ForeignKey(GroupOrder, models.PROTECT, related_name="orders", verbose_name=_("group order"))
+    user = models.ForeignKey(User, models.PROTECT, related_name="orders", verbose_name=_("buyer"))
+    merchant = models.ForeignKey(Merchant, models.PROTECT, related_name="orders", verbose_name=_("merchant"))
+    business_type = models.CharField(_("business"), max_length=32, choices=BusinessType)
+    goods_amount = MoneyField(_("goods amount"))
+    pay_amount = MoneyField(_("amount due"))
+    receiver_name = models.CharField(_("receiver"), max_length=50, blank=True)
+    receiver_phone = models.CharField(_("receiver's phone"), max_length=20, blank=True)
+    receiver_address = models.CharField(_("delivery address"), max_length=255, blank=True)
+    carrier = models.CharField(_("carrier"), max_length=50, blank=True)
+    tracking_no = models.CharField(_("tracking no."), max_length=64, blank=True, db_index=True)
+    # Taken from the defaults when the order is placed, so that a later change does not reach it.
+    auto_receipt_days = models.PositiveSmallIntegerField(_("receipt confirms itself after (days)"), null=True)
+    paid_at = models.DateTimeField(_("paid at"), null=True)
+    shipped_at = models.DateTimeField(_("shipped at"), null=True)
+    receipt_due_at = models.DateTimeField(_("receipt confirms itself at"), null=True)
+    received_at = models.DateTimeField(_("received at"), null=True)
+    completed_at = models.DateTimeField(_("completed at"), null=True)
+    status = StatusField(choices=Status, default=Status.UNPAID)
+
+    pay = Step([Status.UNPAID], Status.PAID)
+    pay_for_shipment = Step([Status.UNPAID], Status.PENDING_SHIPMENT)
+    cancel = Step([Status.UNPAID], Status.CANCELLED)
+    ship = Step([Status.PENDING_SHIPMENT], Status.SHIPPED)
+    receive = Step([Status.SHIPPED], Status.RECEIVED)
+    complete = Step([Status.PAID, Status.RECEIVED], Status.COMPLETED)
+
+    scope = Scope(*ORDER_DOMAINS, owner="user", merchant="merchant")
+    lock_rank = Rank.ORDER
+    frozen_fields = ("goods_amount", "pay_amount")
+
+    class Meta:
+        verbose_name = _("order")
+        verbose_name_plural = _("orders")
+        default_permissions = ("view",)
+        permissions = [("ship_order", _("Ship orders"))]
+        indexes = [models.Index(fields=["status", "receipt_due_at", "id"], name="idx_order_receipt")]
+
+    def __str__(self) -> str:
+        return self.order_no
+
+
+class OrderLine(Record):
+    order = models.ForeignKey(Order, models.PROTECT, related_name="lines", verbose_name=_("order"))
+    sku = models.ForeignKey(Sku, models.PROTECT, related_name="+", verbose_name=_("SKU"))
+    sku_snapshot = SnapshotField(_("SKU snapshot"))
+    quantity = UnitsField(_("quantity"))
+    unit_price = MoneyField(_("unit price"))
+    paid_amount = MoneyField(_("amount"))
+    subsidy_amount = MoneyField(_("platform subsidy"), default=ZERO)
+
+    scope = Order.scope.through("order")
+    lock_rank = Rank.ORDER_LINE
+    frozen_fields = ("quantity", "unit_price", "paid_amount", "subsidy_amount", "sku_snapshot")
+
+    class Meta:
+        verbose_name = _("order line")
+        verbose_name_plural = _("order lines")
+        default_permissions = ("view",)
+        constraints = [models.CheckConstraint(name="order_line_quantity", condition=Q(quantity__gt=0))]
+
+    def __str__(self) -> str:
+        return goods_name(self.sku_snapshot)
+
+
+class OrderBinding(Versioned):
+    """Which business a line belongs to. Payment and cancellation read this, and guess nothing."""
+
+    class Status(models.TextChoices):
+        ACTIVE = "active", _("Active")
+        CLOSED = "closed", _("Closed")
+        REVERSED = "reversed", _("Reversed")
+
+    class StockPolicy(models.TextChoices):
+        NORMAL = "normal", _("Normal")
+        CLOUD_PRIMARY = "cloud_primary", _("Flash sale")
+        CLOUD_RESALE = "cloud_resale", _("Resale")
+        ASSET_CAPACITY = "asset_capacity", _("Asset capacity")
+
+    class FulfillmentPolicy(models.TextChoices):
+        NORMAL = "normal", _("Normal")
+        DEFERRED_CHOICE = "deferred_choice", _("Buyer chooses later")
+        FARM_FULFILLMENT = "farm_fulfillment", _("Farm delivery")
+
+    group_order = models.ForeignKey(GroupOrder, models.PROTECT, related_name="+", verbose_name=_("group order"))
+    order = models.ForeignKey(Order, models.PROTECT, related_name="+", verbose_name=_("order"))
+    order_product = models.OneToOneField(
+        OrderLine, models.PROTECT, related_name="binding", verbose_name=_("order line")
+    )
+    user = models.ForeignKey(User, models.PROTECT, related_name="+", verbose_name=_("buyer"))
+    merchant = models.ForeignKey(Merchant, models.PROTECT, related_name="+", verbose_name=_("merchant"))
+    business_type = models.CharField(_("business"), max_length=32, choices=BusinessType)
+    aggregate_type = models.CharField(_("target type"), max_length=64)
+    aggregate_id = models.BigIntegerField(_("target id"))
+    finance_policy = models.CharField(_("finance policy"), max_length=16, choices=FinancePolicy)
+    stock_policy = models.CharField(_("stock policy"), max_length=16, choices=StockPolicy)
+    fulfillment_policy = models.CharField(_("fulfillment policy"), max_length=16, choices=FulfillmentPolicy)
+    payment_status = models.CharField(_("payment"), max_length=16, choices=GroupOrder.Status, default="unpaid")
+    refund_status = models.CharField(_("refund"), max_length=16, choices=[("none", _("No refund"))], default="none")
+    status = StatusField(choices=Status, default=Status.ACTIVE)
+
+    close = Step([Status.ACTIVE], Status.CLOSED)
+
+    scope = Order.scope.through("order")
+    lock_rank = Rank.ORDER_LINE
+
+    class Meta:
+        db_table = "eb_farm_order_binding"
+        verbose_name = _("order binding")
+        verbose_name_plural = _("order bindings")
+        default_permissions = ("view",)
+        indexes = [
+            models.Index(fields=["business_type", "aggregate_id"], name="idx_binding_aggregate"),
+            models.Index(fields=["payment_status", "status"], name="idx_binding_payment"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.get_business_type_display()} #{self.pk}"

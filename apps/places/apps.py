@@ -1,0 +1,12 @@
+from django.apps import AppConfig
+from django.utils.translation import gettext_lazy as _
+
+
+class PlacesConfig(AppConfig):
+    name = "apps.places"
+    verbose_name = _("Farms and warehouses")
+
+    def ready(self) -> None:
+        from apps.core.scopes.grants import ROOTS
+
+        ROOTS.update(farm=self.get_model("Farm"), warehouse=self.get_model("Warehouse"))

@@ -1,0 +1,324 @@
+import django.core.validators
+import django.db.models.deletion
+import django_fsm
+from django.db import migrations, models
+
+import apps.core.clock
+import apps.core.types.fields
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = []
+
+    operations = [
+        migrations.CreateModel(
+            name="Farm",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "longitude",
+                    models.DecimalField(
+                        blank=True,
+                        decimal_places=7,
+                        max_digits=10,
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(-180),
+                            django.core.validators.MaxValueValidator(180),
+                        ],
+                        verbose_name="longitude (GCJ02)",
+                    ),
+                ),
+                (
+                    "latitude",
+                    models.DecimalField(
+                        blank=True,
+                        decimal_places=7,
+                        max_digits=10,
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(-90),
+                            django.core.validators.MaxValueValidator(90),
+                        ],
+                        verbose_name="latitude (GCJ02)",
+                    ),
+                ),
+                (
+                    "coordinate_system",
+                    models.CharField(blank=True, editable=False, max_length=8, verbose_name="coordinate system"),
+                ),
+                (
+                    "farm_no",
+                    apps.core.types.fields.NumberField(
+                        default=apps.core.types.fields.NextNumber("FM"),
+                        editable=False,
+                        max_length=32,
+                        unique=True,
+                        verbose_name="farm no.",
+                    ),
+                ),
+                ("name", models.CharField(max_length=100, verbose_name="name")),
+                (
+                    "province_code",
+                    models.CharField(
+                        blank=True,
+                        max_length=6,
+                        validators=[
+                            django.core.validators.RegexValidator(
+                                "^[0-9]{6}\\Z", "Enter the six-digit administrative division code."
+                            )
+                        ],
+                        verbose_name="province code",
+                    ),
+                ),
+                (
+                    "city_code",
+                    models.CharField(
+                        blank=True,
+                        max_length=6,
+                        validators=[
+                            django.core.validators.RegexValidator(
+                                "^[0-9]{6}\\Z", "Enter the six-digit administrative division code."
+                            )
+                        ],
+                        verbose_name="city code",
+                    ),
+                ),
+                (
+                    "district_code",
+                    models.CharField(
+                        blank=True,
+                        max_length=6,
+                        validators=[
+                            django.core.validators.RegexValidator(
+                                "^[0-9]{6}\\Z", "Enter the six-digit administrative division code."
+                            )
+                        ],
+                        verbose_name="district code",
+                    ),
+                ),
+                ("public_address", models.CharField(max_length=255, verbose_name="public address")),
+                ("detail_address", models.CharField(blank=True, max_length=255, verbose_name="internal address")),
+                ("introduction", models.TextField(blank=True, max_length=5000, verbose_name="introduction")),
+                ("cover_image", models.URLField(blank=True, max_length=500, verbose_name="cover image")),
+                ("manager_name", models.CharField(blank=True, max_length=50, verbose_name="person in charge")),
+                (
+                    "status",
+                    apps.core.types.fields.StatusField(
+                        choices=[("draft", "Draft"), ("enabled", "Enabled"), ("disabled", "Disabled")],
+                        default="draft",
+                        editable=False,
+                        max_length=32,
+                        protected=True,
+                        verbose_name="status",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "farm",
+                "verbose_name_plural": "farms",
+                "db_table": "eb_farm_farm",
+                "abstract": False,
+                "default_permissions": ("view", "add", "change"),
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            models.Q(("latitude__isnull", True), ("longitude__isnull", True)),
+                            models.Q(
+                                ("latitude__isnull", False),
+                                ("latitude__range", (-90, 90)),
+                                ("longitude__isnull", False),
+                                ("longitude__range", (-180, 180)),
+                                models.Q(("latitude", 0), ("longitude", 0), _negated=True),
+                            ),
+                            _connector="OR",
+                        ),
+                        name="places_farm_point",
+                        violation_error_message="Enter both longitude and latitude, or neither. 0,0 is not a place.",
+                    )
+                ],
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
+            name="Warehouse",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "longitude",
+                    models.DecimalField(
+                        blank=True,
+                        decimal_places=7,
+                        max_digits=10,
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(-180),
+                            django.core.validators.MaxValueValidator(180),
+                        ],
+                        verbose_name="longitude (GCJ02)",
+                    ),
+                ),
+                (
+                    "latitude",
+                    models.DecimalField(
+                        blank=True,
+                        decimal_places=7,
+                        max_digits=10,
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(-90),
+                            django.core.validators.MaxValueValidator(90),
+                        ],
+                        verbose_name="latitude (GCJ02)",
+                    ),
+                ),
+                (
+                    "coordinate_system",
+                    models.CharField(blank=True, editable=False, max_length=8, verbose_name="coordinate system"),
+                ),
+                (
+                    "warehouse_no",
+                    apps.core.types.fields.NumberField(
+                        default=apps.core.types.fields.NextNumber("WH"),
+                        editable=False,
+                        max_length=32,
+                        unique=True,
+                        verbose_name="warehouse no.",
+                    ),
+                ),
+                ("name", models.CharField(max_length=100, verbose_name="name")),
+                (
+                    "warehouse_type",
+                    models.CharField(
+                        choices=[("ambient", "Ambient"), ("chilled", "Chilled"), ("frozen", "Deep-frozen")],
+                        default="ambient",
+                        max_length=16,
+                        verbose_name="type",
+                    ),
+                ),
+                ("manager_name", models.CharField(blank=True, max_length=50, verbose_name="person in charge")),
+                ("internal_address", models.CharField(blank=True, max_length=255, verbose_name="internal address")),
+                ("usage_note", models.CharField(blank=True, max_length=255, verbose_name="temperature and use")),
+                (
+                    "status",
+                    apps.core.types.fields.StatusField(
+                        choices=[("draft", "Draft"), ("enabled", "Enabled"), ("disabled", "Disabled")],
+                        default="enabled",
+                        editable=False,
+                        max_length=32,
+                        protected=True,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "farm",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="warehouses",
+                        to="places.farm",
+                        verbose_name="farm",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "warehouse",
+                "verbose_name_plural": "warehouses",
+                "db_table": "eb_farm_warehouse",
+                "abstract": False,
+                "default_permissions": ("view", "add", "change"),
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
+            name="WarehouseLocation",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                ("location_no", models.CharField(max_length=32, verbose_name="location no.")),
+                ("name", models.CharField(blank=True, max_length=100, verbose_name="name")),
+                ("area", models.CharField(blank=True, max_length=32, verbose_name="area")),
+                ("shelf", models.CharField(blank=True, max_length=32, verbose_name="shelf")),
+                ("level", models.CharField(blank=True, max_length=32, verbose_name="level")),
+                ("allowed_categories", models.CharField(blank=True, max_length=255, verbose_name="allowed goods")),
+                ("capacity_note", models.CharField(blank=True, max_length=255, verbose_name="capacity")),
+                (
+                    "status",
+                    apps.core.types.fields.StatusField(
+                        choices=[("draft", "Draft"), ("enabled", "Enabled"), ("disabled", "Disabled")],
+                        default="enabled",
+                        editable=False,
+                        max_length=32,
+                        protected=True,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "warehouse",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="locations",
+                        to="places.warehouse",
+                        verbose_name="warehouse",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "warehouse location",
+                "verbose_name_plural": "warehouse locations",
+                "db_table": "eb_farm_warehouse_location",
+                "abstract": False,
+                "default_permissions": ("view", "add", "change"),
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.AddConstraint(
+            model_name="warehouse",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    models.Q(("latitude__isnull", True), ("longitude__isnull", True)),
+                    models.Q(
+                        ("latitude__isnull", False),
+                        ("latitude__range", (-90, 90)),
+                        ("longitude__isnull", False),
+                        ("longitude__range", (-180, 180)),
+                        models.Q(("latitude", 0), ("longitude", 0), _negated=True),
+                    ),
+                    _connector="OR",
+                ),
+                name="places_warehouse_point",
+                violation_error_message="Enter both longitude and latitude, or neither. 0,0 is not a place.",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="warehouselocation",
+            constraint=models.UniqueConstraint(fields=("warehouse", "location_no"), name="uk_warehouse_location"),
+        ),
+    ]

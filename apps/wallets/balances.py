@@ -1,0 +1,84 @@
+"""The one place where a balance changes, always together with its bill."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+from django.utils.translation import gettext as _
+
+from apps.core.commands import Context
+from apps.core.errors import BusinessError
+from apps.core.records import bulk, store_all
+from apps.core.types.money import MAX_MONEY, require_money
+from apps.wallets.models import Bill, Wallet
+
+
+@dataclass(frozen=True)
+class Movement:
+    user_id: int
+    amount: Decimal  # Negative takes money out.
+    bill_type: str
+    business_no: str
+    key: str
+
+
+@dataclass(frozen=True)
+class Booked:
+    bill_id: int
+    balance_after: Decimal
+
+
+def book(ctx: Context, movement: Movement) -> Booked:
+    result = book_each(ctx, [movement])[movement.key]
+    if isinstance(result, BusinessError):
+        raise result
+    return result
+
+
+def book_each(ctx: Context, movements: Sequence[Movement]) -> dict[str, Booked | BusinessError]:
+    """Book up to a chunk of movements, in order. One that its wallet cannot take gives its refusal instead."""
+    wallets = _lock_wallets(ctx, {movement.user_id for movement in movements})
+    results: dict[str, Booked | BusinessError] = {}
+    bills = []
+    for movement in movements:
+        require_money(abs(movement.amount))
+        wallet = wallets[movement.user_id]
+        if refusal := _refusal(wallet.balance, movement.amount):
+            results[movement.key] = refusal
+            continue
+        wallet.balance += movement.amount
+        bills.append(
+            {
+                "wallet_id": wallet.pk,
+                "bill_type": movement.bill_type,
+                "amount": movement.amount,
+                "balance_after": wallet.balance,
+                "business_no": movement.business_no,
+                "idempotency_key": movement.key,
+            }
+        )
+    store_all(ctx, list(wallets.values()))
+    bulk.insert(Bill, bills)
+    written = Bill.objects.filter(idempotency_key__in=[bill["idempotency_key"] for bill in bills])
+    for key, bill_id, balance in written.values_list("idempotency_key", "pk", "balance_after"):
+        results[key] = Booked(bill_id, balance)
+    return results
+
+
+def _refusal(balance: Decimal, amount: Decimal) -> BusinessError | None:
+    if balance + amount < 0:
+        message = _("The balance is %(balance)s, but %(amount)s is needed.") % {"balance": balance, "amount": -amount}
+        return BusinessError("INSUFFICIENT_BALANCE", message)
+    if balance + amount > MAX_MONEY:
+        return BusinessError("BALANCE_OVERFLOW", _("A balance cannot go above %(limit)s.") % {"limit": MAX_MONEY})
+    return None
+
+
+def _lock_wallets(ctx: Context, user_ids: set[int]) -> dict[int, Wallet]:
+    wallets = Wallet.objects.filter(user__in=user_ids)
+    known = dict(wallets.values_list("user_id", "pk"))
+    if missing := sorted(user_ids - known.keys()):
+        Wallet.objects.bulk_create([Wallet(user_id=user_id) for user_id in missing], ignore_conflicts=True)
+        known = dict(wallets.values_list("user_id", "pk"))
+    # By primary key, so that every transaction meets the rows in the same order.
+    return {wallet.user_id: wallet for wallet in ctx.lock(Wallet.objects.filter(pk__in=known.values()))}

@@ -1,0 +1,357 @@
+from decimal import Decimal
+
+import django.db.models.deletion
+import django_fsm
+from django.conf import settings
+from django.db import migrations, models
+
+import apps.core.clock
+import apps.core.types.fields
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="Wallet",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "balance",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, default=Decimal("0.00"), max_digits=14, verbose_name="balance"
+                    ),
+                ),
+                (
+                    "user",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="wallet",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="buyer",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "wallet",
+                "verbose_name_plural": "wallets",
+                "default_permissions": ("view",),
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
+            name="Bill",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "bill_no",
+                    apps.core.types.fields.NumberField(
+                        default=apps.core.types.fields.NextNumber("BL"),
+                        editable=False,
+                        max_length=32,
+                        unique=True,
+                        verbose_name="bill no.",
+                    ),
+                ),
+                (
+                    "bill_type",
+                    models.CharField(
+                        choices=[
+                            ("top_up", "Top-up"),
+                            ("order_payment", "Order payment"),
+                            ("cloud_principal", "Consignment principal"),
+                            ("cloud_profit", "Consignment profit"),
+                            ("cloud_buyback", "Buyback payment"),
+                        ],
+                        max_length=32,
+                        verbose_name="type",
+                    ),
+                ),
+                ("amount", apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="amount")),
+                (
+                    "balance_after",
+                    apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="balance after"),
+                ),
+                ("business_no", models.CharField(db_index=True, max_length=32, verbose_name="source no.")),
+                (
+                    "idempotency_key",
+                    apps.core.types.fields.KeyField(max_length=128, unique=True, verbose_name="result key"),
+                ),
+                (
+                    "wallet",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="bills",
+                        to="wallets.wallet",
+                        verbose_name="wallet",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "wallet bill",
+                "verbose_name_plural": "wallet bills",
+                "default_permissions": ("view",),
+            },
+        ),
+        migrations.CreateModel(
+            name="FinancialPosting",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "posting_no",
+                    apps.core.types.fields.NumberField(
+                        default=apps.core.types.fields.NextNumber("PS"),
+                        editable=False,
+                        max_length=32,
+                        unique=True,
+                        verbose_name="posting no.",
+                    ),
+                ),
+                (
+                    "posting_key",
+                    apps.core.types.fields.KeyField(max_length=128, unique=True, verbose_name="posting key"),
+                ),
+                (
+                    "source_type",
+                    models.CharField(
+                        choices=[("user_ledger", "Consignment ledger")], max_length=32, verbose_name="source type"
+                    ),
+                ),
+                ("source_id", models.BigIntegerField(verbose_name="source id")),
+                ("source_version", models.PositiveIntegerField(verbose_name="source version")),
+                (
+                    "target_account_type",
+                    models.CharField(
+                        choices=[("user_now_money", "Buyer's balance"), ("merchant_mer_money", "Merchant's balance")],
+                        max_length=32,
+                        verbose_name="account type",
+                    ),
+                ),
+                ("target_id", models.BigIntegerField(verbose_name="account id")),
+                (
+                    "direction",
+                    models.CharField(
+                        choices=[("credit", "Credit"), ("debit", "Debit")], max_length=8, verbose_name="direction"
+                    ),
+                ),
+                ("amount", apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="amount")),
+                (
+                    "status",
+                    apps.core.types.fields.StatusField(
+                        choices=[
+                            ("pending", "Waiting"),
+                            ("processing", "Processing"),
+                            ("succeeded", "Succeeded"),
+                            ("failed", "Failed"),
+                            ("recovery_pending", "Awaiting recovery"),
+                            ("void", "Void"),
+                        ],
+                        default="pending",
+                        editable=False,
+                        max_length=32,
+                        protected=True,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "balance_before",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, max_digits=14, null=True, verbose_name="balance before"
+                    ),
+                ),
+                (
+                    "balance_after",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, max_digits=14, null=True, verbose_name="balance after"
+                    ),
+                ),
+                (
+                    "crm_bill_type",
+                    models.CharField(
+                        blank=True, choices=[("user_bill", "Wallet bill")], max_length=32, verbose_name="bill type"
+                    ),
+                ),
+                (
+                    "crm_bill_id",
+                    apps.core.types.fields.RefField(blank=True, db_index=True, null=True, verbose_name="wallet bill"),
+                ),
+                ("attempt_count", models.PositiveIntegerField(default=0, verbose_name="attempts")),
+                ("last_error_code", models.CharField(blank=True, max_length=64, verbose_name="last error code")),
+                ("last_error_message", models.CharField(blank=True, max_length=255, verbose_name="last error")),
+                ("next_retry_at", models.DateTimeField(null=True, verbose_name="next attempt at")),
+                ("lease_owner", models.CharField(blank=True, max_length=64, verbose_name="lease owner")),
+                ("lease_until", models.DateTimeField(null=True, verbose_name="lease ends at")),
+                ("requested_at", models.DateTimeField(verbose_name="requested at")),
+                ("processing_at", models.DateTimeField(null=True, verbose_name="processed at")),
+                ("posted_at", models.DateTimeField(null=True, verbose_name="posted at")),
+                (
+                    "operator_type",
+                    models.CharField(
+                        choices=[
+                            ("system", "System"),
+                            ("buyer", "Buyer"),
+                            ("platform", "Platform staff"),
+                            ("merchant", "Merchant staff"),
+                            ("service", "Service staff"),
+                        ],
+                        max_length=16,
+                        verbose_name="operator type",
+                    ),
+                ),
+                (
+                    "operator_id",
+                    apps.core.types.fields.RefField(blank=True, db_index=True, null=True, verbose_name="operator"),
+                ),
+                (
+                    "reversal_of_posting",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        to="wallets.financialposting",
+                        verbose_name="reverses",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "posting",
+                "verbose_name_plural": "postings",
+                "db_table": "eb_farm_financial_posting",
+                "default_permissions": ("view",),
+                "indexes": [models.Index(fields=["status", "next_retry_at", "id"], name="idx_posting_retry")],
+                "constraints": [
+                    models.CheckConstraint(condition=models.Q(("amount__gt", 0)), name="posting_positive"),
+                    models.UniqueConstraint(
+                        fields=("reversal_of_posting", "source_version"), name="uk_posting_reversal"
+                    ),
+                ],
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
+            name="TopUp",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "top_up_no",
+                    apps.core.types.fields.NumberField(
+                        default=apps.core.types.fields.NextNumber("TU"),
+                        editable=False,
+                        max_length=32,
+                        unique=True,
+                        verbose_name="top-up no.",
+                    ),
+                ),
+                ("amount", apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="amount")),
+                ("reference", models.CharField(max_length=64, verbose_name="bank or receipt reference")),
+                (
+                    "live_reference",
+                    apps.core.types.fields.KeyField(editable=False, max_length=64, null=True, unique=True),
+                ),
+                ("remark", models.TextField(blank=True, verbose_name="remark")),
+                ("reviewed_at", models.DateTimeField(null=True, verbose_name="reviewed at")),
+                ("review_remark", models.TextField(blank=True, verbose_name="review remark")),
+                (
+                    "status",
+                    apps.core.types.fields.StatusField(
+                        choices=[
+                            ("pending_review", "Awaiting review"),
+                            ("succeeded", "Credited"),
+                            ("rejected", "Rejected"),
+                        ],
+                        db_index=True,
+                        default="pending_review",
+                        editable=False,
+                        max_length=32,
+                        protected=True,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "bill",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="top_up",
+                        to="wallets.bill",
+                        verbose_name="wallet bill",
+                    ),
+                ),
+                (
+                    "requested_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="requested by",
+                    ),
+                ),
+                (
+                    "reviewed_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="reviewed by",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="top_ups",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="buyer",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "manual top-up",
+                "verbose_name_plural": "manual top-ups",
+                "permissions": [("request_topup", "Request top-ups"), ("review_topup", "Review top-ups")],
+                "default_permissions": ("view",),
+                "constraints": [models.CheckConstraint(condition=models.Q(("amount__gt", 0)), name="top_up_positive")],
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.AddConstraint(
+            model_name="wallet",
+            constraint=models.CheckConstraint(condition=models.Q(("balance__gte", 0)), name="wallet_not_overdrawn"),
+        ),
+    ]
