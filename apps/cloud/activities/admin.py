@@ -1,0 +1,127 @@
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
+
+from apps.cloud.activities.models import Activity, ActivityProduct, ActivitySku, Batch, PoolBalance
+from apps.core.admin import Queue, RecordAdmin
+from apps.core.display import EMPTY, percent
+
+
+@admin.register(Activity)
+class ActivityAdmin(RecordAdmin):
+    list_display = ("name", "activity_no", "start_at", "end_at", "status")
+    list_filter = ("status", "start_at")
+    search_fields = ("name", "=activity_no")
+    sections = (
+        (_("Schedule"), ("preview_at", "start_at", "end_at", "payment_timeout_minutes", "choice_days_default")),
+    )
+    queues = (
+        Queue(_("Activities to publish"), "activities.publish_activity", {"status__in": "draft,pending_publish"}),
+    )
+
+
+@admin.register(ActivityProduct)
+class ActivityProductAdmin(RecordAdmin):
+    list_display = ("display_title", "activity", "product", "choice_days", "status")
+    list_filter = ("status",)
+    search_fields = ("display_title", "activity__name")
+
+
+@admin.register(ActivitySku)
+class ActivitySkuAdmin(RecordAdmin):
+    list_display = (
+        "goods",
+        "activity",
+        "activity_unit_price",
+        "activity_qty",
+        "buyback_rate",
+        "source_sync_status",
+        "status",
+    )
+    list_filter = ("status", "source_sync_status", "settlement_mode")
+    search_fields = ("activity_product__display_title", "activity__name")
+    record_template = "cloud/activity_sku.html"
+    sections = (
+        (
+            _("Flash sale"),
+            ("activity", "supply", "activity_unit_price", "activity_qty", "per_user_limit", "source_sync_status"),
+        ),
+        (
+            _("Consignment terms"),
+            (
+                *(
+                    "settlement_mode",
+                    "user_profit_rate",
+                    "buyback_rate",
+                    "expected_sale_days",
+                    "maturity_resolution_days",
+                ),
+                *("secondary_after_sale_days", "resale_sku_value", "buyback_sku"),
+            ),
+        ),
+    )
+
+    @admin.display(description=_("goods"))
+    def goods(self, offer: ActivitySku) -> str:
+        return str(offer)
+
+
+@admin.register(Batch)
+class BatchAdmin(RecordAdmin):
+    list_display = ("batch_no", "goods", "activity", "activity_qty", "consign_qty", "progress", "maturity_at", "status")
+    list_filter = ("status", "settlement_mode", "maturity_at")
+    search_fields = ("=batch_no", "activity__name", "activity_product__display_title")
+    record_template = "cloud/batch.html"
+    sections = (
+        (
+            _("Progress"),
+            (
+                "consign_qty",
+                "net_effective_sold_qty",
+                "progress",
+                "current_milestone",
+                "confirmed_sales_amount",
+                "distributable_profit",
+            ),
+        ),
+        (
+            _("Consignment terms"),
+            ("purchase_unit_price", "settlement_mode", "user_profit_rate", "buyback_rate", "resale_sku", "buyback_sku"),
+        ),
+        (
+            _("Schedule"),
+            (
+                "choice_deadline_at",
+                "consign_start_at",
+                "maturity_at",
+                "maturity_grace_deadline_at",
+                "ownership_cutover_at",
+                "closed_at",
+            ),
+        ),
+    )
+    queues = (Queue(_("Batches to buy back"), "settlement.review_buyback", {"status": "buying_back"}),)
+
+    def record_context(self, request: HttpRequest, row: Batch) -> dict[str, Any]:
+        return {"pools": PoolBalance.objects.filter(batch=row, qty__gt=0).order_by("pk")}
+
+    @admin.display(description=_("goods"))
+    def goods(self, batch: Batch) -> str:
+        return batch.goods
+
+    @admin.display(description=_("resale progress"))
+    def progress(self, batch: Batch) -> str:
+        if batch.consign_start_at is None:
+            return EMPTY
+        rate = batch.progress_rate
+        return format_html('<progress class="fc-meter" max="10000" value="{}"></progress> {}', rate, percent(rate))
+
+
+@admin.register(PoolBalance)
+class PoolBalanceAdmin(RecordAdmin):
+    list_display = ("pool_code", "batch", "qty", "updated_at")
+    list_filter = ("pool_code",)
+    search_fields = ("=batch__batch_no",)

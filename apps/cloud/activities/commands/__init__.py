@@ -1,0 +1,29 @@
+from apps.cloud.activities.commands.drafting import (
+    add_sku,
+    check_sources,
+    copy_activity,
+    create_activity,
+    discard_activity,
+    edit_activity,
+    edit_display,
+    edit_sku,
+    remove_sku,
+)
+from apps.cloud.activities.commands.publishing import publish_activity
+from apps.cloud.activities.commands.running import close_inventory, end_activity, start_activity
+
+__all__ = [
+    "add_sku",
+    "check_sources",
+    "close_inventory",
+    "copy_activity",
+    "create_activity",
+    "discard_activity",
+    "edit_activity",
+    "edit_display",
+    "edit_sku",
+    "end_activity",
+    "publish_activity",
+    "remove_sku",
+    "start_activity",
+]

@@ -1,0 +1,134 @@
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
+
+from django.utils.translation import gettext_lazy as _
+
+from apps.catalog.models import Sku
+from apps.cloud.activities import outlets, sources
+from apps.cloud.activities.forms import PublishForm
+from apps.cloud.activities.inventory import Cause, Move, move_units
+from apps.cloud.activities.models import Activity, ActivityProduct, ActivitySku, Batch, PoolBalance
+from apps.cloud.activities.outlets import Outlets
+from apps.cloud.activities.queries import publish_blockers
+from apps.cloud.supply.inventory import move_supply
+from apps.cloud.supply.models import Supply
+from apps.cloud.supply.pools import Pool, SupplyPool
+from apps.core.commands import Context, command
+from apps.core.errors import BusinessError
+from apps.core.platform import Platform
+from apps.core.records import bulk, store_all
+from apps.core.types import snapshots
+
+PUBLISH = "activities.publish_activity"
+SKU_RULES = (
+    *("activity_unit_price", "per_user_limit", "expected_sale_days", "maturity_resolution_days", "settlement_mode"),
+    *(
+        "user_profit_rate",
+        "platform_profit_rate",
+        "buyback_rate",
+        "primary_after_sale_days",
+        "secondary_after_sale_days",
+    ),
+    *("platform_cost_policy_snapshot", "rule_version"),
+)
+PRODUCT_RULES = (
+    "display_title",
+    "supports_shipping",
+    "supports_pickup",
+    "supports_consign",
+    "choice_days",
+    "pickup_days",
+)
+
+
+@command(
+    "CW_ACTIVITY_PUBLISH",
+    label=_("Publish"),
+    perm=PUBLISH,
+    form=PublishForm,
+    hint=_("Publishing allocates the goods and freezes every rule. It cannot be undone."),
+    states=Activity.publish.sources,
+)
+def publish_activity(
+    ctx: Context, activity: Activity, *, chosen: Mapping[int, Outlets] | None = None, accept_low_price: bool = False
+) -> None:
+    """`chosen` gives each activity SKU's outlets by its id. The others get the suggested ones."""
+    products, offers = ctx.lock(activity.products.all()), ctx.lock(activity.skus.all())
+    supplies = ctx.lock(Supply.objects.filter(pk__in=[offer.supply_id for offer in offers]))
+    for offer in offers:
+        offer.supply = ctx.lock_row(Supply, offer.supply_id)
+    chosen = {offer.pk: (chosen or {}).get(offer.pk) or outlets.suggest(offer) for offer in offers}
+    _refuse_blockers(ctx, activity, offers, chosen, accept_low_price)
+
+    for offer in offers:
+        sources.recheck(offer, ctx.now)
+        offer.resale_sku_value, offer.buyback_sku = outlets.provide(offer, chosen[offer.pk])
+        offer.resale_product_id = offer.resale_sku_value.product_id
+        offer.publish(ctx)
+        batch = _create_batch(ctx, activity, offer, offer.resale_sku_value, offer.buyback_sku)
+        allocation = (offer.activity_qty, Cause.ACTIVITY_ALLOCATE, batch.pk)
+        move_supply(
+            ctx, offer.supply, SupplyPool.AVAILABLE, SupplyPool.ALLOCATED, *allocation, activity_sku_id=offer.pk
+        )
+        move_units(ctx, batch, [Move(SupplyPool.ALLOCATED, Pool.ACTIVITY_AVAILABLE, *allocation)])
+        batch.store(ctx)
+    store_all(ctx, supplies)
+    ActivityProduct.publish.take_all(ctx, products)
+    activity.publish_at = ctx.now
+    activity.publish(ctx)
+    ctx.emit("activity.published", activity)
+
+
+def _refuse_blockers(
+    ctx: Context,
+    activity: Activity,
+    offers: Sequence[ActivitySku],
+    chosen: Mapping[int, Outlets],
+    accept_low_price: bool,
+) -> None:
+    blockers = list(publish_blockers(activity, offers, ctx.now))
+    for offer in offers:
+        blockers += outlets.problems(offer, chosen[offer.pk])
+        price = chosen[offer.pk].resale_price(offer)
+        if price < offer.activity_unit_price and not accept_low_price:
+            message = _(
+                "%(offer)s: the resale price %(price)s is below the flash price %(flash)s. Confirm that you mean it."
+            )
+            blockers.append(message % {"offer": offer, "price": price, "flash": offer.activity_unit_price})
+    if blockers:
+        raise BusinessError("PUBLISH_BLOCKED", "\n".join(blockers), details=blockers)
+
+
+def _create_batch(ctx: Context, activity: Activity, offer: ActivitySku, resale_sku: Sku, buyback_sku: Sku) -> Batch:
+    product = offer.activity_product
+    rules = {
+        **{name: getattr(offer, name) for name in SKU_RULES},
+        **{name: getattr(product, name) for name in PRODUCT_RULES},
+        "payment_timeout_minutes": activity.payment_timeout_minutes,
+    }
+    batch = Batch.objects.create(
+        activity=activity,
+        activity_product=product,
+        activity_sku=offer,
+        source_product_id=offer.source_product_id,
+        source_value_id=offer.source_value_id,
+        source_unique=offer.source_unique,
+        source_snapshot=offer.source_snapshot,
+        supply=offer.supply,
+        merchant_id=offer.supply.merchant_id,
+        resale_sku=resale_sku,
+        buyback_sku=buyback_sku,
+        purchase_unit_price=offer.activity_unit_price,
+        supply_unit_price=offer.supply_unit_price,
+        settlement_mode=offer.settlement_mode,
+        user_profit_rate=offer.user_profit_rate,
+        buyback_rate=offer.buyback_rate,
+        auto_posting_limit=Platform.load().auto_posting_limit,
+        rule_snapshot=snapshots.freeze(rules, source_version=offer.version, now=ctx.now),
+        activity_qty=offer.activity_qty,
+        sale_start_at=activity.start_at,
+        sale_end_at=activity.end_at,
+        choice_deadline_at=activity.end_at + timedelta(days=product.choice_days),
+    )
+    bulk.insert(PoolBalance, [{"batch_id": batch.pk, "pool_code": code} for code in Pool.values])
+    return batch

@@ -1,0 +1,81 @@
+"""A published activity's course. Jobs take each step when it is due; staff can take it sooner."""
+
+from django.utils.translation import gettext_lazy as _
+
+from apps.cloud.activities.commands.publishing import PUBLISH
+from apps.cloud.activities.inventory import Cause, Move, move_units
+from apps.cloud.activities.models import Activity, ActivityProduct, ActivitySku, Batch
+from apps.cloud.supply.inventory import move_supply
+from apps.cloud.supply.models import Supply
+from apps.cloud.supply.pools import Pool, SupplyPool
+from apps.core.commands import Context, command
+from apps.core.commands.forms import ReasonForm
+from apps.core.errors import BusinessError
+from apps.core.records import store_all
+
+
+def _set_window(ctx: Context, activity: Activity) -> list[Batch]:
+    batches = ctx.lock(activity.batches.all())
+    for batch in batches:
+        batch.sale_start_at, batch.sale_end_at = activity.start_at, activity.end_at
+    return batches
+
+
+@command(
+    "CW_ACTIVITY_START",
+    label=_("Start the sale"),
+    perm=PUBLISH,
+    hint=_("The sale opens by itself at its start time. This opens it now."),
+    states=Activity.start.sources,
+)
+def start_activity(ctx: Context, activity: Activity) -> None:
+    if ctx.now < activity.start_at:
+        activity.start_at = ctx.now
+        store_all(ctx, _set_window(ctx, activity))
+    activity.start(ctx)
+    ctx.emit("activity.started", activity)
+
+
+@command(
+    "CW_ACTIVITY_END",
+    label=_("End the sale"),
+    perm=PUBLISH,
+    form=ReasonForm,
+    hint=_("No more orders are taken. Buyers keep their time to pay and their choice deadline."),
+    states=Activity.end.sources,
+    danger=True,
+)
+def end_activity(ctx: Context, activity: Activity, *, reason: str = "") -> None:
+    activity.start_at, activity.end_at = min(activity.start_at, ctx.now), min(activity.end_at, ctx.now)
+    Batch.end_sale.take_all(ctx, _set_window(ctx, activity))
+    activity.end(ctx)
+    ctx.emit("activity.ended", activity)
+
+
+@command(
+    "SYS_CW_INVENTORY_CLOSE",
+    label=_("Close the inventory"),
+    perm=PUBLISH,
+    hint=_("Unsold units go back to their supplies. This happens by itself once no order is unpaid."),
+    states=Activity.close.sources,
+)
+def close_inventory(ctx: Context, activity: Activity) -> None:
+    ActivityProduct.close.take_all(ctx, ctx.lock(activity.products.all()))
+    offers = ctx.lock(activity.skus.all())
+    ActivitySku.close.take_all(ctx, offers)
+    supplies = ctx.lock(Supply.objects.filter(pk__in=[offer.supply_id for offer in offers]))
+    batches = ctx.lock(activity.batches.all())
+    if unpaid := sum(batch.locked_unpaid_qty for batch in batches):
+        raise BusinessError("UNPAID_ORDERS", _("%(units)s units are still in unpaid orders.") % {"units": unpaid})
+    for batch in batches:
+        release = (batch.activity_available_qty, Cause.ACTIVITY_RELEASE, batch.pk)
+        move_units(ctx, batch, [Move(Pool.ACTIVITY_AVAILABLE, Pool.RELEASED_TO_SOURCE, *release)])
+        supply = ctx.lock_row(Supply, batch.supply_id)
+        move_supply(
+            ctx, supply, SupplyPool.ALLOCATED, SupplyPool.AVAILABLE, *release, activity_sku_id=batch.activity_sku_id
+        )
+    store_all(ctx, supplies)
+    Batch.close_inventory.take_all(ctx, batches)
+    activity.closed_at = ctx.now
+    activity.close(ctx)
+    ctx.emit("activity.closed", activity)

@@ -1,0 +1,88 @@
+"""The one place where a batch's pools change, always together with their flows."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from django.utils.translation import gettext as _
+
+from apps.cloud.activities.models import Batch, PoolBalance
+from apps.cloud.supply.models import InventoryFlow
+from apps.cloud.supply.pools import Pool, SupplyPool
+from apps.core.commands import Context
+from apps.core.errors import BusinessError
+from apps.core.records import bulk, store_all
+
+Cause = InventoryFlow.Type
+# The batch's columns that mirror pools.
+SUMMARIES: dict[str, str] = {
+    Pool.ACTIVITY_AVAILABLE: "activity_available_qty",
+    Pool.PRIMARY_UNPAID_LOCKED: "locked_unpaid_qty",
+    Pool.RESALE_AVAILABLE: "remaining_qty",
+    Pool.RESALE_LOCKED: "secondary_locked_qty",
+    Pool.RESALE_OBSERVING: "secondary_locked_qty",
+}
+
+
+class Move(NamedTuple):
+    source: str
+    target: str
+    quantity: int
+    cause: str
+    business_id: int
+
+
+def move_units(ctx: Context, batch: Batch, moves: Iterable[Move]) -> None:
+    """`batch` must be locked; the caller stores it."""
+    moves = [move for move in moves if move.quantity]
+    if not moves:
+        return
+    codes = {code for move in moves for code in (move.source, move.target)}
+    pools = {pool.pool_code: pool for pool in ctx.lock(PoolBalance.objects.filter(batch=batch, pool_code__in=codes))}
+    flows, last_keys = [], {}
+    for move in moves:
+        key = f"batch:{batch.pk}:{move.cause}:{move.business_id}:{move.source}"
+        for code, change in ((move.source, -move.quantity), (move.target, move.quantity)):
+            if code != SupplyPool.ALLOCATED:  # Where a new batch's units come from.
+                _change(batch, pools[code], change)
+                last_keys[code] = key
+        flows.append(_flow(ctx, batch, move, key, pools[move.target].qty))
+    bulk.insert(InventoryFlow, flows)
+    flow_ids = dict(
+        InventoryFlow.objects.filter(idempotency_key__in=last_keys.values()).values_list("idempotency_key", "pk")
+    )
+    for code, key in last_keys.items():
+        pools[code].last_flow_id = flow_ids[key]
+    store_all(ctx, list(pools.values()))
+
+
+def units_in(batch: Batch, pool: str) -> int:
+    return int(PoolBalance.objects.values_list("qty", flat=True).get(batch=batch, pool_code=pool))
+
+
+def _change(batch: Batch, pool: PoolBalance, change: int) -> None:
+    if pool.qty + change < 0:
+        message = _("%(record)s has %(held)s in “%(pool)s”, but %(needed)s are needed.")
+        raise BusinessError(
+            "INSUFFICIENT_POOL", message % {"record": batch, "held": pool.qty, "pool": pool, "needed": -change}
+        )
+    pool.qty += change
+    if column := SUMMARIES.get(pool.pool_code):
+        setattr(batch, column, getattr(batch, column) + change)
+
+
+def _flow(ctx: Context, batch: Batch, move: Move, key: str, after: int) -> dict[str, object]:
+    return {
+        "supply_id": batch.supply_id,
+        "activity_sku_id": batch.activity_sku_id,
+        "batch_id": batch.pk,
+        "pool_from": move.source,
+        "pool_to": move.target,
+        "unit_code": batch.source_snapshot["unit_code"],
+        "change_qty": move.quantity,
+        "before_qty": after - move.quantity,
+        "after_qty": after,
+        "business_type": move.cause,
+        "business_id": move.business_id,
+        "idempotency_key": key,
+        "occurred_at": ctx.now,
+    }

@@ -1,0 +1,70 @@
+"""The two platform SKUs that a batch needs: one resells it, the other takes what is bought back."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from apps.accounts.models import Merchant
+from apps.catalog.models import Product, Sku
+from apps.cloud.activities.models import ActivitySku, Batch
+from apps.core.types.money import require_money
+
+RESALE, BUYBACK = Sku.StockSource.CLOUD_ONLY, Sku.StockSource.NORMAL
+
+
+@dataclass(frozen=True)
+class Outlets:
+    """A SKU that is left out is created, at `price`."""
+
+    resale_sku: Sku | None = None
+    buyback_sku: Sku | None = None
+    price: Decimal | None = None
+
+    def resale_price(self, offer: ActivitySku) -> Decimal:
+        return self.resale_sku.price if self.resale_sku else self.price or Decimal(offer.source_snapshot["price"])
+
+
+def candidates(offer: ActivitySku, stock_source: str) -> QuerySet[Sku]:
+    own = Sku.enabled().filter(product__merchant__is_platform=True, stock_source=stock_source)
+    return own.filter(product__unit_code=offer.source_snapshot["unit_code"])
+
+
+def suggest(offer: ActivitySku) -> Outlets:
+    """The SKUs that these goods used last time, so that their batches sell as one."""
+    earlier = Batch.objects.filter(source_value=offer.source_value_id).order_by("-pk").first()
+    if earlier is None:
+        return Outlets()
+    return Outlets(
+        candidates(offer, RESALE).filter(pk=earlier.resale_sku_id).first(),
+        candidates(offer, BUYBACK).filter(pk=earlier.buyback_sku_id).first(),
+    )
+
+
+def problems(offer: ActivitySku, outlets: Outlets) -> Iterator[str]:
+    for sku, stock_source in ((outlets.resale_sku, RESALE), (outlets.buyback_sku, BUYBACK)):
+        if sku and not candidates(offer, stock_source).filter(pk=sku.pk).exists():
+            message = _("%(offer)s: %(sku)s must be an enabled platform SKU of the right kind, in the same unit.")
+            yield message % {"offer": offer, "sku": sku}
+
+
+def provide(offer: ActivitySku, outlets: Outlets) -> tuple[Sku, Sku]:
+    price = require_money(outlets.resale_price(offer))
+    return (
+        outlets.resale_sku or _create(offer, RESALE, price, ""),
+        outlets.buyback_sku or _create(offer, BUYBACK, price, _(" (bought back)")),
+    )
+
+
+def _create(offer: ActivitySku, stock_source: str, price: Decimal, suffix: str) -> Sku:
+    source = offer.source_snapshot
+    product = Product.objects.create(
+        merchant=Merchant.platform(),
+        name=source["product_name"][: 120 - len(suffix)] + suffix,
+        unit_code=source["unit_code"],
+        image=source["image"],
+        description=offer.source_product.description,
+    )
+    return Sku.objects.create(product=product, name=source["sku_name"], price=price, stock_source=stock_source)

@@ -1,0 +1,37 @@
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
+
+from apps.cloud.activities import sources
+from apps.cloud.activities.models import Activity, ActivitySku, Batch
+from apps.cloud.supply.queries import at_place
+from apps.places.models import Place
+
+
+def publish_blockers(activity: Activity, offers: Sequence[ActivitySku], now: datetime) -> Iterator[str]:
+    if not offers:
+        yield _("The activity has no SKUs.")
+    if activity.end_at <= now:
+        yield _("The activity's end has already passed.")
+    needed = Counter[int]()
+    for offer in offers:
+        needed[offer.supply_id] += offer.activity_qty
+        status, _sku = sources.find_source(offer)
+        if status not in sources.USABLE:
+            yield f"{offer}: {ActivitySku.Sync(status).label}"
+    for supply in {offer.supply_id: offer.supply for offer in offers}.values():
+        if needed[supply.pk] > supply.cloud_available_qty:
+            message = _("%(supply)s has %(held)s accepted and unallocated, but %(needed)s are on offer.")
+            yield message % {"supply": supply, "held": supply.cloud_available_qty, "needed": needed[supply.pk]}
+
+
+def visible_activities(now: datetime) -> QuerySet[Activity]:
+    shown = Q(preview_at__isnull=True) | Q(preview_at__lte=now) | Q(start_at__lte=now)
+    return Activity.objects.filter(shown, publish_at__isnull=False)
+
+
+def batch_using(place: Place) -> Batch | None:
+    return Batch.objects.filter(at_place(place, "supply__")).exclude(status=Batch.Status.CLOSED).first()

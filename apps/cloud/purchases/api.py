@@ -1,0 +1,136 @@
+from typing import Any
+
+from django import forms
+from django.urls import path
+from django.utils.translation import gettext_lazy as _
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from apps.cloud.activities.models import Batch
+from apps.cloud.purchases import commands
+from apps.cloud.purchases.confirmation import confirm
+from apps.cloud.purchases.models import Holding, Purchase
+from apps.core import clock
+from apps.core.api.serializers import Money, RowSerializer, Units, form_schema
+from apps.core.api.views import REFUSAL, BuyerViewSet, IsBuyer, endpoint, read_form, routes
+from apps.core.commands.forms import CommandForm, units_field
+from apps.orders.api import GoodsSerializer, PaymentSerializer
+
+
+class ConfirmationForm(CommandForm):
+    activity_sku_id = forms.IntegerField(label=_("Activity SKU"), min_value=1, max_value=2**63 - 1)
+    quantity = units_field(_("Quantity"))
+
+
+class DisclosureSerializer(serializers.Serializer):
+    quantity = Units()
+    amount = Money()
+    choice_deadline_at = serializers.DateTimeField()
+    default_disposition = serializers.CharField()
+    worst_case_payout = Money(help_text="What comes back if the goods are consigned and none are resold.")
+    statements = serializers.ListField(child=serializers.CharField(), help_text="Show these to the buyer.")
+
+
+class ConfirmationSerializer(DisclosureSerializer):
+    goods = GoodsSerializer()
+    confirmation_token = serializers.CharField()
+    expires_at = serializers.DateTimeField()
+
+
+class PurchaseSerializer(RowSerializer):
+    goods = GoodsSerializer(source="sku_snapshot")
+    activity_sku_id = serializers.IntegerField()
+    order_id = serializers.IntegerField()
+    group_order = PaymentSerializer()
+    confirmation = DisclosureSerializer(source="rule_snapshot.confirmation")
+
+    class Meta:
+        model = Purchase
+        fields = (
+            *("id", "status", "goods", "activity_sku_id", "purchase_qty", "purchase_unit_price", "principal_amount"),
+            *("order_id", "group_order", "disposition", "choice_status", "choice_version", "choice_deadline_at"),
+            *("confirmation", "created_at", "version"),
+        )
+
+
+class BatchSerializer(RowSerializer):
+    goods = GoodsSerializer(source="source_snapshot")
+    progress_rate = serializers.IntegerField(help_text="Basis points of the consigned units that are resold.")
+
+    class Meta:
+        model = Batch
+        fields = (
+            *(
+                "batch_no",
+                "goods",
+                "status",
+                "consign_qty",
+                "net_effective_sold_qty",
+                "progress_rate",
+                "current_milestone",
+            ),
+            *("consign_start_at", "maturity_at", "maturity_grace_deadline_at", "closed_at"),
+        )
+
+
+class HoldingSerializer(RowSerializer):
+    purchase_id = serializers.IntegerField(source="cloud_order_item_id")
+    batch = BatchSerializer()
+
+    class Meta:
+        model = Holding
+        fields = (
+            *("id", "holding_no", "status", "purchase_id", "batch", "initial_qty", "unit_principal", "total_principal"),
+            *(
+                "sold_equivalent_qty",
+                "unsold_equivalent_qty",
+                "returned_principal",
+                "recognized_profit",
+                "settled_profit",
+            ),
+            *("buyback_amount", "normal_refund_offset_amount", "settlement_mode", "user_profit_rate", "buyback_rate"),
+        )
+
+
+class ConfirmationView(APIView):
+    permission_classes = (IsBuyer,)
+
+    @extend_schema(
+        request=form_schema("ConfirmationRequest", ConfirmationForm), responses={200: ConfirmationSerializer, **REFUSAL}
+    )
+    def post(self, request: Request) -> Response:
+        """The terms of a flash order, and the token that places it within ten minutes. Nothing is reserved yet."""
+        buyer: Any = request.user
+        confirmation, batch = confirm(buyer, now=clock.now(), **read_form(request, ConfirmationForm))
+        signed = {"confirmation_token": confirmation.sign(), "expires_at": confirmation.expires_at}
+        return Response(
+            ConfirmationSerializer({**confirmation.disclosure(batch), "goods": batch.source_snapshot, **signed}).data
+        )
+
+
+class PurchaseViewSet(BuyerViewSet):
+    """Flash orders. Pay or cancel one through its group order."""
+
+    queryset = Purchase.objects.select_related("group_order").order_by("-pk")
+    serializer_class = PurchaseSerializer
+    filterset_fields = ("status",)
+
+    create = endpoint("create", commands.place_flash_order, PurchaseSerializer)
+    choice = endpoint("choice", commands.choose_disposition, PurchaseSerializer)
+
+
+class HoldingViewSet(BuyerViewSet):
+    """Consigned goods, with their batch's progress and what has been paid."""
+
+    queryset = Holding.objects.select_related("batch").order_by("-pk")
+    serializer_class = HoldingSerializer
+    filterset_fields = ("status",)
+
+
+urlpatterns = [
+    path("cloud/confirmations", ConfirmationView.as_view()),
+    *routes({"cloud/purchases": PurchaseViewSet, "cloud/holdings": HoldingViewSet}),
+]

@@ -1,0 +1,124 @@
+"""From a paid purchase to a running consignment."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import timedelta
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from apps.cloud.activities.inventory import Cause, Move, move_units, units_in
+from apps.cloud.activities.models import Batch
+from apps.cloud.purchases.holdings import Holders
+from apps.cloud.purchases.models import Holding, Purchase
+from apps.cloud.supply.pools import Pool
+from apps.core import errors
+from apps.core.commands import BUYER, SYSTEM, Context, command
+from apps.core.commands.forms import CommandForm
+from apps.core.errors import BusinessError
+from apps.core.records import bulk
+from apps.orders.commands import complete_orders
+
+CONSIGN = Purchase.Disposition.CONSIGN
+
+
+class ChoiceForm(CommandForm):
+    disposition = forms.ChoiceField(label=_("Disposition"), choices=[(CONSIGN.value, CONSIGN.label)])
+    choice_version = forms.IntegerField(label=_("Choice version"), required=False)
+
+
+@command(
+    "CW_CHOICE_CONFIRM",
+    label=_("Choose a disposition"),
+    perm=BUYER,
+    form=ChoiceForm,
+    states=Purchase.consign.sources,
+    parents=("batch",),
+)
+def choose_disposition(
+    ctx: Context, purchase: Purchase, *, disposition: str, choice_version: int | None = None
+) -> None:
+    if choice_version not in (None, purchase.choice_version):
+        raise errors.version_conflict()
+    if disposition != CONSIGN:
+        raise errors.invalid(_("These goods can only be consigned."))
+    if ctx.now >= purchase.choice_deadline_at:
+        raise BusinessError("CHOICE_CLOSED", _("The time to choose has passed, so the goods are consigned."))
+    _consign(ctx, purchase.batch, [purchase], Purchase.Choice.USER)
+
+
+@command("SYS_CW_CHOICE_DEFAULT", label=_("Consign at the deadline"), perm=SYSTEM)
+def consign_by_default(ctx: Context, *, ids: Sequence[int]) -> None:
+    by_batch = defaultdict(list)
+    overdue = Purchase.objects.filter(pk__in=ids, status__in=Purchase.consign.sources, choice_deadline_at__lte=ctx.now)
+    for purchase in ctx.lock(overdue):
+        by_batch[purchase.batch_id].append(purchase)
+    for batch in ctx.lock(Batch.objects.filter(pk__in=by_batch)):
+        _consign(ctx, batch, by_batch[batch.pk], Purchase.Choice.SYSTEM)
+
+
+def _consign(ctx: Context, batch: Batch, purchases: Sequence[Purchase], chosen_by: str) -> None:
+    holdings = []
+    for purchase in purchases:
+        purchase.disposition, purchase.choice_status = CONSIGN, chosen_by
+        purchase.choice_at, purchase.choice_operator_type = ctx.now, ctx.operator["operator_type"]
+        purchase.choice_version += 1
+        batch.consign_qty += purchase.net_qty
+        holdings.append(
+            {
+                "user_id": purchase.user_id,
+                "batch_id": batch.pk,
+                "cloud_order_item_id": purchase.pk,
+                "initial_qty": purchase.net_qty,
+                "active_qty": purchase.net_qty,
+                "unit_principal": purchase.purchase_unit_price,
+                "total_principal": purchase.purchase_unit_price * purchase.net_qty,
+                "settlement_mode": batch.settlement_mode,
+                "user_profit_rate": batch.user_profit_rate,
+                "buyback_rate": batch.buyback_rate,
+            }
+        )
+        ctx.emit("purchase.chosen", purchase)
+    Purchase.consign.take_all(ctx, purchases)
+    bulk.insert(Holding, holdings)
+    move_units(
+        ctx,
+        batch,
+        [Move(Pool.PAID_WAITING_CHOICE, Pool.CONSIGN_FROZEN, p.net_qty, Cause.CHOICE, p.pk) for p in purchases],
+    )
+    batch.store(ctx)
+
+
+@command("SYS_CW_BATCH_START", label=_("Start the consignment"), perm=SYSTEM, states=Batch.start.sources)
+def start_batch(ctx: Context, batch: Batch) -> None:
+    if units_in(batch, Pool.PAID_WAITING_CHOICE):
+        raise BusinessError("CHOICES_OPEN", _("Some buyers have not chosen yet."))
+    if not batch.consign_qty:
+        batch.closed_at = ctx.now
+        batch.close(ctx)
+        return
+    for holdings in Holders(batch).locked_chunks(ctx):
+        Holding.start.take_all(ctx, list(holdings.values()))
+    batch.consign_start_at = ctx.now
+    batch.maturity_at = ctx.now + timedelta(days=batch.rule_snapshot["expected_sale_days"])
+    batch.maturity_grace_deadline_at = batch.maturity_at + timedelta(
+        days=batch.rule_snapshot["maturity_resolution_days"]
+    )
+    batch.start(ctx)
+    ctx.emit("batch.started", batch)
+
+
+@command("SYS_CW_PRIMARY_COMPLETE", label=_("Complete consigned purchases"), perm=SYSTEM)
+def complete_purchases(ctx: Context, *, ids: Sequence[int]) -> None:
+    """Apart from the batch's start, because orders and purchases are locked before their batch."""
+    started = Purchase.objects.filter(
+        pk__in=ids, status__in=Purchase.complete.sources, batch__consign_start_at__isnull=False
+    )
+    facts = {pk: (order_id, at) for pk, order_id, at in started.values_list("pk", "order", "batch__consign_start_at")}
+    complete_orders(ctx, [order_id for order_id, _at in facts.values()])
+    purchases = ctx.lock(Purchase.objects.filter(pk__in=facts, status__in=Purchase.complete.sources))
+    for purchase in purchases:
+        completed_at = purchase.primary_completed_at = facts[purchase.pk][1]
+        observation = timedelta(days=purchase.rule_snapshot["primary_after_sale_days"])
+        purchase.primary_settlement_eligible_at = completed_at + observation
+    Purchase.complete.take_all(ctx, purchases)

@@ -1,0 +1,83 @@
+from datetime import timedelta
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from apps.cloud.activities.inventory import Cause, Move, move_units
+from apps.cloud.activities.models import Batch
+from apps.cloud.purchases.confirmation import new_quota, read_token, require_open, require_quota, require_units
+from apps.cloud.purchases.models import Purchase, UserQuota
+from apps.cloud.supply.pools import Pool
+from apps.core.commands import BUYER, Context, command
+from apps.core.commands.forms import CommandForm
+from apps.core.types import snapshots
+from apps.orders.creation import bind, create_orders
+from apps.orders.models import BusinessType, OrderLine
+
+
+class FlashOrderForm(CommandForm):
+    confirmation_token = forms.CharField(label=_("Confirmation token"), max_length=1000)
+
+
+def refuse_if_hopeless(ctx: Context, *, confirmation_token: str) -> None:
+    """One read and no lock, so that the crowd after the last unit does not queue on the batch."""
+    confirmation = read_token(confirmation_token, ctx.user, ctx.now)
+    batch = Batch.objects.only("status", "sale_start_at", "sale_end_at", "activity_available_qty").get(
+        pk=confirmation.batch_id
+    )
+    require_open(batch, ctx.now)
+    require_units(batch.activity_available_qty, confirmation.quantity)
+
+
+@command("CW_ORDER_CREATE", label=_("Place flash order"), perm=BUYER, form=FlashOrderForm, precheck=refuse_if_hopeless)
+def place_flash_order(ctx: Context, *, confirmation_token: str) -> Purchase:
+    confirmation = read_token(confirmation_token, ctx.user, ctx.now)
+    quantity = confirmation.quantity
+    batch = ctx.lock_row(Batch, confirmation.batch_id)
+    require_open(batch, ctx.now)
+    require_units(batch.activity_available_qty, quantity)
+    _take_quota(ctx, batch, quantity)
+
+    line = OrderLine(
+        sku_id=batch.source_value_id,
+        sku_snapshot=batch.source_snapshot,
+        quantity=quantity,
+        unit_price=batch.purchase_unit_price,
+    )
+    expires_at = ctx.now + timedelta(minutes=batch.rule_snapshot["payment_timeout_minutes"])
+    group = create_orders(ctx, BusinessType.CLOUD_PRIMARY, [(batch.merchant_id, line)], expires_at)
+    rules = {**snapshots.content(batch.rule_snapshot), "confirmation": confirmation.disclosure(batch)}
+    purchase = Purchase.objects.create(
+        group_order=group,
+        order=line.order,
+        order_product=line,
+        user=ctx.user,
+        activity_id=batch.activity_id,
+        activity_product_id=batch.activity_product_id,
+        activity_sku_id=batch.activity_sku_id,
+        batch=batch,
+        product_id=batch.source_product_id,
+        source_sku_value_id=batch.source_value_id,
+        sku_snapshot=batch.source_snapshot,
+        purchase_unit_price=batch.purchase_unit_price,
+        purchase_qty=quantity,
+        gross_goods_amount=line.paid_amount,
+        principal_amount=line.paid_amount,
+        goods_paid_amount=line.paid_amount,
+        choice_deadline_at=batch.choice_deadline_at,
+        rule_snapshot=snapshots.freeze(rules, source_version=batch.version, now=ctx.now),
+    )
+    bind(line, purchase)
+    move_units(
+        ctx, batch, [Move(Pool.ACTIVITY_AVAILABLE, Pool.PRIMARY_UNPAID_LOCKED, quantity, Cause.ORDER_LOCK, purchase.pk)]
+    )
+    batch.store(ctx)
+    return purchase
+
+
+def _take_quota(ctx: Context, batch: Batch, quantity: int) -> None:
+    existing = ctx.lock(UserQuota.objects.filter(activity_sku=batch.activity_sku_id, user=ctx.user))
+    quota = existing[0] if existing else new_quota(ctx.user, batch)
+    require_quota(quota, quantity)
+    quota.locked_unpaid_qty += quantity
+    quota.store(ctx) if existing else quota.save()

@@ -1,0 +1,25 @@
+from datetime import datetime
+
+from django.db.models import QuerySet
+
+from apps.cloud.activities.models import Batch, PoolBalance
+from apps.cloud.purchases import commands
+from apps.cloud.purchases.models import Purchase
+from apps.cloud.supply.pools import Pool
+from apps.core.background.jobs import job
+
+
+@job("purchases.consign_by_default", commands.consign_by_default, in_sets=True)
+def past_their_deadline(now: datetime) -> QuerySet:
+    return Purchase.objects.filter(status=Purchase.Status.AWAITING_CHOICE, choice_deadline_at__lte=now)
+
+
+@job("purchases.start_batch", commands.start_batch)
+def all_chosen(now: datetime) -> QuerySet:
+    undecided = PoolBalance.objects.filter(pool_code=Pool.PAID_WAITING_CHOICE, qty__gt=0)
+    return Batch.objects.filter(status=Batch.Status.AWAITING_CHOICE).exclude(pk__in=undecided.values("batch"))
+
+
+@job("purchases.complete", commands.complete_purchases, in_sets=True)
+def in_started_batches(now: datetime) -> QuerySet:
+    return Purchase.objects.filter(status=Purchase.Status.CONSIGN_PENDING, batch__consign_start_at__isnull=False)

@@ -1,0 +1,543 @@
+from decimal import Decimal
+
+import django.core.serializers.json
+import django.db.models.deletion
+import django.db.models.expressions
+import django_fsm
+from django.conf import settings
+from django.db import migrations, models
+
+import apps.core.clock
+import apps.core.types.fields
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        ("activities", "0001_initial"),
+        ("catalog", "0001_initial"),
+        ("orders", "0001_initial"),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="Purchase",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "sku_snapshot",
+                    apps.core.types.fields.SnapshotField(
+                        blank=True,
+                        default=dict,
+                        encoder=django.core.serializers.json.DjangoJSONEncoder,
+                        verbose_name="SKU snapshot",
+                    ),
+                ),
+                (
+                    "purchase_unit_price",
+                    apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="flash price"),
+                ),
+                ("purchase_qty", apps.core.types.fields.UnitsField(verbose_name="quantity")),
+                (
+                    "gross_goods_amount",
+                    apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="goods amount"),
+                ),
+                (
+                    "discount_amount",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, default=Decimal("0.00"), max_digits=14, verbose_name="discount"
+                    ),
+                ),
+                (
+                    "principal_amount",
+                    apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="principal"),
+                ),
+                (
+                    "goods_paid_amount",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, max_digits=14, verbose_name="paid for the goods"
+                    ),
+                ),
+                (
+                    "disposition",
+                    models.CharField(
+                        choices=[
+                            ("none", "Not chosen"),
+                            ("shipping", "Ship home"),
+                            ("pickup", "Pick up"),
+                            ("consign", "Consign"),
+                        ],
+                        default="none",
+                        max_length=16,
+                        verbose_name="disposition",
+                    ),
+                ),
+                (
+                    "choice_status",
+                    models.CharField(
+                        choices=[
+                            ("pending", "Awaiting a choice"),
+                            ("user_chosen", "Chosen by the buyer"),
+                            ("system_chosen", "Chosen at the deadline"),
+                        ],
+                        default="pending",
+                        max_length=16,
+                        verbose_name="choice",
+                    ),
+                ),
+                ("choice_version", models.PositiveIntegerField(default=1, verbose_name="choice version")),
+                ("choice_deadline_at", models.DateTimeField(verbose_name="choice deadline")),
+                ("choice_at", models.DateTimeField(null=True, verbose_name="chosen at")),
+                (
+                    "choice_operator_type",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("system", "System"),
+                            ("buyer", "Buyer"),
+                            ("platform", "Platform staff"),
+                            ("merchant", "Merchant staff"),
+                            ("service", "Service staff"),
+                        ],
+                        max_length=16,
+                        verbose_name="chosen by",
+                    ),
+                ),
+                (
+                    "current_freight_order_id",
+                    apps.core.types.fields.RefField(blank=True, db_index=True, null=True, verbose_name="freight order"),
+                ),
+                (
+                    "freight_status",
+                    models.CharField(
+                        choices=[("none", "No freight")], default="none", max_length=16, verbose_name="freight"
+                    ),
+                ),
+                (
+                    "freight_amount",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, default=Decimal("0.00"), max_digits=14, verbose_name="freight paid"
+                    ),
+                ),
+                ("pickup_deadline_at", models.DateTimeField(null=True, verbose_name="pickup deadline")),
+                ("primary_completed_at", models.DateTimeField(null=True, verbose_name="completed at")),
+                ("primary_settlement_eligible_at", models.DateTimeField(null=True, verbose_name="observation ends at")),
+                (
+                    "primary_refund_status",
+                    models.CharField(
+                        choices=[("none", "No refund")], default="none", max_length=16, verbose_name="refund"
+                    ),
+                ),
+                ("primary_refund_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="refunded")),
+                (
+                    "shipping_fulfillment_id",
+                    apps.core.types.fields.RefField(blank=True, db_index=True, null=True, verbose_name="shipment"),
+                ),
+                (
+                    "pickup_id",
+                    apps.core.types.fields.RefField(blank=True, db_index=True, null=True, verbose_name="pickup"),
+                ),
+                (
+                    "rule_snapshot",
+                    apps.core.types.fields.SnapshotField(
+                        blank=True,
+                        default=dict,
+                        encoder=django.core.serializers.json.DjangoJSONEncoder,
+                        verbose_name="rules as confirmed by the buyer",
+                    ),
+                ),
+                (
+                    "status",
+                    apps.core.types.fields.StatusField(
+                        choices=[
+                            ("unpaid", "Unpaid"),
+                            ("awaiting_choice", "Awaiting a choice"),
+                            ("consign_pending", "Awaiting the batch's start"),
+                            ("completed", "Completed"),
+                            ("cancelled", "Cancelled"),
+                        ],
+                        default="unpaid",
+                        editable=False,
+                        max_length=32,
+                        protected=True,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "activity",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="activities.activity",
+                        verbose_name="activity",
+                    ),
+                ),
+                (
+                    "activity_product",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="activities.activityproduct",
+                        verbose_name="activity product",
+                    ),
+                ),
+                (
+                    "activity_sku",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="activities.activitysku",
+                        verbose_name="activity SKU",
+                    ),
+                ),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="purchases",
+                        to="activities.batch",
+                        verbose_name="batch",
+                    ),
+                ),
+                (
+                    "group_order",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="orders.grouporder",
+                        verbose_name="group order",
+                    ),
+                ),
+                (
+                    "order",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="purchases",
+                        to="orders.order",
+                        verbose_name="order",
+                    ),
+                ),
+                (
+                    "order_product",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="purchase",
+                        to="orders.orderline",
+                        verbose_name="order line",
+                    ),
+                ),
+                (
+                    "product",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="catalog.product",
+                        verbose_name="product",
+                    ),
+                ),
+                (
+                    "source_sku_value",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="catalog.sku",
+                        verbose_name="source SKU",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="buyer",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "flash purchase",
+                "verbose_name_plural": "flash purchases",
+                "db_table": "eb_farm_cloud_order_item",
+                "default_permissions": ("view",),
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
+            name="Holding",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "holding_no",
+                    apps.core.types.fields.NumberField(
+                        default=apps.core.types.fields.NextNumber("HD"),
+                        editable=False,
+                        max_length=32,
+                        unique=True,
+                        verbose_name="holding no.",
+                    ),
+                ),
+                ("initial_qty", apps.core.types.fields.UnitsField(verbose_name="consigned")),
+                ("active_qty", apps.core.types.fields.UnitsField(verbose_name="units taking part")),
+                (
+                    "sold_equivalent_qty",
+                    models.DecimalField(
+                        decimal_places=6, default=Decimal("0"), max_digits=20, verbose_name="share of units resold"
+                    ),
+                ),
+                (
+                    "unsold_equivalent_qty",
+                    models.DecimalField(
+                        decimal_places=6, default=Decimal("0"), max_digits=20, verbose_name="share of units unsold"
+                    ),
+                ),
+                (
+                    "buyback_equivalent_qty",
+                    models.DecimalField(
+                        decimal_places=6, default=Decimal("0"), max_digits=20, verbose_name="share of units bought back"
+                    ),
+                ),
+                (
+                    "unit_principal",
+                    apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="flash price"),
+                ),
+                (
+                    "total_principal",
+                    apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="principal"),
+                ),
+                (
+                    "returned_principal",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, default=Decimal("0.00"), max_digits=14, verbose_name="principal paid"
+                    ),
+                ),
+                (
+                    "recognized_profit",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, default=Decimal("0.00"), max_digits=14, verbose_name="profit recognised"
+                    ),
+                ),
+                (
+                    "settled_profit",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, default=Decimal("0.00"), max_digits=14, verbose_name="profit paid"
+                    ),
+                ),
+                (
+                    "buyback_amount",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, default=Decimal("0.00"), max_digits=14, verbose_name="buyback paid"
+                    ),
+                ),
+                (
+                    "normal_refund_offset_amount",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, default=Decimal("0.00"), max_digits=14, verbose_name="withheld for refunds"
+                    ),
+                ),
+                (
+                    "platform_risk_absorbed_amount",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2,
+                        default=Decimal("0.00"),
+                        max_digits=14,
+                        verbose_name="absorbed by the platform",
+                    ),
+                ),
+                (
+                    "settlement_mode",
+                    models.CharField(
+                        choices=[
+                            ("final_all", "Everything at the end"),
+                            ("profit_periodic_principal_final", "Profit at milestones, principal at the end"),
+                            ("principal_profit_periodic", "Principal and profit at milestones"),
+                        ],
+                        max_length=32,
+                        verbose_name="settlement mode",
+                    ),
+                ),
+                ("user_profit_rate", apps.core.types.fields.RateField(verbose_name="holders' share of profit")),
+                ("buyback_rate", apps.core.types.fields.RateField(verbose_name="buyback rate")),
+                (
+                    "status",
+                    apps.core.types.fields.StatusField(
+                        choices=[
+                            ("pending", "Awaiting the batch's start"),
+                            ("consigning", "On consignment"),
+                            ("settling", "Being settled"),
+                            ("completed", "Completed"),
+                            ("frozen", "Frozen"),
+                        ],
+                        default="pending",
+                        editable=False,
+                        max_length=32,
+                        protected=True,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="holdings",
+                        to="activities.batch",
+                        verbose_name="batch",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="holdings",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="buyer",
+                    ),
+                ),
+                (
+                    "cloud_order_item",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="holding",
+                        to="purchases.purchase",
+                        verbose_name="flash purchase",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "holding",
+                "verbose_name_plural": "holdings",
+                "db_table": "eb_farm_cloud_holding",
+                "default_permissions": ("view",),
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
+            name="UserQuota",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                ("limit_qty", apps.core.types.fields.UnitsField(verbose_name="limit per buyer")),
+                ("locked_unpaid_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="ordered, unpaid")),
+                ("paid_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="paid for")),
+                ("refunded_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="refunded")),
+                (
+                    "activity_sku",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="activities.activitysku",
+                        verbose_name="activity SKU",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="buyer",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "purchase quota",
+                "verbose_name_plural": "purchase quotas",
+                "db_table": "eb_farm_cloud_user_quota",
+                "default_permissions": ("view",),
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.AddIndex(
+            model_name="purchase",
+            index=models.Index(fields=["status", "choice_deadline_at", "id"], name="idx_purchase_choice"),
+        ),
+        migrations.AddConstraint(
+            model_name="purchase",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    ("discount_amount", 0),
+                    ("goods_paid_amount", models.F("principal_amount")),
+                    ("principal_amount", models.F("gross_goods_amount")),
+                ),
+                name="purchase_without_discount",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="purchase",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    ("shipping_fulfillment_id__isnull", True), ("pickup_id__isnull", True), _connector="OR"
+                ),
+                name="purchase_one_destination",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="holding",
+            index=models.Index(fields=["user", "status"], name="idx_holding_user"),
+        ),
+        migrations.AddIndex(
+            model_name="holding",
+            index=models.Index(fields=["batch", "status"], name="idx_holding_batch"),
+        ),
+        migrations.AddConstraint(
+            model_name="userquota",
+            constraint=models.UniqueConstraint(fields=("activity_sku", "user"), name="uk_quota"),
+        ),
+        migrations.AddConstraint(
+            model_name="userquota",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    (
+                        "limit_qty__gte",
+                        django.db.models.expressions.CombinedExpression(
+                            django.db.models.expressions.CombinedExpression(
+                                models.F("locked_unpaid_qty"), "+", models.F("paid_qty")
+                            ),
+                            "-",
+                            models.F("refunded_qty"),
+                        ),
+                    )
+                ),
+                name="quota_not_passed",
+            ),
+        ),
+    ]

@@ -1,0 +1,207 @@
+from decimal import Decimal
+from typing import Any
+
+from django.db import models
+from django.db.models import F, Q
+from django.utils.translation import gettext_lazy as _
+
+from apps.accounts.models import User
+from apps.catalog.models import Product, Sku
+from apps.cloud.activities.models import Activity, ActivityProduct, ActivitySku, Batch, SettlementMode
+from apps.core.history.models import Operator
+from apps.core.records import Rank, Step, Versioned
+from apps.core.types.fields import MoneyField, NumberField, RateField, RefField, SnapshotField, StatusField, UnitsField
+from apps.core.types.money import ZERO
+from apps.orders.models import GroupOrder, Order, OrderLine
+
+EQUIVALENT_PLACES = 6
+# For keys copied from the batch, whose own constraints guard them. A constraint here would share-lock
+# the activity after the batch, against the lock order.
+COPIED: dict[str, Any] = {"on_delete": models.PROTECT, "db_constraint": False, "db_index": False, "related_name": "+"}
+
+
+def equivalent_units(label: Any) -> Any:
+    return models.DecimalField(label, max_digits=20, decimal_places=EQUIVALENT_PLACES, default=Decimal(0))
+
+
+class UserQuota(Versioned):
+    activity_sku = models.ForeignKey(ActivitySku, verbose_name=_("activity SKU"), **COPIED)
+    user = models.ForeignKey(User, models.PROTECT, related_name="+", verbose_name=_("buyer"))
+    limit_qty = UnitsField(_("limit per buyer"))
+    locked_unpaid_qty = UnitsField(_("ordered, unpaid"), default=0)
+    paid_qty = UnitsField(_("paid for"), default=0)
+    refunded_qty = UnitsField(_("refunded"), default=0)
+
+    scope = Batch.scope.through("activity_sku__batch", owner="user")
+    lock_rank = Rank.CHILD
+
+    class Meta:
+        db_table = "eb_farm_cloud_user_quota"
+        verbose_name = _("purchase quota")
+        verbose_name_plural = _("purchase quotas")
+        default_permissions = ("view",)
+        constraints = [
+            models.UniqueConstraint(fields=["activity_sku", "user"], name="uk_quota"),
+            models.CheckConstraint(
+                name="quota_not_passed",
+                condition=Q(limit_qty__gte=F("locked_unpaid_qty") + F("paid_qty") - F("refunded_qty")),
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self._meta.verbose_name} #{self.pk}"
+
+    @property
+    def left_qty(self) -> int:
+        return self.limit_qty - self.locked_unpaid_qty - self.paid_qty + self.refunded_qty
+
+
+class Purchase(Versioned):
+    """One flash order line, with the rules that its buyer confirmed and what became of the goods."""
+
+    class Status(models.TextChoices):
+        UNPAID = "unpaid", _("Unpaid")
+        AWAITING_CHOICE = "awaiting_choice", _("Awaiting a choice")
+        CONSIGN_PENDING = "consign_pending", _("Awaiting the batch's start")
+        COMPLETED = "completed", _("Completed")
+        CANCELLED = "cancelled", _("Cancelled")
+
+    class Disposition(models.TextChoices):
+        NONE = "none", _("Not chosen")
+        SHIPPING = "shipping", _("Ship home")
+        PICKUP = "pickup", _("Pick up")
+        CONSIGN = "consign", _("Consign")
+
+    class Choice(models.TextChoices):
+        PENDING = "pending", _("Awaiting a choice")
+        USER = "user_chosen", _("Chosen by the buyer")
+        SYSTEM = "system_chosen", _("Chosen at the deadline")
+
+    group_order = models.ForeignKey(GroupOrder, models.PROTECT, related_name="+", verbose_name=_("group order"))
+    order = models.ForeignKey(Order, models.PROTECT, related_name="purchases", verbose_name=_("order"))
+    order_product = models.OneToOneField(
+        OrderLine, models.PROTECT, related_name="purchase", verbose_name=_("order line")
+    )
+    user = models.ForeignKey(User, models.PROTECT, related_name="+", verbose_name=_("buyer"))
+    activity = models.ForeignKey(Activity, verbose_name=_("activity"), **COPIED)
+    activity_product = models.ForeignKey(ActivityProduct, verbose_name=_("activity product"), **COPIED)
+    activity_sku = models.ForeignKey(ActivitySku, verbose_name=_("activity SKU"), **COPIED)
+    batch = models.ForeignKey(Batch, models.PROTECT, related_name="purchases", verbose_name=_("batch"))
+    product = models.ForeignKey(Product, verbose_name=_("product"), **COPIED)
+    source_sku_value = models.ForeignKey(Sku, verbose_name=_("source SKU"), **COPIED)
+    sku_snapshot = SnapshotField(_("SKU snapshot"))
+    purchase_unit_price = MoneyField(_("flash price"))
+    purchase_qty = UnitsField(_("quantity"))
+    gross_goods_amount = MoneyField(_("goods amount"))
+    discount_amount = MoneyField(_("discount"), default=ZERO)
+    principal_amount = MoneyField(_("principal"))
+    goods_paid_amount = MoneyField(_("paid for the goods"))
+    disposition = models.CharField(_("disposition"), max_length=16, choices=Disposition, default=Disposition.NONE)
+    choice_status = models.CharField(_("choice"), max_length=16, choices=Choice, default=Choice.PENDING)
+    choice_version = models.PositiveIntegerField(_("choice version"), default=1)
+    choice_deadline_at = models.DateTimeField(_("choice deadline"))
+    choice_at = models.DateTimeField(_("chosen at"), null=True)
+    choice_operator_type = models.CharField(_("chosen by"), max_length=16, choices=Operator, blank=True)
+    current_freight_order_id = RefField(_("freight order"), null=True, db_index=False)
+    freight_status = models.CharField(_("freight"), max_length=16, choices=[("none", _("No freight"))], default="none")
+    freight_amount = MoneyField(_("freight paid"), default=ZERO)
+    pickup_deadline_at = models.DateTimeField(_("pickup deadline"), null=True)
+    primary_completed_at = models.DateTimeField(_("completed at"), null=True)
+    primary_settlement_eligible_at = models.DateTimeField(_("observation ends at"), null=True)
+    primary_refund_status = models.CharField(
+        _("refund"), max_length=16, choices=[("none", _("No refund"))], default="none"
+    )
+    primary_refund_qty = UnitsField(_("refunded"), default=0)
+    shipping_fulfillment_id = RefField(_("shipment"), null=True, db_index=False)
+    pickup_id = RefField(_("pickup"), null=True, db_index=False)
+    rule_snapshot = SnapshotField(_("rules as confirmed by the buyer"))
+    status = StatusField(choices=Status, default=Status.UNPAID)
+
+    pay = Step([Status.UNPAID], Status.AWAITING_CHOICE)
+    cancel = Step([Status.UNPAID], Status.CANCELLED)
+    consign = Step([Status.AWAITING_CHOICE], Status.CONSIGN_PENDING)
+    complete = Step([Status.CONSIGN_PENDING], Status.COMPLETED)
+
+    scope = Batch.scope.through("batch", owner="user")
+    frozen_fields = ("purchase_unit_price", "purchase_qty", "principal_amount", "rule_snapshot", "sku_snapshot")
+
+    class Meta:
+        db_table = "eb_farm_cloud_order_item"
+        verbose_name = _("flash purchase")
+        verbose_name_plural = _("flash purchases")
+        default_permissions = ("view",)
+        constraints = [
+            models.CheckConstraint(
+                name="purchase_without_discount",
+                condition=Q(
+                    discount_amount=0, principal_amount=F("gross_goods_amount"), goods_paid_amount=F("principal_amount")
+                ),
+            ),
+            models.CheckConstraint(
+                name="purchase_one_destination",
+                condition=Q(shipping_fulfillment_id__isnull=True) | Q(pickup_id__isnull=True),
+            ),
+        ]
+        indexes = [models.Index(fields=["status", "choice_deadline_at", "id"], name="idx_purchase_choice")]
+
+    def __str__(self) -> str:
+        return f"{self.sku_snapshot['product_name']} × {self.purchase_qty}"
+
+    @property
+    def net_qty(self) -> int:
+        return self.purchase_qty - self.primary_refund_qty
+
+
+class Holding(Versioned):
+    """A purchase's share of a consigned batch. The paid amounts count what has reached the wallet."""
+
+    class Status(models.TextChoices):
+        PENDING = "pending", _("Awaiting the batch's start")
+        CONSIGNING = "consigning", _("On consignment")
+        SETTLING = "settling", _("Being settled")
+        COMPLETED = "completed", _("Completed")
+        FROZEN = "frozen", _("Frozen")
+
+    holding_no = NumberField(_("holding no."), prefix="HD")
+    user = models.ForeignKey(User, models.PROTECT, related_name="holdings", verbose_name=_("buyer"))
+    batch = models.ForeignKey(Batch, models.PROTECT, related_name="holdings", verbose_name=_("batch"))
+    cloud_order_item = models.OneToOneField(
+        Purchase, models.PROTECT, related_name="holding", verbose_name=_("flash purchase")
+    )
+    initial_qty = UnitsField(_("consigned"))
+    active_qty = UnitsField(_("units taking part"))
+    sold_equivalent_qty = equivalent_units(_("share of units resold"))
+    unsold_equivalent_qty = equivalent_units(_("share of units unsold"))
+    buyback_equivalent_qty = equivalent_units(_("share of units bought back"))
+    unit_principal = MoneyField(_("flash price"))
+    total_principal = MoneyField(_("principal"))
+    returned_principal = MoneyField(_("principal paid"), default=ZERO)
+    recognized_profit = MoneyField(_("profit recognised"), default=ZERO)
+    settled_profit = MoneyField(_("profit paid"), default=ZERO)
+    buyback_amount = MoneyField(_("buyback paid"), default=ZERO)
+    normal_refund_offset_amount = MoneyField(_("withheld for refunds"), default=ZERO)
+    platform_risk_absorbed_amount = MoneyField(_("absorbed by the platform"), default=ZERO)
+    settlement_mode = models.CharField(_("settlement mode"), max_length=32, choices=SettlementMode)
+    user_profit_rate = RateField(_("holders' share of profit"))
+    buyback_rate = RateField(_("buyback rate"))
+    status = StatusField(choices=Status, default=Status.PENDING)
+
+    start = Step([Status.PENDING], Status.CONSIGNING)
+    await_buyback = Step([Status.CONSIGNING], Status.SETTLING)
+    complete = Step([Status.CONSIGNING, Status.SETTLING], Status.COMPLETED)
+
+    scope = Batch.scope.through("batch", owner="user")
+    lock_rank = Rank.CHILD
+
+    class Meta:
+        db_table = "eb_farm_cloud_holding"
+        verbose_name = _("holding")
+        verbose_name_plural = _("holdings")
+        default_permissions = ("view",)
+        indexes = [
+            models.Index(fields=["user", "status"], name="idx_holding_user"),
+            models.Index(fields=["batch", "status"], name="idx_holding_batch"),
+        ]
+
+    def __str__(self) -> str:
+        return self.holding_no

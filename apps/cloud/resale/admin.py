@@ -1,0 +1,49 @@
+from django.contrib import admin
+
+from apps.cloud.resale.models import Allocation, Progress, ResaleStock
+from apps.core.admin import RecordAdmin
+
+
+@admin.register(ResaleStock)
+class ResaleStockAdmin(RecordAdmin):
+    list_display = (
+        "resale_stock_no",
+        "resale_sku_value",
+        "available_qty",
+        "locked_qty",
+        "effective_sold_qty",
+        "status",
+    )
+    list_select_related = ("resale_sku_value__product",)
+    list_filter = ("status",)
+    search_fields = ("=resale_stock_no", "resale_product__name")
+
+
+@admin.register(Allocation)
+class AllocationAdmin(RecordAdmin):
+    list_display = (
+        "created_at",
+        "secondary_order",
+        "batch",
+        "allocated_qty",
+        "goods_paid_amount",
+        "observation_ends_at",
+        "status",
+    )
+    list_filter = ("status", "platform_assumed")
+    search_fields = ("=secondary_order__order_no", "=batch__batch_no")
+
+
+@admin.register(Progress)
+class ProgressAdmin(RecordAdmin):
+    list_display = (
+        "created_at",
+        "batch",
+        "trigger_type",
+        "effective_sold_qty",
+        "progress_rate",
+        "confirmed_sales_amount",
+        "reached_milestone",
+    )
+    list_filter = ("is_settlement_trigger",)
+    search_fields = ("=batch__batch_no",)

@@ -1,0 +1,16 @@
+from django.apps import AppConfig
+from django.utils.translation import gettext_lazy as _
+
+
+class ResaleConfig(AppConfig):
+    name = "apps.cloud.resale"
+    verbose_name = _("Resale")
+
+    def ready(self) -> None:
+        from apps.catalog.models import Sku
+        from apps.cloud.resale.policy import POLICY
+        from apps.orders.models import BusinessType
+        from apps.orders.policies import POLICIES, SOLD_AS
+
+        POLICIES[BusinessType.CLOUD_RESALE] = POLICY
+        SOLD_AS[Sku.StockSource.CLOUD_ONLY] = BusinessType.CLOUD_RESALE

@@ -1,0 +1,53 @@
+from collections.abc import Sequence
+
+from django.utils.translation import gettext_lazy as _
+
+from apps.cloud.activities.inventory import Cause, Move, move_units
+from apps.cloud.activities.models import Batch
+from apps.cloud.resale import sales, shelf
+from apps.cloud.supply.pools import Pool
+from apps.core import errors
+from apps.core.commands import SYSTEM, Context, command
+from apps.orders.commands import complete_orders
+
+WITH_SKU = ("resale_sku",)
+
+
+@command(
+    "SYS_CW_RESALE_PUBLISH",
+    label=_("Put on resale"),
+    perm=SYSTEM,
+    states=[Batch.Status.CONSIGNING],
+    when=lambda batch: batch.resale_stock_id is None,
+    parents=WITH_SKU,
+)
+def publish_resale(ctx: Context, batch: Batch) -> None:
+    move_units(
+        ctx,
+        batch,
+        [Move(Pool.CONSIGN_FROZEN, Pool.RESALE_AVAILABLE, batch.consign_qty, Cause.RESALE_PUBLISH, batch.pk)],
+    )
+    batch.resale_stock_id = shelf.shift(ctx, batch.resale_sku, shelf.PUBLISH, batch.consign_qty, batch.batch_no).pk
+    batch.store(ctx)
+
+
+@command("SYS_CW_RESALE_EFFECTIVE", label=_("Count effective resales"), perm=SYSTEM, parents=WITH_SKU)
+def recognise_sales(ctx: Context, batch: Batch) -> None:
+    sales.recognise_sales(ctx, batch)
+    if batch.changes():
+        batch.store(ctx)
+
+
+@command("SYS_CW_BATCH_MATURE", label=_("Reach maturity"), perm=SYSTEM, states=Batch.mature.sources, parents=WITH_SKU)
+def mature_batch(ctx: Context, batch: Batch) -> None:
+    """Unsold units go off sale. Orders already placed have the grace period to take effect."""
+    if batch.maturity_at is None or ctx.now < batch.maturity_at:
+        raise errors.illegal_state(batch)
+    shelf.shift(ctx, batch.resale_sku, shelf.WITHDRAW, batch.remaining_qty, batch.batch_no)
+    batch.mature(ctx)
+    ctx.emit("batch.matured", batch)
+
+
+@command("SYS_CW_RESALE_COMPLETE", label=_("Complete resale orders"), perm=SYSTEM)
+def complete_resale_orders(ctx: Context, *, ids: Sequence[int]) -> None:
+    complete_orders(ctx, ids)

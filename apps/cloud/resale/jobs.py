@@ -1,0 +1,36 @@
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db.models import QuerySet
+
+from apps.cloud.activities.models import Batch
+from apps.cloud.resale import commands, sales
+from apps.cloud.resale.models import Allocation
+from apps.core.background.jobs import job
+from apps.core.background.outbox import consumer
+from apps.core.commands import Context
+from apps.orders.models import BusinessType, Order
+
+
+@consumer("batch.started", "resale.publish")
+def publish_started_batch(ctx: Context, batch: Batch, payload: dict[str, Any]) -> bool:
+    if applies := commands.publish_resale.applies_to(batch):
+        commands.publish_resale(ctx, batch)
+    return applies
+
+
+# Each run rewrites every holding of a batch that sold, so runs are spaced out.
+@job("resale.recognise_sales", commands.recognise_sales, every=timedelta(minutes=1))
+def with_ripe_sales(now: datetime) -> QuerySet:
+    return Batch.objects.filter(pk__in=sales.ripe_allocations(now).values("batch"))
+
+
+@job("resale.mature", commands.mature_batch)
+def maturing(now: datetime) -> QuerySet:
+    return Batch.objects.filter(status=Batch.Status.CONSIGNING, maturity_at__lte=now)
+
+
+@job("resale.complete_orders", commands.complete_resale_orders, every=timedelta(minutes=1), in_sets=True)
+def past_observation(now: datetime) -> QuerySet:
+    received = Order.objects.filter(status=Order.Status.RECEIVED, business_type=BusinessType.CLOUD_RESALE)
+    return received.exclude(allocations__status__in=Allocation.IN_FLIGHT)

@@ -1,0 +1,157 @@
+from django.db import models
+from django.db.models import F, Q
+from django.utils.translation import gettext_lazy as _
+
+from apps.catalog.models import Product, Sku
+from apps.cloud.activities.models import Batch
+from apps.core.records import Journal, Rank, Step, Versioned
+from apps.core.scopes.declaration import Scope
+from apps.core.types.fields import KeyField, MoneyField, NumberField, RateField, SnapshotField, StatusField, UnitsField
+from apps.core.types.money import ZERO
+from apps.orders.models import GroupOrder, Order, OrderLine
+
+
+class ResaleStock(Versioned):
+    """The bridge from one shop SKU to the batches that it sells. The SKU's lock guards it."""
+
+    class Status(models.TextChoices):
+        DRAFT = "draft", _("Draft")
+        ON_SALE = "on_sale", _("On sale")
+        PAUSED = "paused", _("Paused")
+        CLEARING = "clearing", _("Off sale, orders in flight")
+        CLOSED = "closed", _("Closed")
+
+    resale_stock_no = NumberField(_("resale stock no."), prefix="RS")
+    resale_product = models.ForeignKey(Product, models.PROTECT, related_name="+", verbose_name=_("resale product"))
+    resale_sku_value = models.OneToOneField(
+        Sku, models.PROTECT, related_name="resale_stock", verbose_name=_("resale SKU")
+    )
+    resale_sku_unique_snapshot = models.CharField(_("SKU no."), max_length=32)
+    stock_source = models.CharField(_("stock source"), max_length=16, choices=Sku.StockSource, default="cloud_only")
+    published_qty = UnitsField(_("put on sale"), default=0)
+    available_qty = UnitsField(_("available"), default=0)
+    locked_qty = UnitsField(_("in resale orders"), default=0)
+    effective_sold_qty = UnitsField(_("resold"), default=0)
+    returned_qty = UnitsField(_("taken off sale"), default=0)
+    is_visible = models.BooleanField(_("shown in the shop"), default=False)
+    is_saleable = models.BooleanField(_("can be ordered"), default=False)
+    last_reconciled_at = models.DateTimeField(_("last matched with the SKU"), null=True)
+    status = StatusField(choices=Status, default=Status.DRAFT)
+
+    open = Step([Status.DRAFT, Status.CLEARING, Status.CLOSED], Status.ON_SALE)
+    clear = Step([Status.ON_SALE], Status.CLEARING)
+    close = Step([Status.ON_SALE, Status.CLEARING], Status.CLOSED)
+
+    scope = Scope("cloud", "finance")
+    lock_rank = Rank.CHILD
+
+    class Meta:
+        db_table = "eb_farm_cloud_resale_stock"
+        verbose_name = _("resale stock")
+        verbose_name_plural = _("resale stocks")
+        default_permissions = ("view",)
+        constraints = [
+            models.CheckConstraint(name="resale_stock_cloud_only", condition=Q(stock_source="cloud_only")),
+            models.CheckConstraint(
+                name="resale_stock_adds_up",
+                condition=Q(
+                    published_qty=F("available_qty") + F("locked_qty") + F("effective_sold_qty") + F("returned_qty")
+                ),
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.resale_stock_no
+
+
+class Allocation(Versioned):
+    """The part of a resale order line that one batch supplies."""
+
+    class Status(models.TextChoices):
+        LOCKED = "locked", _("Ordered, unpaid")
+        FULFILLING = "fulfilling", _("Being delivered")
+        OBSERVING = "observing", _("In the after-sale period")
+        EFFECTIVE = "effective", _("Effective")
+        REFUNDED = "refunded", _("Refunded")
+        RELEASED = "released", _("Released")
+
+    secondary_group_order = models.ForeignKey(
+        GroupOrder, models.PROTECT, related_name="+", verbose_name=_("group order")
+    )
+    secondary_order = models.ForeignKey(Order, models.PROTECT, related_name="allocations", verbose_name=_("order"))
+    secondary_order_product = models.ForeignKey(
+        OrderLine, models.PROTECT, related_name="allocations", verbose_name=_("order line")
+    )
+    resale_stock = models.ForeignKey(
+        ResaleStock, models.PROTECT, related_name="allocations", verbose_name=_("resale stock")
+    )
+    batch = models.ForeignKey(Batch, models.PROTECT, related_name="allocations", verbose_name=_("batch"))
+    allocated_qty = UnitsField(_("quantity"))
+    goods_paid_amount = MoneyField(_("paid for the goods"))
+    platform_subsidy_amount = MoneyField(_("platform subsidy"), default=ZERO)
+    recognized_sales_amount = MoneyField(_("confirmed sales"), default=ZERO)
+    gross_effective_qty = UnitsField(_("resold, gross"), default=0)
+    reversed_qty = UnitsField(_("resales reversed"), default=0)
+    net_effective_qty = UnitsField(_("resold"), default=0)
+    observation_ends_at = models.DateTimeField(_("observation ends at"), null=True)
+    effective_at = models.DateTimeField(_("took effect at"), null=True)
+    platform_assumed = models.BooleanField(_("taken over by the platform"), default=False)
+    status = StatusField(choices=Status, default=Status.LOCKED)
+
+    IN_FLIGHT = (Status.LOCKED, Status.FULFILLING, Status.OBSERVING)
+    pay = Step([Status.LOCKED], Status.FULFILLING)
+    release = Step([Status.LOCKED], Status.RELEASED)
+    observe = Step([Status.FULFILLING], Status.OBSERVING)
+    take_effect = Step([Status.OBSERVING], Status.EFFECTIVE)
+
+    scope = Batch.scope.through("batch")
+    lock_rank = Rank.CHILD
+    frozen_fields = ("allocated_qty", "goods_paid_amount", "platform_subsidy_amount")
+
+    class Meta:
+        db_table = "eb_farm_cloud_resale_allocation"
+        verbose_name = _("resale allocation")
+        verbose_name_plural = _("resale allocations")
+        default_permissions = ("view",)
+        constraints = [
+            models.UniqueConstraint(fields=["secondary_order_product", "batch"], name="uk_resale_allocation")
+        ]
+        indexes = [models.Index(fields=["status", "observation_ends_at", "batch"], name="idx_allocation_observation")]
+
+    def __str__(self) -> str:
+        return f"{self._meta.verbose_name} #{self.pk}"
+
+
+class Progress(Journal):
+    """A batch's cumulative sales after one change, and the milestone that this reached."""
+
+    class Trigger(models.TextChoices):
+        RESALE_EFFECTIVE = "resale_effective", _("Resale took effect")
+        FINAL = "final", _("Final settlement")
+
+    batch = models.ForeignKey(Batch, models.PROTECT, related_name="progress", verbose_name=_("batch"))
+    trigger_type = models.CharField(_("cause"), max_length=32, choices=Trigger)
+    trigger_id = models.BigIntegerField(_("source id"))
+    effective_sold_qty = UnitsField(_("resold"))
+    consign_qty = UnitsField(_("consigned"))
+    progress_rate = RateField(_("resale progress"))
+    confirmed_sales_amount = MoneyField(_("confirmed sales"))
+    sold_principal_amount = MoneyField(_("principal of resold units"))
+    distributable_profit = MoneyField(_("distributable profit"))
+    previous_milestone = models.PositiveSmallIntegerField(_("milestone before"))
+    reached_milestone = models.PositiveSmallIntegerField(_("milestone reached"))
+    crossed_milestones = SnapshotField(_("milestones crossed"), default=list)
+    is_settlement_trigger = models.BooleanField(_("triggers a settlement"))
+    calculation_version = models.PositiveIntegerField(_("calculation version"), default=1)
+    idempotency_key = KeyField(_("result key"), max_length=128, unique=True)
+
+    scope = Batch.scope.through("batch")
+
+    class Meta:
+        db_table = "eb_farm_cloud_batch_progress"
+        verbose_name = _("progress step")
+        verbose_name_plural = _("progress steps")
+        default_permissions = ("view",)
+
+    def __str__(self) -> str:
+        return f"{self._meta.verbose_name} #{self.pk}"

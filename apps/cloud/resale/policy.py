@@ -1,0 +1,119 @@
+"""What placing, paying, cancelling or receiving a resale order does to its batches."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from django.utils.translation import gettext as _
+
+from apps.catalog.models import Sku, StockFlow
+from apps.catalog.stock import change_stock
+from apps.cloud.activities.inventory import Cause, Move, move_units
+from apps.cloud.activities.models import Batch
+from apps.cloud.resale import shelf
+from apps.cloud.resale.models import Allocation, ResaleStock
+from apps.cloud.supply.pools import Pool
+from apps.core.commands import Context
+from apps.core.errors import BusinessError
+from apps.core.records import store_all
+from apps.core.types.money import split
+from apps.orders.models import FinancePolicy, OrderBinding, OrderLine
+from apps.orders.policies import Policy
+
+
+def reserve(ctx: Context, lines: Sequence[OrderLine]) -> list[ResaleStock]:
+    """First expired, first out."""
+    selling = Batch.objects.filter(
+        resale_sku__in=[line.sku_id for line in lines],
+        status=Batch.Status.CONSIGNING,
+        maturity_at__gt=ctx.now,
+        remaining_qty__gt=0,
+    )
+    batches = sorted(ctx.lock(selling), key=lambda batch: (batch.maturity_at, batch.pk))
+    stocks = [
+        _allocate(ctx, line, [batch for batch in batches if batch.resale_sku_id == line.sku_id]) for line in lines
+    ]
+    store_all(ctx, batches)
+    return stocks
+
+
+def _allocate(ctx: Context, line: OrderLine, batches: Sequence[Batch]) -> ResaleStock:
+    taken: dict[Batch, int] = {}
+    for batch in batches:
+        if quantity := min(batch.remaining_qty, line.quantity - sum(taken.values())):
+            taken[batch] = quantity
+    if (found := sum(taken.values())) < line.quantity:
+        message = _("%(sku)s has %(stock)s in stock, but %(needed)s are needed.")
+        raise BusinessError("INSUFFICIENT_STOCK", message % {"sku": line, "stock": found, "needed": line.quantity})
+    stock = shelf.shift(ctx, line.sku, shelf.ORDER, line.quantity, line.order.order_no)
+    quantities = list(taken.values())
+    paid, subsidy = split(line.paid_amount, quantities), split(line.subsidy_amount, quantities)
+    for position, (batch, quantity) in enumerate(taken.items()):
+        allocation = Allocation.objects.create(
+            secondary_group_order_id=line.order.group_order_id,
+            secondary_order=line.order,
+            secondary_order_product=line,
+            resale_stock=stock,
+            batch=batch,
+            allocated_qty=quantity,
+            goods_paid_amount=paid[position],
+            platform_subsidy_amount=subsidy[position],
+        )
+        move_units(
+            ctx, batch, [Move(Pool.RESALE_AVAILABLE, Pool.RESALE_LOCKED, quantity, Cause.RESALE_LOCK, allocation.pk)]
+        )
+    return stock
+
+
+def _lock_allocations(ctx: Context, bindings: Sequence[OrderBinding], *, with_skus: bool = False) -> list[Allocation]:
+    rows = Allocation.objects.filter(secondary_order_product__in=[binding.order_product_id for binding in bindings])
+    keys = list(rows.values_list("batch", "batch__resale_sku", "batch__buyback_sku"))
+    if with_skus:
+        ctx.lock(Sku.objects.filter(pk__in={pk for _batch_id, *sku_ids in keys for pk in sku_ids}))
+    batches = {batch.pk: batch for batch in ctx.lock(Batch.objects.filter(pk__in=[key[0] for key in keys]))}
+    allocations = ctx.lock(rows)
+    for allocation in allocations:
+        allocation.batch = batches[allocation.batch_id]
+    return allocations
+
+
+def paid(ctx: Context, bindings: Sequence[OrderBinding]) -> None:
+    Allocation.pay.take_all(ctx, _lock_allocations(ctx, bindings))
+
+
+def cancelled(ctx: Context, bindings: Sequence[OrderBinding]) -> None:
+    allocations = _lock_allocations(ctx, bindings, with_skus=True)
+    for allocation in allocations:
+        batch, quantity, order_no = allocation.batch, allocation.allocated_qty, allocation.secondary_order.order_no
+        pools = (Pool.RESALE_LOCKED, Pool.RESALE_AVAILABLE)
+        if allocation.platform_assumed:
+            pools = (Pool.PLATFORM_ASSUMED, Pool.PLATFORM_BUYBACK_STOCK)
+            change_stock(ctx, ctx.lock_row(Sku, batch.buyback_sku_id), quantity, StockFlow.Type.BUYBACK, order_no)
+        move_units(ctx, batch, [Move(*pools, quantity, Cause.RESALE_RELEASE, allocation.pk)])
+        batch.store(ctx)
+        event = shelf.RESTOCK if batch.status == Batch.Status.CONSIGNING else shelf.DROP
+        shelf.shift(ctx, ctx.lock_row(Sku, batch.resale_sku_id), event, quantity, order_no)
+    Allocation.release.take_all(ctx, allocations)
+
+
+def received(ctx: Context, bindings: Sequence[OrderBinding]) -> None:
+    allocations = _lock_allocations(ctx, bindings)
+    for allocation in allocations:
+        batch = allocation.batch
+        allocation.observation_ends_at = ctx.now + timedelta(days=batch.rule_snapshot["secondary_after_sale_days"])
+        if not allocation.platform_assumed:
+            move = Move(
+                Pool.RESALE_LOCKED, Pool.RESALE_OBSERVING, allocation.allocated_qty, Cause.RESALE_RECEIVE, allocation.pk
+            )
+            move_units(ctx, batch, [move])
+    Allocation.observe.take_all(ctx, allocations)
+
+
+POLICY = Policy(
+    FinancePolicy.FARM_MANAGED,
+    OrderBinding.StockPolicy.CLOUD_RESALE,
+    OrderBinding.FulfillmentPolicy.NORMAL,
+    paid=paid,
+    cancelled=cancelled,
+    received=received,
+    reserve=reserve,
+)

@@ -1,0 +1,108 @@
+"""Turns resale orders into a batch's progress. The batch and its resale SKU must be locked."""
+
+from datetime import datetime
+from decimal import Decimal
+
+from django.db.models import F, Q, QuerySet
+
+from apps.cloud.activities.inventory import Cause, Move, move_units, units_in
+from apps.cloud.activities.models import Batch
+from apps.cloud.activities.rules import MILESTONES, reached_milestone
+from apps.cloud.purchases.holdings import Holders
+from apps.cloud.purchases.models import EQUIVALENT_PLACES
+from apps.cloud.resale import shelf
+from apps.cloud.resale.models import Allocation, Progress
+from apps.cloud.supply.pools import Pool
+from apps.core.commands import Context
+from apps.core.records import bulk, store_all
+from apps.core.types.money import split
+
+
+def ripe_allocations(now: datetime) -> QuerySet[Allocation]:
+    """Past their observation. One that ends after the grace deadline waits for the platform to take it over."""
+    counts = Q(platform_assumed=True) | Q(observation_ends_at__lte=F("batch__maturity_grace_deadline_at"))
+    return Allocation.objects.filter(counts, status=Allocation.Status.OBSERVING, observation_ends_at__lte=now)
+
+
+def recognise_sales(ctx: Context, batch: Batch) -> None:
+    """All that is ripe makes one progress step. The caller stores the batch."""
+    ripe = list(ripe_allocations(ctx.now).filter(batch=batch).order_by("pk").values_list("pk", flat=True))
+    sold_before, units = batch.net_effective_sold_qty, 0
+    for ids in bulk.chunks(ripe):
+        allocations = ctx.lock(Allocation.objects.filter(pk__in=ids))
+        moves = []
+        for allocation in allocations:
+            quantity = allocation.gross_effective_qty = allocation.net_effective_qty = allocation.allocated_qty
+            allocation.recognized_sales_amount = allocation.goods_paid_amount + allocation.platform_subsidy_amount
+            allocation.effective_at = ctx.now
+            units += quantity
+            if not allocation.platform_assumed:
+                batch.gross_effective_sold_qty += quantity
+                batch.net_effective_sold_qty += quantity
+                batch.confirmed_sales_amount += allocation.recognized_sales_amount
+                moves.append(
+                    Move(Pool.RESALE_OBSERVING, Pool.RESALE_SOLD, quantity, Cause.RESALE_EFFECTIVE, allocation.pk)
+                )
+        Allocation.take_effect.take_all(ctx, allocations)
+        move_units(ctx, batch, moves)
+    shelf.shift(ctx, batch.resale_sku, shelf.SELL, units, batch.batch_no)
+    if batch.net_effective_sold_qty != sold_before:
+        _spread_sold_units(ctx, batch)
+        record_progress(ctx, batch, Progress.Trigger.RESALE_EFFECTIVE, ripe[-1])
+
+
+def record_progress(ctx: Context, batch: Batch, trigger: str, trigger_id: int) -> Progress:
+    sold, previous = batch.net_effective_sold_qty, batch.current_milestone
+    reached = reached_milestone(sold, batch.consign_qty)
+    batch.current_milestone = max(previous, reached)
+    batch.distributable_profit = batch.terms.distributable_profit(sold, batch.confirmed_sales_amount)
+    if reached > previous:
+        ctx.emit("batch.milestone_reached", batch, milestone=reached)
+    return Progress.objects.create(
+        batch=batch,
+        trigger_type=trigger,
+        trigger_id=trigger_id,
+        effective_sold_qty=sold,
+        consign_qty=batch.consign_qty,
+        progress_rate=batch.progress_rate,
+        confirmed_sales_amount=batch.confirmed_sales_amount,
+        sold_principal_amount=batch.terms.principal_pool(sold),
+        distributable_profit=batch.distributable_profit,
+        previous_milestone=previous,
+        reached_milestone=reached,
+        crossed_milestones=[milestone for milestone in MILESTONES if previous < milestone <= reached],
+        is_settlement_trigger=reached > previous,
+        idempotency_key=f"{batch.pk}:{trigger}:{trigger_id}",
+    )
+
+
+def cut_over(ctx: Context, batch: Batch) -> None:
+    """Orders still in flight become the platform's, and unsold units await their buyback."""
+    in_flight = list(batch.allocations.filter(status__in=Allocation.IN_FLIGHT).values_list("pk", flat=True))
+    for ids in bulk.chunks(in_flight):
+        allocations = ctx.lock(Allocation.objects.filter(pk__in=ids))
+        for allocation in allocations:
+            allocation.platform_assumed = True
+            batch.platform_assumed_inflight_qty += allocation.allocated_qty
+        store_all(ctx, allocations)
+    destinations = {
+        Pool.RESALE_LOCKED: Pool.PLATFORM_ASSUMED,
+        Pool.RESALE_OBSERVING: Pool.PLATFORM_ASSUMED,
+        Pool.RESALE_AVAILABLE: Pool.BUYBACK_PENDING,
+        Pool.CONSIGN_FROZEN: Pool.BUYBACK_PENDING,
+    }
+    move_units(
+        ctx,
+        batch,
+        [Move(pool, to, units_in(batch, pool), Cause.CUTOVER, batch.pk) for pool, to in destinations.items()],
+    )
+    batch.ownership_cutover_at = ctx.now
+
+
+def _spread_sold_units(ctx: Context, batch: Batch) -> None:
+    holders = Holders(batch)
+    shares = split(Decimal(batch.net_effective_sold_qty), holders.weights, EQUIVALENT_PLACES)
+    for holdings in holders.locked_chunks(ctx):
+        for position, holding in holdings.items():
+            holding.sold_equivalent_qty = shares[position]
+        store_all(ctx, list(holdings.values()))

@@ -1,0 +1,68 @@
+from django.contrib import admin
+from django.utils.translation import gettext_lazy as _
+
+from apps.cloud.settlement.models import Buyback, LedgerRow
+from apps.core.admin import Queue, RecordAdmin
+
+
+@admin.register(LedgerRow)
+class LedgerRowAdmin(RecordAdmin):
+    list_display = ("ledger_no", "user", "batch", "milestone", "ledger_type", "amount", "ledger_status", "created_at")
+    list_filter = ("ledger_status", "posting_status", "ledger_type", "milestone", "created_at")
+    search_fields = ("=ledger_no", "=user__username", "=batch__batch_no", "=holding__holding_no")
+    record_template = "cloud/ledger_row.html"
+    sections = (
+        (
+            _("Payout"),
+            (
+                "user",
+                "batch",
+                "holding",
+                "milestone",
+                "ledger_type",
+                "amount",
+                "posting_status",
+                "posting",
+                "balance_bill",
+            ),
+        ),
+    )
+    queues = (
+        Queue(_("Large payouts to review"), "settlement.review_ledger", {"ledger_status__in": "pending_review,frozen"}),
+    )
+
+
+@admin.register(Buyback)
+class BuybackAdmin(RecordAdmin):
+    list_display = (
+        "buyback_no",
+        "user",
+        "batch",
+        "remaining_equivalent_qty",
+        "physical_qty",
+        "buyback_amount",
+        "payable_amount",
+        "status",
+    )
+    list_filter = ("status",)
+    search_fields = ("=buyback_no", "=user__username", "=batch__batch_no")
+    sections = (
+        (
+            _("Payout"),
+            (
+                "user",
+                "batch",
+                "holding",
+                "remaining_equivalent_qty",
+                "unit_principal",
+                "buyback_rate",
+                "buyback_amount",
+                "payable_amount",
+            ),
+        ),
+        (_("Review"), ("prepared_by", "prepared_at", "reviewed_by", "reviewed_at", "review_remark")),
+    )
+    queues = (
+        Queue(_("Buybacks to recalculate"), "settlement.recalculate_buyback", {"status": "rejected"}),
+        Queue(_("Failed buybacks"), "settlement.execute_buyback", {"status": "execution_failed"}, alarm=True),
+    )

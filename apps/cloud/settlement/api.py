@@ -1,0 +1,42 @@
+import django_filters
+from rest_framework import serializers
+
+from apps.cloud.settlement.models import LedgerRow
+from apps.core.api.serializers import RowSerializer
+from apps.core.api.views import BuyerViewSet, routes
+
+
+class LedgerRowSerializer(RowSerializer):
+    holding_id = serializers.IntegerField()
+
+    class Meta:
+        model = LedgerRow
+        fields = (
+            *("id", "ledger_no", "holding_id", "ledger_type", "milestone", "direction", "amount", "ledger_status"),
+            *(
+                "cumulative_effective_qty",
+                "cumulative_due_amount",
+                "historical_ledger_amount",
+                "created_at",
+                "settled_at",
+            ),
+        )
+
+
+class LedgerFilter(django_filters.FilterSet):
+    holding_id = django_filters.NumberFilter(min_value=1, max_value=10**18, decimal_places=0)
+
+    class Meta:
+        model = LedgerRow
+        fields = ("holding_id", "ledger_type", "ledger_status")
+
+
+class LedgerViewSet(BuyerViewSet):
+    """Every payout of the buyer's holdings. A settled row has a wallet bill with its `ledger_no`."""
+
+    queryset = LedgerRow.objects.order_by("-pk")
+    serializer_class = LedgerRowSerializer
+    filterset_class = LedgerFilter
+
+
+urlpatterns = routes({"cloud/ledger": LedgerViewSet})

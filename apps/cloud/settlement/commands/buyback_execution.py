@@ -1,0 +1,83 @@
+from django.db.models import QuerySet
+from django.utils.translation import gettext_lazy as _
+
+from apps.catalog.models import StockFlow
+from apps.catalog.stock import change_stock
+from apps.cloud.activities.inventory import Cause, Move, move_units
+from apps.cloud.activities.models import Batch
+from apps.cloud.purchases.models import Holding
+from apps.cloud.settlement.commands.nodes import close_batch
+from apps.cloud.settlement.commands.posting import complete_buybacks
+from apps.cloud.settlement.ledger import ledger_row
+from apps.cloud.settlement.models import Buyback, LedgerRow
+from apps.cloud.settlement.rules import BUYBACK
+from apps.cloud.supply.pools import Pool
+from apps.core.commands import SYSTEM, Context, command
+from apps.core.records import bulk
+
+
+def executable(batch: Batch) -> QuerySet[Buyback]:
+    return batch.buybacks.filter(status__in=Buyback.EXECUTABLE).order_by("pk")
+
+
+@command(
+    "CW_BUYBACK_EXECUTE",
+    label=_("Execute approved buybacks"),
+    perm="settlement.execute_buyback",
+    hint=_(
+        "Writes the ledger rows and moves the goods into platform stock. This also happens by itself after approval."
+    ),
+    states=[Batch.Status.BUYING_BACK],
+    when=lambda batch: executable(batch).exists(),
+    parents=("buyback_sku",),
+    domain="finance",
+)
+def execute_buybacks(ctx: Context, batch: Batch) -> None:
+    for keys in bulk.chunks(executable(batch).values_list("pk", "holding")):
+        holdings = {row.pk: row for row in ctx.lock(Holding.objects.filter(pk__in=[holding for _pk, holding in keys]))}
+        buybacks = ctx.lock(Buyback.objects.filter(pk__in=[pk for pk, _holding in keys]))
+        ledger_ids = _write_ledger(batch, buybacks, holdings)
+        flow = _take_goods(ctx, batch, buybacks)
+        for buyback in buybacks:
+            buyback.ledger_id = ledger_ids.get(buyback.holding_id)
+            buyback.platform_stock_flow = flow if buyback.physical_qty else None
+            buyback.executed_by, buyback.executed_at = ctx.actor, ctx.now
+            buyback.failure_step = buyback.last_error = ""
+        Buyback.execute.take_all(ctx, buybacks)
+        complete_buybacks(ctx, [buyback for buyback in buybacks if not buyback.payable_amount])
+        Holding.complete.take_all(ctx, list(holdings.values()))
+    ctx.emit("batch.buybacks_executed", batch)
+    batch.store(ctx) if batch.buybacks.filter(executed_at__isnull=True).exists() else close_batch(ctx, batch)
+
+
+def _write_ledger(batch: Batch, buybacks: list[Buyback], holdings: dict[int, Holding]) -> dict[int, int]:
+    """Returns the new rows' ids by holding."""
+    rows = [
+        ledger_row(batch, holdings[buyback.holding_id], BUYBACK, buyback.payable_amount, buyback.calculation_snapshot)
+        for buyback in buybacks
+        if buyback.payable_amount
+    ]
+    bulk.insert(LedgerRow, rows)
+    return dict(
+        LedgerRow.objects.filter(idempotency_key__in=[row["idempotency_key"] for row in rows]).values_list(
+            "holding", "pk"
+        )
+    )
+
+
+def _take_goods(ctx: Context, batch: Batch, buybacks: list[Buyback]) -> StockFlow | None:
+    pools = (Pool.BUYBACK_PENDING, Pool.PLATFORM_BUYBACK_STOCK)
+    move_units(ctx, batch, [Move(*pools, buyback.physical_qty, Cause.BUYBACK, buyback.pk) for buyback in buybacks])
+    units = sum(buyback.physical_qty for buyback in buybacks)
+    batch.buyback_qty += units
+    return change_stock(ctx, batch.buyback_sku, units, StockFlow.Type.BUYBACK, batch.batch_no) if units else None
+
+
+@command("SYS_CW_BUYBACK_FAILED", label=_("Record a failed execution"), perm=SYSTEM)
+def record_execution_failure(ctx: Context, batch: Batch, *, step: str, reason: str) -> None:
+    """The execution itself was rolled back whole."""
+    for ids in bulk.chunks(executable(batch).values_list("pk", flat=True)):
+        buybacks = ctx.lock(Buyback.objects.filter(pk__in=ids))
+        for buyback in buybacks:
+            buyback.failure_step, buyback.last_error = step, reason
+        Buyback.fail.take_all(ctx, buybacks)

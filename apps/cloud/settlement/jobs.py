@@ -1,0 +1,49 @@
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db.models import F, Q, QuerySet
+
+from apps.cloud.activities.models import Batch
+from apps.cloud.settlement import commands
+from apps.cloud.settlement.models import Buyback, LedgerRow
+from apps.core.background.jobs import job
+from apps.core.background.outbox import consumer
+from apps.core.commands import Context
+
+RETRY_EXECUTION_AFTER = timedelta(minutes=30)
+
+
+@consumer("batch.milestone_reached", "settlement.milestone")
+def settle_reached_milestone(ctx: Context, batch: Batch, payload: dict[str, Any]) -> bool:
+    if behind := batch.settled_milestone < batch.current_milestone:
+        commands.settle_milestones(ctx, batch)
+    return behind
+
+
+@job("settlement.final", commands.settle_finally)
+def sold_out_or_past_grace(now: datetime) -> QuerySet:
+    sold_out = Q(status__in=Batch.SETTLING, net_effective_sold_qty=F("consign_qty"))
+    return Batch.objects.filter(sold_out | Q(status=Batch.Status.MATURED, maturity_grace_deadline_at__lte=now))
+
+
+def execute_or_record_failure(ctx: Context, batch: Batch) -> None:
+    try:
+        commands.execute_buybacks(ctx, batch)
+    except Exception as error:
+        step = getattr(error, "code", type(error).__name__)
+        commands.record_execution_failure(ctx, batch, step=str(step)[:64], reason=str(error)[:500])
+        raise
+
+
+@job("settlement.execute_buybacks", execute_or_record_failure, label=commands.execute_buybacks.label)
+def with_approved_buybacks(now: datetime) -> QuerySet:
+    retry = Q(status=Buyback.Status.EXECUTION_FAILED, updated_at__lte=now - RETRY_EXECUTION_AFTER)
+    return Batch.objects.filter(
+        pk__in=Buyback.objects.filter(Q(status=Buyback.Status.APPROVED) | retry).values("batch")
+    )
+
+
+@job("settlement.post", commands.post_ledger_rows, in_sets=True)
+def postable_rows(now: datetime) -> QuerySet:
+    untried_or_due = Q(posting__isnull=True) | Q(posting__next_retry_at__lte=now)
+    return LedgerRow.objects.filter(untried_or_due, ledger_status=LedgerRow.Status.POSTABLE)

@@ -1,0 +1,182 @@
+from django.db import models
+from django.db.models import Q
+from django.utils.translation import gettext_lazy as _
+
+from apps.accounts.models import User
+from apps.catalog.models import Product, Sku, StockFlow
+from apps.cloud.activities.models import Batch
+from apps.cloud.purchases.models import Holding, equivalent_units
+from apps.core.records import Rank, Step, Versioned
+from apps.core.types.fields import KeyField, MoneyField, NumberField, RateField, SnapshotField, StatusField, UnitsField
+from apps.core.types.money import ZERO
+from apps.wallets.models import Bill, Direction, FinancialPosting
+
+# A scope on a farm or an activity reaches money only if it is in the finance domain.
+FINANCE_SCOPE = Batch.scope.through("batch", domains=("finance",), owner="user")
+
+
+class LedgerRow(Versioned):
+    """One amount owed to a holder. It reaches the wallet through a posting, and never changes."""
+
+    class Type(models.TextChoices):
+        PRINCIPAL = "principal", _("Principal")
+        PROFIT = "profit", _("Profit")
+        BUYBACK = "buyback", _("Buyback payment")
+        CREDIT_ADJUSTMENT = "credit_adjustment", _("Credit adjustment")
+        DEBIT_REVERSAL = "debit_reversal", _("Debit reversal")
+
+    class Status(models.TextChoices):
+        PENDING_CHECK = "pending_check", _("To be checked")
+        POSTABLE = "postable", _("Ready to post")
+        PENDING_REVIEW = "pending_review", _("Awaiting review")
+        FROZEN = "frozen", _("Frozen")
+        SETTLED = "settled", _("Settled")
+        REVERSED = "reversed", _("Reversed")
+        VOID = "void", _("Void")
+
+    class PostingStatus(models.TextChoices):
+        UNPOSTED = "unposted", _("Not posted")
+        PROCESSING = "processing", _("Processing")
+        SUCCEEDED = "succeeded", _("Succeeded")
+        FAILED = "failed", _("Failed")
+        RECOVERY_PENDING = "recovery_pending", _("Awaiting recovery")
+
+    MILESTONES = [*((str(percent), f"{percent}%") for percent in (0, 25, 50, 75, 100)), ("final", _("Final"))]
+
+    ledger_no = NumberField(_("ledger no."), prefix="LG")
+    user = models.ForeignKey(User, models.PROTECT, related_name="ledger_rows", verbose_name=_("buyer"))
+    holding = models.ForeignKey(Holding, models.PROTECT, related_name="ledger_rows", verbose_name=_("holding"))
+    batch = models.ForeignKey(Batch, models.PROTECT, related_name="ledger_rows", verbose_name=_("batch"))
+    ledger_type = models.CharField(_("type"), max_length=32, choices=Type)
+    milestone = models.CharField(_("milestone"), max_length=8, choices=MILESTONES)
+    direction = models.CharField(_("direction"), max_length=8, choices=Direction, default=Direction.CREDIT)
+    amount = MoneyField(_("amount"))
+    cumulative_effective_qty = equivalent_units(_("share of units resold"))
+    cumulative_due_amount = MoneyField(_("due in all"))
+    historical_ledger_amount = MoneyField(_("in earlier rows"))
+    pending_posting_amount = MoneyField(_("of which not yet posted"))
+    rounding_adjustment_amount = MoneyField(_("rounding at the end"), default=ZERO)
+    calculation_version = models.PositiveIntegerField(_("calculation version"), default=1)
+    calculation_snapshot = SnapshotField(_("calculation"))
+    platform_cost_policy_snapshot = SnapshotField(_("who bears operating costs"))
+    ledger_status = StatusField(choices=Status)
+    posting_status = models.CharField(
+        _("posting"), max_length=16, choices=PostingStatus, default=PostingStatus.UNPOSTED
+    )
+    posting = models.OneToOneField(
+        FinancialPosting, models.PROTECT, null=True, related_name="ledger_row", verbose_name=_("posting")
+    )
+    balance_bill = models.OneToOneField(
+        Bill, models.PROTECT, null=True, related_name="ledger_row", verbose_name=_("wallet bill")
+    )
+    idempotency_key = KeyField(_("result key"), max_length=128, unique=True)
+    settled_at = models.DateTimeField(_("settled at"), null=True)
+
+    approve = Step([Status.PENDING_REVIEW, Status.FROZEN], Status.POSTABLE, "ledger_status")
+    refuse = Step([Status.PENDING_REVIEW], Status.FROZEN, "ledger_status")
+    void = Step([Status.FROZEN], Status.VOID, "ledger_status")
+    settle = Step([Status.POSTABLE], Status.SETTLED, "ledger_status")
+
+    scope = FINANCE_SCOPE
+    lock_rank = Rank.LEDGER
+    frozen_fields = ("amount", "direction", "ledger_type", "user_id", "holding_id", "calculation_snapshot")
+
+    class Meta:
+        db_table = "eb_farm_cloud_user_ledger"
+        verbose_name = _("ledger row")
+        verbose_name_plural = _("consignment ledger")
+        default_permissions = ("view",)
+        permissions = [("review_ledger", _("Review large ledger rows"))]
+        constraints = [models.CheckConstraint(name="ledger_positive", condition=Q(amount__gt=0))]
+        indexes = [models.Index(fields=["ledger_status", "id"], name="idx_ledger_status")]
+
+    def __str__(self) -> str:
+        return self.ledger_no
+
+    @property
+    def status(self) -> str:
+        return self.ledger_status
+
+    def get_status_display(self) -> str:
+        return self.get_ledger_status_display()
+
+
+class Buyback(Versioned):
+    class Status(models.TextChoices):
+        PREPARED = "prepared", _("Prepared")
+        PENDING_REVIEW = "pending_review", _("Awaiting review")
+        APPROVED = "approved", _("Approved")
+        REJECTED = "rejected", _("Rejected")
+        EXECUTING = "executing", _("Executing")
+        EXECUTION_FAILED = "execution_failed", _("Execution failed")
+        POSTING_PENDING = "posting_pending", _("Executed, not yet posted")
+        SUCCEEDED = "succeeded", _("Succeeded")
+        FROZEN = "frozen", _("Frozen")
+        VOID = "void", _("Void")
+
+    buyback_no = NumberField(_("buyback no."), prefix="BB")
+    batch = models.ForeignKey(Batch, models.PROTECT, related_name="buybacks", verbose_name=_("batch"))
+    holding = models.OneToOneField(Holding, models.PROTECT, related_name="buyback", verbose_name=_("holding"))
+    user = models.ForeignKey(User, models.PROTECT, related_name="+", verbose_name=_("buyer"))
+    remaining_equivalent_qty = equivalent_units(_("share of units unsold"))
+    physical_qty = UnitsField(_("units into platform stock"))
+    unit_principal = MoneyField(_("flash price"))
+    buyback_rate = RateField(_("buyback rate"))
+    buyback_amount = MoneyField(_("buyback amount"))
+    payable_amount = MoneyField(_("to pay, after withholding"))
+    calculation_snapshot = SnapshotField(_("calculation"))
+    calculation_version = models.PositiveIntegerField(_("calculation version"), default=1)
+    target_platform_product = models.ForeignKey(
+        Product, models.PROTECT, related_name="+", verbose_name=_("buyback product")
+    )
+    target_platform_sku = models.ForeignKey(Sku, models.PROTECT, related_name="+", verbose_name=_("buyback SKU"))
+    platform_stock_flow = models.ForeignKey(
+        StockFlow, models.PROTECT, null=True, related_name="buybacks", verbose_name=_("SKU stock flow")
+    )
+    ledger = models.OneToOneField(
+        LedgerRow, models.PROTECT, null=True, related_name="buyback", verbose_name=_("ledger row")
+    )
+    prepared_by = models.ForeignKey(
+        User, models.PROTECT, null=True, related_name="+", verbose_name=_("recalculated by")
+    )
+    prepared_at = models.DateTimeField(_("calculated at"))
+    reviewed_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", verbose_name=_("reviewed by"))
+    reviewed_at = models.DateTimeField(_("reviewed at"), null=True)
+    review_remark = models.TextField(_("review remark"), blank=True)
+    executed_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", verbose_name=_("executed by"))
+    executed_at = models.DateTimeField(_("executed at"), null=True)
+    failure_step = models.CharField(_("failed step"), max_length=64, blank=True)
+    last_error = models.TextField(_("last error"), blank=True)
+    completed_at = models.DateTimeField(_("completed at"), null=True)
+    status = StatusField(choices=Status, default=Status.PENDING_REVIEW)
+
+    EXECUTABLE = (Status.APPROVED, Status.EXECUTION_FAILED)
+    OPEN = (Status.PENDING_REVIEW, Status.REJECTED, *EXECUTABLE)
+    approve = Step([Status.PENDING_REVIEW], Status.APPROVED)
+    reject = Step([Status.PENDING_REVIEW], Status.REJECTED)
+    recalculate = Step(OPEN, Status.PENDING_REVIEW)
+    freeze = Step([Status.PENDING_REVIEW, *EXECUTABLE], Status.FROZEN)
+    unfreeze = Step([Status.FROZEN], Status.PENDING_REVIEW)
+    fail = Step(EXECUTABLE, Status.EXECUTION_FAILED)
+    execute = Step(EXECUTABLE, Status.POSTING_PENDING)
+    succeed = Step([Status.POSTING_PENDING], Status.SUCCEEDED)
+
+    scope = FINANCE_SCOPE
+    # Lock its holding first, where both are needed: posting does so without the batch's lock.
+    lock_rank = Rank.CHILD
+    frozen_fields = ("unit_principal", "buyback_rate")
+
+    class Meta:
+        db_table = "eb_farm_cloud_buyback"
+        verbose_name = _("buyback")
+        verbose_name_plural = _("buybacks")
+        default_permissions = ("view",)
+        permissions = [
+            ("review_buyback", _("Review buybacks")),
+            ("recalculate_buyback", _("Recalculate buybacks")),
+            ("execute_buyback", _("Execute approved buybacks")),
+        ]
+        indexes = [models.Index(fields=["status", "batch"], name="idx_buyback_status")]
+
+    def __str__(self) -> str:
+        return self.buyback_no

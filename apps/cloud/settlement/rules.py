@@ -1,0 +1,58 @@
+"""What each holding is paid at a node. Pure arithmetic, shared by real settlement and the simulator."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+from apps.cloud.activities.rules import Terms
+from apps.core.types.money import ZERO, floor_shares, split
+
+PRINCIPAL, PROFIT, BUYBACK = TYPES = ("principal", "profit", "buyback")
+FINAL = "final"
+COVERED_AT_MILESTONES: dict[str, tuple[str, ...]] = {
+    "final_all": (),
+    "profit_periodic_principal_final": (PROFIT,),
+    "principal_profit_periodic": (PRINCIPAL, PROFIT),
+}
+
+
+@dataclass(frozen=True)
+class Payout:
+    due: dict[str, Decimal]
+    # What to pay now, by type. Only positive amounts.
+    amounts: dict[str, Decimal]
+    withheld: Decimal
+    # Overpaid earlier, and more than could be withheld.
+    excess: Decimal
+
+
+class Node:
+    """One settlement of a batch, on its cumulative sales. `milestone` is "25" to "100", or "final"."""
+
+    def __init__(self, terms: Terms, weights: Sequence[int], sold: int, revenue: Decimal, milestone: str) -> None:
+        pools = {
+            PRINCIPAL: terms.principal_pool(sold),
+            PROFIT: terms.profit_pool(sold, revenue),
+            BUYBACK: terms.buyback_pool(sum(weights) - sold),
+        }
+        self.sold, self.revenue, self.milestone = sold, revenue, milestone
+        covered = TYPES if milestone == FINAL else COVERED_AT_MILESTONES[terms.settlement_mode]
+        self.pools = {kind: pools[kind] for kind in covered}
+        # Before the end shares round down: largest remainder could lower a due as the pool grows.
+        self.floors = {kind: floor_shares(pool, weights) for kind, pool in self.pools.items()}
+        self.dues = (
+            {kind: split(pool, weights) for kind, pool in self.pools.items()} if milestone == FINAL else self.floors
+        )
+
+    def payout(self, position: int, earlier: Mapping[str, Decimal]) -> Payout:
+        """`earlier` sums the holding's ledger rows by type. Nobody is debited: an overpayment is withheld."""
+        due = {kind: shares[position] for kind, shares in self.dues.items()}
+        gaps = {kind: amount - earlier.get(kind, ZERO) for kind, amount in due.items()}
+        overpaid = excess = -sum((gap for gap in gaps.values() if gap < 0), ZERO)
+        amounts = {}
+        for kind, gap in gaps.items():
+            kept_back = min(excess, max(gap, ZERO))
+            excess -= kept_back
+            if gap > kept_back:
+                amounts[kind] = gap - kept_back
+        return Payout(due, amounts, overpaid - excess, excess)

@@ -1,0 +1,78 @@
+from django.contrib import admin
+from django.utils.translation import gettext_lazy as _
+
+from apps.cloud.supply.models import Delivery, Inspection, InventoryFlow, Supply
+from apps.core.admin import Queue, RecordAdmin
+
+
+@admin.register(Supply)
+class SupplyAdmin(RecordAdmin):
+    list_display = (
+        "supply_no",
+        "goods",
+        "merchant",
+        "supply_price",
+        "proposed_qty",
+        "accepted_qty",
+        "cloud_available_qty",
+        "status",
+    )
+    list_filter = ("status", "source_type", "created_at")
+    search_fields = ("=supply_no", "product__name", "merchant__name")
+    sections = (
+        (
+            _("Application"),
+            ("merchant", "source_sku_value", "supply_price", "proposed_qty", "fulfillment_type", "warehouse"),
+        ),
+        (
+            _("Where the approved units are"),
+            (
+                *("approved_qty", "source_reserved_qty", "in_transit_qty", "shortage_qty", "cancelled_qty"),
+                *("delivered_qty", "pending_inspection_qty", "rejected_qty"),
+                *("accepted_qty", "cloud_available_qty", "allocated_activity_qty"),
+            ),
+        ),
+    )
+    queues = (
+        Queue(_("Supplies to audit"), "supply.audit_supply", {"status": "pending_audit"}),
+        Queue(
+            _("Supplies to reserve or send"),
+            "supply.deliver_supply",
+            {"status__in": "pending_reserve,pending_delivery"},
+        ),
+    )
+
+    @admin.display(description=_("goods"))
+    def goods(self, supply: Supply) -> str:
+        return supply.goods
+
+
+@admin.register(Delivery)
+class DeliveryAdmin(RecordAdmin):
+    list_display = ("delivery_no", "supply", "dispatched_qty", "arrived_qty", "carrier", "dispatched_at", "status")
+    list_filter = ("status", "dispatched_at")
+    search_fields = ("=delivery_no", "=supply__supply_no", "=tracking_no")
+    queues = (Queue(_("Deliveries to inspect"), "supply.inspect_supply", {"status": "in_transit"}),)
+
+
+@admin.register(Inspection)
+class InspectionAdmin(RecordAdmin):
+    list_display = (
+        "inspection_no",
+        "supply",
+        "accepted_qty",
+        "rejected_qty",
+        "pending_inspection_qty",
+        "shortage_qty",
+        "status",
+    )
+    list_filter = ("status", "created_at")
+    search_fields = ("=inspection_no", "=supply__supply_no")
+    queues = (Queue(_("Inspections to finish"), "supply.inspect_supply", {"status": "pending"}),)
+
+
+@admin.register(InventoryFlow)
+class InventoryFlowAdmin(RecordAdmin):
+    list_display = ("flow_no", "business_type", "pool_from", "pool_to", "change_qty", "batch_id", "occurred_at")
+    list_filter = ("business_type", "occurred_at")
+    search_fields = ("=flow_no", "=supply__supply_no")

@@ -1,0 +1,184 @@
+"""From the source SKU's stock into the warehouse."""
+
+from django.utils.translation import gettext_lazy as _
+
+from apps.catalog.models import Sku, StockFlow
+from apps.catalog.stock import change_stock
+from apps.cloud.supply import forms
+from apps.cloud.supply.inventory import move_supply
+from apps.cloud.supply.models import Delivery, Inspection, InventoryFlow, Supply
+from apps.cloud.supply.pools import SupplyPool as Pool
+from apps.core import errors
+from apps.core.commands import Context, command
+from apps.core.commands.forms import ReasonForm
+from apps.places.models import WarehouseLocation
+
+DELIVER = "supply.deliver_supply"
+INSPECT = "supply.inspect_supply"
+Cause = InventoryFlow.Type
+
+
+def _store_progress(ctx: Context, supply: Supply) -> None:
+    """Store the supply under the status that its quantities now call for."""
+    if supply.in_transit_qty or supply.pending_inspection_qty:
+        step = Supply.accept_part if supply.accepted_qty else Supply.await_inspection
+    elif supply.source_reserved_qty:
+        step = Supply.accept_part if supply.accepted_qty else Supply.await_delivery
+    elif supply.accepted_qty:
+        step, supply.accepted_at = Supply.accept, ctx.now
+    else:
+        step = Supply.flag if supply.rejected_qty else Supply.close
+    supply.store(ctx) if step.target == supply.status else step.take(supply, ctx)
+
+
+def _return_to_source(ctx: Context, supply: Supply, quantity: int) -> None:
+    if quantity:
+        sku = ctx.lock_row(Sku, supply.source_sku_value_id)
+        change_stock(ctx, sku, quantity, StockFlow.Type.SUPPLY_RETURNED, supply.supply_no)
+
+
+@command(
+    "CW_SUPPLY_RESERVE",
+    label=_("Reserve stock"),
+    perm=DELIVER,
+    hint=_("The approved quantity leaves the source SKU's saleable stock."),
+    states=Supply.reserve.sources,
+    parents=("source_sku_value",),
+)
+def reserve_supply(ctx: Context, supply: Supply) -> None:
+    change_stock(ctx, supply.source_sku_value, -supply.approved_qty, StockFlow.Type.SUPPLY_RESERVED, supply.supply_no)
+    move_supply(ctx, supply, Pool.SOURCE, Pool.RESERVED, supply.approved_qty, Cause.SUPPLY_RESERVE, supply.pk)
+    supply.reserve(ctx)
+
+
+@command(
+    "CW_SUPPLY_DISPATCH",
+    label=_("Record a delivery"),
+    perm=DELIVER,
+    form=forms.DispatchForm,
+    states=Supply.RECEIVING,
+    when=lambda supply: supply.undispatched_qty > 0,
+)
+def dispatch_supply(
+    ctx: Context, supply: Supply, *, quantity: int, carrier: str = "", tracking_no: str = "", evidence: str = ""
+) -> Delivery:
+    if not 0 < quantity <= supply.undispatched_qty:
+        raise errors.invalid(_("Send from 1 to the %(left)s still reserved.") % {"left": supply.undispatched_qty})
+    delivery = Delivery.objects.create(
+        supply=supply,
+        dispatched_qty=quantity,
+        carrier=carrier,
+        tracking_no=tracking_no,
+        evidence=evidence,
+        dispatched_at=ctx.now,
+    )
+    move_supply(ctx, supply, Pool.RESERVED, Pool.IN_TRANSIT, quantity, Cause.SUPPLY_DISPATCH, delivery.pk)
+    _store_progress(ctx, supply)
+    return delivery
+
+
+@command(
+    "CW_SUPPLY_CANCEL_REST",
+    label=_("Cancel the rest"),
+    perm=DELIVER,
+    form=ReasonForm,
+    hint=_("Units not yet sent go back to the source SKU."),
+    states=Supply.RECEIVING,
+    when=lambda supply: supply.undispatched_qty > 0,
+    danger=True,
+)
+def cancel_remainder(ctx: Context, supply: Supply, *, reason: str) -> None:
+    quantity = supply.undispatched_qty
+    move_supply(ctx, supply, Pool.RESERVED, Pool.CANCELLED, quantity, Cause.SUPPLY_CANCEL, supply.pk)
+    _return_to_source(ctx, supply, quantity)
+    _store_progress(ctx, supply)
+
+
+def _record_verdict(ctx: Context, supply: Supply, inspection: Inspection) -> Inspection:
+    if inspection.location and inspection.location.warehouse_id != supply.warehouse_id:
+        raise errors.invalid(_("That location is not in this supply's warehouse."))
+    assert supply.warehouse_id
+    inspection.supply, inspection.warehouse_id, inspection.unit_code = supply, supply.warehouse_id, supply.unit_code
+    inspection.inspected_by = ctx.user
+    inspection.save()
+    for pool, quantity in ((Pool.AVAILABLE, inspection.accepted_qty), (Pool.REJECTED, inspection.rejected_qty)):
+        cause = (Cause.SUPPLY_INSPECT, inspection.pk)
+        move_supply(ctx, supply, Pool.PENDING_INSPECTION, pool, quantity, *cause, location=inspection.location)
+    _store_progress(ctx, supply)
+    ctx.emit("supply.inspected", supply, inspection_id=inspection.pk)
+    return inspection
+
+
+def _verdict(accepted: int, rejected: int, pending: int, location: WarehouseLocation | None, remark: str) -> Inspection:
+    return Inspection(
+        received_qty=accepted + rejected + pending,
+        accepted_qty=accepted,
+        rejected_qty=rejected,
+        pending_inspection_qty=pending,
+        location=location,
+        remark=remark,
+        status=Inspection.Status.PENDING if pending else Inspection.Status.COMPLETED,
+    )
+
+
+@command(
+    "CW_SUPPLY_INSPECT",
+    label=_("Receive and inspect"),
+    perm=INSPECT,
+    form=forms.VerdictForm,
+    hint=_(
+        "Count what arrived. Anything that was sent but is not counted here is short, and goes back to the source SKU."
+    ),
+    states=Delivery.arrive.sources,
+    parents=("supply", "supply__source_sku_value"),
+)
+def inspect_delivery(
+    ctx: Context,
+    delivery: Delivery,
+    *,
+    accepted_qty: int,
+    rejected_qty: int = 0,
+    pending_qty: int = 0,
+    location: WarehouseLocation | None = None,
+    remark: str = "",
+) -> Inspection:
+    supply = delivery.supply
+    inspection = _verdict(accepted_qty, rejected_qty, pending_qty, location, remark)
+    received, short = inspection.received_qty, delivery.dispatched_qty - inspection.received_qty
+    if short < 0:
+        message = _("You counted %(received)s, but only %(sent)s were sent.")
+        raise errors.invalid(message % {"received": received, "sent": delivery.dispatched_qty})
+    delivery.arrived_qty, delivery.arrived_at = received, ctx.now
+    delivery.arrive(ctx)
+    move_supply(ctx, supply, Pool.IN_TRANSIT, Pool.PENDING_INSPECTION, received, Cause.SUPPLY_RECEIVE, delivery.pk)
+    move_supply(ctx, supply, Pool.IN_TRANSIT, Pool.SHORTAGE, short, Cause.SUPPLY_RECEIVE, delivery.pk)
+    _return_to_source(ctx, supply, short)
+    inspection.delivery, inspection.shortage_qty = delivery, short
+    return _record_verdict(ctx, supply, inspection)
+
+
+@command(
+    "CW_SUPPLY_REINSPECT",
+    label=_("Inspect the rest"),
+    perm=INSPECT,
+    form=forms.VerdictForm,
+    states=Inspection.complete.sources,
+    parents=("supply",),
+)
+def reinspect(
+    ctx: Context,
+    earlier: Inspection,
+    *,
+    accepted_qty: int,
+    rejected_qty: int = 0,
+    pending_qty: int = 0,
+    location: WarehouseLocation | None = None,
+    remark: str = "",
+) -> Inspection:
+    inspection = _verdict(accepted_qty, rejected_qty, pending_qty, location, remark)
+    if inspection.received_qty != earlier.pending_inspection_qty:
+        message = _("The three quantities must add up to the %(waiting)s that await inspection.")
+        raise errors.invalid(message % {"waiting": earlier.pending_inspection_qty})
+    earlier.complete(ctx)
+    inspection.delivery_id, inspection.follows = earlier.delivery_id, earlier
+    return _record_verdict(ctx, earlier.supply, inspection)

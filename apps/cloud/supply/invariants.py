@@ -1,0 +1,57 @@
+from collections import Counter, defaultdict
+
+from django.db.models import F
+
+from apps.catalog.models import StockFlow
+from apps.cloud.supply.models import Delivery, Inspection, InventoryFlow, Supply
+from apps.cloud.supply.pools import COUNTERS
+from apps.core.invariants import Problems, compare, invariant, totals
+
+
+@invariant
+def supply_quantities_equal_their_flows() -> Problems:
+    counted: dict[int, Counter[str]] = defaultdict(Counter)
+    flows = InventoryFlow.objects.filter(batch_id__isnull=True)
+    for (supply_id, source, target), quantity in totals(flows, "change_qty", "supply", "pool_from", "pool_to").items():
+        counted[supply_id].subtract(dict.fromkeys(COUNTERS[source], quantity))
+        counted[supply_id].update(dict.fromkeys(COUNTERS[target], quantity))
+    columns = {column for pool in COUNTERS.values() for column in pool}
+    for supply in Supply.objects.iterator():
+        expected = {column: counted[supply.pk][column] for column in sorted(columns)}
+        if supply.status == Supply.Status.CLOSED and not any(expected.values()):
+            expected["cancelled_qty"] = supply.approved_qty  # Withdrawn before anything was reserved.
+        yield from compare(supply, **expected)
+
+
+@invariant
+def supplies_match_their_deliveries_and_source() -> Problems:
+    in_transit = totals(Delivery.objects.filter(status=Delivery.Status.IN_TRANSIT), "dispatched_qty", "supply")
+    arrived = totals(Delivery.objects.all(), "arrived_qty", "supply")
+    accepted, rejected, short = (
+        totals(Inspection.objects.all(), column, "supply")
+        for column in ("accepted_qty", "rejected_qty", "shortage_qty")
+    )
+    own_flows = StockFlow.objects.filter(flow_type__in=[StockFlow.Type.SUPPLY_RESERVED, StockFlow.Type.SUPPLY_RETURNED])
+    taken = totals(own_flows, -F("change_qty"), "business_no")
+    for supply in Supply.objects.iterator():
+        pk = supply.pk
+        yield from compare(
+            supply,
+            in_transit_qty=in_transit[pk],
+            delivered_qty=arrived[pk],
+            accepted_qty=accepted[pk],
+            rejected_qty=rejected[pk],
+            shortage_qty=short[pk],
+        )
+        held = supply.source_reserved_qty + supply.delivered_qty - supply.returned_qty
+        if taken[supply.supply_no] != held:
+            yield supply, f"holds {held} units, but its source SKU gave {taken[supply.supply_no]}"
+
+
+@invariant
+def flows_keep_their_supplys_unit() -> Problems:
+    used = set(InventoryFlow.objects.values_list("supply", "unit_code").distinct())
+    units = {supply.pk: supply.unit_code for supply in Supply.objects.only("source_sku_snapshot")}
+    for supply_id, unit in used - set(units.items()):
+        for flow in InventoryFlow.objects.filter(supply=supply_id, unit_code=unit):
+            yield flow, f"is in {unit}, its supply in {units.get(supply_id)}"

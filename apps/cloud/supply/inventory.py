@@ -1,0 +1,50 @@
+"""The one place where a supply's quantities change, always together with a flow."""
+
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from apps.cloud.supply.models import InventoryFlow, Supply
+from apps.cloud.supply.pools import COUNTERS, SupplyPool
+from apps.core.commands import Context
+from apps.core.errors import BusinessError
+
+
+def units_in(supply: Supply, pool: str) -> int:
+    return supply.undispatched_qty if pool == SupplyPool.RESERVED else int(getattr(supply, COUNTERS[pool][0]))
+
+
+def move_supply(
+    ctx: Context, supply: Supply, source: str, target: str, quantity: int, cause: str, business_id: int, **where: Any
+) -> None:
+    """`supply` must be locked; the caller stores it. `where` holds further flow columns."""
+    if not quantity:
+        return
+    if source != SupplyPool.SOURCE and not 0 < quantity <= units_in(supply, source):
+        message = _("%(record)s has %(held)s in “%(pool)s”, but %(needed)s are needed.")
+        values = {
+            "record": supply,
+            "held": units_in(supply, source),
+            "pool": SupplyPool(source).label,
+            "needed": quantity,
+        }
+        raise BusinessError("INSUFFICIENT_SUPPLY", message % values)
+    before = units_in(supply, target)
+    for pool, change in ((source, -quantity), (target, quantity)):
+        for counter in COUNTERS[pool]:
+            setattr(supply, counter, getattr(supply, counter) + change)
+    InventoryFlow.objects.create(
+        supply=supply,
+        warehouse_id=supply.warehouse_id,
+        pool_from=source,
+        pool_to=target,
+        unit_code=supply.unit_code,
+        change_qty=quantity,
+        before_qty=before,
+        after_qty=before + quantity,
+        business_type=cause,
+        business_id=business_id,
+        idempotency_key=f"supply:{supply.pk}:{cause}:{business_id}:{target}",
+        occurred_at=ctx.now,
+        **where,
+    )

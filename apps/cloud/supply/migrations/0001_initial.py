@@ -1,0 +1,685 @@
+import django.core.serializers.json
+import django.core.validators
+import django.db.models.deletion
+import django.db.models.expressions
+import django_fsm
+from django.conf import settings
+from django.db import migrations, models
+
+import apps.core.clock
+import apps.core.types.fields
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        ("accounts", "0001_initial"),
+        ("catalog", "0001_initial"),
+        ("places", "0001_initial"),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="Delivery",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "delivery_no",
+                    apps.core.types.fields.NumberField(
+                        default=apps.core.types.fields.NextNumber("DL"),
+                        editable=False,
+                        max_length=32,
+                        unique=True,
+                        verbose_name="delivery no.",
+                    ),
+                ),
+                ("dispatched_qty", apps.core.types.fields.UnitsField(verbose_name="quantity sent")),
+                ("arrived_qty", apps.core.types.fields.UnitsField(null=True, verbose_name="quantity received")),
+                ("carrier", models.CharField(blank=True, max_length=50, verbose_name="carrier")),
+                ("tracking_no", models.CharField(blank=True, max_length=64, verbose_name="tracking no.")),
+                ("evidence", models.TextField(blank=True, max_length=500, verbose_name="evidence")),
+                ("dispatched_at", models.DateTimeField(verbose_name="sent at")),
+                ("arrived_at", models.DateTimeField(null=True, verbose_name="received at")),
+                (
+                    "status",
+                    apps.core.types.fields.StatusField(
+                        choices=[("in_transit", "In transit"), ("delivered", "Received")],
+                        default="in_transit",
+                        editable=False,
+                        max_length=32,
+                        protected=True,
+                        verbose_name="status",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "supply delivery",
+                "verbose_name_plural": "supply deliveries",
+                "db_table": "eb_farm_cloud_supply_delivery",
+                "default_permissions": ("view",),
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
+            name="Supply",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "supply_no",
+                    apps.core.types.fields.NumberField(
+                        default=apps.core.types.fields.NextNumber("SU"),
+                        editable=False,
+                        max_length=32,
+                        unique=True,
+                        verbose_name="supply no.",
+                    ),
+                ),
+                (
+                    "source_type",
+                    models.CharField(
+                        choices=[("platform", "Platform's own"), ("merchant", "Merchant supply")],
+                        max_length=16,
+                        verbose_name="source",
+                    ),
+                ),
+                ("source_sku_unique_snapshot", models.CharField(max_length=32, verbose_name="source SKU no.")),
+                (
+                    "source_sku_snapshot",
+                    apps.core.types.fields.SnapshotField(
+                        blank=True,
+                        default=dict,
+                        encoder=django.core.serializers.json.DjangoJSONEncoder,
+                        verbose_name="SKU snapshot",
+                    ),
+                ),
+                (
+                    "supply_price",
+                    apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="supply price"),
+                ),
+                ("proposed_qty", apps.core.types.fields.UnitsField(verbose_name="proposed quantity")),
+                ("approved_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="approved quantity")),
+                (
+                    "source_reserved_qty",
+                    apps.core.types.fields.UnitsField(default=0, verbose_name="reserved, not yet received"),
+                ),
+                ("in_transit_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="of which in transit")),
+                ("delivered_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="received")),
+                ("accepted_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="accepted")),
+                (
+                    "pending_inspection_qty",
+                    apps.core.types.fields.UnitsField(default=0, verbose_name="awaiting inspection"),
+                ),
+                ("rejected_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="refused")),
+                ("shortage_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="short")),
+                (
+                    "allocated_activity_qty",
+                    apps.core.types.fields.UnitsField(default=0, verbose_name="allocated to activities"),
+                ),
+                (
+                    "cloud_available_qty",
+                    apps.core.types.fields.UnitsField(default=0, verbose_name="available for activities"),
+                ),
+                ("cancelled_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="cancelled")),
+                ("return_pending_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="being returned")),
+                ("returned_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="returned")),
+                (
+                    "platform_acquired_qty",
+                    apps.core.types.fields.UnitsField(default=0, verbose_name="acquired by the platform"),
+                ),
+                (
+                    "fulfillment_type",
+                    models.CharField(
+                        choices=[
+                            ("cloud_warehouse", "Delivered to the cloud warehouse first"),
+                            ("platform_warehouse", "Already in a platform warehouse"),
+                            ("other", "Another agreed way"),
+                        ],
+                        default="cloud_warehouse",
+                        max_length=32,
+                        verbose_name="how goods arrive",
+                    ),
+                ),
+                (
+                    "shipping_responsible_party",
+                    models.CharField(
+                        choices=[("platform", "Platform"), ("merchant", "Merchant")],
+                        default="platform",
+                        max_length=16,
+                        verbose_name="responsible for shipping",
+                    ),
+                ),
+                (
+                    "quality_responsible_party",
+                    models.CharField(
+                        choices=[("platform", "Platform"), ("merchant", "Merchant")],
+                        default="merchant",
+                        max_length=16,
+                        verbose_name="responsible for quality",
+                    ),
+                ),
+                (
+                    "after_sale_responsible_party",
+                    models.CharField(
+                        choices=[("platform", "Platform"), ("merchant", "Merchant")],
+                        default="merchant",
+                        max_length=16,
+                        verbose_name="responsible for after-sales",
+                    ),
+                ),
+                (
+                    "responsibility_snapshot",
+                    apps.core.types.fields.SnapshotField(
+                        blank=True,
+                        default=dict,
+                        encoder=django.core.serializers.json.DjangoJSONEncoder,
+                        verbose_name="agreed responsibilities",
+                    ),
+                ),
+                (
+                    "after_sale_days",
+                    models.PositiveSmallIntegerField(
+                        default=7,
+                        validators=[django.core.validators.MaxValueValidator(90)],
+                        verbose_name="first-sale observation (days)",
+                    ),
+                ),
+                ("remark", models.TextField(blank=True, verbose_name="remark")),
+                ("audit_at", models.DateTimeField(null=True, verbose_name="reviewed at")),
+                ("audit_remark", models.TextField(blank=True, verbose_name="review remark")),
+                ("accepted_at", models.DateTimeField(null=True, verbose_name="accepted at")),
+                (
+                    "status",
+                    apps.core.types.fields.StatusField(
+                        choices=[
+                            ("draft", "Draft"),
+                            ("pending_audit", "Awaiting audit"),
+                            ("rejected", "Rejected"),
+                            ("pending_reserve", "To be reserved"),
+                            ("pending_delivery", "To be delivered"),
+                            ("inspecting", "Being inspected"),
+                            ("partially_accepted", "Partly accepted"),
+                            ("accepted", "Accepted"),
+                            ("returning", "Being returned"),
+                            ("closed", "Closed"),
+                            ("exception", "Needs attention"),
+                        ],
+                        db_index=True,
+                        default="draft",
+                        editable=False,
+                        max_length=32,
+                        protected=True,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "audit_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="reviewed by",
+                    ),
+                ),
+                (
+                    "created_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="created by",
+                    ),
+                ),
+                (
+                    "merchant",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="supplies",
+                        to="accounts.merchant",
+                        verbose_name="merchant",
+                    ),
+                ),
+                (
+                    "product",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="supplies",
+                        to="catalog.product",
+                        verbose_name="product",
+                    ),
+                ),
+                (
+                    "source_sku_value",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="supplies",
+                        to="catalog.sku",
+                        verbose_name="source SKU",
+                    ),
+                ),
+                (
+                    "warehouse",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="supplies",
+                        to="places.warehouse",
+                        verbose_name="warehouse",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "supply",
+                "verbose_name_plural": "supplies",
+                "db_table": "eb_farm_cloud_supply",
+                "permissions": [
+                    ("apply_supply", "Apply to supply goods"),
+                    ("audit_supply", "Audit supplies"),
+                    ("deliver_supply", "Reserve and deliver supplies"),
+                    ("inspect_supply", "Inspect deliveries"),
+                ],
+                "default_permissions": ("view",),
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
+            name="InventoryFlow",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "flow_no",
+                    apps.core.types.fields.NumberField(
+                        default=apps.core.types.fields.NextNumber("IF"),
+                        editable=False,
+                        max_length=32,
+                        unique=True,
+                        verbose_name="flow no.",
+                    ),
+                ),
+                (
+                    "activity_sku_id",
+                    apps.core.types.fields.RefField(blank=True, db_index=True, null=True, verbose_name="activity SKU"),
+                ),
+                (
+                    "batch_id",
+                    apps.core.types.fields.RefField(blank=True, db_index=True, null=True, verbose_name="batch"),
+                ),
+                (
+                    "pool_from",
+                    models.CharField(
+                        choices=[
+                            ("source_sku", "Source SKU"),
+                            ("source_reserved", "Reserved"),
+                            ("in_transit", "In transit"),
+                            ("pending_inspection", "Awaiting inspection"),
+                            ("rejected", "Refused at inspection"),
+                            ("shortage", "Short"),
+                            ("cancelled", "Cancelled"),
+                            ("cloud_available", "Available for activities"),
+                            ("allocated_activity", "Allocated to activities"),
+                            ("activity_available", "On flash sale"),
+                            ("primary_unpaid_locked", "Ordered, unpaid"),
+                            ("paid_waiting_choice", "Paid, awaiting a choice"),
+                            ("shipping_fulfillment", "Being shipped"),
+                            ("pickup_fulfillment", "Awaiting pickup"),
+                            ("delivered", "With the buyer"),
+                            ("consign_frozen", "Consigned, not yet on sale"),
+                            ("resale_available", "Consigned, unsold"),
+                            ("resale_locked", "In resale orders"),
+                            ("resale_observing", "In the after-sale period"),
+                            ("resale_sold", "Resold"),
+                            ("after_sale_frozen", "Frozen by a refund"),
+                            ("platform_assumed", "In orders taken over by the platform"),
+                            ("buyback_pending", "Awaiting buyback"),
+                            ("platform_buyback_stock", "Bought back"),
+                            ("released_to_source", "Released to the supply"),
+                            ("written_off", "Written off"),
+                        ],
+                        max_length=32,
+                        verbose_name="from pool",
+                    ),
+                ),
+                (
+                    "pool_to",
+                    models.CharField(
+                        choices=[
+                            ("source_sku", "Source SKU"),
+                            ("source_reserved", "Reserved"),
+                            ("in_transit", "In transit"),
+                            ("pending_inspection", "Awaiting inspection"),
+                            ("rejected", "Refused at inspection"),
+                            ("shortage", "Short"),
+                            ("cancelled", "Cancelled"),
+                            ("cloud_available", "Available for activities"),
+                            ("allocated_activity", "Allocated to activities"),
+                            ("activity_available", "On flash sale"),
+                            ("primary_unpaid_locked", "Ordered, unpaid"),
+                            ("paid_waiting_choice", "Paid, awaiting a choice"),
+                            ("shipping_fulfillment", "Being shipped"),
+                            ("pickup_fulfillment", "Awaiting pickup"),
+                            ("delivered", "With the buyer"),
+                            ("consign_frozen", "Consigned, not yet on sale"),
+                            ("resale_available", "Consigned, unsold"),
+                            ("resale_locked", "In resale orders"),
+                            ("resale_observing", "In the after-sale period"),
+                            ("resale_sold", "Resold"),
+                            ("after_sale_frozen", "Frozen by a refund"),
+                            ("platform_assumed", "In orders taken over by the platform"),
+                            ("buyback_pending", "Awaiting buyback"),
+                            ("platform_buyback_stock", "Bought back"),
+                            ("released_to_source", "Released to the supply"),
+                            ("written_off", "Written off"),
+                        ],
+                        max_length=32,
+                        verbose_name="to pool",
+                    ),
+                ),
+                ("unit_code", models.CharField(max_length=16, verbose_name="unit")),
+                ("change_qty", apps.core.types.fields.UnitsField(verbose_name="quantity")),
+                ("before_qty", apps.core.types.fields.UnitsField(verbose_name="target pool before")),
+                ("after_qty", apps.core.types.fields.UnitsField(verbose_name="target pool after")),
+                (
+                    "business_type",
+                    models.CharField(
+                        choices=[
+                            ("supply_reserve", "Supply reserved"),
+                            ("supply_dispatch", "Supply sent"),
+                            ("supply_receive", "Supply received"),
+                            ("supply_inspect", "Supply inspected"),
+                            ("supply_cancel", "Supply cancelled"),
+                            ("activity_allocate", "Activity published"),
+                            ("activity_release", "Unsold units released"),
+                            ("order_lock", "Order placed"),
+                            ("order_paid", "Order paid"),
+                            ("order_release", "Order cancelled"),
+                            ("choice", "Disposition chosen"),
+                            ("resale_publish", "Consigned goods put on sale"),
+                            ("resale_lock", "Resale order placed"),
+                            ("resale_release", "Resale order cancelled"),
+                            ("resale_receive", "Resale order received"),
+                            ("resale_effective", "Resale took effect"),
+                            ("cutover", "Ownership cutover"),
+                            ("buyback", "Bought back"),
+                        ],
+                        max_length=32,
+                        verbose_name="cause",
+                    ),
+                ),
+                ("business_id", models.BigIntegerField(verbose_name="source id")),
+                (
+                    "idempotency_key",
+                    apps.core.types.fields.KeyField(max_length=128, unique=True, verbose_name="result key"),
+                ),
+                ("occurred_at", models.DateTimeField(verbose_name="occurred at")),
+                (
+                    "location",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="places.warehouselocation",
+                        verbose_name="warehouse location",
+                    ),
+                ),
+                (
+                    "warehouse",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="places.warehouse",
+                        verbose_name="warehouse",
+                    ),
+                ),
+                (
+                    "supply",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="flows",
+                        to="supply.supply",
+                        verbose_name="supply",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "cloud inventory flow",
+                "verbose_name_plural": "cloud inventory flows",
+                "db_table": "eb_farm_cloud_inventory_flow",
+                "default_permissions": ("view",),
+            },
+        ),
+        migrations.CreateModel(
+            name="Inspection",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "inspection_no",
+                    apps.core.types.fields.NumberField(
+                        default=apps.core.types.fields.NextNumber("IN"),
+                        editable=False,
+                        max_length=32,
+                        unique=True,
+                        verbose_name="inspection no.",
+                    ),
+                ),
+                ("received_qty", apps.core.types.fields.UnitsField(verbose_name="quantity inspected")),
+                ("accepted_qty", apps.core.types.fields.UnitsField(verbose_name="accepted")),
+                (
+                    "pending_inspection_qty",
+                    apps.core.types.fields.UnitsField(default=0, verbose_name="awaiting inspection"),
+                ),
+                ("rejected_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="refused")),
+                ("shortage_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="short")),
+                ("unit_code", models.CharField(max_length=16, verbose_name="unit")),
+                ("remark", models.TextField(blank=True, verbose_name="remark")),
+                (
+                    "status",
+                    apps.core.types.fields.StatusField(
+                        choices=[("pending", "Some units await a verdict"), ("completed", "Completed")],
+                        editable=False,
+                        max_length=32,
+                        protected=True,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "delivery",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="inspections",
+                        to="supply.delivery",
+                        verbose_name="supply delivery",
+                    ),
+                ),
+                (
+                    "follows",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="supply.inspection",
+                        verbose_name="earlier inspection",
+                    ),
+                ),
+                (
+                    "inspected_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="inspected by",
+                    ),
+                ),
+                (
+                    "location",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="inspections",
+                        to="places.warehouselocation",
+                        verbose_name="warehouse location",
+                    ),
+                ),
+                (
+                    "warehouse",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="places.warehouse",
+                        verbose_name="warehouse",
+                    ),
+                ),
+                (
+                    "supply",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="inspections",
+                        to="supply.supply",
+                        verbose_name="supply",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "inspection",
+                "verbose_name_plural": "inspections",
+                "db_table": "eb_farm_cloud_supply_inspection",
+                "default_permissions": ("view",),
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.AddField(
+            model_name="delivery",
+            name="supply",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="deliveries",
+                to="supply.supply",
+                verbose_name="supply",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="supply",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    ("status", "pending_reserve"),
+                    (
+                        "approved_qty",
+                        django.db.models.expressions.CombinedExpression(
+                            django.db.models.expressions.CombinedExpression(
+                                django.db.models.expressions.CombinedExpression(
+                                    models.F("source_reserved_qty"), "+", models.F("delivered_qty")
+                                ),
+                                "+",
+                                models.F("shortage_qty"),
+                            ),
+                            "+",
+                            models.F("cancelled_qty"),
+                        ),
+                    ),
+                    _connector="OR",
+                ),
+                name="supply_approved_adds_up",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="supply",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    (
+                        "delivered_qty",
+                        django.db.models.expressions.CombinedExpression(
+                            django.db.models.expressions.CombinedExpression(
+                                models.F("accepted_qty"), "+", models.F("rejected_qty")
+                            ),
+                            "+",
+                            models.F("pending_inspection_qty"),
+                        ),
+                    )
+                ),
+                name="supply_delivered_adds_up",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="supply",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    (
+                        "accepted_qty",
+                        django.db.models.expressions.CombinedExpression(
+                            django.db.models.expressions.CombinedExpression(
+                                django.db.models.expressions.CombinedExpression(
+                                    django.db.models.expressions.CombinedExpression(
+                                        models.F("allocated_activity_qty"), "+", models.F("cloud_available_qty")
+                                    ),
+                                    "+",
+                                    models.F("return_pending_qty"),
+                                ),
+                                "+",
+                                models.F("returned_qty"),
+                            ),
+                            "+",
+                            models.F("platform_acquired_qty"),
+                        ),
+                    )
+                ),
+                name="supply_accepted_adds_up",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="inventoryflow",
+            constraint=models.CheckConstraint(condition=models.Q(("change_qty__gt", 0)), name="flow_positive"),
+        ),
+        migrations.AddConstraint(
+            model_name="inspection",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    (
+                        "received_qty",
+                        django.db.models.expressions.CombinedExpression(
+                            django.db.models.expressions.CombinedExpression(
+                                models.F("accepted_qty"), "+", models.F("pending_inspection_qty")
+                            ),
+                            "+",
+                            models.F("rejected_qty"),
+                        ),
+                    )
+                ),
+                name="inspection_adds_up",
+            ),
+        ),
+    ]
