@@ -1,0 +1,126 @@
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from http.client import HTTPConnection, HTTPException
+from typing import Any
+
+from django.conf import settings
+from django.core.management import call_command
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+
+from apps.accounts.models import User
+from apps.console import demo
+from apps.console.demo import password
+from apps.core.platform import DemoClock
+from config.home import PACKAGE_DIR
+
+STOP_SECONDS = 15
+
+
+class Command(BaseCommand):
+    help = "Migrate, load the demo on first start (DEMO=0 skips it), then run the web server, a worker and beat."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--host", default=os.environ.get("FENGCANG_HOST", "127.0.0.1"))
+        parser.add_argument("--port", type=int, default=os.environ.get("PORT", "8000"))
+        parser.add_argument("--workers", type=int, default=2, help="web server processes")
+
+    def handle(self, *args: Any, host: str, port: int, workers: int, **options: Any) -> None:
+        sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
+        try:
+            socket.create_server((host, port)).close()
+        except (OSError, OverflowError) as error:
+            raise CommandError(
+                f"Cannot listen on {host}:{port} ({error}). Choose another with --port or PORT."
+            ) from None
+        for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            signal.signal(stop, signal.default_int_handler)
+        processes: dict[str, subprocess.Popen[bytes]] = {}
+        try:
+            self.prepare_database()
+            greeting = self.how_to_sign_in(f"http://{host}:{port}")
+            connection.close()
+            for name, arguments in self.programs(f"{host}:{port}", workers).items():
+                processes[name] = subprocess.Popen([sys.executable, "-m", *arguments], cwd=PACKAGE_DIR.parent)
+            while not answers(host, port):
+                self.watch(processes)
+            self.stdout.write(greeting)
+            while True:
+                self.watch(processes)
+        except KeyboardInterrupt:
+            self.stdout.write("\nStopping...")
+        finally:
+            stop_all(list(processes.values()))
+
+    def prepare_database(self) -> None:
+        executor = MigrationExecutor(connection)
+        pending = executor.migration_plan(executor.loader.graph.leaf_nodes())
+        call_command("migrate", verbosity=1 if pending else 0, interactive=False)
+        interrupted = DemoClock.objects.filter(complete=False).exists()
+        if interrupted or (os.environ.get("DEMO") != "0" and not User.objects.exists()):
+            call_command("demo")
+
+    def programs(self, address: str, workers: int) -> dict[str, list[str]]:
+        celery, quiet = ["celery", "--quiet", "--app", "config.celery"], ["--loglevel", "warning"]
+        web = ["--bind", address, "--workers", str(workers), "--threads", "4", "--preload", "--no-control-socket"]
+        return {
+            "web server": ["gunicorn", "config.wsgi", *web, "--log-level", "warning"],
+            "worker": [
+                *celery,
+                "worker",
+                "--pool",
+                "threads",
+                "--concurrency",
+                "2",
+                "--without-mingle",
+                "--without-gossip",
+                *quiet,
+            ],
+            "scheduler": [*celery, "beat", *quiet],
+        }
+
+    def how_to_sign_in(self, url: str) -> str:
+        if DemoClock.objects.exists():
+            sign_in = f"admin (the demo also has {', '.join(demo.ACCOUNTS[1:])})\n  Password: {password.describe()}"
+        elif admin := User.objects.filter(is_superuser=True).order_by("pk").first():
+            sign_in = f"{admin.username} (forgotten password: fengcang changepassword {admin.username})"
+        else:
+            sign_in = f"no accounts yet. In another terminal run: {sys.argv[0]} bootstrap"
+        return (
+            f"\nFengcang is running. Ctrl-C stops it.\n  Data:     {settings.FENGCANG_HOME}\n"
+            f"  API:      {url}/api/docs/\n  Admin:    {url}/admin/\n  Sign in:  {sign_in}\n"
+        )
+
+    def watch(self, processes: dict[str, subprocess.Popen[bytes]]) -> None:
+        time.sleep(0.3)
+        for name, process in processes.items():
+            if process.poll() is not None:
+                raise CommandError(f"The {name} stopped with exit code {process.returncode}.")
+
+
+def answers(host: str, port: int) -> bool:
+    client = HTTPConnection(host, port, timeout=5)
+    try:
+        client.request("GET", "/healthz")
+        return bool(client.getresponse())
+    except (OSError, HTTPException):
+        return False
+    finally:
+        client.close()
+
+
+def stop_all(processes: list[subprocess.Popen[bytes]]) -> None:
+    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(stop, signal.SIG_IGN)
+    for process in processes:
+        process.terminate()
+    for process in processes:
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(STOP_SECONDS)
+        process.kill()  # Safe: an unfinished job's transaction rolls back, and the job is run again.

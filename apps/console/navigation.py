@@ -1,0 +1,107 @@
+"""The sidebar, in the order that goods and money travel."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.apps import apps
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.text import capfirst
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
+
+from apps.core.display import admin_for, admin_url
+
+
+@dataclass(frozen=True)
+class Page:
+    """A screen that is not a model's list."""
+
+    title: StrOrPromise
+    url_name: str
+    perm: str
+
+
+SIMULATOR = Page(_("Payout simulator"), "simulate", "activities.view_activitysku")
+
+# Title -> model label or page -> Material Symbols icon.
+FLOW: dict[StrOrPromise, dict[str | Page, str]] = {
+    _("Goods"): {
+        "accounts.Merchant": "storefront",
+        "catalog.Product": "nutrition",
+        "catalog.Sku": "sell",
+        "places.Farm": "agriculture",
+        "places.Warehouse": "warehouse",
+    },
+    _("Supply"): {"supply.Supply": "inventory", "supply.Delivery": "local_shipping", "supply.Inspection": "fact_check"},
+    _("Flash sales"): {"activities.Activity": "bolt", "purchases.Purchase": "shopping_bag", SIMULATOR: "calculate"},
+    _("Consignment"): {
+        "activities.Batch": "stacks",
+        "purchases.Holding": "pie_chart",
+        "resale.ResaleStock": "shelves",
+        "orders.Order": "receipt_long",
+    },
+    _("Money"): {
+        "settlement.LedgerRow": "menu_book",
+        "settlement.Buyback": "assignment_return",
+        "wallets.TopUp": "add_card",
+        "wallets.Wallet": "account_balance_wallet",
+        "wallets.Bill": "receipt",
+    },
+    _("People and access"): {"accounts.User": "group", "accounts.Role": "badge", "accounts.AdminScope": "key"},
+}
+# Looked up now and then, so folded away.
+REFERENCE: dict[StrOrPromise, dict[str | Page, str]] = {
+    _("Detailed records"): {
+        "places.WarehouseLocation": "grid_view",
+        "catalog.StockFlow": "swap_vert",
+        "supply.InventoryFlow": "sync_alt",
+        "activities.ActivityProduct": "category",
+        "activities.ActivitySku": "label",
+        "activities.PoolBalance": "stacked_bar_chart",
+        "purchases.UserQuota": "rule",
+        "orders.GroupOrder": "payments",
+        "orders.OrderLine": "list",
+        "orders.OrderBinding": "link",
+        "resale.Allocation": "call_split",
+        "resale.Progress": "trending_up",
+        "wallets.FinancialPosting": "move_to_inbox",
+    },
+    _("System"): {
+        "core.Platform": "tune",
+        "core.AuditLog": "policy",
+        "core.StateTransition": "timeline",
+        "django_celery_beat.PeriodicTask": "schedule",
+        "core.JobRun": "manage_history",
+        "core.OutboxEvent": "outbox",
+        "core.ConsumeLog": "mark_email_read",
+        "core.IdempotencyRecord": "repeat_one",
+    },
+}
+
+
+def _item(request: HttpRequest, entry: str | Page, icon: str) -> dict[str, Any] | None:
+    if isinstance(entry, Page):
+        allowed = request.user.has_perm(entry.perm)
+        return {"title": entry.title, "icon": icon, "link": reverse(entry.url_name)} if allowed else None
+    page = admin_for(request, apps.get_model(entry))
+    return page and {
+        "title": capfirst(page.opts.verbose_name_plural),
+        "icon": icon,
+        "link": admin_url(page, "changelist"),
+    }
+
+
+def groups(
+    request: HttpRequest, layout: dict[StrOrPromise, dict[str | Page, str]], **options: Any
+) -> list[dict[str, Any]]:
+    shown = {
+        title: [item for entry in entries.items() if (item := _item(request, *entry))]
+        for title, entries in layout.items()
+    }
+    return [{"title": title, "items": items, **options} for title, items in shown.items() if items]
+
+
+def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
+    home = {"items": [{"title": _("Home"), "icon": "home", "link": reverse("admin:index")}]}
+    return [home, *groups(request, FLOW), *groups(request, REFERENCE, collapsible=True)]

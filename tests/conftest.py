@@ -1,0 +1,38 @@
+import os
+import shutil
+
+import pytest
+from django.core.cache import cache
+from django.db import connection
+from django.utils import translation
+
+from apps.core import clock
+from tests.support import Time
+
+
+def chromium_path():
+    return os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+
+
+def pytest_runtest_setup(item):
+    missing = None
+    if item.get_closest_marker("mariadb") and connection.vendor != "mysql":
+        missing = "needs MariaDB or MySQL: set DATABASE_URL, or run `deploy/with-services make test`"
+    if item.get_closest_marker("browser") and not chromium_path():
+        missing = "needs Chromium on the PATH, or its path in CHROMIUM"
+    if missing:
+        pytest.fail(missing) if os.environ.get("CI") else pytest.skip(missing)
+
+
+@pytest.fixture(autouse=True)
+def clean_slate():
+    cache.clear()
+    clock.forget_offset()
+    with translation.override("en"):
+        yield
+
+
+@pytest.fixture
+def time(db):
+    """Business time, which the test moves. Every thread sees it."""
+    return Time()

@@ -1,0 +1,18 @@
+import atexit
+import os
+import shutil
+import tempfile
+
+os.environ["FENGCANG_HOME"] = tempfile.mkdtemp(prefix="fengcang-test-")
+atexit.register(shutil.rmtree, os.environ["FENGCANG_HOME"], ignore_errors=True)
+
+from config.settings import *  # noqa: F403
+from config.settings import DATABASES, FENGCANG_HOME
+
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+WHITENOISE_AUTOREFRESH = True
+DATABASES["default"]["CONN_MAX_AGE"] = 0
+if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+    # A file, so that other threads get connections of their own.
+    DATABASES["default"]["TEST"] = {"NAME": FENGCANG_HOME / "test.sqlite3"}
+    DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"

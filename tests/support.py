@@ -1,0 +1,141 @@
+"""Helpers for every app's tests."""
+
+import threading
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from datetime import timedelta
+
+import pytest
+from django.apps import apps
+from django.db import connection, connections
+from django.test import Client
+from rest_framework.test import APIClient
+
+from apps.accounts.sign_in import issue_token
+from apps.core import clock
+from apps.core.background.jobs import run_due_jobs
+from apps.core.commands import Context
+from apps.core.errors import BusinessError
+from apps.core.invariants import verify
+from apps.core.platform import DemoClock
+
+
+def by(actor, **values):
+    return Context(actor, **values)
+
+
+def run_jobs():
+    runs = run_due_jobs(clock.now())
+    assert not [run.last_error for run in runs if run.failed_count]
+    return runs
+
+
+class Time:
+    def skip(self, **delta):
+        """Move the clock without running any job."""
+        marker = DemoClock.objects.first() or DemoClock(complete=True)
+        marker.offset += timedelta(**delta)
+        marker.save()
+        clock.forget_offset()
+
+    def advance(self, **delta):
+        self.skip(**delta)
+        return run_jobs()
+
+
+@contextmanager
+def refused(code):
+    with pytest.raises(BusinessError) as caught:
+        yield caught
+    assert caught.value.code == code, caught.value
+
+
+def findings():
+    return {name: problems for name, problems in verify().items() if problems}
+
+
+def assert_consistent():
+    assert findings() == {}
+
+
+def fresh(row):
+    return type(row)._base_manager.get(pk=row.pk)
+
+
+def corrupt(row, **values):
+    """Change a row behind the back of every guard."""
+    assert type(row)._base_manager.filter(pk=row.pk).update(**values) == 1
+
+
+def everything(*ignored):
+    """Every row of every table, to show that nothing was written."""
+    models = [model for model in apps.get_models() if not model._meta.proxy and model.__name__ not in ignored]
+    return {model._meta.label: list(model._base_manager.order_by("pk").values_list()) for model in models}
+
+
+class Api(APIClient):
+    """Signed in with a real token. Each POST gets a new idempotency key unless `key` is given."""
+
+    def __init__(self, user=None, root="/api/v1/"):
+        super().__init__(headers={"Accept-Language": "en"})
+        self.root = root
+        if user:
+            self.credentials(HTTP_AUTHORIZATION=f"Bearer {issue_token(user)[0]}")
+
+    def get(self, path, data=None, **extra):
+        return super().get(self.root + path, data, **extra)
+
+    def post(self, path, data=None, key=None, **extra):
+        extra.setdefault("HTTP_IDEMPOTENCY_KEY", uuid.uuid4().hex if key is None else key)
+        return super().post(self.root + path, {} if data is None else data, **extra)
+
+
+def signed_in(user, language="en"):
+    client = Client()
+    client.force_login(user, backend="apps.core.scopes.backend.ScopedBackend")
+    client.cookies["django_language"] = language
+    return client
+
+
+def record_url(row):
+    return f"/admin/{row._meta.app_label}/{row._meta.model_name}/{row.pk}/"
+
+
+def submit(client, command, row=None, **data):
+    """Post a command's admin dialog."""
+    opts = command.model._meta
+    page = record_url(row) if row else f"/admin/{opts.app_label}/{opts.model_name}/"
+    return client.post(f"{page}do/{command.code}/", {"request_key": uuid.uuid4().hex, **data})
+
+
+def race(calls):
+    """Run the calls at once, each on its own connection. Gives their results, or the refusals' codes."""
+    start = threading.Barrier(len(calls))
+
+    def run(call):
+        try:
+            connection.ensure_connection()
+            start.wait(60)
+            return call()
+        except BusinessError as error:
+            return error.code
+        finally:
+            connections.close_all()
+
+    with ThreadPoolExecutor(len(calls)) as pool:
+        return list(pool.map(run, calls))
+
+
+@contextmanager
+def statements():
+    """Collects the SQL that runs, without transaction control."""
+    seen = []
+
+    def record(execute, sql, params, many, context):
+        if not sql.upper().startswith(("BEGIN", "COMMIT", "SAVEPOINT", "RELEASE", "ROLLBACK")):
+            seen.append(sql)
+        return execute(sql, params, many, context)
+
+    with connection.execute_wrapper(record):
+        yield seen
