@@ -20,8 +20,11 @@ ALLOWED_HOSTS = env.list("ALLOWED_HOSTS", default=["127.0.0.1", "localhost", "[:
 PROJECT_APPS = [
     "apps.core",
     "apps.accounts",
+    "apps.attachments",
+    "apps.notifications",
     "apps.places",
     "apps.wallets",
+    "apps.payments",
     "apps.catalog",
     "apps.orders",
     "apps.cloud.supply",
@@ -29,6 +32,8 @@ PROJECT_APPS = [
     "apps.cloud.purchases",
     "apps.cloud.resale",
     "apps.cloud.settlement",
+    "apps.overseas.resources",
+    "apps.overseas.inventory",
     "apps.console",
 ]
 INSTALLED_APPS = [
@@ -136,6 +141,23 @@ CELERY_TIMEZONE = TIME_ZONE
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 # Unlimited prefetch: polling transports stall for seconds whenever a limit is reached.
 CELERY_WORKER_PREFETCH_MULTIPLIER = 0
+
+# Where users reach this install, for links in messages and providers' callbacks.
+PUBLIC_URL = env.str("PUBLIC_URL", "").rstrip("/")
+
+# Email. Without EMAIL_URL none is sent.
+
+EMAIL_URL = env.str("EMAIL_URL", "")
+if EMAIL_URL:
+    globals().update(env.email_url("EMAIL_URL"))
+DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", "fengcang@localhost")
+EMAIL_TIMEOUT = 10
+
+# The WeChat mini-program. Without both credentials its sign-in and messages are off.
+
+WECHAT_APP_ID = env.str("WECHAT_APP_ID", "")
+WECHAT_APP_SECRET = env.str("WECHAT_APP_SECRET", "")
+WECHAT_API_URL = env.str("WECHAT_API_URL", "https://api.weixin.qq.com")
 
 # Sign-in and access
 

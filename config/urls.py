@@ -9,7 +9,10 @@ from apps.core.views import healthz
 
 buyer_api = [
     path("", include("apps.accounts.api")),
+    path("", include("apps.notifications.api")),
+    path("", include("apps.places.api")),
     path("", include("apps.wallets.api")),
+    path("", include("apps.payments.api")),
     path("", include("apps.catalog.api")),
     path("", include("apps.orders.api")),
     path("", include("apps.cloud.activities.api")),
@@ -19,6 +22,9 @@ buyer_api = [
 
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),
+    path("", include("apps.attachments.urls")),
+    path("", include("apps.overseas.resources.urls")),
+    path("", include("apps.overseas.inventory.urls")),
     path("admin/simulate/", admin.site.admin_view(simulator), name="simulate"),
     path("admin/", admin.site.urls),
     path("i18n/", include("django.conf.urls.i18n")),

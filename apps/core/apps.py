@@ -8,4 +8,4 @@ class CoreConfig(AppConfig):
     verbose_name = _("System")
 
     def ready(self) -> None:
-        autodiscover_modules("commands", "jobs", "invariants")
+        autodiscover_modules("commands", "jobs", "notices", "invariants")

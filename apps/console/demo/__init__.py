@@ -2,7 +2,7 @@
 
 from django.utils import timezone, translation
 
-from apps.console.demo import cloud
+from apps.console.demo import catalogue, cloud, money, overseas, shop
 from apps.console.demo.stage import Stage
 from apps.core.platform import DemoClock
 
@@ -13,6 +13,6 @@ def play(password: str) -> None:
     marker = DemoClock.objects.create()
     with translation.override("zh-hans"):
         stage = Stage(timezone.now(), password)
-        stage.play(cloud.stories(stage))
+        stage.play([story for area in (catalogue, cloud, shop, money, overseas) for story in area.stories(stage)])
     marker.complete = True
     marker.save()
