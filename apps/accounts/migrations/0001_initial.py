@@ -7,7 +7,8 @@ import django_fsm
 from django.conf import settings
 from django.db import migrations, models
 
-import apps.accounts.models
+import apps.accounts.models.people
+import apps.accounts.models.service
 import apps.core.clock
 import apps.core.types.fields
 
@@ -207,6 +208,145 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="ServiceProfile",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                ("farm_enabled", models.BooleanField(default=False, verbose_name="may use the farm desk")),
+                ("mobile_enabled", models.BooleanField(default=False, verbose_name="may use a phone or PDA")),
+                (
+                    "default_workspace",
+                    models.CharField(
+                        choices=[
+                            ("chat", "Customer service"),
+                            ("farm_desk", "Farm desk"),
+                            ("farm_work", "Phone and PDA"),
+                        ],
+                        default="chat",
+                        max_length=20,
+                        verbose_name="starts in",
+                    ),
+                ),
+                ("scope_version", models.PositiveIntegerField(default=0, verbose_name="scope set version")),
+                ("last_scope_change_at", models.DateTimeField(null=True, verbose_name="scopes last changed at")),
+                (
+                    "service",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="service_profile",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="account",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "service profile",
+                "verbose_name_plural": "service profiles",
+                "db_table": "eb_farm_service_profile",
+                "default_permissions": ("view",),
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
+            name="ServiceScope",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "duty_code",
+                    models.CharField(choices=apps.accounts.models.service.duties, max_length=40, verbose_name="duty"),
+                ),
+                (
+                    "scope_type",
+                    models.CharField(
+                        choices=apps.accounts.models.people.scope_types, max_length=32, verbose_name="scope type"
+                    ),
+                ),
+                ("scope_object_id", models.PositiveBigIntegerField(default=0, verbose_name="scope object id")),
+                ("scope_object_name", models.CharField(blank=True, max_length=200, verbose_name="scope object")),
+                ("valid_from", models.DateTimeField(verbose_name="valid from")),
+                ("valid_to", models.DateTimeField(blank=True, null=True, verbose_name="valid until")),
+                (
+                    "status",
+                    apps.core.types.fields.StatusField(
+                        choices=[("enabled", "Enabled"), ("disabled", "Disabled")],
+                        default="enabled",
+                        editable=False,
+                        max_length=32,
+                        protected=True,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "created_by_type",
+                    models.CharField(
+                        choices=[
+                            ("system", "System"),
+                            ("buyer", "Buyer"),
+                            ("platform", "Platform staff"),
+                            ("merchant", "Merchant staff"),
+                            ("service", "Service staff"),
+                        ],
+                        max_length=20,
+                        verbose_name="operator type",
+                    ),
+                ),
+                ("revoke_reason", models.CharField(blank=True, max_length=500, verbose_name="why it was revoked")),
+                (
+                    "created_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="created by",
+                    ),
+                ),
+                (
+                    "merchant",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="accounts.merchant",
+                        verbose_name="merchant",
+                    ),
+                ),
+                (
+                    "service",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="duties",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="account",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "service duty",
+                "verbose_name_plural": "service duties",
+                "db_table": "eb_farm_service_scope",
+                "default_permissions": ("view",),
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
             name="AdminScope",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -222,13 +362,13 @@ class Migration(migrations.Migration):
                 (
                     "domain_code",
                     models.CharField(
-                        choices=apps.accounts.models.domains, max_length=32, verbose_name="business domain"
+                        choices=apps.accounts.models.people.domains, max_length=32, verbose_name="business domain"
                     ),
                 ),
                 (
                     "scope_type",
                     models.CharField(
-                        choices=apps.accounts.models.scope_types, max_length=32, verbose_name="scope type"
+                        choices=apps.accounts.models.people.scope_types, max_length=32, verbose_name="scope type"
                     ),
                 ),
                 ("scope_object_id", models.PositiveBigIntegerField(default=0, verbose_name="scope object id")),
@@ -313,6 +453,29 @@ class Migration(migrations.Migration):
                     models.Q(("kind", "merchant"), _negated=True), ("merchant__isnull", False), _connector="OR"
                 ),
                 name="merchant_staff_have_a_merchant",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="servicescope",
+            index=models.Index(fields=["service", "status", "valid_from", "valid_to"], name="idx_service_valid"),
+        ),
+        migrations.AddIndex(
+            model_name="servicescope",
+            index=models.Index(fields=["scope_type", "scope_object_id", "status"], name="idx_scope_object"),
+        ),
+        migrations.AddConstraint(
+            model_name="servicescope",
+            constraint=models.UniqueConstraint(
+                fields=("service", "duty_code", "scope_type", "scope_object_id"), name="uk_service_duty_scope"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="servicescope",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    ("valid_to__isnull", True), ("valid_to__gt", models.F("valid_from")), _connector="OR"
+                ),
+                name="service_scope_window",
             ),
         ),
     ]

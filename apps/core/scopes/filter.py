@@ -9,8 +9,11 @@ from apps.core.scopes.grants import ALL, granted_roots
 Rows = TypeVar("Rows", bound=QuerySet)
 
 
-def scoped(user: Any, rows: Rows, domain: str = "") -> Rows:
-    """The rows that `user` may see. With `domain`, only grants in that domain count."""
+def scoped(user: Any, rows: Rows, domain: str = "", perm: str = "") -> Rows:
+    """The rows that `user` may see. With `domain`, only grants in that domain count.
+
+    With `perm`, only those duties of service staff count that carry it: a shift lead here is none elsewhere.
+    """
     scope: Scope = getattr(rows.model, "scope", Scope())
     if not user.is_active:
         return rows.none()
@@ -18,8 +21,10 @@ def scoped(user: Any, rows: Rows, domain: str = "") -> Rows:
         return rows.filter(**{scope.owner: user.pk}) if scope.owner else rows.none()
     if user.merchant_id:
         path = scope.roots.get("merchant")
-        return rows.filter(**{path: user.merchant_id}) if path else rows.none()
-    held = {ALL: [0]} if user.is_superuser else granted_roots(user, [domain] if domain else scope.domains)
+        rows = rows.filter(**{path: user.merchant_id}) if path else rows.none()
+        if not user.is_service:
+            return rows
+    held = {ALL: [0]} if user.is_superuser else granted_roots(user, [domain] if domain else scope.domains, perm)
     if ALL in held:
         return rows
     reachable = [Q(**{f"{scope.roots[name]}__in": ids}) for name, ids in held.items() if name in scope.roots]

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 from django.contrib.auth.models import Permission
 from django.contrib.contenttypes.models import ContentType
 from django.db import models
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from apps.core import clock
 from apps.core.platform import Platform
+from apps.core.scopes.duties import duty_grants
 from apps.core.scopes.models import Grant
 
 if TYPE_CHECKING:
@@ -39,15 +40,15 @@ def revoke(user: "User", domain: str, root: models.Model) -> None:
     Grant.objects.filter(**_key(user, domain, root)).delete()
 
 
-def granted_roots(user: "User", domains: Iterable[str]) -> dict[str, list[int]]:
-    """Scope type -> ids of the roots that `user` holds now. Never cached, so revoking acts at once."""
+def current_grants(user: "User") -> QuerySet[Grant]:
     now = clock.now()
-    grants = Grant.objects.filter(
-        Q(valid_to__isnull=True) | Q(valid_to__gt=now),
-        user=user,
-        valid_from__lte=now,
-        permission__codename__in=[PERMISSION_PREFIX + domain for domain in domains],
-    )
+    return Grant.objects.filter(Q(valid_to__isnull=True) | Q(valid_to__gt=now), user=user, valid_from__lte=now)
+
+
+def granted_roots(user: "User", domains: Iterable[str], perm: str = "") -> dict[str, list[int]]:
+    """Scope type -> ids of the roots that `user` holds now. Never cached, so revoking acts at once."""
+    names = duty_grants(domains, perm) if user.is_service else domains
+    grants = current_grants(user).filter(permission__codename__in=[PERMISSION_PREFIX + name for name in names])
     scope_types = {model._meta.label_lower: name for name, model in ROOTS.items()}
     roots = defaultdict(list)
     for app_label, model, pk in grants.values_list("content_type__app_label", "content_type__model", "object_pk"):

@@ -87,6 +87,10 @@ class User(AbstractUser):
     def is_buyer(self) -> bool:
         return self.kind == self.Kind.BUYER
 
+    @property
+    def is_service(self) -> bool:
+        return self.kind == self.Kind.SERVICE
+
     def get_full_name(self) -> str:
         return self.name or self.username
 
@@ -99,6 +103,7 @@ class Role(Group):
     READY_MADE = {
         "operator": _("Operator"),
         "warehouse": _("Warehouse keeper"),
+        "overseas": _("Overseas warehouse supervisor"),
         "finance": _("Finance clerk"),
         "reviewer": _("Reviewer"),
         "support": _("Customer service"),

@@ -1,0 +1,49 @@
+"""What service staff may do. They have no roles: each of their scopes names a duty, and the duty its permissions."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
+
+from apps.core.scopes.models import Domain
+
+
+@dataclass(frozen=True)
+class Duty:
+    label: StrOrPromise
+    # The domains whose rows it shows, within the scope.
+    domains: tuple[str, ...]
+    permissions: tuple[str, ...]
+    # Done on a phone or scanner.
+    mobile: bool = False
+
+
+FARM_VIEWS = ("places.view_farm", "places.view_warehouse")
+PDA = ("resources.view_location", "inventory.operate_pda", "inventory.move_by_pda", "inventory.rebind_overflow")
+
+DUTIES = {
+    "platform_support": Duty(_("Platform customer service"), (Domain.SHOP, Domain.CLOUD), ("orders.view_order",)),
+    "merchant_support": Duty(_("Merchant customer service"), (Domain.SHOP,), ("orders.view_order",)),
+    "farming": Duty(_("Crop work"), (Domain.AGRICULTURE,), FARM_VIEWS, mobile=True),
+    "husbandry": Duty(_("Animal care"), (Domain.AGRICULTURE,), FARM_VIEWS, mobile=True),
+    "review": Duty(_("Field review"), (Domain.AGRICULTURE,), FARM_VIEWS),
+    "warehouse": Duty(_("Warehouse work"), (Domain.OVERSEAS,), PDA, mobile=True),
+    "warehouse_lead": Duty(
+        _("Warehouse shift lead"), (Domain.OVERSEAS,), (*PDA, "inventory.override_overflow"), mobile=True
+    ),
+}
+
+
+def grant_name(duty_code: str) -> str:
+    """A duty's grant is named like a domain's, and kept apart from those."""
+    return f"duty_{duty_code}"
+
+
+def duty_grants(domains: Iterable[str], perm: str = "") -> list[str]:
+    """The grants that show rows of `domains`; with `perm`, only those of duties that carry it."""
+    return [
+        grant_name(code)
+        for code, duty in DUTIES.items()
+        if set(duty.domains) & set(domains) and (not perm or perm in duty.permissions)
+    ]

@@ -1,0 +1,59 @@
+"""From a raw cell to a field's value. What a spreadsheet program may have changed is refused, not guessed."""
+
+import re
+import unicodedata
+from datetime import date, time, timedelta
+from decimal import Decimal
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+
+EXACT_DIGITS = 15
+MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+BECAME_DATE = re.compile(rf"\d\d?-{MONTH}(-\d+)?|{MONTH}-\d\d|(\d+年)?\d+月(\d+日)?|\d{{4}}/\d\d?/\d\d?", re.I)
+BECAME_ROUNDED = re.compile(r"\d(\.\d+)?E\+\d+", re.I)
+ERROR_VALUE = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!)")
+YEAR_FIRST = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?([ T]\d\d?:\d\d(:\d\d)?)?|(\d{4})(\d\d)(\d\d)")
+
+
+class CodeField(forms.CharField):
+    """An identifier. In a CSV file too, one that Excel turned into a date or rounded is refused."""
+
+
+def clean(field: forms.Field, cell: Any) -> Any:
+    if isinstance(field, forms.DateField | forms.DateTimeField) and isinstance(cell, date):
+        return field.clean(cell)
+    text = _text(field, cell)
+    if isinstance(field, forms.DateField) and text:
+        return field.clean(_date(text))
+    if isinstance(field, forms.IntegerField) and isinstance(cell, str):
+        text = unicodedata.normalize("NFKC", text)
+        if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text):
+            raise ValidationError(_("It could be read in two ways. Write it without a thousands separator."))
+    return field.clean(text)
+
+
+def _text(field: forms.Field, cell: Any) -> str:
+    text = "" if cell is None else str(cell).strip()
+    is_code = isinstance(field, CodeField)
+    if isinstance(cell, date | time | timedelta) or (is_code and BECAME_DATE.fullmatch(text)):
+        raise ValidationError(
+            _("The spreadsheet turned this into a date. Format the column as text and type it again.")
+        )
+    is_number = type(cell) in (int, float)
+    if (is_number and abs(cell) >= 10**EXACT_DIGITS) or (is_code and BECAME_ROUNDED.fullmatch(text)):
+        raise ValidationError(_("The spreadsheet rounded this number. Format the column as text and type it again."))
+    if ERROR_VALUE.fullmatch(text):
+        raise ValidationError(_("This is a formula's error, not a value."))
+    return f"{Decimal(f'{cell:.{EXACT_DIGITS}g}'):f}" if is_number else text
+
+
+def _date(text: str) -> date:
+    try:
+        if found := YEAR_FIRST.fullmatch(unicodedata.normalize("NFKC", text)):
+            return date(*map(int, found.group(1, 2, 3) if found[1] else found.group(6, 7, 8)))
+    except ValueError:
+        pass
+    raise ValidationError(_("Write a real date with the year first, such as 2025-01-31."))

@@ -1,0 +1,135 @@
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import IO, Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.utils.text import Truncator
+from django.utils.translation import gettext as _
+
+from apps.core.errors import BusinessError
+from apps.core.spreadsheets import cells, files
+
+PROBLEMS_SHOWN = 50
+
+
+class Column:
+    """`field` cleans each cell, and a required one needs its column. Any of `titles` may head it.
+
+    Case, width, spaces and punctuation in a title do not matter: `Location Code` is `location_code`.
+    """
+
+    def __init__(self, field: forms.Field, *titles: str) -> None:
+        self.field = field
+        self.titles = titles
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """`number` is the one that a spreadsheet shows in its margin."""
+
+    number: int
+    values: dict[str, Any]
+
+    def __getitem__(self, name: str) -> Any:
+        return self.values[name]
+
+
+@dataclass
+class _Table:
+    header_number: int
+    header: Sequence[Any]
+    # Position -> column name.
+    names: dict[int, str]
+    body: Iterable[Sequence[Any]]
+
+
+def read_table(file: IO[bytes], columns: Mapping[str, Column], *, unique: Sequence[str] = ()) -> list[Row]:
+    """Every row of a CSV or xlsx file, cleaned, or a `BusinessError` that names the bad rows.
+
+    Titles above the header, blank rows and unknown columns are skipped. No two rows may agree in all of the
+    `unique` columns. A file may have 20 MB and 100,000 rows.
+    """
+    table = _find_table(files.content(file), columns)
+    body = list(islice(table.body, files.MAX_ROWS + 1))
+    if len(body) > files.MAX_ROWS:
+        raise files.too_many_rows()
+    positions = {name: position for position, name in table.names.items()}
+    rows, problems = [], []
+    first_seen: dict[tuple[Any, ...], int] = {}
+    for number, raw in enumerate(body, table.header_number + 1):
+        if _is_blank(raw) or raw == table.header:
+            continue
+        if not _is_blank(raw[len(table.header) :]):
+            problems.append((number, _("It has more cells than the header. Check its separators and quotes.")))
+            continue
+        values = {}
+        for name, column in columns.items():
+            cell = raw[positions[name]] if positions.get(name, len(raw)) < len(raw) else None
+            try:
+                values[name] = cells.clean(column.field, cell)
+            except ValidationError as error:
+                shown = "" if _is_blank([cell]) else f" “{Truncator(str(cell)).chars(40)}”"
+                problems.append((number, f"{str(table.header[positions[name]]).strip()}{shown}: {error.messages[0]}"))
+        if len(values) == len(columns):
+            key = tuple(values[name] for name in unique)
+            if unique and first_seen.setdefault(key, number) != number:
+                repeat = {"value": " / ".join(map(str, key)), "row": first_seen[key]}
+                problems.append((number, _("%(value)s is a duplicate of row %(row)s.") % repeat))
+            rows.append(Row(number, values))
+    refuse_rows(problems)
+    if not rows:
+        raise files.unreadable(_("The file has a header but no rows."))
+    return rows
+
+
+def refuse_rows(problems: Iterable[tuple[int, Any]]) -> None:
+    """If there are any (row number, cause), raise them as one refusal with a line for each."""
+    if found := sorted((number, str(cause)) for number, cause in problems):
+        details = [{"row": number, "message": cause} for number, cause in found[:PROBLEMS_SHOWN]]
+        lines = [_("Nothing was imported."), *(_("Row %(row)s: %(message)s") % detail for detail in details)]
+        if len(found) > PROBLEMS_SHOWN:
+            lines.append(_("There are %(count)s more problems.") % {"count": len(found) - PROBLEMS_SHOWN})
+        raise BusinessError("INVALID_ROWS", "\n".join(lines), status=400, details=details)
+
+
+def _is_blank(raw: Sequence[Any]) -> bool:
+    return all(cell is None or not str(cell).strip() for cell in raw)
+
+
+def _plain(title: Any) -> str:
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", str(title or "")[:100]).casefold()))
+
+
+def _find_table(data: bytes, columns: Mapping[str, Column]) -> _Table:
+    workbook = files.is_workbook(data)
+    grids = files.sheet_grids(data) if workbook else files.text_grids(data)
+    tables = [table for grid in grids if (table := _under_header(grid, columns))]
+    if not tables:
+        wanted = "; ".join(" / ".join(column.titles[:2]) for column in columns.values() if column.field.required)
+        raise files.unreadable(_("No header row was found. It needs these columns: %(titles)s.") % {"titles": wanted})
+    if workbook and len(tables) > 1:
+        raise files.unreadable(_("Several sheets have these columns. Keep only the one to import."))
+    table = max(tables, key=lambda table: len(table.names))
+    names = list(table.names.values())
+    if repeated := [str(table.header[position]) for position, name in table.names.items() if names.count(name) > 1]:
+        raise files.unreadable(
+            _("These columns mean the same: %(titles)s. Keep one.") % {"titles": ", ".join(repeated)}
+        )
+    return table
+
+
+def _under_header(grid: files.Grid, columns: Mapping[str, Column]) -> _Table | None:
+    """The header is the first of the rows that name the most columns, the required ones among them."""
+    meanings = {_plain(title): name for name, column in columns.items() for title in column.titles}
+    required = {name for name, column in columns.items() if column.field.required}
+    top = list(islice(grid, files.HEADER_WITHIN))
+    found = []
+    for number, raw in enumerate(top, 1):
+        titles = map(_plain, raw[: files.MAX_COLUMNS])
+        names = {position: meanings[title] for position, title in enumerate(titles) if title in meanings}
+        if names and required <= set(names.values()):
+            found.append(_Table(number, raw, names, chain(top[number:], grid)))
+    return max(found, key=lambda table: len(set(table.names.values())), default=None)

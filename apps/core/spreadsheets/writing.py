@@ -1,0 +1,64 @@
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from datetime import date, datetime
+from decimal import Decimal
+from itertools import chain
+from typing import Any
+
+from django.http import FileResponse
+from django.utils import timezone
+from openpyxl import Workbook
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+from openpyxl.utils import get_column_letter
+
+COLUMN_WIDTH = 22
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+Rows = Iterable[Sequence[Any]]
+
+
+def _value(value: Any) -> Any:
+    if isinstance(value, datetime):
+        return f"{timezone.localtime(value):%Y-%m-%d %H:%M:%S}"
+    return value if value is None or isinstance(value, int | Decimal | date) else str(value)
+
+
+def xlsx_bytes(header: Sequence[Any], rows: Rows) -> bytes:
+    """For people. Numbers and dates keep their type; everything else stays text, `007` and `=1+1` included."""
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet()
+    sheet.freeze_panes = "A2"
+    for position in range(len(header)):
+        sheet.column_dimensions[get_column_letter(position + 1)].width = COLUMN_WIDTH
+
+    def cell(value: Any) -> Any:
+        if not isinstance(value, str):
+            return value
+        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("", value))
+        text.data_type, text.number_format = "s", "@"
+        return text
+
+    for row in chain([header], rows):
+        sheet.append([cell(_value(value)) for value in row])
+    output = io.BytesIO()
+    book.save(output)
+    return output.getvalue()
+
+
+def csv_bytes(header: Sequence[Any], rows: Rows) -> bytes:
+    """For programs: CSV cannot stop Excel from reading `007` as 7. Text that looks like a formula gets a `'` first."""
+    output = io.StringIO()
+    writer = csv.writer(output)
+    for row in chain([header], rows):
+        writer.writerow(
+            f"'{value}" if isinstance(value, str) and value.startswith(FORMULA_STARTS) else value
+            for value in map(_value, row)
+        )
+    return output.getvalue().encode("utf-8-sig")
+
+
+def download(filename: str, header: Sequence[Any], rows: Rows) -> FileResponse:
+    """The rows as an attachment: CSV if `filename` ends in `.csv`, else xlsx."""
+    write = csv_bytes if filename.endswith(".csv") else xlsx_bytes
+    return FileResponse(io.BytesIO(write(header, rows)), as_attachment=True, filename=filename)
