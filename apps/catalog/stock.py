@@ -8,7 +8,13 @@ from apps.core.errors import BusinessError
 from apps.core.types.money import MAX_UNITS
 
 Type = StockFlow.Type
-RESALE_FLOWS = (Type.RESALE_PUBLISHED, Type.RESALE_WITHDRAWN, Type.ORDER_PLACED, Type.ORDER_CANCELLED)
+RESALE_FLOWS = (
+    Type.RESALE_PUBLISHED,
+    Type.RESALE_WITHDRAWN,
+    Type.ORDER_PLACED,
+    Type.ORDER_CANCELLED,
+    Type.ORDER_REFUNDED,
+)
 
 
 def change_stock(ctx: Context, sku: Sku, change: int, flow_type: str, business_no: str = "") -> StockFlow:

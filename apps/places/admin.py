@@ -1,27 +1,54 @@
+from typing import Any
+
+from django import forms
 from django.contrib import admin
+from django.urls import URLPattern, path
+from django.utils.translation import gettext_lazy as _
 from unfold.admin import TabularInline
 
 from apps.core.admin import MasterAdmin
+from apps.core.display import EMPTY
 from apps.places.models import Farm, Warehouse, WarehouseLocation
+from apps.places.pickers import DistrictInput, region_choices
+from apps.places.regions import full_name, lineage
 
 POINT = ("longitude", "latitude")
 
 
+class FarmForm(forms.ModelForm):
+    district_code = DistrictInput(Farm._meta.get_field("district_code"), label=_("Region"))
+
+    def clean(self) -> Any:
+        if (district := self.cleaned_data.get("district_code")) is not None:
+            self.instance.province_code, self.instance.city_code = lineage(district)[:2] if district else ("", "")
+        return super().clean()
+
+
 @admin.register(Farm)
 class FarmAdmin(MasterAdmin):
-    list_display = ("name", "farm_no", "public_address", "manager_name", "status")
+    list_display = ("name", "farm_no", "region", "public_address", "manager_name", "status")
     list_filter = ("status",)
     search_fields = ("name", "=farm_no")
+    form = FarmForm
+    sections = ((_("Details"), ("farm_no", "name", "region", "public_address", "manager_name")),)
     fields = (
         "name",
         "manager_name",
+        "district_code",
         "public_address",
         "detail_address",
-        ("province_code", "city_code", "district_code"),
         POINT,
         "introduction",
         "cover_image",
     )
+
+    @admin.display(description=_("Region"), ordering="district_code")
+    def region(self, farm: Farm) -> str:
+        return full_name(farm.district_code) or EMPTY
+
+    def get_urls(self) -> list[URLPattern]:
+        choices = path("regions/", self.admin_site.admin_view(region_choices), name="region_choices")
+        return [choices, *super().get_urls()]
 
 
 class LocationInline(TabularInline):

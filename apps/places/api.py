@@ -1,3 +1,46 @@
-from django.urls import URLPattern
+from django.urls import path
+from django.utils.translation import gettext_lazy as _
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
 
-urlpatterns: list[URLPattern] = []
+from apps.core.api.views import REFUSAL
+from apps.places import regions
+
+
+class RegionQuery(serializers.Serializer):
+    def get_fields(self) -> dict[str, serializers.Field]:
+        # Declared here because a serializer has a `parent` of its own.
+        help_text = "The code of a province or a city. Without it, the provinces are listed."
+        return {"parent": serializers.CharField(default="", allow_blank=True, max_length=6, help_text=help_text)}
+
+    def validate_parent(self, code: str) -> str:
+        if code and code not in regions.names():
+            raise serializers.ValidationError(_("No region has this code."))
+        return code
+
+
+class RegionSerializer(serializers.Serializer):
+    code = serializers.CharField()
+    name = serializers.CharField()
+    level = serializers.ChoiceField(regions.LEVELS)
+
+
+class RegionsView(APIView):
+    """The regions directly below one, for an address picker. The list is short, and not paged."""
+
+    permission_classes = ()
+
+    @extend_schema(
+        operation_id="regions_list", parameters=[RegionQuery], responses={200: RegionSerializer(many=True), **REFUSAL}
+    )
+    def get(self, request: Request) -> Response:
+        query = RegionQuery(data=request.query_params)
+        query.is_valid(raise_exception=True)
+        codes = regions.children(query.validated_data["parent"])
+        return Response([{"code": c, "name": regions.region_name(c), "level": regions.level(c)} for c in codes])
+
+
+urlpatterns = [path("regions", RegionsView.as_view())]

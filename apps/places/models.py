@@ -1,19 +1,13 @@
-from typing import Any
-
 from django.core.exceptions import ValidationError
-from django.core.validators import RegexValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from apps.attachments.addresses import image_address
 from apps.core.records import Step, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import NumberField, StatusField
 from apps.core.types.points import MapPoint, point_constraint
-
-
-def region_code(label: Any) -> Any:
-    six_digits = RegexValidator(r"^[0-9]{6}\Z", _("Enter the six-digit administrative division code."))
-    return models.CharField(label, max_length=6, blank=True, validators=[six_digits])
+from apps.places.regions import region_code, validate_region
 
 
 class PlaceStatus(models.TextChoices):
@@ -34,13 +28,13 @@ class Place(Versioned):
 class Farm(MapPoint, Place):
     farm_no = NumberField(_("farm no."), prefix="FM")
     name = models.CharField(_("name"), max_length=100)
-    province_code = region_code(_("province code"))
-    city_code = region_code(_("city code"))
-    district_code = region_code(_("district code"))
+    province_code = region_code(_("province code"), blank=True)
+    city_code = region_code(_("city code"), blank=True)
+    district_code = region_code(_("district code"), blank=True)
     public_address = models.CharField(_("public address"), max_length=255)
     detail_address = models.CharField(_("internal address"), max_length=255, blank=True)
     introduction = models.TextField(_("introduction"), max_length=5000, blank=True)
-    cover_image = models.URLField(_("cover image"), max_length=500, blank=True)
+    cover_image = image_address(_("cover image"))
     manager_name = models.CharField(_("person in charge"), max_length=50, blank=True)
     status = StatusField(choices=PlaceStatus, default=PlaceStatus.DRAFT)
 
@@ -56,6 +50,8 @@ class Farm(MapPoint, Place):
         return self.name
 
     def clean(self) -> None:
+        if self.province_code or self.city_code or self.district_code:
+            validate_region(self.province_code, self.city_code, self.district_code)
         if self.status == PlaceStatus.ENABLED and not self.has_point:
             raise ValidationError(_("An enabled farm needs its map point."))
 

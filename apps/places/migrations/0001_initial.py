@@ -3,6 +3,7 @@ import django.db.models.deletion
 import django_fsm
 from django.db import migrations, models
 
+import apps.attachments.addresses
 import apps.core.clock
 import apps.core.types.fields
 
@@ -111,7 +112,15 @@ class Migration(migrations.Migration):
                 ("public_address", models.CharField(max_length=255, verbose_name="public address")),
                 ("detail_address", models.CharField(blank=True, max_length=255, verbose_name="internal address")),
                 ("introduction", models.TextField(blank=True, max_length=5000, verbose_name="introduction")),
-                ("cover_image", models.URLField(blank=True, max_length=500, verbose_name="cover image")),
+                (
+                    "cover_image",
+                    models.CharField(
+                        blank=True,
+                        max_length=500,
+                        validators=[apps.attachments.addresses.validate_image_address],
+                        verbose_name="cover image",
+                    ),
+                ),
                 ("manager_name", models.CharField(blank=True, max_length=50, verbose_name="person in charge")),
                 (
                     "status",

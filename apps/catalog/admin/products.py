@@ -7,7 +7,7 @@ from apps.core.admin import MasterAdmin, RecordAdmin
 
 class SkuInline(TabularInline):
     model = Sku
-    fields = ("name", "code", "price", "is_active")
+    fields = ("name", "code", "price", "weight", "volume", "is_active")
     min_num = 1
     extra = 0
     can_delete = False
@@ -18,7 +18,7 @@ class ProductAdmin(MasterAdmin):
     list_display = ("name", "merchant", "unit_code", "is_active", "created_at")
     list_filter = ("is_active",)
     search_fields = ("name", "merchant__name")
-    autocomplete_fields = ("merchant",)
+    autocomplete_fields = ("merchant", "freight_template")
     fixed_after_creation = ("merchant",)
     inlines = (SkuInline,)
 

@@ -1,11 +1,15 @@
 import unicodedata
+from decimal import Decimal
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.core.validators import MinValueValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import Merchant
+from apps.attachments.addresses import image_address
+from apps.catalog.models.freight import FreightTemplate, measure_field
 from apps.core.records import Journal, Rank, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import KeyField, MoneyField, NumberField, UnitsField
@@ -17,7 +21,16 @@ class Product(Versioned):
     name = models.CharField(_("name"), max_length=120)
     unit_code = models.CharField(_("unit"), max_length=16, help_text=_("What one piece is called, such as box or bag."))
     description = models.TextField(_("description"), max_length=5000, blank=True)
-    image = models.URLField(_("image address"), max_length=500, blank=True)
+    image = image_address(_("image address"))
+    freight_template = models.ForeignKey(
+        FreightTemplate,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="products",
+        verbose_name=_("freight template"),
+        help_text=_("Without one the product ships free."),
+    )
     is_active = models.BooleanField(_("enabled"), default=True)
 
     scope = Scope("shop", "cloud", merchant="merchant")
@@ -30,6 +43,10 @@ class Product(Versioned):
     def __str__(self) -> str:
         return self.name
 
+    def clean(self) -> None:
+        if self.freight_template and self.freight_template.merchant_id != self.merchant_id:
+            raise ValidationError({"freight_template": _("Choose a template of the product's own merchant.")})
+
 
 class Sku(Versioned):
     class StockSource(models.TextChoices):
@@ -41,6 +58,8 @@ class Sku(Versioned):
     name = models.CharField(_("variant"), max_length=120)
     code = models.CharField(_("barcode or own code"), max_length=64, blank=True)
     price = MoneyField(_("price"), validators=[MinValueValidator(FEN)])
+    weight = measure_field(_("weight (kg)"), null=True, blank=True)
+    volume = measure_field(_("volume (m³)"), null=True, blank=True)
     stock = UnitsField(_("stock"), default=0, editable=False)
     stock_source = models.CharField(
         _("stock source"), max_length=16, choices=StockSource, default=StockSource.NORMAL, editable=False
@@ -73,6 +92,10 @@ class Sku(Versioned):
         """The variant's name without the differences that retyping it brings."""
         return "".join(unicodedata.normalize("NFKC", self.name).casefold().split())
 
+    def measure(self, charge_by: str) -> Decimal | None:
+        """What one unit counts for in a freight template."""
+        return Decimal(1) if charge_by == FreightTemplate.ChargeBy.COUNT else getattr(self, charge_by)
+
     def describe(self) -> dict[str, Any]:
         """What orders, supplies and batches keep of this SKU, so that later edits change no history."""
         return {
@@ -98,6 +121,7 @@ class StockFlow(Journal):
         RESALE_WITHDRAWN = "resale_withdrawn", _("Consigned goods taken off sale")
         ORDER_PLACED = "order_placed", _("Order placed")
         ORDER_CANCELLED = "order_cancelled", _("Order cancelled")
+        ORDER_REFUNDED = "order_refunded", _("Order refunded")
         BUYBACK = "buyback", _("Bought back")
 
     flow_no = NumberField(_("flow no."), prefix="SF")

@@ -1,0 +1,3 @@
+from apps.catalog.admin import freight, products
+
+__all__ = ["freight", "products"]

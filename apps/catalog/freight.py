@@ -1,0 +1,107 @@
+"""What it costs to send goods to an address, with the rules that gave that price."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from decimal import Decimal
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db.models import Prefetch
+from django.utils.translation import gettext as _
+
+from apps.catalog import rules
+from apps.catalog.models import FreeFreight, FreightRate, FreightTemplate, Sku
+from apps.core import errors
+from apps.core.errors import BusinessError
+from apps.core.types.money import ZERO, require_money
+from apps.places.regions import full_name, split_codes, validate_region
+
+
+@dataclass(frozen=True)
+class FreightLine:
+    sku: Sku
+    quantity: int
+    # The line's goods total, which free rules compare.
+    amount: Decimal
+
+
+@dataclass(frozen=True)
+class FreightQuote:
+    fee: Decimal
+    snapshot: dict[str, Any]
+
+
+def quote_freight(lines: Sequence[FreightLine], province_code: str, city_code: str, district_code: str) -> FreightQuote:
+    """Lines that share a template are charged together. A product without one ships free."""
+    destination = [province_code, city_code, district_code]
+    try:
+        validate_region(*destination)
+    except ValidationError as error:
+        raise errors.invalid(error.messages[0]) from None
+    groups = defaultdict(list)
+    for line in lines:
+        if template_id := line.sku.product.freight_template_id:
+            groups[template_id].append(line)
+    templates = FreightTemplate.objects.filter(pk__in=list(groups)).prefetch_related(
+        Prefetch("rates", FreightRate.objects.order_by("pk")), Prefetch("free_rows", FreeFreight.objects.order_by("pk"))
+    )
+    charges = [_charge(template, groups[template.pk], destination) for template in templates.order_by("pk")]
+    fee = require_money(sum((charge["fee"] for charge in charges), ZERO), allow_zero=True)
+    return FreightQuote(fee, _plain({"destination": destination, "fee": fee, "templates": charges}))
+
+
+def _charge(template: FreightTemplate, lines: list[FreightLine], destination: list[str]) -> dict[str, Any]:
+    measure = sum((_unit_measure(template, line.sku) * line.quantity for line in lines), Decimal())
+    amount = sum((line.amount for line in lines), ZERO)
+    charge = rules.charge(_tariff(template), destination, measure, amount)
+    sku_ids = [line.sku.pk for line in lines]
+    if charge is None:
+        goods = "、".join(dict.fromkeys(line.sku.product.name for line in lines))
+        message = _("%(goods)s cannot be delivered to %(region)s.")
+        values = {"goods": goods, "region": full_name(destination[-1])}
+        raise BusinessError("REGION_UNDELIVERABLE", message % values, details={"sku_ids": sku_ids})
+    return {
+        "template_id": template.pk,
+        "template_name": template.name,
+        "template_version": template.version,
+        "charge_by": str(template.charge_by),
+        "sku_ids": sku_ids,
+        "measure": measure,
+        "amount": amount,
+        **asdict(charge),
+    }
+
+
+def _unit_measure(template: FreightTemplate, sku: Sku) -> Decimal:
+    measure = sku.measure(template.charge_by)
+    if not measure:
+        message = _("The freight of %(sku)s cannot be worked out: its %(measure)s is missing.")
+        values = {"sku": sku, "measure": Sku._meta.get_field(template.charge_by).verbose_name}  # type: ignore[union-attr]
+        raise BusinessError("FREIGHT_MEASURE_MISSING", message % values, details={"sku_ids": [sku.pk]})
+    return measure
+
+
+def _tariff(template: FreightTemplate) -> rules.Tariff:
+    def rate(row: FreightTemplate | FreightRate, regions: str) -> rules.Rate:
+        return rules.Rate(split_codes(regions), row.first, row.first_price, row.step, row.step_price)
+
+    limited = template.delivery_rule != FreightTemplate.Delivery.EVERYWHERE
+    return rules.Tariff(
+        default=rate(template, ""),
+        rates=[rate(row, row.regions) for row in template.rates.all()],
+        free_rules=[
+            rules.FreeRule(split_codes(row.regions), row.min_measure, row.min_amount)
+            for row in template.free_rows.all()
+        ],
+        listed=split_codes(template.listed_regions) if limited else (),
+        only_listed=template.delivery_rule == FreightTemplate.Delivery.ONLY_LISTED,
+    )
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _plain(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_plain(inner) for inner in value]
+    return f"{value:f}" if isinstance(value, Decimal) else value
