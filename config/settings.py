@@ -159,6 +159,24 @@ WECHAT_APP_ID = env.str("WECHAT_APP_ID", "")
 WECHAT_APP_SECRET = env.str("WECHAT_APP_SECRET", "")
 WECHAT_API_URL = env.str("WECHAT_API_URL", "https://api.weixin.qq.com")
 
+# Payment providers. One is offered only when all of its values, and PUBLIC_URL, are set.
+
+WECHAT_PAY = {
+    name: env.str(f"WECHAT_PAY_{name}", "")
+    for name in ("MCH_ID", "CERT_SERIAL", "PRIVATE_KEY_FILE", "API_V3_KEY", "PUBLIC_KEY_ID", "PUBLIC_KEY_FILE")
+}
+WECHAT_PAY_URL = env.str("WECHAT_PAY_URL", "https://api.mch.weixin.qq.com").rstrip("/")
+ALIPAY = {
+    name: env.str(f"ALIPAY_{name}", "") for name in ("APP_ID", "SELLER_ID", "PRIVATE_KEY_FILE", "PUBLIC_KEY_FILE")
+}
+ALIPAY_URL = env.str("ALIPAY_URL", "https://openapi.alipay.com/gateway.do")
+# Each of these needs its own contract with the provider, so an install lists those that it has.
+PAYMENT_METHODS = env.list(
+    "PAYMENT_METHODS", default=["wechat_mini", "wechat_h5", "wechat_qr", "alipay_wap", "alipay_qr"]
+)
+PAYMENT_RETURN_URL = env.str("PAYMENT_RETURN_URL", "")
+PAYMENT_TIMEOUT = env.float("PAYMENT_TIMEOUT", 8)
+
 # Sign-in and access
 
 AUTH_USER_MODEL = "accounts.User"

@@ -2,7 +2,7 @@ from django.contrib import admin
 from django.utils.translation import gettext_lazy as _
 
 from apps.core.admin import Queue, RecordAdmin
-from apps.wallets.models import Bill, FinancialPosting, TopUp, Wallet
+from apps.wallets.models import Bill, FinancialPosting, MerchantBill, MerchantWallet, TopUp, Wallet
 
 
 @admin.register(Wallet)
@@ -17,6 +17,23 @@ class BillAdmin(RecordAdmin):
     list_select_related = ("wallet__user",)
     list_filter = ("bill_type", "created_at")
     search_fields = ("=bill_no", "=business_no", "=wallet__user__username")
+
+
+@admin.register(MerchantWallet)
+class MerchantWalletAdmin(RecordAdmin):
+    list_display = ("merchant", "balance", "locked", "updated_at")
+    search_fields = ("merchant__name", "=merchant__merchant_no")
+
+
+@admin.register(MerchantBill)
+class MerchantBillAdmin(RecordAdmin):
+    list_display = (
+        *("bill_no", "wallet", "bill_type", "amount", "locked_change", "commission"),
+        *("balance_after", "business_no", "created_at"),
+    )
+    list_select_related = ("wallet__merchant",)
+    list_filter = ("bill_type", "created_at")
+    search_fields = ("=bill_no", "=business_no", "wallet__merchant__name")
 
 
 @admin.register(TopUp)

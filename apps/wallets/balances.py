@@ -1,4 +1,4 @@
-"""The one place where a balance changes, always together with its bill."""
+"""The one place where a buyer's balance changes, always together with its bill."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -43,7 +43,7 @@ def book_each(ctx: Context, movements: Sequence[Movement]) -> dict[str, Booked |
     for movement in movements:
         require_money(abs(movement.amount))
         wallet = wallets[movement.user_id]
-        if refusal := _refusal(wallet.balance, movement.amount):
+        if refusal := balance_refusal(wallet.balance, movement.amount):
             results[movement.key] = refusal
             continue
         wallet.balance += movement.amount
@@ -65,7 +65,7 @@ def book_each(ctx: Context, movements: Sequence[Movement]) -> dict[str, Booked |
     return results
 
 
-def _refusal(balance: Decimal, amount: Decimal) -> BusinessError | None:
+def balance_refusal(balance: Decimal, amount: Decimal) -> BusinessError | None:
     if balance + amount < 0:
         message = _("The balance is %(balance)s, but %(amount)s is needed.") % {"balance": balance, "amount": -amount}
         return BusinessError("INSUFFICIENT_BALANCE", message)

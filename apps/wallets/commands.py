@@ -58,6 +58,7 @@ def approve_top_up(ctx: Context, top_up: TopUp, *, remark: str = "") -> None:
     top_up.bill_id = book(ctx, movement).bill_id
     top_up.reviewed_by, top_up.reviewed_at, top_up.review_remark = ctx.user, ctx.now, remark
     top_up.approve(ctx)
+    ctx.emit("top_up.credited", top_up)
 
 
 @command(

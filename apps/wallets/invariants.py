@@ -4,7 +4,8 @@ from decimal import Decimal
 from django.db.models import Exists, OuterRef, Q
 
 from apps.core.invariants import Problems, compare, invariant
-from apps.wallets.models import Bill, FinancialPosting, TopUp, Wallet
+from apps.core.types.money import ZERO
+from apps.wallets.models import Bill, FinancialPosting, MerchantBill, MerchantWallet, TopUp, Wallet
 
 
 @invariant
@@ -20,6 +21,25 @@ def balances_equal_their_bills() -> Problems:
         last_seen[wallet_id] = after
     for wallet in Wallet.objects.iterator():
         yield from compare(wallet, balance=running[wallet.pk])
+
+
+@invariant
+def merchant_money_equals_its_bills() -> Problems:
+    balances: dict[int, Decimal] = defaultdict(Decimal)
+    locked: dict[int, Decimal] = defaultdict(Decimal)
+    last_seen: dict[int, tuple[Decimal, Decimal]] = defaultdict(lambda: (ZERO, ZERO))
+    for bill in MerchantBill.objects.order_by("pk").iterator():
+        balances[bill.wallet_id] += bill.amount
+        locked[bill.wallet_id] += bill.locked_change
+        balance_before, locked_before = last_seen[bill.wallet_id]
+        yield from compare(
+            bill, balance_after=balance_before + bill.amount, locked_after=locked_before + bill.locked_change
+        )
+        if bill.bill_type == MerchantBill.Type.ORDER_RELEASED:
+            yield from compare(bill, commission=-bill.locked_change - bill.amount)
+        last_seen[bill.wallet_id] = bill.balance_after, bill.locked_after
+    for wallet in MerchantWallet.objects.iterator():
+        yield from compare(wallet, balance=balances[wallet.pk], locked=locked[wallet.pk])
 
 
 @invariant

@@ -13,10 +13,337 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
+        ("accounts", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
+        migrations.CreateModel(
+            name="Bill",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "bill_no",
+                    apps.core.types.fields.NumberField(
+                        default=apps.core.types.fields.NextNumber("BL"),
+                        editable=False,
+                        max_length=32,
+                        unique=True,
+                        verbose_name="bill no.",
+                    ),
+                ),
+                (
+                    "bill_type",
+                    models.CharField(
+                        choices=[
+                            ("top_up", "Top-up"),
+                            ("online_top_up", "Online top-up"),
+                            ("order_payment", "Order payment"),
+                            ("order_refund", "Order refund"),
+                            ("withdrawal", "Withdrawal"),
+                            ("withdrawal_return", "Withdrawal returned"),
+                            ("cloud_principal", "Consignment principal"),
+                            ("cloud_profit", "Consignment profit"),
+                            ("cloud_buyback", "Buyback payment"),
+                        ],
+                        max_length=32,
+                        verbose_name="type",
+                    ),
+                ),
+                ("amount", apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="amount")),
+                (
+                    "balance_after",
+                    apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="balance after"),
+                ),
+                ("business_no", models.CharField(db_index=True, max_length=32, verbose_name="source no.")),
+                (
+                    "idempotency_key",
+                    apps.core.types.fields.KeyField(max_length=128, unique=True, verbose_name="result key"),
+                ),
+            ],
+            options={
+                "verbose_name": "wallet bill",
+                "verbose_name_plural": "wallet bills",
+                "default_permissions": ("view",),
+            },
+        ),
+        migrations.CreateModel(
+            name="MerchantWallet",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "balance",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, default=Decimal("0.00"), max_digits=14, verbose_name="balance"
+                    ),
+                ),
+                (
+                    "locked",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, default=Decimal("0.00"), max_digits=14, verbose_name="locked money"
+                    ),
+                ),
+                (
+                    "merchant",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="wallet",
+                        to="accounts.merchant",
+                        verbose_name="merchant",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "merchant wallet",
+                "verbose_name_plural": "merchant wallets",
+                "default_permissions": ("view",),
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
+            name="MerchantBill",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "bill_no",
+                    apps.core.types.fields.NumberField(
+                        default=apps.core.types.fields.NextNumber("MB"),
+                        editable=False,
+                        max_length=32,
+                        unique=True,
+                        verbose_name="bill no.",
+                    ),
+                ),
+                (
+                    "bill_type",
+                    models.CharField(
+                        choices=[
+                            ("order_locked", "Order paid, money locked"),
+                            ("order_refund", "Order refund"),
+                            ("order_released", "Order money released"),
+                            ("withdrawal", "Withdrawal"),
+                            ("withdrawal_return", "Withdrawal returned"),
+                        ],
+                        max_length=32,
+                        verbose_name="type",
+                    ),
+                ),
+                (
+                    "amount",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, max_digits=14, verbose_name="change of balance"
+                    ),
+                ),
+                (
+                    "locked_change",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, max_digits=14, verbose_name="change of locked money"
+                    ),
+                ),
+                (
+                    "commission",
+                    apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="commission"),
+                ),
+                (
+                    "balance_after",
+                    apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="balance after"),
+                ),
+                (
+                    "locked_after",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, max_digits=14, verbose_name="locked money after"
+                    ),
+                ),
+                ("business_no", models.CharField(db_index=True, max_length=32, verbose_name="source no.")),
+                (
+                    "idempotency_key",
+                    apps.core.types.fields.KeyField(max_length=128, unique=True, verbose_name="result key"),
+                ),
+                (
+                    "wallet",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="bills",
+                        to="wallets.merchantwallet",
+                        verbose_name="merchant wallet",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "merchant bill",
+                "verbose_name_plural": "merchant bills",
+                "default_permissions": ("view",),
+            },
+        ),
+        migrations.CreateModel(
+            name="PayoutBatch",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "batch_no",
+                    apps.core.types.fields.NumberField(
+                        default=apps.core.types.fields.NextNumber("PO"),
+                        editable=False,
+                        max_length=32,
+                        unique=True,
+                        verbose_name="payout file no.",
+                    ),
+                ),
+                ("withdrawal_count", models.PositiveIntegerField(verbose_name="number of withdrawals")),
+                (
+                    "total_amount",
+                    apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="total amount"),
+                ),
+                (
+                    "status",
+                    apps.core.types.fields.StatusField(
+                        choices=[("awaiting_results", "Awaiting results"), ("completed", "Completed")],
+                        db_index=True,
+                        default="awaiting_results",
+                        editable=False,
+                        max_length=32,
+                        protected=True,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "created_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="created by",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "payout file",
+                "verbose_name_plural": "payout files",
+                "default_permissions": ("view",),
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
+            name="TopUp",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "top_up_no",
+                    apps.core.types.fields.NumberField(
+                        default=apps.core.types.fields.NextNumber("TU"),
+                        editable=False,
+                        max_length=32,
+                        unique=True,
+                        verbose_name="top-up no.",
+                    ),
+                ),
+                ("amount", apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="amount")),
+                ("reference", models.CharField(max_length=64, verbose_name="bank or receipt reference")),
+                (
+                    "live_reference",
+                    apps.core.types.fields.KeyField(editable=False, max_length=64, null=True, unique=True),
+                ),
+                ("remark", models.TextField(blank=True, verbose_name="remark")),
+                ("reviewed_at", models.DateTimeField(null=True, verbose_name="reviewed at")),
+                ("review_remark", models.TextField(blank=True, verbose_name="review remark")),
+                (
+                    "status",
+                    apps.core.types.fields.StatusField(
+                        choices=[
+                            ("pending_review", "Awaiting review"),
+                            ("succeeded", "Credited"),
+                            ("rejected", "Rejected"),
+                        ],
+                        db_index=True,
+                        default="pending_review",
+                        editable=False,
+                        max_length=32,
+                        protected=True,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "bill",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="top_up",
+                        to="wallets.bill",
+                        verbose_name="wallet bill",
+                    ),
+                ),
+                (
+                    "requested_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="requested by",
+                    ),
+                ),
+                (
+                    "reviewed_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="reviewed by",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="top_ups",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="buyer",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "manual top-up",
+                "verbose_name_plural": "manual top-ups",
+                "permissions": [("request_topup", "Request top-ups"), ("review_topup", "Review top-ups")],
+                "default_permissions": ("view",),
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
         migrations.CreateModel(
             name="Wallet",
             fields=[
@@ -53,8 +380,18 @@ class Migration(migrations.Migration):
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
+        migrations.AddField(
+            model_name="bill",
+            name="wallet",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="bills",
+                to="wallets.wallet",
+                verbose_name="wallet",
+            ),
+        ),
         migrations.CreateModel(
-            name="Bill",
+            name="Withdrawal",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
@@ -62,54 +399,118 @@ class Migration(migrations.Migration):
                     models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
                 ),
                 (
-                    "bill_no",
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "withdrawal_no",
                     apps.core.types.fields.NumberField(
-                        default=apps.core.types.fields.NextNumber("BL"),
+                        default=apps.core.types.fields.NextNumber("WD"),
                         editable=False,
                         max_length=32,
                         unique=True,
-                        verbose_name="bill no.",
-                    ),
-                ),
-                (
-                    "bill_type",
-                    models.CharField(
-                        choices=[
-                            ("top_up", "Top-up"),
-                            ("order_payment", "Order payment"),
-                            ("cloud_principal", "Consignment principal"),
-                            ("cloud_profit", "Consignment profit"),
-                            ("cloud_buyback", "Buyback payment"),
-                        ],
-                        max_length=32,
-                        verbose_name="type",
+                        verbose_name="withdrawal no.",
                     ),
                 ),
                 ("amount", apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="amount")),
                 (
-                    "balance_after",
-                    apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="balance after"),
+                    "account_type",
+                    models.CharField(
+                        choices=[("bank", "Bank account"), ("alipay", "Alipay")],
+                        max_length=16,
+                        verbose_name="pay out to",
+                    ),
                 ),
-                ("business_no", models.CharField(db_index=True, max_length=32, verbose_name="source no.")),
+                ("account_name", models.CharField(max_length=100, verbose_name="account holder")),
+                ("account_no", models.CharField(max_length=100, verbose_name="account number")),
+                ("bank_name", models.CharField(blank=True, max_length=100, verbose_name="bank and branch")),
+                ("reviewed_at", models.DateTimeField(null=True, verbose_name="reviewed at")),
+                ("payout_reference", models.CharField(blank=True, max_length=64, verbose_name="transfer reference")),
+                ("paid_at", models.DateTimeField(null=True, verbose_name="paid out at")),
+                ("return_reason", models.TextField(blank=True, verbose_name="why it was returned")),
+                ("returned_at", models.DateTimeField(null=True, verbose_name="returned to the balance at")),
                 (
-                    "idempotency_key",
-                    apps.core.types.fields.KeyField(max_length=128, unique=True, verbose_name="result key"),
+                    "status",
+                    apps.core.types.fields.StatusField(
+                        choices=[
+                            ("pending_review", "Awaiting review"),
+                            ("pending_payout", "Awaiting payout"),
+                            ("paying", "Being paid out"),
+                            ("succeeded", "Paid out"),
+                            ("rejected", "Rejected"),
+                            ("cancelled", "Cancelled"),
+                            ("failed", "Bounced"),
+                        ],
+                        db_index=True,
+                        default="pending_review",
+                        editable=False,
+                        max_length=32,
+                        protected=True,
+                        verbose_name="status",
+                    ),
                 ),
                 (
-                    "wallet",
+                    "batch",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="withdrawals",
+                        to="wallets.payoutbatch",
+                        verbose_name="payout file",
+                    ),
+                ),
+                (
+                    "merchant",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="withdrawals",
+                        to="accounts.merchant",
+                        verbose_name="merchant",
+                    ),
+                ),
+                (
+                    "requested_by",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.PROTECT,
-                        related_name="bills",
-                        to="wallets.wallet",
-                        verbose_name="wallet",
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="requested by",
+                    ),
+                ),
+                (
+                    "reviewed_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="reviewed by",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="withdrawals",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="buyer",
                     ),
                 ),
             ],
             options={
-                "verbose_name": "wallet bill",
-                "verbose_name_plural": "wallet bills",
+                "verbose_name": "withdrawal",
+                "verbose_name_plural": "withdrawals",
+                "permissions": [
+                    ("request_withdrawal", "Request withdrawals for merchants"),
+                    ("review_withdrawal", "Review withdrawals"),
+                    ("pay_withdrawal", "Export payout files and record their results"),
+                ],
                 "default_permissions": ("view",),
             },
+            bases=(django_fsm.FSMModelMixin, models.Model),
         ),
         migrations.CreateModel(
             name="FinancialPosting",
@@ -254,104 +655,33 @@ class Migration(migrations.Migration):
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
-        migrations.CreateModel(
-            name="TopUp",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "created_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
-                ),
-                (
-                    "updated_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
-                ),
-                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
-                (
-                    "top_up_no",
-                    apps.core.types.fields.NumberField(
-                        default=apps.core.types.fields.NextNumber("TU"),
-                        editable=False,
-                        max_length=32,
-                        unique=True,
-                        verbose_name="top-up no.",
-                    ),
-                ),
-                ("amount", apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="amount")),
-                ("reference", models.CharField(max_length=64, verbose_name="bank or receipt reference")),
-                (
-                    "live_reference",
-                    apps.core.types.fields.KeyField(editable=False, max_length=64, null=True, unique=True),
-                ),
-                ("remark", models.TextField(blank=True, verbose_name="remark")),
-                ("reviewed_at", models.DateTimeField(null=True, verbose_name="reviewed at")),
-                ("review_remark", models.TextField(blank=True, verbose_name="review remark")),
-                (
-                    "status",
-                    apps.core.types.fields.StatusField(
-                        choices=[
-                            ("pending_review", "Awaiting review"),
-                            ("succeeded", "Credited"),
-                            ("rejected", "Rejected"),
-                        ],
-                        db_index=True,
-                        default="pending_review",
-                        editable=False,
-                        max_length=32,
-                        protected=True,
-                        verbose_name="status",
-                    ),
-                ),
-                (
-                    "bill",
-                    models.OneToOneField(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="top_up",
-                        to="wallets.bill",
-                        verbose_name="wallet bill",
-                    ),
-                ),
-                (
-                    "requested_by",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                        verbose_name="requested by",
-                    ),
-                ),
-                (
-                    "reviewed_by",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                        verbose_name="reviewed by",
-                    ),
-                ),
-                (
-                    "user",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="top_ups",
-                        to=settings.AUTH_USER_MODEL,
-                        verbose_name="buyer",
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name": "manual top-up",
-                "verbose_name_plural": "manual top-ups",
-                "permissions": [("request_topup", "Request top-ups"), ("review_topup", "Review top-ups")],
-                "default_permissions": ("view",),
-                "constraints": [models.CheckConstraint(condition=models.Q(("amount__gt", 0)), name="top_up_positive")],
-            },
-            bases=(django_fsm.FSMModelMixin, models.Model),
+        migrations.AddConstraint(
+            model_name="merchantwallet",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("balance__gte", 0), ("locked__gte", 0)), name="merchant_wallet_not_overdrawn"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="topup",
+            constraint=models.CheckConstraint(condition=models.Q(("amount__gt", 0)), name="top_up_positive"),
         ),
         migrations.AddConstraint(
             model_name="wallet",
             constraint=models.CheckConstraint(condition=models.Q(("balance__gte", 0)), name="wallet_not_overdrawn"),
+        ),
+        migrations.AddConstraint(
+            model_name="withdrawal",
+            constraint=models.CheckConstraint(condition=models.Q(("amount__gt", 0)), name="withdrawal_positive"),
+        ),
+        migrations.AddConstraint(
+            model_name="withdrawal",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    models.Q(("merchant__isnull", True), ("user__isnull", False)),
+                    models.Q(("merchant__isnull", False), ("user__isnull", True)),
+                    _connector="OR",
+                ),
+                name="withdrawal_has_one_owner",
+            ),
         ),
     ]

@@ -1,0 +1,59 @@
+from django.contrib import admin
+from django.utils.translation import gettext_lazy as _
+
+from apps.core.admin import Queue, RecordAdmin
+from apps.payments.models import DailyBill, Discrepancy, OnlineTopUp, Payment, Refund
+
+
+@admin.register(Payment)
+class PaymentAdmin(RecordAdmin):
+    list_display = ("payment_no", "purpose", "source_no", "user", "method", "amount", "status", "created_at")
+    list_filter = ("status", "method", "purpose", "created_at")
+    search_fields = ("=payment_no", "=source_no", "=transaction_id", "=user__username")
+    sections = (
+        (_("Details"), ("purpose", "source_no", "user", "method", "amount", "paid_at", "accepted", "refunded_amount")),
+        (
+            _("At the provider"),
+            ("account", "transaction_id", "launched_at", "close_at", "checked_at", "next_check_at", "last_error"),
+        ),
+    )
+    queues = (
+        Queue(_("Payments with an unknown outcome"), "payments.resolve_payment", {"status": "unresolved"}, alarm=True),
+    )
+
+
+@admin.register(Refund)
+class RefundAdmin(RecordAdmin):
+    list_display = ("refund_no", "payment", "origin_no", "amount", "attempt_count", "status", "created_at")
+    list_filter = ("status", "payment__provider", "created_at")
+    search_fields = ("=refund_no", "=origin_no", "=payment__payment_no", "=payment__source_no")
+    sections = (
+        (_("Details"), ("payment", "origin_no", "amount", "reason", "succeeded_at", "manual_reference")),
+        (_("At the provider"), ("provider_refund_id", "accepted_at", "attempt_count", "next_attempt_at", "last_error")),
+    )
+    queues = (Queue(_("Refunds that need a person"), "payments.resolve_refund", {"status": "manual_required"}),)
+
+
+@admin.register(OnlineTopUp)
+class OnlineTopUpAdmin(RecordAdmin):
+    list_display = ("top_up_no", "user", "amount", "payment", "status", "created_at")
+    list_filter = ("status", "created_at")
+    search_fields = ("=top_up_no", "=user__username")
+
+
+@admin.register(DailyBill)
+class DailyBillAdmin(RecordAdmin):
+    list_display = ("day", "provider", "line_count", "paid_amount", "refunded_amount", "difference_count", "status")
+    list_filter = ("status", "provider", "day")
+    ordering = ("-day", "provider")
+    queues = (
+        Queue(_("Daily bills that could not be fetched"), "payments.reconcile", {"status": "failed"}, alarm=True),
+    )
+
+
+@admin.register(Discrepancy)
+class DiscrepancyAdmin(RecordAdmin):
+    list_display = ("number", "provider", "kind", "our_amount", "their_amount", "status", "created_at")
+    list_filter = ("status", "kind", "provider")
+    search_fields = ("=number", "=their_id")
+    queues = (Queue(_("Payment differences to look into"), "payments.reconcile", {"status": "unresolved"}),)

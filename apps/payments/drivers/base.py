@@ -1,0 +1,119 @@
+"""What every way of paying offers, in terms that belong to no provider."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date, datetime
+from decimal import Decimal
+from enum import Enum, auto
+from zoneinfo import ZoneInfo
+
+from django.conf import settings
+from django.db import connection, transaction
+from django.http import HttpResponse
+from django.urls import reverse
+
+from apps.core.commands import Context
+from apps.core.types.money import ZERO
+from apps.payments.models import Payment, Refund
+
+BEIJING = ZoneInfo("Asia/Shanghai")
+MAX_BILL_BYTES = 100 * 1024 * 1024
+
+
+class ProviderError(Exception):
+    """The provider refused, or gave no answer that can be trusted. The call may still have taken effect."""
+
+
+class BadCallbackError(Exception):
+    """Forged, stale, malformed, or meant for another merchant."""
+
+
+class State(Enum):
+    ABSENT = auto()
+    WAITING = auto()
+    DONE = auto()
+    # A closed trade, or a refund that the provider has given up on.
+    ENDED = auto()
+
+
+@dataclass(frozen=True)
+class Report:
+    """A provider's word on one payment or refund: a reply, a callback or a line of its bill."""
+
+    number: str
+    state: State
+    amount: Decimal = ZERO
+    provider_id: str = ""
+    # When a payment was made or a refund accepted, which decides whose day's bill shows it.
+    at: datetime | None = None
+    is_refund: bool = False
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Cashier:
+    """What the buyer's client needs in order to pay. One of these is set, or none if nothing is left to do."""
+
+    redirect_url: str | None = None
+    qr_code: str | None = None
+    mini_program: dict[str, str] | None = None
+
+
+class Driver(ABC):
+    provider: str
+    account = ""
+
+    @abstractmethod
+    def create(self, ctx: Context, payment: Payment) -> Cashier: ...
+
+    @abstractmethod
+    def refund(self, ctx: Context, refund: Refund) -> Report:
+        """Safe to repeat."""
+
+
+class OnlineDriver(Driver):
+    """The money is elsewhere, so outcomes come later, and a call can end without an answer."""
+
+    @abstractmethod
+    def query(self, payment: Payment) -> Report: ...
+
+    @abstractmethod
+    def close(self, payment: Payment) -> None:
+        """Returns only if the payment can no longer be made."""
+
+    @abstractmethod
+    def query_refund(self, refund: Refund) -> Report: ...
+
+    @abstractmethod
+    def daily_bill(self, day: date) -> list[Report]: ...
+
+    @abstractmethod
+    def read_callback(self, headers: Mapping[str, str], body: bytes) -> Report:
+        """Checks signature, age and merchant. The caller checks number and amount."""
+
+    @abstractmethod
+    def answer_callback(self, problem: str = "") -> HttpResponse: ...
+
+    @property
+    def callback_url(self) -> str:
+        return settings.PUBLIC_URL + reverse("payment-callback", args=[self.provider])
+
+
+@contextmanager
+def provider_call() -> Iterator[None]:
+    """Wraps a call and the reading of its reply. The SDKs raise anything, a bare Exception included."""
+    if connection.in_atomic_block:
+        # Locks would be held for as long as the provider takes, and a rollback could not undo the call.
+        try:
+            with transaction.atomic(durable=True):
+                pass
+        except RuntimeError:
+            raise RuntimeError("A payment provider cannot be called inside a transaction.") from None
+    try:
+        yield
+    except ProviderError:
+        raise
+    except Exception as error:
+        raise ProviderError(f"{type(error).__name__}: {error}") from error

@@ -1,0 +1,55 @@
+"""Starting and finishing refunds, inside the caller's transaction. Nothing here calls a provider."""
+
+from decimal import Decimal
+
+from django.utils.translation import gettext as _
+
+from apps.core import errors
+from apps.core.commands import Context
+from apps.core.errors import BusinessError
+from apps.core.types.money import require_money
+from apps.payments import drivers
+from apps.payments.models import Payment, Refund
+from apps.payments.purposes import PURPOSES
+
+
+def request_refund(
+    ctx: Context, payment: Payment, amount: Decimal, *, origin_id: int | None, origin_no: str, reason: str
+) -> Refund:
+    """Once per origin. To the balance it is done at once, so lock nothing after it; a job sends the others."""
+    ctx.lock_row(PURPOSES[payment.purpose].model, payment.source_id)
+    payment = ctx.lock_row(Payment, payment.pk)
+    if earlier := payment.refunds.filter(origin_id=origin_id).first():
+        return earlier
+    if payment.status != Payment.Status.SUCCEEDED:
+        raise errors.illegal_state(payment)
+    left = payment.amount - payment.refunded_amount
+    if require_money(amount, allow_zero=True) > left:
+        message = _("Only %(left)s of this payment is left to refund, not %(amount)s.")
+        raise BusinessError("REFUND_EXCEEDS_PAYMENT", message % {"left": left, "amount": amount})
+    payment.refunded_amount += amount
+    payment.store(ctx)
+    refund = Refund.objects.create(
+        payment=payment,
+        amount=amount,
+        origin_id=origin_id,
+        origin_no=origin_no,
+        reason=reason[:255],
+        next_attempt_at=ctx.now,
+    )
+    if not (payment.is_online and amount):
+        finish_refund(ctx, refund)
+        drivers.BALANCE.refund(ctx, refund)
+        refund.store(ctx)
+    return refund
+
+
+def finish_refund(ctx: Context, refund: Refund) -> None:
+    """The source, the payment and the refund are locked."""
+    refund.succeeded_at, refund.next_attempt_at, refund.last_error = ctx.now, None, ""
+    refund.succeed(ctx)
+    purpose = PURPOSES[refund.payment.purpose]
+    if refund.origin_id is None:
+        ctx.emit("payment.returned", refund)
+    elif purpose.refunded:
+        purpose.refunded(ctx, ctx.lock_row(purpose.model, refund.payment.source_id), refund)

@@ -1,0 +1,82 @@
+"""The one place where a merchant's money changes, always together with its bill."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+from apps.core.commands import Context
+from apps.core.records import bulk, store_all
+from apps.core.types.money import ZERO, require_money
+from apps.wallets.balances import balance_refusal
+from apps.wallets.models import MerchantBill, MerchantWallet
+
+
+@dataclass(frozen=True)
+class MerchantMovement:
+    merchant_id: int
+    amount: Decimal  # Of the balance. Negative takes money out.
+    bill_type: str
+    business_no: str
+    key: str
+    locked_change: Decimal = ZERO
+    commission: Decimal = ZERO
+
+
+def lock_money(merchant_id: int, amount: Decimal, business_no: str, key: str) -> MerchantMovement:
+    amount = require_money(amount, allow_zero=True)
+    return MerchantMovement(merchant_id, ZERO, MerchantBill.Type.ORDER_LOCKED, business_no, key, amount)
+
+
+def reduce_locked(merchant_id: int, amount: Decimal, business_no: str, key: str) -> MerchantMovement:
+    amount = require_money(amount, allow_zero=True)
+    return MerchantMovement(merchant_id, ZERO, MerchantBill.Type.ORDER_REFUND, business_no, key, -amount)
+
+
+def release_money(
+    merchant_id: int, amount: Decimal, commission: Decimal, business_no: str, key: str
+) -> MerchantMovement:
+    net = require_money(amount - require_money(commission, allow_zero=True), allow_zero=True)
+    return MerchantMovement(merchant_id, net, MerchantBill.Type.ORDER_RELEASED, business_no, key, -amount, commission)
+
+
+def book_merchants(ctx: Context, movements: Sequence[MerchantMovement]) -> dict[str, int]:
+    """Book up to a chunk of movements, all or none. Gives the bills' ids by key; one that moves nothing has none."""
+    movements = [movement for movement in movements if movement.amount or movement.locked_change]
+    if not movements:
+        return {}
+    wallets = _lock_wallets(ctx, {movement.merchant_id for movement in movements})
+    bills = []
+    for movement in movements:
+        require_money(abs(movement.amount), allow_zero=True)
+        wallet = wallets[movement.merchant_id]
+        refusal = balance_refusal(wallet.balance, movement.amount)
+        if refusal := refusal or balance_refusal(wallet.locked, movement.locked_change):
+            raise refusal
+        wallet.balance += movement.amount
+        wallet.locked += movement.locked_change
+        bills.append(
+            {
+                "wallet_id": wallet.pk,
+                "bill_type": movement.bill_type,
+                "amount": movement.amount,
+                "locked_change": movement.locked_change,
+                "commission": movement.commission,
+                "balance_after": wallet.balance,
+                "locked_after": wallet.locked,
+                "business_no": movement.business_no,
+                "idempotency_key": movement.key,
+            }
+        )
+    store_all(ctx, list(wallets.values()))
+    bulk.insert(MerchantBill, bills)
+    written = MerchantBill.objects.filter(idempotency_key__in=[movement.key for movement in movements])
+    return dict(written.values_list("idempotency_key", "pk"))
+
+
+def _lock_wallets(ctx: Context, merchant_ids: set[int]) -> dict[int, MerchantWallet]:
+    wallets = MerchantWallet.objects.filter(merchant__in=merchant_ids)
+    known = dict(wallets.values_list("merchant_id", "pk"))
+    if missing := sorted(merchant_ids - known.keys()):
+        MerchantWallet.objects.bulk_create([MerchantWallet(merchant_id=pk) for pk in missing], ignore_conflicts=True)
+        known = dict(wallets.values_list("merchant_id", "pk"))
+    return {wallet.merchant_id: wallet for wallet in ctx.lock(MerchantWallet.objects.filter(pk__in=known.values()))}

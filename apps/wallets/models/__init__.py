@@ -1,0 +1,16 @@
+from apps.wallets.models.buyers import Bill, TopUp, Wallet
+from apps.wallets.models.merchants import MerchantBill, MerchantWallet
+from apps.wallets.models.postings import Direction, FinancialPosting
+from apps.wallets.models.withdrawals import PayoutBatch, Withdrawal
+
+__all__ = [
+    "Bill",
+    "Direction",
+    "FinancialPosting",
+    "MerchantBill",
+    "MerchantWallet",
+    "PayoutBatch",
+    "TopUp",
+    "Wallet",
+    "Withdrawal",
+]
