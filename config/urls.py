@@ -3,7 +3,7 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 
-from apps.accounts.views import ResetPasswordView
+from apps.accounts.views import ChangePasswordView, ResetPasswordView
 from apps.cloud.settlement.views import simulator
 from apps.core.views import healthz
 
@@ -25,6 +25,7 @@ urlpatterns = [
     path("", include("apps.attachments.urls")),
     path("", include("apps.overseas.resources.urls")),
     path("", include("apps.overseas.inventory.urls")),
+    path("admin/password_change/", admin.site.admin_view(ChangePasswordView.as_view())),
     path("admin/simulate/", admin.site.admin_view(simulator), name="simulate"),
     path("admin/", admin.site.urls),
     path("i18n/", include("django.conf.urls.i18n")),

@@ -7,7 +7,7 @@ from django.db import connection
 from django.utils import translation
 
 from apps.core import clock
-from tests.support import Time
+from tests.support import Time, skip_unless
 
 
 def chromium_path():
@@ -15,13 +15,10 @@ def chromium_path():
 
 
 def pytest_runtest_setup(item):
-    missing = None
-    if item.get_closest_marker("mariadb") and connection.vendor != "mysql":
-        missing = "needs MariaDB or MySQL: set DATABASE_URL, or run `deploy/with-services make test`"
-    if item.get_closest_marker("browser") and not chromium_path():
-        missing = "needs Chromium on the PATH, or its path in CHROMIUM"
-    if missing:
-        pytest.fail(missing) if os.environ.get("CI") else pytest.skip(missing)
+    if item.get_closest_marker("mariadb"):
+        skip_unless(connection.vendor == "mysql", "needs MariaDB: run `deploy/with-services make test`")
+    if item.get_closest_marker("browser"):
+        skip_unless(chromium_path(), "needs Chromium on the PATH, or its path in CHROMIUM")
 
 
 @pytest.fixture(autouse=True)

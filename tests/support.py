@@ -1,10 +1,13 @@
 """Helpers for every app's tests."""
 
+import os
 import threading
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import timedelta
+from operator import attrgetter
 
 import pytest
 from django.apps import apps
@@ -17,8 +20,14 @@ from apps.core import clock
 from apps.core.background.jobs import run_due_jobs
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
-from apps.core.invariants import verify
+from apps.core.invariants import INVARIANTS, verify
 from apps.core.platform import DemoClock
+
+
+def skip_unless(condition, reason):
+    """In CI everything is installed, so a skip there would hide a failure."""
+    if not condition:
+        pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
 
 
 def by(actor, **values):
@@ -66,6 +75,27 @@ def fresh(row):
 def corrupt(row, **values):
     """Change a row behind the back of every guard."""
     assert type(row)._base_manager.filter(pk=row.pk).update(**values) == 1
+
+
+@dataclass
+class Corruption:
+    """Changing a model's first row makes `check` name that row, or the one at the path `named`."""
+
+    check: str
+    model: type
+    values: dict
+    named: str = ""
+
+    def __str__(self):
+        return f"{self.check}-{self.model.__name__}"
+
+
+def assert_named(corruption):
+    check = INVARIANTS[corruption.check]
+    assert list(check()) == []
+    row = corruption.model.objects.earliest("pk")
+    corrupt(row, **corruption.values)
+    assert (attrgetter(corruption.named)(row) if corruption.named else row) in [named for named, _why in check()]
 
 
 def everything(*ignored):

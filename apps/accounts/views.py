@@ -1,10 +1,14 @@
 from typing import Any
 
+from django.contrib import admin
+from django.contrib.auth import update_session_auth_hash
 from django.contrib.auth.forms import SetPasswordForm
-from django.contrib.auth.views import INTERNAL_RESET_SESSION_TOKEN, PasswordResetConfirmView
+from django.contrib.auth.views import INTERNAL_RESET_SESSION_TOKEN, PasswordChangeView, PasswordResetConfirmView
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
+from django.urls import reverse_lazy
 from django.utils.translation import gettext as _
+from unfold.forms import AdminOwnPasswordChangeForm
 
 from apps.accounts import commands, sign_in
 from apps.core.commands import Context
@@ -14,6 +18,23 @@ from apps.core.views import refusal
 
 def locked_out(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
     return refusal(request, sign_in.locked_out())
+
+
+class ChangePasswordView(PasswordChangeView):
+    """The admin's page, through the command, so that API tokens are revoked too."""
+
+    form_class = AdminOwnPasswordChangeForm
+    success_url = reverse_lazy("admin:password_change_done")
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        return super().get_context_data(**admin.site.each_context(self.request), **kwargs)
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        typed = form.cleaned_data
+        ctx = Context.from_request(self.request, "admin")
+        user = commands.change_password(ctx, old_password=typed["old_password"], new_password=typed["new_password1"])
+        update_session_auth_hash(self.request, user)
+        return redirect(self.success_url)
 
 
 class ResetPasswordView(PasswordResetConfirmView):

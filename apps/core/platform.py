@@ -20,6 +20,9 @@ class Platform(Versioned):
     auto_receipt_days = models.PositiveSmallIntegerField(
         _("receipt confirms itself after (days)"), default=10, validators=[MinValueValidator(1), MaxValueValidator(90)]
     )
+    after_sale_days = models.PositiveSmallIntegerField(
+        _("after-sale period of normal orders (days)"), default=7, validators=[MaxValueValidator(90)]
+    )
     auto_posting_limit = MoneyField(
         _("ledger rows post without review up to"),
         default=Decimal("1000.00"),

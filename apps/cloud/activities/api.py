@@ -41,7 +41,17 @@ class ActivitySerializer(RowSerializer):
 
     class Meta:
         model = Activity
-        fields = ("id", "activity_no", "name", "phase", "start_at", "end_at", "payment_timeout_minutes", "skus")
+        fields = (
+            "id",
+            "activity_no",
+            "name",
+            "phase",
+            "start_at",
+            "end_at",
+            "payment_timeout_minutes",
+            "requires_verified_phone",
+            "skus",
+        )
 
     @extend_schema_field(serializers.ChoiceField(["scheduled", "running", "ended"]))
     def get_phase(self, activity: Activity) -> str:

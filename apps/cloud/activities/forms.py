@@ -24,6 +24,7 @@ class ScheduleForm(CommandForm):
     end_at = like(Activity, "end_at")
     payment_timeout_minutes = like(Activity, "payment_timeout_minutes")
     choice_days_default = like(Activity, "choice_days_default")
+    requires_verified_phone = like(Activity, "requires_verified_phone")
 
 
 class CopyForm(ScheduleForm):

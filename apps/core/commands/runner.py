@@ -56,7 +56,7 @@ class Command(Generic[P, R]):
     def target_model(self) -> Any:
         """The annotation of the second positional parameter, if there is one."""
         parameters = inspect.signature(self.function).parameters.values()
-        positional = [parameter for parameter in parameters if parameter.kind != parameter.KEYWORD_ONLY]
+        positional = [parameter for parameter in parameters if parameter.kind == parameter.POSITIONAL_OR_KEYWORD]
         return positional[1].annotation if len(positional) > 1 else None
 
     @cached_property

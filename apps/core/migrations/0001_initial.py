@@ -70,6 +70,14 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "after_sale_days",
+                    models.PositiveSmallIntegerField(
+                        default=7,
+                        validators=[django.core.validators.MaxValueValidator(90)],
+                        verbose_name="after-sale period of normal orders (days)",
+                    ),
+                ),
+                (
                     "auto_posting_limit",
                     apps.core.types.fields.MoneyField(
                         decimal_places=2,

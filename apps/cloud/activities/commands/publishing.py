@@ -105,6 +105,7 @@ def _create_batch(ctx: Context, activity: Activity, offer: ActivitySku, resale_s
         **{name: getattr(offer, name) for name in SKU_RULES},
         **{name: getattr(product, name) for name in PRODUCT_RULES},
         "payment_timeout_minutes": activity.payment_timeout_minutes,
+        "requires_verified_phone": activity.requires_verified_phone,
     }
     batch = Batch.objects.create(
         activity=activity,

@@ -70,6 +70,10 @@ class Migration(migrations.Migration):
                         verbose_name="days to choose after the end",
                     ),
                 ),
+                (
+                    "requires_verified_phone",
+                    models.BooleanField(default=False, verbose_name="buyers need a verified phone"),
+                ),
                 ("publish_at", models.DateTimeField(null=True, verbose_name="published at")),
                 ("closed_at", models.DateTimeField(null=True, verbose_name="closed at")),
                 (

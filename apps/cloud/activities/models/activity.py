@@ -45,6 +45,7 @@ class Activity(Versioned):
     end_at = models.DateTimeField(_("ends at"))
     payment_timeout_minutes = bounded(_("time to pay (minutes)"), 1, 120, default=15)
     choice_days_default = bounded(_("days to choose after the end"), 1, 30, default=3)
+    requires_verified_phone = models.BooleanField(_("buyers need a verified phone"), default=False)
     publish_at = models.DateTimeField(_("published at"), null=True)
     closed_at = models.DateTimeField(_("closed at"), null=True)
     status = StatusField(choices=Status, default=Status.DRAFT)

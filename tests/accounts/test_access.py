@@ -1,0 +1,109 @@
+from datetime import timedelta
+
+import pytest
+from django.contrib.auth.models import Permission
+
+from apps.accounts import commands
+from apps.accounts.models import AdminScope, Role, User
+from apps.core import clock
+from apps.core.models import AuditLog
+from tests.factories import BuyerFactory, FarmFactory, staff, superuser
+from tests.support import (
+    Corruption,
+    assert_consistent,
+    assert_named,
+    by,
+    fresh,
+    record_url,
+    refused,
+    signed_in,
+    submit,
+)
+
+pytestmark = pytest.mark.django_db
+
+
+def allowed_to(*codenames, roles=()):
+    user = staff(*roles)
+    user.user_permissions.set(Permission.objects.filter(codename__in=codenames))
+    return user
+
+
+def test_revoking_a_scope_takes_effect_on_the_next_request():
+    farm, user = FarmFactory(), staff("operator", domains=[])
+    client = signed_in(user)
+    submit(signed_in(superuser()), commands.grant_scope, user, domain="agriculture", farm=farm.pk)
+    assert (client.get(record_url(farm)).status_code, client.get(record_url(FarmFactory())).status_code) == (200, 404)
+    commands.revoke_scope(by(superuser()), user.scopes.get(), reason="Moved")
+    assert client.get(record_url(farm)).status_code == 404
+    assert_consistent()
+
+    renewed = commands.grant_scope(by(superuser()), user, domain="agriculture", root=farm)
+    assert (renewed, renewed.status, renewed.scope_set_version) == (user.scopes.get(), "enabled", 3)
+    assert_consistent()
+
+
+def test_a_scope_holds_from_its_start_until_just_before_its_end():
+    farm, user, start = FarmFactory(), staff("operator", domains=[]), clock.now() + timedelta(days=1)
+    end, instant = start + timedelta(days=1), timedelta(microseconds=1)
+    commands.grant_scope(by(superuser()), user, domain="agriculture", valid_from=start, valid_to=end)
+    for moment, allowed in ((start - instant, False), (start, True), (end - instant, True), (end, False)):
+        with clock.at(moment):
+            assert user.has_perm("places.change_farm", farm) is allowed
+
+
+def test_a_platform_wide_scope_needs_its_own_permission():
+    granter, user = allowed_to("grant_scope"), staff(domains=[])
+    with refused("PERMISSION_DENIED"):
+        commands.grant_scope(by(granter), user, domain="cloud")
+    assert commands.grant_scope(by(granter), user, domain="cloud", root=FarmFactory()).scope_type == "farm"
+
+
+def test_the_scope_dialog_wants_exactly_one_choice_and_a_real_window():
+    client, user = signed_in(superuser()), staff(domains=[])
+    assert "exactly one" in submit(client, commands.grant_scope, user, domain="cloud").text
+    page = submit(client, commands.grant_scope, user, domain="cloud", whole_platform="on", valid_to="2020-01-01T00:00")
+    assert "must be after the start" in page.text
+
+
+def test_new_staff_get_their_roles_scopes_and_a_link_but_no_password():
+    client, role = signed_in(superuser()), Role.objects.get(name="finance")
+    reply = submit(
+        client, commands.create_staff, username="clerk", kind="platform", roles=[role.pk], domains=["finance"]
+    )
+    clerk = User.objects.get(username="clerk")
+    assert "/reset/" in client.get(reply.url).text
+    assert (clerk.has_usable_password(), clerk.has_perm("wallets.request_topup"), clerk.scopes.count()) == (
+        False,
+        True,
+        1,
+    )
+    assert AuditLog.objects.filter(after_snapshot={"roles": ["finance"]}).exists()
+
+
+def test_nobody_takes_over_an_account_that_can_do_more_than_they_can():
+    support, manager = staff("support"), allowed_to("manage_staff", "manage_buyer", roles=["operator"])
+    for actor, victim in ((support, staff("operator")), (manager, staff("finance")), (manager, superuser())):
+        with refused("PERMISSION_DENIED"):
+            commands.issue_reset_link(by(actor), victim, reason="Asked")
+    with refused("PERMISSION_DENIED"):
+        commands.edit_staff(by(manager), manager, name="", phone="", roles=Role.objects.all())
+    assert not fresh(manager).has_perm("wallets.review_topup")
+    assert commands.issue_reset_link(by(support), BuyerFactory(), reason="Asked").is_buyer
+
+
+def test_nobody_disables_their_own_account():
+    with refused("OWN_ACCOUNT"):
+        commands.disable_account(by(superuser()), superuser(), reason="Slip")
+
+
+def test_superusers_make_roles_of_their_own_but_cannot_edit_ready_made_ones():
+    client, permission = signed_in(superuser()), Permission.objects.get(codename="view_farm")
+    client.post("/admin/accounts/role/add/", {"name": "Visitor", "permissions": [permission.pk]})
+    assert list(Role.objects.get(name="Visitor").permissions.all()) == [permission]
+    assert client.post(record_url(Role.objects.get(name="finance")) + "change/", {"name": "x"}).status_code == 403
+
+
+def test_verify_names_a_scope_that_differs_from_its_grant():
+    staff()
+    assert_named(Corruption("grants_mirror_scopes", AdminScope, {"valid_to": clock.now() + timedelta(days=1)}))

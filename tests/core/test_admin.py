@@ -1,0 +1,119 @@
+from decimal import Decimal
+
+import pytest
+
+from apps.accounts.models import Merchant
+from apps.catalog.commands import adjust_stock
+from apps.cloud.supply.commands import apply_to_supply
+from apps.core.models import AuditLog
+from apps.places.models import Farm
+from tests.cloud import cycle
+from tests.factories import FarmFactory, MerchantFactory, SkuFactory, WarehouseFactory, staff, superuser
+from tests.support import fresh, record_url, signed_in, submit
+
+pytestmark = pytest.mark.django_db
+FARM = {"name": "North", "public_address": "Yuhang"}
+
+
+@pytest.fixture
+def operator():
+    return signed_in(staff("operator"))
+
+
+def test_editing_master_data_is_audited_and_shown_in_the_timeline(operator):
+    farm = FarmFactory(name="South")
+    operator.post(record_url(farm) + "change/", {**FARM, "longitude": "120.1", "latitude": "30.2", "seen_version": 1})
+    farm = fresh(farm)
+    assert (farm.name, farm.version, farm.coordinate_system, farm.longitude) == ("North", 2, "GCJ02", Decimal("120.1"))
+    assert AuditLog.objects.get(action_code="MASTER_EDIT").before_snapshot["name"] == "South"
+    assert "South → North" in operator.get(record_url(farm)).text
+
+
+def test_a_form_opened_before_another_edit_is_refused(operator):
+    farm = FarmFactory()
+    operator.post(record_url(farm) + "change/", {**FARM, "seen_version": 1})
+    page = operator.post(record_url(farm) + "change/", {**FARM, "name": "Late", "seen_version": 1})
+    assert "changed after you opened it" in page.text
+    assert fresh(farm).name == "North"
+
+
+@pytest.mark.parametrize("point", [("0", "0"), ("120", ""), ("", "30"), ("181", "30"), ("120", "91")])
+def test_half_a_point_or_no_place_is_refused(operator, point):
+    page = operator.post("/admin/places/farm/add/", {**FARM, "longitude": point[0], "latitude": point[1]})
+    assert (page.status_code, Farm.objects.count()) == (200, 0)
+
+
+def test_a_stateful_record_cannot_be_edited():
+    assert signed_in(superuser()).post(record_url(cycle.submitted_supply()) + "change/", {}).status_code == 403
+
+
+def test_a_double_click_runs_the_command_once(operator):
+    sku = SkuFactory()
+    for _click in range(2):
+        reply = submit(operator, adjust_stock, sku, change=5, reason="In", request_key="a" * 32, seen_version=1)
+        assert reply.url == record_url(sku)
+    assert fresh(sku).stock == 5
+
+
+def test_a_refusal_shows_in_the_dialog_with_the_input_kept(operator):
+    page = submit(operator, adjust_stock, SkuFactory(), change=-5, reason="Typed at length").text
+    assert "has 0 in stock" in page
+    assert "Typed at length" in page
+
+
+def test_buttons_follow_state_and_permission(operator):
+    supply = cycle.submitted_supply()
+    assert "CW_SUPPLY_APPROVE" not in operator.get(record_url(supply)).text
+    page = signed_in(staff("reviewer")).get(record_url(supply)).text
+    assert "CW_SUPPLY_APPROVE" in page
+    assert "CW_SUPPLY_RESERVE" not in page
+
+
+def test_a_dialog_returns_only_to_this_site(operator):
+    url = f"{record_url(SkuFactory())}do/SKU_STOCK_ADJUST/?next=//elsewhere.invalid/"
+    assert operator.post(url, {"change": 1, "reason": "In", "request_key": "b" * 32}).url.startswith("/admin/")
+
+
+def test_choices_and_inputs_stay_within_the_scope():
+    mine, theirs = SkuFactory(), SkuFactory()
+    client = signed_in(staff("operator", root=mine.product.merchant))
+    found = client.get("/admin/supply/supply/do/CW_SUPPLY_CREATE/", {"choices": "sku", "term": "Oranges"}).json()
+    assert [choice["id"] for choice in found["results"]] == [mine.pk]
+    page = submit(client, apply_to_supply, sku=theirs.pk, supply_price=1, proposed_qty=1, fulfillment_type="other")
+    assert list(page.context["form"].errors) == ["sku"]
+    assert str(theirs) not in page.text
+    assert client.get("/admin/accounts/merchant/add/").status_code == 403
+
+
+def test_a_farm_scope_reaches_down_to_its_warehouses_supplies():
+    warehouse = WarehouseFactory()
+    mine, _theirs = cycle.reserved_supply(warehouse=warehouse), cycle.reserved_supply()
+    client = signed_in(staff("operator", root=warehouse.farm))
+    assert list(client.get("/admin/supply/supply/").context["cl"].result_list) == [mine]
+
+
+def test_markup_in_a_name_or_reason_stays_text(operator):
+    markup = "<script>alert(1)</script>"
+    sku = SkuFactory(name=markup, product__merchant=MerchantFactory(name=markup))
+    submit(operator, adjust_stock, sku, change=1, reason=markup)
+    for url in (
+        record_url(sku),
+        record_url(sku.product),
+        "/admin/catalog/product/",
+        record_url(Merchant.objects.latest("pk")),
+    ):
+        page = operator.get(url).text
+        assert "&lt;script&gt;alert" in page
+        assert markup not in page
+
+
+def test_password_hashes_are_neither_shown_nor_searchable():
+    client = signed_in(superuser())
+    assert superuser().password not in client.get(record_url(superuser())).text
+    assert client.get("/admin/accounts/user/?password__startswith=md5").status_code == 400
+
+
+def test_pages_are_chinese_until_their_user_switches(client):
+    assert "用户名" in client.get("/admin/login/", headers={"Accept-Language": "en"}).text
+    client.post("/i18n/setlang/", {"language": "en"})
+    assert "Username" in client.get("/admin/login/").text

@@ -1,0 +1,53 @@
+"""Checks on the source tree itself."""
+
+import re
+import shutil
+import subprocess
+import sys
+from gettext import GNUTranslations
+from io import StringIO
+from pathlib import Path
+
+import polib
+import pytest
+from django.core.management import call_command
+
+from apps.core.invariants import INVARIANTS
+from tests.support import skip_unless
+
+ROOT = Path(__file__).parent.parent
+CATALOGUE = Path("locale/zh_Hans/LC_MESSAGES/django.po")
+
+
+def test_the_chinese_catalogue_is_complete_and_compiled():
+    entries = polib.pofile(ROOT / CATALOGUE)
+    assert [entry.msgid for entry in entries if not entry.translated()] == []
+    with (ROOT / CATALOGUE).with_suffix(".mo").open("rb") as file:
+        compiled = GNUTranslations(file)
+    plain = [entry for entry in entries if not (entry.msgctxt or entry.msgid_plural)]
+    assert [entry.msgid for entry in plain if compiled.gettext(entry.msgid) != entry.msgstr] == []
+
+
+def test_the_catalogue_has_every_source_string(tmp_path):
+    skip_unless(shutil.which("xgettext"), "needs GNU gettext")
+    for folder in ("apps", "config", "templates"):
+        shutil.copytree(ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("__pycache__"))
+    (tmp_path / "locale").mkdir()
+    subprocess.run(
+        [sys.executable, "-m", "config.cli", "makemessages", "-l", "zh_Hans", "-v0"], cwd=tmp_path, check=True
+    )
+    extracted, known = ({entry.msgid for entry in polib.pofile(base / CATALOGUE)} for base in (tmp_path, ROOT))
+    assert len(extracted) > 500
+    assert extracted == known
+
+
+@pytest.mark.django_db
+def test_the_api_schema_is_valid_and_has_no_warnings():
+    schema = StringIO()
+    call_command("spectacular", "--validate", "--fail-on-warn", stdout=schema)
+    assert "/api/v1/cloud/purchases" in schema.getvalue()
+
+
+def test_every_invariant_is_named_by_a_corruption_test():
+    tests = "".join(path.read_text() for path in (ROOT / "tests").rglob("test_*.py"))
+    assert [name for name in INVARIANTS if not re.search(rf"\b{name}\b", tests)] == []

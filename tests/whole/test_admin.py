@@ -1,0 +1,110 @@
+import re
+
+import pytest
+from django.contrib import admin
+
+from apps.accounts.models import User
+from apps.console import navigation
+from apps.core.models import Platform
+from apps.core.scopes.filter import scoped
+from apps.core.scopes.grants import ALL, ROOTS
+from tests.factories import BuyerFactory, MerchantFactory, staff
+from tests.support import record_url, signed_in, statements
+
+PAGES = [page for model, page in admin.site._registry.items() if model is not Platform]
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.opts.label)
+
+
+def list_url(page):
+    return f"/admin/{page.opts.app_label}/{page.opts.model_name}/"
+
+
+def demo_user(username, language="zh-hans"):
+    return signed_in(User.objects.get(username=username), language)
+
+
+@each_page
+def test_its_list_search_and_records_open_in_chinese(page):
+    client, rows = demo_user("admin"), page.model._default_manager.order_by("pk")
+    urls = [list_url(page), list_url(page) + "?q=%25'%20%E7%B1%B3", *map(record_url, {*rows[:1], *rows.reverse()[:1]})]
+    if page.has_add_permission(client.get(urls[0]).wsgi_request):
+        urls.append(list_url(page) + "add/")
+    for url in urls:
+        reply = client.get(url)
+        assert reply.status_code == 200, url
+        assert not re.search(r"object \(\d+\)", reply.text), url
+
+
+@each_page
+def test_a_list_takes_as_many_queries_for_one_row_as_for_a_hundred(page, monkeypatch):
+    client, counts = demo_user("admin"), []
+    client.get(list_url(page))
+    for rows in (1, 100):
+        monkeypatch.setattr(page, "list_per_page", rows)
+        with statements() as seen:
+            client.get(list_url(page))
+        counts.append(len([sql for sql in seen if "democlock" not in sql]))
+    assert counts[0] == counts[1]
+
+
+@each_page
+def test_without_a_scope_its_list_is_empty_and_its_records_do_not_exist(page):
+    user = staff(domains=[])
+    user.user_permissions.set(user.user_permissions.model.objects.all())
+    client = signed_in(user)
+    assert client.get(list_url(page)).context["cl"].result_count == 0
+    if row := page.model._default_manager.first():
+        assert client.get(record_url(row)).status_code == 404
+        assert client.get(record_url(row) + "change/").status_code == 404
+
+
+@each_page
+def test_without_a_role_it_is_forbidden(page):
+    assert signed_in(staff()).get(list_url(page)).status_code == 403
+
+
+@each_page
+def test_nothing_can_be_deleted(page):
+    row = page.model._default_manager.first()
+    assert row is None or demo_user("admin").post(record_url(row) + "delete/", {"post": "yes"}).status_code == 403
+
+
+@each_page
+def test_its_scope_paths_lead_to_their_roots(page):
+    scope, rows = getattr(page.model, "scope", None), page.model._default_manager.all()
+    for name, path in scope.roots.items() if scope else ():
+        assert name != ALL
+        assert set(rows.values_list(path, flat=True)) - {None} <= set(ROOTS[name].objects.values_list("pk", flat=True))
+    strangers = (
+        BuyerFactory(),
+        BuyerFactory(kind="merchant", merchant=MerchantFactory()),
+        BuyerFactory(kind="service"),
+    )
+    for stranger in strangers:
+        assert set(scoped(stranger, rows)) <= {stranger, stranger.merchant}
+
+
+def test_the_sidebar_reaches_every_list():
+    listed = {
+        entry for layout in (navigation.FLOW, navigation.REFERENCE) for group in layout.values() for entry in group
+    }
+    assert {model._meta.label for model in admin.site._registry} - listed == set()
+
+
+@pytest.mark.parametrize("username", ["operator", "finance", "reviewer"])
+def test_every_link_on_a_roles_home_page_opens(username):
+    client = demo_user(username)
+    home = client.get("/admin/")
+    for url in set(re.findall(r'href="(/admin/[^"]*)"', home.text)):
+        assert client.get(url.replace("&amp;", "&"), follow=True).status_code == 200, url
+
+
+def test_work_waits_in_every_queue_and_each_opens_that_work():
+    client = demo_user("admin")
+    for queue in client.get("/admin/").context["queues"]:
+        assert 0 < queue["count"] == client.get(queue["url"]).context["cl"].result_count, queue
+
+
+@pytest.mark.parametrize("username", ["buyer", "merchant", "pda"])
+def test_only_platform_staff_enter_the_admin(username):
+    assert demo_user(username).get("/admin/").url.startswith("/admin/login/")
