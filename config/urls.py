@@ -9,6 +9,7 @@ from apps.core.views import healthz
 
 buyer_api = [
     path("", include("apps.accounts.api")),
+    path("", include("apps.accounts.wechat.api")),
     path("", include("apps.notifications.api")),
     path("", include("apps.places.api")),
     path("", include("apps.wallets.api")),
@@ -36,6 +37,7 @@ urlpatterns = [
     path("api/v1/", include(buyer_api)),
 ]
 
+handler400 = "apps.core.views.bad_request"
 handler403 = "apps.core.views.permission_denied"
 handler404 = "apps.core.views.not_found"
 handler500 = "apps.core.views.server_error"

@@ -120,6 +120,9 @@ class Api(APIClient):
         extra.setdefault("HTTP_IDEMPOTENCY_KEY", uuid.uuid4().hex if key is None else key)
         return super().post(self.root + path, {} if data is None else data, **extra)
 
+    def patch(self, path, data=None, **extra):
+        return super().patch(self.root + path, data, **extra)
+
 
 def signed_in(user, language="en"):
     client = Client()

@@ -11,6 +11,7 @@ from knox.models import AuthToken
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
 from apps.accounts.models import AdminScope, Merchant, Role, User
+from apps.accounts.service import admin as service_admin  # noqa: F401 (registers its pages)
 from apps.core.admin import MasterAdmin, RecordAdmin
 from apps.core.admin.timeline import MASTER_EDIT
 from apps.core.commands import Context
@@ -31,7 +32,7 @@ def permission_label(permission: Permission) -> str:
 
 @admin.register(Merchant)
 class MerchantAdmin(MasterAdmin):
-    list_display = ("name", "merchant_no", "contact_name", "contact_phone", "is_active")
+    list_display = ("name", "merchant_no", "contact_name", "contact_phone", "commission_rate", "is_active")
     list_filter = ("is_active",)
     search_fields = ("name", "=merchant_no", "=contact_phone")
 

@@ -17,9 +17,14 @@ from apps.core.commands import Context
 
 
 class AccountSerializer(RowSerializer):
+    has_wechat = serializers.SerializerMethodField()
+
     class Meta:
         model = User
-        fields = ("id", "username", "name", "phone", "kind")
+        fields = ("id", "username", "name", "phone", "verified_phone", "email", "has_wechat", "kind")
+
+    def get_has_wechat(self, user: User) -> bool:
+        return hasattr(user, "wechat")
 
 
 class SessionSerializer(serializers.Serializer):
@@ -87,6 +92,14 @@ class MeView(APIView):
     def get(self, request: Request) -> Response:
         """The signed-in account."""
         return Response(AccountSerializer(request.user).data)
+
+    @extend_schema(
+        request=form_schema("ProfileRequest", forms.ProfileForm), responses={200: AccountSerializer, **REFUSAL}
+    )
+    def patch(self, request: Request) -> Response:
+        """Change the name, phone or email. A phone typed here is not a verified one."""
+        user = commands.edit_profile(Context.from_request(request, "api"), **read_form(request, forms.ProfileForm))
+        return Response(AccountSerializer(user).data)
 
 
 urlpatterns = [

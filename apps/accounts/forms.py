@@ -39,6 +39,16 @@ class RegisterForm(AccountForm):
     password = password_field(_("Password"))
 
 
+class ProfileForm(CommandForm):
+    name = like(User, "name")
+    phone = like(User, "phone")
+    email = like(User, "email")
+
+    def inputs(self) -> dict[str, Any]:
+        """What was not sent stays as it is."""
+        return {name: value for name, value in self.cleaned_data.items() if name in self.data}
+
+
 class ChangePasswordForm(CommandForm):
     old_password = password_field(_("Current password"))
     new_password = password_field(_("New password"))

@@ -1,4 +1,5 @@
 from apps.accounts.models import AdminScope
+from apps.accounts.service import invariants as service_invariants  # noqa: F401 (registers its checks)
 from apps.core.invariants import Problems, invariant
 from apps.core.scopes.grants import PERMISSION_PREFIX, ROOTS
 from apps.core.scopes.models import Domain, Grant

@@ -1,3 +1,5 @@
+from django.conf import settings
+from django.core.exceptions import DisallowedHost, RequestDataTooBig
 from django.db import DatabaseError, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
@@ -19,6 +21,17 @@ def refusal(request: HttpRequest, error: errors.BusinessError) -> HttpResponse:
     if request.path.startswith("/api/"):
         return JsonResponse({"code": error.code, "message": error.message}, status=error.status)
     return render(request, "core/notice.html", {"message": error.message}, status=error.status)
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if isinstance(exception, RequestDataTooBig):
+        message = _("A request body may have at most %(limit)s bytes.") % {
+            "limit": settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        }
+        return refusal(request, errors.BusinessError("BODY_TOO_LARGE", message, status=413))
+    if isinstance(exception, DisallowedHost):
+        return refusal(request, errors.invalid(_("This host name is not in the ALLOWED_HOSTS setting.")))
+    return refusal(request, errors.invalid(_("This request cannot be understood.")))
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:

@@ -3,7 +3,7 @@ import re
 import pytest
 from django.contrib import admin
 
-from apps.accounts.models import User
+from apps.accounts.models import Role, User
 from apps.console import navigation
 from apps.core.models import Platform
 from apps.core.scopes.filter import scoped
@@ -52,6 +52,9 @@ def test_without_a_scope_its_list_is_empty_and_its_records_do_not_exist(page):
     user = staff(domains=[])
     user.user_permissions.set(user.user_permissions.model.objects.all())
     client = signed_in(user)
+    if page.model is Role:  # Has no permission to give: superusers only.
+        assert client.get(list_url(page)).status_code == 403
+        return
     assert client.get(list_url(page)).context["cl"].result_count == 0
     if row := page.model._default_manager.first():
         assert client.get(record_url(row)).status_code == 404

@@ -2,23 +2,35 @@ from apps.accounts.commands.people import (
     change_password,
     create_staff,
     disable_account,
+    edit_profile,
     edit_staff,
     enable_account,
     issue_reset_link,
     register_buyer,
+    release_phone,
     set_password_by_link,
 )
 from apps.accounts.commands.scopes import grant_scope, revoke_scope
+from apps.accounts.service.commands import choose_workspaces, grant_duty, revoke_duty
+from apps.accounts.wechat.commands import link_wechat, register_wechat_buyer, verify_phone
 
 __all__ = [
     "change_password",
+    "choose_workspaces",
     "create_staff",
     "disable_account",
+    "edit_profile",
     "edit_staff",
     "enable_account",
+    "grant_duty",
     "grant_scope",
     "issue_reset_link",
+    "link_wechat",
     "register_buyer",
+    "register_wechat_buyer",
+    "release_phone",
+    "revoke_duty",
     "revoke_scope",
     "set_password_by_link",
+    "verify_phone",
 ]

@@ -162,3 +162,26 @@ def set_password_by_link(ctx: Context, user: User, *, token: str, password: str)
     user.save()
     sign_in.revoke_tokens(user)
     sign_in.lift_lockout(user)
+
+
+@command("ACCOUNT_EDIT_PROFILE", label=_("Edit profile"), perm=SIGNED_IN, form=forms.ProfileForm)
+def edit_profile(ctx: Context, **profile: str) -> User:
+    user = ctx.lock_row(User, ctx.user.pk)
+    for name, value in profile.items():
+        setattr(user, name, value)
+    user.save()
+    return user
+
+
+@command(
+    "ACCOUNT_RELEASE_PHONE",
+    label=_("Release verified phone"),
+    perm="accounts.manage_buyer",
+    form=ReasonForm,
+    hint=_("For a number that has changed hands: another account can then verify it."),
+    when=lambda user: user.verified_phone is not None,
+    danger=True,
+)
+def release_phone(ctx: Context, user: User, *, reason: str) -> None:
+    user.phone, user.verified_phone = "", None
+    user.save()

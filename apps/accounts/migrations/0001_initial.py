@@ -61,6 +61,12 @@ class Migration(migrations.Migration):
                 ),
                 ("address", models.CharField(blank=True, max_length=255, verbose_name="address")),
                 (
+                    "commission_rate",
+                    apps.core.types.fields.RateField(
+                        default=0, help_text="The platform's share of normal shop orders.", verbose_name="commission"
+                    ),
+                ),
+                (
                     "is_platform",
                     models.BooleanField(editable=False, null=True, unique=True, verbose_name="the platform itself"),
                 ),
@@ -145,6 +151,12 @@ class Migration(migrations.Migration):
                             )
                         ],
                         verbose_name="phone",
+                    ),
+                ),
+                (
+                    "verified_phone",
+                    models.CharField(
+                        editable=False, max_length=20, null=True, unique=True, verbose_name="verified phone"
                     ),
                 ),
                 (
@@ -345,6 +357,30 @@ class Migration(migrations.Migration):
                 "default_permissions": ("view",),
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
+            name="WeChatIdentity",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                ("openid", apps.core.types.fields.KeyField(max_length=64, unique=True)),
+                ("unionid", apps.core.types.fields.KeyField(blank=True, max_length=64)),
+                (
+                    "user",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="wechat",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="buyer",
+                    ),
+                ),
+            ],
+            options={
+                "default_permissions": (),
+            },
         ),
         migrations.CreateModel(
             name="AdminScope",

@@ -1,4 +1,5 @@
 from apps.accounts.models.people import AdminScope, Merchant, Role, User, phone_number
 from apps.accounts.models.service import ServiceProfile, ServiceScope
+from apps.accounts.models.wechat import WeChatIdentity
 
-__all__ = ["AdminScope", "Merchant", "Role", "ServiceProfile", "ServiceScope", "User", "phone_number"]
+__all__ = ["AdminScope", "Merchant", "Role", "ServiceProfile", "ServiceScope", "User", "WeChatIdentity", "phone_number"]

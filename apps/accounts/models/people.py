@@ -12,7 +12,7 @@ from apps.core.records import Rank, Step, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.scopes.grants import ALL, ROOTS
 from apps.core.scopes.models import Domain
-from apps.core.types.fields import NumberField, StatusField
+from apps.core.types.fields import NumberField, RateField, StatusField
 
 phone_number = RegexValidator(r"^\+?[0-9][0-9 -]{4,18}[0-9]\Z", _("Enter a phone number, such as 13800138000."))
 
@@ -23,6 +23,7 @@ class Merchant(Versioned):
     contact_name = models.CharField(_("contact"), max_length=50, blank=True)
     contact_phone = models.CharField(_("phone"), max_length=20, blank=True, validators=[phone_number])
     address = models.CharField(_("address"), max_length=255, blank=True)
+    commission_rate = RateField(_("commission"), default=0, help_text=_("The platform's share of normal shop orders."))
     # True or null, so that a plain unique key allows only one.
     is_platform = models.BooleanField(_("the platform itself"), null=True, unique=True, editable=False)
     is_active = models.BooleanField(_("enabled"), default=True)
@@ -53,6 +54,7 @@ class User(AbstractUser):
     first_name = last_name = None  # type: ignore[assignment]
     name = models.CharField(_("display name"), max_length=50, blank=True)
     phone = models.CharField(_("phone"), max_length=20, blank=True, validators=[phone_number], db_index=True)
+    verified_phone = models.CharField(_("verified phone"), max_length=20, null=True, unique=True, editable=False)
     kind = models.CharField(_("account type"), max_length=16, choices=Kind, default=Kind.BUYER)
     merchant = models.ForeignKey(Merchant, models.PROTECT, null=True, blank=True, verbose_name=_("merchant"))
 

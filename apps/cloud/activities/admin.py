@@ -44,6 +44,14 @@ class ActivitySkuAdmin(RecordAdmin):
     list_filter = ("status", "source_sync_status", "settlement_mode")
     search_fields = ("activity_product__display_title", "activity__name")
     record_template = "cloud/activity_sku.html"
+    queues = (
+        Queue(
+            _("SKUs on sale whose source changed"),
+            "activities.edit_activity",
+            {"status": "published", "source_sync_status__in": "changed,missing,ambiguous,unresolved"},
+            alarm=True,
+        ),
+    )
     sections = (
         (
             _("Flash sale"),

@@ -259,6 +259,10 @@ class InventoryFlow(Journal):
         RESALE_RELEASE = "resale_release", _("Resale order cancelled")
         RESALE_RECEIVE = "resale_receive", _("Resale order received")
         RESALE_EFFECTIVE = "resale_effective", _("Resale took effect")
+        REFUND_FREEZE = "refund_freeze", _("Refund requested")
+        REFUND_VOID = "refund_void", _("Refund rejected or withdrawn")
+        REFUND_RESTOCK = "refund_restock", _("Refunded, fit for sale")
+        REFUND_WRITE_OFF = "refund_write_off", _("Refunded, written off")
         CUTOVER = "cutover", _("Ownership cutover")
         BUYBACK = "buyback", _("Bought back")
 

@@ -132,7 +132,9 @@ class Command(Generic[P, R]):
     def _locate(self, ctx: Context, target: models.Model) -> dict[str, int | None]:
         """Check the scope, and read the ids of the target and its parents."""
         rows = self.target_model._default_manager.filter(pk=target.pk)
-        ids = (scoped(ctx.actor, rows, self.domain) if ctx.actor else rows).values("pk", *self.parents).first()
+        ids = (
+            (scoped(ctx.actor, rows, self.domain, self.perm) if ctx.actor else rows).values("pk", *self.parents).first()
+        )
         if ids is None:
             raise errors.not_found()
         return ids
