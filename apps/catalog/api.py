@@ -1,35 +1,108 @@
-from django.db.models import Prefetch
+from typing import Any
 
-from apps.catalog.models import Product, Sku
-from apps.core.api.serializers import RowSerializer
+import django_filters
+from django.db.models import Q, QuerySet
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from apps.catalog.models import AgricultureProfile, Material, Product, Sku
+from apps.catalog.queries import shop_window
+from apps.core import clock
+from apps.core.api.serializers import Money, RowSerializer
 from apps.core.api.views import PublicViewSet, routes
+from apps.core.types.money import MAX_MONEY
+from apps.places import regions
 
-ON_SALE = Sku.enabled().filter(stock_source=Sku.StockSource.CLOUD_ONLY)
+APPROVED = Q(profile__status=AgricultureProfile.Status.APPROVED)
+ORDERS = {"newest": ("-pk",), "price": ("price", "-pk"), "-price": ("-price", "-pk")}
 
 
 class SkuSerializer(RowSerializer):
     class Meta:
         model = Sku
-        fields = ("id", "name", "price", "stock")
+        fields = ("id", "name", "price", "stock", "stock_source")
+
+
+class AgricultureProfileSerializer(RowSerializer):
+    producer = serializers.CharField()
+    origin = serializers.CharField()
+
+    class Meta:
+        model = AgricultureProfile
+        fields = ("source_type", "producer", "origin_code", "origin", "public_description")
+
+
+class MaterialSerializer(RowSerializer):
+    name = serializers.CharField(source="get_material_type_display")
+
+    class Meta:
+        model = Material
+        fields = ("material_type", "name", "material_no", "issuer", "effective_at", "expire_at")
 
 
 class ProductSerializer(RowSerializer):
-    skus = SkuSerializer(many=True, read_only=True)
+    merchant_name = serializers.CharField(source="merchant.name")
+    price = Money(allow_null=True, help_text="The lowest price in stock; null when sold out.")
+    consigned = serializers.BooleanField(help_text="Consigned goods cannot share a checkout with others.")
+    images = serializers.SerializerMethodField(help_text="The cover first. Resolve each against the API's address.")
+    skus = SkuSerializer(many=True)
+    profile = AgricultureProfileSerializer(source="public_profile", allow_null=True)
+    materials = MaterialSerializer(source="public_materials", many=True)
 
     class Meta:
         model = Product
-        fields = ("id", "name", "description", "image", "unit_code", "skus")
+        fields = (
+            *("id", "name", "description", "image", "images", "unit_code", "merchant", "merchant_name"),
+            *("price", "consigned", "skus", "profile", "materials"),
+        )
+
+    @extend_schema_field(serializers.ListField(child=serializers.CharField()))
+    def get_images(self, product: Product) -> list[str]:
+        # A resale product has only the cover that it took from its source.
+        return [image.attachment.address for image in product.images.all()] or list(filter(None, [product.image]))
+
+
+def _price(lookup: str) -> django_filters.NumberFilter:
+    return django_filters.NumberFilter("price", lookup, min_value=0, max_value=MAX_MONEY, decimal_places=2)
+
+
+class ProductFilter(django_filters.FilterSet):
+    q = django_filters.CharFilter(
+        method="search", max_length=50, help_text="Every word must be in the name, description, variant or merchant."
+    )
+    merchant = django_filters.NumberFilter("merchant_id", min_value=0, max_value=10**18, decimal_places=0)
+    consigned = django_filters.BooleanFilter()
+    min_price = _price("gte")
+    max_price = _price("lte")
+    origin = django_filters.CharFilter(method="grown_in", help_text="The code of a province, city or district.")
+    ordering = django_filters.ChoiceFilter(method="order", choices=[(name, name) for name in ORDERS])
+
+    def search(self, products: QuerySet, name: str, text: str) -> QuerySet:
+        for word in text.split():
+            variants = Sku.objects.filter(is_active=True, name__icontains=word).values("product")
+            named = Q(name__icontains=word) | Q(description__icontains=word) | Q(merchant__name__icontains=word)
+            products = products.filter(named | Q(pk__in=variants))
+        return products
+
+    def grown_in(self, products: QuerySet, name: str, code: str) -> QuerySet:
+        if code not in regions.names():
+            raise serializers.ValidationError({name: [regions.UNKNOWN]})
+        return products.filter(APPROVED, profile__origin_code__startswith=code[: 2 * len(regions.lineage(code))])
+
+    def order(self, products: QuerySet, name: str, value: str) -> QuerySet:
+        return products.order_by(*ORDERS[value])
 
 
 class ProductViewSet(PublicViewSet):
-    """Consigned goods that are in stock for resale."""
+    """Goods on sale. The list leaves out what is sold out; a product's own page stays."""
 
-    queryset = (
-        Product.objects.filter(pk__in=ON_SALE.filter(stock__gt=0).values("product"))
-        .prefetch_related(Prefetch("skus", ON_SALE.order_by("pk")))
-        .order_by("-pk")
-    )
+    queryset = Product.objects.none()
     serializer_class = ProductSerializer
+    filterset_class = ProductFilter
+
+    def get_queryset(self) -> Any:
+        products = shop_window(clock.now()).order_by("-pk")
+        return products.filter(in_stock=True) if self.action == "list" else products
 
 
 urlpatterns = routes({"products": ProductViewSet})

@@ -1,4 +1,6 @@
-from apps.catalog.models import Sku, StockFlow
+from django.db.models import F, Q
+
+from apps.catalog.models import AgricultureProfile, Material, Product, ProductImage, Sku, StockFlow
 from apps.core.invariants import Problems, compare, invariant, totals
 
 
@@ -7,3 +9,31 @@ def sku_stock_equals_its_flows() -> Problems:
     moved = totals(StockFlow.objects.all(), "change_qty", "sku")
     for sku in Sku.objects.iterator():
         yield from compare(sku, stock=moved[sku.pk])
+
+
+@invariant
+def covers_are_first_pictures() -> Problems:
+    covers = {image.product_id: image.attachment.address for image in ProductImage.shown().reverse().iterator()}
+    for product in Product.objects.filter(pk__in=ProductImage.objects.values("product")).iterator():
+        yield from compare(product, image=covers.get(product.pk, ""))
+
+
+@invariant
+def freight_templates_are_the_merchants_own() -> Problems:
+    templated = Product.objects.filter(freight_template__isnull=False)
+    for product in templated.exclude(freight_template__merchant=F("merchant")):
+        yield product, "its freight template belongs to another merchant"
+
+
+@invariant
+def approved_facts_were_reviewed() -> Problems:
+    unreviewed = Q(audit_by__isnull=True) | Q(audit_at__isnull=True) | Q(audit_at__lt=F("submitted_at"))
+    for model in (AgricultureProfile, Material):
+        for row in model.objects.filter(unreviewed, status=model.Status.APPROVED):
+            yield row, "approved, but not reviewed since it was submitted"
+
+
+@invariant
+def material_files_are_private() -> Problems:
+    for material in Material.objects.filter(attachment__is_public=True):
+        yield material, "its file is public"

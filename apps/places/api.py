@@ -1,5 +1,4 @@
 from django.urls import path
-from django.utils.translation import gettext_lazy as _
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -18,7 +17,7 @@ class RegionQuery(serializers.Serializer):
 
     def validate_parent(self, code: str) -> str:
         if code and code not in regions.names():
-            raise serializers.ValidationError(_("No region has this code."))
+            raise serializers.ValidationError(regions.UNKNOWN)
         return code
 
 

@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from config.home import RESOURCE_DIR
 
 PROVINCE, CITY, DISTRICT = LEVELS = ("province", "city", "district")
+UNKNOWN = _("No region has this code.")
 
 
 @cache

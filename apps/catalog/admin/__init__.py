@@ -1,3 +1,3 @@
-from apps.catalog.admin import freight, products
+from apps.catalog.admin import agriculture, freight, products
 
-__all__ = ["freight", "products"]
+__all__ = ["agriculture", "freight", "products"]

@@ -95,7 +95,7 @@ class FreightTemplateAdmin(MasterAdmin):
         super().save_formset(request, form, formset, change)
         ctx = Context.from_request(request, "admin", operation=MASTER_EDIT)
         for row in formset.deleted_objects:
-            before = audited_values(row)
+            before = audited_values(type(row).objects.get(pk=row.pk))
             write_audit(ctx, row, before, dict.fromkeys(before))
             row.delete()
         ctx.flush()

@@ -1,8 +1,31 @@
+from typing import Any
+
 from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
 from unfold.admin import TabularInline
 
-from apps.catalog.models import Product, Sku, StockFlow
+from apps.catalog.models import Product, ProductImage, Sku, StockFlow
 from apps.core.admin import MasterAdmin, RecordAdmin
+from apps.core.commands import Context
+from apps.core.display import EMPTY
+
+
+def thumbnail(address: str, side: int) -> str:
+    # An imported address on another host stays text: pages load nothing from elsewhere.
+    if not address.startswith("/"):
+        return address or EMPTY
+    style = f"border-radius: 6px; height: {side}px; width: {side}px; object-fit: cover"
+    return format_html('<img src="{}" alt="" loading="lazy" style="{}">', address, style)
+
+
+def announce_edit(request: HttpRequest, product: Product) -> None:
+    """Activities compare their snapshots with the product, and warn of a difference."""
+    ctx = Context.from_request(request, "admin")
+    ctx.emit("product.edited", product)
+    ctx.flush()
 
 
 class SkuInline(TabularInline):
@@ -15,12 +38,54 @@ class SkuInline(TabularInline):
 
 @admin.register(Product)
 class ProductAdmin(MasterAdmin):
-    list_display = ("name", "merchant", "unit_code", "is_active", "created_at")
-    list_filter = ("is_active",)
+    list_display = ("name", "cover", "merchant", "unit_code", "freight_template", "is_listed", "is_active")
+    list_filter = ("is_listed", "is_active")
     search_fields = ("name", "merchant__name")
     autocomplete_fields = ("merchant", "freight_template")
     fixed_after_creation = ("merchant",)
     inlines = (SkuInline,)
+    record_template = "catalog/product.html"
+    sections = ((_("Details"), (*list_display[1:], "description")),)
+    other_details = False
+
+    @admin.display(description=_("cover image"))
+    def cover(self, product: Product) -> str:
+        return thumbnail(product.image, 40)
+
+    def record_context(self, request: HttpRequest, row: Product) -> dict[str, Any]:
+        template = row.freight_template
+        skus = row.skus.filter(is_active=True)
+        return {"unmeasured": [sku.name for sku in skus if not sku.measure(template.charge_by)] if template else []}
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        super().save_related(request, form, formsets, change)
+        if change:
+            announce_edit(request, form.instance)
+
+
+@admin.register(ProductImage)
+class ProductImageAdmin(RecordAdmin):
+    list_display = ("picture", "product", "role", "created_at")
+    list_select_related = ("attachment",)
+    search_fields = ("product__name",)
+    ordering = ("product", "position")
+    sections = ((_("Details"), ("preview", "product", "role", "created_at")),)
+    other_details = False
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return super().get_queryset(request).filter(removed_at__isnull=True)
+
+    @admin.display(description=_("Picture"))
+    def picture(self, image: ProductImage) -> str:
+        return thumbnail(image.attachment.address, 56)
+
+    @admin.display(description=_("Picture"))
+    def preview(self, image: ProductImage) -> str:
+        return format_html('<a href="{}">{}</a>', image.attachment.address, thumbnail(image.attachment.address, 160))
+
+    @admin.display(description=_("cover image"))
+    def role(self, image: ProductImage) -> Any:
+        return _("Yes") if image.is_cover else _("No")
 
 
 @admin.register(Sku)
@@ -30,6 +95,10 @@ class SkuAdmin(MasterAdmin):
     search_fields = ("name", "product__name", "=code", "=unique")
     autocomplete_fields = ("product",)
     fixed_after_creation = ("product",)
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        announce_edit(request, obj.product)
 
 
 @admin.register(StockFlow)

@@ -3,6 +3,7 @@ from decimal import Decimal
 import django.core.validators
 import django.db.models.deletion
 import django_fsm
+from django.conf import settings
 from django.db import migrations, models
 
 import apps.attachments.addresses
@@ -15,6 +16,9 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("accounts", "0001_initial"),
+        ("attachments", "0001_initial"),
+        ("places", "0001_initial"),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
@@ -236,9 +240,18 @@ class Migration(migrations.Migration):
                     "image",
                     models.CharField(
                         blank=True,
+                        editable=False,
                         max_length=500,
                         validators=[apps.attachments.addresses.validate_image_address],
-                        verbose_name="image address",
+                        verbose_name="cover image",
+                    ),
+                ),
+                (
+                    "is_listed",
+                    models.BooleanField(
+                        default=True,
+                        help_text="Off sale, it can still be supplied to the cloud warehouse.",
+                        verbose_name="on sale in the shop",
                     ),
                 ),
                 ("is_active", models.BooleanField(default=True, verbose_name="enabled")),
@@ -268,6 +281,266 @@ class Migration(migrations.Migration):
                 "verbose_name": "product",
                 "verbose_name_plural": "products",
                 "default_permissions": ("view", "add", "change"),
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
+            name="Material",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                ("submitted_at", models.DateTimeField(null=True, verbose_name="submitted at")),
+                ("audit_at", models.DateTimeField(null=True, verbose_name="reviewed at")),
+                ("audit_remark", models.TextField(blank=True, verbose_name="review remark")),
+                (
+                    "material_type",
+                    models.CharField(
+                        choices=[
+                            ("licence", "Production or trading licence"),
+                            ("test_report", "Test report"),
+                            ("conformity", "Certificate of conformity"),
+                            ("organic", "Organic certificate"),
+                            ("green_food", "Green food certificate"),
+                            ("geographical_indication", "Geographical indication"),
+                            ("other", "Other material"),
+                        ],
+                        max_length=32,
+                        verbose_name="type",
+                    ),
+                ),
+                ("material_no", models.CharField(max_length=64, verbose_name="document no.")),
+                ("issuer", models.CharField(max_length=100, verbose_name="issued by")),
+                ("effective_at", models.DateTimeField(verbose_name="valid from")),
+                ("expire_at", models.DateTimeField(null=True, verbose_name="no longer valid from")),
+                ("reminded_at", models.DateTimeField(null=True, verbose_name="expiry reminder at")),
+                (
+                    "status",
+                    apps.core.types.fields.StatusField(
+                        choices=[
+                            ("pending_review", "Awaiting review"),
+                            ("approved", "Approved"),
+                            ("rejected", "Rejected"),
+                            ("expired", "Expired"),
+                            ("void", "Void"),
+                        ],
+                        default="pending_review",
+                        editable=False,
+                        max_length=32,
+                        protected=True,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "attachment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="attachments.attachment",
+                        verbose_name="file",
+                    ),
+                ),
+                (
+                    "audit_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="reviewed by",
+                    ),
+                ),
+                (
+                    "submitted_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="submitted by",
+                    ),
+                ),
+                (
+                    "product",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="materials",
+                        to="catalog.product",
+                        verbose_name="product",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "product material",
+                "verbose_name_plural": "product materials",
+                "db_table": "eb_farm_product_material",
+                "default_permissions": ("view",),
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
+            name="AgricultureProfile",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                ("submitted_at", models.DateTimeField(null=True, verbose_name="submitted at")),
+                ("audit_at", models.DateTimeField(null=True, verbose_name="reviewed at")),
+                ("audit_remark", models.TextField(blank=True, verbose_name="review remark")),
+                (
+                    "source_type",
+                    models.CharField(
+                        choices=[("farm", "A farm of the platform"), ("supplier", "A supplier")],
+                        default="supplier",
+                        max_length=16,
+                        verbose_name="comes from",
+                    ),
+                ),
+                ("supplier_name", models.CharField(blank=True, max_length=100, verbose_name="supplier")),
+                (
+                    "origin_code",
+                    models.CharField(
+                        max_length=6,
+                        validators=[
+                            django.core.validators.RegexValidator(
+                                "^[0-9]{6}\\Z", "Enter the six-digit administrative division code."
+                            )
+                        ],
+                        verbose_name="place of origin",
+                    ),
+                ),
+                ("origin_detail", models.CharField(blank=True, max_length=100, verbose_name="town, village or plot")),
+                ("public_description", models.TextField(max_length=5000, verbose_name="public description")),
+                (
+                    "supply_eligible",
+                    models.BooleanField(null=True, verbose_name="may be supplied to the cloud warehouse"),
+                ),
+                (
+                    "current_trace_archive_id",
+                    apps.core.types.fields.RefField(
+                        blank=True, db_index=True, null=True, verbose_name="current trace archive"
+                    ),
+                ),
+                (
+                    "status",
+                    apps.core.types.fields.StatusField(
+                        choices=[
+                            ("draft", "Draft"),
+                            ("pending_review", "Awaiting review"),
+                            ("approved", "Approved"),
+                            ("rejected", "Rejected"),
+                        ],
+                        default="draft",
+                        editable=False,
+                        max_length=32,
+                        protected=True,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "audit_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="reviewed by",
+                    ),
+                ),
+                (
+                    "farm",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="profiles",
+                        to="places.farm",
+                        verbose_name="farm",
+                    ),
+                ),
+                (
+                    "submitted_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="submitted by",
+                    ),
+                ),
+                (
+                    "product",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="profile",
+                        to="catalog.product",
+                        verbose_name="product",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "agriculture profile",
+                "verbose_name_plural": "agriculture profiles",
+                "db_table": "eb_farm_product_agriculture_profile",
+                "permissions": [
+                    ("edit_profile", "Write agriculture profiles and submit materials"),
+                    ("review_profile", "Review agriculture profiles and materials"),
+                ],
+                "default_permissions": ("view",),
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
+            name="ProductImage",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                ("position", models.IntegerField(verbose_name="picture order")),
+                ("removed_at", models.DateTimeField(null=True, verbose_name="removed at")),
+                (
+                    "attachment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="attachments.attachment",
+                        verbose_name="file",
+                    ),
+                ),
+                (
+                    "product",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="images",
+                        to="catalog.product",
+                        verbose_name="product",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "product picture",
+                "verbose_name_plural": "product pictures",
+                "default_permissions": ("view",),
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -424,5 +697,37 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="freightrate",
             constraint=models.CheckConstraint(condition=models.Q(("step__gt", 0)), name="freightrate_step"),
+        ),
+        migrations.AddIndex(
+            model_name="material",
+            index=models.Index(fields=["product", "material_type", "status", "expire_at"], name="idx_material_product"),
+        ),
+        migrations.AddIndex(
+            model_name="material",
+            index=models.Index(fields=["status", "expire_at", "id"], name="idx_material_expiry"),
+        ),
+        migrations.AddConstraint(
+            model_name="material",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    ("expire_at__isnull", True), ("expire_at__gt", models.F("effective_at")), _connector="OR"
+                ),
+                name="material_period",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="agricultureprofile",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    models.Q(("farm__isnull", False), ("source_type", "farm"), ("supplier_name", "")),
+                    models.Q(
+                        ("farm__isnull", True),
+                        ("source_type", "supplier"),
+                        models.Q(("supplier_name", ""), _negated=True),
+                    ),
+                    _connector="OR",
+                ),
+                name="profile_has_its_source",
+            ),
         ),
     ]

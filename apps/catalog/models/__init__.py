@@ -1,4 +1,16 @@
+from apps.catalog.models.agriculture import AgricultureProfile, Material
 from apps.catalog.models.freight import FreeFreight, FreightRate, FreightTemplate
-from apps.catalog.models.products import Product, Sku, StockFlow, goods_name
+from apps.catalog.models.products import Product, ProductImage, Sku, StockFlow, goods_name
 
-__all__ = ["FreeFreight", "FreightRate", "FreightTemplate", "Product", "Sku", "StockFlow", "goods_name"]
+__all__ = [
+    "AgricultureProfile",
+    "FreeFreight",
+    "FreightRate",
+    "FreightTemplate",
+    "Material",
+    "Product",
+    "ProductImage",
+    "Sku",
+    "StockFlow",
+    "goods_name",
+]

@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import Merchant
 from apps.attachments.addresses import image_address
+from apps.attachments.models import Attachment
 from apps.catalog.models.freight import FreightTemplate, measure_field
 from apps.core.records import Journal, Rank, Versioned
 from apps.core.scopes.declaration import Scope
@@ -21,7 +22,7 @@ class Product(Versioned):
     name = models.CharField(_("name"), max_length=120)
     unit_code = models.CharField(_("unit"), max_length=16, help_text=_("What one piece is called, such as box or bag."))
     description = models.TextField(_("description"), max_length=5000, blank=True)
-    image = image_address(_("image address"))
+    image = image_address(_("cover image"), editable=False)
     freight_template = models.ForeignKey(
         FreightTemplate,
         models.PROTECT,
@@ -30,6 +31,11 @@ class Product(Versioned):
         related_name="products",
         verbose_name=_("freight template"),
         help_text=_("Without one the product ships free."),
+    )
+    is_listed = models.BooleanField(
+        _("on sale in the shop"),
+        default=True,
+        help_text=_("Off sale, it can still be supplied to the cloud warehouse."),
     )
     is_active = models.BooleanField(_("enabled"), default=True)
 
@@ -46,6 +52,32 @@ class Product(Versioned):
     def clean(self) -> None:
         if self.freight_template and self.freight_template.merchant_id != self.merchant_id:
             raise ValidationError({"freight_template": _("Choose a template of the product's own merchant.")})
+
+
+class ProductImage(Versioned):
+    product = models.ForeignKey(Product, models.PROTECT, related_name="images", verbose_name=_("product"))
+    attachment = models.ForeignKey(Attachment, models.PROTECT, related_name="+", verbose_name=_("file"))
+    position = models.IntegerField(_("picture order"))
+    removed_at = models.DateTimeField(_("removed at"), null=True)
+
+    scope = Product.scope.through("product")
+    lock_rank = Rank.CHILD
+
+    class Meta:
+        verbose_name = _("product picture")
+        verbose_name_plural = _("product pictures")
+        default_permissions = ("view",)
+
+    def __str__(self) -> str:
+        return str(self.attachment)
+
+    @classmethod
+    def shown(cls) -> models.QuerySet["ProductImage"]:
+        return cls.objects.filter(removed_at__isnull=True).select_related("attachment").order_by("position")
+
+    @property
+    def is_cover(self) -> bool:
+        return self.attachment.address == self.product.image
 
 
 class Sku(Versioned):
@@ -82,6 +114,14 @@ class Sku(Versioned):
     def enabled(cls) -> models.QuerySet["Sku"]:
         active = cls.objects.filter(is_active=True, product__is_active=True, product__merchant__is_active=True)
         return active.select_related("product")
+
+    @classmethod
+    def on_sale(cls) -> models.QuerySet["Sku"]:
+        return cls.enabled().filter(product__is_listed=True)
+
+    @property
+    def is_on_sale(self) -> bool:
+        return self.is_enabled and self.product.is_listed
 
     @property
     def is_enabled(self) -> bool:

@@ -1,0 +1,13 @@
+from django.core.files.storage import default_storage
+
+from apps.attachments.models import Attachment
+from apps.core.invariants import Problems, compare, invariant
+
+
+@invariant
+def attachments_have_their_files() -> Problems:
+    for attachment in Attachment.objects.iterator():
+        if default_storage.exists(attachment.path):
+            yield from compare(attachment, size=default_storage.size(attachment.path))
+        else:
+            yield attachment, f"{attachment.path} is missing from the uploads folder"

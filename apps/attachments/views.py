@@ -1,0 +1,30 @@
+from django.core.files.storage import default_storage
+from django.http import FileResponse, Http404, HttpRequest
+from django.shortcuts import get_object_or_404
+from django.views.decorators.http import require_safe
+
+from apps.attachments.models import Attachment
+from apps.attachments.uploads import CONTENT_TYPES
+
+
+def file_response(attachment: Attachment) -> FileResponse:
+    """For a private file, the caller has checked that this person may see the record that it belongs to."""
+    try:
+        content = default_storage.open(attachment.path)
+    except FileNotFoundError:
+        raise Http404 from None
+    return FileResponse(
+        content,
+        content_type=CONTENT_TYPES[attachment.extension],
+        # A PDF is kept as it came, so it never opens as a page of this site.
+        as_attachment=attachment.extension == "pdf",
+        filename=attachment.stored_name if attachment.is_public else attachment.name,
+        headers={
+            "Cache-Control": "public, max-age=31536000, immutable" if attachment.is_public else "private, no-store"
+        },
+    )
+
+
+@require_safe
+def image(request: HttpRequest, name: str) -> FileResponse:
+    return file_response(get_object_or_404(Attachment, stored_name=name, is_public=True))

@@ -1,0 +1,36 @@
+from datetime import datetime
+
+from django.db.models import Exists, OuterRef, Prefetch, QuerySet, Subquery
+from django.utils.translation import gettext as _
+
+from apps.catalog.models import AgricultureProfile, Material, Product, ProductImage, Sku
+from apps.core.errors import BusinessError
+
+
+def shop_window(now: datetime) -> QuerySet:
+    """Products on sale, with all that buyers may see of them. `price` is the lowest that can be bought now."""
+    skus = Sku.objects.filter(is_active=True)
+    own = skus.filter(product=OuterRef("pk"))
+    approved = AgricultureProfile.objects.filter(status=AgricultureProfile.Status.APPROVED).select_related("farm")
+    return (
+        Product.objects.filter(Exists(own), is_active=True, is_listed=True, merchant__is_active=True)
+        .annotate(
+            price=Subquery(own.filter(stock__gt=0).order_by("price").values("price")[:1]),
+            in_stock=Exists(own.filter(stock__gt=0)),
+            consigned=Exists(own.filter(stock_source=Sku.StockSource.CLOUD_ONLY)),
+        )
+        .select_related("merchant")
+        .prefetch_related(
+            Prefetch("skus", skus.order_by("pk")),
+            Prefetch("images", ProductImage.shown()),
+            Prefetch("profile", approved, to_attr="public_profile"),
+            Prefetch("materials", Material.in_force(now).order_by("pk"), to_attr="public_materials"),
+        )
+    )
+
+
+def require_supply_eligibility(product: Product) -> None:
+    """Only a reviewer's verdict bars a product. Without one, the supply's own audit decides."""
+    if AgricultureProfile.objects.filter(product=product, supply_eligible=False).exists():
+        message = _("%(product)s may not be supplied: see its agriculture profile.") % {"product": product}
+        raise BusinessError("SUPPLY_NOT_ELIGIBLE", message)
