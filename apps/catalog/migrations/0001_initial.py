@@ -659,7 +659,7 @@ class Migration(migrations.Migration):
                             ("resale_withdrawn", "Consigned goods taken off sale"),
                             ("order_placed", "Order placed"),
                             ("order_cancelled", "Order cancelled"),
-                            ("order_refunded", "Order refunded"),
+                            ("refund_returned", "Returned after a refund"),
                             ("buyback", "Bought back"),
                         ],
                         max_length=32,

@@ -161,7 +161,7 @@ class StockFlow(Journal):
         RESALE_WITHDRAWN = "resale_withdrawn", _("Consigned goods taken off sale")
         ORDER_PLACED = "order_placed", _("Order placed")
         ORDER_CANCELLED = "order_cancelled", _("Order cancelled")
-        ORDER_REFUNDED = "order_refunded", _("Order refunded")
+        REFUND_RETURNED = "refund_returned", _("Returned after a refund")
         BUYBACK = "buyback", _("Bought back")
 
     flow_no = NumberField(_("flow no."), prefix="SF")
