@@ -16,3 +16,6 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     # A file, so that other threads get connections of their own.
     DATABASES["default"]["TEST"] = {"NAME": FENGCANG_HOME / "test.sqlite3"}
     DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
+# No test can reach a provider, whatever the environment holds.
+WECHAT_PAY_URL = ALIPAY_URL = WECHAT_API_URL = WECHAT_APP_ID = WECHAT_APP_SECRET = ""
+WECHAT_PAY = ALIPAY = {}

@@ -73,7 +73,9 @@ def percent(basis_points: int) -> str:
 
 
 def moment(value: datetime) -> str:
-    return f"{timezone.localtime(value):%Y-%m-%d %H:%M}"
+    """Names its zone only on a page that shows another than the platform's."""
+    zone = "" if timezone.get_current_timezone() == timezone.get_default_timezone() else " %Z"
+    return f"{timezone.localtime(value):%Y-%m-%d %H:%M{zone}}"
 
 
 def show_value(field: models.Field, value: Any) -> str:

@@ -7,7 +7,7 @@ from tests.factories import BuyerFactory, staff, superuser
 from tests.support import by, record_url, refused, signed_in, statements, submit
 
 ALL = list(COMMANDS.values())
-FOR_STAFF = [command for command in ALL if command.perm not in (BUYER, SIGNED_IN, SYSTEM)]
+IN_ADMIN = [command for command in ALL if command.in_admin and command.perm not in (BUYER, SIGNED_IN, SYSTEM)]
 ON_A_ROW = [command for command in ALL if command.target_model and command.perm not in (SIGNED_IN, SYSTEM)]
 # A saga checks its own version and state, and a precheck needs real input.
 GUARDED = [command for command in ALL if command.target_model and not (command.saga or command.precheck)]
@@ -77,7 +77,7 @@ def test_a_repeated_request_is_replayed_and_a_changed_one_conflicts(repeats):
     assert outcomes == dict.fromkeys(keyed, (True, [], "IDEMPOTENCY_CONFLICT"))
 
 
-@each(FOR_STAFF)
+@each(IN_ADMIN)
 def test_the_admin_dialog_checks_permission_and_scope(command):
     row = any_row(command)
     if not hasattr(command.model, "_meta"):
@@ -88,7 +88,7 @@ def test_the_admin_dialog_checks_permission_and_scope(command):
         assert submit(signed_in(holder_of(command)), command, row).status_code in (403, 404)
 
 
-@each([command for command in FOR_STAFF if command.target_model])
+@each([command for command in IN_ADMIN if command.target_model])
 def test_opening_its_dialog_changes_nothing(command):
     rows = command.target_model._default_manager.order_by("-pk")
     row = next((row for row in rows.iterator() if command.applies_to(row)), rows[0])

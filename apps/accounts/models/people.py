@@ -54,7 +54,7 @@ class User(AbstractUser):
     first_name = last_name = None  # type: ignore[assignment]
     name = models.CharField(_("display name"), max_length=50, blank=True)
     phone = models.CharField(_("phone"), max_length=20, blank=True, validators=[phone_number], db_index=True)
-    verified_phone = models.CharField(_("verified phone"), max_length=20, null=True, unique=True, editable=False)
+    verified_phone = models.CharField(_("verified phone"), max_length=20, null=True, unique=True, editable=False)  # noqa: DJ001
     kind = models.CharField(_("account type"), max_length=16, choices=Kind, default=Kind.BUYER)
     merchant = models.ForeignKey(Merchant, models.PROTECT, null=True, blank=True, verbose_name=_("merchant"))
 

@@ -61,6 +61,7 @@ def staff_commands(model: type[models.Model], user: Any, *, on_row: bool) -> lis
         command
         for command in COMMANDS.values()
         if command.model is model
+        and command.in_admin
         and bool(command.target_model) == on_row
         and command.perm not in (BUYER, SIGNED_IN, SYSTEM)
         and command.permits(user)

@@ -49,6 +49,8 @@ class Command(Generic[P, R]):
     # A saga commits its own steps with `transact`; the runner checks only permission and scope.
     saga: bool = False
     danger: bool = False
+    # False for what only a device or a page of its own should offer.
+    in_admin: bool = True
     # Builds the admin's success message from the request and the result.
     done: Callable[[Any, Any], str] | None = None
 
