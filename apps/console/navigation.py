@@ -30,6 +30,9 @@ FLOW: dict[StrOrPromise, dict[str | Page, str]] = {
         "accounts.Merchant": "storefront",
         "catalog.Product": "nutrition",
         "catalog.Sku": "sell",
+        "catalog.AgricultureProfile": "eco",
+        "catalog.Material": "verified",
+        "catalog.FreightTemplate": "local_shipping",
         "places.Farm": "agriculture",
         "places.Warehouse": "warehouse",
     },
@@ -47,8 +50,17 @@ FLOW: dict[StrOrPromise, dict[str | Page, str]] = {
         "wallets.TopUp": "add_card",
         "wallets.Wallet": "account_balance_wallet",
         "wallets.Bill": "receipt",
+        "wallets.MerchantWallet": "store",
+        "payments.Payment": "credit_card",
+        "payments.Refund": "currency_exchange",
+        "payments.Discrepancy": "difference",
     },
-    _("People and access"): {"accounts.User": "group", "accounts.Role": "badge", "accounts.AdminScope": "key"},
+    _("People and access"): {
+        "accounts.User": "group",
+        "accounts.Role": "badge",
+        "accounts.AdminScope": "key",
+        "accounts.ServiceScope": "engineering",
+    },
 }
 # Looked up now and then, so folded away.
 REFERENCE: dict[StrOrPromise, dict[str | Page, str]] = {
@@ -66,6 +78,11 @@ REFERENCE: dict[StrOrPromise, dict[str | Page, str]] = {
         "resale.Allocation": "call_split",
         "resale.Progress": "trending_up",
         "wallets.FinancialPosting": "move_to_inbox",
+        "wallets.MerchantBill": "request_quote",
+        "payments.OnlineTopUp": "add_card",
+        "payments.DailyBill": "calendar_month",
+        "catalog.ProductImage": "image",
+        "accounts.ServiceProfile": "id_card",
     },
     _("System"): {
         "core.Platform": "tune",

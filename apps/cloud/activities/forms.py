@@ -36,7 +36,7 @@ class DisplayForm(CommandForm):
     prefill = True
 
     display_title = like(ActivityProduct, "display_title")
-    cover_image = like(ActivityProduct, "cover_image", assume_scheme="https")
+    cover_image = like(ActivityProduct, "cover_image")
     choice_days = like(ActivityProduct, "choice_days")
 
 

@@ -65,6 +65,7 @@ def _create(offer: ActivitySku, stock_source: str, price: Decimal, suffix: str) 
         name=source["product_name"][: 120 - len(suffix)] + suffix,
         unit_code=source["unit_code"],
         image=source["image"],
+        is_listed=stock_source == RESALE,  # Staff price bought-back goods before they go on sale.
         description=offer.source_product.description,
     )
     return Sku.objects.create(product=product, name=source["sku_name"], price=price, stock_source=stock_source)

@@ -26,6 +26,8 @@ class Entry:
     operator_id: int | None
     reason: str
     operator: Any = ""
+    # Orders the steps that one job run takes at the same moment.
+    audit_id: int = 0
     moves: list[tuple[str, str]] = field(default_factory=list)
     changes: list[tuple[Any, str, str]] = field(default_factory=list)
 
@@ -48,14 +50,17 @@ def timeline(row: models.Model) -> list[Entry]:
         moves = entry(move.occurred_at, move.operation_code, move.operator_id, move.reason_snapshot).moves
         moves.insert(0, (source, target))
     for audit in AuditLog.objects.filter(target_type=label, target_id=row.pk).order_by("-pk")[:SHOWN]:
-        changes = entry(audit.occurred_at, audit.action_code, audit.operator_id, audit.reason).changes
+        item = entry(audit.occurred_at, audit.action_code, audit.operator_id, audit.reason)
+        item.audit_id = audit.pk
         for name, before in audit.before_snapshot.items():
             column = fields.get(name)
             if column and not isinstance(column, StatusField) and not column.is_relation:
                 after = audit.after_snapshot[name]
-                changes.append((capfirst(column.verbose_name), show_value(column, before), show_value(column, after)))
+                item.changes.append(
+                    (capfirst(column.verbose_name), show_value(column, before), show_value(column, after))
+                )
 
     people = get_user_model().objects.in_bulk({item.operator_id for item in entries.values() if item.operator_id})
     for item in entries.values():
         item.operator = people.get(item.operator_id) or _("System")
-    return sorted(entries.values(), key=lambda item: item.at, reverse=True)[:SHOWN]
+    return sorted(entries.values(), key=lambda item: (item.at, item.audit_id), reverse=True)[:SHOWN]

@@ -7,6 +7,7 @@ import django.db.models.expressions
 import django_fsm
 from django.db import migrations, models
 
+import apps.attachments.addresses
 import apps.core.clock
 import apps.core.types.fields
 
@@ -127,7 +128,15 @@ class Migration(migrations.Migration):
                 ),
                 ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
                 ("display_title", models.CharField(max_length=120, verbose_name="title shown")),
-                ("cover_image", models.URLField(blank=True, max_length=500, verbose_name="cover image")),
+                (
+                    "cover_image",
+                    models.CharField(
+                        blank=True,
+                        max_length=500,
+                        validators=[apps.attachments.addresses.validate_image_address],
+                        verbose_name="cover image",
+                    ),
+                ),
                 ("supports_shipping", models.BooleanField(default=False, verbose_name="can be shipped home")),
                 ("supports_pickup", models.BooleanField(default=False, verbose_name="can be picked up")),
                 ("supports_consign", models.BooleanField(default=True, verbose_name="can be consigned")),

@@ -7,6 +7,7 @@ from django.db import models
 from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
 
+from apps.attachments.addresses import image_address
 from apps.catalog.models import Product, Sku, goods_name
 from apps.cloud.activities.rules import Terms
 from apps.cloud.supply.models import Supply
@@ -97,7 +98,7 @@ class ActivityProduct(Versioned):
     activity = models.ForeignKey(Activity, models.PROTECT, related_name="products", verbose_name=_("activity"))
     product = models.ForeignKey(Product, models.PROTECT, related_name="+", verbose_name=_("product"))
     display_title = models.CharField(_("title shown"), max_length=120)
-    cover_image = models.URLField(_("cover image"), max_length=500, blank=True)
+    cover_image = image_address(_("cover image"))
     supports_shipping = models.BooleanField(_("can be shipped home"), default=False)
     supports_pickup = models.BooleanField(_("can be picked up"), default=False)
     supports_consign = models.BooleanField(_("can be consigned"), default=True)

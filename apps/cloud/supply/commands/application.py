@@ -6,6 +6,7 @@ from typing import Any
 from django.utils.translation import gettext_lazy as _
 
 from apps.catalog.models import Sku
+from apps.catalog.queries import require_supply_eligibility
 from apps.cloud.supply import forms
 from apps.cloud.supply.models import Supply
 from apps.core import errors
@@ -26,6 +27,7 @@ def _snapshot_source(ctx: Context, supply: Supply) -> None:
     if not sku.is_enabled or sku.stock_source != Sku.StockSource.NORMAL:
         message = _("%(sku)s cannot be supplied: it is disabled, or sells consigned goods.") % {"sku": sku}
         raise BusinessError("SOURCE_UNAVAILABLE", message)
+    require_supply_eligibility(sku.product)
     supply.source_sku_unique_snapshot = sku.unique
     supply.source_sku_snapshot = snapshots.freeze(sku.describe(), source_version=sku.version, now=ctx.now)
 
