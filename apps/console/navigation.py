@@ -62,7 +62,7 @@ FLOW: dict[StrOrPromise, dict[str | Page, str]] = {
         "accounts.ServiceScope": "engineering",
     },
 }
-# Looked up now and then, so folded away.
+# Looked up now and then, so left off the home page.
 REFERENCE: dict[StrOrPromise, dict[str | Page, str]] = {
     _("Detailed records"): {
         "places.WarehouseLocation": "grid_view",
@@ -109,16 +109,14 @@ def _item(request: HttpRequest, entry: str | Page, icon: str) -> dict[str, Any] 
     }
 
 
-def groups(
-    request: HttpRequest, layout: dict[StrOrPromise, dict[str | Page, str]], **options: Any
-) -> list[dict[str, Any]]:
+def groups(request: HttpRequest, layout: dict[StrOrPromise, dict[str | Page, str]]) -> list[dict[str, Any]]:
     shown = {
         title: [item for entry in entries.items() if (item := _item(request, *entry))]
         for title, entries in layout.items()
     }
-    return [{"title": title, "items": items, **options} for title, items in shown.items() if items]
+    return [{"title": title, "items": items, "collapsible": True} for title, items in shown.items() if items]
 
 
 def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
     home = {"items": [{"title": _("Home"), "icon": "home", "link": reverse("admin:index")}]}
-    return [home, *groups(request, FLOW), *groups(request, REFERENCE, collapsible=True)]
+    return [home, *groups(request, FLOW | REFERENCE)]

@@ -4,7 +4,7 @@ import pytest
 
 from apps.accounts.models import Merchant
 from apps.catalog.commands import adjust_stock
-from apps.cloud.supply.commands import apply_to_supply
+from apps.cloud.supply.commands import apply_to_supply, approve_supply
 from apps.core.models import AuditLog
 from apps.places.models import Farm
 from tests.cloud import cycle
@@ -59,6 +59,13 @@ def test_a_refusal_shows_in_the_dialog_with_the_input_kept(operator):
     page = submit(operator, adjust_stock, SkuFactory(), change=-5, reason="Typed at length").text
     assert "has 0 in stock" in page
     assert "Typed at length" in page
+
+
+def test_a_dialog_says_what_it_will_do(operator):
+    supply = approve_supply(cycle.root(), cycle.submitted_supply(), approved_qty=1, warehouse=WarehouseFactory())
+    page = operator.get(f"{record_url(supply)}do/CW_SUPPLY_RESERVE/").text
+    assert "The approved quantity leaves the source SKU" in page
+    assert "Reserve stock</button>" in page
 
 
 def test_buttons_follow_state_and_permission(operator):

@@ -54,6 +54,8 @@ class Command(Generic[P, R]):
     # Builds the admin's success message from the request and the result.
     done: Callable[[Any, Any], str] | None = None
 
+    do_not_call_in_templates = True
+
     @cached_property
     def target_model(self) -> Any:
         """The annotation of the second positional parameter, if there is one."""

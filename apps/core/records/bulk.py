@@ -1,6 +1,7 @@
 """Set-based writes. `bulk_create` and `bulk_update` spend most of their time building expressions."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache, partial
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -9,6 +10,7 @@ from django.db import connections, models
 CHUNK = 1000
 T = TypeVar("T")
 Row = Mapping[str, Any]
+PASSED_AS_THEY_ARE = (models.CharField, models.TextField, models.IntegerField, models.DecimalField, models.ForeignKey)
 
 
 def chunks(items: Iterable[T], size: int = CHUNK) -> Iterator[list[T]]:
@@ -19,9 +21,11 @@ def chunks(items: Iterable[T], size: int = CHUNK) -> Iterator[list[T]]:
 
 def _adapter(field: models.Field) -> Callable[[Any], Any]:
     connection = connections["default"]
-    if isinstance(field, models.CharField | models.TextField | models.IntegerField | models.ForeignKey):
+    if isinstance(field, PASSED_AS_THEY_ARE):
         return lambda value: value
-    return lambda value: field.get_db_prep_save(value, connection)
+    adapt = partial(field.get_db_prep_save, connection=connection)
+    # Nearly every row of a command carries the same moment.
+    return cache(adapt) if isinstance(field, models.DateTimeField) else adapt
 
 
 def _columns(model: type[models.Model]) -> dict[str, models.Field]:
