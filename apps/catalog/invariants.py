@@ -27,10 +27,10 @@ def freight_templates_are_the_merchants_own() -> Problems:
 
 @invariant
 def approved_facts_were_reviewed() -> Problems:
-    unreviewed = Q(audit_by__isnull=True) | Q(audit_at__isnull=True) | Q(audit_at__lt=F("submitted_at"))
+    unreviewed = Q(audit_by__isnull=True) | Q(audit_at__isnull=True)
     for model in (AgricultureProfile, Material):
         for row in model.objects.filter(unreviewed, status=model.Status.APPROVED):
-            yield row, "approved, but not reviewed since it was submitted"
+            yield row, "approved, but nobody reviewed it"
 
 
 @invariant

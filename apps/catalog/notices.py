@@ -1,0 +1,68 @@
+from typing import Any
+
+from django.utils.translation import gettext_lazy as _
+
+from apps.catalog.models import AgricultureProfile, Material
+from apps.core.commands import Context
+from apps.notifications.posting import Letter, Letters, notice
+from apps.notifications.receivers import merchant_staff
+from apps.notifications.registry import Audience
+
+
+def _to_its_authors(ctx: Context, row: AgricultureProfile | Material, **values: object) -> Letters:
+    """The merchant, and whoever submitted it on the merchant's behalf."""
+    authors = merchant_staff(row.product.merchant, "catalog.edit_profile", row)
+    for user_id in filter(None, [*authors, row.submitted_by_id]):
+        yield Letter(user_id, row, {"product": row.product, **values}, ctx.trace_id)
+
+
+@notice(
+    "profile.approved",
+    Audience.MERCHANT,
+    _("Agriculture profile approved"),
+    _("The agriculture profile of {product} was approved. Buyers can see it now."),
+)
+def profile_approved(ctx: Context, profile: AgricultureProfile, payload: dict[str, Any]) -> Letters:
+    return _to_its_authors(ctx, profile)
+
+
+@notice(
+    "profile.rejected",
+    Audience.MERCHANT,
+    _("Agriculture profile rejected"),
+    _("The agriculture profile of {product} was rejected: {reason}"),
+)
+def profile_rejected(ctx: Context, profile: AgricultureProfile, payload: dict[str, Any]) -> Letters:
+    return _to_its_authors(ctx, profile, reason=payload["reason"])
+
+
+@notice("material.approved", Audience.MERCHANT, _("Material approved"), _("{material} of {product} was approved."))
+def material_approved(ctx: Context, material: Material, payload: dict[str, Any]) -> Letters:
+    return _to_its_authors(ctx, material, material=material)
+
+
+@notice(
+    "material.rejected", Audience.MERCHANT, _("Material rejected"), _("{material} of {product} was rejected: {reason}")
+)
+def material_rejected(ctx: Context, material: Material, payload: dict[str, Any]) -> Letters:
+    return _to_its_authors(ctx, material, material=material, reason=material.audit_remark)
+
+
+@notice(
+    "material.expiring",
+    Audience.MERCHANT,
+    _("A material expires soon"),
+    _("{material} of {product} expires at {expiry}. Please submit its renewal."),
+)
+def material_expiring(ctx: Context, material: Material, payload: dict[str, Any]) -> Letters:
+    return _to_its_authors(ctx, material, material=material, expiry=material.expire_at)
+
+
+@notice(
+    "material.expired",
+    Audience.MERCHANT,
+    _("A material has expired"),
+    _("{material} of {product} has expired. Buyers no longer see it."),
+)
+def material_expired(ctx: Context, material: Material, payload: dict[str, Any]) -> Letters:
+    return _to_its_authors(ctx, material, material=material)

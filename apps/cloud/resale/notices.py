@@ -1,0 +1,21 @@
+from typing import Any
+
+from django.utils.translation import gettext_lazy as _
+
+from apps.cloud.activities.models import Batch
+from apps.cloud.purchases.notices import holders
+from apps.core.commands import Context
+from apps.notifications.posting import Letter, Letters, notice
+from apps.notifications.registry import Audience
+
+
+@notice(
+    "batch.matured",
+    Audience.BUYER,
+    _("Your consignment has matured"),
+    _("Resale of {goods} in batch {batch_no} has ended. What is unsold at {deadline} is bought back."),
+)
+def matured(ctx: Context, batch: Batch, payload: dict[str, Any]) -> Letters:
+    values = {"goods": batch.goods, "batch_no": batch.batch_no, "deadline": batch.maturity_grace_deadline_at}
+    for user_id, _quantity in holders(batch):
+        yield Letter(user_id, batch, values)

@@ -1,0 +1,67 @@
+"""Sends log rows, outside any transaction. A row is claimed first, so that two workers never both send it."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db import connection
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from apps.core import clock
+from apps.core.background.jobs import LEASE, job
+from apps.core.background.outbox import MAX_ATTEMPTS, retry_delay
+from apps.core.commands import Context
+from apps.notifications import channels
+from apps.notifications.models import NotificationLog
+
+Status = NotificationLog.Status
+OUTAGE_PAUSE = timedelta(minutes=1)
+
+
+def send(ctx: Context, log: NotificationLog) -> None:
+    assert not connection.in_atomic_block, "a provider must not be called inside a transaction"
+    row = NotificationLog.objects.filter(pk=log.pk)
+    as_read = row.filter(status=Status.PENDING, retry_count=log.retry_count)
+    if as_read.update(status=Status.SENDING, lease_until=timezone.now() + LEASE):
+        row.update(**{"lease_until": None, "next_retry_at": None, **_attempt(ctx, log)})
+
+
+def _attempt(ctx: Context, log: NotificationLog) -> dict[str, Any]:
+    try:
+        provider_id = channels.SENDERS[log.channel](log)
+    except channels.UnwantedError as error:
+        return {"status": Status.CANCELLED, "last_error": str(error)}
+    except (channels.RefusedError, channels.DeferredError) as error:
+        attempts = log.retry_count + 1
+        failure = {"status": Status.FAILED, "retry_count": attempts, "last_error": str(error)[:500]}
+        if isinstance(error, channels.OutageError):
+            # Or each row of a backlog would hold the worker for a whole timeout.
+            waiting(ctx.now).filter(channel=log.channel).update(next_retry_at=ctx.now + OUTAGE_PAUSE)
+        if isinstance(error, channels.RefusedError) or attempts >= MAX_ATTEMPTS:
+            return failure
+        return {**failure, "status": Status.PENDING, "next_retry_at": ctx.now + retry_delay(attempts)}
+    return {"status": Status.SUCCEEDED, "sent_at": clock.now(), "provider_message_id": provider_id[:255]}
+
+
+@job("notifications.send", send, label=_("Send messages"))
+def waiting(now: datetime) -> QuerySet:
+    return NotificationLog.objects.filter(status=Status.PENDING, next_retry_at__lte=now)
+
+
+def hand_over(ctx: Context, *, ids: list[int]) -> None:
+    """It may have gone out before its worker died, so only a person sends it again."""
+    reason = gettext("Sending was interrupted. The message may or may not have arrived.")
+    interrupted(ctx.now).filter(pk__in=ids).update(status=Status.FAILED, lease_until=None, last_error=reason)
+
+
+@job(
+    "notifications.interrupted",
+    hand_over,
+    label=_("Find interrupted messages"),
+    every=timedelta(minutes=1),
+    in_sets=True,
+)
+def interrupted(now: datetime) -> QuerySet:
+    return NotificationLog.objects.filter(status=Status.SENDING, lease_until__lt=timezone.now())

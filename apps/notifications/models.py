@@ -1,0 +1,142 @@
+from django.core.exceptions import ValidationError
+from django.core.validators import RegexValidator
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from apps.accounts.models import User
+from apps.core.records import Rank, Record, Versioned
+from apps.core.scopes.declaration import Scope
+from apps.core.types.fields import KeyField, SnapshotField
+from apps.notifications.registry import NOTICES, Audience
+from apps.notifications.wording import validate_placeholders, wechat_keywords
+
+
+class Template(Versioned):
+    code = KeyField(_("message code"), max_length=64, unique=True, editable=False)
+    audience = models.CharField(_("sent to"), max_length=16, choices=Audience, editable=False)
+    title = models.CharField(_("message title"), max_length=100)
+    body = models.TextField(_("message text"), max_length=1000)
+    is_active = models.BooleanField(_("enabled"), default=True)
+    by_email = models.BooleanField(_("also by email"), default=True)
+    wechat_template_id = models.CharField(
+        _("WeChat template id"),
+        max_length=64,
+        blank=True,
+        validators=[RegexValidator(r"^[A-Za-z0-9_-]+\Z")],
+        help_text=_("From the mini-program's subscribe messages. Without it nothing goes to WeChat."),
+    )
+    wechat_keywords = models.TextField(
+        _("WeChat keywords"), max_length=1000, blank=True, help_text=_("One a line, such as thing1={goods}")
+    )
+    wechat_page = models.CharField(_("mini-program page to open"), max_length=200, blank=True)
+
+    scope = Scope("system", "shop")
+
+    class Meta:
+        verbose_name = _("message template")
+        verbose_name_plural = _("message templates")
+        default_permissions = ("view", "change")
+
+    def __str__(self) -> str:
+        return self.title
+
+    def clean(self) -> None:
+        problems: dict[str, ValidationError] = {}
+        for name in ("title", "body", "wechat_keywords", "wechat_page"):
+            try:
+                validate_placeholders(getattr(self, name), self.placeholders)
+                if name == "wechat_keywords" and bool(wechat_keywords(self.wechat_keywords)) != bool(
+                    self.wechat_template_id
+                ):
+                    raise ValidationError(_("Give both WeChat's template id and its keywords, or neither."))
+            except ValidationError as error:
+                problems[name] = error
+        if problems:
+            raise ValidationError(problems)
+
+    @property
+    def placeholders(self) -> list[str]:
+        return NOTICES[self.code].placeholders if self.code in NOTICES else []
+
+
+class NotificationLog(Record):
+    """One message to one person on one channel. The inbox is the rows of its channel."""
+
+    class Channel(models.TextChoices):
+        INBOX = "inbox", _("Inbox")
+        EMAIL = "email", _("Email")
+        WECHAT = "wechat", _("WeChat subscribe message")
+
+    class Status(models.TextChoices):
+        PENDING = "pending", _("Waiting")
+        SENDING = "sending", _("Being sent")
+        SUCCEEDED = "succeeded", _("Succeeded")
+        FAILED = "failed", _("Failed")
+        CANCELLED = "cancelled", _("Cancelled")
+
+    template_code = KeyField(_("message code"), max_length=64)
+    channel = models.CharField(_("sent by way of"), max_length=16, choices=Channel)
+    receiver_type = models.CharField(_("account type"), max_length=16, choices=User.Kind)
+    # No constraint: writing to a whole batch's holders would share-lock their accounts against their checkouts.
+    receiver = models.ForeignKey(
+        User, models.PROTECT, db_constraint=False, db_index=False, related_name="+", verbose_name=_("addressee")
+    )
+    business_type = models.CharField(_("target type"), max_length=64)
+    business_id = models.BigIntegerField(_("target id"))
+    business_key = KeyField(_("result key"), max_length=128)
+    content_snapshot = SnapshotField(_("content as sent"))
+    provider_message_id = models.CharField(_("provider's message id"), max_length=255, blank=True)
+    scheduled_at = models.DateTimeField(_("scheduled for"))
+    sent_at = models.DateTimeField(_("message sent at"), null=True)
+    read_at = models.DateTimeField(_("read at"), null=True)
+    retry_count = models.PositiveIntegerField(_("retries"), default=0)
+    next_retry_at = models.DateTimeField(_("next attempt at"), null=True)
+    lease_until = models.DateTimeField(_("lease ends at"), null=True)
+    last_error = models.TextField(_("last error"), blank=True)
+    status = models.CharField(_("status"), max_length=16, choices=Status, default=Status.PENDING)
+
+    scope = Scope("system", "shop", owner="receiver")
+    lock_rank = Rank.INFRASTRUCTURE
+    frozen_fields = ("content_snapshot", "business_key")
+
+    class Meta:
+        db_table = "eb_farm_notification_log"
+        verbose_name = _("message delivery")
+        verbose_name_plural = _("message log")
+        default_permissions = ("view",)
+        permissions = [("retry_notification", _("Resend or drop failed messages"))]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["business_key", "template_code", "receiver", "channel", "receiver_type"], name="uk_notification"
+            )
+        ]
+        indexes = [
+            models.Index(fields=["receiver", "channel", "id"], name="idx_notification_inbox"),
+            models.Index(fields=["status", "next_retry_at", "id"], name="idx_notification_due"),
+            models.Index(fields=["business_id", "template_code"], name="idx_notification_subject"),
+        ]
+
+    def __str__(self) -> str:
+        return self.title
+
+    @property
+    def title(self) -> str:
+        return self.content_snapshot["title"]
+
+    @property
+    def body(self) -> str:
+        return self.content_snapshot.get("body", "")
+
+
+class Message(NotificationLog):
+    """The inbox, as its owner sees it."""
+
+    class Meta:
+        proxy = True
+        verbose_name = _("message")
+        verbose_name_plural = _("my messages")
+        default_permissions = ("view",)
+
+    @classmethod
+    def of(cls, user_id: int | None) -> models.QuerySet["Message"]:
+        return cls.objects.filter(receiver=user_id or 0, channel=cls.Channel.INBOX, status=cls.Status.SUCCEEDED)

@@ -1,0 +1,39 @@
+"""The kinds of message. Each app declares its own in `notices.py`."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.db import models
+from django.utils import translation
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
+
+from apps.notifications.wording import PLACEHOLDER
+
+NOTICES: dict[str, "Notice"] = {}
+
+
+class Audience(models.TextChoices):
+    BUYER = "buyer", _("Buyer")
+    MERCHANT = "merchant", _("Merchant staff")
+    ACCOUNT_HOLDER = "account_holder", _("Buyer or merchant")
+    STAFF = "staff", _("Platform staff")
+
+
+@dataclass
+class Notice:
+    """The wording that a template starts from. Its placeholders are all that a template may use."""
+
+    code: str
+    audience: Audience
+    title: StrOrPromise
+    body: StrOrPromise
+
+    def __post_init__(self) -> None:
+        assert self.code not in NOTICES, f"{self.code} is declared twice"
+        NOTICES[self.code] = self
+
+    @cached_property
+    def placeholders(self) -> list[str]:
+        with translation.override(None):
+            return list(dict.fromkeys(PLACEHOLDER.findall(f"{self.title} {self.body}")))

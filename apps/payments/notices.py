@@ -1,0 +1,18 @@
+from typing import Any
+
+from django.utils.translation import gettext_lazy as _
+
+from apps.core.commands import Context
+from apps.notifications.posting import Letter, Letters, notice
+from apps.notifications.registry import Audience
+from apps.payments.models import Refund
+
+
+@notice(
+    "payment.returned",
+    Audience.BUYER,
+    _("Your payment was returned"),
+    _("Your ¥{amount} for {order_no} arrived after it had closed or been paid, and was refunded in full."),
+)
+def returned(ctx: Context, refund: Refund, payload: dict[str, Any]) -> Letters:
+    yield Letter(refund.payment.user_id, refund, {"amount": refund.amount, "order_no": refund.payment.source_no})

@@ -1,0 +1,22 @@
+import pytest
+
+from tests.notifications.providers import MailServer, MiniProgram, serving
+
+
+@pytest.fixture
+def mail(settings):
+    with serving(MailServer) as server:
+        settings.EMAIL_URL = f"smtp://127.0.0.1:{server.port}"
+        settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+        settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", server.port
+        settings.EMAIL_USE_TLS = settings.EMAIL_USE_SSL = False
+        settings.EMAIL_HOST_USER = ""
+        yield server
+
+
+@pytest.fixture
+def wechat(settings):
+    with serving(MiniProgram) as server:
+        settings.WECHAT_API_URL = f"http://127.0.0.1:{server.port}"
+        settings.WECHAT_APP_ID, settings.WECHAT_APP_SECRET = "wx-app", "secret"
+        yield server
