@@ -1,8 +1,12 @@
+from typing import Any
+
 from django.contrib import admin
+from django.db.models import Count, Q, QuerySet
+from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
-from apps.core.admin import Queue, RecordAdmin
-from apps.orders.models import GroupOrder, Order, OrderBinding, OrderLine
+from apps.core.admin import MasterAdmin, Queue, RecordAdmin
+from apps.orders.models import AfterSale, AfterSaleLine, Coupon, GroupOrder, Order, OrderBinding, OrderLine, UserCoupon
 
 
 @admin.register(GroupOrder)
@@ -14,22 +18,42 @@ class GroupOrderAdmin(RecordAdmin):
 
 @admin.register(Order)
 class OrderAdmin(RecordAdmin):
-    list_display = ("order_no", "business_type", "user", "merchant", "pay_amount", "status", "created_at")
-    list_filter = ("status", "business_type", "created_at")
+    list_display = (
+        *("order_no", "business_type", "user", "merchant", "pay_amount"),
+        *("status", "refund_status", "created_at"),
+    )
+    list_filter = ("status", "business_type", "refund_status", "created_at")
     search_fields = ("=order_no", "=tracking_no", "=user__username", "=receiver_phone")
     sections = (
-        (_("Order"), ("business_type", "user", "merchant", "group_order", "pay_amount", "paid_at")),
+        (_("Order"), ("business_type", "user", "merchant", "group_order", "paid_at", "note")),
+        (
+            _("Amounts"),
+            (
+                *("goods_amount", "subsidy_amount", "freight_amount", "pay_amount"),
+                *("refund_status", "refunded_amount", "refunded_freight_amount"),
+            ),
+        ),
         (
             _("Delivery"),
-            ("receiver_name", "receiver_phone", "receiver_address", "carrier", "tracking_no", "shipped_at"),
+            (
+                *("receiver_name", "receiver_phone", "receiver_address", "carrier", "tracking_no", "shipped_at"),
+                *("received_at", "after_sale_ends_at"),
+            ),
+        ),
+        (_("The merchant's money"), ("locked_amount", "commission_rate", "commission_amount", "released_amount")),
+    )
+    queues = (
+        Queue(
+            _("Orders to ship"),
+            "orders.ship_order",
+            {"status": "pending_shipment", "refund_status__in": "none,partial"},
         ),
     )
-    queues = (Queue(_("Orders to ship"), "orders.ship_order", {"status": "pending_shipment"}),)
 
 
 @admin.register(OrderLine)
 class OrderLineAdmin(RecordAdmin):
-    list_display = ("goods", "order", "quantity", "unit_price", "paid_amount")
+    list_display = ("goods", "order", "quantity", "refunded_qty", "unit_price", "subsidy_amount", "paid_amount")
     search_fields = ("=order__order_no",)
 
     @admin.display(description=_("goods"))
@@ -39,6 +63,67 @@ class OrderLineAdmin(RecordAdmin):
 
 @admin.register(OrderBinding)
 class OrderBindingAdmin(RecordAdmin):
-    list_display = ("business_type", "order", "finance_policy", "stock_policy", "payment_status", "status")
+    list_display = ("business_type", "order", "finance_policy", "payment_status", "refund_status", "status")
     list_filter = ("business_type", "payment_status")
     search_fields = ("=order__order_no",)
+
+
+@admin.register(AfterSale)
+class AfterSaleAdmin(RecordAdmin):
+    list_display = ("after_sale_no", "order", "user", "kind", "amount", "status", "created_at")
+    list_filter = ("status", "kind", "created_at")
+    search_fields = ("=after_sale_no", "=order__order_no", "=tracking_no", "=user__username")
+    sections = (
+        (_("Request"), ("order", "order_status", "user", "kind", "reason", "requested_by")),
+        (_("Amounts"), ("goods_amount", "freight_amount", "amount", "refund", "refunded_at")),
+        (_("Review"), ("reviewed_by", "reviewed_at", "review_remark", "granted_at")),
+    )
+    queues = (
+        Queue(_("Refund requests to review"), "orders.review_aftersale", {"status": "pending_review"}),
+        Queue(_("Returns to receive"), "orders.receive_aftersale", {"status": "returning"}),
+    )
+
+    @admin.display(description=_("order status"))
+    def order_status(self, request: AfterSale) -> str:
+        return f"{request.order.get_business_type_display()} · {request.order.get_status_display()}"
+
+
+@admin.register(AfterSaleLine)
+class AfterSaleLineAdmin(RecordAdmin):
+    list_display = ("goods", "after_sale", "quantity", "goods_amount", "subsidy_amount", "resalable_qty")
+    list_select_related = ("line",)
+    search_fields = ("=after_sale__after_sale_no",)
+
+    @admin.display(description=_("goods"))
+    def goods(self, part: AfterSaleLine) -> str:
+        return str(part.line)
+
+
+@admin.register(Coupon)
+class CouponAdmin(MasterAdmin):
+    list_display = ("name", "amount", "min_spend", "valid_to", "total_qty", "issued_qty", "used_qty", "is_active")
+    list_filter = ("is_active", "is_public")
+    search_fields = ("name",)
+    sections = (
+        (_("Terms"), ("amount", "min_spend", "valid_from", "valid_to")),
+        (_("Issue"), ("total_qty", "issued_qty", "used_qty", "per_user_limit", "is_public", "is_active")),
+    )
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        used = Count("issued", filter=Q(issued__status=UserCoupon.Status.USED))
+        return super().get_queryset(request).annotate(issued_count=Count("issued"), used_count=used)
+
+    @admin.display(description=_("coupons issued"))
+    def issued_qty(self, coupon: Any) -> int:
+        return int(coupon.issued_count)
+
+    @admin.display(description=_("coupons used"))
+    def used_qty(self, coupon: Any) -> int:
+        return int(coupon.used_count)
+
+
+@admin.register(UserCoupon)
+class UserCouponAdmin(RecordAdmin):
+    list_display = ("coupon_no", "coupon", "user", "amount", "valid_to", "status", "created_at")
+    list_filter = ("status",)
+    search_fields = ("=coupon_no", "=user__username", "name")

@@ -1,43 +1,48 @@
 """Writes the three levels of a new order, for every business line."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime
-from itertools import groupby
-from typing import Any
 
 from django.db import models
 
 from apps.core.commands import Context
 from apps.core.types.money import ZERO, require_money
-from apps.orders.models import GroupOrder, Order, OrderBinding, OrderLine
+from apps.orders.models import GroupOrder, Order, OrderBinding, OrderLine, UserCoupon
 from apps.orders.policies import POLICIES
 
 
+@dataclass(frozen=True)
+class Draft:
+    """One merchant's order and its lines, not yet saved. Making it works out their amounts."""
+
+    order: Order
+    lines: Sequence[OrderLine]
+
+    def __post_init__(self) -> None:
+        order = self.order
+        for line in self.lines:
+            line.paid_amount = line.goods_amount - line.subsidy_amount
+        order.goods_amount = require_money(sum((line.goods_amount for line in self.lines), ZERO))
+        order.subsidy_amount = sum((line.subsidy_amount for line in self.lines), ZERO)
+        order.pay_amount = require_money(order.goods_amount + order.freight_amount) - order.subsidy_amount
+
+
 def create_orders(
-    ctx: Context, business_type: str, lines: Sequence[tuple[int, OrderLine]], expires_at: datetime, **delivery: Any
+    ctx: Context, business_type: str, drafts: Sequence[Draft], expires_at: datetime, coupon: UserCoupon | None = None
 ) -> GroupOrder:
-    """`lines` are unsaved, each with its merchant's id. Their amounts are computed here."""
-    for _merchant_id, line in lines:
-        line.paid_amount = require_money(line.unit_price * line.quantity)
     group = GroupOrder.objects.create(
         user=ctx.user,
         finance_policy=POLICIES[business_type].finance,
-        pay_amount=require_money(sum((line.paid_amount for _merchant_id, line in lines), ZERO)),
+        pay_amount=require_money(sum((draft.order.pay_amount for draft in drafts), ZERO), allow_zero=True),
         expires_at=expires_at,
+        coupon=coupon,
     )
-    for merchant_id, pairs in groupby(sorted(lines, key=lambda pair: pair[0]), key=lambda pair: pair[0]):
-        own = [line for _merchant_id, line in pairs]
-        amount = sum((line.paid_amount for line in own), ZERO)
-        order = Order.objects.create(
-            group_order=group,
-            user=ctx.user,
-            merchant_id=merchant_id,
-            business_type=business_type,
-            goods_amount=amount,
-            pay_amount=amount,
-            **delivery,
-        )
-        for line in own:
+    for draft in drafts:
+        order = draft.order
+        order.group_order, order.user, order.business_type = group, ctx.user, business_type
+        order.save()
+        for line in draft.lines:
             line.order = order
             line.save()
     ctx.emit("order.created", group)

@@ -4,14 +4,29 @@ from django.db.models import QuerySet
 
 from apps.core.background.jobs import job
 from apps.orders import commands
-from apps.orders.models import GroupOrder, Order
+from apps.orders.commands.delivery import releasable_orders
+from apps.orders.models import AfterSale, GroupOrder, Order, RefundStatus
+from apps.orders.paying import ORDER
+from apps.payments.paying import awaiting_provider
+
+MINUTE = timedelta(minutes=1)
+
+job("orders.release", commands.release_orders, every=MINUTE, in_sets=True)(releasable_orders)
 
 
 @job("orders.lapse", commands.lapse_order)
 def overdue_orders(now: datetime) -> QuerySet:
-    return GroupOrder.objects.filter(status=GroupOrder.Status.UNPAID, expires_at__lte=now)
+    overdue = GroupOrder.objects.filter(status=GroupOrder.Status.UNPAID, expires_at__lte=now)
+    return overdue.exclude(pk__in=awaiting_provider(ORDER, now))
 
 
-@job("orders.confirm_receipt", commands.confirm_receipt, every=timedelta(minutes=1))
+@job("orders.confirm_receipt", commands.confirm_receipt, every=MINUTE)
 def unconfirmed_orders(now: datetime) -> QuerySet:
-    return Order.objects.filter(status=Order.Status.SHIPPED, receipt_due_at__lte=now)
+    """Not while a refund is open: its buyer may be saying that the goods never came."""
+    overdue = Order.objects.filter(status=Order.Status.SHIPPED, receipt_due_at__lte=now)
+    return overdue.exclude(refund_status=RefundStatus.OPEN)
+
+
+@job("orders.lapse_returns", commands.lapse_after_sale, every=MINUTE)
+def unsent_returns(now: datetime) -> QuerySet:
+    return AfterSale.objects.filter(status=AfterSale.Status.AWAITING_RETURN, return_due_at__lte=now)

@@ -1,4 +1,4 @@
-"""How each business line takes part in an order's transactions. Later apps fill these in `ready()`."""
+"""How each business line takes part in an order's transactions. Apps fill these in `ready()`."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -6,9 +6,21 @@ from dataclasses import dataclass
 from django.db import models
 
 from apps.core.commands import Context
-from apps.orders.models import OrderBinding, OrderLine
+from apps.orders.models import AfterSale, AfterSaleLine, OrderBinding, OrderLine
 
 Handler = Callable[[Context, Sequence[OrderBinding]], None]
+# The request's order and lines are locked. The caller stores the order.
+RefundHandler = Callable[[Context, AfterSale, Sequence[AfterSaleLine]], None]
+
+
+@dataclass(frozen=True)
+class Refunds:
+    granted: RefundHandler
+    requested: RefundHandler | None = None
+    # Rejected, withdrawn or lapsed.
+    dropped: RefundHandler | None = None
+    # Whether staff may still refund a completed order.
+    after_completion: bool = False
 
 
 @dataclass(frozen=True)
@@ -21,6 +33,8 @@ class Policy:
     received: Handler | None = None
     # For goods ordered by SKU: takes their stock, and returns each line's aggregate. The SKUs are locked.
     reserve: Callable[[Context, Sequence[OrderLine]], Sequence[models.Model]] | None = None
+    # Without these its orders cannot be refunded.
+    refunds: Refunds | None = None
 
 
 # By business type.

@@ -17,7 +17,7 @@ from apps.core import clock
 from apps.core.api.serializers import Money, RowSerializer, Units, form_schema
 from apps.core.api.views import REFUSAL, BuyerViewSet, IsBuyer, endpoint, read_form, routes
 from apps.core.commands.forms import CommandForm, units_field
-from apps.orders.api import GoodsSerializer, PaymentSerializer
+from apps.orders.api import GoodsSerializer, GroupSummarySerializer
 
 
 class ConfirmationForm(CommandForm):
@@ -44,7 +44,7 @@ class PurchaseSerializer(RowSerializer):
     goods = GoodsSerializer(source="sku_snapshot")
     activity_sku_id = serializers.IntegerField()
     order_id = serializers.IntegerField()
-    group_order = PaymentSerializer()
+    group_order = GroupSummarySerializer()
     confirmation = DisclosureSerializer(source="rule_snapshot.confirmation")
 
     class Meta:

@@ -1,6 +1,6 @@
 from django.contrib import admin
 
-from apps.cloud.resale.models import Allocation, Progress, ResaleStock
+from apps.cloud.resale.models import Allocation, Progress, RefundAllocation, ResaleStock
 from apps.core.admin import RecordAdmin
 
 
@@ -26,12 +26,23 @@ class AllocationAdmin(RecordAdmin):
         "secondary_order",
         "batch",
         "allocated_qty",
+        "refunded_qty",
         "goods_paid_amount",
         "observation_ends_at",
         "status",
     )
     list_filter = ("status", "platform_assumed")
     search_fields = ("=secondary_order__order_no", "=batch__batch_no")
+
+
+@admin.register(RefundAllocation)
+class RefundAllocationAdmin(RecordAdmin):
+    list_display = (
+        *("created_at", "secondary_refund_order", "batch", "refund_qty", "resalable_qty"),
+        *("refund_goods_amount", "recognized_sales_reversal", "status"),
+    )
+    list_filter = ("status", "after_final")
+    search_fields = ("=secondary_refund_order__after_sale_no", "=batch__batch_no")
 
 
 @admin.register(Progress)

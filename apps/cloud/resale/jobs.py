@@ -9,7 +9,7 @@ from apps.cloud.resale.models import Allocation
 from apps.core.background.jobs import job
 from apps.core.background.outbox import consumer
 from apps.core.commands import Context
-from apps.orders.models import BusinessType, Order
+from apps.orders.models import BusinessType, Order, RefundStatus
 
 
 @consumer("batch.started", "resale.publish")
@@ -33,4 +33,4 @@ def maturing(now: datetime) -> QuerySet:
 @job("resale.complete_orders", commands.complete_resale_orders, every=timedelta(minutes=1), in_sets=True)
 def past_observation(now: datetime) -> QuerySet:
     received = Order.objects.filter(status=Order.Status.RECEIVED, business_type=BusinessType.CLOUD_RESALE)
-    return received.exclude(allocations__status__in=Allocation.IN_FLIGHT)
+    return received.exclude(allocations__status__in=Allocation.IN_FLIGHT).exclude(refund_status=RefundStatus.OPEN)

@@ -1,14 +1,18 @@
+from decimal import Decimal
+
 from django.db import models
 from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
 
 from apps.catalog.models import Product, Sku
 from apps.cloud.activities.models import Batch
+from apps.cloud.supply.pools import Pool
 from apps.core.records import Journal, Rank, Step, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import KeyField, MoneyField, NumberField, RateField, SnapshotField, StatusField, UnitsField
 from apps.core.types.money import ZERO
-from apps.orders.models import GroupOrder, Order, OrderLine
+from apps.orders.models import AfterSale, GroupOrder, Order, OrderLine
+from apps.orders.rules import refunded_part
 
 
 class ResaleStock(Versioned):
@@ -89,6 +93,9 @@ class Allocation(Versioned):
     allocated_qty = UnitsField(_("quantity"))
     goods_paid_amount = MoneyField(_("paid for the goods"))
     platform_subsidy_amount = MoneyField(_("platform subsidy"), default=ZERO)
+    frozen_qty = UnitsField(_("in an open refund"), default=0)
+    refunded_qty = UnitsField(_("refunded"), default=0)
+    # These four are what the batch counts. A refund after its final node leaves them alone.
     recognized_sales_amount = MoneyField(_("confirmed sales"), default=ZERO)
     gross_effective_qty = UnitsField(_("resold, gross"), default=0)
     reversed_qty = UnitsField(_("resales reversed"), default=0)
@@ -103,6 +110,7 @@ class Allocation(Versioned):
     release = Step([Status.LOCKED], Status.RELEASED)
     observe = Step([Status.FULFILLING], Status.OBSERVING)
     take_effect = Step([Status.OBSERVING], Status.EFFECTIVE)
+    refund = Step([Status.FULFILLING, Status.OBSERVING, Status.EFFECTIVE], Status.REFUNDED)
 
     scope = Batch.scope.through("batch")
     lock_rank = Rank.CHILD
@@ -114,9 +122,79 @@ class Allocation(Versioned):
         verbose_name_plural = _("resale allocations")
         default_permissions = ("view",)
         constraints = [
-            models.UniqueConstraint(fields=["secondary_order_product", "batch"], name="uk_resale_allocation")
+            models.UniqueConstraint(fields=["secondary_order_product", "batch"], name="uk_resale_allocation"),
+            models.CheckConstraint(
+                name="allocation_refunds_within", condition=Q(allocated_qty__gte=F("refunded_qty") + F("frozen_qty"))
+            ),
         ]
         indexes = [models.Index(fields=["status", "observation_ends_at", "batch"], name="idx_allocation_observation")]
+
+    def __str__(self) -> str:
+        return f"{self._meta.verbose_name} #{self.pk}"
+
+    @property
+    def kept_qty(self) -> int:
+        return self.allocated_qty - self.refunded_qty
+
+    def sales_amount(self, kept: int) -> Decimal:
+        """What it brings in when only `kept` of its units are not refunded."""
+        amount = self.goods_paid_amount + self.platform_subsidy_amount
+        return amount - refunded_part(amount, self.allocated_qty, self.allocated_qty - kept)
+
+    @property
+    def pool(self) -> str:
+        """Where its units are while no refund freezes them."""
+        if self.platform_assumed:
+            return Pool.PLATFORM_ASSUMED
+        if self.status == self.Status.EFFECTIVE:
+            return Pool.RESALE_SOLD
+        return Pool.RESALE_OBSERVING if self.status == self.Status.OBSERVING else Pool.RESALE_LOCKED
+
+
+class RefundAllocation(Versioned):
+    """The part of an after-sale request that falls on one allocation, and so on one batch."""
+
+    class Status(models.TextChoices):
+        FROZEN = "frozen", _("Frozen")
+        COMPLETED = "completed", _("Completed")
+        VOID = "void", _("Void")
+
+    secondary_refund_order = models.ForeignKey(
+        AfterSale, models.PROTECT, related_name="allocations", verbose_name=_("after-sale request")
+    )
+    secondary_order_product = models.ForeignKey(
+        OrderLine, models.PROTECT, related_name="+", verbose_name=_("order line")
+    )
+    resale_allocation = models.ForeignKey(
+        Allocation, models.PROTECT, related_name="refunds", verbose_name=_("resale allocation")
+    )
+    batch = models.ForeignKey(Batch, models.PROTECT, related_name="refunds", verbose_name=_("batch"))
+    refund_qty = UnitsField(_("quantity"))
+    resalable_qty = UnitsField(_("back in stock"), default=0)
+    refund_goods_amount = MoneyField(_("refund for goods"))
+    platform_subsidy_reversal = MoneyField(_("subsidy taken back"))
+    recognized_sales_reversal = MoneyField(_("confirmed sales reversed"), default=ZERO)
+    after_final = models.BooleanField(_("after the final settlement"), default=False)
+    effective_at = models.DateTimeField(_("took effect at"), null=True)
+    idempotency_key = KeyField(_("result key"), max_length=128, unique=True)
+    status = StatusField(choices=Status, default=Status.FROZEN)
+
+    complete = Step([Status.FROZEN], Status.COMPLETED)
+    void = Step([Status.FROZEN], Status.VOID)
+
+    scope = Batch.scope.through("batch")
+    lock_rank = Rank.CHILD
+    frozen_fields = ("refund_qty", "refund_goods_amount", "platform_subsidy_reversal")
+
+    class Meta:
+        db_table = "eb_farm_cloud_resale_refund_allocation"
+        verbose_name = _("resale refund")
+        verbose_name_plural = _("resale refunds")
+        default_permissions = ("view",)
+        constraints = [
+            models.UniqueConstraint(fields=["secondary_refund_order", "resale_allocation"], name="uk_resale_refund")
+        ]
+        indexes = [models.Index(fields=["status", "batch"], name="idx_resale_refund_open")]
 
     def __str__(self) -> str:
         return f"{self._meta.verbose_name} #{self.pk}"
@@ -127,6 +205,7 @@ class Progress(Journal):
 
     class Trigger(models.TextChoices):
         RESALE_EFFECTIVE = "resale_effective", _("Resale took effect")
+        REFUND = "refund", _("Resale refunded")
         FINAL = "final", _("Final settlement")
 
     batch = models.ForeignKey(Batch, models.PROTECT, related_name="progress", verbose_name=_("batch"))

@@ -10,7 +10,9 @@ from apps.catalog.stock import change_stock
 from apps.cloud.activities.inventory import Cause, Move, move_units
 from apps.cloud.activities.models import Batch
 from apps.cloud.resale import shelf
+from apps.cloud.resale.locks import lock_allocations
 from apps.cloud.resale.models import Allocation, ResaleStock
+from apps.cloud.resale.refunds import REFUNDS
 from apps.cloud.supply.pools import Pool
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
@@ -45,6 +47,8 @@ def _allocate(ctx: Context, line: OrderLine, batches: Sequence[Batch]) -> Resale
         message = _("%(sku)s has %(stock)s in stock, but %(needed)s are needed.")
         raise BusinessError("INSUFFICIENT_STOCK", message % {"sku": line, "stock": found, "needed": line.quantity})
     stock = shelf.shift(ctx, line.sku, shelf.ORDER, line.quantity, line.order.order_no)
+    periods = [batch.rule_snapshot["secondary_after_sale_days"] for batch in taken]
+    line.order.after_sale_days = max(line.order.after_sale_days or 0, *periods)
     quantities = list(taken.values())
     paid, subsidy = split(line.paid_amount, quantities), split(line.subsidy_amount, quantities)
     for position, (batch, quantity) in enumerate(taken.items()):
@@ -65,15 +69,7 @@ def _allocate(ctx: Context, line: OrderLine, batches: Sequence[Batch]) -> Resale
 
 
 def _lock_allocations(ctx: Context, bindings: Sequence[OrderBinding], *, with_skus: bool = False) -> list[Allocation]:
-    rows = Allocation.objects.filter(secondary_order_product__in=[binding.order_product_id for binding in bindings])
-    keys = list(rows.values_list("batch", "batch__resale_sku", "batch__buyback_sku"))
-    if with_skus:
-        ctx.lock(Sku.objects.filter(pk__in={pk for _batch_id, *sku_ids in keys for pk in sku_ids}))
-    batches = {batch.pk: batch for batch in ctx.lock(Batch.objects.filter(pk__in=[key[0] for key in keys]))}
-    allocations = ctx.lock(rows)
-    for allocation in allocations:
-        allocation.batch = batches[allocation.batch_id]
-    return allocations
+    return lock_allocations(ctx, [binding.order_product_id for binding in bindings], with_skus=with_skus)
 
 
 def paid(ctx: Context, bindings: Sequence[OrderBinding]) -> None:
@@ -96,14 +92,13 @@ def cancelled(ctx: Context, bindings: Sequence[OrderBinding]) -> None:
 
 
 def received(ctx: Context, bindings: Sequence[OrderBinding]) -> None:
-    allocations = _lock_allocations(ctx, bindings)
+    allocations = [allocation for allocation in _lock_allocations(ctx, bindings) if allocation.kept_qty]
     for allocation in allocations:
         batch = allocation.batch
         allocation.observation_ends_at = ctx.now + timedelta(days=batch.rule_snapshot["secondary_after_sale_days"])
         if not allocation.platform_assumed:
-            move = Move(
-                Pool.RESALE_LOCKED, Pool.RESALE_OBSERVING, allocation.allocated_qty, Cause.RESALE_RECEIVE, allocation.pk
-            )
+            quantity = allocation.kept_qty - allocation.frozen_qty
+            move = Move(Pool.RESALE_LOCKED, Pool.RESALE_OBSERVING, quantity, Cause.RESALE_RECEIVE, allocation.pk)
             move_units(ctx, batch, [move])
     Allocation.observe.take_all(ctx, allocations)
 
@@ -116,4 +111,5 @@ POLICY = Policy(
     cancelled=cancelled,
     received=received,
     reserve=reserve,
+    refunds=REFUNDS,
 )

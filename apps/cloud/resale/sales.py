@@ -16,12 +16,17 @@ from apps.cloud.supply.pools import Pool
 from apps.core.commands import Context
 from apps.core.records import bulk, store_all
 from apps.core.types.money import split
+from apps.orders.models import RefundStatus
 
 
 def ripe_allocations(now: datetime) -> QuerySet[Allocation]:
-    """Past their observation. One that ends after the grace deadline waits for the platform to take it over."""
+    """Past their observation, with no refund open on their line.
+
+    One that ends after the grace deadline waits for the platform to take it over.
+    """
     counts = Q(platform_assumed=True) | Q(observation_ends_at__lte=F("batch__maturity_grace_deadline_at"))
-    return Allocation.objects.filter(counts, status=Allocation.Status.OBSERVING, observation_ends_at__lte=now)
+    observed = Allocation.objects.filter(counts, status=Allocation.Status.OBSERVING, observation_ends_at__lte=now)
+    return observed.exclude(secondary_order_product__binding__refund_status=RefundStatus.OPEN)
 
 
 def recognise_sales(ctx: Context, batch: Batch) -> None:
@@ -32,8 +37,8 @@ def recognise_sales(ctx: Context, batch: Batch) -> None:
         allocations = ctx.lock(Allocation.objects.filter(pk__in=ids))
         moves = []
         for allocation in allocations:
-            quantity = allocation.gross_effective_qty = allocation.net_effective_qty = allocation.allocated_qty
-            allocation.recognized_sales_amount = allocation.goods_paid_amount + allocation.platform_subsidy_amount
+            quantity = allocation.gross_effective_qty = allocation.net_effective_qty = allocation.kept_qty
+            allocation.recognized_sales_amount = allocation.sales_amount(quantity)
             allocation.effective_at = ctx.now
             units += quantity
             if not allocation.platform_assumed:
@@ -47,7 +52,7 @@ def recognise_sales(ctx: Context, batch: Batch) -> None:
         move_units(ctx, batch, moves)
     shelf.shift(ctx, batch.resale_sku, shelf.SELL, units, batch.batch_no)
     if batch.net_effective_sold_qty != sold_before:
-        _spread_sold_units(ctx, batch)
+        spread_sold_units(ctx, batch)
         record_progress(ctx, batch, Progress.Trigger.RESALE_EFFECTIVE, ripe[-1])
 
 
@@ -77,13 +82,16 @@ def record_progress(ctx: Context, batch: Batch, trigger: str, trigger_id: int) -
 
 
 def cut_over(ctx: Context, batch: Batch) -> None:
-    """Orders still in flight become the platform's, and unsold units await their buyback."""
+    """Orders still in flight become the platform's, and unsold units await their buyback.
+
+    Units frozen by a refund stay so until it is decided.
+    """
     in_flight = list(batch.allocations.filter(status__in=Allocation.IN_FLIGHT).values_list("pk", flat=True))
     for ids in bulk.chunks(in_flight):
         allocations = ctx.lock(Allocation.objects.filter(pk__in=ids))
         for allocation in allocations:
             allocation.platform_assumed = True
-            batch.platform_assumed_inflight_qty += allocation.allocated_qty
+            batch.platform_assumed_inflight_qty += allocation.kept_qty
         store_all(ctx, allocations)
     destinations = {
         Pool.RESALE_LOCKED: Pool.PLATFORM_ASSUMED,
@@ -99,7 +107,7 @@ def cut_over(ctx: Context, batch: Batch) -> None:
     batch.ownership_cutover_at = ctx.now
 
 
-def _spread_sold_units(ctx: Context, batch: Batch) -> None:
+def spread_sold_units(ctx: Context, batch: Batch) -> None:
     holders = Holders(batch)
     shares = split(Decimal(batch.net_effective_sold_qty), holders.weights, EQUIVALENT_PLACES)
     for holdings in holders.locked_chunks(ctx):

@@ -16,6 +16,9 @@ ORDER = ("available_qty", "locked_qty", Flow.ORDER_PLACED)
 RESTOCK = ("locked_qty", "available_qty", Flow.ORDER_CANCELLED)
 DROP = ("locked_qty", "returned_qty", "")
 SELL = ("locked_qty", "effective_sold_qty", "")
+TAKE_BACK = ("locked_qty", "available_qty", Flow.REFUND_RETURNED)
+UNSELL = ("effective_sold_qty", "available_qty", Flow.REFUND_RETURNED)
+DROP_SOLD = ("effective_sold_qty", "returned_qty", "")
 
 
 def stock_of(ctx: Context, sku: Sku) -> ResaleStock:

@@ -4,6 +4,7 @@ from typing import Any
 from django.db.models import F, Q, QuerySet
 
 from apps.cloud.activities.models import Batch
+from apps.cloud.resale.models import RefundAllocation
 from apps.cloud.settlement import commands
 from apps.cloud.settlement.models import Buyback, LedgerRow
 from apps.core.background.jobs import job
@@ -22,7 +23,8 @@ def settle_reached_milestone(ctx: Context, batch: Batch, payload: dict[str, Any]
 
 @job("settlement.final", commands.settle_finally)
 def sold_out_or_past_grace(now: datetime) -> QuerySet:
-    sold_out = Q(status__in=Batch.SETTLING, net_effective_sold_qty=F("consign_qty"))
+    disputed = RefundAllocation.objects.filter(status=RefundAllocation.Status.FROZEN).values("batch")
+    sold_out = Q(status__in=Batch.SETTLING, net_effective_sold_qty=F("consign_qty")) & ~Q(pk__in=disputed)
     return Batch.objects.filter(sold_out | Q(status=Batch.Status.MATURED, maturity_grace_deadline_at__lte=now))
 
 

@@ -1,77 +1,56 @@
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from datetime import timedelta
 from decimal import Decimal
+from typing import Any
 
 from django.utils.translation import gettext_lazy as _
 
+from apps.accounts.models import User
 from apps.catalog.models import Sku
 from apps.core.commands import BUYER, Context, command
 from apps.core.errors import BusinessError
 from apps.core.platform import Platform
-from apps.core.types import snapshots
+from apps.core.records import store_all
+from apps.orders import pricing
 from apps.orders.creation import bind, create_orders
-from apps.orders.models import GroupOrder, OrderLine
-from apps.orders.policies import POLICIES, SOLD_AS
+from apps.orders.models import CartLine, FinancePolicy, GroupOrder, UserCoupon
+from apps.orders.policies import POLICIES
 
 
 @command("ORDER_CREATE", label=_("Place order"), perm=BUYER)
 def place_order(
     ctx: Context,
     *,
-    lines: Sequence[Mapping[str, int]],
-    address: Mapping[str, str],
+    lines: pricing.Lines,
+    address_id: int | None = None,
+    address: Mapping[str, Any] | None = None,
+    coupon_id: int | None = None,
+    note: str = "",
+    from_cart: bool = False,
     expected_amount: Decimal | None = None,
 ) -> GroupOrder:
-    wanted: Counter[int] = Counter()
-    for entry in lines:
-        wanted[entry["sku_id"]] += entry["quantity"]
-    skus = ctx.lock(Sku.objects.filter(pk__in=wanted))
-    business_type = _business_type(skus, wanted)
-    _require_stock(skus, wanted)
+    wanted = pricing.wanted_units(lines)
+    destination = pricing.destination(ctx.user, address_id, address)
+    if from_cart:
+        CartLine.objects.filter(user=ctx.lock_row(User, ctx.user.pk), sku__in=wanted).delete()
+    coupon = pricing.own_coupon(ctx.lock(UserCoupon.objects.filter(user=ctx.user, pk=coupon_id))) if coupon_id else None
+    quote = pricing.price(ctx.lock(Sku.objects.filter(pk__in=wanted)), wanted, destination, coupon, ctx.now)
+    if expected_amount not in (None, total := quote.total("pay_amount")):
+        raise BusinessError("PRICE_CHANGED", _("The total is now %(amount)s.") % {"amount": total})
 
-    order_lines = [
-        OrderLine(
-            sku=sku,
-            sku_snapshot=snapshots.freeze(sku.describe(), source_version=sku.version, now=ctx.now),
-            quantity=wanted[sku.pk],
-            unit_price=sku.price,
-        )
-        for sku in skus
-    ]
-    defaults = Platform.load()
-    group = create_orders(
-        ctx,
-        business_type,
-        [(line.sku.product.merchant_id, line) for line in order_lines],
-        ctx.now + timedelta(minutes=defaults.unpaid_order_minutes),
-        receiver_name=address["name"],
-        receiver_phone=address["phone"],
-        receiver_address=address["detail"],
-        auto_receipt_days=defaults.auto_receipt_days,
-    )
-    if expected_amount not in (None, group.pay_amount):
-        raise BusinessError("PRICE_CHANGED", _("The total is now %(amount)s.") % {"amount": group.pay_amount})
-    reserve = POLICIES[business_type].reserve
-    assert reserve
-    for line, aggregate in zip(order_lines, reserve(ctx, order_lines), strict=True):
+    policy, defaults = POLICIES[quote.business_type], Platform.load()
+    orders = [draft.order for draft in quote.drafts]
+    for order in orders:
+        order.note, order.auto_receipt_days = note, defaults.auto_receipt_days
+        if policy.finance == FinancePolicy.NORMAL:
+            order.commission_rate, order.after_sale_days = order.merchant.commission_rate, defaults.after_sale_days
+    expires_at = ctx.now + timedelta(minutes=defaults.unpaid_order_minutes)
+    group = create_orders(ctx, quote.business_type, quote.drafts, expires_at, coupon)
+    if coupon:
+        coupon.use(ctx)
+    order_lines = [line for draft in quote.drafts for line in draft.lines]
+    assert policy.reserve
+    for line, aggregate in zip(order_lines, policy.reserve(ctx, order_lines), strict=True):
         bind(line, aggregate)
+    store_all(ctx, orders)  # A business line sets its own after-sale period.
     return group
-
-
-def _business_type(skus: Sequence[Sku], wanted: Mapping[int, int]) -> str:
-    for_sale = {sku.pk: SOLD_AS[sku.stock_source] for sku in skus if sku.stock_source in SOLD_AS and sku.is_enabled}
-    if others := sorted(wanted.keys() - for_sale.keys()):
-        message = _("These SKUs are not for sale: %(ids)s.") % {"ids": ", ".join(map(str, others))}
-        raise BusinessError("NOT_FOR_SALE", message, details={"sku_ids": others})
-    (business_type,) = set(for_sale.values())
-    return business_type
-
-
-def _require_stock(skus: Sequence[Sku], wanted: Mapping[int, int]) -> None:
-    """Names every shortage at once."""
-    if short := [sku for sku in skus if sku.stock < wanted[sku.pk]]:
-        template = _("%(sku)s has %(stock)s in stock, but %(needed)s are needed.")
-        message = " ".join(template % {"sku": sku, "stock": sku.stock, "needed": wanted[sku.pk]} for sku in short)
-        details = [{"sku_id": sku.pk, "available": str(sku.stock)} for sku in short]
-        raise BusinessError("INSUFFICIENT_STOCK", message, details=details)

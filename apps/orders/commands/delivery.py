@@ -1,12 +1,16 @@
-from collections.abc import Iterable
-from datetime import timedelta
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from apps.core.commands import BUYER, Context, command
+from apps.core.commands import BUYER, SYSTEM, Context, command
 from apps.core.commands.forms import CommandForm, like, remark_field
-from apps.orders.models import Order, OrderBinding
+from apps.core.errors import BusinessError
+from apps.orders import normal
+from apps.orders.models import BusinessType, Order, OrderBinding, RefundStatus
 from apps.orders.policies import POLICIES
+from apps.wallets.merchants import book_merchants
 
 
 class ShipForm(CommandForm):
@@ -22,6 +26,8 @@ class CorrectTrackingForm(ShipForm):
 
 @command("ORDER_SHIP", label=_("Ship"), perm="orders.ship_order", form=ShipForm, states=Order.ship.sources)
 def ship_order(ctx: Context, order: Order, *, carrier: str, tracking_no: str) -> None:
+    if order.has_open_refund:
+        raise BusinessError("REFUND_OPEN", _("This order has an open after-sale request. Settle that first."))
     order.carrier, order.tracking_no, order.shipped_at = carrier, tracking_no, ctx.now
     order.receipt_due_at = ctx.now + timedelta(days=order.auto_receipt_days or 0)
     order.ship(ctx)
@@ -42,7 +48,7 @@ def correct_tracking(ctx: Context, order: Order, *, carrier: str, tracking_no: s
 
 @command("ORDER_RECEIVE", label=_("Confirm receipt"), perm=BUYER, states=Order.receive.sources)
 def confirm_receipt(ctx: Context, order: Order) -> None:
-    order.received_at = ctx.now
+    order.received_at, order.after_sale_ends_at = ctx.now, ctx.now + timedelta(days=order.after_sale_days or 0)
     order.receive(ctx)
     bindings = ctx.lock(OrderBinding.objects.filter(order=order))
     if received := POLICIES[bindings[0].business_type].received:
@@ -52,7 +58,23 @@ def confirm_receipt(ctx: Context, order: Order) -> None:
 
 def complete_orders(ctx: Context, order_ids: Iterable[int]) -> None:
     """For a business line to call once nothing more can happen to these orders."""
-    orders = ctx.lock(Order.objects.filter(pk__in=order_ids, status__in=Order.complete.sources))
+    ready = Order.objects.filter(pk__in=order_ids, status__in=Order.complete.sources)
+    _complete(ctx, ctx.lock(ready.exclude(refund_status=RefundStatus.OPEN)))
+
+
+def _complete(ctx: Context, orders: Sequence[Order]) -> None:
     for order in orders:
         order.completed_at = ctx.now
     Order.complete.take_all(ctx, orders)
+
+
+def releasable_orders(now: datetime) -> QuerySet[Order]:
+    received = Order.objects.filter(status=Order.Status.RECEIVED, business_type=BusinessType.NORMAL)
+    return received.filter(after_sale_ends_at__lte=now).exclude(refund_status=RefundStatus.OPEN)
+
+
+@command("SYS_ORDER_RELEASE", label=_("Release the merchant's money"), perm=SYSTEM)
+def release_orders(ctx: Context, *, ids: Sequence[int]) -> None:
+    orders = ctx.lock(releasable_orders(ctx.now).filter(pk__in=ids))
+    book_merchants(ctx, [normal.release(order) for order in orders])
+    _complete(ctx, orders)

@@ -11,8 +11,8 @@ from apps.cloud.supply.pools import Pool
 from apps.core.commands import BUYER, Context, command
 from apps.core.commands.forms import CommandForm
 from apps.core.types import snapshots
-from apps.orders.creation import bind, create_orders
-from apps.orders.models import BusinessType, OrderLine
+from apps.orders.creation import Draft, bind, create_orders
+from apps.orders.models import BusinessType, Order, OrderLine
 
 
 class FlashOrderForm(CommandForm):
@@ -45,7 +45,9 @@ def place_flash_order(ctx: Context, *, confirmation_token: str) -> Purchase:
         unit_price=batch.purchase_unit_price,
     )
     expires_at = ctx.now + timedelta(minutes=batch.rule_snapshot["payment_timeout_minutes"])
-    group = create_orders(ctx, BusinessType.CLOUD_PRIMARY, [(batch.merchant_id, line)], expires_at)
+    group = create_orders(
+        ctx, BusinessType.CLOUD_PRIMARY, [Draft(Order(merchant_id=batch.merchant_id), [line])], expires_at
+    )
     rules = {**snapshots.content(batch.rule_snapshot), "confirmation": confirmation.disclosure(batch)}
     purchase = Purchase.objects.create(
         group_order=group,

@@ -3,7 +3,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.models import Holding
 from apps.cloud.resale import sales
-from apps.cloud.resale.models import Progress
+from apps.cloud.resale.models import Progress, RefundAllocation
 from apps.cloud.settlement.final_node import FinalNode
 from apps.cloud.settlement.ledger import BatchNode
 from apps.cloud.settlement.models import Buyback
@@ -42,10 +42,11 @@ def settle_milestones(ctx: Context, batch: Batch) -> None:
     parents=("resale_sku", "buyback_sku"),
 )
 def settle_finally(ctx: Context, batch: Batch) -> None:
-    """Runs when everything is sold, or else at the grace deadline."""
+    """Runs when everything is sold and no refund is open, or else at the grace deadline."""
     sales.recognise_sales(ctx, batch)
     assert batch.maturity_grace_deadline_at
-    if batch.unsold_qty and ctx.now < batch.maturity_grace_deadline_at:
+    undecided = batch.unsold_qty or batch.refunds.filter(status=RefundAllocation.Status.FROZEN).exists()
+    if undecided and ctx.now < batch.maturity_grace_deadline_at:
         raise errors.illegal_state(batch)
     _run_due_nodes(ctx, batch)
     sales.cut_over(ctx, batch)

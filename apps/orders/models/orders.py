@@ -1,14 +1,18 @@
+from decimal import Decimal
+
 from django.db import models
-from django.db.models import Q
+from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import Merchant, User
 from apps.catalog.models import Sku, goods_name
-from apps.core.records import Rank, Record, Step, Versioned
+from apps.core.records import Rank, Step, Versioned
 from apps.core.scopes.declaration import Scope
-from apps.core.types.fields import MoneyField, NumberField, SnapshotField, StatusField, UnitsField
+from apps.core.types.fields import MoneyField, NumberField, RateField, SnapshotField, StatusField, UnitsField
 from apps.core.types.money import ZERO
-from apps.wallets.models import Bill
+from apps.orders.models.coupons import UserCoupon
+from apps.payments.models import Method, Payment
+from apps.places.regions import region_code
 
 ORDER_DOMAINS = ("shop", "cloud", "finance")
 
@@ -19,12 +23,16 @@ class FinancePolicy(models.TextChoices):
 
 
 class BusinessType(models.TextChoices):
+    NORMAL = "normal", _("Shop order")
     CLOUD_PRIMARY = "cloud_primary", _("Flash sale")
     CLOUD_RESALE = "cloud_resale", _("Resale")
 
 
-class PayMethod(models.TextChoices):
-    BALANCE = "balance", _("Balance")
+class RefundStatus(models.TextChoices):
+    NONE = "none", _("No refund")
+    OPEN = "pending", _("Refund requested")
+    PARTIAL = "partial", _("Partly refunded")
+    FULL = "full", _("Fully refunded")
 
 
 class GroupOrder(Versioned):
@@ -35,15 +43,18 @@ class GroupOrder(Versioned):
         PAID = "paid", _("Paid")
         CANCELLED = "cancelled", _("Cancelled")
 
-    group_order_no = NumberField(_("payment no."), prefix="GO")
+    group_order_no = NumberField(_("group order no."), prefix="GO")
     user = models.ForeignKey(User, models.PROTECT, related_name="group_orders", verbose_name=_("buyer"))
     finance_policy = models.CharField(_("finance policy"), max_length=16, choices=FinancePolicy)
     pay_amount = MoneyField(_("amount due"))
     expires_at = models.DateTimeField(_("pay before"))
-    pay_method = models.CharField(_("payment method"), max_length=16, choices=PayMethod, blank=True)
+    pay_method = models.CharField(_("payment method"), max_length=16, choices=Method, blank=True)
     paid_at = models.DateTimeField(_("paid at"), null=True)
-    bill = models.OneToOneField(
-        Bill, models.PROTECT, null=True, related_name="group_order", verbose_name=_("wallet bill")
+    payment = models.OneToOneField(
+        Payment, models.PROTECT, null=True, related_name="group_order", verbose_name=_("payment")
+    )
+    coupon = models.ForeignKey(
+        UserCoupon, models.PROTECT, null=True, related_name="group_orders", verbose_name=_("coupon")
     )
     cancelled_at = models.DateTimeField(_("cancelled at"), null=True)
     status = StatusField(choices=Status, default=Status.UNPAID)
@@ -74,6 +85,7 @@ class Order(Versioned):
         RECEIVED = "received", _("Received")
         COMPLETED = "completed", _("Completed")
         CANCELLED = "cancelled", _("Cancelled")
+        REFUNDED = "refunded", _("Refunded")
 
     order_no = NumberField(_("order no."), prefix="OR")
     group_order = models.ForeignKey(GroupOrder, models.PROTECT, related_name="orders", verbose_name=_("group order"))
@@ -81,19 +93,35 @@ class Order(Versioned):
     merchant = models.ForeignKey(Merchant, models.PROTECT, related_name="orders", verbose_name=_("merchant"))
     business_type = models.CharField(_("business"), max_length=32, choices=BusinessType)
     goods_amount = MoneyField(_("goods amount"))
+    subsidy_amount = MoneyField(_("platform coupon"), default=ZERO)
+    freight_amount = MoneyField(_("freight"), default=ZERO)
+    freight_snapshot = SnapshotField(_("freight calculation"))
     pay_amount = MoneyField(_("amount due"))
     receiver_name = models.CharField(_("receiver"), max_length=50, blank=True)
     receiver_phone = models.CharField(_("receiver's phone"), max_length=20, blank=True)
+    province_code = region_code(_("province code"), blank=True)
+    city_code = region_code(_("city code"), blank=True)
+    district_code = region_code(_("district code"), blank=True)
     receiver_address = models.CharField(_("delivery address"), max_length=255, blank=True)
+    note = models.CharField(_("buyer's note"), max_length=200, blank=True)
     carrier = models.CharField(_("carrier"), max_length=50, blank=True)
     tracking_no = models.CharField(_("tracking no."), max_length=64, blank=True, db_index=True)
-    # Taken from the defaults when the order is placed, so that a later change does not reach it.
+    # These three are copied when the order is placed, so that a later change does not reach it.
+    commission_rate = RateField(_("commission rate"), null=True)
+    after_sale_days = models.PositiveSmallIntegerField(_("after-sale period (days)"), null=True)
     auto_receipt_days = models.PositiveSmallIntegerField(_("receipt confirms itself after (days)"), null=True)
     paid_at = models.DateTimeField(_("paid at"), null=True)
     shipped_at = models.DateTimeField(_("shipped at"), null=True)
     receipt_due_at = models.DateTimeField(_("receipt confirms itself at"), null=True)
     received_at = models.DateTimeField(_("received at"), null=True)
+    after_sale_ends_at = models.DateTimeField(_("after-sale period ends at"), null=True)
     completed_at = models.DateTimeField(_("completed at"), null=True)
+    refund_status = models.CharField(_("refund"), max_length=16, choices=RefundStatus, default=RefundStatus.NONE)
+    refunded_amount = MoneyField(_("refunded amount"), default=ZERO)
+    refunded_freight_amount = MoneyField(_("of which freight"), default=ZERO)
+    locked_amount = MoneyField(_("locked for the merchant"), default=ZERO)
+    commission_amount = MoneyField(_("commission"), default=ZERO)
+    released_amount = MoneyField(_("released to the merchant"), default=ZERO)
     status = StatusField(choices=Status, default=Status.UNPAID)
 
     pay = Step([Status.UNPAID], Status.PAID)
@@ -102,23 +130,37 @@ class Order(Versioned):
     ship = Step([Status.PENDING_SHIPMENT], Status.SHIPPED)
     receive = Step([Status.SHIPPED], Status.RECEIVED)
     complete = Step([Status.PAID, Status.RECEIVED], Status.COMPLETED)
+    refund = Step(
+        [Status.PAID, Status.PENDING_SHIPMENT, Status.SHIPPED, Status.RECEIVED, Status.COMPLETED], Status.REFUNDED
+    )
 
     scope = Scope(*ORDER_DOMAINS, owner="user", merchant="merchant")
     lock_rank = Rank.ORDER
-    frozen_fields = ("goods_amount", "pay_amount")
+    frozen_fields = ("goods_amount", "subsidy_amount", "freight_amount", "pay_amount", "commission_rate")
 
     class Meta:
         verbose_name = _("order")
         verbose_name_plural = _("orders")
         default_permissions = ("view",)
         permissions = [("ship_order", _("Ship orders"))]
-        indexes = [models.Index(fields=["status", "receipt_due_at", "id"], name="idx_order_receipt")]
+        indexes = [
+            models.Index(fields=["status", "receipt_due_at", "id"], name="idx_order_receipt"),
+            models.Index(fields=["status", "after_sale_ends_at", "id"], name="idx_order_release"),
+        ]
 
     def __str__(self) -> str:
         return self.order_no
 
+    @property
+    def has_open_refund(self) -> bool:
+        return self.refund_status == RefundStatus.OPEN
 
-class OrderLine(Record):
+    @property
+    def kept_freight_amount(self) -> Decimal:
+        return self.freight_amount - self.refunded_freight_amount
+
+
+class OrderLine(Versioned):
     order = models.ForeignKey(Order, models.PROTECT, related_name="lines", verbose_name=_("order"))
     sku = models.ForeignKey(Sku, models.PROTECT, related_name="+", verbose_name=_("SKU"))
     sku_snapshot = SnapshotField(_("SKU snapshot"))
@@ -126,6 +168,7 @@ class OrderLine(Record):
     unit_price = MoneyField(_("unit price"))
     paid_amount = MoneyField(_("amount"))
     subsidy_amount = MoneyField(_("platform subsidy"), default=ZERO)
+    refunded_qty = UnitsField(_("refunded"), default=0)
 
     scope = Order.scope.through("order")
     lock_rank = Rank.ORDER_LINE
@@ -135,14 +178,26 @@ class OrderLine(Record):
         verbose_name = _("order line")
         verbose_name_plural = _("order lines")
         default_permissions = ("view",)
-        constraints = [models.CheckConstraint(name="order_line_quantity", condition=Q(quantity__gt=0))]
+        constraints = [
+            models.CheckConstraint(
+                name="order_line_quantity", condition=Q(quantity__gt=0, refunded_qty__lte=F("quantity"))
+            )
+        ]
 
     def __str__(self) -> str:
         return goods_name(self.sku_snapshot)
 
+    @property
+    def goods_amount(self) -> Decimal:
+        return self.unit_price * self.quantity
+
+    @property
+    def kept_qty(self) -> int:
+        return self.quantity - self.refunded_qty
+
 
 class OrderBinding(Versioned):
-    """Which business a line belongs to. Payment and cancellation read this, and guess nothing."""
+    """Which business a line belongs to. Payment, cancellation and refunds read this, and guess nothing."""
 
     class Status(models.TextChoices):
         ACTIVE = "active", _("Active")
@@ -174,10 +229,11 @@ class OrderBinding(Versioned):
     stock_policy = models.CharField(_("stock policy"), max_length=16, choices=StockPolicy)
     fulfillment_policy = models.CharField(_("fulfillment policy"), max_length=16, choices=FulfillmentPolicy)
     payment_status = models.CharField(_("payment"), max_length=16, choices=GroupOrder.Status, default="unpaid")
-    refund_status = models.CharField(_("refund"), max_length=16, choices=[("none", _("No refund"))], default="none")
+    refund_status = models.CharField(_("refund"), max_length=16, choices=RefundStatus, default=RefundStatus.NONE)
     status = StatusField(choices=Status, default=Status.ACTIVE)
 
     close = Step([Status.ACTIVE], Status.CLOSED)
+    reverse = Step([Status.ACTIVE], Status.REVERSED)
 
     scope = Order.scope.through("order")
     lock_rank = Rank.ORDER_LINE

@@ -1,0 +1,132 @@
+"""What a refund of a resale order does to its batches. The last allocation unwinds first."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+
+from apps.catalog.models import Sku, StockFlow
+from apps.catalog.stock import change_stock
+from apps.cloud.activities.inventory import Cause, Move, move_units
+from apps.cloud.resale import sales, shelf
+from apps.cloud.resale.locks import lock_allocations
+from apps.cloud.resale.models import Allocation, Progress, RefundAllocation
+from apps.cloud.supply.pools import Pool
+from apps.core.commands import Context
+from apps.core.records import store_all
+from apps.core.types.money import split
+from apps.orders.models import AfterSale, AfterSaleLine
+from apps.orders.policies import Refunds
+
+FROZEN = Pool.AFTER_SALE_FROZEN
+
+
+def requested(ctx: Context, request: AfterSale, parts: Sequence[AfterSaleLine]) -> None:
+    allocations = lock_allocations(ctx, [part.line_id for part in parts])
+    for part in parts:
+        taken: dict[Allocation, int] = {}
+        for allocation in reversed(allocations):
+            quantity = min(allocation.kept_qty, part.quantity - sum(taken.values()))
+            if quantity and allocation.secondary_order_product_id == part.line_id:
+                taken[allocation] = quantity
+        quantities = list(taken.values())
+        amounts = zip(split(part.goods_amount, quantities), split(part.subsidy_amount, quantities), strict=True)
+        for (allocation, quantity), (goods, subsidy) in zip(taken.items(), amounts, strict=True):
+            _freeze(ctx, request, allocation, quantity, goods, subsidy)
+    store_all(ctx, allocations)
+    _store_batches(ctx, allocations)
+
+
+def _freeze(
+    ctx: Context, request: AfterSale, allocation: Allocation, quantity: int, goods: Decimal, subsidy: Decimal
+) -> None:
+    row = RefundAllocation.objects.create(
+        secondary_refund_order=request,
+        secondary_order_product_id=allocation.secondary_order_product_id,
+        resale_allocation=allocation,
+        batch=allocation.batch,
+        refund_qty=quantity,
+        refund_goods_amount=goods,
+        platform_subsidy_reversal=subsidy,
+        idempotency_key=f"{request.pk}:{allocation.pk}",
+    )
+    allocation.frozen_qty = quantity
+    move_units(ctx, allocation.batch, [Move(allocation.pool, FROZEN, quantity, Cause.REFUND_FREEZE, row.pk)])
+
+
+def dropped(ctx: Context, request: AfterSale, parts: Sequence[AfterSaleLine]) -> None:
+    """The units go to wherever their allocation has got to meanwhile."""
+    rows = _thaw(ctx, request, parts)
+    allocations = [row.resale_allocation for row in rows]
+    for row, allocation in zip(rows, allocations, strict=True):
+        move_units(ctx, allocation.batch, [Move(FROZEN, allocation.pool, row.refund_qty, Cause.REFUND_VOID, row.pk)])
+    RefundAllocation.void.take_all(ctx, rows)
+    store_all(ctx, allocations)
+    _store_batches(ctx, allocations)
+
+
+def granted(ctx: Context, request: AfterSale, parts: Sequence[AfterSaleLine]) -> None:
+    rows = _thaw(ctx, request, parts, with_skus=True)
+    resalable = {part.line_id: part.resalable_qty for part in parts}
+    for row in rows:
+        allocation = row.resale_allocation
+        row.resalable_qty = min(row.refund_qty, resalable[row.secondary_order_product_id])
+        resalable[row.secondary_order_product_id] -= row.resalable_qty
+        row.effective_at, row.after_final = ctx.now, allocation.batch.ownership_cutover_at is not None
+        allocation.refunded_qty += row.refund_qty
+        _return_units(ctx, row, request.after_sale_no)
+        if allocation.status == Allocation.Status.EFFECTIVE and not row.after_final:
+            _reverse_sale(ctx, row)
+        allocation.store(ctx) if allocation.kept_qty else allocation.refund(ctx)
+    RefundAllocation.complete.take_all(ctx, rows)
+    _store_batches(ctx, [row.resale_allocation for row in rows])
+
+
+def _thaw(
+    ctx: Context, request: AfterSale, parts: Sequence[AfterSaleLine], *, with_skus: bool = False
+) -> list[RefundAllocation]:
+    allocations = {row.pk: row for row in lock_allocations(ctx, [part.line_id for part in parts], with_skus=with_skus)}
+    rows = ctx.lock(RefundAllocation.objects.filter(secondary_refund_order=request))
+    for row in rows:
+        row.resale_allocation = allocations[row.resale_allocation_id]
+        row.resale_allocation.frozen_qty = 0
+    return rows
+
+
+def _return_units(ctx: Context, row: RefundAllocation, business_no: str) -> None:
+    allocation, batch = row.resale_allocation, row.resale_allocation.batch
+    home = Pool.PLATFORM_BUYBACK_STOCK if row.after_final else Pool.RESALE_AVAILABLE
+    moves = [
+        Move(FROZEN, home, row.resalable_qty, Cause.REFUND_RESTOCK, row.pk),
+        Move(FROZEN, Pool.WRITTEN_OFF, row.refund_qty - row.resalable_qty, Cause.REFUND_WRITE_OFF, row.pk),
+    ]
+    move_units(ctx, batch, moves)
+    if row.after_final and row.resalable_qty:
+        buyback_sku = ctx.lock_row(Sku, batch.buyback_sku_id)
+        change_stock(ctx, buyback_sku, row.resalable_qty, StockFlow.Type.REFUND_RETURNED, business_no)
+
+    sold = allocation.status == Allocation.Status.EFFECTIVE
+    back_on_sale, gone = (shelf.UNSELL, shelf.DROP_SOLD) if sold else (shelf.TAKE_BACK, shelf.DROP)
+    on_sale = row.resalable_qty if batch.status == batch.Status.CONSIGNING else 0
+    sku = ctx.lock_row(Sku, batch.resale_sku_id)
+    shelf.shift(ctx, sku, back_on_sale, on_sale, business_no)
+    shelf.shift(ctx, sku, gone, row.refund_qty - on_sale, business_no)
+
+
+def _reverse_sale(ctx: Context, row: RefundAllocation) -> None:
+    """Nobody is debited: the next node sees that it has overpaid, and withholds."""
+    allocation, batch = row.resale_allocation, row.resale_allocation.batch
+    row.recognized_sales_reversal = allocation.recognized_sales_amount - allocation.sales_amount(allocation.kept_qty)
+    allocation.recognized_sales_amount -= row.recognized_sales_reversal
+    allocation.reversed_qty += row.refund_qty
+    allocation.net_effective_qty -= row.refund_qty
+    batch.secondary_reversed_qty += row.refund_qty
+    batch.net_effective_sold_qty -= row.refund_qty
+    batch.confirmed_sales_amount -= row.recognized_sales_reversal
+    sales.spread_sold_units(ctx, batch)
+    sales.record_progress(ctx, batch, Progress.Trigger.REFUND, row.pk)
+
+
+def _store_batches(ctx: Context, allocations: Sequence[Allocation]) -> None:
+    store_all(ctx, list({allocation.batch for allocation in allocations}))
+
+
+REFUNDS = Refunds(granted, requested, dropped, after_completion=True)

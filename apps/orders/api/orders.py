@@ -1,0 +1,107 @@
+from typing import Any
+
+from drf_spectacular.utils import extend_schema, extend_schema_field
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from apps.core.api.serializers import RowSerializer
+from apps.core.api.views import REFUSAL, BuyerViewSet, endpoint
+from apps.orders import commands
+from apps.orders.api.after_sales import AfterSaleRequestSerializer, AfterSaleSerializer
+from apps.orders.api.checkout import (
+    AMOUNTS,
+    CheckoutSerializer,
+    QuoteRequestSerializer,
+    QuoteSerializer,
+    describe_quote,
+)
+from apps.orders.api.serializers import GoodsSerializer, GroupSummarySerializer
+from apps.orders.models import GroupOrder, Order, OrderLine
+from apps.orders.paying import ORDER
+from apps.payments.api import PaymentSerializer
+from apps.payments.paying import latest_payment
+
+
+class OrderLineSerializer(RowSerializer):
+    goods = GoodsSerializer(source="sku_snapshot")
+    sku_id = serializers.IntegerField()
+
+    class Meta:
+        model = OrderLine
+        fields = ("id", "sku_id", "goods", "quantity", "unit_price", "subsidy_amount", "paid_amount", "refunded_qty")
+
+
+class OrderSerializer(RowSerializer):
+    group_order_id = serializers.IntegerField()
+    merchant_id = serializers.IntegerField()
+    merchant_name = serializers.CharField(source="merchant.name")
+    lines = OrderLineSerializer(many=True)
+
+    class Meta:
+        model = Order
+        fields = (
+            *("id", "order_no", "group_order_id", "merchant_id", "merchant_name", "business_type", "status", "lines"),
+            *(*AMOUNTS, "refund_status", "refunded_amount"),
+            *("receiver_name", "receiver_phone", "receiver_address", "note", "carrier", "tracking_no"),
+            *("created_at", "paid_at", "shipped_at", "receipt_due_at", "received_at", "after_sale_ends_at", "version"),
+        )
+
+
+class GroupOrderSerializer(GroupSummarySerializer):
+    coupon_id = serializers.IntegerField(allow_null=True)
+    orders = OrderSerializer(many=True)
+
+    class Meta(GroupSummarySerializer.Meta):
+        fields = (*GroupSummarySerializer.Meta.fields, "pay_method", "coupon_id", "created_at", "orders")
+
+
+class GroupOrderDetailSerializer(GroupOrderSerializer):
+    payment = serializers.SerializerMethodField(
+        help_text="The payment that paid it, or else the latest attempt. Launch one that is pending."
+    )
+
+    class Meta(GroupOrderSerializer.Meta):
+        fields = (*GroupOrderSerializer.Meta.fields, "payment")
+
+    @extend_schema_field(PaymentSerializer(allow_null=True))
+    def get_payment(self, group: GroupOrder) -> Any:
+        payment = group.payment or latest_payment(ORDER, group.pk)
+        return payment and PaymentSerializer(payment).data
+
+
+class GroupOrderViewSet(BuyerViewSet):
+    """Checkouts. Each is one payment, with one order per merchant."""
+
+    queryset = GroupOrder.objects.prefetch_related("orders__lines", "orders__merchant").order_by("-pk")
+    filterset_fields = ("status",)
+
+    create = endpoint("create", commands.place_order, GroupOrderDetailSerializer, body=CheckoutSerializer)
+    pay = endpoint("pay", commands.pay_order, GroupOrderDetailSerializer)
+    cancel = endpoint("cancel", commands.cancel_order, GroupOrderDetailSerializer)
+
+    def get_serializer_class(self) -> type[GroupOrderSerializer]:
+        return GroupOrderSerializer if self.action == "list" else GroupOrderDetailSerializer
+
+    @extend_schema(request=QuoteRequestSerializer, responses={200: QuoteSerializer, **REFUSAL})
+    @action(["post"], detail=False)
+    def quote(self, request: Request) -> Response:
+        """What a checkout would cost, with the refusals that ordering would give. Nothing is reserved."""
+        inputs = QuoteRequestSerializer(data=request.data)
+        inputs.is_valid(raise_exception=True)
+        buyer: Any = request.user
+        return Response(describe_quote(buyer, inputs.validated_data))
+
+
+class OrderViewSet(BuyerViewSet):
+    """Orders, with their delivery."""
+
+    queryset = Order.objects.select_related("merchant").prefetch_related("lines").order_by("-pk")
+    serializer_class = OrderSerializer
+    filterset_fields = ("status", "business_type", "refund_status")
+
+    receive = endpoint("receive", commands.confirm_receipt, OrderSerializer)
+    after_sales = endpoint(
+        "after_sales", commands.request_after_sale, AfterSaleSerializer, body=AfterSaleRequestSerializer
+    )

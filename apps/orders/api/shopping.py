@@ -1,0 +1,147 @@
+"""Addresses, the cart and coupons."""
+
+from typing import Any
+
+import django_filters
+from django.db.models import Exists, OuterRef, QuerySet
+from drf_spectacular.utils import extend_schema, extend_schema_field
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from apps.core import clock
+from apps.core.api.serializers import Money, RowSerializer, Units
+from apps.core.api.views import IDEMPOTENCY_KEY, REFUSAL, BuyerViewSet, PublicViewSet, endpoint, request_context
+from apps.core.commands import Command
+from apps.orders import commands
+from apps.orders.api.serializers import CouponSerializer, GoodsSerializer, Id
+from apps.orders.commands.addresses import MAX_ADDRESSES
+from apps.orders.models import Address, BusinessType, CartLine, Coupon, UserCoupon
+from apps.orders.policies import SOLD_AS
+from apps.orders.pricing import MAX_LINES
+
+
+class RemovedSerializer(serializers.Serializer):
+    removed = serializers.IntegerField(help_text="How many of them there were.")
+
+
+def removal(command: Command[..., int], body: type[serializers.Serializer]) -> Any:
+    """POST `remove` on the collection, for several rows at once."""
+
+    @extend_schema(
+        summary=command.label,
+        description=command.label,
+        request=body,
+        responses={200: RemovedSerializer, **REFUSAL},
+        parameters=[IDEMPOTENCY_KEY],
+    )
+    @action(["post"], detail=False)
+    def remove(self: BuyerViewSet, request: Request) -> Response:
+        inputs = body(data=request.data)
+        inputs.is_valid(raise_exception=True)
+        return Response({"removed": command(request_context(request), **inputs.validated_data)})
+
+    return remove
+
+
+class AddressSerializer(RowSerializer):
+    region = serializers.CharField(help_text="The names of the province, city and district.")
+
+    class Meta:
+        model = Address
+        fields = (
+            *("id", "name", "phone", "province_code", "city_code", "district_code", "region", "detail"),
+            *("is_default", "version"),
+        )
+
+
+class RemoveAddressesSerializer(serializers.Serializer):
+    ids = serializers.ListField(child=Id(), min_length=1, max_length=MAX_ADDRESSES)
+
+
+class AddressViewSet(BuyerViewSet):
+    """Delivery addresses, the default first. `/regions` lists the codes."""
+
+    queryset = Address.objects.order_by("-is_default", "-pk")
+    serializer_class = AddressSerializer
+
+    create = endpoint("create", commands.add_address, AddressSerializer)
+    edit = endpoint("edit", commands.edit_address, AddressSerializer)
+    remove = removal(commands.remove_addresses, RemoveAddressesSerializer)
+
+
+class CartLineSerializer(RowSerializer):
+    sku_id = serializers.IntegerField()
+    product_id = serializers.IntegerField(source="sku.product_id")
+    merchant_id = serializers.IntegerField(source="sku.product.merchant_id")
+    merchant_name = serializers.CharField(source="sku.product.merchant.name")
+    goods = GoodsSerializer(source="sku.describe")
+    unit_price = Money(source="sku.price", help_text="Today's price.")
+    stock = Units(source="sku.stock")
+    for_sale = serializers.BooleanField(source="sku.is_enabled")
+    business_type = serializers.SerializerMethodField(help_text="Only lines of one type can share a checkout.")
+
+    class Meta:
+        model = CartLine
+        fields = (
+            *("id", "sku_id", "product_id", "merchant_id", "merchant_name", "goods", "quantity", "unit_price"),
+            *("stock", "for_sale", "business_type", "version"),
+        )
+
+    @extend_schema_field(serializers.ChoiceField([BusinessType.NORMAL.value, BusinessType.CLOUD_RESALE.value]))
+    def get_business_type(self, line: CartLine) -> str:
+        return SOLD_AS[line.sku.stock_source]
+
+
+class RemoveFromCartSerializer(serializers.Serializer):
+    sku_ids = serializers.ListField(child=Id(), min_length=1, max_length=MAX_LINES)
+
+
+class CartViewSet(BuyerViewSet):
+    """The cart: one line per SKU, up to 50. It reserves neither stock nor a price."""
+
+    queryset = CartLine.objects.select_related("sku__product__merchant").order_by("-pk")
+    serializer_class = CartLineSerializer
+
+    create = endpoint("create", commands.add_to_cart, CartLineSerializer)
+    quantity = endpoint("quantity", commands.set_cart_quantity, CartLineSerializer)
+    remove = removal(commands.remove_from_cart, RemoveFromCartSerializer)
+
+
+class CouponOfferSerializer(RowSerializer):
+    class Meta:
+        model = Coupon
+        fields = ("id", "name", "amount", "min_spend", "valid_from", "valid_to", "per_user_limit")
+
+
+class CouponOfferViewSet(PublicViewSet):
+    """Coupons that can be claimed now, by posting to `/coupons`."""
+
+    serializer_class = CouponOfferSerializer
+
+    def get_queryset(self) -> QuerySet[Coupon]:
+        last_one = UserCoupon.objects.filter(coupon=OuterRef("pk"), serial=OuterRef("total_qty"))
+        return Coupon.claimable(clock.now()).filter(~Exists(last_one)).order_by("-pk")
+
+
+class CouponFilter(django_filters.FilterSet):
+    usable = django_filters.BooleanFilter(method="filter_usable", help_text="Unused, and valid now.")
+
+    class Meta:
+        model = UserCoupon
+        fields = ("status", "usable")
+
+    def filter_usable(self, coupons: QuerySet, name: str, usable: bool) -> QuerySet:
+        pick = coupons.filter if usable else coupons.exclude
+        return pick(UserCoupon.usable(clock.now()))
+
+
+class CouponViewSet(BuyerViewSet):
+    """The buyer's coupons."""
+
+    queryset = UserCoupon.objects.order_by("-pk")
+    serializer_class = CouponSerializer
+    filterset_class = CouponFilter
+
+    create = endpoint("create", commands.claim_coupon, CouponSerializer)

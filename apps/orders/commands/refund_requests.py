@@ -1,0 +1,155 @@
+"""Opening an after-sale request, and the buyer's own steps in it."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from django.utils.translation import gettext_lazy as _
+
+from apps.core import errors
+from apps.core.commands import BUYER, SYSTEM, Context, command
+from apps.core.display import moment
+from apps.core.errors import BusinessError
+from apps.core.types.money import ZERO
+from apps.orders.forms import OpenAfterSaleForm, SendBackForm
+from apps.orders.models import AfterSale, AfterSaleLine, Order, OrderLine
+from apps.orders.policies import POLICIES
+from apps.orders.refunding import drop, lock_lines, note_refund_status, refunds_of
+from apps.orders.rules import next_refund
+
+# Each open request holds back the seller's money, so a buyer cannot go on asking for ever.
+MAX_DROPPED_REQUESTS = 5
+Asked = Sequence[Mapping[str, int]] | None
+IN_ORDER = ("order",)
+
+
+@command(
+    "AFTER_SALE_REQUEST",
+    label=_("Request a refund"),
+    perm=BUYER,
+    hint=_("From payment until the after-sale period ends. An order has one open request at a time."),
+    states=Order.refund.sources,
+)
+def request_after_sale(ctx: Context, order: Order, *, kind: str, reason: str, lines: Asked = None) -> AfterSale:
+    refunds_of(order)
+    if order.after_sale_ends_at and ctx.now >= order.after_sale_ends_at:
+        message = _("The after-sale period ended at %(time)s.") % {"time": moment(order.after_sale_ends_at)}
+        raise BusinessError("AFTER_SALE_ENDED", message)
+    dropped = order.after_sales.filter(status__in=[AfterSale.Status.REJECTED, AfterSale.Status.CANCELLED])
+    if dropped.count() >= MAX_DROPPED_REQUESTS:
+        message = _("%(count)s requests for this order were rejected or cancelled. Please ask customer service.")
+        raise BusinessError("TOO_MANY_REQUESTS", message % {"count": MAX_DROPPED_REQUESTS})
+    return _open(ctx, order, kind, reason, lines)
+
+
+def _open_to_staff(order: Order) -> bool:
+    refunds = POLICIES[order.business_type].refunds
+    in_time = refunds is not None and (refunds.after_completion or order.status != Order.Status.COMPLETED)
+    return in_time and not order.has_open_refund
+
+
+@command(
+    "AFTER_SALE_OPEN",
+    label=_("Request a refund"),
+    perm="orders.open_aftersale",
+    form=OpenAfterSaleForm,
+    hint=_("On the buyer's behalf. It is reviewed like any other request."),
+    states=Order.refund.sources,
+    when=_open_to_staff,
+)
+def open_after_sale(ctx: Context, order: Order, *, kind: str, reason: str, lines: Asked = None) -> AfterSale:
+    return _open(ctx, order, kind, reason, lines)
+
+
+def _open(ctx: Context, order: Order, kind: str, reason: str, asked: Asked) -> AfterSale:
+    if order.has_open_refund:
+        raise BusinessError("REFUND_OPEN", _("This order has an open after-sale request. Settle that first."))
+    if kind not in AfterSale.Kind.values or (kind == AfterSale.Kind.GOODS_BACK and not order.shipped_at):
+        raise errors.invalid(_("Ask for money only or, once the order is shipped, to send the goods back."))
+    lines = lock_lines(ctx, order)
+    parts = [_part(lines[pk], quantity) for pk, quantity in sorted(_units(lines, asked).items())]
+    goods = sum((part.goods_amount for part in parts), ZERO)
+    nothing_left = sum(part.quantity for part in parts) == sum(line.kept_qty for line in lines.values())
+    freight = order.kept_freight_amount if nothing_left and not order.shipped_at else ZERO
+    request = AfterSale.objects.create(
+        order=order,
+        user_id=order.user_id,
+        kind=kind,
+        reason=reason,
+        requested_by=ctx.user,
+        goods_amount=goods,
+        freight_amount=freight,
+        amount=goods + freight,
+    )
+    for part in parts:
+        part.after_sale = request
+        part.save()
+    note_refund_status(ctx, order, lines, open_parts=parts)
+    if requested := refunds_of(order).requested:
+        requested(ctx, request, parts)
+    order.store(ctx)
+    ctx.emit("after_sale.requested", request)
+    return request
+
+
+def _units(lines: Mapping[int, OrderLine], asked: Asked) -> Mapping[int, int]:
+    """By line id. Without `asked`, all that is not yet refunded."""
+    if asked is None:
+        return {pk: line.kept_qty for pk, line in lines.items() if line.kept_qty}
+    if not asked or any(entry["quantity"] < 1 for entry in asked):
+        raise errors.invalid(_("Choose at least one unit to refund."))
+    units: Counter[int] = Counter()
+    for entry in asked:
+        units[entry["line_id"]] += entry["quantity"]
+    if strangers := sorted(units.keys() - lines.keys()):
+        raise errors.invalid(_("This order has no line %(ids)s.") % {"ids": ", ".join(map(str, strangers))})
+    return units
+
+
+def _part(line: OrderLine, quantity: int) -> AfterSaleLine:
+    if quantity > line.kept_qty:
+        message = _("%(line)s has %(left)s left to refund, not %(asked)s.")
+        raise BusinessError("REFUND_TOO_MANY", message % {"line": line, "left": line.kept_qty, "asked": quantity})
+    goods = next_refund(line.paid_amount, line.quantity, line.refunded_qty, quantity)
+    # The rest of the price, rather than a second rounding that could disagree with the first.
+    subsidy = line.unit_price * quantity - goods
+    return AfterSaleLine(line=line, quantity=quantity, goods_amount=goods, subsidy_amount=subsidy)
+
+
+@command(
+    "AFTER_SALE_SEND_BACK",
+    label=_("Send the goods back"),
+    perm=BUYER,
+    form=SendBackForm,
+    hint=_("Send this again to correct the tracking number."),
+    states=AfterSale.send_back.sources,
+)
+def send_goods_back(ctx: Context, request: AfterSale, *, carrier: str, tracking_no: str) -> None:
+    request.carrier, request.tracking_no = carrier, tracking_no
+    request.send_back(ctx)
+
+
+@command(
+    "AFTER_SALE_WITHDRAW",
+    label=_("Withdraw the request"),
+    perm=BUYER,
+    states=AfterSale.cancel.sources,
+    parents=IN_ORDER,
+)
+def withdraw_after_sale(ctx: Context, request: AfterSale) -> None:
+    request.cancel(ctx)
+    drop(ctx, request)
+
+
+@command(
+    "SYS_AFTER_SALE_LAPSE",
+    label=_("Lapse an unsent return"),
+    perm=SYSTEM,
+    states=[AfterSale.Status.AWAITING_RETURN],
+    parents=IN_ORDER,
+)
+def lapse_after_sale(ctx: Context, request: AfterSale) -> None:
+    if request.return_due_at is None or ctx.now < request.return_due_at:
+        raise errors.illegal_state(request)
+    request.cancel(ctx)
+    drop(ctx, request)
+    ctx.emit("after_sale.lapsed", request)

@@ -1,0 +1,125 @@
+"""What staff decide about an after-sale request."""
+
+from collections.abc import Mapping
+from datetime import timedelta
+
+from django.utils.translation import gettext_lazy as _
+
+from apps.core import errors
+from apps.core.commands import Context, command
+from apps.core.commands.forms import ReasonForm
+from apps.orders.commands.coupons import give_back_coupon
+from apps.orders.forms import ApproveRefundForm, ApproveReturnForm, ResalableForm
+from apps.orders.models import AfterSale, Order, RefundStatus
+from apps.orders.refunding import drop, lock_lines, lock_parts, note_refund_status, refunds_of
+from apps.payments.refunding import request_refund
+
+REVIEW = "orders.review_aftersale"
+RETURN_WITHIN = timedelta(days=7)
+WITH_PAYMENT = ("order__group_order", "order__group_order__payment", "order")
+# Order line id -> units that are in the warehouse and fit for sale.
+Resalable = Mapping[int, int] | None
+
+
+def _note_review(ctx: Context, request: AfterSale, *, with_freight: bool = False) -> None:
+    request.reviewed_by, request.reviewed_at, request.review_remark = ctx.user, ctx.now, ctx.reason
+    if with_freight:
+        request.freight_amount = request.order.kept_freight_amount
+        request.amount = request.goods_amount + request.freight_amount
+
+
+@command(
+    "AFTER_SALE_APPROVE_REFUND",
+    label=_("Approve the refund"),
+    perm=REVIEW,
+    form=ApproveRefundForm,
+    hint=_("The money goes back at once, the way that it came."),
+    states=[AfterSale.Status.PENDING_REVIEW],
+    when=lambda request: request.kind == AfterSale.Kind.MONEY_ONLY,
+    parents=WITH_PAYMENT,
+)
+def approve_refund(
+    ctx: Context, request: AfterSale, *, resalable: Resalable = None, with_freight: bool = False, remark: str = ""
+) -> None:
+    _note_review(ctx, request, with_freight=with_freight)
+    _grant(ctx, request, resalable)
+
+
+@command(
+    "AFTER_SALE_APPROVE_RETURN",
+    label=_("Approve the return"),
+    perm=REVIEW,
+    form=ApproveReturnForm,
+    hint=_("The buyer has seven days to send the goods. The money goes back when they are received."),
+    states=AfterSale.ask_for_goods.sources,
+    when=lambda request: request.kind == AfterSale.Kind.GOODS_BACK,
+    parents=("order",),
+)
+def approve_return(
+    ctx: Context, request: AfterSale, *, return_address: str, with_freight: bool = False, remark: str = ""
+) -> None:
+    _note_review(ctx, request, with_freight=with_freight)
+    request.return_address, request.return_due_at = return_address, ctx.now + RETURN_WITHIN
+    request.ask_for_goods(ctx)
+    ctx.emit("after_sale.return_requested", request)
+
+
+@command(
+    "AFTER_SALE_RECEIVE",
+    label=_("Receive the goods and refund"),
+    perm="orders.receive_aftersale",
+    form=ResalableForm,
+    hint=_("The money goes back at once, the way that it came."),
+    states=AfterSale.send_back.sources,
+    parents=WITH_PAYMENT,
+)
+def receive_return(ctx: Context, request: AfterSale, *, resalable: Resalable = None, remark: str = "") -> None:
+    _grant(ctx, request, resalable)
+
+
+@command(
+    "AFTER_SALE_REJECT",
+    label=_("Reject"),
+    perm=REVIEW,
+    form=ReasonForm,
+    hint=_("The buyer reads the reason."),
+    states=AfterSale.reject.sources,
+    parents=("order",),
+    danger=True,
+)
+def reject_after_sale(ctx: Context, request: AfterSale, *, reason: str) -> None:
+    _note_review(ctx, request)
+    request.reject(ctx)
+    drop(ctx, request)
+    ctx.emit("after_sale.rejected", request)
+
+
+def _grant(ctx: Context, request: AfterSale, resalable: Resalable) -> None:
+    order, group = request.order, request.order.group_order
+    lines = lock_lines(ctx, order)
+    parts = lock_parts(ctx, request, lines)
+    for part in parts:
+        usual = part.quantity if request.goods_are_here else 0
+        part.resalable_qty = (resalable or {}).get(part.line_id, usual)
+        if not 0 <= part.resalable_qty <= part.quantity:
+            raise errors.invalid(_("%(line)s: more units cannot go back in stock than are refunded.") % {"line": part})
+        part.line.refunded_qty += part.quantity
+        part.line.store(ctx)
+        part.store(ctx)
+    order.refunded_amount += request.amount
+    order.refunded_freight_amount += request.freight_amount
+    note_refund_status(ctx, order, lines)
+    in_full = order.refund_status == RefundStatus.FULL
+    if in_full and not group.orders.exclude(pk=order.pk).exclude(status=Order.Status.REFUNDED).exists():
+        give_back_coupon(ctx, group)
+    refunds_of(order).granted(ctx, request, parts)
+    order.refund(ctx) if in_full else order.store(ctx)
+
+    request.granted_at = ctx.now
+    request.grant(ctx)
+    assert group.payment
+    request.refund = request_refund(
+        ctx, group.payment, request.amount, origin_id=request.pk, origin_no=request.after_sale_no, reason=request.reason
+    )
+    if request.changes():  # A refund to the balance has already succeeded, and stored it.
+        request.store(ctx)

@@ -1,0 +1,86 @@
+"""The inputs of after-sale commands. Those of staff have a field for each line."""
+
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from apps.core.commands.forms import CommandForm, like, remark_field, units_field
+from apps.core.display import money
+from apps.orders.models import AfterSale
+
+LINE = "line_"
+
+
+class PerLineForm(CommandForm):
+    def add_line(self, line_id: int, label: str, most: int, initial: int, help_text: Any) -> None:
+        self.fields[f"{LINE}{line_id}"] = units_field(label, 0, max_value=most, initial=initial, help_text=help_text)
+
+    def split_inputs(self) -> tuple[dict[str, Any], dict[int, int]]:
+        """The other inputs, and the units by line id."""
+        inputs = super().inputs()
+        units = {int(name.removeprefix(LINE)): inputs.pop(name) for name in list(inputs) if name.startswith(LINE)}
+        return inputs, units
+
+    def put_last(self, name: str) -> None:
+        self.fields[name] = self.fields.pop(name)
+
+
+class OpenAfterSaleForm(PerLineForm):
+    kind = like(AfterSale, "kind")
+    reason = remark_field(_("Reason"), required=True)
+
+    def prepare(self) -> None:
+        for line in self.target.lines.order_by("pk"):
+            if line.kept_qty:
+                help_text = _("Units to refund, up to %(count)s.") % {"count": line.kept_qty}
+                self.add_line(line.pk, str(line), line.kept_qty, 0, help_text)
+        self.put_last("reason")
+
+    def inputs(self) -> dict[str, Any]:
+        inputs, units = self.split_inputs()
+        return {**inputs, "lines": [{"line_id": pk, "quantity": count} for pk, count in units.items() if count]}
+
+
+class SendBackForm(CommandForm):
+    carrier = like(AfterSale, "carrier", required=True)
+    tracking_no = like(AfterSale, "tracking_no", required=True)
+
+
+class ResalableForm(PerLineForm):
+    remark = remark_field()
+
+    def prepare(self) -> None:
+        help_text = _("Units that are in the warehouse and fit for sale. They go back in stock.")
+        for part in self.target.lines.select_related("line").order_by("pk"):
+            initial = part.quantity if self.target.goods_are_here else 0
+            self.add_line(part.line_id, str(part), part.quantity, initial, help_text)
+        self.put_last("remark")
+
+    def inputs(self) -> dict[str, Any]:
+        inputs, units = self.split_inputs()
+        return {**inputs, "resalable": units}
+
+
+def _offer_freight(form: CommandForm) -> None:
+    freight = form.target.order.kept_freight_amount
+    if freight and not form.target.freight_amount:
+        label = _("Also refund the freight of %(amount)s") % {"amount": money(freight)}
+        form.fields["with_freight"] = forms.BooleanField(label=label, required=False)
+
+
+class ApproveRefundForm(ResalableForm):
+    def prepare(self) -> None:
+        super().prepare()
+        _offer_freight(self)
+        self.put_last("remark")
+
+
+class ApproveReturnForm(CommandForm):
+    return_address = like(AfterSale, "return_address", required=True, widget=forms.Textarea({"rows": 2}))
+    remark = remark_field()
+
+    def prepare(self) -> None:
+        merchant = self.target.order.merchant
+        self.initial["return_address"] = f"{merchant.address} {merchant.contact_name} {merchant.contact_phone}".strip()
+        _offer_freight(self)

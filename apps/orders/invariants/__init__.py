@@ -1,0 +1,3 @@
+from apps.orders.invariants import orders, refunds
+
+__all__ = ["orders", "refunds"]

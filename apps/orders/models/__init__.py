@@ -1,0 +1,28 @@
+from apps.orders.models.after_sales import AfterSale, AfterSaleLine
+from apps.orders.models.coupons import Coupon, UserCoupon
+from apps.orders.models.orders import (
+    BusinessType,
+    FinancePolicy,
+    GroupOrder,
+    Order,
+    OrderBinding,
+    OrderLine,
+    RefundStatus,
+)
+from apps.orders.models.shopping import Address, CartLine
+
+__all__ = [
+    "Address",
+    "AfterSale",
+    "AfterSaleLine",
+    "BusinessType",
+    "CartLine",
+    "Coupon",
+    "FinancePolicy",
+    "GroupOrder",
+    "Order",
+    "OrderBinding",
+    "OrderLine",
+    "RefundStatus",
+    "UserCoupon",
+]

@@ -1,0 +1,112 @@
+from django.db import models
+from django.db.models import F, Q
+from django.utils.translation import gettext_lazy as _
+
+from apps.accounts.models import User
+from apps.core.records import Rank, Step, Versioned
+from apps.core.types.fields import MoneyField, NumberField, StatusField, UnitsField
+from apps.core.types.money import ZERO
+from apps.orders.models.orders import Order, OrderLine
+from apps.payments.models import Refund
+
+
+class AfterSale(Versioned):
+    """A request to refund units of one order, which has at most one open. The order's lock guards it."""
+
+    class Kind(models.TextChoices):
+        MONEY_ONLY = "money_only", _("Money only")
+        GOODS_BACK = "goods_back", _("Goods back")
+
+    class Status(models.TextChoices):
+        PENDING_REVIEW = "pending_review", _("Awaiting review")
+        AWAITING_RETURN = "awaiting_return", _("To be sent back")
+        RETURNING = "returning", _("On the way back")
+        REFUNDING = "refunding", _("Money on its way")
+        SUCCEEDED = "succeeded", _("Refunded")
+        REJECTED = "rejected", _("Rejected")
+        CANCELLED = "cancelled", _("Cancelled")
+
+    after_sale_no = NumberField(_("after-sale no."), prefix="AS")
+    order = models.ForeignKey(Order, models.PROTECT, related_name="after_sales", verbose_name=_("order"))
+    user = models.ForeignKey(User, models.PROTECT, related_name="+", verbose_name=_("buyer"))
+    kind = models.CharField(_("type"), max_length=16, choices=Kind)
+    reason = models.TextField(_("reason"))
+    requested_by = models.ForeignKey(User, models.PROTECT, related_name="+", verbose_name=_("requested by"))
+    goods_amount = MoneyField(_("refund for goods"))
+    freight_amount = MoneyField(_("refund of freight"), default=ZERO)
+    amount = MoneyField(_("refund in all"))
+    reviewed_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", verbose_name=_("reviewed by"))
+    reviewed_at = models.DateTimeField(_("reviewed at"), null=True)
+    review_remark = models.TextField(_("review remark"), blank=True)
+    return_address = models.CharField(_("send the goods to"), max_length=400, blank=True)
+    return_due_at = models.DateTimeField(_("send the goods before"), null=True)
+    carrier = models.CharField(_("carrier"), max_length=50, blank=True)
+    tracking_no = models.CharField(_("tracking no."), max_length=64, blank=True, db_index=True)
+    granted_at = models.DateTimeField(_("refund granted at"), null=True)
+    refund = models.OneToOneField(
+        Refund, models.PROTECT, null=True, related_name="after_sale", verbose_name=_("refund")
+    )
+    refunded_at = models.DateTimeField(_("refunded at"), null=True)
+    status = StatusField(choices=Status, default=Status.PENDING_REVIEW)
+
+    # Once granted, the units and amounts are final, however long the provider takes.
+    OPEN = (Status.PENDING_REVIEW, Status.AWAITING_RETURN, Status.RETURNING)
+    GRANTED = (Status.REFUNDING, Status.SUCCEEDED)
+    ask_for_goods = Step([Status.PENDING_REVIEW], Status.AWAITING_RETURN)
+    send_back = Step([Status.AWAITING_RETURN, Status.RETURNING], Status.RETURNING)
+    grant = Step(OPEN, Status.REFUNDING)
+    succeed = Step([Status.REFUNDING], Status.SUCCEEDED)
+    reject = Step(OPEN, Status.REJECTED)
+    cancel = Step([Status.PENDING_REVIEW, Status.AWAITING_RETURN], Status.CANCELLED)
+
+    scope = Order.scope.through("order")
+    lock_rank = Rank.ORDER_LINE
+    frozen_fields = ("order_id", "goods_amount")
+
+    class Meta:
+        verbose_name = _("after-sale request")
+        verbose_name_plural = _("after-sale requests")
+        default_permissions = ("view",)
+        permissions = [
+            ("open_aftersale", _("Request refunds for buyers")),
+            ("review_aftersale", _("Review after-sale requests")),
+            ("receive_aftersale", _("Receive returned goods")),
+        ]
+        indexes = [models.Index(fields=["status", "return_due_at", "id"], name="idx_after_sale_return")]
+
+    def __str__(self) -> str:
+        return self.after_sale_no
+
+    @property
+    def goods_are_here(self) -> bool:
+        """Whether the seller normally has the goods when the refund is granted."""
+        return self.kind == self.Kind.GOODS_BACK or self.order.shipped_at is None
+
+
+class AfterSaleLine(Versioned):
+    after_sale = models.ForeignKey(
+        AfterSale, models.PROTECT, related_name="lines", verbose_name=_("after-sale request")
+    )
+    line = models.ForeignKey(OrderLine, models.PROTECT, related_name="after_sale_lines", verbose_name=_("order line"))
+    quantity = UnitsField(_("quantity"))
+    goods_amount = MoneyField(_("refund for goods"))
+    subsidy_amount = MoneyField(_("subsidy taken back"))
+    resalable_qty = UnitsField(_("back in stock"), default=0)
+
+    scope = AfterSale.scope.through("after_sale")
+    lock_rank = Rank.ORDER_LINE
+    frozen_fields = ("quantity", "goods_amount", "subsidy_amount")
+
+    class Meta:
+        verbose_name = _("after-sale line")
+        verbose_name_plural = _("after-sale lines")
+        default_permissions = ("view",)
+        constraints = [
+            models.UniqueConstraint(fields=["after_sale", "line"], name="uk_after_sale_line"),
+            models.CheckConstraint(
+                name="after_sale_line_quantity", condition=Q(quantity__gt=0, resalable_qty__lte=F("quantity"))
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.line} × {self.quantity}"

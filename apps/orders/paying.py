@@ -1,0 +1,56 @@
+"""What the payments app asks of a group order, and what it tells it. The group is locked."""
+
+from django.utils.translation import gettext_lazy as _
+
+from apps.core import errors
+from apps.core.commands import Context
+from apps.core.errors import BusinessError
+from apps.core.records import store_all
+from apps.orders.models import AfterSale, GroupOrder, Order, OrderBinding, OrderLine
+from apps.orders.policies import POLICIES
+from apps.payments.models import Payment, Refund
+from apps.payments.purposes import Due, Purpose
+
+ORDER = "order"
+
+
+def lock_contents(ctx: Context, group: GroupOrder) -> tuple[list[Order], list[OrderBinding]]:
+    return ctx.lock(Order.objects.filter(group_order=group)), ctx.lock(OrderBinding.objects.filter(group_order=group))
+
+
+def due(ctx: Context, group: GroupOrder) -> Due:
+    if group.status not in GroupOrder.pay.sources:
+        raise errors.illegal_state(group)
+    if ctx.now >= group.expires_at:
+        raise BusinessError("ORDER_EXPIRED", _("The time to pay has passed. Please order again."))
+    subject = str(OrderLine.objects.filter(order__group_order=group).earliest("pk"))
+    return Due(group.user_id, group.pay_amount, group.expires_at, group.group_order_no, subject)
+
+
+def accept(ctx: Context, group: GroupOrder, payment: Payment) -> bool:
+    if group.status not in GroupOrder.pay.sources:
+        return False
+    orders, bindings = lock_contents(ctx, group)
+    policy = POLICIES[bindings[0].business_type]
+    for order in orders:
+        order.paid_at = ctx.now
+    step = Order.pay_for_shipment if policy.fulfillment == OrderBinding.FulfillmentPolicy.NORMAL else Order.pay
+    step.take_all(ctx, orders)
+    for binding in bindings:
+        binding.payment_status = GroupOrder.Status.PAID
+    store_all(ctx, bindings)
+    policy.paid(ctx, bindings)
+    group.payment, group.pay_method, group.paid_at = payment, payment.method, ctx.now
+    group.pay(ctx)
+    ctx.emit("order.paid", group)
+    return True
+
+
+def refunded(ctx: Context, group: GroupOrder, refund: Refund) -> None:
+    request = ctx.lock_row(AfterSale, refund.origin_id)
+    request.refund, request.refunded_at = refund, ctx.now
+    request.succeed(ctx)
+    ctx.emit("after_sale.refunded", request)
+
+
+PURPOSE = Purpose(_("Order"), GroupOrder, due, accept, refunded)

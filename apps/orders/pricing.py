@@ -1,0 +1,168 @@
+"""Works out a checkout. The quote and the order both come from here, the order from locked rows."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db.models import prefetch_related_objects
+from django.utils.translation import gettext as _
+
+from apps.accounts.models import User
+from apps.catalog.freight import FreightLine, quote_freight
+from apps.catalog.models import Sku
+from apps.core import errors
+from apps.core.display import moment
+from apps.core.errors import BusinessError
+from apps.core.types import snapshots
+from apps.core.types.money import ZERO, require_money, split
+from apps.orders.creation import Draft
+from apps.orders.models import Address, Order, OrderLine, UserCoupon
+from apps.orders.policies import SOLD_AS
+
+MAX_LINES = 50
+Lines = Sequence[Mapping[str, int]]
+
+
+@dataclass(frozen=True)
+class Quote:
+    business_type: str
+    drafts: list[Draft]
+    coupon: UserCoupon | None
+
+    def total(self, column: str) -> Decimal:
+        return sum((getattr(draft.order, column) for draft in self.drafts), ZERO)
+
+
+def wanted_units(lines: Lines) -> Counter[int]:
+    """By SKU id: a SKU that is on two lines counts once, with their sum."""
+    if not 0 < len(lines) <= MAX_LINES or any(entry["quantity"] < 1 for entry in lines):
+        raise errors.invalid(_("Order 1 to %(limit)s lines, each of at least one unit.") % {"limit": MAX_LINES})
+    wanted: Counter[int] = Counter()
+    for entry in lines:
+        wanted[entry["sku_id"]] += entry["quantity"]
+    return wanted
+
+
+def destination(user: User, address_id: int | None, address: Mapping[str, Any] | None) -> Address:
+    """A saved address, or one given for this order alone."""
+    if (address_id is None) == (address is None):
+        raise errors.invalid(_("Give either “address_id” or “address”."))
+    if address is not None:
+        return checked(Address(user=user, **address))
+    if saved := Address.objects.filter(user=user, pk=address_id or 0).first():
+        return checked(saved)  # Districts are merged now and then.
+    raise BusinessError("ADDRESS_NOT_FOUND", _("You have no such address."), status=404)
+
+
+def checked(address: Address) -> Address:
+    try:
+        address.clean()
+    except ValidationError as error:
+        raise errors.invalid(" ".join(error.messages)) from None
+    return address
+
+
+def own_coupon(found: Sequence[UserCoupon]) -> UserCoupon:
+    if not found:
+        raise BusinessError("COUPON_NOT_FOUND", _("You have no such coupon."), status=404)
+    return found[0]
+
+
+def quote(
+    user: User,
+    now: datetime,
+    *,
+    lines: Lines,
+    address_id: int | None = None,
+    address: Mapping[str, Any] | None = None,
+    coupon_id: int | None = None,
+) -> Quote:
+    """Locks and reserves nothing."""
+    wanted = wanted_units(lines)
+    coupon = own_coupon(list(UserCoupon.objects.filter(user=user, pk=coupon_id))) if coupon_id else None
+    skus = list(Sku.objects.filter(pk__in=wanted).order_by("pk"))
+    return price(skus, wanted, destination(user, address_id, address), coupon, now)
+
+
+def price(
+    skus: Sequence[Sku], wanted: Mapping[int, int], address: Address, coupon: UserCoupon | None, now: datetime
+) -> Quote:
+    prefetch_related_objects(skus, "product__merchant")
+    business_type = _business_type(skus, wanted)
+    require_stock(skus, wanted)
+    lines = [
+        OrderLine(
+            sku=sku,
+            sku_snapshot=snapshots.freeze(sku.describe(), source_version=sku.version, now=now),
+            quantity=wanted[sku.pk],
+            unit_price=sku.price,
+        )
+        for sku in skus
+    ]
+    amounts = [line.goods_amount for line in lines]
+    goods = require_money(sum(amounts, ZERO))
+    if coupon:
+        _require_usable(coupon, goods, now)
+        for line, share in zip(lines, split(min(coupon.amount, goods), amounts), strict=True):
+            line.subsidy_amount = share
+    by_merchant = defaultdict(list)
+    for line in lines:
+        by_merchant[line.sku.product.merchant_id].append(line)
+    return Quote(business_type, [_draft(by_merchant[pk], address, now) for pk in sorted(by_merchant)], coupon)
+
+
+def _draft(lines: Sequence[OrderLine], address: Address, now: datetime) -> Draft:
+    freight = quote_freight([FreightLine(line.sku, line.quantity, line.goods_amount) for line in lines], *address.codes)
+    order = Order(
+        merchant=lines[0].sku.product.merchant,
+        freight_amount=freight.fee,
+        freight_snapshot=snapshots.freeze(freight.snapshot, source_version=1, now=now),
+        receiver_name=address.name,
+        receiver_phone=address.phone,
+        province_code=address.province_code,
+        city_code=address.city_code,
+        district_code=address.district_code,
+        receiver_address=str(address),
+    )
+    return Draft(order, lines)
+
+
+def require_for_sale(skus: Sequence[Sku], wanted: Mapping[int, int]) -> None:
+    if others := sorted(wanted.keys() - {sku.pk for sku in skus if sku.stock_source in SOLD_AS and sku.is_enabled}):
+        message = _("These SKUs are not for sale: %(ids)s.") % {"ids": ", ".join(map(str, others))}
+        raise BusinessError("NOT_FOR_SALE", message, details={"sku_ids": others})
+
+
+def require_stock(skus: Sequence[Sku], wanted: Mapping[int, int]) -> None:
+    """Names every shortage at once."""
+    if short := [sku for sku in skus if sku.stock < wanted[sku.pk]]:
+        template = _("%(sku)s has %(stock)s in stock, but %(needed)s are needed.")
+        message = " ".join(template % {"sku": sku, "stock": sku.stock, "needed": wanted[sku.pk]} for sku in short)
+        details = [{"sku_id": sku.pk, "available": str(sku.stock)} for sku in short]
+        raise BusinessError("INSUFFICIENT_STOCK", message, details=details)
+
+
+def _business_type(skus: Sequence[Sku], wanted: Mapping[int, int]) -> str:
+    require_for_sale(skus, wanted)
+    sku_ids = defaultdict(list)
+    for sku in skus:
+        sku_ids[str(SOLD_AS[sku.stock_source])].append(sku.pk)
+    if len(sku_ids) > 1:
+        message = _("Consigned goods and merchants' own goods cannot share a checkout. Please order them separately.")
+        raise BusinessError("MIXED_CHECKOUT", message, details=sku_ids)
+    return next(iter(sku_ids))
+
+
+def _require_usable(coupon: UserCoupon, goods: Decimal, now: datetime) -> None:
+    if coupon.status != UserCoupon.Status.UNUSED:
+        raise BusinessError("COUPON_USED", _("This coupon has been used."))
+    if not coupon.valid_from <= now < coupon.valid_to:
+        period = {"start": moment(coupon.valid_from), "end": moment(coupon.valid_to)}
+        raise BusinessError("COUPON_OUT_OF_PERIOD", _("This coupon is valid from %(start)s until %(end)s.") % period)
+    if goods < coupon.min_spend:
+        message = _("This coupon needs goods worth at least %(amount)s.") % {"amount": coupon.min_spend}
+        raise BusinessError("COUPON_MIN_SPEND", message)

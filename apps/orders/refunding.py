@@ -1,0 +1,61 @@
+"""Keeps an order's lines and bindings in step with its after-sale requests. The order must be locked."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from django.utils.translation import gettext as _
+
+from apps.core.commands import Context
+from apps.core.errors import BusinessError
+from apps.core.records import store_all
+from apps.orders.models import AfterSale, AfterSaleLine, Order, OrderBinding, OrderLine, RefundStatus
+from apps.orders.policies import POLICIES, Refunds
+
+
+def refunds_of(order: Order) -> Refunds:
+    if refunds := POLICIES[order.business_type].refunds:
+        return refunds
+    message = _("Orders of the kind “%(kind)s” cannot be refunded.") % {"kind": order.get_business_type_display()}
+    raise BusinessError("REFUND_NOT_SUPPORTED", message)
+
+
+def lock_lines(ctx: Context, order: Order) -> dict[int, OrderLine]:
+    return {line.pk: line for line in ctx.lock(OrderLine.objects.filter(order=order))}
+
+
+def lock_parts(ctx: Context, request: AfterSale, lines: Mapping[int, OrderLine]) -> list[AfterSaleLine]:
+    parts = ctx.lock(AfterSaleLine.objects.filter(after_sale=request))
+    for part in parts:
+        part.line = lines[part.line_id]
+    return parts
+
+
+def refund_status(lines: Collection[OrderLine], open_line_ids: Collection[int]) -> str:
+    if any(line.pk in open_line_ids for line in lines):
+        return RefundStatus.OPEN
+    if not any(line.refunded_qty for line in lines):
+        return RefundStatus.NONE
+    return RefundStatus.PARTIAL if any(line.kept_qty for line in lines) else RefundStatus.FULL
+
+
+def note_refund_status(
+    ctx: Context, order: Order, lines: Mapping[int, OrderLine], open_parts: Sequence[AfterSaleLine] = ()
+) -> None:
+    """The caller stores the order."""
+    open_line_ids = {part.line_id for part in open_parts}
+    order.refund_status = refund_status(lines.values(), open_line_ids)
+    bindings = ctx.lock(OrderBinding.objects.filter(order=order, status=OrderBinding.Status.ACTIVE))
+    for binding in bindings:
+        binding.refund_status = refund_status([lines[binding.order_product_id]], open_line_ids)
+    OrderBinding.reverse.take_all(ctx, [binding for binding in bindings if binding.refund_status == RefundStatus.FULL])
+    store_all(ctx, bindings)
+
+
+def drop(ctx: Context, request: AfterSale) -> None:
+    """Undo what opening the request held back."""
+    order = request.order
+    lines = lock_lines(ctx, order)
+    parts = lock_parts(ctx, request, lines)
+    note_refund_status(ctx, order, lines)
+    if dropped := refunds_of(order).dropped:
+        dropped(ctx, request, parts)
+    order.store(ctx)
