@@ -132,7 +132,7 @@ def _draft(lines: Sequence[OrderLine], address: Address, now: datetime) -> Draft
 
 
 def require_for_sale(skus: Sequence[Sku], wanted: Mapping[int, int]) -> None:
-    if others := sorted(wanted.keys() - {sku.pk for sku in skus if sku.stock_source in SOLD_AS and sku.is_enabled}):
+    if others := sorted(wanted.keys() - {sku.pk for sku in skus if sku.stock_source in SOLD_AS and sku.is_on_sale}):
         message = _("These SKUs are not for sale: %(ids)s.") % {"ids": ", ".join(map(str, others))}
         raise BusinessError("NOT_FOR_SALE", message, details={"sku_ids": others})
 

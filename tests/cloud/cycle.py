@@ -16,7 +16,14 @@ from apps.wallets.models import Wallet
 from tests.factories import SkuFactory, WarehouseFactory, funded_buyer, superuser
 from tests.support import by, fresh, run_jobs
 
-ADDRESS = {"name": "Receiver", "phone": "13800138000", "detail": "1 Example Road, Hangzhou"}
+ADDRESS = {
+    "name": "Receiver",
+    "phone": "13800138000",
+    "province_code": "330000",
+    "city_code": "330100",
+    "district_code": "330110",
+    "detail": "1 Example Road",
+}
 RULES = {
     "activity_unit_price": Decimal("10.00"),
     "per_user_limit": 100,

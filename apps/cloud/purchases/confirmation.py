@@ -55,6 +55,7 @@ def confirm(user: User, activity_sku_id: int, quantity: int, now: datetime) -> t
     if batch is None:
         raise errors.not_found()
     require_open(batch, max(now, batch.sale_start_at))
+    require_eligible(user, batch)
     require_units(batch.activity_available_qty, quantity)
     require_quota(
         UserQuota.objects.filter(activity_sku=activity_sku_id, user=user).first() or new_quota(user, batch), quantity
@@ -86,6 +87,12 @@ def require_open(batch: Batch, now: datetime) -> None:
         raise BusinessError(
             "SALE_NOT_STARTED", _("This sale starts at %(time)s.") % {"time": moment(batch.sale_start_at)}
         )
+
+
+def require_eligible(user: User, batch: Batch) -> None:
+    if batch.rule_snapshot["requires_verified_phone"] and not user.verified_phone:
+        message = _("This sale is for buyers with a verified phone number. Please verify yours first.")
+        raise BusinessError("PHONE_REQUIRED", message, status=403)
 
 
 def require_units(left: int, quantity: int) -> None:

@@ -131,7 +131,8 @@ class Cloud:
 
     def buy(self, batch: Batch, quantity: int) -> Order:
         buyer = self.stage.random.choice(self.stage.buyers)
-        address = {"name": buyer.name, "phone": "13800138000", "detail": "浙江省杭州市西湖区示例路 1 号"}
+        region = {"province_code": "330000", "city_code": "330100", "district_code": "330106"}
+        address = {"name": buyer.name, "phone": "13800138000", **region, "detail": "示例路 1 号"}
         group = orders.place_order(
             self.stage.by(buyer), lines=[{"sku_id": batch.resale_sku_id, "quantity": quantity}], address=address
         )

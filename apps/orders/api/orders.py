@@ -67,7 +67,7 @@ class GroupOrderDetailSerializer(GroupOrderSerializer):
 
     @extend_schema_field(PaymentSerializer(allow_null=True))
     def get_payment(self, group: GroupOrder) -> Any:
-        payment = group.payment or latest_payment(ORDER, group.pk)
+        payment = latest_payment(ORDER, group.pk)
         return payment and PaymentSerializer(payment).data
 
 

@@ -79,7 +79,7 @@ class CartLineSerializer(RowSerializer):
     goods = GoodsSerializer(source="sku.describe")
     unit_price = Money(source="sku.price", help_text="Today's price.")
     stock = Units(source="sku.stock")
-    for_sale = serializers.BooleanField(source="sku.is_enabled")
+    for_sale = serializers.BooleanField(source="sku.is_on_sale")
     business_type = serializers.SerializerMethodField(help_text="Only lines of one type can share a checkout.")
 
     class Meta:

@@ -36,8 +36,8 @@ def request_after_sale(ctx: Context, order: Order, *, kind: str, reason: str, li
         raise BusinessError("AFTER_SALE_ENDED", message)
     dropped = order.after_sales.filter(status__in=[AfterSale.Status.REJECTED, AfterSale.Status.CANCELLED])
     if dropped.count() >= MAX_DROPPED_REQUESTS:
-        message = _("%(count)s requests for this order were rejected or cancelled. Please ask customer service.")
-        raise BusinessError("TOO_MANY_REQUESTS", message % {"count": MAX_DROPPED_REQUESTS})
+        template = _("%(count)s requests for this order were rejected or cancelled. Please ask customer service.")
+        raise BusinessError("AFTER_SALE_LIMIT", template % {"count": MAX_DROPPED_REQUESTS})
     return _open(ctx, order, kind, reason, lines)
 
 

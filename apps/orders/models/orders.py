@@ -120,7 +120,7 @@ class Order(Versioned):
     refunded_amount = MoneyField(_("refunded amount"), default=ZERO)
     refunded_freight_amount = MoneyField(_("of which freight"), default=ZERO)
     locked_amount = MoneyField(_("locked for the merchant"), default=ZERO)
-    commission_amount = MoneyField(_("commission"), default=ZERO)
+    commission_amount = MoneyField(_("commission taken"), default=ZERO)
     released_amount = MoneyField(_("released to the merchant"), default=ZERO)
     status = StatusField(choices=Status, default=Status.UNPAID)
 

@@ -5,7 +5,14 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.cloud.activities.inventory import Cause, Move, move_units
 from apps.cloud.activities.models import Batch
-from apps.cloud.purchases.confirmation import new_quota, read_token, require_open, require_quota, require_units
+from apps.cloud.purchases.confirmation import (
+    new_quota,
+    read_token,
+    require_eligible,
+    require_open,
+    require_quota,
+    require_units,
+)
 from apps.cloud.purchases.models import Purchase, UserQuota
 from apps.cloud.supply.pools import Pool
 from apps.core.commands import BUYER, Context, command
@@ -35,6 +42,7 @@ def place_flash_order(ctx: Context, *, confirmation_token: str) -> Purchase:
     quantity = confirmation.quantity
     batch = ctx.lock_row(Batch, confirmation.batch_id)
     require_open(batch, ctx.now)
+    require_eligible(ctx.user, batch)
     require_units(batch.activity_available_qty, quantity)
     _take_quota(ctx, batch, quantity)
 

@@ -31,7 +31,11 @@ class Migration(migrations.Migration):
                 (
                     "trigger_type",
                     models.CharField(
-                        choices=[("resale_effective", "Resale took effect"), ("final", "Final settlement")],
+                        choices=[
+                            ("resale_effective", "Resale took effect"),
+                            ("refund", "Resale refunded"),
+                            ("final", "Final settlement"),
+                        ],
                         max_length=32,
                         verbose_name="cause",
                     ),
@@ -201,6 +205,8 @@ class Migration(migrations.Migration):
                         decimal_places=2, default=Decimal("0.00"), max_digits=14, verbose_name="platform subsidy"
                     ),
                 ),
+                ("frozen_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="in an open refund")),
+                ("refunded_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="refunded")),
                 (
                     "recognized_sales_amount",
                     apps.core.types.fields.MoneyField(
@@ -285,6 +291,108 @@ class Migration(migrations.Migration):
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
+        migrations.CreateModel(
+            name="RefundAllocation",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                ("refund_qty", apps.core.types.fields.UnitsField(verbose_name="quantity")),
+                ("resalable_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="back in stock")),
+                (
+                    "refund_goods_amount",
+                    apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="refund for goods"),
+                ),
+                (
+                    "platform_subsidy_reversal",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, max_digits=14, verbose_name="subsidy taken back"
+                    ),
+                ),
+                (
+                    "recognized_sales_reversal",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2,
+                        default=Decimal("0.00"),
+                        max_digits=14,
+                        verbose_name="confirmed sales reversed",
+                    ),
+                ),
+                ("after_final", models.BooleanField(default=False, verbose_name="after the final settlement")),
+                ("effective_at", models.DateTimeField(null=True, verbose_name="took effect at")),
+                (
+                    "idempotency_key",
+                    apps.core.types.fields.KeyField(max_length=128, unique=True, verbose_name="result key"),
+                ),
+                (
+                    "status",
+                    apps.core.types.fields.StatusField(
+                        choices=[("frozen", "Frozen"), ("completed", "Completed"), ("void", "Void")],
+                        default="frozen",
+                        editable=False,
+                        max_length=32,
+                        protected=True,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="refunds",
+                        to="activities.batch",
+                        verbose_name="batch",
+                    ),
+                ),
+                (
+                    "resale_allocation",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="refunds",
+                        to="resale.allocation",
+                        verbose_name="resale allocation",
+                    ),
+                ),
+                (
+                    "secondary_order_product",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="orders.orderline",
+                        verbose_name="order line",
+                    ),
+                ),
+                (
+                    "secondary_refund_order",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="allocations",
+                        to="orders.aftersale",
+                        verbose_name="after-sale request",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "resale refund",
+                "verbose_name_plural": "resale refunds",
+                "db_table": "eb_farm_cloud_resale_refund_allocation",
+                "default_permissions": ("view",),
+                "indexes": [models.Index(fields=["status", "batch"], name="idx_resale_refund_open")],
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("secondary_refund_order", "resale_allocation"), name="uk_resale_refund"
+                    )
+                ],
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
         migrations.AddConstraint(
             model_name="resalestock",
             constraint=models.CheckConstraint(
@@ -321,6 +429,20 @@ class Migration(migrations.Migration):
             model_name="allocation",
             constraint=models.UniqueConstraint(
                 fields=("secondary_order_product", "batch"), name="uk_resale_allocation"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="allocation",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    (
+                        "allocated_qty__gte",
+                        django.db.models.expressions.CombinedExpression(
+                            models.F("refunded_qty"), "+", models.F("frozen_qty")
+                        ),
+                    )
+                ),
+                name="allocation_refunds_within",
             ),
         ),
     ]
