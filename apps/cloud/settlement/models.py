@@ -61,7 +61,7 @@ class LedgerRow(Versioned):
     platform_cost_policy_snapshot = SnapshotField(_("who bears operating costs"))
     ledger_status = StatusField(choices=Status)
     posting_status = models.CharField(
-        _("posting"), max_length=16, choices=PostingStatus, default=PostingStatus.UNPOSTED
+        _("posting status"), max_length=16, choices=PostingStatus, default=PostingStatus.UNPOSTED
     )
     posting = models.OneToOneField(
         FinancialPosting, models.PROTECT, null=True, related_name="ledger_row", verbose_name=_("posting")

@@ -159,7 +159,7 @@ class Migration(migrations.Migration):
                         ],
                         default="unposted",
                         max_length=16,
-                        verbose_name="posting",
+                        verbose_name="posting status",
                     ),
                 ),
                 (
