@@ -1,17 +1,108 @@
-from django.urls import URLPattern
+from typing import Any
+
+import segno
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
 
 from apps.core.api.serializers import RowSerializer
-from apps.payments.models import Payment
+from apps.core.api.views import REFUSAL, BuyerViewSet, IsBuyer, endpoint, routes
+from apps.payments import commands, drivers
+from apps.payments.drivers.base import Cashier
+from apps.payments.models import Method, OnlineTopUp, Payment, Refund
+from apps.payments.views import callback
 
 
 class PaymentSerializer(RowSerializer):
     class Meta:
         model = Payment
         ref_name = "PaymentRecord"
-        fields = (
+        fields: tuple[str, ...] = (
             *("id", "payment_no", "purpose", "source_id", "source_no", "method", "amount", "refunded_amount"),
             *("status", "accepted", "expires_at", "paid_at", "created_at"),
         )
 
 
-urlpatterns: list[URLPattern] = []
+class PaymentRefundSerializer(RowSerializer):
+    class Meta:
+        model = Refund
+        fields = ("id", "refund_no", "origin_no", "amount", "status", "created_at", "succeeded_at")
+
+
+class PaymentWithRefundsSerializer(PaymentSerializer):
+    refunds = PaymentRefundSerializer(many=True)
+
+    class Meta(PaymentSerializer.Meta):
+        ref_name = "PaymentWithRefunds"
+        fields = (*PaymentSerializer.Meta.fields, "refunds")
+
+
+class MiniProgramSerializer(serializers.Serializer):
+    """The arguments of `wx.requestPayment`."""
+
+    def get_fields(self) -> dict[str, Any]:
+        return {name: serializers.CharField() for name in ("timeStamp", "nonceStr", "package", "signType", "paySign")}
+
+
+class CashierSerializer(serializers.Serializer):
+    redirect_url = serializers.CharField(allow_null=True, help_text="Mobile web: send the browser here.")
+    qr_code = serializers.CharField(allow_null=True, help_text="QR methods: the text of the code to scan.")
+    qr_image = serializers.SerializerMethodField(help_text="The same code as a PNG data URI.")
+    mini_program = MiniProgramSerializer(allow_null=True)
+
+    def get_qr_image(self, cashier: Cashier) -> str | None:
+        return segno.make_qr(cashier.qr_code).png_data_uri(scale=6) if cashier.qr_code else None
+
+
+class PaymentMethodSerializer(serializers.Serializer):
+    method = serializers.ChoiceField(Method.choices)
+    name = serializers.CharField()
+
+
+class OnlineTopUpSerializer(RowSerializer):
+    payment = PaymentSerializer()
+
+    class Meta:
+        model = OnlineTopUp
+        fields = ("id", "top_up_no", "amount", "status", "expires_at", "created_at", "payment")
+
+
+class PaymentMethodsView(APIView):
+    permission_classes = (IsBuyer,)
+
+    @extend_schema(responses={200: PaymentMethodSerializer(many=True), **REFUSAL})
+    def get(self, request: Request) -> Response:
+        """How this buyer can pay on this install."""
+        buyer: Any = request.user
+        return Response([{"method": method, "name": method.label} for method in drivers.offered_methods(buyer)])
+
+
+class PaymentViewSet(BuyerViewSet):
+    """Attempts to pay, with their refunds. One that succeeded but is not `accepted` came too late and is refunded."""
+
+    queryset = Payment.objects.prefetch_related("refunds").order_by("-pk")
+    serializer_class = PaymentWithRefundsSerializer
+    filterset_fields = ("status", "purpose", "source_no")
+
+    launch = endpoint("launch", commands.launch_payment, CashierSerializer)
+    check = endpoint("check", commands.check_payment, PaymentWithRefundsSerializer)
+
+
+class OnlineTopUpViewSet(BuyerViewSet):
+    """Top-ups paid through a provider."""
+
+    queryset = OnlineTopUp.objects.select_related("payment").order_by("-pk")
+    serializer_class = OnlineTopUpSerializer
+    filterset_fields = ("status",)
+
+    create = endpoint("create", commands.start_top_up, OnlineTopUpSerializer)
+
+
+urlpatterns = [
+    path("payment-methods", PaymentMethodsView.as_view()),
+    path("payment-callbacks/<slug:provider>", callback, name="payment-callback"),
+    *routes({"payments": PaymentViewSet, "wallet/top-ups": OnlineTopUpViewSet}),
+]

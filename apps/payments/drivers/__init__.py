@@ -30,13 +30,13 @@ def credentials(provider: str) -> dict[str, str]:
     return {**own, "PUBLIC_URL": settings.PUBLIC_URL}
 
 
+def load(provider: str) -> OnlineDriver | None:
+    values = credentials(provider)
+    return _build(provider, settings.PAYMENT_TIMEOUT, **values) if all(values.values()) else None
+
+
 def online_drivers() -> dict[str, OnlineDriver]:
-    needed = {provider: credentials(provider) for provider in CLASSES}
-    return {
-        provider: _build(provider, settings.PAYMENT_TIMEOUT, **values)
-        for provider, values in needed.items()
-        if all(values.values())
-    }
+    return {provider: driver for provider in CLASSES if (driver := load(provider))}
 
 
 @lru_cache

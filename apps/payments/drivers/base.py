@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
 from enum import Enum, auto
-from zoneinfo import ZoneInfo
 
 from django.conf import settings
 from django.db import connection, transaction
@@ -18,7 +17,6 @@ from apps.core.commands import Context
 from apps.core.types.money import ZERO
 from apps.payments.models import Payment, Refund
 
-BEIJING = ZoneInfo("Asia/Shanghai")
 MAX_BILL_BYTES = 100 * 1024 * 1024
 
 

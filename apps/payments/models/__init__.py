@@ -1,5 +1,15 @@
-from apps.payments.models.payments import PROVIDER_OF, Method, Payment, Provider, Refund
+from apps.payments.models.payments import BEIJING, PROVIDER_OF, Method, Payment, Provider, Refund
 from apps.payments.models.reconciliation import DailyBill, Discrepancy
 from apps.payments.models.top_ups import OnlineTopUp
 
-__all__ = ["PROVIDER_OF", "DailyBill", "Discrepancy", "Method", "OnlineTopUp", "Payment", "Provider", "Refund"]
+__all__ = [
+    "BEIJING",
+    "PROVIDER_OF",
+    "DailyBill",
+    "Discrepancy",
+    "Method",
+    "OnlineTopUp",
+    "Payment",
+    "Provider",
+    "Refund",
+]

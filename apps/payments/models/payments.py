@@ -1,4 +1,5 @@
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from django.db import models
 from django.db.models import F, Q
@@ -11,6 +12,9 @@ from apps.core.types.fields import KeyField, MoneyField, NumberField, StatusFiel
 from apps.core.types.money import ZERO
 from apps.payments.purposes import PURPOSES
 from apps.wallets.models import Bill
+
+# The providers' zone, whatever the install's is.
+BEIJING = ZoneInfo("Asia/Shanghai")
 
 
 class Provider(models.TextChoices):

@@ -1,3 +1,5 @@
+from datetime import date, datetime, time, timedelta
+
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
@@ -5,7 +7,10 @@ from apps.accounts.models import User
 from apps.core.records import Step, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import KeyField, MoneyField, StatusField
-from apps.payments.models.payments import Payment, Provider, Refund
+from apps.payments.models.payments import BEIJING, Payment, Provider, Refund
+
+# Providers promise a day's bill by 10:00 the next morning.
+READY_AT = time(10, 30)
 
 
 class DailyBill(Versioned):
@@ -44,6 +49,11 @@ class DailyBill(Versioned):
 
     def __str__(self) -> str:
         return f"{self.get_provider_display()} {self.day}"
+
+    @classmethod
+    def expect(cls, provider: str, account: str, day: date) -> None:
+        ready_at = datetime.combine(day + timedelta(days=1), READY_AT, BEIJING)
+        cls.objects.get_or_create({"next_attempt_at": ready_at}, provider=provider, account=account, day=day)
 
 
 class Discrepancy(Versioned):

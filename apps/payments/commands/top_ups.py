@@ -1,0 +1,72 @@
+from datetime import timedelta
+from decimal import Decimal
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from apps.core import errors
+from apps.core.commands import BUYER, SYSTEM, Context, command
+from apps.core.commands.forms import CommandForm, like
+from apps.core.errors import BusinessError
+from apps.core.platform import Platform
+from apps.core.types.money import require_money
+from apps.payments.forms import ONLINE_METHODS
+from apps.payments.models import Method, OnlineTopUp, Payment
+from apps.payments.paying import abandon_payments, require_provider_answered, start_payment
+from apps.payments.purposes import Due, Purpose
+from apps.wallets.balances import Movement, book_each
+from apps.wallets.models import Bill
+
+TOP_UP = "top_up"
+MAX_TOP_UP = Decimal("50000.00")
+
+
+class OnlineTopUpForm(CommandForm):
+    amount = like(OnlineTopUp, "amount", max_value=MAX_TOP_UP)
+    method = forms.ChoiceField(label=_("Payment method"), choices=ONLINE_METHODS)
+
+
+@command(
+    "WALLET_TOP_UP_ONLINE",
+    label=_("Top up online"),
+    perm=BUYER,
+    form=OnlineTopUpForm,
+    hint=_("Launch the payment that comes with the reply. The wallet is credited when it is paid."),
+)
+def start_top_up(ctx: Context, *, amount: Decimal, method: str) -> OnlineTopUp:
+    if require_money(amount) > MAX_TOP_UP or method == Method.BALANCE:
+        raise errors.invalid(_("A top-up is paid online, and is at most %(limit)s.") % {"limit": MAX_TOP_UP})
+    expires_at = ctx.now + timedelta(minutes=Platform.load().unpaid_order_minutes)
+    top_up = OnlineTopUp.objects.create(user=ctx.user, amount=amount, expires_at=expires_at)
+    top_up.payment = start_payment(ctx, TOP_UP, top_up, method)
+    top_up.store(ctx)
+    return top_up
+
+
+@command("SYS_TOP_UP_LAPSE", label=_("Lapse unpaid top-ups"), perm=SYSTEM, states=OnlineTopUp.lapse.sources)
+def lapse_top_up(ctx: Context, top_up: OnlineTopUp) -> None:
+    require_provider_answered(ctx, TOP_UP, top_up.pk)
+    abandon_payments(ctx, TOP_UP, top_up.pk)
+    top_up.lapse(ctx)
+
+
+def _due(ctx: Context, top_up: OnlineTopUp) -> Due:
+    return Due(top_up.user_id, top_up.amount, top_up.expires_at, top_up.top_up_no, str(_("Wallet top-up")))
+
+
+def _accept(ctx: Context, top_up: OnlineTopUp, payment: Payment) -> bool:
+    if top_up.status != OnlineTopUp.Status.UNPAID:
+        return False
+    key = f"online_top_up:{top_up.pk}"
+    booked = book_each(ctx, [Movement(top_up.user_id, top_up.amount, Bill.Type.ONLINE_TOP_UP, top_up.top_up_no, key)])[
+        key
+    ]
+    if isinstance(booked, BusinessError):
+        return False
+    top_up.bill_id = booked.bill_id
+    top_up.credit(ctx)
+    ctx.emit("top_up.credited", top_up)
+    return True
+
+
+TOP_UP_PURPOSE = Purpose(_("Wallet top-up"), OnlineTopUp, _due, _accept)

@@ -1,0 +1,98 @@
+"""Writes down what a provider says. A callback, a query and a bill may say it in any order, and many times."""
+
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from apps.core.commands import Context
+from apps.payments.drivers.base import Report, State
+from apps.payments.models import Discrepancy, Payment, Refund
+from apps.payments.paying import abandon_payments
+from apps.payments.purposes import PURPOSES
+from apps.payments.refunding import finish_refund, request_refund
+
+
+def flag(provider: str, kind: str, report: Report, ours: Payment | Refund | None = None, **values: Any) -> Discrepancy:
+    """Put a difference in finance's queue, once."""
+    details = {
+        "our_amount": ours and ours.amount,
+        "their_amount": None if report.state == State.ABSENT else report.amount,
+        "their_id": report.provider_id[:64],
+        "payment": ours.payment if isinstance(ours, Refund) else ours,
+        "refund": ours if isinstance(ours, Refund) else None,
+        **values,
+    }
+    return Discrepancy.objects.get_or_create(details, provider=provider, number=report.number[:64], kind=kind)[0]
+
+
+def lock_payment(ctx: Context, payment: Payment) -> Payment:
+    ctx.lock_row(PURPOSES[payment.purpose].model, payment.source_id)
+    return ctx.lock_row(Payment, payment.pk)
+
+
+def lock_refund(ctx: Context, refund: Refund) -> Refund:
+    payment = lock_payment(ctx, refund.payment)
+    locked = ctx.lock_row(Refund, refund.pk)
+    locked.payment = payment
+    return locked
+
+
+def record_payment(ctx: Context, payment: Payment, report: Report) -> Discrepancy | None:
+    """`payment` is locked. Gives the difference that kept the report from being believed, if any."""
+    if report.state == State.ENDED and payment.status in Payment.close.sources:
+        close(ctx, payment)
+    if report.state != State.DONE:
+        return None
+    if report.amount != payment.amount:
+        return flag(payment.provider, Discrepancy.Kind.AMOUNT, report, payment)
+    if payment.transaction_id == report.provider_id:
+        return None
+    same_transaction = Payment.objects.filter(provider=payment.provider, transaction_id=report.provider_id)
+    if payment.transaction_id or same_transaction.exists():
+        return flag(payment.provider, Discrepancy.Kind.TRANSACTION, report, payment)
+
+    payment.transaction_id, payment.paid_at = report.provider_id, report.at or ctx.now
+    payment.next_check_at, payment.last_error = None, ""
+    payment.succeed(ctx)
+    purpose = PURPOSES[payment.purpose]
+    if purpose.accept(ctx, ctx.lock_row(purpose.model, payment.source_id), payment):
+        payment.accepted = True
+        payment.store(ctx)
+        abandon_payments(ctx, payment.purpose, payment.source_id)
+    else:
+        reason = _("The money came after its order had lapsed, been cancelled or been paid.")
+        request_refund(ctx, payment, payment.amount, origin_id=None, origin_no=payment.source_no, reason=reason)
+    return None
+
+
+def close(ctx: Context, payment: Payment) -> None:
+    payment.next_check_at = None
+    payment.close(ctx)
+
+
+def record_refund(ctx: Context, refund: Refund, report: Report) -> Discrepancy | None:
+    """`refund` is locked. Gives the difference that kept the report from being believed, if any."""
+    if report.state == State.ABSENT:
+        return None
+    if report.amount != refund.amount:
+        return flag(refund.payment.provider, Discrepancy.Kind.AMOUNT, report, refund)
+    if refund.manual_reference:
+        twice = report.state == State.DONE
+        return flag(refund.payment.provider, Discrepancy.Kind.REFUNDED_TWICE, report, refund) if twice else None
+    if refund.status == Refund.Status.SUCCEEDED:
+        return None
+
+    refund.provider_refund_id, refund.accepted_at = report.provider_id, report.at or refund.accepted_at or ctx.now
+    if report.state == State.DONE:
+        finish_refund(ctx, refund)
+    elif report.state == State.ENDED and refund.status in Refund.hand_over.sources:
+        hand_over(ctx, refund, _("The provider has stopped this refund: %(state)s.") % {"state": report.detail})
+    elif report.state == State.WAITING and refund.status == Refund.Status.PENDING:
+        refund.last_error = ""
+        refund.process(ctx)
+    return None
+
+
+def hand_over(ctx: Context, refund: Refund, why: str) -> None:
+    refund.next_attempt_at, refund.last_error = None, why[:255]
+    refund.hand_over(ctx)
