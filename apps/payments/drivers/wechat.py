@@ -70,7 +70,7 @@ class WeChatDriver(OnlineDriver):
         self._sdk_verify, self.sdk._core._verify_signature = self.sdk._core._verify_signature, self._verify
 
     def _verify(self, headers: Mapping[str, str], body: str) -> bool:
-        """For replies and callbacks. Alone, the SDK accepts any age, and goes online when it meets an unknown serial."""
+        """For replies and callbacks. The SDK accepts any age, and goes online when it meets an unknown serial."""
         if headers.get("Wechatpay-Serial") != self.key_id:
             raise ValueError("It is not signed with the configured WeChat Pay public key.")
         if abs(time.time() - int(headers["Wechatpay-Timestamp"])) >= MAX_AGE_SECONDS:
