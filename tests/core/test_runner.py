@@ -98,7 +98,8 @@ def test_locks_need_a_transaction_and_a_lock_timeout_is_a_refusal():
 
 @pytest.mark.mariadb
 @pytest.mark.django_db(transaction=True)
-def test_a_real_deadlock_is_retried():
+@pytest.mark.parametrize("nested", [False, True])
+def test_a_real_deadlock_is_retried(nested):
     skus, both_hold_one, attempts = SkuFactory.create_batch(2), threading.Barrier(2), []
 
     def cross(first, second):
@@ -109,7 +110,7 @@ def test_a_real_deadlock_is_retried():
                 both_hold_one.wait(30)
             ctx.lock_row(Sku, second.pk).store(ctx)
 
-        return lambda: transact(Context(), work)
+        return lambda: transact(Context(), (lambda ctx: transact(ctx, work)) if nested else work)
 
     assert race([cross(*skus), cross(*reversed(skus))]) == [None, None]
     assert (len(attempts), [fresh(sku).version for sku in skus]) == (3, [3, 3])

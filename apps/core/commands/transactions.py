@@ -12,7 +12,8 @@ from apps.core.commands.context import Context
 from apps.core.errors import BusinessError
 
 T = TypeVar("T")
-MYSQL_DEADLOCK = 1213
+# A deadlock also drops every savepoint, so inside a nested block it surfaces as "savepoint does not exist".
+MYSQL_DEADLOCK = (1213, 1305)
 LOCK_TIMEOUTS = (1205, "database is locked")
 ATTEMPTS = 5
 
@@ -29,9 +30,9 @@ def transact(ctx: Context, work: Callable[[Context], T]) -> T:
                 return result
         except OperationalError as error:
             # A deadlock rolls back the outermost transaction, so only that one can start again.
-            if nested or error.args[0] not in (MYSQL_DEADLOCK, *LOCK_TIMEOUTS):
+            if nested or error.args[0] not in (*MYSQL_DEADLOCK, *LOCK_TIMEOUTS):
                 raise
-            if error.args[0] != MYSQL_DEADLOCK:
+            if error.args[0] not in MYSQL_DEADLOCK:
                 break
             time.sleep(random.uniform(0, 0.02 * 2**attempt))
     raise BusinessError("BUSY", _("This record is busy. Nothing was changed; please try again."))

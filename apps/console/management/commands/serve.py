@@ -43,11 +43,13 @@ class Command(BaseCommand):
             signal.signal(stop, signal.default_int_handler)
         processes: dict[str, subprocess.Popen[bytes]] = {}
         try:
+            if os.geteuid() == 0:
+                self.stdout.write("Running as root. Use an ordinary user for anything but a trial.")
             self.prepare_database()
             greeting = self.how_to_sign_in(f"http://{host}:{port}")
             connection.close()
             for name, arguments in self.programs(f"{host}:{port}", workers).items():
-                processes[name] = subprocess.Popen([sys.executable, "-m", *arguments], cwd=PACKAGE_DIR.parent)
+                processes[name] = subprocess.Popen([sys.executable, "-m", *arguments], env=child_environment())
             while not answers(host, port):
                 self.watch(processes)
             self.stdout.write(greeting)
@@ -102,6 +104,14 @@ class Command(BaseCommand):
         for name, process in processes.items():
             if process.poll() is not None:
                 raise CommandError(f"The {name} stopped with exit code {process.returncode}.")
+
+
+def child_environment() -> dict[str, str]:
+    """The same code as this process, wherever it was started from."""
+    paths = [str(PACKAGE_DIR.parent), *filter(None, [os.environ.get("PYTHONPATH")])]
+    # `serve` says this itself, before the greeting; the worker would print it over the greeting.
+    quiet = "ignore:You're running the worker with superuser privileges"
+    return {"PYTHONWARNINGS": quiet, **os.environ, "PYTHONPATH": os.pathsep.join(paths)}
 
 
 def answers(host: str, port: int) -> bool:
