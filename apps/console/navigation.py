@@ -42,7 +42,11 @@ FLOW: dict[StrOrPromise, dict[str | Page, str]] = {
         "activities.Batch": "stacks",
         "purchases.Holding": "pie_chart",
         "resale.ResaleStock": "shelves",
+    },
+    _("Shop"): {
         "orders.Order": "receipt_long",
+        "orders.AfterSale": "support_agent",
+        "orders.Coupon": "confirmation_number",
     },
     _("Money"): {
         "settlement.LedgerRow": "menu_book",
@@ -76,6 +80,9 @@ REFERENCE: dict[StrOrPromise, dict[str | Page, str]] = {
         "orders.OrderLine": "list",
         "orders.OrderBinding": "link",
         "resale.Allocation": "call_split",
+        "orders.AfterSaleLine": "format_list_bulleted",
+        "orders.UserCoupon": "local_activity",
+        "resale.RefundAllocation": "call_merge",
         "resale.Progress": "trending_up",
         "wallets.FinancialPosting": "move_to_inbox",
         "wallets.MerchantBill": "request_quote",

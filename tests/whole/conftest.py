@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import pytest
 from django.core.management import call_command
-from django.db import connection, transaction
+from django.db import connection
 
 from apps.console import demo
 from apps.core.commands import Command
@@ -28,8 +28,7 @@ def repeat(run, command, ctx, target, inputs, first):
     # Claiming the key is the one write that is tried.
     writes = [sql for sql in seen if not sql.startswith("SELECT") and "idempotency_record" not in sql]
     try:
-        with transaction.atomic():
-            run(command, replace(ctx, expected_version=10**6), target, inputs)
+        run(command, replace(ctx, expected_version=10**6), target, inputs)
     except BusinessError as error:
         return Repeat(again.replayed and again.result in (first.result, None), writes, error.code)
     return Repeat(False, writes, "accepted")

@@ -72,7 +72,8 @@ def run_job(name: str, now: datetime, run_key: str = "") -> JobRun | None:
             return None
         ctx = Context(now=now, source="job")
         while timezone.now() < run.timeout_at:
-            ids = list(due.filter(pk__gt=run.cursor_value).values_list("pk", flat=True).distinct()[:CHUNK])
+            # Not DISTINCT: the database would read every remaining row for each chunk.
+            ids = sorted(set(due.filter(pk__gt=run.cursor_value).values_list("pk", flat=True)[:CHUNK]))
             if not ids:
                 break
             if not _work_through(job, ctx, due, ids, run):

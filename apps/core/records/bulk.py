@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 
 from django.db import connections, models
 
-CHUNK = 1000
+# Well below 1000, where MariaDB turns an IN list into a subquery and may scan, and lock, the whole table.
+CHUNK = 500
 T = TypeVar("T")
 Row = Mapping[str, Any]
 PASSED_AS_THEY_ARE = (models.CharField, models.TextField, models.IntegerField, models.DecimalField, models.ForeignKey)
