@@ -48,7 +48,7 @@ class ProductAdmin(MasterAdmin):
     sections = ((_("Details"), (*list_display[1:], "description")),)
     other_details = False
 
-    @admin.display(description=_("cover image"))
+    @admin.display(description=_("cover"))
     def cover(self, product: Product) -> str:
         return thumbnail(product.image, 40)
 
@@ -83,7 +83,7 @@ class ProductImageAdmin(RecordAdmin):
     def preview(self, image: ProductImage) -> str:
         return format_html('<a href="{}">{}</a>', image.attachment.address, thumbnail(image.attachment.address, 160))
 
-    @admin.display(description=_("cover image"))
+    @admin.display(description=_("cover"))
     def role(self, image: ProductImage) -> Any:
         return _("Yes") if image.is_cover else _("No")
 

@@ -22,7 +22,7 @@ class Product(Versioned):
     name = models.CharField(_("name"), max_length=120)
     unit_code = models.CharField(_("unit"), max_length=16, help_text=_("What one piece is called, such as box or bag."))
     description = models.TextField(_("description"), max_length=5000, blank=True)
-    image = image_address(_("cover image"), editable=False)
+    image = image_address(_("cover"), editable=False)
     freight_template = models.ForeignKey(
         FreightTemplate,
         models.PROTECT,
