@@ -9,6 +9,7 @@ from django.core.exceptions import ValidationError
 from django.core.files import File
 from django.utils.translation import gettext_lazy as _
 from PIL import Image, ImageOps, UnidentifiedImageError
+from unfold.widgets import UnfoldAdminFileFieldWidget
 
 MAX_MEGABYTES = 10
 MAX_MEGAPIXELS = 64
@@ -87,7 +88,8 @@ class UploadInput(forms.FileField):
         self.allow_pdf = allow_pdf
         accept = "image/jpeg,image/png,image/webp" + (",application/pdf" if allow_pdf else "")
         hint = _("JPEG, PNG, WebP or PDF, up to 10 MB.") if allow_pdf else _("JPEG, PNG or WebP, up to 10 MB.")
-        super().__init__(widget=forms.FileInput({"accept": accept}), help_text=hint, **options)
+        # The theme's script writes the file's name into the nearest text box, so that must be its widget's own.
+        super().__init__(widget=UnfoldAdminFileFieldWidget({"accept": accept}), help_text=hint, **options)
 
     def clean(self, data: Any, initial: Any = None) -> Upload | None:
         file = super().clean(data, initial)

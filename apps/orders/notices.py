@@ -4,8 +4,9 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.core.commands import Context
 from apps.notifications.posting import Letter, Letters, notice
+from apps.notifications.receivers import everyone_at
 from apps.notifications.registry import Audience
-from apps.orders.models import GroupOrder, Order
+from apps.orders.models import AfterSale, FinancePolicy, GroupOrder, Order, OrderBinding, UserCoupon
 
 
 @notice("order.paid", Audience.BUYER, _("Payment received"), _("Order {order_no} is paid: ¥{amount}."))
@@ -34,3 +35,83 @@ def lapsed(ctx: Context, group: GroupOrder, payload: dict[str, Any]) -> Letters:
 def shipped(ctx: Context, order: Order, payload: dict[str, Any]) -> Letters:
     values = {"order_no": order.order_no, "carrier": order.carrier, "tracking_no": order.tracking_no}
     yield Letter(order.user_id, order, values)
+
+
+@notice(
+    "order.to_ship",
+    Audience.MERCHANT,
+    _("A new order"),
+    _("Order {order_no} is paid and waits to be shipped."),
+    on="order.paid",
+)
+def to_ship(ctx: Context, group: GroupOrder, payload: dict[str, Any]) -> Letters:
+    normal = OrderBinding.objects.filter(group_order=group, finance_policy=FinancePolicy.NORMAL)
+    for order in Order.objects.filter(pk__in=normal.values("order")):
+        for user_id in everyone_at(order.merchant_id):
+            yield Letter(user_id, order, {"order_no": order.order_no})
+
+
+@notice(
+    "after_sale.requested",
+    Audience.MERCHANT,
+    _("A refund was requested"),
+    _("A refund of ¥{amount} was requested for order {order_no}: {reason}"),
+)
+def refund_requested(ctx: Context, request: AfterSale, payload: dict[str, Any]) -> Letters:
+    values = {"order_no": request.order.order_no, "amount": request.amount, "reason": request.reason}
+    for user_id in everyone_at(request.order.merchant_id):
+        yield Letter(user_id, request, values)
+
+
+def _to_its_buyer(request: AfterSale, **values: object) -> Letters:
+    yield Letter(request.user_id, request, {"order_no": request.order.order_no, **values})
+
+
+@notice(
+    "after_sale.return_requested",
+    Audience.BUYER,
+    _("Please send the goods back"),
+    _("Your return for order {order_no} was approved. Send the goods before {deadline} to: {address}"),
+)
+def return_requested(ctx: Context, request: AfterSale, payload: dict[str, Any]) -> Letters:
+    return _to_its_buyer(request, deadline=request.return_due_at, address=request.return_address)
+
+
+@notice(
+    "after_sale.rejected",
+    Audience.BUYER,
+    _("Your refund request was rejected"),
+    _("Your refund request for order {order_no} was rejected: {reason}"),
+)
+def refund_rejected(ctx: Context, request: AfterSale, payload: dict[str, Any]) -> Letters:
+    return _to_its_buyer(request, reason=request.review_remark)
+
+
+@notice(
+    "after_sale.lapsed",
+    Audience.BUYER,
+    _("Your return has lapsed"),
+    _("The goods of order {order_no} were not sent back in time, so your request is closed."),
+)
+def return_lapsed(ctx: Context, request: AfterSale, payload: dict[str, Any]) -> Letters:
+    return _to_its_buyer(request)
+
+
+@notice(
+    "after_sale.refunded",
+    Audience.BUYER,
+    _("Your refund was paid"),
+    _("¥{amount} for order {order_no} was refunded the way that you paid."),
+)
+def refunded(ctx: Context, request: AfterSale, payload: dict[str, Any]) -> Letters:
+    return _to_its_buyer(request, amount=request.amount)
+
+
+@notice(
+    "coupon.granted",
+    Audience.BUYER,
+    _("You have a new coupon"),
+    _("You were given the coupon {name}, worth ¥{amount}. Use it before {deadline}."),
+)
+def coupon_granted(ctx: Context, coupon: UserCoupon, payload: dict[str, Any]) -> Letters:
+    yield Letter(coupon.user_id, coupon, {"name": coupon.name, "amount": coupon.amount, "deadline": coupon.valid_to})

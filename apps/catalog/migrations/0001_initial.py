@@ -243,7 +243,7 @@ class Migration(migrations.Migration):
                         editable=False,
                         max_length=500,
                         validators=[apps.attachments.addresses.validate_image_address],
-                        verbose_name="cover image",
+                        verbose_name="cover",
                     ),
                 ),
                 (
