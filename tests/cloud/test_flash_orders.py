@@ -2,13 +2,14 @@ from datetime import timedelta
 
 import pytest
 
+from apps.cloud.activities.commands import publish_activity
 from apps.cloud.purchases import commands
 from apps.cloud.purchases.models import Purchase, UserQuota
 from apps.core import clock
 from apps.orders import commands as orders
 from tests.cloud import cycle
-from tests.factories import SkuFactory, funded_buyer, staff
-from tests.support import Api, assert_consistent, by, everything, fresh, refused, statements
+from tests.factories import BuyerFactory, SkuFactory, funded_buyer, staff
+from tests.support import Api, assert_consistent, by, corrupt, everything, fresh, refused, statements
 
 pytestmark = pytest.mark.django_db
 
@@ -130,3 +131,19 @@ def test_another_buyers_order_does_not_exist():
     assert stranger.post(f"cloud/purchases/{purchase.pk}/choice", {"disposition": "consign"}).status_code == 404
     assert stranger.post(f"group-orders/{purchase.group_order_id}/cancel").status_code == 404
     assert stranger.get("orders").json()["count"] == 0
+
+
+def test_a_sale_can_require_a_verified_phone(db):
+    activity, buyer = cycle.draft_activity(), BuyerFactory(phone="13800138000")
+    corrupt(activity, requires_verified_phone=True)
+    publish_activity(cycle.root(), activity, accept_low_price=True)
+    api, batch = Api(buyer), activity.batches.get()
+    wanted = {"activity_sku_id": batch.activity_sku_id, "quantity": 1}
+    assert api.post("cloud/confirmations", wanted).json()["code"] == "PHONE_REQUIRED"
+
+    corrupt(buyer, verified_phone="13800138000")
+    order = {"confirmation_token": api.post("cloud/confirmations", wanted).json()["confirmation_token"]}
+    corrupt(buyer, verified_phone=None)
+    assert api.post("cloud/purchases", order).json()["code"] == "PHONE_REQUIRED"
+    corrupt(buyer, verified_phone="13800138000")
+    assert api.post("cloud/purchases", order).status_code == 201

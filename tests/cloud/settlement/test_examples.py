@@ -10,11 +10,11 @@ from django.core.management import CommandError, call_command
 
 from apps.cloud.settlement.rules import TYPES
 from tests.cloud import cycle
+from tests.orders import shop
 from tests.support import assert_consistent, fresh
 
 CASES_FILE = Path(__file__).with_name("cases.json")
 CASES = json.loads(CASES_FILE.read_text())
-WITHOUT_REFUNDS = [case for case in CASES if all("sold" in event for event in case["events"])]
 HOLDING_COLUMNS = {
     "principal": "returned_principal",
     "profit": "settled_profit",
@@ -71,20 +71,30 @@ def test_simulate_refuses_other_files(tmp_path, text, cause):
 def sell(time, batch, quantity, amount):
     """One progress step. A total that does not divide by its units takes two orders."""
     price = (amount / quantity).quantize(Decimal("0.01"), "ROUND_DOWN")
-    if quantity > 1:
+    if price * quantity == amount:
+        cycle.received(batch, quantity, price)
+    else:
         cycle.received(batch, quantity - 1, price)
-    cycle.received(batch, 1, amount - price * (quantity - 1))
+        cycle.received(batch, 1, amount - price * (quantity - 1))
     time.advance(days=1)
 
 
-@pytest.mark.parametrize("case", WITHOUT_REFUNDS, ids=lambda case: case["name"])
+def refund(time, batch, quantity, amount):
+    """Of the latest sale, which has taken effect."""
+    order = batch.allocations.latest("pk").secondary_order
+    assert shop.take_back(order, quantity, late=True).amount == amount
+    time.advance()
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
 def test_real_settlement_pays_the_same(time, case):
     terms = {name: case[name] for name in ("settlement_mode", "user_profit_rate", "buyback_rate")}
     batch = cycle.consigning_batch(time, case["holdings"], activity_unit_price=Decimal(case["unit_price"]), **terms)
     holdings = list(batch.holdings.order_by("pk"))
     before = [cycle.balance(holding.user) for holding in holdings]
     for event in case["events"]:
-        sell(time, batch, event["sold"], Decimal(event["amount"]))
+        play, quantity = (sell, event["sold"]) if "sold" in event else (refund, event["refunded"])
+        play(time, batch, quantity, Decimal(event["amount"]))
     time.advance(days=38)
     if fresh(batch).status != "closed":
         cycle.bought_back(batch)
