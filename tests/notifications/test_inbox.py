@@ -2,6 +2,7 @@ import pytest
 from django.apps import apps
 
 from apps.accounts.models import User
+from apps.core.records.bulk import CHUNK
 from apps.notifications.models import NotificationLog, Template
 from apps.notifications.registry import NOTICES
 from apps.notifications.wording import PLACEHOLDER
@@ -63,11 +64,11 @@ def test_a_letter_is_written_once():
 
 
 def test_many_letters_are_written_in_sets():
-    User.objects.bulk_create(User(username=f"holder{number}") for number in range(2500))
+    User.objects.bulk_create(User(username=f"holder{number}") for number in range(3 * CHUNK))
     users = list(User.objects.all())
     with statements() as seen:
         tell(*users)
-    assert NotificationLog.objects.count() == 2500
+    assert NotificationLog.objects.count() == 3 * CHUNK
     assert len([sql for sql in seen if "democlock" not in sql]) == 1 + 3 * 3
 
 

@@ -32,7 +32,7 @@ def holders(batch: Batch) -> Iterator[tuple[int, int]]:
 
 def remind_to_choose(ctx: Context, *, ids: list[int]) -> None:
     def letters() -> Letters:
-        for purchase in unreminded(ctx.now).filter(pk__in=ids).defer("rule_snapshot"):
+        for purchase in Purchase.objects.filter(pk__in=ids, status=Purchase.Status.AWAITING_CHOICE):
             goods = goods_name(purchase.sku_snapshot)
             values = {"goods": goods, "quantity": purchase.net_qty, "deadline": purchase.choice_deadline_at}
             yield Letter(purchase.user_id, purchase, values)

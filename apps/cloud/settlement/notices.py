@@ -1,4 +1,4 @@
-from itertools import groupby
+from collections import defaultdict
 from typing import Any
 
 from django.utils.translation import gettext_lazy as _
@@ -20,14 +20,16 @@ from apps.notifications.registry import Audience
 )
 def posted(ctx: Context, first: LedgerRow, payload: dict[str, Any]) -> Letters:
     """One message for a holder's rows of one batch that were posted together."""
+    groups = defaultdict(list)
     rows = LedgerRow.objects.filter(pk__in=payload["ledger_ids"]).only("user", "batch", "ledger_type", "amount")
-    goods = {batch.pk: batch.goods for batch in Batch.objects.filter(pk__in=rows.values("batch"))}
-    for (user_id, batch_id), group in groupby(rows.order_by("user", "batch", "pk"), lambda r: (r.user_id, r.batch_id)):
-        own = list(group)
-        kinds = "、".join(dict.fromkeys(row.get_ledger_type_display() for row in own))
-        yield Letter(
-            user_id, own[0], {"amount": sum(row.amount for row in own), "goods": goods[batch_id], "kinds": kinds}
-        )
+    for row in rows.order_by("pk"):
+        groups[row.user_id, row.batch_id].append(row)
+    batches = Batch.objects.in_bulk({batch_id for _user_id, batch_id in groups})
+    labels = {code: str(label) for code, label in LedgerRow.Type.choices}
+    for (user_id, batch_id), own in groups.items():
+        kinds = "、".join(dict.fromkeys(labels[row.ledger_type] for row in own))
+        values = {"amount": sum(row.amount for row in own), "goods": batches[batch_id].goods, "kinds": kinds}
+        yield Letter(user_id, own[0], values)
 
 
 @notice(
