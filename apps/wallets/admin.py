@@ -1,8 +1,31 @@
+from typing import Any
+
 from django.contrib import admin
+from django.core.exceptions import PermissionDenied
+from django.http import FileResponse, HttpRequest
+from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
 
-from apps.core.admin import Queue, RecordAdmin
-from apps.wallets.models import Bill, FinancialPosting, MerchantBill, MerchantWallet, TopUp, Wallet
+from apps.core.admin import Queue, RecordAdmin, dialogs
+from apps.core.admin.timeline import MASTER_LABELS
+from apps.core.commands import Context, transact
+from apps.core.display import admin_url, registered_admin
+from apps.core.history.audit import write_audit
+from apps.wallets.commands.payouts import PAY
+from apps.wallets.models import (
+    Bill,
+    FinancialPosting,
+    MerchantBill,
+    MerchantWallet,
+    PayoutBatch,
+    TopUp,
+    Wallet,
+    Withdrawal,
+)
+from apps.wallets.payout_files import payout_file
+
+DOWNLOAD = "WALLET_PAYOUT_DOWNLOAD"
+MASTER_LABELS[DOWNLOAD] = _("Download the payout file")
 
 
 @admin.register(Wallet)
@@ -50,3 +73,57 @@ class FinancialPostingAdmin(RecordAdmin):
     list_filter = ("status", "created_at")
     search_fields = ("=posting_no", "=posting_key")
     queues = (Queue(_("Failed postings"), "wallets.view_financialposting", {"status": "failed"}, alarm=True),)
+
+
+@admin.register(Withdrawal)
+class WithdrawalAdmin(RecordAdmin):
+    list_display = ("withdrawal_no", "owner", "amount", "account_type", "account_name", "status", "created_at")
+    list_select_related = ("user", "merchant")
+    list_filter = ("status", "account_type", "created_at")
+    search_fields = ("=withdrawal_no", "=user__username", "merchant__name", "=account_name", "=payout_reference")
+    sections = (
+        (_("Details"), ("owner", "amount", "account_type", "account_name", "account", "bank_name")),
+        (_("Review and payout"), ("reviewed_by", "batch", "payout_reference", "paid_at", "return_reason")),
+    )
+    queues = (
+        Queue(_("Withdrawals to review"), "wallets.review_withdrawal", {"status": "pending_review"}),
+        Queue(_("Withdrawals to pay out"), PAY, {"status": "pending_payout"}),
+    )
+
+    @admin.display(description=_("buyer or merchant"))
+    def owner(self, withdrawal: Withdrawal) -> str:
+        return str(withdrawal.user or withdrawal.merchant)
+
+    @admin.display(description=_("account number"))
+    def account(self, withdrawal: Withdrawal) -> str:
+        return withdrawal.account_no
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        """With the button that makes a payout file, as this is where its work waits."""
+        export = registered_admin(request, PayoutBatch)
+        return super().changelist_view(request, {"buttons": dialogs.buttons(export, request) if export else []})
+
+
+@admin.register(PayoutBatch)
+class PayoutBatchAdmin(RecordAdmin):
+    list_display = ("batch_no", "withdrawal_count", "total_amount", "created_by", "status", "created_at")
+    list_filter = ("status", "created_at")
+    search_fields = ("=batch_no",)
+    record_template = "wallets/payout_batch.html"
+    queues = (Queue(_("Payout files awaiting results"), PAY, {"status": "awaiting_results"}),)
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(self.file_view)
+        return [path("<int:pk>/file/", view, name="wallets_payoutbatch_file"), *super().get_urls()]
+
+    def record_context(self, request: HttpRequest, row: PayoutBatch) -> dict[str, Any]:
+        offered = row.status == PayoutBatch.Status.AWAITING_RESULTS and request.user.has_perm(PAY)
+        return {"file_url": offered and admin_url(self, "file", row.pk)}
+
+    def file_view(self, request: HttpRequest, pk: int) -> FileResponse:
+        batch = self.viewable_row(request, pk)
+        if not request.user.has_perm(PAY):
+            raise PermissionDenied
+        ctx = Context.from_request(request, "admin", operation=DOWNLOAD)
+        transact(ctx, lambda ctx: write_audit(ctx, batch, {}, {}))
+        return payout_file(batch)

@@ -6,9 +6,10 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from apps.core.api.serializers import Money, RowSerializer
-from apps.core.api.views import REFUSAL, BuyerViewSet, IsBuyer, routes
+from apps.core.api.views import REFUSAL, BuyerViewSet, IsBuyer, endpoint, routes
 from apps.core.scopes.filter import scoped
-from apps.wallets.models import Bill, Wallet
+from apps.wallets import commands
+from apps.wallets.models import Bill, Wallet, Withdrawal
 
 
 class WalletSerializer(serializers.Serializer):
@@ -19,6 +20,17 @@ class BillSerializer(RowSerializer):
     class Meta:
         model = Bill
         fields = ("id", "bill_no", "bill_type", "amount", "balance_after", "business_no", "created_at")
+
+
+class WithdrawalSerializer(RowSerializer):
+    account_no = serializers.CharField(source="masked_account_no", help_text="Masked.")
+
+    class Meta:
+        model = Withdrawal
+        fields = (
+            *("id", "withdrawal_no", "amount", "account_type", "account_name", "account_no", "bank_name", "status"),
+            *("return_reason", "created_at", "paid_at", "returned_at", "version"),
+        )
 
 
 class WalletView(APIView):
@@ -38,4 +50,18 @@ class BillViewSet(BuyerViewSet):
     filterset_fields = ("bill_type",)
 
 
-urlpatterns = [path("wallet", WalletView.as_view()), *routes({"wallet/bills": BillViewSet})]
+class WithdrawalViewSet(BuyerViewSet):
+    """Money on its way from the balance to a bank or Alipay account."""
+
+    queryset = Withdrawal.objects.order_by("-pk")
+    serializer_class = WithdrawalSerializer
+    filterset_fields = ("status",)
+
+    create = endpoint("create", commands.request_withdrawal, WithdrawalSerializer)
+    cancel = endpoint("cancel", commands.cancel_withdrawal, WithdrawalSerializer)
+
+
+urlpatterns = [
+    path("wallet", WalletView.as_view()),
+    *routes({"wallet/bills": BillViewSet, "wallet/withdrawals": WithdrawalViewSet}),
+]

@@ -1,11 +1,21 @@
 from collections import defaultdict
 from decimal import Decimal
+from typing import Any
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Count, Exists, OuterRef, Q
 
-from apps.core.invariants import Problems, compare, invariant
+from apps.core.invariants import Problems, compare, invariant, totals
 from apps.core.types.money import ZERO
-from apps.wallets.models import Bill, FinancialPosting, MerchantBill, MerchantWallet, TopUp, Wallet
+from apps.wallets.models import (
+    Bill,
+    FinancialPosting,
+    MerchantBill,
+    MerchantWallet,
+    PayoutBatch,
+    TopUp,
+    Wallet,
+    Withdrawal,
+)
 
 
 @invariant
@@ -73,3 +83,39 @@ def postings_match_their_bills() -> Problems:
     posted = FinancialPosting.objects.filter(crm_bill_id=OuterRef("pk"))
     for orphan in Bill.objects.filter(~Exists(posted), bill_type__startswith="cloud_"):
         yield orphan, "paid a ledger row without a posting"
+
+
+@invariant
+def withdrawals_match_their_bills() -> Problems:
+    """One bill holds the money. A second returns it, unless it is paid out or still may be."""
+    hold, back = Bill.Type.WITHDRAWAL, Bill.Type.WITHDRAWAL_RETURN
+    journals: dict[str, Any] = {"user": Bill, "merchant": MerchantBill}
+    for owner, journal in journals.items():
+        bills = journal.objects.filter(bill_type__in=[hold, back])
+        booked = totals(bills, "amount", "business_no", f"wallet__{owner}", "bill_type")
+        withdrawals = Withdrawal.objects.filter(**{f"{owner}__isnull": False})
+        for withdrawal in withdrawals.iterator():
+            key = withdrawal.withdrawal_no, getattr(withdrawal, f"{owner}_id")
+            held, returned = -booked[*key, hold], booked[*key, back]
+            if (held, returned) != (withdrawal.amount, withdrawal.amount * (withdrawal.status in Withdrawal.RETURNED)):
+                yield withdrawal, f"is {withdrawal.status}, but its bills hold {held} and return {returned}"
+        own = withdrawals.filter(withdrawal_no=OuterRef("business_no"), **{owner: OuterRef(f"wallet__{owner}")})
+        for bill in bills.filter(~Exists(own)):
+            yield bill, "belongs to no withdrawal"
+
+
+@invariant
+def payouts_are_reviewed_and_add_up() -> Problems:
+    status = Withdrawal.Status
+    exported = (status.PAYING, status.SUCCEEDED, status.FAILED)
+    for withdrawal in Withdrawal.objects.iterator():
+        if (withdrawal.status in exported) != bool(withdrawal.batch_id):
+            yield withdrawal, "its status and its payout file disagree"
+        approved = withdrawal.status in (status.PENDING_PAYOUT, *exported)
+        if approved and withdrawal.reviewed_by_id in (None, withdrawal.requested_by_id):
+            yield withdrawal, "was not reviewed by a second person"
+    amounts = totals(Withdrawal.objects.all(), "amount", "batch")
+    paying = Count("withdrawals", filter=Q(withdrawals__status=status.PAYING))
+    for batch in PayoutBatch.objects.annotate(rows=Count("withdrawals"), paying=paying):
+        expected = PayoutBatch.Status.AWAITING_RESULTS if batch.paying else PayoutBatch.Status.COMPLETED
+        yield from compare(batch, withdrawal_count=batch.rows, total_amount=amounts[batch.pk], status=expected)

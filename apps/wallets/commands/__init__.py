@@ -1,0 +1,24 @@
+from apps.wallets.commands.payouts import export_payouts, import_payout_results, record_bounced, record_paid
+from apps.wallets.commands.top_ups import approve_top_up, reject_top_up, request_top_up
+from apps.wallets.commands.withdrawals import (
+    approve_withdrawal,
+    cancel_withdrawal,
+    reject_withdrawal,
+    request_merchant_withdrawal,
+    request_withdrawal,
+)
+
+__all__ = [
+    "approve_top_up",
+    "approve_withdrawal",
+    "cancel_withdrawal",
+    "export_payouts",
+    "import_payout_results",
+    "record_bounced",
+    "record_paid",
+    "reject_top_up",
+    "reject_withdrawal",
+    "request_merchant_withdrawal",
+    "request_top_up",
+    "request_withdrawal",
+]

@@ -1,0 +1,136 @@
+"""From a request to its review. The payout follows in `payouts`."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Any
+
+from django.utils.translation import gettext_lazy as _
+
+from apps.core import errors
+from apps.core.commands import BUYER, Context, command, require_second_person
+from apps.core.commands.forms import CommandForm, ReasonForm, RemarkForm, like
+from apps.core.errors import BusinessError
+from apps.core.records import Step
+from apps.core.types.money import require_money
+from apps.wallets.balances import Movement, book_each
+from apps.wallets.merchants import MerchantMovement, book_merchants
+from apps.wallets.models import Bill, MerchantWallet, Withdrawal
+
+MAX_AWAITING_REVIEW = 5
+BANK_ACCOUNT = re.compile(r"[0-9]{8,32}")
+ALIPAY_ACCOUNT = re.compile(r"1[0-9]{10}|[A-Za-z0-9][\w.+-]*@[\w-]+(\.[\w-]+)+", re.ASCII)
+
+
+class WithdrawalForm(CommandForm):
+    amount = like(Withdrawal, "amount")
+    account_type = like(Withdrawal, "account_type")
+    account_name = like(Withdrawal, "account_name", help_text=_("The name that the bank or Alipay has for it."))
+    account_no = like(Withdrawal, "account_no", help_text=_("For Alipay, its mobile number or email address."))
+    bank_name = like(Withdrawal, "bank_name", help_text=_("For a bank account only."))
+
+
+@command(
+    "WALLET_WITHDRAW",
+    label=_("Withdraw money"),
+    perm=BUYER,
+    form=WithdrawalForm,
+    hint=_("The money leaves the balance at once. It comes back if the withdrawal is rejected or bounces."),
+)
+def request_withdrawal(ctx: Context, *, amount: Decimal, **account: str) -> Withdrawal:
+    return _request(ctx, {"user": ctx.user}, amount, **account)
+
+
+@command(
+    "WALLET_MERCHANT_WITHDRAW",
+    label=_("Withdraw money"),
+    perm="wallets.request_withdrawal",
+    form=WithdrawalForm,
+    hint=_("The money leaves the balance at once. It comes back if the withdrawal is rejected or bounces."),
+)
+def request_merchant_withdrawal(ctx: Context, wallet: MerchantWallet, *, amount: Decimal, **account: str) -> Withdrawal:
+    return _request(ctx, {"merchant_id": wallet.merchant_id}, amount, **account)
+
+
+def _request(ctx: Context, owner: dict[str, Any], amount: Decimal, **account: str) -> Withdrawal:
+    withdrawal = Withdrawal.objects.create(
+        **owner, amount=require_money(amount), requested_by=ctx.user, **_clean_account(**account)
+    )
+    _book(ctx, [withdrawal], Bill.Type.WITHDRAWAL, -1)
+    # Counted under the wallet's lock.
+    if Withdrawal.objects.filter(**owner, status=Withdrawal.Status.PENDING_REVIEW).count() > MAX_AWAITING_REVIEW:
+        message = _("At most %(limit)s withdrawals can await review at a time.") % {"limit": MAX_AWAITING_REVIEW}
+        raise BusinessError("TOO_MANY_WITHDRAWALS", message)
+    return withdrawal
+
+
+def _clean_account(account_type: str, account_name: str, account_no: str, bank_name: str = "") -> dict[str, str]:
+    number = "".join(unicodedata.normalize("NFKC", account_no).split())
+    holder, bank = " ".join(account_name.split()), " ".join(bank_name.split())
+    if not holder:
+        raise errors.invalid(_("Name the account's holder."))
+    if account_type == Withdrawal.AccountType.BANK:
+        number = number.replace("-", "")
+        if not (BANK_ACCOUNT.fullmatch(number) and bank):
+            raise errors.invalid(_("A bank account needs its number, of 8 to 32 digits, and the name of its bank."))
+    elif account_type == Withdrawal.AccountType.ALIPAY and len(number) <= 100 and ALIPAY_ACCOUNT.fullmatch(number):
+        bank = ""
+    else:
+        raise errors.invalid(_("An Alipay account is a mobile number or an email address."))
+    return {"account_type": account_type, "account_name": holder, "account_no": number, "bank_name": bank}
+
+
+def _book(ctx: Context, withdrawals: Sequence[Withdrawal], bill_type: str, sign: int) -> None:
+    """Buyers' and merchants' bills use the same two type codes."""
+
+    def details(row: Withdrawal) -> tuple[Decimal, str, str, str]:
+        return sign * row.amount, bill_type, row.withdrawal_no, f"{bill_type}:{row.pk}"
+
+    book_merchants(ctx, [MerchantMovement(row.merchant_id, *details(row)) for row in withdrawals if row.merchant_id])
+    for result in book_each(ctx, [Movement(row.user_id, *details(row)) for row in withdrawals if row.user_id]).values():
+        if isinstance(result, BusinessError):
+            raise result
+
+
+def give_back(ctx: Context, step: Step, reasons: dict[Withdrawal, str]) -> None:
+    """End locked withdrawals by `step`, and return their money."""
+    for withdrawal, reason in reasons.items():
+        withdrawal.return_reason, withdrawal.returned_at = reason, ctx.now
+        if step is not Withdrawal.cancel:
+            ctx.emit("withdrawal.returned", withdrawal)
+    step.take_all(ctx, list(reasons))
+    _book(ctx, list(reasons), Bill.Type.WITHDRAWAL_RETURN, 1)
+
+
+@command("WALLET_WITHDRAWAL_CANCEL", label=_("Cancel withdrawal"), perm=BUYER, states=Withdrawal.cancel.sources)
+def cancel_withdrawal(ctx: Context, withdrawal: Withdrawal) -> None:
+    give_back(ctx, Withdrawal.cancel, {withdrawal: ""})
+
+
+@command(
+    "WALLET_WITHDRAWAL_APPROVE",
+    label=_("Approve"),
+    perm="wallets.review_withdrawal",
+    form=RemarkForm,
+    hint=_("Check that the account belongs to the buyer or merchant. It goes into the next payout file."),
+    states=Withdrawal.approve.sources,
+)
+def approve_withdrawal(ctx: Context, withdrawal: Withdrawal, *, remark: str = "") -> None:
+    require_second_person(ctx, withdrawal.requested_by_id)
+    withdrawal.reviewed_by, withdrawal.reviewed_at = ctx.user, ctx.now
+    withdrawal.approve(ctx)
+
+
+@command(
+    "WALLET_WITHDRAWAL_REJECT",
+    label=_("Reject"),
+    perm="wallets.review_withdrawal",
+    form=ReasonForm,
+    hint=_("The money returns to the balance, and its owner sees the reason."),
+    states=Withdrawal.reject.sources,
+    danger=True,
+)
+def reject_withdrawal(ctx: Context, withdrawal: Withdrawal, *, reason: str) -> None:
+    withdrawal.reviewed_by, withdrawal.reviewed_at = ctx.user, ctx.now
+    give_back(ctx, Withdrawal.reject, {withdrawal: reason})

@@ -1,0 +1,85 @@
+"""The payout file. With its last columns filled in, the same file is a results file."""
+
+import re
+import unicodedata
+from typing import IO, Any
+
+from django import forms
+from django.http import FileResponse
+from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
+
+from apps.core import errors
+from apps.core.commands.forms import REMARK_LENGTH
+from apps.core.spreadsheets import CodeField, Column, Row, download, read_table
+from apps.wallets.models import PayoutBatch, Withdrawal
+
+PAID, FAILED, BOUNCED = "paid", "failed", "bounced"
+RESULTS = {
+    **dict.fromkeys(["paid", "success", "succeeded", "成功", "已打款", "打款成功", "转账成功", "交易成功"], PAID),
+    **dict.fromkeys(["failed", "fail", "failure", "失败", "打款失败", "转账失败", "交易失败"], FAILED),
+    **dict.fromkeys(["bounced", "returned", "退票", "已退票", "退汇", "退回"], BOUNCED),
+    **dict.fromkeys(["", "pending", "processing", "处理中"], ""),
+}
+GROUPED = re.compile(r"\d{1,3}([, ']\d{3})+(\.\d+)?")
+
+
+def _plain(text: Any) -> str:
+    return unicodedata.normalize("NFKC", text or "").strip()
+
+
+class NumberCell(CodeField):
+    def to_python(self, value: Any) -> str:
+        return _plain(value).upper()
+
+
+class AmountCell(forms.DecimalField):
+    """Read generously: it is only compared with the withdrawal's own amount."""
+
+    def to_python(self, value: Any) -> Any:
+        text = _plain(value).strip("¥元 ")
+        return super().to_python(re.sub("[, ']", "", text) if GROUPED.fullmatch(text) else text.replace(",", "."))
+
+
+class ResultCell(forms.CharField):
+    def to_python(self, value: Any) -> str:
+        if (word := _plain(value).casefold()) not in RESULTS:
+            raise forms.ValidationError(_("Write paid, failed or bounced, or leave it empty."))
+        return RESULTS[word]
+
+
+COLUMNS = {
+    "number": Column(NumberCell(max_length=32), "提现单号", "Withdrawal no.", "商户订单号"),
+    "amount": Column(AmountCell(max_digits=20), "金额", "Amount", "金额（元）", "转账金额"),
+    "result": Column(ResultCell(required=False), "结果", "Result", "状态", "Status", "打款结果", "交易状态"),
+    "reference": Column(CodeField(required=False, max_length=64), "转账流水号", "Transfer reference", "流水号"),
+    "reason": Column(forms.CharField(required=False, max_length=REMARK_LENGTH), "失败原因", "Failure reason"),
+}
+
+
+def read_results(file: IO[bytes]) -> list[Row]:
+    rows = read_table(file, COLUMNS, unique=["number"])
+    if not any(row["result"] for row in rows):
+        raise errors.invalid(_("No row has a result. Fill in the column “Result” with paid, failed or bounced."))
+    return rows
+
+
+def payout_file(batch: PayoutBatch) -> FileResponse:
+    """Only the withdrawals without a result, so that a second download cannot pay the others again."""
+    header = [
+        pgettext("payout file", "Withdrawal no."),
+        pgettext("payout file", "Pay to"),
+        pgettext("payout file", "Account holder"),
+        pgettext("payout file", "Account number"),
+        pgettext("payout file", "Bank"),
+        pgettext("payout file", "Amount"),
+        pgettext("payout file", "Result"),
+        pgettext("payout file", "Transfer reference"),
+        pgettext("payout file", "Failure reason"),
+    ]
+    rows = [
+        [row.withdrawal_no, row.get_account_type_display(), row.account_name, row.account_no, row.bank_name, row.amount]
+        for row in batch.withdrawals.filter(status=Withdrawal.Status.PAYING).order_by("pk")
+    ]
+    # Empty text cells, so that a long reference typed there is not rounded.
+    return download(f"{batch.batch_no}.xlsx", header, ([*row, "", "", ""] for row in rows))
