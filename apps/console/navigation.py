@@ -24,6 +24,8 @@ class Page:
 
 SIMULATOR = Page(_("Payout simulator"), "simulate", "activities.view_activitysku")
 
+INBOX = "notifications.Message"
+
 # Title -> model label or page -> Material Symbols icon.
 FLOW: dict[StrOrPromise, dict[str | Page, str]] = {
     _("Goods"): {
@@ -93,6 +95,8 @@ REFERENCE: dict[StrOrPromise, dict[str | Page, str]] = {
     },
     _("System"): {
         "core.Platform": "tune",
+        "notifications.Template": "edit_note",
+        "notifications.NotificationLog": "forward_to_inbox",
         "core.AuditLog": "policy",
         "core.StateTransition": "timeline",
         "django_celery_beat.PeriodicTask": "schedule",
@@ -125,5 +129,6 @@ def groups(request: HttpRequest, layout: dict[StrOrPromise, dict[str | Page, str
 
 
 def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
-    home = {"items": [{"title": _("Home"), "icon": "home", "link": reverse("admin:index")}]}
-    return [home, *groups(request, FLOW | REFERENCE)]
+    home = {"title": _("Home"), "icon": "home", "link": reverse("admin:index")}
+    top = {"items": list(filter(None, [home, _item(request, INBOX, "notifications")]))}
+    return [top, *groups(request, FLOW | REFERENCE)]

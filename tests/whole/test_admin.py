@@ -91,7 +91,7 @@ def test_the_sidebar_reaches_every_list():
     listed = {
         entry for layout in (navigation.FLOW, navigation.REFERENCE) for group in layout.values() for entry in group
     }
-    assert {model._meta.label for model in admin.site._registry} - listed == set()
+    assert {model._meta.label for model in admin.site._registry} - listed == {navigation.INBOX}
 
 
 @pytest.mark.parametrize("username", ["operator", "finance", "reviewer"])

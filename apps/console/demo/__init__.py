@@ -6,7 +6,7 @@ from apps.console.demo import catalogue, cloud, money, overseas, shop
 from apps.console.demo.stage import Stage
 from apps.core.platform import DemoClock
 
-ACCOUNTS = ("admin", "operator", "finance", "reviewer", "merchant", "merchant2", "field", "pda", "buyer")
+ACCOUNTS = ("admin", "operator", "finance", "reviewer", "merchant", "merchant2", "field", "pda", "buyer", "support")
 
 
 def play(password: str) -> None:
