@@ -77,6 +77,7 @@ class AfterSaleAdmin(RecordAdmin):
         (_("Request"), ("order", "order_status", "user", "kind", "reason", "requested_by")),
         (_("Amounts"), ("goods_amount", "freight_amount", "amount", "refund", "refunded_at")),
         (_("Review"), ("reviewed_by", "reviewed_at", "review_remark", "granted_at")),
+        (_("Return of the goods"), ("return_address", "return_due_at", "carrier", "tracking_no")),
     )
     queues = (
         Queue(_("Refund requests to review"), "orders.review_aftersale", {"status": "pending_review"}),

@@ -51,10 +51,11 @@ class ResalableForm(PerLineForm):
     remark = remark_field()
 
     def prepare(self) -> None:
-        help_text = _("Units that are in the warehouse and fit for sale. They go back in stock.")
+        help_text = _("Units that are in the warehouse and fit for sale. This does not change the refund.")
         for part in self.target.lines.select_related("line").order_by("pk"):
             initial = part.quantity if self.target.goods_are_here else 0
-            self.add_line(part.line_id, str(part), part.quantity, initial, help_text)
+            label = _("Back in stock, of %(goods)s") % {"goods": part}
+            self.add_line(part.line_id, label, part.quantity, initial, help_text)
         self.put_last("remark")
 
     def inputs(self) -> dict[str, Any]:

@@ -149,7 +149,7 @@ class Migration(migrations.Migration):
                     apps.core.types.fields.UnitsField(
                         default=1,
                         validators=[django.core.validators.MinValueValidator(1)],
-                        verbose_name="limit per buyer",
+                        verbose_name="coupons per buyer",
                     ),
                 ),
                 (
@@ -255,7 +255,7 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="group_order",
                         to="payments.payment",
-                        verbose_name="payment",
+                        verbose_name="paid by",
                     ),
                 ),
                 (
@@ -319,7 +319,7 @@ class Migration(migrations.Migration):
                 (
                     "freight_amount",
                     apps.core.types.fields.MoneyField(
-                        decimal_places=2, default=Decimal("0.00"), max_digits=14, verbose_name="freight"
+                        decimal_places=2, default=Decimal("0.00"), max_digits=14, verbose_name="freight amount"
                     ),
                 ),
                 (
@@ -584,7 +584,7 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="after_sale",
                         to="payments.refund",
-                        verbose_name="refund",
+                        verbose_name="refund through the payment",
                     ),
                 ),
                 (

@@ -44,7 +44,7 @@ class AfterSale(Versioned):
     tracking_no = models.CharField(_("tracking no."), max_length=64, blank=True, db_index=True)
     granted_at = models.DateTimeField(_("refund granted at"), null=True)
     refund = models.OneToOneField(
-        Refund, models.PROTECT, null=True, related_name="after_sale", verbose_name=_("refund")
+        Refund, models.PROTECT, null=True, related_name="after_sale", verbose_name=_("refund through the payment")
     )
     refunded_at = models.DateTimeField(_("refunded at"), null=True)
     status = StatusField(choices=Status, default=Status.PENDING_REVIEW)

@@ -31,7 +31,7 @@ class Coupon(CouponTerms):
     """An offer of the platform. Its lock guards the limits on issuing it."""
 
     total_qty = UnitsField(_("coupons in all"), validators=[MinValueValidator(1)])
-    per_user_limit = UnitsField(_("limit per buyer"), default=1, validators=[MinValueValidator(1)])
+    per_user_limit = UnitsField(_("coupons per buyer"), default=1, validators=[MinValueValidator(1)])
     is_public = models.BooleanField(
         _("buyers can claim it"), default=True, help_text=_("Otherwise only staff can grant it.")
     )

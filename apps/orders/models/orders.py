@@ -51,7 +51,7 @@ class GroupOrder(Versioned):
     pay_method = models.CharField(_("payment method"), max_length=16, choices=Method, blank=True)
     paid_at = models.DateTimeField(_("paid at"), null=True)
     payment = models.OneToOneField(
-        Payment, models.PROTECT, null=True, related_name="group_order", verbose_name=_("payment")
+        Payment, models.PROTECT, null=True, related_name="group_order", verbose_name=_("paid by")
     )
     coupon = models.ForeignKey(
         UserCoupon, models.PROTECT, null=True, related_name="group_orders", verbose_name=_("coupon")
@@ -94,7 +94,7 @@ class Order(Versioned):
     business_type = models.CharField(_("business"), max_length=32, choices=BusinessType)
     goods_amount = MoneyField(_("goods amount"))
     subsidy_amount = MoneyField(_("platform coupon"), default=ZERO)
-    freight_amount = MoneyField(_("freight"), default=ZERO)
+    freight_amount = MoneyField(_("freight amount"), default=ZERO)
     freight_snapshot = SnapshotField(_("freight calculation"))
     pay_amount = MoneyField(_("amount due"))
     receiver_name = models.CharField(_("receiver"), max_length=50, blank=True)

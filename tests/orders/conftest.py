@@ -1,0 +1,1 @@
+from tests.payments.fixtures import gateway  # noqa: F401
