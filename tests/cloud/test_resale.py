@@ -4,6 +4,7 @@ import pytest
 
 from apps.catalog.commands import adjust_stock
 from apps.cloud.resale.models import ResaleStock
+from apps.core.background.outbox import CONSUMERS
 from apps.orders import commands as orders
 from tests.cloud import cycle
 from tests.factories import funded_buyer
@@ -115,3 +116,12 @@ def test_the_shelf_closes_when_its_last_batch_matures(time):
         10,
         "matured",
     )
+
+
+def test_goods_go_on_sale_even_if_the_starting_event_is_lost(time, monkeypatch):
+    monkeypatch.setitem(CONSUMERS, "batch.started", {})
+    batch = cycle.consigning_batch(time)
+    assert cycle.pools(batch) == {"consign_frozen": 10}
+    time.advance(minutes=10)
+    assert (cycle.pools(batch), fresh(batch.resale_sku).stock) == ({"resale_available": 10}, 10)
+    assert_consistent()

@@ -10,16 +10,27 @@ from django.db.models import F
 from apps.cloud.activities.models import PoolBalance
 from apps.cloud.resale.commands import recognise_sales
 from apps.cloud.resale.models import Allocation, RefundAllocation
-from apps.cloud.settlement.commands import settle_finally
+from apps.cloud.settlement.commands import approve_buybacks, settle_finally
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
 from apps.core.invariants import INVARIANTS
 from apps.orders import commands as orders
 from apps.orders.models import AfterSale, AfterSaleLine, Order
 from tests.cloud import cycle
-from tests.factories import SkuFactory, funded_buyer
+from tests.factories import SkuFactory, funded_buyer, staff
 from tests.orders import shop
-from tests.support import Corruption, assert_consistent, assert_named, by, corrupt, fresh, race, refused
+from tests.support import (
+    Corruption,
+    assert_consistent,
+    assert_named,
+    by,
+    corrupt,
+    fresh,
+    race,
+    record_url,
+    refused,
+    signed_in,
+)
 
 
 @pytest.fixture
@@ -115,6 +126,8 @@ def test_after_maturity_returned_units_stay_off_sale_and_are_bought_back(time, b
     shop.take_back(order, 3, resalable=2, late=True)
     assert (on_shelf(batch), cycle.pools(batch)["resale_available"]) == (0, 8)
     time.advance(days=7)
+    review = signed_in(staff("reviewer")).get(f"{record_url(batch)}do/{approve_buybacks.code}/")
+    assert "<td>8 + 0 + 1</td><td>9</td>" in review.text
     cycle.bought_back(batch)
     assert sum(buyback.buyback_amount for buyback in batch.buybacks.all()) == 72  # The written-off unit is paid too.
     assert cycle.pools(batch) == {"resale_sold": 1, "written_off": 1, "platform_buyback_stock": 8}

@@ -1,6 +1,7 @@
 from decimal import Decimal
 
 import pytest
+from drf_spectacular.generators import SchemaGenerator
 
 from apps.accounts.models import Merchant
 from apps.catalog.models import Product, Sku
@@ -182,3 +183,11 @@ def test_an_order_reads_the_same_after_its_product_is_renamed_and_repriced():
     Sku.objects.update(name="10 kg", price=99, is_active=False)
     assert api.get(f"orders/{order.pk}").json() == before
     assert shop.take_back(order, 1).amount == Decimal("10.00")
+
+
+def test_the_schema_allows_an_unpaid_orders_empty_method():
+    group = shop.placed({shop.goods(): 1})
+    shown = Api(group.user).get(f"group-orders/{group.pk}").json()
+    described = SchemaGenerator().get_schema(public=True)["components"]["schemas"]["GroupOrderDetail"]["properties"]
+    assert shown.keys() == described.keys()
+    assert shown["pay_method"] in described["pay_method"]["enum"]

@@ -19,6 +19,13 @@ def publish_started_batch(ctx: Context, batch: Batch, payload: dict[str, Any]) -
     return applies
 
 
+@job("resale.publish", commands.publish_resale, every=timedelta(minutes=1))
+def started_but_not_on_sale(now: datetime) -> QuerySet:
+    """In case the event failed for good, or was voided."""
+    started = Batch.objects.filter(status=Batch.Status.CONSIGNING, consign_start_at__lte=now - timedelta(minutes=10))
+    return started.filter(resale_stock_id=None)
+
+
 # Each run rewrites every holding of a batch that sold, so runs are spaced out.
 @job("resale.recognise_sales", commands.recognise_sales, every=timedelta(minutes=1))
 def with_ripe_sales(now: datetime) -> QuerySet:

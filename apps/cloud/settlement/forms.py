@@ -3,10 +3,11 @@ import unicodedata
 from typing import Any
 
 from django import forms
-from django.db.models import Count, Sum
+from django.db.models import Count, F, Sum
 from django.utils.translation import gettext_lazy as _
 
 from apps.cloud.activities.models import ActivitySku, PoolBalance
+from apps.cloud.resale.models import RefundAllocation
 from apps.cloud.settlement.models import Buyback
 from apps.cloud.supply.pools import Pool
 from apps.core.commands.forms import RemarkForm, like
@@ -26,6 +27,9 @@ class BuybackReviewForm(RemarkForm):
             due=Sum("buyback_amount", default=ZERO), payable=Sum("payable_amount", default=ZERO)
         )
         due, payable = round_money(sums["due"]), round_money(sums["payable"])
+        physical = PoolBalance.objects.get(batch=batch, pool_code=Pool.BUYBACK_PENDING).qty + batch.buyback_qty
+        refunded = batch.refunds.filter(status=RefundAllocation.Status.COMPLETED, after_final=False)
+        written_off = refunded.aggregate(units=Sum(F("refund_qty") - F("resalable_qty"), default=0))["units"]
         return {
             "principal": terms.principal_pool(sold),
             "profit": terms.profit_pool(sold, batch.confirmed_sales_amount),
@@ -33,7 +37,9 @@ class BuybackReviewForm(RemarkForm):
             "due": due,
             "withheld": due - payable,
             "payable": payable,
-            "physical": PoolBalance.objects.get(batch=batch, pool_code=Pool.BUYBACK_PENDING).qty + batch.buyback_qty,
+            "physical": physical,
+            "written_off": written_off,
+            "accounted_for": physical + batch.platform_assumed_inflight_qty + written_off,
         }
 
     def approvable(self) -> dict[str, Any]:

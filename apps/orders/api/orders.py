@@ -21,6 +21,7 @@ from apps.orders.api.serializers import GoodsSerializer, GroupSummarySerializer
 from apps.orders.models import GroupOrder, Order, OrderLine
 from apps.orders.paying import ORDER
 from apps.payments.api import PaymentSerializer
+from apps.payments.models import Method
 from apps.payments.paying import latest_payment
 
 
@@ -50,6 +51,7 @@ class OrderSerializer(RowSerializer):
 
 
 class GroupOrderSerializer(GroupSummarySerializer):
+    pay_method = serializers.ChoiceField(Method.choices, allow_blank=True, help_text="Empty until it is paid.")
     coupon_id = serializers.IntegerField(allow_null=True)
     orders = OrderSerializer(many=True)
 
