@@ -56,6 +56,8 @@ FLOW: dict[StrOrPromise, dict[str | Page, str]] = {
         "wallets.TopUp": "add_card",
         "wallets.Wallet": "account_balance_wallet",
         "wallets.Bill": "receipt",
+        "wallets.Withdrawal": "savings",
+        "wallets.PayoutBatch": "file_export",
         "wallets.MerchantWallet": "store",
         "payments.Payment": "credit_card",
         "payments.Refund": "currency_exchange",

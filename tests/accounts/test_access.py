@@ -4,7 +4,7 @@ import pytest
 from django.contrib.auth.models import Permission
 
 from apps.accounts import commands
-from apps.accounts.models import AdminScope, Role, User
+from apps.accounts.models import AdminScope, Merchant, Role, User
 from apps.core import clock
 from apps.core.models import AuditLog
 from tests.factories import BuyerFactory, FarmFactory, staff, superuser
@@ -107,3 +107,32 @@ def test_superusers_make_roles_of_their_own_but_cannot_edit_ready_made_ones():
 def test_verify_names_a_scope_that_differs_from_its_grant():
     staff()
     assert_named(Corruption("grants_mirror_scopes", AdminScope, {"valid_to": clock.now() + timedelta(days=1)}))
+
+
+def test_nobody_takes_over_an_account_with_a_wider_scope():
+    manager = staff("reviewer", domains=["system", "shop"])
+    manager.user_permissions.set(Permission.objects.filter(codename__in=["manage_staff", "manage_buyer"]))
+    for victim in (staff("reviewer"), BuyerFactory(kind="service")):
+        with refused("PERMISSION_DENIED"):
+            commands.issue_reset_link(by(manager), victim, reason="Asked")
+    assert commands.issue_reset_link(by(manager), staff("reviewer", domains=["shop"]), reason="Asked").is_staff
+
+
+def test_sending_a_dialog_again_shows_no_new_reset_link():
+    client, buyer = signed_in(staff("support")), BuyerFactory()
+    request = {"reason": "Asked", "request_key": "a" * 32}
+    pages = [client.get(submit(client, commands.issue_reset_link, buyer, **request).url).text for _ in range(2)]
+    assert ["/reset/" in page for page in pages] == [True, False]
+
+
+def test_enabling_an_account_does_not_revive_its_sessions():
+    user = staff("operator")
+    client = signed_in(user)
+    commands.disable_account(by(superuser()), user, reason="Laptop lost")
+    commands.enable_account(by(superuser()), user)
+    assert client.get("/admin/").status_code == 302
+
+
+def test_the_platforms_own_merchant_cannot_be_disabled():
+    url = record_url(Merchant.platform()) + "change/"
+    assert "cannot be disabled" in signed_in(superuser()).post(url, {"name": "Us", "commission_rate": "0"}).text

@@ -7,11 +7,12 @@ from apps.catalog.models import Product, Sku
 from apps.cloud.activities import commands
 from apps.cloud.activities.models import ActivityProduct, Batch
 from apps.cloud.activities.outlets import Outlets
+from apps.cloud.supply.commands import apply_to_supply
 from apps.core import clock
 from tests.cloud import cycle
 from tests.cloud.cycle import root
 from tests.factories import SkuFactory, staff
-from tests.support import Api, assert_consistent, fresh, record_url, refused, signed_in, submit
+from tests.support import Api, assert_consistent, by, fresh, record_url, refused, signed_in, submit
 
 pytestmark = pytest.mark.django_db
 
@@ -190,3 +191,33 @@ def test_buyers_see_an_activity_from_its_preview_on(time):
     (shown,) = Api().get("cloud/activities").json()["results"]
     assert (shown["phase"], shown["skus"][0]["available_qty"]) == ("scheduled", "100")
     assert "supply_unit_price" not in shown["skus"][0]
+
+
+def test_another_products_resale_sku_must_be_confirmed():
+    other, activity = cycle.batch_on_sale(), cycle.draft_activity()
+    chosen = {activity.skus.get().pk: Outlets(resale_sku=other.resale_sku)}
+    with refused("PUBLISH_BLOCKED"):
+        commands.publish_activity(root(), activity, chosen=chosen)
+    commands.publish_activity(root(), activity, chosen=chosen, same_goods=True)
+    assert activity.batches.get().resale_sku == other.resale_sku
+
+
+def test_a_finance_scope_shows_activities_but_runs_no_command_on_them():
+    activity, user = cycle.draft_activity(), staff("operator", domains=["finance", "shop"])
+    assert signed_in(user).get(record_url(activity)).status_code == 200
+    with refused("NOT_FOUND"):
+        commands.publish_activity(by(user), activity)
+    with refused("NOT_FOUND"):
+        apply_to_supply(by(user), sku=SkuFactory(), supply_price=Decimal(1), proposed_qty=1)
+
+
+@pytest.mark.parametrize("window", [("2030-01-01T00:00", "9999-12-31T23:59"), ("0001-01-01T00:00", "2099-01-01T00:00")])
+def test_an_implausible_date_is_refused(window):
+    typed = {
+        "name": "x",
+        "start_at": window[0],
+        "end_at": window[1],
+        "payment_timeout_minutes": 15,
+        "choice_days_default": 3,
+    }
+    assert "between the years" in submit(signed_in(staff("operator")), commands.create_activity, **typed).text

@@ -124,3 +124,7 @@ def test_pages_are_chinese_until_their_user_switches(client):
     assert "用户名" in client.get("/admin/login/", headers={"Accept-Language": "en"}).text
     client.post("/i18n/setlang/", {"language": "en"})
     assert "Username" in client.get("/admin/login/").text
+
+
+def test_an_absurd_id_in_a_filter_is_no_server_error(operator):
+    assert operator.get("/admin/purchases/holding/?batch=" + "9" * 25).status_code in (200, 404)

@@ -10,10 +10,11 @@ from apps.core import clock
 from apps.core.background import jobs, outbox
 from apps.core.background.tasks import register_periodic_tasks
 from apps.core.commands import Context, transact
+from apps.core.errors import illegal_state
 from apps.core.jobs import retry_event, void_event
 from apps.core.models import ConsumeLog, JobRun, OutboxEvent
 from tests.factories import SkuFactory, superuser
-from tests.support import Corruption, assert_named, by, fresh
+from tests.support import Corruption, assert_named, by, fresh, signed_in
 
 pytestmark = pytest.mark.django_db
 
@@ -45,6 +46,29 @@ def test_one_bad_row_is_recorded_and_the_rest_go_on(define_job, in_sets):
     assert (run.status, run.scanned_count, run.success_count, run.failed_count) == ("partly_failed", 3, 2, 1)
     assert run.last_error == f"#{bad.pk}: bad row\n"
     assert list(Sku.objects.filter(is_active=True)) == [bad]
+
+
+def test_a_failing_job_is_one_alarm_until_it_has_nothing_left_to_fail_on(define_job):
+    bad, client = SkuFactory(), signed_in(superuser())
+    define_job(lambda ctx, row: disable([row.pk], failing=bad.pk))
+
+    def alarms():
+        jobs.run_job("test", clock.now())
+        return [queue["count"] for queue in client.get("/admin/").context["queues"] if queue["label"] == "Failing jobs"]
+
+    assert [alarms(), alarms(), JobRun.objects.count()] == [[1], [1], 1]
+    disable([bad.pk])
+    assert alarms() == []
+
+
+def test_a_row_that_a_person_dealt_with_first_is_no_failure(define_job):
+    def overtaken(ctx, row):
+        disable([row.pk])
+        raise illegal_state(row)
+
+    SkuFactory()
+    define_job(overtaken)
+    assert jobs.run_job("test", clock.now()).status == "succeeded"
 
 
 def test_an_idle_job_leaves_no_run_and_a_run_key_is_used_once(define_job):

@@ -2,19 +2,22 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.contrib.auth import password_validation
-from django.contrib.auth.models import Group
+from django.contrib.auth.models import Group, Permission
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
+from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts import forms, sign_in
 from apps.accounts.commands.scopes import save_scope
-from apps.accounts.models import Merchant, User
+from apps.accounts.models import AdminScope, Merchant, User
 from apps.core import errors
 from apps.core.commands import SIGNED_IN, SYSTEM, Context, command
 from apps.core.commands.forms import ReasonForm
 from apps.core.errors import BusinessError
 from apps.core.history.audit import write_audit
+from apps.core.scopes.filter import require_whole_domain
+from apps.core.scopes.models import Domain
 
 
 def _create(user: User) -> User:
@@ -38,13 +41,21 @@ def _set_password(user: User, password: str) -> None:
 
 
 def _require_authority(ctx: Context, user: User) -> None:
-    """Nobody gains, through someone else's account, a permission that they lack themselves."""
+    """Nobody gains, through someone else's account, a permission or scope that they lack themselves."""
     actor = ctx.actor
     if actor is None or actor.is_superuser or user.is_buyer:
         return
-    within_own = user.get_group_permissions() <= actor.get_all_permissions()
-    if user.is_superuser or not actor.has_perm("accounts.manage_staff") or not within_own:
+    # From the tables: a disabled account reports no permissions.
+    held = Permission.objects.filter(Q(group__user=user) | Q(user=user)).values_list(
+        "content_type__app_label", "codename"
+    )
+    needed = ["accounts.manage_staff", *map(".".join, held)]
+    if user.is_superuser or not actor.has_perms(needed):
         raise errors.forbidden()
+    duties = Domain.values if user.is_service else ()
+    scopes = user.scopes.filter(status=AdminScope.Status.ENABLED).values_list("domain_code", flat=True)
+    for domain in {Domain.SYSTEM, *scopes, *duties}:
+        require_whole_domain(actor, domain)
 
 
 def _set_roles(ctx: Context, user: User, roles: Iterable[Group]) -> None:
@@ -83,9 +94,10 @@ def create_staff(
         raise errors.invalid(_("Merchant staff need a merchant, and other accounts must not have one."))
     user = User(username=username, kind=kind, merchant=merchant, date_joined=ctx.now, **contact)
     user.set_unusable_password()
-    _set_roles(ctx, _create(user), roles)
+    _create(user)
     for domain in domains:
         save_scope(ctx, user, domain)
+    _set_roles(ctx, user, roles)
     return user
 
 
@@ -131,6 +143,7 @@ def disable_account(ctx: Context, user: User, *, reason: str) -> None:
     if user == ctx.actor:
         raise BusinessError("OWN_ACCOUNT", _("You cannot disable your own account."))
     user.is_active = False
+    user.session_epoch += 1
     user.save()
     sign_in.revoke_tokens(user)
 

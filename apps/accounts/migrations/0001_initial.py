@@ -159,6 +159,7 @@ class Migration(migrations.Migration):
                         editable=False, max_length=20, null=True, unique=True, verbose_name="verified phone"
                     ),
                 ),
+                ("session_epoch", models.PositiveIntegerField(default=0, editable=False)),
                 (
                     "kind",
                     models.CharField(

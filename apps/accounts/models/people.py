@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.contrib.auth.models import AbstractUser, Group
+from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
 from django.db import models
 from django.db.models import F, Q
@@ -38,6 +39,10 @@ class Merchant(Versioned):
     def __str__(self) -> str:
         return self.name
 
+    def clean(self) -> None:
+        if self.is_platform and not self.is_active:
+            raise ValidationError(_("The platform's own merchant cannot be disabled: it sells the consigned goods."))
+
     @classmethod
     def platform(cls) -> "Merchant":
         """The owner of resale SKUs and bought-back stock."""
@@ -55,12 +60,14 @@ class User(AbstractUser):
     name = models.CharField(_("display name"), max_length=50, blank=True)
     phone = models.CharField(_("phone"), max_length=20, blank=True, validators=[phone_number], db_index=True)
     verified_phone = models.CharField(_("verified phone"), max_length=20, null=True, unique=True, editable=False)  # noqa: DJ001
+    # Raised to end every admin session for good.
+    session_epoch = models.PositiveIntegerField(default=0, editable=False)
     kind = models.CharField(_("account type"), max_length=16, choices=Kind, default=Kind.BUYER)
     merchant = models.ForeignKey(Merchant, models.PROTECT, null=True, blank=True, verbose_name=_("merchant"))
 
     scope = Scope("system", "shop", "finance", owner="pk")
     lock_rank = Rank.USER
-    secret_fields = ("password", "is_staff")
+    secret_fields = ("password", "is_staff", "session_epoch")
 
     class Meta:
         verbose_name = _("account")
@@ -92,6 +99,9 @@ class User(AbstractUser):
     @property
     def is_service(self) -> bool:
         return self.kind == self.Kind.SERVICE
+
+    def get_session_auth_hash(self) -> str:
+        return f"{super().get_session_auth_hash()}:{self.session_epoch}"
 
     def get_full_name(self) -> str:
         return self.name or self.username

@@ -74,6 +74,8 @@ class PublishForm(CommandForm):
         label=_("Publish even if a resale price is below its flash price"), required=False
     )
 
+    same_goods = forms.BooleanField(label=_("Batches that share a resale SKU are the same goods"), required=False)
+
     def prepare(self) -> None:
         self.offers = list(self.target.skus.select_related("supply").order_by("pk"))
         for offer in self.offers:
@@ -98,7 +100,7 @@ class PublishForm(CommandForm):
 
     def inputs(self) -> dict[str, Any]:
         chosen = {offer.pk: self._outlets(offer) for offer in self.offers}
-        return {"chosen": chosen, "accept_low_price": self.cleaned_data["accept_low_price"]}
+        return {"chosen": chosen, **{field.name: self.cleaned_data[field.name] for field in self.confirmation()}}
 
     def _outlets(self, offer: ActivitySku) -> outlets.Outlets:
         if not self.is_bound:
@@ -126,4 +128,4 @@ class PublishForm(CommandForm):
         ]
 
     def confirmation(self) -> list[forms.BoundField]:
-        return [self["accept_low_price"]]
+        return [self["accept_low_price"], self["same_goods"]]

@@ -50,6 +50,12 @@ def problems(offer: ActivitySku, outlets: Outlets) -> Iterator[str]:
             yield message % {"offer": offer, "sku": sku}
 
 
+def sells_other_goods(offer: ActivitySku, outlets: Outlets) -> bool:
+    """Batches of one resale SKU fill each other's orders, so they must be the same goods."""
+    batches = Batch.objects.filter(resale_sku=outlets.resale_sku)
+    return bool(outlets.resale_sku) and batches.exclude(source_value=offer.source_value_id).exists()
+
+
 def provide(offer: ActivitySku, outlets: Outlets) -> tuple[Sku, Sku]:
     price = require_money(outlets.resale_price(offer))
     return (

@@ -128,9 +128,13 @@ def _run(
         raise errors.version_conflict()
     key, version = hidden.cleaned_data["request_key"], hidden.cleaned_data["seen_version"]
     ctx = Context.from_request(request, "admin", request_id=key, expected_version=version)
-    result = command.run(ctx, row, form.inputs()).result
-    done = command.done(request, result) if command.done else _("Done: %(action)s.") % {"action": command.label}
-    messages.success(request, done)
+    outcome = command.run(ctx, row, form.inputs())
+    result = outcome.result
+    # Never on a replay, which passed none of the command's own checks: `done` may show a secret.
+    if command.done and not outcome.replayed:
+        messages.success(request, command.done(request, result))
+    else:
+        messages.success(request, _("Done: %(action)s.") % {"action": command.label})
     # A new record of the same kind is what the person wants to see next.
     places = (result, row) if isinstance(result, command.model) else (row, result)
     return redirect(_next_url(request) or next(filter(None, (_page_of(request, place) for place in places)), back))

@@ -110,7 +110,10 @@ class RecordAdmin(ModelAdmin):
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
         page = {"buttons": dialogs.buttons(self, request), "title": capfirst(self.opts.verbose_name_plural)}
-        return super().changelist_view(request, {**page, **(extra_context or {})})
+        try:
+            return super().changelist_view(request, {**page, **(extra_context or {})})
+        except OverflowError:  # An id in the query string that SQLite cannot hold.
+            raise Http404 from None
 
     def table(self, request: HttpRequest, rows: Sequence[Any], without: str = "") -> Table:
         """`rows` with this admin's columns, for showing on another page."""

@@ -114,6 +114,7 @@ class JobRunAdmin(RecordAdmin):
     list_display = ("job", "status", "scanned_count", "success_count", "failed_count", "started_at")
     list_filter = ("status", "started_at")
     search_fields = ("^job_name",)
+    queues = (Queue(_("Failing jobs"), "core.view_jobrun", {"next_retry_at__isnull": "False"}, alarm=True),)
 
     @admin.display(description=_("job"), ordering="job_name")
     def job(self, row: JobRun) -> Any:

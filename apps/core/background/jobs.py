@@ -9,7 +9,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import IntegrityError, transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from django_stubs_ext import StrOrPromise
 
@@ -67,8 +67,12 @@ def run_job(name: str, now: datetime, run_key: str = "") -> JobRun | None:
     with clock.at(now):
         due = job.due(now).order_by("pk")
         idle = not due.exists()
-        run = _take_over(name) or (None if idle else _start(name, now, run_key or uuid.uuid4().hex, due))
+        unsettled = _unsettled(name).exists()
+        run = _take_over(name) if unsettled else None
+        run = run or (None if idle else _start(name, now, run_key or uuid.uuid4().hex, due))
         if run is None:
+            if idle and unsettled:
+                _unsettled(name).update(next_retry_at=None)
             return None
         ctx = Context(now=now, source="job")
         while timezone.now() < run.timeout_at:
@@ -91,6 +95,13 @@ def run_due_jobs(now: datetime) -> list[JobRun]:
         if not any(run.success_count for run in latest):
             return runs
     raise RuntimeError(f"Jobs keep finding work: {', '.join(run.job_name for run in latest)}")
+
+
+def _unsettled(name: str) -> QuerySet[JobRun]:
+    """A job's run in progress, and its last run if that failed. A failure stays an alarm until the next run."""
+    open_statuses = (JobRun.Status.RUNNING, JobRun.Status.FAILED, JobRun.Status.PARTLY_FAILED)
+    runs = JobRun.objects.filter(job_name=name, status__in=open_statuses)
+    return runs.filter(Q(running_job=name) | Q(next_retry_at__isnull=False))
 
 
 def _lease() -> dict[str, Any]:
@@ -119,7 +130,7 @@ def _start(name: str, now: datetime, run_key: str, due: QuerySet) -> JobRun | No
 def _take_over(name: str) -> JobRun | None:
     """Go on from the cursor of a run whose worker died."""
     abandoned = JobRun.objects.filter(running_job=name, lease_until__lt=timezone.now())
-    if abandoned.exists() and abandoned.update(retry_count=F("retry_count") + 1, **_lease()):
+    if abandoned.update(retry_count=F("retry_count") + 1, **_lease()):
         return JobRun.objects.get(running_job=name)
     return None
 
@@ -140,10 +151,13 @@ def _work_through(job: Job, ctx: Context, due: QuerySet, ids: list[int], run: Jo
                 job.work(ctx, ids=[pk]) if job.in_sets else job.work(ctx, row)
                 run.success_count += 1
         except Exception as error:
-            logger.exception("%s failed on row %s", job.name, pk)
-            run.failed_count += 1
-            if run.failed_count <= ERRORS_KEPT:
-                run.last_error += f"#{pk}: {error!s:.300}\n"
+            # A person got there first, as when a buyer cancels an order that was about to lapse.
+            overtaken = getattr(error, "code", "") == "ILLEGAL_STATE" and not due.filter(pk=pk).exists()
+            if not overtaken:
+                logger.exception("%s failed on row %s", job.name, pk)
+                run.failed_count += 1
+                if run.failed_count <= ERRORS_KEPT:
+                    run.last_error += f"#{pk}: {error!s:.300}\n"
         if not _advance(run, pk, 1):
             return False
     return True
@@ -163,6 +177,10 @@ def _finish(run: JobRun, job: Job, now: datetime) -> None:
         run.next_retry_at = now + job.every
     run.finished_at = now + (timezone.now() - (run.timeout_at - TIME_LIMIT))
     run.running_job = run.lease_until = None
+    earlier = _unsettled(job.name).exclude(pk=run.pk)
+    # A row that keeps failing leaves one run, not one for every attempt.
+    earlier.filter(status=JobRun.Status.FAILED, last_error=run.last_error).delete()
+    earlier.update(next_retry_at=None)
     _write(run, "status", "next_retry_at", "finished_at", "running_job", "lease_until")
 
 

@@ -1,5 +1,6 @@
 """A command's input is declared once, as a form. The admin dialog and the API schema both come from it."""
 
+from datetime import datetime
 from typing import Any, ClassVar
 
 from django import forms
@@ -39,12 +40,19 @@ class CommandForm(forms.Form):
         return dict(self.cleaned_data)
 
 
+def plausible_year(moment: datetime) -> None:
+    """Deadlines are added to what staff type, and the year 9999 has no room for them."""
+    if not 2000 <= moment.year <= 2100:
+        raise forms.ValidationError(_("Enter a date between the years 2000 and 2100."))
+
+
 def like(model: type[models.Model], name: str, **overrides: Any) -> Any:
     """An input with the label, default and limits of a model's column."""
     column: Any = model._meta.get_field(name)
     options: dict[str, Any] = {"show_hidden_initial": False}
     if isinstance(column, models.DateTimeField):
         options["widget"] = forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M")
+        options["validators"] = [plausible_year]
     elif isinstance(column, models.TextField):
         options["widget"] = forms.Textarea({"rows": 3})
     elif isinstance(column, MoneyField):

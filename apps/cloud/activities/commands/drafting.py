@@ -79,12 +79,19 @@ def _new_offer(ctx: Context, activity: Activity, supply: Supply, rules: Mapping[
     return offer
 
 
-@command("CW_ACTIVITY_CREATE", label=_("New activity"), perm=EDIT, form=forms.ScheduleForm)
+@command("CW_ACTIVITY_CREATE", label=_("New activity"), perm=EDIT, domain="cloud", form=forms.ScheduleForm)
 def create_activity(ctx: Context, *, name: str, start_at: datetime, end_at: datetime, **schedule: Any) -> Activity:
     return _new_activity(ctx, {"name": name, "start_at": start_at, "end_at": end_at, **schedule})
 
 
-@command("CW_ACTIVITY_ADD_SKU", label=_("Add a SKU"), perm=EDIT, form=forms.AddSkuForm, states=Activity.EDITABLE)
+@command(
+    "CW_ACTIVITY_ADD_SKU",
+    label=_("Add a SKU"),
+    perm=EDIT,
+    domain="cloud",
+    form=forms.AddSkuForm,
+    states=Activity.EDITABLE,
+)
 def add_sku(ctx: Context, activity: Activity, *, supply: Supply, **rules: Any) -> ActivitySku:
     if activity.skus.count() >= MAX_SKUS:
         raise BusinessError("TOO_MANY_SKUS", _("An activity can have at most %(limit)s SKUs.") % {"limit": MAX_SKUS})
@@ -92,7 +99,9 @@ def add_sku(ctx: Context, activity: Activity, *, supply: Supply, **rules: Any) -
     return _new_offer(ctx, activity, supply, rules)
 
 
-@command("CW_ACTIVITY_EDIT", label=_("Edit"), perm=EDIT, form=forms.ScheduleForm, states=Activity.EDITABLE)
+@command(
+    "CW_ACTIVITY_EDIT", label=_("Edit"), perm=EDIT, domain="cloud", form=forms.ScheduleForm, states=Activity.EDITABLE
+)
 def edit_activity(ctx: Context, activity: Activity, **schedule: Any) -> None:
     following = ctx.lock(activity.products.filter(choice_days=activity.choice_days_default))
     _set_schedule(ctx, activity, schedule)
@@ -106,6 +115,7 @@ def edit_activity(ctx: Context, activity: Activity, **schedule: Any) -> None:
     "CW_ACTIVITY_CHECK_SOURCES",
     label=_("Check sources"),
     perm=EDIT,
+    domain="cloud",
     hint=_("Compares each SKU with the catalogue. A draft takes over the changes; a published one only shows them."),
     states=[*Activity.EDITABLE, *Activity.end.sources],
 )
@@ -124,6 +134,7 @@ def check_sources(ctx: Context, activity: Activity) -> None:
     "CW_ACTIVITY_COPY",
     label=_("Copy"),
     perm=EDIT,
+    domain="cloud",
     form=forms.CopyForm,
     hint=_("Makes a draft with the same SKUs and rules."),
 )
@@ -144,7 +155,13 @@ def copy_activity(ctx: Context, original: Activity, **schedule: Any) -> Activity
 
 
 @command(
-    "CW_ACTIVITY_DISCARD", label=_("Discard"), perm=EDIT, form=ReasonForm, states=Activity.discard.sources, danger=True
+    "CW_ACTIVITY_DISCARD",
+    label=_("Discard"),
+    perm=EDIT,
+    domain="cloud",
+    form=ReasonForm,
+    states=Activity.discard.sources,
+    danger=True,
 )
 def discard_activity(ctx: Context, activity: Activity, *, reason: str) -> None:
     ActivityProduct.close.take_all(ctx, ctx.lock(activity.products.all()))
@@ -157,6 +174,7 @@ def discard_activity(ctx: Context, activity: Activity, *, reason: str) -> None:
     "CW_ACTIVITY_PRODUCT_EDIT",
     label=_("Edit"),
     perm=EDIT,
+    domain="cloud",
     form=forms.DisplayForm,
     states=ActivityProduct.publish.sources,
     parents=("activity",),
@@ -174,6 +192,7 @@ def edit_display(
     "CW_ACTIVITY_SKU_EDIT",
     label=_("Edit"),
     perm=EDIT,
+    domain="cloud",
     form=forms.RulesForm,
     states=ActivitySku.EDITABLE,
     parents=("activity",),
@@ -189,6 +208,7 @@ def edit_sku(ctx: Context, offer: ActivitySku, **rules: Any) -> None:
     "CW_ACTIVITY_SKU_REMOVE",
     label=_("Remove"),
     perm=EDIT,
+    domain="cloud",
     states=ActivitySku.EDITABLE,
     parents=("activity",),
     danger=True,

@@ -45,12 +45,18 @@ PRODUCT_RULES = (
     "CW_ACTIVITY_PUBLISH",
     label=_("Publish"),
     perm=PUBLISH,
+    domain="cloud",
     form=PublishForm,
     hint=_("Publishing allocates the goods and freezes every rule. It cannot be undone."),
     states=Activity.publish.sources,
 )
 def publish_activity(
-    ctx: Context, activity: Activity, *, chosen: Mapping[int, Outlets] | None = None, accept_low_price: bool = False
+    ctx: Context,
+    activity: Activity,
+    *,
+    chosen: Mapping[int, Outlets] | None = None,
+    accept_low_price: bool = False,
+    same_goods: bool = False,
 ) -> None:
     """`chosen` gives each activity SKU's outlets by its id. The others get the suggested ones."""
     products, offers = ctx.lock(activity.products.all()), ctx.lock(activity.skus.all())
@@ -58,7 +64,7 @@ def publish_activity(
     for offer in offers:
         offer.supply = ctx.lock_row(Supply, offer.supply_id)
     chosen = {offer.pk: (chosen or {}).get(offer.pk) or outlets.suggest(offer) for offer in offers}
-    _refuse_blockers(ctx, activity, offers, chosen, accept_low_price)
+    _refuse_blockers(ctx, activity, offers, chosen, accept_low_price, same_goods)
 
     for offer in offers:
         sources.recheck(offer, ctx.now)
@@ -85,6 +91,7 @@ def _refuse_blockers(
     offers: Sequence[ActivitySku],
     chosen: Mapping[int, Outlets],
     accept_low_price: bool,
+    same_goods: bool,
 ) -> None:
     blockers = list(publish_blockers(activity, offers, ctx.now))
     for offer in offers:
@@ -95,6 +102,11 @@ def _refuse_blockers(
                 "%(offer)s: the resale price %(price)s is below the flash price %(flash)s. Confirm that you mean it."
             )
             blockers.append(message % {"offer": offer, "price": price, "flash": offer.activity_unit_price})
+        if not same_goods and outlets.sells_other_goods(offer, chosen[offer.pk]):
+            message = _(
+                "%(offer)s: its resale SKU also sells another source SKU. Confirm that they are the same goods."
+            )
+            blockers.append(message % {"offer": offer})
     if blockers:
         raise BusinessError("PUBLISH_BLOCKED", "\n".join(blockers), details=blockers)
 

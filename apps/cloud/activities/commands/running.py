@@ -25,6 +25,7 @@ def _set_window(ctx: Context, activity: Activity) -> list[Batch]:
     "CW_ACTIVITY_START",
     label=_("Start the sale"),
     perm=PUBLISH,
+    domain="cloud",
     hint=_("The sale opens by itself at its start time. This opens it now."),
     states=Activity.start.sources,
 )
@@ -40,6 +41,7 @@ def start_activity(ctx: Context, activity: Activity) -> None:
     "CW_ACTIVITY_END",
     label=_("End the sale"),
     perm=PUBLISH,
+    domain="cloud",
     form=ReasonForm,
     hint=_("No more orders are taken. Buyers keep their time to pay and their choice deadline."),
     states=Activity.end.sources,
@@ -56,6 +58,7 @@ def end_activity(ctx: Context, activity: Activity, *, reason: str = "") -> None:
     "SYS_CW_INVENTORY_CLOSE",
     label=_("Close the inventory"),
     perm=PUBLISH,
+    domain="cloud",
     hint=_("Unsold units go back to their supplies. This happens by itself once no order is unpaid."),
     states=Activity.close.sources,
 )

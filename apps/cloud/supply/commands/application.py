@@ -13,6 +13,7 @@ from apps.core import errors
 from apps.core.commands import Context, command
 from apps.core.commands.forms import ReasonForm
 from apps.core.errors import BusinessError
+from apps.core.scopes.filter import scoped
 from apps.core.types import snapshots
 from apps.core.types.money import require_money
 from apps.places.models import PlaceStatus, Warehouse
@@ -34,6 +35,8 @@ def _snapshot_source(ctx: Context, supply: Supply) -> None:
 
 @command("CW_SUPPLY_CREATE", label=_("New supply application"), perm=APPLY, form=forms.ApplicationForm)
 def apply_to_supply(ctx: Context, *, sku: Sku, supply_price: Decimal, proposed_qty: int, **terms: Any) -> Supply:
+    if ctx.actor and not scoped(ctx.actor, Sku.objects.filter(pk=sku.pk), "cloud").exists():
+        raise errors.not_found()
     merchant = sku.product.merchant
     supply = Supply(
         source_type=Supply.SourceType.PLATFORM if merchant.is_platform else Supply.SourceType.MERCHANT,
