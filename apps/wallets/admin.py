@@ -77,7 +77,7 @@ class FinancialPostingAdmin(RecordAdmin):
 
 @admin.register(Withdrawal)
 class WithdrawalAdmin(RecordAdmin):
-    list_display = ("withdrawal_no", "owner", "amount", "account_type", "account_name", "status", "created_at")
+    list_display = ("withdrawal_no", "owner", "amount", "status", "created_at")
     list_select_related = ("user", "merchant")
     list_filter = ("status", "account_type", "created_at")
     search_fields = ("=withdrawal_no", "=user__username", "merchant__name", "=account_name", "=payout_reference")

@@ -21,7 +21,9 @@ RESULTS = {
     **dict.fromkeys(["bounced", "returned", "退票", "已退票", "退汇", "退回"], BOUNCED),
     **dict.fromkeys(["", "pending", "processing", "处理中"], ""),
 }
-GROUPED = re.compile(r"\d{1,3}([, ']\d{3})+(\.\d+)?")
+TOTALS = ("合计", "总计", "TOTAL")
+# Money has at most two decimals, so a separator before three digits groups thousands.
+THOUSANDS = re.compile(r"(?<=\d)[,. '](?=\d{3}(?!\d))")
 
 
 def _plain(text: Any) -> str:
@@ -37,8 +39,7 @@ class AmountCell(forms.DecimalField):
     """Read generously: it is only compared with the withdrawal's own amount."""
 
     def to_python(self, value: Any) -> Any:
-        text = _plain(value).strip("¥元 ")
-        return super().to_python(re.sub("[, ']", "", text) if GROUPED.fullmatch(text) else text.replace(",", "."))
+        return super().to_python(THOUSANDS.sub("", _plain(value).strip("¥元 ")).replace(",", "."))
 
 
 class ResultCell(forms.CharField):
@@ -58,7 +59,7 @@ COLUMNS = {
 
 
 def read_results(file: IO[bytes]) -> list[Row]:
-    rows = read_table(file, COLUMNS, unique=["number"])
+    rows = [row for row in read_table(file, COLUMNS, unique=["number"]) if row["number"].rstrip(":") not in TOTALS]
     if not any(row["result"] for row in rows):
         raise errors.invalid(_("No row has a result. Fill in the column “Result” with paid, failed or bounced."))
     return rows

@@ -19,7 +19,9 @@ origins = count(1)
 def due(ctx, buyer):
     if not buyer.name.startswith("owes"):
         raise BusinessError("TAB_CLOSED", "")
-    return Due(buyer.pk, Decimal(buyer.name.split()[1]), ctx.now + timedelta(minutes=15), f"TAB{buyer.pk}", "橙子/5斤")
+    return Due(
+        buyer.pk, Decimal(buyer.name.split()[1]), ctx.now + timedelta(minutes=15), f"TAB{buyer.pk}", "橙子🍊/5斤"
+    )
 
 
 def accept(ctx, buyer, payment):

@@ -5,6 +5,7 @@ import pytest
 from django.core.checks import run_checks
 from django.db import transaction
 
+from apps.accounts.models import WeChatIdentity
 from apps.payments import drivers
 from apps.payments.checks import provider_settings
 from apps.payments.models import Payment
@@ -100,7 +101,7 @@ def test_each_method_takes_the_exact_amount(gateway, method):
 def test_the_mini_program_gets_signed_arguments_if_the_buyer_signed_in_there(gateway):
     buyer = tabs.owing()
     assert "wechat_mini" not in offered(buyer)
-    type(buyer).wechat.related.related_model.objects.create(user=buyer, openid="o-buyer")
+    WeChatIdentity.objects.create(user=buyer, openid="o-buyer")
     payment = tabs.start("wechat_mini", buyer)
     given = Api(buyer).post(f"payments/{payment.pk}/launch").json()["mini_program"]
     signed = f"{wechat.APP_ID}\n{given['timeStamp']}\n{given['nonceStr']}\n{given['package']}\n"

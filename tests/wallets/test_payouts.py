@@ -54,6 +54,13 @@ def downloaded(client, batch):
     return openpyxl.load_workbook(io.BytesIO(client.get(f"{record_url(batch)}file/").getvalue()))
 
 
+def test_finance_sees_what_a_new_file_would_hold(finance, buyer):
+    approved, waiting = withdraw(buyer, "1200.50"), withdraw(buyer, "1.00")
+    commands.approve_withdrawal(by(finance), approved)
+    page = signed_in(finance).get("/admin/wallets/payoutbatch/do/WALLET_PAYOUT_EXPORT/").text
+    assert (str(approved) in page, str(waiting) in page) == (True, False)
+
+
 def test_each_approved_withdrawal_is_in_one_file(finance, batch):
     assert (batch.withdrawal_count, batch.total_amount) == (2, Decimal("1230.50"))
     assert statuses() == ["paying", "paying", "pending_review"]
@@ -102,8 +109,9 @@ def test_the_same_results_twice_change_nothing(finance, batch):
     assert (load(finance, batch, *lines)["unchanged"], everything("AuditLog")) == (2, before)
 
 
-def test_a_bank_s_own_spelling_is_read(finance, batch):
-    lines = ["{0} ;¥1,200.50; 交易成功", "", "{1};30,00;SUCCESS"]
+@pytest.mark.parametrize("amount", ["¥1,200.50", "1.200,50", "1\xa0200,5", "１２００．５元"])
+def test_a_bank_s_own_spelling_is_read(finance, batch, amount):
+    lines = [f"{{0}} ;{amount}; 交易成功", "", "{1};30,00;SUCCESS", "合计：;1230.50;"]
     header = "批量转账结果\r\n\r\n商户订单号;金额（元）;状态"
     assert load(finance, batch, *lines, header=header, encoding="gb18030")["paid"] == 2
 

@@ -50,9 +50,10 @@ class Till:
         return Payment.objects.get(pk=payment.pk)
 
     def pay(self, payment: Payment, *, callback: bool = True) -> Payment:
-        report = self.providers[payment.provider].book(payment.payment_no, payment.amount)
+        now = self.stage.by(payment.user).now
+        report = self.providers[payment.provider].book(payment.payment_no, payment.amount, now)
         if callback:
-            payments.take_payment_callback(Context(now=self.stage.by(payment.user).now), payment, report=report)
+            payments.take_payment_callback(Context(now=now), payment, report=report)
         return payment
 
     def refund(self, payment: Payment) -> None:
@@ -80,8 +81,8 @@ def online_payments(stage: Stage) -> Story:
             till.refund(payment)
         unanswered = [till.top_up(other, Method.ALIPAY_QR, "50.00") for other in others[2:5]]
         alipay.trouble = {payment.payment_no: "TimeoutError: timed out" for payment in unanswered}
-        alipay.book("CONSOLE0001", Decimal("8.00"), is_refund=True)
-        wechat.book("COUNTER0001", Decimal("66.00"))
+        alipay.book("CONSOLE0001", Decimal("8.00"), stage.now, is_refund=True)
+        wechat.book("COUNTER0001", Decimal("66.00"), stage.now)
         for _attempt in range(MAX_ATTEMPTS):
             yield stage.now + timedelta(hours=1)
 

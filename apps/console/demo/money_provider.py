@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 from unittest.mock import patch
 
 from django.http import HttpResponse
 
-from apps.core import clock
 from apps.core.commands import Context
 from apps.payments import drivers
 from apps.payments.drivers.base import BadCallbackError, Cashier, OnlineDriver, ProviderError, Report, State
@@ -25,8 +24,8 @@ class StandIn(OnlineDriver):
         # Payment number -> the error that calls about it get.
         self.trouble: dict[str, str] = {}
 
-    def book(self, number: str, amount: Decimal, *, is_refund: bool = False) -> Report:
-        report = Report(number, State.DONE, amount, f"DEMO{len(self.done) + 1:012}", clock.now(), is_refund)
+    def book(self, number: str, amount: Decimal, at: datetime, *, is_refund: bool = False) -> Report:
+        report = Report(number, State.DONE, amount, f"DEMO{len(self.done) + 1:012}", at, is_refund)
         return self.done.setdefault(number, report)
 
     def _require_working(self, payment: Payment) -> None:
@@ -45,7 +44,7 @@ class StandIn(OnlineDriver):
 
     def refund(self, ctx: Context, refund: Refund) -> Report:
         self._require_working(refund.payment)
-        return self.book(refund.refund_no, refund.amount, is_refund=True)
+        return self.book(refund.refund_no, refund.amount, ctx.now, is_refund=True)
 
     def query_refund(self, refund: Refund) -> Report:
         return self.done.get(refund.refund_no) or Report(refund.refund_no, State.ABSENT, is_refund=True)

@@ -38,6 +38,7 @@ TRADE_STATES = {
     "TRADE_FINISHED": State.DONE,
     "TRADE_CLOSED": State.ENDED,  # Also after a full refund, which is why it never undoes a payment.
 }
+NO_TRADE = ("ACQ.TRADE_NOT_EXIST",)
 NO_BILL = ("isp.bill_not_exist", "BILL_NOT_EXIST", "NO_BILL_DATA")
 
 
@@ -86,7 +87,7 @@ class AlipayDriver(OnlineDriver):
 
     def query(self, payment: Payment) -> Report:
         with provider_call():
-            trade = self._call("alipay.trade.query", {"out_trade_no": payment.payment_no}, ("ACQ.TRADE_NOT_EXIST",))
+            trade = self._call("alipay.trade.query", {"out_trade_no": payment.payment_no}, NO_TRADE)
             return _trade(trade, "send_pay_date") if trade else Report(payment.payment_no, State.ABSENT)
 
     def close(self, payment: Payment) -> None:
@@ -105,7 +106,7 @@ class AlipayDriver(OnlineDriver):
     def query_refund(self, refund: Refund) -> Report:
         with provider_call():
             content = {**_numbers(refund), "query_options": ["gmt_refund_pay"]}
-            reply = self._call("alipay.trade.fastpay.refund.query", content)
+            reply = self._call("alipay.trade.fastpay.refund.query", content, NO_TRADE)
             if reply.get("refund_status") != "REFUND_SUCCESS":
                 return Report(refund.refund_no, State.ABSENT, is_refund=True)
             at = _moment(reply.get("gmt_refund_pay"))

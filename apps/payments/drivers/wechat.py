@@ -79,7 +79,8 @@ class WeChatDriver(OnlineDriver):
 
     def create(self, ctx: Context, payment: Payment) -> Cashier:
         trade = {
-            "description": payment.subject,
+            # WeChat takes no four-byte characters, such as emoji.
+            "description": "".join(char if char <= "\uffff" else "*" for char in payment.subject),
             "out_trade_no": payment.payment_no,
             "amount": {"total": _fen(payment.amount), "currency": "CNY"},
             "time_expire": payment.expires_at.astimezone(BEIJING).isoformat(timespec="seconds"),

@@ -21,10 +21,18 @@ Status = Withdrawal.Status
 PAY = "wallets.pay_withdrawal"
 
 
+class ExportForm(CommandForm):
+    page = "wallets/payout_export.html"
+
+    def prepare(self) -> None:
+        self.waiting = Withdrawal.objects.filter(status=Status.PENDING_PAYOUT).order_by("pk")
+
+
 @command(
     "WALLET_PAYOUT_EXPORT",
     label=_("Make a payout file"),
     perm=PAY,
+    form=ExportForm,
     hint=_("Takes the approved withdrawals, oldest first and at most 1,000. They can then no longer be rejected."),
 )
 def export_payouts(ctx: Context) -> PayoutBatch:

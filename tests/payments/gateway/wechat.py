@@ -69,6 +69,7 @@ class WeChat(Books):
         number, total = request["out_trade_no"], request["amount"]["total"]
         assert re.fullmatch(r"\w{6,32}", number)
         assert type(total) is int
+        assert max(request["description"]) <= "\uffff"
         assert re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\+08:00", request["time_expire"])
         assert (request["appid"], request["mchid"]) == (APP_ID, MCH_ID)
         assert kind != "h5" or request["scene_info"]["payer_client_ip"]
