@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from typing import Any
 
 from django import forms
@@ -40,9 +41,11 @@ class ErrorSerializer(serializers.Serializer):
     details = serializers.JSONField(required=False)
 
 
-def form_schema(name: str, form: type[forms.Form], **extra: serializers.Field) -> Any:
+def form_schema(
+    name: str, form: type[forms.Form], spell: Callable[[str], str] = str, **extra: serializers.Field
+) -> Any:
     """Describe a form to OpenAPI. The form itself validates."""
-    fields = {key: _describe(key, field) for key, field in form.base_fields.items()} | extra
+    fields = {spell(key): _describe(key, field) for key, field in form.base_fields.items()} | extra
     return inline_serializer(name, fields) if fields else None
 
 

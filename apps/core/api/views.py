@@ -1,6 +1,8 @@
 import re
+from collections.abc import Callable
 from typing import Any
 
+from django.core.exceptions import NON_FIELD_ERRORS
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -27,6 +29,8 @@ IDEMPOTENCY_KEY = OpenApiParameter(
     description="A new value, such as a UUID, for each action. Send the same one again when retrying.",
 )
 REFUSAL = {"4XX": ErrorSerializer}
+# Turns the name of a form's field into the API's name for it.
+Spelling = Callable[[str], str]
 
 
 class IsBuyer(BasePermission):
@@ -55,15 +59,23 @@ def routes(resources: dict[str, Any]) -> list[Any]:
     return router.urls
 
 
-def read_form(request: Request, form_class: type[CommandForm], target: Any = None) -> dict[str, Any]:
+def read_form(
+    request: Request, form_class: type[CommandForm], target: Any = None, spell: Spelling = str
+) -> dict[str, Any]:
     data = request.data
-    if nested := [name for name in form_class.base_fields if isinstance(data.get(name), dict | list)]:
+    names = {spell(name): name for name in form_class.base_fields}
+    if nested := [name for name in names if isinstance(data.get(name), dict | list)]:
         raise ValidationError({name: [_("Send a single value.")] for name in nested})
     # As text, the way that a browser would send them.
-    text = {name: str(value) for name, value in data.items() if value is not None}
+    text = {names.get(name, name): str(value) for name, value in data.items() if value is not None}
     form = form_class(text, actor=request.user, target=target)
     if not form.is_valid():
-        raise ValidationError({name: list(map(str, problems)) for name, problems in form.errors.items()})
+        raise ValidationError(
+            {
+                name if name == NON_FIELD_ERRORS else spell(name): list(map(str, problems))
+                for name, problems in form.errors.items()
+            }
+        )
     return form.inputs()
 
 
@@ -79,7 +91,42 @@ def request_context(request: Request) -> Context:
     return Context.from_request(request, "api", request_id=key, expected_version=version)
 
 
-def endpoint(name: str, command: Command[..., Any], output: Any, body: Any = None) -> Any:
+def respond(
+    request: Request,
+    command: Command[..., Any],
+    target: Any,
+    output: Any,
+    body: Any = None,
+    status: int = 200,
+    spell: Spelling = str,
+) -> Response:
+    ctx = request_context(request)
+    if body:
+        serializer = body(data=request.data)
+        serializer.is_valid(raise_exception=True)
+        inputs = serializer.validated_data
+    else:
+        inputs = read_form(request, command.form, target, spell)
+    outcome = command.run(ctx, target, inputs, lambda result: output(result).data, status)
+    return Response(outcome.response, status, headers={"Idempotent-Replay": "true"} if outcome.replayed else {})
+
+
+def documented(
+    command: Command[..., Any], output: Any, body: Any = None, status: int = 200, spell: Spelling = str
+) -> Any:
+    """The schema of a view that calls `respond` with the same arguments."""
+    version = serializers.IntegerField(required=False, help_text="Refuse unless the record still has this version.")
+    name = command.function.__name__.title().replace("_", "") + "Request"
+    return extend_schema(
+        summary=command.label,
+        description=command.hint or command.label,
+        request=body or form_schema(name, command.form, spell, **({} if status == 201 else {"version": version})),
+        responses={status: output, **REFUSAL},
+        parameters=[IDEMPOTENCY_KEY],
+    )
+
+
+def endpoint(name: str, command: Command[..., Any], output: Any, body: Any = None, spell: Spelling = str) -> Any:
     """A viewset method that runs a command: POST on the collection for `create`, else on `{id}/{name}`.
 
     `body` is a serializer for nested input, in place of the command's form.
@@ -88,25 +135,8 @@ def endpoint(name: str, command: Command[..., Any], output: Any, body: Any = Non
     status = 201 if creates else 200
 
     def view(self: viewsets.GenericViewSet, request: Request, **kwargs: Any) -> Response:
-        ctx = request_context(request)
-        target = None if creates else self.get_object()
-        if body:
-            serializer = body(data=request.data)
-            serializer.is_valid(raise_exception=True)
-            inputs = serializer.validated_data
-        else:
-            inputs = read_form(request, command.form, target)
-        outcome = command.run(ctx, target, inputs, lambda result: output(result).data, status)
-        return Response(outcome.response, status, headers={"Idempotent-Replay": "true"} if outcome.replayed else {})
+        return respond(request, command, None if creates else self.get_object(), output, body, status, spell)
 
     view.__name__ = name
-    version = serializers.IntegerField(required=False, help_text="Refuse unless the record still has this version.")
-    schema_name = command.function.__name__.title().replace("_", "") + "Request"
-    schema = extend_schema(
-        summary=command.label,
-        description=command.hint or command.label,
-        request=body or form_schema(schema_name, command.form, **({} if creates else {"version": version})),
-        responses={status: output, **REFUSAL},
-        parameters=[IDEMPOTENCY_KEY],
-    )
-    return schema(view if creates else action(["post"], detail=True, url_path=name.replace("_", "-"))(view))
+    routed = view if creates else action(["post"], detail=True, url_path=name.replace("_", "-"))(view)
+    return documented(command, output, body, status, spell)(routed)

@@ -20,7 +20,11 @@ class Duty:
 
 
 FARM_VIEWS = ("places.view_farm", "places.view_warehouse")
-PDA = ("resources.view_location", "inventory.operate_pda", "inventory.move_by_pda", "inventory.rebind_overflow")
+PDA = (
+    *("resources.view_location", "resources.report_location"),
+    *("inventory.view_stockpallet", "inventory.move_by_pda", "inventory.rebind_overflow", "inventory.report_pallet"),
+    *("inventory.view_inboundplan", "inventory.receive_goods", "inventory.view_outboundorder", "inventory.ship_goods"),
+)
 
 DUTIES = {
     "platform_support": Duty(_("Platform customer service"), (Domain.SHOP, Domain.CLOUD), ("orders.view_order",)),

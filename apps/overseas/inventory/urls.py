@@ -1,3 +1,10 @@
-from django.urls import URLPattern
+from django.urls import include, path
+from django.views.generic import TemplateView
 
-urlpatterns: list[URLPattern] = []
+from apps.overseas.inventory.api import pda, platform
+
+urlpatterns = [
+    path("pda/", TemplateView.as_view(template_name="overseas/pda.html"), name="pda"),
+    path("api/pda/v1/", include((pda.urlpatterns, "pda-api"))),
+    path("api/platform/v1/", include((platform.urlpatterns, "platform-api"))),
+]

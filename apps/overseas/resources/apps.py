@@ -5,3 +5,8 @@ from django.utils.translation import gettext_lazy as _
 class ResourcesConfig(AppConfig):
     name = "apps.overseas.resources"
     verbose_name = _("Overseas locations")
+
+    def ready(self) -> None:
+        from apps.core.scopes.grants import ROOTS
+
+        ROOTS["overseas_warehouse"] = self.get_model("Warehouse")

@@ -1,0 +1,21 @@
+"""The overseas APIs spell their names in camelCase. The code behind them does not."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+
+def camel(name: str) -> str:
+    first, *others = name.split("_")
+    return first + "".join(word.capitalize() for word in others)
+
+
+class CamelSerializer(serializers.Serializer):
+    """Declare fields in snake_case; they are read and written in camelCase."""
+
+    def get_fields(self) -> dict[str, Any]:
+        fields = super().get_fields()
+        for name, field in fields.items():
+            if field.source is None and camel(name) != name:
+                field.source = name
+        return {camel(name): field for name, field in fields.items()}

@@ -1,0 +1,3 @@
+from apps.overseas.inventory.admin import inbound, outbound, stock
+
+__all__ = ["inbound", "outbound", "stock"]

@@ -1,0 +1,150 @@
+from typing import Any
+
+from django.urls import path
+from django.utils.translation import gettext_lazy as _
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.decorators import action
+from rest_framework.permissions import BasePermission
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from apps.accounts.models import ServiceProfile
+from apps.core import clock, errors
+from apps.core.api.camel import camel
+from apps.core.api.views import REFUSAL, documented, endpoint, respond, routes
+from apps.overseas.inventory import commands, queries
+from apps.overseas.inventory.api import serializers, shared
+from apps.overseas.inventory.api.camera import BarcodeView
+from apps.overseas.inventory.models import OutboundOrder, PickTask, Position, StockPallet
+from apps.overseas.inventory.models.stock import HOLDS_GOODS
+from apps.overseas.resources.api import MayView, PlaceSerializer, ScopedViewSet
+from apps.overseas.resources.codes import normalize
+from apps.overseas.resources.commands import report_blocked
+from apps.overseas.resources.models import Location, Warehouse
+from apps.overseas.resources.queries import overflow
+
+PALLETS_LOOKED_UP = 100
+
+
+class MayUseMobile(BasePermission):
+    message = _("This account may not use the PDA. Ask for a warehouse duty.")
+
+    def has_permission(self, request: Request, view: Any) -> bool:
+        user: Any = request.user
+        if user.is_authenticated and user.is_service:
+            return ServiceProfile.objects.filter(service=user, mobile_enabled=True).exists()
+        return bool(user.is_staff)
+
+
+PDA_ACCESS = (MayUseMobile, MayView)
+
+
+class WarehouseViewSet(ScopedViewSet):
+    queryset = Warehouse.objects.filter(status=Warehouse.Status.ENABLED).order_by("code")
+    serializer_class = serializers.SiteSerializer
+    permission_classes = PDA_ACCESS
+    pagination_class = None
+    lookup_url_kwarg = "warehouseId"
+    view_perm = "inventory.view_stockpallet"
+
+    def list(self, request: Request) -> Response:
+        """The warehouses in which this person works, with the state of each one's A0."""
+        warehouses = list(self.get_queryset())
+        for warehouse in warehouses:
+            warehouse.overflow = overflow(warehouse, clock.now())
+            warehouse.can_override = request.user.has_perm("inventory.override_overflow", warehouse)
+        return Response(self.get_serializer(warehouses, many=True).data)
+
+    @extend_schema(
+        parameters=[OpenApiParameter("code", required=True)], responses={200: serializers.LookupSerializer, **REFUSAL}
+    )
+    @action(["get"], detail=True)
+    def lookup(self, request: Request, **kwargs: Any) -> Response:
+        """The pallet with this code, the pallets in this slot, or those that hold this SKU."""
+        warehouse, code = self.get_object(), normalize(request.query_params.get("code", ""))[:100]
+        location = warehouse.locations.filter(location_code=code).first()
+        holding = Position.objects.filter(HOLDS_GOODS, sku__code=code, sku__customer__warehouse_id=warehouse.pk)
+        here = StockPallet.objects.filter(warehouse_id=warehouse.pk)
+        ids = [
+            *here.filter(pallet_code=code).values_list("pk", flat=True),
+            *here.filter(warehouse_location_id=location.pk if location else 0).values_list("pk", flat=True),
+            *holding.order_by("received_at").values_list("pallet", flat=True)[:PALLETS_LOOKED_UP],
+        ]
+        if not (location or ids):
+            message = _("This warehouse has no pallet, slot or stocked SKU %(code)s.") % {"code": code}
+            raise errors.BusinessError("NOT_FOUND", message, status=404)
+        pallets = queries.states(shared.with_goods(here.filter(pk__in=ids[:PALLETS_LOOKED_UP])))
+        return Response(serializers.LookupSerializer({"location": location, "pallets": pallets}).data)
+
+    @shared.suggestions_schema
+    @action(["post"], detail=True)
+    def suggestions(self, request: Request, **kwargs: Any) -> Response:
+        """A different free slot for each pallet, or else A0, which this may create. No slot is held."""
+        return shared.suggestions(request, self.get_object(), commands.move_by_pda)
+
+
+class LocationViewSet(ScopedViewSet):
+    queryset = Location.objects.all()
+    permission_classes = PDA_ACCESS
+
+    report_blocked = endpoint("report_blocked", report_blocked, PlaceSerializer, spell=camel)
+
+
+class PalletViewSet(shared.PalletViewSet):
+    permission_classes = PDA_ACCESS
+
+    @documented(commands.move_by_pda, serializers.MoveSerializer, spell=camel)
+    @action(["post"], detail=True)
+    def move(self, request: Request, **kwargs: Any) -> Response:
+        return respond(request, commands.move_by_pda, self.pallet(), serializers.MoveSerializer, spell=camel)
+
+    report_misplaced = endpoint("report_misplaced", commands.report_misplaced, serializers.WithStatus, spell=camel)
+
+
+class PlanViewSet(shared.PlanViewSet):
+    permission_classes = PDA_ACCESS
+
+    arrive = endpoint("arrive", commands.confirm_arrival, serializers.PlanSerializer, spell=camel)
+    add_pallet = endpoint("add_pallet", commands.add_pallet, serializers.PlanPalletSerializer, spell=camel)
+    scan = endpoint("scan", commands.scan_carton, serializers.CartonSerializer, spell=camel)
+    undo_scan = endpoint("undo_scan", commands.undo_scan, serializers.PlanSerializer, spell=camel)
+    post_pallet = endpoint("post_pallet", commands.post_pallet, serializers.PlanSerializer, spell=camel)
+    complete = endpoint("complete", commands.complete_plan, serializers.PlanSerializer, spell=camel)
+
+
+class OrderViewSet(shared.DocumentViewSet):
+    """Outbound orders. One order comes with its pick tasks, by slot."""
+
+    queryset = OutboundOrder.objects.select_related("customer").order_by("pk")
+    serializer_class = serializers.OutboundSerializer
+    detail_serializer = serializers.OutboundDetailSerializer
+    permission_classes = PDA_ACCESS
+    view_perm = "inventory.view_outboundorder"
+
+    allocate = endpoint("allocate", commands.allocate, serializers.OutboundSerializer, spell=camel)
+    load = endpoint("load", commands.load, serializers.OutboundSerializer, spell=camel)
+    depart = endpoint("depart", commands.dispatch, serializers.OutboundSerializer, spell=camel)
+
+
+class TaskViewSet(ScopedViewSet):
+    queryset = PickTask.objects.all()
+    permission_classes = PDA_ACCESS
+
+    pick = endpoint("pick", commands.pick, serializers.TaskSerializer, spell=camel)
+    short = endpoint("short", commands.short_pick, serializers.TaskSerializer, spell=camel)
+    undo = endpoint("undo", commands.undo_pick, serializers.TaskSerializer, spell=camel)
+
+
+urlpatterns = [
+    path("barcodes", BarcodeView.as_view(permission_classes=(MayUseMobile,))),
+    *routes(
+        {
+            "warehouses": WarehouseViewSet,
+            "locations": LocationViewSet,
+            "pallets": PalletViewSet,
+            "inbound-plans": PlanViewSet,
+            "outbound-orders": OrderViewSet,
+            "pick-tasks": TaskViewSet,
+        }
+    ),
+]

@@ -1,0 +1,223 @@
+"""From a container to stock on pallets."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import date
+
+from django.utils.translation import gettext_lazy as _
+
+from apps.core import errors
+from apps.core.commands import Context, command
+from apps.core.commands.forms import ReasonForm
+from apps.core.errors import BusinessError
+from apps.core.records import bulk
+from apps.overseas.inventory import forms, gateway, ledger, queries
+from apps.overseas.inventory.commands import lookups
+from apps.overseas.inventory.gateway import Claim
+from apps.overseas.inventory.lists import MAX_CARTONS, Line
+from apps.overseas.inventory.models import Carton, Customer, Flow, InboundPlan, PlanPallet, StockPallet, StockReceipt
+from apps.overseas.inventory.two_steps import in_two_steps
+from apps.overseas.resources.reservations import Want
+
+PLAN = "inventory.plan_inbound"
+RECEIVE = "inventory.receive_goods"
+RECEIVING = {"perm": RECEIVE, "states": [InboundPlan.Status.RECEIVING]}
+
+
+@command("OS_PLAN_CREATE", label=_("New inbound plan"), perm=PLAN, form=forms.PlanForm)
+def create_plan(
+    ctx: Context, *, customer: Customer, container_no: str, lines: Sequence[Line], expected_on: date | None = None
+) -> InboundPlan:
+    lookups.require_customer(ctx, customer)
+    if not 0 < len(lines) <= MAX_CARTONS:
+        raise errors.invalid(_("A plan may have 1 to %(limit)s cartons.") % {"limit": MAX_CARTONS})
+    skus = lookups.skus_of(customer, lines)
+    plan = customer.plans.create(warehouse_id=customer.warehouse_id, container_no=container_no, expected_on=expected_on)
+    cartons = [
+        {
+            "plan_id": plan.pk,
+            "carton_code": line.carton_code or f"C{plan.pk}-{number:03}",
+            "sku_id": skus[line.sku_code].pk,
+            "expected_qty": line.quantity,
+        }
+        for number, line in enumerate(lines, 1)
+    ]
+    bulk.insert(Carton, cartons)
+    return plan
+
+
+@command(
+    "OS_PLAN_ARRIVE",
+    label=_("Container has arrived"),
+    perm=RECEIVE,
+    states=InboundPlan.arrive.sources,
+    precheck=lambda ctx, plan: gateway.require_receiving(plan.warehouse_id),
+)
+def confirm_arrival(ctx: Context, plan: InboundPlan) -> None:
+    plan.arrived_at = ctx.now
+    plan.arrive(ctx)
+
+
+@command(
+    "OS_PLAN_PALLET",
+    label=_("Add a pallet"),
+    perm=RECEIVE,
+    form=forms.AddPalletForm,
+    hint=_(
+        "A new pallet waits in the receiving area. One that is in use, even by another customer, stays where it is."
+    ),
+    states=[InboundPlan.Status.PLANNED, InboundPlan.Status.RECEIVING],
+    saga=True,
+)
+def add_pallet(ctx: Context, plan: InboundPlan, *, pallet_code: str = "") -> PlanPallet:
+    def reserve(key: str) -> list[Claim]:
+        gateway.require_receiving(plan.warehouse_id)
+        if pallet_code and plan.cartons.filter(carton_code=pallet_code).exists():
+            raise errors.invalid(_("%(code)s is a carton. Scan a pallet first.") % {"code": pallet_code})
+        return gateway.reserve(ctx, key, plan.warehouse_id, [Want(plan.customer_id, pallet_code)])
+
+    def attach(ctx: Context, plan: InboundPlan, claims: list[Claim]) -> PlanPallet:
+        (claim,) = claims
+        ctx.lock(StockPallet.objects.filter(pk=claim.pallet_id))
+        entry = plan.pallets.filter(pallet=claim.pallet_id).first()
+        if entry and entry.status == PlanPallet.Status.RECEIVING:
+            return entry
+        pallet = ledger.adopt(ctx, claims)[claim.pallet_id]
+        entry = entry or PlanPallet(plan=plan, pallet=pallet)
+        entry.warehouse_location_id, entry.already_placed = claim.place.id, claim.already_placed
+        entry.reopen(ctx) if entry.pk else entry.save()
+        return entry
+
+    return in_two_steps(ctx, plan, {"pallet_code": pallet_code}, reserve, attach)
+
+
+def _open_pallet(ctx: Context, plan: InboundPlan, code: str) -> PlanPallet:
+    pallet = ctx.lock_row(StockPallet, lookups.find_pallet(plan.warehouse_id, code).pk)
+    entry = plan.pallets.filter(pallet=pallet, status=PlanPallet.Status.RECEIVING).first()
+    if entry is None:
+        message = _("Pallet %(pallet)s is not open for this plan. Add it first.") % {"pallet": pallet}
+        raise BusinessError("PALLET_NOT_OPEN", message)
+    ledger.require(queries.stock_block, pallet)
+    entry.pallet = pallet
+    return entry
+
+
+def _change(ctx: Context, plan: InboundPlan, pallet: StockPallet, carton: Carton, kind: str, **changes: int) -> None:
+    assert plan.arrived_at
+    ledger.change(ctx, ledger.position_for(pallet, carton.sku, plan.pk, plan.arrived_at), kind, plan.plan_no, **changes)
+
+
+def _unlisted(plan: InboundPlan, code: str, sku_code: str, quantity: int | None) -> Carton:
+    if not (sku_code and quantity):
+        message = _("Carton %(carton)s is not on the packing list. To receive it anyway, give its SKU and units.")
+        raise BusinessError("CARTON_UNKNOWN", message % {"carton": code})
+    sku = plan.customer.skus.filter(code=sku_code, is_active=True).first()
+    if sku is None:
+        raise errors.invalid(lookups.no_such_sku(sku_code))
+    return plan.cartons.create(carton_code=code, sku=sku, expected_qty=0)
+
+
+@command("OS_CARTON_SCAN", label=_("Scan a carton"), form=forms.ScanForm, **RECEIVING)
+def scan_carton(
+    ctx: Context,
+    plan: InboundPlan,
+    *,
+    pallet_code: str,
+    carton_code: str,
+    quantity: int | None = None,
+    damaged_qty: int | None = None,
+    sku_code: str = "",
+) -> Carton:
+    pallet = _open_pallet(ctx, plan, pallet_code).pallet
+    carton = plan.cartons.filter(carton_code=carton_code).first()
+    if carton and carton.status != Carton.Status.EXPECTED:
+        message = _("Carton %(carton)s is already on pallet %(pallet)s. It was not counted again.")
+        raise BusinessError("CARTON_REPEATED", message % {"carton": carton, "pallet": carton.pallet})
+    carton = carton or _unlisted(plan, carton_code, sku_code, quantity)
+    carton.pallet, carton.received_qty, carton.damaged_qty = pallet, quantity or carton.expected_qty, damaged_qty or 0
+    if sku_code not in ("", carton.sku.code):
+        raise errors.invalid(_("The packing list says that this carton holds %(sku)s.") % {"sku": carton.sku.code})
+    if carton.damaged_qty > carton.received_qty:
+        raise errors.invalid(_("No more units can be damaged than the carton holds."))
+    carton.scan(ctx)
+    _change(ctx, plan, pallet, carton, Flow.Type.SCAN, receiving=carton.received_qty)
+    return carton
+
+
+@command("OS_CARTON_UNDO", label=_("Undo a scan"), form=forms.CartonForm, **RECEIVING)
+def undo_scan(ctx: Context, plan: InboundPlan, *, carton_code: str) -> None:
+    carton = plan.cartons.filter(carton_code=carton_code, status=Carton.Status.SCANNED).first()
+    if carton is None:
+        message = _("Carton %(carton)s was not scanned, or its stock is posted already.") % {"carton": carton_code}
+        raise BusinessError("CARTON_NOT_SCANNED", message)
+    pallet = _open_pallet(ctx, plan, str(carton.pallet)).pallet
+    _change(ctx, plan, pallet, carton, Flow.Type.UNDO_SCAN, receiving=-carton.received_qty)
+    if carton.expected_qty:
+        carton.pallet, carton.received_qty, carton.damaged_qty = None, 0, 0
+        carton.undo(ctx)
+    else:
+        carton.delete()
+
+
+def _post(ctx: Context, plan: InboundPlan, entry: PlanPallet) -> None:
+    pallet = entry.pallet
+    cartons = list(plan.cartons.filter(pallet=pallet, status=Carton.Status.SCANNED).select_related("sku"))
+    received, damaged = Counter[int](), Counter[int]()
+    for carton in cartons:
+        received[carton.sku_id] += carton.received_qty
+        damaged[carton.sku_id] += carton.damaged_qty
+    for sku, carton in {carton.sku_id: carton for carton in cartons}.items():
+        changes = {"receiving": -received[sku], "available": received[sku] - damaged[sku], "hold": damaged[sku]}
+        _change(ctx, plan, pallet, carton, Flow.Type.POST, **changes)
+    Carton.post.take_all(ctx, cartons)
+    if cartons:
+        totals = {"carton_count": len(cartons), "received_qty": received.total(), "damaged_qty": damaged.total()}
+        place = {"pallet": pallet, "location_code": pallet.warehouse_location_code}
+        StockReceipt.objects.create(plan=plan, occurred_at=ctx.now, **ctx.operator, **place, **totals)
+    if plan.receipts.filter(pallet=pallet).exists():
+        entry.post(ctx)
+    else:
+        entry.warehouse_location_id = None
+        entry.close(ctx)
+    ledger.give_up_unused(ctx, pallet)
+
+
+@command(
+    "OS_PALLET_POST",
+    label=_("Post a pallet's stock"),
+    form=forms.PalletForm,
+    hint=_("Its good units become stock, and damaged ones go on hold. A pallet without cartons is given back."),
+    **RECEIVING,
+)
+def post_pallet(ctx: Context, plan: InboundPlan, *, pallet_code: str) -> None:
+    _post(ctx, plan, _open_pallet(ctx, plan, pallet_code))
+
+
+def _give_back_empty_pallets(ctx: Context, plan: InboundPlan) -> None:
+    if carton := plan.cartons.filter(status=Carton.Status.SCANNED).first():
+        message = _("Pallet %(pallet)s has scanned cartons. Post its stock, or undo them.") % {"pallet": carton.pallet}
+        raise BusinessError("PALLET_NOT_POSTED", message)
+    for entry in plan.pallets.filter(status=PlanPallet.Status.RECEIVING).order_by("pallet"):
+        _post(ctx, plan, _open_pallet(ctx, plan, str(entry)))
+
+
+@command("OS_PLAN_COMPLETE", label=_("Finish receiving"), form=forms.CompleteForm, **RECEIVING)
+def complete_plan(ctx: Context, plan: InboundPlan, *, accept_shortage: bool = False) -> None:
+    _give_back_empty_pallets(ctx, plan)
+    missing = list(plan.cartons.filter(status=Carton.Status.EXPECTED))
+    if missing and not accept_shortage:
+        message = _("%(count)s cartons were not scanned, such as %(carton)s. Confirm that they did not arrive.")
+        raise BusinessError("CARTONS_MISSING", message % {"count": len(missing), "carton": missing[0]})
+    Carton.miss.take_all(ctx, missing)
+    plan.completed_at = ctx.now
+    plan.complete(ctx)
+
+
+@command(
+    "OS_PLAN_CANCEL", label=_("Cancel"), perm=PLAN, form=ReasonForm, states=InboundPlan.cancel.sources, danger=True
+)
+def cancel_plan(ctx: Context, plan: InboundPlan, *, reason: str) -> None:
+    if plan.receipts.exists():
+        raise BusinessError("STOCK_POSTED", _("Some of its stock is posted already. Finish receiving instead."))
+    _give_back_empty_pallets(ctx, plan)
+    plan.cancel(ctx)

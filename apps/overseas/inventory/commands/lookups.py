@@ -1,0 +1,36 @@
+"""From the codes and choices in a command's input to rows."""
+
+from collections.abc import Sequence
+
+from django.utils.translation import gettext as _
+
+from apps.core import errors
+from apps.core.commands import Context
+from apps.core.scopes.filter import scoped
+from apps.core.spreadsheets import refuse_rows
+from apps.overseas.inventory.lists import Line
+from apps.overseas.inventory.models import Customer, CustomerSku, StockPallet
+from apps.overseas.resources.reasons import blocked
+
+
+def require_customer(ctx: Context, customer: Customer) -> None:
+    rows = Customer.objects.filter(pk=customer.pk, is_active=True)
+    if not (scoped(ctx.actor, rows) if ctx.actor else rows).exists():
+        raise errors.not_found()
+
+
+def no_such_sku(code: str) -> str:
+    return _("This customer has no enabled SKU %(code)s.") % {"code": code}
+
+
+def skus_of(customer: Customer, lines: Sequence[Line]) -> dict[str, CustomerSku]:
+    skus = {sku.code: sku for sku in customer.skus.filter(is_active=True, code__in={line.sku_code for line in lines})}
+    refuse_rows({(line.row, no_such_sku(line.sku_code)) for line in lines if line.sku_code not in skus})
+    return skus
+
+
+def find_pallet(warehouse_id: int, code: str) -> StockPallet:
+    pallet = StockPallet.objects.filter(warehouse_id=warehouse_id, pallet_code=code).first()
+    if pallet is None:
+        raise blocked("PALLET_NOT_FOUND", pallet=code)
+    return pallet

@@ -1,0 +1,169 @@
+"""From an order to a vehicle. Before each step the pallets involved are reconciled."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext_lazy as _
+
+from apps.core import errors
+from apps.core.commands import Context, command
+from apps.core.commands.forms import ReasonForm
+from apps.core.errors import BusinessError
+from apps.core.records import bulk
+from apps.core.types.money import MAX_UNITS
+from apps.overseas.inventory import forms, ledger, queries
+from apps.overseas.inventory.commands import lookups
+from apps.overseas.inventory.lists import MAX_LINES, Line
+from apps.overseas.inventory.models import Customer, Flow, OutboundLine, OutboundOrder, PickTask, Position, StockPallet
+from apps.overseas.inventory.reconciliation import reconcile
+
+PLAN = "inventory.plan_outbound"
+SHIP = "inventory.ship_goods"
+Status = OutboundOrder.Status
+OUT_OF_REACH = {
+    "RECONCILIATION_REQUIRED": _("%(count)s more are on pallets that await repair."),
+    "PUTAWAY_PENDING": _("%(count)s more are on pallets that have not been put away."),
+    "MOVE_IN_PROGRESS": _("%(count)s more are on pallets that are being moved."),
+    "PALLET_BUSY": _("%(count)s more are on pallets frozen for relabelling."),
+}
+
+
+@command("OS_ORDER_CREATE", label=_("New outbound order"), perm=PLAN, form=forms.OrderForm)
+def create_order(
+    ctx: Context, *, customer: Customer, ship_to: str, lines: Sequence[Line], reference: str = ""
+) -> OutboundOrder:
+    lookups.require_customer(ctx, customer)
+    wanted = Counter[str]()
+    for line in lines:
+        wanted[line.sku_code] += line.quantity
+    if not 0 < len(lines) <= MAX_LINES or max(wanted.values()) > MAX_UNITS:
+        message = _("An order may have 1 to %(limit)s lines, and %(units)s units of each SKU.")
+        raise errors.invalid(message % {"limit": MAX_LINES, "units": MAX_UNITS})
+    skus = lookups.skus_of(customer, lines)
+    order = customer.orders.create(warehouse_id=customer.warehouse_id, ship_to=ship_to, reference=reference)
+    rows = [{"order_id": order.pk, "sku_id": skus[code].pk, "ordered_qty": units} for code, units in wanted.items()]
+    bulk.insert(OutboundLine, rows)
+    return order
+
+
+def _candidates(order: OutboundOrder) -> QuerySet[Position]:
+    return Position.objects.filter(sku__in=list(order.lines.values_list("sku", flat=True)), available_qty__gt=0)
+
+
+def _pallet_ids(rows: QuerySet) -> list[int]:
+    return sorted(set(rows.values_list("pallet", flat=True)))
+
+
+def _shortage(line: OutboundLine, needed: int, reach: Counter[str]) -> tuple[str, str]:
+    """The code is that of what stands in the way, if the goods are there at all."""
+    values = {"sku": line.sku.code, "needed": needed, "count": reach[""]}
+    causes = [reason for reason in OUT_OF_REACH if reach[reason]]
+    sentences = [_("%(sku)s: %(needed)s needed, %(count)s can be shipped.") % values]
+    sentences += [OUT_OF_REACH[reason] % {"count": reach[reason]} for reason in causes]
+    return causes[0] if reach.total() >= needed else "INSUFFICIENT_STOCK", " ".join(sentences)
+
+
+@command(
+    "OS_ORDER_ALLOCATE",
+    label=_("Allocate stock"),
+    perm=SHIP,
+    hint=_("The oldest receipts go first. After a short pick, this finds the missing units elsewhere."),
+    states=[Status.PENDING, Status.PICKING, Status.PICKED],
+    precheck=lambda ctx, order: reconcile(ctx, _pallet_ids(_candidates(order))),
+)
+def allocate(ctx: Context, order: OutboundOrder) -> None:
+    needs = {line: line.ordered_qty for line in order.lines.select_related("sku")}
+    lines = {line.sku_id: line for line in needs}
+    for task in order.tasks.all():
+        needs[lines[task.sku_id]] -= task.quantity - task.short_qty
+    if not any(needs.values()):
+        raise BusinessError("ALREADY_ALLOCATED", _("All of this order is allocated already."))
+    pallets = StockPallet.objects.filter(pk__in=_pallet_ids(_candidates(order)))
+    locked = ctx.lock(pallets)
+    blocks = {pallet.pk: queries.outbound_block(pallet) for pallet in queries.surveyed(pallets)}
+    stock = sorted(ctx.lock(_candidates(order).filter(pallet__in=locked)), key=lambda row: (row.received_at, row.pk))
+    shortages = []
+    for line, needed in needs.items():
+        reach, left = Counter[str](), needed
+        for position in (row for row in stock if row.sku_id == line.sku_id):
+            reach[blocks[position.pallet_id]] += position.available_qty
+            if not blocks[position.pallet_id] and (taken := min(left, position.available_qty)):
+                left -= taken
+                _assign(ctx, order, position, taken)
+        if left:
+            shortages.append(_shortage(line, needed, reach))
+    if shortages:
+        raise BusinessError(shortages[0][0], "\n".join(text for _code, text in shortages))
+    order.store(ctx) if order.status == Status.PICKING else order.start_picking(ctx)
+
+
+def _assign(ctx: Context, order: OutboundOrder, position: Position, units: int) -> None:
+    ledger.change(ctx, position, Flow.Type.ALLOCATE, order.order_no, available=-units, allocated=units)
+    source = {"pallet_id": position.pallet_id, "location_code": position.warehouse_location_code}
+    order.tasks.create(position=position, sku_id=position.sku_id, quantity=units, **source)
+
+
+def _reconcile_picked(ctx: Context, order: OutboundOrder, **inputs: Any) -> None:
+    reconcile(ctx, _pallet_ids(order.tasks.filter(picked_qty__gt=0)))
+
+
+def _shippable_pallets(ctx: Context, order: OutboundOrder) -> list[StockPallet]:
+    pallets = ctx.lock(StockPallet.objects.filter(pk__in=_pallet_ids(order.tasks.filter(picked_qty__gt=0))))
+    if not pallets:
+        raise BusinessError("NOTHING_PICKED", _("Nothing was picked. Allocate again, or cancel the order."))
+    ledger.require(queries.outbound_block, *pallets)
+    return pallets
+
+
+@command(
+    "OS_ORDER_LOAD",
+    label=_("Load"),
+    perm=SHIP,
+    form=forms.LoadForm,
+    states=OutboundOrder.load.sources,
+    precheck=_reconcile_picked,
+)
+def load(ctx: Context, order: OutboundOrder, *, vehicle: str) -> None:
+    _shippable_pallets(ctx, order)
+    order.vehicle = vehicle
+    order.load(ctx)
+
+
+@command(
+    "OS_ORDER_DISPATCH",
+    label=_("Vehicle has left"),
+    perm=SHIP,
+    hint=_("The picked goods leave the stock, and emptied pallets give up their slots. This cannot be undone."),
+    states=OutboundOrder.dispatch.sources,
+    precheck=_reconcile_picked,
+)
+def dispatch(ctx: Context, order: OutboundOrder) -> None:
+    pallets, tasks = _shippable_pallets(ctx, order), list(order.tasks.all())
+    for task in tasks:
+        if task.picked_qty:
+            position = ctx.lock_row(Position, task.position_id)
+            ledger.change(ctx, position, Flow.Type.DISPATCH, order.order_no, picked=-task.picked_qty)
+    PickTask.dispatch.take_all(ctx, tasks)
+    for pallet in pallets:
+        ledger.give_up_unused(ctx, pallet)
+    order.dispatched_at = ctx.now
+    order.dispatch(ctx)
+
+
+@command(
+    "OS_ORDER_CANCEL", label=_("Cancel"), perm=PLAN, form=ReasonForm, states=OutboundOrder.cancel.sources, danger=True
+)
+def cancel_order(ctx: Context, order: OutboundOrder, *, reason: str) -> None:
+    if task := order.tasks.filter(picked_qty__gt=0).first():
+        message = _("Goods were picked from %(task)s. Put them back and undo that pick first.") % {"task": task}
+        raise BusinessError("GOODS_PICKED", message)
+    ctx.lock(StockPallet.objects.filter(pk__in=_pallet_ids(order.tasks.all())))
+    tasks = list(order.tasks.all())
+    for task in tasks:
+        if units := task.open_qty:
+            position = ctx.lock_row(Position, task.position_id)
+            ledger.change(ctx, position, Flow.Type.CANCEL, order.order_no, allocated=-units, available=units)
+    PickTask.cancel.take_all(ctx, tasks)
+    order.cancel(ctx)

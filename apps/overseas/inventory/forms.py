@@ -1,0 +1,177 @@
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from apps.core.commands.forms import CommandForm, like, remark_field, units_field
+from apps.core.errors import BusinessError
+from apps.overseas.inventory import gateway, lists, opening
+from apps.overseas.inventory.models import Customer, InboundPlan, OutboundOrder
+from apps.overseas.resources.codes import NewCodeField, ScanField
+from apps.overseas.resources.forms import PREVIEW_ROWS, PreviewedForm, spreadsheet_field
+from apps.overseas.resources.models import Warehouse
+
+MAX_ID = 2**63 - 1
+
+
+def seen_field(**options: Any) -> forms.IntegerField:
+    return forms.IntegerField(min_value=1, max_value=MAX_ID, widget=forms.HiddenInput, **options)
+
+
+def lines_field(label: Any, help_text: Any, **options: Any) -> forms.CharField:
+    widget = forms.Textarea({"rows": 6})
+    return forms.CharField(label=label, help_text=help_text, widget=widget, max_length=50_000, strip=False, **options)
+
+
+def customer_field() -> forms.ModelChoiceField:
+    return forms.ModelChoiceField(Customer.objects.filter(is_active=True), label=_("Customer"))
+
+
+class PdaMoveForm(CommandForm):
+    location_code = ScanField(label=_("To slot"), required=False)
+    location_id = seen_field(required=False)
+    pallet_version = seen_field()
+    override = forms.BooleanField(label=_("Use A0 even if normal slots are free"), required=False)
+    reason = remark_field(_("Reason"))
+
+
+class MoveForm(PdaMoveForm):
+    source_location_id = seen_field()
+    source_location_version = seen_field()
+    reason = remark_field(_("Reason"), required=True)
+
+    def prepare(self) -> None:
+        physical = None if self.is_bound else gateway.inspect([self.target.pk])[self.target.pk]
+        if physical and physical.place:
+            self.initial.update(
+                pallet_version=physical.version,
+                source_location_id=physical.place.id,
+                source_location_version=physical.place.version,
+                location_code="".join(slot.location_code for slot in gateway.free_slots(physical.warehouse_id, 1)),
+            )
+
+
+class RepairForm(CommandForm):
+    location_code = ScanField(
+        label=_("Where it really stands"),
+        required=False,
+        help_text=_("A slot, A0 or RECEIVING. Leave this empty if the pallet holds nothing."),
+    )
+    reason = remark_field(_("Reason"), required=True)
+
+
+class ListForm(CommandForm):
+    def read(self) -> list[lists.Line]:
+        raise NotImplementedError
+
+    def clean(self) -> None:
+        try:
+            self.cleaned_data["lines"] = [] if self.errors else self.read()
+        except BusinessError as error:
+            raise forms.ValidationError(error.message) from None
+
+
+class PlanForm(ListForm):
+    customer = customer_field()
+    container_no = like(InboundPlan, "container_no")
+    expected_on = like(InboundPlan, "expected_on", widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"))
+    lines = lines_field(
+        _("Cartons"),
+        _("One SKU a line, then its cartons and the units in each: MUG-01 10 24. Print their labels afterwards."),
+        required=False,
+    )
+    file = spreadsheet_field(_("Or a packing list, with the columns carton code, SKU and quantity."), required=False)
+
+    def read(self) -> list[lists.Line]:
+        text, file = self.cleaned_data["lines"], self.cleaned_data.pop("file")
+        if bool(text.strip()) == bool(file):
+            raise forms.ValidationError(_("Either type the cartons or choose a packing list."))
+        return lists.read_cartons(file) if file else lists.typed_cartons(text)
+
+
+class OrderForm(ListForm):
+    customer = customer_field()
+    reference = like(OutboundOrder, "reference")
+    ship_to = like(OutboundOrder, "ship_to")
+    lines = lines_field(_("Goods"), _("One SKU a line, then its units: MUG-01 24."))
+
+    def read(self) -> list[lists.Line]:
+        return lists.typed_order_lines(self.cleaned_data["lines"])
+
+
+class OpeningStockForm(PreviewedForm):
+    warehouse = forms.ModelChoiceField(Warehouse.objects.filter(status=Warehouse.Status.ENABLED), label=_("Warehouse"))
+    file = spreadsheet_field(
+        _("Columns: pallet, slot, customer, SKU, quantity and receipt date. With a SKU name, a new SKU is created.")
+    )
+
+    def read(self) -> dict[str, Any]:
+        return {
+            "warehouse": self.cleaned_data["warehouse"],
+            "rows": lists.read_opening_stock(self.cleaned_data["file"]),
+        }
+
+    def describe(self) -> dict[str, Any]:
+        rows = self.read_inputs["rows"]
+        opening.check(**self.read_inputs)
+        counts = {"units": sum(row.quantity for row in rows), "pallets": len({row.pallet_code for row in rows})}
+        return {
+            "summary": _("%(units)s units on %(pallets)s pallets. The first rows:") % counts,
+            "headers": [_("pallet"), _("slot"), _("customer"), _("SKU"), _("Quantity"), _("goods received at")],
+            "rows": [row[1:7] for row in rows[:PREVIEW_ROWS]],
+        }
+
+
+class AddPalletForm(CommandForm):
+    pallet_code = NewCodeField(
+        label=_("Pallet code"), required=False, help_text=_("Leave this empty to get a new code, and print its label.")
+    )
+
+
+class PalletForm(CommandForm):
+    pallet_code = ScanField(label=_("Pallet code"))
+
+
+class CartonForm(CommandForm):
+    carton_code = NewCodeField(label=_("Carton code"))
+
+
+class ScanForm(PalletForm, CartonForm):
+    quantity = units_field(_("Units in it"), required=False, help_text=_("Only if it differs from the packing list."))
+    damaged_qty = units_field(_("Damaged units"), 0, required=False)
+    sku_code = ScanField(label=_("SKU code"), required=False, help_text=_("Only for a carton that is not on the list."))
+
+
+class CompleteForm(CommandForm):
+    accept_shortage = forms.BooleanField(label=_("The cartons not scanned did not arrive"), required=False)
+
+
+class QuantityForm(CommandForm):
+    quantity = units_field(_("Quantity"))
+    reason = remark_field(_("Reason"), required=True)
+
+
+class SplitForm(AddPalletForm, QuantityForm):
+    from_hold = forms.BooleanField(label=_("Take units that are on hold"), required=False)
+
+
+class MergeForm(CommandForm):
+    pallet_code = ScanField(label=_("Onto pallet"))
+    scrap = forms.BooleanField(label=_("Scrap the emptied pallet"), required=False)
+    reason = remark_field(_("Reason"), required=True)
+
+
+class CountForm(CommandForm):
+    counted_qty = units_field(_("Units counted"), 0, help_text=_("Without those picked or still being received."))
+    remark = remark_field()
+
+
+class PickForm(PalletForm):
+    quantity = units_field(_("Quantity"))
+
+    def prepare(self) -> None:
+        self.initial["quantity"] = self.target.open_qty
+
+
+class LoadForm(CommandForm):
+    vehicle = like(OutboundOrder, "vehicle", required=True)

@@ -1,0 +1,59 @@
+from datetime import datetime, timedelta
+from functools import partial
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from apps.core.background.jobs import job
+from apps.core.commands import Context, transact
+from apps.overseas.inventory.commands import resume_move
+from apps.overseas.inventory.models import Move, Position, Reservation, StockPallet
+from apps.overseas.inventory.models.moves import Finding
+from apps.overseas.inventory.models.stock import HOLDS_GOODS
+from apps.overseas.inventory.reconciliation import open_case, reconcile
+from apps.overseas.resources.models import Pallet, ResourceLock
+
+CHECK_EVERY = timedelta(minutes=15)
+# Time enough for the second step of a command, or for an event to be delivered.
+ORPHANED_AFTER = timedelta(minutes=15)
+
+
+@job("overseas.resume_moves", resume_move)
+def stuck_moves(now: datetime) -> QuerySet[Move]:
+    unattended = Q(lease_until=None) | Q(lease_until__lt=timezone.now())
+    return Move.objects.filter(unattended, open_pallet_id__gt=0, next_retry_at__lte=now)
+
+
+def check_pallets(ctx: Context, *, ids: list[int]) -> None:
+    reconcile(ctx, ids)
+    StockPallet.objects.filter(pk__in=ids).update(checked_at=ctx.now)
+
+
+@job("overseas.reconcile", check_pallets, label=_("Reconcile pallets"), every=timedelta(minutes=5), in_sets=True)
+def unchecked_pallets(now: datetime) -> QuerySet[StockPallet]:
+    holding = Exists(Position.objects.filter(HOLDS_GOODS, pallet=OuterRef("pk")))
+    return StockPallet.objects.filter(Q(in_use=True) | holding, checked_at__lte=now - CHECK_EVERY)
+
+
+def _open_orphan_case(physical: Pallet, ctx: Context) -> None:
+    known_as = {"warehouse_id": physical.warehouse_id, "pallet_code": physical.pallet_code}
+    StockPallet.objects.get_or_create(pk=physical.pk, defaults=known_as)
+    pallet = ctx.lock_row(StockPallet, physical.pk)
+    if not pallet.moves.filter(open_pallet_id=pallet.pk).exists():
+        open_case(ctx, pallet, [Finding.ORPHAN_LOCK])
+
+
+def report_orphan(ctx: Context, lock: ResourceLock) -> None:
+    transact(ctx, partial(_open_orphan_case, lock.pallet))
+
+
+@job("overseas.find_orphans", report_orphan, label=_("Find orphaned pallet locks"), every=timedelta(minutes=5))
+def orphaned_locks(now: datetime) -> QuerySet[ResourceLock]:
+    cutoff = now - ORPHANED_AFTER
+    wanted = Reservation.objects.filter(
+        Q(released_at=None) | Q(released_at__gt=cutoff), resource_lock_id=OuterRef("pk")
+    )
+    in_hand = StockPallet.objects.filter(Q(needs_repair=True) | Q(moves__open_pallet_id__gt=0), pk=OuterRef("pallet"))
+    active = ResourceLock.objects.filter(status=ResourceLock.Status.ACTIVE, created_at__lte=cutoff)
+    return active.filter(~Exists(wanted), ~Exists(in_hand))

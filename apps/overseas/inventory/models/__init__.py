@@ -1,0 +1,23 @@
+from apps.overseas.inventory.models.inbound import Carton, InboundPlan, PlanPallet, StockReceipt
+from apps.overseas.inventory.models.moves import Move, RepairCase
+from apps.overseas.inventory.models.outbound import OutboundLine, OutboundOrder, PickTask
+from apps.overseas.inventory.models.stock import Count, Customer, CustomerSku, Flow, Position, Reservation, StockPallet
+
+__all__ = [
+    "Carton",
+    "Count",
+    "Customer",
+    "CustomerSku",
+    "Flow",
+    "InboundPlan",
+    "Move",
+    "OutboundLine",
+    "OutboundOrder",
+    "PickTask",
+    "PlanPallet",
+    "Position",
+    "RepairCase",
+    "Reservation",
+    "StockPallet",
+    "StockReceipt",
+]

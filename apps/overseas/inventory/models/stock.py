@@ -1,0 +1,266 @@
+from typing import Any
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.utils.translation import gettext_lazy as _
+
+from apps.core import clock
+from apps.core.history.models import OperatorJournal
+from apps.core.records import Rank, Step, Versioned
+from apps.core.scopes.declaration import Scope
+from apps.core.types.fields import KeyField, NumberField, RefField, StatusField, UnitsField
+from apps.overseas.resources.codes import CODE_LENGTH, LabelCodeField
+from apps.overseas.resources.models import LocationType
+
+IN_WAREHOUSE = Scope("overseas", overseas_warehouse="warehouse_id")
+BUCKETS = ("receiving", "available", "hold", "allocated", "picked")
+HOLDS_GOODS = Q(*((f"{bucket}_qty__gt", 0) for bucket in BUCKETS), _connector=Q.OR)
+
+
+def warehouse_ref() -> Any:
+    return RefField(_("warehouse"), to="resources.Warehouse", blank=False)
+
+
+def location_ref(label: Any) -> Any:
+    return RefField(label, to="resources.Location", null=True, db_index=False)
+
+
+def location_code(label: Any) -> Any:
+    return KeyField(label, max_length=CODE_LENGTH, blank=True)
+
+
+class Customer(Versioned):
+    """An owner of goods, as one warehouse knows them."""
+
+    warehouse_id = warehouse_ref()
+    code = LabelCodeField(_("customer code"))
+    name = models.CharField(_("name"), max_length=100)
+    contact = models.CharField(_("contact"), max_length=255, blank=True)
+    is_active = models.BooleanField(_("enabled"), default=True)
+
+    scope = IN_WAREHOUSE
+
+    class Meta:
+        db_table = "ll_customer"
+        verbose_name = _("warehouse customer")
+        verbose_name_plural = _("warehouse customers")
+        default_permissions = ("view", "add", "change")
+        constraints = [models.UniqueConstraint(fields=["warehouse_id", "code"], name="uk_customer_code")]
+
+    def __str__(self) -> str:
+        return f"{self.code} {self.name}"
+
+
+class CustomerSku(Versioned):
+    customer = models.ForeignKey(Customer, models.PROTECT, related_name="skus", verbose_name=_("customer"))
+    code = LabelCodeField(_("SKU code"))
+    name = models.CharField(_("name"), max_length=100)
+    is_active = models.BooleanField(_("enabled"), default=True)
+
+    scope = Customer.scope.through("customer")
+
+    class Meta:
+        db_table = "ll_customer_sku"
+        verbose_name = _("customer SKU")
+        verbose_name_plural = _("customer SKUs")
+        default_permissions = ("view", "add", "change")
+        constraints = [models.UniqueConstraint(fields=["customer", "code"], name="uk_customer_sku")]
+
+    def __str__(self) -> str:
+        return f"{self.code} {self.name}"
+
+
+class StockPallet(Versioned):
+    """The stock's side of a physical pallet, under the same id. Its lock guards everything on the pallet."""
+
+    warehouse_id = warehouse_ref()
+    pallet_code = LabelCodeField(_("pallet code"))
+    warehouse_location_id = location_ref(_("slot"))
+    warehouse_location_code = location_code(_("slot code"))
+    location_type = models.CharField(_("slot type"), max_length=16, choices=LocationType, blank=True)
+    resource_version = models.PositiveIntegerField(_("pallet version"), default=0)
+    in_use = models.BooleanField(_("in use"), default=False)
+    relabelling = models.BooleanField(_("frozen for relabelling"), default=False)
+    needs_repair = models.BooleanField(_("awaits repair"), default=False)
+    checked_at = models.DateTimeField(_("last reconciled at"), default=clock.now)
+
+    scope = IN_WAREHOUSE
+    lock_rank = Rank.RESOURCE
+
+    class Meta:
+        db_table = "ll_inventory_pallet"
+        verbose_name = _("pallet")
+        verbose_name_plural = _("pallets")
+        default_permissions = ("view",)
+        permissions = [
+            ("move_pallet", _("Move pallets from the office")),
+            ("move_by_pda", _("Move pallets with the PDA")),
+            ("rebind_overflow", _("Move pallets out of A0")),
+            ("override_overflow", _("Use A0 while normal slots are free")),
+            ("manage_stock", _("Hold, split, merge and count stock")),
+            ("import_stock", _("Import opening stock")),
+            ("report_pallet", _("Report a misplaced pallet")),
+            ("repair_pallet", _("Repair pallets and stuck moves")),
+        ]
+        constraints = [models.UniqueConstraint(fields=["warehouse_id", "pallet_code"], name="uk_stock_pallet_code")]
+        indexes = [
+            models.Index(fields=["warehouse_location_id"], name="idx_stock_pallet_slot"),
+            models.Index(fields=["in_use", "checked_at"], name="idx_stock_pallet_check"),
+        ]
+
+    def __str__(self) -> str:
+        return self.pallet_code
+
+    @property
+    def place(self) -> dict[str, Any]:
+        """The columns that its positions copy."""
+        return {name: getattr(self, name) for name in ("warehouse_location_id", "warehouse_location_code")}
+
+
+def pallet_key(related_name: str, **options: Any) -> Any:
+    return models.ForeignKey(
+        StockPallet,
+        models.PROTECT,
+        related_name=related_name,
+        db_column="warehouse_pallet_id",
+        verbose_name=_("pallet"),
+        **options,
+    )
+
+
+class Reservation(Versioned):
+    """A resource lock that this side relies on. A key is never used twice, so a late release harms nothing."""
+
+    pallet = pallet_key("reservations")
+    customer = models.ForeignKey(Customer, models.PROTECT, related_name="+", verbose_name=_("customer"))
+    resource_lock_id = RefField(_("resource lock"), to="resources.ResourceLock", unique=True)
+    reservation_key = KeyField(_("reservation key"), max_length=100)
+    released_at = models.DateTimeField(_("given up at"), null=True)
+
+    scope = StockPallet.scope.through("pallet")
+
+    class Meta:
+        db_table = "ll_pallet_reservation"
+        verbose_name = _("pallet reservation")
+        verbose_name_plural = _("pallet reservations")
+        default_permissions = ("view",)
+
+    def __str__(self) -> str:
+        return f"#{self.pk}"
+
+
+class Position(Versioned):
+    """One receipt of one SKU on one pallet."""
+
+    pallet = pallet_key("positions")
+    warehouse_location_id = location_ref(_("slot"))
+    warehouse_location_code = location_code(_("slot code"))
+    customer = models.ForeignKey(Customer, models.PROTECT, related_name="positions", verbose_name=_("customer"))
+    sku = models.ForeignKey(CustomerSku, models.PROTECT, related_name="positions", verbose_name=_("SKU"))
+    plan = models.ForeignKey("InboundPlan", models.PROTECT, null=True, related_name="+", verbose_name=_("inbound plan"))
+    received_at = models.DateTimeField(_("goods received at"))
+    receiving_qty = UnitsField(_("being received"), default=0)
+    available_qty = UnitsField(_("free to ship"), default=0)
+    hold_qty = UnitsField(_("on hold"), default=0)
+    allocated_qty = UnitsField(_("to be picked"), default=0)
+    picked_qty = UnitsField(_("picked"), default=0)
+
+    scope = StockPallet.scope.through("pallet")
+    lock_rank = Rank.CHILD
+
+    class Meta:
+        db_table = "ll_inventory_position"
+        verbose_name = _("stock position")
+        verbose_name_plural = _("stock positions")
+        default_permissions = ("view",)
+        indexes = [models.Index(fields=["warehouse_location_id"], name="idx_position_slot")]
+
+    def __str__(self) -> str:
+        return f"{self.pallet} · {self.sku.code}"
+
+    @property
+    def total_qty(self) -> int:
+        return sum(getattr(self, f"{bucket}_qty") for bucket in BUCKETS)
+
+    @property
+    def standing_qty(self) -> int:
+        """What a count should find on the pallet."""
+        return self.available_qty + self.hold_qty + self.allocated_qty
+
+
+class Flow(OperatorJournal):
+    class Type(models.TextChoices):
+        OPENING = "OPENING", _("Opening stock")
+        SCAN = "SCAN", _("Carton scanned")
+        UNDO_SCAN = "UNDO_SCAN", _("Scan undone")
+        POST = "POST", _("Stock posted")
+        MOVE = "MOVE", _("Moved")
+        REPAIR = "REPAIR", _("Position repaired")
+        HOLD = "HOLD", _("Put on hold")
+        RELEASE = "RELEASE", _("Hold lifted")
+        SPLIT = "SPLIT", _("Pallet split")
+        MERGE = "MERGE", _("Pallets merged")
+        COUNT = "COUNT", _("Count adjustment")
+        ALLOCATE = "ALLOCATE", _("Allocated to an order")
+        CANCEL = "CANCEL", _("Order cancelled")
+        PICK = "PICK", _("Goods picked")
+        UNDO_PICK = "UNDO_PICK", _("Pick undone")
+        SHORT_PICK = "SHORT_PICK", _("Short pick")
+        DISPATCH = "DISPATCH", _("Left the warehouse")
+
+    position = models.ForeignKey(Position, models.PROTECT, related_name="flows", verbose_name=_("stock position"))
+    flow_type = models.CharField(_("type"), max_length=16, choices=Type)
+    business_no = models.CharField(_("document no."), max_length=CODE_LENGTH, blank=True)
+    from_location_code = location_code(_("from slot"))
+    location_code = location_code(_("slot code"))
+    receiving_change = models.IntegerField(_("being received"), default=0)
+    available_change = models.IntegerField(_("free to ship"), default=0)
+    hold_change = models.IntegerField(_("on hold"), default=0)
+    allocated_change = models.IntegerField(_("to be picked"), default=0)
+    picked_change = models.IntegerField(_("picked"), default=0)
+    reason = models.TextField(_("reason"), blank=True)
+
+    scope = Position.scope.through("position")
+
+    class Meta:
+        db_table = "ll_inventory_flow"
+        verbose_name = _("stock movement")
+        verbose_name_plural = _("stock movements")
+        default_permissions = ("view",)
+
+    def __str__(self) -> str:
+        return f"#{self.pk}"
+
+
+class Count(Versioned):
+    class Status(models.TextChoices):
+        PENDING = "PENDING", _("Awaiting approval")
+        COMPLETED = "COMPLETED", _("Completed")
+        REJECTED = "REJECTED", _("Rejected")
+
+    count_no = NumberField(_("count no."), prefix="CT")
+    position = models.ForeignKey(Position, models.PROTECT, related_name="counts", verbose_name=_("stock position"))
+    book_qty = UnitsField(_("on the books"))
+    counted_qty = UnitsField(_("counted"))
+    remark = models.CharField(_("remark"), max_length=500, blank=True)
+    counted_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, related_name="+", verbose_name=_("counted by")
+    )
+    status = StatusField(choices=Status, default=Status.PENDING)
+
+    approve = Step([Status.PENDING], Status.COMPLETED)
+    reject = Step([Status.PENDING], Status.REJECTED)
+
+    scope = Position.scope.through("position")
+    lock_rank = Rank.CHILD
+
+    class Meta:
+        db_table = "ll_inventory_count"
+        verbose_name = _("stock count")
+        verbose_name_plural = _("stock counts")
+        default_permissions = ("view",)
+        permissions = [("approve_count", _("Approve count adjustments"))]
+
+    def __str__(self) -> str:
+        return self.count_no

@@ -1,0 +1,172 @@
+"""What the records say about a pallet: whether they agree, and so whether it may be moved or shipped from."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import models
+from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
+from django.utils.translation import gettext_lazy as _
+
+from apps.core import display
+from apps.overseas.inventory import gateway
+from apps.overseas.inventory.gateway import Physical, Place
+from apps.overseas.inventory.models import InboundPlan, Move, PlanPallet, Position, Reservation, StockPallet
+from apps.overseas.inventory.models.moves import Finding
+from apps.overseas.inventory.models.stock import HOLDS_GOODS
+from apps.overseas.resources.models import Location, LocationType
+from apps.overseas.resources.queries import counted
+from apps.overseas.resources.reasons import blocked
+
+UNKNOWN = "UNKNOWN"
+
+
+class Putaway(models.TextChoices):
+    PENDING = "PENDING", _("To be put away")
+    COMPLETED = "COMPLETED", _("In its place")
+    RECONCILIATION_REQUIRED = "RECONCILIATION_REQUIRED", _("Awaits repair")
+
+
+def surveyed(pallets: QuerySet) -> QuerySet:
+    """Pallets with the facts that the functions below read, in one query however much they hold."""
+    here = {"warehouse_location_id": OuterRef("warehouse_location_id")}
+    goods = Position.objects.filter(HOLDS_GOODS, pallet=OuterRef("pk"))
+    plans = PlanPallet.objects.filter(pallet=OuterRef("pk")).exclude(status=PlanPallet.Status.CLOSED)
+    reserved = Reservation.objects.filter(released_at=None)
+    return pallets.annotate(
+        position_count=counted(goods),
+        positions_in_place=counted(goods.filter(**here, warehouse_location_code=OuterRef("warehouse_location_code"))),
+        plan_count=counted(plans),
+        plans_in_place=counted(plans.filter(**here)),
+        reservation_count=counted(reserved.filter(pallet=OuterRef("pk"))),
+        has_orphans=Exists(
+            goods.filter(~Exists(reserved.filter(pallet=OuterRef("pallet"), customer=OuterRef("customer"))))
+        ),
+        is_receiving=Exists(plans.filter(status=PlanPallet.Status.RECEIVING)),
+        is_shipping=Exists(goods.filter(Q(allocated_qty__gt=0) | Q(picked_qty__gt=0))),
+        is_moving=Exists(Move.objects.filter(open_pallet_id=OuterRef("pk"))),
+    )
+
+
+def survey(pallet_id: int) -> Any:
+    return surveyed(StockPallet.objects.filter(pk=pallet_id)).get()
+
+
+def findings(pallet: Any, physical: Physical | None = None) -> list[Finding]:
+    """How the five records of a pallet's position disagree. Without `physical`, only this side's are compared."""
+    if pallet.is_moving:
+        return []
+    checks = {
+        Finding.NO_LOCATION: pallet.in_use and not pallet.warehouse_location_id,
+        Finding.STOCK: pallet.position_count != pallet.positions_in_place,
+        Finding.PLAN: pallet.plan_count != pallet.plans_in_place,
+        Finding.ORPHAN_STOCK: pallet.has_orphans,
+        Finding.EMPTY: pallet.in_use and not (pallet.position_count or pallet.is_receiving),
+    }
+    if physical and pallet.in_use:
+        place = physical.place
+        mine = (pallet.warehouse_location_id, pallet.warehouse_location_code, pallet.location_type)
+        checks[Finding.NO_LOCATION] |= place is None
+        checks[Finding.STOCK] |= place is not None and mine != (place.id, place.location_code, place.location_type)
+        checks[Finding.BAD_LOCATION] = place is not None and not physical.sound
+        checks[Finding.LOCKS] = not pallet.reservation_count <= physical.lock_count == physical.locks_in_place
+    return [finding for finding, found in checks.items() if found]
+
+
+def putaway_status(pallet: Any, physical: Physical | None = None) -> Putaway | None:
+    """Derived, never stored. An emptied pallet has none."""
+    if pallet.needs_repair or findings(pallet, physical):
+        return Putaway.RECONCILIATION_REQUIRED
+    if not pallet.in_use:
+        return None
+    return Putaway.PENDING if pallet.location_type == LocationType.VIRTUAL else Putaway.COMPLETED
+
+
+def _first(**reasons: object) -> str:
+    return next((reason for reason, applies in reasons.items() if applies), "")
+
+
+def stock_block(pallet: Any, physical: Physical | None = None) -> str:
+    """Why nothing on the pallet may change now, if anything."""
+    in_doubt = putaway_status(pallet, physical) == Putaway.RECONCILIATION_REQUIRED
+    return _first(RECONCILIATION_REQUIRED=in_doubt, MOVE_IN_PROGRESS=pallet.is_moving)
+
+
+def move_block(pallet: Any, physical: Physical | None = None) -> str:
+    busy = pallet.is_receiving or pallet.is_shipping or pallet.relabelling
+    return stock_block(pallet, physical) or _first(PALLET_EMPTY=not pallet.in_use, PALLET_BUSY=busy)
+
+
+def outbound_block(pallet: Any) -> str:
+    pending = pallet.location_type == LocationType.VIRTUAL
+    return stock_block(pallet) or _first(PUTAWAY_PENDING=pending, PALLET_BUSY=pallet.relabelling)
+
+
+@dataclass(frozen=True)
+class PalletState:
+    """A pallet as every screen shows it."""
+
+    pallet: Any
+    pallet_version: int
+    location: Place | None
+    putaway_status: Putaway | None
+    block_reason: str
+
+    @property
+    def can_move(self) -> bool:
+        return not self.block_reason
+
+    @property
+    def block_message(self) -> str:
+        return self.block_reason and blocked(self.block_reason, pallet=self.pallet).message
+
+    @property
+    def location_kind(self) -> str:
+        known = self.location and self.putaway_status != Putaway.RECONCILIATION_REQUIRED
+        return self.location.location_type if self.location and known else UNKNOWN
+
+    @property
+    def location_label(self) -> Any:
+        return dict(LocationType.choices).get(self.location_kind, display.EMPTY)
+
+    @property
+    def putaway_badge(self) -> str:
+        return putaway_badge(self.putaway_status)
+
+
+def putaway_badge(status: Putaway | None) -> str:
+    return display.badge(status, status.label) if status else display.badge("none", _("Emptied"))
+
+
+def states(pallets: Iterable[Any]) -> list[PalletState]:
+    """For pallets that came from `surveyed`."""
+    pallets = list(pallets)
+    known = gateway.inspect([pallet.pk for pallet in pallets])
+    pairs = [(pallet, known[pallet.pk]) for pallet in pallets]
+    return [
+        PalletState(row, it.version, it.place if row.in_use else None, putaway_status(row, it), move_block(row, it))
+        for row, it in pairs
+    ]
+
+
+def pallets_of(plan: InboundPlan) -> QuerySet[StockPallet]:
+    current = plan.pallets.exclude(status=PlanPallet.Status.CLOSED)
+    return StockPallet.objects.filter(pk__in=current.values("pallet")).order_by("pk")
+
+
+def received_by_sku(plan: InboundPlan) -> list[dict[str, Any]]:
+    sums = {name: Sum(f"{name}_qty") for name in ("expected", "received", "damaged")}
+    rows = plan.cartons.values("sku__code", "sku__name").annotate(**sums).order_by("sku__code")
+    return [{**row, "difference": row["received"] - row["expected"]} for row in rows]
+
+
+def pallet_using(location: Location) -> str | None:
+    """The code of a pallet whose stock or unfinished move refers to a slot."""
+    moves = Move.objects.filter(Q(source_location_id=location.pk) | Q(target_location_id=location.pk))
+    for rows in (
+        Position.objects.filter(HOLDS_GOODS, warehouse_location_id=location.pk),
+        moves.filter(open_pallet_id__gt=0),
+    ):
+        if code := rows.values_list("pallet__pallet_code", flat=True).first():
+            return str(code)
+    return None

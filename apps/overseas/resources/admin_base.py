@@ -1,0 +1,92 @@
+"""What the overseas admin pages share: times in the warehouse's own zone, and extra pages such as printouts."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db import models
+from django.db.models import OuterRef, QuerySet, Subquery
+from django.http import HttpRequest, HttpResponse
+from django.urls import URLPattern, path
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from apps.core import display
+from apps.core.admin import RecordAdmin
+from apps.overseas.resources.labels import MAX_LABELS, label_page
+from apps.overseas.resources.models import Warehouse
+
+
+class OverseasAdmin(RecordAdmin):
+    # Name -> link text, if any. Each name is a method that takes the request and a row, and answers at `<id>/<name>/`.
+    pages: dict[str, Any] = {}
+    # The same for the list: the method gets the rows that its filters leave.
+    list_pages: dict[str, Any] = {}
+    record_template = "overseas/record.html"
+    change_list_template = "overseas/list.html"
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        warehouse = Warehouse.objects.filter(pk=OuterRef(self.model.scope.roots["overseas_warehouse"]))
+        rows = super().get_queryset(request)
+        return rows.annotate(
+            local_zone=Subquery(warehouse.values("time_zone")), warehouse_code=Subquery(warehouse.values("code"))
+        )
+
+    @admin.display(description=_("warehouse"), ordering="warehouse_code")
+    def site(self, row: Any) -> str:
+        return str(row.warehouse_code)
+
+    def _column(self, request: HttpRequest, name: str) -> Any:
+        column = super()._column(request, name)
+        if hasattr(self, name) or not isinstance(self.opts.get_field(name), models.DateTimeField):
+            return column
+
+        @admin.display(description=column.short_description, ordering=name)
+        def local_time(row: Any) -> str:
+            with timezone.override(row.local_zone):
+                return str(column(row))
+
+        local_time.__name__ = name
+        return local_time
+
+    def record_context(self, request: HttpRequest, row: Any) -> dict[str, Any]:
+        return {"pages": [(text, display.admin_url(self, name, row.pk)) for name, text in self.pages.items() if text]}
+
+    def record_page(self, request: HttpRequest, row: Any, dialog: dict[str, Any] | None = None) -> HttpResponse:
+        with timezone.override(row.local_zone):
+            response: Any = super().record_page(request, row, dialog)
+            return response.render()
+
+    def get_urls(self) -> list[URLPattern]:
+        def route(name: str) -> URLPattern:
+            def page(request: HttpRequest, pk: int) -> HttpResponse:
+                row = self.viewable_row(request, pk)
+                with timezone.override(row.local_zone):
+                    return getattr(self, name)(request, row)
+
+            url_name = f"{self.opts.app_label}_{self.opts.model_name}_{name}"
+            return path(f"<int:pk>/{name}/", self.admin_site.admin_view(page), name=url_name)
+
+        return [*map(route, self.pages), *super().get_urls()]
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        filters = request.GET.copy()
+        wanted = [name for name in self.list_pages if filters.pop(name, None)]
+        request.GET = filters  # type: ignore[assignment]
+        links = [(text, f"?{name}=1&{filters.urlencode()}") for name, text in self.list_pages.items()]
+        response = super().changelist_view(request, {"list_pages": links, **(extra_context or {})})
+        listed = getattr(response, "context_data", {}).get("cl")
+        return getattr(self, wanted[0])(request, listed.queryset) if wanted and listed else response
+
+
+class LabelledAdmin(OverseasAdmin):
+    pages: dict[str, Any] = {"label": _("Print label")}
+    list_pages: dict[str, Any] = {"labels": _("Print labels")}
+
+    def label_of(self, row: Any) -> tuple[str, str]:
+        return str(row), row.warehouse_code
+
+    def label(self, request: HttpRequest, row: Any) -> HttpResponse:
+        return label_page(request, [self.label_of(row)])
+
+    def labels(self, request: HttpRequest, rows: QuerySet) -> HttpResponse:
+        return label_page(request, map(self.label_of, rows[: MAX_LABELS + 1]))

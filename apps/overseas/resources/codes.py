@@ -1,0 +1,39 @@
+"""Codes on labels. A scanner, a keyboard and a spreadsheet all give the same code."""
+
+import unicodedata
+from typing import Any
+
+from django.core.validators import RegexValidator
+from django.utils.translation import gettext_lazy as _
+
+from apps.core.spreadsheets import CodeField
+from apps.core.types.fields import KeyField
+
+CODE_LENGTH = 40
+label_code = RegexValidator(r"^\w[\w./#+-]*\Z", _("Use letters, digits and - _ . / # +, without spaces."))
+
+
+def normalize(scanned: str) -> str:
+    return unicodedata.normalize("NFKC", scanned).strip().upper()
+
+
+class ScanField(CodeField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**{"max_length": CODE_LENGTH, **options})
+
+    def to_python(self, value: Any) -> str:
+        return normalize(super().to_python(value) or "")
+
+
+class NewCodeField(ScanField):
+    default_validators = [label_code]
+
+
+class LabelCodeField(KeyField):
+    """The column of such a code."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **{"max_length": CODE_LENGTH, **kwargs})
+
+    def formfield(self, *args: Any, **kwargs: Any) -> Any:
+        return super().formfield(**{"form_class": NewCodeField, **kwargs})

@@ -1,0 +1,4 @@
+from apps.overseas.resources.models.locations import Location, LocationType, Warehouse
+from apps.overseas.resources.models.pallets import BatchItem, Pallet, PalletOperation, ResourceLock
+
+__all__ = ["BatchItem", "Location", "LocationType", "Pallet", "PalletOperation", "ResourceLock", "Warehouse"]
