@@ -1,22 +1,15 @@
 import json
 from typing import Any
 
-from django.conf import settings
 from django.utils.translation import gettext as _
 from rest_framework.exceptions import ParseError
 from rest_framework.parsers import JSONParser
 
-from apps.core.errors import BusinessError
-
 
 class LimitedJSONParser(JSONParser):
-    """Accepts one JSON object of limited size, whose text the database can store."""
+    """Accepts one JSON object whose text the database can store. Django itself limits its size."""
 
     def parse(self, stream: Any, media_type: Any = None, parser_context: Any = None) -> dict[str, Any]:
-        limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
-        if int(parser_context["request"].headers.get("Content-Length") or 0) > limit:
-            message = _("A request body may have at most %(limit)s bytes.") % {"limit": limit}
-            raise BusinessError("BODY_TOO_LARGE", message, status=413)
         try:
             data = super().parse(stream, media_type, parser_context)
             json.dumps(data, ensure_ascii=False).encode()

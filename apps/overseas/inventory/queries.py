@@ -5,13 +5,23 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db import models
-from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Sum
 from django.utils.translation import gettext_lazy as _
 
 from apps.core import display
+from apps.core.invariants import totals
 from apps.overseas.inventory import gateway
 from apps.overseas.inventory.gateway import Physical, Place
-from apps.overseas.inventory.models import InboundPlan, Move, PlanPallet, Position, Reservation, StockPallet
+from apps.overseas.inventory.models import (
+    InboundPlan,
+    Move,
+    OutboundLine,
+    OutboundOrder,
+    PlanPallet,
+    Position,
+    Reservation,
+    StockPallet,
+)
 from apps.overseas.inventory.models.moves import Finding
 from apps.overseas.inventory.models.stock import HOLDS_GOODS
 from apps.overseas.resources.models import Location, LocationType
@@ -158,6 +168,12 @@ def received_by_sku(plan: InboundPlan) -> list[dict[str, Any]]:
     sums = {name: Sum(f"{name}_qty") for name in ("expected", "received", "damaged")}
     rows = plan.cartons.values("sku__code", "sku__name").annotate(**sums).order_by("sku__code")
     return [{**row, "difference": row["received"] - row["expected"]} for row in rows]
+
+
+def unallocated(order: OutboundOrder) -> dict[OutboundLine, int]:
+    """The units that each line still lacks: all at first, and later those that were not found."""
+    found = totals(order.tasks.all(), F("quantity") - F("short_qty"), "sku")
+    return {line: line.ordered_qty - found[line.sku_id] for line in order.lines.select_related("sku").order_by("pk")}
 
 
 def pallet_using(location: Location) -> str | None:

@@ -11,6 +11,7 @@ from apps.core.admin import MasterAdmin, Queue
 from apps.overseas.resources import queries
 from apps.overseas.resources.admin_base import LabelledAdmin, OverseasAdmin
 from apps.overseas.resources.commands import MANAGE
+from apps.overseas.resources.labels import label_page
 from apps.overseas.resources.models import (
     BatchItem,
     Location,
@@ -20,6 +21,7 @@ from apps.overseas.resources.models import (
     ResourceLock,
     Warehouse,
 )
+from apps.overseas.resources.models.locations import A0_CODE, A0_ZONE
 
 SLOTS_PER_MAP = 600
 THRESHOLDS = ("overflow_warn_count", "overflow_warn_hours", "overflow_limit")
@@ -32,7 +34,7 @@ class WarehouseAdmin(OverseasAdmin, MasterAdmin):
     fields = ("code", "name", "address", "time_zone", "receiving_enabled", THRESHOLDS)
     fixed_after_creation = ("code",)
     record_template = "overseas/warehouse.html"
-    pages = {"export": _("Export slots")}
+    pages = {"export": _("Export slots"), "a0_label": ""}
     queues = (Queue(_("A0 warnings"), MANAGE, {"announced_warning__in": "crowded,stale,full"}, alarm=True),)
 
     def record_context(self, request: HttpRequest, row: Warehouse) -> dict[str, Any]:
@@ -47,6 +49,10 @@ class WarehouseAdmin(OverseasAdmin, MasterAdmin):
             "zone": zone,
             "map": Paginator(queries.with_occupancy(slots), SLOTS_PER_MAP).get_page(request.GET.get("page")),
         }
+
+    def a0_label(self, request: HttpRequest, warehouse: Warehouse) -> Any:
+        """The sign goes up before the first pallet creates A0."""
+        return label_page(request, [(A0_CODE, f"{warehouse.code} · {A0_ZONE}")])
 
     def export(self, request: HttpRequest, warehouse: Warehouse) -> Any:
         """In the form that the import reads."""

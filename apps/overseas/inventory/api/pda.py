@@ -119,6 +119,7 @@ class OrderViewSet(shared.DocumentViewSet):
     serializer_class = serializers.OutboundSerializer
     detail_serializer = serializers.OutboundDetailSerializer
     permission_classes = PDA_ACCESS
+    filterset_class = shared.OrderFilters
     view_perm = "inventory.view_outboundorder"
 
     allocate = endpoint("allocate", commands.allocate, serializers.OutboundSerializer, spell=camel)

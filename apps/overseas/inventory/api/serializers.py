@@ -9,6 +9,7 @@ from apps.core.api.camel import CamelSerializer
 from apps.core.api.serializers import Units
 from apps.core.commands.forms import REMARK_LENGTH
 from apps.overseas.inventory import queries
+from apps.overseas.inventory.commands import allocate
 from apps.overseas.inventory.forms import MAX_ID
 from apps.overseas.inventory.models import Carton, InboundPlan, Move, OutboundOrder, PickTask, PlanPallet
 from apps.overseas.inventory.moving.batches import MAX_PALLETS
@@ -190,6 +191,10 @@ class OutboundSerializer(WithStatus):
 
 class OutboundDetailSerializer(OutboundSerializer):
     tasks = serializers.SerializerMethodField()
+    can_allocate = serializers.SerializerMethodField(method_name="lacks_stock")
+
+    def lacks_stock(self, order: OutboundOrder) -> bool:
+        return allocate.applies_to(order) and any(queries.unallocated(order).values())
 
     @extend_schema_field(TaskSerializer(many=True))
     def get_tasks(self, order: OutboundOrder) -> Any:

@@ -4,7 +4,7 @@ from typing import Any
 
 import django_filters
 from django import forms
-from django.db.models import Prefetch, QuerySet
+from django.db.models import Prefetch, Q, QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import viewsets
 from rest_framework.request import Request
@@ -19,6 +19,7 @@ from apps.overseas.inventory.models import InboundPlan, Position, StockPallet
 from apps.overseas.inventory.models.stock import HOLDS_GOODS
 from apps.overseas.inventory.moving import batches
 from apps.overseas.resources.api import CodeFilter, ScopedViewSet
+from apps.overseas.resources.codes import normalize
 from apps.overseas.resources.models import LocationType, Warehouse
 
 
@@ -33,6 +34,20 @@ class StatusFilter(django_filters.BaseInFilter, django_filters.CharFilter):
 class DocumentFilters(django_filters.FilterSet):
     warehouseId = IdFilter("warehouse_id")  # noqa: N815
     status = StatusFilter(lookup_expr="in")
+
+
+class PlanFilters(DocumentFilters):
+    code = django_filters.CharFilter(method="by_code", help_text="The plan's number or the container's.")
+
+    def by_code(self, rows: QuerySet, name: str, code: str) -> QuerySet:
+        return rows.filter(Q(plan_no=normalize(code)) | Q(container_no=normalize(code)))
+
+
+class OrderFilters(DocumentFilters):
+    code = django_filters.CharFilter(method="by_code", help_text="The order's number or the customer's reference.")
+
+    def by_code(self, rows: QuerySet, name: str, code: str) -> QuerySet:
+        return rows.filter(Q(order_no=normalize(code)) | Q(reference__iexact=code))
 
 
 class PalletFilters(django_filters.FilterSet):
@@ -88,7 +103,6 @@ class PalletViewSet(ScopedViewSet, viewsets.ReadOnlyModelViewSet):
 
 
 class DocumentViewSet(ScopedViewSet, viewsets.ReadOnlyModelViewSet):
-    filterset_class = DocumentFilters
     detail_serializer: Any
 
     def get_serializer_class(self) -> Any:
@@ -101,4 +115,5 @@ class PlanViewSet(DocumentViewSet):
     queryset = InboundPlan.objects.select_related("customer").order_by("pk")
     serializer_class = serializers.PlanSerializer
     detail_serializer = serializers.PlanDetailSerializer
+    filterset_class = PlanFilters
     view_perm = "inventory.view_inboundplan"

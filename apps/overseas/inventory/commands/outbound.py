@@ -74,10 +74,7 @@ def _shortage(line: OutboundLine, needed: int, reach: Counter[str]) -> tuple[str
     precheck=lambda ctx, order: reconcile(ctx, _pallet_ids(_candidates(order))),
 )
 def allocate(ctx: Context, order: OutboundOrder) -> None:
-    needs = {line: line.ordered_qty for line in order.lines.select_related("sku")}
-    lines = {line.sku_id: line for line in needs}
-    for task in order.tasks.all():
-        needs[lines[task.sku_id]] -= task.quantity - task.short_qty
+    needs = queries.unallocated(order)
     if not any(needs.values()):
         raise BusinessError("ALREADY_ALLOCATED", _("All of this order is allocated already."))
     pallets = StockPallet.objects.filter(pk__in=_pallet_ids(_candidates(order)))

@@ -167,7 +167,8 @@ class Position(Versioned):
     picked_qty = UnitsField(_("picked"), default=0)
 
     scope = StockPallet.scope.through("pallet")
-    lock_rank = Rank.CHILD
+    # Only ever locked under its pallet, so another pallet may follow.
+    lock_rank = Rank.RESOURCE
 
     class Meta:
         db_table = "ll_inventory_position"

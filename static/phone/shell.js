@@ -1,0 +1,164 @@
+// What every phone page shares: words, screens, messages with a sound, the API client and signing in.
+
+const TOKEN = `token:${location.pathname}`;
+const TIMEOUT_MS = 20_000;
+const PAUSES_MS = [500, 1500];
+const byId = (id) => document.getElementById(id);
+
+/** A phrase from the page's `words`, with its {placeholders} filled. */
+export function t(id, values = {}) {
+  return byId("words").content.getElementById(id).textContent.replace(/\{(\w+)\}/g, (_, name) => values[name]);
+}
+
+const present = (children) => children.flat(Infinity).filter(Boolean);
+
+/** `el("p.big", "text")`. Strings only ever become text. */
+export function el(selector, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const node = document.createElement(tag);
+  node.classList.add(...classes);
+  node.append(...present(children));
+  return node;
+}
+
+export function show({ title, back }, ...children) {
+  byId("title").textContent = title;
+  byId("back").hidden = !back;
+  byId("back").onclick = () => tap(back);
+  byId("screen").replaceChildren(...present(children));
+  document.dispatchEvent(new Event("screen"));
+}
+
+let audio;
+
+function sound(good) {
+  audio ??= new AudioContext();
+  audio.resume();
+  const tone = new OscillatorNode(audio, good ? { frequency: 1400 } : { frequency: 180, type: "square" });
+  tone.connect(new GainNode(audio, { gain: 0.3 })).connect(audio.destination);
+  tone.start();
+  tone.stop(audio.currentTime + (good ? 0.1 : 0.5));
+  if (!good) navigator.vibrate?.(300);
+}
+
+export function say(good, ...content) {
+  Object.assign(byId("message"), { hidden: false, className: good ? "good" : "bad" }).replaceChildren(...content);
+  sound(good);
+}
+
+let queue = Promise.resolve();
+let waiting = 0;
+
+/** Actions run one after another, so a fast scanner loses nothing. A refusal is shown and heard. */
+export function act(action) {
+  waiting += 1;
+  document.body.ariaBusy = "true";
+  queue = queue.then(async () => {
+    byId("message").hidden = true;
+    try {
+      await action();
+    } catch (error) {
+      if (error.status === 401 && localStorage.getItem(TOKEN)) forgetToken();
+      say(false, error.message);
+      if (!(error instanceof Refusal)) reportError(error);
+    }
+    if (!--waiting) document.body.ariaBusy = null;
+  });
+}
+
+// A second tap while the first is at work is a slip, unlike a second scan.
+const tap = (action) => waiting || act(action);
+
+export function button(selector, label, action) {
+  return Object.assign(el(selector, label), { type: "button", onclick: () => tap(action) });
+}
+
+/** `fields` maps each name to its label and the input's properties. `submit` gets the values. */
+export function form(fields, label, submit) {
+  const inputs = Object.entries(fields).map(([name, { label, ...properties }]) =>
+    el("label", label, Object.assign(el("input"), { name, autocomplete: "off", ...properties })),
+  );
+  const node = el("form", inputs, label && el("button.primary", label));
+  node.onsubmit = (event) => {
+    event.preventDefault();
+    if (submit) tap(() => submit(filled(node)));
+  };
+  return node;
+}
+
+export const filled = (node) => Object.fromEntries([...new FormData(node)].filter(([, value]) => value !== ""));
+
+export class Refusal extends Error {
+  constructor({ code, message }, status) {
+    super(message);
+    Object.assign(this, { code, status });
+  }
+}
+
+// Not crypto.randomUUID(), which a page served over plain HTTP does not have.
+const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
+/** One attempt. Throws a `Refusal` if the server said no, and anything else if its answer is unknown. */
+export async function send(path, body, key) {
+  const token = localStorage.getItem(TOKEN);
+  const headers = { "Accept-Language": document.documentElement.lang, "Content-Type": "application/json" };
+  if (token) headers.Authorization = `Bearer ${token}`;
+  if (key) headers["Idempotency-Key"] = key;
+  const timeout = new AbortController();
+  setTimeout(() => timeout.abort(), TIMEOUT_MS);
+  const request = body ? { method: "POST", body: JSON.stringify(body) } : {};
+  const reply = await fetch(path, { ...request, headers, signal: timeout.signal });
+  if (reply.status >= 500) throw new Error(reply.statusText);
+  const answer = reply.status === 204 ? null : await reply.json();
+  if (!reply.ok) throw new Refusal(answer, reply.status);
+  return answer;
+}
+
+/** GET, or POST with a `body`. Until an answer comes it is sent again under the same key. */
+export async function api(path, body) {
+  const key = body && newKey();
+  for (let attempt = 0; ; attempt += 1) {
+    try {
+      return await send(path, body, key);
+    } catch (error) {
+      if (error instanceof Refusal) throw error;
+    }
+    await new Promise((again) => {
+      if (attempt < PAUSES_MS.length) setTimeout(again, PAUSES_MS[attempt]);
+      else say(false, t("offline"), Object.assign(el("button", t("retry")), { onclick: again }));
+    });
+    byId("message").hidden = true;
+  }
+}
+
+let home;
+
+function askPassword() {
+  const fields = {
+    username: { label: t("username"), required: true, autocomplete: "username", autocapitalize: "none" },
+    password: { label: t("password"), required: true, autocomplete: "current-password", type: "password" },
+  };
+  const signIn = async (credentials) => {
+    localStorage.setItem(TOKEN, (await api("/api/v1/auth/login", credentials)).token);
+    await home();
+  };
+  show({ title: document.title }, form(fields, t("signIn"), signIn));
+}
+
+function forgetToken() {
+  localStorage.removeItem(TOKEN);
+  askPassword();
+}
+
+export const signOutButton = () =>
+  button("button", t("signOut"), () => send("/api/v1/auth/logout", {}).catch(() => {}).then(forgetToken));
+
+/** `first` shows the first screen after signing in. */
+export function start(first) {
+  home = first;
+  byId("language").onclick = (event) => {
+    document.cookie = `django_language=${event.target.dataset.language}; path=/; max-age=31536000; samesite=lax`;
+    location.reload();
+  };
+  act(localStorage.getItem(TOKEN) ? home : askPassword);
+}
