@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
+from typing import Any
 
 from apps.accounts.models import Role, User
 from apps.accounts.service.commands import choose_workspaces, grant_duty, revoke_duty
@@ -67,12 +68,9 @@ class Site:
         stock.move_by_pda(self.floor(), self.pallet(pallet), location_code=target)
 
     def order(self, customer: str, lines: str, reference: str) -> OutboundOrder:
-        details = {
-            "ship_to": "示例配送中心，加州安大略市",
-            "reference": reference,
-            "lines": lists.typed_order_lines(lines),
-        }
-        return stock.create_order(self.office(), customer=self.customers[customer], **details)
+        where: dict[str, Any] = {"ship_to": "示例配送中心，加州安大略市", "reference": reference}
+        wanted = lists.typed_order_lines(lines)
+        return stock.create_order(self.office(), customer=self.customers[customer], lines=wanted, **where)
 
     def pick_all(self, order: OutboundOrder) -> None:
         for task in order.tasks.filter(status="PENDING"):
@@ -103,8 +101,10 @@ def move_in(stage: Stage, site: Site) -> None:
     grant_duty(stage.by(stage.admin), stage.field, duty_code="farming")
     lent = grant_duty(stage.by(stage.admin), stage.field, duty_code="warehouse", root=warehouse)
     revoke_duty(stage.by(stage.admin), lent, reason="支援结束，回到农场")
-    workspaces = {"farm_enabled": True, "mobile_enabled": True, "default_workspace": "farm_work"}
-    choose_workspaces(stage.by(stage.admin), stage.field.service_profile, **workspaces)
+    profile = stage.field.service_profile
+    choose_workspaces(
+        stage.by(stage.admin), profile, farm_enabled=True, mobile_enabled=True, default_workspace="farm_work"
+    )
 
     slots.create_range(site.office(), warehouse, slots=_slots("A-[01-04]-[1-2]", "常温"))
     slots.import_locations(site.office(), warehouse, slots=_slots("C-[01-02]", "冷藏"))

@@ -13,6 +13,10 @@ def camel(name: str) -> str:
 class CamelSerializer(serializers.Serializer):
     """Declare fields in snake_case; they are read and written in camelCase."""
 
+    def __init_subclass__(cls) -> None:
+        # Its name in the schema, apart from those of the buyers' API.
+        cls.Meta = type("Meta", (), {"ref_name": "Overseas" + cls.__name__.removesuffix("Serializer")})  # type: ignore[attr-defined]
+
     def get_fields(self) -> dict[str, Any]:
         fields = super().get_fields()
         for name, field in fields.items():

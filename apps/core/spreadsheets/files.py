@@ -58,7 +58,7 @@ def text_grids(data: bytes) -> list[Grid]:
 
 
 def _text_rows(text: str, separator: str) -> Grid:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
     try:
         yield from reader
     except csv.Error:

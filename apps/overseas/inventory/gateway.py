@@ -80,15 +80,15 @@ class Claim:
     reservation_key: str
 
 
+def _claim(item: BatchItem) -> Claim:
+    pallet, lock = item.pallet, item.lock
+    assert pallet.location
+    where = (pallet.warehouse_id, pallet.version, Place.of(pallet.location), item.already_placed)
+    return Claim(pallet.pk, pallet.pallet_code, *where, lock.customer_id, lock.pk, lock.reservation_key)
+
+
 def _claims(items: Sequence[BatchItem]) -> list[Claim]:
-    return [
-        Claim(
-            *(item.pallet.pk, item.pallet.pallet_code, item.pallet.warehouse_id, item.pallet.version),
-            *(Place.of(item.pallet.location), item.already_placed),  # type: ignore[arg-type]
-            *(item.lock.customer_id, item.lock.pk, item.lock.reservation_key),
-        )
-        for item in items
-    ]
+    return list(map(_claim, items))
 
 
 def _is_sound(pallet: Pallet) -> bool:

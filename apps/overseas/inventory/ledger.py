@@ -14,7 +14,7 @@ from apps.core.types.money import MAX_UNITS
 from apps.overseas.inventory import gateway, queries
 from apps.overseas.inventory.gateway import Claim
 from apps.overseas.inventory.models import CustomerSku, Flow, PlanPallet, Position, Reservation, StockPallet
-from apps.overseas.inventory.models.stock import BUCKETS, HOLDS_GOODS
+from apps.overseas.inventory.models.stock import BUCKETS, HOLDS_GOODS, bucket_label
 from apps.overseas.resources.reasons import blocked
 
 
@@ -26,7 +26,7 @@ def require(block: Callable[[Any], str], *pallets: StockPallet) -> None:
                 raise blocked(reason, pallet=pallet)
 
 
-def record(ctx: Context, position: Position, kind: str, number: str, source: str = "", **changes: int) -> None:
+def record(ctx: Context, position: Position, kind: str, number: str, source: str = "", /, **changes: int) -> None:
     ctx.defer(
         Flow,
         **ctx.operator,
@@ -47,13 +47,13 @@ def change(ctx: Context, position: Position, kind: str, number: str = "", **chan
         column = f"{bucket}_qty"
         held = getattr(position, column)
         if held + amount < 0:
-            values = {"position": position, "held": held, "bucket": Position._meta.get_field(column).verbose_name}
+            values = {"position": position, "held": held, "bucket": bucket_label(bucket)}
             raise BusinessError("INSUFFICIENT_STOCK", _("%(position)s has only %(held)s “%(bucket)s”.") % values)
         setattr(position, column, held + amount)
     if position.total_qty > MAX_UNITS:
         raise BusinessError("TOO_MANY_UNITS", _("A position holds at most %(limit)s units.") % {"limit": MAX_UNITS})
     position.store(ctx)
-    record(ctx, position, kind, number, **changes)
+    record(ctx, position, kind, number, "", **changes)
 
 
 def position_for(pallet: StockPallet, sku: CustomerSku, plan_id: int | None, received_at: datetime) -> Position:

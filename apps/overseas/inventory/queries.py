@@ -103,8 +103,14 @@ def stock_block(pallet: Any, physical: Physical | None = None) -> str:
 
 
 def move_block(pallet: Any, physical: Physical | None = None) -> str:
-    busy = pallet.is_receiving or pallet.is_shipping or pallet.relabelling
+    # A repair can leave a pallet with open picks in the receiving area. Only putting it away lets them go on.
+    shipping = pallet.is_shipping and pallet.location_type != LocationType.VIRTUAL
+    busy = pallet.is_receiving or shipping or pallet.relabelling
     return stock_block(pallet, physical) or _first(PALLET_EMPTY=not pallet.in_use, PALLET_BUSY=busy)
+
+
+def merge_block(pallet: Any) -> str:
+    return move_block(pallet) or _first(PALLET_BUSY=pallet.is_shipping)
 
 
 def outbound_block(pallet: Any) -> str:

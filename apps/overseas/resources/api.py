@@ -35,7 +35,7 @@ class CamelPages(Pages):
 
 class ScopedViewSet(viewsets.GenericViewSet):
     permission_classes: Any = (MayView,)
-    pagination_class = CamelPages
+    pagination_class: Any = CamelPages
     lookup_value_regex = ID
     view_perm = "resources.view_location"
 

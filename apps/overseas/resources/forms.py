@@ -1,8 +1,8 @@
-from collections import Counter
 from typing import Any
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
+from unfold.widgets import UnfoldAdminFileFieldWidget
 
 from apps.core.commands.forms import CommandForm, like
 from apps.core.errors import BusinessError
@@ -15,7 +15,7 @@ PREVIEW_ROWS = 20
 
 
 def spreadsheet_field(help_text: Any, **options: Any) -> forms.FileField:
-    widget = forms.FileInput({"accept": ".csv,.xlsx,.txt,.tsv"})
+    widget = UnfoldAdminFileFieldWidget({"accept": ".csv,.xlsx,.txt,.tsv"})
     return forms.FileField(label=_("CSV or xlsx file"), help_text=help_text, widget=widget, **options)
 
 
@@ -65,7 +65,7 @@ class SlotListForm(PreviewedForm):
     def describe(self) -> dict[str, Any]:
         slots = self.read_inputs["slots"]
         new = slot_lists.new_slots(self.target, slots)
-        counts = {"new": len(new), "zones": len(Counter(s.zone_code for s in new)), "old": len(slots) - len(new)}
+        counts = {"new": len(new), "zones": len({s.zone_code for s in new}), "old": len(slots) - len(new)}
         shown = new if len(new) <= PREVIEW_ROWS else [*new[: PREVIEW_ROWS - 2], Slot(0, "…", "…"), new[-1]]
         return {
             "summary": _("%(new)s new slots in %(zones)s zones. %(old)s exist already and stay as they are.") % counts,

@@ -19,7 +19,7 @@ def _bars(code: str) -> dict[str, object] | None:
         return None
     image = zxingcpp.write_barcode_to_image(zxingcpp.create_barcode(code, zxingcpp.BarcodeFormat.Code128))
     width = image.shape[1]
-    line = memoryview(image).tobytes()[:width]
+    line = memoryview(image).tobytes()[:width]  # type: ignore[arg-type]
     return {"width": width, "path": "".join(f"M{x} 0h1v1h-1z" for x, shade in enumerate(line) if not shade)}
 
 

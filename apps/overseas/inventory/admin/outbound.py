@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.contrib import admin
 from django.db.models import Sum
 from django.http import HttpRequest, HttpResponse
@@ -7,6 +5,7 @@ from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
 
 from apps.core.admin import Queue
+from apps.core.display import EMPTY
 from apps.overseas.inventory.commands.outbound import SHIP
 from apps.overseas.inventory.models import OutboundLine, OutboundOrder, PickTask
 from apps.overseas.resources.admin_base import OverseasAdmin
@@ -24,7 +23,11 @@ class OutboundOrderAdmin(OverseasAdmin):
 
     def pick_list(self, request: HttpRequest, order: OutboundOrder) -> HttpResponse:
         tasks = order.tasks.exclude(status=PickTask.Status.CANCELLED).select_related("pallet", "sku")
-        context = {"order": order, "tasks": tasks.order_by("location_code", "pk"), "title": _("Pick list")}
+        context = {
+            "order": order,
+            "tasks": tasks.order_by("pallet__warehouse_location_code", "pk"),
+            "title": _("Pick list"),
+        }
         return render(request, "overseas/pick_list.html", context)
 
     def manifest(self, request: HttpRequest, order: OutboundOrder) -> HttpResponse:
@@ -42,7 +45,10 @@ class OutboundLineAdmin(OverseasAdmin):
 
 @admin.register(PickTask)
 class PickTaskAdmin(OverseasAdmin):
-    list_display = ("location_code", "order", "pallet", "sku", "quantity", "picked_qty", "short_qty", "status")
+    list_display = ("sku", "order", "slot", "pallet", "quantity", "picked_qty", "short_qty", "status")
     list_filter = ("status",)
-    list_select_related: Any = ("position__pallet", "position__sku")
     search_fields = ("=order__order_no", "=pallet__pallet_code")
+
+    @admin.display(description=_("slot"))
+    def slot(self, task: PickTask) -> str:
+        return task.location_code or EMPTY

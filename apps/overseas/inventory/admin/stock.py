@@ -29,7 +29,7 @@ from apps.overseas.inventory.models import (
     StockPallet,
 )
 from apps.overseas.inventory.models.moves import Finding
-from apps.overseas.inventory.models.stock import BUCKETS, HOLDS_GOODS
+from apps.overseas.inventory.models.stock import BUCKETS, HOLDS_GOODS, bucket_label
 from apps.overseas.resources.admin_base import LabelledAdmin, OverseasAdmin
 from apps.overseas.resources.models import LocationType, Warehouse
 
@@ -47,7 +47,7 @@ def export_flows(request: HttpRequest, name: str, flows: QuerySet[Flow]) -> Any:
         }
         return refusal(request, errors.invalid(message))
     header = [_("occurred at"), _("type"), _("document no."), _("customer"), _("SKU"), _("name"), _("pallet")]
-    header += [Flow._meta.get_field(name).verbose_name for name in ("from_location_code", "location_code", *CHANGES)]
+    header += [_("from slot"), _("slot code"), *map(bucket_label, BUCKETS)]
 
     def rows() -> Iterator[list[Any]]:
         for flow in flows.select_related("position__customer").order_by("pk").iterator():

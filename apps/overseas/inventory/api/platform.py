@@ -70,8 +70,8 @@ class MoveViewSet(ScopedViewSet, viewsets.ReadOnlyModelViewSet):
 urlpatterns = routes(
     {
         "warehouse-admin": WarehouseViewSet,
-        "pallets": PalletViewSet,
-        "moves": MoveViewSet,
-        "inbound-plans": shared.PlanViewSet,
+        "inventory/pallets": PalletViewSet,
+        "inventory/moves": MoveViewSet,
+        "inventory/inbound-plans": shared.PlanViewSet,
     }
 )

@@ -199,4 +199,4 @@ class OutboundDetailSerializer(OutboundSerializer):
     @extend_schema_field(TaskSerializer(many=True))
     def get_tasks(self, order: OutboundOrder) -> Any:
         tasks = order.tasks.exclude(status=PickTask.Status.CANCELLED).select_related("pallet", "sku")
-        return TaskSerializer(tasks.order_by("location_code", "pk"), many=True).data
+        return TaskSerializer(tasks.order_by("pallet__warehouse_location_code", "pk"), many=True).data

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import date
+from typing import Any
 
 from django.utils.translation import gettext_lazy as _
 
@@ -21,7 +22,7 @@ from apps.overseas.resources.reservations import Want
 
 PLAN = "inventory.plan_inbound"
 RECEIVE = "inventory.receive_goods"
-RECEIVING = {"perm": RECEIVE, "states": [InboundPlan.Status.RECEIVING]}
+RECEIVING: dict[str, Any] = {"perm": RECEIVE, "states": [InboundPlan.Status.RECEIVING]}
 
 
 @command("OS_PLAN_CREATE", label=_("New inbound plan"), perm=PLAN, form=forms.PlanForm)

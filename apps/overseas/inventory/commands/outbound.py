@@ -98,8 +98,7 @@ def allocate(ctx: Context, order: OutboundOrder) -> None:
 
 def _assign(ctx: Context, order: OutboundOrder, position: Position, units: int) -> None:
     ledger.change(ctx, position, Flow.Type.ALLOCATE, order.order_no, available=-units, allocated=units)
-    source = {"pallet_id": position.pallet_id, "location_code": position.warehouse_location_code}
-    order.tasks.create(position=position, sku_id=position.sku_id, quantity=units, **source)
+    order.tasks.create(position=position, sku_id=position.sku_id, pallet_id=position.pallet_id, quantity=units)
 
 
 def _reconcile_picked(ctx: Context, order: OutboundOrder, **inputs: Any) -> None:

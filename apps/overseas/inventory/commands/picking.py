@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.utils.translation import gettext_lazy as _
 
 from apps.core import errors
@@ -9,7 +11,7 @@ from apps.overseas.inventory.commands.outbound import SHIP
 from apps.overseas.inventory.models import Flow, OutboundOrder, PickTask
 from apps.overseas.inventory.reconciliation import reconcile
 
-ON_TASK = {"perm": SHIP, "parents": ("order", "pallet", "position")}
+ON_TASK: dict[str, Any] = {"perm": SHIP, "parents": ("order", "pallet", "position")}
 
 
 def _store_progress(ctx: Context, task: PickTask) -> None:

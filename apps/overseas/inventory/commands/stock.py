@@ -1,6 +1,7 @@
 """Goods that stay in the warehouse: holds, splits, merges and counts."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from django.utils.translation import gettext_lazy as _
 
@@ -23,7 +24,7 @@ from apps.overseas.resources.reservations import Want
 
 MANAGE = "inventory.manage_stock"
 APPROVE = "inventory.approve_count"
-ON_POSITION = {"perm": MANAGE, "parents": ("pallet",)}
+ON_POSITION: dict[str, Any] = {"perm": MANAGE, "parents": ("pallet",)}
 
 
 @command("OS_HOLD", label=_("Hold"), form=forms.QuantityForm, when=lambda row: row.available_qty > 0, **ON_POSITION)
@@ -109,7 +110,7 @@ def merge(ctx: Context, pallet: StockPallet, *, pallet_code: str, reason: str, s
         onto = lookups.find_pallet(pallet.warehouse_id, pallet_code)
         if onto == pallet:
             raise errors.invalid(_("Choose another pallet than this one."))
-        ledger.require(queries.move_block, pallet, onto)
+        ledger.require(queries.merge_block, pallet, onto)
         wants = [Want(customer_id, pallet_code) for customer_id in sorted(ledger.customers_on(pallet))]
         return gateway.reserve(ctx, key, pallet.warehouse_id, wants)
 
@@ -117,7 +118,7 @@ def merge(ctx: Context, pallet: StockPallet, *, pallet_code: str, reason: str, s
         if ledger.customers_on(pallet) != {claim.customer_id for claim in claims}:
             raise errors.version_conflict()
         onto = ctx.lock_row(StockPallet, claims[0].pallet_id)
-        ledger.require(queries.move_block, pallet, onto)
+        ledger.require(queries.merge_block, pallet, onto)
         ledger.adopt(ctx, claims)
         for position in ctx.lock(pallet.positions.filter(HOLDS_GOODS)):
             _carry(ctx, position, onto, Flow.Type.MERGE, available=position.available_qty, hold=position.hold_qty)

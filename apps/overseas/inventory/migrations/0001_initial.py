@@ -721,7 +721,6 @@ class Migration(migrations.Migration):
                     models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
                 ),
                 ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
-                ("location_code", models.CharField(max_length=40, verbose_name="slot code")),
                 ("quantity", apps.core.types.fields.UnitsField(verbose_name="units to pick")),
                 ("picked_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="picked")),
                 ("short_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="not found")),

@@ -105,7 +105,7 @@ class RepairCase(Versioned):
     resolve = Step([Status.PENDING], Status.COMPLETED)
 
     scope = StockPallet.scope.through("pallet")
-    lock_rank = Rank.CHILD
+    lock_rank = Rank.RESOURCE
 
     class Meta:
         db_table = "ll_repair_case"

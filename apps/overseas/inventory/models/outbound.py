@@ -86,7 +86,6 @@ class PickTask(Versioned):
     position = models.ForeignKey(Position, models.PROTECT, related_name="tasks", verbose_name=_("stock position"))
     pallet = pallet_key("+")
     sku = models.ForeignKey(CustomerSku, models.PROTECT, related_name="+", verbose_name=_("SKU"))
-    location_code = models.CharField(_("slot code"), max_length=40)
     quantity = UnitsField(_("units to pick"))
     picked_qty = UnitsField(_("picked"), default=0)
     short_qty = UnitsField(_("not found"), default=0)
@@ -107,7 +106,11 @@ class PickTask(Versioned):
         default_permissions = ("view",)
 
     def __str__(self) -> str:
-        return f"{self.location_code} · {self.pallet} · {self.sku.code}"
+        return f"{self.pallet} · {self.sku.code}"
+
+    @property
+    def location_code(self) -> str:
+        return self.pallet.warehouse_location_code
 
     @property
     def open_qty(self) -> int:

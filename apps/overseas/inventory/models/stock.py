@@ -265,3 +265,8 @@ class Count(Versioned):
 
     def __str__(self) -> str:
         return self.count_no
+
+
+def bucket_label(bucket: str) -> Any:
+    column: Any = Position._meta.get_field(f"{bucket}_qty")
+    return column.verbose_name

@@ -1,0 +1,67 @@
+from datetime import date
+from decimal import Decimal
+from io import BytesIO
+
+import openpyxl
+import pytest
+from django import forms
+
+from apps.core.spreadsheets import CodeField, Column, csv_bytes, read_table, xlsx_bytes
+from tests.support import refused
+
+COLUMNS = {
+    "code": Column(CodeField(), "code"),
+    "amount": Column(forms.DecimalField(required=False, decimal_places=2), "amount"),
+    "day": Column(forms.DateField(required=False), "day"),
+}
+TEXTS = ["06-8108", "007", "12345678901234567890", "=1+1"]
+
+
+def read(data):
+    return [tuple(row.values.values()) for row in read_table(BytesIO(data), COLUMNS)]
+
+
+def workbook(*sheets, number_format="General"):
+    book, output = openpyxl.Workbook(), BytesIO()
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+        sheet["A2"].number_format = number_format
+    book.save(output)
+    return output.getvalue()
+
+
+def test_exported_text_stays_text():
+    sheet = openpyxl.load_workbook(BytesIO(xlsx_bytes(["code"], [[text] for text in [*TEXTS, "a\x07b"]]))).active
+    assert [(cell.value, cell.data_type) for (cell,) in sheet.iter_rows(2)] == [(text, "s") for text in [*TEXTS, "ab"]]
+    assert csv_bytes(["a", "b"], [["=1+1", Decimal("-1.50")]]).decode("utf-8-sig") == "a,b\r\n'=1+1,-1.50\r\n"
+
+
+def test_typed_cells_are_read_as_the_sheet_shows_them():
+    data = workbook([["notes"]], [["Code", "Amount", "Day"], [7, 0.1 + 0.2, date(2025, 1, 31)]], number_format="000")
+    assert read(data) == [("007", Decimal("0.3"), date(2025, 1, 31))]
+
+
+@pytest.mark.parametrize(
+    ("data", "code", "cause"),
+    [
+        (b"", "FILE_UNREADABLE", "No header"),
+        (b"code\n", "FILE_UNREADABLE", "no rows"),
+        (b"code,Code\n1,2", "FILE_UNREADABLE", "mean the same"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\xff", "FILE_UNREADABLE", "neither"),
+        (b'code,note\nA,"open\nB,x\n', "FILE_UNREADABLE", "quotes"),
+        (workbook([["code"], ["A"]])[:-99], "FILE_UNREADABLE", "damaged"),
+        (workbook([["code"], ["A"]], [["code"], ["B"]]), "FILE_UNREADABLE", "Several sheets"),
+        (workbook([["code"], [12345678901234567890]]), "INVALID_ROWS", "rounded"),
+        (b"code\n1.23457E+19", "INVALID_ROWS", "rounded"),
+        (b"code\n#N/A", "INVALID_ROWS", "formula"),
+        (b"code,amount\nA,1,200.00", "INVALID_ROWS", "more cells"),
+        (b"code,day\nA,2025-02-30", "INVALID_ROWS", "real date"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_cannot_be_read_for_certain_is_refused_with_its_cause(data, code, cause):
+    with refused(code) as refusal:
+        read(data)
+    assert cause in refusal.value.message
