@@ -1,6 +1,7 @@
 import pytest
 from django.test import Client
 
+from apps.accounts.models import Merchant
 from apps.attachments.models import Attachment
 from apps.catalog import commands
 from apps.catalog.models import ProductImage
@@ -96,8 +97,8 @@ def edit_sku(sku):
     return signed_in(staff("operator")).post(record_url(sku) + "change/", data)
 
 
-def edit_product(sku):
-    data = {"name": "Renamed", "unit_code": "box", "is_active": "on", "skus-TOTAL_FORMS": 1, "skus-INITIAL_FORMS": 1}
+def edit_product(sku, unit="box"):
+    data = {"name": "Renamed", "unit_code": unit, "is_active": "on", "skus-TOTAL_FORMS": 1, "skus-INITIAL_FORMS": 1}
     data |= {"skus-0-id": sku.pk, "skus-0-name": sku.name, "skus-0-price": sku.price, "skus-0-is_active": "on"}
     return signed_in(staff("operator")).post(record_url(sku.product) + "change/", data)
 
@@ -133,6 +134,12 @@ def test_an_edit_raises_the_source_warning_and_changes_no_history(edit):
     assert before[0]["image"] == cover
     assert Client().get(cover).getvalue() == upload("PNG", "red").content
     assert_consistent()
+
+
+def test_the_unit_is_fixed_once_goods_are_counted_in_it():
+    unused, stocked, outlet = SkuFactory(), SkuFactory(stocked=1), SkuFactory(product__merchant=Merchant.platform())
+    assert [edit_product(sku, unit="kg").status_code for sku in (unused, stocked, outlet)] == [302] * 3
+    assert [fresh(sku.product).unit_code for sku in (unused, stocked, outlet)] == ["kg", "box", "box"]
 
 
 def test_the_page_warns_of_a_missing_weight():

@@ -1,6 +1,7 @@
 from decimal import Decimal
 
 from apps.cloud.purchases.commands import choose_disposition
+from apps.cloud.purchases.notices import remind_to_choose
 from apps.cloud.supply import commands as supplies
 from apps.core.display import moment
 from apps.notifications.models import Template
@@ -43,6 +44,7 @@ def test_those_who_have_not_chosen_are_reminded_once_a_day_before(time):
     undecided, decided, unpaid = cycle.paid(batch, 2), cycle.paid(batch), cycle.ordered(batch)
     choose_disposition(by(decided.user), decided, disposition="consign")
     time.advance(days=2, minutes=50)
+    remind_to_choose(by(None), ids=[undecided.pk])
     assert inbox(undecided.user, REMINDER) == []
     time.advance(minutes=20), time.advance(hours=12)
     [reminder] = inbox(undecided.user, REMINDER)

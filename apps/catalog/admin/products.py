@@ -52,6 +52,11 @@ class ProductAdmin(MasterAdmin):
     def cover(self, product: Product) -> str:
         return thumbnail(product.image, 40)
 
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
+        """Another unit would turn the boxes in stock, or in a batch, into as many kilograms."""
+        counted = obj and (obj.merchant.is_platform or StockFlow.objects.filter(sku__product=obj).exists())
+        return (*super().get_readonly_fields(request, obj), *(["unit_code"] if counted else []))
+
     def record_context(self, request: HttpRequest, row: Product) -> dict[str, Any]:
         template = row.freight_template
         skus = row.skus.filter(is_active=True)

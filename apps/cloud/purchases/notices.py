@@ -30,9 +30,14 @@ def holders(batch: Batch) -> Iterator[tuple[int, int]]:
     )
 
 
+def _close_to_deadline(now: datetime) -> QuerySet[Purchase]:
+    undecided = Purchase.objects.filter(status=Purchase.Status.AWAITING_CHOICE)
+    return undecided.filter(choice_deadline_at__gt=now, choice_deadline_at__lte=now + REMINDER_LEAD)
+
+
 def remind_to_choose(ctx: Context, *, ids: list[int]) -> None:
     def letters() -> Letters:
-        for purchase in Purchase.objects.filter(pk__in=ids, status=Purchase.Status.AWAITING_CHOICE):
+        for purchase in _close_to_deadline(ctx.now).filter(pk__in=ids):
             goods = goods_name(purchase.sku_snapshot)
             values = {"goods": goods, "quantity": purchase.net_qty, "deadline": purchase.choice_deadline_at}
             yield Letter(purchase.user_id, purchase, values)
@@ -49,8 +54,7 @@ def remind_to_choose(ctx: Context, *, ids: list[int]) -> None:
 )
 def unreminded(now: datetime) -> QuerySet:
     reminders = NotificationLog.objects.filter(business_id=OuterRef("pk"), template_code=CHOICE_REMINDER.code)
-    undecided = Purchase.objects.filter(~Exists(reminders), status=Purchase.Status.AWAITING_CHOICE)
-    return undecided.filter(choice_deadline_at__gt=now, choice_deadline_at__lte=now + REMINDER_LEAD)
+    return _close_to_deadline(now).filter(~Exists(reminders))
 
 
 @notice(
