@@ -24,6 +24,7 @@ class Page:
 
 SIMULATOR = Page(_("Payout simulator"), "simulate", "activities.view_activitysku")
 
+PDA = Page(_("PDA"), "pda", "inventory.move_by_pda")
 INBOX = "notifications.Message"
 
 # Title -> model label or page -> Material Symbols icon.
@@ -63,6 +64,20 @@ FLOW: dict[StrOrPromise, dict[str | Page, str]] = {
         "payments.Refund": "currency_exchange",
         "payments.Discrepancy": "difference",
     },
+    _("Overseas warehouse"): {
+        "resources.Warehouse": "public",
+        "resources.Location": "grid_view",
+        "inventory.Customer": "business_center",
+        "inventory.CustomerSku": "barcode",
+        "inventory.InboundPlan": "move_to_inbox",
+        "inventory.StockPallet": "pallet",
+        "inventory.Position": "inventory_2",
+        "inventory.OutboundOrder": "outbound",
+        "inventory.Count": "checklist",
+        "inventory.Move": "forklift",
+        "inventory.RepairCase": "build",
+        PDA: "barcode_scanner",
+    },
     _("People and access"): {
         "accounts.User": "group",
         "accounts.Role": "badge",
@@ -94,6 +109,19 @@ REFERENCE: dict[StrOrPromise, dict[str | Page, str]] = {
         "payments.DailyBill": "calendar_month",
         "catalog.ProductImage": "image",
         "accounts.ServiceProfile": "id_card",
+    },
+    _("Overseas records"): {
+        "inventory.Flow": "sync_alt",
+        "inventory.Carton": "package_2",
+        "inventory.PlanPallet": "pallet",
+        "inventory.StockReceipt": "receipt",
+        "inventory.OutboundLine": "list",
+        "inventory.PickTask": "front_hand",
+        "inventory.Reservation": "bookmark",
+        "resources.Pallet": "pallet",
+        "resources.ResourceLock": "lock",
+        "resources.BatchItem": "list_alt",
+        "resources.PalletOperation": "history",
     },
     _("System"): {
         "core.Platform": "tune",
