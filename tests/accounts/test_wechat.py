@@ -83,9 +83,11 @@ def test_a_password_account_links_wechat_and_verifies_a_foreign_phone(wechat):
     api = Api(buyer)
     assert api.post("me/wechat", {"code": "alice.1"}).json()["has_wechat"]
     assert Api(BuyerFactory()).post("me/wechat", {"code": "alice.2"}).json()["code"] == "WECHAT_TAKEN"
-    assert sign_in("alice.3", "13800138000").json()["user"]["id"] == buyer.pk
-    wechat.token = "second"
     assert api.post("me/phone", {"phone_code": "852-61234567"}).json()["verified_phone"] == "+85261234567"
+    wechat.token = "second"
+    assert api.post("me/phone", {"phone_code": "13800138000"}).json()["code"] == "PHONE_ALREADY_VERIFIED"
+    user = sign_in("alice.3", "13800138000").json()["user"]
+    assert (user["id"], user["verified_phone"]) == (buyer.pk, "+85261234567")
 
 
 def test_a_typed_phone_is_never_verified():

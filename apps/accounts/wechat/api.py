@@ -78,7 +78,7 @@ class WeChatSignInView(PasswordView):
         user = known.get()
         if not user.is_active:
             raise BusinessError("ACCOUNT_DISABLED", _("This account is disabled."), status=403)
-        if phone and phone != user.verified_phone:
+        if phone and user.verified_phone is None:
             user = commands.verify_phone.run(
                 Context.from_request(request, "api", actor=user), user, {"phone": phone}
             ).result

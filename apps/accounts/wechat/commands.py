@@ -54,4 +54,7 @@ def link_wechat(ctx: Context, user: User, *, openid: str, unionid: str = "") -> 
 
 @command("ACCOUNT_VERIFY_PHONE", label=_("Verify phone"), perm=BUYER)
 def verify_phone(ctx: Context, user: User, *, phone: str) -> None:
+    # Swapping numbers would free the old one for a further account, and so for a further quota.
+    if user.verified_phone not in (None, phone):
+        raise BusinessError("PHONE_ALREADY_VERIFIED", _("To change a verified phone number, contact customer service."))
     _set_phone(user, phone)

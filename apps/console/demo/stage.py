@@ -64,7 +64,7 @@ class Stage:
 
     def _pass_time(self, until: datetime) -> None:
         while True:
-            self.now = max(self.now, min(until, self.now + timedelta(days=1)))
+            self.now = max(self.now, min(until, self.now + timedelta(days=2)))
             for run in run_due_jobs(self.now):
                 if run.failed_count:
                     raise RuntimeError(f"{run.job_name} failed in the demo: {run.last_error}")

@@ -87,14 +87,17 @@ def run_job(name: str, now: datetime, run_key: str = "") -> JobRun | None:
 
 
 def run_due_jobs(now: datetime) -> list[JobRun]:
-    """Run every job as of `now`, again and again until one round achieves nothing."""
+    """Run the jobs in turn as of `now`, until each has had a turn since any of them achieved something."""
     runs: list[JobRun] = []
-    for _round in range(MAX_ROUNDS):
-        latest = [run for name in JOBS if (run := run_job(name, now))]
-        runs += latest
-        if not any(run.success_count for run in latest):
+    quiet_turns = 0
+    for job in [*JOBS.values()] * MAX_ROUNDS:
+        with clock.at(now):
+            run = run_job(job.name, now) if job.due(now).exists() else None
+        runs += [run] if run else []
+        quiet_turns = 0 if run and run.success_count else quiet_turns + 1
+        if quiet_turns == len(JOBS):
             return runs
-    raise RuntimeError(f"Jobs keep finding work: {', '.join(run.job_name for run in latest)}")
+    raise RuntimeError(f"Jobs keep finding work, lastly {runs[-1].job_name}")
 
 
 def _unsettled(name: str) -> QuerySet[JobRun]:
