@@ -38,6 +38,12 @@ def test_exported_text_stays_text():
     assert csv_bytes(["a", "b"], [["=1+1", Decimal("-1.50")]]).decode("utf-8-sig") == "a,b\r\n'=1+1,-1.50\r\n"
 
 
+@pytest.mark.parametrize("text", ["Muë Sôtö-Toçgâdö", "冷藏", "a;b", "Ü§¶ß"])
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+def test_quoted_utf8_is_read_as_it_was_written(text, separator):
+    assert read(f'"code"{separator}"amount"\n"{text}"{separator}"1"\n'.encode()) == [(text, 1, None)]
+
+
 def test_typed_cells_are_read_as_the_sheet_shows_them():
     data = workbook([["notes"]], [["Code", "Amount", "Day"], [7, 0.1 + 0.2, date(2025, 1, 31)]], number_format="000")
     assert read(data) == [("007", Decimal("0.3"), date(2025, 1, 31))]
@@ -50,7 +56,7 @@ def test_typed_cells_are_read_as_the_sheet_shows_them():
         (b"code\n", "FILE_UNREADABLE", "no rows"),
         (b"code,Code\n1,2", "FILE_UNREADABLE", "mean the same"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\xff", "FILE_UNREADABLE", "neither"),
-        (b'code,note\nA,"open\nB,x\n', "FILE_UNREADABLE", "quotes"),
+        (b'code,note\nA,"open\nB,x\n', "INVALID_ROWS", "Row 2: It is not valid CSV"),
         (workbook([["code"], ["A"]])[:-99], "FILE_UNREADABLE", "damaged"),
         (workbook([["code"], ["A"]], [["code"], ["B"]]), "FILE_UNREADABLE", "Several sheets"),
         (workbook([["code"], [12345678901234567890]]), "INVALID_ROWS", "rounded"),

@@ -36,7 +36,7 @@ def clean(field: forms.Field, cell: Any) -> Any:
 
 
 def _text(field: forms.Field, cell: Any) -> str:
-    text = "" if cell is None else str(cell).strip()
+    text = "" if cell is None else " ".join(str(cell).split())
     is_code = isinstance(field, CodeField)
     if isinstance(cell, date | time | timedelta) or (is_code and BECAME_DATE.fullmatch(text)):
         raise ValidationError(

@@ -5,6 +5,7 @@ import io
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
+from math import inf
 from typing import IO, Any
 
 import openpyxl
@@ -20,6 +21,8 @@ MAX_COLUMNS = 200
 # The header may stand under a title, notes and blank rows.
 HEADER_WITHIN = 30
 SEPARATORS = ",;\t|"
+# Stands for a line that is not valid CSV. With the wrong separator, that is no fault of the file.
+BAD_QUOTES = ("",)
 Grid = Iterator[Sequence[Any]]
 
 
@@ -50,7 +53,9 @@ def is_workbook(data: bytes) -> bool:
 
 def text_grids(data: bytes) -> list[Grid]:
     """The text as each separator would split it."""
-    decoded = from_bytes(data, cp_isolation=["utf_8", "gb18030", "utf_16"], threshold=1).best()
+    # Any text counts as plausible, and UTF-8 goes first: most of it would pass for GBK too.
+    readings = from_bytes(data, cp_isolation=["utf_8", "gb18030", "utf_16"], threshold=inf)
+    decoded = min(readings, key=lambda reading: "utf_8" not in reading.could_be_from_charset, default=None)
     if decoded is None:
         raise unreadable(_("This is neither an xlsx workbook nor CSV in UTF-8 or GBK. Save it as one of these."))
     text = str(decoded)
@@ -62,7 +67,7 @@ def _text_rows(text: str, separator: str) -> Grid:
     try:
         yield from reader
     except csv.Error:
-        raise unreadable(_("Line %(line)s is not valid CSV. Check its quotes.") % {"line": reader.line_num}) from None
+        yield BAD_QUOTES
 
 
 def sheet_grids(data: bytes) -> list[Grid]:

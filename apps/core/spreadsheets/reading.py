@@ -60,6 +60,8 @@ def read_table(file: IO[bytes], columns: Mapping[str, Column], *, unique: Sequen
     rows, problems = [], []
     first_seen: dict[tuple[Any, ...], int] = {}
     for number, raw in enumerate(body, table.header_number + 1):
+        if raw is files.BAD_QUOTES:
+            problems.append((number, _("It is not valid CSV. Check its quotes.")))
         if _is_blank(raw) or raw == table.header:
             continue
         if not _is_blank(raw[len(table.header) :]):

@@ -9,6 +9,7 @@ from apps.core.display import EMPTY
 from apps.overseas.inventory.commands.outbound import SHIP
 from apps.overseas.inventory.models import OutboundLine, OutboundOrder, PickTask
 from apps.overseas.resources.admin_base import OverseasAdmin
+from apps.overseas.resources.labels import qr_code
 
 
 @admin.register(OutboundOrder)
@@ -28,7 +29,7 @@ class OutboundOrderAdmin(OverseasAdmin):
             "tasks": tasks.order_by("pallet__warehouse_location_code", "pk"),
             "title": _("Pick list"),
         }
-        return render(request, "overseas/pick_list.html", context)
+        return render(request, "overseas/pick_list.html", {**context, "qr": qr_code(order.order_no)})
 
     def manifest(self, request: HttpRequest, order: OutboundOrder) -> HttpResponse:
         picked = dict(order.tasks.values("sku").annotate(units=Sum("picked_qty")).values_list("sku", "units"))
