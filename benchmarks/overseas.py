@@ -54,7 +54,9 @@ def suggestions():
     bulk.insert(Location, rows)
     with connection.cursor() as cursor:
         cursor.execute("ANALYZE TABLE wh_location")
-    plan = json.dumps(json.loads(free_slots(site.warehouse.pk)[:1].explain(format="json")))
+    plan = json.loads(
+        free_slots(site.warehouse.pk)[:1].explain(format="json")
+    )  # The plan as text, which Django quotes.
     indexed = '"key": "idx_location_free"' in plan and "filesort" not in plan
     api, body, times = site.pda(), {"palletIds": [site.received().pk]}, []
     for _ in range(50):

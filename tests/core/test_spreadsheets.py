@@ -33,7 +33,9 @@ def workbook(*sheets, number_format="General"):
 
 
 def test_exported_text_stays_text():
-    sheet = openpyxl.load_workbook(BytesIO(xlsx_bytes(["code"], [[text] for text in [*TEXTS, "a\x07b"]]))).active
+    sheet = openpyxl.load_workbook(
+        BytesIO(xlsx_bytes(["code"], [[text] for text in [*TEXTS, "a\x07\ufffe\uffffb"]]))
+    ).active
     assert [(cell.value, cell.data_type) for (cell,) in sheet.iter_rows(2)] == [(text, "s") for text in [*TEXTS, "ab"]]
     assert csv_bytes(["a", "b"], [["=1+1", Decimal("-1.50")]]).decode("utf-8-sig") == "a,b\r\n'=1+1,-1.50\r\n"
 

@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime
 from decimal import Decimal
@@ -10,11 +11,11 @@ from django.http import FileResponse
 from django.utils import timezone
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
-from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.utils import get_column_letter
 
 COLUMN_WIDTH = 22
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 Rows = Iterable[Sequence[Any]]
 
 
@@ -35,7 +36,7 @@ def xlsx_bytes(header: Sequence[Any], rows: Rows) -> bytes:
     def cell(value: Any) -> Any:
         if not isinstance(value, str):
             return value
-        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("", value))
+        text = WriteOnlyCell(sheet, NOT_XML.sub("", value))
         text.data_type, text.number_format = "s", "@"
         return text
 
