@@ -77,19 +77,22 @@ def record_refund(ctx: Context, refund: Refund, report: Report) -> Discrepancy |
     if report.amount != refund.amount:
         return flag(refund.payment.provider, Discrepancy.Kind.AMOUNT, report, refund)
     if refund.manual_reference:
-        twice = report.state == State.DONE
+        twice = report.state in (State.DONE, State.WAITING)
         return flag(refund.payment.provider, Discrepancy.Kind.REFUNDED_TWICE, report, refund) if twice else None
     if refund.status == Refund.Status.SUCCEEDED:
         return None
 
     refund.provider_refund_id, refund.accepted_at = report.provider_id, report.at or refund.accepted_at or ctx.now
+    refund.closed_by_provider |= report.state == State.ENDED
     if report.state == State.DONE:
         finish_refund(ctx, refund)
-    elif report.state == State.ENDED and refund.status in Refund.hand_over.sources:
+    elif report.state in (State.ENDED, State.STUCK) and refund.status in Refund.hand_over.sources:
         hand_over(ctx, refund, _("The provider has stopped this refund: %(state)s.") % {"state": report.detail})
     elif report.state == State.WAITING and refund.status == Refund.Status.PENDING:
         refund.last_error = ""
         refund.process(ctx)
+    elif refund.changes():
+        refund.store(ctx)
     return None
 
 

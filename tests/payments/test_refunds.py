@@ -152,8 +152,35 @@ def test_a_refund_callback_is_checked_too(provider, processing, change):
 
 @wechat_only
 def test_finance_hears_if_the_provider_pays_what_was_refunded_by_hand(provider, processing):
+    provider.refunds[processing.refund_no].state = "ABNORMAL"
     provider.notify_refund(processing, "ABNORMAL")
     commands.settle_refund_by_hand(by(staff("finance")), processing, reference="B-78", reason="Card closed")
     run_jobs()
+    assert not Discrepancy.objects.exists()
     provider.notify_refund(processing, "SUCCESS")
     assert (Discrepancy.objects.get().kind, tabs.events("tab.refunded")) == ("refunded_twice", 1)
+
+
+@wechat_only
+@pytest.mark.parametrize(
+    ("state", "kind"), [("SUCCESS", "refunded_twice"), ("PROCESSING", "refunded_twice"), (None, "unchecked")]
+)
+def test_the_provider_is_asked_about_a_refund_by_hand_but_never_told_to_pay(provider, processing, state, kind):
+    provider.notify_refund(processing, "ABNORMAL")
+    provider.refunds[processing.refund_no].state = state
+    provider.fail("query_refund", "SYSTEM_ERROR", times=0 if state else 1)
+    commands.settle_refund_by_hand(by(staff("finance")), processing, reference="B-79", reason="Too slow")
+    run_jobs()
+    assert (Discrepancy.objects.get().kind, fresh(processing).status) == (kind, "succeeded")
+    assert (provider.calls.count("refund"), tabs.events("tab.refunded")) == (1, 1)
+
+
+@wechat_only
+def test_an_abnormal_refund_can_be_retried_but_a_closed_one_cannot(provider, processing):
+    finance = staff("finance")
+    provider.notify_refund(processing, "ABNORMAL")
+    assert commands.retry_refund(by(finance), processing).status == "pending"
+    provider.notify_refund(processing, "ABNORMAL")
+    provider.notify_refund(processing, "CLOSED")
+    with refused("REFUND_CLOSED"):
+        commands.retry_refund(by(finance), processing)

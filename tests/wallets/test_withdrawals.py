@@ -52,6 +52,8 @@ def test_alipay_takes_a_mobile_number_or_an_email_address(given, shown):
         *(({"amount": amount}, "INVALID_INPUT") for amount in ("0", "0.001", "-1", "NaN", "1e30")),
         ({"amount": "100.01"}, "INSUFFICIENT_BALANCE"),
         ({"account_name": " "}, "INVALID_INPUT"),
+        ({"account_name": "买家\uffff"}, "INVALID_INPUT"),
+        ({"bank_name": "银行\u202e"}, "INVALID_INPUT"),
         ({"bank_name": ""}, "INVALID_INPUT"),
         ({"account_no": "6.22E+18"}, "INVALID_INPUT"),
         ({"account_type": "alipay"}, "INVALID_INPUT"),

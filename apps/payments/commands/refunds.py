@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.core.background.outbox import retry_delay
 from apps.core.commands import SYSTEM, Context, command, transact
 from apps.core.commands.forms import CommandForm, RemarkForm, like, remark_field
+from apps.core.errors import BusinessError
 from apps.payments import drivers, outcomes
 from apps.payments.drivers.base import ProviderError, Report, State
 from apps.payments.models import Discrepancy, Refund
@@ -20,17 +21,18 @@ OPEN = Refund.hand_over.sources
 
 @command("SYS_REFUND_SEND", label=_("Send refunds to providers"), perm=SYSTEM, saga=True)
 def send_refund(ctx: Context, refund: Refund) -> None:
-    report, problem = None, ""
-    if not refund.manual_reference:
-        try:
-            report = _send(ctx, refund)
-        except ProviderError as error:
-            problem = str(error)
+    try:
+        report, problem = _send(ctx, refund), ""
+    except ProviderError as error:
+        report, problem = None, str(error)
 
     def record(ctx: Context) -> None:
         locked = outcomes.lock_refund(ctx, refund)
         difference = outcomes.record_refund(ctx, locked, report) if report else None
         if locked.status in OPEN and locked.manual_reference:
+            if report is None:
+                unanswered = Report(locked.refund_no, State.ABSENT)
+                outcomes.flag(locked.payment.provider, Discrepancy.Kind.UNCHECKED, unanswered, locked)
             finish_refund(ctx, locked)
         elif locked.status in OPEN:
             _try_later(ctx, locked, difference.get_kind_display() if difference else problem)
@@ -42,6 +44,8 @@ def _send(ctx: Context, refund: Refund) -> Report:
     driver = drivers.driver_for(refund.payment)
     # An earlier attempt may have gone through without our hearing of it.
     report = driver.query_refund(refund)
+    if refund.manual_reference:
+        return report
     if report.state == State.ABSENT:
         report = driver.refund(ctx, refund)
     if report.state == State.ABSENT or report.number != refund.refund_no:
@@ -74,6 +78,9 @@ def take_refund_callback(ctx: Context, refund: Refund, *, report: Report) -> Dis
     states=Refund.retry.sources,
 )
 def retry_refund(ctx: Context, refund: Refund, *, remark: str = "") -> None:
+    if refund.closed_by_provider:
+        message = _("The provider closed this refund for good. Pay the buyer another way and record that here.")
+        raise BusinessError("REFUND_CLOSED", message)
     refund.attempt_count, refund.next_attempt_at = 0, ctx.now
     refund.retry(ctx)
 

@@ -32,8 +32,10 @@ class State(Enum):
     ABSENT = auto()
     WAITING = auto()
     DONE = auto()
-    # A closed trade, or a refund that the provider has given up on.
+    # A closed trade, or a refund that the provider will never pay under its number.
     ENDED = auto()
+    # A refund that can go on once a person has acted in the provider's console.
+    STUCK = auto()
 
 
 @dataclass(frozen=True)

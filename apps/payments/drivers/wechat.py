@@ -40,7 +40,7 @@ TRADE_STATES = {
     "REVOKED": State.ENDED,
     "PAYERROR": State.ENDED,
 }
-REFUND_STATES = {"SUCCESS": State.DONE, "PROCESSING": State.WAITING, "CLOSED": State.ENDED, "ABNORMAL": State.ENDED}
+REFUND_STATES = {"SUCCESS": State.DONE, "PROCESSING": State.WAITING, "CLOSED": State.ENDED, "ABNORMAL": State.STUCK}
 
 
 class WeChatDriver(OnlineDriver):

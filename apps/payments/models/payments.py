@@ -139,6 +139,7 @@ class Refund(Versioned):
     accepted_at = models.DateTimeField(_("accepted by the provider at"), null=True, db_index=True)
     succeeded_at = models.DateTimeField(_("refund completed at"), null=True)
     bill = models.OneToOneField(Bill, models.PROTECT, null=True, related_name="refund", verbose_name=_("wallet bill"))
+    closed_by_provider = models.BooleanField(_("closed by the provider"), default=False)
     manual_reference = models.CharField(_("transfer reference"), max_length=64, blank=True)
     attempt_count = models.PositiveIntegerField(_("attempts"), default=0)
     next_attempt_at = models.DateTimeField(_("next attempt at"), null=True)

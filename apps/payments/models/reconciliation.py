@@ -70,6 +70,7 @@ class Discrepancy(Versioned):
         AMOUNT = "amount", _("The amounts differ")
         TRANSACTION = "transaction", _("The transaction numbers conflict")
         REFUNDED_TWICE = "refunded_twice", _("Refunded by hand and by the provider")
+        UNCHECKED = "unchecked", _("Refunded by hand while the provider gave no answer")
 
     provider = models.CharField(_("payment provider"), max_length=16, choices=Provider)
     number = KeyField(_("payment or refund number"), max_length=64)

@@ -70,6 +70,11 @@ def _clean_account(account_type: str, account_name: str, account_no: str, bank_n
     holder, bank = " ".join(account_name.split()), " ".join(bank_name.split())
     if not holder:
         raise errors.invalid(_("Name the account's holder."))
+    # One such character would spoil the whole payout file.
+    if not (holder + bank).isprintable():
+        raise errors.invalid(
+            _("The holder's or the bank's name has a character that cannot be printed. Type it again.")
+        )
     if account_type == Withdrawal.AccountType.BANK:
         number = number.replace("-", "")
         if not (BANK_ACCOUNT.fullmatch(number) and bank):
