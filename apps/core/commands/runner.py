@@ -96,13 +96,19 @@ class Command(Generic[P, R]):
         if not self.permits(ctx.actor):
             raise errors.forbidden()
         ctx = replace(ctx, operation=self.code, reason=inputs.get("reason") or inputs.get("remark") or "")
+        request = Request(ctx, self.code, target, inputs) if ctx.request_id and not self.saga else None
         row_ids = self._locate(ctx, target) if target else {}
+        if row_ids is None:
+            # The first sending of this very request may be what deleted the target.
+            deleted = target and not self.target_model._default_manager.filter(pk=target.pk).exists()
+            if deleted and request and (earlier := request.replay()):
+                return earlier
+            raise errors.not_found()
         function: Any = self.function
         arguments = [target] if target else []
         if self.saga:
             result = function(ctx, *arguments, **inputs)
             return Outcome(result, present and present(result))
-        request = Request(ctx, self.code, target, inputs) if ctx.request_id else None
 
         def work(ctx: Context) -> Outcome:
             if request:
@@ -133,15 +139,12 @@ class Command(Generic[P, R]):
             assert earlier
             return earlier
 
-    def _locate(self, ctx: Context, target: models.Model) -> dict[str, int | None]:
-        """Check the scope, and read the ids of the target and its parents."""
+    def _locate(self, ctx: Context, target: models.Model) -> dict[str, int | None] | None:
+        """The ids of the target and its parents, if it is within the actor's scope."""
         rows = self.target_model._default_manager.filter(pk=target.pk)
-        ids = (
-            (scoped(ctx.actor, rows, self.domain, self.perm) if ctx.actor else rows).values("pk", *self.parents).first()
-        )
-        if ids is None:
-            raise errors.not_found()
-        return ids
+        if ctx.actor:
+            rows = scoped(ctx.actor, rows, self.domain, self.perm)
+        return rows.values("pk", *self.parents).first()
 
     def _lock(self, ctx: Context, row_ids: dict[str, int | None]) -> Any:
         def model_at(path: str) -> Any:
