@@ -25,9 +25,11 @@ def demo_user(username, language="zh-hans"):
 
 @each_page
 def test_its_list_search_and_records_open_in_chinese(page):
-    client, rows = demo_user("admin"), page.model._default_manager.order_by("pk")
+    client = demo_user("admin")
+    request = client.get(list_url(page)).wsgi_request
+    rows = page.get_queryset(request).order_by("pk")
     urls = [list_url(page), list_url(page) + "?q=%25'%20%E7%B1%B3", *map(record_url, {*rows[:1], *rows.reverse()[:1]})]
-    if page.has_add_permission(client.get(urls[0]).wsgi_request):
+    if page.has_add_permission(request):
         urls.append(list_url(page) + "add/")
     for url in urls:
         reply = client.get(url)
