@@ -1,4 +1,5 @@
 import pytest
+from django.contrib import admin
 
 from apps.accounts.models import User
 from apps.core.commands import BUYER, COMMANDS, SIGNED_IN, SYSTEM
@@ -90,9 +91,9 @@ def test_the_admin_dialog_checks_permission_and_scope(command):
 
 @each([command for command in IN_ADMIN if command.target_model])
 def test_opening_its_dialog_changes_nothing(command):
-    rows = command.target_model._default_manager.order_by("-pk")
-    row = next((row for row in rows.iterator() if command.applies_to(row)), rows[0])
     client = signed_in(User.objects.get(username="admin"))
+    rows = admin.site.get_model_admin(command.model).get_queryset(client.get("/healthz").wsgi_request).order_by("-pk")
+    row = next((row for row in rows if command.applies_to(row)), rows[0])
     with statements() as seen:
         page = client.get(f"{record_url(row)}do/{command.code}/")
     assert page.status_code == (200 if command.applies_to(row) else 302)
