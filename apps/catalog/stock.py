@@ -24,8 +24,10 @@ def change_stock(ctx: Context, sku: Sku, change: int, flow_type: str, business_n
     if sku.stock + change < 0:
         message = _("%(sku)s has %(stock)s in stock, but %(needed)s are needed.")
         raise BusinessError("INSUFFICIENT_STOCK", message % {"sku": sku, "stock": sku.stock, "needed": -change})
-    if sku.stock + change > MAX_UNITS:
-        raise BusinessError("STOCK_OVERFLOW", _("Stock cannot go above %(limit)s.") % {"limit": MAX_UNITS})
+    # Units that come back must fit even if the SKU was refilled meanwhile. The column holds twice the limit.
+    limit = MAX_UNITS if flow_type in (Type.ADJUSTMENT, Type.BUYBACK) else 2 * MAX_UNITS
+    if change > 0 and sku.stock + change > limit:
+        raise BusinessError("STOCK_OVERFLOW", _("Stock cannot go above %(limit)s.") % {"limit": limit})
     sku.stock += change
     sku.store(ctx)
     return StockFlow.objects.create(

@@ -19,8 +19,3 @@ def merchant_staff(merchant: Merchant, perm: str, row: models.Model) -> list[int
     if merchant.is_platform:
         return platform_staff(perm, row)
     return _who_may(perm, row, kind=User.Kind.MERCHANT, merchant=merchant)
-
-
-def everyone_at(merchant_id: int) -> list[int]:
-    staff = User.objects.filter(is_active=True, kind=User.Kind.MERCHANT, merchant=merchant_id)
-    return list(staff.values_list("pk", flat=True))

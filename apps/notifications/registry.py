@@ -17,6 +17,7 @@ class Audience(models.TextChoices):
     BUYER = "buyer", _("Buyer")
     MERCHANT = "merchant", _("Merchant staff")
     ACCOUNT_HOLDER = "account_holder", _("Buyer or merchant")
+    SELLERS = "sellers", _("Merchant and platform staff")
     STAFF = "staff", _("Platform staff")
 
 

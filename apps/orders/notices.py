@@ -4,9 +4,9 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.core.commands import Context
 from apps.notifications.posting import Letter, Letters, notice
-from apps.notifications.receivers import everyone_at
+from apps.notifications.receivers import merchant_staff, platform_staff
 from apps.notifications.registry import Audience
-from apps.orders.models import AfterSale, FinancePolicy, GroupOrder, Order, OrderBinding, UserCoupon
+from apps.orders.models import AfterSale, GroupOrder, Order, OrderBinding, UserCoupon
 
 
 @notice("order.paid", Audience.BUYER, _("Payment received"), _("Order {order_no} is paid: ¥{amount}."))
@@ -37,29 +37,35 @@ def shipped(ctx: Context, order: Order, payload: dict[str, Any]) -> Letters:
     yield Letter(order.user_id, order, values)
 
 
+def _sellers(order: Order, row: Order | AfterSale, perm: str) -> list[int]:
+    """The staff who must act on `row`, and those of its merchant who may see it."""
+    view = f"orders.view_{row._meta.model_name}"
+    return platform_staff(perm, row) + ([] if order.merchant.is_platform else merchant_staff(order.merchant, view, row))
+
+
 @notice(
     "order.to_ship",
-    Audience.MERCHANT,
+    Audience.SELLERS,
     _("A new order"),
     _("Order {order_no} is paid and waits to be shipped."),
     on="order.paid",
 )
 def to_ship(ctx: Context, group: GroupOrder, payload: dict[str, Any]) -> Letters:
-    normal = OrderBinding.objects.filter(group_order=group, finance_policy=FinancePolicy.NORMAL)
-    for order in Order.objects.filter(pk__in=normal.values("order")):
-        for user_id in everyone_at(order.merchant_id):
+    parcels = OrderBinding.objects.filter(group_order=group, fulfillment_policy=OrderBinding.FulfillmentPolicy.NORMAL)
+    for order in Order.objects.filter(pk__in=set(parcels.values_list("order", flat=True))):
+        for user_id in _sellers(order, order, "orders.ship_order"):
             yield Letter(user_id, order, {"order_no": order.order_no})
 
 
 @notice(
     "after_sale.requested",
-    Audience.MERCHANT,
+    Audience.SELLERS,
     _("A refund was requested"),
     _("A refund of ¥{amount} was requested for order {order_no}: {reason}"),
 )
 def refund_requested(ctx: Context, request: AfterSale, payload: dict[str, Any]) -> Letters:
     values = {"order_no": request.order.order_no, "amount": request.amount, "reason": request.reason}
-    for user_id in everyone_at(request.order.merchant_id):
+    for user_id in _sellers(request.order, request, "orders.review_aftersale"):
         yield Letter(user_id, request, values)
 
 

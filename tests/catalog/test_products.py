@@ -6,11 +6,14 @@ from apps.attachments.models import Attachment
 from apps.catalog import commands
 from apps.catalog.models import ProductImage
 from apps.core.models import OutboxEvent
+from apps.core.types.money import MAX_UNITS
+from apps.orders.commands import cancel_order
 from tests.attachments.files import encoded, posted, upload
 from tests.catalog.goods import approved_material, approved_profile, submitted_profile
 from tests.catalog.test_freight import template
 from tests.cloud import cycle
-from tests.factories import ProductFactory, SkuFactory, staff, superuser
+from tests.factories import BuyerFactory, ProductFactory, SkuFactory, staff, superuser
+from tests.notifications.test_shop_flows import ordered
 from tests.support import (
     Api,
     assert_consistent,
@@ -140,6 +143,16 @@ def test_the_unit_is_fixed_once_goods_are_counted_in_it():
     unused, stocked, outlet = SkuFactory(), SkuFactory(stocked=1), SkuFactory(product__merchant=Merchant.platform())
     assert [edit_product(sku, unit="kg").status_code for sku in (unused, stocked, outlet)] == [302] * 3
     assert [fresh(sku.product).unit_code for sku in (unused, stocked, outlet)] == ["kg", "box", "box"]
+
+
+def test_the_stock_limit_stops_an_adjustment_but_not_a_cancellation():
+    buyer, sku = BuyerFactory(), SkuFactory(stocked=1)
+    group = ordered(buyer, sku)
+    commands.adjust_stock(by(None), sku, change=MAX_UNITS, reason="Refill")
+    with refused("STOCK_OVERFLOW"):
+        commands.adjust_stock(by(None), sku, change=1, reason="More")
+    cancel_order(by(buyer), group)
+    assert fresh(sku).stock == MAX_UNITS + 1
 
 
 def test_the_page_warns_of_a_missing_weight():

@@ -6,7 +6,7 @@ from apps.orders import commands as orders
 from apps.orders.models import Coupon
 from tests.catalog.goods import merchant_user
 from tests.cloud import cycle
-from tests.factories import BuyerFactory, SkuFactory, funded_buyer
+from tests.factories import BuyerFactory, SkuFactory, funded_buyer, staff
 from tests.notifications.letters import inbox
 from tests.support import by, fresh, run_jobs
 
@@ -25,6 +25,7 @@ def paid(buyer, *skus):
 def test_each_merchant_hears_only_of_their_own_normal_order(db):
     buyer, skus = funded_buyer(), SkuFactory.create_batch(2, stocked=50)
     sellers = [merchant_user(sku.product.merchant) for sku in skus]
+    keeper, roleless = staff("warehouse"), BuyerFactory(kind="merchant", merchant=skus[0].product.merchant)
     placed = paid(buyer, *skus)
     orders.ship_order(cycle.root(), placed[0], carrier="顺丰", tracking_no="SF007")
     cycle.paid(cycle.batch_on_sale(5, supply=cycle.accepted_supply(5, skus[0])))
@@ -32,6 +33,7 @@ def test_each_merchant_hears_only_of_their_own_normal_order(db):
     for seller in sellers:
         own = [order.pk for order in placed if order.merchant == seller.merchant]
         assert [message.business_id for message in inbox(seller, "order.to_ship")] == own
+    assert (len(inbox(keeper, "order.to_ship")), inbox(roleless)) == (2, [])
     assert "¥30.00" in inbox(buyer, "order.paid")[0].body
     assert "SF007" in inbox(buyer, "order.shipped")[0].body
 
@@ -51,6 +53,8 @@ def test_each_turn_of_an_after_sale_is_told(time):
     seller, [order] = merchant_user(sku.product.merchant), paid(buyer, sku)
     orders.ship_order(cycle.root(), order, carrier="顺丰", tracking_no="SF007")
 
+    reviewer = staff("reviewer", "support")
+
     def ask(kind):
         return orders.request_after_sale(by(buyer), order, kind=kind, reason="Bruised")
 
@@ -66,6 +70,7 @@ def test_each_turn_of_an_after_sale_is_told(time):
     assert order.order_no in told["after_sale.lapsed"]
     assert "¥15.00" in told["after_sale.refunded"]
     assert ["Bruised" in message.body for message in inbox(seller, "after_sale.requested")] == [True] * 3
+    assert len(inbox(reviewer, "after_sale.requested")) == 3
 
 
 def test_a_granted_coupon_is_announced(db):

@@ -43,6 +43,7 @@ class Migration(migrations.Migration):
                             ("buyer", "Buyer"),
                             ("merchant", "Merchant staff"),
                             ("account_holder", "Buyer or merchant"),
+                            ("sellers", "Merchant and platform staff"),
                             ("staff", "Platform staff"),
                         ],
                         editable=False,
