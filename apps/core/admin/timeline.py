@@ -1,7 +1,7 @@
 """A record's transitions and audit entries, as one story with the newest first."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.contrib.auth import get_user_model
@@ -60,7 +60,12 @@ def timeline(row: models.Model) -> list[Entry]:
                     (capfirst(column.verbose_name), show_value(column, before), show_value(column, after))
                 )
 
+    # A row that another record's command created has no audit entry of its own.
+    created_at = getattr(row, "created_at", None)
+    if created_at and all(at - created_at > timedelta(seconds=1) for at, _code in entries):
+        entry(created_at, MASTER_ADD, None, "").operator = "–"
+
     people = get_user_model().objects.in_bulk({item.operator_id for item in entries.values() if item.operator_id})
     for item in entries.values():
-        item.operator = people.get(item.operator_id) or _("System")
+        item.operator = item.operator or people.get(item.operator_id) or _("System")
     return sorted(entries.values(), key=lambda item: (item.at, item.audit_id), reverse=True)[:SHOWN]
