@@ -195,3 +195,13 @@ def test_a_refund_that_would_overflow_the_wallet_is_refused_whole(db):
     with refused("BALANCE_OVERFLOW"):
         commands.approve_refund(cycle.root(), request)
     assert everything() == before
+
+
+def test_a_request_that_the_release_overtook_is_refused(time):
+    order = shop.received({shop.goods(): 3})
+    time.skip(days=7, seconds=-30)
+    in_time = by(order.user)
+    time.advance(minutes=1)
+    with refused("AFTER_SALE_ENDED"):
+        commands.request_after_sale(in_time, order, kind="money_only", reason="Bruised")
+    assert_consistent()

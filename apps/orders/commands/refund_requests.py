@@ -30,8 +30,9 @@ IN_ORDER = ("order",)
     states=Order.refund.sources,
 )
 def request_after_sale(ctx: Context, order: Order, *, kind: str, reason: str, lines: Asked = None) -> AfterSale:
-    refunds_of(order)
-    if order.after_sale_ends_at and ctx.now >= order.after_sale_ends_at:
+    # The release may have taken the order's lock first, though this request came in time.
+    released = not refunds_of(order).after_completion and order.status == Order.Status.COMPLETED
+    if order.after_sale_ends_at and (released or ctx.now >= order.after_sale_ends_at):
         message = _("The after-sale period ended at %(time)s.") % {"time": moment(order.after_sale_ends_at)}
         raise BusinessError("AFTER_SALE_ENDED", message)
     dropped = order.after_sales.filter(status__in=[AfterSale.Status.REJECTED, AfterSale.Status.CANCELLED])
