@@ -84,15 +84,15 @@ def test_a_warehouse_that_does_not_receive_takes_no_pallets(site):
         commands.add_pallet(by(site.worker), plan)
 
 
-@pytest.mark.parametrize("released", [True, False])
-def test_an_emptied_pallet_is_used_again_even_before_its_release_arrives(site, released):
+def test_an_emptied_pallet_is_used_again_once_it_has_left_its_slot(site):
     pallet = site.received("P1", at="D111")
     site.ship()
-    if released:
-        run_jobs()
+    with refused("PALLET_BUSY"):
+        site.received("P1", "LAMP 1 3")
+    run_jobs()
     site.received("P1", "LAMP 1 3")
     run_jobs()
-    assert (places(pallet), buckets(pallet)) == ({"RECEIVING" if released else "D111"}, {"available": 3})
+    assert (places(pallet), buckets(pallet)) == ({"RECEIVING"}, {"available": 3})
 
 
 def test_picking_one_of_two_keeps_the_rest_and_the_slot(site):
@@ -219,7 +219,7 @@ def test_a_count_changes_stock_only_through_a_second_person_and_while_it_is_curr
     position = pallet.positions.get()
     assert commands.count_position(boss, position, counted_qty=10).status == "COMPLETED"
     commands.hold(boss, position, quantity=1, reason="x")
-    count = commands.count_position(boss, position, counted_qty=7)
+    count = commands.count_position(boss, position, counted_qty=7, held_qty=0)
     with refused("SECOND_PERSON_REQUIRED"):
         commands.approve_count(boss, count)
     commands.approve_count(reviewer, count)

@@ -163,6 +163,9 @@ class MergeForm(CommandForm):
 
 class CountForm(CommandForm):
     counted_qty = units_field(_("Units counted"), 0, help_text=_("Without those picked or still being received."))
+    held_qty = units_field(
+        _("Of which on hold"), 0, required=False, help_text=_("Needed when units are missing and some are on hold.")
+    )
     remark = remark_field()
 
 

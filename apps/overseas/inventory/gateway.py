@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, fields
 from functools import wraps
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 from django.db import connection
 from django.db.models import OuterRef
@@ -154,15 +154,13 @@ def require_receiving(warehouse_id: int) -> None:
 
 
 @remote
-def transition(
-    ctx: Context, key: str, pallet_id: int, *, version: int, target_id: int, override: bool = False, undo: bool = False
-) -> int:
-    return transact(
-        ctx,
-        lambda ctx: placement.transition(
-            ctx, key, pallet_id, version=version, target_id=target_id, override=override, undo=undo
-        ),
-    )
+def transition(ctx: Context, key: str, pallet_id: int, **move: Any) -> int:
+    return transact(ctx, lambda ctx: placement.transition(ctx, key, pallet_id, **move))
+
+
+@remote
+def holds_locks(key: str) -> bool:
+    return BatchItem.objects.filter(batch_key=key, lock__status=ResourceLock.Status.ACTIVE).exists()
 
 
 @remote

@@ -122,6 +122,9 @@ def adopt(ctx: Context, claims: Sequence[Claim]) -> dict[int, StockPallet]:
             raise blocked("VERSION_CONFLICT", pallet=pallet)
         if pallet.in_use and pallet.warehouse_location_id != claim.place.id:
             raise blocked("RECONCILIATION_REQUIRED", pallet=pallet)
+        if claim.already_placed and not pallet.in_use:
+            message = _("Pallet %(pallet)s was just emptied and still has its old slot. Try again in a moment.")
+            raise BusinessError("PALLET_BUSY", message % {"pallet": pallet})
         reused = pallet.resource_version and not pallet.in_use
         _stand(pallet, claim.place, claim.version)
         pallet.version += 1  # Reconciliation must see that its reservations changed.

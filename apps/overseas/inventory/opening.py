@@ -34,6 +34,8 @@ def _skus(warehouse: Warehouse) -> dict[tuple[str, str], int]:
 def _problems(warehouse: Warehouse, rows: Sequence[Opening]) -> Iterator[tuple[int, str]]:
     customers = _customers(warehouse)
     skus = {*_skus(warehouse), *((row.customer_code, row.sku_code) for row in rows if row.sku_name)}
+    disabled = CustomerSku.objects.filter(customer__warehouse_id=warehouse.pk, is_active=False)
+    skus -= set(disabled.values_list("customer__code", "code"))
     in_use = set(
         StockPallet.objects.filter(warehouse_id=warehouse.pk, in_use=True).values_list("pallet_code", flat=True)
     )

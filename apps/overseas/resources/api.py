@@ -9,6 +9,7 @@ from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from apps.accounts.models import ServiceProfile
 from apps.core.api.camel import CamelSerializer, camel
 from apps.core.api.pagination import Pages
 from apps.core.api.views import IDEMPOTENCY_KEY, REFUSAL, documented, endpoint, request_context, respond
@@ -25,8 +26,12 @@ class MayView(BasePermission):
     """Reading needs the view's `view_perm`. Each command checks its own permission."""
 
     def has_permission(self, request: Request, view: Any) -> bool:
-        user = request.user
-        return user.is_authenticated and (request.method not in ("GET", "HEAD") or user.has_perm(view.view_perm))
+        user: Any = request.user
+        if not user.is_authenticated:
+            return False
+        if user.is_service and not ServiceProfile.objects.filter(service=user, mobile_enabled=True).exists():
+            return False
+        return request.method not in ("GET", "HEAD") or user.has_perm(view.view_perm)
 
 
 class CamelPages(Pages):

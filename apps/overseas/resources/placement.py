@@ -71,7 +71,15 @@ def record(ctx: Context, pallet: Pallet, kind: str, key: str = "", *, source: An
 
 
 def transition(
-    ctx: Context, key: str, pallet_id: int, *, version: int, target_id: int, override: bool = False, undo: bool = False
+    ctx: Context,
+    key: str,
+    pallet_id: int,
+    *,
+    version: int,
+    target_id: int,
+    target_code: str = "",
+    override: bool = False,
+    undo: bool = False,
 ) -> int:
     """Move a pallet that still has `version`, once for each key. Returns its version after that move.
 
@@ -86,8 +94,8 @@ def transition(
     source, target = places.get(pallet.location_id or 0), places.get(target_id)
     if source is None or pallet.customer_id != PUBLIC:
         raise blocked("RECONCILIATION_REQUIRED", pallet=pallet)
-    if target is None:
-        raise blocked("LOCATION_NOT_FOUND", location=f"#{target_id}")
+    if target is None or target_code not in ("", target.location_code):  # Deleted or recoded since it was scanned.
+        raise blocked("LOCATION_NOT_FOUND", location=target_code or f"#{target_id}")
     for location in places.values():
         require_sound(location, pallet.warehouse_id)
     if source is target:

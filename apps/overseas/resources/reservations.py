@@ -4,7 +4,9 @@ from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 
+from apps.core import errors
 from apps.core.commands import Context
 from apps.core.records import bulk, store_all
 from apps.core.types.fields import NextNumber
@@ -55,6 +57,7 @@ def reserve(ctx: Context, key: str, warehouse_id: int, wants: Sequence[Want]) ->
     slots = {want.pallet_code: want.location_code for want in wants}
     here = Pallet.objects.filter(warehouse=warehouse)
     pallets = _by_code(ctx, here, "pallet_code", slots)
+    _refuse_slot_codes(warehouse, slots.keys() - pallets.keys())
     in_use = {code for code, pallet in pallets.items() if _is_in_use(pallet, slots[code])}
     starts = _starting_places(ctx, warehouse, {code: slot for code, slot in slots.items() if code not in in_use})
     new = []
@@ -71,6 +74,14 @@ def reserve(ctx: Context, key: str, warehouse_id: int, wants: Sequence[Want]) ->
     for code, location in starts.items():
         record(ctx, pallets[code], Operation.RESERVE, target=location)
     return _lock_for(key, [(pallets[want.pallet_code], want.customer_id) for want in wants], in_use)
+
+
+def _refuse_slot_codes(warehouse: Warehouse, new_codes: Collection[str]) -> None:
+    """A slot's label scanned by mistake must not become a pallet."""
+    for codes in bulk.chunks(sorted(new_codes)):
+        slots = warehouse.locations.filter(location_code__in=codes).values_list("location_code", flat=True)
+        if mistaken := {A0_CODE, *slots} & set(codes):
+            raise errors.invalid(_("%(code)s is a location, not a pallet.") % {"code": min(mistaken)})
 
 
 def _is_in_use(pallet: Pallet, wanted_slot: str) -> bool:

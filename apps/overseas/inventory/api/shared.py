@@ -26,6 +26,9 @@ from apps.overseas.resources.models import LocationType, Warehouse
 class IdFilter(django_filters.NumberFilter):
     field_class = forms.IntegerField
 
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, min_value=1, max_value=2**63 - 1, **options)
+
 
 class StatusFilter(django_filters.BaseInFilter, django_filters.CharFilter):
     pass

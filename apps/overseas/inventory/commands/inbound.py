@@ -18,6 +18,7 @@ from apps.overseas.inventory.gateway import Claim
 from apps.overseas.inventory.lists import MAX_CARTONS, Line
 from apps.overseas.inventory.models import Carton, Customer, Flow, InboundPlan, PlanPallet, StockPallet, StockReceipt
 from apps.overseas.inventory.two_steps import in_two_steps
+from apps.overseas.resources.reasons import blocked
 from apps.overseas.resources.reservations import Want
 
 PLAN = "inventory.plan_inbound"
@@ -84,6 +85,8 @@ def add_pallet(ctx: Context, plan: InboundPlan, *, pallet_code: str = "") -> Pla
         if entry and entry.status == PlanPallet.Status.RECEIVING:
             return entry
         pallet = ledger.adopt(ctx, claims)[claim.pallet_id]
+        if pallet.relabelling:
+            raise blocked("PALLET_BUSY", pallet=pallet)
         entry = entry or PlanPallet(plan=plan, pallet=pallet)
         entry.warehouse_location_id, entry.already_placed = claim.place.id, claim.already_placed
         entry.reopen(ctx) if entry.pk else entry.save()
@@ -188,7 +191,8 @@ def _post(ctx: Context, plan: InboundPlan, entry: PlanPallet) -> None:
     label=_("Post a pallet's stock"),
     form=forms.PalletForm,
     hint=_("Its good units become stock, and damaged ones go on hold. A pallet without cartons is given back."),
-    **RECEIVING,
+    perm=RECEIVE,
+    states=[InboundPlan.Status.PLANNED, InboundPlan.Status.RECEIVING],
 )
 def post_pallet(ctx: Context, plan: InboundPlan, *, pallet_code: str) -> None:
     _post(ctx, plan, _open_pallet(ctx, plan, pallet_code))

@@ -13,7 +13,7 @@ from apps.overseas.inventory.models.moves import Finding
 from apps.overseas.inventory.models.stock import HOLDS_GOODS
 from apps.overseas.inventory.moving import saga
 from apps.overseas.inventory.moving.request import Wish, request_move
-from apps.overseas.inventory.reconciliation import open_case
+from apps.overseas.inventory.reconciliation import open_case, reconcile
 from apps.overseas.inventory.two_steps import in_two_steps
 from apps.overseas.resources.reasons import blocked
 
@@ -113,4 +113,8 @@ def repair_pallet(ctx: Context, case: RepairCase, *, reason: str, location_code:
         case.resolve(ctx)
 
     inputs = {"reason": reason, "location_code": location_code}
-    return in_two_steps(ctx, case, inputs, restore, follow, release_on_failure=False)
+    try:
+        return in_two_steps(ctx, case, inputs, restore, follow, release_on_failure=False)
+    except errors.BusinessError:
+        reconcile(ctx, [case.pallet_id])  # A rival may have closed the case after this one had moved the pallet.
+        raise

@@ -136,12 +136,27 @@ def merge(ctx: Context, pallet: StockPallet, *, pallet_code: str, reason: str, s
     when=lambda position: position.total_qty > 0,
     **ON_POSITION,
 )
-def count_position(ctx: Context, position: Position, *, counted_qty: int, remark: str = "") -> Count:
+def count_position(
+    ctx: Context, position: Position, *, counted_qty: int, held_qty: int | None = None, remark: str = ""
+) -> Count:
     if waiting := position.counts.filter(status=Count.Status.PENDING).first():
         raise BusinessError("COUNT_PENDING", _("Count %(count)s still awaits approval.") % {"count": waiting})
-    status = Count.Status.COMPLETED if counted_qty == position.standing_qty else Count.Status.PENDING
+    if held_qty is None:
+        # Guessing would either lose good units or free damaged ones.
+        if position.hold_qty and 0 < counted_qty < position.standing_qty:
+            raise errors.invalid(_("Some units are on hold. Say how many of those counted are."))
+        held_qty = min(position.hold_qty, counted_qty)
+    if held_qty > counted_qty:
+        raise errors.invalid(_("No more units can be on hold than were counted."))
+    hold_change = held_qty - position.hold_qty
+    status = Count.Status.PENDING if hold_change or counted_qty != position.standing_qty else Count.Status.COMPLETED
     return position.counts.create(
-        book_qty=position.standing_qty, counted_qty=counted_qty, remark=remark, counted_by=ctx.user, status=status
+        book_qty=position.standing_qty,
+        hold_change=hold_change,
+        counted_qty=counted_qty,
+        remark=remark,
+        counted_by=ctx.user,
+        status=status,
     )
 
 
@@ -150,7 +165,7 @@ def count_position(ctx: Context, position: Position, *, counted_qty: int, remark
     label=_("Approve"),
     perm=APPROVE,
     form=RemarkForm,
-    hint=_("A loss is taken from units on hold first. A gain becomes free to ship."),
+    hint=_("The units on hold and those free to ship are each set to what was counted."),
     states=Count.approve.sources,
     parents=("position__pallet", "position"),
 )
@@ -161,8 +176,8 @@ def approve_count(ctx: Context, count: Count, *, remark: str = "") -> None:
         raise BusinessError("COUNT_OUTDATED", _("The stock changed after this count. Reject it and count again."))
     ledger.require(queries.stock_block, position.pallet)
     difference = count.counted_qty - count.book_qty
-    from_hold = min(position.hold_qty, max(0, -difference))
-    ledger.change(ctx, position, Flow.Type.COUNT, count.count_no, hold=-from_hold, available=difference + from_hold)
+    changes = {"hold": count.hold_change, "available": difference - count.hold_change}
+    ledger.change(ctx, position, Flow.Type.COUNT, count.count_no, **changes)
     ledger.give_up_unused(ctx, position.pallet)
     count.approve(ctx)
 
@@ -185,7 +200,8 @@ def import_opening_stock(ctx: Context, *, warehouse: Warehouse, rows: Sequence[O
         raise errors.not_found()
 
     def reserve(key: str) -> list[Claim]:
-        opening.check(warehouse, rows)
+        if not gateway.holds_locks(key):  # Else this is a retry, and the slots are taken by its own pallets.
+            opening.check(warehouse, rows)
         return gateway.reserve(ctx, key, warehouse.pk, opening.wants(warehouse, rows))
 
     inputs = {"warehouse": warehouse, "rows": rows}

@@ -422,6 +422,7 @@ class Migration(migrations.Migration):
                 ),
                 ("book_qty", apps.core.types.fields.UnitsField(verbose_name="on the books")),
                 ("counted_qty", apps.core.types.fields.UnitsField(verbose_name="counted")),
+                ("hold_change", models.IntegerField(default=0, verbose_name="change of units on hold")),
                 ("remark", models.CharField(blank=True, max_length=500, verbose_name="remark")),
                 (
                     "status",

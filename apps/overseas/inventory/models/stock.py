@@ -244,6 +244,7 @@ class Count(Versioned):
     position = models.ForeignKey(Position, models.PROTECT, related_name="counts", verbose_name=_("stock position"))
     book_qty = UnitsField(_("on the books"))
     counted_qty = UnitsField(_("counted"))
+    hold_change = models.IntegerField(_("change of units on hold"), default=0)
     remark = models.CharField(_("remark"), max_length=500, blank=True)
     counted_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, related_name="+", verbose_name=_("counted by")

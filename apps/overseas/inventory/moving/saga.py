@@ -21,7 +21,7 @@ from apps.overseas.inventory import gateway, ledger
 from apps.overseas.inventory.models import Flow, Move, StockPallet
 from apps.overseas.inventory.models.moves import Finding
 from apps.overseas.inventory.models.stock import HOLDS_GOODS
-from apps.overseas.inventory.reconciliation import open_case
+from apps.overseas.inventory.reconciliation import open_case, reconcile
 
 logger = logging.getLogger(__name__)
 Status = Move.Status
@@ -83,7 +83,11 @@ def _store(
 
 
 def _apply(ctx: Context, move: Move) -> Move:
-    target = {"target_id": move.target_snapshot["id"], "override": move.overrides_free_slots}
+    target = {
+        "target_id": move.target_snapshot["id"],
+        "target_code": move.target_code,
+        "override": move.overrides_free_slots,
+    }
     try:
         version = gateway.transition(ctx, move.move_no, move.pallet_id, version=move.pallet_version, **target)
     except BusinessError as refusal:
@@ -143,4 +147,5 @@ def _postpone(ctx: Context, move: Move, error: Exception) -> Move:
             next_retry_at=ctx.now + retry_delay(move.failure_count),
         )
     except BusinessError:  # Someone else has the move now, or the step was stored after all.
+        reconcile(ctx, [move.pallet_id])  # They may have ended it before this worker's late step landed.
         return Move.objects.get(pk=move.pk)
