@@ -19,6 +19,20 @@ buyer_api = [
     path("", include("apps.cloud.activities.api")),
     path("", include("apps.cloud.purchases.api")),
     path("", include("apps.cloud.settlement.api")),
+    path("", include("apps.fulfillment.api")),
+    path("", include("apps.cloud.purchases.shipping.api")),
+    path("", include("apps.cloud.purchases.pickup.api")),
+    path("", include("apps.farm.land.api")),
+    path("", include("apps.farm.adoption.api")),
+    path("", include("apps.farm.production.api")),
+    path("", include("apps.farm.harvest.api")),
+]
+field_api = [
+    path("", include("apps.accounts.service.field_api")),
+    path("", include("apps.fulfillment.field_api")),
+    path("", include("apps.cloud.purchases.pickup.field_api")),
+    path("", include("apps.farm.production.field_api")),
+    path("", include("apps.farm.harvest.field_api")),
 ]
 
 urlpatterns = [
@@ -35,6 +49,7 @@ urlpatterns = [
     path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
     path("api/docs/", SpectacularSwaggerView.as_view(), name="api-docs"),
     path("api/v1/", include(buyer_api)),
+    path("api/field/v1/", include((field_api, "field-api"))),
 ]
 
 handler400 = "apps.core.views.bad_request"

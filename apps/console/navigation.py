@@ -127,6 +127,7 @@ REFERENCE: dict[StrOrPromise, dict[str | Page, str]] = {
         "core.Platform": "tune",
         "notifications.Template": "edit_note",
         "notifications.NotificationLog": "forward_to_inbox",
+        "core.Freeze": "ac_unit",
         "core.AuditLog": "policy",
         "core.StateTransition": "timeline",
         "django_celery_beat.PeriodicTask": "schedule",

@@ -1,6 +1,10 @@
-from django.apps import AppConfig
-from django.utils.module_loading import autodiscover_modules
+from importlib import import_module
+from importlib.util import find_spec
+
+from django.apps import AppConfig, apps
 from django.utils.translation import gettext_lazy as _
+
+REGISTERING_MODULES = ("commands", "jobs", "notices", "invariants", "admin")
 
 
 class CoreConfig(AppConfig):
@@ -8,4 +12,10 @@ class CoreConfig(AppConfig):
     verbose_name = _("System")
 
     def ready(self) -> None:
-        autodiscover_modules("commands", "jobs", "notices", "invariants")
+        """Import what registers itself, from each app and from the subpackages that its config lists as `parts`."""
+        for config in apps.get_app_configs():
+            if config.name.startswith("apps."):
+                for package in (config.name, *(f"{config.name}.{part}" for part in getattr(config, "parts", ()))):
+                    for name in REGISTERING_MODULES:
+                        if find_spec(f"{package}.{name}"):
+                            import_module(f"{package}.{name}")

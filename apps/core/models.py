@@ -1,4 +1,5 @@
 from apps.core.background.models import ConsumeLog, JobRun, OutboxEvent
+from apps.core.freezes.models import Freeze
 from apps.core.history.models import AuditLog, IdempotencyRecord, StateTransition
 from apps.core.platform import DemoClock, Platform
 from apps.core.scopes.models import Grant
@@ -7,6 +8,7 @@ __all__ = [
     "AuditLog",
     "ConsumeLog",
     "DemoClock",
+    "Freeze",
     "Grant",
     "IdempotencyRecord",
     "JobRun",

@@ -5,6 +5,7 @@ from django.utils.translation import gettext_lazy as _
 class PurchasesConfig(AppConfig):
     name = "apps.cloud.purchases"
     verbose_name = _("Flash purchases")
+    parts = ("shipping", "pickup", "refunds")
 
     def ready(self) -> None:
         from apps.cloud.purchases.policy import POLICY

@@ -2,17 +2,31 @@
 
 from django.utils import timezone, translation
 
-from apps.console.demo import catalogue, cloud, money, overseas, shop
+from apps.console.demo import (
+    catalogue,
+    cloud,
+    dispatch,
+    harvest,
+    money,
+    overseas,
+    payables,
+    pickups,
+    production,
+    returns,
+    rights,
+    shop,
+)
 from apps.console.demo.stage import Stage
 from apps.core.platform import DemoClock
 
 ACCOUNTS = ("admin", "operator", "finance", "reviewer", "merchant", "merchant2", "field", "pda", "buyer", "support")
+AREAS = (catalogue, cloud, shop, money, overseas, dispatch, pickups, returns, payables, rights, production, harvest)
 
 
 def play(password: str) -> None:
     marker = DemoClock.objects.create()
     with translation.override("zh-hans"):
         stage = Stage(timezone.now(), password)
-        stage.play([story for area in (catalogue, cloud, shop, money, overseas) for story in area.stories(stage)])
+        stage.play([story for area in AREAS for story in area.stories(stage)])
     marker.complete = True
     marker.save()

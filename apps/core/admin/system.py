@@ -15,7 +15,16 @@ from apps.core.admin.master import MasterAdmin
 from apps.core.admin.records import Queue, RecordAdmin
 from apps.core.admin.timeline import operation_label
 from apps.core.background.jobs import JOBS
-from apps.core.models import AuditLog, ConsumeLog, IdempotencyRecord, JobRun, OutboxEvent, Platform, StateTransition
+from apps.core.models import (
+    AuditLog,
+    ConsumeLog,
+    Freeze,
+    IdempotencyRecord,
+    JobRun,
+    OutboxEvent,
+    Platform,
+    StateTransition,
+)
 
 for beat_model in (
     beat.PeriodicTask,
@@ -119,6 +128,16 @@ class JobRunAdmin(RecordAdmin):
     @admin.display(description=_("job"), ordering="job_name")
     def job(self, row: JobRun) -> Any:
         return job_label(row.job_name)
+
+
+@admin.register(Freeze)
+class FreezeAdmin(RecordAdmin):
+    list_display = ("target", "flag", "reason", "created_at", "lifted_at")
+    list_filter = ("flag", ("lifted_at", admin.EmptyFieldListFilter))
+
+    @admin.display(description=_("target"))
+    def target(self, row: Freeze) -> str:
+        return describe_target(row.target_type, row.target_id)
 
 
 @admin.register(beat.PeriodicTask)

@@ -203,6 +203,62 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Freeze",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                ("target_type", models.CharField(max_length=64, verbose_name="target type")),
+                ("target_id", models.BigIntegerField(verbose_name="target id")),
+                (
+                    "flag",
+                    models.CharField(
+                        choices=[
+                            ("allocation", "Allocating and selling"),
+                            ("shipping", "Shipping and handing over"),
+                            ("posting", "Settling and posting"),
+                        ],
+                        max_length=16,
+                        verbose_name="what is frozen",
+                    ),
+                ),
+                ("source_type", models.CharField(blank=True, max_length=64, verbose_name="source type")),
+                ("source_id", models.BigIntegerField(default=0, verbose_name="source id")),
+                ("reason", models.CharField(max_length=255, verbose_name="reason")),
+                (
+                    "placed_by_id",
+                    apps.core.types.fields.RefField(blank=True, db_index=True, null=True, verbose_name="frozen by"),
+                ),
+                (
+                    "lifted_by_id",
+                    apps.core.types.fields.RefField(blank=True, db_index=True, null=True, verbose_name="unfrozen by"),
+                ),
+                ("lifted_at", models.DateTimeField(null=True, verbose_name="unfrozen at")),
+                (
+                    "live_key",
+                    apps.core.types.fields.KeyField(max_length=191, null=True, unique=True, verbose_name="unique key"),
+                ),
+            ],
+            options={
+                "verbose_name": "freeze",
+                "verbose_name_plural": "freezes",
+                "db_table": "eb_farm_freeze",
+                "default_permissions": ("view",),
+                "indexes": [
+                    models.Index(fields=["target_type", "flag", "lifted_at", "target_id"], name="idx_freeze_target"),
+                    models.Index(fields=["source_type", "source_id"], name="idx_freeze_source"),
+                ],
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
             name="IdempotencyRecord",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),

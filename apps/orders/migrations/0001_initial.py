@@ -301,7 +301,13 @@ class Migration(migrations.Migration):
                 (
                     "business_type",
                     models.CharField(
-                        choices=[("normal", "Shop order"), ("cloud_primary", "Flash sale"), ("cloud_resale", "Resale")],
+                        choices=[
+                            ("normal", "Shop order"),
+                            ("cloud_primary", "Flash sale"),
+                            ("cloud_resale", "Resale"),
+                            ("land", "Land rental"),
+                            ("adoption", "Adoption"),
+                        ],
                         max_length=32,
                         verbose_name="business",
                     ),
@@ -717,7 +723,13 @@ class Migration(migrations.Migration):
                 (
                     "business_type",
                     models.CharField(
-                        choices=[("normal", "Shop order"), ("cloud_primary", "Flash sale"), ("cloud_resale", "Resale")],
+                        choices=[
+                            ("normal", "Shop order"),
+                            ("cloud_primary", "Flash sale"),
+                            ("cloud_resale", "Resale"),
+                            ("land", "Land rental"),
+                            ("adoption", "Adoption"),
+                        ],
                         max_length=32,
                         verbose_name="business",
                     ),

@@ -26,6 +26,8 @@ class BusinessType(models.TextChoices):
     NORMAL = "normal", _("Shop order")
     CLOUD_PRIMARY = "cloud_primary", _("Flash sale")
     CLOUD_RESALE = "cloud_resale", _("Resale")
+    LAND = "land", _("Land rental")
+    ADOPTION = "adoption", _("Adoption")
 
 
 class RefundStatus(models.TextChoices):

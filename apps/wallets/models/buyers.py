@@ -37,6 +37,10 @@ class Bill(Journal):
         CLOUD_PRINCIPAL = "cloud_principal", _("Consignment principal")
         CLOUD_PROFIT = "cloud_profit", _("Consignment profit")
         CLOUD_BUYBACK = "cloud_buyback", _("Buyback payment")
+        CLOUD_FREIGHT = "farm_cloud_freight", _("Freight payment")
+        CLOUD_FREIGHT_REFUND = "farm_cloud_freight_refund", _("Freight refund")
+        OUTPUT_FREIGHT = "farm_output_freight", _("Harvest freight payment")
+        OUTPUT_FREIGHT_REFUND = "farm_output_freight_refund", _("Harvest freight refund")
 
     bill_no = NumberField(_("bill no."), prefix="BL")
     wallet = models.ForeignKey(Wallet, models.PROTECT, related_name="bills", verbose_name=_("wallet"))

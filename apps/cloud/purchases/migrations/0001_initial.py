@@ -121,7 +121,15 @@ class Migration(migrations.Migration):
                 (
                     "freight_status",
                     models.CharField(
-                        choices=[("none", "No freight")], default="none", max_length=16, verbose_name="freight"
+                        choices=[
+                            ("none", "No freight"),
+                            ("unpaid", "Unpaid"),
+                            ("paid", "Paid"),
+                            ("refunded", "Refunded"),
+                        ],
+                        default="none",
+                        max_length=16,
+                        verbose_name="freight",
                     ),
                 ),
                 (
@@ -136,7 +144,15 @@ class Migration(migrations.Migration):
                 (
                     "primary_refund_status",
                     models.CharField(
-                        choices=[("none", "No refund")], default="none", max_length=16, verbose_name="refund"
+                        choices=[
+                            ("none", "No refund"),
+                            ("pending", "Refund requested"),
+                            ("partial", "Partly refunded"),
+                            ("full", "Fully refunded"),
+                        ],
+                        default="none",
+                        max_length=16,
+                        verbose_name="refund",
                     ),
                 ),
                 ("primary_refund_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="refunded")),
@@ -164,7 +180,12 @@ class Migration(migrations.Migration):
                             ("unpaid", "Unpaid"),
                             ("awaiting_choice", "Awaiting a choice"),
                             ("consign_pending", "Awaiting the batch's start"),
+                            ("shipping", "Being shipped"),
+                            ("pickup_pending", "Awaiting pickup"),
+                            ("pickup_partially_verified", "Partly picked up"),
+                            ("pickup_overdue", "Pickup overdue"),
                             ("completed", "Completed"),
+                            ("refunded", "Refunded"),
                             ("cancelled", "Cancelled"),
                         ],
                         default="unpaid",

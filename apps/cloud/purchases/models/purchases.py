@@ -12,7 +12,7 @@ from apps.core.history.models import Operator
 from apps.core.records import Rank, Step, Versioned
 from apps.core.types.fields import MoneyField, NumberField, RateField, RefField, SnapshotField, StatusField, UnitsField
 from apps.core.types.money import ZERO
-from apps.orders.models import GroupOrder, Order, OrderLine
+from apps.orders.models import GroupOrder, Order, OrderLine, RefundStatus
 
 EQUIVALENT_PLACES = 6
 # For keys copied from the batch, whose own constraints guard them. A constraint here would share-lock
@@ -63,8 +63,19 @@ class Purchase(Versioned):
         UNPAID = "unpaid", _("Unpaid")
         AWAITING_CHOICE = "awaiting_choice", _("Awaiting a choice")
         CONSIGN_PENDING = "consign_pending", _("Awaiting the batch's start")
+        SHIPPING = "shipping", _("Being shipped")
+        PICKUP_PENDING = "pickup_pending", _("Awaiting pickup")
+        PICKUP_PARTIAL = "pickup_partially_verified", _("Partly picked up")
+        PICKUP_OVERDUE = "pickup_overdue", _("Pickup overdue")
         COMPLETED = "completed", _("Completed")
+        REFUNDED = "refunded", _("Refunded")
         CANCELLED = "cancelled", _("Cancelled")
+
+    class Freight(models.TextChoices):
+        NONE = "none", _("No freight")
+        UNPAID = "unpaid", _("Unpaid")
+        PAID = "paid", _("Paid")
+        REFUNDED = "refunded", _("Refunded")
 
     class Disposition(models.TextChoices):
         NONE = "none", _("Not chosen")
@@ -103,13 +114,13 @@ class Purchase(Versioned):
     choice_at = models.DateTimeField(_("chosen at"), null=True)
     choice_operator_type = models.CharField(_("chosen by"), max_length=16, choices=Operator, blank=True)
     current_freight_order_id = RefField(_("freight order"), null=True, db_index=False)
-    freight_status = models.CharField(_("freight"), max_length=16, choices=[("none", _("No freight"))], default="none")
+    freight_status = models.CharField(_("freight"), max_length=16, choices=Freight, default=Freight.NONE)
     freight_amount = MoneyField(_("freight paid"), default=ZERO)
     pickup_deadline_at = models.DateTimeField(_("pickup deadline"), null=True)
     primary_completed_at = models.DateTimeField(_("completed at"), null=True)
     primary_settlement_eligible_at = models.DateTimeField(_("observation ends at"), null=True)
     primary_refund_status = models.CharField(
-        _("refund"), max_length=16, choices=[("none", _("No refund"))], default="none"
+        _("refund"), max_length=16, choices=RefundStatus, default=RefundStatus.NONE
     )
     primary_refund_qty = UnitsField(_("refunded"), default=0)
     shipping_fulfillment_id = RefField(_("shipment"), null=True, db_index=False)
@@ -120,7 +131,17 @@ class Purchase(Versioned):
     pay = Step([Status.UNPAID], Status.AWAITING_CHOICE)
     cancel = Step([Status.UNPAID], Status.CANCELLED)
     consign = Step([Status.AWAITING_CHOICE], Status.CONSIGN_PENDING)
+    ship = Step([Status.AWAITING_CHOICE], Status.SHIPPING)
+    await_pickup = Step([Status.AWAITING_CHOICE, Status.PICKUP_PARTIAL, Status.COMPLETED], Status.PICKUP_PENDING)
+    pick_up_part = Step([Status.PICKUP_PENDING, Status.PICKUP_PARTIAL, Status.COMPLETED], Status.PICKUP_PARTIAL)
+    miss_pickup = Step([Status.PICKUP_PENDING, Status.PICKUP_PARTIAL], Status.PICKUP_OVERDUE)
     complete = Step([Status.CONSIGN_PENDING], Status.COMPLETED)
+    hand_over = Step(
+        [Status.SHIPPING, Status.PICKUP_PENDING, Status.PICKUP_PARTIAL, Status.PICKUP_OVERDUE], Status.COMPLETED
+    )
+    refund = Step(
+        [Status.AWAITING_CHOICE, Status.CONSIGN_PENDING, *hand_over.sources, Status.COMPLETED], Status.REFUNDED
+    )
 
     scope = Batch.scope.through("batch", owner="user")
     frozen_fields = ("purchase_unit_price", "purchase_qty", "principal_amount", "rule_snapshot", "sku_snapshot")

@@ -1,0 +1,57 @@
+"""Placing, lifting and obeying freezes. Whoever places or checks one holds the lock of its target."""
+
+from typing import TYPE_CHECKING
+
+from django.db import models
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
+
+from apps.core.errors import BusinessError
+from apps.core.freezes.models import Freeze
+
+if TYPE_CHECKING:
+    from apps.core.commands import Context
+
+
+def place_freeze(
+    ctx: "Context", target: models.Model, flag: str, *, reason: str, source: models.Model | None = None
+) -> None:
+    """Placing the same source's freeze again changes nothing."""
+    who = {**_columns("target", target), "flag": str(flag), **_columns("source", source)}
+    values = {**who, "reason": reason[:255], "placed_by_id": ctx.operator["operator_id"], "created_at": ctx.now}
+    Freeze.objects.get_or_create(live_key=":".join(map(str, who.values())), defaults=values)
+
+
+def lift_freezes(ctx: "Context", *, source: models.Model | None = None, target: models.Model | None = None) -> int:
+    """Lift what `source` placed, or else what staff placed on `target` by hand. Returns how many."""
+    assert source or target
+    live = Freeze.objects.filter(lifted_at=None, **_columns("source", source))
+    if target:
+        live = live.filter(**_columns("target", target))
+    lifted = {"lifted_at": ctx.now, "updated_at": ctx.now, "lifted_by_id": ctx.operator["operator_id"]}
+    return live.update(live_key=None, version=models.F("version") + 1, **lifted)
+
+
+def frozen_ids(model: type[models.Model], flag: str) -> QuerySet:
+    """For `exclude(pk__in=...)`, so that jobs and candidate lists pass over frozen rows."""
+    return Freeze.objects.filter(target_type=model._meta.label_lower, flag=flag, lifted_at=None).values("target_id")
+
+
+def is_frozen(flag: str, *rows: models.Model) -> bool:
+    return _live(flag, rows).exists()
+
+
+def require_unfrozen(flag: str, *rows: models.Model) -> None:
+    """The reason stays out of the message, which a buyer may read."""
+    if freeze := _live(flag, rows).first():
+        row = next(row for row in rows if (row._meta.label_lower, row.pk) == (freeze.target_type, freeze.target_id))
+        raise BusinessError("FROZEN", _("%(row)s is frozen, so this cannot be done now.") % {"row": row})
+
+
+def _live(flag: str, rows: tuple[models.Model, ...]) -> QuerySet:
+    targets = Q(Q(pk__in=()), *(Q(**_columns("target", row)) for row in rows), _connector=Q.OR)
+    return Freeze.objects.filter(targets, flag=flag, lifted_at=None)
+
+
+def _columns(prefix: str, row: models.Model | None) -> dict[str, str | int]:
+    return {f"{prefix}_type": row._meta.label_lower if row else "", f"{prefix}_id": row.pk if row else 0}

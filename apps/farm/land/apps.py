@@ -1,0 +1,7 @@
+from django.apps import AppConfig
+from django.utils.translation import gettext_lazy as _
+
+
+class LandConfig(AppConfig):
+    name = "apps.farm.land"
+    verbose_name = _("Land rental")
