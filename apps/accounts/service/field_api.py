@@ -1,3 +1,87 @@
-from django.urls import URLPattern, URLResolver
+"""The root of the field API, and what its endpoints share."""
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from typing import Any
+
+from django.db.models import Q, QuerySet
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, viewsets
+from rest_framework.permissions import BasePermission
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from apps.accounts.api import LoginView, LogoutView
+from apps.accounts.models import ServiceProfile, ServiceScope, User
+from apps.core import clock
+from apps.core.api.serializers import RowSerializer
+from apps.core.api.views import REFUSAL
+from apps.core.scopes.filter import scoped
+
+
+class IsFieldStaff(BasePermission):
+    """Staff who may use a phone. Reading needs the view's `view_perm`; each command checks its own permission."""
+
+    def has_permission(self, request: Request, view: Any) -> bool:
+        user: Any = request.user
+        if not user.is_authenticated or user.is_buyer:
+            return False
+        if user.is_service and not ServiceProfile.objects.filter(service=user, mobile_enabled=True).exists():
+            return False
+        return request.method not in ("GET", "HEAD") or not view.view_perm or user.has_perm(view.view_perm)
+
+
+class FieldView(APIView):
+    permission_classes: Any = (IsFieldStaff,)
+    view_perm = ""
+
+
+class FieldViewSet(FieldView, viewsets.GenericViewSet):
+    """The rows of `queryset` that lie within a duty which carries `view_perm`."""
+
+    lookup_value_regex = r"[0-9]{1,18}"
+
+    def get_queryset(self) -> QuerySet:
+        rows = super().get_queryset()
+        if getattr(self, "swagger_fake_view", False):
+            return rows
+        return scoped(self.request.user, rows, perm=self.view_perm)
+
+
+class DutySerializer(RowSerializer):
+    label = serializers.CharField(source="__str__")
+
+    class Meta:
+        model = ServiceScope
+        fields = ("duty_code", "label", "scope_type", "scope_object_id", "scope_object_name", "valid_to")
+
+
+class WorkerSerializer(RowSerializer):
+    duties = DutySerializer(many=True, source="current_duties")
+    permissions = serializers.ListField(child=serializers.CharField(), source="held_permissions")
+    scope_version = serializers.IntegerField(
+        source="service_profile.scope_version", allow_null=True, help_text="Rises whenever the duties change."
+    )
+
+    class Meta:
+        model = User
+        fields = ("id", "username", "name", "kind", "duties", "permissions", "scope_version")
+
+
+class WorkerView(FieldView):
+    @extend_schema(responses={200: WorkerSerializer, **REFUSAL})
+    def get(self, request: Request) -> Response:
+        """Who is signed in, and what they may do now. It is for showing screens: every request is checked afresh."""
+        user: Any = request.user
+        now = clock.now()
+        current = Q(valid_to__isnull=True) | Q(valid_to__gt=now)
+        duties = user.duties.filter(current, status=ServiceScope.Status.ENABLED, valid_from__lte=now)
+        user.current_duties, user.held_permissions = duties.order_by("pk"), sorted(user.get_all_permissions())
+        return Response(WorkerSerializer(user).data)
+
+
+urlpatterns = [
+    path("auth/login", LoginView.as_view()),
+    path("auth/logout", LogoutView.as_view()),
+    path("me", WorkerView.as_view()),
+]
