@@ -42,6 +42,8 @@ class Command(Generic[P, R]):
     when: Callable[[Any], bool] | None = None
     # Foreign key paths from the target to rows that are locked with it, in lock order.
     parents: tuple[str, ...] = ()
+    # Takes the context and the unlocked target, and locks what ranks before it but no foreign key path reaches.
+    lock_first: Callable[[Context, Any], object] | None = None
     # Only scopes of this domain count.
     domain: str = ""
     # Takes the function's arguments and may refuse before any lock is taken.
@@ -113,6 +115,8 @@ class Command(Generic[P, R]):
         def work(ctx: Context) -> Outcome:
             if request:
                 request.claim()
+            if self.lock_first:
+                self.lock_first(ctx, target)
             locked = self._lock(ctx, row_ids) if target else None
             before = audited_values(locked)
             result = function(ctx, *([locked] if locked else []), **inputs)
