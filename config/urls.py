@@ -1,6 +1,6 @@
 from django.contrib import admin
 from django.urls import include, path
-from django.views.generic import RedirectView
+from django.views.generic import RedirectView, TemplateView
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 
 from apps.accounts.views import ChangePasswordView, ResetPasswordView
@@ -40,6 +40,7 @@ urlpatterns = [
     path("", include("apps.attachments.urls")),
     path("", include("apps.overseas.resources.urls")),
     path("", include("apps.overseas.inventory.urls")),
+    path("field/", TemplateView.as_view(template_name="field/page.html"), name="field"),
     path("admin/password_change/", admin.site.admin_view(ChangePasswordView.as_view())),
     path("admin/simulate/", admin.site.admin_view(simulator), name="simulate"),
     path("admin/", admin.site.urls),
