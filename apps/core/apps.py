@@ -4,7 +4,7 @@ from importlib.util import find_spec
 from django.apps import AppConfig, apps
 from django.utils.translation import gettext_lazy as _
 
-REGISTERING_MODULES = ("commands", "jobs", "notices", "invariants", "admin")
+REGISTERING_MODULES = ("commands", "jobs", "notices", "invariants", "admin", "portal")
 
 
 class CoreConfig(AppConfig):

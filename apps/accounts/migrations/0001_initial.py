@@ -211,7 +211,7 @@ class Migration(migrations.Migration):
                 "verbose_name": "account",
                 "verbose_name_plural": "accounts",
                 "permissions": [
-                    ("manage_buyer", "Disable buyers and send them reset links"),
+                    ("manage_buyer", "Disable accounts and give them reset links"),
                     ("manage_staff", "Create staff accounts and set their roles"),
                 ],
                 "default_permissions": ("view",),

@@ -65,7 +65,7 @@ class User(AbstractUser):
     kind = models.CharField(_("account type"), max_length=16, choices=Kind, default=Kind.BUYER)
     merchant = models.ForeignKey(Merchant, models.PROTECT, null=True, blank=True, verbose_name=_("merchant"))
 
-    scope = Scope("system", "shop", "finance", owner="pk")
+    scope = Scope("system", "shop", "finance", owner="pk", merchant="merchant")
     lock_rank = Rank.USER
     secret_fields = ("password", "is_staff", "session_epoch")
 
@@ -74,7 +74,7 @@ class User(AbstractUser):
         verbose_name_plural = _("accounts")
         default_permissions = ("view",)
         permissions = [
-            ("manage_buyer", _("Disable buyers and send them reset links")),
+            ("manage_buyer", _("Disable accounts and give them reset links")),
             ("manage_staff", _("Create staff accounts and set their roles")),
         ]
         constraints = [
@@ -97,6 +97,10 @@ class User(AbstractUser):
         return self.kind == self.Kind.BUYER
 
     @property
+    def is_merchant_staff(self) -> bool:
+        return self.kind == self.Kind.MERCHANT
+
+    @property
     def is_service(self) -> bool:
         return self.kind == self.Kind.SERVICE
 
@@ -112,6 +116,13 @@ class User(AbstractUser):
 class Role(Group):
     """What a person may do. The ready-made ones come from fixtures and are named by code."""
 
+    # The only ones that a merchant can give. The first includes the others.
+    FOR_MERCHANTS = {
+        "merchant": _("Merchant's manager"),
+        "merchant_goods": _("Merchant's goods and supplies"),
+        "merchant_shipping": _("Merchant's shipping and after-sales"),
+        "merchant_finance": _("Merchant's bookkeeping"),
+    }
     READY_MADE = {
         "operator": _("Operator"),
         "warehouse": _("Warehouse keeper"),
@@ -119,7 +130,7 @@ class Role(Group):
         "finance": _("Finance clerk"),
         "reviewer": _("Reviewer"),
         "support": _("Customer service"),
-        "merchant": _("Merchant staff"),
+        **FOR_MERCHANTS,
     }
 
     class Meta:

@@ -20,6 +20,8 @@ class CommandForm(forms.Form):
     page: ClassVar[str] = ""
     # Start from the target's own values.
     prefill: ClassVar[bool] = False
+    # For a command that makes several records: go on to their list, not to one of them.
+    ends_on_list: ClassVar[bool] = False
 
     def __init__(self, *args: Any, actor: Any, target: Any = None, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
