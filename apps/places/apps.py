@@ -9,4 +9,4 @@ class PlacesConfig(AppConfig):
     def ready(self) -> None:
         from apps.core.scopes.grants import ROOTS
 
-        ROOTS.update(farm=self.get_model("Farm"), warehouse=self.get_model("Warehouse"))
+        ROOTS.update({name: self.get_model(name) for name in ("farm", "zone", "plot", "warehouse")})

@@ -1,0 +1,1 @@
+"""What renting land and adopting animals share. A buyer's order of either kind is a right."""

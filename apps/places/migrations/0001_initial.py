@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 import django.core.validators
 import django.db.models.deletion
 import django_fsm
@@ -6,6 +8,7 @@ from django.db import migrations, models
 import apps.attachments.addresses
 import apps.core.clock
 import apps.core.types.fields
+import apps.core.types.quantities
 
 
 class Migration(migrations.Migration):
@@ -308,6 +311,250 @@ class Migration(migrations.Migration):
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
+        migrations.CreateModel(
+            name="Zone",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "longitude",
+                    models.DecimalField(
+                        blank=True,
+                        decimal_places=7,
+                        max_digits=10,
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(-180),
+                            django.core.validators.MaxValueValidator(180),
+                        ],
+                        verbose_name="longitude (GCJ02)",
+                    ),
+                ),
+                (
+                    "latitude",
+                    models.DecimalField(
+                        blank=True,
+                        decimal_places=7,
+                        max_digits=10,
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(-90),
+                            django.core.validators.MaxValueValidator(90),
+                        ],
+                        verbose_name="latitude (GCJ02)",
+                    ),
+                ),
+                (
+                    "coordinate_system",
+                    models.CharField(blank=True, editable=False, max_length=8, verbose_name="coordinate system"),
+                ),
+                ("zone_no", models.CharField(max_length=32, verbose_name="zone no.")),
+                ("name", models.CharField(max_length=100, verbose_name="name")),
+                (
+                    "purpose",
+                    models.CharField(
+                        choices=[
+                            ("planting", "Growing crops"),
+                            ("livestock", "Keeping animals"),
+                            ("mixed", "Crops and animals"),
+                        ],
+                        default="planting",
+                        max_length=16,
+                        verbose_name="used for",
+                    ),
+                ),
+                (
+                    "area",
+                    apps.core.types.quantities.QuantityField(
+                        blank=True,
+                        decimal_places=3,
+                        max_digits=14,
+                        null=True,
+                        validators=[django.core.validators.MinValueValidator(Decimal("0.001"))],
+                        verbose_name="total area",
+                    ),
+                ),
+                (
+                    "area_unit",
+                    models.CharField(
+                        choices=[("m2", "m²"), ("mu", "mu")], default="m2", max_length=8, verbose_name="unit of area"
+                    ),
+                ),
+                (
+                    "sketch_image",
+                    models.CharField(
+                        blank=True,
+                        editable=False,
+                        max_length=500,
+                        validators=[apps.attachments.addresses.validate_image_address],
+                        verbose_name="sketch map",
+                    ),
+                ),
+                (
+                    "status",
+                    apps.core.types.fields.StatusField(
+                        choices=[("draft", "Draft"), ("enabled", "Enabled"), ("disabled", "Disabled")],
+                        default="enabled",
+                        editable=False,
+                        max_length=32,
+                        protected=True,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "farm",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="zones",
+                        to="places.farm",
+                        verbose_name="farm",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "farm zone",
+                "verbose_name_plural": "farm zones",
+                "db_table": "eb_farm_zone",
+                "abstract": False,
+                "default_permissions": ("view", "add", "change"),
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
+            name="Plot",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "longitude",
+                    models.DecimalField(
+                        blank=True,
+                        decimal_places=7,
+                        max_digits=10,
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(-180),
+                            django.core.validators.MaxValueValidator(180),
+                        ],
+                        verbose_name="longitude (GCJ02)",
+                    ),
+                ),
+                (
+                    "latitude",
+                    models.DecimalField(
+                        blank=True,
+                        decimal_places=7,
+                        max_digits=10,
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(-90),
+                            django.core.validators.MaxValueValidator(90),
+                        ],
+                        verbose_name="latitude (GCJ02)",
+                    ),
+                ),
+                (
+                    "coordinate_system",
+                    models.CharField(blank=True, editable=False, max_length=8, verbose_name="coordinate system"),
+                ),
+                ("plot_no", models.CharField(max_length=32, verbose_name="plot no.")),
+                (
+                    "area",
+                    apps.core.types.quantities.QuantityField(
+                        decimal_places=3,
+                        max_digits=14,
+                        validators=[django.core.validators.MinValueValidator(Decimal("0.001"))],
+                        verbose_name="total area",
+                    ),
+                ),
+                (
+                    "rentable_area",
+                    apps.core.types.quantities.QuantityField(
+                        decimal_places=3, max_digits=14, verbose_name="rentable area"
+                    ),
+                ),
+                (
+                    "area_unit",
+                    models.CharField(
+                        choices=[("m2", "m²"), ("mu", "mu")], default="m2", max_length=8, verbose_name="unit of area"
+                    ),
+                ),
+                ("soil", models.CharField(blank=True, max_length=100, verbose_name="soil")),
+                ("purpose", models.CharField(blank=True, max_length=100, verbose_name="used for")),
+                (
+                    "location_note",
+                    models.CharField(
+                        blank=True,
+                        help_text="Its tenants can read this.",
+                        max_length=255,
+                        verbose_name="where to find it",
+                    ),
+                ),
+                (
+                    "sketch_image",
+                    models.CharField(
+                        blank=True,
+                        editable=False,
+                        max_length=500,
+                        validators=[apps.attachments.addresses.validate_image_address],
+                        verbose_name="sketch map",
+                    ),
+                ),
+                (
+                    "status",
+                    apps.core.types.fields.StatusField(
+                        choices=[("draft", "Draft"), ("enabled", "Enabled"), ("disabled", "Disabled")],
+                        default="enabled",
+                        editable=False,
+                        max_length=32,
+                        protected=True,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "farm",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="plots",
+                        to="places.farm",
+                        verbose_name="farm",
+                    ),
+                ),
+                (
+                    "zone",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="plots",
+                        to="places.zone",
+                        verbose_name="farm zone",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "plot",
+                "verbose_name_plural": "plots",
+                "db_table": "eb_farm_plot",
+                "abstract": False,
+                "default_permissions": ("view", "add", "change"),
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
         migrations.AddConstraint(
             model_name="warehouse",
             constraint=models.CheckConstraint(
@@ -329,5 +576,57 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="warehouselocation",
             constraint=models.UniqueConstraint(fields=("warehouse", "location_no"), name="uk_warehouse_location"),
+        ),
+        migrations.AddConstraint(
+            model_name="zone",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    models.Q(("latitude__isnull", True), ("longitude__isnull", True)),
+                    models.Q(
+                        ("latitude__isnull", False),
+                        ("latitude__range", (-90, 90)),
+                        ("longitude__isnull", False),
+                        ("longitude__range", (-180, 180)),
+                        models.Q(("latitude", 0), ("longitude", 0), _negated=True),
+                    ),
+                    _connector="OR",
+                ),
+                name="places_zone_point",
+                violation_error_message="Enter both longitude and latitude, or neither. 0,0 is not a place.",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="zone",
+            constraint=models.UniqueConstraint(fields=("farm", "zone_no"), name="uk_farm_zone"),
+        ),
+        migrations.AddConstraint(
+            model_name="plot",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    models.Q(("latitude__isnull", True), ("longitude__isnull", True)),
+                    models.Q(
+                        ("latitude__isnull", False),
+                        ("latitude__range", (-90, 90)),
+                        ("longitude__isnull", False),
+                        ("longitude__range", (-180, 180)),
+                        models.Q(("latitude", 0), ("longitude", 0), _negated=True),
+                    ),
+                    _connector="OR",
+                ),
+                name="places_plot_point",
+                violation_error_message="Enter both longitude and latitude, or neither. 0,0 is not a place.",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="plot",
+            constraint=models.UniqueConstraint(fields=("farm", "plot_no"), name="uk_farm_plot"),
+        ),
+        migrations.AddConstraint(
+            model_name="plot",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("rentable_area__lte", models.F("area"))),
+                name="plot_rentable_area",
+                violation_error_message="The rentable area cannot exceed the total area.",
+            ),
         ),
     ]

@@ -3,26 +3,11 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from apps.attachments.addresses import image_address
-from apps.core.records import Step, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import NumberField, StatusField
 from apps.core.types.points import MapPoint, point_constraint
+from apps.places.models.base import Place, PlaceStatus
 from apps.places.regions import region_code, validate_region
-
-
-class PlaceStatus(models.TextChoices):
-    DRAFT = "draft", _("Draft")
-    ENABLED = "enabled", _("Enabled")
-    DISABLED = "disabled", _("Disabled")
-
-
-class Place(Versioned):
-    enable = Step([PlaceStatus.DRAFT, PlaceStatus.DISABLED], PlaceStatus.ENABLED)
-    disable = Step([PlaceStatus.ENABLED], PlaceStatus.DISABLED)
-
-    class Meta:
-        abstract = True
-        default_permissions = ("view", "add", "change")
 
 
 class Farm(MapPoint, Place):

@@ -1,0 +1,19 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from apps.core.records import Step, Versioned
+
+
+class PlaceStatus(models.TextChoices):
+    DRAFT = "draft", _("Draft")
+    ENABLED = "enabled", _("Enabled")
+    DISABLED = "disabled", _("Disabled")
+
+
+class Place(Versioned):
+    enable = Step([PlaceStatus.DRAFT, PlaceStatus.DISABLED], PlaceStatus.ENABLED)
+    disable = Step([PlaceStatus.ENABLED], PlaceStatus.DISABLED)
+
+    class Meta:
+        abstract = True
+        default_permissions = ("view", "add", "change")
