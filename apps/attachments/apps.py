@@ -5,3 +5,4 @@ from django.utils.translation import gettext_lazy as _
 class AttachmentsConfig(AppConfig):
     name = "apps.attachments"
     verbose_name = _("Files")
+    parts = ("evidence",)

@@ -7,11 +7,14 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import Merchant, User
+from apps.attachments.evidence.models import Evidence
 from apps.attachments.uploads import Upload
 from apps.core.commands import Context
 from apps.core.records import Journal
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import KeyField
+
+__all__ = ["Attachment", "Evidence"]
 
 
 class Attachment(Journal):

@@ -15,7 +15,7 @@ MAX_MEGABYTES = 10
 MAX_MEGAPIXELS = 64
 LONGEST_SIDE = 2400
 PICTURE_FORMATS = ("JPEG", "PNG", "WEBP")
-CONTENT_TYPES = {"jpg": "image/jpeg", "png": "image/png", "pdf": "application/pdf"}
+CONTENT_TYPES = {"jpg": "image/jpeg", "png": "image/png", "pdf": "application/pdf", "mp4": "video/mp4", "mov": "video/quicktime",}
 
 
 class Upload:
@@ -33,24 +33,25 @@ class Upload:
         return self.sha256
 
 
-def read_upload(file: File, *, allow_pdf: bool = False) -> Upload:
+def read_upload(file: File, *, allow_pdf: bool = False, kinds: str = "JPEG / PNG / WebP") -> Upload:
+    """`kinds` is what a refusal names as acceptable."""
     if file.size > MAX_MEGABYTES * 1024 * 1024:
         raise ValidationError(_("A file may have at most %(limit)s MB."), "too_large", {"limit": MAX_MEGABYTES})
     content, name = file.read(), file.name or ""
     if allow_pdf and content.startswith(b"%PDF-"):
         if b"%%EOF" not in content[-4096:]:
-            raise _damaged()
+            raise damaged()
         return Upload(name, "pdf", content)
     try:
         return Upload(name, *_redraw(content))
     except UnidentifiedImageError:
         message = _("This is not a %(kinds)s file. Export other formats, such as an iPhone's HEIC, as JPEG first.")
-        kinds = "JPEG / PNG / WebP" + (" / PDF" if allow_pdf else "")
+        kinds += " / PDF" if allow_pdf else ""
         raise ValidationError(message, "wrong_type", {"kinds": kinds}) from None
     except Image.DecompressionBombError:
         raise _too_many_pixels() from None
     except (OSError, SyntaxError, ValueError):
-        raise _damaged() from None
+        raise damaged() from None
 
 
 def _redraw(content: bytes) -> tuple[str, bytes]:
@@ -71,7 +72,7 @@ def _redraw(content: bytes) -> tuple[str, bytes]:
     return "png" if lossless else "jpg", output.getvalue()
 
 
-def _damaged() -> ValidationError:
+def damaged() -> ValidationError:
     return ValidationError(_("This file is damaged or incomplete."), "damaged")
 
 

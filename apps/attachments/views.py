@@ -1,3 +1,4 @@
+from django.core.files import File
 from django.core.files.storage import default_storage
 from django.http import FileResponse, Http404, HttpRequest
 from django.shortcuts import get_object_or_404
@@ -7,14 +8,17 @@ from apps.attachments.models import Attachment
 from apps.attachments.uploads import CONTENT_TYPES
 
 
-def file_response(attachment: Attachment) -> FileResponse:
-    """For a private file, the caller has checked that this person may see the record that it belongs to."""
+def open_stored(path: str) -> File:
     try:
-        content = default_storage.open(attachment.path)
+        return default_storage.open(path)
     except FileNotFoundError:
         raise Http404 from None
+
+
+def file_response(attachment: Attachment) -> FileResponse:
+    """For a private file, the caller has checked that this person may see the record that it belongs to."""
     return FileResponse(
-        content,
+        open_stored(attachment.path),
         content_type=CONTENT_TYPES[attachment.extension],
         # A PDF is kept as it came, so it never opens as a page of this site.
         as_attachment=attachment.extension == "pdf",
