@@ -15,7 +15,13 @@ MAX_MEGABYTES = 10
 MAX_MEGAPIXELS = 64
 LONGEST_SIDE = 2400
 PICTURE_FORMATS = ("JPEG", "PNG", "WEBP")
-CONTENT_TYPES = {"jpg": "image/jpeg", "png": "image/png", "pdf": "application/pdf", "mp4": "video/mp4", "mov": "video/quicktime",}
+CONTENT_TYPES = {
+    "jpg": "image/jpeg",
+    "png": "image/png",
+    "pdf": "application/pdf",
+    "mp4": "video/mp4",
+    "mov": "video/quicktime",
+}
 
 
 class Upload:

@@ -1,6 +1,8 @@
 // What every phone page shares: words, screens, messages with a sound, the API client and signing in.
 
 const TOKEN = `token:${location.pathname}`;
+/** Starts the keys of whatever else is kept for the person who is signed in. */
+export const KNOWN = `known:${location.pathname}:`;
 const TIMEOUT_MS = 20_000;
 const PAUSES_MS = [500, 1500];
 const byId = (id) => document.getElementById(id);
@@ -73,10 +75,16 @@ export function button(selector, label, action) {
   return Object.assign(el(selector, label), { type: "button", onclick: () => tap(action) });
 }
 
+/** With `options`, pairs of value and label, it is a select; with `rows`, a text area. */
+function control({ options, ...properties }) {
+  const choices = (options ?? []).map(([value, label]) => new Option(label, value));
+  return Object.assign(el(options ? "select" : properties.rows ? "textarea" : "input", choices), properties);
+}
+
 /** `fields` maps each name to its label and the input's properties. `submit` gets the values. */
 export function form(fields, label, submit) {
   const inputs = Object.entries(fields).map(([name, { label, ...properties }]) =>
-    el("label", label, Object.assign(el("input"), { name, autocomplete: "off", ...properties })),
+    el("label", label, control({ name, autocomplete: "off", ...properties })),
   );
   const node = el("form", inputs, label && el("button.primary", label));
   node.onsubmit = (event) => {
@@ -89,24 +97,26 @@ export function form(fields, label, submit) {
 export const filled = (node) => Object.fromEntries([...new FormData(node)].filter(([, value]) => value !== ""));
 
 export class Refusal extends Error {
-  constructor({ code, message }, status) {
+  constructor({ code, message, details }, status) {
     super(message);
-    Object.assign(this, { code, status });
+    Object.assign(this, { code, status, details });
   }
 }
 
 // Not crypto.randomUUID(), which a page served over plain HTTP does not have.
-const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+export const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 /** One attempt. Throws a `Refusal` if the server said no, and anything else if its answer is unknown. */
-export async function send(path, body, key) {
+export async function send(path, body, key, timeoutMs = TIMEOUT_MS) {
   const token = localStorage.getItem(TOKEN);
-  const headers = { "Accept-Language": document.documentElement.lang, "Content-Type": "application/json" };
+  const headers = { "Accept-Language": document.documentElement.lang };
+  const isUpload = body instanceof FormData;
+  if (!isUpload) headers["Content-Type"] = "application/json";
   if (token) headers.Authorization = `Bearer ${token}`;
   if (key) headers["Idempotency-Key"] = key;
   const timeout = new AbortController();
-  setTimeout(() => timeout.abort(), TIMEOUT_MS);
-  const request = body ? { method: "POST", body: JSON.stringify(body) } : {};
+  setTimeout(() => timeout.abort(), timeoutMs);
+  const request = body ? { method: "POST", body: isUpload ? body : JSON.stringify(body) } : {};
   const reply = await fetch(path, { ...request, headers, signal: timeout.signal });
   if (reply.status >= 500) throw new Error(reply.statusText);
   const answer = reply.status === 204 ? null : await reply.json();
@@ -146,7 +156,7 @@ function askPassword() {
 }
 
 function forgetToken() {
-  localStorage.removeItem(TOKEN);
+  for (const key of Object.keys(localStorage)) if (key === TOKEN || key.startsWith(KNOWN)) localStorage.removeItem(key);
   askPassword();
 }
 

@@ -2,12 +2,13 @@ from typing import Any
 
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers, viewsets
+from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from apps.accounts.service.field_api import FieldViewSet
 from apps.attachments.evidence import commands
 from apps.attachments.evidence.models import Evidence
 from apps.attachments.evidence.reading import read_evidence
@@ -32,10 +33,9 @@ class EvidenceUploadSerializer(serializers.Serializer):
         return read_evidence(file)
 
 
-class EvidenceViewSet(viewsets.GenericViewSet):
+class EvidenceViewSet(FieldViewSet):
     queryset = Evidence.objects.none()
     parser_classes = (MultiPartParser,)
-    lookup_value_regex = r"[0-9]{1,18}"
 
     @extend_schema(
         request=EvidenceUploadSerializer, responses={201: EvidenceSerializer, **REFUSAL}, parameters=[IDEMPOTENCY_KEY]
@@ -51,7 +51,7 @@ class EvidenceViewSet(viewsets.GenericViewSet):
         return evidence_response(request.user, pk)
 
     @extend_schema(request=None, responses={200: EvidenceSerializer, **REFUSAL}, parameters=[IDEMPOTENCY_KEY])
-    @action(["post"], detail=True, parser_classes=viewsets.GenericViewSet.parser_classes)
+    @action(["post"], detail=True, parser_classes=FieldViewSet.parser_classes)
     def discard(self, request: Request, pk: str) -> Response:
         """Remove an upload of yours that no record uses."""
         evidence = commands.discard_evidence(request_context(request), evidence_id=int(pk))
