@@ -4,12 +4,14 @@ from django.db.models import Prefetch, QuerySet
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from apps.cloud.activities.dispositions import open_points
 from apps.cloud.activities.models import Activity, ActivitySku
 from apps.cloud.activities.queries import visible_activities
 from apps.core import clock
 from apps.core.api.serializers import RowSerializer, Units
 from apps.core.api.views import PublicViewSet, routes
 from apps.orders.api import GoodsSerializer
+from apps.places.pickup_points.serializers import PickupPointSerializer
 
 
 class OfferSerializer(RowSerializer):
@@ -17,6 +19,12 @@ class OfferSerializer(RowSerializer):
     cover_image = serializers.CharField(source="activity_product.cover_image")
     goods = GoodsSerializer(source="source_snapshot")
     available_qty = Units(source="batch.activity_available_qty")
+    supports_shipping = serializers.BooleanField(source="activity_product.supports_shipping")
+    supports_pickup = serializers.BooleanField(source="activity_product.supports_pickup")
+    supports_consign = serializers.BooleanField(source="activity_product.supports_consign")
+    choice_deadline_at = serializers.DateTimeField(source="batch.choice_deadline_at")
+    pickup_days = serializers.IntegerField(source="activity_product.pickup_days", allow_null=True)
+    pickup_points = serializers.SerializerMethodField()
 
     class Meta:
         model = ActivitySku
@@ -32,7 +40,13 @@ class OfferSerializer(RowSerializer):
                 "per_user_limit",
             ),
             *("settlement_mode", "user_profit_rate", "buyback_rate", "expected_sale_days", "maturity_resolution_days"),
+            *("supports_shipping", "supports_pickup", "supports_consign", "choice_deadline_at"),
+            *("pickup_days", "pickup_points"),
         )
+
+    @extend_schema_field(PickupPointSerializer(many=True))
+    def get_pickup_points(self, offer: ActivitySku) -> Any:
+        return PickupPointSerializer(open_points(offer.activity_product), many=True).data
 
 
 class ActivitySerializer(RowSerializer):
@@ -67,7 +81,7 @@ class ActivityViewSet(PublicViewSet):
         offers = ActivitySku.objects.select_related("activity_product", "batch")
         return (
             visible_activities(clock.now())
-            .prefetch_related(Prefetch("skus", offers.order_by("pk")))
+            .prefetch_related(Prefetch("skus", offers.order_by("pk")), "skus__activity_product__pickup_points")
             .order_by("-end_at", "-pk")
         )
 

@@ -13,6 +13,8 @@ from apps.cloud.supply.models import Supply
 from apps.core import clock
 from apps.core.commands.forms import CommandForm, like
 from apps.core.types.money import FEN, ZERO
+from apps.places.models import PlaceStatus
+from apps.places.models.pickup_points import PickupPoint
 
 
 class ScheduleForm(CommandForm):
@@ -38,6 +40,25 @@ class DisplayForm(CommandForm):
     display_title = like(ActivityProduct, "display_title")
     cover_image = like(ActivityProduct, "cover_image")
     choice_days = like(ActivityProduct, "choice_days")
+
+
+class DispositionsForm(CommandForm):
+    prefill = True
+
+    supports_shipping = like(
+        ActivityProduct, "supports_shipping", help_text=_("The buyer pays freight by the product's freight template.")
+    )
+    supports_pickup = like(ActivityProduct, "supports_pickup")
+    pickup_days = like(ActivityProduct, "pickup_days", required=False, help_text=_("1 to 30, from the buyer's choice."))
+    pickup_points = forms.ModelMultipleChoiceField(
+        PickupPoint.objects.filter(status=PlaceStatus.ENABLED).order_by("district_code", "pk"),
+        label=_("Pickup points"),
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+    )
+
+    def prepare(self) -> None:
+        self.initial["pickup_points"] = list(self.target.pickup_points.all())
 
 
 class RulesForm(CommandForm):

@@ -114,14 +114,19 @@ def _statements(batch: Batch, quantity: int) -> list[str]:
         "deadline": moment(batch.choice_deadline_at),
         "days": rules["expected_sale_days"],
         "grace": rules["maturity_resolution_days"],
+        "pickup_days": rules["pickup_days"],
         "share": percent(batch.user_profit_rate),
         "mode": batch.get_settlement_mode_display(),
         "rate": percent(batch.buyback_rate),
         "paid": batch.purchase_unit_price * quantity,
         "worst": batch.terms.worst_case_payout(quantity),
     }
+    shipping = _("You can have them shipped home. Freight is extra, and that choice counts only once it is paid.")
+    pickup = _("You can pick them up with a voucher, within %(pickup_days)s days of choosing so.")
     sentences = (
         _("Choose what happens to your goods before %(deadline)s, Beijing time. If you do not, they are consigned."),
+        *([shipping] if rules["supports_shipping"] else []),
+        *([pickup] if rules["supports_pickup"] else []),
         _("Consigned goods are on resale for %(days)s days, and settled at the latest %(grace)s days after that."),
         _("For resold units you get back what you paid, and holders share %(share)s of any profit. Payment: %(mode)s."),
         _("Unsold units are bought back, after review, at %(rate)s of what you paid."),

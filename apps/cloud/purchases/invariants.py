@@ -30,9 +30,10 @@ def batches_equal_their_purchases() -> Problems:
         net = paid[batch.pk] - batch.primary_refunded_qty
         yield from compare(batch, locked_unpaid_qty=unpaid[batch.pk], gross_paid_qty=paid[batch.pk], net_paid_qty=net)
         yield from compare(batch, consign_qty=consigned[batch.pk])
-    undecided = totals(PAID.filter(status=Status.AWAITING_CHOICE), "purchase_qty", "batch")
+    undecided = PAID.filter(status=Status.AWAITING_CHOICE)
+    bought, refunded = (totals(undecided, column, "batch") for column in ("purchase_qty", "primary_refund_qty"))
     for pool in PoolBalance.objects.filter(pool_code=Pool.PAID_WAITING_CHOICE):
-        yield from compare(pool, qty=undecided[pool.batch_id])
+        yield from compare(pool, qty=bought[pool.batch_id] - refunded[pool.batch_id])
 
 
 @invariant
@@ -43,7 +44,7 @@ def purchases_have_one_disposition() -> Problems:
         holding__user=F("user"),
         holding__batch=F("batch"),
     )
-    consigned = Q(disposition=Purchase.Disposition.CONSIGN)
+    consigned = Q(disposition=Purchase.Disposition.CONSIGN, purchase_qty__gt=F("primary_refund_qty"))
     for purchase in Purchase.objects.filter((consigned & ~whole) | (~consigned & Q(holding__isnull=False))):
         yield purchase, "its disposition and its holding disagree"
     for purchase in Purchase.objects.filter(

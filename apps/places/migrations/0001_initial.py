@@ -164,6 +164,177 @@ class Migration(migrations.Migration):
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
         migrations.CreateModel(
+            name="PickupPoint",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "longitude",
+                    models.DecimalField(
+                        blank=True,
+                        decimal_places=7,
+                        max_digits=10,
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(-180),
+                            django.core.validators.MaxValueValidator(180),
+                        ],
+                        verbose_name="longitude (GCJ02)",
+                    ),
+                ),
+                (
+                    "latitude",
+                    models.DecimalField(
+                        blank=True,
+                        decimal_places=7,
+                        max_digits=10,
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(-90),
+                            django.core.validators.MaxValueValidator(90),
+                        ],
+                        verbose_name="latitude (GCJ02)",
+                    ),
+                ),
+                (
+                    "coordinate_system",
+                    models.CharField(blank=True, editable=False, max_length=8, verbose_name="coordinate system"),
+                ),
+                (
+                    "pickup_point_no",
+                    apps.core.types.fields.NumberField(
+                        default=apps.core.types.fields.NextNumber("PP"),
+                        editable=False,
+                        max_length=32,
+                        unique=True,
+                        verbose_name="pickup point no.",
+                    ),
+                ),
+                (
+                    "owner_type",
+                    models.CharField(
+                        choices=[("platform", "Platform")],
+                        default="platform",
+                        editable=False,
+                        max_length=16,
+                        verbose_name="run by",
+                    ),
+                ),
+                ("owner_id", models.PositiveBigIntegerField(default=0, editable=False, verbose_name="owner id")),
+                (
+                    "business_types",
+                    models.CharField(
+                        choices=[("cloud", "Cloud warehouse")],
+                        default="cloud",
+                        editable=False,
+                        max_length=32,
+                        verbose_name="business line",
+                    ),
+                ),
+                ("name", models.CharField(max_length=100, verbose_name="name")),
+                (
+                    "province_code",
+                    models.CharField(
+                        max_length=6,
+                        validators=[
+                            django.core.validators.RegexValidator(
+                                "^[0-9]{6}\\Z", "Enter the six-digit administrative division code."
+                            )
+                        ],
+                        verbose_name="province code",
+                    ),
+                ),
+                (
+                    "city_code",
+                    models.CharField(
+                        max_length=6,
+                        validators=[
+                            django.core.validators.RegexValidator(
+                                "^[0-9]{6}\\Z", "Enter the six-digit administrative division code."
+                            )
+                        ],
+                        verbose_name="city code",
+                    ),
+                ),
+                (
+                    "district_code",
+                    models.CharField(
+                        max_length=6,
+                        validators=[
+                            django.core.validators.RegexValidator(
+                                "^[0-9]{6}\\Z", "Enter the six-digit administrative division code."
+                            )
+                        ],
+                        verbose_name="district code",
+                    ),
+                ),
+                ("public_address", models.CharField(max_length=255, verbose_name="public address")),
+                ("detail_address", models.CharField(blank=True, max_length=255, verbose_name="internal address")),
+                ("business_hours", models.JSONField(blank=True, default=list, verbose_name="opening hours")),
+                ("contact_name", models.CharField(max_length=50, verbose_name="contact person")),
+                (
+                    "contact_phone",
+                    models.CharField(
+                        max_length=21,
+                        validators=[
+                            django.core.validators.RegexValidator(
+                                "\\A\\+?[0-9][0-9 -]{5,18}[0-9]\\Z", "Enter a phone number, such as 0571-88880000."
+                            )
+                        ],
+                        verbose_name="contact phone",
+                    ),
+                ),
+                (
+                    "status",
+                    apps.core.types.fields.StatusField(
+                        choices=[("draft", "Draft"), ("enabled", "Enabled"), ("disabled", "Disabled")],
+                        default="draft",
+                        editable=False,
+                        max_length=32,
+                        protected=True,
+                        verbose_name="status",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "pickup point",
+                "verbose_name_plural": "pickup points",
+                "db_table": "eb_farm_pickup_point",
+                "abstract": False,
+                "default_permissions": ("view", "add", "change"),
+                "indexes": [models.Index(fields=["status", "owner_type", "owner_id"], name="idx_pickup_point_owner")],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            models.Q(("latitude__isnull", True), ("longitude__isnull", True)),
+                            models.Q(
+                                ("latitude__isnull", False),
+                                ("latitude__range", (-90, 90)),
+                                ("longitude__isnull", False),
+                                ("longitude__range", (-180, 180)),
+                                models.Q(("latitude", 0), ("longitude", 0), _negated=True),
+                            ),
+                            _connector="OR",
+                        ),
+                        name="places_pickuppoint_point",
+                        violation_error_message="Enter both longitude and latitude, or neither. 0,0 is not a place.",
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(("business_types", "cloud")), name="pickup_point_cloud_only"
+                    ),
+                ],
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
             name="Warehouse",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),

@@ -1,6 +1,6 @@
 """Preparing an activity. Nothing here holds any stock."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import datetime
 from typing import Any
 
@@ -17,9 +17,11 @@ from apps.core.errors import BusinessError
 from apps.core.records import store_all
 from apps.core.scopes.filter import require_whole_domain
 from apps.core.types.money import FULL_RATE, require_money
+from apps.places.models.pickup_points import PickupPoint
 
 EDIT = "activities.edit_activity"
 MAX_SKUS = 100
+MAX_PICKUP_POINTS = 20
 
 
 def _set_schedule(ctx: Context, activity: Activity, schedule: Mapping[str, Any]) -> None:
@@ -142,13 +144,17 @@ def copy_activity(ctx: Context, original: Activity, **schedule: Any) -> Activity
     activity = _new_activity(ctx, schedule)
     for product in original.products.all():
         follows_default = product.choice_days == original.choice_days_default
-        ActivityProduct.objects.create(
+        copy = ActivityProduct.objects.create(
             activity=activity,
             product_id=product.product_id,
             display_title=product.display_title,
             cover_image=product.cover_image,
             choice_days=activity.choice_days_default if follows_default else product.choice_days,
+            supports_shipping=product.supports_shipping,
+            supports_pickup=product.supports_pickup,
+            pickup_days=product.pickup_days,
         )
+        copy.pickup_points.set(product.pickup_points.all())
     for offer in original.skus.order_by("pk"):
         _new_offer(ctx, activity, offer.supply, {name: getattr(offer, name) for name in forms.RulesForm.base_fields})
     return activity
@@ -183,6 +189,36 @@ def edit_display(
     ctx: Context, product: ActivityProduct, *, display_title: str, cover_image: str, choice_days: int
 ) -> None:
     product.display_title, product.cover_image, product.choice_days = display_title, cover_image, choice_days
+    product.rule_version += 1
+    product.store(ctx)
+    _changed(ctx, product.activity)
+
+
+@command(
+    "CW_ACTIVITY_PRODUCT_DISPOSITIONS",
+    label=_("Shipping and pickup"),
+    perm=EDIT,
+    domain="cloud",
+    form=forms.DispositionsForm,
+    hint=_("Buyers can always consign. Choose what else they may do with these goods."),
+    states=ActivityProduct.publish.sources,
+    parents=("activity",),
+)
+def offer_dispositions(
+    ctx: Context,
+    product: ActivityProduct,
+    *,
+    supports_shipping: bool = False,
+    supports_pickup: bool = False,
+    pickup_days: int | None = None,
+    pickup_points: Collection[PickupPoint] = (),
+) -> None:
+    if supports_pickup and not (1 <= (pickup_days or 0) <= 30 and 1 <= len(pickup_points) <= MAX_PICKUP_POINTS):
+        message = _("Pickup needs a period of 1 to 30 days, and 1 to %(limit)s pickup points.")
+        raise errors.invalid(message % {"limit": MAX_PICKUP_POINTS})
+    product.supports_shipping, product.supports_pickup = supports_shipping, supports_pickup
+    product.pickup_days = pickup_days if supports_pickup else None
+    product.pickup_points.set(pickup_points if supports_pickup else ())
     product.rule_version += 1
     product.store(ctx)
     _changed(ctx, product.activity)

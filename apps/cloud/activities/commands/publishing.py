@@ -4,7 +4,7 @@ from datetime import timedelta
 from django.utils.translation import gettext_lazy as _
 
 from apps.catalog.models import Sku
-from apps.cloud.activities import outlets, sources
+from apps.cloud.activities import dispositions, outlets, sources
 from apps.cloud.activities.forms import PublishForm
 from apps.cloud.activities.inventory import Cause, Move, move_units
 from apps.cloud.activities.models import Activity, ActivityProduct, ActivitySku, Batch, PoolBalance
@@ -116,6 +116,7 @@ def _create_batch(ctx: Context, activity: Activity, offer: ActivitySku, resale_s
     rules = {
         **{name: getattr(offer, name) for name in SKU_RULES},
         **{name: getattr(product, name) for name in PRODUCT_RULES},
+        "pickup_points": dispositions.open_points(product),
         "payment_timeout_minutes": activity.payment_timeout_minutes,
         "requires_verified_phone": activity.requires_verified_phone,
     }

@@ -18,6 +18,7 @@ class Migration(migrations.Migration):
     dependencies = [
         ("accounts", "0001_initial"),
         ("catalog", "0001_initial"),
+        ("places", "0001_initial"),
         ("supply", "0001_initial"),
     ]
 
@@ -181,6 +182,10 @@ class Migration(migrations.Migration):
                         to="activities.activity",
                         verbose_name="activity",
                     ),
+                ),
+                (
+                    "pickup_points",
+                    models.ManyToManyField(related_name="+", to="places.pickuppoint", verbose_name="pickup points"),
                 ),
                 (
                     "product",
@@ -743,6 +748,17 @@ class Migration(migrations.Migration):
             model_name="activityproduct",
             constraint=models.CheckConstraint(
                 condition=models.Q(("supports_consign", True)), name="activity_product_consignable"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="activityproduct",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    ("supports_pickup", False),
+                    models.Q(("pickup_days__isnull", False), ("pickup_days__range", (1, 30))),
+                    _connector="OR",
+                ),
+                name="activity_product_pickup_days",
             ),
         ),
         migrations.AddConstraint(

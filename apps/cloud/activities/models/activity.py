@@ -15,6 +15,7 @@ from apps.core.records import Rank, Step, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import KeyField, MoneyField, NumberField, RateField, SnapshotField, StatusField, UnitsField
 from apps.core.types.money import FULL_RATE
+from apps.places.models.pickup_points import PickupPoint
 
 PLATFORM_COST_POLICY = {"operating_costs_borne_by": "platform", "deducted_from_holders": False}
 
@@ -104,6 +105,7 @@ class ActivityProduct(Versioned):
     supports_consign = models.BooleanField(_("can be consigned"), default=True)
     choice_days = bounded(_("days to choose after the end"), 1, 30)
     pickup_days = bounded(_("days to pick up"), 1, 30, null=True)
+    pickup_points = models.ManyToManyField(PickupPoint, related_name="+", verbose_name=_("pickup points"))
     rule_version = models.PositiveIntegerField(_("rule version"), default=1)
     status = StatusField(choices=Status, default=Status.DRAFT)
 
@@ -121,6 +123,10 @@ class ActivityProduct(Versioned):
         constraints = [
             models.UniqueConstraint(fields=["activity", "product"], name="uk_activity_product"),
             models.CheckConstraint(name="activity_product_consignable", condition=Q(supports_consign=True)),
+            models.CheckConstraint(
+                name="activity_product_pickup_days",
+                condition=Q(supports_pickup=False) | Q(pickup_days__isnull=False, pickup_days__range=(1, 30)),
+            ),
         ]
 
     def __str__(self) -> str:

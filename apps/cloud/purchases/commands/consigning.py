@@ -9,8 +9,11 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.cloud.activities.inventory import Cause, Move, move_units, units_in
 from apps.cloud.activities.models import Batch
+from apps.cloud.purchases.choices import record_choice, require_choice
+from apps.cloud.purchases.completion import start_observation
 from apps.cloud.purchases.holdings import Holders
 from apps.cloud.purchases.models import Holding, Purchase
+from apps.cloud.purchases.pickup.progress import open_pickup
 from apps.cloud.supply.pools import Pool
 from apps.core import errors
 from apps.core.commands import BUYER, SYSTEM, Context, command
@@ -18,12 +21,18 @@ from apps.core.commands.forms import CommandForm
 from apps.core.errors import BusinessError
 from apps.core.records import bulk
 from apps.orders.commands import complete_orders
+from apps.places.models import PlaceStatus
 
-CONSIGN = Purchase.Disposition.CONSIGN
+CONSIGN, PICKUP = Purchase.Disposition.CONSIGN, Purchase.Disposition.PICKUP
 
 
 class ChoiceForm(CommandForm):
-    disposition = forms.ChoiceField(label=_("Disposition"), choices=[(CONSIGN.value, CONSIGN.label)])
+    disposition = forms.ChoiceField(
+        label=_("Disposition"),
+        choices=[(kind.value, kind.label) for kind in (CONSIGN, PICKUP)],
+        help_text=_("Shipping is chosen by paying its freight."),
+    )
+    pickup_point_id = forms.IntegerField(label=_("Pickup point"), required=False, min_value=1, max_value=2**63 - 1)
     choice_version = forms.IntegerField(label=_("Choice version"), required=False)
 
 
@@ -36,15 +45,25 @@ class ChoiceForm(CommandForm):
     parents=("batch",),
 )
 def choose_disposition(
-    ctx: Context, purchase: Purchase, *, disposition: str, choice_version: int | None = None
+    ctx: Context,
+    purchase: Purchase,
+    *,
+    disposition: str,
+    pickup_point_id: int | None = None,
+    choice_version: int | None = None,
 ) -> None:
-    if choice_version not in (None, purchase.choice_version):
-        raise errors.version_conflict()
-    if disposition != CONSIGN:
-        raise errors.invalid(_("These goods can only be consigned."))
-    if ctx.now >= purchase.choice_deadline_at:
-        raise BusinessError("CHOICE_CLOSED", _("The time to choose has passed, so the goods are consigned."))
-    _consign(ctx, purchase.batch, [purchase], Purchase.Choice.USER)
+    require_choice(ctx, purchase, disposition, choice_version)
+    if disposition == CONSIGN:
+        _consign(ctx, purchase.batch, [purchase], Purchase.Choice.USER)
+    elif disposition == PICKUP:
+        point = purchase.activity_product.pickup_points.filter(pk=pickup_point_id, status=PlaceStatus.ENABLED).first()
+        if point is None:
+            raise errors.invalid(_("Choose one of this sale's open pickup points."))
+        record_choice(ctx, purchase, PICKUP)
+        open_pickup(ctx, purchase, point)
+        purchase.batch.store(ctx)
+    else:
+        raise errors.invalid(_("Shipping is chosen by paying its freight."))
 
 
 @command("SYS_CW_CHOICE_DEFAULT", label=_("Consign at the deadline"), perm=SYSTEM)
@@ -60,9 +79,7 @@ def consign_by_default(ctx: Context, *, ids: Sequence[int]) -> None:
 def _consign(ctx: Context, batch: Batch, purchases: Sequence[Purchase], chosen_by: str) -> None:
     holdings = []
     for purchase in purchases:
-        purchase.disposition, purchase.choice_status = CONSIGN, chosen_by
-        purchase.choice_at, purchase.choice_operator_type = ctx.now, ctx.operator["operator_type"]
-        purchase.choice_version += 1
+        record_choice(ctx, purchase, CONSIGN, chosen_by)
         batch.consign_qty += purchase.net_qty
         holdings.append(
             {
@@ -78,7 +95,6 @@ def _consign(ctx: Context, batch: Batch, purchases: Sequence[Purchase], chosen_b
                 "buyback_rate": batch.buyback_rate,
             }
         )
-        ctx.emit("purchase.chosen", purchase)
     Purchase.consign.take_all(ctx, purchases)
     bulk.insert(Holding, holdings)
     move_units(
@@ -118,7 +134,5 @@ def complete_purchases(ctx: Context, *, ids: Sequence[int]) -> None:
     complete_orders(ctx, [order_id for order_id, _at in facts.values()])
     purchases = ctx.lock(Purchase.objects.filter(pk__in=facts, status__in=Purchase.complete.sources))
     for purchase in purchases:
-        completed_at = purchase.primary_completed_at = facts[purchase.pk][1]
-        observation = timedelta(days=purchase.rule_snapshot["primary_after_sale_days"])
-        purchase.primary_settlement_eligible_at = completed_at + observation
+        start_observation(purchase, facts[purchase.pk][1])
     Purchase.complete.take_all(ctx, purchases)

@@ -18,6 +18,7 @@ class Migration(migrations.Migration):
         ("activities", "0001_initial"),
         ("catalog", "0001_initial"),
         ("orders", "0001_initial"),
+        ("places", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
@@ -305,6 +306,149 @@ class Migration(migrations.Migration):
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
         migrations.CreateModel(
+            name="Pickup",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "pickup_no",
+                    apps.core.types.fields.NumberField(
+                        default=apps.core.types.fields.NextNumber("PK"),
+                        editable=False,
+                        max_length=32,
+                        unique=True,
+                        verbose_name="pickup no.",
+                    ),
+                ),
+                (
+                    "pickup_point_snapshot",
+                    apps.core.types.fields.SnapshotField(
+                        blank=True,
+                        default=dict,
+                        encoder=django.core.serializers.json.DjangoJSONEncoder,
+                        verbose_name="pickup point as confirmed",
+                    ),
+                ),
+                ("pickup_qty", apps.core.types.fields.UnitsField(verbose_name="to pick up in all")),
+                ("verified_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="handed over")),
+                ("remaining_qty", apps.core.types.fields.UnitsField(verbose_name="still to pick up")),
+                ("refunded_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="refunded")),
+                (
+                    "converted_shipping_qty",
+                    apps.core.types.fields.UnitsField(default=0, verbose_name="shipped instead"),
+                ),
+                ("exception_buyback_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="bought back")),
+                ("voucher_code_hash", apps.core.types.fields.KeyField(max_length=64, verbose_name="voucher hash")),
+                ("voucher_version", models.PositiveIntegerField(default=1, verbose_name="voucher version")),
+                ("valid_from", models.DateTimeField(verbose_name="valid from")),
+                ("expires_at", models.DateTimeField(verbose_name="pickup deadline")),
+                (
+                    "last_verified_by_type",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("system", "System"),
+                            ("buyer", "Buyer"),
+                            ("platform", "Platform staff"),
+                            ("merchant", "Merchant staff"),
+                            ("service", "Service staff"),
+                        ],
+                        max_length=16,
+                        verbose_name="operator type",
+                    ),
+                ),
+                (
+                    "last_verified_by_id",
+                    apps.core.types.fields.RefField(
+                        blank=True, db_index=True, null=True, verbose_name="last handed over by"
+                    ),
+                ),
+                ("last_verified_at", models.DateTimeField(null=True, verbose_name="last handed over at")),
+                ("overdue_at", models.DateTimeField(null=True, verbose_name="overdue since")),
+                (
+                    "exception_event_id",
+                    apps.core.types.fields.RefField(blank=True, db_index=True, null=True, verbose_name="incident"),
+                ),
+                (
+                    "shipping_fulfillment_id",
+                    apps.core.types.fields.RefField(blank=True, db_index=True, null=True, verbose_name="shipment"),
+                ),
+                (
+                    "status",
+                    apps.core.types.fields.StatusField(
+                        choices=[
+                            ("pending", "Awaiting pickup"),
+                            ("partially_verified", "Partly picked up"),
+                            ("verified", "Picked up"),
+                            ("overdue", "Pickup overdue"),
+                            ("exception", "Remainder under review"),
+                            ("cancelled", "Cancelled"),
+                        ],
+                        default="pending",
+                        editable=False,
+                        max_length=32,
+                        protected=True,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="pickups",
+                        to="activities.batch",
+                        verbose_name="batch",
+                    ),
+                ),
+                (
+                    "pickup_point",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="pickups",
+                        to="places.pickuppoint",
+                        verbose_name="pickup point",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="buyer",
+                    ),
+                ),
+                (
+                    "cloud_order_item",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="pickup",
+                        to="purchases.purchase",
+                        verbose_name="flash purchase",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "pickup order",
+                "verbose_name_plural": "pickup orders",
+                "db_table": "eb_farm_cloud_pickup",
+                "permissions": [
+                    ("verify_pickup", "Hand over goods against a voucher"),
+                    ("manage_pickup", "Extend pickups, reissue vouchers, reverse handovers and settle overdue pickups"),
+                ],
+                "default_permissions": ("view",),
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
             name="Holding",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -507,6 +651,104 @@ class Migration(migrations.Migration):
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
+        migrations.CreateModel(
+            name="PickupVerification",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "verification_no",
+                    apps.core.types.fields.NumberField(
+                        default=apps.core.types.fields.NextNumber("PV"),
+                        editable=False,
+                        max_length=32,
+                        unique=True,
+                        verbose_name="verification no.",
+                    ),
+                ),
+                ("verified_qty", models.IntegerField(verbose_name="quantity")),
+                ("before_qty", apps.core.types.fields.UnitsField(verbose_name="handed over before")),
+                ("after_qty", apps.core.types.fields.UnitsField(verbose_name="handed over after")),
+                ("voucher_version", models.PositiveIntegerField(verbose_name="voucher version")),
+                (
+                    "operator_type",
+                    models.CharField(
+                        choices=[
+                            ("system", "System"),
+                            ("buyer", "Buyer"),
+                            ("platform", "Platform staff"),
+                            ("merchant", "Merchant staff"),
+                            ("service", "Service staff"),
+                        ],
+                        max_length=16,
+                        verbose_name="operator type",
+                    ),
+                ),
+                ("evidence_summary", models.CharField(blank=True, max_length=500, verbose_name="evidence or reason")),
+                (
+                    "idempotency_key",
+                    apps.core.types.fields.KeyField(max_length=128, unique=True, verbose_name="result key"),
+                ),
+                ("occurred_at", models.DateTimeField(verbose_name="occurred at")),
+                (
+                    "operator",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="operator",
+                    ),
+                ),
+                (
+                    "pickup",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="verifications",
+                        to="purchases.pickup",
+                        verbose_name="pickup order",
+                    ),
+                ),
+                (
+                    "pickup_point",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="places.pickuppoint",
+                        verbose_name="pickup point",
+                    ),
+                ),
+                (
+                    "reverses",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="reversal",
+                        to="purchases.pickupverification",
+                        verbose_name="reverses",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "pickup verification",
+                "verbose_name_plural": "pickup verifications",
+                "db_table": "eb_farm_cloud_pickup_verification",
+                "default_permissions": ("view",),
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            models.Q(("reverses__isnull", True), ("verified_qty__gt", 0)),
+                            models.Q(("reverses__isnull", False), ("verified_qty__lt", 0)),
+                            _connector="OR",
+                        ),
+                        name="pickup_verification_sign",
+                    )
+                ],
+            },
+        ),
         migrations.AddIndex(
             model_name="purchase",
             index=models.Index(fields=["status", "choice_deadline_at", "id"], name="idx_purchase_choice"),
@@ -529,6 +771,42 @@ class Migration(migrations.Migration):
                     ("shipping_fulfillment_id__isnull", True), ("pickup_id__isnull", True), _connector="OR"
                 ),
                 name="purchase_one_destination",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="pickup",
+            index=models.Index(fields=["status", "expires_at", "id"], name="idx_pickup_expiry"),
+        ),
+        migrations.AddConstraint(
+            model_name="pickup",
+            constraint=models.UniqueConstraint(
+                fields=("voucher_code_hash", "voucher_version"), name="uk_pickup_voucher"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="pickup",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    (
+                        "pickup_qty",
+                        django.db.models.expressions.CombinedExpression(
+                            django.db.models.expressions.CombinedExpression(
+                                django.db.models.expressions.CombinedExpression(
+                                    django.db.models.expressions.CombinedExpression(
+                                        models.F("remaining_qty"), "+", models.F("verified_qty")
+                                    ),
+                                    "+",
+                                    models.F("refunded_qty"),
+                                ),
+                                "+",
+                                models.F("converted_shipping_qty"),
+                            ),
+                            "+",
+                            models.F("exception_buyback_qty"),
+                        ),
+                    )
+                ),
+                name="pickup_quantities",
             ),
         ),
         migrations.AddIndex(

@@ -1,0 +1,24 @@
+"""A purchase is complete once every unit is with its buyer, consigned, refunded or bought back."""
+
+from datetime import datetime, timedelta
+
+from apps.cloud.purchases.models import Purchase
+from apps.core.commands import Context
+from apps.orders.commands import complete_orders
+
+
+def start_observation(purchase: Purchase, completed_at: datetime) -> None:
+    purchase.primary_completed_at = completed_at
+    observation = timedelta(days=purchase.rule_snapshot["primary_after_sale_days"])
+    purchase.primary_settlement_eligible_at = completed_at + observation
+
+
+def complete_purchase(ctx: Context, purchase: Purchase) -> None:
+    """The caller has locked its order, and then the purchase. One with no unit left ends as refunded."""
+    start_observation(purchase, ctx.now)
+    if not purchase.net_qty:
+        purchase.refund(ctx)
+        return
+    purchase.hand_over(ctx)
+    complete_orders(ctx, [purchase.order_id])
+    ctx.emit("purchase.completed", purchase)

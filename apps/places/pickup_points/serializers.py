@@ -1,0 +1,46 @@
+import re
+from typing import Any
+
+from rest_framework import serializers
+
+from apps.places.pickup_points import hours
+from apps.places.regions import full_name
+
+
+class PeriodSerializer(serializers.Serializer):
+    weekday = serializers.IntegerField(help_text="Monday is 1.")
+    opens = serializers.CharField()
+    closes = serializers.CharField()
+
+
+class PickupPointSerializer(serializers.Serializer):
+    """What buyers may know of `PickupPoint.describe()`."""
+
+    id = serializers.IntegerField()
+    name = serializers.CharField()
+    region = serializers.SerializerMethodField()
+    public_address = serializers.CharField()
+    business_hours = PeriodSerializer(many=True)
+    business_hours_text = serializers.SerializerMethodField()
+    contact_name = serializers.SerializerMethodField(help_text="Masked.")
+    contact_phone = serializers.SerializerMethodField(help_text="Masked.")
+    longitude = serializers.DecimalField(10, 7)
+    latitude = serializers.DecimalField(10, 7)
+    coordinate_system = serializers.CharField()
+
+    def get_region(self, point: dict[str, Any]) -> str:
+        return full_name(point["district_code"])
+
+    def get_business_hours_text(self, point: dict[str, Any]) -> str:
+        return hours.describe(point["business_hours"])
+
+    def get_contact_name(self, point: dict[str, Any]) -> str:
+        return masked_name(point["contact_name"])
+
+    def get_contact_phone(self, point: dict[str, Any]) -> str:
+        digits = re.sub(r"\D", "", point["contact_phone"])
+        return f"{digits[:-8]}****{digits[-4:]}"
+
+
+def masked_name(name: str) -> str:
+    return f"{name[:1]}**"
