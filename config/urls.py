@@ -29,6 +29,7 @@ buyer_api = [
 ]
 field_api = [
     path("", include("apps.accounts.service.field_api")),
+    path("", include("apps.attachments.evidence.field_api")),
     path("", include("apps.fulfillment.field_api")),
     path("", include("apps.cloud.purchases.pickup.field_api")),
     path("", include("apps.farm.production.field_api")),
@@ -41,6 +42,7 @@ urlpatterns = [
     path("", include("apps.overseas.resources.urls")),
     path("", include("apps.overseas.inventory.urls")),
     path("field/", TemplateView.as_view(template_name="field/page.html"), name="field"),
+    path("field/worker.js", TemplateView.as_view(template_name="phone/worker.js", content_type="text/javascript")),
     path("admin/password_change/", admin.site.admin_view(ChangePasswordView.as_view())),
     path("admin/simulate/", admin.site.admin_view(simulator), name="simulate"),
     path("admin/", admin.site.urls),

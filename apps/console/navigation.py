@@ -108,6 +108,7 @@ REFERENCE: dict[StrOrPromise, dict[str | Page, str]] = {
         "payments.OnlineTopUp": "add_card",
         "payments.DailyBill": "calendar_month",
         "catalog.ProductImage": "image",
+        "attachments.Evidence": "photo_camera",
         "accounts.ServiceProfile": "id_card",
     },
     _("Overseas records"): {
@@ -125,6 +126,7 @@ REFERENCE: dict[StrOrPromise, dict[str | Page, str]] = {
     },
     _("System"): {
         "core.Platform": "tune",
+        "core.Term": "dictionary",
         "notifications.Template": "edit_note",
         "notifications.NotificationLog": "forward_to_inbox",
         "core.Freeze": "ac_unit",

@@ -1,4 +1,5 @@
 from apps.core.background.models import ConsumeLog, JobRun, OutboxEvent
+from apps.core.dictionary.models import Term
 from apps.core.freezes.models import Freeze
 from apps.core.history.models import AuditLog, IdempotencyRecord, StateTransition
 from apps.core.platform import DemoClock, Platform
@@ -15,4 +16,5 @@ __all__ = [
     "OutboxEvent",
     "Platform",
     "StateTransition",
+    "Term",
 ]

@@ -51,6 +51,8 @@ def form_schema(
 
 def _describe(name: str, field: forms.Field) -> serializers.Field:
     options: dict[str, Any] = {"required": field.required, "help_text": field.help_text or field.label}
+    if getattr(field, "takes_ids", False):
+        return serializers.ListField(child=serializers.IntegerField(), **options)
     if isinstance(field, forms.ModelChoiceField):
         return serializers.IntegerField(**options)
     if isinstance(field, forms.ChoiceField):

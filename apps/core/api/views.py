@@ -64,10 +64,15 @@ def read_form(
 ) -> dict[str, Any]:
     data = request.data
     names = {spell(name): name for name in form_class.base_fields}
-    if nested := [name for name in names if isinstance(data.get(name), dict | list)]:
+    lists = {spell(name) for name, field in form_class.base_fields.items() if getattr(field, "takes_ids", False)}
+    if nested := [name for name in names if name not in lists and isinstance(data.get(name), dict | list)]:
         raise ValidationError({name: [_("Send a single value.")] for name in nested})
     # As text, the way that a browser would send them.
-    text = {names.get(name, name): str(value) for name, value in data.items() if value is not None}
+    text = {
+        names.get(name, name): value if name in lists else str(value)
+        for name, value in data.items()
+        if value is not None
+    }
     form = form_class(text, actor=request.user, target=target)
     if not form.is_valid():
         raise ValidationError(

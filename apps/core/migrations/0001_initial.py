@@ -10,6 +10,7 @@ from django.db import migrations, models
 
 import apps.core.background.models
 import apps.core.clock
+import apps.core.dictionary.models
 import apps.core.types.fields
 
 
@@ -499,6 +500,65 @@ class Migration(migrations.Migration):
                     )
                 ],
             },
+        ),
+        migrations.CreateModel(
+            name="Term",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "group",
+                    models.CharField(
+                        choices=apps.core.dictionary.models.groups, max_length=40, verbose_name="word list"
+                    ),
+                ),
+                (
+                    "code",
+                    models.CharField(
+                        help_text="What the API calls it, such as grafting. It cannot be changed later.",
+                        max_length=40,
+                        unique=True,
+                        validators=[
+                            django.core.validators.RegexValidator(
+                                "\\A[a-z][a-z0-9_]*\\Z", "Use small letters, digits and underscores."
+                            )
+                        ],
+                        verbose_name="code",
+                    ),
+                ),
+                ("name", models.CharField(max_length=40, verbose_name="name")),
+                ("english_name", models.CharField(blank=True, max_length=60, verbose_name="English name")),
+                (
+                    "position",
+                    models.PositiveSmallIntegerField(
+                        default=500, help_text="Lowest first.", verbose_name="place in the list"
+                    ),
+                ),
+                (
+                    "is_active",
+                    models.BooleanField(
+                        default=True,
+                        help_text="Records that already use it keep it either way.",
+                        verbose_name="offered",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "dictionary entry",
+                "verbose_name_plural": "dictionary",
+                "db_table": "eb_farm_dictionary",
+                "default_permissions": ("view", "add", "change"),
+                "constraints": [models.UniqueConstraint(fields=("group", "name"), name="uk_dictionary_name")],
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
         ),
         migrations.CreateModel(
             name="Grant",
