@@ -1,0 +1,92 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from apps.accounts.models import User
+from apps.cloud.purchases.models.purchases import Purchase
+from apps.core.history.models import Operator
+from apps.core.records import Rank, Step, Versioned
+from apps.core.types.fields import KeyField, MoneyField, NumberField, RefField, StatusField, UnitsField
+from apps.fulfillment.models import FreightOrder, Fulfillment
+from apps.fulfillment.models.fulfillments import UNCHECKED
+from apps.payments.models import Method, Provider, Refund
+
+
+class CloudFreightOrder(FreightOrder):
+    cloud_order_item = models.ForeignKey(
+        Purchase, related_name="freight_orders", verbose_name=_("flash purchase"), **UNCHECKED
+    )
+    choice_version = models.PositiveIntegerField(_("choice version"))
+    quantity = UnitsField(_("quantity"))
+    # For what is left of an overdue pickup, and not for the buyer's choice.
+    converts_pickup = models.BooleanField(_("in place of an overdue pickup"), default=False)
+    fulfillment = models.ForeignKey(
+        Fulfillment, null=True, related_name="cloud_freight_orders", verbose_name=_("fulfillment"), **UNCHECKED
+    )
+
+    purpose = "farm_cloud_freight"
+    scope = Purchase.scope.through("cloud_order_item", owner="user")
+
+    class Meta(FreightOrder.Meta):
+        db_table = "eb_farm_cloud_freight_order"
+        verbose_name = _("flash freight order")
+        verbose_name_plural = _("flash freight orders")
+        indexes = [models.Index(fields=["status", "expired_at", "id"], name="idx_cloud_freight_expiry")]
+
+
+class FreightRefund(Versioned):
+    """All of a freight order's money going back, and why. The payment refund that it points to does the sending."""
+
+    class Reason(models.TextChoices):
+        LATE_PAYMENT = "late_payment", _("Paid too late")
+        STALE_PAYMENT = "stale_payment", _("Paid for a replaced or outdated freight order")
+        PRIMARY_REFUND = "primary_refund", _("The purchase was refunded")
+        PLATFORM = "platform", _("Decided by the platform")
+
+    class Status(models.TextChoices):
+        PENDING = "pending", _("To be sent")
+        PROCESSING = "processing", _("Processing")
+        SUCCEEDED = "succeeded", _("Succeeded")
+        RETRYING = "failed_retry", _("Failed, to be retried")
+        MANUAL_REQUIRED = "manual_required", _("Needs a person")
+
+    freight_refund_no = NumberField(_("freight refund no."), prefix="FR")
+    freight_order = models.OneToOneField(
+        CloudFreightOrder, related_name="freight_refund", verbose_name=_("freight order"), **UNCHECKED
+    )
+    user = models.ForeignKey(User, related_name="+", verbose_name=_("buyer"), **UNCHECKED)
+    reason_type = models.CharField(_("why it is refunded"), max_length=16, choices=Reason)
+    reason_snapshot = models.CharField(_("reason"), max_length=500, blank=True)
+    refund_amount = MoneyField(_("amount"))
+    pay_type = models.CharField(_("payment method"), max_length=16, choices=Method)
+    pay_driver = models.CharField(_("payment provider"), max_length=16, choices=Provider)
+    refund = models.OneToOneField(Refund, models.PROTECT, null=True, related_name="+", verbose_name=_("payment refund"))
+    provider_refund_id = KeyField(_("provider's refund no."), max_length=64, blank=True)
+    attempt_count = models.PositiveIntegerField(_("attempts"), default=0)
+    next_retry_at = models.DateTimeField(_("next attempt at"), null=True)
+    requested_at = models.DateTimeField(_("requested at"))
+    completed_at = models.DateTimeField(_("refund completed at"), null=True)
+    operator_type = models.CharField(_("operator type"), max_length=16, choices=Operator)
+    operator_id = RefField(_("requested by"), to="accounts.User", null=True, db_index=False)
+    error_code = models.CharField(_("error code"), max_length=32, blank=True)
+    error_message = models.CharField(_("last error"), max_length=255, blank=True)
+    status = StatusField(choices=Status, default=Status.PENDING, db_index=True)
+
+    OPEN = (Status.PENDING, Status.PROCESSING, Status.RETRYING, Status.MANUAL_REQUIRED)
+    process = Step(OPEN, Status.PROCESSING)
+    fail = Step(OPEN, Status.RETRYING)
+    hand_over = Step(OPEN, Status.MANUAL_REQUIRED)
+    succeed = Step(OPEN, Status.SUCCEEDED)
+
+    scope = CloudFreightOrder.scope.through("freight_order", owner="user")
+    lock_rank = Rank.GROUP_ORDER
+    frozen_fields = ("freight_order_id", "refund_amount")
+
+    class Meta:
+        db_table = "eb_farm_cloud_freight_refund"
+        verbose_name = _("freight refund")
+        verbose_name_plural = _("freight refunds")
+        default_permissions = ("view",)
+        permissions = [("refund_freight", _("Refund the freight of flash purchases"))]
+
+    def __str__(self) -> str:
+        return self.freight_refund_no

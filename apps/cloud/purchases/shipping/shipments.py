@@ -1,0 +1,74 @@
+"""What pickups and refunds ask of a purchase's shipping. The order and the purchase are locked."""
+
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+
+from apps.cloud.purchases.models.freight import CloudFreightOrder, FreightRefund
+from apps.cloud.purchases.models.purchases import Purchase
+from apps.core.commands import Context
+from apps.fulfillment.businesses import lock_fulfillments
+from apps.fulfillment.models import Fulfillment
+from apps.fulfillment.progress import reduce_fulfillment
+from apps.orders.models import BusinessType
+
+
+class Units(NamedTuple):
+    """Both are in the pool of goods being shipped. Receipt moves units on to the delivered ones."""
+
+    unshipped: int
+    in_transit: int
+
+
+def shipments(purchase: Purchase) -> QuerySet[Fulfillment]:
+    return Fulfillment.objects.filter(business_type=BusinessType.CLOUD_PRIMARY, business_id=purchase.pk)
+
+
+def undelivered(purchase: Purchase) -> Units:
+    rows = list(shipments(purchase))
+    unshipped = sum(int(row.waiting_qty) for row in rows)
+    return Units(unshipped, sum(int(row.owed_qty) for row in rows) - unshipped)
+
+
+def withdraw_from_shipping(ctx: Context, purchase: Purchase, quantity: int) -> Units:
+    """Take up to `quantity` refunded units out of its fulfillments, the unshipped first. Gives what was taken.
+
+    Call it before locking the batch; the caller moves the pools. If nothing ever left, the freight goes back too.
+    """
+    rows = lock_fulfillments(ctx, shipments(purchase))
+    before = undelivered(purchase)
+    unshipped = min(quantity, before.unshipped)
+    taken = Units(unshipped, min(quantity - unshipped, before.in_transit))
+    for wanted, in_transit_too in zip(taken, (False, True), strict=True):
+        for row in rows:
+            if units := min(wanted, int(row.owed_qty if in_transit_too else row.waiting_qty)):
+                reduce_fulfillment(ctx, row, units, refunded=True, in_transit_too=in_transit_too)
+                wanted -= units
+    for order in refundable_freight(purchase).filter(fulfillment__status=Fulfillment.Status.CANCELLED):
+        note_refund(ctx, order, FreightRefund.Reason.PRIMARY_REFUND)
+    return taken
+
+
+def refundable_freight(purchase: Purchase) -> QuerySet[CloudFreightOrder]:
+    paid = purchase.freight_orders.filter(status=CloudFreightOrder.Status.CONFIRMED, paid_amount__gt=0)
+    return paid.filter(freight_refund__isnull=True)
+
+
+def refund_freight(ctx: Context, purchase: Purchase) -> list[FreightRefund]:
+    """Give back the freight of a refunded purchase, in full, if that has not been done. Locks nothing."""
+    return [note_refund(ctx, order, FreightRefund.Reason.PRIMARY_REFUND) for order in refundable_freight(purchase)]
+
+
+def note_refund(ctx: Context, order: CloudFreightOrder, reason_type: str) -> FreightRefund:
+    """A job sends the money, because a payment is locked before any order."""
+    return FreightRefund.objects.create(
+        freight_order=order,
+        user_id=order.user_id,
+        reason_type=reason_type,
+        reason_snapshot=ctx.reason,
+        refund_amount=order.paid_amount,
+        pay_type=order.pay_type,
+        pay_driver=order.pay_driver,
+        requested_at=ctx.now,
+        **ctx.operator,
+    )

@@ -1,0 +1,26 @@
+from datetime import datetime
+from typing import Any
+
+from apps.core.types import snapshots
+from apps.orders.models import Address
+
+COPIED = ("name", "phone", "province_code", "city_code", "district_code", "detail", "region")
+
+
+def describe(address: Address) -> dict[str, str]:
+    return {name: getattr(address, name) for name in COPIED}
+
+
+def seal(address: Address, now: datetime) -> dict[str, Any]:
+    """A copy that editing the address book does not reach."""
+    return snapshots.freeze(describe(address), source_version=address.version, now=now)
+
+
+def address_columns(snapshot: dict[str, Any]) -> dict[str, Any]:
+    """The columns of a fulfillment that goes to this address."""
+    return {
+        "address_snapshot": snapshot,
+        "receiver_name": snapshot.get("name", ""),
+        "receiver_phone": snapshot.get("phone", ""),
+        "receiver_address": f"{snapshot['region']} {snapshot['detail']}" if snapshot else "",
+    }

@@ -1,0 +1,211 @@
+from decimal import Decimal
+from typing import Any
+
+from django.db import models
+from django.db.models import F, Q
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
+
+from apps.accounts.models import Merchant, User
+from apps.core.records import Step, Versioned
+from apps.core.scopes.declaration import Scope
+from apps.core.types.fields import NumberField, RefField, SnapshotField, StatusField
+from apps.orders.models import BusinessType, Order
+from apps.places.models import Farm, Warehouse, WarehouseLocation
+
+NOTHING = Decimal("0.000")
+# A constraint would share-lock the row pointed to after rows that come later in the lock order.
+UNCHECKED: dict[str, Any] = {"on_delete": models.PROTECT, "db_constraint": False}
+
+
+def quantity_field(label: Any, **options: Any) -> Any:
+    return models.DecimalField(label, max_digits=14, decimal_places=3, **options)
+
+
+def plain(quantity: Decimal) -> str:
+    return f"{quantity.normalize():f}"
+
+
+class Counted(Versioned):
+    """Where the planned goods are. A fulfillment's counters are the sums of its items'."""
+
+    unit_code = models.CharField(_("unit"), max_length=16)
+    planned_qty = quantity_field(_("to deliver"))
+    packed_qty = quantity_field(_("packed, not sent"), default=NOTHING)
+    # Goods that came back and were sent again count twice.
+    shipped_qty = quantity_field(_("sent out"), default=NOTHING)
+    in_transit_qty = quantity_field(_("with the carrier"), default=NOTHING)
+    received_qty = quantity_field(_("signed for"), default=NOTHING)
+    returned_qty = quantity_field(_("came back"), default=NOTHING)
+    refunded_qty = quantity_field(_("refunded before receipt"), default=NOTHING)
+    cancelled_qty = quantity_field(_("no longer to be sent"), default=NOTHING)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def owed_qty(self) -> Decimal:
+        """What the buyer is still waiting for."""
+        return self.planned_qty - self.received_qty - self.refunded_qty - self.cancelled_qty
+
+    @property
+    def waiting_qty(self) -> Decimal:
+        """What has yet to leave the warehouse, packed or not."""
+        return max(NOTHING, self.owed_qty - self.in_transit_qty)
+
+    @property
+    def unpacked_qty(self) -> Decimal:
+        return self.waiting_qty - self.packed_qty
+
+
+class Fulfillment(Counted):
+    """One delivery to one address, in any number of packages. It is locked after its order, which guards it."""
+
+    class Status(models.TextChoices):
+        AWAITING_ADDRESS = "awaiting_address", _("Awaiting an address")
+        AWAITING_FREIGHT = "awaiting_freight", _("Awaiting the freight")
+        PENDING_DISPATCH = "pending_dispatch", _("Awaiting dispatch")
+        PARTLY_SHIPPED = "partially_shipped", _("Partly shipped")
+        SHIPPED = "shipped", _("Shipped")
+        RECEIVED = "received", _("Signed for")
+        AFTER_SALE = "after_sale", _("Came back, in after-sales")
+        COMPLETED = "completed", _("Completed")
+        CANCELLED = "cancelled", _("Cancelled")
+
+    class AddressStatus(models.TextChoices):
+        PENDING = "pending", _("To be confirmed")
+        CONFIRMED = "confirmed", pgettext_lazy("address", "Confirmed")
+        LOCKED = "locked", pgettext_lazy("address", "Locked")
+
+    class SplitReason(models.TextChoices):
+        NONE = "none", _("Normal delivery")
+        PLATFORM = "platform_split", _("Further delivery, split by the platform")
+        BUYER = "buyer_split", _("Split off by the buyer")
+
+    class Payer(models.TextChoices):
+        PLATFORM = "platform", _("Platform")
+        BUYER = "buyer", _("Buyer")
+
+    class DeliveryType(models.TextChoices):
+        EXPRESS = "express", _("Courier")
+
+    fulfillment_no = NumberField(_("fulfillment no."), prefix="FF")
+    business_type = models.CharField(_("business"), max_length=32, choices=BusinessType)
+    business_id = models.BigIntegerField(_("source id"))
+    sequence_no = models.PositiveIntegerField(_("delivery round"))
+    order = models.ForeignKey(Order, related_name="fulfillments", verbose_name=_("order"), **UNCHECKED)
+    user = models.ForeignKey(User, related_name="+", verbose_name=_("buyer"), **UNCHECKED)
+    farm = models.ForeignKey(Farm, null=True, related_name="+", verbose_name=_("farm"), **UNCHECKED)
+    warehouse = models.ForeignKey(Warehouse, null=True, related_name="+", verbose_name=_("warehouse"), **UNCHECKED)
+    # Empty when the platform ships.
+    merchant = models.ForeignKey(
+        Merchant, null=True, related_name="+", verbose_name=_("shipped by merchant"), **UNCHECKED
+    )
+    goods_name = models.CharField(_("goods"), max_length=255)
+    unit_name = models.CharField(_("unit"), max_length=16)
+    whole_units = models.BooleanField(_("counted in whole units"))
+
+    address_status = models.CharField(
+        _("address status"), max_length=16, choices=AddressStatus, default=AddressStatus.PENDING
+    )
+    address_version = models.PositiveIntegerField(_("address version"), default=0)
+    address_snapshot = SnapshotField(_("address snapshot"))
+    # The snapshot again as columns, which can be searched and whose changes the audit log keeps.
+    receiver_name = models.CharField(_("receiver"), max_length=50, blank=True)
+    receiver_phone = models.CharField(_("receiver's phone"), max_length=20, blank=True)
+    receiver_address = models.CharField(_("delivery address"), max_length=255, blank=True)
+
+    freight_rule_snapshot = SnapshotField(_("freight rules"))
+    split_reason = models.CharField(_("kind of delivery"), max_length=16, choices=SplitReason)
+    freight_payer = models.CharField(_("freight paid by"), max_length=16, choices=Payer)
+    delivery_type = models.CharField(_("sent by"), max_length=16, choices=DeliveryType, default=DeliveryType.EXPRESS)
+    current_freight_order = models.ForeignKey(
+        "OutputFreightOrder", null=True, related_name="+", verbose_name=_("freight order"), **UNCHECKED
+    )
+
+    auto_receipt_days = models.PositiveSmallIntegerField(_("receipt confirms itself after (days)"))
+    after_sale_days = models.PositiveSmallIntegerField(_("after-sale period (days)"))
+    address_due_at = models.DateTimeField(_("address due at"), null=True)
+    overdue_at = models.DateTimeField(_("buyer overdue since"), null=True)
+    receive_due_at = models.DateTimeField(_("receipt confirms itself at"), null=True)
+    next_reminder_at = models.DateTimeField(_("next reminder at"), null=True)
+    received_at = models.DateTimeField(_("received at"), null=True)
+    after_sale_ends_at = models.DateTimeField(_("after-sale period ends at"), null=True)
+    status = StatusField(choices=Status, default=Status.AWAITING_ADDRESS)
+
+    WITH_BUYER = (Status.AWAITING_ADDRESS, Status.AWAITING_FREIGHT)
+    TO_SHIP = (Status.PENDING_DISPATCH, Status.PARTLY_SHIPPED)
+    UNSHIPPED = (*WITH_BUYER, *TO_SHIP, Status.AFTER_SALE)
+    ask_for_freight = Step(WITH_BUYER, Status.AWAITING_FREIGHT)
+    release = Step([*WITH_BUYER, Status.PARTLY_SHIPPED, Status.AFTER_SALE], Status.PENDING_DISPATCH)
+    ship_part = Step([Status.PENDING_DISPATCH, Status.AFTER_SALE], Status.PARTLY_SHIPPED)
+    ship = Step([*TO_SHIP, Status.AFTER_SALE], Status.SHIPPED)
+    receive = Step([Status.PARTLY_SHIPPED, Status.SHIPPED, Status.AFTER_SALE], Status.RECEIVED)
+    hold = Step([Status.PARTLY_SHIPPED, Status.SHIPPED], Status.AFTER_SALE)
+    complete = Step([*TO_SHIP, Status.SHIPPED, Status.RECEIVED, Status.AFTER_SALE], Status.COMPLETED)
+    cancel = Step([*WITH_BUYER, Status.PENDING_DISPATCH], Status.CANCELLED)
+
+    scope = Scope(
+        "cloud", "agriculture", owner="user", fulfillment="pk", farm="farm", warehouse="warehouse", merchant="merchant"
+    )
+    frozen_fields = ("business_type", "business_id", "sequence_no", "user_id", "freight_payer")
+
+    class Meta:
+        db_table = "eb_farm_fulfillment"
+        verbose_name = _("fulfillment")
+        verbose_name_plural = _("fulfillments")
+        default_permissions = ("view",)
+        permissions = [
+            ("ship_fulfillment", _("Pack and ship parcels, and take them back")),
+            ("manage_fulfillment", _("Correct addresses and cancel fulfillments")),
+        ]
+        constraints = [
+            models.UniqueConstraint(fields=["business_type", "business_id", "sequence_no"], name="uk_fulfillment"),
+            models.CheckConstraint(
+                name="fulfillment_splitter_pays",
+                condition=Q(split_reason="none")
+                | Q(split_reason="platform_split", freight_payer="platform")
+                | Q(split_reason="buyer_split", freight_payer="buyer"),
+            ),
+        ]
+        indexes = [
+            models.Index(fields=["status", "next_reminder_at", "id"], name="idx_fulfillment_reminder"),
+            models.Index(fields=["status", "after_sale_ends_at", "id"], name="idx_fulfillment_complete"),
+        ]
+
+    def __str__(self) -> str:
+        return self.fulfillment_no
+
+    def measure(self, quantity: Decimal) -> str:
+        return f"{plain(quantity)} {self.unit_name}"
+
+
+class FulfillmentItem(Counted):
+    """The goods that come from one lot: an output allocation, or a flash purchase's batch."""
+
+    fulfillment = models.ForeignKey(Fulfillment, models.PROTECT, related_name="items", verbose_name=_("fulfillment"))
+    output_allocation_id = RefField(_("output allocation"), null=True)
+    output_batch_id = RefField(_("output batch"), null=True)
+    goods_name = models.CharField(_("goods"), max_length=255)
+    lot_no = models.CharField(_("lot no."), max_length=32, blank=True)
+    location = models.ForeignKey(
+        WarehouseLocation, null=True, related_name="+", verbose_name=_("warehouse location"), **UNCHECKED
+    )
+
+    scope = Fulfillment.scope.through("fulfillment")
+
+    class Meta:
+        db_table = "eb_farm_fulfillment_item"
+        verbose_name = _("fulfillment item")
+        verbose_name_plural = _("fulfillment items")
+        default_permissions = ("view",)
+        constraints = [
+            models.UniqueConstraint(fields=["fulfillment", "output_allocation_id"], name="uk_fulfillment_item"),
+            models.CheckConstraint(
+                name="fulfillment_item_within_plan",
+                condition=Q(packed_qty__gte=0, in_transit_qty__gte=0, received_qty__lte=F("planned_qty")),
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.goods_name

@@ -1,0 +1,89 @@
+from django.db import models
+from django.db.models import Q
+from django.utils.translation import gettext_lazy as _
+
+from apps.accounts.models import User
+from apps.core.records import Journal, Step, Versioned
+from apps.core.types.fields import KeyField, NumberField, StatusField
+from apps.fulfillment.models.fulfillments import UNCHECKED, Fulfillment, FulfillmentItem, plain, quantity_field
+
+
+class Carrier(models.TextChoices):
+    SF = "SF", _("SF Express")
+    JD = "JD", _("JD Logistics")
+    EMS = "EMS", _("EMS")
+    POST = "POST", _("China Post")
+    ZTO = "ZTO", _("ZTO Express")
+    YTO = "YTO", _("YTO Express")
+    STO = "STO", _("STO Express")
+    YUNDA = "YUNDA", _("Yunda Express")
+    JT = "JT", _("J&T Express")
+    DEPPON = "DEPPON", _("Deppon Express")
+    OTHER = "OTHER", _("Another carrier")
+
+
+class Package(Versioned):
+    """One parcel. Its fulfillment's lock guards it."""
+
+    class Status(models.TextChoices):
+        PACKED = "packed", _("Packed")
+        SHIPPED = "shipped", _("Shipped")
+        RECEIVED = "received", _("Signed for")
+        RETURNED = "returned", _("Came back")
+        CANCELLED = "cancelled", _("Unpacked")
+
+    package_no = NumberField(_("package no."), prefix="PK")
+    fulfillment = models.ForeignKey(Fulfillment, models.PROTECT, related_name="packages", verbose_name=_("fulfillment"))
+    quantity = quantity_field(_("quantity"))
+    carrier_code = models.CharField(_("carrier"), max_length=16, choices=Carrier, blank=True)
+    tracking_no = KeyField(_("tracking no."), max_length=40, null=True, db_index=True)
+    packed_by = models.ForeignKey(User, null=True, related_name="+", verbose_name=_("packed by"), **UNCHECKED)
+    shipped_at = models.DateTimeField(_("shipped at"), null=True)
+    receive_due_at = models.DateTimeField(_("receipt confirms itself at"), null=True)
+    received_at = models.DateTimeField(_("received at"), null=True)
+    returned_at = models.DateTimeField(_("came back at"), null=True)
+    return_reason = models.CharField(_("why it came back"), max_length=500, blank=True)
+    goods_intact = models.BooleanField(_("the goods are back and fit to send"), null=True)
+    status = StatusField(choices=Status, default=Status.PACKED)
+
+    ship = Step([Status.PACKED], Status.SHIPPED)
+    unpack = Step([Status.PACKED], Status.CANCELLED)
+    receive = Step([Status.SHIPPED], Status.RECEIVED)
+    take_back = Step([Status.SHIPPED, Status.RECEIVED], Status.RETURNED)
+
+    scope = Fulfillment.scope.through("fulfillment")
+    frozen_fields = ("fulfillment_id", "quantity")
+
+    class Meta:
+        db_table = "eb_farm_fulfillment_package"
+        verbose_name = _("package")
+        verbose_name_plural = _("packages")
+        default_permissions = ("view",)
+        constraints = [models.UniqueConstraint(fields=["carrier_code", "tracking_no"], name="uk_package_tracking")]
+        indexes = [models.Index(fields=["status", "receive_due_at", "id"], name="idx_package_receipt")]
+
+    def __str__(self) -> str:
+        return self.package_no
+
+
+class PackageItem(Journal):
+    package = models.ForeignKey(Package, models.PROTECT, related_name="items", verbose_name=_("package"))
+    fulfillment_item = models.ForeignKey(
+        FulfillmentItem, models.PROTECT, related_name="+", verbose_name=_("fulfillment item")
+    )
+    quantity = quantity_field(_("quantity"))
+
+    scope = Package.scope.through("package")
+
+    class Meta:
+        db_table = "eb_farm_fulfillment_package_item"
+        verbose_name = _("package item")
+        verbose_name_plural = _("package items")
+        default_permissions = ()
+        constraints = [
+            models.UniqueConstraint(fields=["package", "fulfillment_item"], name="uk_package_item"),
+            models.CheckConstraint(name="package_item_not_empty", condition=Q(quantity__gt=0)),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.fulfillment_item} × {plain(self.quantity)}"

@@ -1,0 +1,127 @@
+"""The one place where a fulfillment's quantities change, and its status with them. The fulfillment is locked."""
+
+from collections.abc import Callable, Iterable, Sequence
+from datetime import timedelta
+from decimal import Decimal
+
+from django.db.models import Min
+from django.utils.translation import gettext as _
+
+from apps.core import errors
+from apps.core.commands import Context
+from apps.core.errors import BusinessError
+from apps.core.records import Step, store_all
+from apps.fulfillment.businesses import Part
+from apps.fulfillment.models import Fulfillment, FulfillmentItem, Package
+
+Status = Fulfillment.Status
+RECEIPT_WARNING = timedelta(days=1)
+
+
+def count(ctx: Context, fulfillment: Fulfillment, parts: Sequence[Part], **signs: int) -> None:
+    """Add each part to the named counters, or with -1 take it off. `settle` then stores the fulfillment."""
+    for item, quantity in parts:
+        for row in (item, fulfillment):
+            for column, sign in signs.items():
+                setattr(row, column, getattr(row, column) + sign * quantity)
+    store_all(ctx, [part.item for part in parts])
+
+
+def spread(
+    items: Iterable[FulfillmentItem], quantity: Decimal, room: Callable[[FulfillmentItem], Decimal]
+) -> list[Part]:
+    """As much of `quantity` as the items have room for, each in turn."""
+    parts = []
+    for item in items:
+        if taken := min(quantity, room(item)):
+            parts.append(Part(item, taken))
+            quantity -= taken
+    return parts
+
+
+def contents(package: Package) -> list[Part]:
+    rows = package.items.select_related("fulfillment_item").order_by("pk")
+    return [Part(row.fulfillment_item, row.quantity) for row in rows]
+
+
+def require_quantity(fulfillment: Fulfillment, quantity: Decimal, most: Decimal) -> None:
+    if quantity <= 0 or quantity != round(quantity, 3):
+        raise errors.invalid(_("The quantity must be above zero, with at most three decimals."))
+    if fulfillment.whole_units and quantity % 1:
+        raise errors.invalid(_("These goods are counted in whole units."))
+    if quantity > most:
+        message = _("%(record)s has %(most)s left for this, not %(quantity)s.")
+        values = {"record": fulfillment, "most": fulfillment.measure(most), "quantity": fulfillment.measure(quantity)}
+        raise BusinessError("QUANTITY_EXCEEDED", message % values)
+
+
+def unpack(ctx: Context, fulfillment: Fulfillment, package: Package) -> None:
+    count(ctx, fulfillment, contents(package), packed_qty=-1)
+    package.unpack(ctx)
+
+
+def reduce_fulfillment(
+    ctx: Context,
+    fulfillment: Fulfillment,
+    quantity: Decimal | int,
+    *,
+    refunded: bool,
+    in_transit_too: bool = False,
+    output_allocation_id: int | None = None,
+) -> list[Part]:
+    """Take goods out that have not left, or with `in_transit_too` not arrived. With nothing left it is cancelled.
+
+    No handler is called: the business that asks for this keeps its own counters, by the parts that it gets back.
+    """
+    rows = fulfillment.items.order_by("-pk")
+    if output_allocation_id:
+        rows = rows.filter(output_allocation_id=output_allocation_id)
+
+    def room(item: FulfillmentItem) -> Decimal:
+        return item.owed_qty if in_transit_too else item.waiting_qty
+
+    items, quantity = list(rows), Decimal(quantity)
+    require_quantity(fulfillment, quantity, sum(map(room, items), Decimal()))
+    parts = spread(items, quantity, room)
+    count(ctx, fulfillment, parts, **{"refunded_qty" if refunded else "cancelled_qty": 1})
+    for package in fulfillment.packages.filter(status=Package.Status.PACKED).order_by("-pk"):
+        if any(part.item.unpacked_qty < 0 for part in contents(package)):
+            unpack(ctx, fulfillment, package)
+    settle(ctx, fulfillment)
+    # Read again, since unpacking may have changed them.
+    current = fulfillment.items.in_bulk()
+    return [Part(current[item.pk], taken) for item, taken in parts]
+
+
+def settle(ctx: Context, fulfillment: Fulfillment, *, resume: bool = False) -> None:
+    """Store it, in the status that its quantities call for. One that waits for a person waits on, unless `resume`."""
+    if fulfillment.waiting_qty and fulfillment.status in Fulfillment.WITH_BUYER and not resume:
+        fulfillment.store(ctx)
+        return
+    on_the_way = fulfillment.packages.filter(status=Package.Status.SHIPPED)
+    due_at = on_the_way.aggregate(first=Min("receive_due_at"))["first"]
+    if due_at is None or due_at != fulfillment.receive_due_at:
+        fulfillment.next_reminder_at = due_at - RECEIPT_WARNING if due_at else None
+    fulfillment.receive_due_at, fulfillment.overdue_at = due_at, None
+
+    step = _step(fulfillment)
+    held = fulfillment.status == Status.AFTER_SALE and fulfillment.waiting_qty and not resume
+    if held or step.target == fulfillment.status:
+        fulfillment.store(ctx)
+        return
+    if step is Fulfillment.receive:
+        fulfillment.received_at = ctx.now
+        fulfillment.after_sale_ends_at = ctx.now + timedelta(days=fulfillment.after_sale_days)
+    step.take(fulfillment, ctx)
+    if step in (Fulfillment.receive, Fulfillment.complete, Fulfillment.cancel):
+        ctx.emit(f"fulfillment.{step.target}", fulfillment)
+
+
+def _step(fulfillment: Fulfillment) -> Step:
+    if fulfillment.waiting_qty:
+        return Fulfillment.ship_part if fulfillment.in_transit_qty or fulfillment.received_qty else Fulfillment.release
+    if fulfillment.in_transit_qty:
+        return Fulfillment.ship
+    if fulfillment.received_qty:
+        return Fulfillment.receive
+    return Fulfillment.complete if fulfillment.shipped_qty else Fulfillment.cancel
