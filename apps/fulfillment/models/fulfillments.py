@@ -10,16 +10,12 @@ from apps.accounts.models import Merchant, User
 from apps.core.records import Step, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import NumberField, RefField, SnapshotField, StatusField
+from apps.core.types.quantities import NOTHING, QuantityField
 from apps.orders.models import BusinessType, Order
 from apps.places.models import Farm, Warehouse, WarehouseLocation
 
-NOTHING = Decimal("0.000")
 # A constraint would share-lock the row pointed to after rows that come later in the lock order.
 UNCHECKED: dict[str, Any] = {"on_delete": models.PROTECT, "db_constraint": False}
-
-
-def quantity_field(label: Any, **options: Any) -> Any:
-    return models.DecimalField(label, max_digits=14, decimal_places=3, **options)
 
 
 def plain(quantity: Decimal) -> str:
@@ -30,15 +26,15 @@ class Counted(Versioned):
     """Where the planned goods are. A fulfillment's counters are the sums of its items'."""
 
     unit_code = models.CharField(_("unit"), max_length=16)
-    planned_qty = quantity_field(_("to deliver"))
-    packed_qty = quantity_field(_("packed, not sent"), default=NOTHING)
+    planned_qty = QuantityField(_("to deliver"))
+    packed_qty = QuantityField(_("packed, not sent"), default=NOTHING)
     # Goods that came back and were sent again count twice.
-    shipped_qty = quantity_field(_("sent out"), default=NOTHING)
-    in_transit_qty = quantity_field(_("with the carrier"), default=NOTHING)
-    received_qty = quantity_field(_("signed for"), default=NOTHING)
-    returned_qty = quantity_field(_("came back"), default=NOTHING)
-    refunded_qty = quantity_field(_("refunded before receipt"), default=NOTHING)
-    cancelled_qty = quantity_field(_("no longer to be sent"), default=NOTHING)
+    shipped_qty = QuantityField(_("sent out"), default=NOTHING)
+    in_transit_qty = QuantityField(_("with the carrier"), default=NOTHING)
+    received_qty = QuantityField(_("signed for"), default=NOTHING)
+    returned_qty = QuantityField(_("came back"), default=NOTHING)
+    refunded_qty = QuantityField(_("refunded before receipt"), default=NOTHING)
+    cancelled_qty = QuantityField(_("no longer to be sent"), default=NOTHING)
 
     class Meta:
         abstract = True

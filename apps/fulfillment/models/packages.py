@@ -5,7 +5,8 @@ from django.utils.translation import gettext_lazy as _
 from apps.accounts.models import User
 from apps.core.records import Journal, Step, Versioned
 from apps.core.types.fields import KeyField, NumberField, StatusField
-from apps.fulfillment.models.fulfillments import UNCHECKED, Fulfillment, FulfillmentItem, plain, quantity_field
+from apps.core.types.quantities import QuantityField
+from apps.fulfillment.models.fulfillments import UNCHECKED, Fulfillment, FulfillmentItem, plain
 
 
 class Carrier(models.TextChoices):
@@ -34,7 +35,7 @@ class Package(Versioned):
 
     package_no = NumberField(_("package no."), prefix="PK")
     fulfillment = models.ForeignKey(Fulfillment, models.PROTECT, related_name="packages", verbose_name=_("fulfillment"))
-    quantity = quantity_field(_("quantity"))
+    quantity = QuantityField(_("quantity"))
     carrier_code = models.CharField(_("carrier"), max_length=16, choices=Carrier, blank=True)
     tracking_no = KeyField(_("tracking no."), max_length=40, null=True, db_index=True)
     packed_by = models.ForeignKey(User, null=True, related_name="+", verbose_name=_("packed by"), **UNCHECKED)
@@ -71,7 +72,7 @@ class PackageItem(Journal):
     fulfillment_item = models.ForeignKey(
         FulfillmentItem, models.PROTECT, related_name="+", verbose_name=_("fulfillment item")
     )
-    quantity = quantity_field(_("quantity"))
+    quantity = QuantityField(_("quantity"))
 
     scope = Package.scope.through("package")
 

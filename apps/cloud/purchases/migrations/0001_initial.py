@@ -17,12 +17,394 @@ class Migration(migrations.Migration):
     dependencies = [
         ("activities", "0001_initial"),
         ("catalog", "0001_initial"),
+        ("fulfillment", "0001_initial"),
         ("orders", "0001_initial"),
+        ("payments", "0001_initial"),
         ("places", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
+        migrations.CreateModel(
+            name="CloudFreightOrder",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "freight_order_no",
+                    apps.core.types.fields.NumberField(
+                        default=apps.core.types.fields.NextNumber("FO"),
+                        editable=False,
+                        max_length=32,
+                        unique=True,
+                        verbose_name="freight order no.",
+                    ),
+                ),
+                ("quote_version", models.PositiveIntegerField(verbose_name="quote version")),
+                (
+                    "address_snapshot",
+                    apps.core.types.fields.SnapshotField(
+                        blank=True,
+                        default=dict,
+                        encoder=django.core.serializers.json.DjangoJSONEncoder,
+                        verbose_name="address snapshot",
+                    ),
+                ),
+                (
+                    "freight_template_id",
+                    apps.core.types.fields.RefField(
+                        blank=True, db_index=True, null=True, verbose_name="freight template"
+                    ),
+                ),
+                (
+                    "freight_rule_snapshot",
+                    apps.core.types.fields.SnapshotField(
+                        blank=True,
+                        default=dict,
+                        encoder=django.core.serializers.json.DjangoJSONEncoder,
+                        verbose_name="freight calculation",
+                    ),
+                ),
+                (
+                    "charge_basis_snapshot",
+                    apps.core.types.fields.SnapshotField(
+                        blank=True,
+                        default=dict,
+                        encoder=django.core.serializers.json.DjangoJSONEncoder,
+                        verbose_name="what was charged for",
+                    ),
+                ),
+                ("quote_hash", apps.core.types.fields.KeyField(max_length=64, verbose_name="quote hash")),
+                (
+                    "freight_amount",
+                    apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="freight due"),
+                ),
+                ("expired_at", models.DateTimeField(verbose_name="pay before")),
+                ("cancelled_at", models.DateTimeField(null=True, verbose_name="cancelled at")),
+                (
+                    "status",
+                    apps.core.types.fields.StatusField(
+                        choices=[
+                            ("unpaid", "Unpaid"),
+                            ("confirmed", "Shipping confirmed"),
+                            ("cancelled", "Cancelled"),
+                            ("expired", "Timed out"),
+                            ("exception", "Paid, but out of date"),
+                        ],
+                        db_column="business_status",
+                        default="unpaid",
+                        editable=False,
+                        max_length=32,
+                        protected=True,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "paid_amount",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, default=Decimal("0.00"), max_digits=14, verbose_name="freight paid"
+                    ),
+                ),
+                (
+                    "pay_status",
+                    models.CharField(
+                        choices=[
+                            ("unpaid", "Unpaid"),
+                            ("paying", "Being paid"),
+                            ("paid", "Paid"),
+                            ("free", "Nothing to pay"),
+                            ("late", "Paid too late"),
+                            ("refunding", "Being refunded"),
+                            ("refunded", "Refunded"),
+                        ],
+                        default="unpaid",
+                        max_length=16,
+                        verbose_name="payment",
+                    ),
+                ),
+                ("pay_time", models.DateTimeField(null=True, verbose_name="paid at")),
+                (
+                    "pay_type",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("balance", "Balance"),
+                            ("free", "Nothing to pay"),
+                            ("wechat_mini", "WeChat Pay, mini-program"),
+                            ("wechat_h5", "WeChat Pay, mobile web"),
+                            ("wechat_qr", "WeChat Pay, QR code"),
+                            ("alipay_wap", "Alipay, mobile web"),
+                            ("alipay_qr", "Alipay, QR code"),
+                        ],
+                        max_length=16,
+                        verbose_name="payment method",
+                    ),
+                ),
+                (
+                    "pay_driver",
+                    models.CharField(
+                        blank=True,
+                        choices=[("balance", "Balance"), ("wechat", "WeChat Pay"), ("alipay", "Alipay")],
+                        max_length=16,
+                        verbose_name="payment provider",
+                    ),
+                ),
+                (
+                    "provider_transaction_id",
+                    apps.core.types.fields.KeyField(
+                        max_length=64, null=True, unique=True, verbose_name="provider's transaction no."
+                    ),
+                ),
+                (
+                    "callback_amount",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, max_digits=14, null=True, verbose_name="amount reported by the provider"
+                    ),
+                ),
+                ("callback_at", models.DateTimeField(null=True, verbose_name="reported by the provider at")),
+                (
+                    "close_status",
+                    models.CharField(
+                        choices=[
+                            ("none", "Nothing to close"),
+                            ("pending", "To be closed"),
+                            ("closed", "Closed"),
+                            ("failed", "Could not be closed"),
+                        ],
+                        db_index=True,
+                        default="none",
+                        max_length=16,
+                        verbose_name="closing at the provider",
+                    ),
+                ),
+                (
+                    "refund_status",
+                    models.CharField(
+                        choices=[
+                            ("none", "No refund"),
+                            ("processing", "Processing"),
+                            ("succeeded", "Succeeded"),
+                            ("failed_retry", "Failed, to be retried"),
+                            ("manual_required", "Needs a person"),
+                        ],
+                        db_index=True,
+                        default="none",
+                        max_length=16,
+                        verbose_name="refund",
+                    ),
+                ),
+                (
+                    "refund_amount",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, default=Decimal("0.00"), max_digits=14, verbose_name="refunded amount"
+                    ),
+                ),
+                ("refund_version", models.PositiveIntegerField(default=0, verbose_name="refund version")),
+                ("error_code", models.CharField(blank=True, max_length=32, verbose_name="error code")),
+                ("error_message", models.CharField(blank=True, max_length=255, verbose_name="last error")),
+                ("choice_version", models.PositiveIntegerField(verbose_name="choice version")),
+                ("quantity", apps.core.types.fields.UnitsField(verbose_name="quantity")),
+                ("converts_pickup", models.BooleanField(default=False, verbose_name="in place of an overdue pickup")),
+                (
+                    "fulfillment",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="cloud_freight_orders",
+                        to="fulfillment.fulfillment",
+                        verbose_name="fulfillment",
+                    ),
+                ),
+                (
+                    "payment",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="payments.payment",
+                        verbose_name="payment record",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="buyer",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "flash freight order",
+                "verbose_name_plural": "flash freight orders",
+                "db_table": "eb_farm_cloud_freight_order",
+                "abstract": False,
+                "default_permissions": ("view",),
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
+            name="FreightRefund",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "freight_refund_no",
+                    apps.core.types.fields.NumberField(
+                        default=apps.core.types.fields.NextNumber("FR"),
+                        editable=False,
+                        max_length=32,
+                        unique=True,
+                        verbose_name="freight refund no.",
+                    ),
+                ),
+                (
+                    "reason_type",
+                    models.CharField(
+                        choices=[
+                            ("late_payment", "Paid too late"),
+                            ("stale_payment", "Paid for a replaced or outdated freight order"),
+                            ("primary_refund", "The purchase was refunded"),
+                            ("platform", "Decided by the platform"),
+                        ],
+                        max_length=16,
+                        verbose_name="why it is refunded",
+                    ),
+                ),
+                ("reason_snapshot", models.CharField(blank=True, max_length=500, verbose_name="reason")),
+                (
+                    "refund_amount",
+                    apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="amount"),
+                ),
+                (
+                    "pay_type",
+                    models.CharField(
+                        choices=[
+                            ("balance", "Balance"),
+                            ("free", "Nothing to pay"),
+                            ("wechat_mini", "WeChat Pay, mini-program"),
+                            ("wechat_h5", "WeChat Pay, mobile web"),
+                            ("wechat_qr", "WeChat Pay, QR code"),
+                            ("alipay_wap", "Alipay, mobile web"),
+                            ("alipay_qr", "Alipay, QR code"),
+                        ],
+                        max_length=16,
+                        verbose_name="payment method",
+                    ),
+                ),
+                (
+                    "pay_driver",
+                    models.CharField(
+                        choices=[("balance", "Balance"), ("wechat", "WeChat Pay"), ("alipay", "Alipay")],
+                        max_length=16,
+                        verbose_name="payment provider",
+                    ),
+                ),
+                (
+                    "provider_refund_id",
+                    apps.core.types.fields.KeyField(blank=True, max_length=64, verbose_name="provider's refund no."),
+                ),
+                ("attempt_count", models.PositiveIntegerField(default=0, verbose_name="attempts")),
+                ("next_retry_at", models.DateTimeField(null=True, verbose_name="next attempt at")),
+                ("requested_at", models.DateTimeField(verbose_name="requested at")),
+                ("completed_at", models.DateTimeField(null=True, verbose_name="refund completed at")),
+                (
+                    "operator_type",
+                    models.CharField(
+                        choices=[
+                            ("system", "System"),
+                            ("buyer", "Buyer"),
+                            ("platform", "Platform staff"),
+                            ("merchant", "Merchant staff"),
+                            ("service", "Service staff"),
+                        ],
+                        max_length=16,
+                        verbose_name="operator type",
+                    ),
+                ),
+                (
+                    "operator_id",
+                    apps.core.types.fields.RefField(blank=True, db_index=True, null=True, verbose_name="requested by"),
+                ),
+                ("error_code", models.CharField(blank=True, max_length=32, verbose_name="error code")),
+                ("error_message", models.CharField(blank=True, max_length=255, verbose_name="last error")),
+                (
+                    "status",
+                    apps.core.types.fields.StatusField(
+                        choices=[
+                            ("pending", "To be sent"),
+                            ("processing", "Processing"),
+                            ("succeeded", "Succeeded"),
+                            ("failed_retry", "Failed, to be retried"),
+                            ("manual_required", "Needs a person"),
+                        ],
+                        db_index=True,
+                        default="pending",
+                        editable=False,
+                        max_length=32,
+                        protected=True,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "freight_order",
+                    models.OneToOneField(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="freight_refund",
+                        to="purchases.cloudfreightorder",
+                        verbose_name="freight order",
+                    ),
+                ),
+                (
+                    "refund",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="payments.refund",
+                        verbose_name="payment refund",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="buyer",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "freight refund",
+                "verbose_name_plural": "freight refunds",
+                "db_table": "eb_farm_cloud_freight_refund",
+                "permissions": [("refund_freight", "Refund the freight of flash purchases")],
+                "default_permissions": ("view",),
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
         migrations.CreateModel(
             name="Purchase",
             fields=[
@@ -605,6 +987,17 @@ class Migration(migrations.Migration):
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
+        migrations.AddField(
+            model_name="cloudfreightorder",
+            name="cloud_order_item",
+            field=models.ForeignKey(
+                db_constraint=False,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="freight_orders",
+                to="purchases.purchase",
+                verbose_name="flash purchase",
+            ),
+        ),
         migrations.CreateModel(
             name="UserQuota",
             fields=[
@@ -816,6 +1209,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="holding",
             index=models.Index(fields=["batch", "status"], name="idx_holding_batch"),
+        ),
+        migrations.AddIndex(
+            model_name="cloudfreightorder",
+            index=models.Index(fields=["status", "expired_at", "id"], name="idx_cloud_freight_expiry"),
         ),
         migrations.AddConstraint(
             model_name="userquota",
