@@ -154,6 +154,7 @@ def goods_name(snapshot: dict[str, Any]) -> str:
 
 class StockFlow(Journal):
     class Type(models.TextChoices):
+        OPENING = "opening", _("Opening stock")
         ADJUSTMENT = "adjustment", _("Manual adjustment")
         SUPPLY_RESERVED = "supply_reserved", _("Reserved for a supply")
         SUPPLY_RETURNED = "supply_returned", _("Returned from a supply")
