@@ -46,7 +46,7 @@ class UserAdmin(RecordAdmin):
 
     @admin.display(description=_("roles"))
     def roles(self, user: User) -> str:
-        return ", ".join(map(str, Role.objects.filter(user=user))) or EMPTY
+        return ", ".join(str(Role(name=group.name)) for group in user.groups.all()) or EMPTY
 
 
 class PermissionsField(forms.ModelMultipleChoiceField):

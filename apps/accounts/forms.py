@@ -1,10 +1,13 @@
+from collections.abc import Iterable
 from typing import Any
 
 from django import forms
 from django.contrib.auth.forms import UsernameField
 from django.contrib.auth.validators import UnicodeUsernameValidator
+from django.db.models import Q
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
+from unfold.forms import AuthenticationForm
 
 from apps.accounts.models import AdminScope, Merchant, Role, User
 from apps.core.commands.forms import CommandForm, like
@@ -22,6 +25,20 @@ def roles_field() -> forms.ModelMultipleChoiceField:
     return forms.ModelMultipleChoiceField(
         Role.objects.order_by("pk"), label=_("Roles"), required=False, widget=forms.CheckboxSelectMultiple
     )
+
+
+def offer_merchant_roles(form: CommandForm, held: Iterable[int] = ()) -> None:
+    roles: Any = form.fields["roles"]
+    roles.queryset = roles.queryset.filter(Q(name__in=Role.FOR_MERCHANTS) | Q(pk__in=held))
+    roles.help_text = _("A manager can do everything that the other roles can, and manages staff.")
+
+
+class StaffSignInForm(AuthenticationForm):
+    """Either site's page takes both kinds of staff, who then land on their own."""
+
+    def confirm_login_allowed(self, user: Any) -> None:
+        if not user.is_merchant_staff:
+            super().confirm_login_allowed(user)
 
 
 class SignInForm(CommandForm):
@@ -57,7 +74,10 @@ class ChangePasswordForm(CommandForm):
 class StaffForm(AccountForm):
     kind = forms.ChoiceField(label=_("Account type"), choices=User.Kind.choices[1:])
     merchant = forms.ModelChoiceField(
-        Merchant.objects.filter(is_active=True), label=_("Merchant"), required=False, help_text=_("For merchant staff.")
+        Merchant.objects.filter(is_active=True, is_platform=None),
+        label=_("Merchant"),
+        required=False,
+        help_text=_("For merchant staff."),
     )
     roles = roles_field()
     domains = forms.MultipleChoiceField(
@@ -67,6 +87,17 @@ class StaffForm(AccountForm):
         widget=forms.CheckboxSelectMultiple,
         help_text=_("Platform staff see nothing without a scope. Narrower ones can be granted on the account's page."),
     )
+
+    def prepare(self) -> None:
+        if self.actor.is_merchant_staff:
+            for name in ("kind", "merchant", "domains"):
+                del self.fields[name]
+            offer_merchant_roles(self)
+            self.fields["roles"].required = True
+
+    def inputs(self) -> dict[str, Any]:
+        own = {"kind": User.Kind.MERCHANT, "merchant": self.actor.merchant} if self.actor.is_merchant_staff else {}
+        return {**super().inputs(), **own}
 
 
 class EditStaffForm(CommandForm):
@@ -78,6 +109,8 @@ class EditStaffForm(CommandForm):
 
     def prepare(self) -> None:
         self.initial["roles"] = list(self.target.groups.values_list("pk", flat=True))
+        if self.actor.is_merchant_staff:
+            offer_merchant_roles(self, self.initial["roles"])
 
 
 class GrantScopeForm(CommandForm):

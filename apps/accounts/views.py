@@ -6,11 +6,12 @@ from django.contrib.auth.forms import SetPasswordForm
 from django.contrib.auth.views import INTERNAL_RESET_SESSION_TOKEN, PasswordChangeView, PasswordResetConfirmView
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import reverse_lazy
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from unfold.forms import AdminOwnPasswordChangeForm
 
 from apps.accounts import commands, sign_in
+from apps.core.admin import merchants
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
 from apps.core.views import refusal
@@ -20,21 +21,34 @@ def locked_out(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
     return refusal(request, sign_in.locked_out())
 
 
+def site_of(user: Any) -> admin.AdminSite:
+    return merchants.site if user.is_authenticated and user.is_merchant_staff else admin.site
+
+
+def sign_in_page(request: HttpRequest, site: admin.AdminSite) -> HttpResponse:
+    """Each site sends strangers here. Staff of the other one go on to their own."""
+    user: Any = request.user
+    if request.method == "GET" and user.is_authenticated and (user.is_staff or user.is_merchant_staff):
+        return redirect(f"{site_of(user).name}:index")
+    return site.login(request)
+
+
 class ChangePasswordView(PasswordChangeView):
     """The admin's page, through the command, so that API tokens are revoked too."""
 
     form_class = AdminOwnPasswordChangeForm
-    success_url = reverse_lazy("admin:password_change_done")
+    site: admin.AdminSite = admin.site
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
-        return super().get_context_data(**admin.site.each_context(self.request), **kwargs)
+        self.request.current_app = self.site.name
+        return super().get_context_data(**self.site.each_context(self.request), **kwargs)
 
     def form_valid(self, form: Any) -> HttpResponse:
         typed = form.cleaned_data
         ctx = Context.from_request(self.request, "admin")
         user = commands.change_password(ctx, old_password=typed["old_password"], new_password=typed["new_password1"])
         update_session_auth_hash(self.request, user)
-        return redirect(self.success_url)
+        return redirect(f"{self.site.name}:password_change_done")
 
 
 class ResetPasswordView(PasswordResetConfirmView):
@@ -52,4 +66,8 @@ class ResetPasswordView(PasswordResetConfirmView):
             commands.set_password_by_link(ctx, form.user, token=token, password=form.cleaned_data["new_password1"])
         except BusinessError as error:
             return refusal(self.request, error)
-        return render(self.request, "core/notice.html", {"message": _("Your password is set. You can sign in now.")})
+        page = {
+            "message": _("Your password is set. You can sign in now."),
+            "home": reverse(f"{site_of(form.user).name}:index"),
+        }
+        return render(self.request, "core/notice.html", page)

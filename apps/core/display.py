@@ -28,7 +28,7 @@ TONES = {
 
 def registered_admin(request: HttpRequest, model: type[models.Model]) -> Any:
     """The model's admin on the site being viewed."""
-    name = getattr(request.resolver_match, "namespace", "") or "admin"
+    name = getattr(request, "current_app", "") or getattr(request.resolver_match, "namespace", "") or "admin"
     return next(site for site in all_sites if site.name == name and site._registry)._registry.get(model)
 
 

@@ -1,3 +1,4 @@
+from apps.accounts.commands.merchants import edit_contact
 from apps.accounts.commands.people import (
     change_password,
     create_staff,
@@ -19,6 +20,7 @@ __all__ = [
     "choose_workspaces",
     "create_staff",
     "disable_account",
+    "edit_contact",
     "edit_profile",
     "edit_staff",
     "enable_account",

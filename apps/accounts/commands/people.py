@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.accounts import forms, sign_in
 from apps.accounts.commands.scopes import save_scope
-from apps.accounts.models import AdminScope, Merchant, User
+from apps.accounts.models import AdminScope, Merchant, Role, User
 from apps.core import errors
 from apps.core.commands import SIGNED_IN, SYSTEM, Context, command
 from apps.core.commands.forms import ReasonForm
@@ -43,7 +43,11 @@ def _set_password(user: User, password: str) -> None:
 def _require_authority(ctx: Context, user: User) -> None:
     """Nobody gains, through someone else's account, a permission or scope that they lack themselves."""
     actor = ctx.actor
-    if actor is None or actor.is_superuser or user.is_buyer:
+    if actor is None or actor.is_superuser:
+        return
+    if actor.is_merchant_staff and not (user.is_merchant_staff and user.merchant_id == actor.merchant_id):
+        raise errors.forbidden()
+    if user.is_buyer:
         return
     # From the tables: a disabled account reports no permissions.
     held = Permission.objects.filter(Q(group__user=user) | Q(user=user)).values_list(
@@ -52,17 +56,36 @@ def _require_authority(ctx: Context, user: User) -> None:
     needed = ["accounts.manage_staff", *map(".".join, held)]
     if user.is_superuser or not actor.has_perms(needed):
         raise errors.forbidden()
+    if actor.is_merchant_staff:  # Colleagues all have the same scope.
+        return
     duties = Domain.values if user.is_service else ()
     scopes = user.scopes.filter(status=AdminScope.Status.ENABLED).values_list("domain_code", flat=True)
     for domain in {Domain.SYSTEM, *scopes, *duties}:
         require_whole_domain(actor, domain)
 
 
+def _require_fitting_roles(ctx: Context, user: User, before: set[str], after: set[str]) -> None:
+    added = after - before
+    misfits = (
+        Role.READY_MADE.keys() - Role.FOR_MERCHANTS.keys() if user.is_merchant_staff else Role.FOR_MERCHANTS.keys()
+    )
+    if added & misfits:
+        raise errors.invalid(_("Merchant staff take the merchants' roles, and other accounts the platform's."))
+    if ctx.actor and ctx.actor.is_merchant_staff:
+        if added - Role.FOR_MERCHANTS.keys():
+            raise errors.forbidden()
+        # Or a merchant could be left without a manager.
+        if user == ctx.actor and after != before:
+            raise BusinessError("OWN_ACCOUNT", _("You cannot change your own roles. Ask another manager."))
+
+
 def _set_roles(ctx: Context, user: User, roles: Iterable[Group]) -> None:
     before = sorted(user.groups.values_list("name", flat=True))
     user.groups.set([role.pk for role in roles])
     _require_authority(ctx, User.objects.get(pk=user.pk))
-    write_audit(ctx, user, {"roles": before}, {"roles": sorted(role.name for role in roles)})
+    after = sorted(role.name for role in roles)
+    _require_fitting_roles(ctx, user, set(before), set(after))
+    write_audit(ctx, user, {"roles": before}, {"roles": after})
 
 
 @command("ACCOUNT_REGISTER", label=_("Register"), perm=SYSTEM, form=forms.RegisterForm)
@@ -92,6 +115,10 @@ def create_staff(
 ) -> User:
     if (kind == User.Kind.MERCHANT) != (merchant is not None):
         raise errors.invalid(_("Merchant staff need a merchant, and other accounts must not have one."))
+    if merchant and merchant.is_platform:
+        raise errors.invalid(_("The platform's own goods are kept by platform staff."))
+    if domains and kind == User.Kind.MERCHANT:
+        raise errors.invalid(_("Merchant staff see their own merchant's records, and take no other scope."))
     user = User(username=username, kind=kind, merchant=merchant, date_joined=ctx.now, **contact)
     user.set_unusable_password()
     _create(user)

@@ -1,5 +1,6 @@
 from apps.core.admin import system
 from apps.core.admin.master import MasterAdmin
+from apps.core.admin.merchants import MerchantEditPage, MerchantPage, merchant_page
 from apps.core.admin.records import Queue, RecordAdmin
 
-__all__ = ["MasterAdmin", "Queue", "RecordAdmin", "system"]
+__all__ = ["MasterAdmin", "MerchantEditPage", "MerchantPage", "Queue", "RecordAdmin", "merchant_page", "system"]

@@ -56,11 +56,12 @@ class SearchSelect(UnfoldAdminAutocompleteModelChoiceFieldWidget):
         return [(None, options, 0)]
 
 
-def staff_commands(model: type[models.Model], user: Any, *, on_row: bool) -> list[Command[..., Any]]:
+def staff_commands(model_admin: "RecordAdmin", user: Any, *, on_row: bool) -> list[Command[..., Any]]:
     return [
         command
         for command in COMMANDS.values()
-        if command.model is model
+        if command.model is model_admin.model
+        and model_admin.offers(command)
         and command.in_admin
         and bool(command.target_model) == on_row
         and command.perm not in (BUYER, SIGNED_IN, SYSTEM)
@@ -74,7 +75,7 @@ def buttons(
     """The commands that this person can run on `row` as it stands, or without a row those that create one."""
     query = "?" + urlencode({"next": request.get_full_path()}) if come_back else ""
     offered = []
-    for command in staff_commands(model_admin.model, request.user, on_row=row is not None):
+    for command in staff_commands(model_admin, request.user, on_row=row is not None):
         if row is None:
             offered.append(Button(command.label, admin_url(model_admin, "create", command.code), command.danger))
         elif command.applies_to(row) and _in_domain(request, command, row):
@@ -91,7 +92,7 @@ def command_view(model_admin: "RecordAdmin", request: HttpRequest, code: str, pk
     command = COMMANDS.get(code)
     if command is None or command.model is not model_admin.model:
         raise Http404
-    if command not in staff_commands(model_admin.model, request.user, on_row=pk is not None):
+    if command not in staff_commands(model_admin, request.user, on_row=pk is not None):
         raise PermissionDenied
     row = None if pk is None else model_admin.viewable_row(request, pk)
     if row and not _in_domain(request, command, row):
@@ -102,7 +103,7 @@ def command_view(model_admin: "RecordAdmin", request: HttpRequest, code: str, pk
         messages.warning(request, errors.illegal_state(row).message)
         return redirect(back)
 
-    form = command.form(*posted, actor=request.user, target=row)
+    form = command.form(*posted, actor=request.user, target=row, initial=model_admin.dialog_initial(request, row))
     if "choices" in request.GET:
         return _search_choices(request, form)
     start = {"request_key": uuid.uuid4().hex, "seen_version": getattr(row, "version", None)}
@@ -135,6 +136,8 @@ def _run(
         messages.success(request, command.done(request, result))
     else:
         messages.success(request, _("Done: %(action)s.") % {"action": command.label})
+    if form.ends_on_list:
+        return redirect(back)
     # A new record of the same kind is what the person wants to see next.
     places = (result, row) if isinstance(result, command.model) else (row, result)
     return redirect(_next_url(request) or next(filter(None, (_page_of(request, place) for place in places)), back))

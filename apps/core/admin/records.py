@@ -4,9 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
+from urllib.parse import urlencode
 
 from django.apps import apps
 from django.contrib import admin
+from django.contrib.admin.utils import prepare_lookup_value
 from django.core.exceptions import PermissionDenied
 from django.db import models
 from django.db.models import QuerySet
@@ -23,7 +25,8 @@ from unfold.views import ChangeList
 from apps.core import display
 from apps.core.admin import dialogs
 from apps.core.admin.neighbours import Table, neighbour_tables
-from apps.core.admin.timeline import timeline
+from apps.core.admin.timeline import Entry, timeline
+from apps.core.commands import Command
 from apps.core.records import Journal
 from apps.core.scopes.filter import scoped
 from apps.core.types.fields import RefField
@@ -94,7 +97,28 @@ class RecordAdmin(ModelAdmin):
             *super().get_urls(),
         ]
 
+    # Commands
+
+    def offers(self, command: Command[..., Any]) -> bool:
+        return True
+
+    def dialog_initial(self, request: HttpRequest, row: Any) -> dict[str, Any]:
+        """Values that this page's dialogs start from."""
+        return {}
+
     # Lists
+
+    def waiting(self, request: HttpRequest) -> list[dict[str, Any]]:
+        """This person's queues, counted."""
+        tiles = []
+        for queue in self.queues:
+            if request.user.has_perm(queue.perm) and self.has_view_permission(request):
+                lookups = {name: prepare_lookup_value(name, value, ",") for name, value in queue.lookups.items()}
+                count = self.get_queryset(request).filter(**lookups).count()
+                if count or not queue.alarm:
+                    url = f"{display.admin_url(self, 'changelist')}?{urlencode(queue.lookups)}"
+                    tiles.append({"label": queue.label, "count": count, "url": url})
+        return tiles
 
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> Any:
         return RecordList
@@ -181,16 +205,30 @@ class RecordAdmin(ModelAdmin):
         """What `record_template` needs besides the usual."""
         return {}
 
+    def get_sections(self, row: Any) -> Sequence[tuple[StrOrPromise, Sequence[str]]]:
+        return self.sections
+
+    def snapshot_fields(self) -> list[str]:
+        stored = [field.name for field in self.opts.concrete_fields if isinstance(field, models.JSONField)]
+        return [name for name in stored if name not in self._secret_fields()]
+
+    def neighbours(self, request: HttpRequest, row: Any) -> list[Table]:
+        return neighbour_tables(request, row)
+
+    def history(self, request: HttpRequest, row: Any) -> list[Entry]:
+        return timeline(row)
+
     def record_page(self, request: HttpRequest, row: Any, dialog: dict[str, Any] | None = None) -> HttpResponse:
-        fields = {f.name: f for f in self.opts.concrete_fields if f.name not in ("id", *self._secret_fields())}
-        snapshots = [fields.pop(name) for name in list(fields) if isinstance(fields[name], models.JSONField)]
+        hidden = ("id", *self._secret_fields())
+        plain = [field for field in self.opts.concrete_fields if not isinstance(field, models.JSONField)]
+        fields = {field.name: field for field in plain if field.name not in hidden}
         status = fields.pop("status", None) or fields.pop("ledger_status", None)
         named = {name for _title, names in self.sections for name in names}
         rest = sorted(
             (name for name in fields if name not in named), key=("created_at", "updated_at", "version").__contains__
         )
         sections = [
-            *self.sections,
+            *self.get_sections(row),
             (_("Other details") if self.sections else _("Details"), rest if self.other_details else []),
         ]
         fact = partial(self._fact, request, row)
@@ -201,9 +239,9 @@ class RecordAdmin(ModelAdmin):
             "buttons": dialogs.buttons(self, request, row),
             "edit_url": self.has_change_permission(request, row) and display.admin_url(self, "change", row.pk),
             "sections": [(title, list(map(fact, names))) for title, names in sections if names],
-            "snapshots": [fact(field.name) for field in snapshots if getattr(row, field.name)],
-            "tables": neighbour_tables(request, row),
-            "timeline": None if isinstance(row, Journal) else timeline(row),
+            "snapshots": [fact(name) for name in self.snapshot_fields() if getattr(row, name)],
+            "tables": self.neighbours(request, row),
+            "timeline": None if isinstance(row, Journal) else self.history(request, row),
             **self.record_context(request, row),
             **(dialog or {}),
         }

@@ -1,5 +1,6 @@
 """A record's transitions and audit entries, as one story with the newest first."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
@@ -36,9 +37,10 @@ def operation_label(code: str) -> Any:
     return COMMANDS[code].label if code in COMMANDS else MASTER_LABELS.get(code, code)
 
 
-def timeline(row: models.Model) -> list[Entry]:
+def timeline(row: models.Model, columns: Collection[str] | None = None) -> list[Entry]:
+    """With `columns`, only their changes are told."""
     label = row._meta.label_lower
-    fields = {f.attname: f for f in row._meta.concrete_fields}
+    fields = {f.attname: f for f in row._meta.concrete_fields if columns is None or f.name in columns}
     statuses = status_labels(type(row))
     entries: dict[tuple[datetime, str], Entry] = {}
 
@@ -69,3 +71,18 @@ def timeline(row: models.Model) -> list[Entry]:
     for item in entries.values():
         item.operator = item.operator or people.get(item.operator_id) or _("System")
     return sorted(entries.values(), key=lambda item: (item.at, item.audit_id), reverse=True)[:SHOWN]
+
+
+def merchant_timeline(row: models.Model, viewer: Any, columns: Collection[str]) -> list[Entry]:
+    """Of anyone but the viewer's colleagues it tells only what visibly changed: neither their names nor their notes."""
+    entries, told = timeline(row, columns), []
+    for entry in entries:
+        person = entry.operator if isinstance(entry.operator, get_user_model()) else None
+        if not (person and person.merchant_id == viewer.merchant_id):
+            if not (entry.moves or entry.changes or entry is entries[-1]):
+                continue
+            entry.reason = ""
+            if person:
+                entry.operator = _("Buyer") if person.is_buyer else _("Platform")
+        told.append(entry)
+    return told

@@ -1,0 +1,14 @@
+"""Pages that the admin and the merchant portal share. They go before both sites' own."""
+
+from django.contrib import admin
+from django.urls import path
+
+from apps.accounts.views import ChangePasswordView, ResetPasswordView, sign_in_page
+from apps.core.admin import merchants
+
+urlpatterns = [path("reset/<uidb64>/<token>/", ResetPasswordView.as_view(), name="reset-password")]
+for site in (admin.site, merchants.site):
+    urlpatterns += [
+        path(f"{site.name}/login/", sign_in_page, {"site": site}),
+        path(f"{site.name}/password_change/", site.admin_view(ChangePasswordView.as_view(site=site))),
+    ]

@@ -1,0 +1,120 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Sum
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
+
+from apps.catalog import commands
+from apps.catalog.admin.agriculture import AgricultureProfileAdmin, MaterialAdmin
+from apps.catalog.admin.freight import PRICES, FreightTemplateAdmin
+from apps.catalog.admin.products import ProductAdmin, ProductImageAdmin, SkuAdmin
+from apps.catalog.commands.profiles import EDIT
+from apps.catalog.models import AgricultureProfile, FreightTemplate, Material, Product, ProductImage, Sku, StockFlow
+from apps.core.admin import MerchantEditPage, MerchantPage, Queue, merchant_page
+
+ON_SALE = {"is_active": "1", "product__is_active": "1", "product__is_listed": "1"}
+
+
+@merchant_page(Product)
+class ProductPage(MerchantEditPage, ProductAdmin):
+    explanation = _("A product has one or more SKUs, each with its own price and stock.")
+    list_display = ("name", "cover", "sku_count", "stock", "unit_code", "freight_template", "is_listed", "is_active")
+    search_fields = ("name",)
+    fields = ("name", "unit_code", "description", "freight_template", "is_listed", "is_active")
+    autocomplete_fields = ("freight_template",)
+    fixed_after_creation = ()
+    sections = ((_("Details"), ("cover", "unit_code", "freight_template", "is_listed", "is_active", "description")),)
+    commands = (commands.add_image, commands.create_profile, commands.submit_material)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        enabled = Q(skus__is_active=True)
+        totals = {"sku_total": Count("skus", filter=enabled), "units": Sum("skus__stock", filter=enabled, default=0)}
+        return super().get_queryset(request).annotate(**totals)
+
+    @admin.display(description=_("SKUs"))
+    def sku_count(self, product: Any) -> int:
+        return int(product.sku_total)
+
+    @admin.display(description=_("stock"), ordering="units")
+    def stock(self, product: Any) -> int:
+        return int(product.units)
+
+
+@merchant_page(Sku)
+class SkuPage(MerchantEditPage, SkuAdmin):
+    explanation = _("Stock is what buyers can order now. Units reserved for the cloud warehouse have already left it.")
+    list_display = ("name", "product", "code", "price", "stock", "is_active")
+    list_filter = ("is_active",)
+    fields = ("product", "name", "code", "price", "weight", "volume", "is_active")
+    sections = ((_("Details"), ("product", "unique", "code", "price", "stock", "weight", "volume", "is_active")),)
+    exported = ("product", "name", "unique", "code", "price", "stock")
+    commands = (commands.adjust_stock,)
+    row_buttons = True
+    queues = (Queue(_("On sale but out of stock"), "catalog.adjust_stock", {"stock": "0", **ON_SALE}),)
+
+
+@merchant_page(StockFlow)
+class StockFlowPage(MerchantPage):
+    list_display = ("flow_no", "sku", "flow_type", "change_qty", "stock_after", "business_no", "created_at")
+    list_select_related = ("sku__product",)
+    list_filter = ("flow_type", "created_at")
+    search_fields = ("=flow_no", "=business_no", "sku__product__name")
+    sections = ((_("Details"), list_display[1:]),)
+    exported = list_display
+
+
+@merchant_page(ProductImage)
+class ImagePage(MerchantPage, ProductImageAdmin):
+    commands = (commands.make_cover, commands.remove_image)
+
+
+@merchant_page(AgricultureProfile)
+class ProfilePage(MerchantPage, AgricultureProfileAdmin):
+    explanation = _("A profile tells buyers where a product comes from. Write one from the product's page.")
+    list_display = ("title", "producer", "origin", "supply_eligible", "status")
+    sections = (
+        (
+            _("Details"),
+            ("product", "producer", "origin", "supply_eligible", "submitted_at", "audit_at", "public_description"),
+        ),
+    )
+    rejection_field = "audit_remark"
+    commands = (commands.edit_profile, commands.submit_profile)
+    queues = (Queue(_("Profiles to finish and submit"), EDIT, {"status__in": "draft,rejected"}),)
+
+
+@merchant_page(Material)
+class MaterialPage(MerchantPage, MaterialAdmin):
+    explanation = _("Licences, test reports and certificates. Submit one, or its renewal, from the product's page.")
+    list_display = ("material_no", "product", "material_type", "expire_at", "status")
+    sections = ((_("Details"), (*list_display[:3], "issuer", "effective_at", "expire_at", "file")),)
+    rejection_field = "audit_remark"
+    commands = (commands.void_material,)
+    queues = (
+        Queue(
+            _("Materials to renew"),
+            EDIT,
+            {"status__in": "approved,expired", "reminded_at__isnull": "false", "renewed": "0"},
+        ),
+    )
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        same_kind = {"product": OuterRef("product"), "material_type": OuterRef("material_type")}
+        later = Material.objects.filter(**same_kind, pk__gt=OuterRef("pk"))
+        counted = later.exclude(status__in=[Material.Status.REJECTED, Material.Status.VOID])
+        return super().get_queryset(request).annotate(renewed=Exists(counted))
+
+
+@merchant_page(FreightTemplate)
+class FreightTemplatePage(MerchantEditPage, FreightTemplateAdmin):
+    explanation = _("What buyers pay for delivery. Choose a template on each product; without one it ships free.")
+    list_display = ("name", "charge_by", *PRICES, "delivery_rule")
+    search_fields = ("name",)
+    fieldsets = (
+        (None, {"fields": ("name", "charge_by", "delivery_rule", "listed_regions")}),
+        (_("Default price"), {"fields": (PRICES[:2], PRICES[2:])}),
+    )
+    autocomplete_fields = ()
+    fixed_after_creation = ("charge_by",)
+    sections = ((_("Details"), ("name", "charge_by", "delivery_rule", "listed")),)

@@ -1,0 +1,102 @@
+"""The merchant portal's sidebar and home page."""
+
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import urlencode
+
+from django.db.models import Sum
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
+
+from apps.accounts.models import Merchant
+from apps.catalog.models import FreightTemplate, Product, Sku, StockFlow
+from apps.cloud.supply.models import Supply
+from apps.console.home import work_queues
+from apps.console.navigation import INBOX, groups
+from apps.core.admin import dialogs
+from apps.core.admin.merchants import site
+from apps.core.display import admin_for, admin_url
+from apps.core.types.money import ZERO
+from apps.wallets.models import MerchantWallet, Withdrawal
+from apps.wallets.portal import withdraw_button
+
+# Title -> model label -> Material Symbols icon.
+LAYOUT: dict[StrOrPromise, dict[Any, str]] = {
+    _("Shop"): {"orders.Order": "receipt_long", "orders.AfterSale": "support_agent"},
+    _("Our products"): {
+        "catalog.Product": "nutrition",
+        "catalog.Sku": "sell",
+        "catalog.AgricultureProfile": "eco",
+        "catalog.Material": "verified",
+        "catalog.FreightTemplate": "local_shipping",
+        "catalog.StockFlow": "swap_vert",
+    },
+    _("Supply"): {
+        "supply.Supply": "inventory",
+        "supply.Delivery": "local_shipping",
+        "supply.Inspection": "fact_check",
+    },
+    _("Money"): {
+        "wallets.MerchantWallet": "account_balance_wallet",
+        "wallets.MerchantBill": "receipt",
+        "wallets.Withdrawal": "savings",
+    },
+    _("Our business"): {"accounts.Merchant": "storefront", "accounts.User": "group"},
+}
+
+
+def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
+    home = {"title": _("Home"), "icon": "home", "link": reverse("merchant:index")}
+    inbox = [item for group in groups(request, {"": {INBOX: "notifications"}}) for item in group["items"]]
+    return [{"items": [home, *inbox]}, *({**group, "collapsible": False} for group in groups(request, LAYOUT))]
+
+
+def _shortcuts(request: HttpRequest) -> list[dialogs.Button]:
+    products, supplies = site.get_model_admin(Product), admin_for(request, Supply)
+    add = dialogs.Button(_("Add a product"), admin_url(products, "add"), danger=False)
+    return [
+        *([add] if products.has_add_permission(request) else []),
+        *(dialogs.buttons(supplies, request) if supplies else []),
+        *withdraw_button(request),
+    ]
+
+
+def _first_steps(request: HttpRequest, merchant: Merchant) -> list[tuple[Any, str, bool]]:
+    """For whoever can take them, until the first goods are in stock."""
+    stocked = StockFlow.objects.filter(sku__product__merchant=merchant).exists()
+    if stocked or not request.user.has_perms(["catalog.add_product", "accounts.manage_staff"]):
+        return []
+    steps = (
+        (_("Give your contact details and return address"), Merchant, "changelist", bool(merchant.address)),
+        (_("Set what buyers pay for delivery"), FreightTemplate, "add", merchant.freight_templates.exists()),
+        (_("Add a product"), Product, "add", merchant.products.exists()),
+        (_("Enter its stock"), Sku, "changelist", False),
+    )
+    return [(text, admin_url(site.get_model_admin(model), view), done) for text, model, view, done in steps]
+
+
+def _money(request: HttpRequest) -> Iterator[tuple[Any, Any, str]]:
+    on_the_way = (Withdrawal.Status.PENDING_REVIEW, Withdrawal.Status.PENDING_PAYOUT, Withdrawal.Status.PAYING)
+    for label, model, column, lookups in (
+        (_("Can be withdrawn"), MerchantWallet, "balance", {}),
+        (_("Shop orders, still locked"), MerchantWallet, "locked", {}),
+        (_("Being withdrawn"), Withdrawal, "amount", {"status__in": on_the_way}),
+    ):
+        if page := admin_for(request, model):
+            total = page.get_queryset(request).filter(**lookups).aggregate(total=Sum(column, default=ZERO))["total"]
+            query = urlencode({name: ",".join(values) for name, values in lookups.items()})
+            yield label, total, f"{admin_url(page, 'changelist')}?{query}"
+
+
+def home_context(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
+    user: Any = request.user
+    return {
+        **context,
+        "title": _("Home"),
+        "buttons": _shortcuts(request),
+        "first_steps": _first_steps(request, user.merchant),
+        "queues": [queue for queue in work_queues(request, site) if queue["count"]],
+        "money": list(_money(request)),
+    }

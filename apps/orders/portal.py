@@ -1,0 +1,100 @@
+"""A merchant's own shop orders. Their scope keeps out unpaid ones, and flash sales, whose buyers are the platform's."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
+
+from apps.core.admin import MerchantPage, Queue, merchant_page
+from apps.core.display import EMPTY
+from apps.orders import commands
+from apps.orders.models import AfterSale, Order
+
+UNDER_WAY = (Order.Status.PENDING_SHIPMENT, Order.Status.SHIPPED, Order.Status.RECEIVED)
+RECEIVER = ("receiver", "phone", "address")
+
+
+def while_under_way(column: str) -> Any:
+    """Once an order is over, the merchant has no more need to know whom it went to."""
+
+    @admin.display(description=Order._meta.get_field(column).verbose_name)  # type: ignore[union-attr]
+    def show(page: Any, order: Order) -> str:
+        return (order.status in UNDER_WAY and getattr(order, column)) or EMPTY
+
+    return show
+
+
+@merchant_page(Order)
+class OrderPage(MerchantPage):
+    explanation = _("Paid shop orders. The receiver's name, phone and address are shown until the order is over.")
+    list_display = ("order_no", "goods", "receiver", "pay_amount", "status", "refund_status", "paid_at")
+    list_filter = ("status", "refund_status", "paid_at")
+    search_fields = ("=order_no", "=tracking_no")
+    record_template = "portal/order.html"
+    sections = (
+        (_("Delivery"), (*RECEIVER, "buyer_note", "carrier", "tracking_no", "paid_at", "shipped_at", "received_at")),
+        (
+            _("Amounts"),
+            ("goods_amount", "subsidy_amount", "freight_amount", "pay_amount", "refund_status", "refunded_amount"),
+        ),
+        (
+            _("Your money"),
+            ("locked_amount", "after_sale_ends_at", "commission_rate", "commission_amount", "released_amount"),
+        ),
+    )
+    exported = (
+        *("order_no", "paid_at", "goods", *RECEIVER, "buyer_note", "carrier", "tracking_no", "status"),
+        *("goods_amount", "freight_amount", "refunded_amount", "commission_amount", "released_amount"),
+    )
+    commands = (commands.ship_order, commands.correct_tracking)
+    row_buttons = True
+    queues = (
+        Queue(
+            _("Orders to ship"),
+            "orders.ship_order",
+            {"status": "pending_shipment", "refund_status__in": "none,partial"},
+        ),
+    )
+
+    receiver = while_under_way("receiver_name")
+    phone = while_under_way("receiver_phone")
+    address = while_under_way("receiver_address")
+    buyer_note = while_under_way("note")
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return super().get_queryset(request).prefetch_related("lines")
+
+    @admin.display(description=_("goods"))
+    def goods(self, order: Order) -> str:
+        """What is left to pack: refunded units are not."""
+        lines = order.lines.all()
+        kept = [f"{line} × {line.kept_qty}" for line in lines if line.kept_qty]
+        return "; ".join(kept or map(str, lines))
+
+
+@merchant_page(AfterSale)
+class AfterSalePage(MerchantPage):
+    explanation = _("A refund is paid from the order's locked money, never from your balance.")
+    list_display = ("after_sale_no", "order", "goods", "kind", "amount", "status", "created_at")
+    list_filter = ("status", "kind", "created_at")
+    search_fields = ("=after_sale_no", "=order__order_no", "=tracking_no")
+    sections = (
+        (_("Request"), ("order", "goods", "kind", "reason", "created_at")),
+        (_("Amounts"), ("goods_amount", "freight_amount", "amount", "refunded_at")),
+        (_("Return of the goods"), ("return_address", "return_due_at", "carrier", "tracking_no")),
+    )
+    rejection_field = "review_remark"
+    commands = (commands.approve_refund, commands.approve_return, commands.receive_return, commands.reject_after_sale)
+    queues = (
+        Queue(_("Refund requests to review"), "orders.review_aftersale", {"status": "pending_review"}),
+        Queue(_("Returns to receive"), "orders.receive_aftersale", {"status": "returning"}),
+    )
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return super().get_queryset(request).prefetch_related("lines__line")
+
+    @admin.display(description=_("goods"))
+    def goods(self, request: AfterSale) -> str:
+        return "; ".join(map(str, request.lines.all()))

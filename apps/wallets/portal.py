@@ -1,0 +1,66 @@
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
+
+from apps.core.admin import MerchantPage, dialogs, merchant_page
+from apps.core.display import admin_for
+from apps.wallets import commands
+from apps.wallets.models import MerchantBill, MerchantWallet, Withdrawal
+
+ACCOUNT = ("account_type", "account_name", "account_no", "bank_name")
+
+
+def withdraw_button(request: HttpRequest) -> list[dialogs.Button]:
+    """A merchant has no wallet until its first money arrives."""
+    page = admin_for(request, MerchantWallet)
+    wallet = page and page.get_queryset(request).first()
+    return dialogs.buttons(page, request, wallet) if wallet else []
+
+
+@merchant_page(MerchantWallet)
+class BalancePage(MerchantPage):
+    explanation = _("The balance can be withdrawn. A shop order's money stays locked until its after-sale period ends.")
+    list_display = ("merchant", "balance", "locked", "updated_at")
+    sections = ((_("Details"), list_display[1:]),)
+    commands = (commands.request_merchant_withdrawal,)
+    row_buttons = True
+
+    def dialog_initial(self, request: HttpRequest, row: Any) -> dict[str, Any]:
+        """The account that the last withdrawal reached, which saves typing its number again."""
+        paid = Withdrawal.objects.filter(merchant=row.merchant_id, status=Withdrawal.Status.SUCCEEDED)
+        return dict(paid.order_by("-pk").values(*ACCOUNT).first() or {})
+
+
+@merchant_page(MerchantBill)
+class BillPage(MerchantPage):
+    explanation = _("Every change of your balance and your locked money.")
+    list_display = (
+        *("bill_no", "bill_type", "amount", "locked_change", "commission"),
+        *("balance_after", "business_no", "created_at"),
+    )
+    list_filter = ("bill_type", "created_at")
+    search_fields = ("=bill_no", "=business_no")
+    sections = ((_("Details"), (*list_display[1:], "locked_after", "wallet")),)
+    exported = (*list_display, "locked_after")
+
+
+@merchant_page(Withdrawal)
+class WithdrawalPage(MerchantPage):
+    explanation = _("The platform reviews each withdrawal, then transfers the money.")
+    list_display = ("withdrawal_no", "amount", "account_name", "account", "status", "created_at", "paid_at")
+    list_filter = ("status", "created_at")
+    search_fields = ("=withdrawal_no", "=payout_reference")
+    sections = (
+        (_("Details"), ("amount", "account_type", "account_name", "account", "bank_name", "created_at")),
+        (_("Review and payout"), ("reviewed_at", "payout_reference", "paid_at", "return_reason")),
+    )
+    exported = (*list_display, "payout_reference", "return_reason")
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        return super().changelist_view(request, {"buttons": withdraw_button(request)})
+
+    @admin.display(description=_("account number"))
+    def account(self, withdrawal: Withdrawal) -> str:
+        return withdrawal.masked_account_no
