@@ -25,7 +25,7 @@ def change_stock(ctx: Context, sku: Sku, change: int, flow_type: str, business_n
         message = _("%(sku)s has %(stock)s in stock, but %(needed)s are needed.")
         raise BusinessError("INSUFFICIENT_STOCK", message % {"sku": sku, "stock": sku.stock, "needed": -change})
     # Units that come back must fit even if the SKU was refilled meanwhile. The column holds twice the limit.
-    limit = MAX_UNITS if flow_type in (Type.ADJUSTMENT, Type.BUYBACK) else 2 * MAX_UNITS
+    limit = MAX_UNITS if flow_type in (Type.ADJUSTMENT, Type.BUYBACK, Type.ACQUISITION) else 2 * MAX_UNITS
     if change > 0 and sku.stock + change > limit:
         raise BusinessError("STOCK_OVERFLOW", _("Stock cannot go above %(limit)s.") % {"limit": limit})
     sku.stock += change

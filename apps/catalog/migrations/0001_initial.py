@@ -652,6 +652,7 @@ class Migration(migrations.Migration):
                     "flow_type",
                     models.CharField(
                         choices=[
+                            ("opening", "Opening stock"),
                             ("adjustment", "Manual adjustment"),
                             ("supply_reserved", "Reserved for a supply"),
                             ("supply_returned", "Returned from a supply"),
@@ -661,6 +662,7 @@ class Migration(migrations.Migration):
                             ("order_cancelled", "Order cancelled"),
                             ("refund_returned", "Returned after a refund"),
                             ("buyback", "Bought back"),
+                            ("acquisition", "Acquired by the platform"),
                         ],
                         max_length=32,
                         verbose_name="type",

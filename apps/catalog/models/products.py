@@ -1,4 +1,5 @@
 import unicodedata
+from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
@@ -15,6 +16,16 @@ from apps.core.records import Journal, Rank, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import KeyField, MoneyField, NumberField, UnitsField
 from apps.core.types.money import FEN
+
+# Later apps add a check that gives the reason, if any, why one of these SKUs must stay on sale.
+KEEP_ON_SALE: dict[str, Callable[[models.QuerySet["Sku"]], str]] = {}
+
+
+def _refuse_if_needed(row: Versioned, switch: str, skus: models.QuerySet["Sku"]) -> None:
+    if row.pk and row.changes().get(switch) is False:
+        for check in KEEP_ON_SALE.values():
+            if reason := check(skus):
+                raise ValidationError({switch: reason})
 
 
 class Product(Versioned):
@@ -52,6 +63,8 @@ class Product(Versioned):
     def clean(self) -> None:
         if self.freight_template and self.freight_template.merchant_id != self.merchant_id:
             raise ValidationError({"freight_template": _("Choose a template of the product's own merchant.")})
+        for switch in ("is_active", "is_listed"):
+            _refuse_if_needed(self, switch, Sku.objects.filter(product=self.pk))
 
 
 class ProductImage(Versioned):
@@ -110,6 +123,9 @@ class Sku(Versioned):
     def __str__(self) -> str:
         return f"{self.product.name} / {self.name}"
 
+    def clean(self) -> None:
+        _refuse_if_needed(self, "is_active", Sku.objects.filter(pk=self.pk))
+
     @classmethod
     def enabled(cls) -> models.QuerySet["Sku"]:
         active = cls.objects.filter(is_active=True, product__is_active=True, product__merchant__is_active=True)
@@ -164,6 +180,7 @@ class StockFlow(Journal):
         ORDER_CANCELLED = "order_cancelled", _("Order cancelled")
         REFUND_RETURNED = "refund_returned", _("Returned after a refund")
         BUYBACK = "buyback", _("Bought back")
+        ACQUISITION = "acquisition", _("Acquired by the platform")
 
     flow_no = NumberField(_("flow no."), prefix="SF")
     sku = models.ForeignKey(Sku, models.PROTECT, related_name="flows", verbose_name=_("SKU"))
