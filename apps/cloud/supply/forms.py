@@ -1,3 +1,4 @@
+from copy import deepcopy
 from typing import Any
 
 from django import forms
@@ -5,9 +6,11 @@ from django.db.models import Count, Sum
 from django.utils.translation import gettext_lazy as _
 
 from apps.catalog.models import Sku
-from apps.cloud.supply.models import Delivery, Party, Supply
+from apps.cloud.supply.models import Delivery, Party, Supply, SupplyMaterial
 from apps.core.commands.forms import CommandForm, like, remark_field, units_field
 from apps.places.models import PlaceStatus, Warehouse, WarehouseLocation
+
+MAX_OFFERS = 10
 
 
 class TermsForm(CommandForm):
@@ -25,6 +28,38 @@ class ApplicationForm(TermsForm):
     sku = forms.ModelChoiceField(Sku.enabled().filter(stock_source=Sku.StockSource.NORMAL), label=_("Source SKU"))
 
 
+class ManyApplicationsForm(CommandForm):
+    page = "cloud/supply_many.html"
+    COLUMNS = ("sku", "supply_price", "proposed_qty")
+
+    fulfillment_type = like(Supply, "fulfillment_type")
+    remark = remark_field()
+
+    def prepare(self) -> None:
+        for row in range(MAX_OFFERS):
+            for name in self.COLUMNS:
+                field = self.fields[f"{name}_{row}"] = deepcopy(ApplicationForm.base_fields[name])
+                field.required = False
+
+    def rows(self) -> list[list[forms.BoundField]]:
+        return [[self[f"{name}_{row}"] for name in self.COLUMNS] for row in range(MAX_OFFERS)]
+
+    def shared(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.base_fields]
+
+    def clean(self) -> None:
+        for row in self.rows():
+            if any(field.data for field in row):
+                for field in row:
+                    if not field.data:
+                        self.add_error(field.name, field.field.error_messages["required"])
+
+    def inputs(self) -> dict[str, Any]:
+        values = super().inputs()
+        offers = [{name: values.pop(f"{name}_{row}") for name in self.COLUMNS} for row in range(MAX_OFFERS)]
+        return {**values, "offers": [offer for offer in offers if offer["sku"]]}
+
+
 class AuditForm(CommandForm):
     page = "cloud/supply_audit.html"
     prefill = True
@@ -37,6 +72,12 @@ class AuditForm(CommandForm):
     shipping_responsible_party = like(Supply, "shipping_responsible_party")
     quality_responsible_party = like(Supply, "quality_responsible_party")
     after_sale_responsible_party = like(Supply, "after_sale_responsible_party")
+    delivery_days = units_field(
+        _("Days to deliver"), max_value=365, required=False, help_text=_("Leave empty for no deadline.")
+    )
+    unit_charge = like(
+        Supply, "unit_charge", min_value=0, required=False, help_text=_("Deducted from the merchant's payables.")
+    )
     deduction_rules = remark_field(_("Agreed deadlines and deductions"))
     remark = remark_field(_("Review remark"))
 
@@ -49,6 +90,9 @@ class AuditForm(CommandForm):
         earlier = Supply.objects.filter(merchant=self.target.merchant_id, approved_qty__gt=0)
         sums = {name: Sum(f"{name}_qty", default=0) for name in ("accepted", "rejected", "shortage")}
         return earlier.aggregate(count=Count("pk"), **sums)
+
+    def materials(self) -> Any:
+        return self.target.materials.filter(status__in=SupplyMaterial.LIVE).order_by("pk")
 
     def earlier_supplies(self) -> Any:
         return Supply.objects.filter(source_sku_value=self.target.source_sku_value_id, approved_qty__gt=0).order_by(

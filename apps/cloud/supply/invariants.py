@@ -3,7 +3,7 @@ from collections import Counter, defaultdict
 from django.db.models import F
 
 from apps.catalog.models import StockFlow
-from apps.cloud.supply.models import Delivery, Inspection, InventoryFlow, Supply
+from apps.cloud.supply.models import Acquisition, Delivery, Inspection, InventoryFlow, Supply, SupplyReturn
 from apps.cloud.supply.pools import COUNTERS
 from apps.core.invariants import Problems, compare, invariant, totals
 
@@ -43,9 +43,49 @@ def supplies_match_their_deliveries_and_source() -> Problems:
             rejected_qty=rejected[pk],
             shortage_qty=short[pk],
         )
-        held = supply.source_reserved_qty + supply.delivered_qty - supply.returned_qty
+        held = supply.source_reserved_qty + supply.delivered_qty - supply.returned_qty - supply.rejected_returned_qty
         if taken[supply.supply_no] != held:
             yield supply, f"holds {held} units, but its source SKU gave {taken[supply.supply_no]}"
+
+
+@invariant
+def supplies_match_their_returns_and_acquisitions() -> Problems:
+    under_way = totals(SupplyReturn.objects.filter(status__in=SupplyReturn.OPEN), "return_qty", "supply", "kind")
+    completed = SupplyReturn.objects.filter(status=SupplyReturn.Status.COMPLETED)
+    restored = totals(completed, "restored_source_qty", "supply", "kind")
+    acquired = totals(Acquisition.objects.filter(status=Acquisition.Status.EXECUTED), "quantity", "supply")
+    accepted, refused = SupplyReturn.Kind.ACCEPTED, SupplyReturn.Kind.REFUSED
+    for supply in Supply.objects.iterator():
+        yield from compare(
+            supply,
+            return_pending_qty=under_way[supply.pk, accepted],
+            returned_qty=restored[supply.pk, accepted],
+            rejected_returning_qty=under_way[supply.pk, refused],
+            rejected_returned_qty=restored[supply.pk, refused],
+            platform_acquired_qty=acquired[supply.pk],
+        )
+
+
+@invariant
+def returns_restore_only_what_was_signed_for() -> Problems:
+    for row in SupplyReturn.objects.iterator():
+        completed = row.status == SupplyReturn.Status.COMPLETED
+        yield from compare(row, restored_source_qty=row.received_qty if completed else 0)
+
+
+@invariant
+def executed_acquisitions_were_reviewed_stocked_and_paid() -> Problems:
+    for row in Acquisition.objects.select_related("stock_flow", "posting").iterator():
+        executed = row.status == Acquisition.Status.EXECUTED
+        yield from compare(row, total_amount=row.quantity * row.unit_price)
+        if executed and row.reviewed_by_id in (None, row.prepared_by_id):
+            yield row, "was executed without a second person's review"
+        stocked = (row.stock_flow.sku_id, row.stock_flow.change_qty) if row.stock_flow else None
+        if stocked != ((row.target_sku_id, row.quantity) if executed and not row.supply_return_id else None):
+            yield row, "its stock flow does not match"
+        paid = (row.posting.target_id, row.posting.amount) if row.posting else None
+        if paid != ((row.merchant_id, row.total_amount) if executed and row.total_amount else None):
+            yield row, "its posting does not match"
 
 
 @invariant

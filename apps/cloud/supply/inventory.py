@@ -4,10 +4,14 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from apps.catalog.models import Sku, StockFlow
+from apps.catalog.stock import change_stock
 from apps.cloud.supply.models import InventoryFlow, Supply
 from apps.cloud.supply.pools import COUNTERS, SupplyPool
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
+from apps.core.freezes.holds import require_unfrozen
+from apps.core.freezes.models import Freeze
 
 
 def units_in(supply: Supply, pool: str) -> int:
@@ -29,10 +33,16 @@ def move_supply(
             "needed": quantity,
         }
         raise BusinessError("INSUFFICIENT_SUPPLY", message % values)
+    if target in (SupplyPool.RESERVED, SupplyPool.ALLOCATED, SupplyPool.ACQUIRED):
+        require_unfrozen(Freeze.Flag.ALLOCATION, supply)
     before = units_in(supply, target)
     for pool, change in ((source, -quantity), (target, quantity)):
         for counter in COUNTERS[pool]:
             setattr(supply, counter, getattr(supply, counter) + change)
+    if not supply.cloud_available_qty:
+        supply.leftover_since = None
+    elif target == SupplyPool.AVAILABLE and source != SupplyPool.PENDING_INSPECTION:
+        supply.leftover_since = supply.leftover_since or ctx.now
     InventoryFlow.objects.create(
         supply=supply,
         warehouse_id=supply.warehouse_id,
@@ -48,3 +58,9 @@ def move_supply(
         occurred_at=ctx.now,
         **where,
     )
+
+
+def restore_source(ctx: Context, supply: Supply, quantity: int) -> None:
+    if quantity:
+        sku = ctx.lock_row(Sku, supply.source_sku_value_id)
+        change_stock(ctx, sku, quantity, StockFlow.Type.SUPPLY_RETURNED, supply.supply_no)

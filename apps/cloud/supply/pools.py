@@ -12,6 +12,12 @@ class SupplyPool(models.TextChoices):
     CANCELLED = "cancelled", _("Cancelled")
     AVAILABLE = "cloud_available", _("Available for activities")
     ALLOCATED = "allocated_activity", _("Allocated to activities")
+    RETURN_PENDING = "return_pending", _("Being returned")
+    RETURNED = "returned", _("Returned to the supplier")
+    ACQUIRED = "platform_acquired", _("Acquired by the platform")
+    REJECTED_RETURNING = "rejected_returning", _("Refused, being returned")
+    REJECTED_RETURNED = "rejected_returned", _("Refused, returned")
+    REJECTED_DISCARDED = "rejected_discarded", _("Refused, given up")
 
 
 class Pool(models.TextChoices):
@@ -42,9 +48,15 @@ COUNTERS: dict[str, tuple[str, ...]] = {
     SupplyPool.RESERVED: ("source_reserved_qty",),
     SupplyPool.IN_TRANSIT: ("in_transit_qty", "source_reserved_qty"),
     SupplyPool.PENDING_INSPECTION: ("pending_inspection_qty", "delivered_qty"),
-    SupplyPool.REJECTED: ("rejected_qty", "delivered_qty"),
+    SupplyPool.REJECTED: ("rejected_held_qty", "rejected_qty", "delivered_qty"),
+    SupplyPool.REJECTED_RETURNING: ("rejected_returning_qty", "rejected_qty", "delivered_qty"),
+    SupplyPool.REJECTED_RETURNED: ("rejected_returned_qty", "rejected_qty", "delivered_qty"),
+    SupplyPool.REJECTED_DISCARDED: ("rejected_discarded_qty", "rejected_qty", "delivered_qty"),
     SupplyPool.SHORTAGE: ("shortage_qty",),
     SupplyPool.CANCELLED: ("cancelled_qty",),
     SupplyPool.AVAILABLE: ("cloud_available_qty", "accepted_qty", "delivered_qty"),
     SupplyPool.ALLOCATED: ("allocated_activity_qty", "accepted_qty", "delivered_qty"),
+    SupplyPool.RETURN_PENDING: ("return_pending_qty", "accepted_qty", "delivered_qty"),
+    SupplyPool.RETURNED: ("returned_qty", "accepted_qty", "delivered_qty"),
+    SupplyPool.ACQUIRED: ("platform_acquired_qty", "accepted_qty", "delivered_qty"),
 }

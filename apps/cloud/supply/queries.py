@@ -2,13 +2,24 @@ from typing import Any
 
 from django.db.models import Q
 
-from apps.cloud.supply.models import Supply
+from apps.cloud.supply.models import Acquisition, Supply
 from apps.places.models import Place, Warehouse, WarehouseLocation
+
+IN_HAND = (
+    *("source_reserved", "pending_inspection", "cloud_available"),
+    *("return_pending", "rejected_held", "rejected_returning"),
+)
+
+
+def free_qty(supply: Supply) -> int:
+    """Accepted units that no activity holds and no open acquisition counts on."""
+    claims = supply.acquisitions.filter(status__in=Acquisition.OPEN, supply_return=None)
+    return max(0, supply.cloud_available_qty - sum(claims.values_list("quantity", flat=True)))
 
 
 def supply_using(place: Place) -> Supply | None:
-    """A supply whose goods are expected at this place, or lie there unallocated."""
-    goods = Q(source_reserved_qty__gt=0) | Q(pending_inspection_qty__gt=0) | Q(cloud_available_qty__gt=0)
+    """A supply whose goods are expected at this place, lie there unallocated, or are being returned from it."""
+    goods = Q(*((f"{name}_qty__gt", 0) for name in IN_HAND), _connector=Q.OR)
     live = Supply.objects.filter(goods | Q(status=Supply.Status.PENDING_RESERVE))
     return live.filter(at_place(place)).first()
 

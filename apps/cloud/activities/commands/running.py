@@ -1,5 +1,7 @@
 """A published activity's course. Jobs take each step when it is due; staff can take it sooner."""
 
+from collections import Counter
+
 from django.utils.translation import gettext_lazy as _
 
 from apps.cloud.activities.commands.publishing import PUBLISH
@@ -8,6 +10,7 @@ from apps.cloud.activities.models import Activity, ActivityProduct, ActivitySku,
 from apps.cloud.supply.inventory import move_supply
 from apps.cloud.supply.models import Supply
 from apps.cloud.supply.pools import Pool, SupplyPool
+from apps.cloud.supply.progress import store_progress
 from apps.core.commands import Context, command
 from apps.core.commands.forms import ReasonForm
 from apps.core.errors import BusinessError
@@ -70,15 +73,20 @@ def close_inventory(ctx: Context, activity: Activity) -> None:
     batches = ctx.lock(activity.batches.all())
     if unpaid := sum(batch.locked_unpaid_qty for batch in batches):
         raise BusinessError("UNPAID_ORDERS", _("%(units)s units are still in unpaid orders.") % {"units": unpaid})
+    leftovers = Counter[int]()
     for batch in batches:
+        leftovers[batch.supply_id] += batch.activity_available_qty
         release = (batch.activity_available_qty, Cause.ACTIVITY_RELEASE, batch.pk)
         move_units(ctx, batch, [Move(Pool.ACTIVITY_AVAILABLE, Pool.RELEASED_TO_SOURCE, *release)])
         supply = ctx.lock_row(Supply, batch.supply_id)
         move_supply(
             ctx, supply, SupplyPool.ALLOCATED, SupplyPool.AVAILABLE, *release, activity_sku_id=batch.activity_sku_id
         )
-    store_all(ctx, supplies)
     Batch.close_inventory.take_all(ctx, batches)
+    for supply in supplies:
+        store_progress(ctx, supply)
+        if leftovers[supply.pk]:
+            ctx.emit("supply.left_over", supply, quantity=leftovers[supply.pk])
     activity.closed_at = ctx.now
     activity.close(ctx)
     ctx.emit("activity.closed", activity)

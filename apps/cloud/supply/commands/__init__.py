@@ -1,4 +1,13 @@
+from apps.cloud.supply.commands.acquiring import (
+    approve_acquisition,
+    cancel_acquisition,
+    compensate_loss,
+    execute_acquisition,
+    prepare_acquisition,
+    reject_acquisition,
+)
 from apps.cloud.supply.commands.application import (
+    apply_for_skus,
     apply_to_supply,
     approve_supply,
     edit_supply,
@@ -6,6 +15,7 @@ from apps.cloud.supply.commands.application import (
     submit_supply,
     withdraw_supply,
 )
+from apps.cloud.supply.commands.materials import add_material, void_material
 from apps.cloud.supply.commands.receiving import (
     cancel_remainder,
     dispatch_supply,
@@ -13,17 +23,44 @@ from apps.cloud.supply.commands.receiving import (
     reinspect,
     reserve_supply,
 )
+from apps.cloud.supply.commands.returning import (
+    cancel_return,
+    discard_refused,
+    dispatch_return,
+    dispute_return,
+    keep_difference,
+    request_return,
+    sign_return,
+    write_off_difference,
+)
 
 __all__ = [
+    "add_material",
+    "apply_for_skus",
     "apply_to_supply",
+    "approve_acquisition",
     "approve_supply",
+    "cancel_acquisition",
     "cancel_remainder",
+    "cancel_return",
+    "compensate_loss",
+    "discard_refused",
+    "dispatch_return",
     "dispatch_supply",
+    "dispute_return",
     "edit_supply",
+    "execute_acquisition",
     "inspect_delivery",
+    "keep_difference",
+    "prepare_acquisition",
     "reinspect",
+    "reject_acquisition",
     "reject_supply",
+    "request_return",
     "reserve_supply",
+    "sign_return",
     "submit_supply",
+    "void_material",
     "withdraw_supply",
+    "write_off_difference",
 ]

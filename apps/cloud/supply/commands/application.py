@@ -1,5 +1,7 @@
 """From a draft to the platform's verdict. No stock moves yet."""
 
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
 from decimal import Decimal
 from typing import Any
 
@@ -8,18 +10,18 @@ from django.utils.translation import gettext_lazy as _
 from apps.catalog.models import Sku
 from apps.catalog.queries import require_supply_eligibility
 from apps.cloud.supply import forms
+from apps.cloud.supply.commands.materials import approve_materials, copy_product_materials
 from apps.cloud.supply.models import Supply
+from apps.cloud.supply.permissions import APPLY, AUDIT
 from apps.core import errors
 from apps.core.commands import Context, command
 from apps.core.commands.forms import ReasonForm
 from apps.core.errors import BusinessError
 from apps.core.scopes.filter import scoped
 from apps.core.types import snapshots
-from apps.core.types.money import require_money
+from apps.core.types.money import ZERO, require_money
 from apps.places.models import PlaceStatus, Warehouse
 
-APPLY = "supply.apply_supply"
-AUDIT = "supply.audit_supply"
 AGREED = ("after_sale_days", "shipping_responsible_party", "quality_responsible_party", "after_sale_responsible_party")
 
 
@@ -35,6 +37,28 @@ def _snapshot_source(ctx: Context, supply: Supply) -> None:
 
 @command("CW_SUPPLY_CREATE", label=_("New supply application"), perm=APPLY, form=forms.ApplicationForm)
 def apply_to_supply(ctx: Context, *, sku: Sku, supply_price: Decimal, proposed_qty: int, **terms: Any) -> Supply:
+    return _draft(ctx, sku=sku, supply_price=supply_price, proposed_qty=proposed_qty, **terms)
+
+
+@command(
+    "CW_SUPPLY_CREATE_MANY",
+    label=_("Apply for several SKUs"),
+    perm=APPLY,
+    form=forms.ManyApplicationsForm,
+    hint=_("Each SKU gets a draft of its own, which is submitted and audited by itself."),
+    done=lambda request, supply: str(_("Each SKU now has a draft. This is the first; the others are in the list.")),
+)
+def apply_for_skus(ctx: Context, *, offers: Sequence[Mapping[str, Any]], **terms: Any) -> Supply:
+    """Each offer has `sku`, `supply_price` and `proposed_qty`. Gives the first draft."""
+    if not 0 < len(offers) <= forms.MAX_OFFERS:
+        raise errors.invalid(_("Fill in from 1 to %(limit)s rows.") % {"limit": forms.MAX_OFFERS})
+    if len({offer["sku"].pk for offer in offers}) < len(offers):
+        raise errors.invalid(_("The same SKU is in two rows."))
+    first, *_others = (_draft(ctx, **offer, **terms) for offer in offers)
+    return first
+
+
+def _draft(ctx: Context, *, sku: Sku, supply_price: Decimal, proposed_qty: int, **terms: Any) -> Supply:
     if ctx.actor and not scoped(ctx.actor, Sku.objects.filter(pk=sku.pk), "cloud").exists():
         raise errors.not_found()
     merchant = sku.product.merchant
@@ -56,6 +80,7 @@ def apply_to_supply(ctx: Context, *, sku: Sku, supply_price: Decimal, proposed_q
 @command("CW_SUPPLY_SUBMIT", label=_("Submit for audit"), perm=APPLY, states=Supply.submit.sources)
 def submit_supply(ctx: Context, supply: Supply) -> None:
     _snapshot_source(ctx, supply)
+    copy_product_materials(ctx, supply)
     supply.submit(ctx)
     ctx.emit("supply.submitted", supply)
 
@@ -78,6 +103,8 @@ def approve_supply(
     *,
     approved_qty: int,
     warehouse: Warehouse,
+    delivery_days: int | None = None,
+    unit_charge: Decimal | None = None,
     deduction_rules: str = "",
     remark: str = "",
     **agreed: Any,
@@ -90,9 +117,18 @@ def approve_supply(
     terms = {name: agreed.get(name, getattr(supply, name)) for name in AGREED}
     for name, value in terms.items():
         setattr(supply, name, value)
-    supply.responsibility_snapshot = snapshots.freeze(
-        {**terms, "deduction_rules": deduction_rules}, source_version=supply.version, now=ctx.now
+    supply.unit_charge = require_money(unit_charge or ZERO, allow_zero=True)
+    if supply.unit_charge >= supply.supply_price:
+        raise errors.invalid(_("The charge per unit must be below the supply price."))
+    supply.delivery_due_at = ctx.now + timedelta(days=delivery_days) if delivery_days else None
+    terms.update(
+        supply_price=supply.supply_price,
+        unit_charge=supply.unit_charge,
+        delivery_due_at=supply.delivery_due_at,
+        deduction_rules=deduction_rules,
+        materials=approve_materials(ctx, supply),
     )
+    supply.responsibility_snapshot = snapshots.freeze(terms, source_version=supply.version, now=ctx.now)
     supply.approved_qty, supply.warehouse = approved_qty, warehouse
     supply.audit_by, supply.audit_at, supply.audit_remark = ctx.user, ctx.now, remark
     supply.approve(ctx)

@@ -2,39 +2,20 @@
 
 from django.utils.translation import gettext_lazy as _
 
-from apps.catalog.models import Sku, StockFlow
+from apps.catalog.models import StockFlow
 from apps.catalog.stock import change_stock
 from apps.cloud.supply import forms
-from apps.cloud.supply.inventory import move_supply
+from apps.cloud.supply.inventory import move_supply, restore_source
 from apps.cloud.supply.models import Delivery, Inspection, InventoryFlow, Supply
+from apps.cloud.supply.permissions import DELIVER, INSPECT
 from apps.cloud.supply.pools import SupplyPool as Pool
+from apps.cloud.supply.progress import store_progress
 from apps.core import errors
 from apps.core.commands import Context, command
 from apps.core.commands.forms import ReasonForm
 from apps.places.models import WarehouseLocation
 
-DELIVER = "supply.deliver_supply"
-INSPECT = "supply.inspect_supply"
 Cause = InventoryFlow.Type
-
-
-def _store_progress(ctx: Context, supply: Supply) -> None:
-    """Store the supply under the status that its quantities now call for."""
-    if supply.in_transit_qty or supply.pending_inspection_qty:
-        step = Supply.accept_part if supply.accepted_qty else Supply.await_inspection
-    elif supply.source_reserved_qty:
-        step = Supply.accept_part if supply.accepted_qty else Supply.await_delivery
-    elif supply.accepted_qty:
-        step, supply.accepted_at = Supply.accept, ctx.now
-    else:
-        step = Supply.flag if supply.rejected_qty else Supply.close
-    supply.store(ctx) if step.target == supply.status else step.take(supply, ctx)
-
-
-def _return_to_source(ctx: Context, supply: Supply, quantity: int) -> None:
-    if quantity:
-        sku = ctx.lock_row(Sku, supply.source_sku_value_id)
-        change_stock(ctx, sku, quantity, StockFlow.Type.SUPPLY_RETURNED, supply.supply_no)
 
 
 @command(
@@ -73,7 +54,7 @@ def dispatch_supply(
         dispatched_at=ctx.now,
     )
     move_supply(ctx, supply, Pool.RESERVED, Pool.IN_TRANSIT, quantity, Cause.SUPPLY_DISPATCH, delivery.pk)
-    _store_progress(ctx, supply)
+    store_progress(ctx, supply)
     return delivery
 
 
@@ -90,8 +71,8 @@ def dispatch_supply(
 def cancel_remainder(ctx: Context, supply: Supply, *, reason: str) -> None:
     quantity = supply.undispatched_qty
     move_supply(ctx, supply, Pool.RESERVED, Pool.CANCELLED, quantity, Cause.SUPPLY_CANCEL, supply.pk)
-    _return_to_source(ctx, supply, quantity)
-    _store_progress(ctx, supply)
+    restore_source(ctx, supply, quantity)
+    store_progress(ctx, supply)
 
 
 def _record_verdict(ctx: Context, supply: Supply, inspection: Inspection) -> Inspection:
@@ -104,7 +85,7 @@ def _record_verdict(ctx: Context, supply: Supply, inspection: Inspection) -> Ins
     for pool, quantity in ((Pool.AVAILABLE, inspection.accepted_qty), (Pool.REJECTED, inspection.rejected_qty)):
         cause = (Cause.SUPPLY_INSPECT, inspection.pk)
         move_supply(ctx, supply, Pool.PENDING_INSPECTION, pool, quantity, *cause, location=inspection.location)
-    _store_progress(ctx, supply)
+    store_progress(ctx, supply)
     ctx.emit("supply.inspected", supply, inspection_id=inspection.pk)
     return inspection
 
@@ -152,7 +133,7 @@ def inspect_delivery(
     delivery.arrive(ctx)
     move_supply(ctx, supply, Pool.IN_TRANSIT, Pool.PENDING_INSPECTION, received, Cause.SUPPLY_RECEIVE, delivery.pk)
     move_supply(ctx, supply, Pool.IN_TRANSIT, Pool.SHORTAGE, short, Cause.SUPPLY_RECEIVE, delivery.pk)
-    _return_to_source(ctx, supply, short)
+    restore_source(ctx, supply, short)
     inspection.delivery, inspection.shortage_qty = delivery, short
     return _record_verdict(ctx, supply, inspection)
 

@@ -1,7 +1,10 @@
 from django.contrib import admin
 from django.utils.translation import gettext_lazy as _
 
-from apps.cloud.supply.models import Delivery, Inspection, InventoryFlow, Supply
+from apps.cloud.supply.admin.files import FilesAdmin
+from apps.cloud.supply.commands.application import AGREED
+from apps.cloud.supply.models import Delivery, Inspection, InventoryFlow, Supply, SupplyMaterial
+from apps.cloud.supply.permissions import RETURN
 from apps.core.admin import Queue, RecordAdmin
 
 
@@ -28,10 +31,18 @@ class SupplyAdmin(RecordAdmin):
             _("Where the approved units are"),
             (
                 *("approved_qty", "source_reserved_qty", "in_transit_qty", "shortage_qty", "cancelled_qty"),
-                *("delivered_qty", "pending_inspection_qty", "rejected_qty"),
-                *("accepted_qty", "cloud_available_qty", "allocated_activity_qty"),
+                *("delivered_qty", "pending_inspection_qty", "accepted_qty", "cloud_available_qty"),
+                *("allocated_activity_qty", "return_pending_qty", "returned_qty", "platform_acquired_qty"),
             ),
         ),
+        (
+            _("Refused units"),
+            (
+                *("rejected_qty", "rejected_held_qty", "rejected_returning_qty"),
+                *("rejected_returned_qty", "rejected_discarded_qty"),
+            ),
+        ),
+        (_("Agreed terms"), (*AGREED, "unit_charge", "delivery_due_at")),
     )
     queues = (
         Queue(_("Supplies to audit"), "supply.audit_supply", {"status": "pending_audit"}),
@@ -40,11 +51,21 @@ class SupplyAdmin(RecordAdmin):
             "supply.deliver_supply",
             {"status__in": "pending_reserve,pending_delivery"},
         ),
+        Queue(_("Unsold supplies to return, acquire or offer again"), RETURN, {"leftover_since__isnull": "False"}),
+        Queue(_("Refused units to return or give up"), RETURN, {"rejected_held_qty__gt": "0"}),
     )
 
     @admin.display(description=_("goods"))
     def goods(self, supply: Supply) -> str:
         return supply.goods
+
+
+@admin.register(SupplyMaterial)
+class SupplyMaterialAdmin(FilesAdmin):
+    list_display = ("material_no", "supply", "material_type", "issuer", "expire_at", "status")
+    list_filter = ("status", "material_type")
+    search_fields = ("material_no", "=supply__supply_no", "issuer")
+    file_fields = ("attachment",)
 
 
 @admin.register(Delivery)

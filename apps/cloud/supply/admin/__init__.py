@@ -1,0 +1,3 @@
+from apps.cloud.supply.admin import returns, supplies
+
+__all__ = ["returns", "supplies"]

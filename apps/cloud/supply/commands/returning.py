@@ -1,0 +1,219 @@
+"""From the warehouse back to the supplier."""
+
+from typing import Any
+
+from django.utils.translation import gettext_lazy as _
+
+from apps.attachments.models import Attachment
+from apps.attachments.uploads import Upload
+from apps.cloud.supply import return_forms as forms
+from apps.cloud.supply.inventory import move_supply, restore_source
+from apps.cloud.supply.models import InventoryFlow, Supply, SupplyReturn
+from apps.cloud.supply.permissions import DISPATCH_RETURN, RESOLVE_RETURN, RETURN, SIGN_RETURN
+from apps.cloud.supply.pools import SupplyPool
+from apps.cloud.supply.progress import store_progress
+from apps.core import errors
+from apps.core.commands import Context, command
+from apps.core.commands.forms import ReasonForm
+from apps.core.errors import BusinessError
+from apps.core.freezes.holds import require_unfrozen
+from apps.core.freezes.models import Freeze
+from apps.core.types import snapshots
+
+Cause = InventoryFlow.Type
+WITH_SOURCE = ("supply", "supply__source_sku_value")
+
+
+def require_units(quantity: int, held: int) -> None:
+    if not 0 < quantity <= held:
+        message = _("There are %(held)s such units to spare, so %(asked)s cannot be taken.")
+        raise BusinessError("INSUFFICIENT_SUPPLY", message % {"held": held, "asked": quantity})
+
+
+def keep_proof(ctx: Context, supply: Supply, file: Upload | None) -> Attachment | None:
+    return Attachment.keep(ctx, file, merchant_id=supply.merchant_id, public=False) if file else None
+
+
+def _note_evidence(ctx: Context, row: SupplyReturn, quantity: int, file: Upload | None) -> None:
+    """A later statement replaces the columns of an earlier one, but joins it here."""
+    entry: dict[str, Any] = {"action": ctx.operation, "by": str(ctx.actor or ""), "at": ctx.now, "quantity": quantity}
+    entry.update(remark=ctx.reason, file_sha256=file and file.sha256)
+    statements = [*row.evidence_snapshot.get("statements", []), entry]
+    row.evidence_snapshot = snapshots.freeze({"statements": statements}, source_version=row.version, now=ctx.now)
+
+
+@command(
+    "CW_RETURN_REQUEST",
+    label=_("Return goods"),
+    perm=RETURN,
+    form=forms.ReturnForm,
+    hint=_("The units are set aside now. The source SKU gets them back once the supplier has signed for them."),
+    when=lambda supply: bool(supply.cloud_available_qty or supply.rejected_held_qty),
+)
+def request_return(ctx: Context, supply: Supply, *, kind: str, quantity: int, reason: str) -> SupplyReturn:
+    require_units(quantity, forms.returnable(supply).get(kind, 0))
+    row = SupplyReturn.objects.create(
+        supply=supply,
+        merchant_id=supply.merchant_id,
+        kind=kind,
+        return_qty=quantity,
+        reason=reason,
+        requested_by=ctx.actor,
+    )
+    move_supply(ctx, supply, row.route.start, row.route.under_way, quantity, Cause.RETURN_REQUEST, row.pk)
+    store_progress(ctx, supply)
+    ctx.emit("supply_return.requested", row)
+    return row
+
+
+@command(
+    "CW_SUPPLY_DISCARD",
+    label=_("Give up refused units"),
+    perm=RETURN,
+    form=forms.DiscardForm,
+    hint=_("The warehouse disposes of them. They are neither returned nor paid for."),
+    when=lambda supply: supply.rejected_held_qty > 0,
+    danger=True,
+)
+def discard_refused(ctx: Context, supply: Supply, *, quantity: int, reason: str) -> None:
+    require_units(quantity, supply.rejected_held_qty)
+    pools = (SupplyPool.REJECTED, SupplyPool.REJECTED_DISCARDED)
+    move_supply(ctx, supply, *pools, quantity, Cause.SUPPLY_DISCARD, supply.version)
+    store_progress(ctx, supply)
+    ctx.emit("supply.discarded", supply, quantity=quantity, reason=reason)
+
+
+@command(
+    "CW_RETURN_CANCEL",
+    label=_("Cancel the return"),
+    perm=RETURN,
+    form=ReasonForm,
+    states=SupplyReturn.cancel.sources,
+    parents=("supply",),
+    danger=True,
+)
+def cancel_return(ctx: Context, row: SupplyReturn, *, reason: str) -> None:
+    move_supply(ctx, row.supply, row.route.under_way, row.route.start, row.return_qty, Cause.RETURN_UNDO, row.pk)
+    row.cancel(ctx)
+    store_progress(ctx, row.supply)
+
+
+@command(
+    "CW_RETURN_DISPATCH",
+    label=_("Send to the supplier"),
+    perm=DISPATCH_RETURN,
+    form=forms.SendForm,
+    states=SupplyReturn.dispatch.sources,
+    parents=("supply",),
+)
+def dispatch_return(
+    ctx: Context,
+    row: SupplyReturn,
+    *,
+    handover_method: str,
+    carrier: str = "",
+    tracking_no: str = "",
+    file: Upload | None = None,
+    remark: str = "",
+) -> None:
+    require_unfrozen(Freeze.Flag.SHIPPING, row.supply)
+    if handover_method == SupplyReturn.Handover.CARRIER and not (carrier and tracking_no):
+        raise errors.invalid(_("Goods that go by a carrier need its name and a tracking number."))
+    row.handover_method, row.carrier, row.tracking_no = handover_method, carrier, tracking_no
+    row.dispatched_qty, row.dispatched_by, row.dispatched_at = row.return_qty, ctx.actor, ctx.now
+    row.dispatch_file = keep_proof(ctx, row.supply, file)
+    _note_evidence(ctx, row, row.dispatched_qty, file)
+    row.dispatch(ctx)
+    ctx.emit("supply_return.dispatched", row)
+
+
+def _confirm(ctx: Context, row: SupplyReturn, received: int, file: Upload | None) -> None:
+    if not (file or row.merchant.is_platform or ctx.user.merchant_id == row.merchant_id):
+        raise BusinessError("PROOF_REQUIRED", _("To answer in the merchant's place, attach the slip that they signed."))
+    row.received_qty, row.difference_qty = received, row.dispatched_qty - received
+    row.confirmed_by, row.confirmed_at = ctx.user, ctx.now
+    row.receipt_file = keep_proof(ctx, row.supply, file) or row.receipt_file
+    _note_evidence(ctx, row, received, file)
+
+
+def complete_return(ctx: Context, row: SupplyReturn) -> None:
+    """Restore what was signed for. The caller has moved any difference, and locked the supply and its source SKU."""
+    move_supply(ctx, row.supply, row.route.under_way, row.route.end, row.received_qty, Cause.RETURN_COMPLETE, row.pk)
+    restore_source(ctx, row.supply, row.received_qty)
+    row.restored_source_qty, row.completed_at, row.result_key = row.received_qty, ctx.now, f"supply_return:{row.pk}"
+    row.complete(ctx)
+    store_progress(ctx, row.supply)
+    ctx.emit("supply_return.completed", row)
+
+
+@command(
+    "CW_RETURN_SIGN",
+    label=_("Sign for all of it"),
+    perm=SIGN_RETURN,
+    form=forms.SignForm,
+    hint=_("Everything that was sent arrived in good order. It goes back into the source SKU's stock."),
+    states=SupplyReturn.receive.sources,
+    parents=WITH_SOURCE,
+)
+def sign_return(ctx: Context, row: SupplyReturn, *, file: Upload | None = None, remark: str = "") -> None:
+    _confirm(ctx, row, row.dispatched_qty, file)
+    row.receive(ctx)
+    complete_return(ctx, row)
+
+
+@command(
+    "CW_RETURN_DISPUTE",
+    label=_("Report a difference"),
+    perm=SIGN_RETURN,
+    form=forms.DisputeForm,
+    hint=_("No stock is restored until the platform has settled the difference."),
+    states=SupplyReturn.dispute.sources,
+    parents=("supply",),
+    danger=True,
+)
+def dispute_return(
+    ctx: Context, row: SupplyReturn, *, received_qty: int, reason: str, file: Upload | None = None
+) -> None:
+    if not 0 <= received_qty < row.dispatched_qty:
+        message = _("%(sent)s were sent. Enter fewer than that, or sign for all of it.")
+        raise errors.invalid(message % {"sent": row.dispatched_qty})
+    _confirm(ctx, row, received_qty, file)
+    row.dispute_reason = reason
+    row.dispute(ctx)
+    store_progress(ctx, row.supply)
+    ctx.emit("supply_return.disputed", row)
+
+
+def _settle(ctx: Context, row: SupplyReturn, pool: str, cause: str) -> None:
+    move_supply(ctx, row.supply, row.route.under_way, pool, row.difference_qty, cause, row.pk)
+    row.resolution = ctx.reason
+    row.receive(ctx)
+    complete_return(ctx, row)
+
+
+@command(
+    "CW_RETURN_FOUND",
+    label=_("The rest is in the warehouse"),
+    perm=RESOLVE_RETURN,
+    form=ReasonForm,
+    hint=_("What was signed for goes to the source SKU. The difference counts as in the warehouse again."),
+    states=[SupplyReturn.Status.DISPUTED],
+    parents=WITH_SOURCE,
+)
+def keep_difference(ctx: Context, row: SupplyReturn, *, reason: str) -> None:
+    _settle(ctx, row, row.route.start, Cause.RETURN_UNDO)
+
+
+@command(
+    "CW_RETURN_WRITE_OFF",
+    label=_("Write off the rest"),
+    perm=RESOLVE_RETURN,
+    form=ReasonForm,
+    hint=_("What was signed for goes to the source SKU. Refused units that were lost are not paid for."),
+    states=[SupplyReturn.Status.DISPUTED],
+    when=lambda row: row.kind == SupplyReturn.Kind.REFUSED,
+    parents=WITH_SOURCE,
+    danger=True,
+)
+def write_off_difference(ctx: Context, row: SupplyReturn, *, reason: str) -> None:
+    _settle(ctx, row, SupplyPool.REJECTED_DISCARDED, Cause.RETURN_WRITE_OFF)
