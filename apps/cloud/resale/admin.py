@@ -1,7 +1,9 @@
 from django.contrib import admin
+from django.utils.translation import gettext_lazy as _
 
 from apps.cloud.resale.models import Allocation, Progress, RefundAllocation, ResaleStock
-from apps.core.admin import RecordAdmin
+from apps.cloud.resale.upkeep import MANAGE
+from apps.core.admin import Queue, RecordAdmin
 
 
 @admin.register(ResaleStock)
@@ -10,6 +12,7 @@ class ResaleStockAdmin(RecordAdmin):
         "resale_stock_no",
         "resale_sku_value",
         "available_qty",
+        "withheld_qty",
         "locked_qty",
         "effective_sold_qty",
         "status",
@@ -17,6 +20,7 @@ class ResaleStockAdmin(RecordAdmin):
     list_select_related = ("resale_sku_value__product",)
     list_filter = ("status",)
     search_fields = ("=resale_stock_no", "resale_product__name")
+    queues = (Queue(_("Resale SKUs that are paused"), MANAGE, {"status": "paused"}, alarm=True),)
 
 
 @admin.register(Allocation)

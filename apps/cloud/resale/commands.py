@@ -27,8 +27,9 @@ def publish_resale(ctx: Context, batch: Batch) -> None:
         batch,
         [Move(Pool.CONSIGN_FROZEN, Pool.RESALE_AVAILABLE, batch.consign_qty, Cause.RESALE_PUBLISH, batch.pk)],
     )
-    batch.resale_stock_id = shelf.shift(ctx, batch.resale_sku, shelf.PUBLISH, batch.consign_qty, batch.batch_no).pk
+    batch.resale_stock_id = shelf.stock_of(ctx, batch.resale_sku).pk
     batch.store(ctx)
+    shelf.shift(ctx, batch.resale_sku, shelf.PUBLISH, batch.consign_qty, batch.batch_no)
 
 
 @command("SYS_CW_RESALE_EFFECTIVE", label=_("Count effective resales"), perm=SYSTEM, parents=WITH_SKU)
@@ -43,8 +44,8 @@ def mature_batch(ctx: Context, batch: Batch) -> None:
     """Unsold units go off sale. Orders already placed have the grace period to take effect."""
     if batch.maturity_at is None or ctx.now < batch.maturity_at:
         raise errors.illegal_state(batch)
-    shelf.shift(ctx, batch.resale_sku, shelf.WITHDRAW, batch.remaining_qty, batch.batch_no)
     batch.mature(ctx)
+    shelf.shift(ctx, batch.resale_sku, shelf.WITHDRAW, batch.remaining_qty, batch.batch_no)
     ctx.emit("batch.matured", batch)
 
 

@@ -7,6 +7,7 @@ from apps.cloud.activities.models import Batch, PoolBalance
 from apps.cloud.activities.rules import reached_milestone
 from apps.cloud.purchases.models import Holding
 from apps.cloud.resale.models import Allocation, Progress, RefundAllocation, ResaleStock
+from apps.cloud.resale.shelf import frozen_batches
 from apps.cloud.supply.pools import Pool
 from apps.core.invariants import Problems, compare, invariant, totals
 from apps.orders.models import AfterSale, AfterSaleLine, BusinessType, OrderLine
@@ -19,20 +20,29 @@ KEPT = F("allocated_qty") - F("refunded_qty")
 @invariant
 def resale_stock_matches_sku_and_batches() -> Problems:
     on_sale = totals(Batch.objects.filter(status=Batch.Status.CONSIGNING), "remaining_qty", "resale_sku")
+    frozen = totals(frozen_batches(), "remaining_qty", "resale_sku")
+    paused = set(
+        ResaleStock.objects.filter(status=ResaleStock.Status.PAUSED).values_list("resale_sku_value", flat=True)
+    )
+
+    def offered(sku_id: int) -> int:
+        return 0 if sku_id in paused else on_sale[sku_id] - frozen[sku_id]
+
     published = totals(Batch.objects.all(), "consign_qty", "resale_stock_id")
     in_flight = totals(Allocation.objects.filter(status__in=Allocation.IN_FLIGHT), KEPT, "resale_stock")
     sold = totals(Allocation.objects.filter(status=Allocation.Status.EFFECTIVE), KEPT, "resale_stock")
     for stock in ResaleStock.objects.select_related("resale_sku_value"):
         yield from compare(
             stock,
-            available_qty=on_sale[stock.resale_sku_value_id],
+            available_qty=offered(stock.resale_sku_value_id),
+            unsold_qty=on_sale[stock.resale_sku_value_id],
             published_qty=published[stock.pk],
             locked_qty=in_flight[stock.pk],
             effective_sold_qty=sold[stock.pk],
         )
         yield from compare(stock.resale_sku_value, stock_source=Sku.StockSource.CLOUD_ONLY)
     for sku in Sku.objects.filter(stock_source=Sku.StockSource.CLOUD_ONLY):
-        yield from compare(sku, stock=on_sale[sku.pk])
+        yield from compare(sku, stock=offered(sku.pk))
 
 
 @invariant

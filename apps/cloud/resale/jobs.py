@@ -1,11 +1,11 @@
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import F, Q, QuerySet
 
 from apps.cloud.activities.models import Batch
-from apps.cloud.resale import commands, sales
-from apps.cloud.resale.models import Allocation
+from apps.cloud.resale import commands, sales, upkeep
+from apps.cloud.resale.models import Allocation, ResaleStock
 from apps.core.background.jobs import job
 from apps.core.background.outbox import consumer
 from apps.core.commands import Context
@@ -35,6 +35,13 @@ def with_ripe_sales(now: datetime) -> QuerySet:
 @job("resale.mature", commands.mature_batch)
 def maturing(now: datetime) -> QuerySet:
     return Batch.objects.filter(status=Batch.Status.CONSIGNING, maturity_at__lte=now)
+
+
+@job("resale.reconcile", upkeep.reconcile_stock, every=timedelta(minutes=1))
+def unreconciled(now: datetime) -> QuerySet:
+    """Daily while it sells, and at once when the SKU shows another figure, which stops every order."""
+    stale = ~Q(last_reconciled_at__gt=now - timedelta(days=1)) & ~Q(status=ResaleStock.Status.CLOSED)
+    return ResaleStock.objects.filter(stale | ~Q(available_qty=F("resale_sku_value__stock")))
 
 
 @job("resale.complete_orders", commands.complete_resale_orders, every=timedelta(minutes=1), in_sets=True)

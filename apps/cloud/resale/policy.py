@@ -31,6 +31,9 @@ def reserve(ctx: Context, lines: Sequence[OrderLine]) -> list[ResaleStock]:
         remaining_qty__gt=0,
     )
     batches = sorted(ctx.lock(selling), key=lambda batch: (batch.maturity_at, batch.pk))
+    # Read under the batches' locks, which whoever freezes one holds.
+    frozen = set(shelf.frozen_batches().filter(pk__in=[batch.pk for batch in batches]).values_list("pk", flat=True))
+    batches = [batch for batch in batches if batch.pk not in frozen]
     stocks = [
         _allocate(ctx, line, [batch for batch in batches if batch.resale_sku_id == line.sku_id]) for line in lines
     ]
@@ -39,6 +42,8 @@ def reserve(ctx: Context, lines: Sequence[OrderLine]) -> list[ResaleStock]:
 
 
 def _allocate(ctx: Context, line: OrderLine, batches: Sequence[Batch]) -> ResaleStock:
+    if shelf.stock_of(ctx, line.sku).status == ResaleStock.Status.PAUSED:
+        raise BusinessError("RESALE_PAUSED", _("Sales of %(sku)s are paused.") % {"sku": line})
     taken: dict[Batch, int] = {}
     for batch in batches:
         if quantity := min(batch.remaining_qty, line.quantity - sum(taken.values())):

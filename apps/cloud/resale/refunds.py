@@ -99,6 +99,7 @@ def _return_units(ctx: Context, row: RefundAllocation, business_no: str) -> None
         Move(FROZEN, Pool.WRITTEN_OFF, row.refund_qty - row.resalable_qty, Cause.REFUND_WRITE_OFF, row.pk),
     ]
     move_units(ctx, batch, moves)
+    store_all(ctx, [batch])
     if row.after_final and row.resalable_qty:
         buyback_sku = ctx.lock_row(Sku, batch.buyback_sku_id)
         change_stock(ctx, buyback_sku, row.resalable_qty, StockFlow.Type.REFUND_RETURNED, business_no)
