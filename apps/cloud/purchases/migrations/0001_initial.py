@@ -999,6 +999,111 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
+            name="RefundImpact",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                ("refund_qty", apps.core.types.fields.UnitsField(verbose_name="quantity")),
+                (
+                    "refund_principal_amount",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, max_digits=14, verbose_name="principal refunded"
+                    ),
+                ),
+                (
+                    "activity_return_qty",
+                    apps.core.types.fields.UnitsField(default=0, verbose_name="back on flash sale"),
+                ),
+                (
+                    "source_return_qty",
+                    apps.core.types.fields.UnitsField(default=0, verbose_name="released to the supply"),
+                ),
+                ("written_off_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="written off")),
+                (
+                    "merchant_ledger_adjustment_id",
+                    apps.core.types.fields.RefField(
+                        blank=True, db_index=True, null=True, verbose_name="merchant's deduction"
+                    ),
+                ),
+                (
+                    "disposition_snapshot",
+                    apps.core.types.fields.SnapshotField(
+                        blank=True,
+                        default=dict,
+                        encoder=django.core.serializers.json.DjangoJSONEncoder,
+                        verbose_name="the purchase before the refund",
+                    ),
+                ),
+                (
+                    "inventory_snapshot",
+                    apps.core.types.fields.SnapshotField(
+                        blank=True,
+                        default=dict,
+                        encoder=django.core.serializers.json.DjangoJSONEncoder,
+                        verbose_name="where the units were",
+                    ),
+                ),
+                (
+                    "idempotency_key",
+                    apps.core.types.fields.KeyField(max_length=128, unique=True, verbose_name="result key"),
+                ),
+                ("occurred_at", models.DateTimeField(verbose_name="occurred at")),
+                (
+                    "status",
+                    apps.core.types.fields.StatusField(
+                        choices=[("effective", "Effective")],
+                        default="effective",
+                        editable=False,
+                        max_length=32,
+                        protected=True,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="refund_impacts",
+                        to="activities.batch",
+                        verbose_name="batch",
+                    ),
+                ),
+                (
+                    "cloud_order_item",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="refund_impacts",
+                        to="purchases.purchase",
+                        verbose_name="flash purchase",
+                    ),
+                ),
+                (
+                    "refund_order",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="impacts",
+                        to="orders.aftersale",
+                        verbose_name="after-sale request",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "flash refund",
+                "verbose_name_plural": "flash refunds",
+                "db_table": "eb_farm_cloud_primary_refund_impact",
+                "default_permissions": ("view",),
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
             name="UserQuota",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -1213,6 +1318,28 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="cloudfreightorder",
             index=models.Index(fields=["status", "expired_at", "id"], name="idx_cloud_freight_expiry"),
+        ),
+        migrations.AddConstraint(
+            model_name="refundimpact",
+            constraint=models.UniqueConstraint(fields=("refund_order", "cloud_order_item"), name="uk_refund_impact"),
+        ),
+        migrations.AddConstraint(
+            model_name="refundimpact",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    (
+                        "refund_qty",
+                        django.db.models.expressions.CombinedExpression(
+                            django.db.models.expressions.CombinedExpression(
+                                models.F("activity_return_qty"), "+", models.F("source_return_qty")
+                            ),
+                            "+",
+                            models.F("written_off_qty"),
+                        ),
+                    )
+                ),
+                name="refund_impact_adds_up",
+            ),
         ),
         migrations.AddConstraint(
             model_name="userquota",

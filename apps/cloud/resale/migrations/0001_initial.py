@@ -129,12 +129,17 @@ class Migration(migrations.Migration):
                 ),
                 ("published_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="put on sale")),
                 ("available_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="available")),
+                (
+                    "withheld_qty",
+                    apps.core.types.fields.UnitsField(default=0, verbose_name="held back by a pause or a freeze"),
+                ),
                 ("locked_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="in resale orders")),
                 ("effective_sold_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="resold")),
                 ("returned_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="taken off sale")),
                 ("is_visible", models.BooleanField(default=False, verbose_name="shown in the shop")),
                 ("is_saleable", models.BooleanField(default=False, verbose_name="can be ordered")),
-                ("last_reconciled_at", models.DateTimeField(null=True, verbose_name="last matched with the SKU")),
+                ("last_reconciled_at", models.DateTimeField(null=True, verbose_name="last reconciled at")),
+                ("last_corrected_at", models.DateTimeField(null=True, verbose_name="last corrected at")),
                 (
                     "status",
                     apps.core.types.fields.StatusField(
@@ -175,6 +180,7 @@ class Migration(migrations.Migration):
                 "verbose_name": "resale stock",
                 "verbose_name_plural": "resale stocks",
                 "db_table": "eb_farm_cloud_resale_stock",
+                "permissions": [("manage_resale", "Pause, resume and reconcile resale SKUs")],
                 "default_permissions": ("view",),
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
@@ -408,7 +414,11 @@ class Migration(migrations.Migration):
                         django.db.models.expressions.CombinedExpression(
                             django.db.models.expressions.CombinedExpression(
                                 django.db.models.expressions.CombinedExpression(
-                                    models.F("available_qty"), "+", models.F("locked_qty")
+                                    django.db.models.expressions.CombinedExpression(
+                                        models.F("available_qty"), "+", models.F("withheld_qty")
+                                    ),
+                                    "+",
+                                    models.F("locked_qty"),
                                 ),
                                 "+",
                                 models.F("effective_sold_qty"),

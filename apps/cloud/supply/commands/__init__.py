@@ -2,7 +2,6 @@ from apps.cloud.supply.commands.acquiring import (
     approve_acquisition,
     cancel_acquisition,
     compensate_loss,
-    execute_acquisition,
     prepare_acquisition,
     reject_acquisition,
 )
@@ -49,7 +48,6 @@ __all__ = [
     "dispatch_supply",
     "dispute_return",
     "edit_supply",
-    "execute_acquisition",
     "inspect_delivery",
     "keep_difference",
     "prepare_acquisition",

@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 import django.core.serializers.json
 import django.core.validators
 import django.db.models.deletion
@@ -15,8 +17,10 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("accounts", "0001_initial"),
+        ("attachments", "0001_initial"),
         ("catalog", "0001_initial"),
         ("places", "0001_initial"),
+        ("wallets", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
@@ -130,6 +134,22 @@ class Migration(migrations.Migration):
                     apps.core.types.fields.UnitsField(default=0, verbose_name="awaiting inspection"),
                 ),
                 ("rejected_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="refused")),
+                (
+                    "rejected_held_qty",
+                    apps.core.types.fields.UnitsField(default=0, verbose_name="refused, in the warehouse"),
+                ),
+                (
+                    "rejected_returning_qty",
+                    apps.core.types.fields.UnitsField(default=0, verbose_name="refused, being returned"),
+                ),
+                (
+                    "rejected_returned_qty",
+                    apps.core.types.fields.UnitsField(default=0, verbose_name="refused, returned"),
+                ),
+                (
+                    "rejected_discarded_qty",
+                    apps.core.types.fields.UnitsField(default=0, verbose_name="refused, given up"),
+                ),
                 ("shortage_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="short")),
                 (
                     "allocated_activity_qty",
@@ -187,6 +207,16 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "unit_charge",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2,
+                        default=Decimal("0.00"),
+                        max_digits=14,
+                        verbose_name="agreed charge per unit sold",
+                    ),
+                ),
+                ("delivery_due_at", models.DateTimeField(null=True, verbose_name="deliver before")),
+                (
                     "responsibility_snapshot",
                     apps.core.types.fields.SnapshotField(
                         blank=True,
@@ -207,6 +237,7 @@ class Migration(migrations.Migration):
                 ("audit_at", models.DateTimeField(null=True, verbose_name="reviewed at")),
                 ("audit_remark", models.TextField(blank=True, verbose_name="review remark")),
                 ("accepted_at", models.DateTimeField(null=True, verbose_name="accepted at")),
+                ("leftover_since", models.DateTimeField(null=True, verbose_name="unsold units left since")),
                 (
                     "status",
                     apps.core.types.fields.StatusField(
@@ -342,6 +373,12 @@ class Migration(migrations.Migration):
                             ("cancelled", "Cancelled"),
                             ("cloud_available", "Available for activities"),
                             ("allocated_activity", "Allocated to activities"),
+                            ("return_pending", "Being returned"),
+                            ("returned", "Returned to the supplier"),
+                            ("platform_acquired", "Acquired by the platform"),
+                            ("rejected_returning", "Refused, being returned"),
+                            ("rejected_returned", "Refused, returned"),
+                            ("rejected_discarded", "Refused, given up"),
                             ("activity_available", "On flash sale"),
                             ("primary_unpaid_locked", "Ordered, unpaid"),
                             ("paid_waiting_choice", "Paid, awaiting a choice"),
@@ -377,6 +414,12 @@ class Migration(migrations.Migration):
                             ("cancelled", "Cancelled"),
                             ("cloud_available", "Available for activities"),
                             ("allocated_activity", "Allocated to activities"),
+                            ("return_pending", "Being returned"),
+                            ("returned", "Returned to the supplier"),
+                            ("platform_acquired", "Acquired by the platform"),
+                            ("rejected_returning", "Refused, being returned"),
+                            ("rejected_returned", "Refused, returned"),
+                            ("rejected_discarded", "Refused, given up"),
                             ("activity_available", "On flash sale"),
                             ("primary_unpaid_locked", "Ordered, unpaid"),
                             ("paid_waiting_choice", "Paid, awaiting a choice"),
@@ -412,12 +455,25 @@ class Migration(migrations.Migration):
                             ("supply_receive", "Supply received"),
                             ("supply_inspect", "Supply inspected"),
                             ("supply_cancel", "Supply cancelled"),
+                            ("return_request", "Return requested"),
+                            ("return_undo", "Kept in the warehouse after all"),
+                            ("return_complete", "Return signed for"),
+                            ("return_write_off", "Lost in a return"),
+                            ("supply_discard", "Refused units given up"),
+                            ("acquisition", "Acquired by the platform"),
                             ("activity_allocate", "Activity published"),
                             ("activity_release", "Unsold units released"),
                             ("order_lock", "Order placed"),
                             ("order_paid", "Order paid"),
                             ("order_release", "Order cancelled"),
                             ("choice", "Disposition chosen"),
+                            ("shipping_receive", "Parcel signed for"),
+                            ("pickup_verify", "Picked up"),
+                            ("pickup_reverse", "Handover reversed"),
+                            ("pickup_convert", "Pickup changed to shipping"),
+                            ("pickup_buyback", "Overdue pickup bought back"),
+                            ("primary_refund", "Flash purchase refunded"),
+                            ("primary_write_off", "Flash purchase refunded, goods written off"),
                             ("resale_publish", "Consigned goods put on sale"),
                             ("resale_lock", "Resale order placed"),
                             ("resale_release", "Resale order cancelled"),
@@ -596,6 +652,454 @@ class Migration(migrations.Migration):
                 verbose_name="supply",
             ),
         ),
+        migrations.CreateModel(
+            name="SupplyMaterial",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "material_type",
+                    models.CharField(
+                        choices=[
+                            ("agreement", "Supply or responsibility agreement"),
+                            ("licence", "Production or trading licence"),
+                            ("test_report", "Test report"),
+                            ("conformity", "Certificate of conformity"),
+                            ("organic", "Organic certificate"),
+                            ("green_food", "Green food certificate"),
+                            ("geographical_indication", "Geographical indication"),
+                            ("other", "Other material"),
+                        ],
+                        max_length=32,
+                        verbose_name="type",
+                    ),
+                ),
+                ("material_no", models.CharField(max_length=64, verbose_name="document no.")),
+                ("issuer", models.CharField(max_length=100, verbose_name="issued by")),
+                ("effective_at", models.DateTimeField(verbose_name="valid from")),
+                ("expire_at", models.DateTimeField(null=True, verbose_name="no longer valid from")),
+                ("snapshot_version", models.PositiveIntegerField(verbose_name="version of the application")),
+                (
+                    "status",
+                    apps.core.types.fields.StatusField(
+                        choices=[("pending_review", "Awaiting review"), ("approved", "Approved"), ("void", "Void")],
+                        default="pending_review",
+                        editable=False,
+                        max_length=32,
+                        protected=True,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "attachment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="attachments.attachment",
+                        verbose_name="file",
+                    ),
+                ),
+                (
+                    "source_material",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="catalog.material",
+                        verbose_name="product material",
+                    ),
+                ),
+                (
+                    "supply",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="materials",
+                        to="supply.supply",
+                        verbose_name="supply",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "supply material",
+                "verbose_name_plural": "supply materials",
+                "db_table": "eb_farm_cloud_supply_material",
+                "default_permissions": ("view",),
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
+            name="SupplyReturn",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "return_no",
+                    apps.core.types.fields.NumberField(
+                        default=apps.core.types.fields.NextNumber("RT"),
+                        editable=False,
+                        max_length=32,
+                        unique=True,
+                        verbose_name="return no.",
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("accepted", "Accepted, unsold units"), ("refused", "Units refused at inspection")],
+                        max_length=16,
+                        verbose_name="what goes back",
+                    ),
+                ),
+                ("reason", models.TextField(verbose_name="reason")),
+                ("return_qty", apps.core.types.fields.UnitsField(verbose_name="quantity to return")),
+                ("dispatched_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="quantity sent")),
+                ("received_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="signed for in good order")),
+                ("difference_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="missing or damaged")),
+                (
+                    "restored_source_qty",
+                    apps.core.types.fields.UnitsField(default=0, verbose_name="restored to the source SKU"),
+                ),
+                (
+                    "handover_method",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("carrier", "By a carrier"),
+                            ("collected", "Collected by the supplier"),
+                            ("in_place", "Handed over where they lie"),
+                        ],
+                        max_length=16,
+                        verbose_name="handed over",
+                    ),
+                ),
+                ("carrier", models.CharField(blank=True, max_length=50, verbose_name="carrier")),
+                ("tracking_no", models.CharField(blank=True, max_length=64, verbose_name="tracking no.")),
+                ("dispatched_at", models.DateTimeField(null=True, verbose_name="sent at")),
+                ("confirmed_at", models.DateTimeField(null=True, verbose_name="signed or disputed at")),
+                ("dispute_reason", models.TextField(blank=True, verbose_name="what is disputed")),
+                ("resolution", models.TextField(blank=True, verbose_name="how the dispute was settled")),
+                (
+                    "evidence_snapshot",
+                    apps.core.types.fields.SnapshotField(
+                        blank=True,
+                        default=dict,
+                        encoder=django.core.serializers.json.DjangoJSONEncoder,
+                        verbose_name="evidence",
+                    ),
+                ),
+                (
+                    "result_key",
+                    apps.core.types.fields.KeyField(max_length=128, null=True, unique=True, verbose_name="result key"),
+                ),
+                ("completed_at", models.DateTimeField(null=True, verbose_name="completed at")),
+                (
+                    "status",
+                    apps.core.types.fields.StatusField(
+                        choices=[
+                            ("pending_dispatch", "To be sent back"),
+                            ("in_transit", "Awaiting the supplier's receipt"),
+                            ("disputed", "Receipt disputed"),
+                            ("received", "Signed for, loss being settled"),
+                            ("completed", "Completed"),
+                            ("cancelled", "Cancelled"),
+                        ],
+                        db_index=True,
+                        default="pending_dispatch",
+                        editable=False,
+                        max_length=32,
+                        protected=True,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "confirmed_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="signed or disputed by",
+                    ),
+                ),
+                (
+                    "dispatch_file",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="attachments.attachment",
+                        verbose_name="proof of dispatch",
+                    ),
+                ),
+                (
+                    "dispatched_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="sent by",
+                    ),
+                ),
+                (
+                    "merchant",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="accounts.merchant",
+                        verbose_name="merchant",
+                    ),
+                ),
+                (
+                    "receipt_file",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="attachments.attachment",
+                        verbose_name="proof of receipt",
+                    ),
+                ),
+                (
+                    "requested_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="requested by",
+                    ),
+                ),
+                (
+                    "supply",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="returns",
+                        to="supply.supply",
+                        verbose_name="supply",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "supply return",
+                "verbose_name_plural": "supply returns",
+                "db_table": "eb_farm_cloud_supply_return",
+                "permissions": [
+                    ("request_return", "Request supply returns"),
+                    ("dispatch_return", "Send supply returns"),
+                    ("sign_return", "Sign for or dispute supply returns"),
+                    ("resolve_return", "Settle disputed supply returns"),
+                ],
+                "default_permissions": ("view",),
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
+            name="Acquisition",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "acquisition_no",
+                    apps.core.types.fields.NumberField(
+                        default=apps.core.types.fields.NextNumber("AQ"),
+                        editable=False,
+                        max_length=32,
+                        unique=True,
+                        verbose_name="acquisition no.",
+                    ),
+                ),
+                ("quantity", apps.core.types.fields.UnitsField(verbose_name="quantity")),
+                (
+                    "unit_price",
+                    apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="unit price"),
+                ),
+                (
+                    "total_amount",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, max_digits=14, verbose_name="paid to the merchant"
+                    ),
+                ),
+                ("reason", models.TextField(verbose_name="reason")),
+                (
+                    "calculation_snapshot",
+                    apps.core.types.fields.SnapshotField(
+                        blank=True,
+                        default=dict,
+                        encoder=django.core.serializers.json.DjangoJSONEncoder,
+                        verbose_name="calculation and evidence",
+                    ),
+                ),
+                ("reviewed_at", models.DateTimeField(null=True, verbose_name="reviewed at")),
+                ("review_remark", models.TextField(blank=True, verbose_name="review remark")),
+                ("executed_at", models.DateTimeField(null=True, verbose_name="executed at")),
+                (
+                    "result_key",
+                    apps.core.types.fields.KeyField(max_length=128, null=True, unique=True, verbose_name="result key"),
+                ),
+                (
+                    "status",
+                    apps.core.types.fields.StatusField(
+                        choices=[
+                            ("pending_review", "Awaiting review"),
+                            ("approved", "Approved, to be executed"),
+                            ("executed", "Executed"),
+                            ("rejected", "Rejected"),
+                            ("cancelled", "Cancelled"),
+                        ],
+                        db_index=True,
+                        default="pending_review",
+                        editable=False,
+                        max_length=32,
+                        protected=True,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "evidence_file",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="attachments.attachment",
+                        verbose_name="proof of the merchant's consent",
+                    ),
+                ),
+                (
+                    "executed_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="executed by",
+                    ),
+                ),
+                (
+                    "merchant",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="accounts.merchant",
+                        verbose_name="merchant",
+                    ),
+                ),
+                (
+                    "posting",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="wallets.financialposting",
+                        verbose_name="posting",
+                    ),
+                ),
+                (
+                    "prepared_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="prepared by",
+                    ),
+                ),
+                (
+                    "reviewed_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="reviewed by",
+                    ),
+                ),
+                (
+                    "stock_flow",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="catalog.stockflow",
+                        verbose_name="SKU stock flow",
+                    ),
+                ),
+                (
+                    "target_product",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="catalog.product",
+                        verbose_name="receiving platform product",
+                    ),
+                ),
+                (
+                    "target_sku",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="catalog.sku",
+                        verbose_name="receiving platform SKU",
+                    ),
+                ),
+                (
+                    "supply",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="acquisitions",
+                        to="supply.supply",
+                        verbose_name="supply",
+                    ),
+                ),
+                (
+                    "supply_return",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="acquisitions",
+                        to="supply.supplyreturn",
+                        verbose_name="lost in the return",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "platform acquisition",
+                "verbose_name_plural": "platform acquisitions",
+                "db_table": "eb_farm_cloud_supply_acquisition",
+                "permissions": [
+                    ("prepare_acquisition", "Prepare platform acquisitions"),
+                    ("review_acquisition", "Review platform acquisitions"),
+                    ("execute_acquisition", "Execute platform acquisitions"),
+                ],
+                "default_permissions": ("view",),
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
         migrations.AddConstraint(
             model_name="supply",
             constraint=models.CheckConstraint(
@@ -636,6 +1140,28 @@ class Migration(migrations.Migration):
                     )
                 ),
                 name="supply_delivered_adds_up",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="supply",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    (
+                        "rejected_qty",
+                        django.db.models.expressions.CombinedExpression(
+                            django.db.models.expressions.CombinedExpression(
+                                django.db.models.expressions.CombinedExpression(
+                                    models.F("rejected_held_qty"), "+", models.F("rejected_returning_qty")
+                                ),
+                                "+",
+                                models.F("rejected_returned_qty"),
+                            ),
+                            "+",
+                            models.F("rejected_discarded_qty"),
+                        ),
+                    )
+                ),
+                name="supply_rejected_adds_up",
             ),
         ),
         migrations.AddConstraint(
@@ -685,5 +1211,30 @@ class Migration(migrations.Migration):
                 ),
                 name="inspection_adds_up",
             ),
+        ),
+        migrations.AddConstraint(
+            model_name="supplyreturn",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    ("dispatched_qty__lte", models.F("return_qty")),
+                    ("return_qty__gt", 0),
+                    ("restored_source_qty__lte", models.F("received_qty")),
+                    models.Q(
+                        ("confirmed_at", None),
+                        (
+                            "dispatched_qty",
+                            django.db.models.expressions.CombinedExpression(
+                                models.F("received_qty"), "+", models.F("difference_qty")
+                            ),
+                        ),
+                        _connector="OR",
+                    ),
+                ),
+                name="supply_return_quantities",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="acquisition",
+            constraint=models.CheckConstraint(condition=models.Q(("quantity__gt", 0)), name="acquisition_positive"),
         ),
     ]
