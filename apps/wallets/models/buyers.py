@@ -28,6 +28,7 @@ class Wallet(Versioned):
 
 class Bill(Journal):
     class Type(models.TextChoices):
+        OPENING = "opening", _("Opening balance")
         TOP_UP = "top_up", _("Top-up")
         ONLINE_TOP_UP = "online_top_up", _("Online top-up")
         ORDER_PAYMENT = "order_payment", _("Order payment")

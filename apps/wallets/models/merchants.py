@@ -33,6 +33,7 @@ class MerchantWallet(Versioned):
 
 class MerchantBill(Journal):
     class Type(models.TextChoices):
+        OPENING = "opening", _("Opening balance")
         ORDER_LOCKED = "order_locked", _("Order paid, money locked")
         ORDER_REFUND = "order_refund", _("Order refund")
         ORDER_RELEASED = "order_released", _("Order money released")
