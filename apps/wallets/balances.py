@@ -12,6 +12,8 @@ from apps.core.records import bulk, store_all
 from apps.core.types.money import MAX_MONEY, require_money
 from apps.wallets.models import Bill, Wallet
 
+INSUFFICIENT, RECOVERY_PENDING = "INSUFFICIENT_BALANCE", "RECOVERY_PENDING"
+
 
 @dataclass(frozen=True)
 class Movement:
@@ -20,6 +22,7 @@ class Movement:
     bill_type: str
     business_no: str
     key: str
+    is_posting: bool = False
 
 
 @dataclass(frozen=True)
@@ -37,13 +40,14 @@ def book(ctx: Context, movement: Movement) -> Booked:
 
 def book_each(ctx: Context, movements: Sequence[Movement]) -> dict[str, Booked | BusinessError]:
     """Book up to a chunk of movements, in order. One that its wallet cannot take gives its refusal instead."""
-    wallets = _lock_wallets(ctx, {movement.user_id for movement in movements})
+    wallets = lock_wallets(ctx, {movement.user_id for movement in movements})
     results: dict[str, Booked | BusinessError] = {}
     bills = []
     for movement in movements:
         require_money(abs(movement.amount))
         wallet = wallets[movement.user_id]
-        if refusal := balance_refusal(wallet.balance, movement.amount):
+        refusal = recovery_refusal(wallet.owed, movement.amount, movement.is_posting)
+        if refusal := refusal or balance_refusal(wallet.balance, movement.amount):
             results[movement.key] = refusal
             continue
         wallet.balance += movement.amount
@@ -65,16 +69,24 @@ def book_each(ctx: Context, movements: Sequence[Movement]) -> dict[str, Booked |
     return results
 
 
+def recovery_refusal(owed: Decimal, amount: Decimal, is_posting: bool) -> BusinessError | None:
+    """While an account owes money, no posting pays into it and its owner takes nothing out."""
+    if owed and (amount > 0 if is_posting else amount < 0):
+        message = _("The balance is on hold until %(owed)s that is owed to the platform has been recovered.")
+        return BusinessError(RECOVERY_PENDING, message % {"owed": owed})
+    return None
+
+
 def balance_refusal(balance: Decimal, amount: Decimal) -> BusinessError | None:
     if balance + amount < 0:
         message = _("The balance is %(balance)s, but %(amount)s is needed.") % {"balance": balance, "amount": -amount}
-        return BusinessError("INSUFFICIENT_BALANCE", message)
+        return BusinessError(INSUFFICIENT, message)
     if balance + amount > MAX_MONEY:
         return BusinessError("BALANCE_OVERFLOW", _("A balance cannot go above %(limit)s.") % {"limit": MAX_MONEY})
     return None
 
 
-def _lock_wallets(ctx: Context, user_ids: set[int]) -> dict[int, Wallet]:
+def lock_wallets(ctx: Context, user_ids: set[int]) -> dict[int, Wallet]:
     wallets = Wallet.objects.filter(user__in=user_ids)
     known = dict(wallets.values_list("user_id", "pk"))
     if missing := sorted(user_ids - known.keys()):

@@ -3,19 +3,27 @@ from decimal import Decimal
 from typing import Any
 
 from django.db.models import Count, Exists, OuterRef, Q
+from django.db.models.functions import Abs
 
 from apps.core.invariants import Problems, compare, invariant, totals
 from apps.core.types.money import ZERO
 from apps.wallets.models import (
     Bill,
+    Direction,
     FinancialPosting,
     MerchantBill,
     MerchantWallet,
     PayoutBatch,
+    Recovery,
     TopUp,
     Wallet,
     Withdrawal,
 )
+
+ACCOUNTS: dict[str, tuple[str, Any, Any]] = {
+    FinancialPosting.Account.BUYER: ("user", Wallet, Bill),
+    FinancialPosting.Account.MERCHANT: ("merchant", MerchantWallet, MerchantBill),
+}
 
 
 @invariant
@@ -68,21 +76,46 @@ def top_ups_are_reviewed_and_billed() -> Problems:
 
 @invariant
 def postings_match_their_bills() -> Problems:
-    bill = Bill.objects.filter(
-        pk=OuterRef("crm_bill_id"),
-        amount=OuterRef("amount"),
-        balance_after=OuterRef("balance_after"),
-        wallet__user=OuterRef("target_id"),
-        idempotency_key=OuterRef("posting_key"),
-    )
     succeeded = Q(status=FinancialPosting.Status.SUCCEEDED)
-    for posting in FinancialPosting.objects.filter(
-        (succeeded & ~Exists(bill)) | (~succeeded & Q(crm_bill_id__isnull=False))
-    ):
-        yield posting, "its status, amount or account disagrees with its bill"
-    posted = FinancialPosting.objects.filter(crm_bill_id=OuterRef("pk"))
-    for orphan in Bill.objects.filter(~Exists(posted), bill_type__startswith="cloud_"):
-        yield orphan, "paid a ledger row without a posting"
+    for account, (owner, _wallets, journal) in ACCOUNTS.items():
+        postings = FinancialPosting.objects.filter(target_account_type=account)
+        bill = journal.objects.alias(size=Abs("amount")).filter(
+            pk=OuterRef("crm_bill_id"),
+            size=OuterRef("amount"),
+            balance_after=OuterRef("balance_after"),
+            idempotency_key=OuterRef("posting_key"),
+            **{f"wallet__{owner}": OuterRef("target_id")},
+        )
+        credited = Q(Exists(bill.filter(amount__gt=0)), direction=Direction.CREDIT)
+        debited = Q(Exists(bill.filter(amount__lt=0)), direction=Direction.DEBIT)
+        for posting in postings.filter(
+            (succeeded & ~credited & ~debited) | (~succeeded & Q(crm_bill_id__isnull=False))
+        ):
+            yield posting, "its status, amount or account disagrees with its bill"
+        posted = postings.filter(crm_bill_id=OuterRef("pk"))
+        for orphan in journal.objects.filter(~Exists(posted), bill_type__startswith="cloud_"):
+            yield orphan, "paid a ledger row without a posting"
+
+
+@invariant
+def accounts_owe_their_open_recoveries() -> Problems:
+    waiting = FinancialPosting.objects.filter(
+        direction=Direction.DEBIT, status=FinancialPosting.Status.RECOVERY_PENDING
+    )
+    owed = totals(waiting, "amount", "target_account_type", "target_id")
+    for account, (owner, wallets, _journal) in ACCOUNTS.items():
+        for wallet in wallets.objects.iterator():
+            yield from compare(wallet, owed=owed[account, getattr(wallet, f"{owner}_id")])
+    ended = {"succeeded": [Recovery.Status.RECOVERED], "void": [Recovery.Status.WRITTEN_OFF]}
+    for recovery in Recovery.objects.select_related("posting"):
+        yield from compare(recovery, amount=recovery.posting.amount)
+        if recovery.status not in ended.get(recovery.posting.status, Recovery.OPEN):
+            yield recovery, f"is {recovery.status}, but its posting is {recovery.posting.status}"
+        if recovery.status == Recovery.Status.WRITTEN_OFF and recovery.reviewed_by_id in (
+            None,
+            recovery.requested_by_id,
+        ):
+            yield recovery, "was not written off by a second person"
 
 
 @invariant

@@ -7,7 +7,7 @@ from decimal import Decimal
 from apps.core.commands import Context
 from apps.core.records import bulk, store_all
 from apps.core.types.money import ZERO, require_money
-from apps.wallets.balances import balance_refusal
+from apps.wallets.balances import balance_refusal, recovery_refusal
 from apps.wallets.models import MerchantBill, MerchantWallet
 
 
@@ -20,6 +20,7 @@ class MerchantMovement:
     key: str
     locked_change: Decimal = ZERO
     commission: Decimal = ZERO
+    is_posting: bool = False
 
 
 def lock_money(merchant_id: int, amount: Decimal, business_no: str, key: str) -> MerchantMovement:
@@ -44,12 +45,13 @@ def book_merchants(ctx: Context, movements: Sequence[MerchantMovement]) -> dict[
     movements = [movement for movement in movements if movement.amount or movement.locked_change]
     if not movements:
         return {}
-    wallets = _lock_wallets(ctx, {movement.merchant_id for movement in movements})
+    wallets = lock_wallets(ctx, {movement.merchant_id for movement in movements})
     bills = []
     for movement in movements:
         require_money(abs(movement.amount), allow_zero=True)
         wallet = wallets[movement.merchant_id]
-        refusal = balance_refusal(wallet.balance, movement.amount)
+        refusal = recovery_refusal(wallet.owed, movement.amount, movement.is_posting)
+        refusal = refusal or balance_refusal(wallet.balance, movement.amount)
         if refusal := refusal or balance_refusal(wallet.locked, movement.locked_change):
             raise refusal
         wallet.balance += movement.amount
@@ -73,7 +75,7 @@ def book_merchants(ctx: Context, movements: Sequence[MerchantMovement]) -> dict[
     return dict(written.values_list("idempotency_key", "pk"))
 
 
-def _lock_wallets(ctx: Context, merchant_ids: set[int]) -> dict[int, MerchantWallet]:
+def lock_wallets(ctx: Context, merchant_ids: set[int]) -> dict[int, MerchantWallet]:
     wallets = MerchantWallet.objects.filter(merchant__in=merchant_ids)
     known = dict(wallets.values_list("merchant_id", "pk"))
     if missing := sorted(merchant_ids - known.keys()):

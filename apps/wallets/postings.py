@@ -1,6 +1,6 @@
 """Maps business ledger rows to balances. The caller holds the rows' locks and updates them in the same transaction."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
@@ -9,79 +9,154 @@ from apps.core.background.outbox import retry_delay
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
 from apps.core.records import bulk, store_all
-from apps.wallets.balances import Booked, Movement, book_each
-from apps.wallets.models import Direction, FinancialPosting
+from apps.wallets import balances, merchants
+from apps.wallets.balances import INSUFFICIENT, RECOVERY_PENDING, Booked, Movement
+from apps.wallets.models import Direction, FinancialPosting, Recovery
+
+Status, Account = FinancialPosting.Status, FinancialPosting.Account
+Result = Booked | BusinessError
 
 
 @dataclass(frozen=True)
-class Credit:
+class Entry:
     source_id: int
     source_version: int
-    user_id: int
-    amount: Decimal
+    target_id: int  # The buyer or the merchant.
+    amount: Decimal  # Negative is a debit.
     bill_type: str
     business_no: str
+    reverses: int | None = None
 
 
 @dataclass(frozen=True)
 class Posted:
     posting_id: int
-    bill_id: int | None  # None if the posting failed and waits for its retry.
+    bill_id: int | None  # None while the posting waits: it failed, or a recovery holds it back.
+    status: str
 
 
-def post_credits(ctx: Context, source_type: str, credits: Sequence[Credit]) -> dict[int, Posted]:
-    """Post up to a chunk of credits. Returns the result by source id."""
-    by_key = {f"{source_type}:{credit.source_id}": credit for credit in credits}
+@dataclass(frozen=True)
+class SourceRows:
+    """How a source follows a posting that is finished later. One that only reads its posting's status needs none."""
+
+    # Locks the rows with these ids, and gives those that may be posted now.
+    lock: Callable[[Context, Collection[int]], Collection[int]]
+    # Takes the results by source id.
+    note: Callable[[Context, Mapping[int, Posted]], None]
+
+
+SOURCES: dict[str, SourceRows] = {}
+
+
+def post(ctx: Context, source_type: str, entries: Sequence[Entry]) -> dict[int, Posted]:
+    """Post up to a chunk of entries, in order and once each. Returns the results by source id.
+
+    One that cannot be booked now is kept, and a job finishes it.
+    """
+    account = Account.BUYER if source_type == FinancialPosting.Source.USER_LEDGER else Account.MERCHANT
+    by_key = {f"{source_type}:{entry.source_id}": entry for entry in entries}
     postings = FinancialPosting.objects.filter(posting_key__in=by_key)
-    earlier = {posting.posting_key: posting for posting in ctx.lock(postings)}
-    unpaid = {key: credit for key, credit in by_key.items() if key not in earlier or not earlier[key].crm_bill_id}
-    results = book_each(
-        ctx, [Movement(c.user_id, c.amount, c.bill_type, c.business_no, key) for key, c in unpaid.items()]
-    )
+    known = set(postings.values_list("posting_key", flat=True))
+    new = {key: entry for key, entry in by_key.items() if key not in known}
+    results = _book(ctx, account, new)
+    rows = [
+        {
+            **ctx.operator,
+            "posting_key": key,
+            "source_type": source_type,
+            "source_id": entry.source_id,
+            "source_version": entry.source_version,
+            "target_account_type": account,
+            "target_id": entry.target_id,
+            "direction": Direction.CREDIT if entry.amount > 0 else Direction.DEBIT,
+            "amount": abs(entry.amount),
+            "bill_type": entry.bill_type,
+            "business_no": entry.business_no,
+            "reversal_of_posting_id": entry.reverses,
+            "requested_at": ctx.now,
+            "status": _status(results[key]),
+            **_attempt(ctx, account, entry.amount, results[key], 1),
+        }
+        for key, entry in new.items()
+    ]
+    bulk.insert(FinancialPosting, rows)
+    uncovered = [key for key, result in results.items() if getattr(result, "code", "") == INSUFFICIENT]
+    for debit in FinancialPosting.objects.filter(posting_key__in=uncovered):
+        _open_recovery(ctx, debit)
+    found = postings.values_list("source_id", "pk", "crm_bill_id", "status")
+    return {source_id: Posted(*result) for source_id, *result in found}
 
-    new = []
-    for key, credit in unpaid.items():
-        if posting := earlier.get(key):
-            for name, value in _attempt(ctx, credit, results[key], posting.attempt_count + 1).items():
-                setattr(posting, name, value)
-        else:
-            new.append(
-                {**_first(ctx, source_type, key, credit, results[key]), **_attempt(ctx, credit, results[key], 1)}
-            )
-    bulk.insert(FinancialPosting, new)
-    FinancialPosting.succeed.take_all(ctx, [earlier[key] for key in earlier if isinstance(results.get(key), Booked)])
-    store_all(ctx, list(earlier.values()))
-    return {source: Posted(pk, bill) for source, pk, bill in postings.values_list("source_id", "pk", "crm_bill_id")}
 
-
-def _first(ctx: Context, source_type: str, key: str, credit: Credit, result: Booked | BusinessError) -> dict[str, Any]:
-    return {
-        **ctx.operator,
-        "posting_key": key,
-        "source_type": source_type,
-        "source_id": credit.source_id,
-        "source_version": credit.source_version,
-        "target_account_type": FinancialPosting.Account.BUYER,
-        "target_id": credit.user_id,
-        "direction": Direction.CREDIT,
-        "amount": credit.amount,
-        "requested_at": ctx.now,
-        "status": FinancialPosting.Status.SUCCEEDED if isinstance(result, Booked) else FinancialPosting.Status.FAILED,
+def try_again(ctx: Context, account: str, postings: Sequence[FinancialPosting]) -> None:
+    """Book locked postings that wait, in order."""
+    entries = {
+        row.posting_key: Entry(
+            row.source_id, row.source_version, row.target_id, row.signed_amount, row.bill_type, row.business_no
+        )
+        for row in postings
     }
+    results = _book(ctx, account, entries)
+    steps = {step.target: step for step in (FinancialPosting.succeed, FinancialPosting.fail, FinancialPosting.hold)}
+    for row in postings:
+        result = results[row.posting_key]
+        for name, value in _attempt(ctx, account, row.signed_amount, result, row.attempt_count + 1).items():
+            setattr(row, name, value)
+        if row.status != _status(result):
+            steps[_status(result)].take(row, ctx)
+    store_all(ctx, postings)
 
 
-def _attempt(ctx: Context, credit: Credit, result: Booked | BusinessError, attempts: int) -> dict[str, Any]:
+def lock_wallet(ctx: Context, account: str, target_id: int) -> Any:
+    journal: Any = balances if account == Account.BUYER else merchants
+    return journal.lock_wallets(ctx, {target_id})[target_id]
+
+
+def _book(ctx: Context, account: str, entries: Mapping[str, Entry]) -> dict[str, Result]:
+    if account == Account.BUYER:
+        movements = [
+            Movement(entry.target_id, entry.amount, entry.bill_type, entry.business_no, key, is_posting=True)
+            for key, entry in entries.items()
+        ]
+        return balances.book_each(ctx, movements)
+    wallets = merchants.lock_wallets(ctx, {entry.target_id for entry in entries.values()})
+    results: dict[str, Result] = {}
+    for key, entry in entries.items():
+        details = (entry.target_id, entry.amount, entry.bill_type, entry.business_no, key)
+        try:
+            bill_ids = merchants.book_merchants(ctx, [merchants.MerchantMovement(*details, is_posting=True)])
+            results[key] = Booked(bill_ids[key], wallets[entry.target_id].balance)
+        except BusinessError as refusal:
+            results[key] = refusal
+    return results
+
+
+def _status(result: Result) -> str:
+    if isinstance(result, Booked):
+        return Status.SUCCEEDED
+    return Status.RECOVERY_PENDING if result.code in (INSUFFICIENT, RECOVERY_PENDING) else Status.FAILED
+
+
+def _attempt(ctx: Context, account: str, amount: Decimal, result: Result, attempts: int) -> dict[str, Any]:
     booked = result if isinstance(result, Booked) else None
     error = result if isinstance(result, BusinessError) else None
     return {
         "attempt_count": attempts,
         "processing_at": ctx.now,
         "posted_at": booked and ctx.now,
-        "balance_before": booked and booked.balance_after - credit.amount,
+        "balance_before": booked and booked.balance_after - amount,
         "balance_after": booked and booked.balance_after,
-        "crm_bill_type": "user_bill" if booked else "",
+        "crm_bill_type": ("user_bill" if account == Account.BUYER else "financial_record") if booked else "",
         "crm_bill_id": booked and booked.bill_id,
         "last_error_code": error.code if error else "",
         "last_error_message": error.message if error else "",
-        "next_retry_at": error and ctx.now + retry_delay(attempts),
+        "next_retry_at": error and ctx.now + retry_delay(attempts) * (_status(result) == Status.FAILED),
     }
+
+
+def _open_recovery(ctx: Context, debit: FinancialPosting) -> None:
+    wallet = lock_wallet(ctx, debit.target_account_type, debit.target_id)
+    wallet.owed += debit.amount
+    wallet.store(ctx)
+    owner = {"user_id" if debit.target_account_type == Account.BUYER else "merchant_id": debit.target_id}
+    recovery = Recovery.objects.create(posting=debit, amount=debit.amount, business_no=debit.business_no, **owner)
+    ctx.emit("recovery.opened", recovery)

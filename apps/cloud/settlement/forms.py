@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.cloud.activities.models import ActivitySku, PoolBalance
 from apps.cloud.resale.models import RefundAllocation
-from apps.cloud.settlement.models import Buyback
+from apps.cloud.settlement.models import HOLDERS_BUYBACKS, Buyback
 from apps.cloud.supply.pools import Pool
 from apps.core.commands.forms import RemarkForm, like
 from apps.core.types.money import FEN, ZERO, round_money
@@ -23,7 +23,7 @@ class BuybackReviewForm(RemarkForm):
         batch = self.target
         sold, terms = batch.net_effective_sold_qty, batch.terms
         pool = terms.buyback_pool(batch.unsold_qty)
-        sums = batch.buybacks.aggregate(
+        sums = HOLDERS_BUYBACKS.filter(batch=batch).aggregate(
             due=Sum("buyback_amount", default=ZERO), payable=Sum("payable_amount", default=ZERO)
         )
         due, payable = round_money(sums["due"]), round_money(sums["payable"])
@@ -43,11 +43,13 @@ class BuybackReviewForm(RemarkForm):
         }
 
     def approvable(self) -> dict[str, Any]:
-        waiting = self.target.buybacks.filter(status=Buyback.Status.PENDING_REVIEW).exclude(prepared_by=self.actor)
+        waiting = HOLDERS_BUYBACKS.filter(batch=self.target, status=Buyback.Status.PENDING_REVIEW).exclude(
+            prepared_by=self.actor
+        )
         return waiting.aggregate(rows=Count("pk"), amount=Sum("payable_amount", default=ZERO))
 
     def rows(self) -> Any:
-        return self.target.buybacks.order_by("pk")
+        return HOLDERS_BUYBACKS.filter(batch=self.target).order_by("pk")
 
 
 class SimulationForm(forms.Form):

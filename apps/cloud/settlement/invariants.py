@@ -8,7 +8,7 @@ from apps.cloud.purchases.models import Holding
 from apps.cloud.resale.models import Progress
 from apps.cloud.settlement.commands.posting import PAID_COLUMNS
 from apps.cloud.settlement.ledger import COUNTED
-from apps.cloud.settlement.models import Buyback, LedgerRow
+from apps.cloud.settlement.models import HOLDERS_BUYBACKS, Buyback, LedgerRow
 from apps.cloud.settlement.rules import BUYBACK, FINAL, PROFIT, TYPES, Node
 from apps.cloud.supply.pools import Pool
 from apps.core.invariants import Problems, compare, invariant, totals
@@ -38,7 +38,7 @@ def ledger_rows_stay_within_their_dues() -> Problems:
                 batch.terms, list(holdings.values()), step.effective_sold_qty, step.confirmed_sales_amount, milestone
             )
         running: dict[tuple[int, str], Decimal] = {}
-        for row in COUNTED.filter(batch=batch, ledger_type__in=TYPES).order_by("pk").iterator():
+        for row in COUNTED.filter(batch=batch, holding__isnull=False, ledger_type__in=TYPES).order_by("pk").iterator():
             key = (row.holding_id, row.ledger_type)
             running[key] = running.get(key, Decimal(0)) + row.amount
             dues = nodes[row.milestone].dues.get(row.ledger_type) if row.milestone in nodes else None
@@ -81,10 +81,10 @@ def ledger_rows_settle_through_one_posting() -> Problems:
 
 @invariant
 def buybacks_match_what_was_unsold() -> Problems:
-    executed = Buyback.objects.filter(executed_at__isnull=False)
+    executed = HOLDERS_BUYBACKS.filter(executed_at__isnull=False)
     due, planned, taken = (
-        totals(Buyback.objects.all(), "buyback_amount", "batch"),
-        totals(Buyback.objects.all(), "physical_qty", "batch"),
+        totals(HOLDERS_BUYBACKS, "buyback_amount", "batch"),
+        totals(HOLDERS_BUYBACKS, "physical_qty", "batch"),
         totals(executed, "physical_qty", "batch"),
     )
     pending = totals(PoolBalance.objects.filter(pool_code=Pool.BUYBACK_PENDING), "qty", "batch")

@@ -6,7 +6,8 @@ from django.db.models import F, Q, QuerySet
 from apps.cloud.activities.models import Batch
 from apps.cloud.resale.models import RefundAllocation
 from apps.cloud.settlement import commands
-from apps.cloud.settlement.models import Buyback, LedgerRow
+from apps.cloud.settlement.commands.posting import postable
+from apps.cloud.settlement.models import HOLDERS_BUYBACKS, Buyback
 from apps.core.background.jobs import job
 from apps.core.background.outbox import consumer
 from apps.core.commands import Context
@@ -41,11 +42,11 @@ def execute_or_record_failure(ctx: Context, batch: Batch) -> None:
 def with_approved_buybacks(now: datetime) -> QuerySet:
     retry = Q(status=Buyback.Status.EXECUTION_FAILED, updated_at__lte=now - RETRY_EXECUTION_AFTER)
     return Batch.objects.filter(
-        pk__in=Buyback.objects.filter(Q(status=Buyback.Status.APPROVED) | retry).values("batch")
+        pk__in=HOLDERS_BUYBACKS.filter(Q(status=Buyback.Status.APPROVED) | retry).values("batch")
     )
 
 
 @job("settlement.post", commands.post_ledger_rows, in_sets=True)
 def postable_rows(now: datetime) -> QuerySet:
-    untried_or_due = Q(posting__isnull=True) | Q(posting__next_retry_at__lte=now)
-    return LedgerRow.objects.filter(untried_or_due, ledger_status=LedgerRow.Status.POSTABLE)
+    """A posting that has to wait is finished by the wallets' own job."""
+    return postable().filter(posting__isnull=True)

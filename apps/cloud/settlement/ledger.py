@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
+from django.db.models import Case, F, When
+
 from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.holdings import Holders
 from apps.cloud.purchases.models import EQUIVALENT_PLACES, Holding
@@ -16,8 +18,10 @@ from apps.core.commands import Context
 from apps.core.records import bulk
 from apps.core.types import snapshots
 from apps.core.types.money import ZERO, split
+from apps.wallets.models import Direction
 
-COUNTED = LedgerRow.objects.exclude(ledger_status=LedgerRow.Status.VOID)
+COUNTED = LedgerRow.objects.exclude(ledger_status=LedgerRow.Status.VOID).exclude(counts_as="")
+SIGNED = Case(When(direction=Direction.DEBIT, then=-F("amount")), default=F("amount"))
 
 
 @dataclass(frozen=True)
@@ -46,11 +50,12 @@ class BatchNode(Node):
             unposted: dict[int, dict[str, Decimal]] = defaultdict(lambda: defaultdict(Decimal))
             # The final node's own rows never count, so that recalculating it repeats the same split.
             rows = COUNTED.filter(holding__in=[holding.pk for holding in holdings.values()]).exclude(milestone=FINAL)
-            for holding_id, kind, amount, status in rows.values_list(
-                "holding", "ledger_type", "amount", "ledger_status"
+            for holding_id, kind, direction, size, status in rows.values_list(
+                "holding", "counts_as", "direction", "amount", "ledger_status"
             ):
+                amount = size if direction == Direction.CREDIT else -size
                 earlier[holding_id][kind] += amount
-                if status != LedgerRow.Status.SETTLED:
+                if status in LedgerRow.UNPOSTED:
                     unposted[holding_id][kind] += amount
             yield [
                 Share(
@@ -102,6 +107,7 @@ def ledger_row(batch: Batch, holding: Holding, kind: str, amount: Decimal, facts
         "holding_id": holding.pk,
         "batch_id": batch.pk,
         "ledger_type": kind,
+        "counts_as": kind,
         "milestone": facts["milestone"],
         "amount": amount,
         "cumulative_effective_qty": Decimal(facts["holding_sold"]),

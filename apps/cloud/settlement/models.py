@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
@@ -7,7 +9,16 @@ from apps.catalog.models import Product, Sku, StockFlow
 from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.models import Holding, equivalent_units
 from apps.core.records import Rank, Step, Versioned
-from apps.core.types.fields import KeyField, MoneyField, NumberField, RateField, SnapshotField, StatusField, UnitsField
+from apps.core.types.fields import (
+    KeyField,
+    MoneyField,
+    NumberField,
+    RateField,
+    RefField,
+    SnapshotField,
+    StatusField,
+    UnitsField,
+)
 from apps.core.types.money import ZERO
 from apps.wallets.models import Bill, Direction, FinancialPosting
 
@@ -33,6 +44,7 @@ class LedgerRow(Versioned):
         SETTLED = "settled", _("Settled")
         REVERSED = "reversed", _("Reversed")
         VOID = "void", _("Void")
+        WRITTEN_OFF = "written_off", _("Debt written off")
 
     class PostingStatus(models.TextChoices):
         UNPOSTED = "unposted", _("Not posted")
@@ -45,9 +57,19 @@ class LedgerRow(Versioned):
 
     ledger_no = NumberField(_("ledger no."), prefix="LG")
     user = models.ForeignKey(User, models.PROTECT, related_name="ledger_rows", verbose_name=_("buyer"))
-    holding = models.ForeignKey(Holding, models.PROTECT, related_name="ledger_rows", verbose_name=_("holding"))
+    # An overdue pickup's buyback, and its corrections, have a pickup in place of a holding.
+    holding = models.ForeignKey(
+        Holding, models.PROTECT, null=True, related_name="ledger_rows", verbose_name=_("holding")
+    )
+    pickup_id = RefField(_("pickup"), null=True)
     batch = models.ForeignKey(Batch, models.PROTECT, related_name="ledger_rows", verbose_name=_("batch"))
     ledger_type = models.CharField(_("type"), max_length=32, choices=Type)
+    # An adjustment's row points to the row that began its story, and takes that row's milestone.
+    corrects = models.ForeignKey(
+        "self", models.PROTECT, null=True, related_name="corrections", verbose_name=_("corrects")
+    )
+    # The type among whose earlier rows it counts. Empty if it takes back a duplicate or a revoked payment.
+    counts_as = models.CharField(_("counts as"), max_length=32, choices=Type, blank=True)
     milestone = models.CharField(_("milestone"), max_length=8, choices=MILESTONES)
     direction = models.CharField(_("direction"), max_length=8, choices=Direction, default=Direction.CREDIT)
     amount = MoneyField(_("amount"))
@@ -60,6 +82,8 @@ class LedgerRow(Versioned):
     calculation_snapshot = SnapshotField(_("calculation"))
     platform_cost_policy_snapshot = SnapshotField(_("who bears operating costs"))
     ledger_status = StatusField(choices=Status)
+    # Where a freeze found it. Empty for a row that its reviewer refused.
+    status_before_freeze = models.CharField(_("status before the freeze"), max_length=32, choices=Status, blank=True)
     posting_status = models.CharField(
         _("posting status"), max_length=16, choices=PostingStatus, default=PostingStatus.UNPOSTED
     )
@@ -72,9 +96,16 @@ class LedgerRow(Versioned):
     idempotency_key = KeyField(_("result key"), max_length=128, unique=True)
     settled_at = models.DateTimeField(_("settled at"), null=True)
 
+    UNPOSTED = (Status.POSTABLE, Status.PENDING_REVIEW, Status.FROZEN)
+    POSTED = (Status.SETTLED, Status.REVERSED)
     approve = Step([Status.PENDING_REVIEW, Status.FROZEN], Status.POSTABLE, "ledger_status")
     refuse = Step([Status.PENDING_REVIEW], Status.FROZEN, "ledger_status")
+    freeze = Step([Status.POSTABLE, Status.PENDING_REVIEW], Status.FROZEN, "ledger_status")
+    thaw = Step([Status.FROZEN], Status.POSTABLE, "ledger_status")
+    return_to_review = Step([Status.FROZEN], Status.PENDING_REVIEW, "ledger_status")
     void = Step([Status.FROZEN], Status.VOID, "ledger_status")
+    reverse = Step([Status.SETTLED], Status.REVERSED, "ledger_status")
+    write_off = Step([Status.POSTABLE, Status.FROZEN], Status.WRITTEN_OFF, "ledger_status")
     settle = Step([Status.POSTABLE], Status.SETTLED, "ledger_status")
 
     scope = FINANCE_SCOPE
@@ -86,7 +117,10 @@ class LedgerRow(Versioned):
         verbose_name = _("ledger row")
         verbose_name_plural = _("consignment ledger")
         default_permissions = ("view",)
-        permissions = [("review_ledger", _("Review large ledger rows"))]
+        permissions = [
+            ("review_ledger", _("Review large ledger rows")),
+            ("freeze_settlement", _("Freeze batches, holdings and ledger rows")),
+        ]
         constraints = [models.CheckConstraint(name="ledger_positive", condition=Q(amount__gt=0))]
         indexes = [models.Index(fields=["ledger_status", "id"], name="idx_ledger_status")]
 
@@ -99,6 +133,10 @@ class LedgerRow(Versioned):
 
     def get_status_display(self) -> str:
         return self.get_ledger_status_display()
+
+    @property
+    def signed_amount(self) -> Decimal:
+        return self.amount if self.direction == Direction.CREDIT else -self.amount
 
 
 class Buyback(Versioned):
@@ -116,7 +154,11 @@ class Buyback(Versioned):
 
     buyback_no = NumberField(_("buyback no."), prefix="BB")
     batch = models.ForeignKey(Batch, models.PROTECT, related_name="buybacks", verbose_name=_("batch"))
-    holding = models.OneToOneField(Holding, models.PROTECT, related_name="buyback", verbose_name=_("holding"))
+    holding = models.OneToOneField(
+        Holding, models.PROTECT, null=True, related_name="buyback", verbose_name=_("holding")
+    )
+    # In place of a holding: an overdue pickup's buyback, which is no part of the batch's settlement.
+    pickup_id = RefField(_("pickup"), null=True)
     user = models.ForeignKey(User, models.PROTECT, related_name="+", verbose_name=_("buyer"))
     remaining_equivalent_qty = equivalent_units(_("share of units unsold"))
     physical_qty = UnitsField(_("units into platform stock"))
@@ -157,6 +199,7 @@ class Buyback(Versioned):
     recalculate = Step(OPEN, Status.PENDING_REVIEW)
     freeze = Step([Status.PENDING_REVIEW, *EXECUTABLE], Status.FROZEN)
     unfreeze = Step([Status.FROZEN], Status.PENDING_REVIEW)
+    void = Step([*OPEN, Status.FROZEN], Status.VOID)
     fail = Step(EXECUTABLE, Status.EXECUTION_FAILED)
     execute = Step(EXECUTABLE, Status.POSTING_PENDING)
     succeed = Step([Status.POSTING_PENDING], Status.SUCCEEDED)
@@ -180,3 +223,7 @@ class Buyback(Versioned):
 
     def __str__(self) -> str:
         return self.buyback_no
+
+
+# Those of a batch's final node, without the overdue pickups'.
+HOLDERS_BUYBACKS = Buyback.objects.filter(holding__isnull=False)

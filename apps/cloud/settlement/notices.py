@@ -5,7 +5,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.notices import holders
-from apps.cloud.settlement.models import LedgerRow
+from apps.cloud.settlement.models import HOLDERS_BUYBACKS, LedgerRow
 from apps.core.commands import Context
 from apps.notifications.posting import Letter, Letters, notice
 from apps.notifications.receivers import platform_staff
@@ -39,8 +39,8 @@ def posted(ctx: Context, first: LedgerRow, payload: dict[str, Any]) -> Letters:
     _("Batch {batch_no} of {goods} has {count} buybacks to review."),
 )
 def buybacks_prepared(ctx: Context, batch: Batch, payload: dict[str, Any]) -> Letters:
-    values = {"goods": batch.goods, "batch_no": batch.batch_no, "count": batch.buybacks.count()}
-    for user_id in platform_staff("settlement.review_buyback", batch.buybacks.earliest("pk")):
+    values = {"goods": batch.goods, "batch_no": batch.batch_no, "count": HOLDERS_BUYBACKS.filter(batch=batch).count()}
+    for user_id in platform_staff("settlement.review_buyback", HOLDERS_BUYBACKS.filter(batch=batch).earliest("pk")):
         yield Letter(user_id, batch, values)
 
 

@@ -114,6 +114,18 @@ def cancel_withdrawal(ctx: Context, withdrawal: Withdrawal) -> None:
 
 
 @command(
+    "WALLET_MERCHANT_WITHDRAWAL_CANCEL",
+    label=_("Cancel withdrawal"),
+    perm="wallets.request_withdrawal",
+    hint=_("The money returns to the balance."),
+    states=Withdrawal.cancel.sources,
+    when=lambda withdrawal: withdrawal.merchant_id is not None,
+)
+def cancel_merchant_withdrawal(ctx: Context, withdrawal: Withdrawal) -> None:
+    give_back(ctx, Withdrawal.cancel, {withdrawal: ""})
+
+
+@command(
     "WALLET_WITHDRAWAL_APPROVE",
     label=_("Approve"),
     perm="wallets.review_withdrawal",

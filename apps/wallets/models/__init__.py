@@ -1,6 +1,7 @@
 from apps.wallets.models.buyers import Bill, TopUp, Wallet
 from apps.wallets.models.merchants import MerchantBill, MerchantWallet
 from apps.wallets.models.postings import Direction, FinancialPosting
+from apps.wallets.models.recoveries import Recovery
 from apps.wallets.models.withdrawals import PayoutBatch, Withdrawal
 
 __all__ = [
@@ -10,6 +11,7 @@ __all__ = [
     "MerchantBill",
     "MerchantWallet",
     "PayoutBatch",
+    "Recovery",
     "TopUp",
     "Wallet",
     "Withdrawal",

@@ -12,6 +12,8 @@ from apps.core.types.money import ZERO
 class Wallet(Versioned):
     user = models.OneToOneField(User, models.PROTECT, related_name="wallet", verbose_name=_("buyer"))
     balance = MoneyField(_("balance"), default=ZERO)
+    # The sum of its open recoveries.
+    owed = MoneyField(_("awaiting recovery"), default=ZERO)
 
     scope = Scope("finance", owner="user")
     lock_rank = Rank.ACCOUNT
@@ -38,6 +40,8 @@ class Bill(Journal):
         CLOUD_PRINCIPAL = "cloud_principal", _("Consignment principal")
         CLOUD_PROFIT = "cloud_profit", _("Consignment profit")
         CLOUD_BUYBACK = "cloud_buyback", _("Buyback payment")
+        CLOUD_ADJUSTMENT = "cloud_adjustment", _("Consignment supplement")
+        CLOUD_REVERSAL = "cloud_reversal", _("Consignment reversal")
         CLOUD_FREIGHT = "farm_cloud_freight", _("Freight payment")
         CLOUD_FREIGHT_REFUND = "farm_cloud_freight_refund", _("Freight refund")
         OUTPUT_FREIGHT = "farm_output_freight", _("Harvest freight payment")

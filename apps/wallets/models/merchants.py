@@ -14,6 +14,8 @@ class MerchantWallet(Versioned):
     balance = MoneyField(_("balance"), default=ZERO)
     # Paid by buyers, who may still ask for it back.
     locked = MoneyField(_("locked money"), default=ZERO)
+    # The sum of its open recoveries.
+    owed = MoneyField(_("awaiting recovery"), default=ZERO)
 
     scope = Scope("finance", merchant="merchant")
     # Before buyers' wallets: a payment or refund by balance touches both.
@@ -37,6 +39,8 @@ class MerchantBill(Journal):
         ORDER_LOCKED = "order_locked", _("Order paid, money locked")
         ORDER_REFUND = "order_refund", _("Order refund")
         ORDER_RELEASED = "order_released", _("Order money released")
+        CLOUD_STATEMENT = "cloud_statement", _("Supply statement")
+        CLOUD_ACQUISITION = "cloud_acquisition", _("Goods bought by the platform")
         WITHDRAWAL = "withdrawal", _("Withdrawal")
         WITHDRAWAL_RETURN = "withdrawal_return", _("Withdrawal returned")
 

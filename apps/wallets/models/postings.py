@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
@@ -25,7 +27,11 @@ class FinancialPosting(Versioned):
         VOID = "void", _("Void")
 
     class Source(models.TextChoices):
+        """In the order in which their rows are locked."""
+
+        SUPPLY_ACQUISITION = "supply_acquisition", _("Goods bought by the platform")
         USER_LEDGER = "user_ledger", _("Consignment ledger")
+        MERCHANT_STATEMENT = "merchant_statement", _("Supply statement")
 
     class Account(models.TextChoices):
         BUYER = "user_now_money", _("Buyer's balance")
@@ -40,14 +46,20 @@ class FinancialPosting(Versioned):
     target_id = models.BigIntegerField(_("account id"))
     direction = models.CharField(_("direction"), max_length=8, choices=Direction)
     amount = MoneyField(_("amount"))
+    # For the bill, which a waiting posting writes later.
+    bill_type = models.CharField(_("bill type"), max_length=32)
+    business_no = models.CharField(_("source no."), max_length=32, db_index=True)
     reversal_of_posting = models.ForeignKey("self", models.PROTECT, null=True, verbose_name=_("reverses"))
     status = StatusField(choices=Status, default=Status.PENDING)
     balance_before = MoneyField(_("balance before"), null=True)
     balance_after = MoneyField(_("balance after"), null=True)
     crm_bill_type = models.CharField(
-        _("bill type"), max_length=32, blank=True, choices=[("user_bill", _("Wallet bill"))]
+        _("bill type"),
+        max_length=32,
+        blank=True,
+        choices=[("user_bill", _("Wallet bill")), ("financial_record", _("Merchant bill"))],
     )
-    crm_bill_id = RefField(_("wallet bill"), to="wallets.Bill", null=True)
+    crm_bill_id = RefField(_("resulting bill"), null=True)
     attempt_count = models.PositiveIntegerField(_("attempts"), default=0)
     last_error_code = models.CharField(_("last error code"), max_length=64, blank=True)
     last_error_message = models.CharField(_("last error"), max_length=255, blank=True)
@@ -60,7 +72,11 @@ class FinancialPosting(Versioned):
     operator_type = models.CharField(_("operator type"), max_length=16, choices=Operator)
     operator_id = RefField(_("operator"), to="accounts.User", null=True, db_index=False)
 
-    succeed = Step([Status.FAILED], Status.SUCCEEDED)
+    WAITING = (Status.FAILED, Status.RECOVERY_PENDING)
+    succeed = Step(WAITING, Status.SUCCEEDED)
+    fail = Step([Status.RECOVERY_PENDING], Status.FAILED)
+    hold = Step([Status.FAILED], Status.RECOVERY_PENDING)
+    void = Step(WAITING, Status.VOID)
 
     scope = Scope("finance")
     lock_rank = Rank.POSTING
@@ -79,3 +95,7 @@ class FinancialPosting(Versioned):
 
     def __str__(self) -> str:
         return self.posting_no
+
+    @property
+    def signed_amount(self) -> Decimal:
+        return self.amount if self.direction == Direction.CREDIT else -self.amount

@@ -7,13 +7,13 @@ from apps.cloud.settlement.commands.buyback_review import (
     reject_buyback,
     unfreeze_buyback,
 )
-from apps.cloud.settlement.commands.nodes import settle_finally, settle_milestones
-from apps.cloud.settlement.commands.posting import (
+from apps.cloud.settlement.commands.ledger_review import (
     approve_ledger_row,
-    post_ledger_rows,
     refuse_ledger_row,
     void_ledger_row,
 )
+from apps.cloud.settlement.commands.nodes import settle_finally, settle_milestones
+from apps.cloud.settlement.commands.posting import post_ledger_rows
 
 __all__ = [
     "approve_buyback",

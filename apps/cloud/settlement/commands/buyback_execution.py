@@ -9,7 +9,7 @@ from apps.cloud.purchases.models import Holding
 from apps.cloud.settlement.commands.nodes import close_batch
 from apps.cloud.settlement.commands.posting import complete_buybacks
 from apps.cloud.settlement.ledger import ledger_row
-from apps.cloud.settlement.models import Buyback, LedgerRow
+from apps.cloud.settlement.models import HOLDERS_BUYBACKS, Buyback, LedgerRow
 from apps.cloud.settlement.rules import BUYBACK
 from apps.cloud.supply.pools import Pool
 from apps.core.commands import SYSTEM, Context, command
@@ -17,7 +17,7 @@ from apps.core.records import bulk
 
 
 def executable(batch: Batch) -> QuerySet[Buyback]:
-    return batch.buybacks.filter(status__in=Buyback.EXECUTABLE).order_by("pk")
+    return HOLDERS_BUYBACKS.filter(batch=batch, status__in=Buyback.EXECUTABLE).order_by("pk")
 
 
 @command(
@@ -47,7 +47,9 @@ def execute_buybacks(ctx: Context, batch: Batch) -> None:
         complete_buybacks(ctx, [buyback for buyback in buybacks if not buyback.payable_amount])
         Holding.complete.take_all(ctx, list(holdings.values()))
     ctx.emit("batch.buybacks_executed", batch)
-    batch.store(ctx) if batch.buybacks.filter(executed_at__isnull=True).exists() else close_batch(ctx, batch)
+    batch.store(ctx) if HOLDERS_BUYBACKS.filter(batch=batch, executed_at__isnull=True).exists() else close_batch(
+        ctx, batch
+    )
 
 
 def _write_ledger(batch: Batch, buybacks: list[Buyback], holdings: dict[int, Holding]) -> dict[int, int]:

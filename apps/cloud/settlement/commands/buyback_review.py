@@ -5,7 +5,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.cloud.activities.models import Batch
 from apps.cloud.settlement.final_node import FinalNode
 from apps.cloud.settlement.forms import BuybackReviewForm
-from apps.cloud.settlement.models import Buyback
+from apps.cloud.settlement.models import HOLDERS_BUYBACKS, Buyback
 from apps.cloud.settlement.rules import BUYBACK
 from apps.core.commands import Context, command, require_second_person
 from apps.core.commands.forms import ReasonForm, RemarkForm
@@ -32,7 +32,7 @@ def _note_review(ctx: Context, buybacks: Sequence[Buyback]) -> None:
 )
 def approve_buybacks(ctx: Context, batch: Batch, *, remark: str = "") -> int:
     """Approves every row that awaits review, except those that this person recalculated."""
-    waiting = batch.buybacks.filter(status__in=Buyback.approve.sources)
+    waiting = HOLDERS_BUYBACKS.filter(batch=batch, status__in=Buyback.approve.sources)
     approvable = list(waiting.exclude(prepared_by=ctx.user).order_by("pk").values_list("pk", flat=True))
     if not approvable:
         require_second_person(ctx, waiting.values_list("prepared_by", flat=True).first())
@@ -107,6 +107,7 @@ def unfreeze_buyback(ctx: Context, buyback: Buyback, *, reason: str) -> None:
     form=ReasonForm,
     hint=_("Reruns the whole batch's split. This row, and any other that changes, then needs someone else's review."),
     states=Buyback.recalculate.sources,
+    when=lambda buyback: buyback.holding_id is not None,
     parents=("batch", "holding"),
 )
 def recalculate_buyback(ctx: Context, buyback: Buyback, *, reason: str) -> None:

@@ -1,51 +1,105 @@
 """From a ledger row to the holder's wallet."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
+from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.models import Holding
 from apps.cloud.settlement.models import Buyback, LedgerRow
 from apps.cloud.settlement.rules import BUYBACK, PRINCIPAL, PROFIT
 from apps.core.commands import SYSTEM, Context, command
-from apps.core.commands.forms import ReasonForm, RemarkForm
+from apps.core.freezes import Freeze, frozen_ids
 from apps.core.records import store_all
 from apps.wallets.models import Bill, FinancialPosting
-from apps.wallets.postings import Credit, post_credits
+from apps.wallets.postings import SOURCES, Entry, Posted, SourceRows, post
 
-REVIEW = "settlement.review_ledger"
-BILL_TYPES = {PRINCIPAL: Bill.Type.CLOUD_PRINCIPAL, PROFIT: Bill.Type.CLOUD_PROFIT, BUYBACK: Bill.Type.CLOUD_BUYBACK}
+POSTING = Freeze.Flag.POSTING
+SOURCE = FinancialPosting.Source.USER_LEDGER
+BILL_TYPES: dict[str, str] = {
+    PRINCIPAL: Bill.Type.CLOUD_PRINCIPAL,
+    PROFIT: Bill.Type.CLOUD_PROFIT,
+    BUYBACK: Bill.Type.CLOUD_BUYBACK,
+    LedgerRow.Type.CREDIT_ADJUSTMENT: Bill.Type.CLOUD_ADJUSTMENT,
+    LedgerRow.Type.DEBIT_REVERSAL: Bill.Type.CLOUD_REVERSAL,
+}
 # The holding's column that totals each type once it is posted.
 PAID_COLUMNS = {PRINCIPAL: "returned_principal", PROFIT: "settled_profit", BUYBACK: "buyback_amount"}
 
 
+def postable() -> QuerySet[LedgerRow]:
+    ready = LedgerRow.objects.filter(ledger_status=LedgerRow.Status.POSTABLE)
+    for path, model in (("pk", LedgerRow), ("holding", Holding), ("batch", Batch)):
+        ready = ready.exclude(**{f"{path}__in": frozen_ids(model, POSTING)})
+    return ready
+
+
+@dataclass(frozen=True)
+class Locked:
+    """Ledger rows, and what their posting changes."""
+
+    holdings: dict[int | None, Holding]
+    buybacks: list[Buyback]
+    rows: list[LedgerRow]
+
+    def free(self) -> set[int]:
+        return set(postable().filter(pk__in=[row.pk for row in self.rows]).values_list("pk", flat=True))
+
+
+def lock_rows(ctx: Context, ids: Collection[int]) -> Locked:
+    rows = LedgerRow.objects.filter(pk__in=ids)
+    keys = list(rows.values_list("pk", "holding", "corrects"))
+    holdings = ctx.lock(Holding.objects.filter(pk__in={holding for _pk, holding, _first in keys}))
+    buybacks = Buyback.objects.filter(ledger__in={first or pk for pk, _holding, first in keys})
+    return Locked(
+        {holding.pk: holding for holding in holdings},
+        ctx.lock(buybacks.defer("calculation_snapshot")),
+        ctx.lock(rows.defer("calculation_snapshot", "platform_cost_policy_snapshot")),
+    )
+
+
 @command("CW_USER_POSTING", label=_("Post to the wallet"), perm=SYSTEM)
 def post_ledger_rows(ctx: Context, *, ids: Sequence[int]) -> None:
-    postable = LedgerRow.objects.filter(pk__in=ids, ledger_status__in=LedgerRow.settle.sources)
-    holding_ids = set(LedgerRow.objects.filter(pk__in=ids).values_list("holding", flat=True))
-    holdings = {holding.pk: holding for holding in ctx.lock(Holding.objects.filter(pk__in=holding_ids))}
-    buybacks = ctx.lock(Buyback.objects.filter(ledger__in=ids).defer("calculation_snapshot"))
-    rows = ctx.lock(postable.defer("calculation_snapshot", "platform_cost_policy_snapshot"))
-    credits = [
-        Credit(row.pk, row.version, row.user_id, row.amount, BILL_TYPES[row.ledger_type], row.ledger_no) for row in rows
-    ]
-    results = post_credits(ctx, FinancialPosting.Source.USER_LEDGER, credits)
+    locked = lock_rows(ctx, ids)
+    free = locked.free()
+    entries = [_entry(row) for row in locked.rows if row.pk in free and not row.posting_id]
+    _note_results(ctx, locked, post(ctx, SOURCE, entries))
 
-    settled = {}
-    for row in rows:
-        row.posting_id, row.balance_bill_id = results[row.pk].posting_id, results[row.pk].bill_id
-        row.posting_status = LedgerRow.PostingStatus.FAILED
-        if row.balance_bill_id:
-            row.posting_status, row.settled_at = LedgerRow.PostingStatus.SUCCEEDED, ctx.now
-            holding, column = holdings[row.holding_id], PAID_COLUMNS[row.ledger_type]
-            setattr(holding, column, getattr(holding, column) + row.amount)
-            settled[row.pk] = row
-    LedgerRow.settle.take_all(ctx, list(settled.values()))
-    store_all(ctx, rows)
-    store_all(ctx, list(holdings.values()))
-    complete_buybacks(ctx, [buyback for buyback in buybacks if buyback.ledger_id in settled])
-    if settled:
-        ctx.emit("ledger.posted", rows[0], ledger_ids=list(settled))
+
+def _entry(row: LedgerRow) -> Entry:
+    reverses = row.calculation_snapshot["reversed_posting_id"] if row.signed_amount < 0 else None
+    # Corrections are numbered, so that one posting can be reversed again on other grounds.
+    version = row.calculation_version if reverses else row.version
+    return Entry(row.pk, version, row.user_id, row.signed_amount, BILL_TYPES[row.ledger_type], row.ledger_no, reverses)
+
+
+def _note_results(ctx: Context, locked: Locked, results: Mapping[int, Posted]) -> None:
+    settled = []
+    for row in locked.rows:
+        if not (result := results.get(row.pk)):
+            continue
+        row.posting_id, row.balance_bill_id, row.posting_status = result.posting_id, result.bill_id, result.status
+        if result.status == FinancialPosting.Status.VOID:
+            row.posting_status = LedgerRow.PostingStatus.UNPOSTED
+            row.write_off(ctx)
+        elif result.bill_id:
+            row.settled_at = ctx.now
+            settled.append(row)
+            if (holding := locked.holdings.get(row.holding_id)) and (column := PAID_COLUMNS.get(row.counts_as)):
+                setattr(holding, column, getattr(holding, column) + row.signed_amount)
+    LedgerRow.settle.take_all(ctx, settled)
+    store_all(ctx, locked.rows)
+    store_all(ctx, list(locked.holdings.values()))
+    credited = [row for row in settled if row.signed_amount > 0]
+    paid = {row.corrects_id or row.pk for row in credited}
+    complete_buybacks(ctx, [row for row in locked.buybacks if row.ledger_id in paid and not row.completed_at])
+    if credited:
+        ctx.emit("ledger.posted", credited[0], ledger_ids=[row.pk for row in credited])
+    for row in settled:
+        if row.signed_amount < 0:
+            ctx.emit("ledger.reversed", row)
 
 
 def complete_buybacks(ctx: Context, buybacks: Sequence[Buyback]) -> None:
@@ -54,45 +108,7 @@ def complete_buybacks(ctx: Context, buybacks: Sequence[Buyback]) -> None:
     Buyback.succeed.take_all(ctx, buybacks)
 
 
-@command(
-    "CW_LEDGER_APPROVE",
-    label=_("Approve"),
-    perm=REVIEW,
-    form=RemarkForm,
-    hint=_("The amount is then posted to the buyer's wallet."),
-    states=LedgerRow.approve.sources,
+SOURCES[SOURCE] = SourceRows(
+    lock=lambda ctx, ids: lock_rows(ctx, ids).free(),
+    note=lambda ctx, results: _note_results(ctx, lock_rows(ctx, results), results),
 )
-def approve_ledger_row(ctx: Context, row: LedgerRow, *, remark: str = "") -> None:
-    row.approve(ctx)
-
-
-@command(
-    "CW_LEDGER_REFUSE",
-    label=_("Refuse and freeze"),
-    perm=REVIEW,
-    form=ReasonForm,
-    hint=_("The row stays frozen until it is approved or voided."),
-    states=LedgerRow.refuse.sources,
-    danger=True,
-)
-def refuse_ledger_row(ctx: Context, row: LedgerRow, *, reason: str) -> None:
-    row.refuse(ctx)
-
-
-@command(
-    "CW_LEDGER_VOID",
-    label=_("Void"),
-    perm=REVIEW,
-    form=ReasonForm,
-    hint=_("The row no longer counts, so the next settlement of this batch works the amount out again."),
-    states=LedgerRow.void.sources,
-    # After the final node no later one would pay the holder what is still due.
-    when=lambda row: row.batch.ownership_cutover_at is None,
-    parents=("batch", "holding"),
-    danger=True,
-)
-def void_ledger_row(ctx: Context, row: LedgerRow, *, reason: str) -> None:
-    if row.ledger_type == PROFIT:
-        row.holding.recognized_profit -= row.amount
-        row.holding.store(ctx)
-    row.void(ctx)

@@ -1,0 +1,105 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from apps.accounts.models import User
+from apps.attachments.models import Attachment
+from apps.cloud.activities.models import Batch
+from apps.cloud.payables.models.payables import Payable
+from apps.cloud.settlement.models import Buyback, LedgerRow
+from apps.core.records import Rank, Step, Versioned
+from apps.core.types.fields import KeyField, MoneyField, NumberField, SnapshotField, StatusField
+from apps.core.types.money import ZERO
+
+
+class Adjustment(Versioned):
+    """A request to correct a ledger, and its review. Nobody types its amounts: they are worked out from its target."""
+
+    class Target(models.TextChoices):
+        LEDGER_ROW = "user_ledger", _("Consignment ledger")
+        PAYABLE = "merchant_ledger", _("Supply payable")
+        BUYBACK = "buyback", _("Buyback")
+
+    class Type(models.TextChoices):
+        REVERSE = "reverse", _("Reversal")
+        SUPPLEMENT = "supplement", _("Supplement")
+        UNFREEZE = "unfreeze", _("Unfreeze")
+        VOID = "void", _("Void")
+
+    class Cause(models.TextChoices):
+        """The only grounds for a reversal. An ordinary trading loss is none of them."""
+
+        DUPLICATE = "duplicate", _("Paid twice")
+        WRONG = "wrong_amount", _("Posted in error")
+        REVOKED = "payment_revoked", _("The buyer's payment was revoked")
+        REFUND = "refund", _("Refund after the statement")
+
+    class Status(models.TextChoices):
+        PENDING_REVIEW = "pending_review", _("Awaiting review")
+        APPROVED = "approved", _("Approved")
+        REJECTED = "rejected", _("Rejected")
+        EXECUTING = "executing", _("Executing")
+        EXECUTED = "executed", _("Executed")
+        FAILED = "failed", _("Execution failed")
+        VOID = "void", _("Void")
+
+    adjustment_no = NumberField(_("adjustment no."), prefix="AJ")
+    target_type = models.CharField(_("target type"), max_length=16, choices=Target)
+    target_id = models.BigIntegerField(_("target id"))
+    ledger_row = models.ForeignKey(
+        LedgerRow, models.PROTECT, null=True, related_name="adjustments", verbose_name=_("ledger row")
+    )
+    payable = models.ForeignKey(
+        Payable, models.PROTECT, null=True, related_name="adjustments", verbose_name=_("supply payable")
+    )
+    buyback = models.ForeignKey(
+        Buyback, models.PROTECT, null=True, related_name="adjustments", verbose_name=_("buyback")
+    )
+    batch = models.ForeignKey(Batch, models.PROTECT, db_constraint=False, related_name="+", verbose_name=_("batch"))
+    adjustment_type = models.CharField(_("type"), max_length=16, choices=Type)
+    cause = models.CharField(_("grounds"), max_length=16, choices=Cause, blank=True)
+    debit_amount = MoneyField(_("to take back"), default=ZERO)
+    credit_amount = MoneyField(_("to pay in addition"), default=ZERO)
+    reason = models.TextField(_("reason"))
+    evidence = models.TextField(_("evidence"))
+    attachment = models.ForeignKey(Attachment, models.PROTECT, null=True, related_name="+", verbose_name=_("file"))
+    preview_snapshot = SnapshotField(_("preview when requested"))
+    # Nobody requests the deduction for a refund, which had its own review.
+    requested_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", verbose_name=_("requested by"))
+    requested_at = models.DateTimeField(_("requested at"))
+    audited_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", verbose_name=_("reviewed by"))
+    audited_at = models.DateTimeField(_("reviewed at"), null=True)
+    audit_remark = models.TextField(_("review remark"), blank=True)
+    # A payable's id if the target is one, else a ledger row's.
+    executed_ledger_id = models.BigIntegerField(_("resulting row"), null=True)
+    executed_at = models.DateTimeField(_("executed at"), null=True)
+    last_error = models.TextField(_("last error"), blank=True)
+    # Names the target while the request is open, so that it has one at a time.
+    live_key = KeyField(_("unique key"), max_length=64, null=True, unique=True)
+    status = StatusField(choices=Status, default=Status.PENDING_REVIEW, db_index=True)
+
+    OPEN = (Status.PENDING_REVIEW, Status.APPROVED, Status.FAILED)
+    approve = Step([Status.PENDING_REVIEW], Status.APPROVED)
+    reject = Step([Status.PENDING_REVIEW], Status.REJECTED)
+    withdraw = Step(OPEN, Status.VOID)
+    begin = Step([Status.APPROVED, Status.FAILED], Status.EXECUTING)
+    finish = Step([Status.EXECUTING], Status.EXECUTED)
+    fail = Step([Status.APPROVED], Status.FAILED)
+
+    scope = Batch.scope.through("batch", domains=("finance",))
+    lock_rank = Rank.AGGREGATE
+    frozen_fields = ("target_type", "target_id", "adjustment_type", "debit_amount", "credit_amount", "preview_snapshot")
+    secret_fields = ("live_key",)
+
+    class Meta:
+        db_table = "eb_farm_cloud_ledger_adjustment"
+        verbose_name = _("ledger adjustment")
+        verbose_name_plural = _("ledger adjustments")
+        default_permissions = ("view",)
+        permissions = [
+            ("request_adjustment", _("Request and execute adjustments")),
+            ("review_adjustment", _("Review adjustments")),
+        ]
+        indexes = [models.Index(fields=["target_type", "target_id"], name="idx_adjustment_target")]
+
+    def __str__(self) -> str:
+        return self.adjustment_no
