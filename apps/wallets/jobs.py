@@ -1,12 +1,12 @@
 from datetime import datetime
 
-from django.db.models import Case, DecimalField, F, OuterRef, QuerySet, Subquery, Sum, When
+from django.db.models import Case, DecimalField, OuterRef, QuerySet, Subquery, Sum, When
 from django.db.models.functions import Round
 
 from apps.core.background.jobs import job
 from apps.core.commands import Context
 from apps.wallets.commands import resume_postings
-from apps.wallets.models import Direction, FinancialPosting, MerchantWallet, Wallet
+from apps.wallets.models import SIGNED, FinancialPosting, MerchantWallet, Wallet
 
 
 def resume_its_account(ctx: Context, posting: FinancialPosting) -> None:
@@ -17,9 +17,8 @@ def resume_its_account(ctx: Context, posting: FinancialPosting) -> None:
 def waiting_and_covered(now: datetime) -> QuerySet:
     """Those whose account would not be overdrawn if all that waits for it were posted."""
     waiting = FinancialPosting.objects.filter(status__in=FinancialPosting.WAITING)
-    signed = Case(When(direction=Direction.DEBIT, then=-F("amount")), default=F("amount"))
     same_account = waiting.filter(target_account_type=OuterRef("target_account_type"), target_id=OuterRef("target_id"))
-    net = Subquery(same_account.values("target_id").annotate(net=Sum(signed)).values("net"))
+    net = Subquery(same_account.values("target_id").annotate(net=Sum(SIGNED)).values("net"))
     balance = Case(
         When(
             target_account_type=FinancialPosting.Account.BUYER,

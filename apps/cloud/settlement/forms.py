@@ -8,7 +8,8 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.cloud.activities.models import ActivitySku, PoolBalance
 from apps.cloud.resale.models import RefundAllocation
-from apps.cloud.settlement.models import HOLDERS_BUYBACKS, Buyback
+from apps.cloud.settlement.ledger import HOLDERS_BUYBACKS
+from apps.cloud.settlement.models import Buyback
 from apps.cloud.supply.pools import Pool
 from apps.core.commands.forms import RemarkForm, like
 from apps.core.types.money import FEN, ZERO, round_money

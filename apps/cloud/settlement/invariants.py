@@ -7,19 +7,19 @@ from apps.cloud.activities.models import Batch, PoolBalance
 from apps.cloud.purchases.models import Holding
 from apps.cloud.resale.models import Progress
 from apps.cloud.settlement.commands.posting import PAID_COLUMNS
-from apps.cloud.settlement.ledger import COUNTED
-from apps.cloud.settlement.models import HOLDERS_BUYBACKS, Buyback, LedgerRow
+from apps.cloud.settlement.ledger import COUNTED, HOLDERS_BUYBACKS
+from apps.cloud.settlement.models import Buyback, LedgerRow
 from apps.cloud.settlement.rules import BUYBACK, FINAL, PROFIT, TYPES, Node
 from apps.cloud.supply.pools import Pool
 from apps.core.invariants import Problems, compare, invariant, totals
-from apps.wallets.models import FinancialPosting
+from apps.wallets.models import SIGNED, FinancialPosting
 
-SETTLED = LedgerRow.objects.filter(ledger_status=LedgerRow.Status.SETTLED)
+SETTLED = LedgerRow.objects.filter(ledger_status__in=LedgerRow.POSTED)
 
 
 @invariant
 def holdings_total_their_ledger_rows() -> Problems:
-    written, posted = (totals(rows, "amount", "holding", "ledger_type") for rows in (COUNTED, SETTLED))
+    written, posted = (totals(rows, SIGNED, "holding", "counts_as") for rows in (COUNTED, SETTLED))
     for holding in Holding.objects.iterator():
         paid = {column: posted[holding.pk, kind] for kind, column in PAID_COLUMNS.items()}
         yield from compare(holding, recognized_profit=written[holding.pk, PROFIT], **paid)
@@ -38,9 +38,11 @@ def ledger_rows_stay_within_their_dues() -> Problems:
                 batch.terms, list(holdings.values()), step.effective_sold_qty, step.confirmed_sales_amount, milestone
             )
         running: dict[tuple[int, str], Decimal] = {}
-        for row in COUNTED.filter(batch=batch, holding__isnull=False, ledger_type__in=TYPES).order_by("pk").iterator():
-            key = (row.holding_id, row.ledger_type)
-            running[key] = running.get(key, Decimal(0)) + row.amount
+        for row in COUNTED.filter(batch=batch, holding__isnull=False).order_by("pk").iterator():
+            key = (row.holding_id, row.counts_as)
+            running[key] = running.get(key, Decimal(0)) + row.signed_amount
+            if row.ledger_type not in TYPES:
+                continue
             dues = nodes[row.milestone].dues.get(row.ledger_type) if row.milestone in nodes else None
             if dues is None:
                 yield row, "belongs to no node that pays its type"
@@ -54,7 +56,7 @@ def closed_batches_paid_their_final_dues() -> Problems:
     for batch in Batch.objects.filter(status=Batch.Status.CLOSED, consign_qty__gt=0):
         weights = list(batch.holdings.order_by("pk").values_list("initial_qty", flat=True))
         node = Node(batch.terms, weights, batch.net_effective_sold_qty, batch.confirmed_sales_amount, FINAL)
-        written = totals(COUNTED.filter(batch=batch), "amount", "holding")
+        written = totals(COUNTED.filter(batch=batch), SIGNED, "holding")
         for position, holding in enumerate(batch.holdings.order_by("pk").iterator()):
             owed = sum(shares[position] for shares in node.dues.values()) + holding.platform_risk_absorbed_amount
             if written[holding.pk] != owed:
@@ -67,6 +69,7 @@ def ledger_rows_settle_through_one_posting() -> Problems:
         posting__status=FinancialPosting.Status.SUCCEEDED,
         posting__source_id=F("pk"),
         posting__amount=F("amount"),
+        posting__direction=F("direction"),
         posting__target_id=F("user"),
         posting__crm_bill_id=F("balance_bill"),
     )
@@ -75,7 +78,7 @@ def ledger_rows_settle_through_one_posting() -> Problems:
     paid = FinancialPosting.objects.filter(
         source_type=FinancialPosting.Source.USER_LEDGER, status=FinancialPosting.Status.SUCCEEDED
     )
-    for posting in paid.exclude(ledger_row__ledger_status=LedgerRow.Status.SETTLED):
+    for posting in paid.exclude(ledger_row__ledger_status__in=LedgerRow.POSTED):
         yield posting, "succeeded, but its ledger row is not settled"
 
 

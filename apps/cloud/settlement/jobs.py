@@ -7,7 +7,8 @@ from apps.cloud.activities.models import Batch
 from apps.cloud.resale.models import RefundAllocation
 from apps.cloud.settlement import commands
 from apps.cloud.settlement.commands.posting import postable
-from apps.cloud.settlement.models import HOLDERS_BUYBACKS, Buyback
+from apps.cloud.settlement.ledger import HOLDERS_BUYBACKS
+from apps.cloud.settlement.models import Buyback
 from apps.core.background.jobs import job
 from apps.core.background.outbox import consumer
 from apps.core.commands import Context

@@ -6,13 +6,11 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from django.db.models import Case, F, When
-
 from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.holdings import Holders
 from apps.cloud.purchases.models import EQUIVALENT_PLACES, Holding
 from apps.cloud.resale.models import Progress
-from apps.cloud.settlement.models import LedgerRow
+from apps.cloud.settlement.models import Buyback, LedgerRow
 from apps.cloud.settlement.rules import BUYBACK, FINAL, PROFIT, Node, Payout
 from apps.core.commands import Context
 from apps.core.records import bulk
@@ -21,7 +19,8 @@ from apps.core.types.money import ZERO, split
 from apps.wallets.models import Direction
 
 COUNTED = LedgerRow.objects.exclude(ledger_status=LedgerRow.Status.VOID).exclude(counts_as="")
-SIGNED = Case(When(direction=Direction.DEBIT, then=-F("amount")), default=F("amount"))
+# Those of a final node, without the overdue pickups.
+HOLDERS_BUYBACKS = Buyback.objects.filter(holding__isnull=False)
 
 
 @dataclass(frozen=True)

@@ -223,7 +223,3 @@ class Buyback(Versioned):
 
     def __str__(self) -> str:
         return self.buyback_no
-
-
-# Those of a batch's final node, without the overdue pickups'.
-HOLDERS_BUYBACKS = Buyback.objects.filter(holding__isnull=False)

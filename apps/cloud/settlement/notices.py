@@ -5,7 +5,8 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.notices import holders
-from apps.cloud.settlement.models import HOLDERS_BUYBACKS, LedgerRow
+from apps.cloud.settlement.ledger import HOLDERS_BUYBACKS
+from apps.cloud.settlement.models import LedgerRow
 from apps.core.commands import Context
 from apps.notifications.posting import Letter, Letters, notice
 from apps.notifications.receivers import platform_staff

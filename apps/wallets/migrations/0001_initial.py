@@ -40,6 +40,7 @@ class Migration(migrations.Migration):
                     "bill_type",
                     models.CharField(
                         choices=[
+                            ("opening", "Opening balance"),
                             ("top_up", "Top-up"),
                             ("online_top_up", "Online top-up"),
                             ("order_payment", "Order payment"),
@@ -49,6 +50,8 @@ class Migration(migrations.Migration):
                             ("cloud_principal", "Consignment principal"),
                             ("cloud_profit", "Consignment profit"),
                             ("cloud_buyback", "Buyback payment"),
+                            ("cloud_adjustment", "Consignment supplement"),
+                            ("cloud_reversal", "Consignment reversal"),
                             ("farm_cloud_freight", "Freight payment"),
                             ("farm_cloud_freight_refund", "Freight refund"),
                             ("farm_output_freight", "Harvest freight payment"),
@@ -76,6 +79,155 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="FinancialPosting",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "posting_no",
+                    apps.core.types.fields.NumberField(
+                        default=apps.core.types.fields.NextNumber("PS"),
+                        editable=False,
+                        max_length=32,
+                        unique=True,
+                        verbose_name="posting no.",
+                    ),
+                ),
+                (
+                    "posting_key",
+                    apps.core.types.fields.KeyField(max_length=128, unique=True, verbose_name="posting key"),
+                ),
+                (
+                    "source_type",
+                    models.CharField(
+                        choices=[
+                            ("supply_acquisition", "Goods bought by the platform"),
+                            ("user_ledger", "Consignment ledger"),
+                            ("merchant_statement", "Supply statement"),
+                        ],
+                        max_length=32,
+                        verbose_name="source type",
+                    ),
+                ),
+                ("source_id", models.BigIntegerField(verbose_name="source id")),
+                ("source_version", models.PositiveIntegerField(verbose_name="source version")),
+                (
+                    "target_account_type",
+                    models.CharField(
+                        choices=[("user_now_money", "Buyer's balance"), ("merchant_mer_money", "Merchant's balance")],
+                        max_length=32,
+                        verbose_name="account type",
+                    ),
+                ),
+                ("target_id", models.BigIntegerField(verbose_name="account id")),
+                (
+                    "direction",
+                    models.CharField(
+                        choices=[("credit", "Credit"), ("debit", "Debit")], max_length=8, verbose_name="direction"
+                    ),
+                ),
+                ("amount", apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="amount")),
+                ("bill_type", models.CharField(max_length=32, verbose_name="bill type")),
+                ("business_no", models.CharField(db_index=True, max_length=32, verbose_name="source no.")),
+                (
+                    "status",
+                    apps.core.types.fields.StatusField(
+                        choices=[
+                            ("pending", "Waiting"),
+                            ("processing", "Processing"),
+                            ("succeeded", "Succeeded"),
+                            ("failed", "Failed"),
+                            ("recovery_pending", "Awaiting recovery"),
+                            ("void", "Void"),
+                        ],
+                        default="pending",
+                        editable=False,
+                        max_length=32,
+                        protected=True,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "balance_before",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, max_digits=14, null=True, verbose_name="balance before"
+                    ),
+                ),
+                (
+                    "balance_after",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, max_digits=14, null=True, verbose_name="balance after"
+                    ),
+                ),
+                (
+                    "crm_bill_type",
+                    models.CharField(
+                        blank=True,
+                        choices=[("user_bill", "Wallet bill"), ("financial_record", "Merchant bill")],
+                        max_length=32,
+                        verbose_name="bill type",
+                    ),
+                ),
+                (
+                    "crm_bill_id",
+                    apps.core.types.fields.RefField(
+                        blank=True, db_index=True, null=True, verbose_name="resulting bill"
+                    ),
+                ),
+                ("attempt_count", models.PositiveIntegerField(default=0, verbose_name="attempts")),
+                ("last_error_code", models.CharField(blank=True, max_length=64, verbose_name="last error code")),
+                ("last_error_message", models.CharField(blank=True, max_length=255, verbose_name="last error")),
+                ("next_retry_at", models.DateTimeField(null=True, verbose_name="next attempt at")),
+                ("lease_owner", models.CharField(blank=True, max_length=64, verbose_name="lease owner")),
+                ("lease_until", models.DateTimeField(null=True, verbose_name="lease ends at")),
+                ("requested_at", models.DateTimeField(verbose_name="requested at")),
+                ("processing_at", models.DateTimeField(null=True, verbose_name="processed at")),
+                ("posted_at", models.DateTimeField(null=True, verbose_name="posted at")),
+                (
+                    "operator_type",
+                    models.CharField(
+                        choices=[
+                            ("system", "System"),
+                            ("buyer", "Buyer"),
+                            ("platform", "Platform staff"),
+                            ("merchant", "Merchant staff"),
+                            ("service", "Service staff"),
+                        ],
+                        max_length=16,
+                        verbose_name="operator type",
+                    ),
+                ),
+                (
+                    "operator_id",
+                    apps.core.types.fields.RefField(blank=True, db_index=True, null=True, verbose_name="operator"),
+                ),
+                (
+                    "reversal_of_posting",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        to="wallets.financialposting",
+                        verbose_name="reverses",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "posting",
+                "verbose_name_plural": "postings",
+                "db_table": "eb_farm_financial_posting",
+                "default_permissions": ("view",),
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
             name="MerchantWallet",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -98,6 +250,12 @@ class Migration(migrations.Migration):
                     "locked",
                     apps.core.types.fields.MoneyField(
                         decimal_places=2, default=Decimal("0.00"), max_digits=14, verbose_name="locked money"
+                    ),
+                ),
+                (
+                    "owed",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, default=Decimal("0.00"), max_digits=14, verbose_name="awaiting recovery"
                     ),
                 ),
                 (
@@ -139,9 +297,12 @@ class Migration(migrations.Migration):
                     "bill_type",
                     models.CharField(
                         choices=[
+                            ("opening", "Opening balance"),
                             ("order_locked", "Order paid, money locked"),
                             ("order_refund", "Order refund"),
                             ("order_released", "Order money released"),
+                            ("cloud_statement", "Supply statement"),
+                            ("cloud_acquisition", "Goods bought by the platform"),
                             ("withdrawal", "Withdrawal"),
                             ("withdrawal_return", "Withdrawal returned"),
                         ],
@@ -249,6 +410,111 @@ class Migration(migrations.Migration):
             options={
                 "verbose_name": "payout file",
                 "verbose_name_plural": "payout files",
+                "default_permissions": ("view",),
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
+            name="Recovery",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "recovery_no",
+                    apps.core.types.fields.NumberField(
+                        default=apps.core.types.fields.NextNumber("RC"),
+                        editable=False,
+                        max_length=32,
+                        unique=True,
+                        verbose_name="recovery no.",
+                    ),
+                ),
+                ("amount", apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="amount")),
+                ("business_no", models.CharField(max_length=32, verbose_name="source no.")),
+                ("write_off_reason", models.TextField(blank=True, verbose_name="why it should be written off")),
+                ("ended_at", models.DateTimeField(null=True, verbose_name="ended at")),
+                (
+                    "status",
+                    apps.core.types.fields.StatusField(
+                        choices=[
+                            ("recovery_pending", "Awaiting recovery"),
+                            ("pending_review", "Write-off awaits review"),
+                            ("completed", "Recovered"),
+                            ("written_off", "Debt written off"),
+                        ],
+                        db_index=True,
+                        default="recovery_pending",
+                        editable=False,
+                        max_length=32,
+                        protected=True,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "merchant",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="recoveries",
+                        to="accounts.merchant",
+                        verbose_name="merchant",
+                    ),
+                ),
+                (
+                    "posting",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="recovery",
+                        to="wallets.financialposting",
+                        verbose_name="posting",
+                    ),
+                ),
+                (
+                    "requested_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="requested by",
+                    ),
+                ),
+                (
+                    "reviewed_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="reviewed by",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="recoveries",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="buyer",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "recovery",
+                "verbose_name_plural": "recoveries",
+                "permissions": [
+                    ("request_write_off", "Ask to write off a recovery"),
+                    ("review_write_off", "Review write-offs"),
+                ],
                 "default_permissions": ("view",),
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
@@ -365,6 +631,12 @@ class Migration(migrations.Migration):
                     "balance",
                     apps.core.types.fields.MoneyField(
                         decimal_places=2, default=Decimal("0.00"), max_digits=14, verbose_name="balance"
+                    ),
+                ),
+                (
+                    "owed",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, default=Decimal("0.00"), max_digits=14, verbose_name="awaiting recovery"
                     ),
                 ),
                 (
@@ -516,148 +788,19 @@ class Migration(migrations.Migration):
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
-        migrations.CreateModel(
-            name="FinancialPosting",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "created_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
-                ),
-                (
-                    "updated_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
-                ),
-                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
-                (
-                    "posting_no",
-                    apps.core.types.fields.NumberField(
-                        default=apps.core.types.fields.NextNumber("PS"),
-                        editable=False,
-                        max_length=32,
-                        unique=True,
-                        verbose_name="posting no.",
-                    ),
-                ),
-                (
-                    "posting_key",
-                    apps.core.types.fields.KeyField(max_length=128, unique=True, verbose_name="posting key"),
-                ),
-                (
-                    "source_type",
-                    models.CharField(
-                        choices=[("user_ledger", "Consignment ledger")], max_length=32, verbose_name="source type"
-                    ),
-                ),
-                ("source_id", models.BigIntegerField(verbose_name="source id")),
-                ("source_version", models.PositiveIntegerField(verbose_name="source version")),
-                (
-                    "target_account_type",
-                    models.CharField(
-                        choices=[("user_now_money", "Buyer's balance"), ("merchant_mer_money", "Merchant's balance")],
-                        max_length=32,
-                        verbose_name="account type",
-                    ),
-                ),
-                ("target_id", models.BigIntegerField(verbose_name="account id")),
-                (
-                    "direction",
-                    models.CharField(
-                        choices=[("credit", "Credit"), ("debit", "Debit")], max_length=8, verbose_name="direction"
-                    ),
-                ),
-                ("amount", apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="amount")),
-                (
-                    "status",
-                    apps.core.types.fields.StatusField(
-                        choices=[
-                            ("pending", "Waiting"),
-                            ("processing", "Processing"),
-                            ("succeeded", "Succeeded"),
-                            ("failed", "Failed"),
-                            ("recovery_pending", "Awaiting recovery"),
-                            ("void", "Void"),
-                        ],
-                        default="pending",
-                        editable=False,
-                        max_length=32,
-                        protected=True,
-                        verbose_name="status",
-                    ),
-                ),
-                (
-                    "balance_before",
-                    apps.core.types.fields.MoneyField(
-                        decimal_places=2, max_digits=14, null=True, verbose_name="balance before"
-                    ),
-                ),
-                (
-                    "balance_after",
-                    apps.core.types.fields.MoneyField(
-                        decimal_places=2, max_digits=14, null=True, verbose_name="balance after"
-                    ),
-                ),
-                (
-                    "crm_bill_type",
-                    models.CharField(
-                        blank=True, choices=[("user_bill", "Wallet bill")], max_length=32, verbose_name="bill type"
-                    ),
-                ),
-                (
-                    "crm_bill_id",
-                    apps.core.types.fields.RefField(blank=True, db_index=True, null=True, verbose_name="wallet bill"),
-                ),
-                ("attempt_count", models.PositiveIntegerField(default=0, verbose_name="attempts")),
-                ("last_error_code", models.CharField(blank=True, max_length=64, verbose_name="last error code")),
-                ("last_error_message", models.CharField(blank=True, max_length=255, verbose_name="last error")),
-                ("next_retry_at", models.DateTimeField(null=True, verbose_name="next attempt at")),
-                ("lease_owner", models.CharField(blank=True, max_length=64, verbose_name="lease owner")),
-                ("lease_until", models.DateTimeField(null=True, verbose_name="lease ends at")),
-                ("requested_at", models.DateTimeField(verbose_name="requested at")),
-                ("processing_at", models.DateTimeField(null=True, verbose_name="processed at")),
-                ("posted_at", models.DateTimeField(null=True, verbose_name="posted at")),
-                (
-                    "operator_type",
-                    models.CharField(
-                        choices=[
-                            ("system", "System"),
-                            ("buyer", "Buyer"),
-                            ("platform", "Platform staff"),
-                            ("merchant", "Merchant staff"),
-                            ("service", "Service staff"),
-                        ],
-                        max_length=16,
-                        verbose_name="operator type",
-                    ),
-                ),
-                (
-                    "operator_id",
-                    apps.core.types.fields.RefField(blank=True, db_index=True, null=True, verbose_name="operator"),
-                ),
-                (
-                    "reversal_of_posting",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        to="wallets.financialposting",
-                        verbose_name="reverses",
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name": "posting",
-                "verbose_name_plural": "postings",
-                "db_table": "eb_farm_financial_posting",
-                "default_permissions": ("view",),
-                "indexes": [models.Index(fields=["status", "next_retry_at", "id"], name="idx_posting_retry")],
-                "constraints": [
-                    models.CheckConstraint(condition=models.Q(("amount__gt", 0)), name="posting_positive"),
-                    models.UniqueConstraint(
-                        fields=("reversal_of_posting", "source_version"), name="uk_posting_reversal"
-                    ),
-                ],
-            },
-            bases=(django_fsm.FSMModelMixin, models.Model),
+        migrations.AddIndex(
+            model_name="financialposting",
+            index=models.Index(fields=["status", "next_retry_at", "id"], name="idx_posting_retry"),
+        ),
+        migrations.AddConstraint(
+            model_name="financialposting",
+            constraint=models.CheckConstraint(condition=models.Q(("amount__gt", 0)), name="posting_positive"),
+        ),
+        migrations.AddConstraint(
+            model_name="financialposting",
+            constraint=models.UniqueConstraint(
+                fields=("reversal_of_posting", "source_version"), name="uk_posting_reversal"
+            ),
         ),
         migrations.AddConstraint(
             model_name="merchantwallet",

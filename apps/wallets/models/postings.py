@@ -1,7 +1,7 @@
 from decimal import Decimal
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import Case, F, Q, When
 from django.utils.translation import gettext_lazy as _
 
 from apps.core.history.models import Operator
@@ -13,6 +13,10 @@ from apps.core.types.fields import KeyField, MoneyField, NumberField, RefField, 
 class Direction(models.TextChoices):
     CREDIT = "credit", _("Credit")
     DEBIT = "debit", _("Debit")
+
+
+# For any table with a direction and a positive amount.
+SIGNED = Case(When(direction=Direction.DEBIT, then=-F("amount")), default=F("amount"), output_field=MoneyField())
 
 
 class FinancialPosting(Versioned):

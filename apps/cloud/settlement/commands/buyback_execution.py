@@ -8,8 +8,8 @@ from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.models import Holding
 from apps.cloud.settlement.commands.nodes import close_batch
 from apps.cloud.settlement.commands.posting import complete_buybacks
-from apps.cloud.settlement.ledger import ledger_row
-from apps.cloud.settlement.models import HOLDERS_BUYBACKS, Buyback, LedgerRow
+from apps.cloud.settlement.ledger import HOLDERS_BUYBACKS, ledger_row
+from apps.cloud.settlement.models import Buyback, LedgerRow
 from apps.cloud.settlement.rules import BUYBACK
 from apps.cloud.supply.pools import Pool
 from apps.core.commands import SYSTEM, Context, command

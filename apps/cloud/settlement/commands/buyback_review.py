@@ -5,7 +5,8 @@ from django.utils.translation import gettext_lazy as _
 from apps.cloud.activities.models import Batch
 from apps.cloud.settlement.final_node import FinalNode
 from apps.cloud.settlement.forms import BuybackReviewForm
-from apps.cloud.settlement.models import HOLDERS_BUYBACKS, Buyback
+from apps.cloud.settlement.ledger import HOLDERS_BUYBACKS
+from apps.cloud.settlement.models import Buyback
 from apps.cloud.settlement.rules import BUYBACK
 from apps.core.commands import Context, command, require_second_person
 from apps.core.commands.forms import ReasonForm, RemarkForm

@@ -46,6 +46,10 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "pickup_id",
+                    apps.core.types.fields.RefField(blank=True, db_index=True, null=True, verbose_name="pickup"),
+                ),
+                (
                     "ledger_type",
                     models.CharField(
                         choices=[
@@ -57,6 +61,21 @@ class Migration(migrations.Migration):
                         ],
                         max_length=32,
                         verbose_name="type",
+                    ),
+                ),
+                (
+                    "counts_as",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("principal", "Principal"),
+                            ("profit", "Profit"),
+                            ("buyback", "Buyback payment"),
+                            ("credit_adjustment", "Credit adjustment"),
+                            ("debit_reversal", "Debit reversal"),
+                        ],
+                        max_length=32,
+                        verbose_name="counts as",
                     ),
                 ),
                 (
@@ -140,11 +159,30 @@ class Migration(migrations.Migration):
                             ("settled", "Settled"),
                             ("reversed", "Reversed"),
                             ("void", "Void"),
+                            ("written_off", "Debt written off"),
                         ],
                         editable=False,
                         max_length=32,
                         protected=True,
                         verbose_name="status",
+                    ),
+                ),
+                (
+                    "status_before_freeze",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("pending_check", "To be checked"),
+                            ("postable", "Ready to post"),
+                            ("pending_review", "Awaiting review"),
+                            ("frozen", "Frozen"),
+                            ("settled", "Settled"),
+                            ("reversed", "Reversed"),
+                            ("void", "Void"),
+                            ("written_off", "Debt written off"),
+                        ],
+                        max_length=32,
+                        verbose_name="status before the freeze",
                     ),
                 ),
                 (
@@ -187,8 +225,19 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "corrects",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="corrections",
+                        to="settlement.ledgerrow",
+                        verbose_name="corrects",
+                    ),
+                ),
+                (
                     "holding",
                     models.ForeignKey(
+                        null=True,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="ledger_rows",
                         to="purchases.holding",
@@ -219,7 +268,10 @@ class Migration(migrations.Migration):
                 "verbose_name": "ledger row",
                 "verbose_name_plural": "consignment ledger",
                 "db_table": "eb_farm_cloud_user_ledger",
-                "permissions": [("review_ledger", "Review large ledger rows")],
+                "permissions": [
+                    ("review_ledger", "Review large ledger rows"),
+                    ("freeze_settlement", "Freeze batches, holdings and ledger rows"),
+                ],
                 "default_permissions": ("view",),
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
@@ -246,6 +298,10 @@ class Migration(migrations.Migration):
                         unique=True,
                         verbose_name="buyback no.",
                     ),
+                ),
+                (
+                    "pickup_id",
+                    apps.core.types.fields.RefField(blank=True, db_index=True, null=True, verbose_name="pickup"),
                 ),
                 (
                     "remaining_equivalent_qty",
@@ -330,6 +386,7 @@ class Migration(migrations.Migration):
                 (
                     "holding",
                     models.OneToOneField(
+                        null=True,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="buyback",
                         to="purchases.holding",
