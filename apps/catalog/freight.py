@@ -51,13 +51,25 @@ def quote_freight(lines: Sequence[FreightLine], province_code: str, city_code: s
     return FreightQuote(fee, _plain({"destination": destination, "fee": fee, "templates": charges}))
 
 
+def quote_measure(template: FreightTemplate, measure: Decimal, goods: str, destination: list[str]) -> FreightQuote:
+    """For goods that are no SKU, such as a harvest. `measure` is in what the template charges by."""
+    charge = _price(template, measure, ZERO, goods, [], destination)
+    fee = require_money(charge["fee"], allow_zero=True)
+    return FreightQuote(fee, _plain({"destination": destination, "fee": fee, "templates": [charge]}))
+
+
 def _charge(template: FreightTemplate, lines: list[FreightLine], destination: list[str]) -> dict[str, Any]:
     measure = sum((_unit_measure(template, line.sku) * line.quantity for line in lines), Decimal())
     amount = sum((line.amount for line in lines), ZERO)
+    goods = "、".join(dict.fromkeys(line.sku.product.name for line in lines))
+    return _price(template, measure, amount, goods, [line.sku.pk for line in lines], destination)
+
+
+def _price(
+    template: FreightTemplate, measure: Decimal, amount: Decimal, goods: str, sku_ids: list[int], destination: list[str]
+) -> dict[str, Any]:
     charge = rules.charge(_tariff(template), destination, measure, amount)
-    sku_ids = [line.sku.pk for line in lines]
     if charge is None:
-        goods = "、".join(dict.fromkeys(line.sku.product.name for line in lines))
         message = _("%(goods)s cannot be delivered to %(region)s.")
         values = {"goods": goods, "region": full_name(destination[-1])}
         raise BusinessError("REGION_UNDELIVERABLE", message % values, details={"sku_ids": sku_ids})
