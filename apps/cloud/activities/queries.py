@@ -5,7 +5,7 @@ from datetime import datetime
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
-from apps.cloud.activities import sources
+from apps.cloud.activities import dispositions, sources
 from apps.cloud.activities.models import Activity, ActivitySku, Batch
 from apps.cloud.supply.queries import at_place
 from apps.places.models import Place
@@ -22,6 +22,7 @@ def publish_blockers(activity: Activity, offers: Sequence[ActivitySku], now: dat
         status, _sku = sources.find_source(offer)
         if status not in sources.USABLE:
             yield f"{offer}: {ActivitySku.Sync(status).label}"
+        yield from dispositions.problems(offer)
     for supply in {offer.supply_id: offer.supply for offer in offers}.values():
         if needed[supply.pk] > supply.cloud_available_qty:
             message = _("%(supply)s has %(held)s accepted and unallocated, but %(needed)s are on offer.")

@@ -32,6 +32,12 @@ DUTIES = {
     "farming": Duty(_("Crop work"), (Domain.AGRICULTURE,), FARM_VIEWS, mobile=True),
     "husbandry": Duty(_("Animal care"), (Domain.AGRICULTURE,), FARM_VIEWS, mobile=True),
     "review": Duty(_("Field review"), (Domain.AGRICULTURE,), FARM_VIEWS),
+    "pickup": Duty(
+        _("Pickup desk"),
+        (Domain.CLOUD,),
+        ("purchases.view_pickup", "purchases.verify_pickup", "purchases.view_pickupverification"),
+        mobile=True,
+    ),
     "warehouse": Duty(_("Warehouse work"), (Domain.OVERSEAS,), PDA, mobile=True),
     "warehouse_lead": Duty(
         _("Warehouse shift lead"), (Domain.OVERSEAS,), (*PDA, "inventory.override_overflow"), mobile=True

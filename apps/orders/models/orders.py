@@ -132,6 +132,7 @@ class Order(Versioned):
     ship = Step([Status.PENDING_SHIPMENT], Status.SHIPPED)
     receive = Step([Status.SHIPPED], Status.RECEIVED)
     complete = Step([Status.PAID, Status.RECEIVED], Status.COMPLETED)
+    reopen = Step([Status.COMPLETED], Status.PAID)
     refund = Step(
         [Status.PAID, Status.PENDING_SHIPMENT, Status.SHIPPED, Status.RECEIVED, Status.COMPLETED], Status.REFUNDED
     )

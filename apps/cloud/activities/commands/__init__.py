@@ -7,6 +7,7 @@ from apps.cloud.activities.commands.drafting import (
     edit_activity,
     edit_display,
     edit_sku,
+    offer_dispositions,
     remove_sku,
 )
 from apps.cloud.activities.commands.publishing import publish_activity
@@ -23,6 +24,7 @@ __all__ = [
     "edit_display",
     "edit_sku",
     "end_activity",
+    "offer_dispositions",
     "publish_activity",
     "remove_sku",
     "start_activity",

@@ -124,7 +124,7 @@ class Purchase(Versioned):
     )
     primary_refund_qty = UnitsField(_("refunded"), default=0)
     shipping_fulfillment_id = RefField(_("shipment"), null=True, db_index=False)
-    pickup_id = RefField(_("pickup"), null=True, db_index=False)
+    pickup_id = RefField(_("pickup"), to="purchases.Pickup", null=True, db_index=False)
     rule_snapshot = SnapshotField(_("rules as confirmed by the buyer"))
     status = StatusField(choices=Status, default=Status.UNPAID)
 
@@ -132,8 +132,11 @@ class Purchase(Versioned):
     cancel = Step([Status.UNPAID], Status.CANCELLED)
     consign = Step([Status.AWAITING_CHOICE], Status.CONSIGN_PENDING)
     ship = Step([Status.AWAITING_CHOICE], Status.SHIPPING)
-    await_pickup = Step([Status.AWAITING_CHOICE, Status.PICKUP_PARTIAL, Status.COMPLETED], Status.PICKUP_PENDING)
-    pick_up_part = Step([Status.PICKUP_PENDING, Status.PICKUP_PARTIAL, Status.COMPLETED], Status.PICKUP_PARTIAL)
+    pick_up_part = Step(
+        [Status.PICKUP_PENDING, Status.PICKUP_PARTIAL, Status.PICKUP_OVERDUE, Status.COMPLETED], Status.PICKUP_PARTIAL
+    )
+    await_pickup = Step([Status.AWAITING_CHOICE, *pick_up_part.sources], Status.PICKUP_PENDING)
+    ship_remainder = Step([Status.PICKUP_OVERDUE], Status.SHIPPING)
     miss_pickup = Step([Status.PICKUP_PENDING, Status.PICKUP_PARTIAL], Status.PICKUP_OVERDUE)
     complete = Step([Status.CONSIGN_PENDING], Status.COMPLETED)
     hand_over = Step(
