@@ -259,8 +259,17 @@ UNFOLD = {
     "ENVIRONMENT": "apps.console.home.demo_banner",
     "DASHBOARD_CALLBACK": "apps.console.home.home_context",
     "STYLES": [lambda request: static("fengcang/admin.css")],
+    "LOGIN": {"form": "apps.accounts.forms.StaffSignInForm"},
     "SIDEBAR": {"navigation": "apps.console.navigation.sidebar"},
     "COLORS": {"primary": dict(zip(map(str, (50, *range(100, 1000, 100), 950)), GREENS, strict=True))},
+}
+UNFOLD_PORTAL = {
+    **UNFOLD,
+    "SITE_TITLE": _("Fengcang for merchants"),
+    "SITE_HEADER": _("Fengcang for merchants"),
+    "SITE_SYMBOL": "storefront",
+    "DASHBOARD_CALLBACK": "apps.console.portal.home_context",
+    "SIDEBAR": {"navigation": "apps.console.portal.sidebar"},
 }
 
 LOGGING = {

@@ -1,11 +1,13 @@
 from django.contrib import admin
+from django.contrib.auth.decorators import login_required
 from django.urls import include, path
 from django.views.generic import RedirectView, TemplateView
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 
-from apps.accounts.views import ChangePasswordView, ResetPasswordView
 from apps.cloud.settlement.views import simulator
+from apps.core.admin import merchants
 from apps.core.views import healthz
+from apps.places.pickers import region_choices
 
 buyer_api = [
     path("", include("apps.accounts.api")),
@@ -43,11 +45,12 @@ urlpatterns = [
     path("", include("apps.overseas.inventory.urls")),
     path("field/", TemplateView.as_view(template_name="field/page.html"), name="field"),
     path("field/worker.js", TemplateView.as_view(template_name="phone/worker.js", content_type="text/javascript")),
-    path("admin/password_change/", admin.site.admin_view(ChangePasswordView.as_view())),
+    path("", include("apps.accounts.urls")),
     path("admin/simulate/", admin.site.admin_view(simulator), name="simulate"),
     path("admin/", admin.site.urls),
+    path("merchant/", merchants.site.urls),
     path("i18n/", include("django.conf.urls.i18n")),
-    path("reset/<uidb64>/<token>/", ResetPasswordView.as_view(), name="reset-password"),
+    path("regions/", login_required(region_choices), name="region-choices"),
     path("healthz", healthz),
     path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
     path("api/docs/", SpectacularSwaggerView.as_view(), name="api-docs"),

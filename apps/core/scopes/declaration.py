@@ -1,3 +1,6 @@
+from typing import Any
+
+
 class Scope:
     """Who may see a model's rows.
 
@@ -10,6 +13,12 @@ class Scope:
         self.domains = domains
         self.owner = owner
         self.roots = roots
+        self.merchant_lookups: dict[str, Any] = {}
+
+    def merchants_only_where(self, **lookups: Any) -> "Scope":
+        """Of their merchant's rows, merchant staff see only these."""
+        self.merchant_lookups = lookups
+        return self
 
     def through(self, relation: str, *, domains: tuple[str, ...] = (), owner: str = "") -> "Scope":
         """The scope of rows that belong to this model through `relation`, with their own domains or owner if given."""
@@ -18,4 +27,5 @@ class Scope:
             return relation if path == "pk" else f"{relation}__{path}"
 
         roots = {name: extend(path) for name, path in self.roots.items()}
-        return Scope(*(domains or self.domains), owner=owner or (self.owner and extend(self.owner)), **roots)
+        scope = Scope(*(domains or self.domains), owner=owner or (self.owner and extend(self.owner)), **roots)
+        return scope.merchants_only_where(**{extend(path): value for path, value in self.merchant_lookups.items()})

@@ -23,7 +23,7 @@ def scoped(user: Any, rows: Rows, domain: str = "", perm: str = "") -> Rows:
         path = scope.roots.get("merchant")
         rows = rows.filter(**{path: user.merchant_id}) if path else rows.none()
         if not user.is_service:
-            return rows
+            return rows.filter(**scope.merchant_lookups)
     held = {ALL: [0]} if user.is_superuser else granted_roots(user, [domain] if domain else scope.domains, perm)
     if ALL in held:
         return rows

@@ -137,7 +137,10 @@ class Order(Versioned):
         [Status.PAID, Status.PENDING_SHIPMENT, Status.SHIPPED, Status.RECEIVED, Status.COMPLETED], Status.REFUNDED
     )
 
-    scope = Scope(*ORDER_DOMAINS, owner="user", merchant="merchant")
+    # A flash order names its supplier, but its buyer and its refunds are the platform's.
+    scope = Scope(*ORDER_DOMAINS, owner="user", merchant="merchant").merchants_only_where(
+        business_type=BusinessType.NORMAL, paid_at__isnull=False
+    )
     lock_rank = Rank.ORDER
     frozen_fields = ("goods_amount", "subsidy_amount", "freight_amount", "pay_amount", "commission_rate")
 
