@@ -1,0 +1,1 @@
+from apps.farm.production import links  # noqa: F401
