@@ -30,6 +30,7 @@ class ApplicationForm(TermsForm):
 
 class ManyApplicationsForm(CommandForm):
     page = "cloud/supply_many.html"
+    ends_on_list = True
     COLUMNS = ("sku", "supply_price", "proposed_qty")
 
     fulfillment_type = like(Supply, "fulfillment_type")

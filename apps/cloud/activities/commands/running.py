@@ -14,7 +14,10 @@ from apps.cloud.supply.progress import store_progress
 from apps.core.commands import Context, command
 from apps.core.commands.forms import ReasonForm
 from apps.core.errors import BusinessError
-from apps.core.records import store_all
+from apps.core.records import bulk, store_all
+from apps.orders.models import GroupOrder
+from apps.orders.paying import ORDER
+from apps.payments.paying import abandon_payments
 
 
 def _set_window(ctx: Context, activity: Activity) -> list[Batch]:
@@ -51,10 +54,44 @@ def start_activity(ctx: Context, activity: Activity) -> None:
     danger=True,
 )
 def end_activity(ctx: Context, activity: Activity, *, reason: str = "") -> None:
+    _end(ctx, activity)
+
+
+def _end(ctx: Context, activity: Activity) -> None:
     activity.start_at, activity.end_at = min(activity.start_at, ctx.now), min(activity.end_at, ctx.now)
     Batch.end_sale.take_all(ctx, _set_window(ctx, activity))
     activity.end(ctx)
     ctx.emit("activity.ended", activity)
+
+
+def _expire_unpaid(ctx: Context, activity: Activity) -> None:
+    """They then lapse like any other, once the provider has said that nobody paid."""
+    ordered = GroupOrder.objects.filter(orders__purchases__batch__activity=activity, status=GroupOrder.Status.UNPAID)
+    for ids in bulk.chunks(list(ordered.order_by("pk").values_list("pk", flat=True))):
+        groups = ctx.lock(GroupOrder.objects.filter(pk__in=ids, status=GroupOrder.Status.UNPAID))
+        for group in groups:
+            group.expires_at = min(group.expires_at, ctx.now)
+            abandon_payments(ctx, ORDER, group.pk)
+        store_all(ctx, groups)
+
+
+@command(
+    "CW_ACTIVITY_CLOSE_EARLY",
+    label=_("Close at once"),
+    perm=PUBLISH,
+    domain="cloud",
+    form=ReasonForm,
+    hint=_(
+        "The sale ends and unpaid orders lapse now. Unsold units then go back to their supplies by themselves. "
+        "Paid orders stand, with their choice deadline."
+    ),
+    states=[*Activity.end.sources, Activity.Status.ENDED],
+    lock_first=_expire_unpaid,
+    danger=True,
+)
+def close_early(ctx: Context, activity: Activity, *, reason: str) -> None:
+    if activity.status in Activity.end.sources:
+        _end(ctx, activity)
 
 
 @command(

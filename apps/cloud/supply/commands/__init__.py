@@ -2,6 +2,7 @@ from apps.cloud.supply.commands.acquiring import (
     approve_acquisition,
     cancel_acquisition,
     compensate_loss,
+    execute_acquisition,
     prepare_acquisition,
     reject_acquisition,
 )
@@ -48,6 +49,7 @@ __all__ = [
     "dispatch_supply",
     "dispute_return",
     "edit_supply",
+    "execute_acquisition",
     "inspect_delivery",
     "keep_difference",
     "prepare_acquisition",

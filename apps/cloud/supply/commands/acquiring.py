@@ -6,12 +6,15 @@ from typing import Any
 from django.utils.translation import gettext_lazy as _
 
 from apps.attachments.uploads import Upload
-from apps.catalog.models import Sku
+from apps.catalog.models import Sku, StockFlow
+from apps.catalog.stock import change_stock
 from apps.cloud.supply import return_forms as forms
-from apps.cloud.supply.commands.returning import keep_proof, require_units
-from apps.cloud.supply.models import Acquisition, Supply, SupplyReturn
-from apps.cloud.supply.permissions import PREPARE_ACQUISITION, RESOLVE_RETURN, REVIEW_ACQUISITION
-from apps.cloud.supply.platform_skus import platform_skus
+from apps.cloud.supply.commands.returning import complete_return, keep_proof, require_units
+from apps.cloud.supply.inventory import move_supply
+from apps.cloud.supply.models import Acquisition, InventoryFlow, Supply, SupplyReturn
+from apps.cloud.supply.permissions import EXECUTE_ACQUISITION, PREPARE_ACQUISITION, RESOLVE_RETURN, REVIEW_ACQUISITION
+from apps.cloud.supply.platform_skus import create_platform_sku, platform_skus
+from apps.cloud.supply.pools import SupplyPool
 from apps.cloud.supply.progress import store_progress
 from apps.cloud.supply.queries import free_qty
 from apps.core import errors
@@ -19,8 +22,12 @@ from apps.core.commands import Context, command
 from apps.core.commands.context import require_second_person
 from apps.core.commands.forms import ReasonForm, RemarkForm
 from apps.core.errors import BusinessError
+from apps.core.freezes.holds import require_unfrozen
+from apps.core.freezes.models import Freeze
 from apps.core.types import snapshots
 from apps.core.types.money import ZERO, require_money
+from apps.wallets.models import FinancialPosting, MerchantBill
+from apps.wallets.postings import Entry, post
 
 WITH_RETURN = ("supply", "supply_return")
 
@@ -155,3 +162,56 @@ def reject_acquisition(ctx: Context, acquisition: Acquisition, *, reason: str) -
 def cancel_acquisition(ctx: Context, acquisition: Acquisition, *, reason: str) -> None:
     acquisition.cancel(ctx)
     _reopen_dispute(ctx, acquisition)
+
+
+@command(
+    "CW_ACQUISITION_EXECUTE",
+    label=_("Execute and pay"),
+    perm=EXECUTE_ACQUISITION,
+    hint=_("The units become the platform's, and the amount goes into the merchant's balance. It cannot be undone."),
+    states=Acquisition.execute.sources,
+    parents=("supply", "target_sku", "supply_return", "supply_return__supply__source_sku_value"),
+)
+def execute_acquisition(ctx: Context, acquisition: Acquisition) -> None:
+    supply, lost_in = acquisition.supply, acquisition.supply_return
+    require_unfrozen(Freeze.Flag.POSTING, supply)
+    source = SupplyPool.RETURN_PENDING if lost_in else SupplyPool.AVAILABLE
+    cause = (InventoryFlow.Type.ACQUISITION, acquisition.pk)
+    move_supply(ctx, supply, source, SupplyPool.ACQUIRED, acquisition.quantity, *cause)
+    if lost_in:
+        lost_in.supply = supply
+        complete_return(ctx, lost_in)
+    else:
+        _stock(ctx, acquisition)
+        store_progress(ctx, supply)
+    if acquisition.total_amount:
+        acquisition.posting_id = _pay(ctx, acquisition)
+    acquisition.executed_by, acquisition.executed_at = ctx.actor, ctx.now
+    acquisition.result_key = f"supply_acquisition:{acquisition.pk}"
+    acquisition.execute(ctx)
+    ctx.emit("acquisition.executed", acquisition)
+
+
+def _pay(ctx: Context, acquisition: Acquisition) -> int:
+    """A credit that the balance cannot take now waits as a posting, which a job finishes."""
+    entry = Entry(
+        acquisition.pk,
+        acquisition.version,
+        acquisition.merchant_id,
+        acquisition.total_amount,
+        MerchantBill.Type.CLOUD_ACQUISITION,
+        acquisition.acquisition_no,
+    )
+    return post(ctx, FinancialPosting.Source.SUPPLY_ACQUISITION, [entry])[acquisition.pk].posting_id
+
+
+def _stock(ctx: Context, acquisition: Acquisition) -> None:
+    supply, goods = acquisition.supply, acquisition.supply.source_sku_snapshot
+    sku = acquisition.target_sku or create_platform_sku(
+        goods, supply.product.description, Decimal(goods["price"]), str(_(" (acquired)"))
+    )
+    _require_fit(supply, sku)
+    acquisition.target_sku, acquisition.target_product = sku, sku.product
+    acquisition.stock_flow = change_stock(
+        ctx, sku, acquisition.quantity, StockFlow.Type.ACQUISITION, acquisition.acquisition_no
+    )

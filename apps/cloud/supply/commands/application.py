@@ -46,7 +46,6 @@ def apply_to_supply(ctx: Context, *, sku: Sku, supply_price: Decimal, proposed_q
     perm=APPLY,
     form=forms.ManyApplicationsForm,
     hint=_("Each SKU gets a draft of its own, which is submitted and audited by itself."),
-    done=lambda request, supply: str(_("Each SKU now has a draft. This is the first; the others are in the list.")),
 )
 def apply_for_skus(ctx: Context, *, offers: Sequence[Mapping[str, Any]], **terms: Any) -> Supply:
     """Each offer has `sku`, `supply_price` and `proposed_qty`. Gives the first draft."""
