@@ -3,7 +3,7 @@ from typing import Any
 from django.db.models import Q
 
 from apps.cloud.supply.models import Acquisition, Supply
-from apps.places.models import Place, Warehouse, WarehouseLocation
+from apps.places.models import Farm, Place, Warehouse, WarehouseLocation
 
 IN_HAND = (
     *("source_reserved", "pending_inspection", "cloud_available"),
@@ -26,5 +26,9 @@ def supply_using(place: Place) -> Supply | None:
 
 def at_place(place: Place, path: str = "") -> Q:
     """Supplies kept at a warehouse or location. `path` leads from another model to its supply."""
-    lookups: dict[Any, str] = {Warehouse: "warehouse", WarehouseLocation: "inspections__location"}
-    return Q(**{path + lookups.get(type(place), "warehouse__farm"): place})
+    lookups: dict[Any, str] = {
+        Farm: "warehouse__farm",
+        Warehouse: "warehouse",
+        WarehouseLocation: "inspections__location",
+    }
+    return Q(**{path + lookups[type(place)]: place}) if type(place) in lookups else Q(pk__in=())
