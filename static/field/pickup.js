@@ -1,1 +1,44 @@
-export default [];
+// The pickup desk: scan a voucher, see what it is for, and hand over all or part of it.
+import { el, form, say, show, t } from "../phone/shell.js";
+import { beijingTime, field, scanning, site } from "./site.js";
+
+function card(pickup) {
+  const { goods, remaining_qty: left } = pickup;
+  return el(
+    "section.card",
+    el("p", el("strong", `${goods.product_name} ${goods.sku_name}`), el("small", pickup.pickup_point.name)),
+    left !== "0" && el("p.big", t("pickupLeft", { left, unit: goods.unit_code })),
+    el(
+      "p",
+      t("pickupTaken", { taken: pickup.verified_qty, all: pickup.pickup_qty }),
+      el("small", t("pickupBuyer", { name: pickup.buyer_name, deadline: beijingTime(pickup.expires_at) })),
+      el("small", pickup.pickup_no),
+    ),
+  );
+}
+
+const desk = (last) => scanning({ title: t("pickupDesk"), back: site.home, prompt: t("pickupScan"), scan }, last && card(last));
+
+async function scan(code) {
+  desk(); // The buyer before must not stay on the screen if this code is refused.
+  const pickup = await field("pickups/lookup", { voucher_code: code });
+  if (pickup.refusal) {
+    desk(pickup);
+    return say(false, pickup.refusal);
+  }
+  const left = pickup.remaining_qty;
+  const fields = {
+    quantity: { label: t("pickupQuantity"), type: "number", min: 1, max: left, value: left, required: true },
+    remark: { label: t("pickupRemark"), maxLength: 500 },
+  };
+  const handOver = async (values) => {
+    // The version stops a second desk that scanned the same voucher meanwhile.
+    const after = await field(`pickups/${pickup.id}/verify`, { ...values, voucher_code: code, version: pickup.version });
+    desk(after);
+    const counts = { count: values.quantity, unit: after.goods.unit_code, left: after.remaining_qty };
+    say(true, t(counts.left === "0" ? "pickupAll" : "pickupPart", counts));
+  };
+  show({ title: t("pickupDesk"), back: () => desk() }, card(pickup), form(fields, t("pickupConfirm"), handOver));
+}
+
+export default [{ perm: "purchases.verify_pickup", label: "pickupDesk", open: desk }];

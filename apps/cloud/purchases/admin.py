@@ -14,6 +14,13 @@ class PurchaseAdmin(RecordAdmin):
     sections = (
         (_("Order"), ("order", "user", "batch", "purchase_qty", "purchase_unit_price", "principal_amount")),
         (_("Choice"), ("disposition", "choice_status", "choice_deadline_at", "choice_at")),
+        (
+            _("Delivery and refunds"),
+            (
+                *("freight_status", "freight_amount", "pickup_deadline_at", "primary_refund_status"),
+                *("primary_refund_qty", "primary_completed_at", "primary_settlement_eligible_at"),
+            ),
+        ),
     )
 
     @admin.display(description=_("goods"))

@@ -3,14 +3,16 @@ from typing import Any
 from django import forms
 from django.urls import path
 from django.utils.translation import gettext_lazy as _
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from apps.cloud.activities.dispositions import open_points
 from apps.cloud.activities.models import Batch
 from apps.cloud.purchases import commands
+from apps.cloud.purchases.choices import open_choices
 from apps.cloud.purchases.confirmation import confirm
 from apps.cloud.purchases.models import Holding, Purchase
 from apps.core import clock
@@ -18,6 +20,7 @@ from apps.core.api.serializers import Money, RowSerializer, Units, form_schema
 from apps.core.api.views import REFUSAL, BuyerViewSet, IsBuyer, endpoint, read_form, routes
 from apps.core.commands.forms import CommandForm, units_field
 from apps.orders.api import GoodsSerializer, GroupSummarySerializer
+from apps.places.pickup_points.serializers import PickupPointSerializer
 
 
 class ConfirmationForm(CommandForm):
@@ -46,14 +49,39 @@ class PurchaseSerializer(RowSerializer):
     order_id = serializers.IntegerField()
     group_order = GroupSummarySerializer()
     confirmation = DisclosureSerializer(source="rule_snapshot.confirmation")
+    choices = serializers.SerializerMethodField(help_text="The dispositions that can be chosen now.")
+    pickup_days = serializers.IntegerField(source="rule_snapshot.pickup_days", allow_null=True)
+    pickup_points = serializers.SerializerMethodField(help_text="Where to, while pickup can be chosen.")
+    fulfillment_id = serializers.SerializerMethodField(help_text="Its shipment, or that of a pickup's remainder.")
+    holding_id = serializers.IntegerField(source="holding.pk", allow_null=True)
+    after_sale_ids = serializers.SerializerMethodField(help_text="Its refund requests, oldest first.")
 
     class Meta:
         model = Purchase
         fields = (
             *("id", "status", "goods", "activity_sku_id", "purchase_qty", "purchase_unit_price", "principal_amount"),
             *("order_id", "group_order", "disposition", "choice_status", "choice_version", "choice_deadline_at"),
-            *("confirmation", "created_at", "version"),
+            *("choices", "pickup_days", "pickup_points", "pickup_id", "pickup_deadline_at", "holding_id"),
+            *("current_freight_order_id", "freight_status", "freight_amount", "fulfillment_id"),
+            *("primary_refund_status", "primary_refund_qty", "after_sale_ids"),
+            *("primary_completed_at", "primary_settlement_eligible_at", "confirmation", "created_at", "version"),
         )
+
+    def get_choices(self, purchase: Purchase) -> list[str]:
+        return open_choices(purchase, clock.now())
+
+    @extend_schema_field(PickupPointSerializer(many=True))
+    def get_pickup_points(self, purchase: Purchase) -> Any:
+        is_open = Purchase.Disposition.PICKUP in self.get_choices(purchase)
+        return PickupPointSerializer(open_points(purchase.activity_product) if is_open else [], many=True).data
+
+    def get_fulfillment_id(self, purchase: Purchase) -> int | None:
+        return (purchase.pickup if purchase.pickup_id else purchase).shipping_fulfillment_id
+
+    def get_after_sale_ids(self, purchase: Purchase) -> list[int]:
+        if purchase.status == Purchase.Status.UNPAID:
+            return []
+        return sorted(request.pk for request in purchase.order.after_sales.all())
 
 
 class BatchSerializer(RowSerializer):
@@ -114,9 +142,13 @@ class ConfirmationView(APIView):
 class PurchaseViewSet(BuyerViewSet):
     """Flash orders. Pay or cancel one through its group order."""
 
-    queryset = Purchase.objects.select_related("group_order").order_by("-pk")
+    queryset = (
+        Purchase.objects.select_related("group_order", "order", "holding", "pickup")
+        .prefetch_related("order__after_sales", "activity_product__pickup_points")
+        .order_by("-pk")
+    )
     serializer_class = PurchaseSerializer
-    filterset_fields = ("status",)
+    filterset_fields = ("status", "disposition")
 
     create = endpoint("create", commands.place_flash_order, PurchaseSerializer)
     choice = endpoint("choice", commands.choose_disposition, PurchaseSerializer)

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from apps.cloud.purchases.models import Purchase
 from apps.core.commands import Context
 from apps.orders.commands import complete_orders
+from apps.orders.models import Order
 
 
 def start_observation(purchase: Purchase, completed_at: datetime) -> None:
@@ -22,3 +23,13 @@ def complete_purchase(ctx: Context, purchase: Purchase) -> None:
     purchase.hand_over(ctx)
     complete_orders(ctx, [purchase.order_id])
     ctx.emit("purchase.completed", purchase)
+
+
+def reopen_purchase(ctx: Context, purchase: Purchase) -> None:
+    """Undo a completion, under the same locks. The caller takes the purchase's next step."""
+    purchase.primary_completed_at = purchase.primary_settlement_eligible_at = None
+    order = ctx.lock_row(Order, purchase.order_id)
+    if order.status == Order.Status.COMPLETED:
+        order.completed_at = None
+        order.reopen(ctx)
+    ctx.emit("purchase.reopened", purchase)

@@ -21,6 +21,7 @@ from apps.core.commands.forms import CommandForm
 from apps.core.errors import BusinessError
 from apps.core.records import bulk
 from apps.orders.commands import complete_orders
+from apps.orders.models import Order
 from apps.places.models import PlaceStatus
 
 CONSIGN, PICKUP = Purchase.Disposition.CONSIGN, Purchase.Disposition.PICKUP
@@ -136,3 +137,11 @@ def complete_purchases(ctx: Context, *, ids: Sequence[int]) -> None:
     for purchase in purchases:
         start_observation(purchase, facts[purchase.pk][1])
     Purchase.complete.take_all(ctx, purchases)
+
+
+@command("SYS_CW_PRIMARY_ORDER_COMPLETE", label=_("Complete flash orders after their refunds"), perm=SYSTEM)
+def complete_held_orders(ctx: Context, *, ids: Sequence[int]) -> None:
+    """An open refund keeps an order from completing together with its purchase."""
+    orders = ctx.lock(Order.objects.filter(pk__in=ids, status=Order.Status.PAID))
+    completed = Purchase.objects.filter(order__in=orders, status=Purchase.Status.COMPLETED)
+    complete_orders(ctx, list(completed.values_list("order", flat=True)))

@@ -754,7 +754,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("last_verified_at", models.DateTimeField(null=True, verbose_name="last handed over at")),
-                ("overdue_at", models.DateTimeField(null=True, verbose_name="overdue since")),
+                ("overdue_at", models.DateTimeField(null=True, verbose_name="became overdue at")),
                 (
                     "exception_event_id",
                     apps.core.types.fields.RefField(blank=True, db_index=True, null=True, verbose_name="incident"),

@@ -21,6 +21,7 @@ from apps.core.types import snapshots
 from apps.orders.models import RefundStatus
 from apps.places.models.pickup_points import PickupPoint
 
+MANAGE = "purchases.manage_pickup"
 # For a command whose target is a pickup.
 PARENTS = ("cloud_order_item__order", "cloud_order_item", "batch")
 
@@ -104,7 +105,7 @@ def convert_to_shipping(ctx: Context, purchase: Purchase, fulfillment_id: int) -
     if pickup.status != Pickup.Status.OVERDUE:
         raise errors.illegal_state(pickup)
     quantity, pickup.shipping_fulfillment_id = pickup.remaining_qty, fulfillment_id
-    move = Move(Pool.PICKUP_FULFILLMENT, Pool.SHIPPING_FULFILLMENT, quantity, Cause.PICKUP_SHIP, pickup.pk)
+    move = Move(Pool.PICKUP_FULFILLMENT, Pool.SHIPPING_FULFILLMENT, quantity, Cause.PICKUP_CONVERT, pickup.pk)
     move_units(ctx, pickup.batch, [move])
     take_units(ctx, pickup, "converted_shipping_qty", quantity)
     ctx.emit("pickup.converted", pickup)

@@ -1,0 +1,41 @@
+from django.contrib import admin
+from django.utils.translation import gettext_lazy as _
+
+from apps.cloud.purchases.models.pickups import Pickup, PickupVerification
+from apps.cloud.purchases.pickup.progress import MANAGE
+from apps.core.admin import Queue, RecordAdmin
+
+
+@admin.register(Pickup)
+class PickupAdmin(RecordAdmin):
+    list_display = ("pickup_no", "goods", "user", "pickup_point", "pickup_qty", "remaining_qty", "expires_at", "status")
+    list_filter = ("status", "expires_at")
+    list_select_related = ("cloud_order_item",)
+    search_fields = ("=pickup_no", "=user__username", "=cloud_order_item__order__order_no", "pickup_point__name")
+    other_details = False
+    sections = (
+        (_("Order"), ("cloud_order_item", "user", "batch", "pickup_point", "valid_from", "expires_at")),
+        (
+            _("Quantity"),
+            (
+                *("pickup_qty", "verified_qty", "remaining_qty"),
+                *("refunded_qty", "converted_shipping_qty", "exception_buyback_qty"),
+            ),
+        ),
+        (
+            _("Other details"),
+            ("voucher_version", "last_verified_by_id", "last_verified_at", "overdue_at", "shipping_fulfillment_id"),
+        ),
+    )
+    queues = (Queue(_("Overdue pickups"), MANAGE, {"status": "overdue"}),)
+
+    @admin.display(description=_("goods"))
+    def goods(self, pickup: Pickup) -> str:
+        return pickup.goods
+
+
+@admin.register(PickupVerification)
+class PickupVerificationAdmin(RecordAdmin):
+    list_display = ("verification_no", "pickup", "verified_qty", "operator", "evidence_summary", "occurred_at")
+    list_filter = ("occurred_at",)
+    search_fields = ("=verification_no", "=pickup__pickup_no", "=operator__username", "pickup_point__name")

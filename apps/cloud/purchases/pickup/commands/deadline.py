@@ -1,0 +1,74 @@
+"""A pickup's deadline: missing it, moving it, and refunding what was never collected."""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from django.utils.translation import gettext_lazy as _
+
+from apps.cloud.purchases.models.pickups import Pickup
+from apps.cloud.purchases.pickup.forms import ExtendForm
+from apps.cloud.purchases.pickup.progress import MANAGE, PARENTS, await_buyer, require_unclaimed
+from apps.core import errors
+from apps.core.commands import SYSTEM, Context, command
+from apps.core.commands.forms import ReasonForm
+from apps.orders.commands import open_after_sale
+from apps.orders.models import AfterSale
+
+LONGEST_EXTENSION = timedelta(days=30)
+
+
+@command(
+    "SYS_CW_PICKUP_OVERDUE",
+    label=_("Mark a pickup overdue"),
+    perm=SYSTEM,
+    states=Pickup.miss.sources,
+    parents=("cloud_order_item",),
+)
+def mark_overdue(ctx: Context, pickup: Pickup) -> None:
+    if ctx.now < pickup.expires_at:
+        raise errors.illegal_state(pickup)
+    pickup.overdue_at = ctx.now
+    pickup.miss(ctx)
+    pickup.cloud_order_item.miss_pickup(ctx)
+    ctx.emit("pickup.overdue", pickup, occasion=pickup.version)
+
+
+@command(
+    "CW_PICKUP_EXTEND",
+    label=_("Extend the deadline"),
+    perm=MANAGE,
+    form=ExtendForm,
+    hint=_("The buyer's voucher is then valid until the new deadline."),
+    states=[*Pickup.COLLECTABLE, Pickup.Status.OVERDUE],
+    parents=("cloud_order_item",),
+    domain="cloud",
+)
+def extend_pickup(ctx: Context, pickup: Pickup, *, expires_at: datetime, reason: str = "") -> None:
+    require_unclaimed(pickup.cloud_order_item)
+    if not max(ctx.now, pickup.expires_at) < expires_at <= ctx.now + LONGEST_EXTENSION:
+        raise errors.invalid(_("The new deadline must be later than the old one, and within the next 30 days."))
+    pickup.expires_at = pickup.cloud_order_item.pickup_deadline_at = expires_at
+    await_buyer(ctx, pickup)
+    ctx.emit("pickup.extended", pickup, occasion=pickup.version)
+
+
+@command(
+    "CW_PICKUP_REFUND",
+    label=_("Refund the remainder"),
+    perm=open_after_sale.perm,
+    form=ReasonForm,
+    hint=_("Opens a refund of what was not picked up, at the price paid. It is reviewed like any other request."),
+    states=[Pickup.Status.OVERDUE],
+    parents=PARENTS,
+)
+def refund_overdue_pickup(ctx: Context, pickup: Pickup, *, reason: str) -> AfterSale:
+    purchase = pickup.cloud_order_item
+    require_unclaimed(purchase)
+    # The order's lock, held here, guards the lines that the request goes on to lock.
+    return open_after_sale(
+        replace(ctx, request_id="", expected_version=None),
+        purchase.order,
+        kind=AfterSale.Kind.MONEY_ONLY,
+        reason=reason,
+        lines=[{"line_id": purchase.order_product_id, "quantity": pickup.remaining_qty}],
+    )

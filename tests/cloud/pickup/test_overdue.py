@@ -1,0 +1,163 @@
+from datetime import timedelta
+from decimal import Decimal
+
+import pytest
+
+from apps.cloud.activities.models import Batch
+from apps.cloud.purchases.commands import choose_disposition
+from apps.cloud.purchases.models import Purchase
+from apps.cloud.purchases.models.pickups import Pickup, PickupVerification
+from apps.cloud.purchases.pickup import commands
+from apps.cloud.settlement.commands import approve_buyback, approve_buybacks
+from apps.cloud.settlement.models import Buyback, LedgerRow
+from apps.cloud.settlement.overdue.commands import execute_pickup_buyback, propose_pickup_buyback, reject_pickup_buyback
+from apps.core import clock
+from apps.core.commands import transact
+from apps.core.freezes import Freeze, lift_freezes, place_freeze
+from apps.notifications.models import NotificationLog
+from tests.cloud import cycle, offers
+from tests.cloud.cycle import root
+from tests.cloud.pickup.desk import hand_over, statuses
+from tests.factories import superuser
+from tests.support import (
+    Corruption,
+    assert_consistent,
+    assert_named,
+    by,
+    fresh,
+    record_url,
+    refused,
+    run_jobs,
+    signed_in,
+)
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def overdue(time):
+    """Two of five were collected."""
+    pickup = offers.awaiting_pickup()
+    hand_over(pickup, 2)
+    return offers.overdue_pickup(time, pickup)
+
+
+def second():
+    return by(superuser("second"))
+
+
+def told(code):
+    return NotificationLog.objects.filter(template_code=code).count()
+
+
+def test_the_buyer_is_reminded_and_then_it_is_overdue(time):
+    pickup = offers.awaiting_pickup()
+    time.advance(days=6, hours=1)
+    time.advance(hours=1)
+    assert (fresh(pickup).status, told("pickup.due")) == ("pending", 1)
+    time.advance(days=1)
+    assert statuses(pickup) == ("overdue", "pickup_overdue", "paid")
+    assert told("pickup.overdue") == 1
+    with refused("ILLEGAL_STATE"):
+        hand_over(pickup, 1)
+    assert_consistent()
+
+
+def test_an_extension_makes_the_voucher_good_again(overdue, time):
+    for days in (-1, 31):
+        with refused("INVALID_INPUT"):
+            commands.extend_pickup(root(), overdue, expires_at=clock.now() + timedelta(days=days))
+    commands.extend_pickup(root(), overdue, expires_at=clock.now() + timedelta(days=2))
+    hand_over(overdue, 1)
+    assert statuses(overdue) == ("partially_verified", "pickup_partially_verified", "paid")
+    time.advance(days=2)
+    assert (fresh(overdue).status, told("pickup.overdue")) == ("overdue", 2)
+    assert_consistent()
+
+
+def test_a_reversal_leaves_it_overdue(overdue):
+    commands.reverse_verification(root(), overdue.verifications.get(), reason="Never came")
+    assert (fresh(overdue).status, fresh(overdue).remaining_qty) == ("overdue", 5)
+    assert_consistent()
+
+
+def test_the_remainder_is_bought_back_after_a_second_persons_review(overdue):
+    before = cycle.balance(overdue.user)
+    buyback = propose_pickup_buyback(root(), overdue, reason="No answer")
+    run_jobs()
+    assert statuses(overdue) == ("exception", "pickup_overdue", "paid")
+    with refused("ILLEGAL_STATE"):
+        execute_pickup_buyback(root(), overdue)
+    with refused("SECOND_PERSON_REQUIRED"):
+        approve_buyback(root(), buyback)
+    approve_buyback(second(), buyback)
+    run_jobs()
+
+    assert cycle.balance(overdue.user) - before == Decimal("24.00")  # 3 × 10.00 × 80%
+    row = LedgerRow.objects.get()
+    assert (row.holding_id, row.pickup_id, fresh(buyback).status) == (None, overdue.pk, "succeeded")
+    assert statuses(overdue) == ("verified", "completed", "completed")
+    batch = fresh(overdue.batch)
+    assert cycle.pools(batch) == {"released_to_source": 95, "delivered": 2, "platform_buyback_stock": 3}
+    assert (batch.buyback_sku.stock, batch.buyback_qty) == (3, 0)
+    with refused("REVERSAL_TOO_LATE"):
+        commands.reverse_verification(root(), overdue.verifications.get(), reason="Late")
+    client = signed_in(root().actor)
+    assert [client.get(record_url(shown)).status_code for shown in (row, buyback, overdue)] == [200] * 3
+    assert_consistent()
+
+
+def test_a_rejected_buyback_leaves_the_other_ways_open(overdue):
+    buyback = propose_pickup_buyback(root(), overdue, reason="No answer")
+    with refused("ILLEGAL_STATE"):
+        commands.extend_pickup(root(), overdue, expires_at=clock.now() + timedelta(days=1))
+    reject_pickup_buyback(second(), buyback, reason="Call again")
+    assert (fresh(buyback).status, fresh(overdue).status) == ("void", "overdue")
+    propose_pickup_buyback(root(), overdue, reason="Still no answer")
+    assert_consistent()
+
+
+def test_a_frozen_batch_holds_the_buyback(overdue):
+    approve_buyback(second(), propose_pickup_buyback(root(), overdue, reason="No answer"))
+    transact(root(), lambda ctx: place_freeze(ctx, overdue.batch, Freeze.Flag.POSTING, reason="Audit"))
+    run_jobs()
+    with refused("FROZEN"):
+        execute_pickup_buyback(root(), overdue)
+    lift_freezes(root(), target=overdue.batch)
+    run_jobs()
+    assert fresh(overdue).exception_buyback_qty == 3
+
+
+def test_it_stays_outside_the_batchs_own_buyback(time):
+    pickup = offers.awaiting_pickup()
+    consigned = cycle.paid(pickup.batch, 4)
+    choose_disposition(by(consigned.user), consigned, disposition="consign")
+    offers.overdue_pickup(time, pickup)
+    buyback = propose_pickup_buyback(root(), pickup, reason="No answer")
+    time.advance(days=38)
+    assert approve_buybacks(second(), pickup.batch) == 1
+    run_jobs()
+    assert (fresh(pickup.batch).status, fresh(buyback).status) == ("closed", "pending_review")
+    approve_buyback(second(), buyback)
+    run_jobs()
+    assert statuses(pickup) == ("cancelled", "completed", "completed")
+    assert (fresh(pickup.batch).buyback_qty, fresh(pickup.batch).buyback_sku.stock) == (4, 9)
+    assert_consistent()
+
+
+@pytest.mark.parametrize(
+    "corruption",
+    [
+        Corruption("pickups_equal_their_verifications", PickupVerification, {"after_qty": 1}),
+        Corruption("pickups_equal_their_verifications", Pickup, {"verified_qty": 1, "remaining_qty": 4}),
+        Corruption("pickups_follow_their_purchases", Purchase, {"status": "completed"}, "pickup"),
+        Corruption("pickups_follow_their_purchases", Purchase, {"pickup_id": None}, "pickup"),
+        Corruption("batches_hold_what_waits_for_pickup", Batch, {"pickup_qty": 4}),
+        Corruption("pickup_buybacks_pay_for_the_remainder", Buyback, {"payable_amount": 30}),
+        Corruption("pickup_buybacks_pay_for_the_remainder", Pickup, {"status": "overdue"}),
+    ],
+    ids=str,
+)
+def test_verify_names_a_corrupted_row(overdue, corruption):
+    propose_pickup_buyback(root(), overdue, reason="No answer")
+    assert_named(corruption)
