@@ -52,7 +52,7 @@ class ResalableForm(PerLineForm):
 
     def prepare(self) -> None:
         help_text = _("Units that are in the warehouse and fit for sale. This does not change the refund.")
-        for part in self.target.lines.select_related("line").order_by("pk"):
+        for part in self.target.lines.filter(line__sku__isnull=False).select_related("line").order_by("pk"):
             initial = part.quantity if self.target.goods_are_here else 0
             label = _("Back in stock, of %(goods)s") % {"goods": part}
             self.add_line(part.line_id, label, part.quantity, initial, help_text)

@@ -21,6 +21,8 @@ class Refunds:
     dropped: RefundHandler | None = None
     # Whether staff may still refund a completed order.
     after_completion: bool = False
+    # The business line opens the requests and names their amounts; nobody asks for units of the order.
+    by_amount: bool = False
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ def lock_parts(ctx: Context, request: AfterSale, lines: Mapping[int, OrderLine])
 def refund_status(lines: Collection[OrderLine], open_line_ids: Collection[int]) -> str:
     if any(line.pk in open_line_ids for line in lines):
         return RefundStatus.OPEN
-    if not any(line.refunded_qty for line in lines):
+    if not any(line.refunded_qty or line.refunded_amount for line in lines):
         return RefundStatus.NONE
     return RefundStatus.PARTIAL if any(line.kept_qty for line in lines) else RefundStatus.FULL
 

@@ -32,7 +32,7 @@ CORRUPTIONS = [
     Corruption("granted_refunds_go_back_through_their_payment", AfterSale, more("amount")),
     Corruption("granted_refunds_go_back_through_their_payment", AfterSale, {"status": "refunding"}),
     Corruption("granted_refunds_go_back_through_their_payment", AfterSale, {"status": "rejected"}, named="refund"),
-    Corruption("granted_refunds_go_back_through_their_payment", AfterSale, {"reviewed_by": None}),
+    Corruption("granted_refunds_go_back_through_their_payment", AfterSale, {"reviewed_at": None}),
     Corruption("orders_show_their_refunds", AfterSale, {"status": "pending_review"}, named="order"),
     Corruption("orders_show_their_refunds", OrderBinding, {"refund_status": "none"}),
 ]

@@ -69,6 +69,11 @@ class Context:
     def lock_row(self, model: type[M], pk: int | None) -> M:
         return self._locks.take_one(model, pk)
 
+    def note_inserted(self, *rows: models.Model) -> None:
+        """No other transaction can see these new rows, so locking them later cannot break the lock order."""
+        for row in rows:
+            self._locks.note_inserted(row)
+
     def emit(self, event_type: str, aggregate: models.Model, **payload: Any) -> None:
         """Add an outbox event to this transaction."""
         self.defer(

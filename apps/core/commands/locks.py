@@ -34,6 +34,10 @@ class Locks:
             self._held.update(found)
         return [self._objects.setdefault(key, row) for key, row in found.items()]
 
+    def note_inserted(self, row: models.Model) -> None:
+        self._held.add((type(row), row.pk))
+        self._objects[type(row), row.pk] = row
+
     def take_one(self, model: type[M], pk: int | None) -> M:
         known = self._objects.get((model, pk or 0))
         rows = [known] if known else self.take(model._default_manager.filter(pk=pk))

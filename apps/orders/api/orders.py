@@ -27,7 +27,7 @@ from apps.payments.paying import latest_payment
 
 class OrderLineSerializer(RowSerializer):
     goods = GoodsSerializer(source="sku_snapshot")
-    sku_id = serializers.IntegerField()
+    sku_id = serializers.IntegerField(allow_null=True)
 
     class Meta:
         model = OrderLine

@@ -35,17 +35,22 @@ def request_after_sale(ctx: Context, order: Order, *, kind: str, reason: str, li
     if order.after_sale_ends_at and (released or ctx.now >= order.after_sale_ends_at):
         message = _("The after-sale period ended at %(time)s.") % {"time": moment(order.after_sale_ends_at)}
         raise BusinessError("AFTER_SALE_ENDED", message)
+    require_few_dropped_requests(order)
+    return _open(ctx, order, kind, reason, lines)
+
+
+def require_few_dropped_requests(order: Order) -> None:
     dropped = order.after_sales.filter(status__in=[AfterSale.Status.REJECTED, AfterSale.Status.CANCELLED])
     if dropped.count() >= MAX_DROPPED_REQUESTS:
         template = _("%(count)s requests for this order were rejected or cancelled. Please ask customer service.")
         raise BusinessError("AFTER_SALE_LIMIT", template % {"count": MAX_DROPPED_REQUESTS})
-    return _open(ctx, order, kind, reason, lines)
 
 
 def _open_to_staff(order: Order) -> bool:
     refunds = POLICIES[order.business_type].refunds
-    in_time = refunds is not None and (refunds.after_completion or order.status != Order.Status.COMPLETED)
-    return in_time and not order.has_open_refund
+    if refunds is None or refunds.by_amount or order.has_open_refund:
+        return False
+    return refunds.after_completion or order.status != Order.Status.COMPLETED
 
 
 @command(
@@ -61,13 +66,27 @@ def open_after_sale(ctx: Context, order: Order, *, kind: str, reason: str, lines
     return _open(ctx, order, kind, reason, lines)
 
 
-def _open(ctx: Context, order: Order, kind: str, reason: str, asked: Asked) -> AfterSale:
+def require_no_open_refund(order: Order) -> None:
     if order.has_open_refund:
         raise BusinessError("REFUND_OPEN", _("This order has an open after-sale request. Settle that first."))
+
+
+def _open(ctx: Context, order: Order, kind: str, reason: str, asked: Asked) -> AfterSale:
+    if refunds_of(order).by_amount:
+        raise BusinessError("REFUND_NOT_SUPPORTED", _("Ask for this refund on the land or adoption order itself."))
+    require_no_open_refund(order)
     if kind not in AfterSale.Kind.values or (kind == AfterSale.Kind.GOODS_BACK and not order.shipped_at):
         raise errors.invalid(_("Ask for money only or, once the order is shipped, to send the goods back."))
     lines = lock_lines(ctx, order)
     parts = [_part(lines[pk], quantity) for pk, quantity in sorted(_units(lines, asked).items())]
+    request = file_request(ctx, order, parts, kind=kind, reason=reason)
+    ctx.emit("after_sale.requested", request)
+    return request
+
+
+def file_request(ctx: Context, order: Order, parts: Sequence[AfterSaleLine], *, kind: str, reason: str) -> AfterSale:
+    """Open a request for unsaved `parts`. The order is locked, and has no open request."""
+    lines = lock_lines(ctx, order)
     goods = sum((part.goods_amount for part in parts), ZERO)
     nothing_left = sum(part.quantity for part in parts) == sum(line.kept_qty for line in lines.values())
     freight = order.kept_freight_amount if nothing_left and not order.shipped_at else ZERO
@@ -76,7 +95,7 @@ def _open(ctx: Context, order: Order, kind: str, reason: str, asked: Asked) -> A
         user_id=order.user_id,
         kind=kind,
         reason=reason,
-        requested_by=ctx.user,
+        requested_by_id=ctx.actor.pk if ctx.actor else order.user_id,
         goods_amount=goods,
         freight_amount=freight,
         amount=goods + freight,
@@ -84,11 +103,11 @@ def _open(ctx: Context, order: Order, kind: str, reason: str, asked: Asked) -> A
     for part in parts:
         part.after_sale = request
         part.save()
+    ctx.note_inserted(request, *parts)
     note_refund_status(ctx, order, lines, open_parts=parts)
     if requested := refunds_of(order).requested:
         requested(ctx, request, parts)
     order.store(ctx)
-    ctx.emit("after_sale.requested", request)
     return request
 
 

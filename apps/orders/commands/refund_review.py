@@ -94,6 +94,12 @@ def reject_after_sale(ctx: Context, request: AfterSale, *, reason: str) -> None:
     ctx.emit("after_sale.rejected", request)
 
 
+def grant_without_review(ctx: Context, request: AfterSale) -> None:
+    """For a business line whose own rules have decided. The group, its payment and the order are locked."""
+    request.reviewed_by, request.reviewed_at = ctx.actor, ctx.now
+    _grant(ctx, request, None)
+
+
 def _grant(ctx: Context, request: AfterSale, resalable: Resalable) -> None:
     order, group = request.order, request.order.group_order
     lines = lock_lines(ctx, order)
@@ -104,6 +110,7 @@ def _grant(ctx: Context, request: AfterSale, resalable: Resalable) -> None:
         if not 0 <= part.resalable_qty <= part.quantity:
             raise errors.invalid(_("%(line)s: more units cannot go back in stock than are refunded.") % {"line": part})
         part.line.refunded_qty += part.quantity
+        part.line.refunded_amount += part.goods_amount
         part.line.store(ctx)
         part.store(ctx)
     order.refunded_amount += request.amount

@@ -88,6 +88,7 @@ class AfterSaleLine(Versioned):
         AfterSale, models.PROTECT, related_name="lines", verbose_name=_("after-sale request")
     )
     line = models.ForeignKey(OrderLine, models.PROTECT, related_name="after_sale_lines", verbose_name=_("order line"))
+    # 0 when a business line that refunds by amount pays back a part of a unit's price.
     quantity = UnitsField(_("quantity"))
     goods_amount = MoneyField(_("refund for goods"))
     subsidy_amount = MoneyField(_("subsidy taken back"))
@@ -103,10 +104,8 @@ class AfterSaleLine(Versioned):
         default_permissions = ("view",)
         constraints = [
             models.UniqueConstraint(fields=["after_sale", "line"], name="uk_after_sale_line"),
-            models.CheckConstraint(
-                name="after_sale_line_quantity", condition=Q(quantity__gt=0, resalable_qty__lte=F("quantity"))
-            ),
+            models.CheckConstraint(name="after_sale_line_quantity", condition=Q(resalable_qty__lte=F("quantity"))),
         ]
 
     def __str__(self) -> str:
-        return f"{self.line} × {self.quantity}"
+        return f"{self.line} × {self.quantity}" if self.quantity else str(self.line)

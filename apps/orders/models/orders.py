@@ -168,13 +168,15 @@ class Order(Versioned):
 
 class OrderLine(Versioned):
     order = models.ForeignKey(Order, models.PROTECT, related_name="lines", verbose_name=_("order"))
-    sku = models.ForeignKey(Sku, models.PROTECT, related_name="+", verbose_name=_("SKU"))
+    # Empty for a land or adoption plan, which the snapshot describes all the same.
+    sku = models.ForeignKey(Sku, models.PROTECT, null=True, related_name="+", verbose_name=_("SKU"))
     sku_snapshot = SnapshotField(_("SKU snapshot"))
     quantity = UnitsField(_("quantity"))
     unit_price = MoneyField(_("unit price"))
     paid_amount = MoneyField(_("amount"))
     subsidy_amount = MoneyField(_("platform subsidy"), default=ZERO)
     refunded_qty = UnitsField(_("refunded"), default=0)
+    refunded_amount = MoneyField(_("refunded amount"), default=ZERO)
 
     scope = Order.scope.through("order")
     lock_rank = Rank.ORDER_LINE
