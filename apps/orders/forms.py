@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.core.commands.forms import CommandForm, like, remark_field, units_field
 from apps.core.display import money
 from apps.orders.models import AfterSale
+from apps.orders.refunding import refunds_of, usually_resalable
 
 LINE = "line_"
 
@@ -53,7 +54,7 @@ class ResalableForm(PerLineForm):
     def prepare(self) -> None:
         help_text = _("Units that are in the warehouse and fit for sale. This does not change the refund.")
         for part in self.target.lines.filter(line__sku__isnull=False).select_related("line").order_by("pk"):
-            initial = part.quantity if self.target.goods_are_here else 0
+            initial = usually_resalable(self.target, part)
             label = _("Back in stock, of %(goods)s") % {"goods": part}
             self.add_line(part.line_id, label, part.quantity, initial, help_text)
         self.put_last("remark")
@@ -82,6 +83,8 @@ class ApproveReturnForm(CommandForm):
     remark = remark_field()
 
     def prepare(self) -> None:
-        merchant = self.target.order.merchant
-        self.initial["return_address"] = f"{merchant.address} {merchant.contact_name} {merchant.contact_phone}".strip()
+        order, merchant = self.target.order, self.target.order.merchant
+        sellers = f"{merchant.address} {merchant.contact_name} {merchant.contact_phone}".strip()
+        elsewhere = refunds_of(order).return_address
+        self.initial["return_address"] = elsewhere(order) if elsewhere else sellers
         _offer_freight(self)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.db import models
 
 from apps.core.commands import Context
-from apps.orders.models import AfterSale, AfterSaleLine, OrderBinding, OrderLine
+from apps.orders.models import AfterSale, AfterSaleLine, Order, OrderBinding, OrderLine
 
 Handler = Callable[[Context, Sequence[OrderBinding]], None]
 # The request's order and lines are locked. The caller stores the order.
@@ -23,6 +23,11 @@ class Refunds:
     after_completion: bool = False
     # The business line opens the requests and names their amounts; nobody asks for units of the order.
     by_amount: bool = False
+    # For a business line that moves its goods without the order's own shipment:
+    # whether anything can still be refunded, how many of a line's units have not left, and where goods go back to.
+    still_possible: Callable[[Order], bool] | None = None
+    on_hand: Callable[[OrderLine], int] | None = None
+    return_address: Callable[[Order], str] | None = None
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,20 @@ def refunds_of(order: Order) -> Refunds:
     raise BusinessError("REFUND_NOT_SUPPORTED", message)
 
 
+def units_on_hand(order: Order, line: OrderLine) -> int:
+    """How many of a line's unrefunded units have not left the seller."""
+    if on_hand := refunds_of(order).on_hand:
+        return on_hand(line)
+    return 0 if order.shipped_at else line.kept_qty
+
+
+def usually_resalable(request: AfterSale, part: AfterSaleLine) -> int:
+    """How many of the refunded units the seller normally has when the refund is granted."""
+    if request.kind == AfterSale.Kind.GOODS_BACK:
+        return part.quantity
+    return min(part.quantity, units_on_hand(request.order, part.line))
+
+
 def lock_lines(ctx: Context, order: Order) -> dict[int, OrderLine]:
     return {line.pk: line for line in ctx.lock(OrderLine.objects.filter(order=order))}
 

@@ -179,14 +179,6 @@ def test_an_unpaid_order_has_nothing_to_refund(db):
         shop.ask(shop.placed({shop.goods(): 1}).orders.get())
 
 
-def test_a_flash_purchase_is_refused_clearly(db):
-    order = cycle.paid(cycle.batch_on_sale()).order
-    with refused("REFUND_NOT_SUPPORTED") as caught:
-        shop.ask(order)
-    assert "Flash sale" in caught.value.message
-    assert not commands.open_after_sale.applies_to(order)
-
-
 def test_a_refund_that_would_overflow_the_wallet_is_refused_whole(db):
     order = shop.paid({shop.goods(): 1}, funded_buyer("10.00"))
     request = shop.ask(order)

@@ -7,9 +7,9 @@ from decimal import Decimal
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from apps.accounts.models import Merchant
-from apps.catalog.models import Product, Sku
+from apps.catalog.models import Sku
 from apps.cloud.activities.models import ActivitySku, Batch
+from apps.cloud.supply.platform_skus import create_platform_sku, platform_skus
 from apps.core.types.money import require_money
 
 RESALE, BUYBACK = Sku.StockSource.CLOUD_ONLY, Sku.StockSource.NORMAL
@@ -28,8 +28,7 @@ class Outlets:
 
 
 def candidates(offer: ActivitySku, stock_source: str) -> QuerySet[Sku]:
-    own = Sku.enabled().filter(product__merchant__is_platform=True, stock_source=stock_source)
-    return own.filter(product__unit_code=offer.source_snapshot["unit_code"])
+    return platform_skus(offer.source_snapshot["unit_code"], stock_source)
 
 
 def suggest(offer: ActivitySku) -> Outlets:
@@ -65,13 +64,4 @@ def provide(offer: ActivitySku, outlets: Outlets) -> tuple[Sku, Sku]:
 
 
 def _create(offer: ActivitySku, stock_source: str, price: Decimal, suffix: str) -> Sku:
-    source = offer.source_snapshot
-    product = Product.objects.create(
-        merchant=Merchant.platform(),
-        name=source["product_name"][: 120 - len(suffix)] + suffix,
-        unit_code=source["unit_code"],
-        image=source["image"],
-        is_listed=stock_source == RESALE,  # Staff price bought-back goods before they go on sale.
-        description=offer.source_product.description,
-    )
-    return Sku.objects.create(product=product, name=source["sku_name"], price=price, stock_source=stock_source)
+    return create_platform_sku(offer.source_snapshot, offer.source_product.description, price, suffix, stock_source)

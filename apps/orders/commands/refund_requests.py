@@ -13,7 +13,7 @@ from apps.core.types.money import ZERO
 from apps.orders.forms import OpenAfterSaleForm, SendBackForm
 from apps.orders.models import AfterSale, AfterSaleLine, Order, OrderLine
 from apps.orders.policies import POLICIES
-from apps.orders.refunding import drop, lock_lines, note_refund_status, refunds_of
+from apps.orders.refunding import drop, lock_lines, note_refund_status, refunds_of, units_on_hand
 from apps.orders.rules import next_refund
 
 # Each open request holds back the seller's money, so a buyer cannot go on asking for ever.
@@ -50,7 +50,8 @@ def _open_to_staff(order: Order) -> bool:
     refunds = POLICIES[order.business_type].refunds
     if refunds is None or refunds.by_amount or order.has_open_refund:
         return False
-    return refunds.after_completion or order.status != Order.Status.COMPLETED
+    in_time = refunds.after_completion or order.status != Order.Status.COMPLETED
+    return in_time and (refunds.still_possible is None or refunds.still_possible(order))
 
 
 @command(
@@ -75,9 +76,10 @@ def _open(ctx: Context, order: Order, kind: str, reason: str, asked: Asked) -> A
     if refunds_of(order).by_amount:
         raise BusinessError("REFUND_NOT_SUPPORTED", _("Ask for this refund on the land or adoption order itself."))
     require_no_open_refund(order)
-    if kind not in AfterSale.Kind.values or (kind == AfterSale.Kind.GOODS_BACK and not order.shipped_at):
-        raise errors.invalid(_("Ask for money only or, once the order is shipped, to send the goods back."))
     lines = lock_lines(ctx, order)
+    nothing_sent = all(units_on_hand(order, line) == line.kept_qty for line in lines.values())
+    if kind not in AfterSale.Kind.values or (kind == AfterSale.Kind.GOODS_BACK and nothing_sent):
+        raise errors.invalid(_("Ask for money only or, once the order is shipped, to send the goods back."))
     parts = [_part(lines[pk], quantity) for pk, quantity in sorted(_units(lines, asked).items())]
     request = file_request(ctx, order, parts, kind=kind, reason=reason)
     ctx.emit("after_sale.requested", request)

@@ -11,7 +11,7 @@ from apps.core.commands.forms import ReasonForm
 from apps.orders.commands.coupons import give_back_coupon
 from apps.orders.forms import ApproveRefundForm, ApproveReturnForm, ResalableForm
 from apps.orders.models import AfterSale, Order, RefundStatus
-from apps.orders.refunding import drop, lock_lines, lock_parts, note_refund_status, refunds_of
+from apps.orders.refunding import drop, lock_lines, lock_parts, note_refund_status, refunds_of, usually_resalable
 from apps.payments.refunding import request_refund
 
 REVIEW = "orders.review_aftersale"
@@ -105,8 +105,7 @@ def _grant(ctx: Context, request: AfterSale, resalable: Resalable) -> None:
     lines = lock_lines(ctx, order)
     parts = lock_parts(ctx, request, lines)
     for part in parts:
-        usual = part.quantity if request.goods_are_here else 0
-        part.resalable_qty = (resalable or {}).get(part.line_id, usual)
+        part.resalable_qty = (resalable or {}).get(part.line_id, usually_resalable(request, part))
         if not 0 <= part.resalable_qty <= part.quantity:
             raise errors.invalid(_("%(line)s: more units cannot go back in stock than are refunded.") % {"line": part})
         part.line.refunded_qty += part.quantity

@@ -77,11 +77,6 @@ class AfterSale(Versioned):
     def __str__(self) -> str:
         return self.after_sale_no
 
-    @property
-    def goods_are_here(self) -> bool:
-        """Whether the seller normally has the goods when the refund is granted."""
-        return self.kind == self.Kind.GOODS_BACK or self.order.shipped_at is None
-
 
 class AfterSaleLine(Versioned):
     after_sale = models.ForeignKey(
