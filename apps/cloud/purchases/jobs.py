@@ -1,4 +1,4 @@
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.db.models import QuerySet
 
@@ -7,6 +7,7 @@ from apps.cloud.purchases import commands
 from apps.cloud.purchases.models import Purchase
 from apps.cloud.supply.pools import Pool
 from apps.core.background.jobs import job
+from apps.orders.models import Order, RefundStatus
 
 
 @job("purchases.consign_by_default", commands.consign_by_default, in_sets=True)
@@ -23,3 +24,9 @@ def all_chosen(now: datetime) -> QuerySet:
 @job("purchases.complete", commands.complete_purchases, in_sets=True)
 def in_started_batches(now: datetime) -> QuerySet:
     return Purchase.objects.filter(status=Purchase.Status.CONSIGN_PENDING, batch__consign_start_at__isnull=False)
+
+
+@job("purchases.complete_orders", commands.complete_held_orders, every=timedelta(minutes=1), in_sets=True)
+def held_back_by_a_refund(now: datetime) -> QuerySet:
+    held = Order.objects.filter(status=Order.Status.PAID, purchases__status=Purchase.Status.COMPLETED)
+    return held.exclude(refund_status=RefundStatus.OPEN)

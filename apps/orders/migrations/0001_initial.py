@@ -682,6 +682,12 @@ class Migration(migrations.Migration):
                 ),
                 ("refunded_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="refunded")),
                 (
+                    "refunded_amount",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, default=Decimal("0.00"), max_digits=14, verbose_name="refunded amount"
+                    ),
+                ),
+                (
                     "order",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.PROTECT,
@@ -693,6 +699,7 @@ class Migration(migrations.Migration):
                 (
                     "sku",
                     models.ForeignKey(
+                        null=True,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",
                         to="catalog.sku",
@@ -1087,8 +1094,7 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="aftersaleline",
             constraint=models.CheckConstraint(
-                condition=models.Q(("quantity__gt", 0), ("resalable_qty__lte", models.F("quantity"))),
-                name="after_sale_line_quantity",
+                condition=models.Q(("resalable_qty__lte", models.F("quantity"))), name="after_sale_line_quantity"
             ),
         ),
         migrations.AddConstraint(
