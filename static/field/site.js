@@ -1,7 +1,7 @@
 // What the field page's screens share: the API, who is signed in, and the way home.
 import { api } from "../phone/shell.js";
 
-export { scanning } from "../overseas/pda/scanner.js";
+export { scanning } from "../phone/scanner.js";
 
 /** `me` is the answer of GET me; `home` shows the menu. */
 export const site = {};

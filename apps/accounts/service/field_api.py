@@ -14,6 +14,7 @@ from rest_framework.views import APIView
 from apps.accounts.api import LoginView, LogoutView
 from apps.accounts.models import ServiceProfile, ServiceScope, User
 from apps.core import clock
+from apps.core.api.camera import BarcodeView
 from apps.core.api.serializers import RowSerializer
 from apps.core.api.views import REFUSAL
 from apps.core.scopes.filter import scoped
@@ -46,6 +47,10 @@ class FieldViewSet(FieldView, viewsets.GenericViewSet):
         if getattr(self, "swagger_fake_view", False):
             return rows
         return scoped(self.request.user, rows, perm=self.view_perm)
+
+
+class FieldBarcodeView(FieldView, BarcodeView):
+    pass
 
 
 class DutySerializer(RowSerializer):
@@ -83,5 +88,6 @@ class WorkerView(FieldView):
 urlpatterns = [
     path("auth/login", LoginView.as_view()),
     path("auth/logout", LogoutView.as_view()),
+    path("barcodes", FieldBarcodeView.as_view()),
     path("me", WorkerView.as_view()),
 ]
