@@ -180,6 +180,8 @@ class StockFlow(Journal):
         ORDER_CANCELLED = "order_cancelled", _("Order cancelled")
         REFUND_RETURNED = "refund_returned", _("Returned after a refund")
         BUYBACK = "buyback", _("Bought back")
+        HARVEST_SURPLUS = "harvest_surplus", _("Surplus of a harvest")
+        HARVEST_WITHDRAWN = "harvest_withdrawn", _("Surplus taken off sale")
         ACQUISITION = "acquisition", _("Acquired by the platform")
 
     flow_no = NumberField(_("flow no."), prefix="SF")
