@@ -22,7 +22,8 @@ MOST_DOTS = 60
 
 
 def plain(value: Number) -> str:
-    return f"{Decimal(value).normalize():,f}"
+    """Without needless zeros, and without the specks that SQLite's sums have."""
+    return f"{round(Decimal(value), 6).normalize():,f}"
 
 
 def round_levels(values: Sequence[Number]) -> list[Number]:

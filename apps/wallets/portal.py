@@ -4,10 +4,10 @@ from django.contrib import admin
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
-from apps.core.admin import MerchantPage, dialogs, merchant_page
+from apps.core.admin import MerchantPage, Queue, dialogs, merchant_page
 from apps.core.display import admin_for
 from apps.wallets import commands
-from apps.wallets.models import MerchantBill, MerchantWallet, Withdrawal
+from apps.wallets.models import MerchantBill, MerchantWallet, Recovery, Withdrawal
 
 ACCOUNT = ("account_type", "account_name", "account_no", "bank_name")
 
@@ -23,7 +23,7 @@ def withdraw_button(request: HttpRequest) -> list[dialogs.Button]:
 class BalancePage(MerchantPage):
     explanation = _("The balance can be withdrawn. A shop order's money stays locked until its after-sale period ends.")
     list_display = ("merchant", "balance", "locked", "updated_at")
-    sections = ((_("Details"), list_display[1:]),)
+    sections = ((_("Details"), (*list_display[1:], "owed")),)
     commands = (commands.request_merchant_withdrawal,)
     row_buttons = True
 
@@ -57,6 +57,8 @@ class WithdrawalPage(MerchantPage):
         (_("Review and payout"), ("reviewed_at", "payout_reference", "paid_at", "return_reason")),
     )
     exported = (*list_display, "payout_reference", "return_reason")
+    commands = (commands.cancel_merchant_withdrawal,)
+    row_buttons = True
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
         return super().changelist_view(request, {"buttons": withdraw_button(request)})
@@ -64,3 +66,20 @@ class WithdrawalPage(MerchantPage):
     @admin.display(description=_("account number"))
     def account(self, withdrawal: Withdrawal) -> str:
         return withdrawal.masked_account_no
+
+
+@merchant_page(Recovery)
+class RecoveryPage(MerchantPage):
+    explanation = _(
+        "A deduction that your balance could not cover. Withdrawals wait until later income has covered it."
+    )
+    list_display = ("recovery_no", "amount", "business_no", "created_at", "ended_at")
+    search_fields = ("=recovery_no", "=business_no")
+    sections = ((_("Details"), list_display[1:]),)
+    queues = (
+        Queue(_("Debts that hold back withdrawals"), "wallets.view_recovery", {"ended_at__isnull": "true"}, alarm=True),
+    )
+
+    def record_context(self, request: HttpRequest, row: Any) -> dict[str, Any]:
+        """That staff are thinking of a write-off is the platform's own affair."""
+        return {"status": None, "timeline": None}

@@ -662,6 +662,8 @@ class Migration(migrations.Migration):
                             ("order_cancelled", "Order cancelled"),
                             ("refund_returned", "Returned after a refund"),
                             ("buyback", "Bought back"),
+                            ("harvest_surplus", "Surplus of a harvest"),
+                            ("harvest_withdrawn", "Surplus taken off sale"),
                             ("acquisition", "Acquired by the platform"),
                         ],
                         max_length=32,

@@ -5,6 +5,7 @@ from django.http import HttpRequest
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
+from apps.cloud.activities import overview
 from apps.cloud.activities.models import Activity, ActivityProduct, ActivitySku, Batch, PoolBalance
 from apps.core.admin import Queue, RecordAdmin
 from apps.core.display import EMPTY, percent
@@ -114,7 +115,12 @@ class BatchAdmin(RecordAdmin):
     queues = (Queue(_("Batches to buy back"), "settlement.review_buyback", {"status": "buying_back"}),)
 
     def record_context(self, request: HttpRequest, row: Batch) -> dict[str, Any]:
-        return {"pools": PoolBalance.objects.filter(batch=row, qty__gt=0).order_by("pk")}
+        return {
+            "pools": overview.pools(row),
+            "progress": overview.progress(row),
+            "holders": overview.holders(request, row),
+            "merchant": overview.merchant(request, row),
+        }
 
     @admin.display(description=_("goods"))
     def goods(self, batch: Batch) -> str:

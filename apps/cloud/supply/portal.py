@@ -6,11 +6,11 @@ from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from apps.cloud.supply import commands
-from apps.cloud.supply.models import Delivery, Inspection, Supply
+from apps.cloud.supply.admin.files import FilesAdmin
+from apps.cloud.supply.models import Acquisition, Delivery, Inspection, Supply, SupplyMaterial, SupplyReturn
+from apps.cloud.supply.permissions import APPLY, DELIVER, RETURN, SIGN_RETURN
 from apps.core.admin import MerchantPage, Queue, merchant_page
 from apps.core.display import EMPTY
-
-APPLY, DELIVER = "supply.apply_supply", "supply.deliver_supply"
 
 
 @merchant_page(Supply)
@@ -25,7 +25,13 @@ class SupplyPage(MerchantPage):
             _("Agreed terms"),
             (
                 *("warehouse", "warehouse_address", "shipping_responsible_party", "quality_responsible_party"),
-                *("after_sale_responsible_party", "after_sale_days", "deduction_rules"),
+                *(
+                    "after_sale_responsible_party",
+                    "after_sale_days",
+                    "unit_charge",
+                    "delivery_due_at",
+                    "deduction_rules",
+                ),
             ),
         ),
         (
@@ -34,21 +40,24 @@ class SupplyPage(MerchantPage):
                 *("approved_qty", "source_reserved_qty", "in_transit_qty", "shortage_qty", "cancelled_qty"),
                 *("delivered_qty", "pending_inspection_qty", "rejected_qty", "accepted_qty", "cloud_available_qty"),
                 *("allocated_activity_qty", "return_pending_qty", "returned_qty", "platform_acquired_qty"),
+                *("rejected_held_qty", "rejected_returning_qty", "rejected_returned_qty", "rejected_discarded_qty"),
             ),
         ),
     )
     rejection_field = "audit_remark"
     exported = (*list_display, "rejected_qty", "shortage_qty", "returned_qty", "platform_acquired_qty", "created_at")
     commands = (
-        *(commands.apply_to_supply, commands.edit_supply, commands.submit_supply),
+        *(commands.apply_to_supply, commands.apply_for_skus, commands.edit_supply, commands.submit_supply),
         *(commands.withdraw_supply, commands.reserve_supply, commands.dispatch_supply, commands.cancel_remainder),
+        *(commands.add_material, commands.request_return, commands.discard_refused),
     )
-    row_buttons = True
     queues = (
         Queue(_("Applications to submit"), APPLY, {"status": "draft"}),
         Queue(_("Rejected applications"), APPLY, {"status": "rejected"}),
         Queue(_("Approved: reserve the stock"), DELIVER, {"status": "pending_reserve"}),
         Queue(_("Goods to send to the warehouse"), DELIVER, {"unsent__gt": "0"}),
+        Queue(_("Unsold goods that you can take back"), RETURN, {"leftover_since__isnull": "False"}),
+        Queue(_("Refused units to return or give up"), RETURN, {"rejected_held_qty__gt": "0"}),
     )
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
@@ -94,3 +103,52 @@ class InspectionPage(MerchantPage):
     @admin.display(description=_("why units were refused"))
     def why_refused(self, verdict: Inspection) -> str:
         return (verdict.rejected_qty and verdict.remark) or EMPTY
+
+
+@merchant_page(SupplyMaterial)
+class SupplyMaterialPage(MerchantPage, FilesAdmin):
+    list_display = ("material_no", "supply", "material_type", "issuer", "expire_at", "status")
+    search_fields = ("material_no", "=supply__supply_no")
+    sections = ((_("Details"), (*list_display[:4], "effective_at", "expire_at", "attachment")),)
+    file_fields = ("attachment",)
+    commands = (commands.void_material,)
+
+
+@merchant_page(SupplyReturn)
+class ReturnPage(MerchantPage, FilesAdmin):
+    explanation = _("Goods coming back from the warehouse. They return to your stock when you sign for them.")
+    list_display = ("return_no", "supply", "kind", "return_qty", "restored_source_qty", "status")
+    list_filter = ("status", "kind", "created_at")
+    search_fields = ("=return_no", "=supply__supply_no", "=tracking_no", "supply__product__name")
+    sections = (
+        (_("Return request"), ("supply", "kind", "return_qty", "reason", "created_at")),
+        (
+            _("Leaving the warehouse"),
+            ("dispatched_qty", "handover_method", "carrier", "tracking_no", "dispatched_at", "dispatch_file"),
+        ),
+        (
+            _("The supplier's receipt"),
+            (
+                *("received_qty", "difference_qty", "confirmed_at", "receipt_file"),
+                *("dispute_reason", "resolution", "restored_source_qty", "completed_at"),
+            ),
+        ),
+    )
+    file_fields = ("dispatch_file", "receipt_file")
+    commands = (commands.sign_return, commands.dispute_return, commands.cancel_return)
+    row_buttons = True
+    queues = (Queue(_("Returned goods to sign for"), SIGN_RETURN, {"status": "in_transit"}),)
+
+
+@merchant_page(Acquisition)
+class AcquisitionPage(MerchantPage):
+    explanation = _("Units that the platform bought from you outright. The money went straight into your balance.")
+    list_display = ("acquisition_no", "supply", "quantity", "unit_price", "total_amount", "executed_at")
+    list_filter = ("executed_at",)
+    search_fields = ("=acquisition_no", "=supply__supply_no", "supply__product__name")
+    sections = ((_("Details"), (*list_display[1:], "supply_return")),)
+    exported = list_display
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        """Until it is executed it is the platform's own proposal."""
+        return super().get_queryset(request).filter(status=Acquisition.Status.EXECUTED)

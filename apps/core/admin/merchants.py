@@ -1,5 +1,6 @@
 """The merchants' site: the same commands as the admin, on pages that show only what they name."""
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
@@ -25,6 +26,7 @@ from apps.core.commands import Command
 from apps.core.spreadsheets.writing import download
 
 MAX_EXPORT_ROWS = 20_000
+COMPARISON = re.compile(r"__(exact|in|gte|lt|isnull|isempty)\Z")
 
 
 class MerchantSite(UnfoldAdminSite):
@@ -72,10 +74,8 @@ class MerchantPage(RecordAdmin):
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
         """Filtering by a hidden column would give its value away, one guess at a time."""
         filters = [entry[0] if isinstance(entry, tuple) else entry for entry in self.list_filter]
-        column, _joint, comparison = lookup.partition("__")
-        return any(lookup in queue.lookups for queue in self.queues) or (
-            column in {*filters, *self.shown()} and comparison in ("", "exact", "in", "gte", "lt", "isnull", "isempty")
-        )
+        column = COMPARISON.sub("", lookup)
+        return column in {*filters, *self.shown()} or any(lookup in queue.lookups for queue in self.queues)
 
     def snapshot_fields(self) -> list[str]:
         return []

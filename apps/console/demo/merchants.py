@@ -1,0 +1,38 @@
+"""Merchants set themselves up, and leave some work for tomorrow."""
+
+from decimal import Decimal
+
+from apps.accounts import commands as accounts
+from apps.accounts.models import Role, User
+from apps.catalog.commands import adjust_stock
+from apps.catalog.models import Product, Sku
+from apps.cloud.supply import commands as supplies
+from apps.console.demo.stage import Stage, Story
+
+
+def stories(stage: Stage) -> list[Story]:
+    return [
+        opening(stage, stage.merchant, "浙江省杭州市余杭区示例果园路 1 号", "黄桃", "2.5 kg", "箱"),
+        opening(stage, stage.merchant2, "黑龙江省哈尔滨市五常市示例农场路 2 号", "红小豆", "1 kg", "袋"),
+    ]
+
+
+def opening(stage: Stage, manager: User, address: str, name: str, variant: str, unit: str) -> Story:
+    by, merchant = stage.by, manager.merchant
+    assert merchant
+    accounts.edit_contact(by(manager), merchant, contact_name="供货专员", contact_phone="13800138000", address=address)
+    for role, title in (("merchant_shipping", "发货员"), ("merchant_finance", "会计")):
+        accounts.create_staff(
+            by(manager),
+            username=role.replace("merchant", manager.username),
+            name=title,
+            kind=User.Kind.MERCHANT,
+            merchant=merchant,
+            roles=Role.objects.filter(name=role),
+        )
+    yield stage.day(-2)
+    product = Product.objects.create(merchant=merchant, name=name, unit_code=unit)
+    Sku.objects.create(product=product, name="试吃装", price=Decimal("9.90"))  # Its stock is yet to be entered.
+    sku = Sku.objects.create(product=product, name=variant, price=Decimal("42.00"))
+    adjust_stock(by(manager), sku, change=200, reason="新货入库")
+    supplies.apply_to_supply(by(manager), sku=sku, supply_price=Decimal("24.00"), proposed_qty=120)
