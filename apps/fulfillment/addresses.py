@@ -4,16 +4,20 @@ from typing import Any
 from apps.core.types import snapshots
 from apps.orders.models import Address
 
-COPIED = ("name", "phone", "province_code", "city_code", "district_code", "detail", "region")
+COPIED = ("name", "phone", "province_code", "city_code", "district_code", "detail")
 
 
 def describe(address: Address) -> dict[str, str]:
-    return {name: getattr(address, name) for name in COPIED}
+    return {name: getattr(address, name) for name in (*COPIED, "region")}
 
 
 def seal(address: Address, now: datetime) -> dict[str, Any]:
     """A copy that editing the address book does not reach."""
     return snapshots.freeze(describe(address), source_version=address.version, now=now)
+
+
+def unseal(snapshot: dict[str, Any]) -> Address:
+    return Address(**{name: snapshot[name] for name in COPIED})
 
 
 def address_columns(snapshot: dict[str, Any]) -> dict[str, Any]:

@@ -1,3 +1,117 @@
-from django.urls import URLPattern, URLResolver
+from typing import Any
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from apps.core import errors
+from apps.core.api.serializers import RowSerializer, form_schema
+from apps.core.api.views import REFUSAL, BuyerViewSet, endpoint, read_form, routes
+from apps.fulfillment import commands
+from apps.fulfillment.commands.addresses import chosen_address
+from apps.fulfillment.forms import AddressChoiceForm
+from apps.fulfillment.freight import harvest
+from apps.fulfillment.freight.api import FreightOrderSerializer, FreightQuoteSerializer
+from apps.fulfillment.models import Fulfillment, OutputFreightOrder, Package
+
+
+class OutputFreightOrderSerializer(FreightOrderSerializer):
+    class Meta(FreightOrderSerializer.Meta):
+        model = OutputFreightOrder
+
+
+class PackageSerializer(RowSerializer):
+    status = serializers.CharField(help_text="packed, shipped, received, returned or cancelled.")
+    fulfillment_id = serializers.IntegerField()
+    carrier_name = serializers.CharField(source="get_carrier_code_display")
+
+    class Meta:
+        model = Package
+        fields = (
+            *("id", "package_no", "fulfillment_id", "status", "quantity", "carrier_code", "carrier_name"),
+            *("tracking_no", "shipped_at", "receive_due_at", "received_at", "returned_at", "version"),
+        )
+
+
+class FulfillmentSerializer(RowSerializer):
+    """For rows of `with_details`."""
+
+    order_id = serializers.IntegerField()
+    business_type = serializers.CharField(help_text="cloud_primary, land or adoption.")
+    waiting_qty = serializers.DecimalField(14, 3, help_text="What has not been sent yet.")
+    freight_order = OutputFreightOrderSerializer(source="current_freight_order", allow_null=True)
+    packages = PackageSerializer(many=True)
+    actions = serializers.SerializerMethodField(help_text="Of address, split and receive: those possible now.")
+
+    class Meta:
+        model = Fulfillment
+        fields = (
+            *("id", "fulfillment_no", "status", "business_type", "business_id", "order_id", "sequence_no"),
+            *("goods_name", "unit_code", "unit_name", "whole_units", "planned_qty", "waiting_qty", "shipped_qty"),
+            *("received_qty", "returned_qty", "refunded_qty", "cancelled_qty", "split_reason", "freight_payer"),
+            *("freight_order", "address_status", "address_version", "address_due_at", "receiver_name"),
+            *("receiver_phone", "receiver_address", "packages", "receive_due_at", "received_at", "actions"),
+            *("created_at", "version"),
+        )
+
+    def get_actions(self, row: Fulfillment) -> list[str]:
+        possible = {
+            "address": commands.confirm_address.applies_to(row) and row.address_status != row.AddressStatus.LOCKED,
+            "split": commands.split_fulfillment.applies_to(row),
+            "receive": commands.receive_fulfillment.applies_to(row),
+        }
+        return [name for name, applies in possible.items() if applies]
+
+
+def with_details(rows: Any) -> Any:
+    return rows.select_related("current_freight_order__payment").prefetch_related("packages")
+
+
+class FulfillmentViewSet(BuyerViewSet):
+    """Deliveries of harvests, and of flash purchases that are shipped home."""
+
+    queryset = with_details(Fulfillment.objects.order_by("-pk"))
+    serializer_class = FulfillmentSerializer
+    filterset_fields = ("status", "business_type", "business_id", "order_id")
+
+    address = endpoint("address", commands.confirm_address, FulfillmentSerializer)
+    split = endpoint("split", commands.split_fulfillment, FulfillmentSerializer)
+    receive = endpoint("receive", commands.receive_fulfillment, FulfillmentSerializer)
+
+    @extend_schema(
+        request=form_schema("FulfillmentQuoteRequest", AddressChoiceForm),
+        responses={200: FreightQuoteSerializer, **REFUSAL},
+    )
+    @action(["post"], detail=True, url_path="freight-quote")
+    def freight_quote(self, request: Request, **kwargs: Any) -> Response:
+        """What confirming this address would cost. Nothing is written."""
+        fulfillment = self.get_object()
+        if fulfillment.status not in Fulfillment.WITH_BUYER:
+            raise errors.illegal_state(fulfillment)
+        address = chosen_address(fulfillment, **read_form(request, AddressChoiceForm))
+        return Response(FreightQuoteSerializer(harvest.quote(fulfillment, address)).data)
+
+
+class PackageViewSet(BuyerViewSet):
+    queryset = Package.objects.order_by("-pk")
+    serializer_class = PackageSerializer
+    filterset_fields = ("status",)
+
+    receive = endpoint("receive", commands.receive_package, PackageSerializer)
+
+
+class OutputFreightOrderViewSet(BuyerViewSet):
+    """The freight of harvests. Confirming a delivery's address makes one."""
+
+    queryset = OutputFreightOrder.objects.select_related("payment").order_by("-pk")
+    serializer_class = OutputFreightOrderSerializer
+    filterset_fields = ("status",)
+
+    pay = endpoint("pay", commands.pay_output_freight, OutputFreightOrderSerializer)
+
+
+urlpatterns = routes(
+    {"fulfillments": FulfillmentViewSet, "packages": PackageViewSet, "farm/freight-orders": OutputFreightOrderViewSet}
+)

@@ -1,3 +1,68 @@
-from django.urls import URLPattern, URLResolver
+from typing import Any
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from django.db.models import Q, QuerySet
+from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_view
+from rest_framework import mixins, serializers
+
+from apps.accounts.service.field_api import FieldViewSet
+from apps.core.api.serializers import RowSerializer
+from apps.core.api.views import endpoint, routes
+from apps.fulfillment import commands
+from apps.fulfillment.api import PackageSerializer
+from apps.fulfillment.commands.addresses import SHIP
+from apps.fulfillment.models import Fulfillment, FulfillmentItem, Package
+
+
+class ItemToPackSerializer(RowSerializer):
+    location = serializers.CharField(allow_null=True)
+    unpacked_qty = serializers.DecimalField(14, 3)
+
+    class Meta:
+        model = FulfillmentItem
+        fields = ("goods_name", "lot_no", "location", "unpacked_qty")
+
+
+class ToPackSerializer(RowSerializer):
+    unpacked_qty = serializers.DecimalField(14, 3)
+    items = ItemToPackSerializer(many=True)
+    packages = PackageSerializer(many=True)
+
+    class Meta:
+        model = Fulfillment
+        fields = (
+            *("id", "fulfillment_no", "status", "goods_name", "unit_name", "whole_units", "unpacked_qty", "items"),
+            *("receiver_name", "receiver_phone", "receiver_address", "address_version", "packages", "version"),
+        )
+
+
+@extend_schema_view(
+    list=extend_schema(parameters=[OpenApiParameter("number", description="A fulfillment or package number.")])
+)
+class ToPackViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, FieldViewSet):
+    """What waits to be sent, the oldest first. Once it has all left, its receiver is no longer shown here."""
+
+    queryset = Fulfillment.objects.prefetch_related("items__location", "packages").order_by("pk")
+    serializer_class = ToPackSerializer
+    view_perm = SHIP
+
+    pack = endpoint("pack", commands.pack_parcel, PackageSerializer)
+
+    def get_queryset(self) -> QuerySet:
+        rows: Any = super().get_queryset()
+        if self.action == "pack":  # A request that is sent again must find its fulfillment.
+            return rows
+        if number := self.request.query_params.get("number", "").strip().upper():
+            package = Package.objects.filter(package_no=number).values("fulfillment")
+            rows = rows.filter(Q(fulfillment_no=number) | Q(pk__in=package))
+        return rows.filter(status__in=Fulfillment.TO_SHIP)
+
+
+class FieldPackageViewSet(FieldViewSet):
+    queryset = Package.objects.all()
+    serializer_class = PackageSerializer
+    view_perm = SHIP
+
+    ship = endpoint("ship", commands.ship_package, PackageSerializer)
+
+
+urlpatterns = routes({"fulfillments": ToPackViewSet, "packages": FieldPackageViewSet})

@@ -93,6 +93,12 @@ def reduce_fulfillment(
     return [Part(current[item.pk], taken) for item, taken in parts]
 
 
+def release(ctx: Context, fulfillment: Fulfillment) -> None:
+    """Hand one that waited for its buyer or for staff to the warehouse."""
+    settle(ctx, fulfillment, resume=True)
+    ctx.emit("fulfillment.ready", fulfillment, occasion=str(fulfillment.version))
+
+
 def settle(ctx: Context, fulfillment: Fulfillment, *, resume: bool = False) -> None:
     """Store it, in the status that its quantities call for. One that waits for a person waits on, unless `resume`."""
     if fulfillment.waiting_qty and fulfillment.status in Fulfillment.WITH_BUYER and not resume:

@@ -87,6 +87,11 @@ class FreightOrder(Versioned):
 
     # Its payment purpose.
     purpose: ClassVar[str]
+    # What the order that replaces it for another channel keeps.
+    QUOTED: ClassVar[tuple[str, ...]] = (
+        *("user_id", "address_snapshot", "freight_template_id", "freight_rule_snapshot", "charge_basis_snapshot"),
+        *("quote_hash", "freight_amount"),
+    )
     lock_rank = Rank.GROUP_ORDER
     frozen_fields = ("freight_amount", "quote_hash", "address_snapshot", "charge_basis_snapshot", "expired_at")
     secret_fields = ("refund_version",)
@@ -106,6 +111,7 @@ class OutputFreightOrder(FreightOrder):
     address_version = models.PositiveIntegerField(_("address version"))
 
     purpose = "farm_output_freight"
+    QUOTED = (*FreightOrder.QUOTED, "fulfillment_id", "address_version")
     scope = Scope("agriculture", "finance", owner="user", farm="fulfillment__farm", warehouse="fulfillment__warehouse")
 
     class Meta(FreightOrder.Meta):

@@ -172,6 +172,15 @@ class Fulfillment(Counted):
     def __str__(self) -> str:
         return self.fulfillment_no
 
+    @property
+    def freight_template_id(self) -> int | None:
+        return self.freight_rule_snapshot["freight_template_id"]
+
+    @property
+    def unit_weight_kg(self) -> Decimal | None:
+        weight = self.freight_rule_snapshot["unit_weight_kg"]
+        return Decimal(weight) if weight else None
+
     def measure(self, quantity: Decimal) -> str:
         return f"{plain(quantity)} {self.unit_name}"
 

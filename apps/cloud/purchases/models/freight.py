@@ -24,6 +24,7 @@ class CloudFreightOrder(FreightOrder):
     )
 
     purpose = "farm_cloud_freight"
+    QUOTED = (*FreightOrder.QUOTED, "cloud_order_item_id", "choice_version", "quantity", "converts_pickup")
     scope = Purchase.scope.through("cloud_order_item", owner="user")
 
     class Meta(FreightOrder.Meta):

@@ -1,14 +1,19 @@
-"""What pickups and refunds ask of a purchase's shipping. The order and the purchase are locked."""
+"""A purchase's goods on their way, and what a refund does to them. The order and the purchase are locked."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from django.db.models import QuerySet
 
+from apps.cloud.activities.inventory import Cause, Move, move_units
+from apps.cloud.activities.models import Batch
+from apps.cloud.purchases.completion import complete_purchase
 from apps.cloud.purchases.models.freight import CloudFreightOrder, FreightRefund
 from apps.cloud.purchases.models.purchases import Purchase
+from apps.cloud.supply.pools import Pool
 from apps.core.commands import Context
-from apps.fulfillment.businesses import lock_fulfillments
-from apps.fulfillment.models import Fulfillment
+from apps.fulfillment.businesses import Business, Part, lock_fulfillments
+from apps.fulfillment.models import Fulfillment, Package
 from apps.fulfillment.progress import reduce_fulfillment
 from apps.orders.models import BusinessType
 
@@ -72,3 +77,23 @@ def note_refund(ctx: Context, order: CloudFreightOrder, reason_type: str) -> Fre
         requested_at=ctx.now,
         **ctx.operator,
     )
+
+
+def _origins(fulfillment: Fulfillment) -> list[QuerySet]:
+    purchase = Purchase.objects.filter(pk=fulfillment.business_id)
+    return [purchase, Batch.objects.filter(pk=purchase.values_list("batch", flat=True).get())]
+
+
+def _received(ctx: Context, package: Package, parts: Sequence[Part]) -> None:
+    purchase = ctx.lock_row(Purchase, package.fulfillment.business_id)
+    batch = ctx.lock_row(Batch, purchase.batch_id)
+    quantity = int(sum(part.quantity for part in parts))
+    move_units(
+        ctx, batch, [Move(Pool.SHIPPING_FULFILLMENT, Pool.DELIVERED, quantity, Cause.SHIPPING_RECEIVE, package.pk)]
+    )
+    batch.store(ctx)
+    if purchase.status == Purchase.Status.SHIPPING and not any(undelivered(purchase)):
+        complete_purchase(ctx, purchase)
+
+
+BUSINESS = Business(_origins, received=_received)

@@ -1,0 +1,145 @@
+"""The freight of a flash purchase: for the choice to ship home, or for what is left of an overdue pickup."""
+
+from datetime import datetime, timedelta
+from decimal import Decimal
+
+from django.utils.translation import gettext as _
+
+from apps.catalog.freight import FreightLine, quote_freight
+from apps.catalog.models import Sku, goods_name
+from apps.cloud.activities.inventory import Cause, Move, move_units
+from apps.cloud.activities.models import Batch
+from apps.cloud.purchases.choices import record_choice, require_choice
+from apps.cloud.purchases.models import Purchase
+from apps.cloud.purchases.models.freight import CloudFreightOrder, FreightRefund
+from apps.cloud.purchases.models.pickups import Pickup
+from apps.cloud.purchases.pickup.progress import convert_to_shipping
+from apps.cloud.purchases.shipping.shipments import note_refund
+from apps.cloud.supply.models import Inspection, Party
+from apps.cloud.supply.pools import Pool
+from apps.core import errors
+from apps.core.commands import Context
+from apps.core.errors import BusinessError
+from apps.fulfillment.freight.kinds import FreightKind
+from apps.fulfillment.freight.orders import Quote
+from apps.fulfillment.freight.paying import outdated
+from apps.fulfillment.opening import Goods, Opening, open_fulfillments
+from apps.orders.models import Address, BusinessType, Order, RefundStatus
+from apps.payments.models import Refund
+
+SHIPPING = Purchase.Disposition.SHIPPING
+CAN_ASK = (Purchase.Status.AWAITING_CHOICE, Purchase.Status.PICKUP_OVERDUE)
+
+
+def units_to_ship(ctx: Context, purchase: Purchase) -> int:
+    """Refuses if none can be shipped now. The purchase's lock, where it is held, guards its pickup too."""
+    if purchase.status not in CAN_ASK:
+        raise errors.illegal_state(purchase)
+    if purchase.primary_refund_status == RefundStatus.OPEN:
+        raise BusinessError("REFUND_OPEN", _("This order has an open after-sale request. Settle that first."))
+    if purchase.status == Purchase.Status.AWAITING_CHOICE:
+        require_choice(ctx, purchase, SHIPPING)
+        return purchase.net_qty
+    pickup = Pickup.objects.get(cloud_order_item=purchase)
+    if pickup.status != Pickup.Status.OVERDUE:
+        raise errors.illegal_state(pickup)
+    return pickup.remaining_qty
+
+
+def quote(ctx: Context, purchase: Purchase, address: Address) -> Quote:
+    quantity = units_to_ship(ctx, purchase)
+    sku = Sku.objects.select_related("product").get(pk=purchase.source_sku_value_id)
+    freight = quote_freight([FreightLine(sku, quantity, purchase.purchase_unit_price * quantity)], *address.codes)
+    measures = {name: (sku.measure(name) or 0) * quantity for name in ("weight", "volume")}
+    return Quote(address, {"quantity": quantity, **measures}, freight)
+
+
+def _lock(ctx: Context, order: CloudFreightOrder) -> Purchase:
+    ctx.lock_row(Order, order.cloud_order_item.order_id)
+    return ctx.lock_row(Purchase, order.cloud_order_item_id)
+
+
+def _require_wanted(ctx: Context, order: CloudFreightOrder, purchase: Purchase) -> None:
+    if order.choice_version != purchase.choice_version or order.quantity != units_to_ship(ctx, purchase):
+        raise outdated()
+
+
+def _expiry(ctx: Context, order: CloudFreightOrder) -> datetime:
+    purchase = order.cloud_order_item
+    timeout = ctx.now + timedelta(minutes=purchase.rule_snapshot["payment_timeout_minutes"])
+    return timeout if order.converts_pickup else min(timeout, purchase.choice_deadline_at)
+
+
+def _point(ctx: Context, purchase: Purchase, order: CloudFreightOrder | None) -> None:
+    purchase.current_freight_order_id = order.pk if order else None
+    purchase.freight_status = Purchase.Freight.UNPAID if order else Purchase.Freight.NONE
+    purchase.store(ctx)
+
+
+def _confirmed(ctx: Context, order: CloudFreightOrder, purchase: Purchase) -> None:
+    batch = ctx.lock_row(Batch, purchase.batch_id)
+    (order.fulfillment_id,) = open_fulfillments(ctx, [_opening(order, purchase, batch)])
+    purchase.freight_status = Purchase.Freight.PAID if order.paid_amount else Purchase.Freight.NONE
+    purchase.freight_amount = order.paid_amount
+    if order.converts_pickup:
+        convert_to_shipping(ctx, purchase, order.fulfillment_id)
+    else:
+        record_choice(ctx, purchase, SHIPPING)
+        purchase.shipping_fulfillment_id = order.fulfillment_id
+        purchase.ship(ctx)
+        batch.shipping_qty += order.quantity
+        choice = Move(Pool.PAID_WAITING_CHOICE, Pool.SHIPPING_FULFILLMENT, order.quantity, Cause.CHOICE, purchase.pk)
+        move_units(ctx, batch, [choice])
+    batch.store(ctx)
+
+
+def _opening(order: CloudFreightOrder, purchase: Purchase, batch: Batch) -> Opening:
+    supply = batch.supply
+    stored = Inspection.objects.filter(supply=supply, location__isnull=False).order_by("pk")
+    goods = Goods(
+        goods_name=goods_name(purchase.sku_snapshot),
+        planned_qty=Decimal(order.quantity),
+        lot_no=batch.batch_no,
+        location_id=stored.values_list("location", flat=True).first(),
+    )
+    return Opening(
+        business_type=BusinessType.CLOUD_PRIMARY,
+        business_id=purchase.pk,
+        order_id=purchase.order_id,
+        user_id=purchase.user_id,
+        goods=[goods],
+        unit_code=purchase.sku_snapshot["unit_code"],
+        unit_name=purchase.sku_snapshot["unit_code"],
+        whole_units=True,
+        warehouse_id=supply.warehouse_id,
+        farm_id=supply.warehouse.farm_id if supply.warehouse else None,
+        merchant_id=supply.merchant_id if supply.shipping_responsible_party == Party.MERCHANT else None,
+        buyer_pays=True,
+        freight_template_id=order.freight_template_id,
+        address=order.address_snapshot,
+        after_sale_days=purchase.rule_snapshot["primary_after_sale_days"],
+    )
+
+
+def _refund_origin(order: CloudFreightOrder) -> tuple[FreightRefund, str] | None:
+    asked = FreightRefund.objects.filter(freight_order=order).first()
+    return (asked, asked.get_reason_type_display()) if asked else None
+
+
+def _refund_moved(ctx: Context, order: CloudFreightOrder, purchase: Purchase, refund: Refund) -> None:
+    late = order.error_code == "FREIGHT_EXPIRED"
+    row = FreightRefund.objects.filter(freight_order=order).first() or note_refund(
+        ctx, order, FreightRefund.Reason.LATE_PAYMENT if late else FreightRefund.Reason.STALE_PAYMENT
+    )
+    row.refund, row.provider_refund_id, row.completed_at = refund, refund.provider_refund_id, refund.succeeded_at
+    row.attempt_count, row.next_retry_at = refund.attempt_count, refund.next_attempt_at
+    row.error_code, row.error_message = "REFUND_FAILED" if refund.last_error else "", refund.last_error
+    steps = (FreightRefund.process, FreightRefund.fail, FreightRefund.hand_over, FreightRefund.succeed)
+    step = next(step for step in steps if step.target == order.refund_status)
+    row.store(ctx) if row.status == step.target else step.take(row, ctx)
+    if step is FreightRefund.succeed and purchase.current_freight_order_id == order.pk:
+        purchase.freight_status = Purchase.Freight.REFUNDED
+        purchase.store(ctx)
+
+
+KIND = FreightKind(_lock, _require_wanted, _expiry, _point, _confirmed, _refund_origin, _refund_moved)

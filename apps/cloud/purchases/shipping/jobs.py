@@ -1,0 +1,25 @@
+from datetime import datetime
+
+from django.db.models import F, Q, QuerySet
+
+from apps.cloud.purchases.models.freight import CloudFreightOrder, FreightRefund
+from apps.cloud.purchases.shipping import commands
+from apps.cloud.purchases.shipping.freight import CAN_ASK
+from apps.core.background.jobs import job
+from apps.fulfillment.freight import following
+
+
+@job("purchases.close_freight", commands.close_freight)
+def unpayable_freight(now: datetime) -> QuerySet:
+    wanted = Q(cloud_order_item__status__in=CAN_ASK, cloud_order_item__choice_version=F("choice_version"))
+    return CloudFreightOrder.objects.filter(Q(expired_at__lte=now) | ~wanted, status=CloudFreightOrder.Status.UNPAID)
+
+
+@job("purchases.refund_freight", commands.follow_freight)
+def freight_to_refund(now: datetime) -> QuerySet:
+    return CloudFreightOrder.objects.filter(freight_refund__status=FreightRefund.Status.PENDING)
+
+
+@job("purchases.follow_freight", commands.follow_freight)
+def freight_behind(now: datetime) -> QuerySet:
+    return following.behind(CloudFreightOrder.objects.all())

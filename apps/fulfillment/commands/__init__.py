@@ -1,0 +1,34 @@
+from apps.fulfillment.commands.addresses import confirm_address, correct_address, lock_addresses, remind_buyers
+from apps.fulfillment.commands.changes import cancel_fulfillment, send_again, split_fulfillment
+from apps.fulfillment.commands.freight import close_output_freight, follow_output_freight, pay_output_freight
+from apps.fulfillment.commands.packages import (
+    complete_fulfillments,
+    correct_tracking,
+    pack_parcel,
+    receive_fulfillment,
+    receive_package,
+    return_package,
+    ship_package,
+    unpack_package,
+)
+
+__all__ = [
+    "cancel_fulfillment",
+    "close_output_freight",
+    "complete_fulfillments",
+    "confirm_address",
+    "correct_address",
+    "correct_tracking",
+    "follow_output_freight",
+    "lock_addresses",
+    "pack_parcel",
+    "pay_output_freight",
+    "receive_fulfillment",
+    "receive_package",
+    "remind_buyers",
+    "return_package",
+    "send_again",
+    "ship_package",
+    "split_fulfillment",
+    "unpack_package",
+]

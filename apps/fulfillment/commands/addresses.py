@@ -1,0 +1,139 @@
+from collections.abc import Sequence
+from datetime import datetime
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext_lazy as _
+
+from apps.core import errors
+from apps.core.commands import BUYER, SYSTEM, Context, command
+from apps.core.errors import BusinessError
+from apps.core.records import store_all
+from apps.core.scopes.filter import scoped
+from apps.fulfillment import addresses
+from apps.fulfillment.forms import ConfirmAddressForm, CorrectAddressForm
+from apps.fulfillment.freight import harvest, orders
+from apps.fulfillment.models import Fulfillment, OutputFreightOrder
+from apps.fulfillment.opening import REMIND_EVERY
+from apps.fulfillment.progress import release
+from apps.orders.models import Address
+from apps.orders.pricing import checked, destination
+from apps.places import regions
+
+SHIP, MANAGE = "fulfillment.ship_fulfillment", "fulfillment.manage_fulfillment"
+Status, AddressStatus = Fulfillment.Status, Fulfillment.AddressStatus
+
+
+def chosen_address(fulfillment: Fulfillment, address_id: int | None) -> Address:
+    if address_id:
+        return destination(fulfillment.user, address_id, None)
+    if not fulfillment.address_snapshot:
+        raise errors.invalid(_("Choose an address."))
+    return addresses.unseal(fulfillment.address_snapshot)
+
+
+def _set_address(ctx: Context, fulfillment: Fulfillment, address: Address) -> None:
+    if addresses.describe(address).items() <= fulfillment.address_snapshot.items():
+        return
+    for name, value in addresses.address_columns(addresses.seal(address, ctx.now)).items():
+        setattr(fulfillment, name, value)
+    fulfillment.address_version += 1
+    if fulfillment.address_status == AddressStatus.PENDING:
+        fulfillment.address_status = AddressStatus.CONFIRMED
+
+
+def _ask_freight_or_release(ctx: Context, fulfillment: Fulfillment, quote: orders.Quote) -> None:
+    if quote.freight_amount:
+        about = {"fulfillment": fulfillment, "address_version": fulfillment.address_version}
+        orders.issue(ctx, fulfillment, OutputFreightOrder(user_id=fulfillment.user_id, **about, **quote.columns(ctx)))
+    else:
+        fulfillment.current_freight_order = None
+        release(ctx, fulfillment)
+
+
+@command(
+    "FULFILLMENT_ADDRESS_CONFIRM",
+    label=_("Confirm the address"),
+    perm=BUYER,
+    form=ConfirmAddressForm,
+    hint=_("If freight is due, pay the freight order in the reply. Confirm again to replace one, or after it expired."),
+    states=[*Fulfillment.WITH_BUYER, Status.PENDING_DISPATCH],
+    parents=("order",),
+    lock_first=orders.cancel_unpaid,
+)
+def confirm_address(
+    ctx: Context, fulfillment: Fulfillment, *, address_id: int | None = None, quote_hash: str = ""
+) -> None:
+    if fulfillment.address_status == AddressStatus.LOCKED:
+        message = _("The warehouse is already preparing this parcel. Ask customer service to change the address.")
+        raise BusinessError("ADDRESS_LOCKED", message)
+    address = chosen_address(fulfillment, address_id)
+    if fulfillment.status in Fulfillment.WITH_BUYER:
+        quote = harvest.quote(fulfillment, address)
+        quote.require_same(quote_hash)
+        _set_address(ctx, fulfillment, address)
+        _ask_freight_or_release(ctx, fulfillment, quote)
+        return
+    if fulfillment.freight_payer == Fulfillment.Payer.PLATFORM:
+        harvest.quote(fulfillment, address)  # Refuses where the carrier does not go.
+    elif fulfillment.freight_template_id and address.district_code != fulfillment.address_snapshot["district_code"]:
+        message = _("The freight was settled for %(region)s. Ask customer service to send the goods elsewhere.")
+        raise BusinessError("FREIGHT_SETTLED", message % {"region": fulfillment.address_snapshot["region"]})
+    _set_address(ctx, fulfillment, address)
+    fulfillment.store(ctx)
+
+
+@command(
+    "FULFILLMENT_ADDRESS_CORRECT",
+    label=_("Correct the address"),
+    perm=MANAGE,
+    form=CorrectAddressForm,
+    hint=_("For what has not been sent. Freight already paid stays as it is. Reprint any slip or label."),
+    states=Fulfillment.UNSHIPPED,
+    parents=("order",),
+    lock_first=orders.cancel_unpaid,
+)
+def correct_address(
+    ctx: Context, fulfillment: Fulfillment, *, name: str, phone: str, district_code: str, detail: str, reason: str
+) -> None:
+    codes = dict(zip(("province_code", "city_code"), regions.lineage(district_code), strict=False))
+    address = checked(Address(name=name, phone=phone, district_code=district_code, detail=detail, **codes))
+    _set_address(ctx, fulfillment, address)
+    if fulfillment.status in Fulfillment.WITH_BUYER:
+        _ask_freight_or_release(ctx, fulfillment, harvest.quote(fulfillment, address))
+    else:
+        fulfillment.store(ctx)
+    ctx.emit("fulfillment.address_corrected", fulfillment, address_version=fulfillment.address_version)
+
+
+@command("FULFILLMENT_ADDRESS_LOCK", label=_("Print or export for dispatch"), perm=SHIP, in_admin=False)
+def lock_addresses(ctx: Context, *, ids: Sequence[int]) -> None:
+    """Once an address is on paper or with the courier, its buyer can no longer change it."""
+    rows = Fulfillment.objects.filter(pk__in=ids, status__in=Fulfillment.TO_SHIP)
+    allowed = list(scoped(ctx.user, rows, perm=SHIP).values_list("pk", flat=True))
+    fulfillments = ctx.lock(rows.filter(pk__in=allowed))
+    for fulfillment in fulfillments:
+        fulfillment.address_status = AddressStatus.LOCKED
+    store_all(ctx, fulfillments)
+
+
+def to_remind(now: datetime) -> QuerySet[Fulfillment]:
+    waiting = [*Fulfillment.UNSHIPPED, Status.SHIPPED]
+    return Fulfillment.objects.filter(status__in=waiting, next_reminder_at__lte=now)
+
+
+@command("SYS_FULFILLMENT_REMIND", label=_("Remind buyers of their deliveries"), perm=SYSTEM)
+def remind_buyers(ctx: Context, *, ids: Sequence[int]) -> None:
+    """The last reminder for an address or freight comes at its deadline, and hands the matter to staff."""
+    fulfillments = ctx.lock(to_remind(ctx.now).filter(pk__in=ids))
+    for fulfillment in fulfillments:
+        fulfillment.next_reminder_at, due_at = None, fulfillment.address_due_at
+        if fulfillment.status not in Fulfillment.WITH_BUYER or due_at is None:
+            ctx.emit("fulfillment.receipt_due", fulfillment, occasion=str(fulfillment.version))
+            continue
+        ctx.emit("fulfillment.reminded", fulfillment, occasion=str(fulfillment.version))
+        if ctx.now < due_at:
+            fulfillment.next_reminder_at = min(due_at, ctx.now + REMIND_EVERY)
+        else:
+            fulfillment.overdue_at = due_at
+            ctx.emit("fulfillment.overdue", fulfillment)
+    store_all(ctx, fulfillments)

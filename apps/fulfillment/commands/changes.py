@@ -1,0 +1,90 @@
+"""Splitting a fulfillment, calling it off, and sending its goods again."""
+
+from decimal import Decimal
+
+from django.utils.translation import gettext_lazy as _
+
+from apps.core.commands import BUYER, Context, command
+from apps.core.commands.forms import ReasonForm, RemarkForm
+from apps.core.errors import BusinessError
+from apps.core.freezes import Freeze, require_unfrozen
+from apps.fulfillment.businesses import BUSINESSES, lock_origins
+from apps.fulfillment.commands.addresses import MANAGE
+from apps.fulfillment.forms import SplitForm
+from apps.fulfillment.models import Fulfillment
+from apps.fulfillment.opening import Goods, Opening, open_fulfillments
+from apps.fulfillment.progress import reduce_fulfillment, release, require_quantity
+
+MAX_SPLITS = 10
+
+
+def can_split(fulfillment: Fulfillment) -> bool:
+    """Only where freight can be charged, and before any has been."""
+    unpriced = fulfillment.status == Fulfillment.Status.AWAITING_ADDRESS or (
+        fulfillment.status == Fulfillment.Status.PENDING_DISPATCH
+        and fulfillment.freight_payer == Fulfillment.Payer.PLATFORM
+        and fulfillment.address_status != Fulfillment.AddressStatus.LOCKED
+    )
+    return unpriced and bool(fulfillment.freight_template_id)
+
+
+@command(
+    "FULFILLMENT_SPLIT",
+    label=_("Send part separately"),
+    perm=BUYER,
+    form=SplitForm,
+    hint=_("Makes a new delivery with its own address, whose freight the buyer pays."),
+    when=can_split,
+    parents=("order",),
+)
+def split_fulfillment(ctx: Context, fulfillment: Fulfillment, *, quantity: Decimal) -> Fulfillment:
+    require_unfrozen(Freeze.Flag.SHIPPING, fulfillment, *lock_origins(ctx, fulfillment))
+    require_quantity(fulfillment, quantity, fulfillment.waiting_qty)
+    if quantity == fulfillment.waiting_qty:
+        raise BusinessError("NOTHING_LEFT", _("Leave something in this delivery, or change its address instead."))
+    if fulfillment.order.fulfillments.filter(split_reason=Fulfillment.SplitReason.BUYER).count() >= MAX_SPLITS:
+        raise BusinessError("TOO_MANY_SPLITS", _("An order can be split %(limit)s times.") % {"limit": MAX_SPLITS})
+    of_item = ("goods_name", "lot_no", "location_id", "output_allocation_id", "output_batch_id")
+    goods = [
+        Goods(planned_qty=taken, **{name: getattr(item, name) for name in of_item})
+        for item, taken in reduce_fulfillment(ctx, fulfillment, quantity, refunded=False)
+    ]
+    same = (
+        *("business_type", "business_id", "order_id", "user_id", "unit_code", "unit_name", "whole_units"),
+        *("warehouse_id", "farm_id", "merchant_id", "after_sale_days", "freight_template_id", "unit_weight_kg"),
+    )
+    opening = Opening(goods=goods, split_by_buyer=True, **{name: getattr(fulfillment, name) for name in same})
+    return Fulfillment.objects.get(pk=open_fulfillments(ctx, [opening])[0])
+
+
+@command(
+    "FULFILLMENT_CANCEL",
+    label=_("Cancel what is not sent"),
+    perm=MANAGE,
+    form=ReasonForm,
+    hint=_("The goods go back to stock and are owed to the buyer again. If nothing was sent, the freight is refunded."),
+    states=Fulfillment.UNSHIPPED,
+    when=lambda fulfillment: bool(BUSINESSES[fulfillment.business_type].cancelled),
+    parents=("order",),
+    danger=True,
+)
+def cancel_fulfillment(ctx: Context, fulfillment: Fulfillment, *, reason: str) -> None:
+    lock_origins(ctx, fulfillment)
+    cancelled = BUSINESSES[fulfillment.business_type].cancelled
+    assert cancelled
+    cancelled(ctx, fulfillment, reduce_fulfillment(ctx, fulfillment, fulfillment.waiting_qty, refunded=False))
+
+
+@command(
+    "FULFILLMENT_SEND_AGAIN",
+    label=_("Send the goods again"),
+    perm=MANAGE,
+    form=RemarkForm,
+    hint=_(
+        "Check the address first. The buyer pays no more freight. To give the money back instead, refund the order."
+    ),
+    states=[Fulfillment.Status.AFTER_SALE],
+    parents=("order",),
+)
+def send_again(ctx: Context, fulfillment: Fulfillment, *, remark: str = "") -> None:
+    release(ctx, fulfillment)

@@ -1,0 +1,75 @@
+"""The freight of a fulfillment that asks for its address, as a harvest's does."""
+
+from datetime import datetime, timedelta
+from decimal import Decimal
+
+from django.utils.translation import gettext as _
+
+from apps.catalog.freight import FreightQuote, quote_measure
+from apps.catalog.models import FreightTemplate
+from apps.core.commands import Context
+from apps.core.errors import BusinessError
+from apps.core.platform import Platform
+from apps.core.types.money import ZERO
+from apps.fulfillment.businesses import lock_fulfillments
+from apps.fulfillment.freight.kinds import FreightKind
+from apps.fulfillment.freight.orders import Quote
+from apps.fulfillment.freight.paying import outdated
+from apps.fulfillment.models import Fulfillment, OutputFreightOrder
+from apps.fulfillment.progress import release
+from apps.orders.models import Address
+
+FREE = FreightQuote(ZERO, {"templates": []})
+
+
+def quote(fulfillment: Fulfillment, address: Address) -> Quote:
+    """What the buyer has to pay. An address that the template does not serve is refused, whoever pays."""
+    basis = {"quantity": fulfillment.waiting_qty, "unit_code": fulfillment.unit_code}
+    if not fulfillment.freight_template_id:
+        return Quote(address, basis, FREE)
+    template = FreightTemplate.objects.get(pk=fulfillment.freight_template_id)
+    measure = fulfillment.waiting_qty
+    if template.charge_by == FreightTemplate.ChargeBy.WEIGHT and fulfillment.unit_weight_kg:
+        measure = basis["weight"] = measure * fulfillment.unit_weight_kg
+    elif template.charge_by != FreightTemplate.ChargeBy.COUNT:
+        message = _("The freight of %(goods)s cannot be worked out from its template. Please contact us.")
+        raise BusinessError("FREIGHT_MEASURE_MISSING", message % {"goods": fulfillment.goods_name})
+    freight = quote_measure(template, measure, fulfillment.goods_name, list(address.codes))
+    return Quote(address, basis, freight if fulfillment.freight_payer == Fulfillment.Payer.BUYER else FREE)
+
+
+def _lock(ctx: Context, order: OutputFreightOrder) -> Fulfillment:
+    return lock_fulfillments(ctx, Fulfillment.objects.filter(pk=order.fulfillment_id))[0]
+
+
+def _require_wanted(ctx: Context, order: OutputFreightOrder, fulfillment: Fulfillment) -> None:
+    quoted = (
+        Fulfillment.Status.AWAITING_FREIGHT,
+        order.address_version,
+        Decimal(order.charge_basis_snapshot["quantity"]),
+    )
+    if (fulfillment.status, fulfillment.address_version, fulfillment.waiting_qty) != quoted:
+        raise outdated()
+
+
+def _expiry(ctx: Context, order: OutputFreightOrder) -> datetime:
+    return ctx.now + timedelta(minutes=Platform.load().unpaid_order_minutes)
+
+
+def _point(ctx: Context, fulfillment: Fulfillment, order: OutputFreightOrder | None) -> None:
+    fulfillment.current_freight_order = order
+    if order and fulfillment.status == Fulfillment.Status.AWAITING_ADDRESS:
+        fulfillment.ask_for_freight(ctx)
+    else:
+        fulfillment.store(ctx)
+
+
+def _refund_origin(order: OutputFreightOrder) -> tuple[Fulfillment, str] | None:
+    if order.status == order.Status.CONFIRMED and order.fulfillment.status == Fulfillment.Status.CANCELLED:
+        return order.fulfillment, _("The delivery was cancelled before it was sent.")
+    return None
+
+
+KIND = FreightKind(
+    _lock, _require_wanted, _expiry, _point, lambda ctx, order, subject: release(ctx, subject), _refund_origin
+)

@@ -1,0 +1,44 @@
+from datetime import datetime, timedelta
+
+from django.db.models import Q, QuerySet
+
+from apps.core.background.jobs import job
+from apps.core.freezes import Freeze, frozen_ids
+from apps.fulfillment import commands
+from apps.fulfillment.commands.addresses import to_remind
+from apps.fulfillment.commands.packages import past_after_sales
+from apps.fulfillment.freight import following
+from apps.fulfillment.models import Fulfillment, OutputFreightOrder, Package
+from apps.orders.models import RefundStatus
+
+MINUTE = timedelta(minutes=1)
+Status = Fulfillment.Status
+
+job("fulfillment.remind", commands.remind_buyers, every=MINUTE, in_sets=True)(to_remind)
+job("fulfillment.complete", commands.complete_fulfillments, every=MINUTE, in_sets=True)(past_after_sales)
+
+
+@job("fulfillment.confirm_receipt", commands.receive_package, every=MINUTE)
+def unconfirmed_packages(now: datetime) -> QuerySet:
+    """Not while a refund request or a freeze says that something may be wrong with the parcel."""
+    due = Package.objects.filter(status=Package.Status.SHIPPED, receive_due_at__lte=now)
+    frozen = frozen_ids(Fulfillment, Freeze.Flag.SHIPPING)
+    return due.exclude(fulfillment__order__refund_status=RefundStatus.OPEN).exclude(fulfillment__in=frozen)
+
+
+@job("fulfillment.close_freight", commands.close_output_freight)
+def unpayable_freight(now: datetime) -> QuerySet:
+    unpaid = OutputFreightOrder.objects.filter(status=OutputFreightOrder.Status.UNPAID)
+    return unpaid.filter(Q(expired_at__lte=now) | ~Q(fulfillment__status=Status.AWAITING_FREIGHT))
+
+
+@job("fulfillment.refund_freight", commands.follow_output_freight)
+def freight_of_cancelled(now: datetime) -> QuerySet:
+    return OutputFreightOrder.objects.filter(
+        fulfillment__status=Status.CANCELLED, pay_status=OutputFreightOrder.PayStatus.PAID
+    )
+
+
+@job("fulfillment.follow_freight", commands.follow_output_freight)
+def freight_behind(now: datetime) -> QuerySet:
+    return following.behind(OutputFreightOrder.objects.all())

@@ -1,0 +1,136 @@
+"""A package's way out and back, inside the caller's transaction. Its fulfillment and order are locked."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from datetime import timedelta
+from decimal import Decimal
+
+from django.db import IntegrityError, models, transaction
+from django.utils.translation import gettext as _
+
+from apps.core import errors
+from apps.core.commands import Context
+from apps.core.errors import BusinessError
+from apps.core.freezes import Freeze, require_unfrozen
+from apps.core.records import bulk
+from apps.fulfillment.businesses import BUSINESSES, Part, lock_origins
+from apps.fulfillment.models import Carrier, Fulfillment, Package, PackageItem
+from apps.fulfillment.progress import contents, count, require_quantity, settle, spread
+
+MAX_PACKAGES = 200
+
+
+def require_shippable(fulfillment: Fulfillment, origins: Sequence[models.Model]) -> None:
+    if fulfillment.status not in Fulfillment.TO_SHIP:
+        raise errors.illegal_state(fulfillment)
+    if fulfillment.order.has_open_refund:
+        raise BusinessError("REFUND_OPEN", _("This order has an open after-sale request. Settle that first."))
+    require_unfrozen(Freeze.Flag.SHIPPING, fulfillment, *origins)
+
+
+def clean_tracking(carrier_code: str, tracking_no: str) -> str:
+    """The number as it is stored. Scanners and Chinese keyboards add spaces and full-width letters."""
+    number = "".join(unicodedata.normalize("NFKC", tracking_no).split()).upper()
+    if carrier_code not in Carrier.values:
+        raise errors.invalid(_("Choose the carrier that the tracking number belongs to."))
+    if not re.fullmatch(r"[A-Z0-9-]{6,40}", number):
+        raise errors.invalid(_("A tracking number has 6 to 40 letters, digits or hyphens."))
+    return number
+
+
+def tracking_taken(number: str) -> BusinessError:
+    message = _("The tracking number %(number)s already belongs to another package.")
+    return BusinessError("TRACKING_TAKEN", message % {"number": number})
+
+
+def set_tracking(ctx: Context, package: Package, carrier_code: str, tracking_no: str) -> None:
+    number = clean_tracking(carrier_code, tracking_no)
+    package.carrier_code, package.tracking_no = carrier_code, number
+    try:
+        with transaction.atomic():
+            package.store(ctx)
+    except IntegrityError:
+        raise tracking_taken(number) from None
+
+
+def pack(ctx: Context, fulfillment: Fulfillment, quantity: Decimal | None = None) -> Package:
+    """Without a quantity, all that is not packed yet."""
+    require_shippable(fulfillment, lock_origins(ctx, fulfillment))
+    if not fulfillment.unpacked_qty:
+        raise BusinessError("ALL_PACKED", _("Everything of %(record)s is already packed.") % {"record": fulfillment})
+    quantity = fulfillment.unpacked_qty if quantity is None else Decimal(quantity)
+    require_quantity(fulfillment, quantity, fulfillment.unpacked_qty)
+    if quantity < fulfillment.unpacked_qty and fulfillment.packages.count() >= MAX_PACKAGES - 1:
+        message = _("A fulfillment has at most %(limit)s packages. Put all the rest in this one.")
+        raise BusinessError("TOO_MANY_PACKAGES", message % {"limit": MAX_PACKAGES})
+    parts = spread(fulfillment.items.order_by("pk"), quantity, lambda item: item.unpacked_qty)
+    package = Package.objects.create(fulfillment=fulfillment, quantity=quantity, packed_by=ctx.actor)
+    bulk.insert(
+        PackageItem,
+        [{"package_id": package.pk, "fulfillment_item_id": item.pk, "quantity": taken} for item, taken in parts],
+    )
+    count(ctx, fulfillment, parts, packed_qty=1)
+    fulfillment.address_status = Fulfillment.AddressStatus.LOCKED
+    fulfillment.store(ctx)
+    return package
+
+
+def ship(ctx: Context, package: Package, carrier_code: str, tracking_no: str) -> None:
+    fulfillment, parts = package.fulfillment, contents(package)
+    require_shippable(fulfillment, lock_origins(ctx, fulfillment))
+    set_tracking(ctx, package, carrier_code, tracking_no)
+    package.shipped_at, package.receive_due_at = ctx.now, ctx.now + timedelta(days=fulfillment.auto_receipt_days)
+    package.ship(ctx)
+    count(ctx, fulfillment, parts, packed_qty=-1, shipped_qty=1, in_transit_qty=1)
+    settle(ctx, fulfillment)
+    if shipped := BUSINESSES[fulfillment.business_type].shipped:
+        shipped(ctx, package, parts)
+    ctx.emit("package.shipped", package)
+
+
+def _still_owed(parts: Sequence[Part]) -> list[Part]:
+    """Goods that were refunded on their way count for nothing when they arrive."""
+    return [Part(item, min(quantity, item.owed_qty)) for item, quantity in parts if item.owed_qty]
+
+
+def receive(ctx: Context, package: Package) -> None:
+    fulfillment, parts = package.fulfillment, contents(package)
+    lock_origins(ctx, fulfillment)
+    package.received_at = ctx.now
+    package.receive(ctx)
+    count(ctx, fulfillment, parts, in_transit_qty=-1)
+    counted = _still_owed(parts)
+    count(ctx, fulfillment, counted, received_qty=1)
+    settle(ctx, fulfillment)
+    if received := BUSINESSES[fulfillment.business_type].received:
+        received(ctx, package, counted)
+    ctx.emit("package.received", package)
+
+
+def can_come_back(package: Package) -> bool:
+    fulfillment = package.fulfillment
+    if package.status != Package.Status.RECEIVED:
+        return package.status == Package.Status.SHIPPED
+    return bool(BUSINESSES[fulfillment.business_type].returned) and fulfillment.status != Fulfillment.Status.COMPLETED
+
+
+def take_back(ctx: Context, package: Package, *, goods_intact: bool, reason: str) -> None:
+    """For a package that was returned, or with `goods_intact=False` also one that is lost."""
+    if not can_come_back(package):
+        raise errors.illegal_state(package)
+    fulfillment, parts = package.fulfillment, contents(package)
+    lock_origins(ctx, fulfillment)
+    package.returned_at, package.return_reason, package.goods_intact = ctx.now, reason[:500], goods_intact
+    package.take_back(ctx)
+    count(ctx, fulfillment, parts, returned_qty=1, **{"received_qty" if package.received_at else "in_transit_qty": -1})
+    if returned := BUSINESSES[fulfillment.business_type].returned:
+        given_back = _still_owed(parts)
+        count(ctx, fulfillment, given_back, cancelled_qty=1)
+        settle(ctx, fulfillment)
+        returned(ctx, package, given_back)
+    else:
+        if fulfillment.waiting_qty and fulfillment.status in Fulfillment.hold.sources:
+            fulfillment.hold(ctx)
+        settle(ctx, fulfillment)
+    ctx.emit("package.returned", package)
