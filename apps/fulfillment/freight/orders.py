@@ -13,10 +13,10 @@ from apps.core.commands import Context
 from apps.core.errors import BusinessError
 from apps.core.types import snapshots
 from apps.fulfillment import addresses
+from apps.fulfillment.freight.following import CLOSING
 from apps.fulfillment.freight.kinds import KINDS
 from apps.fulfillment.models import FreightOrder
 from apps.orders.models import Address
-from apps.payments.models import Payment
 from apps.payments.paying import abandon_payments
 
 Status = FreightOrder.Status
@@ -88,8 +88,7 @@ def end(ctx: Context, order: FreightOrder) -> None:
     abandon_payments(ctx, order.purpose, order.pk)
     if order.payment:
         order.pay_status = FreightOrder.PayStatus.UNPAID
-        if order.payment.status != Payment.Status.CLOSED:
-            order.close_status = FreightOrder.CloseStatus.PENDING
+        order.close_status = CLOSING[order.payment.status]
     order.cancelled_at = ctx.now
     order.expire(ctx) if ctx.now >= order.expired_at else order.cancel(ctx)
 

@@ -1,0 +1,59 @@
+from django.db.models import F, Q
+
+from apps.cloud.activities.models import Batch, PoolBalance
+from apps.cloud.purchases.models import Purchase
+from apps.cloud.purchases.models.freight import CloudFreightOrder, FreightRefund
+from apps.cloud.supply.pools import Pool
+from apps.core.invariants import Problems, compare, invariant, totals
+from apps.fulfillment.invariants import freight_problems
+from apps.fulfillment.models import Fulfillment
+from apps.orders.models import BusinessType
+
+Status = CloudFreightOrder.Status
+SHIPPED_HOME = Q(disposition=Purchase.Disposition.SHIPPING)
+
+
+@invariant
+def shipping_home_follows_paid_freight() -> Problems:
+    yield from freight_problems(CloudFreightOrder.objects.select_related("payment").iterator())
+    confirmed = CloudFreightOrder.objects.filter(status=Status.CONFIRMED)
+    for purchase in Purchase.objects.filter(SHIPPED_HOME).exclude(pk__in=confirmed.values("cloud_order_item")):
+        yield purchase, "is shipped home without a confirmed freight order"
+    own = {"fulfillment__business_id": F("cloud_order_item"), "fulfillment__planned_qty": F("quantity")}
+    for order in confirmed.exclude(**own, cloud_order_item__freight_amount=F("paid_amount")):
+        yield order, "disagrees with its purchase or its fulfillment"
+    for order in confirmed.filter(converts_pickup=False).exclude(
+        cloud_order_item__shipping_fulfillment_id=F("fulfillment"),
+        cloud_order_item__disposition=Purchase.Disposition.SHIPPING,
+    ):
+        yield order, "is paid, but its purchase is not shipped home"
+    live = CloudFreightOrder.objects.filter(status__in=[Status.UNPAID, Status.CONFIRMED])
+    for order in live.exclude(cloud_order_item__current_freight_order_id=F("pk")):
+        yield order, "is not its purchase's current freight order"
+
+
+@invariant
+def freight_is_refunded_in_full() -> Problems:
+    for row in FreightRefund.objects.select_related("freight_order", "refund").iterator():
+        yield from compare(row, refund_amount=row.freight_order.paid_amount)
+        if row.refund and (row.refund.amount, row.refund.payment_id) != (
+            row.refund_amount,
+            row.freight_order.payment_id,
+        ):
+            yield row, "its payment refund has another amount or payment"
+        if row.status != FreightRefund.Status.PENDING:
+            yield from compare(row, status=row.freight_order.refund_status)
+
+
+@invariant
+def shipping_pools_equal_their_fulfillments() -> Problems:
+    owed = totals(
+        Fulfillment.objects.filter(business_type=BusinessType.CLOUD_PRIMARY),
+        F("planned_qty") - F("received_qty") - F("refunded_qty") - F("cancelled_qty"),
+        "order__purchases__batch",
+    )
+    for pool in PoolBalance.objects.filter(pool_code=Pool.SHIPPING_FULFILLMENT):
+        yield from compare(pool, qty=owed[pool.batch_id])
+    chosen = totals(Purchase.objects.filter(SHIPPED_HOME), F("purchase_qty") - F("primary_refund_qty"), "batch")
+    for batch in Batch.objects.iterator():
+        yield from compare(batch, shipping_qty=chosen[batch.pk])

@@ -1,0 +1,2 @@
+from tests.fulfillment.deliveries import told  # noqa: F401
+from tests.payments.fixtures import gateway  # noqa: F401

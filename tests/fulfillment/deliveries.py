@@ -1,0 +1,85 @@
+"""Fulfillments of a stand-in business, which writes down what it is told."""
+
+from decimal import Decimal
+from itertools import count
+
+import pytest
+
+from apps.catalog.models import FreightTemplate
+from apps.core.commands import Context, transact
+from apps.fulfillment import commands
+from apps.fulfillment.businesses import BUSINESSES, Business
+from apps.fulfillment.models import Fulfillment
+from apps.fulfillment.opening import Goods, Opening, open_fulfillments
+from apps.orders.commands import add_address
+from apps.orders.models import Order
+from tests.cloud.cycle import ADDRESS, root
+from tests.factories import WarehouseFactory
+from tests.orders import shop
+from tests.support import by, fresh
+
+NUMBERS = count(1000000)
+BEIJING = {"province_code": "110000", "city_code": "110100", "district_code": "110105"}
+
+
+@pytest.fixture
+def told(db, monkeypatch):
+    heard = []
+
+    def handler(name):
+        return lambda ctx, row, parts: heard.append((name, {item.lot_no: quantity for item, quantity in parts}))
+
+    handlers = {name: handler(name) for name in ("shipped", "received", "returned", "cancelled")}
+    business = Business(lambda fulfillment: [Order.objects.filter(pk=fulfillment.order_id)], **handlers)
+    monkeypatch.setitem(BUSINESSES, "normal", business)
+    return heard
+
+
+def saved_address(buyer, **changes):
+    return add_address(by(buyer), **{**ADDRESS, **changes})
+
+
+def opening(order=None, lots=("6", "4"), warehouse=None, **options):
+    order, warehouse = order or shop.paid({shop.goods(): 1}), warehouse or WarehouseFactory()
+    goods = [
+        Goods(goods_name="Rice", planned_qty=Decimal(quantity), lot_no=lot)
+        for lot, quantity in zip("AB", lots, strict=False)
+    ]
+    return Opening(
+        business_type="normal",
+        business_id=order.pk,
+        order_id=order.pk,
+        user_id=order.user_id,
+        goods=goods,
+        warehouse_id=warehouse.pk,
+        farm_id=warehouse.farm_id,
+        **{"unit_code": "jin", "unit_name": "jin", "whole_units": False, **options},
+    )
+
+
+def opened(*args, **options):
+    wanted = opening(*args, **options)
+    return Fulfillment.objects.get(pk=transact(Context(), lambda ctx: open_fulfillments(ctx, [wanted]))[0])
+
+
+def priced(order=None, **template):
+    """Ten jin are 5 kg: 10.00 for the first and 2.00 for each further one make 18.00."""
+    order = order or shop.paid({shop.goods(): 1})
+    prices = {"first_price": Decimal("10.00"), "step_price": Decimal("2.00")}
+    rules = FreightTemplate.objects.create(merchant=order.merchant, name="Kg", charge_by="weight", **prices, **template)
+    return opened(order, buyer_pays=True, freight_template_id=rules.pk, unit_weight_kg=Decimal("0.5"))
+
+
+def addressed(fulfillment=None, **changes):
+    fulfillment = fulfillment or opened()
+    address = saved_address(fulfillment.user, **changes)
+    return fresh(commands.confirm_address(by(fulfillment.user), fulfillment, address_id=address.pk))
+
+
+def send(fulfillment, quantity=None):
+    quantity = quantity and Decimal(quantity)
+    return commands.pack_parcel(root(), fulfillment, quantity=quantity, carrier_code="SF", tracking_no=tracking_no())
+
+
+def tracking_no():
+    return f"SF{next(NUMBERS)}"
