@@ -79,6 +79,15 @@ def bind_evidence(
     return rows
 
 
+def hashes(evidence: Proof) -> list[str]:
+    """The content hashes of what `bind_evidence` would bind."""
+    uploaded = Evidence.objects.filter(pk__in=[item for item in evidence if isinstance(item, int)])
+    return [
+        *uploaded.values_list("content_hash", flat=True),
+        *(item.sha256 for item in evidence if isinstance(item, Upload)),
+    ]
+
+
 def carry_over(ctx: Context, evidence: Iterable[Evidence], *, to: models.Model) -> None:
     """Let a record's next version show the same files. Evidence is bound once, so each gets a row of its own."""
     for row in Evidence.objects.filter(pk__in=[row.pk for row in evidence]).order_by("pk").values():

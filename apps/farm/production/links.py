@@ -16,6 +16,9 @@ from apps.farm.production.models import PlantDetail, ProductionBatch, RightLink
 from apps.farm.production.models.links import COLUMNS
 from apps.farm.rights.models import Right
 
+RIGHT_EVENTS = ("right.allocated", "right.replaced", "right.released", "right.delayed")
+FOLLOWED = (*RIGHT_EVENTS, "production.planned")
+
 
 def served_by(batch: ProductionBatch) -> QuerySet:
     """The current allocations of rights to what the batch grows or rears, where and while it does so."""
@@ -40,11 +43,15 @@ def _whole(batch: ProductionBatch) -> Fraction:
     return Fraction(max(1, herd.breeding_batch.allocatable_shares if herd.breeding_batch else herd.current_qty))
 
 
+def not_linked_to(batch: ProductionBatch) -> QuerySet:
+    column = COLUMNS[_business_type(batch)][1]
+    return served_by(batch).exclude(pk__in=batch.links.values(column)).select_related("right").order_by("pk")
+
+
 def link_rights(ctx: Context, batch: ProductionBatch, **only: Any) -> None:
     """Link a locked batch to those whom it serves and does not have yet."""
     right_column, column = COLUMNS[_business_type(batch)]
-    new = served_by(batch).filter(**only).exclude(pk__in=batch.links.values(column))
-    allocations, whole = list(new.select_related("right").order_by("pk")), _whole(batch)
+    allocations, whole = list(not_linked_to(batch).filter(**only)), _whole(batch)
     rows = [
         {
             "production_batch_id": batch.pk,
@@ -104,7 +111,7 @@ def follow_right(ctx: Context, right: Any, payload: dict[str, Any]) -> None:
         ctx.emit("production.batch_needed", right)
 
 
-for event in ("right.allocated", "right.replaced", "right.released", "right.delayed"):
+for event in RIGHT_EVENTS:
     consumer(event, "production.follow_right")(follow_right)
 
 

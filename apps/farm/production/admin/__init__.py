@@ -1,0 +1,3 @@
+from apps.farm.production.admin import batches, records, tasks
+
+__all__ = ["batches", "records", "tasks"]

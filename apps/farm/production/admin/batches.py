@@ -1,0 +1,72 @@
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest
+from django.utils.text import capfirst
+from django.utils.translation import gettext_lazy as _
+
+from apps.core import display
+from apps.core.admin import Queue, RecordAdmin
+from apps.core.types.quantities import show_quantity
+from apps.farm.production.commands.planning import MANAGE
+from apps.farm.production.models import ProductionBatch, RightLink
+
+PLANT_FACTS = ("plot", "crop", "area", "area_unit", "method", "plot_occupancy")
+LIVESTOCK_FACTS = ("enclosure", "breed", "mode", "breeding_batch", "current_qty")
+
+
+@admin.register(ProductionBatch)
+class ProductionBatchAdmin(RecordAdmin):
+    list_display = ("name", "production_type", "place", "current_stage", "plan_end_at", "expected", "actual", "status")
+    list_select_related = ("plant__plot", "livestock__enclosure")
+    list_filter = ("status", "production_type", "has_open_exception")
+    search_fields = ("name", "=batch_no", "product_name", "plant__plot__plot_no", "livestock__enclosure__enclosure_no")
+    sections = (
+        (
+            _("Details"),
+            (
+                *("batch_no", "farm", "zone", "manager", "current_stage", "product_name", "expected", "actual"),
+                *("plan_start_at", "plan_end_at", "actual_start_at", "actual_end_at", "has_open_exception"),
+            ),
+        ),
+    )
+    other_details = False
+    record_template = "production/batch.html"
+    queues = (
+        Queue(_("Production batches to start"), MANAGE, {"status": "planned"}),
+        Queue(_("Production batches in trouble"), MANAGE, {"status": "exception"}, alarm=True),
+    )
+
+    def record_context(self, request: HttpRequest, row: ProductionBatch) -> dict[str, Any]:
+        detail = row.detail
+        fields: Any = map(detail._meta.get_field, PLANT_FACTS if row.is_planting else LIVESTOCK_FACTS)
+        facts = [(capfirst(field.verbose_name), display.show(request, detail, field)) for field in fields]
+        return {"detail_title": detail._meta.verbose_name, "detail": facts}
+
+    @admin.display(description=_("plot or enclosure"))
+    def place(self, batch: ProductionBatch) -> str:
+        return str(batch.place)
+
+    @admin.display(description=_("expected output"))
+    def expected(self, batch: ProductionBatch) -> str:
+        return show_quantity(batch.expected_output_qty, batch.unit_code)
+
+    @admin.display(description=_("actual output"))
+    def actual(self, batch: ProductionBatch) -> str:
+        return show_quantity(batch.actual_output_qty, batch.unit_code)
+
+
+@admin.register(RightLink)
+class RightLinkAdmin(RecordAdmin):
+    list_display = ("order_no", "production_batch", "share_rate", "promised", "ended_at", "status")
+    list_select_related = ("land_order", "adoption_order")
+    list_filter = ("status",)
+    search_fields = ("=land_order__right_no", "=adoption_order__right_no", "production_batch__name")
+
+    @admin.display(description=_("order"))
+    def order_no(self, link: RightLink) -> str:
+        return str(link)
+
+    @admin.display(description=_("promised quantity"))
+    def promised(self, link: RightLink) -> str:
+        return show_quantity(link.promised_qty, link.promised_unit)

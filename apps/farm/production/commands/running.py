@@ -1,0 +1,113 @@
+from django.utils.translation import gettext_lazy as _
+
+from apps.core.commands import Context, command
+from apps.core.commands.forms import ReasonForm, RemarkForm
+from apps.core.dictionary.models import Term
+from apps.farm.production import links, work
+from apps.farm.production.commands.planning import MANAGE
+from apps.farm.production.forms.batches import HeadcountForm, StageForm
+from apps.farm.production.models import ProductionBatch, RightLink, Task, TaskSchedule
+
+Batch = ProductionBatch
+
+
+@command("PRODUCTION_START", label=_("Start production"), perm=MANAGE, states=Batch.start.sources)
+def start_batch(ctx: Context, batch: ProductionBatch) -> None:
+    batch.actual_start_at = ctx.now
+    batch.start(ctx)
+    links.link_rights(ctx, batch)
+
+
+@command("PRODUCTION_STAGE", label=_("Set the growth stage"), perm=MANAGE, form=StageForm, states=Batch.OPEN)
+def set_stage(ctx: Context, batch: ProductionBatch, *, stage: Term, remark: str = "") -> None:
+    for row in (batch, batch.detail):
+        row.current_stage = stage
+        row.store(ctx)
+
+
+@command(
+    "PRODUCTION_HEADCOUNT",
+    label=_("Correct the headcount"),
+    perm=MANAGE,
+    form=HeadcountForm,
+    states=Batch.OPEN,
+    when=lambda batch: not batch.is_planting,
+)
+def count_livestock(ctx: Context, batch: ProductionBatch, *, current_qty: int, reason: str) -> None:
+    herd = batch.livestock
+    ctx.reason = f"{herd.current_qty} → {current_qty}: {reason}"[:500]
+    herd.current_qty = current_qty
+    herd.store(ctx)
+    batch.store(ctx)
+
+
+@command(
+    "PRODUCTION_PAUSE",
+    label=_("Pause production"),
+    perm=MANAGE,
+    form=ReasonForm,
+    hint=_("No harvest can be reported, and recurring tasks skip their days, until it is resumed."),
+    states=Batch.pause.sources,
+)
+def pause_batch(ctx: Context, batch: ProductionBatch, *, reason: str) -> None:
+    batch.pause(ctx)
+
+
+@command(
+    "PRODUCTION_FLAG",
+    label=_("Mark as in trouble"),
+    perm=MANAGE,
+    form=ReasonForm,
+    hint=_("It can be neither harvested nor completed until it is resumed. Its tasks go on."),
+    states=Batch.flag.sources,
+    danger=True,
+)
+def flag_batch(ctx: Context, batch: ProductionBatch, *, reason: str) -> None:
+    batch.has_open_exception = True
+    batch.flag(ctx)
+    ctx.emit("production.flagged", batch, reason=reason)
+
+
+@command("PRODUCTION_RESUME", label=_("Resume production"), perm=MANAGE, form=RemarkForm, states=Batch.HALTED)
+def resume_batch(ctx: Context, batch: ProductionBatch, *, remark: str = "") -> None:
+    batch.has_open_exception = False
+    batch.resume(ctx)
+    if batch.actual_output_qty:
+        batch.begin_harvest(ctx)
+
+
+def _wind_up(ctx: Context, batch: ProductionBatch) -> None:
+    schedules = TaskSchedule.objects.filter(production_batch=batch, status=TaskSchedule.Status.ACTIVE)
+    TaskSchedule.end.take_all(ctx, ctx.lock(schedules))
+    for task in ctx.lock(Task.objects.filter(production_batch=batch, status=Task.Status.PENDING)):
+        work.call_off(ctx, task, str(_("Its batch has ended.")))
+    ctx.emit("production.finished", batch)
+
+
+@command(
+    "PRODUCTION_COMPLETE",
+    label=_("Complete the batch"),
+    perm=MANAGE,
+    form=RemarkForm,
+    hint=_("No more harvest can be reported from it, and its open tasks are cancelled. This cannot be undone."),
+    states=Batch.complete.sources,
+    when=lambda batch: not batch.has_open_exception,
+)
+def complete_batch(ctx: Context, batch: ProductionBatch, *, remark: str = "") -> None:
+    batch.actual_end_at = ctx.now
+    batch.complete(ctx)
+    _wind_up(ctx, batch)
+
+
+@command(
+    "PRODUCTION_CANCEL",
+    label=_("Cancel the batch"),
+    perm=MANAGE,
+    form=ReasonForm,
+    states=Batch.cancel.sources,
+    danger=True,
+)
+def cancel_batch(ctx: Context, batch: ProductionBatch, *, reason: str) -> None:
+    batch.cancel(ctx)
+    links.end_links(ctx, batch, RightLink.objects.all())
+    _wind_up(ctx, batch)

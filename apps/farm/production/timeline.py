@@ -1,0 +1,71 @@
+"""What buyers and the public may see of the work on a batch."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+from django.db.models import Q, QuerySet
+from django.urls import reverse
+
+from apps.attachments.evidence.binding import bound_to
+from apps.attachments.evidence.models import Evidence
+from apps.farm.production.models import ProductionBatch, ProductionEvent, ProductionEventVersion, RightLink
+
+
+def published() -> QuerySet[ProductionEvent]:
+    """Newest first."""
+    events = ProductionEvent.objects.filter(publish_status=ProductionEvent.Publication.PUBLISHED)
+    return events.select_related("published_version__event_type").order_by("-published_version__occurred_at", "-pk")
+
+
+def timeline_of(right: Any) -> QuerySet[ProductionEvent]:
+    """The records of the batches that served a right, until it left them, without those on others' animals."""
+    seen = Q(pk__in=())
+    for link in right.production_links.select_related("plot_occupancy", "adoption_allocation"):
+        own = getattr(link.allocation, "animal_asset_id", None)
+        shown = Q(production_batch=link.production_batch_id) & (Q(animal_asset=None) | Q(animal_asset=own))
+        left_at = link.ended_at or (link.allocation.actual_end_at if not _is_live(link) else None)
+        if left_at is None:
+            seen |= shown
+        elif left_at > link.allocation.start_at:
+            seen |= shown & Q(published_version__occurred_at__lt=left_at)
+    return published().filter(seen)
+
+
+def _is_live(link: RightLink) -> bool:
+    return RightLink.live().filter(pk=link.pk).exists()
+
+
+def public_photos(versions: Any) -> QuerySet[Evidence]:
+    """A photo has lost its metadata on upload. A video may carry a position, so it is never public."""
+    return bound_to(ProductionEventVersion, versions).filter(mime_type__startswith="image/")
+
+
+def present(events: Iterable[ProductionEvent]) -> list[dict[str, Any]]:
+    """Rows of `published()` as plain data, with nothing internal. A photo's address works until it is withdrawn."""
+    events = list(events)
+    photos = defaultdict(list)
+    for photo in public_photos([event.published_version_id for event in events]):
+        photos[photo.business_id].append(reverse("field-photo", args=[photo.attachment_no]))
+    return [
+        {
+            "event_no": event.event_no,
+            "version_no": version.version_no,
+            "production_batch": event.production_batch_id,
+            "animal_asset": event.animal_asset_id,
+            "event_type": {"code": version.event_type_id, "name": str(version.event_type)},
+            "occurred_at": version.occurred_at,
+            "published_at": event.published_at,
+            "content": version.content,
+            "materials": version.materials,
+            "photos": photos[version.pk],
+            "content_hash": version.content_hash,
+        }
+        for event in events
+        for version in [event.published_version]
+    ]
+
+
+def published_records(batch: ProductionBatch) -> list[dict[str, Any]]:
+    """A batch's published records with their public pictures, oldest first."""
+    return present(published().filter(production_batch=batch).reverse())
