@@ -15,8 +15,10 @@ export const known = (path) => recall(ROOT + path);
 export const prefetch = (...paths) => Promise.all(paths.map((path) => remember(ROOT + path)));
 export const staleWarning = () => signal.stale && el("p.warning", t("draftStale"));
 
-/** Now in Beijing, as the value of a datetime-local input. */
-export const nowInput = () => new Date().toLocaleString("sv", { timeZone: "Asia/Shanghai" }).slice(0, 16).replace(" ", "T");
+/** A moment in Beijing, as the value of a datetime-local input. */
+export const beijingInput = (moment = Date.now()) =>
+  new Date(moment).toLocaleString("sv", { timeZone: "Asia/Shanghai" }).slice(0, 16).replace(" ", "T");
+export const nowInput = () => beijingInput();
 
 /** Smaller, so that it gets through a weak signal. What cannot be sent is refused now, while it can be taken again. */
 async function prepared(file) {
@@ -60,6 +62,8 @@ function filePicker(draft) {
   return [shelf, input, Object.assign(el("button", t("draftAddFile")), { type: "button", onclick: () => input.click() })];
 }
 
+const problemOf = ({ problem, code }) => problem && el("p.warning", code === "VERSION_CONFLICT" ? t("draftOutdated") : problem);
+
 const discardButton = (draft, back) =>
   button("button", t("draftDiscard"), () => confirm(t("draftDiscardSure")) && discard(ROOT, draft).then(back));
 
@@ -83,8 +87,8 @@ function edit(draft, back) {
   }
   node.oninput = () => keep(Object.assign(draft, { values: filled(node) }));
   node.lastElementChild.before(...filePicker(draft));
-  const problem = draft.problem && el("p.warning", draft.problem);
-  show({ title: draft.title, back }, problem, draft.note && el("small", draft.note), node, discardButton(draft, back));
+  const problem = problemOf(draft);
+  show({ title: draft.title, back }, problem, draft.note && el("section.card", el("p", draft.note)), node, discardButton(draft, back));
 }
 
 /**
@@ -97,6 +101,12 @@ export async function openDraft({ title, note, path, about, fields, fixed = {}, 
   const unfinished = (await draftsOf(site.me.id)).find((draft) => draft.path === path && draft.state !== "waiting");
   const draft = unfinished ?? { id: newKey(), owner: site.me.id, begun: Date.now(), files: [] };
   edit({ ...draft, title, note, path, about, fields, fixed, state: "editing", problem: "" }, back);
+}
+
+/** Gives a function that says, for a list, in what state a path's draft is. */
+export async function draftMarks() {
+  const states = new Map((await draftsOf(site.me.id)).map(({ path, state }) => [path, state]));
+  return (path) => states.has(path) && el("small.mark", t("draftMark", { state: t(`draftIs_${states.get(path)}`) }));
 }
 
 function report(drafts) {
@@ -112,7 +122,7 @@ async function listDrafts() {
     el(
       "section.card",
       el("p", el("strong", draft.title), el("small", `${beijingTime(draft.begun)} · ${t(`draftIs_${draft.state}`)}`)),
-      draft.problem && el("p.warning", draft.problem),
+      problemOf(draft),
       // One that waits may already have arrived, so it can no longer be edited.
       draft.state === "waiting"
         ? discardButton(draft, listDrafts)

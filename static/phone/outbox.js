@@ -72,7 +72,8 @@ async function deliver(root, draft) {
   } catch (error) {
     // These say nothing about the draft itself, so it is sent again later.
     const passing = !(error instanceof Refusal) || [401, 429].includes(error.status) || error.code === "BUSY";
-    Object.assign(draft, { state: passing ? "waiting" : "refused", problem: error.status ? error.message : "" });
+    const problem = error.status ? error.message : "";
+    Object.assign(draft, { state: passing ? "waiting" : "refused", problem, code: error.code });
     await keep(draft);
   }
 }

@@ -124,6 +124,14 @@ export async function send(path, body, key, timeoutMs = TIMEOUT_MS) {
   return answer;
 }
 
+/** A file that only the signed-in may read, as an address for an image or video. */
+export async function download(path) {
+  const headers = { Authorization: `Bearer ${localStorage.getItem(TOKEN)}` };
+  const reply = await fetch(path, { headers }).catch(() => Promise.reject(new Refusal({ message: t("offline") })));
+  if (!reply.ok) throw new Refusal(await reply.json(), reply.status);
+  return URL.createObjectURL(await reply.blob());
+}
+
 /** GET, or POST with a `body`. Until an answer comes it is sent again under the same key. */
 export async function api(path, body) {
   const key = body && newKey();

@@ -8,6 +8,9 @@ class ProductionConfig(AppConfig):
 
     def ready(self) -> None:
         from apps.core.scopes.grants import ROOTS
+        from apps.farm.production.queries import work_at
+        from apps.places.commands import IN_USE_CHECKS
 
+        IN_USE_CHECKS["production"] = work_at
         ROOTS["production_batch"] = self.get_model("ProductionBatch")
         ROOTS["task"] = self.get_model("Task")

@@ -13,10 +13,10 @@ from apps.core.types.quantities import square_metres
 from apps.farm.adoption.models import AdoptionAllocation
 from apps.farm.land.models import AllocationType, PlotOccupancy
 from apps.farm.production.models import PlantDetail, ProductionBatch, RightLink
-from apps.farm.production.models.links import COLUMNS
+from apps.farm.production.models.links import COLUMNS, SERVED
 from apps.farm.rights.models import Right
 
-RIGHT_EVENTS = ("right.allocated", "right.replaced", "right.released", "right.delayed")
+RIGHT_EVENTS = ("right.allocated", "right.replaced", "right.released", "right.delayed", "right.moved")
 FOLLOWED = (*RIGHT_EVENTS, "production.planned")
 
 
@@ -32,7 +32,7 @@ def served_by(batch: ProductionBatch) -> QuerySet:
         rows = AdoptionAllocation.objects.filter(
             animal_asset__enclosure=herd.enclosure_id, animal_asset__breed=herd.breed_id
         )
-    current = rows.filter(right__current_allocation=F("pk"), right__status__in=Right.OWED)
+    current = rows.filter(right__current_allocation=F("pk"), right__status__in=SERVED)
     return current.filter(start_at__lt=batch.plan_end_at, end_at__gt=batch.plan_start_at)
 
 
