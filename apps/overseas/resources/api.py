@@ -5,11 +5,10 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, viewsets
-from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from apps.accounts.models import ServiceProfile
+from apps.accounts.service.field_api import IsFieldStaff
 from apps.core.api.camel import CamelSerializer, camel
 from apps.core.api.pagination import Pages
 from apps.core.api.views import IDEMPOTENCY_KEY, REFUSAL, documented, endpoint, request_context, respond
@@ -22,24 +21,12 @@ from apps.overseas.resources.queries import with_occupancy
 ID = r"[0-9]{1,18}"
 
 
-class MayView(BasePermission):
-    """Reading needs the view's `view_perm`. Each command checks its own permission."""
-
-    def has_permission(self, request: Request, view: Any) -> bool:
-        user: Any = request.user
-        if not user.is_authenticated:
-            return False
-        if user.is_service and not ServiceProfile.objects.filter(service=user, mobile_enabled=True).exists():
-            return False
-        return request.method not in ("GET", "HEAD") or user.has_perm(view.view_perm)
-
-
 class CamelPages(Pages):
     page_size_query_param = "pageSize"
 
 
 class ScopedViewSet(viewsets.GenericViewSet):
-    permission_classes: Any = (MayView,)
+    permission_classes: Any = (IsFieldStaff,)
     pagination_class: Any = CamelPages
     lookup_value_regex = ID
     view_perm = "resources.view_location"

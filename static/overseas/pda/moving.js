@@ -1,5 +1,5 @@
 import { Refusal, button, el, say, t } from "../../phone/shell.js";
-import { scanning } from "./scanner.js";
+import { scanning } from "../../phone/scanner.js";
 import { listed, lookUp, overflowWarning, palletCard, pda, placeName, refuse, site, withReason } from "./site.js";
 
 async function scannedPallet(code) {

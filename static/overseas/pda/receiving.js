@@ -1,5 +1,5 @@
 import { button, el, filled, form, say, show, t } from "../../phone/shell.js";
-import { scanning } from "./scanner.js";
+import { scanning } from "../../phone/scanner.js";
 import { folded, listed, pda, refuse, site } from "./site.js";
 
 const OPEN = { status: "PLANNED,RECEIVING" };

@@ -1,5 +1,5 @@
 import { button, el, form, say, show, t } from "../../phone/shell.js";
-import { scanning } from "./scanner.js";
+import { scanning } from "../../phone/scanner.js";
 import { listed, pda, refuse, site, withReason } from "./site.js";
 
 const OPEN = { status: "PENDING,PICKING,PICKED,LOADED" };

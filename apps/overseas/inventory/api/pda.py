@@ -9,15 +9,16 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.accounts.models import ServiceProfile
+from apps.accounts.service.field_api import IsFieldStaff
 from apps.core import clock, errors
 from apps.core.api.camel import camel
+from apps.core.api.camera import BarcodeView
 from apps.core.api.views import REFUSAL, documented, endpoint, respond, routes
 from apps.overseas.inventory import commands, queries
 from apps.overseas.inventory.api import serializers, shared
-from apps.overseas.inventory.api.camera import BarcodeView
 from apps.overseas.inventory.models import OutboundOrder, PickTask, Position, StockPallet
 from apps.overseas.inventory.models.stock import HOLDS_GOODS
-from apps.overseas.resources.api import MayView, PlaceSerializer, ScopedViewSet
+from apps.overseas.resources.api import PlaceSerializer, ScopedViewSet
 from apps.overseas.resources.codes import normalize
 from apps.overseas.resources.commands import report_blocked
 from apps.overseas.resources.models import Location, Warehouse
@@ -36,7 +37,7 @@ class MayUseMobile(BasePermission):
         return bool(user.is_staff)
 
 
-PDA_ACCESS = (MayUseMobile, MayView)
+PDA_ACCESS = (MayUseMobile, IsFieldStaff)
 
 
 class WarehouseViewSet(ScopedViewSet):
