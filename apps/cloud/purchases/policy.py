@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from apps.cloud.activities.inventory import Cause, Move, move_units
 from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.models import Purchase, UserQuota
+from apps.cloud.purchases.refunds.handlers import REFUNDS
 from apps.cloud.supply.pools import Pool
 from apps.core.commands import Context
 from apps.orders.models import FinancePolicy, OrderBinding
@@ -44,4 +45,5 @@ POLICY = Policy(
     OrderBinding.FulfillmentPolicy.DEFERRED_CHOICE,
     paid=paid,
     cancelled=cancelled,
+    refunds=REFUNDS,
 )

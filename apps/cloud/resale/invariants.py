@@ -6,6 +6,7 @@ from apps.catalog.models import Sku
 from apps.cloud.activities.models import Batch, PoolBalance
 from apps.cloud.activities.rules import reached_milestone
 from apps.cloud.purchases.models import Holding
+from apps.cloud.purchases.models.refund_impacts import RefundImpact
 from apps.cloud.resale.models import Allocation, Progress, RefundAllocation, ResaleStock
 from apps.cloud.resale.shelf import frozen_batches
 from apps.cloud.supply.pools import Pool
@@ -84,6 +85,8 @@ def resale_pools_equal_their_allocations() -> Problems:
         held[allocation.batch_id, Pool.AFTER_SALE_FROZEN] += allocation.frozen_qty
     for batch_id, units in totals(COMPLETED, F("refund_qty") - F("resalable_qty"), "batch").items():
         held[batch_id, Pool.WRITTEN_OFF] = units
+    for batch_id, units in totals(RefundImpact.objects.all(), "written_off_qty", "batch").items():
+        held[batch_id, Pool.WRITTEN_OFF] += units
     pools = (
         *(Pool.RESALE_LOCKED, Pool.RESALE_OBSERVING, Pool.RESALE_SOLD),
         *(Pool.PLATFORM_ASSUMED, Pool.AFTER_SALE_FROZEN, Pool.WRITTEN_OFF),
