@@ -1,0 +1,95 @@
+"""Output that no right needs becomes ordinary shop stock. The output batch is locked."""
+
+from decimal import Decimal
+
+from django.db.models import QuerySet, Sum
+from django.utils.translation import gettext as _
+
+from apps.catalog.models import Sku, StockFlow
+from apps.catalog.stock import change_stock
+from apps.core import errors
+from apps.core.commands import Context
+from apps.core.errors import BusinessError
+from apps.core.types.quantities import NOTHING, convertible, precision, require_quantity
+from apps.farm.harvest.allocating import claim, last_sequences
+from apps.farm.harvest.delivery import book
+from apps.farm.harvest.inventory import Cause, Move, move_output, pool_for_returns, require_allocatable, store_output
+from apps.farm.harvest.models import OutputAllocation, OutputBatch, Pool
+from apps.farm.harvest.queries import rights_to_serve
+
+SHOP = OutputAllocation.Target.SHOP
+# Stock that comes back from an order may be of any age.
+PUT_BACK = (StockFlow.Type.ORDER_CANCELLED, StockFlow.Type.REFUND_RETURNED, StockFlow.Type.SUPPLY_RETURNED)
+
+
+def shop_skus() -> QuerySet[Sku]:
+    return Sku.enabled().filter(stock_source=Sku.StockSource.NORMAL, product__merchant__is_platform=True)
+
+
+def surplus_of(batch: OutputBatch) -> Decimal:
+    """Frozen rights and open refund requests keep their claim."""
+    rights = [right for right in rights_to_serve(batch) if convertible(batch.unit_code, right.promised_unit)]
+    owed = sum(claim(right, batch, right.remaining_qty).need(precision(batch.unit_code)) for right in rights)
+    return max(NOTHING, batch.available_qty - owed)
+
+
+def put_on_sale(ctx: Context, batch: OutputBatch, sku: Sku, units: int, unit_qty: Decimal) -> OutputAllocation:
+    require_allocatable(ctx, batch)
+    sku = ctx.lock_row(Sku, sku.pk)
+    if not shop_skus().filter(pk=sku.pk).exists():
+        raise errors.invalid(_("Surplus goes to an enabled SKU of the platform that has its own stock."))
+    quantity = require_quantity(units * require_quantity(unit_qty, batch.unit_code), batch.unit_code)
+    if quantity > (spare := surplus_of(batch)):
+        message = _("Only %(spare)s is left once buyers have what they are owed, not %(quantity)s.")
+        raise BusinessError(
+            "NOT_SURPLUS", message % {"spare": batch.measure(spare), "quantity": batch.measure(quantity)}
+        )
+    allocation = OutputAllocation.objects.create(
+        output_batch=batch,
+        business_type=SHOP,
+        business_id=sku.pk,
+        allocation_sequence=last_sequences(SHOP, [sku.pk]).get(sku.pk, 0) + 1,
+        unit_code=batch.unit_code,
+        allocated_qty=quantity,
+        shipped_qty=quantity,
+        sku=sku,
+        sku_units=units,
+        stock_flow=change_stock(ctx, sku, units, StockFlow.Type.HARVEST_SURPLUS, batch.output_no),
+        idempotency_key=f"{batch.pk}:{SHOP}:{batch.version}",
+        status=OutputAllocation.Status.SHIPPED,
+    )
+    move_output(ctx, batch, [Move(Pool.AVAILABLE, Pool.SHIPPED, quantity, Cause.SELL, allocation.pk)])
+    store_output(ctx, batch)
+    ctx.emit("output.put_on_sale", allocation)
+    return allocation
+
+
+def units_of(allocation: OutputAllocation) -> int:
+    """The units that were put on sale and not taken back."""
+    return int((allocation.sku_units or 0) * allocation.standing_qty / allocation.allocated_qty)
+
+
+def unsold_units(allocation: OutputAllocation) -> int:
+    """How many of its units the SKU still holds, if the shop sells its oldest stock first."""
+    later = StockFlow.objects.filter(sku=allocation.sku_id, pk__gt=allocation.stock_flow_id or 0, change_qty__gt=0)
+    newer = later.filter(output_allocation=None).exclude(flow_type__in=PUT_BACK)
+    harvests = OutputAllocation.objects.filter(sku=allocation.sku_id, pk__gt=allocation.pk)
+    fresher = newer.aggregate(units=Sum("change_qty", default=0))["units"] + sum(map(units_of, harvests))
+    return max(0, min(units_of(allocation), Sku.objects.get(pk=allocation.business_id).stock - fresher))
+
+
+def take_off_sale(ctx: Context, allocation: OutputAllocation, units: int | None = None, *, intact: bool = False) -> int:
+    """Take `units`, or all that are unsold, out of the SKU's stock, as for a recall. It locks the batch and the SKU."""
+    batch = ctx.lock_row(OutputBatch, allocation.output_batch_id)
+    sku = ctx.lock_row(Sku, allocation.sku_id)
+    allocation.refresh_from_db()
+    allocation.output_batch = batch
+    units = unsold_units(allocation) if units is None else units
+    if not 0 <= units <= units_of(allocation):
+        raise errors.invalid(_("At most %(units)s units can be taken off sale.") % {"units": units_of(allocation)})
+    if units and allocation.sku_units:
+        change_stock(ctx, sku, -units, StockFlow.Type.HARVEST_WITHDRAWN, batch.output_no)
+        quantity = allocation.allocated_qty / allocation.sku_units * units
+        move = Move(Pool.SHIPPED, pool_for_returns(ctx, batch, intact=intact), quantity, Cause.WITHDRAW)
+        book(ctx, allocation, move, returned_qty=quantity)
+    return units
