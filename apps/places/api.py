@@ -5,8 +5,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from apps.core.api.views import REFUSAL
+from apps.core.api.serializers import RowSerializer
+from apps.core.api.views import REFUSAL, PublicViewSet, routes
 from apps.places import regions
+from apps.places.models import Farm, PlaceStatus
 
 
 class RegionQuery(serializers.Serializer):
@@ -42,4 +44,26 @@ class RegionsView(APIView):
         return Response([{"code": c, "name": regions.region_name(c), "level": regions.level(c)} for c in codes])
 
 
-urlpatterns = [path("regions", RegionsView.as_view())]
+class FarmSerializer(RowSerializer):
+    region = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Farm
+        fields = (
+            *("id", "farm_no", "name", "introduction", "cover_image"),
+            *("province_code", "city_code", "district_code", "region", "public_address"),
+            *("longitude", "latitude", "coordinate_system"),
+        )
+
+    def get_region(self, farm: Farm) -> str:
+        return regions.full_name(farm.district_code)
+
+
+class FarmViewSet(PublicViewSet):
+    """Farms, with their public address and point."""
+
+    queryset = Farm.objects.filter(status=PlaceStatus.ENABLED).order_by("pk")
+    serializer_class = FarmSerializer
+
+
+urlpatterns = [path("regions", RegionsView.as_view()), *routes({"farms": FarmViewSet})]

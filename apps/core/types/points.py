@@ -1,3 +1,5 @@
+import math
+from decimal import Decimal
 from typing import Any
 
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -6,6 +8,35 @@ from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 GCJ02 = "GCJ02"
+WGS84 = "WGS84"
+# The Krasovsky 1940 ellipsoid, on which GCJ02 is defined.
+SEMI_MAJOR_AXIS = 6378245.0
+ECCENTRICITY_SQUARED = 0.00669342162296594323
+
+
+def round_degrees(degrees: Decimal | float) -> Decimal:
+    return Decimal(f"{degrees:.7f}")
+
+
+def from_wgs84(longitude: Decimal, latitude: Decimal) -> tuple[Decimal, Decimal]:
+    """A satellite position as Chinese maps show it, a few hundred metres away. Far from China the two agree."""
+    lon, lat = float(longitude), float(latitude)
+    if not (72.004 <= lon <= 137.8347 and 0.8293 <= lat <= 55.8271):
+        return round_degrees(longitude), round_degrees(latitude)
+    x, y = lon - 105, lat - 35
+
+    def waves(degrees: float, *terms: tuple[int, float]) -> float:
+        return 2 / 3 * sum(metres * math.sin(math.pi * degrees * frequency) for metres, frequency in terms)
+
+    both = 0.1 * x * y + waves(x, (20, 6), (20, 2))
+    east = 300 + x + 2 * y + 0.1 * x**2 + 0.1 * math.sqrt(abs(x)) + both
+    east += waves(x, (20, 1), (40, 1 / 3), (150, 1 / 12), (300, 1 / 30))
+    north = -100 + 2 * x + 3 * y + 0.2 * y**2 + 0.2 * math.sqrt(abs(x)) + both
+    north += waves(y, (20, 1), (40, 1 / 3), (160, 1 / 12), (320, 1 / 30))
+    flattening = 1 - ECCENTRICITY_SQUARED * math.sin(math.radians(lat)) ** 2
+    parallel = SEMI_MAJOR_AXIS / math.sqrt(flattening) * math.cos(math.radians(lat))
+    meridian = SEMI_MAJOR_AXIS * (1 - ECCENTRICITY_SQUARED) / flattening**1.5
+    return round_degrees(lon + math.degrees(east / parallel)), round_degrees(lat + math.degrees(north / meridian))
 
 
 def _degrees(label: Any, limit: int) -> Any:

@@ -19,6 +19,7 @@ from apps.core.types.quantities import (
     Unit,
     area_unit_field,
     convertible,
+    show_quantity,
     square_metres,
     unit_field,
 )
@@ -68,13 +69,19 @@ class LandPlan(Plan):
         verbose_name = _("land plan")
         verbose_name_plural = _("land plans")
 
+    @classmethod
+    def describe_offer(cls, terms: dict[str, Any]) -> str:
+        return f"{AllocationType(terms['allocation_type']).label} · {show_quantity(terms['area'], terms['area_unit'])}"
+
+    def can_offer(self, crop: Crop) -> bool:
+        return crop.status == PlaceStatus.ENABLED and convertible(crop.unit_code, self.promised_unit)
+
     def offered_crops(self) -> list[Crop]:
-        enabled = [crop for crop in self.crops.all() if crop.status == PlaceStatus.ENABLED]
-        return [crop for crop in enabled if convertible(crop.unit_code, self.promised_unit)]
+        return [crop for crop in self.crops.all() if self.can_offer(crop)]
 
     def require_complete(self) -> None:
         if not self.offered_crops():
-            message = _("%(plan)s has no enabled crop that is measured like its deliveries.")
+            message = _("%(plan)s offers no crop. Choose its crops first.")
             raise BusinessError("PLAN_INCOMPLETE", message % {"plan": self})
 
 
@@ -150,7 +157,7 @@ class PlotOccupancy(Allocation):
     @classmethod
     def suitable(cls, terms: Mapping[str, Any], end_at: datetime) -> QuerySet:
         enabled = dict.fromkeys(("status", "zone__status", "farm__status"), PlaceStatus.ENABLED)
-        plots = Plot.objects.filter(farm=terms["farm_id"], **enabled)
+        plots = Plot.objects.filter(farm=terms["farm_id"], **enabled).select_related("zone")
         return plots.filter(zone=terms["zone_id"]) if terms["zone_id"] else plots
 
     @classmethod

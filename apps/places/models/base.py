@@ -1,6 +1,7 @@
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from apps.core.errors import BusinessError
 from apps.core.records import Step, Versioned
 
 
@@ -17,3 +18,7 @@ class Place(Versioned):
     class Meta:
         abstract = True
         default_permissions = ("view", "add", "change")
+
+    def require_enabled(self) -> None:
+        if self.serializable_value("status") != PlaceStatus.ENABLED:
+            raise BusinessError("PLACE_NOT_ENABLED", _("Enable %(place)s first.") % {"place": self})

@@ -37,6 +37,11 @@ class AdoptionPlan(Plan):
         if self.allocation_mode == AllocationMode.SINGLE and self.share_qty != 1:
             raise ValidationError(_("A single animal is not divided: enter 1 share."))
 
+    @classmethod
+    def describe_offer(cls, terms: dict[str, Any]) -> str:
+        mode = AllocationMode(terms["allocation_mode"])
+        return str(mode.label) if mode == AllocationMode.SINGLE else f"{mode.label} × {terms['share_qty']}"
+
     def require_complete(self) -> None:
         if self.breed.status != PlaceStatus.ENABLED or not convertible(self.breed.unit_code, self.promised_unit):
             message = _("%(plan)s needs an enabled breed whose output is measured like its deliveries.")

@@ -71,6 +71,7 @@ class Enclosure(Place):
     status = StatusField(choices=PlaceStatus, default=PlaceStatus.ENABLED)
 
     scope = Scope("agriculture", farm="farm", zone="zone", enclosure="pk")
+    lock_rank = Rank.RESOURCE
 
     class Meta(Place.Meta):
         db_table = "eb_farm_enclosure"

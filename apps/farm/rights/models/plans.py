@@ -122,6 +122,11 @@ class Plan(Versioned):
     def terms(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.TERMS}
 
+    @classmethod
+    def describe_offer(cls, terms: dict[str, Any]) -> str:
+        """What one order gets, in a few words."""
+        raise NotImplementedError
+
     def require_complete(self) -> None:
         """Refuse unless a buyer could order it as it stands."""
         raise NotImplementedError

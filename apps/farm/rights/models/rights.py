@@ -74,10 +74,10 @@ class Right(Versioned):
     cancel = Step([Status.UNPAID], Status.CANCELLED)
     refund = Step([Status.PENDING_ALLOCATION], Status.REFUNDED)
     allocate = Step([Status.PENDING_ALLOCATION], Status.ALLOCATED)
-    deallocate = Step([Status.ALLOCATED], Status.PENDING_ALLOCATION)
+    deallocate = Step(IN_TERM, Status.PENDING_ALLOCATION)
     begin = Step([Status.ALLOCATED], Status.ACTIVE)
     end_term = Step([Status.ACTIVE], Status.TERM_ENDED)
-    terminate = Step(IN_TERM, Status.TERMINATED)
+    terminate = Step(OWED, Status.TERMINATED)
     complete = Step([Status.TERM_ENDED], Status.COMPLETED)
     reopen = Step([Status.COMPLETED], Status.TERM_ENDED)
 
@@ -99,7 +99,10 @@ class Right(Versioned):
     class Meta:
         abstract = True
         default_permissions = ("view",)
-        indexes = [models.Index(fields=["plan", "status"], name="idx_%(class)s_plan")]
+        indexes = [
+            models.Index(fields=["plan", "status"], name="idx_%(class)s_plan"),
+            models.Index(fields=["status", "term_end_at", "id"], name="idx_%(class)s_term"),
+        ]
         constraints = [
             models.CheckConstraint(
                 name="%(class)s_entitlement",
@@ -110,6 +113,10 @@ class Right(Versioned):
 
     def __str__(self) -> str:
         return self.right_no
+
+    @classmethod
+    def allocation_model(cls) -> Any:
+        return cls._meta.get_field("current_allocation").related_model
 
     @property
     def allocatable_qty(self) -> Decimal:

@@ -1,0 +1,203 @@
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.utils.text import capfirst
+from django.utils.translation import gettext_lazy as _
+
+from apps.attachments.uploads import Upload
+from apps.core import errors
+from apps.core.commands import BUYER, Context, command
+from apps.core.commands.forms import CommandForm, ReasonForm, like, remark_field
+from apps.core.errors import BusinessError
+from apps.core.records import store_all
+from apps.farm.adoption.models import (
+    AdoptionAllocation,
+    AdoptionCategory,
+    AdoptionOrder,
+    AdoptionPlan,
+    Animal,
+    Breed,
+    BreedingBatch,
+    Enclosure,
+)
+from apps.farm.rights import capacity, ordering
+from apps.farm.rights.forms import OrderPlanForm
+from apps.places.commands import DISABLE, ENABLE, disable_place, refuse_if_used
+from apps.places.models import PlaceStatus
+from apps.places.pictures import PictureForm, set_picture
+
+ON_FARM: dict[str, Any] = {"perm": "adoption.change_animal", "states": [Animal.Status.ON_FARM]}
+OPEN_BATCH: dict[str, Any] = {"perm": "adoption.change_breedingbatch", "states": BreedingBatch.close.sources}
+UPLOAD: dict[str, Any] = {"label": _("Upload the picture"), "form": PictureForm}
+
+
+@command(
+    "ADOPTION_ORDER_CREATE",
+    label=_("Adopt"),
+    perm=BUYER,
+    form=OrderPlanForm,
+    hint=_("Pay its group order like any other. Staff then allocate the animal or the shares."),
+)
+def adopt(ctx: Context, *, plan_id: int, plan_version: int | None = None) -> AdoptionOrder:
+    plan = ordering.lock_plan_on_sale(ctx, AdoptionPlan, plan_id, plan_version)
+    breed = plan.breed
+    own = {"breed": breed, "allocation_mode": plan.allocation_mode}
+    return ordering.place_order(ctx, plan, product_name=breed.output_name, cycle_days=breed.cycle_days, **own)
+
+
+def _require_room(enclosure: Enclosure, more: int) -> None:
+    try:
+        enclosure.require_room(more)
+    except ValidationError as error:
+        raise BusinessError("ENCLOSURE_FULL", error.messages[0]) from None
+
+
+class HealthForm(CommandForm):
+    prefill = True
+
+    health_status = like(Animal, "health_status")
+    remark = remark_field()
+
+
+@command(
+    "ANIMAL_HEALTH",
+    label=_("Record its health"),
+    form=HealthForm,
+    hint=_("Only a healthy one is allocated."),
+    **ON_FARM,
+)
+def record_health(ctx: Context, animal: Animal, *, health_status: str, remark: str = "") -> None:
+    animal.health_status = health_status
+    animal.store(ctx)
+
+
+class MoveForm(CommandForm):
+    enclosure = forms.ModelChoiceField(Enclosure.objects.none(), label=capfirst(_("enclosure")))
+    remark = remark_field()
+
+    def prepare(self) -> None:
+        others = Enclosure.objects.filter(farm=self.target.enclosure.farm_id).exclude(pk=self.target.enclosure_id)
+        field: Any = self.fields["enclosure"]
+        field.queryset = others.filter(status=PlaceStatus.ENABLED)
+
+
+@command("ANIMAL_MOVE", label=_("Move to another enclosure"), form=MoveForm, **ON_FARM)
+def move_animal(ctx: Context, animal: Animal, *, enclosure: Enclosure, remark: str = "") -> None:
+    enclosure = ctx.lock_row(Enclosure, enclosure.pk)
+    if enclosure.farm_id != animal.enclosure.farm_id or enclosure == animal.enclosure:
+        raise errors.invalid(_("Choose another enclosure of the same farm."))
+    _require_room(enclosure, 1)
+    animal.enclosure = enclosure
+    animal.store(ctx)
+    following = ctx.lock(AdoptionAllocation.live(ctx.now).filter(animal_asset=animal, confirmed_at__isnull=False))
+    for allocation in following:
+        allocation.enclosure = enclosure
+    store_all(ctx, following)
+
+
+@command(
+    "ANIMAL_LEAVE",
+    label=_("Record that it left"),
+    form=ReasonForm,
+    hint=_("Slaughtered or sold. Its adopter, if it has one, is still owed the output."),
+    **ON_FARM,
+)
+def record_leaving(ctx: Context, animal: Animal, *, reason: str) -> None:
+    animal.leave(ctx)
+
+
+def mark_dead(ctx: Context, animal: Animal) -> None:
+    animal.die(ctx)
+    ctx.emit("animal.died", animal)
+
+
+@command(
+    "ANIMAL_DIE",
+    label=_("Record its death"),
+    form=ReasonForm,
+    hint=_("Its adopter, if it has one, then needs a replacement or a refund."),
+    danger=True,
+    **ON_FARM,
+)
+def record_death(ctx: Context, animal: Animal, *, reason: str) -> None:
+    mark_dead(ctx, animal)
+
+
+class BatchSizeForm(CommandForm):
+    prefill = True
+
+    total_qty = like(BreedingBatch, "total_qty", min_value=1)
+    allocatable_shares = like(BreedingBatch, "allocatable_shares")
+    end_at = like(BreedingBatch, "end_at")
+    reason = remark_field(_("Reason"), required=True)
+
+
+@command("BREEDING_BATCH_RESIZE", label=_("Change its size or end"), form=BatchSizeForm, **OPEN_BATCH)
+def resize_batch(
+    ctx: Context, batch: BreedingBatch, *, total_qty: int, allocatable_shares: int, end_at: Any, reason: str
+) -> None:
+    live = list(capacity.live_on(batch, ctx.now))
+    if allocatable_shares < (given := sum(allocation.share_qty for allocation in live)):
+        raise BusinessError("ASSET_IN_USE", _("%(count)s shares are allocated or reserved.") % {"count": given})
+    if end_at <= batch.start_at or (end_at < batch.end_at and any(end_at < row.end_at for row in live)):
+        raise errors.invalid(_("A batch must end after it starts, and not before its adopters' terms do."))
+    if total_qty > batch.total_qty:
+        _require_room(ctx.lock_row(Enclosure, batch.enclosure_id), total_qty - batch.total_qty)
+    batch.total_qty, batch.allocatable_shares, batch.end_at = total_qty, allocatable_shares, end_at
+    batch.store(ctx)
+
+
+@command("BREEDING_BATCH_CLOSE", label=_("Close the breeding batch"), form=ReasonForm, danger=True, **OPEN_BATCH)
+def close_batch(ctx: Context, batch: BreedingBatch, *, reason: str) -> None:
+    refuse_if_used(batch, capacity.live_on(batch, ctx.now).first())
+    batch.close(ctx)
+
+
+@command("ANIMAL_PICTURE", perm="adoption.change_animal", **UPLOAD)
+def set_animal_picture(ctx: Context, animal: Animal, *, picture: Upload) -> None:
+    set_picture(ctx, animal, "image", picture)
+
+
+@command("BREEDING_BATCH_PICTURE", perm="adoption.change_breedingbatch", **UPLOAD)
+def set_batch_picture(ctx: Context, batch: BreedingBatch, *, picture: Upload) -> None:
+    set_picture(ctx, batch, "image", picture)
+
+
+@command("BREED_PICTURE", perm="adoption.change_breed", **UPLOAD)
+def set_breed_picture(ctx: Context, breed: Breed, *, picture: Upload) -> None:
+    set_picture(ctx, breed, "image", picture)
+
+
+@command("ENCLOSURE_ENABLE", label=_("Enable"), perm="adoption.change_enclosure", **ENABLE)
+def enable_enclosure(ctx: Context, enclosure: Enclosure) -> None:
+    enclosure.zone.require_enabled()
+    enclosure.enable(ctx)
+
+
+@command("ENCLOSURE_DISABLE", label=_("Disable"), perm="adoption.change_enclosure", **DISABLE)
+def disable_enclosure(ctx: Context, enclosure: Enclosure, *, reason: str) -> None:
+    disable_place(ctx, enclosure)
+
+
+@command("BREED_ENABLE", label=_("Enable"), perm="adoption.change_breed", **ENABLE)
+def enable_breed(ctx: Context, breed: Breed) -> None:
+    breed.category.require_enabled()
+    breed.enable(ctx)
+
+
+@command("BREED_DISABLE", label=_("Disable"), perm="adoption.change_breed", **DISABLE)
+def disable_breed(ctx: Context, breed: Breed, *, reason: str) -> None:
+    refuse_if_used(breed, breed.plans.filter(status=AdoptionPlan.Status.ON_SALE).first())
+    breed.disable(ctx)
+
+
+@command("ADOPTION_CATEGORY_ENABLE", label=_("Enable"), perm="adoption.change_adoptioncategory", **ENABLE)
+def enable_category(ctx: Context, category: AdoptionCategory) -> None:
+    category.enable(ctx)
+
+
+@command("ADOPTION_CATEGORY_DISABLE", label=_("Disable"), perm="adoption.change_adoptioncategory", **DISABLE)
+def disable_category(ctx: Context, category: AdoptionCategory, *, reason: str) -> None:
+    refuse_if_used(category, category.breeds.filter(status=PlaceStatus.ENABLED).first())
+    category.disable(ctx)

@@ -1,0 +1,66 @@
+from django.utils.translation import gettext_lazy as _
+
+from apps.attachments.uploads import Upload
+from apps.core.commands import Context
+from apps.core.errors import BusinessError
+from apps.farm.rights.capacity import orders_possible
+from apps.farm.rights.forms import CapacityForm
+from apps.farm.rights.kinds import for_both_kinds
+from apps.farm.rights.models import Plan
+from apps.places.pictures import PictureForm, set_picture
+
+EDIT = "{app}.change_{plan}"
+# The farm's lock keeps two of its plans from counting on the same assets.
+WITH_FARM = ("farm",)
+
+
+def _require_assets(ctx: Context, plan: Plan) -> None:
+    most = plan.sold_qty + max(0, orders_possible(plan, ctx.now))
+    if plan.sale_capacity > most:
+        message = _(
+            "Beside the farm's other plans, the assets in service can take %(most)s orders of this one, "
+            "not %(asked)s. Lower the sale capacity, or add assets."
+        )
+        raise BusinessError("CAPACITY_NOT_COVERED", message % {"most": most, "asked": plan.sale_capacity})
+
+
+@for_both_kinds(
+    "PLAN_PUBLISH",
+    label=_("Open for orders"),
+    perm=EDIT,
+    hint=_("The farm must have enough free assets for the whole sale capacity."),
+    states=Plan.publish.sources,
+    parents=WITH_FARM,
+)
+def publish_plan(ctx: Context, plan: Plan) -> None:
+    plan.farm.require_enabled()
+    plan.require_complete()
+    _require_assets(ctx, plan)
+    plan.publish(ctx)
+
+
+@for_both_kinds(
+    "PLAN_WITHDRAW",
+    label=_("Close for orders"),
+    perm=EDIT,
+    hint=_("Orders that are already placed go on."),
+    states=Plan.withdraw.sources,
+    danger=True,
+)
+def withdraw_plan(ctx: Context, plan: Plan) -> None:
+    plan.withdraw(ctx)
+
+
+@for_both_kinds("PLAN_CAPACITY", label=_("Change the sale capacity"), perm=EDIT, form=CapacityForm, parents=WITH_FARM)
+def change_capacity(ctx: Context, plan: Plan, *, sale_capacity: int) -> None:
+    if sale_capacity < plan.sold_qty:
+        raise BusinessError("CAPACITY_BELOW_SOLD", _("%(count)s are sold so far.") % {"count": plan.sold_qty})
+    raised, plan.sale_capacity = sale_capacity > plan.sale_capacity, sale_capacity
+    if raised and plan.status == Plan.Status.ON_SALE:
+        _require_assets(ctx, plan)
+    plan.store(ctx)
+
+
+@for_both_kinds("PLAN_PICTURE", label=_("Upload the cover"), perm=EDIT, form=PictureForm)
+def set_plan_cover(ctx: Context, plan: Plan, *, picture: Upload) -> None:
+    set_picture(ctx, plan, "cover_image", picture)

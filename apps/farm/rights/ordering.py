@@ -1,0 +1,65 @@
+"""A plan is bought like any goods: one group order, one order and one line, bound to the new right."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from apps.accounts.models import Merchant
+from apps.core.commands import Context
+from apps.core.errors import BusinessError
+from apps.core.freezes import Freeze, require_unfrozen
+from apps.core.platform import Platform
+from apps.core.types import snapshots
+from apps.farm.rights import rules
+from apps.farm.rights.models import Plan
+from apps.orders.creation import Draft, bind, create_orders
+from apps.orders.models import Order, OrderLine
+
+# Each unpaid order keeps a place from other buyers.
+MAX_UNPAID_ORDERS = 3
+COPIED = ("promised_qty", "minimum_qty", "promised_unit", "delay_tolerance_days", "exception_confirmation_days")
+
+
+def lock_plan_on_sale(ctx: Context, model: type[Plan], plan_id: int, seen_version: int | None) -> Any:
+    plan = ctx.lock_row(model, plan_id)
+    if plan.status != Plan.Status.ON_SALE:
+        raise BusinessError("PLAN_NOT_ON_SALE", _("This plan is not on sale."))
+    if seen_version not in (None, plan.version):
+        raise BusinessError("PLAN_CHANGED", _("This plan has changed. Please read its terms again."))
+    require_unfrozen(Freeze.Flag.ALLOCATION, plan, plan.farm)
+    plan.require_complete()
+    if plan.sold_qty >= plan.sale_capacity:
+        raise BusinessError("SOLD_OUT", _("Sold out."))
+    if plan.rights.filter(user=ctx.user, status=plan.rights.model.Status.UNPAID).count() >= MAX_UNPAID_ORDERS:
+        message = _("You have %(count)s unpaid orders of this plan. Pay or cancel one first.")
+        raise BusinessError("TOO_MANY_UNPAID", message % {"count": MAX_UNPAID_ORDERS})
+    return plan
+
+
+def place_order(ctx: Context, plan: Plan, *, product_name: str, cycle_days: int, **columns: Any) -> Any:
+    """`columns` are those of the right's own kind."""
+    model = plan.rights.model
+    goods = {"product_name": plan.name, "sku_name": product_name, "image": plan.cover_image, "price": str(plan.price)}
+    line = OrderLine(sku_snapshot={**goods, "code": "", "unit_code": "份"}, quantity=1, unit_price=plan.price)
+    expires_at = ctx.now + timedelta(minutes=Platform.load().unpaid_order_minutes)
+    create_orders(ctx, model.business_type, [Draft(Order(merchant=Merchant.platform()), [line])], expires_at)
+    service_base, delivery_base = rules.refund_bases(line.paid_amount, plan.service_rate)
+    terms = {**plan.terms(), "product_name": product_name, "cycle_days": cycle_days}
+    right = model.objects.create(
+        order=line.order,
+        order_product=line,
+        user=ctx.user,
+        plan=plan,
+        farm_id=plan.farm_id,
+        zone_id=plan.zone_id,
+        product_name=product_name,
+        remaining_qty=plan.promised_qty,
+        service_refund_base_amount=service_base,
+        delivery_refund_base_amount=delivery_base,
+        rule_snapshot=snapshots.freeze(terms, source_version=plan.version, now=ctx.now),
+        **{name: terms[name] for name in COPIED},
+        **columns,
+    )
+    bind(line, right)
+    return right
