@@ -1,7 +1,6 @@
 from typing import Any
 
 from django.contrib import admin
-from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
 from unfold.admin import TabularInline
 
@@ -9,7 +8,7 @@ from apps.core.admin import MasterAdmin
 from apps.core.display import EMPTY
 from apps.core.types.quantities import show_quantity
 from apps.places.models import Farm, Plot, Warehouse, WarehouseLocation, Zone
-from apps.places.pickers import DistrictInput, region_choices
+from apps.places.pickers import DistrictInput
 from apps.places.pictures import shown_picture
 from apps.places.point_form import POINT, PointForm
 from apps.places.regions import full_name, lineage
@@ -50,10 +49,6 @@ class FarmAdmin(MasterAdmin):
     @admin.display(description=_("Region"), ordering="district_code")
     def region(self, farm: Farm) -> str:
         return full_name(farm.district_code) or EMPTY
-
-    def get_urls(self) -> list[URLPattern]:
-        choices = path("regions/", self.admin_site.admin_view(region_choices), name="region_choices")
-        return [choices, *super().get_urls()]
 
 
 @admin.register(Zone)

@@ -26,7 +26,7 @@ class DistrictSelect(AutocompleteMixin, forms.Select):
     query = f"?level={regions.DISTRICT}"
 
     def get_url(self) -> str:
-        return reverse("admin:region_choices") + self.query
+        return reverse("region-choices") + self.query
 
     def optgroups(self, name: str, value: Any, attrs: Any = None) -> list[Any]:
         codes = value if self.allow_multiple_selected else ["", *filter(None, value)]

@@ -59,7 +59,7 @@ def test_anyone_can_list_regions(db):
 
 def test_staff_pick_a_farms_district_by_name(db):
     client = signed_in(staff("operator"))
-    found = client.get("/admin/places/farm/regions/", {"level": "district", "term": "杭州 余杭"}).json()["results"]
+    found = client.get("/regions/", {"level": "district", "term": "杭州 余杭"}).json()["results"]
     assert found == [{"id": "330110", "text": "浙江省 杭州市 余杭区"}]
     values = {"name": "Hill", "public_address": "Yuhang"}
     assert client.post("/admin/places/farm/add/", {**values, "district_code": "330100"}).status_code == 200
@@ -75,7 +75,7 @@ def test_staff_pick_a_farms_district_by_name(db):
 
 
 def test_the_picker_is_for_staff(db):
-    assert signed_in(BuyerFactory()).get("/admin/places/farm/regions/").status_code == 302
+    assert signed_in(BuyerFactory()).get("/regions/").status_code == 302
 
 
 def test_a_farms_codes_are_validated_together(db):

@@ -119,6 +119,7 @@ class Migration(migrations.Migration):
                     "cover_image",
                     models.CharField(
                         blank=True,
+                        editable=False,
                         max_length=500,
                         validators=[apps.attachments.addresses.validate_image_address],
                         verbose_name="cover image",

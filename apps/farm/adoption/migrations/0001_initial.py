@@ -1097,6 +1097,10 @@ class Migration(migrations.Migration):
             model_name="adoptionorder",
             index=models.Index(fields=["plan", "status"], name="idx_adoptionorder_plan"),
         ),
+        migrations.AddIndex(
+            model_name="adoptionorder",
+            index=models.Index(fields=["status", "term_end_at", "id"], name="idx_adoptionorder_term"),
+        ),
         migrations.AddConstraint(
             model_name="adoptionorder",
             constraint=models.CheckConstraint(

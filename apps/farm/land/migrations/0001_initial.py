@@ -845,6 +845,10 @@ class Migration(migrations.Migration):
             model_name="landorder",
             index=models.Index(fields=["plan", "status"], name="idx_landorder_plan"),
         ),
+        migrations.AddIndex(
+            model_name="landorder",
+            index=models.Index(fields=["status", "term_end_at", "id"], name="idx_landorder_term"),
+        ),
         migrations.AddConstraint(
             model_name="landorder",
             constraint=models.CheckConstraint(
