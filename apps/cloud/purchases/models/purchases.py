@@ -211,8 +211,10 @@ class Holding(Versioned):
     status = StatusField(choices=Status, default=Status.PENDING)
 
     start = Step([Status.PENDING], Status.CONSIGNING)
-    await_buyback = Step([Status.CONSIGNING], Status.SETTLING)
-    complete = Step([Status.CONSIGNING, Status.SETTLING], Status.COMPLETED)
+    await_buyback = Step([Status.CONSIGNING, Status.FROZEN], Status.SETTLING)
+    complete = Step([Status.CONSIGNING, Status.SETTLING, Status.FROZEN], Status.COMPLETED)
+    freeze = Step([Status.CONSIGNING, Status.SETTLING, Status.COMPLETED], Status.FROZEN)
+    resume = Step([Status.FROZEN], Status.CONSIGNING)
 
     scope = Batch.scope.through("batch", owner="user")
     lock_rank = Rank.CHILD
