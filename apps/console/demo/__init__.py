@@ -7,6 +7,7 @@ from apps.console.demo import (
     cloud,
     dispatch,
     harvest,
+    merchants,
     money,
     overseas,
     payables,
@@ -20,7 +21,21 @@ from apps.console.demo.stage import Stage
 from apps.core.platform import DemoClock
 
 ACCOUNTS = ("admin", "operator", "finance", "reviewer", "merchant", "merchant2", "field", "pda", "buyer", "support")
-AREAS = (catalogue, cloud, shop, money, overseas, dispatch, pickups, returns, payables, rights, production, harvest)
+AREAS = (
+    catalogue,
+    cloud,
+    shop,
+    money,
+    overseas,
+    dispatch,
+    pickups,
+    returns,
+    payables,
+    rights,
+    production,
+    harvest,
+    merchants,
+)
 
 
 def play(password: str) -> None:
