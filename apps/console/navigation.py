@@ -52,6 +52,12 @@ FLOW: dict[StrOrPromise, dict[str | Page, str]] = {
         "purchases.Holding": "pie_chart",
         "resale.ResaleStock": "shelves",
     },
+    _("Field work"): {
+        "production.ProductionBatch": "potted_plant",
+        "production.Task": "task_alt",
+        "production.TaskSchedule": "event_repeat",
+        "production.ProductionEvent": "edit_document",
+    },
     _("Shop"): {
         "orders.Order": "receipt_long",
         "orders.AfterSale": "support_agent",
@@ -115,6 +121,9 @@ REFERENCE: dict[StrOrPromise, dict[str | Page, str]] = {
         "payments.OnlineTopUp": "add_card",
         "payments.DailyBill": "calendar_month",
         "catalog.ProductImage": "image",
+        "production.RightLink": "link",
+        "production.TaskAssignment": "assignment_ind",
+        "production.ProductionEventVersion": "history",
         "attachments.Evidence": "photo_camera",
         "accounts.ServiceProfile": "id_card",
     },

@@ -20,6 +20,8 @@ class Duty:
 
 
 FARM_VIEWS = ("places.view_farm", "places.view_warehouse")
+RECORD_VIEWS = (*FARM_VIEWS, "production.view_productionbatch", "production.view_productionevent")
+FIELD_WORK = (*RECORD_VIEWS, "production.view_task", "production.work_task", "production.write_productionevent")
 PDA = (
     *("resources.view_location", "resources.report_location"),
     *("inventory.view_stockpallet", "inventory.move_by_pda", "inventory.rebind_overflow", "inventory.report_pallet"),
@@ -29,9 +31,11 @@ PDA = (
 DUTIES = {
     "platform_support": Duty(_("Platform customer service"), (Domain.SHOP, Domain.CLOUD), ("orders.view_order",)),
     "merchant_support": Duty(_("Merchant customer service"), (Domain.SHOP,), ("orders.view_order",)),
-    "farming": Duty(_("Crop work"), (Domain.AGRICULTURE,), FARM_VIEWS, mobile=True),
-    "husbandry": Duty(_("Animal care"), (Domain.AGRICULTURE,), FARM_VIEWS, mobile=True),
-    "review": Duty(_("Field review"), (Domain.AGRICULTURE,), FARM_VIEWS),
+    "farming": Duty(_("Crop work"), (Domain.AGRICULTURE,), (*FIELD_WORK, "production.tend_crops"), mobile=True),
+    "husbandry": Duty(_("Animal care"), (Domain.AGRICULTURE,), (*FIELD_WORK, "production.tend_animals"), mobile=True),
+    "review": Duty(
+        _("Field review"), (Domain.AGRICULTURE,), (*RECORD_VIEWS, "production.review_productionevent"), mobile=True
+    ),
     "pickup": Duty(
         _("Pickup desk"),
         (Domain.CLOUD,),
