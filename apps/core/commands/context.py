@@ -74,6 +74,10 @@ class Context:
         for row in rows:
             self._locks.note_inserted(row)
 
+    def holds(self, row: models.Model) -> bool:
+        """Whether this transaction has locked it. A set that `lock_first` locked may have grown since."""
+        return self._locks.holds(row)
+
     def emit(self, event_type: str, aggregate: models.Model, **payload: Any) -> None:
         """Add an outbox event to this transaction."""
         self.defer(

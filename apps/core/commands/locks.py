@@ -38,6 +38,9 @@ class Locks:
         self._held.add((type(row), row.pk))
         self._objects[type(row), row.pk] = row
 
+    def holds(self, row: models.Model) -> bool:
+        return (type(row), row.pk) in self._held
+
     def take_one(self, model: type[M], pk: int | None) -> M:
         known = self._objects.get((model, pk or 0))
         rows = [known] if known else self.take(model._default_manager.filter(pk=pk))
