@@ -11,11 +11,12 @@ from apps.cloud.activities.commands.drafting import (
     remove_sku,
 )
 from apps.cloud.activities.commands.publishing import publish_activity
-from apps.cloud.activities.commands.running import close_inventory, end_activity, start_activity
+from apps.cloud.activities.commands.running import close_early, close_inventory, end_activity, start_activity
 
 __all__ = [
     "add_sku",
     "check_sources",
+    "close_early",
     "close_inventory",
     "copy_activity",
     "create_activity",
