@@ -52,6 +52,21 @@ FLOW: dict[StrOrPromise, dict[str | Page, str]] = {
         "purchases.Holding": "pie_chart",
         "resale.ResaleStock": "shelves",
     },
+    _("Land rental"): {
+        "places.Zone": "map",
+        "places.Plot": "grid_on",
+        "land.Crop": "psychiatry",
+        "land.LandPlan": "yard",
+        "land.LandOrder": "assignment",
+    },
+    _("Adoption"): {
+        "adoption.Breed": "cruelty_free",
+        "adoption.Enclosure": "fence",
+        "adoption.Animal": "pets",
+        "adoption.BreedingBatch": "egg",
+        "adoption.AdoptionPlan": "volunteer_activism",
+        "adoption.AdoptionOrder": "assignment",
+    },
     _("Field work"): {
         "production.ProductionBatch": "potted_plant",
         "production.Task": "task_alt",
@@ -101,6 +116,11 @@ FLOW: dict[StrOrPromise, dict[str | Page, str]] = {
 REFERENCE: dict[StrOrPromise, dict[str | Page, str]] = {
     _("Detailed records"): {
         "places.WarehouseLocation": "grid_view",
+        "land.PlotOccupancy": "date_range",
+        "land.LandRefund": "undo",
+        "adoption.AdoptionCategory": "category",
+        "adoption.AdoptionAllocation": "date_range",
+        "adoption.AdoptionRefund": "undo",
         "catalog.StockFlow": "swap_vert",
         "supply.InventoryFlow": "sync_alt",
         "activities.ActivityProduct": "category",
