@@ -26,9 +26,14 @@ class ActivityAdmin(RecordAdmin):
 
 @admin.register(ActivityProduct)
 class ActivityProductAdmin(RecordAdmin):
-    list_display = ("display_title", "activity", "product", "choice_days", "status")
+    list_display = ("display_title", "activity", "choice_days", "supports_shipping", "supports_pickup", "status")
     list_filter = ("status",)
     search_fields = ("display_title", "activity__name")
+    sections = ((_("Shipping and pickup"), ("supports_shipping", "supports_pickup", "pickup_days", "points")),)
+
+    @admin.display(description=_("pickup points"))
+    def points(self, product: ActivityProduct) -> str:
+        return "、".join(map(str, product.pickup_points.all())) or EMPTY
 
 
 @admin.register(ActivitySku)

@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.core.commands import COMMANDS
 from apps.core.display import badge, show_value, status_labels
 from apps.core.history.models import AuditLog, StateTransition
-from apps.core.types.fields import StatusField
+from apps.core.types.fields import RefField, StatusField
 
 SHOWN = 50
 MASTER_ADD, MASTER_EDIT = "MASTER_ADD", "MASTER_EDIT"
@@ -56,7 +56,7 @@ def timeline(row: models.Model, columns: Collection[str] | None = None) -> list[
         item.audit_id = audit.pk
         for name, before in audit.before_snapshot.items():
             column = fields.get(name)
-            if column and not isinstance(column, StatusField) and not column.is_relation:
+            if column and not isinstance(column, StatusField | RefField) and not column.is_relation:
                 after = audit.after_snapshot[name]
                 item.changes.append(
                     (capfirst(column.verbose_name), show_value(column, before), show_value(column, after))
