@@ -1,16 +1,20 @@
 from typing import Any
 
 from django.db.models import Q, QuerySet
+from django.urls import path
 from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_view
 from rest_framework import mixins, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
 
-from apps.accounts.service.field_api import FieldViewSet
+from apps.accounts.service.field_api import FieldView, FieldViewSet
 from apps.core.api.serializers import RowSerializer
 from apps.core.api.views import endpoint, routes
 from apps.fulfillment import commands
 from apps.fulfillment.api import PackageSerializer
 from apps.fulfillment.commands.addresses import SHIP
-from apps.fulfillment.models import Fulfillment, FulfillmentItem, Package
+from apps.fulfillment.models import Carrier, Fulfillment, FulfillmentItem, Package
+from apps.fulfillment.queries import obstacle
 
 
 class ItemToPackSerializer(RowSerializer):
@@ -26,13 +30,22 @@ class ToPackSerializer(RowSerializer):
     unpacked_qty = serializers.DecimalField(14, 3)
     items = ItemToPackSerializer(many=True)
     packages = PackageSerializer(many=True)
+    obstacle = serializers.SerializerMethodField(help_text="Why it may not be packed or sent now, if anything.")
 
     class Meta:
         model = Fulfillment
         fields = (
             *("id", "fulfillment_no", "status", "goods_name", "unit_name", "whole_units", "unpacked_qty", "items"),
-            *("receiver_name", "receiver_phone", "receiver_address", "address_version", "packages", "version"),
+            *("receiver_name", "receiver_phone", "receiver_address", "address_version", "packages", "obstacle"),
         )
+
+    def get_obstacle(self, row: Fulfillment) -> str:
+        return obstacle(row)
+
+
+class CarrierSerializer(serializers.Serializer):
+    code = serializers.CharField(source="value")
+    name = serializers.CharField(source="label")
 
 
 @extend_schema_view(
@@ -41,7 +54,9 @@ class ToPackSerializer(RowSerializer):
 class ToPackViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, FieldViewSet):
     """What waits to be sent, the oldest first. Once it has all left, its receiver is no longer shown here."""
 
-    queryset = Fulfillment.objects.prefetch_related("items__location", "packages").order_by("pk")
+    queryset = (
+        Fulfillment.objects.select_related("order").prefetch_related("items__location", "packages").order_by("pk")
+    )
     serializer_class = ToPackSerializer
     view_perm = SHIP
 
@@ -65,4 +80,13 @@ class FieldPackageViewSet(FieldViewSet):
     ship = endpoint("ship", commands.ship_package, PackageSerializer)
 
 
-urlpatterns = routes({"fulfillments": ToPackViewSet, "packages": FieldPackageViewSet})
+class CarriersView(FieldView):
+    @extend_schema(responses=CarrierSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        return Response(CarrierSerializer(list(Carrier), many=True).data)
+
+
+urlpatterns = [
+    path("carriers", CarriersView.as_view()),
+    *routes({"fulfillments": ToPackViewSet, "packages": FieldPackageViewSet}),
+]

@@ -41,7 +41,7 @@ class CorrectAddressForm(CommandForm):
     reason = remark_field(_("Reason"), required=True)
 
     def prepare(self) -> None:
-        self.initial = {name: self.target.address_snapshot.get(name) for name in self.fields}
+        self.initial.update({name: self.target.address_snapshot.get(name) for name in self.fields})
 
 
 class SplitForm(CommandForm):
@@ -52,6 +52,9 @@ class ShipForm(CommandForm):
     carrier_code = like(Package, "carrier_code", required=True)
     tracking_no = like(Package, "tracking_no", required=True, empty_value="")
     address_version = _seen_address()
+
+    def prepare(self) -> None:
+        self.initial["address_version"] = self.target.fulfillment.address_version
 
 
 class PackForm(CommandForm):
@@ -64,7 +67,7 @@ class PackForm(CommandForm):
     evidence = EvidenceInput()
 
     def prepare(self) -> None:
-        self.initial["quantity"] = plain(self.target.unpacked_qty)
+        self.initial.update(quantity=plain(self.target.unpacked_qty), address_version=self.target.address_version)
         self.fields["quantity"].label = _("Quantity (%(unit)s)") % {"unit": self.target.unit_name}
 
 

@@ -1,1 +1,76 @@
-export default [];
+// Packing: find what waits to be sent, pack it with photos, and give packed parcels their tracking numbers.
+import { Refusal, button, el, form, say, show, t } from "../phone/shell.js";
+import { known, openDraft, prefetch, staleWarning } from "./drafts.js";
+import { field, scanning, site } from "./site.js";
+
+const WAITING = "fulfillments";
+const CARRIERS = "carriers";
+const left = (row) => t("packingLeft", { quantity: Number(row.unpacked_qty), unit: row.unit_name });
+
+async function list() {
+  const { results, next } = await known(WAITING);
+  const entry = (row) => {
+    const state = Number(row.unpacked_qty) ? left(row) : t("packingAwaits");
+    return button("button", el("p", el("strong", row.goods_name), el("small", `${state} · ${row.receiver_name}`)), () => open(row));
+  };
+  scanning(
+    { title: t("packing"), back: site.home, prompt: t("packingScan"), scan },
+    staleWarning(),
+    results.length ? results.map(entry) : el("p", t("packingNone")),
+    next && el("small", t("packingMore")),
+  );
+}
+
+async function scan(code) {
+  const [row] = (await field(`${WAITING}?number=${encodeURIComponent(code)}`)).results;
+  if (!row) throw new Refusal({ message: t("packingUnknown", { code }) });
+  await open(row);
+}
+
+async function open(row) {
+  const options = [["", ""], ...(await known(CARRIERS)).map(({ code, name }) => [code, name])];
+  const label = (required) => ({
+    carrier_code: { label: t("packingCarrier"), options, required },
+    tracking_no: { label: t(required ? "packingTracking" : "packingTrackingLater"), maxLength: 40, required },
+  });
+  const fixed = { address_version: row.address_version };
+  const most = Number(row.unpacked_qty);
+  const step = row.whole_units ? 1 : 0.001;
+  const quantity = { label: t("packingQuantity", { unit: row.unit_name }), type: "number", min: step, step, max: most };
+  const pack = () =>
+    openDraft({
+      title: `${t("packing")} · ${row.receiver_name}`,
+      note: `${row.fulfillment_no} ${row.goods_name}`,
+      path: `${WAITING}/${row.id}/pack`,
+      about: ["fulfillment", row.id],
+      fields: { quantity: { ...quantity, value: most, required: true }, ...label(false) },
+      fixed,
+      back: list,
+    });
+  const packed = (parcel) => {
+    const ship = async (values) => {
+      await field(`packages/${parcel.id}/ship`, { ...values, ...fixed });
+      await list();
+      say(true, t("packingShipped"));
+    };
+    const heading = el("p", el("strong", `${Number(parcel.quantity)} ${row.unit_name} · ${t("packingAwaits")}`), el("small", parcel.package_no));
+    return el("section.card", heading, form(label(true), t("packingShip"), ship));
+  };
+  const source = (item) => el("small", [item.location, item.lot_no, `${Number(item.unpacked_qty)} ${row.unit_name}`].filter(Boolean).join(" · "));
+  show(
+    { title: t("packing"), back: list },
+    el(
+      "section.card",
+      el("p", el("strong", row.goods_name), el("small", row.fulfillment_no)),
+      most > 0 && [el("p.big", left(row)), el("p", row.items.filter((item) => Number(item.unpacked_qty)).map(source))],
+      el("p", `${row.receiver_name} ${row.receiver_phone}`, el("small", row.receiver_address)),
+    ),
+    row.obstacle
+      ? el("p.warning", row.obstacle)
+      : [most > 0 && button("button.primary", t("packing"), pack), row.packages.filter(({ status }) => status === "packed").map(packed)],
+  );
+}
+
+export default [
+  { perm: "fulfillment.ship_fulfillment", label: "packing", open: list, prepare: () => prefetch(WAITING, CARRIERS) },
+];

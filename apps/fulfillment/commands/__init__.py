@@ -11,6 +11,7 @@ from apps.fulfillment.commands.packages import (
     ship_package,
     unpack_package,
 )
+from apps.fulfillment.commands.tracking import import_tracking
 
 __all__ = [
     "cancel_fulfillment",
@@ -20,6 +21,7 @@ __all__ = [
     "correct_address",
     "correct_tracking",
     "follow_output_freight",
+    "import_tracking",
     "lock_addresses",
     "pack_parcel",
     "pay_output_freight",

@@ -1,0 +1,93 @@
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
+
+from apps.attachments.evidence.binding import evidence_of
+from apps.core.admin import Queue, RecordAdmin
+from apps.fulfillment.commands.addresses import MANAGE, SHIP
+from apps.fulfillment.desk.page import DispatchDesk
+from apps.fulfillment.freight.admin import FreightOrderAdmin
+from apps.fulfillment.models import Fulfillment, FulfillmentItem, OutputFreightOrder, Package
+from apps.fulfillment.queries import obstacle
+
+QUANTITIES = ("packed_qty", "in_transit_qty", "received_qty", "returned_qty", "refunded_qty", "cancelled_qty")
+TO_SHIP = Queue(_("Parcels to send"), SHIP, {"status__in": ",".join(Fulfillment.TO_SHIP)})
+
+
+@admin.register(Fulfillment)
+class FulfillmentAdmin(DispatchDesk):
+    list_display = ("fulfillment_no", "goods_name", "planned", "user", "business_type", "status", "created_at")
+    list_filter = ("status", "business_type", "freight_payer", "created_at")
+    search_fields = (
+        *("=fulfillment_no", "=order__order_no", "=user__username", "=receiver_name", "=receiver_phone", "goods_name"),
+    )
+    record_template = "fulfillment/fulfillment.html"
+    other_details = False
+    sections = (
+        (_("Goods"), ("goods_name", "planned", "unsent", *QUANTITIES)),
+        (
+            _("Address"),
+            ("receiver_name", "receiver_phone", "receiver_address", "address_status", "address_version"),
+        ),
+        (_("Freight payment"), ("freight_payer", "split_reason", "sequence_no", "current_freight_order")),
+        (_("Order"), ("order", "user", "business_type", "warehouse", "merchant")),
+        (
+            _("Deadlines"),
+            ("address_due_at", "next_reminder_at", "receive_due_at", "received_at", "after_sale_ends_at"),
+        ),
+    )
+    queues = (
+        TO_SHIP,
+        Queue(_("Deliveries whose buyer does not answer"), MANAGE, {"overdue_at__isnull": "False"}),
+        Queue(_("Parcels that came back"), MANAGE, {"status": Fulfillment.Status.AFTER_SALE}),
+    )
+
+    @admin.display(description=_("to deliver"))
+    def planned(self, row: Fulfillment) -> str:
+        return row.measure(row.planned_qty)
+
+    @admin.display(description=_("not sent yet"))
+    def unsent(self, row: Fulfillment) -> str:
+        return row.measure(row.waiting_qty)
+
+    def record_context(self, request: HttpRequest, row: Fulfillment) -> dict[str, Any]:
+        return {"obstacle": row.status in Fulfillment.TO_SHIP and obstacle(row)}
+
+
+@admin.register(FulfillmentItem)
+class FulfillmentItemAdmin(RecordAdmin):
+    list_display = ("goods_name", "fulfillment", "lot_no", "location", "planned_qty", "shipped_qty", "received_qty")
+    search_fields = ("=fulfillment__fulfillment_no", "=lot_no")
+
+
+@admin.register(Package)
+class PackageAdmin(RecordAdmin):
+    list_display = ("package_no", "fulfillment", "holds", "carrier_code", "tracking_no", "status", "shipped_at")
+    list_filter = ("status", "carrier_code", "shipped_at")
+    search_fields = ("=package_no", "=tracking_no", "=fulfillment__fulfillment_no")
+    record_template = "attachments/evidence_record.html"
+    other_details = False
+    sections = (
+        (_("Parcel"), ("fulfillment", "contents", "packed_by", "created_at")),
+        (_("Delivery"), ("carrier_code", "tracking_no", "shipped_at", "receive_due_at", "received_at")),
+    )
+
+    def get_sections(self, row: Package) -> Any:
+        back = (_("Came back"), ("returned_at", "goods_intact", "return_reason"))
+        return (*self.sections, back) if row.returned_at else self.sections
+
+    @admin.display(description=_("quantity"))
+    def holds(self, package: Package) -> str:
+        return package.fulfillment.measure(package.quantity)
+
+    @admin.display(description=_("goods"))
+    def contents(self, package: Package) -> str:
+        return "\n".join(map(str, package.items.select_related("fulfillment_item")))
+
+    def record_context(self, request: HttpRequest, row: Package) -> dict[str, Any]:
+        return {"evidence": evidence_of(row)}
+
+
+admin.site.register(OutputFreightOrder, FreightOrderAdmin)
