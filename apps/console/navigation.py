@@ -40,7 +40,14 @@ FLOW: dict[StrOrPromise, dict[str | Page, str]] = {
         "places.Warehouse": "warehouse",
         "places.PickupPoint": "pin_drop",
     },
-    _("Supply"): {"supply.Supply": "inventory", "supply.Delivery": "local_shipping", "supply.Inspection": "fact_check"},
+    _("Supply"): {
+        "supply.Supply": "inventory",
+        "supply.Delivery": "local_shipping",
+        "supply.Inspection": "fact_check",
+        "supply.SupplyMaterial": "description",
+        "supply.SupplyReturn": "assignment_return",
+        "supply.Acquisition": "handshake",
+    },
     _("Flash sales"): {
         "activities.Activity": "bolt",
         "purchases.Purchase": "shopping_bag",
@@ -127,6 +134,7 @@ REFERENCE: dict[StrOrPromise, dict[str | Page, str]] = {
         "activities.ActivitySku": "label",
         "activities.PoolBalance": "stacked_bar_chart",
         "purchases.UserQuota": "rule",
+        "purchases.RefundImpact": "undo",
         "purchases.PickupVerification": "how_to_reg",
         "orders.GroupOrder": "payments",
         "orders.OrderLine": "list",
