@@ -24,6 +24,7 @@ class Page:
 
 SIMULATOR = Page(_("Payout simulator"), "simulate", "activities.view_activitysku")
 
+DESK = Page(_("Dispatch desk"), "admin:fulfillment_fulfillment_desk", "fulfillment.ship_fulfillment")
 PDA = Page(_("PDA"), "pda", "inventory.move_by_pda")
 INBOX = "notifications.Message"
 
@@ -80,6 +81,11 @@ FLOW: dict[StrOrPromise, dict[str | Page, str]] = {
         "production.TaskSchedule": "event_repeat",
         "production.ProductionEvent": "edit_document",
     },
+    _("Parcels and delivery"): {
+        DESK: "print",
+        "fulfillment.Fulfillment": "local_shipping",
+        "fulfillment.Package": "package_2",
+    },
     _("Shop"): {
         "orders.Order": "receipt_long",
         "orders.AfterSale": "support_agent",
@@ -135,6 +141,10 @@ REFERENCE: dict[StrOrPromise, dict[str | Page, str]] = {
         "activities.PoolBalance": "stacked_bar_chart",
         "purchases.UserQuota": "rule",
         "purchases.RefundImpact": "undo",
+        "fulfillment.FulfillmentItem": "list",
+        "purchases.CloudFreightOrder": "paid",
+        "purchases.FreightRefund": "currency_exchange",
+        "fulfillment.OutputFreightOrder": "paid",
         "purchases.PickupVerification": "how_to_reg",
         "orders.GroupOrder": "payments",
         "orders.OrderLine": "list",

@@ -36,6 +36,12 @@ DUTIES = {
     "review": Duty(
         _("Field review"), (Domain.AGRICULTURE,), (*RECORD_VIEWS, "production.review_productionevent"), mobile=True
     ),
+    "packing": Duty(
+        _("Packing parcels"),
+        (Domain.AGRICULTURE, Domain.CLOUD),
+        ("fulfillment.view_fulfillment", "fulfillment.view_package", "fulfillment.ship_fulfillment"),
+        mobile=True,
+    ),
     "pickup": Duty(
         _("Pickup desk"),
         (Domain.CLOUD,),

@@ -5,10 +5,10 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.core.commands.forms import CommandForm, like, remark_field, units_field
 from apps.core.errors import BusinessError
+from apps.core.spreadsheets.forms import PREVIEW_ROWS, PreviewedForm, spreadsheet_field
 from apps.overseas.inventory import gateway, lists, opening
 from apps.overseas.inventory.models import Customer, InboundPlan, OutboundOrder
 from apps.overseas.resources.codes import NewCodeField, ScanField
-from apps.overseas.resources.forms import PREVIEW_ROWS, PreviewedForm, spreadsheet_field
 from apps.overseas.resources.models import Warehouse
 
 MAX_ID = 2**63 - 1
