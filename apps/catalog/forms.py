@@ -25,6 +25,22 @@ class ProfileForm(CommandForm):
     origin_detail = like(AgricultureProfile, "origin_detail")
     public_description = like(AgricultureProfile, "public_description")
 
+    def prepare(self) -> None:
+        """A merchant names a supplier, usually itself. Only the platform can link a product to one of its farms."""
+        self.source: dict[str, Any] = {}
+        if self.actor and self.actor.is_merchant_staff:
+            del self.fields["source_type"], self.fields["farm"]
+            if farm := getattr(self.target, "farm", None):
+                del self.fields["supplier_name"]
+                self.source = {"source_type": AgricultureProfile.Source.FARM, "farm": farm}
+            else:
+                self.fields["supplier_name"].initial = self.actor.merchant.name
+                self.fields["supplier_name"].required = True
+                self.source = {"source_type": AgricultureProfile.Source.SUPPLIER}
+
+    def inputs(self) -> dict[str, Any]:
+        return {**super().inputs(), **self.source}
+
 
 class ProfileEditForm(ProfileForm):
     prefill = True

@@ -7,20 +7,27 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.catalog import commands
 from apps.catalog.admin.agriculture import AgricultureProfileAdmin, MaterialAdmin
-from apps.catalog.admin.freight import PRICES, FreightTemplateAdmin
-from apps.catalog.admin.products import ProductAdmin, ProductImageAdmin, SkuAdmin
+from apps.catalog.admin.freight import PRICES, FreeInline, FreightTemplateAdmin, RateInline
+from apps.catalog.admin.products import ProductAdmin, ProductImageAdmin, SkuAdmin, SkuInline
 from apps.catalog.commands.profiles import EDIT
 from apps.catalog.models import AgricultureProfile, FreightTemplate, Material, Product, ProductImage, Sku, StockFlow
 from apps.core.admin import MerchantEditPage, MerchantPage, Queue, merchant_page
 
+SKU_FIELDS = ("name", "code", "price", "weight", "volume", "is_active")
 ON_SALE = {"is_active": "1", "product__is_active": "1", "product__is_listed": "1"}
+
+
+class OwnSkuInline(SkuInline):
+    fields = SKU_FIELDS
 
 
 @merchant_page(Product)
 class ProductPage(MerchantEditPage, ProductAdmin):
     explanation = _("A product has one or more SKUs, each with its own price and stock.")
     list_display = ("name", "cover", "sku_count", "stock", "unit_code", "freight_template", "is_listed", "is_active")
+    list_filter = ("is_listed", "is_active")
     search_fields = ("name",)
+    inlines = (OwnSkuInline,)
     fields = ("name", "unit_code", "description", "freight_template", "is_listed", "is_active")
     autocomplete_fields = ("freight_template",)
     fixed_after_creation = ()
@@ -46,7 +53,8 @@ class SkuPage(MerchantEditPage, SkuAdmin):
     explanation = _("Stock is what buyers can order now. Units reserved for the cloud warehouse have already left it.")
     list_display = ("name", "product", "code", "price", "stock", "is_active")
     list_filter = ("is_active",)
-    fields = ("product", "name", "code", "price", "weight", "volume", "is_active")
+    search_fields = ("name", "product__name", "=code", "=unique")
+    fields = ("product", *SKU_FIELDS)
     sections = ((_("Details"), ("product", "unique", "code", "price", "stock", "weight", "volume", "is_active")),)
     exported = ("product", "name", "unique", "code", "price", "stock")
     commands = (commands.adjust_stock,)
@@ -66,6 +74,8 @@ class StockFlowPage(MerchantPage):
 
 @merchant_page(ProductImage)
 class ImagePage(MerchantPage, ProductImageAdmin):
+    list_display = ("picture", "product", "role", "created_at")
+    sections = ((_("Details"), ("preview", *list_display[1:])),)
     commands = (commands.make_cover, commands.remove_image)
 
 
@@ -73,6 +83,8 @@ class ImagePage(MerchantPage, ProductImageAdmin):
 class ProfilePage(MerchantPage, AgricultureProfileAdmin):
     explanation = _("A profile tells buyers where a product comes from. Write one from the product's page.")
     list_display = ("title", "producer", "origin", "supply_eligible", "status")
+    list_filter = ("status",)
+    search_fields = ("product__name", "supplier_name")
     sections = (
         (
             _("Details"),
@@ -88,6 +100,8 @@ class ProfilePage(MerchantPage, AgricultureProfileAdmin):
 class MaterialPage(MerchantPage, MaterialAdmin):
     explanation = _("Licences, test reports and certificates. Submit one, or its renewal, from the product's page.")
     list_display = ("material_no", "product", "material_type", "expire_at", "status")
+    list_filter = ("status", "material_type")
+    search_fields = ("material_no", "product__name", "issuer")
     sections = ((_("Details"), (*list_display[:3], "issuer", "effective_at", "expire_at", "file")),)
     rejection_field = "audit_remark"
     commands = (commands.void_material,)
@@ -115,6 +129,7 @@ class FreightTemplatePage(MerchantEditPage, FreightTemplateAdmin):
         (None, {"fields": ("name", "charge_by", "delivery_rule", "listed_regions")}),
         (_("Default price"), {"fields": (PRICES[:2], PRICES[2:])}),
     )
+    inlines = (RateInline, FreeInline)
     autocomplete_fields = ()
     fixed_after_creation = ("charge_by",)
     sections = ((_("Details"), ("name", "charge_by", "delivery_rule", "listed")),)

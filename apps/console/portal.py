@@ -31,7 +31,12 @@ MONTHS_CHARTED = 6
 NOT_INCOME = (MerchantBill.Type.OPENING, MerchantBill.Type.WITHDRAWAL, MerchantBill.Type.WITHDRAWAL_RETURN)
 # Title -> model label -> Material Symbols icon.
 LAYOUT: dict[StrOrPromise, dict[Any, str]] = {
-    _("Shop"): {"orders.Order": "receipt_long", "orders.AfterSale": "support_agent"},
+    _("Orders and parcels"): {
+        "orders.Order": "receipt_long",
+        "orders.AfterSale": "support_agent",
+        "fulfillment.Fulfillment": "outbox",
+        "fulfillment.Package": "package_2",
+    },
     _("Our products"): {
         "catalog.Product": "nutrition",
         "catalog.Sku": "sell",
@@ -42,7 +47,7 @@ LAYOUT: dict[StrOrPromise, dict[Any, str]] = {
     },
     _("Supply"): {
         "supply.Supply": "inventory",
-        "supply.Delivery": "local_shipping",
+        "supply.Delivery": "move_to_inbox",
         "supply.Inspection": "fact_check",
         "supply.SupplyReturn": "assignment_return",
         "supply.Acquisition": "handshake",

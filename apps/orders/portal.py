@@ -1,29 +1,17 @@
 """A merchant's own shop orders. Their scope keeps out unpaid ones, and flash sales, whose buyers are the platform's."""
 
-from typing import Any
-
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from apps.core.admin import MerchantPage, Queue, merchant_page
-from apps.core.display import EMPTY
+from apps.core.admin.merchants import shown_while
 from apps.orders import commands
 from apps.orders.models import AfterSale, Order
 
 UNDER_WAY = (Order.Status.PENDING_SHIPMENT, Order.Status.SHIPPED, Order.Status.RECEIVED)
 RECEIVER = ("receiver", "phone", "address")
-
-
-def while_under_way(column: str) -> Any:
-    """Once an order is over, the merchant has no more need to know whom it went to."""
-
-    @admin.display(description=Order._meta.get_field(column).verbose_name)  # type: ignore[union-attr]
-    def show(page: Any, order: Order) -> str:
-        return (order.status in UNDER_WAY and getattr(order, column)) or EMPTY
-
-    return show
 
 
 @merchant_page(Order)
@@ -58,10 +46,10 @@ class OrderPage(MerchantPage):
         ),
     )
 
-    receiver = while_under_way("receiver_name")
-    phone = while_under_way("receiver_phone")
-    address = while_under_way("receiver_address")
-    buyer_note = while_under_way("note")
+    receiver = shown_while(Order, "receiver_name", UNDER_WAY)
+    phone = shown_while(Order, "receiver_phone", UNDER_WAY)
+    address = shown_while(Order, "receiver_address", UNDER_WAY)
+    buyer_note = shown_while(Order, "note", UNDER_WAY)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         return super().get_queryset(request).prefetch_related("lines")

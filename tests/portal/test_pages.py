@@ -3,8 +3,8 @@ from decimal import Decimal
 import pytest
 from django.contrib.auth.models import Permission
 
-from apps.catalog.commands import adjust_stock
-from apps.catalog.models import FreightTemplate, Product, Sku
+from apps.catalog.commands import adjust_stock, create_profile, edit_profile
+from apps.catalog.models import AgricultureProfile, FreightTemplate, Product, Sku
 from apps.cloud.supply import commands as supplies
 from apps.cloud.supply.models import Supply
 from apps.core.admin import merchants
@@ -13,7 +13,7 @@ from apps.orders.models import Order
 from apps.wallets import commands as wallets
 from apps.wallets.models import MerchantWallet, Withdrawal
 from tests.cloud import cycle
-from tests.factories import SkuFactory, WarehouseFactory, staff
+from tests.factories import FarmFactory, SkuFactory, WarehouseFactory, staff
 from tests.orders import shop
 from tests.portal.merchants import colleague, list_url, page_url, run, sheet
 from tests.support import assert_consistent, by, fresh, refused, run_jobs, signed_in
@@ -59,6 +59,26 @@ def test_a_sku_cannot_be_added_to_or_supplied_from_anothers_product(portal):
     assert list(reply.context["adminform"].form.errors) == ["product"]
     terms = {"supply_price": "5", "proposed_qty": 1, "fulfillment_type": "cloud_warehouse"}
     assert list(run(portal, supplies.apply_to_supply, sku=other.pk, **terms).context["form"].errors) == ["sku"]
+
+
+def test_a_merchant_names_a_supplier_and_keeps_a_farm_that_the_platform_linked(portal, sku):
+    typed = {"supplier_name": "Hill co-op", "origin_code": "330110", "public_description": "Grown on slopes"}
+    run(portal, create_profile, sku.product, **typed, source_type="farm", farm=FarmFactory().pk)
+    profile, farm = AgricultureProfile.objects.get(), FarmFactory()
+    assert (profile.producer, profile.farm) == ("Hill co-op", None)
+    edit_profile(cycle.root(), profile, **{**typed, "supplier_name": ""}, source_type="farm", farm=farm)
+    run(portal, edit_profile, profile, **{**typed, "public_description": "Picked by hand"})
+    assert (fresh(profile).farm, fresh(profile).public_description) == (farm, "Picked by hand")
+
+
+def test_a_freight_template_is_made_with_its_regional_prices(portal, manager):
+    prices = {"first": 1, "first_price": 8, "step": 1, "step_price": 2}
+    rate = {f"rates-0-{name}": value for name, value in {**prices, "regions": "650000"}.items()}
+    rows = {"rates-TOTAL_FORMS": 1, "rates-INITIAL_FORMS": 0, "free_rows-TOTAL_FORMS": 0, "free_rows-INITIAL_FORMS": 0}
+    typed = {"name": "Courier", "charge_by": "count", "delivery_rule": "everywhere", **prices, **rows, **rate}
+    portal.post(list_url(FreightTemplate) + "add/", typed)
+    assert manager.merchant.freight_templates.get().rates.get().regions == "650000"
+    assert portal.get("/regions/", {"term": "新疆"}).json()["results"][0]["id"] == "650000"
 
 
 def test_a_new_merchant_is_led_through_its_first_steps():

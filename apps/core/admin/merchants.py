@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
-from django.contrib import messages
+from django.contrib import admin, messages
 from django.contrib.admin.options import IncorrectLookupParameters
 from django.core.exceptions import PermissionDenied
 from django.db import models
@@ -49,6 +49,17 @@ def merchant_page(model: type[models.Model]) -> Callable[[Any], Any]:
     return register
 
 
+def shown_while(model: type[models.Model], name: str, statuses: Collection[str]) -> Any:
+    """A column about a buyer. Once a delivery is over, the merchant has no more need to know whom it went to."""
+
+    @admin.display(description=model._meta.get_field(name).verbose_name)  # type: ignore[union-attr]
+    def column(page: Any, row: Any) -> str:
+        return (row.status in statuses and getattr(row, name)) or display.EMPTY
+
+    column.__name__ = name
+    return column
+
+
 class MerchantPage(RecordAdmin):
     """A column, filter or command that is added to the model later stays off the page until it is named here."""
 
@@ -62,6 +73,15 @@ class MerchantPage(RecordAdmin):
     # The column of a reviewer's remark. It is meant for the merchant only when it explains a rejection.
     rejection_field = ""
 
+    # A page may build on an admin class for its methods, but takes none of these from it.
+    list_display: Any = ()
+    list_filter: Any = ()
+    search_fields: Any = ()
+    sections: Any = ()
+    queues: Any = ()
+    fields: Any = None
+    fieldsets: Any = None
+    inlines: Any = ()
     other_details = False
     change_list_template = "portal/list.html"
 
