@@ -21,6 +21,7 @@ from apps.notifications.registry import Audience, Notice
 
 Channel = NotificationLog.Channel
 Status = NotificationLog.Status
+SITES = {User.Kind.PLATFORM: "admin", User.Kind.MERCHANT: "merchant"}
 
 
 @dataclass(frozen=True)
@@ -113,9 +114,9 @@ def _contents(template: Template, letter: Letter, person: Any) -> Iterator[tuple
     if not (template.is_active and person["is_active"]):
         return
     if template.by_email and settings.EMAIL_URL and person["email"]:
-        if settings.PUBLIC_URL and person["kind"] == User.Kind.PLATFORM:
+        if settings.PUBLIC_URL and (site := SITES.get(person["kind"])):
             opts = letter.about._meta
-            body += f"\n\n{settings.PUBLIC_URL}/admin/{opts.app_label}/{opts.model_name}/{letter.about.pk}/"
+            body += f"\n\n{settings.PUBLIC_URL}/{site}/{opts.app_label}/{opts.model_name}/{letter.about.pk}/"
         yield Channel.EMAIL, {"title": title, "body": body}
     if template.wechat_template_id and wechat.is_configured() and person["wechat__openid"]:
         request = {
