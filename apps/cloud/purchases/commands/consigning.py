@@ -14,6 +14,7 @@ from apps.cloud.purchases.completion import start_observation
 from apps.cloud.purchases.holdings import Holders
 from apps.cloud.purchases.models import Holding, Purchase
 from apps.cloud.purchases.pickup.progress import open_pickup
+from apps.cloud.purchases.refunds.start import reject_unreviewed, require_uncontested
 from apps.cloud.supply.pools import Pool
 from apps.core import errors
 from apps.core.commands import BUYER, SYSTEM, Context, command
@@ -106,8 +107,15 @@ def _consign(ctx: Context, batch: Batch, purchases: Sequence[Purchase], chosen_b
     batch.store(ctx)
 
 
-@command("SYS_CW_BATCH_START", label=_("Start the consignment"), perm=SYSTEM, states=Batch.start.sources)
+@command(
+    "SYS_CW_BATCH_START",
+    label=_("Start the consignment"),
+    perm=SYSTEM,
+    states=Batch.start.sources,
+    lock_first=reject_unreviewed,
+)
 def start_batch(ctx: Context, batch: Batch) -> None:
+    require_uncontested(batch)
     if units_in(batch, Pool.PAID_WAITING_CHOICE):
         raise BusinessError("CHOICES_OPEN", _("Some buyers have not chosen yet."))
     if not batch.consign_qty:
