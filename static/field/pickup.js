@@ -2,12 +2,13 @@
 import { el, form, say, show, t } from "../phone/shell.js";
 import { beijingTime, field, scanning, site } from "./site.js";
 
-function card(pickup) {
+// Only while the quantity is still to be confirmed is the remainder shown large: afterwards it would be misread.
+function card(pickup, large = false) {
   const { goods, remaining_qty: left } = pickup;
   return el(
     "section.card",
     el("p", el("strong", `${goods.product_name} ${goods.sku_name}`), el("small", pickup.pickup_point.name)),
-    left !== "0" && el("p.big", t("pickupLeft", { left, unit: goods.unit_code })),
+    left !== "0" && el(large ? "p.big" : "p", t("pickupLeft", { left, unit: goods.unit_code })),
     el(
       "p",
       t("pickupTaken", { taken: pickup.verified_qty, all: pickup.pickup_qty }),
@@ -38,7 +39,7 @@ async function scan(code) {
     const counts = { count: values.quantity, unit: after.goods.unit_code, left: after.remaining_qty };
     say(true, t(counts.left === "0" ? "pickupAll" : "pickupPart", counts));
   };
-  show({ title: t("pickupDesk"), back: () => desk() }, card(pickup), form(fields, t("pickupConfirm"), handOver));
+  show({ title: t("pickupDesk"), back: () => desk() }, card(pickup, true), form(fields, t("pickupConfirm"), handOver));
 }
 
 export default [{ perm: "purchases.verify_pickup", label: "pickupDesk", open: desk }];

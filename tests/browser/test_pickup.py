@@ -50,7 +50,7 @@ def test_a_pickup_from_voucher_to_completion(new_page):
     office.page.goto(record_url(pickup))
     office.run("冲销", reason="只取走两箱")
     office.run("核销提货", voucher_code=voucher["voucher_code"], quantity="2")
-    office.sees_status("部分已核销")
+    office.sees_status("部分已提")
 
     type_code(voucher["voucher_code"].lower())
     hand_over("3", "已全部提完")

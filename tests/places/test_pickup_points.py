@@ -38,3 +38,4 @@ def test_staff_add_a_point_and_enable_it_once_it_is_complete():
     point = fresh(point)
     assert hours.describe(point.business_hours) == "Mon–Tue 09:00-18:00; Sat 10:00-12:00"
     assert (point.city_code, point.coordinate_system) == ("330100", "GCJ02")
+    assert "Mon–Tue" in client.get(record_url(point)).text

@@ -54,7 +54,7 @@ class FieldBarcodeView(FieldView, BarcodeView):
 
 
 class DutySerializer(RowSerializer):
-    label = serializers.CharField(source="__str__")
+    label = serializers.CharField(source="__str__")  # type: ignore[assignment]
 
     class Meta:
         model = ServiceScope

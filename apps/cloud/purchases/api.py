@@ -15,6 +15,7 @@ from apps.cloud.purchases import commands
 from apps.cloud.purchases.choices import open_choices
 from apps.cloud.purchases.confirmation import confirm
 from apps.cloud.purchases.models import Holding, Purchase
+from apps.cloud.purchases.refunds.queries import refundable_qty
 from apps.core import clock
 from apps.core.api.serializers import Money, RowSerializer, Units, form_schema
 from apps.core.api.views import REFUSAL, BuyerViewSet, IsBuyer, endpoint, read_form, routes
@@ -54,6 +55,7 @@ class PurchaseSerializer(RowSerializer):
     pickup_points = serializers.SerializerMethodField(help_text="Where to, while pickup can be chosen.")
     fulfillment_id = serializers.SerializerMethodField(help_text="Its shipment, or that of a pickup's remainder.")
     holding_id = serializers.IntegerField(source="holding.pk", allow_null=True)
+    refundable_qty = serializers.SerializerMethodField(help_text="How many units a new refund request may ask for.")
     after_sale_ids = serializers.SerializerMethodField(help_text="Its refund requests, oldest first.")
 
     class Meta:
@@ -63,7 +65,7 @@ class PurchaseSerializer(RowSerializer):
             *("order_id", "group_order", "disposition", "choice_status", "choice_version", "choice_deadline_at"),
             *("choices", "pickup_days", "pickup_points", "pickup_id", "pickup_deadline_at", "holding_id"),
             *("current_freight_order_id", "freight_status", "freight_amount", "fulfillment_id"),
-            *("primary_refund_status", "primary_refund_qty", "after_sale_ids"),
+            *("primary_refund_status", "primary_refund_qty", "refundable_qty", "after_sale_ids"),
             *("primary_completed_at", "primary_settlement_eligible_at", "confirmation", "created_at", "version"),
         )
 
@@ -77,6 +79,9 @@ class PurchaseSerializer(RowSerializer):
 
     def get_fulfillment_id(self, purchase: Purchase) -> int | None:
         return (purchase.pickup if purchase.pickup_id else purchase).shipping_fulfillment_id
+
+    def get_refundable_qty(self, purchase: Purchase) -> str:
+        return str(refundable_qty(purchase, clock.now()))
 
     def get_after_sale_ids(self, purchase: Purchase) -> list[int]:
         if purchase.status == Purchase.Status.UNPAID:
@@ -143,7 +148,7 @@ class PurchaseViewSet(BuyerViewSet):
     """Flash orders. Pay or cancel one through its group order."""
 
     queryset = (
-        Purchase.objects.select_related("group_order", "order", "holding", "pickup")
+        Purchase.objects.select_related("group_order", "order", "batch", "holding", "pickup")
         .prefetch_related("order__after_sales", "activity_product__pickup_points")
         .order_by("-pk")
     )

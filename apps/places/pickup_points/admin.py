@@ -9,10 +9,11 @@ from unfold.widgets import UnfoldAdminTextInputWidget
 
 from apps.core.admin import MasterAdmin
 from apps.core.display import EMPTY
-from apps.places.admin import POINT, FarmForm
+from apps.places.admin import FarmForm
 from apps.places.models.pickup_points import PickupPoint
 from apps.places.pickers import DistrictInput
 from apps.places.pickup_points import hours
+from apps.places.point_form import POINT
 from apps.places.regions import full_name
 
 DAYS = {weekday: f"day_{weekday}" for weekday in hours.WEEK}
@@ -53,7 +54,7 @@ class PickupPointAdmin(MasterAdmin):
     form = PickupPointForm
     other_details = False
     sections = (
-        (_("Details"), ("pickup_point_no", "region", "public_address", "detail_address", *POINT)),
+        (_("Details"), ("pickup_point_no", "region", "public_address", "detail_address", "longitude", "latitude")),
         (_("Opening hours"), ("opening_hours", "contact_name", "contact_phone")),
     )
     fieldsets = (

@@ -8,18 +8,26 @@ from apps.cloud.purchases.commands import choose_disposition
 from apps.cloud.purchases.models import Purchase
 from apps.cloud.purchases.models.pickups import Pickup, PickupVerification
 from apps.cloud.purchases.pickup import commands
+from apps.cloud.purchases.shipping.commands import pay_freight
 from apps.cloud.settlement.commands import approve_buyback, approve_buybacks
 from apps.cloud.settlement.models import Buyback, LedgerRow
 from apps.cloud.settlement.overdue.commands import execute_pickup_buyback, propose_pickup_buyback, reject_pickup_buyback
 from apps.core import clock
 from apps.core.commands import transact
 from apps.core.freezes import Freeze, lift_freezes, place_freeze
+from apps.fulfillment.commands import receive_package
 from apps.notifications.models import NotificationLog
+from apps.orders import commands as orders
+from apps.orders.models import AfterSale
 from tests.cloud import cycle, offers
 from tests.cloud.cycle import root
 from tests.cloud.pickup.desk import hand_over, statuses
 from tests.factories import superuser
+from tests.fulfillment import flash
+from tests.fulfillment.deliveries import send
+from tests.orders import shop
 from tests.support import (
+    Api,
     Corruption,
     assert_consistent,
     assert_named,
@@ -29,6 +37,7 @@ from tests.support import (
     refused,
     run_jobs,
     signed_in,
+    submit,
 )
 
 pytestmark = pytest.mark.django_db
@@ -79,6 +88,64 @@ def test_a_reversal_leaves_it_overdue(overdue):
     commands.reverse_verification(root(), overdue.verifications.get(), reason="Never came")
     assert (fresh(overdue).status, fresh(overdue).remaining_qty) == ("overdue", 5)
     assert_consistent()
+
+
+def test_the_remainder_is_refunded_at_the_price_paid(overdue):
+    before, client = cycle.balance(overdue.user), signed_in(root().actor)
+    submit(client, commands.refund_overdue_pickup, overdue, reason="Moved away", seen_version=overdue.version)
+    request = AfterSale.objects.get()
+    for rival in (commands.refund_overdue_pickup, propose_pickup_buyback):
+        with refused("REFUND_OPEN"):
+            rival(root(), overdue, reason="Also")
+    orders.approve_refund(root(), request)
+    run_jobs()
+    assert cycle.balance(overdue.user) - before == Decimal("30.00")
+    assert (*statuses(overdue), fresh(overdue).refunded_qty) == ("verified", "completed", "completed", 3)
+    shown = Api(overdue.user).get("cloud/purchases").json()["results"][0]
+    assert (shown["after_sale_ids"], shown["refundable_qty"], shown["holding_id"]) == ([request.pk], "2", None)
+    assert_consistent()
+
+
+def test_refunds_and_handovers_never_cover_the_same_units():
+    pickup = offers.awaiting_pickup()
+    order, entry = pickup.cloud_order_item.order, hand_over(pickup, 2)
+    request = shop.ask(order, 1)
+    with refused("REFUND_OPEN"):
+        hand_over(pickup, 1)
+    orders.approve_refund(root(), request)
+    with refused("EXCEEDS_REMAINDER"):
+        hand_over(pickup, 3)
+    hand_over(pickup, 2)
+    shop.refund(order, 1)
+    with refused("REVERSAL_TOO_LATE"):
+        commands.reverse_verification(root(), entry, reason="Mistake")
+    assert_consistent()
+
+
+def test_the_remainder_is_shipped_and_its_receipt_completes_the_purchase(overdue, time):
+    freight = flash.freight_order(overdue.cloud_order_item)
+    with refused("FREIGHT_OPEN"):
+        propose_pickup_buyback(root(), overdue, reason="No answer")
+    fulfillment = fresh(pay_freight(by(overdue.user), freight)).fulfillment
+    assert statuses(overdue) == ("verified", "shipping", "paid")
+    shown = Api(overdue.user).get(f"cloud/purchases/{overdue.cloud_order_item_id}").json()
+    assert (shown["fulfillment_id"], shown["current_freight_order_id"]) == (fulfillment.pk, freight.pk)
+    assert (shown["disposition"], shown["freight_amount"]) == ("pickup", "12.00")
+    send(fulfillment)
+    time.advance(days=10)
+    assert statuses(overdue) == ("verified", "completed", "completed")
+    assert_consistent()
+
+
+def test_an_order_that_a_refund_request_held_back_completes_afterwards(overdue, time):
+    package = send(flash.shipping(overdue.cloud_order_item))
+    request = shop.ask(overdue.cloud_order_item.order, 1)
+    receive_package(by(overdue.user), package)
+    time.advance(minutes=2)
+    assert statuses(overdue)[1:] == ("completed", "paid")
+    orders.reject_after_sale(root(), request, reason="It arrived")
+    time.advance(minutes=2)
+    assert statuses(overdue)[1:] == ("completed", "completed")
 
 
 def test_the_remainder_is_bought_back_after_a_second_persons_review(overdue):

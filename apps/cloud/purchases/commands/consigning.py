@@ -58,7 +58,8 @@ def choose_disposition(
     if disposition == CONSIGN:
         _consign(ctx, purchase.batch, [purchase], Purchase.Choice.USER)
     elif disposition == PICKUP:
-        point = purchase.activity_product.pickup_points.filter(pk=pickup_point_id, status=PlaceStatus.ENABLED).first()
+        points = purchase.activity_product.pickup_points.filter(status=PlaceStatus.ENABLED)
+        point = points.filter(pk=pickup_point_id or 0).first()
         if point is None:
             raise errors.invalid(_("Choose one of this sale's open pickup points."))
         record_choice(ctx, purchase, PICKUP)

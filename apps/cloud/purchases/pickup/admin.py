@@ -27,7 +27,10 @@ class PickupAdmin(RecordAdmin):
             ("voucher_version", "last_verified_by_id", "last_verified_at", "overdue_at", "shipping_fulfillment_id"),
         ),
     )
-    queues = (Queue(_("Overdue pickups"), MANAGE, {"status": "overdue"}),)
+    queues = (
+        Queue(_("Overdue pickups"), MANAGE, {"status": "overdue"}),
+        Queue(_("Overdue pickups to buy back"), "settlement.review_buyback", {"status": "exception"}),
+    )
 
     @admin.display(description=_("goods"))
     def goods(self, pickup: Pickup) -> str:

@@ -13,6 +13,7 @@ from apps.core import errors
 from apps.core.commands import Context, command
 from apps.core.commands.forms import ReasonForm
 from apps.core.freezes import Freeze, require_unfrozen
+from apps.core.history.audit import audited_values, write_audit
 from apps.core.types import snapshots
 from apps.core.types.money import ZERO
 
@@ -59,6 +60,7 @@ def propose_pickup_buyback(ctx: Context, pickup: Pickup, *, reason: str) -> Buyb
         prepared_by=ctx.actor,
         prepared_at=ctx.now,
     )
+    write_audit(ctx, buyback, {}, audited_values(buyback))  # So that its reviewer reads why.
     pickup.hold(ctx)
     ctx.emit("pickup.buyback_proposed", buyback)
     return buyback

@@ -76,8 +76,8 @@ def reverse_verification(ctx: Context, entry: PickupVerification, *, reason: str
         raise BusinessError("REVERSAL_TOO_LATE", message)
     if ends_at := purchase.primary_settlement_eligible_at:
         if ctx.now >= ends_at:
-            message = _("The after-sale period ended at %(time)s.") % {"time": moment(ends_at)}
-            raise BusinessError("REVERSAL_TOO_LATE", message)
+            message = _("The after-sale period ended at %(time)s.")
+            raise BusinessError("REVERSAL_TOO_LATE", message % {"time": moment(ends_at)})
         reopen_purchase(ctx, purchase)
     reversal = _enter(ctx, pickup, -quantity, reverses=entry)
     _move(ctx, pickup, Move(Pool.DELIVERED, Pool.PICKUP_FULFILLMENT, quantity, Cause.PICKUP_REVERSE, reversal.pk))

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.utils.translation import gettext_lazy as _
 
 from apps.cloud.purchases.models.pickups import Pickup
@@ -6,7 +8,7 @@ from apps.cloud.purchases.pickup.progress import MANAGE
 from apps.core.commands import BUYER, Context, command
 from apps.core.commands.forms import ReasonForm
 
-REISSUE = {
+REISSUE: dict[str, Any] = {
     "label": _("Reissue the voucher"),
     "hint": _("The old code stops working at once. Only the buyer can see the new one."),
     "states": Pickup.COLLECTABLE,
