@@ -44,7 +44,7 @@ class FarmAdmin(MasterAdmin):
         "introduction",
     )
 
-    cover = shown_picture("cover_image", _("cover image"))
+    cover = shown_picture("cover_image", _("cover"))
 
     @admin.display(description=_("Region"), ordering="district_code")
     def region(self, farm: Farm) -> str:

@@ -10,7 +10,6 @@ from apps.core import errors
 from apps.core.commands import BUYER, Context, command
 from apps.core.commands.forms import CommandForm, ReasonForm, like, remark_field
 from apps.core.errors import BusinessError
-from apps.core.records import store_all
 from apps.farm.adoption.models import (
     AdoptionAllocation,
     AdoptionCategory,
@@ -90,10 +89,14 @@ def move_animal(ctx: Context, animal: Animal, *, enclosure: Enclosure, remark: s
     _require_room(enclosure, 1)
     animal.enclosure = enclosure
     animal.store(ctx)
-    following = ctx.lock(AdoptionAllocation.live(ctx.now).filter(animal_asset=animal, confirmed_at__isnull=False))
+    following = ctx.lock(AdoptionAllocation.live(ctx.now).filter(animal_asset=animal))
     for allocation in following:
+        if allocation.status == AdoptionAllocation.Status.RESERVED:
+            raise BusinessError("ASSET_IN_USE", _("It is reserved. Confirm or release the reservation first."))
         allocation.enclosure = enclosure
-    store_all(ctx, following)
+        allocation.store(ctx)
+        AdoptionOrder.objects.filter(pk=allocation.right_id).update(zone=enclosure.zone_id)
+        ctx.emit("right.moved", allocation.right, allocation_id=allocation.pk)
 
 
 @command(

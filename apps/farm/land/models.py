@@ -56,7 +56,7 @@ class Crop(Place):
 
 
 class LandPlan(Plan):
-    plan_no = NumberField(_("plan no."), prefix="LP")
+    plan_no = NumberField(_("plan number"), prefix="LP")
     allocation_type = models.CharField(_("allocated as"), max_length=16, choices=AllocationType)
     area = QuantityField(_("area let"), validators=POSITIVE, help_text=_("A whole plot has at least this much."))
     area_unit = area_unit_field()
@@ -136,7 +136,7 @@ class PlotOccupancy(Allocation):
         LandOrder, models.PROTECT, related_name="allocations", db_column="land_order_id", verbose_name=_("land order")
     )
     plot = models.ForeignKey(Plot, models.PROTECT, related_name="occupancies", verbose_name=_("plot"))
-    planting_batch_id = RefField(_("planting batch"), null=True)
+    planting_batch_id = RefField(_("planting batch"), to="production.ProductionBatch", null=True)
     allocation_type = models.CharField(_("allocated as"), max_length=16, choices=AllocationType)
     occupied_area = QuantityField(_("area let"))
     area_unit = area_unit_field()

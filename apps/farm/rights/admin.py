@@ -39,7 +39,7 @@ class PlanAdmin(MasterAdmin):
     # The kind's own inputs, which say what an order gets.
     offer_fields: tuple[str, ...]
 
-    cover = shown_picture("cover_image", _("cover image"))
+    cover = shown_picture("cover_image", _("cover"))
     promised = with_unit(Plan, "promised_qty")
     minimum = with_unit(Plan, "minimum_qty")
 
@@ -47,7 +47,7 @@ class PlanAdmin(MasterAdmin):
     MISHAPS = ("delay_tolerance_days", "exception_confirmation_days", "exception_rules")
     sections: Any = (
         (
-            _("Plan"),
+            _("Plan on offer"),
             ("plan_no", "farm", "zone", "offer", "term_days", "season_start_at", "sold", "introduction", "cover"),
         ),
         (_("Price and deliveries"), ("price", "service_rate", "promised", "minimum", *DELIVERY)),
@@ -56,7 +56,7 @@ class PlanAdmin(MasterAdmin):
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         groups = {
-            _("Plan"): (
+            _("Plan on offer"): (
                 *("name", "farm", "zone", *self.offer_fields),
                 *("term_days", "season_start_at", "sale_capacity", "introduction"),
             ),

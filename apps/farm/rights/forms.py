@@ -17,7 +17,7 @@ def id_field(label: Any, **options: Any) -> forms.IntegerField:
 
 
 class OrderPlanForm(CommandForm):
-    plan_id = id_field(_("Plan"))
+    plan_id = id_field(_("Plan on offer"))
     plan_version = id_field(_("version"), required=False, help_text=_("Refuse unless the plan still has this version."))
 
 

@@ -19,7 +19,7 @@ class Farm(MapPoint, Place):
     public_address = models.CharField(_("public address"), max_length=255)
     detail_address = models.CharField(_("internal address"), max_length=255, blank=True)
     introduction = models.TextField(_("introduction"), max_length=5000, blank=True)
-    cover_image = image_address(_("cover image"), editable=False)
+    cover_image = image_address(_("cover"), editable=False)
     manager_name = models.CharField(_("person in charge"), max_length=50, blank=True)
     status = StatusField(choices=PlaceStatus, default=PlaceStatus.DRAFT)
 

@@ -20,7 +20,7 @@ from apps.places.models import PlaceStatus
 
 
 class AdoptionPlan(Plan):
-    plan_no = NumberField(_("plan no."), prefix="AP")
+    plan_no = NumberField(_("plan number"), prefix="AP")
     breed = models.ForeignKey(Breed, models.PROTECT, related_name="plans", verbose_name=_("breed"))
     allocation_mode = models.CharField(_("allocated as"), max_length=16, choices=AllocationMode)
     share_qty = UnitsField(_("shares"), default=1, validators=AT_LEAST_ONE, help_text=_("For each order."))

@@ -161,8 +161,8 @@ class BreedingBatch(Versioned):
     )
     total_qty = UnitsField(_("animals or hives"), validators=AT_LEAST_ONE)
     allocatable_shares = UnitsField(_("shares to allocate"))
-    start_at = models.DateTimeField(_("kept from"), validators=[plausible_year])
-    end_at = models.DateTimeField(_("kept until"), validators=[plausible_year])
+    start_at = models.DateTimeField(_("reared from"), validators=[plausible_year])
+    end_at = models.DateTimeField(_("reared until"), validators=[plausible_year])
     image = image_address(_("picture"), editable=False)
     status = StatusField(choices=Status, default=Status.OPEN)
 

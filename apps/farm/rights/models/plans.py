@@ -44,7 +44,7 @@ class Plan(Versioned):
         help_text=_("Leave it empty for the whole farm."),
     )
     introduction = models.TextField(_("introduction"), max_length=5000, blank=True)
-    cover_image = image_address(_("cover image"), editable=False)
+    cover_image = image_address(_("cover"), editable=False)
     term_days = days_field(_("term (days)"))
     season_start_at = models.DateTimeField(
         _("season starts at"),
