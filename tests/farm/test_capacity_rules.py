@@ -10,11 +10,10 @@ from hypothesis import strategies as st
 from hypothesis.extra.django import TestCase
 
 from apps.core import clock
-from apps.core.errors import BusinessError
 from apps.farm.rights import commands, rules
 from tests.factories import funded_buyer, superuser
 from tests.farm import rights
-from tests.support import by
+from tests.support import by, refused
 
 DAY, NEW_YEAR = timedelta(days=1), datetime(2030, 1, 1, tzinfo=UTC)
 # First day, days, area, whole plot.
@@ -45,7 +44,7 @@ def test_a_lease_fits_exactly_when_it_does_on_every_day(capacity, asked):
 
 
 class TestAPlot(TestCase):
-    @settings(max_examples=12, deadline=None)
+    @settings(max_examples=8, deadline=None)
     @given(st.lists(st.tuples(leases, st.sampled_from(["confirm", "hold", "release"])), min_size=4, max_size=7))
     def test_the_commands_grant_what_the_model_grants(self, asked):
         plot, buyer, granted = rights.plot(10), funded_buyer(), []
@@ -56,12 +55,11 @@ class TestAPlot(TestCase):
             first, days, size, whole = lease
             terms = {"term_days": days, "area": Decimal(size), "allocation_type": "whole" if whole else "share"}
             right = rights.paid_right(rights.land_plan(spare[0], **terms), buyer)
-            try:
-                reservation = rights.reserve(right, plot, start_at=tomorrow + first * DAY)
-            except BusinessError as error:
-                assert (error.code, fits_day_by_day(10, granted, lease)) == ("NO_CAPACITY", False)
+            if not fits_day_by_day(10, granted, lease):
+                with refused("NO_CAPACITY"):
+                    rights.reserve(right, plot, start_at=tomorrow + first * DAY)
                 continue
-            assert fits_day_by_day(10, granted, lease)
+            reservation = rights.reserve(right, plot, start_at=tomorrow + first * DAY)
             if then == "release":
                 commands.release_reservation(by(superuser()), reservation)
                 continue

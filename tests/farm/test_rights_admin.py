@@ -6,11 +6,12 @@ import pytest
 from django.utils import timezone
 
 from apps.core import clock
+from apps.farm.adoption.commands import record_death
 from apps.farm.land.models import LandOrder, PlotOccupancy
 from apps.farm.rights import commands
 from tests.factories import staff
 from tests.farm import rights
-from tests.support import fresh, record_url, signed_in, submit
+from tests.support import by, fresh, record_url, signed_in, submit
 
 pytestmark = pytest.mark.django_db
 RESERVE, CONFIRM = commands.reserve_asset.of[LandOrder], commands.confirm_allocation.of[PlotOccupancy]
@@ -64,3 +65,11 @@ def test_an_operator_reserves_and_only_they_can_confirm():
     assert "who made this reservation" in confirm(theirs).text
     assert confirm(mine).status_code == 302
     assert fresh(right).status == "effective"
+
+
+def test_an_adoption_whose_animal_died_waits_on_the_home_page():
+    animal = rights.animal()
+    right, client = rights.allocated_right(rights.adoption_plan(animal), animal), signed_in(staff("operator"))
+    record_death(by(None), animal, reason="Pneumonia")
+    (queue,) = [queue for queue in client.get("/admin/").context["queues"] if "dead" in queue["url"]]
+    assert list(client.get(queue["url"]).context["cl"].result_list) == [right]

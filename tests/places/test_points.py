@@ -7,7 +7,7 @@ from apps.core.types.points import from_wgs84
 from apps.core.types.quantities import convert, exactly, require_quantity
 from apps.places.commands import set_farm_cover
 from apps.places.models import Farm
-from tests.attachments.files import photo
+from tests.attachments.files import posted
 from tests.factories import FarmFactory, staff
 from tests.support import Api, fresh, refused, signed_in, submit
 
@@ -49,7 +49,7 @@ def test_a_position_far_from_china_is_not_shifted():
 
 def test_a_cover_is_uploaded_and_served_to_anyone(db):
     farm = FarmFactory()
-    assert submit(signed_in(staff("operator")), set_farm_cover, farm, picture=photo()).status_code == 302
+    assert submit(signed_in(staff("operator")), set_farm_cover, farm, picture=posted()).status_code == 302
     assert Api(root="").get(fresh(farm).cover_image).status_code == 200
 
 

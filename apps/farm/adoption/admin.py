@@ -23,6 +23,7 @@ from apps.farm.rights.admin import AllocationAdmin, PlanAdmin, RefundAdmin, Righ
 from apps.places.models import PlaceStatus
 from apps.places.pictures import shown_picture
 
+ANIMAL_STATUS = "current_allocation__animal_asset__status"
 ALLOCATE = "adoption.allocate_adoptionorder"
 
 admin.site.register(AdoptionRefund, RefundAdmin)
@@ -124,23 +125,21 @@ class AdoptionPlanAdmin(WithBreed, PlanAdmin):
     offer_fields = ("breed", "allocation_mode", "share_qty")
 
 
-class AnimalFilter(admin.SimpleListFilter):
-    title = _("animal")
-    parameter_name = "animal"
-
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
-        return [("dead", _("Died during the term"))]
-
-    def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
-        lost = {"current_allocation__animal_asset__status": Animal.Status.DEAD, "status__in": AdoptionOrder.IN_TERM}
-        return queryset.filter(**lost) if self.value() else queryset
-
-
 @admin.register(AdoptionOrder)
 class AdoptionOrderAdmin(RightAdmin):
-    list_filter = (*RightAdmin.list_filter, AnimalFilter)
     list_select_related = ("current_allocation__animal_asset__breed", "current_allocation__breeding_batch")
-    queues = (Queue(_("Adoptions to allocate"), ALLOCATE, {"status": "pending_allocation"}),)
+    queues = (
+        Queue(_("Adoptions to allocate"), ALLOCATE, {"status": "pending_allocation"}),
+        Queue(
+            _("Adoptions whose animal has died"),
+            ALLOCATE,
+            {ANIMAL_STATUS: "dead", "status__in": "allocated,effective"},
+            alarm=True,
+        ),
+    )
+
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+        return lookup == ANIMAL_STATUS or super().lookup_allowed(lookup, value, request)
 
 
 @admin.register(AdoptionAllocation)

@@ -122,7 +122,7 @@ class Migration(migrations.Migration):
                         editable=False,
                         max_length=500,
                         validators=[apps.attachments.addresses.validate_image_address],
-                        verbose_name="cover image",
+                        verbose_name="cover",
                     ),
                 ),
                 ("manager_name", models.CharField(blank=True, max_length=50, verbose_name="person in charge")),

@@ -493,7 +493,7 @@ class Migration(migrations.Migration):
                         editable=False,
                         max_length=500,
                         validators=[apps.attachments.addresses.validate_image_address],
-                        verbose_name="cover image",
+                        verbose_name="cover",
                     ),
                 ),
                 (
@@ -633,7 +633,7 @@ class Migration(migrations.Migration):
                         editable=False,
                         max_length=32,
                         unique=True,
-                        verbose_name="plan no.",
+                        verbose_name="plan number",
                     ),
                 ),
                 (
@@ -938,13 +938,13 @@ class Migration(migrations.Migration):
                 (
                     "start_at",
                     models.DateTimeField(
-                        validators=[apps.core.commands.forms.plausible_year], verbose_name="kept from"
+                        validators=[apps.core.commands.forms.plausible_year], verbose_name="reared from"
                     ),
                 ),
                 (
                     "end_at",
                     models.DateTimeField(
-                        validators=[apps.core.commands.forms.plausible_year], verbose_name="kept until"
+                        validators=[apps.core.commands.forms.plausible_year], verbose_name="reared until"
                     ),
                 ),
                 (

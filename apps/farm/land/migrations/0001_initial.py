@@ -122,7 +122,7 @@ class Migration(migrations.Migration):
                         editable=False,
                         max_length=500,
                         validators=[apps.attachments.addresses.validate_image_address],
-                        verbose_name="cover image",
+                        verbose_name="cover",
                     ),
                 ),
                 (
@@ -262,7 +262,7 @@ class Migration(migrations.Migration):
                         editable=False,
                         max_length=32,
                         unique=True,
-                        verbose_name="plan no.",
+                        verbose_name="plan number",
                     ),
                 ),
                 (
