@@ -4,4 +4,5 @@ from django.utils.translation import gettext_lazy as _
 
 class SettlementConfig(AppConfig):
     name = "apps.cloud.settlement"
+    parts = ("overdue",)
     verbose_name = _("Settlement")
