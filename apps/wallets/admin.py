@@ -18,6 +18,7 @@ from apps.wallets.models import (
     MerchantBill,
     MerchantWallet,
     PayoutBatch,
+    Recovery,
     TopUp,
     Wallet,
     Withdrawal,
@@ -30,7 +31,7 @@ MASTER_LABELS[DOWNLOAD] = _("Download the payout file")
 
 @admin.register(Wallet)
 class WalletAdmin(RecordAdmin):
-    list_display = ("user", "balance", "updated_at")
+    list_display = ("user", "balance", "owed", "updated_at")
     search_fields = ("user__username", "user__name", "=user__phone")
 
 
@@ -44,7 +45,7 @@ class BillAdmin(RecordAdmin):
 
 @admin.register(MerchantWallet)
 class MerchantWalletAdmin(RecordAdmin):
-    list_display = ("merchant", "balance", "locked", "updated_at")
+    list_display = ("merchant", "balance", "locked", "owed", "updated_at")
     search_fields = ("merchant__name", "=merchant__merchant_no")
 
 
@@ -69,10 +70,37 @@ class TopUpAdmin(RecordAdmin):
 
 @admin.register(FinancialPosting)
 class FinancialPostingAdmin(RecordAdmin):
-    list_display = ("posting_no", "source_type", "amount", "balance_after", "attempt_count", "status", "posted_at")
+    list_display = (
+        "posting_no",
+        "source_type",
+        "direction",
+        "amount",
+        "balance_after",
+        "attempt_count",
+        "status",
+        "posted_at",
+    )
     list_filter = ("status", "created_at")
-    search_fields = ("=posting_no", "=posting_key")
+    search_fields = ("=posting_no", "=posting_key", "=business_no")
+    sections = ((_("Details"), ("business_no", "bill_type", "direction", "amount")),)
     queues = (Queue(_("Failed postings"), "wallets.view_financialposting", {"status": "failed"}, alarm=True),)
+
+    @admin.display(description=_("type"))
+    def bill_type(self, posting: FinancialPosting) -> str:
+        return str(dict(Bill.Type.choices + MerchantBill.Type.choices)[posting.bill_type])
+
+
+@admin.register(Recovery)
+class RecoveryAdmin(RecordAdmin):
+    list_display = ("recovery_no", "owner", "amount", "business_no", "status", "created_at")
+    list_select_related = ("user", "merchant")
+    list_filter = ("status", "created_at")
+    search_fields = ("=recovery_no", "=business_no", "=user__username", "merchant__name")
+    queues = (Queue(_("Write-offs to review"), "wallets.review_write_off", {"status": "pending_review"}),)
+
+    @admin.display(description=_("buyer or merchant"))
+    def owner(self, recovery: Recovery) -> str:
+        return str(recovery.user or recovery.merchant)
 
 
 @admin.register(Withdrawal)

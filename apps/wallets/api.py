@@ -14,6 +14,7 @@ from apps.wallets.models import Bill, Wallet, Withdrawal
 
 class WalletSerializer(serializers.Serializer):
     balance = Money()
+    owed = Money(help_text="Awaiting recovery. Until then the balance can be neither spent nor withdrawn.")
 
 
 class BillSerializer(RowSerializer):

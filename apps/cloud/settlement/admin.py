@@ -1,7 +1,7 @@
 from django.contrib import admin
 from django.utils.translation import gettext_lazy as _
 
-from apps.cloud.settlement.models import Buyback, LedgerRow
+from apps.cloud.settlement.models import Buyback, LedgerRow, OperatingCost
 from apps.core.admin import Queue, RecordAdmin
 
 
@@ -18,6 +18,7 @@ class LedgerRowAdmin(RecordAdmin):
                 "user",
                 "batch",
                 "holding",
+                "pickup_id",
                 "milestone",
                 "ledger_type",
                 "amount",
@@ -53,6 +54,7 @@ class BuybackAdmin(RecordAdmin):
                 "user",
                 "batch",
                 "holding",
+                "pickup_id",
                 "remaining_equivalent_qty",
                 "unit_principal",
                 "buyback_rate",
@@ -66,3 +68,10 @@ class BuybackAdmin(RecordAdmin):
         Queue(_("Buybacks to recalculate"), "settlement.recalculate_buyback", {"status": "rejected"}),
         Queue(_("Failed buybacks"), "settlement.execute_buyback", {"status": "execution_failed"}, alarm=True),
     )
+
+
+@admin.register(OperatingCost)
+class OperatingCostAdmin(RecordAdmin):
+    list_display = ("cost_no", "batch", "cost_type", "amount", "remark", "created_by", "created_at")
+    list_filter = ("cost_type", "created_at")
+    search_fields = ("=cost_no", "=batch__batch_no")

@@ -2,17 +2,21 @@ import django_filters
 from rest_framework import serializers
 
 from apps.cloud.settlement.models import LedgerRow
-from apps.core.api.serializers import RowSerializer
+from apps.core.api.serializers import Money, RowSerializer
 from apps.core.api.views import BuyerViewSet, routes
 
 
 class LedgerRowSerializer(RowSerializer):
-    holding_id = serializers.IntegerField()
+    holding_id = serializers.IntegerField(allow_null=True, help_text="Null for an overdue pickup's buyback.")
+    corrects_id = serializers.IntegerField(allow_null=True, help_text="The payout that an adjustment corrects.")
+    signed_amount = Money(help_text="Negative if it takes money back.")
+    grounds = serializers.CharField(help_text="Why an adjustment was made, in the buyer's language. Otherwise empty.")
 
     class Meta:
         model = LedgerRow
         fields = (
             *("id", "ledger_no", "holding_id", "ledger_type", "milestone", "direction", "amount", "ledger_status"),
+            *("pickup_id", "signed_amount", "posting_status", "corrects_id", "counts_as", "grounds"),
             *(
                 "cumulative_effective_qty",
                 "cumulative_due_amount",
@@ -32,7 +36,7 @@ class LedgerFilter(django_filters.FilterSet):
 
 
 class LedgerViewSet(BuyerViewSet):
-    """Every payout of the buyer's holdings. A settled row has a wallet bill with its `ledger_no`."""
+    """The buyer's payouts, and their corrections. A settled row has a wallet bill with its `ledger_no`."""
 
     queryset = LedgerRow.objects.order_by("-pk")
     serializer_class = LedgerRowSerializer

@@ -8,11 +8,11 @@ from apps.cloud.purchases.models import Holding
 from apps.cloud.resale.models import Progress
 from apps.cloud.settlement.commands.posting import PAID_COLUMNS
 from apps.cloud.settlement.ledger import COUNTED, HOLDERS_BUYBACKS
-from apps.cloud.settlement.models import Buyback, LedgerRow
+from apps.cloud.settlement.models import Buyback, LedgerRow, OperatingCost
 from apps.cloud.settlement.rules import BUYBACK, FINAL, PROFIT, TYPES, Node
 from apps.cloud.supply.pools import Pool
 from apps.core.invariants import Problems, compare, invariant, totals
-from apps.wallets.models import SIGNED, FinancialPosting
+from apps.wallets.models import SIGNED, Direction, FinancialPosting
 
 SETTLED = LedgerRow.objects.filter(ledger_status__in=LedgerRow.POSTED)
 
@@ -109,3 +109,18 @@ def executed_buybacks_were_reviewed_and_paid() -> Problems:
         yield buyback, "its amount and its ledger row disagree"
     for row in LedgerRow.objects.filter(ledger_type=BUYBACK, buyback__executed_at__isnull=True):
         yield row, "belongs to no executed buyback"
+
+
+@invariant
+def batches_total_their_operating_costs() -> Problems:
+    costs = totals(OperatingCost.objects.all(), "amount", "batch")
+    for batch in Batch.objects.iterator():
+        yield from compare(batch, platform_operating_cost_amount=costs[batch.pk])
+
+
+@invariant
+def only_adjustments_debit_a_holder() -> Problems:
+    """So neither an operating cost nor a trading loss reaches a holder's ledger."""
+    ordinary = Q(ledger_type__in=TYPES, counts_as=F("ledger_type"), direction=Direction.CREDIT, corrects=None)
+    for row in LedgerRow.objects.exclude(ordinary | (Q(corrects__isnull=False) & ~Q(ledger_type__in=TYPES))):
+        yield row, "is neither a payout nor the correction of one"

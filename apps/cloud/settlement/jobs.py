@@ -4,30 +4,64 @@ from typing import Any
 from django.db.models import F, Q, QuerySet
 
 from apps.cloud.activities.models import Batch
+from apps.cloud.purchases.models import Holding
 from apps.cloud.resale.models import RefundAllocation
 from apps.cloud.settlement import commands
-from apps.cloud.settlement.commands.posting import postable
-from apps.cloud.settlement.ledger import HOLDERS_BUYBACKS
-from apps.cloud.settlement.models import Buyback
+from apps.cloud.settlement.commands.buyback_execution import unfrozen_buybacks
+from apps.cloud.settlement.commands.posting import POSTING, postable
+from apps.cloud.settlement.models import Buyback, LedgerRow
 from apps.core.background.jobs import job
 from apps.core.background.outbox import consumer
 from apps.core.commands import Context
+from apps.core.freezes import Freeze, frozen_ids, is_frozen
 
 RETRY_EXECUTION_AFTER = timedelta(minutes=30)
 
 
 @consumer("batch.milestone_reached", "settlement.milestone")
 def settle_reached_milestone(ctx: Context, batch: Batch, payload: dict[str, Any]) -> bool:
-    if behind := batch.settled_milestone < batch.current_milestone:
+    if behind := batch.settled_milestone < batch.current_milestone and not is_frozen(POSTING, batch):
         commands.settle_milestones(ctx, batch)
     return behind
+
+
+def _ever_frozen(model: Any) -> QuerySet:
+    freezes = Freeze.objects.filter(target_type=model._meta.label_lower, flag=POSTING)
+    return model.objects.filter(pk__in=freezes.values("target_id"))
+
+
+@job("settlement.milestones", commands.settle_milestones)
+def behind_after_a_freeze(now: datetime) -> QuerySet:
+    return (
+        _ever_frozen(Batch)
+        .filter(settled_milestone__lt=F("current_milestone"))
+        .exclude(pk__in=frozen_ids(Batch, POSTING))
+    )
+
+
+# For a freeze that was placed or lifted without `freezing`.
+@job("settlement.holding_freezes", commands.follow_holding_freezes)
+def holdings_unlike_their_freezes(now: datetime) -> QuerySet:
+    frozen = Q(pk__in=frozen_ids(Holding, POSTING))
+    return _ever_frozen(Holding).filter(
+        (frozen & Q(status__in=Holding.freeze.sources)) | (~frozen & Q(status=Holding.Status.FROZEN))
+    )
+
+
+@job("settlement.ledger_freezes", commands.follow_ledger_freezes)
+def rows_unlike_their_freezes(now: datetime) -> QuerySet:
+    frozen = Q(pk__in=frozen_ids(LedgerRow, POSTING))
+    return _ever_frozen(LedgerRow).filter(
+        (frozen & Q(ledger_status__in=LedgerRow.freeze.sources)) | (~frozen & ~Q(status_before_freeze=""))
+    )
 
 
 @job("settlement.final", commands.settle_finally)
 def sold_out_or_past_grace(now: datetime) -> QuerySet:
     disputed = RefundAllocation.objects.filter(status=RefundAllocation.Status.FROZEN).values("batch")
     sold_out = Q(status__in=Batch.SETTLING, net_effective_sold_qty=F("consign_qty")) & ~Q(pk__in=disputed)
-    return Batch.objects.filter(sold_out | Q(status=Batch.Status.MATURED, maturity_grace_deadline_at__lte=now))
+    past_grace = Q(status=Batch.Status.MATURED, maturity_grace_deadline_at__lte=now)
+    return Batch.objects.filter(sold_out | past_grace).exclude(pk__in=frozen_ids(Batch, POSTING))
 
 
 def execute_or_record_failure(ctx: Context, batch: Batch) -> None:
@@ -43,7 +77,7 @@ def execute_or_record_failure(ctx: Context, batch: Batch) -> None:
 def with_approved_buybacks(now: datetime) -> QuerySet:
     retry = Q(status=Buyback.Status.EXECUTION_FAILED, updated_at__lte=now - RETRY_EXECUTION_AFTER)
     return Batch.objects.filter(
-        pk__in=HOLDERS_BUYBACKS.filter(Q(status=Buyback.Status.APPROVED) | retry).values("batch")
+        pk__in=unfrozen_buybacks().filter(Q(status=Buyback.Status.APPROVED) | retry).values("batch")
     )
 
 

@@ -34,6 +34,17 @@ def posted(ctx: Context, first: LedgerRow, payload: dict[str, Any]) -> Letters:
 
 
 @notice(
+    "ledger.reversed",
+    Audience.BUYER,
+    _("A payout was taken back"),
+    _("¥{amount} for {goods} was taken from your balance: {grounds}. Its ledger number is {ledger_no}."),
+)
+def reversed_row(ctx: Context, row: LedgerRow, payload: dict[str, Any]) -> Letters:
+    values = {"amount": row.amount, "goods": row.batch.goods, "grounds": row.grounds, "ledger_no": row.ledger_no}
+    yield Letter(row.user_id, row, values)
+
+
+@notice(
     "batch.buyback_prepared",
     Audience.STAFF,
     _("Buybacks await review"),

@@ -207,7 +207,7 @@ class Migration(migrations.Migration):
                 ("primary_completed_at", models.DateTimeField(null=True, verbose_name="purchase completed at")),
                 ("after_sale_end_at", models.DateTimeField(null=True, verbose_name="observation ends at")),
                 ("refund_is_open", models.BooleanField(default=False, verbose_name="a refund request is open")),
-                ("eligible_at", models.DateTimeField(null=True, verbose_name="due since")),
+                ("eligible_at", models.DateTimeField(null=True, verbose_name="falls due at")),
                 (
                     "eligible_reason",
                     models.CharField(

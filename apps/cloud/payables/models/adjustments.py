@@ -103,3 +103,20 @@ class Adjustment(Versioned):
 
     def __str__(self) -> str:
         return self.adjustment_no
+
+    @property
+    def action(self) -> str:
+        return self.cause or self.adjustment_type
+
+    @property
+    def subject(self) -> LedgerRow | Payable | Buyback:
+        """The row that it changes, as it stands now."""
+        if self.payable_id:
+            return Payable.objects.get(pk=self.payable_id)
+        if self.ledger_row_id:
+            return LedgerRow.objects.get(pk=self.ledger_row_id)
+        return Buyback.objects.get(pk=self.target_id)
+
+    @staticmethod
+    def column_for(row: models.Model) -> str:
+        return {LedgerRow: "ledger_row", Payable: "payable", Buyback: "buyback"}[type(row)]

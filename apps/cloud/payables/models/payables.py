@@ -81,7 +81,7 @@ class Payable(Versioned):
     primary_completed_at = models.DateTimeField(_("purchase completed at"), null=True)
     after_sale_end_at = models.DateTimeField(_("observation ends at"), null=True)
     refund_is_open = models.BooleanField(_("a refund request is open"), default=False)
-    eligible_at = models.DateTimeField(_("due since"), null=True)
+    eligible_at = models.DateTimeField(_("falls due at"), null=True)
     eligible_reason = models.CharField(_("due because"), max_length=32, choices=Reason, blank=True)
     freeze_reason = models.CharField(_("why it is frozen"), max_length=255, blank=True)
     dispute_status = models.CharField(_("dispute"), max_length=16, choices=Dispute, default=Dispute.NONE, db_index=True)

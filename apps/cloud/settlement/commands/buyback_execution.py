@@ -7,17 +7,25 @@ from apps.cloud.activities.inventory import Cause, Move, move_units
 from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.models import Holding
 from apps.cloud.settlement.commands.nodes import close_batch
-from apps.cloud.settlement.commands.posting import complete_buybacks
+from apps.cloud.settlement.commands.posting import POSTING, complete_buybacks
 from apps.cloud.settlement.ledger import HOLDERS_BUYBACKS, ledger_row
 from apps.cloud.settlement.models import Buyback, LedgerRow
 from apps.cloud.settlement.rules import BUYBACK
 from apps.cloud.supply.pools import Pool
 from apps.core.commands import SYSTEM, Context, command
+from apps.core.freezes import frozen_ids
 from apps.core.records import bulk
 
 
+def unfrozen_buybacks() -> QuerySet[Buyback]:
+    buybacks = HOLDERS_BUYBACKS
+    for path, model in (("pk", Buyback), ("holding", Holding), ("batch", Batch)):
+        buybacks = buybacks.exclude(**{f"{path}__in": frozen_ids(model, POSTING)})
+    return buybacks
+
+
 def executable(batch: Batch) -> QuerySet[Buyback]:
-    return HOLDERS_BUYBACKS.filter(batch=batch, status__in=Buyback.EXECUTABLE).order_by("pk")
+    return unfrozen_buybacks().filter(batch=batch, status__in=Buyback.EXECUTABLE).order_by("pk")
 
 
 @command(
@@ -33,9 +41,11 @@ def executable(batch: Batch) -> QuerySet[Buyback]:
     domain="finance",
 )
 def execute_buybacks(ctx: Context, batch: Batch) -> None:
-    for keys in bulk.chunks(executable(batch).values_list("pk", "holding")):
-        holdings = {row.pk: row for row in ctx.lock(Holding.objects.filter(pk__in=[holding for _pk, holding in keys]))}
-        buybacks = ctx.lock(Buyback.objects.filter(pk__in=[pk for pk, _holding in keys]))
+    for holding_ids in bulk.chunks(executable(batch).values_list("holding", flat=True)):
+        holdings = {row.pk: row for row in ctx.lock(Holding.objects.filter(pk__in=holding_ids))}
+        # Asked again, because a holding is frozen without the batch's lock.
+        ids = list(executable(batch).filter(holding__in=holdings).values_list("pk", flat=True))
+        buybacks = ctx.lock(Buyback.objects.filter(pk__in=ids))
         ledger_ids = _write_ledger(batch, buybacks, holdings)
         flow = _take_goods(ctx, batch, buybacks)
         for buyback in buybacks:
@@ -45,11 +55,10 @@ def execute_buybacks(ctx: Context, batch: Batch) -> None:
             buyback.failure_step = buyback.last_error = ""
         Buyback.execute.take_all(ctx, buybacks)
         complete_buybacks(ctx, [buyback for buyback in buybacks if not buyback.payable_amount])
-        Holding.complete.take_all(ctx, list(holdings.values()))
+        Holding.complete.take_all(ctx, [holdings[buyback.holding_id] for buyback in buybacks])
     ctx.emit("batch.buybacks_executed", batch)
-    batch.store(ctx) if HOLDERS_BUYBACKS.filter(batch=batch, executed_at__isnull=True).exists() else close_batch(
-        ctx, batch
-    )
+    left = HOLDERS_BUYBACKS.filter(batch=batch, executed_at__isnull=True)
+    batch.store(ctx) if left.exists() else close_batch(ctx, batch)
 
 
 def _write_ledger(batch: Batch, buybacks: list[Buyback], holdings: dict[int, Holding]) -> dict[int, int]:

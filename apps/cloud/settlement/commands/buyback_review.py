@@ -67,6 +67,7 @@ def approve_buyback(ctx: Context, buyback: Buyback, *, remark: str = "") -> None
     form=ReasonForm,
     hint=_("It must then be recalculated and reviewed again. The published rules cannot change."),
     states=Buyback.reject.sources,
+    when=lambda buyback: buyback.holding_id is not None,
     parents=IN_BATCH,
     danger=True,
 )

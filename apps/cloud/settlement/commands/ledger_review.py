@@ -2,10 +2,11 @@
 
 from django.utils.translation import gettext_lazy as _
 
+from apps.cloud.settlement.corrections import void_row
 from apps.cloud.settlement.models import LedgerRow
-from apps.cloud.settlement.rules import PROFIT
 from apps.core.commands import Context, command
 from apps.core.commands.forms import ReasonForm, RemarkForm
+from apps.core.freezes import Freeze, require_unfrozen
 
 REVIEW = "settlement.review_ledger"
 
@@ -17,8 +18,10 @@ REVIEW = "settlement.review_ledger"
     form=RemarkForm,
     hint=_("The amount is then posted to the buyer's wallet."),
     states=LedgerRow.approve.sources,
+    when=lambda row: not row.status_before_freeze,
 )
 def approve_ledger_row(ctx: Context, row: LedgerRow, *, remark: str = "") -> None:
+    require_unfrozen(Freeze.Flag.POSTING, row)
     row.approve(ctx)
 
 
@@ -41,14 +44,12 @@ def refuse_ledger_row(ctx: Context, row: LedgerRow, *, reason: str) -> None:
     perm=REVIEW,
     form=ReasonForm,
     hint=_("The row no longer counts, so the next settlement of this batch works the amount out again."),
-    states=LedgerRow.void.sources,
-    # After the final node no later one would pay the holder what is still due.
-    when=lambda row: row.batch.ownership_cutover_at is None,
+    states=[LedgerRow.Status.FROZEN],
+    # After the final node no later one would pay the holder what is still due, so that takes an adjustment.
+    when=lambda row: bool(row.holding_id) and not (row.status_before_freeze or row.batch.ownership_cutover_at),
     parents=("batch", "holding"),
     danger=True,
 )
 def void_ledger_row(ctx: Context, row: LedgerRow, *, reason: str) -> None:
-    if row.ledger_type == PROFIT:
-        row.holding.recognized_profit -= row.amount
-        row.holding.store(ctx)
-    row.void(ctx)
+    require_unfrozen(Freeze.Flag.POSTING, row)
+    void_row(ctx, row)

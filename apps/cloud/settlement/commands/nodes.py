@@ -10,6 +10,7 @@ from apps.cloud.settlement.models import Buyback
 from apps.cloud.settlement.rules import BUYBACK, COVERED_AT_MILESTONES
 from apps.core import errors
 from apps.core.commands import SYSTEM, Context, command
+from apps.core.freezes import Freeze, require_unfrozen
 from apps.core.records import bulk, store_all
 
 
@@ -29,6 +30,7 @@ def _run_due_nodes(ctx: Context, batch: Batch) -> None:
 
 @command("SYS_CW_MILESTONE", label=_("Settle a milestone"), perm=SYSTEM)
 def settle_milestones(ctx: Context, batch: Batch) -> None:
+    require_unfrozen(Freeze.Flag.POSTING, batch)
     _run_due_nodes(ctx, batch)
     if batch.changes():
         batch.store(ctx)
@@ -43,6 +45,7 @@ def settle_milestones(ctx: Context, batch: Batch) -> None:
 )
 def settle_finally(ctx: Context, batch: Batch) -> None:
     """Runs when everything is sold and no refund is open, or else at the grace deadline."""
+    require_unfrozen(Freeze.Flag.POSTING, batch)
     sales.recognise_sales(ctx, batch)
     assert batch.maturity_grace_deadline_at
     undecided = batch.unsold_qty or batch.refunds.filter(status=RefundAllocation.Status.FROZEN).exists()
@@ -58,7 +61,9 @@ def settle_finally(ctx: Context, batch: Batch) -> None:
         for share in shares:
             node.close_holding(share)
         step = Holding.await_buyback if batch.unsold_qty else Holding.complete
-        step.take_all(ctx, [share.holding for share in shares])
+        holdings = [share.holding for share in shares]
+        step.take_all(ctx, [holding for holding in holdings if holding.status != Holding.Status.FROZEN])
+        store_all(ctx, holdings)
         if batch.unsold_qty:
             buybacks = [
                 {

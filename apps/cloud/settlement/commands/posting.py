@@ -83,6 +83,7 @@ def _note_results(ctx: Context, locked: Locked, results: Mapping[int, Posted]) -
         row.posting_id, row.balance_bill_id, row.posting_status = result.posting_id, result.bill_id, result.status
         if result.status == FinancialPosting.Status.VOID:
             row.posting_status = LedgerRow.PostingStatus.UNPOSTED
+            row.status_before_freeze = ""
             row.write_off(ctx)
         elif result.bill_id:
             row.settled_at = ctx.now

@@ -81,6 +81,7 @@ class Migration(migrations.Migration):
                 (
                     "milestone",
                     models.CharField(
+                        blank=True,
                         choices=[
                             ("0", "0%"),
                             ("25", "25%"),
@@ -473,6 +474,75 @@ class Migration(migrations.Migration):
                 "default_permissions": ("view",),
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
+            name="OperatingCost",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "cost_no",
+                    apps.core.types.fields.NumberField(
+                        default=apps.core.types.fields.NextNumber("OC"),
+                        editable=False,
+                        max_length=32,
+                        unique=True,
+                        verbose_name="cost no.",
+                    ),
+                ),
+                (
+                    "cost_type",
+                    models.CharField(
+                        choices=[
+                            ("warehousing", "Warehousing"),
+                            ("logistics", "Logistics"),
+                            ("marketing", "Marketing"),
+                            ("other", "Other costs"),
+                        ],
+                        max_length=16,
+                        verbose_name="type",
+                    ),
+                ),
+                ("amount", apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="amount")),
+                ("remark", models.TextField(verbose_name="remark")),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="operating_costs",
+                        to="activities.batch",
+                        verbose_name="batch",
+                    ),
+                ),
+                (
+                    "created_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="created by",
+                    ),
+                ),
+                (
+                    "reverses",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="settlement.operatingcost",
+                        verbose_name="reverses",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "operating cost",
+                "verbose_name_plural": "operating costs",
+                "permissions": [("record_cost", "Record operating costs")],
+                "default_permissions": ("view",),
+            },
         ),
         migrations.AddIndex(
             model_name="ledgerrow",

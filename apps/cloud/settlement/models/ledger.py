@@ -5,7 +5,6 @@ from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import User
-from apps.catalog.models import Product, Sku, StockFlow
 from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.models import Holding, equivalent_units
 from apps.core.records import Rank, Step, Versioned
@@ -13,11 +12,9 @@ from apps.core.types.fields import (
     KeyField,
     MoneyField,
     NumberField,
-    RateField,
     RefField,
     SnapshotField,
     StatusField,
-    UnitsField,
 )
 from apps.core.types.money import ZERO
 from apps.wallets.models import Bill, Direction, FinancialPosting
@@ -55,13 +52,22 @@ class LedgerRow(Versioned):
 
     MILESTONES = [*((str(percent), f"{percent}%") for percent in (0, 25, 50, 75, 100)), ("final", _("Final"))]
 
+    # Why an adjustment wrote its rows, in words for the holder.
+    GROUNDS = {
+        "duplicate": _("An earlier payout reached you twice"),
+        "wrong_amount": _("An earlier payout was posted in error, and is worked out again"),
+        "payment_revoked": _("The payment for these goods was revoked"),
+        "supplement": _("An earlier payout fell short"),
+        "void": _("It replaces a payout that was voided"),
+    }
+
     ledger_no = NumberField(_("ledger no."), prefix="LG")
     user = models.ForeignKey(User, models.PROTECT, related_name="ledger_rows", verbose_name=_("buyer"))
     # An overdue pickup's buyback, and its corrections, have a pickup in place of a holding.
     holding = models.ForeignKey(
         Holding, models.PROTECT, null=True, related_name="ledger_rows", verbose_name=_("holding")
     )
-    pickup_id = RefField(_("pickup"), null=True)
+    pickup_id = RefField(_("pickup"), to="purchases.Pickup", null=True)
     batch = models.ForeignKey(Batch, models.PROTECT, related_name="ledger_rows", verbose_name=_("batch"))
     ledger_type = models.CharField(_("type"), max_length=32, choices=Type)
     # An adjustment's row points to the row that began its story, and takes that row's milestone.
@@ -70,7 +76,7 @@ class LedgerRow(Versioned):
     )
     # The type among whose earlier rows it counts. Empty if it takes back a duplicate or a revoked payment.
     counts_as = models.CharField(_("counts as"), max_length=32, choices=Type, blank=True)
-    milestone = models.CharField(_("milestone"), max_length=8, choices=MILESTONES)
+    milestone = models.CharField(_("milestone"), max_length=8, choices=MILESTONES, blank=True)
     direction = models.CharField(_("direction"), max_length=8, choices=Direction, default=Direction.CREDIT)
     amount = MoneyField(_("amount"))
     cumulative_effective_qty = equivalent_units(_("share of units resold"))
@@ -103,7 +109,7 @@ class LedgerRow(Versioned):
     freeze = Step([Status.POSTABLE, Status.PENDING_REVIEW], Status.FROZEN, "ledger_status")
     thaw = Step([Status.FROZEN], Status.POSTABLE, "ledger_status")
     return_to_review = Step([Status.FROZEN], Status.PENDING_REVIEW, "ledger_status")
-    void = Step([Status.FROZEN], Status.VOID, "ledger_status")
+    void = Step(UNPOSTED, Status.VOID, "ledger_status")
     reverse = Step([Status.SETTLED], Status.REVERSED, "ledger_status")
     write_off = Step([Status.POSTABLE, Status.FROZEN], Status.WRITTEN_OFF, "ledger_status")
     settle = Step([Status.POSTABLE], Status.SETTLED, "ledger_status")
@@ -135,91 +141,9 @@ class LedgerRow(Versioned):
         return self.get_ledger_status_display()
 
     @property
+    def grounds(self) -> str:
+        return str(self.GROUNDS[self.calculation_snapshot["action"]]) if self.corrects_id else ""
+
+    @property
     def signed_amount(self) -> Decimal:
         return self.amount if self.direction == Direction.CREDIT else -self.amount
-
-
-class Buyback(Versioned):
-    class Status(models.TextChoices):
-        PREPARED = "prepared", _("Prepared")
-        PENDING_REVIEW = "pending_review", _("Awaiting review")
-        APPROVED = "approved", _("Approved")
-        REJECTED = "rejected", _("Rejected")
-        EXECUTING = "executing", _("Executing")
-        EXECUTION_FAILED = "execution_failed", _("Execution failed")
-        POSTING_PENDING = "posting_pending", _("Executed, not yet posted")
-        SUCCEEDED = "succeeded", _("Succeeded")
-        FROZEN = "frozen", _("Frozen")
-        VOID = "void", _("Void")
-
-    buyback_no = NumberField(_("buyback no."), prefix="BB")
-    batch = models.ForeignKey(Batch, models.PROTECT, related_name="buybacks", verbose_name=_("batch"))
-    holding = models.OneToOneField(
-        Holding, models.PROTECT, null=True, related_name="buyback", verbose_name=_("holding")
-    )
-    # In place of a holding: an overdue pickup's buyback, which is no part of the batch's settlement.
-    pickup_id = RefField(_("pickup"), null=True)
-    user = models.ForeignKey(User, models.PROTECT, related_name="+", verbose_name=_("buyer"))
-    remaining_equivalent_qty = equivalent_units(_("share of units unsold"))
-    physical_qty = UnitsField(_("units into platform stock"))
-    unit_principal = MoneyField(_("flash price"))
-    buyback_rate = RateField(_("buyback rate"))
-    buyback_amount = MoneyField(_("buyback amount"))
-    payable_amount = MoneyField(_("to pay, after withholding"))
-    calculation_snapshot = SnapshotField(_("calculation"))
-    calculation_version = models.PositiveIntegerField(_("calculation version"), default=1)
-    target_platform_product = models.ForeignKey(
-        Product, models.PROTECT, related_name="+", verbose_name=_("buyback product")
-    )
-    target_platform_sku = models.ForeignKey(Sku, models.PROTECT, related_name="+", verbose_name=_("buyback SKU"))
-    platform_stock_flow = models.ForeignKey(
-        StockFlow, models.PROTECT, null=True, related_name="buybacks", verbose_name=_("SKU stock flow")
-    )
-    ledger = models.OneToOneField(
-        LedgerRow, models.PROTECT, null=True, related_name="buyback", verbose_name=_("ledger row")
-    )
-    prepared_by = models.ForeignKey(
-        User, models.PROTECT, null=True, related_name="+", verbose_name=_("recalculated by")
-    )
-    prepared_at = models.DateTimeField(_("calculated at"))
-    reviewed_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", verbose_name=_("reviewed by"))
-    reviewed_at = models.DateTimeField(_("reviewed at"), null=True)
-    review_remark = models.TextField(_("review remark"), blank=True)
-    executed_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", verbose_name=_("executed by"))
-    executed_at = models.DateTimeField(_("executed at"), null=True)
-    failure_step = models.CharField(_("failed step"), max_length=64, blank=True)
-    last_error = models.TextField(_("last error"), blank=True)
-    completed_at = models.DateTimeField(_("completed at"), null=True)
-    status = StatusField(choices=Status, default=Status.PENDING_REVIEW)
-
-    EXECUTABLE = (Status.APPROVED, Status.EXECUTION_FAILED)
-    OPEN = (Status.PENDING_REVIEW, Status.REJECTED, *EXECUTABLE)
-    approve = Step([Status.PENDING_REVIEW], Status.APPROVED)
-    reject = Step([Status.PENDING_REVIEW], Status.REJECTED)
-    recalculate = Step(OPEN, Status.PENDING_REVIEW)
-    freeze = Step([Status.PENDING_REVIEW, *EXECUTABLE], Status.FROZEN)
-    unfreeze = Step([Status.FROZEN], Status.PENDING_REVIEW)
-    void = Step([*OPEN, Status.FROZEN], Status.VOID)
-    fail = Step(EXECUTABLE, Status.EXECUTION_FAILED)
-    execute = Step(EXECUTABLE, Status.POSTING_PENDING)
-    succeed = Step([Status.POSTING_PENDING], Status.SUCCEEDED)
-
-    scope = FINANCE_SCOPE
-    # Lock its holding first, where both are needed: posting does so without the batch's lock.
-    lock_rank = Rank.CHILD
-    frozen_fields = ("unit_principal", "buyback_rate")
-
-    class Meta:
-        db_table = "eb_farm_cloud_buyback"
-        verbose_name = _("buyback")
-        verbose_name_plural = _("buybacks")
-        default_permissions = ("view",)
-        permissions = [
-            ("review_buyback", _("Review buybacks")),
-            ("recalculate_buyback", _("Recalculate buybacks")),
-            ("execute_buyback", _("Execute approved buybacks")),
-        ]
-        indexes = [models.Index(fields=["status", "batch"], name="idx_buyback_status")]
-
-    def __str__(self) -> str:
-        return self.buyback_no

@@ -1,0 +1,76 @@
+"""Adjustments of a merchant's payable. Each difference is a new row, for a later statement."""
+
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import cached_property
+
+from apps.cloud.payables import ledger
+from apps.cloud.payables.adjusting.plans import Cause, Plan, Type, was_paid_twice
+from apps.cloud.payables.figures import Sources, without_snapshots
+from apps.cloud.payables.models import Adjustment, Payable
+from apps.cloud.settlement.freezing import frozen_by_hand
+from apps.core import clock
+from apps.core.commands import Context
+from apps.core.freezes import lift_freezes
+
+Status, Kind = Payable.Status, Payable.Kind
+
+
+@dataclass
+class PayableTarget:
+    row: Payable
+
+    @cached_property
+    def sources(self) -> Sources:
+        return Sources(without_snapshots([self.row.cloud_order_item_id]))
+
+    @property
+    def due(self) -> Decimal:
+        return self.sources.terms(self.row.cloud_order_item_id).due(self._quantity)
+
+    @property
+    def charged(self) -> Decimal:
+        return self.sources.terms(self.row.cloud_order_item_id).charges(self._quantity)
+
+    @property
+    def _quantity(self) -> int:
+        """A refund that the payable has not followed yet gets its own deduction."""
+        purchase = self.sources.purchases[self.row.cloud_order_item_id]
+        return purchase.purchase_qty - (self.row.corrects or self.row).refunded_qty
+
+    def plans(self) -> dict[str, Plan]:
+        row = self.row
+        nothing = Plan(self.due, ledger.recorded(row.corrects or row))
+        missing = nothing.due - nothing.recorded
+        plans: dict[str, Plan] = {}
+        if row.status in Payable.UNSTATED:
+            if frozen_by_hand(row):
+                plans[Type.UNFREEZE] = nothing
+            plans[Type.VOID] = nothing
+        elif row.kind == Kind.SUPPLY:
+            if row.status == Status.SETTLED and nothing.recorded > 0:
+                if not was_paid_twice(row):
+                    plans[Cause.DUPLICATE] = replace(nothing, debit=row.settle_amount)
+                plans[Cause.REVOKED] = replace(nothing, debit=nothing.recorded)
+            if missing < 0:
+                plans[Cause.WRONG] = replace(nothing, debit=-missing)
+            eligible_at, _reason = self.sources.eligibility(row.cloud_order_item_id)
+            if missing > 0 and eligible_at and eligible_at <= clock.now():
+                plans[Type.SUPPLEMENT] = replace(nothing, credit=missing)
+        return plans
+
+    def locked(self, ctx: Context) -> "PayableTarget":
+        ctx.lock(Payable.objects.filter(pk__in=[self.row.pk, self.row.corrects_id or self.row.pk]))
+        return PayableTarget(ctx.lock_row(Payable, self.row.pk))
+
+    def apply(self, ctx: Context, adjustment: Adjustment, plan: Plan) -> int | None:
+        row, action = self.row, adjustment.action
+        if action in (Type.UNFREEZE, Type.VOID):
+            lift_freezes(ctx, target=row)
+            row.freeze_reason = ""
+            row.void(ctx) if action == Type.VOID else ledger.recalculate(ctx, [row], self.sources)
+            return None
+        if action == Cause.REVOKED:
+            row.reverse(ctx)
+        kind = Kind.SUPPLEMENT if plan.credit else Kind.DUPLICATE if action == Cause.DUPLICATE else Kind.REVERSAL
+        return ledger.write_correction(ctx, row, kind, plan.credit - plan.debit, adjustment).pk

@@ -1,0 +1,122 @@
+from typing import Any
+
+from django.contrib import admin
+from django.http import FileResponse, Http404, HttpRequest
+from django.urls import URLPattern, path
+from django.utils.translation import gettext_lazy as _
+
+from apps.attachments.views import file_response
+from apps.cloud.payables.adjusting import ACTIONS
+from apps.cloud.payables.commands.adjustments import REQUEST, REVIEW
+from apps.cloud.payables.models import Adjustment, Charge, Payable, Statement, StatementItem
+from apps.cloud.settlement.models import LedgerRow
+from apps.core.admin import Queue, RecordAdmin
+from apps.core.display import admin_url, link_to
+
+
+@admin.register(Payable)
+class PayableAdmin(RecordAdmin):
+    list_display = (
+        *("ledger_no", "merchant", "goods", "kind", "effective_qty", "settle_amount"),
+        *("eligible_at", "dispute_status", "ledger_status"),
+    )
+    list_filter = ("ledger_status", "dispute_status", "kind", "eligible_at")
+    search_fields = ("=ledger_no", "merchant__name", "=supply__supply_no", "=batch__batch_no", "goods")
+    sections = (
+        (
+            _("Amount"),
+            (
+                *("merchant", "goods", "kind", "supply_unit_price", "effective_qty", "refunded_qty"),
+                *("gross_supply_amount", "merchant_charge_amount", "refund_deduction", "correction_amount"),
+                "settle_amount",
+            ),
+        ),
+        (
+            _("When it is paid"),
+            (
+                *("warehouse_accepted_at", "primary_completed_at", "after_sale_end_at", "refund_is_open"),
+                *("eligible_at", "eligible_reason", "statement", "settled_at"),
+            ),
+        ),
+        (_("Dispute and freeze"), ("dispute_status", "dispute_reason", "dispute_answer", "freeze_reason")),
+    )
+    queues = (Queue(_("Disputed payables"), "payables.review_payable", {"dispute_status": "disputed"}),)
+
+
+@admin.register(Charge)
+class ChargeAdmin(RecordAdmin):
+    list_display = ("charge_no", "payable", "kind", "amount", "reason", "created_by", "created_at")
+    list_filter = ("kind", "created_at")
+    search_fields = ("=charge_no", "=payable__ledger_no")
+
+
+@admin.register(Statement)
+class StatementAdmin(RecordAdmin):
+    list_display = (
+        *("statement_no", "merchant", "day", "ledger_count"),
+        *("gross_amount", "deduction_amount", "settle_amount", "status"),
+    )
+    list_filter = ("status", "period_start")
+    search_fields = ("=statement_no", "merchant__name")
+    sections = (
+        (_("Amount"), ("merchant", "day", "ledger_count", "gross_amount", "deduction_amount", "settle_amount")),
+    )
+
+    @admin.display(description=_("statement day"), ordering="period_start")
+    def day(self, statement: Statement) -> str:
+        return statement.day.isoformat()
+
+
+@admin.register(StatementItem)
+class StatementItemAdmin(RecordAdmin):
+    list_display = (
+        *("goods", "statement", "merchant_supply_ledger", "quantity", "supply_unit_price"),
+        *("gross_amount", "deduction_amount", "settle_amount"),
+    )
+    search_fields = ("=statement__statement_no", "=merchant_supply_ledger__ledger_no", "goods")
+
+
+@admin.register(Adjustment)
+class AdjustmentAdmin(RecordAdmin):
+    list_display = (
+        *("adjustment_no", "target_type", "action", "debit_amount", "credit_amount"),
+        *("requested_by", "status", "requested_at"),
+    )
+    list_filter = ("status", "adjustment_type", "target_type", "created_at")
+    search_fields = ("=adjustment_no", "=ledger_row__ledger_no", "=payable__ledger_no", "=buyback__buyback_no")
+    record_template = "payables/adjustment.html"
+    other_details = False
+    sections = (
+        (_("Request"), ("reason", "evidence", "batch", "requested_by", "requested_at")),
+        (_("Review and execution"), ("audited_by", "audited_at", "audit_remark", "executed_at", "last_error")),
+    )
+    queues = (
+        Queue(_("Adjustments to review"), REVIEW, {"status": "pending_review"}),
+        Queue(_("Failed adjustments"), REQUEST, {"status": "failed"}, alarm=True),
+    )
+
+    @admin.display(description=_("Adjustment"))
+    def action(self, adjustment: Adjustment) -> str:
+        return ACTIONS.get(adjustment.action) or adjustment.get_cause_display()
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(self.file_view)
+        return [path("<int:pk>/file/", view, name="payables_adjustment_file"), *super().get_urls()]
+
+    def file_view(self, request: HttpRequest, pk: int) -> FileResponse:
+        if attachment := self.viewable_row(request, pk).attachment:
+            return file_response(attachment)
+        raise Http404
+
+    def record_context(self, request: HttpRequest, row: Adjustment) -> dict[str, Any]:
+        subject: Any = row.subject
+        results: Any = Payable if row.payable_id else LedgerRow
+        return {
+            "previews": [
+                (self.action(row), {**row.preview_snapshot, "debit": row.debit_amount, "credit": row.credit_amount})
+            ],
+            "subject": link_to(request, subject),
+            "account": link_to(request, subject.merchant if row.payable_id else subject.user),
+            "result": link_to(request, results.objects.filter(pk=row.executed_ledger_id).first()),
+            "file_url": row.attachment_id and admin_url(self, "file", row.pk),
+        }

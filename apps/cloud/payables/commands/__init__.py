@@ -1,0 +1,40 @@
+from apps.cloud.payables.commands.adjustments import (
+    adjust_buyback,
+    adjust_ledger_row,
+    adjust_payable,
+    approve_adjustment,
+    execute_adjustment,
+    record_adjustment_failure,
+    reject_adjustment,
+    withdraw_adjustment,
+)
+from apps.cloud.payables.commands.payables import (
+    charge_merchant,
+    dispute_payable,
+    freeze_payable,
+    open_payables,
+    refresh_payables,
+    resolve_dispute,
+    unfreeze_payable,
+)
+from apps.cloud.payables.commands.statements import draw_up_statements, post_statement
+
+__all__ = [
+    "adjust_buyback",
+    "adjust_ledger_row",
+    "adjust_payable",
+    "approve_adjustment",
+    "charge_merchant",
+    "dispute_payable",
+    "draw_up_statements",
+    "execute_adjustment",
+    "freeze_payable",
+    "open_payables",
+    "post_statement",
+    "record_adjustment_failure",
+    "refresh_payables",
+    "reject_adjustment",
+    "resolve_dispute",
+    "unfreeze_payable",
+    "withdraw_adjustment",
+]

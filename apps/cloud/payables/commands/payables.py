@@ -1,0 +1,156 @@
+"""A payable from its purchase's payment to its statement: charges, disputes and freezes."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+
+from django.utils.translation import gettext_lazy as _
+
+from apps.cloud.payables import ledger
+from apps.cloud.payables.adjusting import PayableTarget, request_adjustment
+from apps.cloud.payables.figures import Sources, without_snapshots
+from apps.cloud.payables.forms import ChargeForm, ResolutionForm, agreed_charges
+from apps.cloud.payables.models import Adjustment, Charge, Payable
+from apps.cloud.payables.queries import POSTING, purchases_without_payable
+from apps.cloud.settlement.freezing import frozen_by_hand
+from apps.core import errors
+from apps.core.commands import SYSTEM, Context, command
+from apps.core.commands.forms import ReasonForm
+from apps.core.errors import BusinessError
+from apps.core.freezes import lift_freezes, place_freeze
+from apps.core.records import bulk
+from apps.core.types.money import ZERO, require_money
+
+REVIEW = "payables.review_payable"
+Status, Dispute = Payable.Status, Payable.Dispute
+STANDING = (*Payable.UNSTATED, Status.STATED, Status.SETTLED)
+
+
+@command("SYS_CW_PAYABLE_OPEN", label=_("Open supply payables"), perm=SYSTEM)
+def open_payables(ctx: Context, *, ids: Sequence[int]) -> None:
+    sources = Sources(ctx.lock(without_snapshots(ids)))
+    rows = []
+    for pk in purchases_without_payable().filter(pk__in=ids).order_by("pk").values_list("pk", flat=True):
+        batch, figures = sources.batch(pk), {"kind": Payable.Kind.SUPPLY.value, **sources.figures(pk)}
+        rows.append(
+            {
+                **figures,
+                "merchant_id": batch.merchant_id,
+                "supply_id": batch.supply_id,
+                "batch_id": batch.pk,
+                "cloud_order_item_id": pk,
+                "goods": batch.goods[:255],
+                "supply_unit_price": batch.supply_unit_price,
+                "calculation_snapshot": sources.explain(pk, ctx.now),
+                "ledger_status": ledger.status_for(ctx, figures),
+                "idempotency_key": f"purchase:{pk}",
+            }
+        )
+    bulk.insert(Payable, rows)
+
+
+@command("SYS_CW_PAYABLE_REFRESH", label=_("Update supply payables"), perm=SYSTEM)
+def refresh_payables(ctx: Context, *, ids: Sequence[int]) -> None:
+    ledger.refresh(ctx, ids)
+
+
+def _follow(ctx: Context, payable: Payable) -> None:
+    if payable.status in Payable.UNSTATED:
+        ledger.recalculate(ctx, [payable], PayableTarget(payable).sources)
+    elif payable.changes():
+        payable.store(ctx)
+
+
+def _charge(ctx: Context, payable: Payable, kind: str, amount: Decimal, reason: str) -> Charge:
+    """A statement never changes, so the difference to one becomes an adjustment for someone else to review."""
+    charge = Charge.objects.create(payable=payable, kind=kind, amount=amount, reason=reason, created_by=ctx.user)
+    action = Adjustment.Cause.WRONG if amount > 0 else Adjustment.Type.SUPPLEMENT
+    target = PayableTarget(payable)
+    if payable.status in STANDING and action in target.plans():
+        request_adjustment(ctx, target, action=action, reason=reason, evidence=charge.charge_no)
+    return charge
+
+
+@command(
+    "CW_PAYABLE_CHARGE",
+    label=_("Record a charge"),
+    perm="payables.charge_payable",
+    form=ChargeForm,
+    hint=_(
+        "Only for what the merchant agreed to bear. After its statement, a second person must approve the deduction."
+    ),
+    states=STANDING,
+    when=lambda payable: payable.kind == Payable.Kind.SUPPLY,
+)
+def charge_merchant(ctx: Context, payable: Payable, *, kind: str, amount: Decimal, reason: str) -> Charge:
+    if kind not in agreed_charges(payable.supply):
+        raise BusinessError("CHARGE_NOT_AGREED", _("The supply's agreed responsibilities leave this to the platform."))
+    if require_money(amount) > (left := PayableTarget(payable).due):
+        raise errors.invalid(_("At most %(left)s is left to charge for this purchase.") % {"left": left})
+    charge = _charge(ctx, payable, kind, amount, reason)
+    _follow(ctx, payable)
+    ctx.emit("payable.charged", charge)
+    return charge
+
+
+@command(
+    "CW_PAYABLE_DISPUTE",
+    label=_("Raise a dispute"),
+    perm="payables.dispute_payable",
+    form=ReasonForm,
+    hint=_("The platform looks into it and answers. If it is in no statement yet, it waits for that answer."),
+    states=STANDING,
+    when=lambda payable: payable.kind == Payable.Kind.SUPPLY and payable.dispute_status != Dispute.OPEN,
+)
+def dispute_payable(ctx: Context, payable: Payable, *, reason: str) -> None:
+    payable.dispute_status, payable.dispute_reason, payable.dispute_answer = Dispute.OPEN, reason, ""
+    _follow(ctx, payable)
+    ctx.emit("payable.disputed", payable, version=payable.version)
+
+
+@command(
+    "CW_PAYABLE_RESOLVE",
+    label=_("Decide the dispute"),
+    perm=REVIEW,
+    form=ResolutionForm,
+    hint=_(
+        "The merchant sees the answer. After its statement, a second person must approve paying back what is waived."
+    ),
+    when=lambda payable: payable.dispute_status == Dispute.OPEN,
+)
+def resolve_dispute(ctx: Context, payable: Payable, *, reason: str, waived: Decimal | None = None) -> None:
+    target = PayableTarget(payable)
+    if require_money(waived or ZERO, allow_zero=True) > (charged := target.charged):
+        raise errors.invalid(_("Only %(charged)s was charged, so no more can be waived.") % {"charged": charged})
+    if waived:
+        _charge(ctx, payable, Charge.Kind.WAIVER, -waived, reason)
+    payable.dispute_status, payable.dispute_answer = Dispute.WAIVED if waived else Dispute.UPHELD, reason
+    _follow(ctx, payable)
+    ctx.emit("payable.dispute_decided", payable, version=payable.version)
+
+
+@command(
+    "CW_PAYABLE_FREEZE",
+    label=_("Freeze"),
+    perm=REVIEW,
+    form=ReasonForm,
+    hint=_("It enters no statement until it is unfrozen."),
+    states=Payable.UNSTATED,
+    when=lambda payable: not frozen_by_hand(payable),
+    danger=True,
+)
+def freeze_payable(ctx: Context, payable: Payable, *, reason: str) -> None:
+    place_freeze(ctx, payable, POSTING, reason=reason)
+    _follow(ctx, payable)
+
+
+@command(
+    "CW_PAYABLE_UNFREEZE",
+    label=_("Unfreeze"),
+    perm=REVIEW,
+    form=ReasonForm,
+    states=[Status.FROZEN],
+    when=frozen_by_hand,
+)
+def unfreeze_payable(ctx: Context, payable: Payable, *, reason: str) -> None:
+    lift_freezes(ctx, target=payable)
+    _follow(ctx, payable)

@@ -1,0 +1,114 @@
+from collections import defaultdict
+
+from django.db.models import Count, F, Q
+
+from apps.cloud.payables.models import Adjustment, Charge, Payable, Statement, StatementItem
+from apps.cloud.payables.rules import Terms
+from apps.cloud.settlement.models import LedgerRow
+from apps.cloud.supply.models import Supply
+from apps.core.invariants import Problems, compare, invariant, totals
+from apps.wallets.models import FinancialPosting
+
+Status, Kind = Payable.Status, Payable.Kind
+
+
+@invariant
+def payables_follow_their_purchases() -> Problems:
+    """Price × the first buyer's effective quantity, whatever is resold. A refund may be minutes ahead of its row."""
+    charges = totals(Charge.objects.all(), "amount", "payable")
+    rows = Payable.objects.defer("calculation_snapshot").annotate(
+        price=F("batch__supply_unit_price"),
+        unit_charge=F("supply__unit_charge"),
+        source=F("supply__source_type"),
+        bought=F("cloud_order_item__purchase_qty"),
+        refunded=F("cloud_order_item__primary_refund_qty"),
+    )
+    for row in rows.iterator():
+        gross = row.price * row.effective_qty
+        net = gross - row.refund_deduction - row.merchant_charge_amount + row.correction_amount
+        yield from compare(row, supply_unit_price=row.price, gross_supply_amount=gross, settle_amount=net)
+        if row.source != Supply.SourceType.MERCHANT:
+            yield row, "pays the platform for its own goods"
+        if row.kind != Kind.SUPPLY:
+            continue
+        if row.refunded_qty > row.refunded or not row.bought - row.refunded_qty <= row.effective_qty <= row.bought:
+            yield row, f"counts {row.effective_qty} units, but {row.bought} were bought and {row.refunded} refunded"
+        if row.status in Payable.UNSTATED:
+            due = Terms(row.price, row.unit_charge, charges[row.pk]).due(row.bought - row.refunded_qty)
+            yield from compare(row, settle_amount=due)
+
+
+@invariant
+def stated_payables_were_due() -> Problems:
+    stated = Q(ledger_status__in=[Status.STATED, Status.SETTLED, Status.REVERSED])
+    for row in Payable.objects.filter((stated & Q(statement=None)) | (~stated & Q(statement__isnull=False))):
+        yield row, "its status and its statement disagree"
+    met = Q(eligible_at__gte=F("after_sale_end_at")) & Q(eligible_at__gte=F("warehouse_accepted_at"))
+    in_time = Q(eligible_at__lt=F("statement__period_end")) & (met | ~Q(kind=Kind.SUPPLY))
+    for row in Payable.objects.filter(stated).exclude(in_time):
+        yield row, "entered a statement before it was due"
+
+
+@invariant
+def statements_total_their_lines() -> Problems:
+    lines = StatementItem.objects.all()
+    sums = {name: totals(lines, name, "statement") for name in ("gross_amount", "deduction_amount", "settle_amount")}
+    counts = defaultdict(int, Payable.objects.values_list("statement").annotate(rows=Count("pk")))
+    for statement in Statement.objects.iterator():
+        expected = {name: by_statement[statement.pk] for name, by_statement in sums.items()}
+        yield from compare(statement, ledger_count=counts[statement.pk], **expected)
+    same = Q(
+        merchant_supply_ledger__settle_amount=F("settle_amount"),
+        merchant_supply_ledger__statement=F("statement"),
+        merchant_supply_ledger__statement_item_id=F("pk"),
+        merchant_supply_ledger__merchant=F("statement__merchant"),
+    )
+    for line in lines.exclude(same):
+        yield line, "disagrees with its payable"
+
+
+@invariant
+def statements_settle_through_one_posting() -> Problems:
+    for statement in Statement.objects.select_related("posting").iterator():
+        posting = statement.posting
+        paid = posting is not None and posting.status == FinancialPosting.Status.SUCCEEDED
+        if paid != (statement.status == Statement.Status.SETTLED and statement.settle_amount != 0):
+            yield statement, "its status and its posting disagree"
+        if posting:
+            yield from compare(
+                statement,
+                pk=posting.source_id,
+                settle_amount=posting.signed_amount,
+                merchant_id=posting.target_id,
+                financial_record_id=posting.crm_bill_id,
+            )
+    for posting in FinancialPosting.objects.filter(
+        source_type=FinancialPosting.Source.MERCHANT_STATEMENT, statement=None
+    ):
+        yield posting, "belongs to no statement"
+    ended = Q(statement__status__in=[Statement.Status.SETTLED, Statement.Status.WRITTEN_OFF])
+    waits = Q(ledger_status=Status.STATED)
+    for row in Payable.objects.filter((ended & waits) | (~ended & ~waits), statement__isnull=False):
+        yield row, "was not settled together with its statement"
+
+
+@invariant
+def corrections_come_from_reviewed_adjustments() -> Problems:
+    """Each executed adjustment wrote what was approved, once, and nothing else wrote a correction."""
+    written = defaultdict(list)
+    for row in LedgerRow.objects.filter(corrects__isnull=False):
+        written[row.calculation_snapshot.get("adjustment_no")].append((row, row.signed_amount))
+    for payable in Payable.objects.exclude(kind=Kind.SUPPLY):
+        written[payable.calculation_snapshot.get("adjustment_no")].append((payable, payable.settle_amount))
+    for adjustment in Adjustment.objects.filter(status=Adjustment.Status.EXECUTED):
+        amounts = sorted(amount for _row, amount in written.pop(adjustment.adjustment_no, []))
+        if amounts != [amount for amount in (-adjustment.debit_amount, adjustment.credit_amount) if amount]:
+            yield adjustment, f"wrote {', '.join(map(str, amounts)) or 'nothing'}, which is not what was approved"
+        if adjustment.cause != Adjustment.Cause.REFUND and adjustment.audited_by_id in (
+            None,
+            adjustment.requested_by_id,
+        ):
+            yield adjustment, "was not reviewed by a second person"
+    for strays in written.values():
+        for stray, _amount in strays:
+            yield stray, "comes from no executed adjustment"

@@ -1,0 +1,53 @@
+from datetime import datetime, timedelta
+
+from django.db.models import Q, QuerySet
+
+from apps.accounts.models import Merchant
+from apps.cloud.payables import commands, queries
+from apps.cloud.payables.models import Adjustment, Statement
+from apps.cloud.payables.rules import closed_until
+from apps.core.background.jobs import job
+from apps.core.commands import Context
+from apps.core.errors import BusinessError
+from apps.core.freezes import frozen_ids
+
+# These two compare whole tables. Drawing up a statement catches up on them first.
+SELDOM = timedelta(minutes=5)
+
+
+@job("payables.open", commands.open_payables, every=SELDOM, in_sets=True)
+def paid_without_payable(now: datetime) -> QuerySet:
+    return queries.purchases_without_payable()
+
+
+@job("payables.refresh", commands.refresh_payables, every=SELDOM, in_sets=True)
+def overtaken(now: datetime) -> QuerySet:
+    return queries.stale_payables(now)
+
+
+@job("payables.statements", commands.draw_up_statements, every=timedelta(minutes=1))
+def with_a_day_to_state(now: datetime) -> QuerySet:
+    end = closed_until(now)
+    up_to_date = Statement.objects.filter(period_end__gte=end).values("merchant")
+    unfinished = Statement.objects.filter(status=Statement.Status.BUILDING).values("merchant")
+    due = Q(pk__in=queries.due_before(end).values("merchant")) & ~Q(pk__in=up_to_date)
+    return Merchant.objects.filter(due | Q(pk__in=unfinished))
+
+
+@job("payables.post", commands.post_statement)
+def drawn_up(now: datetime) -> QuerySet:
+    return Statement.objects.filter(status=Statement.Status.GENERATED).exclude(
+        pk__in=frozen_ids(Statement, queries.POSTING)
+    )
+
+
+def execute_or_record_refusal(ctx: Context, adjustment: Adjustment) -> None:
+    try:
+        commands.execute_adjustment(ctx, adjustment)
+    except BusinessError as refusal:
+        commands.record_adjustment_failure(ctx, adjustment, reason=refusal.message)
+
+
+@job("payables.execute_adjustments", execute_or_record_refusal, label=commands.execute_adjustment.label)
+def approved(now: datetime) -> QuerySet:
+    return Adjustment.objects.filter(status=Adjustment.Status.APPROVED)

@@ -1,0 +1,193 @@
+from datetime import timedelta
+from decimal import Decimal
+
+import pytest
+
+from apps.accounts.models import Merchant, Role
+from apps.cloud.payables import commands
+from apps.cloud.payables.models import Adjustment, Payable, Statement
+from apps.cloud.purchases.pickup.commands import reverse_verification
+from apps.cloud.settlement.commands import freeze_batch, unfreeze_batch
+from apps.cloud.supply import commands as supplies
+from apps.core import clock
+from apps.orders import commands as orders
+from tests.cloud import cycle
+from tests.cloud.cycle import root
+from tests.cloud.payables import books
+from tests.cloud.payables.books import charge, earned, second
+from tests.factories import BuyerFactory, MerchantFactory, SkuFactory, WarehouseFactory
+from tests.notifications.letters import inbox
+from tests.support import assert_consistent, by, corrupt, fresh, refused, run_jobs
+
+pytestmark = pytest.mark.django_db
+
+
+def staff_of(merchant):
+    user = BuyerFactory(kind="merchant", merchant=merchant)
+    user.groups.add(Role.objects.get(name="merchant"))
+    return user
+
+
+def test_it_is_paid_after_the_observation_whatever_is_resold(time):
+    payable = books.waiting_payable(time)
+    clerk = staff_of(payable.merchant)
+    assert (payable.status, payable.effective_qty, payable.settle_amount) == ("pending_condition", 5, 30)
+    assert payable.eligible_at == payable.batch.consign_start_at + timedelta(days=7)
+    time.advance(days=6, hours=23)
+    assert fresh(payable).status == "pending_condition"
+    time.advance(days=2)
+    payable = fresh(payable)
+    assert (payable.status, payable.eligible_reason, payable.financial_record.amount) == (
+        "settled",
+        "after_sale_ended",
+        30,
+    )
+    assert (earned(payable), payable.posting.target_account_type) == (30, "merchant_mer_money")
+    assert len(inbox(clerk, "statement.posted")) == 1
+    assert_consistent()
+
+
+def test_unpaid_orders_and_the_platforms_own_goods_have_none(time):
+    cycle.ordered(cycle.batch_on_sale())
+    own = SkuFactory(stocked=10, product__merchant=Merchant.platform())
+    cycle.consigning_batch(time, supply=cycle.accepted_supply(10, own))
+    time.advance(days=10)
+    assert not Payable.objects.exists()
+
+
+def test_it_waits_for_a_later_acceptance(time):
+    payable = books.waiting_payable(time)
+    late = clock.now() + timedelta(days=20)
+    corrupt(payable.supply, accepted_at=late)
+    time.advance(days=10)
+    assert (fresh(payable).eligible_at, fresh(payable).eligible_reason, earned(payable)) == (
+        late,
+        "warehouse_accepted",
+        0,
+    )
+
+
+def test_an_open_refund_blocks_it_and_a_granted_one_lowers_it(time):
+    payable = books.collected_payable()
+    request = books.ask_refund(payable, 2)
+    time.advance(days=10)
+    assert (fresh(payable).status, fresh(payable).refund_is_open) == ("pending_condition", True)
+    orders.approve_refund(second(), request)
+    time.advance(days=2)
+    payable = fresh(payable)
+    assert (payable.effective_qty, payable.eligible_reason, earned(payable)) == (3, "refund_decided", 18)
+    assert not Adjustment.objects.exists()
+    assert_consistent()
+
+
+def test_a_full_refund_voids_it(time):
+    payable = books.collected_payable()
+    books.refund(payable, 5)
+    time.advance(days=10)
+    assert (fresh(payable).status, Statement.objects.count()) == ("void", 0)
+    assert_consistent()
+
+
+def test_a_reversed_handover_starts_the_wait_again(time):
+    payable = books.collected_payable()
+    reverse_verification(root(), payable.cloud_order_item.pickup.verifications.get(), reason="Wrong buyer")
+    time.advance(days=10)
+    assert (fresh(payable).status, fresh(payable).eligible_at) == ("pending_condition", None)
+
+
+def test_a_refund_after_the_statement_is_deducted_in_a_later_one(time):
+    payable = books.collected_payable()
+    time.advance(days=9)
+    books.refund(payable, 2)
+    books.refund(payable, 1)
+    time.advance(days=2)
+    assert list(Statement.objects.order_by("pk").values_list("settle_amount", flat=True)) == [30, -18]
+    assert (fresh(payable).settle_amount, earned(payable)) == (30, 12)
+    deductions = dict(Adjustment.objects.values_list("pk", "debit_amount"))
+    impacts = payable.cloud_order_item.refund_impacts.order_by("pk")
+    assert [deductions[impact.merchant_ledger_adjustment_id] for impact in impacts] == [12, 6]
+    assert_consistent()
+
+
+def test_the_agreed_charge_per_unit_and_recorded_charges_are_deducted(time):
+    supply = cycle.submitted_supply(5)
+    supplies.approve_supply(root(), supply, approved_qty=5, warehouse=WarehouseFactory(), unit_charge=Decimal("0.50"))
+    supplies.reserve_supply(root(), supply)
+    supplies.inspect_delivery(root(), supplies.dispatch_supply(root(), supply, quantity=5), accepted_qty=5)
+    payable = books.waiting_payable(time, supply=fresh(supply))
+    charge(payable, "4.00")
+    with refused("CHARGE_NOT_AGREED"):
+        charge(payable, "1.00", "shipping")
+    with refused("INVALID_INPUT"):
+        charge(payable, "23.51")
+    for amount in ("0.001", "-1", "NaN", "1e30"):
+        with refused("INVALID_AMOUNT"):
+            charge(payable, amount)
+    time.advance(days=9)
+    statement = Statement.objects.get()
+    assert (statement.gross_amount, statement.deduction_amount, earned(payable)) == (
+        30,
+        Decimal("6.50"),
+        Decimal("23.50"),
+    )
+    assert_consistent()
+
+
+def test_a_dispute_holds_it_until_the_platform_answers(time):
+    payable = books.waiting_payable(time)
+    clerk = staff_of(payable.merchant)
+    charge(payable, "10.00")
+    with refused("NOT_FOUND"):
+        commands.dispute_payable(by(staff_of(MerchantFactory())), payable, reason="Not mine")
+    commands.dispute_payable(by(clerk), payable, reason="It was dry")
+    with refused("ILLEGAL_STATE"):
+        commands.dispute_payable(by(clerk), payable, reason="Again")
+    with refused("PERMISSION_DENIED"):
+        commands.resolve_dispute(by(clerk), payable, reason="I am right")
+    time.advance(days=10)
+    assert (fresh(payable).status, earned(payable)) == ("frozen", 0)
+    with refused("INVALID_INPUT"):
+        commands.resolve_dispute(root(), payable, waived=Decimal("10.01"), reason="Too much")
+    commands.resolve_dispute(root(), payable, waived=Decimal("4.00"), reason="Partly ours")
+    time.advance(days=2)
+    assert (fresh(payable).dispute_status, fresh(payable).eligible_reason, earned(payable)) == (
+        "waived",
+        "unfrozen",
+        24,
+    )
+    assert [len(inbox(clerk, code)) for code in ("payable.charged", "payable.dispute_decided")] == [1, 1]
+    assert_consistent()
+
+
+def test_a_charge_and_its_waiver_after_the_statement_each_need_a_second_person(time):
+    payable = books.settled_payable(time)
+    charge(payable, "10.00")
+    time.advance(days=2)
+    assert earned(payable) == 30
+    commands.approve_adjustment(second(), Adjustment.objects.get())
+    run_jobs()
+    time.advance(days=2)
+    assert earned(payable) == 20
+    commands.dispute_payable(root(), payable, reason="It was dry")
+    commands.resolve_dispute(root(), payable, waived=Decimal("10.00"), reason="Agreed")
+    commands.approve_adjustment(second(), Adjustment.objects.latest("pk"))
+    run_jobs()
+    time.advance(days=2)
+    assert earned(payable) == 30
+    assert_consistent()
+
+
+@pytest.mark.parametrize("whole_batch", [False, True])
+def test_a_freeze_keeps_it_out_of_statements(time, whole_batch):
+    payable = books.waiting_payable(time)
+    row = payable.batch if whole_batch else payable
+    freeze, unfreeze = (
+        (freeze_batch, unfreeze_batch) if whole_batch else (commands.freeze_payable, commands.unfreeze_payable)
+    )
+    freeze(root(), row, reason="Checking")
+    time.advance(days=10)
+    assert not Statement.objects.exists()
+    unfreeze(root(), row, reason="Fine")
+    time.advance(days=2)
+    assert earned(payable) == 30
+    assert_consistent()

@@ -1,0 +1,114 @@
+from decimal import Decimal
+
+import pytest
+
+from apps.cloud.settlement import commands as settlement
+from apps.wallets import commands as wallets
+from apps.wallets.models import Recovery
+from tests.cloud import cycle
+from tests.cloud.cycle import balance, root
+from tests.cloud.payables import books
+from tests.cloud.payables.books import adjust, earned, second
+from tests.factories import SkuFactory, fund
+from tests.notifications.letters import inbox
+from tests.support import Api, assert_consistent, fresh, refused, run_jobs
+from tests.wallets.money import BANK, withdraw
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def debit(time):
+    """A reversal of 20.00 meets a balance of 5.00. Each further unit resold pays 10.00."""
+    row = cycle.resell(time, cycle.consigning_batch(time, [4]), 2, 10).ledger_rows.get()
+    withdraw(row.user, balance(row.user) - 5)
+    adjust(row, "duplicate")
+    return row.corrections.get()
+
+
+def test_it_takes_nothing_and_holds_the_account_back(time, debit):
+    buyer = debit.user
+    assert debit.posting_status == "recovery_pending"
+    assert Api(buyer).get("wallet").json() == {"balance": "5.00", "owed": "20.00"}
+    with refused("RECOVERY_PENDING"):
+        withdraw(buyer, 1)
+    with refused("RECOVERY_PENDING"):
+        cycle.paid(cycle.batch_on_sale(activity_unit_price=Decimal("1.00")), 1, buyer)
+    held = cycle.resell(time, debit.batch, 1, 10).ledger_rows.latest("pk")
+    assert (held.posting_status, balance(buyer)) == ("recovery_pending", 5)
+    assert_consistent()
+
+    fund(buyer, "4.99")
+    run_jobs()
+    assert balance(buyer) == Decimal("9.99")
+    fund(buyer, "0.01")
+    run_jobs()
+    assert (balance(buyer), fresh(held).status, fresh(debit).status) == (0, "settled", "settled")
+    assert Recovery.objects.get().status == "completed"
+    assert [len(inbox(buyer, code)) for code in ("recovery.opened", "recovery.ended")] == [1, 1]
+    assert_consistent()
+
+
+def test_later_payouts_cover_it(time, debit):
+    cycle.resell(time, debit.batch, 2, 10)
+    assert (balance(debit.user), fresh(debit).status) == (5, "settled")
+    withdraw(debit.user, 5)
+    assert_consistent()
+
+
+def test_a_frozen_payout_does_not_count_as_cover(time, debit):
+    held = cycle.resell(time, debit.batch, 1, 10).ledger_rows.latest("pk")
+    settlement.freeze_ledger_row(root(), held, reason="Checking")
+    fund(debit.user, 5)
+    run_jobs()
+    assert (balance(debit.user), Recovery.objects.get().status) == (10, "recovery_pending")
+    adjust(held, "void")
+    assert fresh(held).posting.status == "void"
+    fund(debit.user, 10)
+    time.advance(minutes=2)
+    assert (balance(debit.user), Recovery.objects.get().status) == (0, "completed")
+    assert_consistent()
+
+
+def test_a_second_person_writes_it_off_and_what_was_held_is_paid(time, debit):
+    cycle.resell(time, debit.batch, 1, 10)
+    recovery = Recovery.objects.get()
+    with refused("ILLEGAL_STATE"):
+        wallets.approve_write_off(second(), recovery)
+    wallets.reject_write_off(second(), wallets.request_write_off(root(), recovery, reason="Small"), reason="Try again")
+    wallets.request_write_off(root(), recovery, reason="Unreachable")
+    with refused("SECOND_PERSON_REQUIRED"):
+        wallets.approve_write_off(root(), recovery)
+    wallets.approve_write_off(second(), recovery)
+    run_jobs()
+    assert (balance(debit.user), fresh(debit).status, fresh(debit).posting.status) == (15, "written_off", "void")
+    assert_consistent()
+
+
+@pytest.mark.parametrize("ending", ["covered", "written_off"])
+def test_a_merchants_negative_statement_waits_too(time, ending):
+    payable = books.settled_payable(time)
+    wallet = payable.merchant.wallet
+    wallets.request_merchant_withdrawal(root(), wallet, amount=Decimal(20), **BANK)
+    adjust(payable, "duplicate")
+    time.advance(days=2)
+    recovery = payable.merchant.recoveries.get()
+    with refused("RECOVERY_PENDING"):
+        wallets.request_merchant_withdrawal(root(), wallet, amount=Decimal(1), **BANK)
+
+    def earn(units):
+        sku = SkuFactory(stocked=units, product__merchant=payable.merchant)
+        books.waiting_payable(time, units, supply=cycle.accepted_supply(units, sku))
+        time.advance(days=9)
+
+    earn(2)
+    assert (earned(payable), payable.merchant.statements.filter(status="recovery_pending").count()) == (10, 2)
+    assert_consistent()
+    if ending == "covered":
+        earn(2)
+    else:
+        wallets.approve_write_off(second(), wallets.request_write_off(root(), recovery, reason="Goodwill"))
+        run_jobs()
+    assert earned(payable) == {"covered": 4, "written_off": 22}[ending]
+    assert not payable.merchant.statements.filter(status="recovery_pending").exists()
+    assert_consistent()
