@@ -17,6 +17,7 @@ from apps.cloud.purchases.models import Purchase, UserQuota
 from apps.cloud.supply.pools import Pool
 from apps.core.commands import BUYER, Context, command
 from apps.core.commands.forms import CommandForm
+from apps.core.freezes import Freeze, require_unfrozen
 from apps.core.types import snapshots
 from apps.orders.creation import Draft, bind, create_orders
 from apps.orders.models import BusinessType, Order, OrderLine
@@ -42,6 +43,7 @@ def place_flash_order(ctx: Context, *, confirmation_token: str) -> Purchase:
     quantity = confirmation.quantity
     batch = ctx.lock_row(Batch, confirmation.batch_id)
     require_open(batch, ctx.now)
+    require_unfrozen(Freeze.Flag.ALLOCATION, batch)
     require_eligible(ctx.user, batch)
     require_units(batch.activity_available_qty, quantity)
     _take_quota(ctx, batch, quantity)
