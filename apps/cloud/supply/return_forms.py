@@ -44,7 +44,7 @@ class DiscardForm(CommandForm):
 
 
 class SendForm(CommandForm):
-    handover_method = forms.ChoiceField(label=_("Handed over"), choices=SupplyReturn.Handover.choices)
+    handover_method = forms.ChoiceField(label=_("Handover method"), choices=SupplyReturn.Handover.choices)
     carrier = like(SupplyReturn, "carrier")
     tracking_no = like(SupplyReturn, "tracking_no")
     file = proof(_("Proof of dispatch"))

@@ -55,7 +55,7 @@ class SupplyReturn(Versioned):
     received_qty = UnitsField(_("signed for in good order"), default=0)
     difference_qty = UnitsField(_("missing or damaged"), default=0)
     restored_source_qty = UnitsField(_("restored to the source SKU"), default=0)
-    handover_method = models.CharField(_("handed over"), max_length=16, choices=Handover, blank=True)
+    handover_method = models.CharField(_("handover method"), max_length=16, choices=Handover, blank=True)
     carrier = models.CharField(_("carrier"), max_length=50, blank=True)
     tracking_no = models.CharField(_("tracking no."), max_length=64, blank=True)
     dispatched_by = optional_link(User, _("sent by"))
