@@ -1,4 +1,5 @@
 from decimal import Decimal
+from functools import partial
 
 import pytest
 from django.db.models import F
@@ -22,6 +23,7 @@ from tests.support import (
     assert_named,
     by,
     fresh,
+    race,
     record_url,
     refused,
     run_jobs,
@@ -269,3 +271,16 @@ def test_a_corrupted_row_is_named(corruption):
     commands.sign_return(supplier(supply), leftovers.sent(supply))
     leftovers.executed(leftovers.prepared(supply))
     assert_named(corruption)
+
+
+@pytest.mark.mariadb
+@pytest.mark.django_db(transaction=True)
+def test_racing_signatures_and_executions_each_count_once():
+    supply = cycle.accepted_supply(14)
+    row, acquisition = leftovers.sent(supply), leftovers.approved(leftovers.prepared(supply))
+    staff_member = superuser()
+    sign = partial(commands.sign_return, by(staff_member), row, file=upload())
+    results = race([sign, partial(commands.execute_acquisition, by(staff_member), acquisition)] * 2)
+    assert results.count("ILLEGAL_STATE") == 2
+    assert (source_stock(supply), earnings(supply), fresh(supply).status) == (10, 20, "closed")
+    assert_consistent()

@@ -785,7 +785,7 @@ class Migration(migrations.Migration):
                             ("in_place", "Handed over where they lie"),
                         ],
                         max_length=16,
-                        verbose_name="handed over",
+                        verbose_name="handover method",
                     ),
                 ),
                 ("carrier", models.CharField(blank=True, max_length=50, verbose_name="carrier")),
