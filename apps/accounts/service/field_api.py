@@ -4,6 +4,7 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 from django.urls import path
+from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, viewsets
 from rest_framework.permissions import BasePermission
@@ -32,7 +33,14 @@ class IsFieldStaff(BasePermission):
         return request.method not in ("GET", "HEAD") or not view.view_perm or user.has_perm(view.view_perm)
 
 
+class FieldSchema(AutoSchema):
+    def get_operation_id(self) -> str:
+        """Buyers have routes of the same names."""
+        return f"field_{super().get_operation_id()}"
+
+
 class FieldView(APIView):
+    schema = FieldSchema()
     permission_classes: Any = (IsFieldStaff,)
     view_perm = ""
 
@@ -47,6 +55,14 @@ class FieldViewSet(FieldView, viewsets.GenericViewSet):
         if getattr(self, "swagger_fake_view", False):
             return rows
         return scoped(self.request.user, rows, perm=self.view_perm)
+
+
+class FieldLoginView(LoginView):
+    schema = FieldSchema()
+
+
+class FieldLogoutView(LogoutView):
+    schema = FieldSchema()
 
 
 class FieldBarcodeView(FieldView, BarcodeView):
@@ -86,8 +102,8 @@ class WorkerView(FieldView):
 
 
 urlpatterns = [
-    path("auth/login", LoginView.as_view()),
-    path("auth/logout", LogoutView.as_view()),
+    path("auth/login", FieldLoginView.as_view()),
+    path("auth/logout", FieldLogoutView.as_view()),
     path("barcodes", FieldBarcodeView.as_view()),
     path("me", WorkerView.as_view()),
 ]

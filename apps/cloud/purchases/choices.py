@@ -4,6 +4,7 @@ from datetime import datetime
 
 from django.utils.translation import gettext as _
 
+from apps.cloud.activities.dispositions import open_points
 from apps.cloud.purchases.models import Purchase
 from apps.core import errors
 from apps.core.commands import Context
@@ -19,7 +20,8 @@ def offered(purchase: Purchase) -> list[str]:
 
 def open_choices(purchase: Purchase, now: datetime) -> list[str]:
     is_open = purchase.status == Purchase.Status.AWAITING_CHOICE and now < purchase.choice_deadline_at
-    return offered(purchase) if is_open else []
+    kinds = offered(purchase) if is_open else []
+    return [kind for kind in kinds if kind != Disposition.PICKUP or open_points(purchase.activity_product)]
 
 
 def require_choice(ctx: Context, purchase: Purchase, disposition: str, choice_version: int | None = None) -> None:

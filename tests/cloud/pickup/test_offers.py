@@ -73,6 +73,12 @@ def test_choosing_pickup_sets_the_units_aside_and_keeps_the_point_as_it_was():
     assert_consistent()
 
 
+def test_pickup_is_no_choice_once_its_last_point_has_closed():
+    purchase = offers.paid_with_choices()
+    disable_pickup_point(root(), PickupPoint.objects.get(), reason="Moved")
+    assert Api(purchase.user).get(f"cloud/purchases/{purchase.pk}").json()["choices"] == ["shipping", "consign"]
+
+
 def test_only_an_offered_and_open_point_can_be_chosen(time):
     closed, usable = offers.pickup_point(), offers.pickup_point()
     purchase = offers.paid_with_choices(points=[closed, usable])
