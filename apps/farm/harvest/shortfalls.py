@@ -3,8 +3,19 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from django.db.models import DateTimeField, DurationField, Exists, ExpressionWrapper, F, OuterRef, Q, QuerySet, Value
-from django.db.models.functions import Greatest
+from django.db.models import (
+    DateTimeField,
+    DurationField,
+    Exists,
+    ExpressionWrapper,
+    F,
+    IntegerField,
+    OuterRef,
+    Q,
+    QuerySet,
+    Value,
+)
+from django.db.models.functions import Cast, Greatest
 
 from apps.core.commands import Context
 from apps.core.records import bulk
@@ -20,7 +31,7 @@ Kind = Shortfall.Kind
 
 
 def _nothing_more_comes(model: type[Right]) -> Q:
-    """Its batches have ended, and what they yielded is used up."""
+    """Its batches have ended and what they yielded is used up, or goods came back after its service ended early."""
     links = RightLink.objects.filter(
         status=RightLink.Status.ACTIVE, **{RIGHT_KEYS[model.business_type]: OuterRef("pk")}
     )
@@ -28,15 +39,17 @@ def _nothing_more_comes(model: type[Right]) -> Q:
     stock = OutputBatch.objects.filter(UNALLOCATED, its_own, production_batch=OuterRef("production_batch"))
     in_store = Exists(stock.exclude(output_type=OutputBatch.Type.BY_PRODUCT))
     hope = links.filter(Q(production_batch__status__in=ProductionBatch.OPEN) | in_store)
-    return Q(Exists(links.filter(production_batch__status=ProductionBatch.Status.COMPLETED)), ~Exists(hope))
+    ended = Exists(links.filter(production_batch__status=ProductionBatch.Status.COMPLETED))
+    return Q(ended, ~Exists(hope)) | Q(status=Right.Status.TERMINATED)
 
 
 def let_down(model: type[Right], kind: str, now: datetime) -> QuerySet:
     """The first output is due when it was expected, and the rest by the end of the term."""
-    owed = model._default_manager.filter(status__in=Right.OWED, remaining_qty__gt=0)
+    owed = model._default_manager.filter(status__in=[*Right.OWED, Right.Status.TERMINATED], remaining_qty__gt=0)
     if kind == Kind.SHORT:
         return owed.filter(_nothing_more_comes(model))
-    tolerance = ExpressionWrapper(F("delay_tolerance_days") * Value(timedelta(days=1)), DurationField())
+    days = Cast("delay_tolerance_days", IntegerField())  # SQLite multiplies a duration by no smaller type.
+    tolerance = ExpressionWrapper(days * Value(timedelta(days=1)), DurationField())
     timed = owed.alias(
         first_due=ExpressionWrapper(F("expected_output_at") + tolerance, DateTimeField()),
         last_due=ExpressionWrapper(Greatest("expected_output_at", "term_end_at") + tolerance, DateTimeField()),
