@@ -7,9 +7,9 @@ os.environ["FENGCANG_HOME"] = tempfile.mkdtemp(prefix="fengcang-test-")
 atexit.register(shutil.rmtree, os.environ["FENGCANG_HOME"], ignore_errors=True)
 
 from config.settings import *  # noqa: F403
-from config.settings import DATABASES, FENGCANG_HOME
+from config.settings import DATABASES, FENGCANG_HOME, PASSWORD_HASHERS
 
-PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher", *PASSWORD_HASHERS]
 # Tests clear the cache, which must never empty the Redis in REDIS_URL.
 CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}}
 WHITENOISE_AUTOREFRESH = True

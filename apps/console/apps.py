@@ -4,4 +4,5 @@ from django.utils.translation import gettext_lazy as _
 
 class ConsoleConfig(AppConfig):
     name = "apps.console"
+    parts = ("crmeb",)
     verbose_name = _("Console")

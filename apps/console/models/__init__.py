@@ -1,0 +1,3 @@
+from apps.console.models.imports import ImportedRow
+
+__all__ = ["ImportedRow"]
