@@ -25,5 +25,5 @@ def run():
             with statements() as seen:
                 page = client.get(f"/admin/{model._meta.app_label}/{model._meta.model_name}/")
             assert page.text.count('class="data-row') == rows
-            counts.append(len([sql for sql in seen if "democlock" not in sql]))
+            counts.append(len(seen))
         yield f"{model.__name__} list, queries for 1 and 100 rows (equal)", counts[1:], counts[1] == counts[2]

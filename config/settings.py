@@ -66,6 +66,7 @@ MIDDLEWARE = [
     "django.contrib.sessions.middleware.SessionMiddleware",
     "apps.core.language.language_middleware",
     "apps.attachments.middleware.limit_request_size",
+    "apps.core.switches.middleware.refuse_writes_in_maintenance",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -148,6 +149,9 @@ CELERY_TIMEZONE = TIME_ZONE
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 # Unlimited prefetch: polling transports stall for seconds whenever a limit is reached.
 CELERY_WORKER_PREFETCH_MULTIPLIER = 0
+
+# Off for a database so large that `verify` should run on a replica instead.
+VERIFY_NIGHTLY = env.bool("VERIFY_NIGHTLY", True)
 
 # Where users reach this install, for links in messages and providers' callbacks.
 PUBLIC_URL = env.str("PUBLIC_URL", "").rstrip("/")

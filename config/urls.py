@@ -5,6 +5,7 @@ from django.views.generic import RedirectView, TemplateView
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 
 from apps.cloud.settlement.views import simulator
+from apps.console.health.views import health
 from apps.core.admin import merchants
 from apps.core.views import healthz
 from apps.places.pickers import region_choices
@@ -40,6 +41,7 @@ field_api = [
 
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),
+    path("", include("apps.core.operations.api")),
     path("", include("apps.attachments.urls")),
     path("", include("apps.overseas.resources.urls")),
     path("", include("apps.overseas.inventory.urls")),
@@ -47,6 +49,7 @@ urlpatterns = [
     path("field/worker.js", TemplateView.as_view(template_name="phone/worker.js", content_type="text/javascript")),
     path("", include("apps.accounts.urls")),
     path("admin/simulate/", admin.site.admin_view(simulator), name="simulate"),
+    path("admin/health/", admin.site.admin_view(health), name="health"),
     path("admin/", admin.site.urls),
     path("merchant/", merchants.site.urls),
     path("i18n/", include("django.conf.urls.i18n")),

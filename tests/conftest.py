@@ -7,6 +7,7 @@ from django.db import connection
 from django.utils import translation
 
 from apps.core import clock
+from apps.core.switches.state import forget_switches
 from tests.support import Time, skip_unless
 
 
@@ -25,6 +26,7 @@ def pytest_runtest_setup(item):
 def clean_slate():
     cache.clear()
     clock.forget_offset()
+    forget_switches()
     with translation.override("en"):
         yield
 

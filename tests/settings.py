@@ -21,3 +21,5 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
 # No test can reach a provider, whatever the environment holds.
 WECHAT_PAY_URL = ALIPAY_URL = WECHAT_API_URL = WECHAT_APP_ID = WECHAT_APP_SECRET = ""
 WECHAT_PAY = ALIPAY = {}
+# Or every test that moves the clock would run it.
+VERIFY_NIGHTLY = False

@@ -162,11 +162,14 @@ def race(calls):
 
 @contextmanager
 def statements():
-    """Collects the SQL that runs, without transaction control."""
+    """Collects the SQL that runs, without transaction control or the two reads that a process makes once a second."""
     seen = []
 
     def record(execute, sql, params, many, context):
-        if not sql.upper().startswith(("BEGIN", "COMMIT", "SAVEPOINT", "RELEASE", "ROLLBACK")):
+        periodic = sql.startswith("SELECT") and (
+            "core_democlock" in sql or ("core_switch" in sql and "LIMIT" not in sql)
+        )
+        if not (periodic or sql.upper().startswith(("BEGIN", "COMMIT", "SAVEPOINT", "RELEASE", "ROLLBACK"))):
             seen.append(sql)
         return execute(sql, params, many, context)
 

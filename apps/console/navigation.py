@@ -26,6 +26,7 @@ SIMULATOR = Page(_("Payout simulator"), "simulate", "activities.view_activitysku
 
 DESK = Page(_("Dispatch desk"), "admin:fulfillment_fulfillment_desk", "fulfillment.ship_fulfillment")
 PDA = Page(_("PDA"), "pda", "inventory.move_by_pda")
+HEALTH = Page(_("System health"), "health", "core.view_jobrun")
 INBOX = "notifications.Message"
 
 # Title -> model label or page -> Material Symbols icon.
@@ -186,10 +187,13 @@ REFERENCE: dict[StrOrPromise, dict[str | Page, str]] = {
         "resources.PalletOperation": "history",
     },
     _("System"): {
+        HEALTH: "monitor_heart",
+        "core.Switch": "toggle_on",
         "core.Platform": "tune",
         "core.Term": "dictionary",
         "notifications.Template": "edit_note",
         "notifications.NotificationLog": "forward_to_inbox",
+        "core.Operation": "hourglass_top",
         "core.Freeze": "ac_unit",
         "core.AuditLog": "policy",
         "core.StateTransition": "timeline",

@@ -2,8 +2,10 @@ from apps.core.background.models import ConsumeLog, JobRun, OutboxEvent
 from apps.core.dictionary.models import Term
 from apps.core.freezes.models import Freeze
 from apps.core.history.models import AuditLog, IdempotencyRecord, StateTransition
+from apps.core.operations.models import Operation
 from apps.core.platform import DemoClock, Platform
 from apps.core.scopes.models import Grant
+from apps.core.switches.models import Switch
 
 __all__ = [
     "AuditLog",
@@ -13,8 +15,10 @@ __all__ = [
     "Grant",
     "IdempotencyRecord",
     "JobRun",
+    "Operation",
     "OutboxEvent",
     "Platform",
     "StateTransition",
+    "Switch",
     "Term",
 ]

@@ -235,5 +235,5 @@ def test_a_page_takes_as_many_queries_for_one_product_as_for_five():
     for size in (1, 5):
         with statements() as seen:
             assert len(names(page_size=size)) == size
-        counts.append(len([sql for sql in seen if "democlock" not in sql]))
+        counts.append(len(seen))
     assert counts[0] == counts[1]

@@ -69,7 +69,7 @@ def test_many_letters_are_written_in_sets():
     with statements() as seen:
         tell(*users)
     assert NotificationLog.objects.count() == 3 * CHUNK
-    assert len([sql for sql in seen if "democlock" not in sql]) == 1 + 3 * 3
+    assert len(seen) == 1 + 3 * 3
 
 
 def edit(**values):

@@ -138,5 +138,5 @@ def test_a_page_takes_as_many_queries_for_one_row_as_for_several(db, path):
     for size in (1, 3):
         with statements() as seen:
             assert len(api.get(path, {"page_size": size}).json()["results"]) == size
-        counts.append(len([sql for sql in seen if "democlock" not in sql]))
+        counts.append(len(seen))
     assert counts[0] == counts[1]

@@ -216,5 +216,5 @@ def test_statements_do_not_grow_with_positions(site):
         pallet = site.crowded(positions)
         with statements() as sql:
             site.move(pallet, slot)
-        counts.append(len([line for line in sql if "democlock" not in line]))
+        counts.append(len(sql))
     assert counts[0] == counts[1]

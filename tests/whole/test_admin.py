@@ -45,7 +45,7 @@ def test_a_list_takes_as_many_queries_for_one_row_as_for_a_hundred(page, monkeyp
         monkeypatch.setattr(page, "list_per_page", rows)
         with statements() as seen:
             client.get(list_url(page))
-        counts.append(len([sql for sql in seen if "democlock" not in sql]))
+        counts.append(len(seen))
     assert counts[0] == counts[1]
 
 

@@ -130,6 +130,7 @@ class Role(Group):
         "finance": _("Finance clerk"),
         "reviewer": _("Reviewer"),
         "support": _("Customer service"),
+        "system": _("System administrator"),
         **FOR_MERCHANTS,
     }
 

@@ -1,4 +1,4 @@
-"""The overseas APIs spell their names in camelCase. The code behind them does not."""
+"""The platform and PDA APIs spell their names in camelCase. The code behind them does not."""
 
 from typing import Any
 
@@ -15,7 +15,8 @@ class CamelSerializer(serializers.Serializer):
 
     def __init_subclass__(cls) -> None:
         # Its name in the schema, apart from those of the buyers' API.
-        cls.Meta = type("Meta", (), {"ref_name": "Overseas" + cls.__name__.removesuffix("Serializer")})  # type: ignore[attr-defined]
+        area = "Overseas" if cls.__module__.startswith("apps.overseas") else "Platform"
+        cls.Meta = type("Meta", (), {"ref_name": area + cls.__name__.removesuffix("Serializer")})  # type: ignore[attr-defined]
 
     def get_fields(self) -> dict[str, Any]:
         fields = super().get_fields()

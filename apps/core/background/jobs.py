@@ -17,6 +17,8 @@ from apps.core import clock
 from apps.core.background.models import JobRun
 from apps.core.commands import Command, Context
 from apps.core.records.bulk import CHUNK
+from apps.core.switches.models import Switch
+from apps.core.switches.state import switched_off
 
 logger = logging.getLogger(__name__)
 LEASE = timedelta(minutes=5)
@@ -24,6 +26,8 @@ LEASE = timedelta(minutes=5)
 TIME_LIMIT = timedelta(minutes=30)
 ERRORS_KEPT = 20
 MAX_ROUNDS = 50
+# These empty the queues, so they go on during maintenance.
+DRAINING = ("core.deliver_events", "core.run_operations", "notifications.send")
 
 Due = Callable[[datetime], QuerySet]
 
@@ -64,6 +68,8 @@ def job(
 def run_job(name: str, now: datetime, run_key: str = "") -> JobRun | None:
     """Work through what is due. Returns nothing if there is no work, or another worker has the job."""
     job = JOBS[name]
+    if name not in DRAINING and Switch.Code.WRITING in switched_off():
+        return None
     with clock.at(now):
         due = job.due(now).order_by("pk")
         idle = not due.exists()

@@ -16,6 +16,7 @@ from apps.core.commands.transactions import transact
 from apps.core.history.audit import audited_values, write_audit
 from apps.core.history.idempotency import AlreadyDoneError, Outcome, Request
 from apps.core.scopes.filter import scoped
+from apps.core.switches.state import ENTRANCES, require_on
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -53,6 +54,8 @@ class Command(Generic[P, R]):
     danger: bool = False
     # False for what only a device or a page of its own should offer.
     in_admin: bool = True
+    # Its list offers it for many rows at once. Its form may ask only for a remark or a reason.
+    in_bulk: bool = False
     # Builds the admin's success message from the request and the result.
     done: Callable[[Any, Any], str] | None = None
 
@@ -115,6 +118,8 @@ class Command(Generic[P, R]):
         def work(ctx: Context) -> Outcome:
             if request:
                 request.claim()
+            if self.code in ENTRANCES:
+                require_on(ENTRANCES[self.code])
             if self.lock_first:
                 self.lock_first(ctx, target)
             locked = self._lock(ctx, row_ids) if target else None

@@ -13,6 +13,13 @@ Problems = Iterator[tuple[models.Model, str]]
 INVARIANTS: dict[str, Callable[[], Problems]] = {}
 
 
+class Mismatch(str):
+    """A finding that also says what the column should hold."""
+
+    column: str
+    expected: Any
+
+
 def invariant(check: Callable[[], Problems]) -> Callable[[], Problems]:
     assert check.__name__ not in INVARIANTS, f"{check.__name__} is declared twice"
     INVARIANTS[check.__name__] = check
@@ -21,7 +28,7 @@ def invariant(check: Callable[[], Problems]) -> Callable[[], Problems]:
 
 def verify() -> dict[str, list[str]]:
     """Check name -> its findings, all read from one snapshot so that it can run beside live traffic."""
-    with _snapshot():
+    with snapshot():
         return {
             name: [f"{row._meta.db_table} #{row.pk} ({row}): {problem}" for row, problem in check()]
             for name, check in INVARIANTS.items()
@@ -41,7 +48,9 @@ def totals(rows: QuerySet, column: Any, *keys: str) -> dict[Any, Any]:
 def compare(row: models.Model, **expected: Any) -> Problems:
     for name, value in expected.items():
         if getattr(row, name) != value:
-            yield row, f"{name} is {getattr(row, name)}, expected {value}"
+            mismatch = Mismatch(f"{name} is {getattr(row, name)}, expected {value}")
+            mismatch.column, mismatch.expected = name, value
+            yield row, mismatch
 
 
 def _places(rows: QuerySet, column: Any) -> int:
@@ -50,7 +59,7 @@ def _places(rows: QuerySet, column: Any) -> int:
 
 
 @contextmanager
-def _snapshot() -> Iterator[None]:
+def snapshot() -> Iterator[None]:
     if connection.in_atomic_block:
         yield
         return

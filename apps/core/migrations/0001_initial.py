@@ -4,6 +4,7 @@ from decimal import Decimal
 import django.core.serializers.json
 import django.core.validators
 import django.db.models.deletion
+import django.db.models.expressions
 import django_fsm
 from django.conf import settings
 from django.db import migrations, models
@@ -93,6 +94,55 @@ class Migration(migrations.Migration):
                 "verbose_name": "business defaults",
                 "verbose_name_plural": "business defaults",
                 "default_permissions": ("view", "change"),
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
+            name="Switch",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "code",
+                    models.CharField(
+                        choices=[
+                            ("shop", "Shop"),
+                            ("cloud", "Cloud warehouse"),
+                            ("farm", "Land rental and adoption"),
+                            ("overseas", "Overseas warehousing"),
+                            ("writing", "All changes (off means read-only maintenance)"),
+                        ],
+                        max_length=16,
+                        unique=True,
+                        verbose_name="what it switches",
+                    ),
+                ),
+                ("notice", models.CharField(blank=True, max_length=200, verbose_name="what users are told")),
+                (
+                    "status",
+                    apps.core.types.fields.StatusField(
+                        choices=[("enabled", "Switched on"), ("disabled", "Switched off")],
+                        default="enabled",
+                        editable=False,
+                        max_length=32,
+                        protected=True,
+                        verbose_name="status",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "feature switch",
+                "verbose_name_plural": "feature switches",
+                "permissions": [("flip_switch", "Switch business lines and maintenance on and off")],
+                "default_permissions": ("view",),
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -386,6 +436,142 @@ class Migration(migrations.Migration):
                 "indexes": [models.Index(fields=["status", "lease_until", "id"], name="idx_job_lease")],
                 "constraints": [models.UniqueConstraint(fields=("job_name", "run_key"), name="uk_job_run")],
             },
+        ),
+        migrations.CreateModel(
+            name="Operation",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "operation_no",
+                    apps.core.types.fields.NumberField(
+                        default=apps.core.types.fields.NextNumber("OP"),
+                        editable=False,
+                        max_length=32,
+                        unique=True,
+                        verbose_name="operation no.",
+                    ),
+                ),
+                (
+                    "operation_type",
+                    models.CharField(
+                        choices=[
+                            ("export", "Export"),
+                            ("import_preview", "Import preview"),
+                            ("import", "Import"),
+                            ("bulk_command", "Bulk action"),
+                            ("verify", "Check of the books"),
+                            ("recalculate_preview", "Recalculation preview"),
+                            ("recalculate", "Recalculation"),
+                        ],
+                        max_length=32,
+                        verbose_name="type",
+                    ),
+                ),
+                ("target_type", models.CharField(blank=True, max_length=64, verbose_name="target type")),
+                ("target_id", models.BigIntegerField(null=True, verbose_name="target id")),
+                (
+                    "arguments",
+                    apps.core.types.fields.SnapshotField(
+                        blank=True, default=dict, encoder=django.core.serializers.json.DjangoJSONEncoder
+                    ),
+                ),
+                ("language", models.CharField(max_length=16)),
+                (
+                    "requested_by_type",
+                    models.CharField(
+                        choices=[
+                            ("system", "System"),
+                            ("buyer", "Buyer"),
+                            ("platform", "Platform staff"),
+                            ("merchant", "Merchant staff"),
+                            ("service", "Service staff"),
+                        ],
+                        max_length=16,
+                        verbose_name="operator type",
+                    ),
+                ),
+                (
+                    "requested_by_id",
+                    apps.core.types.fields.RefField(blank=True, db_index=True, null=True, verbose_name="requested by"),
+                ),
+                ("progress_total", models.PositiveIntegerField(default=0, verbose_name="to do")),
+                ("progress_done", models.PositiveIntegerField(default=0, verbose_name="done so far")),
+                ("success_count", models.PositiveIntegerField(default=0, verbose_name="succeeded")),
+                ("failure_count", models.PositiveIntegerField(default=0, verbose_name="failed")),
+                ("current_step", models.CharField(blank=True, max_length=100, verbose_name="current step")),
+                (
+                    "findings",
+                    apps.core.types.fields.SnapshotField(
+                        blank=True, default=list, encoder=django.core.serializers.json.DjangoJSONEncoder
+                    ),
+                ),
+                ("result_summary", models.CharField(blank=True, max_length=255, verbose_name="result")),
+                ("source_file_id", apps.core.types.fields.RefField(blank=True, db_index=True, null=True)),
+                ("result_file_id", apps.core.types.fields.RefField(blank=True, db_index=True, null=True)),
+                ("files_expire_at", models.DateTimeField(db_index=True, null=True, verbose_name="files kept until")),
+                ("error_code", models.CharField(blank=True, max_length=64, verbose_name="last error code")),
+                ("error_message", models.TextField(blank=True, verbose_name="last error")),
+                ("attempt_count", models.PositiveSmallIntegerField(default=0, verbose_name="attempts")),
+                ("lease_owner", models.CharField(blank=True, max_length=64, verbose_name="lease owner")),
+                ("lease_until", models.DateTimeField(null=True, verbose_name="lease ends at")),
+                ("next_retry_at", models.DateTimeField(null=True, verbose_name="next attempt at")),
+                ("started_at", models.DateTimeField(null=True, verbose_name="started at")),
+                ("finished_at", models.DateTimeField(null=True, verbose_name="finished at")),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("queued", "Queued"),
+                            ("running", "Running"),
+                            ("partly_failed", "Partly failed"),
+                            ("succeeded", "Succeeded"),
+                            ("failed", "Failed"),
+                            ("cancelled", "Cancelled"),
+                        ],
+                        default="queued",
+                        max_length=16,
+                        verbose_name="status",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "background operation",
+                "verbose_name_plural": "background operations",
+                "db_table": "eb_farm_async_operation",
+                "permissions": [
+                    ("export_lists", "Export lists"),
+                    ("verify_books", "Check the books"),
+                    ("recalculate_summaries", "Recalculate summaries"),
+                ],
+                "default_permissions": ("view",),
+                "indexes": [
+                    models.Index(fields=["status", "next_retry_at", "id"], name="idx_operation_due"),
+                    models.Index(fields=["operation_type", "id"], name="idx_operation_type"),
+                ],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            (
+                                "progress_done",
+                                django.db.models.expressions.CombinedExpression(
+                                    models.F("success_count"), "+", models.F("failure_count")
+                                ),
+                            )
+                        ),
+                        name="operation_progress",
+                    )
+                ],
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
         ),
         migrations.CreateModel(
             name="OutboxEvent",

@@ -9,7 +9,9 @@ class Scope:
     rows whose `merchant` root is theirs. With no declaration only superusers see anything.
     """
 
-    def __init__(self, *domains: str, owner: str = "", **roots: str) -> None:
+    def __init__(self, *domains: str, owner: str = "", author: str = "", **roots: str) -> None:
+        # The column of the staff member who sees a row because they started it.
+        self.author = author
         self.domains = domains
         self.owner = owner
         self.roots = roots

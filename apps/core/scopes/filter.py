@@ -28,13 +28,19 @@ def scoped(user: Any, rows: Rows, domain: str = "", perm: str = "") -> Rows:
     if ALL in held:
         return rows
     reachable = [Q(**{f"{scope.roots[name]}__in": ids}) for name, ids in held.items() if name in scope.roots]
+    if scope.author:
+        reachable.append(Q(**{scope.author: user.pk}))
     if not reachable:
         return rows.none()
     # A subquery, because a path through a to-many relation would repeat rows.
     return rows.filter(pk__in=rows.model._base_manager.filter(Q(*reachable, _connector=Q.OR)).values("pk"))
 
 
+def has_whole_domain(user: Any, domain: str) -> bool:
+    return user is None or user.is_superuser or ALL in granted_roots(user, [domain])
+
+
 def require_whole_domain(user: Any, domain: str) -> None:
     """For creating a record that hangs under no root: a narrower scope could not even see it."""
-    if user is not None and not user.is_superuser and ALL not in granted_roots(user, [domain]):
+    if not has_whole_domain(user, domain):
         raise errors.forbidden()

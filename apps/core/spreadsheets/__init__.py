@@ -2,6 +2,16 @@
 
 from apps.core.spreadsheets.cells import CodeField
 from apps.core.spreadsheets.reading import Column, Row, read_table, refuse_rows
-from apps.core.spreadsheets.writing import csv_bytes, download, xlsx_bytes
+from apps.core.spreadsheets.writing import blank_sheet, csv_bytes, download, xlsx_bytes
 
-__all__ = ["CodeField", "Column", "Row", "csv_bytes", "download", "read_table", "refuse_rows", "xlsx_bytes"]
+__all__ = [
+    "CodeField",
+    "Column",
+    "Row",
+    "blank_sheet",
+    "csv_bytes",
+    "download",
+    "read_table",
+    "refuse_rows",
+    "xlsx_bytes",
+]

@@ -30,8 +30,8 @@ def unreadable(message: str) -> BusinessError:
     return BusinessError("FILE_UNREADABLE", message, status=400)
 
 
-def too_many_rows() -> BusinessError:
-    message = _("The file has more than %(limit)s rows, blank ones included. Split it.") % {"limit": f"{MAX_ROWS:,}"}
+def too_many_rows(limit: int) -> BusinessError:
+    message = _("The file has more than %(limit)s rows, blank ones included. Split it.") % {"limit": f"{limit:,}"}
     return BusinessError("FILE_TOO_LARGE", message, status=413)
 
 
@@ -91,7 +91,7 @@ def _damaged() -> BusinessError:
 
 def _sheet_rows(sheet: Any) -> Grid:
     if (sheet.max_row or 0) > MAX_ROWS + HEADER_WITHIN:
-        raise too_many_rows()
+        raise too_many_rows(MAX_ROWS)
     sheet.reset_dimensions()  # Some programs declare too few.
     try:
         for cells in sheet.iter_rows():

@@ -46,16 +46,19 @@ class _Table:
     body: Iterable[Sequence[Any]]
 
 
-def read_table(file: IO[bytes], columns: Mapping[str, Column], *, unique: Sequence[str] = ()) -> list[Row]:
+def read_table(
+    file: IO[bytes], columns: Mapping[str, Column], *, unique: Sequence[str] = (), max_rows: int = 0
+) -> list[Row]:
     """Every row of a CSV or xlsx file, cleaned, or a `BusinessError` that names the bad rows.
 
     Titles above the header, blank rows and unknown columns are skipped. No two rows may agree in all of the
-    `unique` columns. A file may have 20 MB and 100,000 rows.
+    `unique` columns. A file may have 20 MB and 100,000 rows, or `max_rows`.
     """
     table = _find_table(files.content(file), columns)
-    body = list(islice(table.body, files.MAX_ROWS + 1))
-    if len(body) > files.MAX_ROWS:
-        raise files.too_many_rows()
+    max_rows = max_rows or files.MAX_ROWS
+    body = list(islice(table.body, max_rows + 1))
+    if len(body) > max_rows:
+        raise files.too_many_rows(max_rows)
     positions = {name: position for position, name in table.names.items()}
     rows, problems = [], []
     first_seen: dict[tuple[Any, ...], int] = {}

@@ -25,13 +25,14 @@ def _value(value: Any) -> Any:
     return value if value is None or isinstance(value, int | Decimal | date) else str(value)
 
 
-def xlsx_bytes(header: Sequence[Any], rows: Rows) -> bytes:
+def xlsx_bytes(header: Sequence[Any], rows: Rows, empty_format: str = "General") -> bytes:
     """For people. Numbers and dates keep their type; everything else stays text, `007` and `=1+1` included."""
     book = Workbook(write_only=True)
     sheet = book.create_sheet()
     sheet.freeze_panes = "A2"
     for position in range(len(header)):
-        sheet.column_dimensions[get_column_letter(position + 1)].width = COLUMN_WIDTH
+        column = sheet.column_dimensions[get_column_letter(position + 1)]
+        column.width, column.number_format = COLUMN_WIDTH, empty_format
 
     def cell(value: Any) -> Any:
         if not isinstance(value, str):
@@ -63,3 +64,8 @@ def download(filename: str, header: Sequence[Any], rows: Rows) -> FileResponse:
     """The rows as an attachment: CSV if `filename` ends in `.csv`, else xlsx."""
     write = csv_bytes if filename.endswith(".csv") else xlsx_bytes
     return FileResponse(io.BytesIO(write(header, rows)), as_attachment=True, filename=filename)
+
+
+def blank_sheet(filename: str, header: Sequence[Any]) -> FileResponse:
+    """A template to fill in. Its columns are text, so that Excel keeps a code as it is typed."""
+    return FileResponse(io.BytesIO(xlsx_bytes(header, [], "@")), as_attachment=True, filename=filename)

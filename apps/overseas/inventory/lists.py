@@ -9,12 +9,12 @@ from django import forms
 from django.utils.translation import gettext as _
 
 from apps.core.commands.forms import units_field
-from apps.core.spreadsheets import Column, read_table, refuse_rows
+from apps.core.spreadsheets import Column, Row, read_table, refuse_rows
 from apps.overseas.resources.codes import NewCodeField, ScanField, normalize
 
 MAX_CARTONS = 5000
 MAX_LINES = 500
-SKU_TITLES = ("SKU", "SKU code", "SKU编码", "商品编码", "货号")
+SKU_TITLES = ("SKU编码", "SKU", "SKU code", "商品编码", "货号")
 QUANTITY_TITLES = ("数量", "quantity", "qty", "件数", "units")
 
 
@@ -63,14 +63,20 @@ def typed_cartons(text: str) -> list[Line]:
     return cartons
 
 
-def read_cartons(file: IO[bytes]) -> list[Line]:
-    columns = {
+def carton_columns() -> dict[str, Column]:
+    return {
         "carton": Column(NewCodeField(), "箱码", "carton code", "箱号", "箱唛", "carton", "carton no", "box"),
         "sku": Column(ScanField(), *SKU_TITLES),
         "quantity": Column(units_field(""), *QUANTITY_TITLES),
     }
-    rows = read_table(file, columns, unique=["carton"])
-    return [Line(row.number, row["sku"], row["quantity"], row["carton"]) for row in rows]
+
+
+def carton_line(row: Row) -> Line:
+    return Line(row.number, row["sku"], row["quantity"], row["carton"])
+
+
+def read_cartons(file: IO[bytes]) -> list[Line]:
+    return [carton_line(row) for row in read_table(file, carton_columns(), unique=["carton"])]
 
 
 def read_opening_stock(file: IO[bytes]) -> list[Opening]:

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 
 from apps.accounts.service.field_api import IsFieldStaff
 from apps.core.api.camel import CamelSerializer, camel
-from apps.core.api.pagination import Pages
+from apps.core.api.pagination import CamelPages
 from apps.core.api.views import IDEMPOTENCY_KEY, REFUSAL, documented, endpoint, request_context, respond
 from apps.core.scopes.filter import scoped
 from apps.overseas.resources import commands
@@ -19,10 +19,6 @@ from apps.overseas.resources.models import Location, LocationType, Warehouse
 from apps.overseas.resources.queries import with_occupancy
 
 ID = r"[0-9]{1,18}"
-
-
-class CamelPages(Pages):
-    page_size_query_param = "pageSize"
 
 
 class ScopedViewSet(viewsets.GenericViewSet):

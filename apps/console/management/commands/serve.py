@@ -79,7 +79,7 @@ class Command(BaseCommand):
                 "--pool",
                 "threads",
                 "--concurrency",
-                "2",
+                "3",
                 "--without-mingle",
                 "--without-gossip",
                 *quiet,

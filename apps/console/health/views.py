@@ -1,0 +1,84 @@
+"""Whether the background work keeps up, and whether the books agree, on one page."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.contrib import admin
+from django.core.exceptions import PermissionDenied
+from django.db.models import Min
+from django.http import HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django_celery_beat.models import PeriodicTask
+
+from apps.core import clock, display
+from apps.core.admin import dialogs
+from apps.core.background.jobs import JOBS
+from apps.core.models import JobRun, Operation, OutboxEvent, Switch
+from apps.core.scopes.filter import has_whole_domain
+from apps.core.scopes.models import Domain
+from apps.notifications.models import NotificationLog
+
+PERMISSION = "core.view_jobrun"
+SHOWN = 10
+LATE = timedelta(minutes=1)
+# Beat writes its last run to the database every three minutes.
+BEAT_SILENCE = timedelta(minutes=10)
+
+
+def outbox_lag() -> timedelta:
+    """How long the oldest event that is due has waited."""
+    now = clock.now()
+    waiting = OutboxEvent.objects.filter(status=OutboxEvent.Status.PENDING, next_retry_at__lte=now)
+    return now - (waiting.aggregate(oldest=Min("next_retry_at"))["oldest"] or now)
+
+
+def _jobs() -> list[dict[str, Any]]:
+    paused = set(PeriodicTask.objects.filter(enabled=False).values_list("name", flat=True))
+    return [
+        {
+            "label": job.label,
+            "paused": name in paused,
+            "run": JobRun.objects.filter(job_name=name).order_by("pk").last(),
+        }
+        for name, job in JOBS.items()
+    ]
+
+
+def _tables(request: HttpRequest) -> list[Any]:
+    tables = []
+    for title, model, lookups, always in (
+        (_("Checks of the books"), Operation, {"operation_type": Operation.Type.VERIFY}, True),
+        (_("Failed events"), OutboxEvent, {"status": OutboxEvent.Status.FAILED}, False),
+        (_("Failed messages"), NotificationLog, {"status": NotificationLog.Status.FAILED}, False),
+        ("", Switch, {}, True),
+    ):
+        page = display.admin_for(request, model)
+        rows = list(page.get_queryset(request).filter(**lookups)[:SHOWN]) if page else []
+        if rows or (page and always):
+            table = page.table(request, rows)
+            table.title = title or table.title
+            query = "&".join(f"{name}={value}" for name, value in lookups.items())
+            table.more_url = f"{display.admin_url(page, 'changelist')}?{query}" if len(rows) == SHOWN else ""
+            tables.append(table)
+    return tables
+
+
+def health(request: HttpRequest) -> HttpResponse:
+    if not (request.user.has_perm(PERMISSION) and has_whole_domain(request.user, Domain.SYSTEM)):
+        raise PermissionDenied
+    lag = outbox_lag()
+    context = {
+        **admin.site.each_context(request),
+        "title": _("System health"),
+        "buttons": dialogs.buttons(admin.site.get_model_admin(Operation), request),
+        "lag_seconds": int(lag.total_seconds()),
+        "is_late": lag > LATE,
+        "beat_is_alive": PeriodicTask.objects.filter(last_run_at__gte=timezone.now() - BEAT_SILENCE).exists(),
+        "failed_events": OutboxEvent.objects.filter(status=OutboxEvent.Status.FAILED).count(),
+        "failed_messages": NotificationLog.objects.filter(status=NotificationLog.Status.FAILED).count(),
+        "tables": _tables(request),
+        "jobs": _jobs(),
+    }
+    return TemplateResponse(request, "console/health.html", context)

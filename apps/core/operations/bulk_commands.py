@@ -1,0 +1,63 @@
+"""One command on many rows. Each row is a request of its own, so a refusal stops only that row."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.utils.translation import gettext_lazy as _
+
+from apps.core import errors
+from apps.core.commands import COMMANDS, Command, Context, command
+from apps.core.errors import BusinessError
+from apps.core.operations.models import Operation
+from apps.core.operations.running import WORK, Worker, enqueue
+from apps.core.scopes.filter import scoped
+
+MAX_ROWS = 500
+
+
+def bulk_command(user: Any, code: str) -> Command[..., Any]:
+    if code not in COMMANDS or not COMMANDS[code].in_bulk:
+        raise errors.not_found()
+    if not COMMANDS[code].permits(user):
+        raise errors.forbidden()
+    return COMMANDS[code]
+
+
+@command("SYS_BULK_COMMAND", label=_("Bulk action"), perm="core.view_operation", in_admin=False)
+def start_bulk_command(
+    ctx: Context, *, code: str, versions: Mapping[int, int | None], remarks: Mapping[str, str]
+) -> Operation:
+    """`versions` has the rows' ids, with the version that the person saw."""
+    chosen = bulk_command(ctx.user, code)
+    if not 0 < len(versions) <= MAX_ROWS:
+        raise errors.invalid(_("Choose between 1 and %(limit)s rows.") % {"limit": MAX_ROWS})
+    form = chosen.form(remarks, actor=ctx.user)
+    if not form.is_valid():
+        raise errors.invalid(" ".join(f"{form[name].label}: {problems[0]}" for name, problems in form.errors.items()))
+    arguments = {"code": code, "rows": list(versions.items()), "inputs": form.inputs()}
+    label = chosen.model._meta.label_lower
+    return enqueue(ctx, Operation.Type.BULK_COMMAND, label, arguments=arguments, progress_total=len(versions))
+
+
+def run_bulk_command(worker: Worker) -> None:
+    operation = worker.operation
+    chosen = bulk_command(worker.user, operation.arguments["code"])
+    results = operation.findings or [[str(chosen.model._meta.verbose_name), str(_("Result"))]]
+    worker.step(str(chosen.label))
+    for pk, version in operation.arguments["rows"][operation.progress_done :]:
+        # After a crash the row in hand is sent again under the same key, and is replayed.
+        ctx = worker.context(request_id=f"{operation}:{pk}", expected_version=version)
+        row = scoped(worker.user, chosen.model.objects.filter(pk=pk)).first()
+        try:
+            chosen.run(ctx, row or chosen.model(pk=pk), operation.arguments["inputs"])
+            refusal = ""
+        except BusinessError as error:
+            refusal = error.message
+        results = [*results, [str(row or f"#{pk}"), refusal or str(_("Succeeded"))]]
+        worker.count(operation.success_count + (not refusal), operation.failure_count + bool(refusal), findings=results)
+    worker.keep_table(chosen.label, results[0], results[1:])
+    counts = {"action": chosen.label, "done": operation.success_count, "refused": operation.failure_count}
+    worker.finish(_("%(action)s: %(done)s done, %(refused)s refused.") % counts)
+
+
+WORK[Operation.Type.BULK_COMMAND] = run_bulk_command

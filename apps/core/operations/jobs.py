@@ -1,0 +1,30 @@
+from datetime import datetime, timedelta
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext_lazy as _
+
+from apps.core.background.jobs import job
+from apps.core.commands import Context
+from apps.core.operations import files, running, verification
+from apps.core.operations.models import Operation
+from apps.core.platform import Platform
+
+HOURLY = timedelta(hours=1)
+
+job("core.run_operations", running.carry_out, label=_("Run background operations"), every=timedelta(seconds=3))(
+    running.due_operations
+)
+
+
+def verify_tonight(ctx: Context, platform: Platform) -> None:
+    verification.start_verification(ctx)
+
+
+job("core.verify_nightly", verify_tonight, label=_("Check the books every night"), every=timedelta(minutes=10))(
+    verification.unverified_tonight
+)
+
+
+@job("core.discard_operation_files", files.discard_files, label=_("Discard old exports and imports"), every=HOURLY)
+def with_old_files(now: datetime) -> QuerySet:
+    return Operation.objects.filter(files_expire_at__lte=now).exclude(status__in=Operation.UNFINISHED)

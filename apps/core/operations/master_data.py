@@ -1,0 +1,74 @@
+"""What the sheets of master data share: naming other records, and adding one as its admin form would."""
+
+from collections.abc import Iterable
+from typing import Any, TypeVar
+
+from django import forms
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.utils import translation
+from django.utils.translation import gettext_lazy as _
+
+from apps.core import errors
+from apps.core.commands import Context, command
+from apps.core.scopes.filter import scoped
+from apps.core.types.fields import StatusField
+
+M = TypeVar("M", bound=models.Model)
+
+
+class LabelField(forms.CharField):
+    """One of a column's choices, as its code or its label in any language."""
+
+    def __init__(self, choices: Any, **options: Any) -> None:
+        super().__init__(help_text=" / ".join(map(str, choices.labels)), **options)
+        self.codes = {"": ""}
+        for language, _name in settings.LANGUAGES:
+            with translation.override(language):
+                self.codes |= {str(name).casefold(): code for code, label in choices.choices for name in (code, label)}
+
+    def clean(self, value: Any) -> str:
+        if (text := super().clean(value).casefold()) not in self.codes:
+            raise forms.ValidationError(_("Write one of these: %(choices)s.") % {"choices": self.help_text})
+        return self.codes[text]
+
+
+def find(ctx: Context, rows: models.QuerySet[M], text: str, *columns: str) -> M:
+    """The one row in this person's scope that has `text` in any of `columns`."""
+    matches = Q(*(Q(**{f"{column}__iexact": text}) for column in columns), _connector=Q.OR)
+    found = list(scoped(ctx.user, rows.filter(matches))[:2])
+    if len(found) != 1:
+        several, none = _("Several rows of %(kind)s match “%(text)s”."), _("You have no %(kind)s “%(text)s”.")
+        raise errors.invalid((several if found else none) % {"kind": rows.model._meta.verbose_name, "text": text})
+    return found[0]
+
+
+@command("MASTER_IMPORT", label=_("Import"), perm="core.view_operation", in_admin=False)
+def add_record(ctx: Context, *, row: models.Model) -> models.Model:
+    if not ctx.user.has_perm(f"{row._meta.app_label}.add_{row._meta.model_name}"):
+        raise errors.forbidden()
+    row.full_clean(exclude=[field.name for field in row._meta.fields if isinstance(field, StatusField)])
+    row.save()
+    if not scoped(ctx.user, type(row)._default_manager.filter(pk=row.pk)).exists():
+        raise errors.not_found()
+    return row
+
+
+def add_unless_there(ctx: Context, model: type[M], key: dict[str, Any], values: dict[str, Any]) -> tuple[M, bool]:
+    """The record, and whether it is new. One that exists otherwise than described is refused, not overwritten."""
+    given = {name: value for name, value in values.items() if value not in (None, "")}
+    same = {f"{name}__iexact" if isinstance(value, str) else name: value for name, value in key.items()}
+    known = scoped(ctx.user, model._default_manager.filter(**same)).first()
+    if known is None:
+        new = model(**key, **given)
+        add_record(ctx, row=new)
+        return new, True
+    _require_same(known, (name for name, value in given.items() if getattr(known, name) != value))
+    return known, False
+
+
+def _require_same(row: Any, differing: Iterable[str]) -> None:
+    if labels := [str(row._meta.get_field(name).verbose_name) for name in differing]:
+        message = _("%(row)s exists with another %(columns)s. Edit it on its own page.")
+        raise errors.invalid(message % {"row": row, "columns": " / ".join(labels)})

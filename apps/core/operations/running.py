@@ -1,0 +1,127 @@
+"""Queues an operation and carries it out under a lease, so that another worker goes on if this one dies."""
+
+import logging
+import uuid
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from typing import Any
+
+from django.contrib.auth import get_user_model
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
+
+from apps.core import errors
+from apps.core.background.jobs import LEASE
+from apps.core.background.outbox import retry_delay
+from apps.core.commands import Context
+from apps.core.errors import BusinessError
+from apps.core.operations import files
+from apps.core.operations.models import Operation
+from apps.core.spreadsheets import xlsx_bytes
+from apps.core.spreadsheets.writing import Rows
+
+logger = logging.getLogger(__name__)
+MAX_UNFINISHED = 5
+MAX_ATTEMPTS = 3
+Status = Operation.Status
+
+# By operation type. Each ends by calling `finish`, or by raising a BusinessError.
+WORK: dict[str, Callable[["Worker"], None]] = {}
+
+
+class StoppedError(Exception):
+    """The operation was cancelled, or another worker has it."""
+
+
+def enqueue(ctx: Context, operation_type: str, target_type: str = "", **columns: Any) -> Operation:
+    if ctx.actor:
+        actor = ctx.lock_row(get_user_model(), ctx.actor.pk)
+        if (
+            Operation.objects.filter(requested_by_id=actor.pk, status__in=Operation.UNFINISHED).count()
+            >= MAX_UNFINISHED
+        ):
+            message = _("You already have %(limit)s operations waiting. Wait for one, or cancel it.")
+            raise BusinessError("TOO_MANY_OPERATIONS", message % {"limit": MAX_UNFINISHED}, status=429)
+    return Operation.objects.create(
+        operation_type=operation_type,
+        target_type=target_type,
+        language=translation.get_language(),
+        requested_by_type=ctx.operator["operator_type"],
+        requested_by_id=ctx.operator["operator_id"],
+        next_retry_at=ctx.now,
+        files_expire_at=ctx.now + files.KEPT,
+        **columns,
+    )
+
+
+def due_operations(now: datetime) -> QuerySet[Operation]:
+    waiting = Q(status=Status.QUEUED, next_retry_at__lte=now)
+    return Operation.objects.filter(waiting | Q(status=Status.RUNNING, lease_until__lt=timezone.now()))
+
+
+class Worker:
+    """Works with the permissions that the requester has now, not those that they had when they asked."""
+
+    def __init__(self, now: datetime, operation: Operation) -> None:
+        self.operation = operation
+        self.user: Any = get_user_model().objects.filter(pk=operation.requested_by_id or 0).first()
+        self._now = now
+
+    def context(self, **values: Any) -> Context:
+        return Context(self.user, now=self._now, source="operation", **values)
+
+    def step(self, text: str, **columns: Any) -> None:
+        self.write(current_step=text, **columns)
+
+    def count(self, succeeded: int, failed: int = 0, **columns: Any) -> None:
+        self.write(success_count=succeeded, failure_count=failed, progress_done=succeeded + failed, **columns)
+
+    def keep_table(self, name: object, header: Sequence[Any], rows: Rows) -> None:
+        content = xlsx_bytes(header, rows)
+        self.write(result_file_id=files.keep(self.context(), f"{name}-{self.operation}.xlsx", content))
+
+    def finish(self, summary: str, status: str = "", **columns: Any) -> None:
+        done = self.operation
+        by_count = Status.SUCCEEDED if not done.failure_count else Status.PARTLY_FAILED if done.success_count else ""
+        ended = {"finished_at": self._now + (timezone.now() - self._began), "lease_until": None, "next_retry_at": None}
+        self.step("", status=status or by_count or Status.FAILED, result_summary=summary[:255], **ended, **columns)
+
+    def write(self, **columns: Any) -> None:
+        mine = Operation.objects.filter(pk=self.operation.pk, lease_owner=self.operation.lease_owner)
+        if not mine.filter(status=Status.RUNNING).update(**{"lease_until": timezone.now() + LEASE, **columns}):
+            raise StoppedError
+        vars(self.operation).update(columns)
+
+    def run(self) -> None:
+        self._began = timezone.now()
+        try:
+            if self.user and not self.user.is_active:
+                raise errors.forbidden()
+            if self.operation.attempt_count > MAX_ATTEMPTS:
+                raise BusinessError("OPERATION_FAILED", _("It was interrupted %(n)s times.") % {"n": MAX_ATTEMPTS})
+            WORK[self.operation.operation_type](self)
+        except BusinessError as error:
+            self.finish("", Status.FAILED, error_code=error.code, error_message=error.message)
+        except StoppedError:
+            raise
+        except Exception:
+            logger.exception("Operation %s failed", self.operation)
+            self.write(status=Status.QUEUED, next_retry_at=self._now + retry_delay(self.operation.attempt_count))
+
+
+def carry_out(ctx: Context, operation: Operation) -> None:
+    lease = {"lease_owner": uuid.uuid4().hex, "lease_until": timezone.now() + LEASE}
+    start = {"status": Status.RUNNING, "started_at": operation.started_at or ctx.now}
+    if (
+        not due_operations(ctx.now)
+        .filter(pk=operation.pk)
+        .update(attempt_count=F("attempt_count") + 1, **start, **lease)
+    ):
+        return
+    operation.refresh_from_db()
+    with translation.override(operation.language):
+        try:
+            Worker(ctx.now, operation).run()
+        except StoppedError:
+            logger.info("Operation %s was stopped", operation)

@@ -1,0 +1,61 @@
+"""`verify` as an operation: every night, and whenever someone asks."""
+
+from datetime import datetime, time
+
+from django.conf import settings
+from django.db.models import Exists, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from apps.core.commands import Context, command
+from apps.core.invariants import INVARIANTS, verify
+from apps.core.operations.models import Operation
+from apps.core.operations.running import WORK, Worker, enqueue
+from apps.core.platform import DemoClock, Platform
+from apps.core.scopes.filter import require_whole_domain
+from apps.core.scopes.models import Domain
+
+NIGHTLY_AT = time(3, 30)
+SHOWN = 100
+KEPT = 100_000
+
+
+@command(
+    "SYS_VERIFY",
+    label=_("Check the books now"),
+    perm="core.verify_books",
+    hint=_("Recomputes every balance and stock figure from the journals. It changes nothing."),
+)
+def start_verification(ctx: Context) -> Operation:
+    require_whole_domain(ctx.actor, Domain.SYSTEM)
+    return enqueue(ctx, Operation.Type.VERIFY)
+
+
+def unverified_tonight(now: datetime) -> QuerySet[Platform]:
+    local = timezone.localtime(now, timezone.get_default_timezone())
+    night = datetime.combine(local.date(), NIGHTLY_AT, local.tzinfo)
+    done = Operation.objects.filter(operation_type=Operation.Type.VERIFY, requested_by_id=None, created_at__gte=night)
+    # The demo plays months in seconds.
+    playing = DemoClock.objects.filter(complete=False)
+    return (
+        Platform.objects.filter(~Exists(done), ~Exists(playing))
+        if settings.VERIFY_NIGHTLY and now >= night
+        else Platform.objects.none()
+    )
+
+
+def run_verification(worker: Worker) -> None:
+    worker.count(0, progress_total=len(INVARIANTS), current_step=str(_("Recomputing from the journals")))
+    findings = verify()
+    failed = sum(map(bool, findings.values()))
+    header = [str(_("Check")), str(_("Finding"))]
+    rows = [[name, problem] for name, problems in findings.items() for problem in problems][:KEPT]
+    worker.count(len(findings) - failed, failed, findings=[header, *rows[:SHOWN]] if rows else [])
+    if failed:
+        worker.keep_table(Operation.Type.VERIFY.label, header, rows)
+        worker.finish(_("%(failed)s of %(all)s checks failed.") % {"failed": failed, "all": len(findings)}, "failed")
+    else:
+        worker.finish(_("All %(all)s checks passed.") % {"all": len(findings)})
+
+
+WORK[Operation.Type.VERIFY] = run_verification

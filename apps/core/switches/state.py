@@ -1,0 +1,40 @@
+"""What is switched off. Each process asks the database at most once a second."""
+
+import time
+from functools import lru_cache
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from apps.core.errors import BusinessError
+from apps.core.switches.models import Switch
+
+# Operation code -> the business line that it opens. Filled by the console.
+ENTRANCES: dict[str, str] = {}
+
+
+@lru_cache(maxsize=1)
+def _switched_off(second: int) -> dict[str, str]:
+    return dict(Switch.objects.filter(status=Switch.Status.OFF).values_list("code", "notice"))
+
+
+forget_switches = _switched_off.cache_clear
+
+
+def switched_off() -> dict[str, str]:
+    """Code -> the notice for users."""
+    return _switched_off(int(time.monotonic()))
+
+
+def require_on(code: str) -> None:
+    if (notice := switched_off().get(code)) is None:
+        return
+    if code == Switch.Code.WRITING:
+        message = _("The site is under maintenance, so nothing can be changed now.")
+        raise BusinessError("MAINTENANCE", f"{message} {notice}".strip(), status=503)
+    message = _("“%(line)s” takes no new business now.") % {"line": Switch.Code(code).label}
+    raise BusinessError("SWITCHED_OFF", f"{message} {notice}".strip())
+
+
+def install_switches(**signal: Any) -> None:
+    Switch.objects.bulk_create([Switch(code=code) for code in Switch.Code.values], ignore_conflicts=True)

@@ -1,0 +1,229 @@
+from datetime import timedelta
+from decimal import Decimal
+from io import BytesIO
+
+import openpyxl
+import pytest
+from django.core.files.storage import default_storage
+from django.db.models import F
+from django.utils import timezone
+
+from apps.accounts.models import User
+from apps.attachments.models import Attachment
+from apps.catalog.models import Sku
+from apps.core import clock
+from apps.core.operations import bulk_commands, exports, files, running
+from apps.core.operations.commands import cancel_operation, start_bulk_command, start_export, start_verification
+from apps.core.operations.models import Operation
+from apps.core.platform import Platform
+from apps.core.records import bulk
+from apps.wallets.commands import approve_top_up, request_top_up
+from apps.wallets.models import TopUp, Wallet
+from tests.factories import BuyerFactory, ProductFactory, SkuFactory, staff, superuser
+from tests.support import Api, assert_consistent, by, corrupt, fresh, record_url, refused, run_jobs, signed_in
+
+pytestmark = pytest.mark.django_db
+KEY = {"request_key": "0" * 32}
+PLATFORM = "/api/platform/v1/"
+
+
+def cells(reply):
+    return list(openpyxl.load_workbook(BytesIO(reply.getvalue())).active.iter_rows())
+
+
+def values(reply):
+    return [[cell.value for cell in row] for row in cells(reply)]
+
+
+def die_once(monkeypatch, method, on_call):
+    """The worker is killed: nothing handles it, and its lease runs out."""
+    real, calls = getattr(running.Worker, method), []
+
+    def dying(*args, **kwargs):
+        calls.append(1)
+        if len(calls) == on_call:
+            raise SystemExit
+        return real(*args, **kwargs)
+
+    monkeypatch.setattr(running.Worker, method, dying)
+    with pytest.raises(SystemExit):
+        running.carry_out(by(None), Operation.objects.latest("pk"))
+    assert not running.due_operations(clock.now()).exists()
+    Operation.objects.update(lease_until=timezone.now() - timedelta(seconds=1))
+
+
+def test_a_list_exports_what_its_filter_shows_and_text_stays_text():
+    product = ProductFactory(name="=1+1")
+    for code in ("06-8108", "007", "12345678901234567890"):
+        SkuFactory(product=product, name=code, price=Decimal("1234.50"))
+    SkuFactory(product=product, name="disabled", is_active=False)
+    client = signed_in(staff("operator"))
+    listed = client.get("/admin/catalog/sku/?is_active__exact=1")
+    assert "/admin/core/operation/export/catalog.sku/?is_active__exact=1" in listed.text
+    for _double_click in range(2):
+        started = client.post("/admin/core/operation/export/catalog.sku/?is_active__exact=1&p=9", KEY)
+    assert 'http-equiv="refresh"' in client.get(started.url).text
+    run_jobs()
+    operation = Operation.objects.get(operation_type="export")
+    assert (operation.status, operation.progress_done, operation.progress_total) == ("succeeded", 3, 3)
+    rows = cells(client.get(f"{started.url}file/", follow=True))[1:]
+    texts = [cell.value for row in rows for cell in row if cell.data_type == "s"]
+    assert [text for text in texts if text in ("06-8108", "007", "12345678901234567890", "disabled")] == [
+        "12345678901234567890",
+        "007",
+        "06-8108",
+    ]
+    assert texts.count("=1+1") == 3
+    assert sum(cell.value == 1234.5 for row in rows for cell in row) == 3
+
+
+def test_an_export_is_refused_without_permission_past_its_limits_or_with_a_bad_filter(monkeypatch):
+    SkuFactory.create_batch(2)
+    operator = staff("operator")
+    with refused("PERMISSION_DENIED"):
+        start_export(by(staff("support")), model="orders.order")
+    with refused("PERMISSION_DENIED"):
+        start_export(by(operator), model="core.auditlog")
+    with refused("NOT_FOUND"):
+        start_export(by(operator), model="knox.authtoken")
+    for query in ("nothing=1", "price__gt=x", "product__merchant__user__password__startswith=a"):
+        with refused("INVALID_INPUT"):
+            start_export(by(operator), model="catalog.sku", query=query)
+    assert signed_in(operator).get("/admin/core/operation/export/catalog.sku/").status_code == 405
+    for _each in range(running.MAX_UNFINISHED):
+        start_export(by(operator), model="catalog.sku")
+    with refused("TOO_MANY_OPERATIONS"):
+        start_export(by(operator), model="catalog.sku")
+    monkeypatch.setattr(exports, "MAX_ROWS", 1)
+    with refused("EXPORT_TOO_LARGE"):
+        start_export(by(operator), model="catalog.sku")
+
+
+def test_it_works_with_the_access_that_its_requester_has_by_then():
+    SkuFactory()
+    unscoped, dismissed = staff("operator", domains=[]), staff("operator")
+    first, second = (start_export(by(user), model="catalog.sku") for user in (unscoped, dismissed))
+    User.objects.filter(pk=dismissed.pk).update(is_active=False)
+    run_jobs()
+    assert (fresh(first).status, fresh(first).success_count) == ("succeeded", 0)
+    assert (fresh(second).status, fresh(second).error_code) == ("failed", "PERMISSION_DENIED")
+
+
+def test_the_api_answers_202_and_gives_a_link_that_does_not_last(monkeypatch, time):
+    SkuFactory()
+    operator = staff("operator")
+    api = Api(operator, PLATFORM)
+    started = api.post("operations/exports", {"model": "catalog.sku"}, key="once")
+    assert (started.status_code, started.data["status"], started.data["resultUrl"]) == (202, "queued", None)
+    assert api.post("operations/exports", {"model": "catalog.sku"}, key="once").data == started.data
+    run_jobs()
+    address = f"operations/{started.data['operationNo']}"
+    done = api.get(address).data
+    assert (done["status"], done["progressDone"]) == ("succeeded", 1)
+    assert len(values(Api(root="").get(done["resultUrl"]))) == 2
+    assert Api(root="").get(done["resultUrl"] + "x").status_code == 404
+    assert Api(staff("operator"), PLATFORM).get(address).status_code == 404
+    assert Api(BuyerFactory(), PLATFORM).get(address).status_code == 403
+    assert Api(root=PLATFORM).get(address).status_code == 401
+    assert signed_in(superuser()).get(f"{record_url(Operation.objects.get())}file/").status_code == 404
+    with monkeypatch.context() as patch:
+        patch.setattr(files, "LINK_LIFE", timedelta(seconds=-1))
+        assert Api(root="").get(done["resultUrl"]).status_code == 410
+    time.advance(days=7, minutes=1)
+    assert Api(root="").get(done["resultUrl"]).status_code == 404
+    assert not default_storage.exists(Attachment.objects.get().path)
+
+
+def test_an_export_survives_its_worker_and_stops_when_cancelled(monkeypatch):
+    SkuFactory.create_batch(3)
+    operator = staff("operator")
+    chunks = bulk.chunks
+    monkeypatch.setattr(exports.bulk, "chunks", lambda items, size=1: chunks(items, size))
+    operation = start_export(by(operator), model="catalog.sku")
+    with monkeypatch.context() as patch:
+        die_once(patch, "count", on_call=3)
+    assert fresh(operation).progress_done == 1
+    run_jobs()
+    assert (fresh(operation).status, fresh(operation).success_count) == ("succeeded", 3)
+
+    operation, read = start_export(by(operator), model="catalog.sku"), exports._plain
+
+    def cancelling(value):
+        if not fresh(operation).is_finished:
+            cancel_operation(by(operator), operation)
+        return read(value)
+
+    monkeypatch.setattr(exports, "_plain", cancelling)
+    run_jobs()
+    assert (fresh(operation).status, fresh(operation).result_file_id) == ("cancelled", None)
+
+
+def test_an_operation_that_keeps_crashing_is_given_up(monkeypatch, time):
+    operation = start_verification(by(superuser()))
+    monkeypatch.setitem(running.WORK, "verify", lambda worker: 1 / 0)
+    for _attempt in range(running.MAX_ATTEMPTS):
+        time.advance(minutes=5)
+        assert fresh(operation).status == "queued"
+    time.advance(minutes=5)
+    assert (fresh(operation).status, fresh(operation).error_code) == ("failed", "OPERATION_FAILED")
+
+
+@pytest.fixture
+def top_ups(monkeypatch):
+    monkeypatch.setattr(approve_top_up, "in_bulk", True)
+    clerk = staff("finance")
+    return [request_top_up(by(clerk), user=BuyerFactory(), amount=Decimal(10), reference=f"R{n}") for n in range(4)]
+
+
+def test_a_bulk_action_does_each_row_once_and_names_those_that_it_refused(top_ups, monkeypatch):
+    client, address = signed_in(staff("reviewer")), f"/admin/core/operation/bulk/{approve_top_up.code}/"
+    assert address in client.get("/admin/wallets/topup/").text
+    marks = [mark for mark, _ticked, _cells in client.get(address).context["rows"]]
+    assert "Choose between 1 and" in client.post(address, KEY).text
+    started = client.post(address, {**KEY, "row": marks[:3]})
+    corrupt(top_ups[1], version=F("version") + 1)
+    # It dies after the second row's commit, and before it could count that row.
+    die_once(monkeypatch, "count", on_call=2)
+    run_jobs()
+    operation = Operation.objects.get()
+    assert (operation.status, operation.success_count, operation.failure_count) == ("partly_failed", 2, 1)
+    assert sorted(Wallet.objects.values_list("balance", flat=True)) == [10, 10]
+    assert TopUp.objects.filter(status="pending_review").count() == 2
+    assert "changed after you opened it" in values(client.get(f"{started.url}file/", follow=True))[-1][1]
+    assert_consistent()
+
+
+def test_a_bulk_action_needs_the_commands_permission_and_scope(top_ups):
+    inputs = {"code": approve_top_up.code, "versions": {top_ups[0].pk: None}, "remarks": {}}
+    with refused("PERMISSION_DENIED"):
+        start_bulk_command(by(staff("operator")), **inputs)
+    with refused("NOT_FOUND"):
+        start_bulk_command(by(superuser()), **{**inputs, "code": request_top_up.code})
+    with refused("INVALID_INPUT"):
+        start_bulk_command(by(superuser()), **{**inputs, "versions": dict.fromkeys(range(bulk_commands.MAX_ROWS + 1))})
+    api = Api(staff("reviewer", domains=[]), PLATFORM)
+    assert (
+        api.post("operations/bulk-commands", {"code": approve_top_up.code, "ids": [top_ups[0].pk]}).status_code == 202
+    )
+    run_jobs()
+    assert Operation.objects.get().findings[1][0] == f"#{top_ups[0].pk}"
+    assert not Wallet.objects.exists()
+
+
+def test_the_books_are_checked_once_a_night_and_a_failure_is_an_alarm(time, settings):
+    settings.VERIFY_NIGHTLY = True
+    Platform.load()
+    sku, client = SkuFactory(), signed_in(superuser())
+    local = timezone.localtime(clock.now())
+    time.skip(seconds=(local.replace(hour=3, minute=0) + timedelta(days=1) - local).total_seconds())
+    run_jobs()
+    assert not Operation.objects.exists()
+    time.advance(hours=1)
+    time.advance(hours=12)
+    assert Operation.objects.get().status == "succeeded"
+    corrupt(sku, stock=F("stock") + 1)
+    time.advance(hours=12)
+    failed = Operation.objects.get(status="failed")
+    assert f"{Sku._meta.db_table} #{sku.pk}" in client.get(record_url(failed)).text
+    assert values(client.get(f"{record_url(failed)}file/", follow=True))[1][0] == "sku_stock_equals_its_flows"
+    assert "Checks of the books that failed" in client.get("/admin/").text
