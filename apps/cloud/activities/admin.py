@@ -124,6 +124,7 @@ class BatchAdmin(RecordAdmin):
             "pools": overview.pools(row),
             "progress": overview.progress(row),
             "holders": overview.holders(request, row),
+            "buybacks": overview.buybacks(request, row),
             "merchant": overview.merchant(request, row),
         }
 

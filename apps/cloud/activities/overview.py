@@ -99,3 +99,12 @@ def merchant(request: HttpRequest, batch: Batch) -> dict[str, Any] | None:
         name: Sum("settle_amount", filter=which, default=ZERO) for name, which in (("paid", PAID), ("waiting", WAITING))
     }
     return {**rows.aggregate(**sums), "url": f"{admin_url(page, 'changelist')}?batch={batch.pk}"}
+
+
+def buybacks(request: HttpRequest, batch: Batch) -> dict[str, Any] | None:
+    """Those not executed yet, which have no ledger rows."""
+    page, rows = _related(request, batch, "buybacks")
+    if rows is None:
+        return None
+    waiting = rows.filter(executed_at=None).exclude(status="void").aggregate(sum=Sum("payable_amount"))["sum"]
+    return {"waiting": waiting, "url": f"{admin_url(page, 'changelist')}?batch={batch.pk}"} if waiting else None

@@ -16,6 +16,7 @@ from django.utils import timezone
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
+from apps.cloud.payables.commands import dispute_payable
 from apps.cloud.payables.models import Charge, Payable, Statement, StatementItem
 from apps.core import charts
 from apps.core.admin import MerchantPage, Queue, merchant_page
@@ -53,6 +54,7 @@ class PayablePage(MerchantPage):
         *("ledger_no", "created_at", "supply", "goods", "kind", "effective_qty", "supply_unit_price", *CALCULATION),
         *("settle_amount", "ledger_status", "eligible_at", "statement", "settled_at"),
     )
+    commands = (dispute_payable,)
     queues = (
         Queue(
             _("Charges to check before they are deducted"),
