@@ -6,3 +6,9 @@ class AttachmentsConfig(AppConfig):
     name = "apps.attachments"
     verbose_name = _("Files")
     parts = ("evidence",)
+
+    def ready(self) -> None:
+        from apps.attachments.operation_files import keep
+        from apps.core.operations.files import STORE
+
+        STORE["keep"] = keep
