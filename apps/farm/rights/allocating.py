@@ -44,28 +44,28 @@ def reserve(
         raise errors.invalid(_("The term cannot start before %(time)s.") % {"time": moment(earliest)})
     if right.current_allocation and right.current_allocation.asset == asset:
         raise BusinessError("SAME_ASSET", _("The order already has %(asset)s.") % {"asset": asset})
+    period = capacity.period_to_allocate(right, ctx.now, start_at)
+    _require_suitable(ctx, right, asset, period[1])
     allocation = model.draft(right.rule_snapshot, asset)
     allocation.right, allocation.reserved_by = right, ctx.actor
-    allocation.start_at, allocation.end_at = capacity.period_to_allocate(right, ctx.now, start_at)
+    allocation.start_at, allocation.end_at = period
     allocation.locked_at, allocation.lock_expires_at = ctx.now, ctx.now + RESERVED_FOR
     allocation.replaces_allocation_id, allocation.replacement_reason = right.current_allocation_id, reason[:500]
-    _require_suitable(ctx, right, allocation)
+    _require_room(ctx, allocation)
     allocation.reservation_token_hash = token_hash(reservation_token(allocation))
     allocation.save()
     return allocation
 
 
-def _require_suitable(ctx: Context, right: Right, allocation: Allocation) -> None:
-    asset = allocation.asset
-    if allocation.end_at <= max(allocation.start_at, ctx.now):
+def _require_suitable(ctx: Context, right: Right, asset: Any, end_at: datetime) -> None:
+    if end_at <= ctx.now:
         raise BusinessError("TERM_OVER", _("The term of %(right)s is over.") % {"right": right})
     # A frozen right may still get a replacement: that is how its incident ends.
-    require_unfrozen(Freeze.Flag.ALLOCATION, asset, *([] if allocation.replaces_allocation_id else [right]))
-    suitable = allocation.suitable(right.rule_snapshot, allocation.end_at)
+    require_unfrozen(Freeze.Flag.ALLOCATION, asset, *([] if right.current_allocation_id else [right]))
+    suitable = right.allocation_model().suitable(right.rule_snapshot, end_at)
     if suitable.model is not type(asset) or not suitable.filter(pk=asset.pk).exists():
         message = _("%(asset)s is out of service, or is not what %(right)s was promised.")
         raise BusinessError("ASSET_UNSUITABLE", message % {"asset": asset, "right": right})
-    _require_room(ctx, allocation)
 
 
 def _require_room(ctx: Context, allocation: Allocation) -> None:
@@ -84,7 +84,8 @@ def confirm(ctx: Context, allocation: Allocation) -> None:
         raise errors.illegal_state(right)
     if right.term_end_at not in (None, allocation.end_at):
         raise errors.version_conflict()
-    _require_suitable(ctx, right, allocation)
+    _require_suitable(ctx, right, allocation.asset, allocation.end_at)
+    _require_room(ctx, allocation)
     allocation.confirmed_at, allocation.reservation_token_hash = ctx.now, ""
     allocation.confirm(ctx)
     right.current_allocation, right.zone_id = allocation, allocation.asset.zone_id
