@@ -40,7 +40,7 @@ class FarmAdmin(MasterAdmin):
         "district_code",
         "public_address",
         "detail_address",
-        POINT,
+        *POINT,
         "introduction",
     )
 
@@ -57,7 +57,7 @@ class ZoneAdmin(MasterAdmin):
     list_filter = ("status", "purpose")
     search_fields = ("name", "zone_no", "farm__name")
     form = PointForm
-    fields = ("farm", "zone_no", "name", "purpose", ("area", "area_unit"), POINT)
+    fields = ("farm", "zone_no", "name", "purpose", ("area", "area_unit"), *POINT)
     autocomplete_fields = ("farm",)
     fixed_after_creation = ("farm", "zone_no")
     other_details = False
@@ -78,7 +78,7 @@ class PlotAdmin(MasterAdmin):
     form = PointForm
     fields = (
         *("farm", "zone", "plot_no", ("area", "rentable_area", "area_unit")),
-        *("soil", "purpose", "location_note", POINT),
+        *("soil", "purpose", "location_note", *POINT),
     )
     autocomplete_fields = ("farm", "zone")
     # Leases rely on the areas, so a command changes those.
@@ -113,7 +113,7 @@ class WarehouseAdmin(MasterAdmin):
     list_filter = ("status", "warehouse_type")
     search_fields = ("name", "=warehouse_no")
     form = PointForm
-    fields = ("farm", "name", "warehouse_type", "manager_name", "internal_address", POINT, "usage_note")
+    fields = ("farm", "name", "warehouse_type", "manager_name", "internal_address", *POINT, "usage_note")
     autocomplete_fields = ("farm",)
     fixed_after_creation = ("farm",)
     inlines = (LocationInline,)

@@ -8,7 +8,7 @@ from unfold.widgets import UnfoldAdminDecimalFieldWidget, UnfoldAdminSelectWidge
 
 from apps.core.types.points import GCJ02, WGS84, from_wgs84, round_degrees
 
-# One line of an admin's `fields`.
+# For an admin's `fields`.
 POINT = ("longitude", "latitude", "entered_as")
 
 

@@ -6,6 +6,7 @@ from itertools import count
 
 from apps.core import clock
 from apps.core.commands import Context, transact
+from apps.core.invariants import INVARIANTS
 from apps.farm.adoption.commands import adopt
 from apps.farm.adoption.models import AdoptionCategory, AdoptionPlan, Animal, Breed, BreedingBatch, Enclosure
 from apps.farm.land.commands import offer_crops, rent_land
@@ -125,3 +126,9 @@ def locked(right, function, *args, **options):
 def move(right, quantity, source, target):
     locked(right, lambda ctx, row: entitlement.move(ctx, {row: Decimal(quantity)}, source, target))
     return fresh(right)
+
+
+def assert_consistent_without_harvests():
+    """`move` stands in for a harvest, whose own checks would miss its rows."""
+    checks = [check for check in INVARIANTS.values() if not check.__module__.startswith("apps.farm.harvest")]
+    assert [problem for check in checks for problem in check()] == []

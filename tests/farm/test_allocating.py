@@ -188,7 +188,7 @@ def test_a_term_begins_ends_and_is_completed_once_all_is_delivered(plot, time):
     time.advance(minutes=2)
     assert (fresh(right).status, fresh(right.order).status) == ("completed", "completed")
     assert rights.move(right, 5, Part.DELIVERED, Part.REMAINING).status == "awaiting_delivery"
-    assert_consistent()
+    rights.assert_consistent_without_harvests()
 
 
 def test_a_term_is_extended_only_where_there_is_room(plot):

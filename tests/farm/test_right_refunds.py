@@ -67,11 +67,11 @@ def test_nothing_is_paid_before_the_review_and_the_quantity_is_held_meanwhile():
         ask(right, 1)
     with refused("REFUND_OPEN"):
         commands.delay_output(by(None), right, days=5, extend_term=True, reason="Rain")
-    assert_consistent()
+    rights.assert_consistent_without_harvests()
     orders.reject_after_sale(by(staff("reviewer")), request, reason="The harvest is tomorrow")
     orders.withdraw_after_sale(by(right.user), ask(right, 10))
     assert (balance(right), fresh(right).allocatable_qty) == (9000, 100)
-    assert_consistent()
+    rights.assert_consistent_without_harvests()
 
 
 @pytest.mark.parametrize(
@@ -108,7 +108,7 @@ def test_ending_early_refunds_the_days_left_at_the_request_and_frees_the_plot(ti
     assert approve(ask(right, 20)) == 120
     time.advance(minutes=2)
     assert (fresh(right.order).status, balance(right)) == ("completed", 9900)
-    assert_consistent()
+    rights.assert_consistent_without_harvests()
 
 
 def test_a_request_is_honoured_though_the_term_ends_before_its_review(time):

@@ -9,6 +9,7 @@ from apps.accounts.models import Merchant, User
 from apps.catalog.models import FreightTemplate
 from apps.console.demo import rights_pictures as pictures
 from apps.console.demo.stage import FIRST_DAY, Stage
+from apps.core import clock
 from apps.farm.adoption import commands as adoption
 from apps.farm.adoption.models import AdoptionCategory, AdoptionPlan, Animal, Breed, BreedingBatch, Enclosure
 from apps.farm.land import commands as land
@@ -27,7 +28,8 @@ RULES = {
 @cache
 def farm_of(stage: Stage) -> "DemoFarm":
     """One farm for all the stories of a stage."""
-    return DemoFarm(stage)
+    with clock.at(stage.now):
+        return DemoFarm(stage)
 
 
 class DemoFarm:

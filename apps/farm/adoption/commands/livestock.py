@@ -1,3 +1,6 @@
+"""Animals and breeding batches."""
+
+from datetime import datetime
 from typing import Any
 
 from django import forms
@@ -7,42 +10,24 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.attachments.uploads import Upload
 from apps.core import errors
-from apps.core.commands import BUYER, Context, command
+from apps.core.commands import Context, command
 from apps.core.commands.forms import CommandForm, ReasonForm, like, remark_field
 from apps.core.errors import BusinessError
 from apps.farm.adoption.models import (
     AdoptionAllocation,
-    AdoptionCategory,
     AdoptionOrder,
-    AdoptionPlan,
     Animal,
-    Breed,
     BreedingBatch,
     Enclosure,
 )
-from apps.farm.rights import capacity, ordering
-from apps.farm.rights.forms import OrderPlanForm
-from apps.places.commands import DISABLE, ENABLE, disable_place, refuse_if_used
+from apps.farm.rights import capacity
+from apps.places.commands import refuse_if_used
 from apps.places.models import PlaceStatus
 from apps.places.pictures import PictureForm, set_picture
 
 ON_FARM: dict[str, Any] = {"perm": "adoption.change_animal", "states": [Animal.Status.ON_FARM]}
 OPEN_BATCH: dict[str, Any] = {"perm": "adoption.change_breedingbatch", "states": BreedingBatch.close.sources}
 UPLOAD: dict[str, Any] = {"label": _("Upload the picture"), "form": PictureForm}
-
-
-@command(
-    "ADOPTION_ORDER_CREATE",
-    label=_("Adopt"),
-    perm=BUYER,
-    form=OrderPlanForm,
-    hint=_("Pay its group order like any other. Staff then allocate the animal or the shares."),
-)
-def adopt(ctx: Context, *, plan_id: int, plan_version: int | None = None) -> AdoptionOrder:
-    plan = ordering.lock_plan_on_sale(ctx, AdoptionPlan, plan_id, plan_version)
-    breed = plan.breed
-    own = {"breed": breed, "allocation_mode": plan.allocation_mode}
-    return ordering.place_order(ctx, plan, product_name=breed.output_name, cycle_days=breed.cycle_days, **own)
 
 
 def _require_room(enclosure: Enclosure, more: int) -> None:
@@ -138,7 +123,7 @@ class BatchSizeForm(CommandForm):
 
 @command("BREEDING_BATCH_RESIZE", label=_("Change its size or end"), form=BatchSizeForm, **OPEN_BATCH)
 def resize_batch(
-    ctx: Context, batch: BreedingBatch, *, total_qty: int, allocatable_shares: int, end_at: Any, reason: str
+    ctx: Context, batch: BreedingBatch, *, total_qty: int, allocatable_shares: int, end_at: datetime, reason: str
 ) -> None:
     live = list(capacity.live_on(batch, ctx.now))
     if allocatable_shares < (given := sum(allocation.share_qty for allocation in live)):
@@ -165,42 +150,3 @@ def set_animal_picture(ctx: Context, animal: Animal, *, picture: Upload) -> None
 @command("BREEDING_BATCH_PICTURE", perm="adoption.change_breedingbatch", **UPLOAD)
 def set_batch_picture(ctx: Context, batch: BreedingBatch, *, picture: Upload) -> None:
     set_picture(ctx, batch, "image", picture)
-
-
-@command("BREED_PICTURE", perm="adoption.change_breed", **UPLOAD)
-def set_breed_picture(ctx: Context, breed: Breed, *, picture: Upload) -> None:
-    set_picture(ctx, breed, "image", picture)
-
-
-@command("ENCLOSURE_ENABLE", label=_("Enable"), perm="adoption.change_enclosure", **ENABLE)
-def enable_enclosure(ctx: Context, enclosure: Enclosure) -> None:
-    enclosure.zone.require_enabled()
-    enclosure.enable(ctx)
-
-
-@command("ENCLOSURE_DISABLE", label=_("Disable"), perm="adoption.change_enclosure", **DISABLE)
-def disable_enclosure(ctx: Context, enclosure: Enclosure, *, reason: str) -> None:
-    disable_place(ctx, enclosure)
-
-
-@command("BREED_ENABLE", label=_("Enable"), perm="adoption.change_breed", **ENABLE)
-def enable_breed(ctx: Context, breed: Breed) -> None:
-    breed.category.require_enabled()
-    breed.enable(ctx)
-
-
-@command("BREED_DISABLE", label=_("Disable"), perm="adoption.change_breed", **DISABLE)
-def disable_breed(ctx: Context, breed: Breed, *, reason: str) -> None:
-    refuse_if_used(breed, breed.plans.filter(status=AdoptionPlan.Status.ON_SALE).first())
-    breed.disable(ctx)
-
-
-@command("ADOPTION_CATEGORY_ENABLE", label=_("Enable"), perm="adoption.change_adoptioncategory", **ENABLE)
-def enable_category(ctx: Context, category: AdoptionCategory) -> None:
-    category.enable(ctx)
-
-
-@command("ADOPTION_CATEGORY_DISABLE", label=_("Disable"), perm="adoption.change_adoptioncategory", **DISABLE)
-def disable_category(ctx: Context, category: AdoptionCategory, *, reason: str) -> None:
-    refuse_if_used(category, category.breeds.filter(status=PlaceStatus.ENABLED).first())
-    category.disable(ctx)
