@@ -37,7 +37,7 @@ def maturing(now: datetime) -> QuerySet:
     return Batch.objects.filter(status=Batch.Status.CONSIGNING, maturity_at__lte=now)
 
 
-@job("resale.reconcile", upkeep.reconcile_stock, every=timedelta(minutes=1))
+@job("resale.reconcile", upkeep.reconcile_stocks, every=timedelta(minutes=1), in_sets=True)
 def unreconciled(now: datetime) -> QuerySet:
     """Daily while it sells, and at once when the SKU shows another figure, which stops every order."""
     stale = ~Q(last_reconciled_at__gt=now - timedelta(days=1)) & ~Q(status=ResaleStock.Status.CLOSED)

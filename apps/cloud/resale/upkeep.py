@@ -1,15 +1,17 @@
 """What staff do to a resale stock: pause it, resume it, and have it checked against the batches."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.db.models import F, Sum
 from django.utils.translation import gettext_lazy as _
 
+from apps.catalog.models import Sku
 from apps.cloud.activities.models import Batch, PoolBalance
 from apps.cloud.resale import shelf
 from apps.cloud.resale.models import Allocation, ResaleStock
 from apps.cloud.supply.pools import Pool
-from apps.core.commands import Context, command
+from apps.core.commands import SYSTEM, Context, command
 from apps.core.commands.forms import ReasonForm, RemarkForm
 
 MANAGE = "resale.manage_resale"
@@ -62,7 +64,20 @@ def _verdict(request: Any, stock: ResaleStock) -> str:
     done=_verdict,
 )
 def reconcile_stock(ctx: Context, stock: ResaleStock) -> None:
-    sku = stock.resale_sku_value
+    _reconcile(ctx, stock, stock.resale_sku_value)
+
+
+@command("SYS_CW_RESALE_RECONCILE", label=_("Reconcile with the batches"), perm=SYSTEM)
+def reconcile_stocks(ctx: Context, *, ids: Sequence[int]) -> None:
+    """Without a target, so that the daily run does not fill each stock's timeline."""
+    stocks = ResaleStock.objects.filter(pk__in=ids)
+    sku_ids = list(stocks.values_list("resale_sku_value", flat=True))
+    skus = {sku.pk: sku for sku in ctx.lock(Sku.objects.filter(pk__in=sku_ids))}
+    for stock in ctx.lock(stocks):
+        _reconcile(ctx, stock, skus[stock.resale_sku_value_id])
+
+
+def _reconcile(ctx: Context, stock: ResaleStock, sku: Sku) -> None:
     shown, before = sku.stock, (sku.stock, *(getattr(stock, name) for name in ResaleStock.FIGURES))
     # The SKU's own journal first, so that the flow which corrects it starts from a true figure.
     sku.stock = sku.flows.order_by("-pk").values_list("stock_after", flat=True).first() or 0

@@ -6,6 +6,7 @@ from apps.cloud.activities.commands import close_early
 from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.commands import choose_disposition
 from apps.cloud.purchases.models import Purchase
+from apps.cloud.purchases.shipping.commands import pay_freight, ship_home
 from apps.cloud.resale import upkeep
 from apps.cloud.resale.models import ResaleStock
 from apps.cloud.supply import commands as supplies
@@ -56,11 +57,18 @@ def ask(stage: Stage, purchase: Purchase, quantity: int, reason: str) -> AfterSa
 
 def refunds(stage: Stage, offers: Offers, batch: Batch) -> None:
     def refund(purchase: Purchase, quantity: int, reason: str) -> None:
-        orders.approve_refund(stage.by(stage.reviewer), ask(stage, purchase, quantity, reason))
+        request = ask(stage, purchase, quantity, reason)
+        orders.approve_refund(stage.by(stage.reviewer), request)
 
-    first, second, third, fourth, *_others = stage.buyers
+    first, second, third, fourth, fifth, *_others = stage.buyers
     refund(offers.paid(second, batch, 4), 4, "拍错了规格")
     refund(offers.awaiting_pickup(third, batch, 2).cloud_order_item, 2, "出差，来不及自提")
+    unsent = offers.paid(fifth, batch, 3)
+    region = {"province_code": "330000", "city_code": "330100", "district_code": "330106"}
+    address = orders.add_address(stage.by(fifth), name=fifth.name, phone="13800138000", detail="示例路 5 号", **region)
+    freight = ship_home(stage.by(fifth), unsent, address_id=address.pk)
+    pay_freight(stage.by(fifth), freight)
+    refund(unsent, 3, "还没发货，不需要了")
     shrunk, too_late = (offers.paid(buyer, batch, 10) for buyer in (first, fourth))
     for purchase in (shrunk, too_late):
         choose_disposition(stage.by(purchase.user), purchase, disposition=Purchase.Disposition.CONSIGN)
@@ -96,20 +104,23 @@ def _approved(stage: Stage, acquisition: Acquisition) -> Acquisition:
 
 
 def finished_returns(stage: Stage, supply: Supply) -> None:
-    by = stage.by
-    merchant, operator = stage.merchant, stage.operator
-    supplies.sign_return(by(merchant), _sent(stage, supply, 20), file=paper("退货签收单"))
-    mistaken = supplies.request_return(by(merchant), supply, kind=Kind.ACCEPTED, quantity=50, reason="活动未售完")
-    supplies.cancel_return(by(merchant), mistaken, reason="数量填错")
-    supplies.keep_difference(by(operator), _disputed(stage, supply, 10, "少一箱"), reason="装车时漏下，仍在库位")
-    refused = _disputed(stage, supply, 2, "一箱已霉烂", Kind.REFUSED)
-    supplies.write_off_difference(by(operator), refused, reason="拒收品，双方同意就地销毁")
-    crushed = _disputed(stage, supply, 8, "一箱在途中压坏")
-    loss = supplies.compensate_loss(by(operator), crushed, unit_price=supply.supply_price, reason="运输破损，平台赔付")
+    by, merchant, operator = stage.by, stage.merchant, stage.operator
+    row = _sent(stage, supply, 20)
+    supplies.sign_return(by(merchant), row, file=paper("退货签收单"))
+    row = supplies.request_return(by(merchant), supply, kind=Kind.ACCEPTED, quantity=50, reason="活动未售完")
+    supplies.cancel_return(by(merchant), row, reason="数量填错")
+    row = _disputed(stage, supply, 10, "少一箱")
+    supplies.keep_difference(by(operator), row, reason="装车时漏下，仍在库位")
+    row = _disputed(stage, supply, 2, "一箱已霉烂", Kind.REFUSED)
+    supplies.write_off_difference(by(operator), row, reason="拒收品，双方同意就地销毁")
+    row = _disputed(stage, supply, 8, "一箱在途中压坏")
+    loss = supplies.compensate_loss(by(operator), row, unit_price=supply.supply_price, reason="运输破损，平台赔付")
     for acquisition in (loss, _prepared(stage, supply, 20, "20.00")):
-        supplies.execute_acquisition(by(stage.finance), _approved(stage, acquisition))
-    supplies.reject_acquisition(by(stage.reviewer), _prepared(stage, supply, 10, "24.00"), reason="尾货不按原价承接")
-    supplies.cancel_acquisition(by(operator), _prepared(stage, supply, 5, "20.00"), reason="商户改为退回")
+        _approved(stage, acquisition)
+        supplies.execute_acquisition(by(stage.finance), acquisition)
+    too_dear, unwanted = _prepared(stage, supply, 10, "24.00"), _prepared(stage, supply, 5, "20.00")
+    supplies.reject_acquisition(by(stage.reviewer), too_dear, reason="尾货不按原价承接")
+    supplies.cancel_acquisition(by(operator), unwanted, reason="商户改为退回")
 
 
 def waiting_work(stage: Stage, supply: Supply) -> None:

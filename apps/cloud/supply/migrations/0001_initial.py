@@ -800,7 +800,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         default=dict,
                         encoder=django.core.serializers.json.DjangoJSONEncoder,
-                        verbose_name="evidence",
+                        verbose_name="every statement made",
                     ),
                 ),
                 (
@@ -812,7 +812,7 @@ class Migration(migrations.Migration):
                     "status",
                     apps.core.types.fields.StatusField(
                         choices=[
-                            ("pending_dispatch", "To be sent back"),
+                            ("pending_dispatch", "To be sent to the supplier"),
                             ("in_transit", "Awaiting the supplier's receipt"),
                             ("disputed", "Receipt disputed"),
                             ("received", "Signed for, loss being settled"),

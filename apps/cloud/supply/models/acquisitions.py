@@ -56,6 +56,7 @@ class Acquisition(Versioned):
     scope = Supply.scope.through("supply")
     lock_rank = Rank.CHILD
     frozen_fields = ("quantity", "unit_price", "total_amount", "calculation_snapshot")
+    secret_fields = ("result_key",)
 
     class Meta:
         db_table = "eb_farm_cloud_supply_acquisition"

@@ -37,7 +37,7 @@ class SupplyReturn(Versioned):
         IN_PLACE = "in_place", _("Handed over where they lie")
 
     class Status(models.TextChoices):
-        PENDING_DISPATCH = "pending_dispatch", _("To be sent back")
+        PENDING_DISPATCH = "pending_dispatch", _("To be sent to the supplier")
         IN_TRANSIT = "in_transit", _("Awaiting the supplier's receipt")
         DISPUTED = "disputed", _("Receipt disputed")
         RECEIVED = "received", _("Signed for, loss being settled")
@@ -66,7 +66,7 @@ class SupplyReturn(Versioned):
     receipt_file = optional_link(Attachment, _("proof of receipt"))
     dispute_reason = models.TextField(_("what is disputed"), blank=True)
     resolution = models.TextField(_("how the dispute was settled"), blank=True)
-    evidence_snapshot = SnapshotField(_("evidence"))
+    evidence_snapshot = SnapshotField(_("every statement made"))
     result_key = KeyField(_("result key"), max_length=128, null=True, unique=True)
     completed_at = models.DateTimeField(_("completed at"), null=True)
     status = StatusField(choices=Status, default=Status.PENDING_DISPATCH, db_index=True)
@@ -82,6 +82,7 @@ class SupplyReturn(Versioned):
     scope = Supply.scope.through("supply")
     lock_rank = Rank.CHILD
     frozen_fields = ("kind", "return_qty")
+    secret_fields = ("result_key",)
 
     class Meta:
         db_table = "eb_farm_cloud_supply_return"
