@@ -15,6 +15,7 @@ from django_stubs_ext import StrOrPromise
 
 from apps.core import clock
 from apps.core.background.models import JobRun
+from apps.core.background.probes import Due, Probes
 from apps.core.commands import Command, Context
 from apps.core.records.bulk import CHUNK
 from apps.core.switches.models import Switch
@@ -28,8 +29,6 @@ ERRORS_KEPT = 20
 MAX_ROUNDS = 50
 # These empty the queues, so they go on during maintenance.
 DRAINING = ("core.deliver_events", "core.run_operations", "notifications.send")
-
-Due = Callable[[datetime], QuerySet]
 
 
 @dataclass(frozen=True)
@@ -95,10 +94,10 @@ def run_job(name: str, now: datetime, run_key: str = "") -> JobRun | None:
 def run_due_jobs(now: datetime) -> list[JobRun]:
     """Run the jobs in turn as of `now`, until each has had a turn since any of them achieved something."""
     runs: list[JobRun] = []
-    quiet_turns = 0
+    quiet_turns, probes = 0, Probes(now)
     for job in [*JOBS.values()] * MAX_ROUNDS:
         with clock.at(now):
-            run = run_job(job.name, now) if job.due(now).exists() else None
+            run = run_job(job.name, now) if probes.has_work(job.due) else None
         runs += [run] if run else []
         quiet_turns = 0 if run and run.success_count else quiet_turns + 1
         if quiet_turns == len(JOBS):
