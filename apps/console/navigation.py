@@ -81,6 +81,9 @@ FLOW: dict[StrOrPromise, dict[str | Page, str]] = {
         "production.Task": "task_alt",
         "production.TaskSchedule": "event_repeat",
         "production.ProductionEvent": "edit_document",
+        "harvest.OutputBatch": "grocery",
+        "harvest.OutputAllocation": "call_split",
+        "harvest.Shortfall": "running_with_errors",
     },
     _("Parcels and delivery"): {
         DESK: "print",
@@ -170,6 +173,7 @@ REFERENCE: dict[StrOrPromise, dict[str | Page, str]] = {
         "production.RightLink": "link",
         "production.TaskAssignment": "assignment_ind",
         "production.ProductionEventVersion": "history",
+        "harvest.OutputFlow": "sync_alt",
         "attachments.Evidence": "photo_camera",
         "accounts.ServiceProfile": "id_card",
     },

@@ -21,7 +21,10 @@ class Duty:
 
 FARM_VIEWS = ("places.view_farm", "places.view_warehouse")
 RECORD_VIEWS = (*FARM_VIEWS, "production.view_productionbatch", "production.view_productionevent")
-FIELD_WORK = (*RECORD_VIEWS, "production.view_task", "production.work_task", "production.write_productionevent")
+FIELD_WORK = (
+    *(*RECORD_VIEWS, "production.view_task", "production.work_task", "production.write_productionevent"),
+    *("harvest.view_outputbatch", "harvest.report_output"),
+)
 PDA = (
     *("resources.view_location", "resources.report_location"),
     *("inventory.view_stockpallet", "inventory.move_by_pda", "inventory.rebind_overflow", "inventory.report_pallet"),
