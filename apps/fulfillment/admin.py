@@ -26,12 +26,12 @@ class FulfillmentAdmin(DispatchDesk):
     record_template = "fulfillment/fulfillment.html"
     other_details = False
     sections = (
-        (_("Goods"), ("goods_name", "planned", "unsent", *QUANTITIES)),
+        (_("Contents"), ("goods_name", "planned", "unsent", *QUANTITIES)),
         (
             _("Address"),
             ("receiver_name", "receiver_phone", "receiver_address", "address_status", "address_version"),
         ),
-        (_("Freight payment"), ("freight_payer", "split_reason", "sequence_no", "current_freight_order")),
+        (_("Freight terms"), ("freight_payer", "split_reason", "sequence_no", "current_freight_order")),
         (_("Order"), ("order", "user", "business_type", "warehouse", "merchant")),
         (
             _("Deadlines"),

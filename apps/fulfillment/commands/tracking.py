@@ -33,7 +33,7 @@ class TrackingForm(PreviewedForm):
         )
         return {
             "summary": summary % {"new": len(matches.new), "old": matches.recorded, "blank": matches.without_number},
-            "headers": [_("Reference"), _("Receiver"), _("Goods"), _("Quantity"), _("Carrier"), _("Tracking no.")],
+            "headers": [_("Reference"), _("Receiver"), _("Contents"), _("Quantity"), _("Carrier"), _("Tracking no.")],
             "rows": [
                 (
                     match.package or match.fulfillment,

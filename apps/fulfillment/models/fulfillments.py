@@ -114,7 +114,9 @@ class Fulfillment(Counted):
     freight_rule_snapshot = SnapshotField(_("freight rules"))
     split_reason = models.CharField(_("kind of delivery"), max_length=16, choices=SplitReason)
     freight_payer = models.CharField(_("freight paid by"), max_length=16, choices=Payer)
-    delivery_type = models.CharField(_("sent by"), max_length=16, choices=DeliveryType, default=DeliveryType.EXPRESS)
+    delivery_type = models.CharField(
+        _("delivery type"), max_length=16, choices=DeliveryType, default=DeliveryType.EXPRESS
+    )
     current_freight_order = models.ForeignKey(
         "OutputFreightOrder", null=True, related_name="+", verbose_name=_("freight order"), **UNCHECKED
     )
@@ -189,8 +191,8 @@ class FulfillmentItem(Counted):
     """The goods that come from one lot: an output allocation, or a flash purchase's batch."""
 
     fulfillment = models.ForeignKey(Fulfillment, models.PROTECT, related_name="items", verbose_name=_("fulfillment"))
-    output_allocation_id = RefField(_("output allocation"), null=True)
-    output_batch_id = RefField(_("output batch"), null=True)
+    output_allocation_id = RefField(_("output allocation"), to="harvest.OutputAllocation", null=True)
+    output_batch_id = RefField(_("output batch"), to="harvest.OutputBatch", null=True, db_index=False)
     goods_name = models.CharField(_("goods"), max_length=255)
     lot_no = models.CharField(_("lot no."), max_length=32, blank=True)
     location = models.ForeignKey(

@@ -89,7 +89,7 @@ def close_freight(ctx: Context, order: CloudFreightOrder) -> None:
     label=_("Refund the freight"),
     perm="purchases.refund_freight",
     form=ReasonForm,
-    hint=_("All of it goes back the way that it came. The goods are still delivered."),
+    hint=_("All of it goes back the way that it came. The delivery itself is not affected."),
     when=lambda order: refundable_freight(order.cloud_order_item).filter(pk=order.pk).exists(),
     parents=("cloud_order_item__order", "cloud_order_item"),
     danger=True,
