@@ -59,11 +59,6 @@ def refundable_freight(purchase: Purchase) -> QuerySet[CloudFreightOrder]:
     return paid.filter(freight_refund__isnull=True)
 
 
-def refund_freight(ctx: Context, purchase: Purchase) -> list[FreightRefund]:
-    """Give back the freight of a refunded purchase, in full, if that has not been done. Locks nothing."""
-    return [note_refund(ctx, order, FreightRefund.Reason.PRIMARY_REFUND) for order in refundable_freight(purchase)]
-
-
 def note_refund(ctx: Context, order: CloudFreightOrder, reason_type: str) -> FreightRefund:
     """A job sends the money, because a payment is locked before any order."""
     return FreightRefund.objects.create(

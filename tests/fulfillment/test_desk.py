@@ -1,0 +1,175 @@
+import io
+from decimal import Decimal
+
+import openpyxl
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import translation
+
+from apps.accounts.models import User
+from apps.accounts.service.commands import grant_duty
+from apps.core.commands import Context, transact
+from apps.core.freezes import Freeze, place_freeze
+from apps.fulfillment import commands
+from apps.fulfillment.commands import tracking
+from apps.fulfillment.desk.sheets import read_tracking
+from apps.fulfillment.models import Carrier, Package
+from tests.attachments.files import posted
+from tests.cloud.cycle import root
+from tests.factories import BuyerFactory, staff
+from tests.fulfillment.deliveries import addressed, opened, send
+from tests.fulfillment.test_fulfillments import NEW_ADDRESS
+from tests.support import Api, assert_consistent, fresh, refused, signed_in, submit
+
+pytestmark = pytest.mark.usefixtures("told")
+DESK = "/admin/fulfillment/fulfillment/desk/"
+
+
+def output(client, kind, *rows):
+    return client.post(DESK, {"output": kind, "ids": [row.pk for row in rows]})
+
+
+def rows_of(*lines, header="Reference,Carrier,Tracking no.,Quantity,Address version"):
+    return read_tracking(io.BytesIO("\n".join([header, *lines]).encode()))
+
+
+def test_the_desk_shows_only_what_waits_within_the_scope():
+    mine, other = addressed(), addressed()
+    unaddressed = opened(warehouse=mine.warehouse)
+    client = signed_in(staff("warehouse", domains=["agriculture"], root=mine.warehouse))
+    assert [line["row"] for line in client.get(DESK).context["rows"]] == [mine]
+    assert client.get(DESK, {"q": "no such goods"}).context["rows"] == []
+    for row in (other, unaddressed):
+        assert output(client, "slips", mine, row).status_code == 409
+    assert (output(client, "slips").status_code, fresh(mine).address_status) == (400, "confirmed")
+    assert signed_in(staff("finance")).get(DESK).status_code == 403
+
+
+def test_the_papers_sum_by_lot_keep_text_as_text_and_lock_the_address():
+    first = addressed(name="<b>Li</b>")
+    second, client = addressed(opened(warehouse=first.warehouse)), signed_in(staff("warehouse"))
+    package = commands.pack_parcel(root(), second, quantity=Decimal(2))
+    lines = output(client, "pick_list", first, second).context["lines"]
+    assert [line[3:] for line in lines] == [("A", "10 jin", 2), ("B", "8 jin", 2)]
+    slips = output(client, "slips", first, second)
+    assert [slip["parcel"].reference for slip in slips.context["slips"]] == list(map(str, (first, package, second)))
+    assert "&lt;b&gt;Li" in slips.text
+    assert fresh(first).address_status == "locked"
+
+
+@pytest.mark.parametrize("language", ["en", "zh-hans"])
+def test_the_courier_sheet_comes_back_with_numbers(language):
+    whole, packed, later = addressed(name="=1+1"), addressed(), addressed()
+    package = commands.pack_parcel(root(), packed)
+    client = signed_in(staff("warehouse"), language)
+    book = openpyxl.load_workbook(io.BytesIO(output(client, "sheet", whole, packed, later).getvalue()))
+    sheet = book.active
+    assert (sheet["B2"].value, sheet["B2"].data_type, sheet["A3"].value) == ("=1+1", "s", package.package_no)
+    with translation.override(language):
+        sheet["L2"], sheet["M2"], sheet["M3"] = str(Carrier.ZTO.label), 73123456789012, "sf 1000 2000"
+    book.save(saved := io.BytesIO())
+
+    def post(**more):
+        file = SimpleUploadedFile("sheet.xlsx", saved.getvalue())
+        return submit(client, commands.import_tracking, file=file, carrier_code="SF", **more)
+
+    assert len(post(preview="1").context["form"].preview["rows"]) == 2
+    assert not Package.objects.filter(status="shipped").exists()
+    assert post().status_code == 302
+    labels = [("SF", "SF10002000"), ("ZTO", "73123456789012")]
+    assert list(Package.objects.order_by("pk").values_list("carrier_code", "tracking_no")) == labels
+    assert [fresh(row).status for row in (whole, packed, later)] == ["shipped", "shipped", "pending_dispatch"]
+    assert (post().status_code, Package.objects.count()) == (200, 2)
+    assert_consistent()
+
+
+def test_a_couriers_own_file_with_several_parcels_and_one_packed_since():
+    split, packed = addressed(), addressed()
+    package = commands.pack_parcel(root(), packed)
+    lines = [
+        "导出结果",
+        "",
+        "客户订单号;快递公司;快递单号;数量",
+        f"{split};顺丰;SF0000001;2.5",
+        f"{split};顺丰;SF0000002;",
+    ]
+    text = "\r\n".join([*lines, f"{str(packed).lower()};中通快递;730000001;10"])
+    commands.import_tracking(root(), rows=read_tracking(io.BytesIO(text.encode("gbk"))))
+    assert [one.quantity for one in split.packages.order_by("pk")] == [Decimal("2.5"), Decimal("7.5")]
+    assert (fresh(package).tracking_no, packed.packages.count()) == ("730000001", 1)
+
+
+def test_every_bad_row_is_named_and_nothing_is_imported():
+    good, frozen, moved, sent, mixed = (addressed() for _ in range(5))
+    transact(Context(), lambda ctx: place_freeze(ctx, frozen, Freeze.Flag.SHIPPING, reason="Recall"))
+    commands.correct_address(root(), moved, **NEW_ADDRESS, reason="Moved")
+    taken, part = send(sent).tracking_no, commands.pack_parcel(root(), mixed, quantity=Decimal(4))
+    bad = {
+        "FF404,SF,SF000002,,": "No fulfillment",
+        f"{good},SF,SF000001,1,": "duplicate of row 2",
+        f"{good},SF,SF000003,5,": "has 4 jin left",
+        f"{good},SF,{taken},1,": "another package",
+        f"{good},,SF000004,1,": "Choose the carrier",
+        f"{frozen},SF,SF000005,,": "frozen",
+        f"{moved},SF,SF000006,,1": "address",
+        f"{sent},SF,SF000007,,": "Shipped",
+        f"{mixed},SF,SF000008,,": "several parcels",
+        f"{part},SF,SF000009,3,": "packed with 4 jin",
+    }
+    with refused("INVALID_ROWS") as caught:
+        commands.import_tracking(root(), rows=rows_of(f"{good},SF,SF000001,6,1", *bad))
+    for number, (problem, cause) in enumerate(zip(caught.value.details, bad.values(), strict=True), 3):
+        assert (problem["row"], cause in problem["message"]) == (number, True), problem
+    assert not good.packages.exists()
+    for line in (f"{good},Pigeon,SF000001,,", f"{good},SF,7.31235E+13,,"):
+        with refused("INVALID_ROWS"):
+            rows_of(line)
+    with refused("FILE_TOO_LARGE"):
+        rows_of(*[f"{good},SF,SF000001,,"] * 501)
+
+
+def test_an_import_reaches_nothing_outside_the_scope():
+    mine, other = addressed(), addressed()
+    with refused("INVALID_ROWS"):
+        commands.import_tracking(
+            Context(staff("warehouse", domains=["cloud"], root=mine.warehouse)), rows=rows_of(f"{other},SF,SF000001,,")
+        )
+
+
+def test_a_row_that_changes_during_the_import_is_reported(monkeypatch):
+    first, second, match_rows = addressed(), addressed(), tracking.match_rows
+
+    def overtaken(*args):
+        matches = match_rows(*args)
+        commands.cancel_fulfillment(root(), first, reason="Meanwhile")
+        return matches
+
+    monkeypatch.setattr(tracking, "match_rows", overtaken)
+    with refused("PARTLY_IMPORTED") as caught:
+        commands.import_tracking(root(), rows=rows_of(f"{first},SF,SF000001,,", f"{second},SF,SF000002,,"))
+    assert ("Row 2:" in caught.value.message, fresh(second).status) == (True, "shipped")
+
+
+def packer(place):
+    user = BuyerFactory(kind=User.Kind.SERVICE)
+    grant_duty(root(), user, duty_code="packing", root=place)
+    return user
+
+
+def test_packing_on_the_field_api_with_a_photo():
+    mine, other = addressed(), addressed()
+    api = Api(packer(mine.farm), "/api/field/v1/")
+    assert [row["id"] for row in api.get("fulfillments").json()["results"]] == [mine.pk]
+    assert api.post(f"fulfillments/{other.pk}/pack").status_code == 404
+    about = {"scope_object_type": "fulfillment", "scope_object_id": mine.pk}
+    photo = api.post("evidence", {"file": posted(), **about}, format="multipart").json()
+    body = {"quantity": "4", "evidence": [photo["id"]]}
+    package, again = (api.post(f"fulfillments/{mine.pk}/pack", body, key="once").json() for _ in range(2))
+    assert (package["status"], again, mine.packages.count()) == ("packed", package, 1)
+    assert api.get("fulfillments", {"number": package["package_no"]}).json()["results"][0]["unpacked_qty"] == "6.000"
+    shipped = api.post(f"packages/{package['id']}/ship", {"carrier_code": "SF", "tracking_no": "SF000001"})
+    assert shipped.json()["status"] == "shipped"
+    send(mine)
+    assert api.get(f"fulfillments/{mine.pk}").status_code == 404
+    assert Api(mine.user, "/api/field/v1/").get("fulfillments").status_code == 403
+    assert_consistent()
