@@ -31,7 +31,7 @@ class FulfillmentAdmin(DispatchDesk):
             _("Address"),
             ("receiver_name", "receiver_phone", "receiver_address", "address_status", "address_version"),
         ),
-        (_("Freight terms"), ("freight_payer", "split_reason", "sequence_no", "current_freight_order")),
+        (_("Freight terms"), ("freight_payer", "split_reason", "sequence_no")),
         (_("Order"), ("order", "user", "business_type", "warehouse", "merchant")),
         (
             _("Deadlines"),

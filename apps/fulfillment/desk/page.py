@@ -35,7 +35,9 @@ OUTPUTS = {"pick_list": papers.pick_list, "slips": papers.packing_slips, "sheet"
 
 class FilterForm(forms.Form):
     q = forms.CharField(label=_("Goods, number or receiver"), required=False, max_length=100)
-    warehouse = forms.ModelChoiceField(Warehouse.objects.none(), label=_("Warehouse"), required=False)
+    warehouse = forms.ModelChoiceField(
+        Warehouse.objects.none(), label=_("Warehouse"), required=False, empty_label=_("All")
+    )
     stage = forms.ChoiceField(
         label=_("Stage"),
         required=False,

@@ -79,7 +79,7 @@ def read_tracking(file: IO[bytes]) -> list[Row]:
     columns = {
         "reference": Column(ReferenceCell(max_length=32), *references),
         "tracking_no": Column(TrackingCell(), "Tracking no.", "运单号", "Tracking number", "快递单号", "物流单号"),
-        "carrier_code": Column(CarrierCell(), "Carrier", "承运商", "快递公司", "物流公司"),
+        "carrier_code": Column(CarrierCell(), "Carrier", "承运商", "承运方", "快递公司", "物流公司"),
         "quantity": Column(quantity, "Quantity", "数量"),
         "address_version": Column(forms.IntegerField(required=False), "Address version", "地址版本"),
     }

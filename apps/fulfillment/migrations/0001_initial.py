@@ -171,7 +171,7 @@ class Migration(migrations.Migration):
                 (
                     "delivery_type",
                     models.CharField(
-                        choices=[("express", "Courier")], default="express", max_length=16, verbose_name="sent by"
+                        choices=[("express", "Courier")], default="express", max_length=16, verbose_name="delivery type"
                     ),
                 ),
                 (
