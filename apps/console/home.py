@@ -9,6 +9,8 @@ from apps.core import clock
 from apps.core.admin import RecordAdmin
 from apps.core.display import moment
 from apps.core.platform import DemoClock
+from apps.core.switches.models import Switch
+from apps.core.switches.state import switched_off
 
 
 def work_queues(request: HttpRequest, site: admin.AdminSite = admin.site) -> list[dict[str, Any]]:
@@ -21,4 +23,6 @@ def home_context(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any
 
 
 def demo_banner(request: HttpRequest) -> list[str] | None:
+    if Switch.Code.WRITING in switched_off():
+        return [_("Read-only maintenance"), "danger"]
     return [_("Demo, at %(now)s") % {"now": moment(clock.now())}, "warning"] if DemoClock.objects.exists() else None
