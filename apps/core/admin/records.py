@@ -27,6 +27,7 @@ from apps.core.admin import dialogs
 from apps.core.admin.neighbours import Table, neighbour_tables
 from apps.core.admin.timeline import Entry, timeline
 from apps.core.commands import Command
+from apps.core.freezes import Freeze
 from apps.core.records import Journal
 from apps.core.scopes.filter import scoped
 from apps.core.types.fields import RefField
@@ -236,6 +237,7 @@ class RecordAdmin(ModelAdmin):
             **self.page_context(request, row),
             "title": str(row),
             "status": status and display.show(request, row, status),
+            "freezes": self._freezes(request, row),
             "buttons": dialogs.buttons(self, request, row),
             "edit_url": self.has_change_permission(request, row) and display.admin_url(self, "change", row.pk),
             "sections": [(title, list(map(fact, names))) for title, names in sections if names],
@@ -246,6 +248,11 @@ class RecordAdmin(ModelAdmin):
             **(dialog or {}),
         }
         return TemplateResponse(request, self.record_template, context)
+
+    def _freezes(self, request: HttpRequest, row: Any) -> list[Freeze]:
+        """Their reasons are for the platform's eyes."""
+        live = Freeze.objects.filter(target_type=self.opts.label_lower, target_id=row.pk, lifted_at=None)
+        return [] if getattr(request.user, "merchant_id", None) else list(live.order_by("pk"))
 
     def _fact(self, request: HttpRequest, row: Any, name: str) -> tuple[Any, Any]:
         if method := getattr(self, name, None):
