@@ -9,7 +9,7 @@ from tests.factories import PASSWORD, superuser
 from tests.support import Api, assert_consistent, record_url
 
 pytestmark = pytest.mark.browser
-SOON = {"timeout": 30_000}
+expect.set_options(timeout=30_000)
 
 
 def test_a_pickup_from_voucher_to_completion(new_page):
@@ -27,7 +27,7 @@ def test_a_pickup_from_voucher_to_completion(new_page):
     desk.get_by_label("用户名").fill(clerk(pickup.pickup_point).username)
     desk.get_by_label("密码").fill(PASSWORD)
     desk.get_by_role("button", name="登录").click()
-    expect(desk.locator("nav.menu button")).to_have_text(["自提核销"], **SOON)
+    expect(desk.locator("nav.menu button")).to_have_text(["自提核销"])
     desk.get_by_role("button", name="自提核销").click()
 
     def type_code(code):
@@ -38,12 +38,12 @@ def test_a_pickup_from_voucher_to_completion(new_page):
         desk.get_by_label("本次提货数量").fill(quantity)
         assert desk.evaluate("document.documentElement.scrollWidth") <= PHONE["viewport"]["width"]
         desk.get_by_role("button", name="核销提货").click()
-        expect(desk.locator("#message.good")).to_contain_text(message, **SOON)
+        expect(desk.locator("#message.good")).to_contain_text(message)
 
     type_code(lost["voucher_code"])
-    expect(desk.locator("#message.bad")).to_contain_text("已重新签发", **SOON)
+    expect(desk.locator("#message.bad")).to_contain_text("已重新签发")
     desk.set_input_files("#photo", {"name": "voucher.jpg", "mimeType": "image/jpeg", "buffer": picture})
-    expect(desk.locator(".big")).to_contain_text("待提 5", **SOON)
+    expect(desk.locator(".big")).to_contain_text("待提 5")
     hand_over("4", "还可提 1")
 
     office = Staff(new_page(), superuser().username, PASSWORD)
@@ -55,6 +55,6 @@ def test_a_pickup_from_voucher_to_completion(new_page):
     type_code(voucher["voucher_code"].lower())
     hand_over("3", "已全部提完")
     type_code(voucher["voucher_code"])
-    expect(desk.locator("#message.bad")).to_contain_text("已没有可提的商品", **SOON)
+    expect(desk.locator("#message.bad")).to_contain_text("已没有可提的商品")
     assert statuses(pickup) == ("verified", "completed", "completed")
     assert_consistent()
