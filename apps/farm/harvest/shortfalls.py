@@ -46,6 +46,8 @@ def _nothing_more_comes(model: type[Right]) -> Q:
 def let_down(model: type[Right], kind: str, now: datetime) -> QuerySet:
     """The first output is due when it was expected, and the rest by the end of the term."""
     owed = model._default_manager.filter(status__in=[*Right.OWED, Right.Status.TERMINATED], remaining_qty__gt=0)
+    if not owed.exists():  # The query below takes longer to build than this one to run.
+        return owed.none()
     if kind == Kind.SHORT:
         return owed.filter(_nothing_more_comes(model))
     days = Cast("delay_tolerance_days", IntegerField())  # SQLite multiplies a duration by no smaller type.
@@ -70,12 +72,13 @@ def unreported(model: type[Right], kind: str, now: datetime) -> QuerySet:
 
 def overcome(now: datetime) -> QuerySet[Shortfall]:
     """Open rows whose right has since been served, refunded, given more time or linked to a new batch."""
-    rows = Shortfall.objects.filter(status=Shortfall.Status.OPEN)
+    rows, over = Shortfall.objects.filter(status=Shortfall.Status.OPEN), Q(pk__in=())
     for business_type, model in right_models().items():
-        for kind in Kind:
-            still = let_down(model, kind, now).filter(pk=OuterRef(RIGHT_KEYS[business_type]))
-            rows = rows.exclude(Exists(still), kind=kind)
-    return rows
+        key = RIGHT_KEYS[business_type]
+        for kind in rows.exclude(**{key: None}).values_list("kind", flat=True).distinct():
+            still = let_down(model, kind, now).filter(pk=OuterRef(key))
+            over |= Q(~Exists(still), kind=kind, **{f"{key}__isnull": False})
+    return rows.filter(over)
 
 
 def report(ctx: Context, model: type[Right], kind: str, ids: Sequence[int]) -> None:
