@@ -4,18 +4,12 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from django.db.models import (
-    DateTimeField,
-    DurationField,
     Exists,
-    ExpressionWrapper,
     F,
-    IntegerField,
     OuterRef,
     Q,
     QuerySet,
-    Value,
 )
-from django.db.models.functions import Cast, Greatest
 
 from apps.core.commands import Context
 from apps.core.records import bulk
@@ -46,18 +40,16 @@ def _nothing_more_comes(model: type[Right]) -> Q:
 def let_down(model: type[Right], kind: str, now: datetime) -> QuerySet:
     """The first output is due when it was expected, and the rest by the end of the term."""
     owed = model._default_manager.filter(status__in=[*Right.OWED, Right.Status.TERMINATED], remaining_qty__gt=0)
-    if not owed.exists():  # The query below takes longer to build than this one to run.
-        return owed.none()
     if kind == Kind.SHORT:
-        return owed.filter(_nothing_more_comes(model))
-    days = Cast("delay_tolerance_days", IntegerField())  # SQLite multiplies a duration by no smaller type.
-    tolerance = ExpressionWrapper(days * Value(timedelta(days=1)), DurationField())
-    timed = owed.alias(
-        first_due=ExpressionWrapper(F("expected_output_at") + tolerance, DateTimeField()),
-        last_due=ExpressionWrapper(Greatest("expected_output_at", "term_end_at") + tolerance, DateTimeField()),
-    )
-    late = Q(first_due__lte=now, delivered_qty=0, on_the_way_qty=0) | Q(last_due__lte=now)
-    return timed.filter(late, expected_output_at__lte=now).exclude(_nothing_more_comes(model))
+        # The full query takes longer to build than this one to run.
+        return owed.filter(_nothing_more_comes(model)) if owed.exists() else owed.none()
+    # Plans have few different tolerances, and the databases share no way to add a column of days to a date.
+    late = Q()
+    for days in owed.filter(expected_output_at__lte=now).values_list("delay_tolerance_days", flat=True).distinct():
+        due = now - timedelta(days=days)
+        waiting = Q(delivered_qty=0, on_the_way_qty=0) | Q(term_end_at__lte=due)
+        late |= Q(waiting, delay_tolerance_days=days, expected_output_at__lte=due)
+    return owed.filter(late).exclude(_nothing_more_comes(model)) if late else owed.none()
 
 
 def _open_rows(kind: str) -> QuerySet[Shortfall]:
