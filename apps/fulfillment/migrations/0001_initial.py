@@ -661,7 +661,7 @@ class Migration(migrations.Migration):
                             ("OTHER", "Another carrier"),
                         ],
                         max_length=16,
-                        verbose_name="carrier",
+                        verbose_name="parcel carrier",
                     ),
                 ),
                 (

@@ -36,7 +36,7 @@ class Package(Versioned):
     package_no = NumberField(_("package no."), prefix="PK")
     fulfillment = models.ForeignKey(Fulfillment, models.PROTECT, related_name="packages", verbose_name=_("fulfillment"))
     quantity = QuantityField(_("quantity"))
-    carrier_code = models.CharField(_("carrier"), max_length=16, choices=Carrier, blank=True)
+    carrier_code = models.CharField(_("parcel carrier"), max_length=16, choices=Carrier, blank=True)
     tracking_no = KeyField(_("tracking no."), max_length=40, null=True, db_index=True)
     packed_by = models.ForeignKey(User, null=True, related_name="+", verbose_name=_("packed by"), **UNCHECKED)
     shipped_at = models.DateTimeField(_("shipped at"), null=True)
