@@ -19,13 +19,13 @@ TO_SHIP = Queue(_("Parcels to send"), SHIP, {"status__in": ",".join(Fulfillment.
 @admin.register(Fulfillment)
 class FulfillmentAdmin(DispatchDesk):
     list_display = ("fulfillment_no", "goods_name", "planned", "user", "business_type", "status", "created_at")
-    list_filter = ("status", "business_type", "freight_payer", "created_at")
-    search_fields = (
+    list_filter: Any = ("status", "business_type", "freight_payer", "created_at")
+    search_fields: Any = (
         *("=fulfillment_no", "=order__order_no", "=user__username", "=receiver_name", "=receiver_phone", "goods_name"),
     )
     record_template = "fulfillment/fulfillment.html"
     other_details = False
-    sections = (
+    sections: Any = (
         (_("Contents"), ("goods_name", "planned", "unsent", *QUANTITIES)),
         (
             _("Address"),
@@ -38,7 +38,7 @@ class FulfillmentAdmin(DispatchDesk):
             ("address_due_at", "next_reminder_at", "receive_due_at", "received_at", "after_sale_ends_at"),
         ),
     )
-    queues = (
+    queues: Any = (
         TO_SHIP,
         Queue(_("Deliveries whose buyer does not answer"), MANAGE, {"overdue_at__isnull": "False"}),
         Queue(_("Parcels that came back"), MANAGE, {"status": Fulfillment.Status.AFTER_SALE}),
@@ -69,7 +69,7 @@ class PackageAdmin(RecordAdmin):
     search_fields = ("=package_no", "=tracking_no", "=fulfillment__fulfillment_no")
     record_template = "attachments/evidence_record.html"
     other_details = False
-    sections = (
+    sections: Any = (
         (_("Parcel"), ("fulfillment", "contents", "packed_by", "created_at")),
         (_("Delivery"), ("carrier_code", "tracking_no", "shipped_at", "receive_due_at", "received_at")),
     )

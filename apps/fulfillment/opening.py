@@ -90,7 +90,7 @@ def _open(ctx: Context, openings: list[Opening], platform: Platform) -> list[int
     return ids
 
 
-def _who_pays(opening: Opening, earlier: list[str]) -> tuple[SplitReason, Payer]:
+def _who_pays(opening: Opening, earlier: list[str]) -> tuple[Fulfillment.SplitReason, Fulfillment.Payer]:
     if opening.split_by_buyer:
         return SplitReason.BUYER, Payer.BUYER
     if not opening.address and any(status != Status.CANCELLED for status in earlier):

@@ -23,9 +23,15 @@ def stories(stage: Stage) -> list[Story]:
 
 
 def _address(stage: Stage, buyer: User) -> Address:
-    codes = dict(zip(("province_code", "city_code", "district_code"), PLACES[buyer.pk % len(PLACES)], strict=True))
+    province, city, district = PLACES[buyer.pk % len(PLACES)]
     return Address.objects.filter(user=buyer).first() or add_address(
-        stage.by(buyer), name=buyer.name, phone="13800138000", detail=f"示例路 {buyer.pk} 号", **codes
+        stage.by(buyer),
+        name=buyer.name,
+        phone="13800138000",
+        detail=f"示例路 {buyer.pk} 号",
+        province_code=province,
+        city_code=city,
+        district_code=district,
     )
 
 

@@ -10,6 +10,7 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 
 from apps.core import clock
+from apps.core.types.quantities import NOTHING
 from apps.fulfillment.desk.sheets import Parcel, parcels_of
 from apps.fulfillment.models import Fulfillment
 from apps.fulfillment.progress import contents
@@ -24,7 +25,7 @@ def pick_list(request: HttpRequest, fulfillments: Sequence[Fulfillment]) -> Http
                 place = (str(row.warehouse or ""), str(item.location or ""))
                 wanted[(*place, item.goods_name, item.lot_no, row.unit_name)].append((row, item.unpacked_qty))
     lines = [
-        (*key[:-1], shares[0][0].measure(sum(quantity for _row, quantity in shares)), len(shares))
+        (*key[:-1], shares[0][0].measure(sum((quantity for _row, quantity in shares), NOTHING)), len(shares))
         for key, shares in sorted(wanted.items())
     ]
     shares = [(row, row.measure(row.unpacked_qty)) for row in fulfillments if row.unpacked_qty]

@@ -23,7 +23,7 @@ class FreightQuoteSerializer(serializers.Serializer):
 
 class FreightOrderSerializer(RowSerializer):
     address = ReceiverSerializer(source="address_snapshot")
-    quantity = serializers.CharField(source="charge_basis_snapshot.quantity")  # type: ignore[assignment]
+    quantity = serializers.CharField(source="charge_basis_snapshot.quantity")
     payment = PaymentSerializer(allow_null=True)
     status = serializers.CharField(help_text="unpaid, confirmed, cancelled, expired or exception.")
     refund_status = serializers.CharField(help_text="none, processing, succeeded, failed_retry or manual_required.")

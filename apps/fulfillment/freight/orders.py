@@ -44,7 +44,7 @@ class Quote:
             raise BusinessError("QUOTE_CHANGED", message % {"amount": self.freight_amount})
 
     def columns(self, ctx: Context) -> dict[str, Any]:
-        charge = next(iter(self.freight.snapshot["templates"]), {})
+        charge: dict[str, Any] = next(iter(self.freight.snapshot["templates"]), {})
         seal = {"source_version": charge.get("template_version", 1), "now": ctx.now}
         return {
             "address_snapshot": addresses.seal(self.address, ctx.now),
