@@ -10,6 +10,7 @@ from apps.core.api.views import endpoint, routes
 from apps.farm.harvest import commands, queries
 from apps.farm.harvest.commands.intake import REPORT
 from apps.farm.harvest.models import OutputBatch
+from apps.farm.production.forms.shared import animals_of
 from apps.farm.production.models import ProductionBatch, Task
 from apps.farm.production.work import may_work
 
@@ -54,7 +55,7 @@ class HarvestSourceSerializer(RowSerializer):
 
     @extend_schema_field(HarvestChoiceSerializer(many=True))
     def get_animals(self, source: ProductionBatch) -> Any:
-        return HarvestChoiceSerializer(queries.animals_of(source), many=True).data
+        return HarvestChoiceSerializer(animals_of(source), many=True).data
 
     @extend_schema_field(HarvestChoiceSerializer(many=True))
     def get_tasks(self, source: ProductionBatch) -> Any:

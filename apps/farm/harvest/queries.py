@@ -3,7 +3,6 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from apps.farm.adoption.models import Animal
 from apps.farm.harvest.models import OutputAllocation, OutputBatch
 from apps.farm.harvest.models.allocations import RIGHT_KEYS
 from apps.farm.production.models import ProductionBatch, RightLink
@@ -50,15 +49,6 @@ def usual_type(source: ProductionBatch) -> str:
 
 def warehouses_of(source: ProductionBatch) -> QuerySet[Warehouse]:
     return Warehouse.objects.filter(farm=source.farm_id, status=PlaceStatus.ENABLED).order_by("pk")
-
-
-def animals_of(source: ProductionBatch) -> QuerySet[Animal]:
-    """The single animals that a batch rears, wherever an adopted one has been moved since."""
-    if source.is_planting or source.livestock.breeding_batch_id:
-        return Animal.objects.none()
-    adopted = RightLink.live().filter(production_batch=source).values("adoption_allocation__animal_asset")
-    herd = Q(enclosure=source.livestock.enclosure_id, breed=source.livestock.breed_id)
-    return Animal.objects.filter(herd | Q(pk__in=adopted)).order_by("pk")
 
 
 def output_using(place: Place) -> OutputBatch | None:

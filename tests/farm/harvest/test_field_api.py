@@ -51,7 +51,8 @@ def test_duty_scope_task_and_state_are_checked_when_it_is_submitted():
         "shelf_days",
     }
     assert report(api, source, task=job.pk, task_version=99).json()["code"] == "VERSION_CONFLICT"
-    production.assign_task(office(), job, assignee=worker("farming"))
+    colleague = worker("farming")
+    production.assign_task(office(), job, assignee=colleague, reason="On leave")
     assert report(api, source, task=job.pk).json()["code"] == "TASK_REASSIGNED"
     production.complete_batch(office(), source)
     assert report(api, source).json()["code"] == "ILLEGAL_STATE"

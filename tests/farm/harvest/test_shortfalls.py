@@ -12,11 +12,12 @@ from apps.farm.rights.commands import delay_output, end_early
 from apps.fulfillment.commands import return_package
 from apps.notifications.models import NotificationLog
 from apps.orders.commands import approve_refund
+from tests.factories import staff
 from tests.farm import rights
 from tests.farm.harvest import season
 from tests.farm.harvest.season import allocate, entitlement, garden, passed, root
 from tests.farm.harvest.test_delivery import refunded
-from tests.support import assert_consistent, by, fresh, refused, run_jobs
+from tests.support import assert_consistent, by, fresh, record_url, refused, run_jobs, signed_in, submit
 
 pytestmark = pytest.mark.django_db
 
@@ -107,3 +108,16 @@ def test_a_parcel_lost_after_the_service_ended_early_is_not_forgotten():
     refunded(tenant, "10")
     assert open_now() == []
     assert_consistent()
+
+
+def test_staff_search_for_the_output_to_make_up_from():
+    source, (tenant,) = garden("10")
+    production.complete_batch(root(), source)
+    run_jobs()
+    other, shortfall = passed(garden().source, "30", unit_code="jin"), Shortfall.objects.get()
+    passed(other.production_batch, "30", output_type="by_product")
+    client, command = signed_in(staff("operator")), commands.make_up_shortfall
+    found = client.get(f"{record_url(shortfall)}do/{command.code}/?choices=batch").json()["results"]
+    assert found == [{"id": other.pk, "text": f"Tomato · 30 jin · {other.output_no}"}]
+    assert submit(client, command, shortfall, batch=other.pk, quantity="10", reason="Agreed").status_code == 302
+    assert entitlement(tenant) == ("0", "10", "0", "0")

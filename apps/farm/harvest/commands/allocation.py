@@ -8,8 +8,9 @@ from apps.catalog.models import Sku
 from apps.core.commands import SYSTEM, Context, command
 from apps.core.errors import BusinessError
 from apps.core.types.quantities import require_quantity
-from apps.farm.harvest import delivery, forms, queries, surplus
+from apps.farm.harvest import delivery, queries, surplus
 from apps.farm.harvest.allocating import give, plan_round
+from apps.farm.harvest.forms.allocation import CancellationForm, RoundForm, SurplusForm, WithdrawalForm
 from apps.farm.harvest.inventory import require_allocatable, require_in_pool
 from apps.farm.harvest.models import OutputAllocation, OutputBatch, Pool
 from apps.farm.rights.entitlement import lock_rights
@@ -31,7 +32,7 @@ def _lock_claimants(ctx: Context, batch: OutputBatch) -> None:
     "OUTPUT_ALLOCATION_CONFIRM",
     label=_("Allocate to buyers"),
     perm=ALLOCATE,
-    form=forms.RoundForm,
+    form=RoundForm,
     hint=_("Each order gets a delivery, and its buyer is asked for an address. Too little is shared in proportion."),
     states=[OutputBatch.Status.AVAILABLE],
     when=lambda batch: batch.is_owed,
@@ -58,7 +59,7 @@ def allocate_output(
     "OUTPUT_ALLOCATION_CANCEL",
     label=_("Cancel the allocation"),
     perm=ALLOCATE,
-    form=forms.CancellationForm,
+    form=CancellationForm,
     hint=_("What has not left the warehouse is taken out of its delivery, and the buyer is owed it again."),
     danger=True,
     **UNSHIPPED,
@@ -76,7 +77,7 @@ def cancel_stranded(ctx: Context, allocation: OutputAllocation) -> None:
     "OUTPUT_SURPLUS",
     label=_("Put the surplus on sale"),
     perm=ALLOCATE,
-    form=forms.SurplusForm,
+    form=SurplusForm,
     hint=_("It becomes shop stock. Whatever is unsold when the batch expires is taken off sale again."),
     states=[OutputBatch.Status.AVAILABLE],
 )
@@ -88,7 +89,7 @@ def sell_surplus(ctx: Context, batch: OutputBatch, *, sku: Sku, units: int, unit
     "OUTPUT_SURPLUS_WITHDRAW",
     label=_("Take the surplus off sale"),
     perm=ALLOCATE,
-    form=forms.WithdrawalForm,
+    form=WithdrawalForm,
     states=[OutputAllocation.Status.SHIPPED],
     when=lambda allocation: allocation.sku_id is not None,
     parents=("output_batch", "sku"),

@@ -11,9 +11,11 @@ from apps.core.commands import Context, command
 from apps.core.display import moment
 from apps.core.types.quantities import NOTHING, convert, require_quantity
 from apps.farm.adoption.models import Animal
-from apps.farm.harvest import forms, queries
+from apps.farm.harvest import queries
+from apps.farm.harvest.forms.output import CorrectionForm, HarvestForm, InspectionForm, LossForm
 from apps.farm.harvest.inventory import Cause, Move, move_output, require_usable, store_output
 from apps.farm.harvest.models import OutputBatch, Pool
+from apps.farm.production.forms.shared import animals_of
 from apps.farm.production.models import ProductionBatch, Task
 from apps.farm.production.output import record_output
 from apps.farm.production.work import finish_task, require_duty, require_own_task
@@ -44,7 +46,7 @@ def _claim_task(ctx: Context, source: ProductionBatch, task: Task, version: int 
     "OUTPUT_REPORT",
     label=_("Report a harvest"),
     perm=REPORT,
-    form=forms.HarvestForm,
+    form=HarvestForm,
     hint=_("It becomes an output batch, which is inspected before any of it is allocated."),
     states=ProductionBatch.YIELDING,
 )
@@ -73,7 +75,7 @@ def report_harvest(
     if not began_at - CLOCK_SLACK <= produced_at <= ctx.now + CLOCK_SLACK:
         message = _("The harvest must lie between the batch's start, %(start)s, and now.")
         raise errors.invalid(message % {"start": moment(began_at)})
-    if animal and not queries.animals_of(source).filter(pk=animal.pk).exists():
+    if animal and not animals_of(source).filter(pk=animal.pk).exists():
         raise errors.invalid(_("That animal is not reared in this production batch."))
     batch = OutputBatch.objects.create(
         production_batch=source,
@@ -106,7 +108,7 @@ def report_harvest(
     "OUTPUT_CORRECT",
     label=_("Correct the quantity"),
     perm=INSPECT,
-    form=forms.CorrectionForm,
+    form=CorrectionForm,
     hint=_("For a report that was too high. Enter 0 if it was made by mistake. If it was too low, report the rest."),
     states=OutputBatch.OPEN,
     when=lambda batch: batch.pending_inspection_qty > 0,
@@ -138,7 +140,7 @@ def _shelve(batch: OutputBatch, warehouse: Warehouse | None, location: Warehouse
     "OUTPUT_INSPECT",
     label=_("Inspect the output"),
     perm=INSPECT,
-    form=forms.InspectionForm,
+    form=InspectionForm,
     hint=_("What passes can be allocated. Anything that you do not count here still awaits inspection."),
     states=OutputBatch.OPEN,
     when=lambda batch: batch.pending_inspection_qty > 0,
@@ -178,7 +180,7 @@ def inspect_output(
     "OUTPUT_LOSS",
     label=_("Record a loss"),
     perm=INSPECT,
-    form=forms.LossForm,
+    form=LossForm,
     hint=_("For output that spoiled, shrank or went missing before it was allocated."),
     states=OutputBatch.OPEN,
     when=lambda batch: batch.pending_inspection_qty + batch.available_qty > 0,

@@ -9,8 +9,9 @@ from apps.core.commands import SYSTEM, Context, command
 from apps.core.commands.forms import ReasonForm
 from apps.core.errors import BusinessError
 from apps.core.freezes import Freeze, lift_freezes, place_freeze, require_unfrozen
-from apps.farm.harvest import forms, surplus
+from apps.farm.harvest import surplus
 from apps.farm.harvest.commands.allocation import ALLOCATE
+from apps.farm.harvest.forms.output import ClosingForm
 from apps.farm.harvest.inventory import Cause, Move, move_output, store_output
 from apps.farm.harvest.models import OutputBatch, Pool
 
@@ -66,7 +67,7 @@ def unfreeze_output(ctx: Context, batch: OutputBatch, *, reason: str) -> None:
     "OUTPUT_CLOSE",
     label=_("Close the output batch"),
     perm=ALLOCATE,
-    form=forms.ClosingForm,
+    form=ClosingForm,
     hint=_("Whatever is still in the warehouse is written off. This cannot be undone."),
     states=OutputBatch.close.sources,
     danger=True,

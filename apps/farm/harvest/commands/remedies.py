@@ -6,9 +6,10 @@ from decimal import Decimal
 from django.utils.translation import gettext_lazy as _
 
 from apps.core.commands import SYSTEM, Context, command
-from apps.farm.harvest import delivery, forms, shortfalls
+from apps.farm.harvest import delivery, shortfalls
 from apps.farm.harvest.allocating import make_up
 from apps.farm.harvest.commands.allocation import ALLOCATE
+from apps.farm.harvest.forms.allocation import MakeUpForm, ReshipForm
 from apps.farm.harvest.models import OutputAllocation, OutputBatch, Shortfall
 from apps.farm.harvest.models.allocations import RIGHT_KEYS
 from apps.farm.rights.kinds import right_models
@@ -35,7 +36,7 @@ def settle_shortfalls(ctx: Context, *, ids: Sequence[int]) -> None:
     "OUTPUT_MAKE_UP",
     label=_("Make up from other output"),
     perm=ALLOCATE,
-    form=forms.MakeUpForm,
+    form=MakeUpForm,
     hint=_("Agree it with the buyer first if the produce is not the same."),
     states=Shortfall.settle.sources,
     parents=("land_order", "adoption_order"),
@@ -56,7 +57,7 @@ def _replaceable(package: Package) -> bool:
     "OUTPUT_RESHIP",
     label=_("Replace the parcel"),
     perm=ALLOCATE,
-    form=forms.ReshipForm,
+    form=ReshipForm,
     hint=_("For a parcel that is lost or damaged. The buyer gets a new delivery, and pays no freight for it."),
     states=[*Package.take_back.sources, Package.Status.RETURNED],
     when=_replaceable,
