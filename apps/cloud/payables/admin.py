@@ -99,6 +99,9 @@ class AdjustmentAdmin(RecordAdmin):
     def action(self, adjustment: Adjustment) -> str:
         return ACTIONS.get(adjustment.action) or adjustment.get_cause_display()
 
+    def snapshot_fields(self) -> list[str]:
+        return []  # The page shows the preview as a table.
+
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view(self.file_view)
         return [path("<int:pk>/file/", view, name="payables_adjustment_file"), *super().get_urls()]
