@@ -118,7 +118,7 @@ def _deduct_refunds(ctx: Context, first: Payable, sources: Sources, impacts: Seq
         adjustment_type=Adjustment.Type.REVERSE,
         cause=Adjustment.Cause.REFUND,
         debit_amount=amount,
-        reason=Adjustment.Cause.REFUND.label,
+        reason=str(Adjustment.Cause.REFUND.label),
         evidence=" ".join(impact.refund_order.after_sale_no for impact in new),
         preview_snapshot=snapshots.freeze(facts, source_version=first.version, now=ctx.now),
         requested_at=ctx.now,

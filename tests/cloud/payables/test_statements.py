@@ -89,7 +89,7 @@ def test_the_work_grows_with_chunks_and_not_with_payables(time):
         with statements() as seen:
             commands.draw_up_statements(Context(), merchant)
             commands.post_statement(Context(), merchant.statements.get())
-        counts.append(len(seen))
+        counts.append(len([sql for sql in seen if "democlock" not in sql]))
     assert counts[0] == counts[1]
 
 

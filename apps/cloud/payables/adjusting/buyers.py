@@ -59,7 +59,7 @@ class LedgerTarget:
             written = write_correction(ctx, row, plan.credit, counts=True, facts=facts)
         if plan.debit:
             written = write_correction(ctx, row, -plan.debit, counts=adjustment.action == Cause.WRONG, facts=facts)
-        return written and written.pk
+        return written.pk if written else None
 
 
 @dataclass

@@ -119,4 +119,5 @@ class Adjustment(Versioned):
 
     @staticmethod
     def column_for(row: models.Model) -> str:
-        return {LedgerRow: "ledger_row", Payable: "payable", Buyback: "buyback"}[type(row)]
+        columns: dict[type, str] = {LedgerRow: "ledger_row", Payable: "payable", Buyback: "buyback"}
+        return columns[type(row)]

@@ -42,7 +42,8 @@ def executable(batch: Batch) -> QuerySet[Buyback]:
 )
 def execute_buybacks(ctx: Context, batch: Batch) -> None:
     for holding_ids in bulk.chunks(executable(batch).values_list("holding", flat=True)):
-        holdings = {row.pk: row for row in ctx.lock(Holding.objects.filter(pk__in=holding_ids))}
+        locked = ctx.lock(Holding.objects.filter(pk__in=holding_ids))
+        holdings: dict[int | None, Holding] = {row.pk: row for row in locked}
         # Asked again, because a holding is frozen without the batch's lock.
         ids = list(executable(batch).filter(holding__in=holdings).values_list("pk", flat=True))
         buybacks = ctx.lock(Buyback.objects.filter(pk__in=ids))
@@ -61,7 +62,7 @@ def execute_buybacks(ctx: Context, batch: Batch) -> None:
     batch.store(ctx) if left.exists() else close_batch(ctx, batch)
 
 
-def _write_ledger(batch: Batch, buybacks: list[Buyback], holdings: dict[int, Holding]) -> dict[int, int]:
+def _write_ledger(batch: Batch, buybacks: list[Buyback], holdings: dict[int | None, Holding]) -> dict[int | None, int]:
     """Returns the new rows' ids by holding."""
     rows = [
         ledger_row(batch, holdings[buyback.holding_id], BUYBACK, buyback.payable_amount, buyback.calculation_snapshot)
