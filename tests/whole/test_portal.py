@@ -54,13 +54,13 @@ def test_the_walk_notices_a_missing_scope_and_an_internal_note(monkeypatch):
 
 @each_page
 def test_no_address_of_anothers_record_exists(page):
-    viewer, first = almighty(), User.objects.get(username="merchant")
+    """The record is the other merchant's if either has one, and else a buyer's."""
+    viewer, other = almighty(), almighty("merchant")
+    if rows_of(viewer.merchant, page.model) and not rows_of(other.merchant, page.model):
+        viewer, other = other, viewer
     client = signed_in(viewer)
-    rows = Message.of(first.pk) if page.model is Message else rows_of(first.merchant, page.model)
-    # Where the demo has rows of the second merchant only, the two change places.
-    if not rows:
-        client, rows = signed_in(almighty("merchant")), rows_of(viewer.merchant, page.model)
-    for url in row_urls(page, rows.latest("pk")):
+    rows = Message.of(other.pk) if page.model is Message else rows_of(other.merchant, page.model)
+    for url in row_urls(page, rows.last() or page.model.objects.latest("pk")):
         assert client.get(url, follow=True).status_code in (403, 404), url
         assert client.post(url, {"request_key": "a" * 32}, follow=True).status_code in (403, 404, 405), url
 

@@ -6,14 +6,25 @@ from apps.accounts import commands as accounts
 from apps.accounts.models import Role, User
 from apps.catalog.commands import adjust_stock
 from apps.catalog.models import Product, Sku
+from apps.cloud.purchases.shipping import commands as freight
 from apps.cloud.supply import commands as supplies
+from apps.cloud.supply.models import Party, Supply
+from apps.console.demo.cloud_steps import Goods
+from apps.console.demo.offers import Offers
+from apps.console.demo.shop import HANGZHOU
 from apps.console.demo.stage import Stage, Story
+from apps.fulfillment.commands import pack_parcel
+from apps.fulfillment.models import Carrier, Fulfillment
+from apps.orders.commands import add_address
+
+CORN = Goods("鲜食糯玉米", "10 根装", "箱", "22.00", "32.00", "48.00")
 
 
 def stories(stage: Stage) -> list[Story]:
     return [
         opening(stage, stage.merchant, "浙江省杭州市余杭区示例果园路 1 号", "黄桃", "2.5 kg", "箱"),
         opening(stage, stage.merchant2, "黑龙江省哈尔滨市五常市示例农场路 2 号", "红小豆", "1 kg", "袋"),
+        own_shipping(stage),
     ]
 
 
@@ -36,3 +47,23 @@ def opening(stage: Stage, manager: User, address: str, name: str, variant: str, 
     sku = Sku.objects.create(product=product, name=variant, price=Decimal("42.00"))
     adjust_stock(by(manager), sku, change=200, reason="新货入库")
     supplies.apply_to_supply(by(manager), sku=sku, supply_price=Decimal("24.00"), proposed_qty=120)
+
+
+class ShippedByMerchant(Offers):
+    def approve(self, supply: Supply) -> None:
+        terms = {"approved_qty": supply.proposed_qty, "shipping_responsible_party": Party.MERCHANT}
+        supplies.approve_supply(self.stage.by(self.stage.reviewer), supply, warehouse=self.warehouse, **terms)
+
+
+def own_shipping(stage: Stage) -> Story:
+    """One parcel is on its way, and another waits to be packed."""
+    yield stage.day(-1)
+    by, offers = stage.by, ShippedByMerchant(stage)
+    batch = offers.sale(stage.merchant2, CORN, 30, stage.day(5))
+    for buyer in stage.buyers[7:9]:
+        address = add_address(by(buyer), name=buyer.name, phone="13800138000", detail="示例路 3 号", **HANGZHOU)
+        freight.pay_freight(
+            by(buyer), freight.ship_home(by(buyer), offers.paid(buyer, batch, 2), address_id=address.pk)
+        )
+    first = Fulfillment.objects.filter(merchant=batch.merchant_id).earliest("pk")
+    pack_parcel(by(stage.merchant2), first, carrier_code=Carrier.ZTO, tracking_no="DEMO0000000001")
