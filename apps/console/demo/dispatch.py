@@ -6,6 +6,8 @@ from apps.accounts.models import User
 from apps.accounts.service.commands import grant_duty
 from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.shipping import commands as freight
+from apps.cloud.supply.commands import approve_supply
+from apps.cloud.supply.models import Party, Supply
 from apps.console.demo.cloud_steps import Goods
 from apps.console.demo.offers import Offers
 from apps.console.demo.stage import Stage, Story
@@ -15,7 +17,20 @@ from apps.orders.commands import add_address
 from apps.orders.models import Address
 
 PEACHES = Goods("奉化水蜜桃", "2.5 kg 礼盒", "盒", "38.00", "52.00", "78.00")
+BAYBERRIES = Goods("余姚杨梅", "2 kg 保鲜装", "箱", "45.00", "62.00", "88.00")
 PLACES = (("330000", "330100", "330106"), ("310000", "310100", "310104"), ("320000", "320500", "320508"))
+
+
+class ShippedByMerchant(Offers):
+    def approve(self, supply: Supply) -> None:
+        approve_supply(
+            self.stage.by(self.stage.reviewer),
+            supply,
+            approved_qty=supply.proposed_qty,
+            warehouse=self.warehouse,
+            shipping_responsible_party=Party.MERCHANT,
+            remark="需冷链保鲜，由商户发货",
+        )
 
 
 def stories(stage: Stage) -> list[Story]:
@@ -88,3 +103,8 @@ def shipped_home(stage: Stage) -> Story:
     _send(stage, partly, 3)
     commands.pack_parcel(by(stage.field), packed)
     offers.paid(stage.buyers[0], batch, 1)
+
+    bayberries = ShippedByMerchant(stage).sale(stage.merchant, BAYBERRIES, 30, stage.day(5))
+    sent, unlabelled, _untouched = (_ship_home(offers, buyer, bayberries, 1) for buyer in stage.buyers[5:8])
+    commands.pack_parcel(by(stage.merchant), sent, carrier_code=Carrier.JD, tracking_no="JD0012345678901")
+    commands.pack_parcel(by(stage.merchant), unlabelled)
