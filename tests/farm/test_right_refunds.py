@@ -114,7 +114,7 @@ def test_ending_early_refunds_the_days_left_at_the_request_and_frees_the_plot(ti
 def test_a_request_is_honoured_though_the_term_ends_before_its_review(time):
     right = tenant()
     time.skip(days=89, hours=12)
-    commands.end_early_for_buyer(by(staff("support")), right, reason="By phone")
+    commands.end_early_for_buyer(by(staff("support", domains=["shop"])), right, reason="By phone")
     time.advance(days=20)
     assert approve(open_request(right)) == 640
     assert_consistent()

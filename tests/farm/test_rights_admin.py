@@ -73,3 +73,14 @@ def test_an_adoption_whose_animal_died_waits_on_the_home_page():
     record_death(by(None), animal, reason="Pneumonia")
     (queue,) = [queue for queue in client.get("/admin/").context["queues"] if "dead" in queue["url"]]
     assert list(client.get(queue["url"]).context["cl"].result_list) == [right]
+
+
+def test_the_replacement_screen_leaves_out_the_present_asset_and_needs_a_reason():
+    plot = rights.plot()
+    other, right = rights.plot(100, plot.zone), rights.allocated_right(rights.land_plan(plot), plot)
+    client, replace = signed_in(staff("operator")), commands.reserve_replacement.of[LandOrder]
+    page = submit(client, replace, right, asset=other.pk)
+    assert [row["asset"] for row in page.context["board"]["rows"]] == [other]
+    assert "Reason: This field is required" in page.text
+    submit(client, replace, right, asset=other.pk, reason="Flooded")
+    assert right.allocations.latest("pk").replaces_allocation == right.current_allocation

@@ -60,7 +60,7 @@ class LandPlan(Plan):
     allocation_type = models.CharField(_("allocated as"), max_length=16, choices=AllocationType)
     area = QuantityField(_("area let"), validators=POSITIVE, help_text=_("A whole plot has at least this much."))
     area_unit = area_unit_field()
-    crops = models.ManyToManyField(Crop, through="LandPlanCrop", related_name="plans", verbose_name=_("crops"))
+    crops: Any = models.ManyToManyField(Crop, through="LandPlanCrop", related_name="plans", verbose_name=_("crops"))
 
     TERMS = (*Plan.TERMS, "allocation_type", "area", "area_unit")
 

@@ -36,7 +36,7 @@ def rights_follow_their_orders() -> Problems:
 @invariant
 def rights_are_refunded_by_the_formula() -> Problems:
     for model in right_models().values():
-        refunds = model._meta.get_field("refunds").related_model.objects  # type: ignore[union-attr]
+        refunds = model.refunds.field.model.objects
         for refund in refunds.exclude(amount=F("after_sale__amount")):
             yield refund, "its after-sale request has another amount"
         granted = refunds.filter(after_sale__status__in=AfterSale.GRANTED)

@@ -17,7 +17,7 @@ def right_models() -> dict[str, type[Right]]:
 
 
 def plan_model(right: type[Right]) -> Any:
-    return right._meta.get_field("plan").related_model
+    return right.plan.field.related_model
 
 
 class ForBothKinds:
@@ -28,11 +28,11 @@ class ForBothKinds:
         self.of: dict[type, Command[..., Any]] = {}
         for kind, right in right_models().items():
             plan = plan_model(right)
-            model = next(model for model in (plan, right, right.allocation_model()) if issubclass(model, abstract))
+            model: Any = next(model for model in (plan, right, right.allocation_model()) if issubclass(model, abstract))
             own: Any = update_wrapper(partial(function), function)
             own.__name__ = f"{kind}_{function.__name__}"
             names = {"app": right._meta.app_label, "right": right._meta.model_name, "plan": plan._meta.model_name}
-            guards = {"parents": ("right", *model.ASSETS)} if abstract is Allocation else {}
+            guards: dict[str, Any] = {"parents": ("right", *model.ASSETS)} if abstract is Allocation else {}
             self.of[model] = command(f"{kind.upper()}_{code}", perm=perm.format(**names), **guards, **options)(own)
             self.of[model].target_model = model
 

@@ -71,7 +71,8 @@ def confirm_allocation(ctx: Context, allocation: Allocation, *, token: str, righ
     "ALLOCATION_RELEASE", label=_("Release the reservation"), states=Allocation.cancel.sources, danger=True, **ALLOCATOR
 )
 def release_reservation(ctx: Context, allocation: Allocation) -> None:
-    allocating.drop_reservations(ctx, allocation.right)
+    allocation.actual_end_at = ctx.now
+    allocation.cancel(ctx)
 
 
 @for_both_kinds(

@@ -59,6 +59,7 @@ class Allocation(Versioned):
     allocation_no: Any
     right: Any
     right_id: int
+    replaces_allocation_id: int | None
 
     class Meta:
         abstract = True

@@ -13,7 +13,7 @@ from apps.core.types.quantities import NOTHING, QuantityField, unit_field
 from apps.orders.models import Order, OrderLine
 from apps.places.models import Farm, Zone
 
-RIGHT_DOMAINS = ("agriculture", "finance")
+RIGHT_DOMAINS = ("agriculture", "shop", "finance")
 
 
 class Right(Versioned):
