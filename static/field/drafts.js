@@ -8,6 +8,7 @@ const ROOT = "/api/field/v1/";
 const MAX_FILES = 9;
 const MAX_VIDEO_BYTES = 30 * 1024 * 1024;
 const LONGEST_SIDE = 2400;
+const SUBMIT_PATIENCE_MS = 20_000;
 const RETRY_MS = 60_000;
 
 /** GET that also answers with no signal, if it was fetched or `prefetch`ed before. */
@@ -71,7 +72,9 @@ function edit(draft, back) {
   const submit = async (values) => {
     await keep(Object.assign(draft, { values, body: { ...values, ...draft.fixed }, state: "waiting", problem: "" }));
     navigator.storage?.persist?.();
-    await sendWaiting(ROOT, draft.owner);
+    // On a weak signal the person goes on working, and hears the outcome later.
+    const sending = sendWaiting(ROOT, draft.owner);
+    if (!(await Promise.race([sending, new Promise((late) => setTimeout(late, SUBMIT_PATIENCE_MS))]))) sending.then(announce);
     const left = (await draftsOf(draft.owner)).find(({ id }) => id === draft.id);
     if (left?.state === "refused") {
       edit(left, back);
@@ -145,14 +148,15 @@ async function countDrafts() {
   Object.assign(shortcut, { hidden: !length, textContent: t("draftCount", { count: length }) });
 }
 
-async function sendInBackground() {
-  if (!site.me?.id) return;
-  const tried = await sendWaiting(ROOT, site.me.id);
-  if (tried.every(({ state }) => state === "waiting")) return;
+async function announce(tried) {
+  if (!site.me || tried.every(({ state }) => state === "waiting")) return;
   await (document.querySelector(".drafts") ? listDrafts() : countDrafts());
   report(tried);
 }
 
+const sendInBackground = () => site.me?.id && sendWaiting(ROOT, site.me.id).then(announce);
+
+document.addEventListener("signedout", () => delete site.me);
 addEventListener("online", sendInBackground);
 setInterval(sendInBackground, RETRY_MS);
 

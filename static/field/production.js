@@ -94,7 +94,7 @@ async function chooseBatch() {
 }
 
 function state(record) {
-  const word = record.publish_status === "published" && record.review_status === "accepted" ? "published" : record.review_status;
+  const word = record.review_status === "accepted" && record.publish_status !== "none" ? record.publish_status : record.review_status;
   return el(word === "rejected" ? "small.late" : "small", joined(beijingTime(record.current_version.occurred_at), t(`recordIs_${word}`)));
 }
 

@@ -27,7 +27,10 @@ async function inStore(mode, ask) {
   return request.result;
 }
 
-export const keep = (draft) => inStore("readwrite", (store) => store.put(draft));
+// A sending that is under way must neither bring these back nor finish them.
+const discarded = new Set();
+
+export const keep = async (draft) => discarded.has(draft.id) || inStore("readwrite", (store) => store.put(draft));
 const forget = (draft) => inStore("readwrite", (store) => store.delete(draft.id));
 
 /** One person's drafts, oldest first. Several people may share a phone. */
@@ -37,35 +40,43 @@ export async function draftsOf(owner) {
 }
 
 export async function discard(root, draft) {
+  discarded.add(draft.id);
   await forget(draft);
   // Without a signal these fail, and the server cleans up by itself.
   for (const { id } of draft.files) if (id) send(`${root}evidence/${id}/discard`, {}, newKey()).catch(() => {});
 }
 
-async function post(root, draft) {
+let signOuts = 0;
+document.addEventListener("signedout", () => (signOuts += 1));
+
+async function post(root, draft, turn) {
+  const sendAsOwner = (...request) => {
+    if (turn !== signOuts || discarded.has(draft.id)) throw new Error("Called off");
+    return send(...request);
+  };
   for (const file of draft.files.filter(({ id }) => !id)) {
     const upload = new FormData();
     upload.set("scope_object_type", draft.about[0]);
     upload.set("scope_object_id", draft.about[1]);
     upload.set("file", file.blob, file.name);
     try {
-      file.id = (await send(`${root}evidence`, upload, file.key, UPLOAD_TIMEOUT_MS)).id;
+      file.id = (await sendAsOwner(`${root}evidence`, upload, file.key, UPLOAD_TIMEOUT_MS)).id;
     } catch (error) {
       if (error.status === 400) error.message = `${file.name}: ${error.details?.file ?? error.message}`;
       throw error;
     }
     await keep(draft);
   }
-  return send(root + draft.path, { ...draft.body, evidence: draft.files.map(({ id }) => id) }, draft.id);
+  return sendAsOwner(root + draft.path, { ...draft.body, evidence: draft.files.map(({ id }) => id) }, draft.id);
 }
 
-async function deliver(root, draft) {
+async function deliver(root, draft, turn) {
   try {
-    await post(root, draft).catch(async (error) => {
+    await post(root, draft, turn).catch(async (error) => {
       if (error.code !== "EVIDENCE_EXPIRED") throw error;
       draft.files = draft.files.map(({ blob, name }) => ({ blob, name, key: newKey() }));
       await keep(draft);
-      await post(root, draft);
+      await post(root, draft, turn);
     });
     draft.state = "sent";
     return await forget(draft);
@@ -82,10 +93,11 @@ let sending = Promise.resolve();
 
 /** Send what waits, in order, until one gets no answer. Gives those drafts, each "sent", "refused" or "waiting". */
 export function sendWaiting(root, owner) {
+  const turn = signOuts;
   const round = async () => {
     const waiting = (await draftsOf(owner)).filter(({ state }) => state === "waiting");
     for (const draft of waiting) {
-      await deliver(root, draft);
+      await deliver(root, draft, turn);
       if (draft.state === "waiting") break;
     }
     return waiting;

@@ -165,6 +165,7 @@ function askPassword() {
 
 function forgetToken() {
   for (const key of Object.keys(localStorage)) if (key === TOKEN || key.startsWith(KNOWN)) localStorage.removeItem(key);
+  document.dispatchEvent(new Event("signedout"));
   askPassword();
 }
 

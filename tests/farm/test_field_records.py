@@ -89,6 +89,7 @@ def test_a_buyer_sees_only_what_is_published(right, batch):
     published_record(running_batch(), content="another plot")
 
     assert read(right) == ["today", "yesterday"]
+    assert ProductionEvent.objects.get(awaits_publication=True).current_version.content == "approved"
     assert [entry["content"] for entry in published_records(batch)] == ["yesterday", "today"]
     assert "SECRET" not in f"{timeline(right)} {published_records(batch)}"
     run_jobs()

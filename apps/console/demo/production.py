@@ -1,7 +1,7 @@
 """A season of growing and rearing, as its buyers follow it."""
 
 from apps.attachments.evidence.commands import discard_evidence
-from apps.console.demo.production_pictures import field, hen, pasture, sheep
+from apps.console.demo.production_pictures import field, hen, paddy, pasture, sheep
 from apps.console.demo.production_steps import Season, season_of
 from apps.console.demo.stage import Stage, Story
 from apps.farm.production import commands
@@ -19,13 +19,13 @@ def crops(stage: Stage, season: Season) -> Story:
     yield stage.day(-110)
     plots = farm.plots
     season.tomatoes = tomatoes = season.start(
-        "A-01 番茄", (-110, 30), 150, plot=plots["A-01"], crop=farm.tomato, method="起垄搭架，滴灌"
+        "溪边番茄", (-110, 30), 150, plot=plots["A-01"], crop=farm.tomato, method="起垄搭架，滴灌"
     )
-    season.rice = rice = season.start("B-01 晚稻", (-110, 20), 420, plot=plots["B-01"], crop=farm.rice)
+    season.rice = rice = season.start("山脚晚稻", (-110, 20), 420, plot=plots["B-01"], crop=farm.rice)
     tilling = season.task(tomatoes, "tilling", "翻地起垄", -110, photo_required=True)
     season.publish(tilling, "tilling", "深翻 30 厘米，施足底肥，起好了垄。", field("起垄", 0), used="腐熟羊粪 300 千克")
     season.publish(tomatoes, "sowing", "番茄苗今天定植，浇透了定根水。", field("定植", 0.35), used="番茄苗 360 株")
-    season.publish(rice, "sowing", "插秧完成，田里留了浅水。", field("插秧", 0.3), used="秧苗 25 盘")
+    season.publish(rice, "sowing", "插秧完成，田里留了浅水。", paddy("插秧", 0.35), used="秧苗 25 盘")
     season.reach(tomatoes, "seedling")
     season.reach(rice, "seedling")
 
@@ -47,15 +47,13 @@ def crops(stage: Stage, season: Season) -> Story:
     season.reach(tomatoes, "fruiting")
     photos = field("转色", 1, "#e8862d"), field("头茬果", 1, "#d2402f")
     season.publish(tomatoes, "rounds", "头茬果开始转红，再过十来天就能采了。", *photos)
-    season.publish(
-        rice, "pest_control", "稻子抽穗了。挂了诱虫板，没有打药。", field("抽穗", 0.9, "#e3c565"), used="诱虫板 30 张"
-    )
+    season.publish(rice, "pest_control", "稻子抽穗了。挂了诱虫板，没有打药。", paddy("抽穗", 1), used="诱虫板 30 张")
     misfiled = season.publish(rice, "watering", "菜地浇水一次。")
     commands.withdraw_record(season.operator(), misfiled, reason="记错了批次")
 
     yield stage.day(-45)
-    season.greens = season.start("A-02 小青菜", (-45, 10), 90, plot=plots["A-02"], crop=farm.greens)
-    commands.replan_batch(season.operator(), season.greens, **season.terms("A-02 小青菜", (-45, 40), 80))
+    season.greens = season.start("溪边小青菜", (-45, 10), 90, plot=plots["A-02"], crop=farm.greens)
+    commands.replan_batch(season.operator(), season.greens, **season.terms("溪边小青菜", (-45, 40), 80))
     season.publish(season.greens, "sowing", "雨停了，补播小青菜。", field("补播", 0.2), used="菜种 150 克")
     season.reach(season.greens, "growing")
 
@@ -94,13 +92,14 @@ def animals(stage: Stage, season: Season) -> Story:
 def a_lost_crop(stage: Stage, season: Season) -> Story:
     farm, operator = season.farm, season.operator
     yield stage.day(-90)
-    trial = season.start("A-06 青菜试种", (-90, -50), 40, plot=farm.plots["A-06"], crop=farm.greens)
+    trial = season.start("青菜试种一期", (-90, -50), 40, plot=farm.plots["A-06"], crop=farm.greens)
     watering = season.task(trial, "watering", "试种地浇水", -90, every_days=7)
     commands.complete_task(stage.by(stage.field), watering, remark="已浇透")
     commands.assign_schedule(operator(), watering.schedule, assignee=season.colleague)
     commands.pause_batch(operator(), trial, reason="连续暴雨，等积水退去")
-    commands.cancel_task(operator(), season.task(trial, "weeding", "试种地除草", -85), reason="地里进不去")
-    second = season.plan("A-05 青菜试种", (-80, -40), 40, plot=farm.plots["A-05"], crop=farm.greens)
+    weeding = season.task(trial, "weeding", "试种地除草", -85)
+    commands.cancel_task(operator(), weeding, reason="地里进不去")
+    second = season.plan("青菜试种二期", (-80, -40), 40, plot=farm.plots["A-05"], crop=farm.greens)
 
     yield stage.day(-60)
     commands.flag_batch(operator(), trial, reason="积水烂根")
@@ -115,13 +114,15 @@ def a_lost_crop(stage: Stage, season: Season) -> Story:
 def waiting_today(stage: Stage, season: Season) -> Story:
     farm = season.farm
     yield stage.day(-2)
-    season.plan("A-03 番茄", (5, 140), 120, plot=farm.plots["A-03"], crop=farm.tomato)
+    season.plan("溪边番茄二茬", (5, 140), 120, plot=farm.plots["A-03"], crop=farm.tomato)
     feeding = season.task(
         season.sheep, "feeding", "羊舍早晚饲喂", -2, every_days=1, instructions="青贮加精料，水槽换水。"
     )
     season.record(
         feeding, "feeding", "早晚各喂一次，食欲正常。", pasture("饲喂", sheep, 4), used="青贮 18 千克\n精料 3 千克"
     )
+    watered = season.record(season.greens, "watering", "傍晚浇了一遍水，叶子很精神。", field("浇水", 0.7))
+    commands.approve_record(stage.by(stage.reviewer), watered)
     season.task(season.greens, "weeding", "青菜地除草", -1, instructions="只用手拔，不打除草剂。")
     rounds = season.task(season.greens, "rounds", "拍一组青菜长势", 3)
     commands.amend_task(

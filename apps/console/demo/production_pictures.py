@@ -65,6 +65,23 @@ def field(name: str, growth: float, fruit: str = "") -> Upload:
     return _photo(picture, name)
 
 
+def paddy(name: str, growth: float) -> Upload:
+    """Tufts of rice in water, with ears at `growth` 1."""
+    dice = random.Random(name)
+    picture, draw = _landscape("#a9cbc4", dice)
+    draw.rectangle((0, HORIZON, WIDTH, HORIZON + 10), "#7d9a4e")
+    for depth in (0.08, 0.16, 0.26, 0.38, 0.53, 0.72, 0.96):
+        y, size = HORIZON + depth * (HEIGHT - HORIZON), (30 + 120 * depth) * growth
+        for row in range(-14, 15):
+            x = WIDTH / 2 + row * (42 + 80 * depth)
+            for lean in (-0.45, -0.22, 0, 0.22, 0.45):
+                tip = x + lean * size, y - size * dice.uniform(0.75, 1)
+                draw.line((x, y, *tip), dice.choice(LEAVES), round(2 + 4 * depth))
+                if growth == 1:
+                    _oval(draw, *tip, size * 0.04, size * 0.11, "#e3c565")
+    return _photo(picture, name)
+
+
 def _legs(draw: Draw, x: float, y: float, size: float, colour: str, places: tuple[float, ...]) -> None:
     for place in places:
         draw.line((x + place * size, y, x + place * size, y - size * 0.6), colour, round(size / 8))

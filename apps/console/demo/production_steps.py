@@ -48,7 +48,8 @@ class Season:
         return {"name": name, "expected_output_qty": Decimal(expected), "manager": self.stage.operator, **period}
 
     def start(self, name: str, days: tuple[int, int], expected: int, **what: Any) -> ProductionBatch:
-        return commands.start_batch(self.operator(), self.plan(name, days, expected, **what))
+        batch = self.plan(name, days, expected, **what)
+        return commands.start_batch(self.operator(), batch)
 
     def reach(self, batch: ProductionBatch, stage_code: str) -> None:
         commands.set_stage(self.operator(), batch, stage=batch.stages[stage_code])

@@ -58,14 +58,24 @@ class ProductionBatchAdmin(RecordAdmin):
 
 @admin.register(RightLink)
 class RightLinkAdmin(RecordAdmin):
-    list_display = ("order_no", "production_batch", "share_rate", "promised", "ended_at", "status")
-    list_select_related = ("land_order", "adoption_order")
+    list_display = ("order_no", "asset", "production_batch", "share_rate", "promised", "ended_at", "status")
+    list_select_related = (
+        "land_order",
+        "adoption_order",
+        "plot_occupancy__plot",
+        "adoption_allocation__animal_asset__breed",
+        "adoption_allocation__breeding_batch",
+    )
     list_filter = ("status",)
     search_fields = ("=land_order__right_no", "=adoption_order__right_no", "production_batch__name")
 
     @admin.display(description=_("order"))
     def order_no(self, link: RightLink) -> str:
         return str(link)
+
+    @admin.display(description=_("plot, animal or breeding batch"))
+    def asset(self, link: RightLink) -> str:
+        return str(link.allocation.asset)
 
     @admin.display(description=_("promised quantity"))
     def promised(self, link: RightLink) -> str:

@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.attachments.evidence.binding import evidence_of
 from apps.core import display
 from apps.core.admin import Queue, RecordAdmin
-from apps.farm.production.commands.review import REVIEW
+from apps.farm.production.commands.review import PUBLISH, REVIEW
 from apps.farm.production.forms.records import material_lines
 from apps.farm.production.models import ProductionEvent, ProductionEventVersion
 
@@ -37,7 +37,10 @@ class ProductionEventAdmin(ContentAdmin):
             ),
         ),
     )
-    queues = (Queue(_("Field records to review"), REVIEW, {"review_status": "pending_review"}),)
+    queues = (
+        Queue(_("Field records to review"), REVIEW, {"review_status": "pending_review"}),
+        Queue(_("Field records to publish"), PUBLISH, {"awaits_publication": "1"}),
+    )
 
     @admin.display(description=_("what was done"))
     def summary(self, event: ProductionEvent) -> str:

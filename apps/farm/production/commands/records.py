@@ -69,7 +69,7 @@ def _add_version(
     version.save()
     binding.carry_over(ctx, kept, to=version)
     binding.bind_evidence(ctx, evidence, to=version, about=[about])
-    event.current_version, event.event_type = version, event_type
+    event.current_version, event.event_type, event.awaits_publication = version, event_type, False
     event.redraft(ctx) if as_draft else _submit(ctx, event)
     return event
 

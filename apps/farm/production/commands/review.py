@@ -4,7 +4,7 @@ from apps.core import errors
 from apps.core.commands import Context, command
 from apps.core.commands.forms import ReasonForm
 from apps.farm.production.forms.records import ApproveForm
-from apps.farm.production.models import ProductionEvent
+from apps.farm.production.models import ProductionEvent, ProductionEventVersion
 
 REVIEW = "production.review_productionevent"
 PUBLISH = "production.publish_productionevent"
@@ -23,6 +23,7 @@ def _sign(ctx: Context, event: ProductionEvent, remark: str, *, approved: bool) 
 
 def _publish(ctx: Context, event: ProductionEvent) -> None:
     event.published_version, event.published_at = event.current_version, ctx.now
+    event.awaits_publication = False
     event.publish(ctx)
     ctx.emit("field_record.published", event, version_id=event.published_version_id)
 
@@ -30,6 +31,7 @@ def _publish(ctx: Context, event: ProductionEvent) -> None:
 @command("FIELD_RECORD_APPROVE", label=_("Approve"), perm=REVIEW, form=ApproveForm, when=_awaits_review)
 def approve_record(ctx: Context, event: ProductionEvent, *, remark: str = "", publish: bool = False) -> None:
     _sign(ctx, event, remark, approved=True)
+    event.awaits_publication = event.current_version.visibility == ProductionEventVersion.Visibility.PUBLIC
     event.approve(ctx)
     if publish and not ctx.user.has_perm(PUBLISH, event):
         raise errors.forbidden()

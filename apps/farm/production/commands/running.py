@@ -20,6 +20,7 @@ def start_batch(ctx: Context, batch: ProductionBatch) -> None:
 
 @command("PRODUCTION_STAGE", label=_("Set the growth stage"), perm=MANAGE, form=StageForm, states=Batch.OPEN)
 def set_stage(ctx: Context, batch: ProductionBatch, *, stage: Term, remark: str = "") -> None:
+    ctx.reason = f"{stage.name} {remark}".strip()[:500]
     for row in (batch, batch.detail):
         row.current_stage = stage
         row.store(ctx)

@@ -48,7 +48,7 @@ class FieldTaskSerializer(RowSerializer):
         model = Task
         fields = (
             *("id", "task_no", "title", "task_type", "duty_code", "priority", "instructions", "photo_required"),
-            *("zone", "production_batch", "batch_name", "place", "animal_asset"),
+            *("zone", "production_batch", "batch_name", "place", "animal_asset", "output_batch_id", "fulfillment_id"),
             *("plan_start_on", "due_on", "due_at", "is_overdue", "completed_at", "status", "version"),
         )
 

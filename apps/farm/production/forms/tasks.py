@@ -10,6 +10,7 @@ from apps.farm.production.forms.shared import FarmForm, animal_field, animals_of
 from apps.farm.production.models import Task, TaskSchedule
 from apps.farm.production.terms import WORK_TYPES, FarmDuty
 from apps.farm.production.work import business_day
+from apps.fulfillment.models import Shipment
 from apps.places.models import PlaceStatus, Zone
 
 
@@ -58,6 +59,12 @@ class BatchTaskForm(IssueForm):
 class ZoneTaskForm(IssueForm):
     zone = like(Task, "zone", queryset=Zone.objects.filter(status=PlaceStatus.ENABLED))
     duty_code = like(Task, "duty_code")
+    shipment = forms.ModelChoiceField(
+        Shipment.objects.all(),
+        label=_("Shipment concerned"),
+        required=False,
+        help_text=_("Only if it concerns one shipment."),
+    )
 
     def open_choices(self) -> dict[str, QuerySet]:
         return {"assignee": workers(*FarmDuty.values)}

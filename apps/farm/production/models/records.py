@@ -52,6 +52,8 @@ class ProductionEvent(Versioned):
     )
     review_status = StatusField(_("review status"), choices=Review, default=Review.DRAFT)
     publish_status = StatusField(_("publication status"), choices=Publication, default=Publication.NONE)
+    # Approved for buyers, but nobody has published it yet.
+    awaits_publication = models.BooleanField(_("waits to be published"), default=False)
     published_at = models.DateTimeField(_("published at"), null=True)
 
     redraft = Step(Review.values, Review.DRAFT, "review_status")
