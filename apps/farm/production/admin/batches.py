@@ -1,18 +1,10 @@
-from typing import Any
-
 from django.contrib import admin
-from django.http import HttpRequest
-from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
-from apps.core import display
 from apps.core.admin import Queue, RecordAdmin
 from apps.core.types.quantities import show_quantity
 from apps.farm.production.commands.planning import MANAGE
-from apps.farm.production.models import ProductionBatch, RightLink
-
-PLANT_FACTS = ("plot", "crop", "area", "area_unit", "method", "plot_occupancy")
-LIVESTOCK_FACTS = ("enclosure", "breed", "mode", "breeding_batch", "current_qty")
+from apps.farm.production.models import LivestockDetail, PlantDetail, ProductionBatch, RightLink
 
 
 @admin.register(ProductionBatch)
@@ -31,17 +23,10 @@ class ProductionBatchAdmin(RecordAdmin):
         ),
     )
     other_details = False
-    record_template = "production/batch.html"
     queues = (
         Queue(_("Production batches to start"), MANAGE, {"status": "planned"}),
         Queue(_("Production batches in trouble"), MANAGE, {"status": "exception"}, alarm=True),
     )
-
-    def record_context(self, request: HttpRequest, row: ProductionBatch) -> dict[str, Any]:
-        detail = row.detail
-        fields: Any = map(detail._meta.get_field, PLANT_FACTS if row.is_planting else LIVESTOCK_FACTS)
-        facts = [(capfirst(field.verbose_name), display.show(request, detail, field)) for field in fields]
-        return {"detail_title": detail._meta.verbose_name, "detail": facts}
 
     @admin.display(description=_("plot or enclosure"))
     def place(self, batch: ProductionBatch) -> str:
@@ -54,6 +39,18 @@ class ProductionBatchAdmin(RecordAdmin):
     @admin.display(description=_("actual output"))
     def actual(self, batch: ProductionBatch) -> str:
         return show_quantity(batch.actual_output_qty, batch.unit_code)
+
+
+@admin.register(PlantDetail)
+class PlantDetailAdmin(RecordAdmin):
+    list_display = ("crop", "production_batch", "plot", "area", "area_unit", "method")
+    search_fields = ("production_batch__name", "crop__name", "plot__plot_no")
+
+
+@admin.register(LivestockDetail)
+class LivestockDetailAdmin(RecordAdmin):
+    list_display = ("breed", "production_batch", "enclosure", "mode", "breeding_batch", "current_qty")
+    search_fields = ("production_batch__name", "breed__name", "enclosure__enclosure_no")
 
 
 @admin.register(RightLink)

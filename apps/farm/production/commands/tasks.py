@@ -13,7 +13,7 @@ from apps.farm.production import work
 from apps.farm.production.commands.planning import lock_site
 from apps.farm.production.forms.tasks import AmendForm, AssignForm, BatchTaskForm, CompleteForm, ZoneTaskForm
 from apps.farm.production.models import ProductionBatch, Task, TaskSchedule
-from apps.fulfillment.models import Shipment
+from apps.fulfillment.models import Fulfillment
 from apps.places.models import Zone
 
 MANAGE = "production.manage_task"
@@ -70,7 +70,7 @@ def issue_task(ctx: Context, batch: ProductionBatch, **terms: Any) -> Task:
     form=ZoneTaskForm,
     hint=_("For upkeep, such as mending a fence. Work on crops or animals is issued on its production batch's page."),
 )
-def issue_zone_task(ctx: Context, *, zone: Zone, shipment: Shipment | None = None, **terms: Any) -> Task:
+def issue_zone_task(ctx: Context, *, zone: Zone, shipment: Fulfillment | None = None, **terms: Any) -> Task:
     return _issue(ctx, zone=lock_site(ctx, zone), farm=zone.farm, fulfillment_id=shipment and shipment.pk, **terms)
 
 

@@ -10,7 +10,7 @@ from apps.farm.production.forms.shared import FarmForm, animal_field, animals_of
 from apps.farm.production.models import Task, TaskSchedule
 from apps.farm.production.terms import WORK_TYPES, FarmDuty
 from apps.farm.production.work import business_day
-from apps.fulfillment.models import Shipment
+from apps.fulfillment.models import Fulfillment
 from apps.places.models import PlaceStatus, Zone
 
 
@@ -60,7 +60,7 @@ class ZoneTaskForm(IssueForm):
     zone = like(Task, "zone", queryset=Zone.objects.filter(status=PlaceStatus.ENABLED))
     duty_code = like(Task, "duty_code")
     shipment = forms.ModelChoiceField(
-        Shipment.objects.all(),
+        Fulfillment.objects.all(),
         label=_("Shipment concerned"),
         required=False,
         help_text=_("Only if it concerns one shipment."),

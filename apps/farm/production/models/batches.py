@@ -136,7 +136,10 @@ class PlantDetail(Versioned):
         db_table = "eb_farm_production_plant_detail"
         verbose_name = _("planting details")
         verbose_name_plural = _("planting details")
-        default_permissions = ()
+        default_permissions = ("view",)
+
+    def __str__(self) -> str:
+        return f"{self.plot} · {self.crop}"
 
 
 class LivestockDetail(Versioned):
@@ -161,4 +164,7 @@ class LivestockDetail(Versioned):
         db_table = "eb_farm_production_livestock_detail"
         verbose_name = _("livestock details")
         verbose_name_plural = _("livestock details")
-        default_permissions = ()
+        default_permissions = ("view",)
+
+    def __str__(self) -> str:
+        return f"{self.enclosure} · {self.breed}"

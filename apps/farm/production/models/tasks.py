@@ -103,7 +103,7 @@ class Task(Work):
         TaskSchedule, models.PROTECT, null=True, related_name="tasks", verbose_name=_("recurring task")
     )
     output_batch_id = RefField(_("output batch"), to="harvest.OutputBatch", null=True)
-    fulfillment_id = RefField(_("shipment"), to="fulfillment.Shipment", null=True)
+    fulfillment_id = RefField(_("shipment"), to="fulfillment.Fulfillment", null=True)
     plan_start_on = models.DateField(_("start on"))
     due_on = models.DateField(_("due on"))
     # The midnight that ends `due_on` in Beijing.
