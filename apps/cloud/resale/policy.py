@@ -42,6 +42,7 @@ def reserve(ctx: Context, lines: Sequence[OrderLine]) -> list[ResaleStock]:
 
 
 def _allocate(ctx: Context, line: OrderLine, batches: Sequence[Batch]) -> ResaleStock:
+    assert line.sku
     if shelf.stock_of(ctx, line.sku).status == ResaleStock.Status.PAUSED:
         raise BusinessError("RESALE_PAUSED", _("Sales of %(sku)s are paused.") % {"sku": line})
     taken: dict[Batch, int] = {}

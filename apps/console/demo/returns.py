@@ -1,6 +1,7 @@
 """A sale that is closed early, its refunds, and what becomes of the goods that it leaves."""
 
 from decimal import Decimal
+from typing import Any
 
 from apps.cloud.activities.commands import close_early
 from apps.cloud.activities.models import Batch
@@ -64,7 +65,7 @@ def refunds(stage: Stage, offers: Offers, batch: Batch) -> None:
     refund(offers.paid(second, batch, 4), 4, "拍错了规格")
     refund(offers.awaiting_pickup(third, batch, 2).cloud_order_item, 2, "出差，来不及自提")
     unsent = offers.paid(fifth, batch, 3)
-    region = {"province_code": "330000", "city_code": "330100", "district_code": "330106"}
+    region: dict[str, Any] = {"province_code": "330000", "city_code": "330100", "district_code": "330106"}
     address = orders.add_address(stage.by(fifth), name=fifth.name, phone="13800138000", detail="示例路 5 号", **region)
     freight = ship_home(stage.by(fifth), unsent, address_id=address.pk)
     pay_freight(stage.by(fifth), freight)
@@ -79,18 +80,20 @@ def refunds(stage: Stage, offers: Offers, batch: Batch) -> None:
 def _sent(stage: Stage, supply: Supply, quantity: int, kind: str = Kind.ACCEPTED) -> SupplyReturn:
     reason = "活动未售完" if kind == Kind.ACCEPTED else "验收拒收"
     row = supplies.request_return(stage.by(stage.merchant), supply, kind=kind, quantity=quantity, reason=reason)
-    return supplies.dispatch_return(
+    supplies.dispatch_return(
         stage.by(stage.operator),
         row,
         handover_method=SupplyReturn.Handover.CARRIER,
         carrier="示例物流",
         tracking_no=f"DEMO-RT{row.pk:06}",
     )
+    return row
 
 
 def _disputed(stage: Stage, supply: Supply, quantity: int, reason: str, kind: str = Kind.ACCEPTED) -> SupplyReturn:
     row = _sent(stage, supply, quantity, kind)
-    return supplies.dispute_return(stage.by(stage.merchant), row, received_qty=quantity - 1, reason=reason)
+    supplies.dispute_return(stage.by(stage.merchant), row, received_qty=quantity - 1, reason=reason)
+    return row
 
 
 def _prepared(stage: Stage, supply: Supply, quantity: int, price: str) -> Acquisition:
@@ -99,8 +102,8 @@ def _prepared(stage: Stage, supply: Supply, quantity: int, price: str) -> Acquis
     )
 
 
-def _approved(stage: Stage, acquisition: Acquisition) -> Acquisition:
-    return supplies.approve_acquisition(stage.by(stage.reviewer), acquisition, remark="数量与单价无误")
+def _approve(stage: Stage, acquisition: Acquisition) -> None:
+    supplies.approve_acquisition(stage.by(stage.reviewer), acquisition, remark="数量与单价无误")
 
 
 def finished_returns(stage: Stage, supply: Supply) -> None:
@@ -116,7 +119,7 @@ def finished_returns(stage: Stage, supply: Supply) -> None:
     row = _disputed(stage, supply, 8, "一箱在途中压坏")
     loss = supplies.compensate_loss(by(operator), row, unit_price=supply.supply_price, reason="运输破损，平台赔付")
     for acquisition in (loss, _prepared(stage, supply, 20, "20.00")):
-        _approved(stage, acquisition)
+        _approve(stage, acquisition)
         supplies.execute_acquisition(by(stage.finance), acquisition)
     too_dear, unwanted = _prepared(stage, supply, 10, "24.00"), _prepared(stage, supply, 5, "20.00")
     supplies.reject_acquisition(by(stage.reviewer), too_dear, reason="尾货不按原价承接")
@@ -128,7 +131,7 @@ def waiting_work(stage: Stage, supply: Supply) -> None:
     _sent(stage, supply, 6)
     _disputed(stage, supply, 6, "签收时少一箱")
     _prepared(stage, supply, 5, "18.00")
-    _approved(stage, _prepared(stage, supply, 5, "20.00"))
+    _approve(stage, _prepared(stage, supply, 5, "20.00"))
 
 
 def application_with_papers(stage: Stage, offers: Offers, earlier: Supply) -> None:

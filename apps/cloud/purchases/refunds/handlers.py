@@ -75,9 +75,9 @@ def granted(ctx: Context, request: AfterSale, parts: Sequence[AfterSaleLine]) ->
     _advance(ctx, purchase, taken)
     batch.store(ctx)
     if impact.source_return_qty:
-        release = (impact.source_return_qty, Cause.PRIMARY_REFUND, impact.pk)
+        cause = (Cause.PRIMARY_REFUND, impact.pk)
         pools = (SupplyPool.ALLOCATED, SupplyPool.AVAILABLE)
-        move_supply(ctx, supply, *pools, *release, activity_sku_id=batch.activity_sku_id)
+        move_supply(ctx, supply, *pools, impact.source_return_qty, *cause, activity_sku_id=batch.activity_sku_id)
         store_progress(ctx, supply)
     ctx.emit("purchase.refunded", purchase, impact_id=impact.pk)
 
