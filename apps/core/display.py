@@ -94,7 +94,8 @@ def show_value(field: models.Field, value: Any) -> str:
         return _("Yes") if value else _("No")
     if isinstance(field, models.JSONField):
         return json.dumps(value, ensure_ascii=False, indent=2)
-    return f"{value.normalize():f}" if isinstance(value, Decimal) else str(value)
+    # The audit log keeps a decimal as text.
+    return f"{Decimal(str(value)).normalize():f}" if isinstance(field, models.DecimalField) else str(value)
 
 
 def show(request: HttpRequest, row: models.Model, field: models.Field) -> str:
