@@ -68,8 +68,8 @@ class Shed:
         return dispatch.pack_parcel(self.operator(), delivery, quantity=quantity, carrier_code="SF", tracking_no=label)
 
     def deliver(self, allocation: OutputAllocation) -> None:
-        delivery = self.address(allocation)
-        dispatch.receive_package(self.stage.by(delivery.user), self.send(delivery))
+        parcel = self.send(self.address(allocation))
+        dispatch.receive_package(self.stage.by(parcel.fulfillment.user), parcel)
 
 
 def eggs(stage: Stage, shed: Shed) -> Story:
