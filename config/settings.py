@@ -40,6 +40,8 @@ PROJECT_APPS = [
     "apps.farm.harvest",
     "apps.overseas.resources",
     "apps.overseas.inventory",
+    "apps.trace",
+    "apps.incidents",
     "apps.console",
 ]
 INSTALLED_APPS = [

@@ -5,7 +5,6 @@ from django.views.generic import RedirectView, TemplateView
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 
 from apps.cloud.settlement.views import simulator
-from apps.console.health.views import health
 from apps.core.admin import merchants
 from apps.core.views import healthz
 from apps.places.pickers import region_choices
@@ -29,6 +28,8 @@ buyer_api = [
     path("", include("apps.farm.adoption.api")),
     path("", include("apps.farm.production.api")),
     path("", include("apps.farm.harvest.api")),
+    path("", include("apps.trace.api")),
+    path("", include("apps.incidents.plans.api")),
 ]
 field_api = [
     path("", include("apps.accounts.service.field_api")),
@@ -37,6 +38,7 @@ field_api = [
     path("", include("apps.cloud.purchases.pickup.field_api")),
     path("", include("apps.farm.production.field_api")),
     path("", include("apps.farm.harvest.field_api")),
+    path("", include("apps.incidents.field_api")),
 ]
 
 urlpatterns = [
@@ -49,7 +51,9 @@ urlpatterns = [
     path("field/worker.js", TemplateView.as_view(template_name="phone/worker.js", content_type="text/javascript")),
     path("", include("apps.accounts.urls")),
     path("admin/simulate/", admin.site.admin_view(simulator), name="simulate"),
-    path("admin/health/", admin.site.admin_view(health), name="health"),
+    path("", include("apps.trace.urls")),
+    path("", include("apps.console.urls")),
+    path("", include("apps.console.support.urls")),
     path("admin/", admin.site.urls),
     path("merchant/", merchants.site.urls),
     path("i18n/", include("django.conf.urls.i18n")),

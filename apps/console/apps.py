@@ -4,7 +4,7 @@ from django.utils.translation import gettext_lazy as _
 
 class ConsoleConfig(AppConfig):
     name = "apps.console"
-    parts = ("crmeb",)
+    parts = ("crmeb", "support")
     verbose_name = _("Console")
 
     def ready(self) -> None:

@@ -3,19 +3,24 @@
 from django.utils import timezone, translation
 
 from apps.console.demo import (
+    back_office,
     catalogue,
     cloud,
     dispatch,
     harvest,
+    incidents,
     merchants,
     money,
     overseas,
     payables,
     pickups,
     production,
+    remedies,
     returns,
     rights,
     shop,
+    support,
+    trace,
 )
 from apps.console.demo.stage import Stage
 from apps.core.platform import DemoClock
@@ -35,6 +40,11 @@ AREAS = (
     production,
     harvest,
     merchants,
+    trace,
+    incidents,
+    remedies,
+    support,
+    back_office,
 )
 
 

@@ -1,0 +1,8 @@
+from django.apps import AppConfig
+from django.utils.translation import gettext_lazy as _
+
+
+class IncidentsConfig(AppConfig):
+    name = "apps.incidents"
+    verbose_name = _("Incidents")
+    parts = ("plans", "recall")
