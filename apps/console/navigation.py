@@ -170,6 +170,8 @@ REFERENCE: dict[StrOrPromise, dict[str | Page, str]] = {
         "payments.OnlineTopUp": "add_card",
         "payments.DailyBill": "calendar_month",
         "catalog.ProductImage": "image",
+        "production.PlantDetail": "grass",
+        "production.LivestockDetail": "pets",
         "production.RightLink": "link",
         "production.TaskAssignment": "assignment_ind",
         "production.ProductionEventVersion": "history",
