@@ -52,7 +52,14 @@ def submit_material(
     return material
 
 
-@command("PRODUCT_MATERIAL_APPROVE", label=_("Approve"), perm=REVIEW, form=RemarkForm, states=Material.approve.sources)
+@command(
+    "PRODUCT_MATERIAL_APPROVE",
+    label=_("Approve"),
+    perm=REVIEW,
+    form=RemarkForm,
+    states=Material.approve.sources,
+    in_bulk=True,
+)
 def approve_material(ctx: Context, material: Material, *, remark: str = "") -> None:
     _refuse_if_run_out(ctx, material)
     record_review(ctx, material)

@@ -145,7 +145,7 @@ class OperationAdmin(RecordAdmin):
             listed = listed.filter(**{f"{column}__in": command.states})
         rows = [row for row in listed[: bulk_commands.MAX_ROWS] if command.applies_to(row)]
         table = page.table(request, rows)
-        marks = [f"{row.pk}:{row.version}" for row in rows]
+        marks = [f"{row.pk}:{getattr(row, 'version', 1)}" for row in rows]
         extra = {
             "headers": table.headers,
             "rows": [

@@ -76,6 +76,7 @@ def take_refund_callback(ctx: Context, refund: Refund, *, report: Report) -> Dis
     form=RemarkForm,
     hint=_("Remove the cause first. The refund keeps its number, so the provider cannot pay it twice."),
     states=Refund.retry.sources,
+    in_bulk=True,
 )
 def retry_refund(ctx: Context, refund: Refund, *, remark: str = "") -> None:
     if refund.closed_by_provider:

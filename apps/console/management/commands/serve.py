@@ -96,7 +96,8 @@ class Command(BaseCommand):
             sign_in = f"no accounts yet. In another terminal run: {sys.argv[0]} bootstrap"
         return (
             f"\nFengcang is running. Ctrl-C stops it.\n  Data:     {settings.FENGCANG_HOME}\n"
-            f"  API:      {url}/api/docs/\n  Admin:    {url}/admin/\n  Sign in:  {sign_in}\n\n"
+            f"  API:      {url}/api/docs/\n  Shop:     {url}/shop/\n  Portal:   {url}/merchant/\n"
+            f"  Admin:    {url}/admin/\n  Sign in:  {sign_in}\n\n"
         )
 
     def watch(self, processes: dict[str, subprocess.Popen[bytes]]) -> None:
