@@ -51,6 +51,7 @@ def request_top_up(ctx: Context, *, user: User, amount: Decimal, reference: str,
     form=RemarkForm,
     hint=_("Check that the money has arrived. The wallet is credited at once."),
     states=TopUp.approve.sources,
+    in_bulk=True,
 )
 def approve_top_up(ctx: Context, top_up: TopUp, *, remark: str = "") -> None:
     require_second_person(ctx, top_up.requested_by_id)

@@ -132,6 +132,7 @@ def cancel_merchant_withdrawal(ctx: Context, withdrawal: Withdrawal) -> None:
     form=RemarkForm,
     hint=_("Check that the account belongs to the buyer or merchant. It goes into the next payout file."),
     states=Withdrawal.approve.sources,
+    in_bulk=True,
 )
 def approve_withdrawal(ctx: Context, withdrawal: Withdrawal, *, remark: str = "") -> None:
     require_second_person(ctx, withdrawal.requested_by_id)

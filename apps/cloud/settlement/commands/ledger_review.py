@@ -19,6 +19,7 @@ REVIEW = "settlement.review_ledger"
     hint=_("The amount is then posted to the buyer's wallet."),
     states=LedgerRow.approve.sources,
     when=lambda row: not row.status_before_freeze,
+    in_bulk=True,
 )
 def approve_ledger_row(ctx: Context, row: LedgerRow, *, remark: str = "") -> None:
     require_unfrozen(Freeze.Flag.POSTING, row)
