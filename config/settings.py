@@ -55,6 +55,8 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "axes",
     "django_celery_beat",
+    "django_otp",
+    "django_otp.plugins.otp_totp",
     "drf_spectacular",
     "drf_spectacular_sidecar",
     "guardian",
@@ -214,6 +216,8 @@ AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_DISABLE_ACCESS_LOG = True
 AXES_ENABLE_ADMIN = False
 AXES_VERBOSE = False
+OTP_TOTP_ISSUER = "Fengcang"
+OTP_TOTP_THROTTLE_FACTOR = 0  # Wrong codes count towards the lockout instead.
 REST_KNOX = {"TOKEN_TTL": timedelta(hours=env.int("TOKEN_TTL_HOURS", 7 * 24)), "AUTH_HEADER_PREFIX": "Bearer"}
 SILENCED_SYSTEM_CHECKS = [
     "guardian.W001",  # ScopedBackend replaces guardian's, which ignores validity windows.
@@ -254,6 +258,7 @@ SPECTACULAR_SETTINGS = {
 
 # Admin
 
+ACCOUNT_PAGES = {"password_change": _("Change password"), "two-step": _("Two-step sign-in")}
 GREENS = "#f1f8f1 #dcefdd #bbdfbf #8dc797 #5ca86d #3b8b4f #2a703d #225932 #1d472a #183b24 #0d2014".split()  # noqa: SIM905
 UNFOLD = {
     "SITE_TITLE": _("Fengcang"),
@@ -267,6 +272,7 @@ UNFOLD = {
     "DASHBOARD_CALLBACK": "apps.console.home.home_context",
     "STYLES": [lambda request: static("fengcang/admin.css")],
     "LOGIN": {"form": "apps.accounts.forms.StaffSignInForm"},
+    "ACCOUNT": {"navigation": [{"title": title, "link": f"/admin/{page}/"} for page, title in ACCOUNT_PAGES.items()]},
     "SIDEBAR": {"navigation": "apps.console.navigation.sidebar"},
     "COLORS": {"primary": dict(zip(map(str, (50, *range(100, 1000, 100), 950)), GREENS, strict=True))},
 }
@@ -276,6 +282,7 @@ UNFOLD_PORTAL = {
     "SITE_HEADER": _("Fengcang for merchants"),
     "SITE_SYMBOL": "storefront",
     "DASHBOARD_CALLBACK": "apps.console.portal.home_context",
+    "ACCOUNT": {"navigation": [{"title": title, "link": f"/merchant/{page}/"} for page, title in ACCOUNT_PAGES.items()]},
     "SIDEBAR": {"navigation": "apps.console.portal.sidebar"},
 }
 
