@@ -10,6 +10,7 @@ from apps.core.views import healthz
 from apps.places.pickers import region_choices
 
 buyer_api = [
+    path("", include("apps.console.client_api")),
     path("", include("apps.accounts.api")),
     path("", include("apps.accounts.wechat.api")),
     path("", include("apps.notifications.api")),
@@ -47,6 +48,7 @@ urlpatterns = [
     path("", include("apps.attachments.urls")),
     path("", include("apps.overseas.resources.urls")),
     path("", include("apps.overseas.inventory.urls")),
+    path("shop/", TemplateView.as_view(template_name="shop/page.html"), name="shop"),
     path("field/", TemplateView.as_view(template_name="field/page.html"), name="field"),
     path("field/worker.js", TemplateView.as_view(template_name="phone/worker.js", content_type="text/javascript")),
     path("", include("apps.accounts.urls")),

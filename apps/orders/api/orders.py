@@ -6,6 +6,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from apps.core import clock
 from apps.core.api.serializers import RowSerializer
 from apps.core.api.views import REFUSAL, BuyerViewSet, endpoint
 from apps.orders import commands
@@ -18,7 +19,7 @@ from apps.orders.api.checkout import (
     describe_quote,
 )
 from apps.orders.api.serializers import GoodsSerializer, GroupSummarySerializer
-from apps.orders.models import GroupOrder, Order, OrderLine
+from apps.orders.models import BusinessType, GroupOrder, Order, OrderLine
 from apps.orders.paying import ORDER
 from apps.payments.api import PaymentSerializer
 from apps.payments.models import Method
@@ -39,6 +40,9 @@ class OrderSerializer(RowSerializer):
     merchant_id = serializers.IntegerField()
     merchant_name = serializers.CharField(source="merchant.name")
     lines = OrderLineSerializer(many=True)
+    actions = serializers.SerializerMethodField(
+        help_text="Of pay, receive and refund: those possible now. Flash, land and adoption orders list their own."
+    )
 
     class Meta:
         model = Order
@@ -47,7 +51,19 @@ class OrderSerializer(RowSerializer):
             *(*AMOUNTS, "refund_status", "refunded_amount"),
             *("receiver_name", "receiver_phone", "receiver_address", "note", "carrier", "tracking_no"),
             *("created_at", "paid_at", "shipped_at", "receipt_due_at", "received_at", "after_sale_ends_at", "version"),
+            "actions",
         )
+
+    def get_actions(self, order: Order) -> list[str]:
+        from_shop = order.business_type in (BusinessType.NORMAL, BusinessType.CLOUD_RESALE)
+        ended = order.after_sale_ends_at and clock.now() >= order.after_sale_ends_at
+        in_time = not ended and order.status != Order.Status.COMPLETED
+        possible = {
+            "pay": order.status == Order.Status.UNPAID,
+            "receive": commands.confirm_receipt.applies_to(order),
+            "refund": in_time and not order.has_open_refund and commands.request_after_sale.applies_to(order),
+        }
+        return [name for name, applies in possible.items() if applies and from_shop]
 
 
 class GroupOrderSerializer(GroupSummarySerializer):
