@@ -35,6 +35,7 @@ class Bill(Journal):
         ONLINE_TOP_UP = "online_top_up", _("Online top-up")
         ORDER_PAYMENT = "order_payment", _("Order payment")
         ORDER_REFUND = "order_refund", _("Order refund")
+        GOODWILL = "goodwill", _("Goodwill credit")
         WITHDRAWAL = "withdrawal", _("Withdrawal")
         WITHDRAWAL_RETURN = "withdrawal_return", _("Withdrawal returned")
         CLOUD_PRINCIPAL = "cloud_principal", _("Consignment principal")
