@@ -1,5 +1,7 @@
 from typing import Any
 
+import segno
+from django.conf import settings
 from django.contrib import admin
 from django.http import HttpRequest
 from django.utils.html import format_html
@@ -22,6 +24,13 @@ class ActivityAdmin(RecordAdmin):
     queues = (
         Queue(_("Activities to publish"), "activities.publish_activity", {"status__in": "draft,pending_publish"}),
     )
+    record_template = "shop/share.html"
+
+    def record_context(self, request: HttpRequest, row: Activity) -> dict[str, Any]:
+        if row.publish_at is None:
+            return {}
+        link = request.build_absolute_uri(f"{settings.PUBLIC_URL}/shop/") + f"#/sale/{row.pk}"
+        return {"share_link": link, "share_code": segno.make_qr(link).png_data_uri(scale=12)}
 
 
 @admin.register(ActivityProduct)

@@ -153,7 +153,7 @@ class PurchaseViewSet(BuyerViewSet):
         .order_by("-pk")
     )
     serializer_class = PurchaseSerializer
-    filterset_fields = ("status", "disposition")
+    filterset_fields = ("status", "disposition", "order")
 
     create = endpoint("create", commands.place_flash_order, PurchaseSerializer)
     choice = endpoint("choice", commands.choose_disposition, PurchaseSerializer)

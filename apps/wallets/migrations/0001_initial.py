@@ -45,6 +45,7 @@ class Migration(migrations.Migration):
                             ("online_top_up", "Online top-up"),
                             ("order_payment", "Order payment"),
                             ("order_refund", "Order refund"),
+                            ("goodwill", "Goodwill credit"),
                             ("withdrawal", "Withdrawal"),
                             ("withdrawal_return", "Withdrawal returned"),
                             ("cloud_principal", "Consignment principal"),
