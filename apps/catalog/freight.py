@@ -53,7 +53,28 @@ def quote_freight(lines: Sequence[FreightLine], province_code: str, city_code: s
 
 def quote_measure(template: FreightTemplate, measure: Decimal, goods: str, destination: list[str]) -> FreightQuote:
     """For goods that are no SKU, such as a harvest. `measure` is in what the template charges by."""
-    charge = _price(template, measure, ZERO, goods, [], destination)
+    return quote_copy(copy_template(template), measure, goods, destination)
+
+
+def copy_template(template: FreightTemplate) -> dict[str, Any]:
+    """Its prices and regions, for an order whose freight is worked out long after it was paid."""
+    return _plain({"heading": _heading(template), **asdict(_tariff(template))})
+
+
+def quote_copy(copy: dict[str, Any], measure: Decimal, goods: str, destination: list[str]) -> FreightQuote:
+    """For goods that are no SKU, such as a harvest. `measure` is in what the copied template charges by."""
+
+    def row(values: dict[str, Any]) -> dict[str, Any]:
+        return {name: value if name == "regions" else Decimal(value) for name, value in values.items()}
+
+    tariff = rules.Tariff(
+        default=rules.Rate(**row(copy["default"])),
+        rates=[rules.Rate(**row(rate)) for rate in copy["rates"]],
+        free_rules=[rules.FreeRule(**row(rule)) for rule in copy["free_rules"]],
+        listed=copy["listed"],
+        only_listed=copy["only_listed"],
+    )
+    charge = {**copy["heading"], **_price(tariff, measure, ZERO, goods, [], destination)}
     fee = require_money(charge["fee"], allow_zero=True)
     return FreightQuote(fee, _plain({"destination": destination, "fee": fee, "templates": [charge]}))
 
@@ -62,26 +83,27 @@ def _charge(template: FreightTemplate, lines: list[FreightLine], destination: li
     measure = sum((_unit_measure(template, line.sku) * line.quantity for line in lines), Decimal())
     amount = sum((line.amount for line in lines), ZERO)
     goods = "、".join(dict.fromkeys(line.sku.product.name for line in lines))
-    return _price(template, measure, amount, goods, [line.sku.pk for line in lines], destination)
+    sku_ids = [line.sku.pk for line in lines]
+    return {**_heading(template), **_price(_tariff(template), measure, amount, goods, sku_ids, destination)}
 
 
 def _price(
-    template: FreightTemplate, measure: Decimal, amount: Decimal, goods: str, sku_ids: list[int], destination: list[str]
+    tariff: rules.Tariff, measure: Decimal, amount: Decimal, goods: str, sku_ids: list[int], destination: list[str]
 ) -> dict[str, Any]:
-    charge = rules.charge(_tariff(template), destination, measure, amount)
+    charge = rules.charge(tariff, destination, measure, amount)
     if charge is None:
         message = _("%(goods)s cannot be delivered to %(region)s.")
         values = {"goods": goods, "region": full_name(destination[-1])}
         raise BusinessError("REGION_UNDELIVERABLE", message % values, details={"sku_ids": sku_ids})
+    return {"sku_ids": sku_ids, "measure": measure, "amount": amount, **asdict(charge)}
+
+
+def _heading(template: FreightTemplate) -> dict[str, Any]:
     return {
         "template_id": template.pk,
         "template_name": template.name,
         "template_version": template.version,
         "charge_by": str(template.charge_by),
-        "sku_ids": sku_ids,
-        "measure": measure,
-        "amount": amount,
-        **asdict(charge),
     }
 
 
