@@ -68,7 +68,8 @@ class Record(models.Model):
 
     @classmethod
     def require_mutable(cls, columns: Iterable[str]) -> None:
-        if frozen := set(columns) & set(cls.frozen_fields):
+        # `update` takes a foreign key by either of its names.
+        if frozen := {name for column in columns for name in (column, f"{column}_id")} & set(cls.frozen_fields):
             raise ImmutableError(f"{cls.__name__}.{', '.join(sorted(frozen))} cannot change")
 
 
