@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
@@ -100,7 +101,10 @@ def _deduct_refunds(ctx: Context, first: Payable, sources: Sources, impacts: Seq
     """The refund had its own review, so its adjustment needs none."""
     purchase, terms = sources.purchases[first.cloud_order_item_id], sources.terms(first.cloud_order_item_id)
     units, before = purchase.primary_refund_qty - first.refunded_qty, recorded(first)
-    amount = min(before, terms.due(purchase.net_qty + units) - terms.due(purchase.net_qty))
+    lost = terms.due(purchase.net_qty + units) - terms.due(purchase.net_qty)
+    # A charge that still awaits review has not been deducted, so it must not shrink this deduction.
+    above_the_rest = before - replace(terms, other_charges=ZERO).due(purchase.net_qty)
+    amount = min(before, max(lost, above_the_rest))
     first.refunded_qty += units
     first.store(ctx)
     if amount <= 0:

@@ -191,3 +191,27 @@ def test_a_freeze_keeps_it_out_of_statements(time, whole_batch):
     time.advance(days=2)
     assert earned(payable) == 30
     assert_consistent()
+
+
+def test_a_charge_or_waiver_that_is_not_approved_does_not_ride_along_with_the_next(time):
+    payable = books.settled_payable(time)
+    charge(payable, "10.00")
+    commands.reject_adjustment(second(), Adjustment.objects.get(), reason="Not agreed")
+    charge(payable, "4.00")
+    assert commands.approve_adjustment(second(), Adjustment.objects.latest("pk")).debit_amount == 4
+    run_jobs()
+    commands.dispute_payable(root(), payable, reason="It was dry")
+    commands.resolve_dispute(root(), payable, waived=Decimal("4.00"), reason="Agreed")
+    commands.withdraw_adjustment(root(), Adjustment.objects.latest("pk"), reason="A mistake")
+    assert fresh(payable).dispute_status == "disputed"
+    with refused("NOTHING_TO_ADJUST"):
+        books.ask(payable, "supplement")
+    assert_consistent()
+
+
+def test_a_refund_takes_back_its_whole_price_while_a_charge_awaits_review(time):
+    payable = books.collected_payable()
+    time.advance(days=9)
+    charge(payable, "20.00")
+    books.refund(payable, 5)
+    assert payable.corrections.get().settle_amount == -30

@@ -8,7 +8,7 @@ from apps.attachments.uploads import Upload
 from apps.cloud.payables.adjusting.buyers import BuybackTarget, LedgerTarget
 from apps.cloud.payables.adjusting.merchants import PayableTarget
 from apps.cloud.payables.adjusting.plans import Cause, Plan, Target, Type
-from apps.cloud.payables.models import Adjustment, Payable
+from apps.cloud.payables.models import Adjustment, Charge, Payable
 from apps.cloud.settlement.freezing import live_freezes
 from apps.cloud.settlement.models import Buyback, LedgerRow
 from apps.core import errors
@@ -53,6 +53,7 @@ def request_adjustment(
     evidence: str,
     file: Upload | None = None,
     buyback: Buyback | None = None,
+    charge: Charge | None = None,
 ) -> Adjustment:
     if not (reason.strip() and evidence.strip()):
         raise errors.invalid(_("An adjustment needs a reason and evidence."))
@@ -62,6 +63,7 @@ def request_adjustment(
         **{"buyback": buyback, Adjustment.column_for(row): row},
         target_type=TARGET_TYPES[type(named)],
         target_id=named.pk,
+        charge=charge,
         batch_id=row.batch_id,
         adjustment_type=Type.REVERSE if is_reversal else action,
         cause=action if is_reversal else "",

@@ -5,6 +5,7 @@ from typing import Any
 from django.utils.translation import gettext_lazy as _
 
 from apps.cloud.payables.adjusting import confirm_plan, request_adjustment, target_of
+from apps.cloud.payables.commands.payables import cancel_charge
 from apps.cloud.payables.forms import AdjustmentForm
 from apps.cloud.payables.models import Adjustment, Payable
 from apps.cloud.settlement.models import Buyback, LedgerRow
@@ -41,6 +42,12 @@ def _note_review(ctx: Context, adjustment: Adjustment) -> None:
     adjustment.audited_by, adjustment.audited_at, adjustment.audit_remark = ctx.user, ctx.now, ctx.reason
 
 
+def _give_up(ctx: Context, adjustment: Adjustment) -> None:
+    adjustment.live_key = None
+    if adjustment.charge:
+        cancel_charge(ctx, adjustment.charge)
+
+
 @command(
     "CW_ADJUSTMENT_APPROVE",
     label=_("Approve"),
@@ -65,7 +72,7 @@ def approve_adjustment(ctx: Context, adjustment: Adjustment, *, remark: str = ""
 )
 def reject_adjustment(ctx: Context, adjustment: Adjustment, *, reason: str) -> None:
     _note_review(ctx, adjustment)
-    adjustment.live_key = None
+    _give_up(ctx, adjustment)
     adjustment.reject(ctx)
     ctx.emit("adjustment.stopped", adjustment)
 
@@ -79,7 +86,7 @@ def reject_adjustment(ctx: Context, adjustment: Adjustment, *, reason: str) -> N
     danger=True,
 )
 def withdraw_adjustment(ctx: Context, adjustment: Adjustment, *, reason: str) -> None:
-    adjustment.live_key = None
+    _give_up(ctx, adjustment)
     adjustment.withdraw(ctx)
 
 

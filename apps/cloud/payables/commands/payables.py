@@ -66,8 +66,19 @@ def _charge(ctx: Context, payable: Payable, kind: str, amount: Decimal, reason: 
     action = Adjustment.Cause.WRONG if amount > 0 else Adjustment.Type.SUPPLEMENT
     target = PayableTarget(payable)
     if payable.status in STANDING and action in target.plans():
-        request_adjustment(ctx, target, action=action, reason=reason, evidence=charge.charge_no)
+        request_adjustment(ctx, target, action=action, reason=reason, evidence=charge.charge_no, charge=charge)
     return charge
+
+
+def cancel_charge(ctx: Context, charge: Charge) -> None:
+    """For one whose adjustment came to nothing. Left standing, it would ride along with the next adjustment."""
+    payable = ctx.lock_row(Payable, charge.payable_id)
+    payable.charges.create(
+        kind=Charge.Kind.CANCELLED, amount=-charge.amount, reason=charge.charge_no, created_by=ctx.user
+    )
+    if charge.amount < 0:  # The merchant was told of a waiver, so the dispute needs another answer.
+        payable.dispute_status, payable.dispute_answer = Dispute.OPEN, ""
+        payable.store(ctx)
 
 
 @command(

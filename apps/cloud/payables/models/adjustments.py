@@ -4,7 +4,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.accounts.models import User
 from apps.attachments.models import Attachment
 from apps.cloud.activities.models import Batch
-from apps.cloud.payables.models.payables import Payable
+from apps.cloud.payables.models.payables import Charge, Payable
 from apps.cloud.settlement.models import Buyback, LedgerRow
 from apps.core.records import Rank, Step, Versioned
 from apps.core.types.fields import KeyField, MoneyField, NumberField, SnapshotField, StatusField
@@ -53,6 +53,10 @@ class Adjustment(Versioned):
     )
     buyback = models.ForeignKey(
         Buyback, models.PROTECT, null=True, related_name="adjustments", verbose_name=_("buyback")
+    )
+    # The charge or waiver after a statement that asked for it.
+    charge = models.OneToOneField(
+        Charge, models.PROTECT, null=True, related_name="+", verbose_name=_("merchant charge")
     )
     batch = models.ForeignKey(Batch, models.PROTECT, db_constraint=False, related_name="+", verbose_name=_("batch"))
     adjustment_type = models.CharField(_("type"), max_length=16, choices=Type)

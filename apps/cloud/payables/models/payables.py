@@ -49,7 +49,7 @@ class Payable(Versioned):
         UPHELD = "upheld", _("Decided: the amount stands")
         WAIVED = "waived", _("Decided: charges waived")
 
-    ledger_no = NumberField(_("payable no."), prefix="PY")
+    ledger_no = NumberField(_("payable no."), prefix="SP")
     kind = models.CharField(_("type"), max_length=16, choices=Kind, default=Kind.SUPPLY)
     # No constraints: they would share-lock these busy rows against the lock order.
     merchant = models.ForeignKey(
@@ -147,6 +147,7 @@ class Charge(Journal):
         QUALITY = "quality", _("Quality problem")
         AFTER_SALE = "after_sale", _("After-sale costs")
         WAIVER = "waiver", _("Charge waived")
+        CANCELLED = "cancelled", _("Cancels an entry that was not approved")
 
     charge_no = NumberField(_("charge no."), prefix="CH")
     payable = models.ForeignKey(Payable, models.PROTECT, related_name="charges", verbose_name=_("supply payable"))
