@@ -35,6 +35,8 @@ class Business:
     # Takes back the goods of a returned package; see its `received_at` and `goods_intact`.
     # Without it they stay in the fulfillment, to be sent again or refunded, and a receipt is final.
     returned: PackageHandler | None = None
+    # May refuse to have goods sent again that stayed in the fulfillment.
+    resending: Callable[[Context, Fulfillment], None] | None = None
     # Takes back unshipped goods. Without it staff cannot cancel.
     cancelled: Callable[[Context, Fulfillment, Sequence[Part]], None] | None = None
 

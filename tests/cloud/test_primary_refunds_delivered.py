@@ -3,7 +3,7 @@
 import pytest
 
 from apps.cloud.purchases.pickup.commands import refund_overdue_pickup
-from apps.fulfillment.commands import receive_fulfillment, return_package
+from apps.fulfillment.commands import receive_fulfillment, return_package, send_again
 from apps.orders.commands import approve_refund
 from tests.cloud import cycle, offers
 from tests.cloud.cycle import balance, root
@@ -87,6 +87,16 @@ def test_the_units_of_a_lost_package_do_not_go_back_on_sale(intact, held):
         shop.refund(purchase.order, quantity)
     assert (pools(purchase)["activity_available"], pools(purchase).get("written_off", 0)) == (held, 5 - held)
     assert_consistent()
+
+
+def test_a_lost_package_is_not_replaced_with_other_peoples_units():
+    purchase, fulfillment, package = on_its_way(3)
+    return_package(root(), package, goods_intact=False, reason="Lost")
+    with refused("GOODS_LOST"):
+        send_again(root(), fulfillment)
+    approve_refund(root(), shop.ask(purchase.order, 3), resalable={purchase.order_product_id: 0})
+    assert send_again(root(), fulfillment).waiting_qty == 2
+    assert pools(purchase) == {"written_off": 3, "shipping_fulfillment": 2}
 
 
 def test_received_goods_come_back_or_are_written_off():

@@ -87,4 +87,6 @@ def cancel_fulfillment(ctx: Context, fulfillment: Fulfillment, *, reason: str) -
     parents=("order",),
 )
 def send_again(ctx: Context, fulfillment: Fulfillment, *, remark: str = "") -> None:
+    if resending := BUSINESSES[fulfillment.business_type].resending:
+        resending(ctx, fulfillment)
     release(ctx, fulfillment)

@@ -101,7 +101,7 @@ def receive_fulfillment(ctx: Context, fulfillment: Fulfillment) -> None:
     label=_("Record as returned or lost"),
     perm=SHIP,
     form=ReturnForm,
-    hint=_("A harvest is owed to its buyer again. Flash sale goods wait to be sent again or refunded."),
+    hint=_("A harvest is owed to its buyer again. Flash sale goods wait to be sent again, or to be refunded if lost."),
     states=Package.take_back.sources,
     when=parcels.can_come_back,
     parents=PARENTS,

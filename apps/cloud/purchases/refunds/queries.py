@@ -5,11 +5,10 @@ from datetime import datetime
 from django.utils.translation import gettext as _
 
 from apps.cloud.purchases.models import Purchase
-from apps.cloud.purchases.shipping.shipments import shipments, undelivered
+from apps.cloud.purchases.shipping.shipments import lost_qty, undelivered
 from apps.cloud.supply.pools import Pool
 from apps.core.display import moment
 from apps.core.errors import BusinessError
-from apps.fulfillment.models import PackageItem
 from apps.orders.models import Order, OrderLine, RefundStatus
 
 Disposition = Purchase.Disposition
@@ -39,14 +38,7 @@ def units_on_hand(purchase: Purchase) -> int:
     """Those that are not with a courier or the buyer, and were not lost."""
     shipping = undelivered(purchase)
     away = whereabouts(purchase).get(Pool.DELIVERED, 0) + shipping.in_transit
-    return unrefunded_qty(purchase) - away - min(shipping.unshipped, _lost_qty(purchase))
-
-
-def _lost_qty(purchase: Purchase) -> int:
-    """The units of a lost package count as unshipped again, until a refund writes them off."""
-    lost = PackageItem.objects.filter(package__fulfillment__in=shipments(purchase), package__goods_intact=False)
-    written_off = sum(purchase.refund_impacts.values_list("written_off_qty", flat=True))
-    return max(0, int(sum(lost.values_list("quantity", flat=True))) - written_off)
+    return unrefunded_qty(purchase) - away - min(shipping.unshipped, lost_qty(purchase))
 
 
 def consignment_refusal(purchase: Purchase) -> BusinessError | None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 
 from apps.cloud.activities.inventory import Cause, Move, move_units
 from apps.cloud.activities.models import Batch
@@ -12,8 +13,9 @@ from apps.cloud.purchases.models.freight import CloudFreightOrder, FreightRefund
 from apps.cloud.purchases.models.purchases import Purchase
 from apps.cloud.supply.pools import Pool
 from apps.core.commands import Context
+from apps.core.errors import BusinessError
 from apps.fulfillment.businesses import Business, Part, lock_fulfillments
-from apps.fulfillment.models import Fulfillment, Package
+from apps.fulfillment.models import Fulfillment, Package, PackageItem
 from apps.fulfillment.progress import reduce_fulfillment
 from apps.orders.models import BusinessType
 
@@ -33,6 +35,13 @@ def undelivered(purchase: Purchase) -> Units:
     rows = list(shipments(purchase))
     unshipped = sum(int(row.waiting_qty) for row in rows)
     return Units(unshipped, sum(int(row.owed_qty) for row in rows) - unshipped)
+
+
+def lost_qty(purchase: Purchase) -> int:
+    """The units of a lost package count as unshipped again, until a refund writes them off."""
+    lost = PackageItem.objects.filter(package__fulfillment__in=shipments(purchase), package__goods_intact=False)
+    written_off = sum(purchase.refund_impacts.values_list("written_off_qty", flat=True))
+    return max(0, int(sum(lost.values_list("quantity", flat=True))) - written_off)
 
 
 def withdraw_from_shipping(ctx: Context, purchase: Purchase, quantity: int) -> Units:
@@ -91,4 +100,11 @@ def _received(ctx: Context, package: Package, parts: Sequence[Part]) -> None:
         complete_purchase(ctx, purchase)
 
 
-BUSINESS = Business(_origins, received=_received)
+def _resending(ctx: Context, fulfillment: Fulfillment) -> None:
+    """Every other unit of these goods in the warehouse is another buyer's or the supplier's."""
+    if lost := lost_qty(Purchase.objects.get(pk=fulfillment.business_id)):
+        message = _("%(count)s units were lost and cannot be replaced. Refund them, with none going back in stock.")
+        raise BusinessError("GOODS_LOST", message % {"count": lost})
+
+
+BUSINESS = Business(_origins, received=_received, resending=_resending)
