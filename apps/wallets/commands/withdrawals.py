@@ -14,9 +14,10 @@ from apps.core.commands.forms import CommandForm, ReasonForm, RemarkForm, like
 from apps.core.errors import BusinessError
 from apps.core.records import Step
 from apps.core.types.money import require_money
-from apps.wallets.balances import Movement, book_each
+from apps.wallets.balances import RECOVERY_PENDING, Movement, book_each
 from apps.wallets.merchants import MerchantMovement, book_merchants
-from apps.wallets.models import Bill, MerchantWallet, Withdrawal
+from apps.wallets.models import Bill, FinancialPosting, MerchantWallet, Withdrawal
+from apps.wallets.postings import lock_wallet
 
 MAX_AWAITING_REVIEW = 5
 BANK_ACCOUNT = re.compile(r"[0-9]{8,32}")
@@ -136,6 +137,10 @@ def cancel_merchant_withdrawal(ctx: Context, withdrawal: Withdrawal) -> None:
 )
 def approve_withdrawal(ctx: Context, withdrawal: Withdrawal, *, remark: str = "") -> None:
     require_second_person(ctx, withdrawal.requested_by_id)
+    account = FinancialPosting.Account.BUYER if withdrawal.user_id else FinancialPosting.Account.MERCHANT
+    if owed := lock_wallet(ctx, account, withdrawal.user_id or withdrawal.merchant_id or 0).owed:
+        message = _("This account now owes %(owed)s. Reject the withdrawal, so that its money can cover that.")
+        raise BusinessError(RECOVERY_PENDING, message % {"owed": owed})
     withdrawal.reviewed_by, withdrawal.reviewed_at = ctx.user, ctx.now
     withdrawal.approve(ctx)
 

@@ -49,6 +49,15 @@ def test_it_takes_nothing_and_holds_the_account_back(time, debit):
     assert_consistent()
 
 
+def test_a_withdrawal_that_came_first_is_not_approved_and_its_rejection_covers_it(debit):
+    withdrawal = debit.user.withdrawals.get()
+    with refused("RECOVERY_PENDING"):
+        wallets.approve_withdrawal(root(), withdrawal)
+    wallets.reject_withdrawal(root(), withdrawal, reason="Owed")
+    run_jobs()
+    assert Recovery.objects.get().status == "completed"
+
+
 def test_later_payouts_cover_it(time, debit):
     cycle.resell(time, debit.batch, 2, 10)
     assert (balance(debit.user), fresh(debit).status) == (5, "settled")
