@@ -45,7 +45,7 @@ def test_every_blocker_is_listed_at_once(time):
         commands.publish_activity(root(), activity)
     assert len(refusal.value.details) == 3
     page = publish_page(activity)
-    assert all(cause in page for cause in ("already passed", "Source missing", "100 accepted and unallocated"))
+    assert all(cause in page for cause in ("already passed", "Source missing", "100 free of activities"))
     assert not Batch.objects.exists()
 
 

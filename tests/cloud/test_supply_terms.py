@@ -14,6 +14,7 @@ from tests.catalog.goods import approved_material, submitted_material
 from tests.cloud import cycle, leftovers
 from tests.cloud.cycle import root
 from tests.factories import SkuFactory, WarehouseFactory, staff
+from tests.notifications.letters import inbox
 from tests.support import assert_consistent, by, fresh, record_url, refused, signed_in, submit
 
 pytestmark = pytest.mark.django_db
@@ -102,3 +103,30 @@ def test_one_bad_row_makes_no_draft():
     with refused("NOT_FOUND"):
         commands.apply_for_skus(by(leftovers.clerk(sku.product.merchant)), offers=offers)
     assert not Supply.objects.exists()
+
+
+def test_a_missed_deadline_is_flagged_once_until_the_rest_is_sent_or_cancelled(time):
+    late, punctual, idle = (approve(cycle.submitted_supply(1), delivery_days=3) for _ in range(3))
+    clerk = leftovers.clerk(late.merchant)
+    for supply in (late, punctual):
+        commands.reserve_supply(root(), supply)
+    commands.dispatch_supply(root(), punctual, quantity=1)
+    overdue = Supply.objects.filter(overdue_since__isnull=False).order_by("pk")
+    time.advance(days=2, hours=23)
+    assert not overdue.exists()
+    time.advance(hours=2)
+    time.advance(hours=2)
+    assert list(overdue.all()) == [late, idle]
+    assert sum(late.supply_no in letter.body for letter in inbox(clerk, "supply.overdue")) == 1
+    commands.cancel_remainder(root(), late, reason="Too late")
+    commands.withdraw_supply(root(), idle, reason="Too late")
+    assert not overdue.exists()
+
+
+def test_an_activity_cannot_take_units_that_an_open_acquisition_counts_on():
+    supply = cycle.accepted_supply(10)
+    acquisition = leftovers.prepared(supply, 4)
+    with refused("PUBLISH_BLOCKED"):
+        cycle.batch_on_sale(7, supply=supply)
+    cycle.batch_on_sale(6, supply=supply)
+    assert leftovers.executed(acquisition).status == "executed"

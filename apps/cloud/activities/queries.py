@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from apps.cloud.activities import dispositions, sources
 from apps.cloud.activities.models import Activity, ActivitySku, Batch
-from apps.cloud.supply.queries import at_place
+from apps.cloud.supply.queries import at_place, free_qty
 from apps.places.models import Place
 
 
@@ -24,9 +24,9 @@ def publish_blockers(activity: Activity, offers: Sequence[ActivitySku], now: dat
             yield f"{offer}: {ActivitySku.Sync(status).label}"
         yield from dispositions.problems(offer)
     for supply in {offer.supply_id: offer.supply for offer in offers}.values():
-        if needed[supply.pk] > supply.cloud_available_qty:
-            message = _("%(supply)s has %(held)s accepted and unallocated, but %(needed)s are on offer.")
-            yield message % {"supply": supply, "held": supply.cloud_available_qty, "needed": needed[supply.pk]}
+        if needed[supply.pk] > (held := free_qty(supply)):
+            message = _("%(supply)s has %(held)s free of activities and acquisitions, but %(needed)s are on offer.")
+            yield message % {"supply": supply, "held": held, "needed": needed[supply.pk]}
 
 
 def visible_activities(now: datetime) -> QuerySet[Activity]:

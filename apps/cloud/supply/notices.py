@@ -70,6 +70,16 @@ def inspected(ctx: Context, supply: Supply, payload: dict[str, Any]) -> Letters:
 
 
 @notice(
+    "supply.overdue",
+    Audience.MERCHANT,
+    _("Your supply is overdue"),
+    _("Supply {supply_no} of {goods} was due by {deadline}. You are paid only once the rest is sent or cancelled."),
+)
+def overdue(ctx: Context, supply: Supply, payload: dict[str, Any]) -> Letters:
+    return _to_the_supplier(ctx, supply, deadline=supply.delivery_due_at)
+
+
+@notice(
     "supply.left_over",
     Audience.MERCHANT,
     _("A flash sale left goods unsold"),

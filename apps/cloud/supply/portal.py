@@ -56,6 +56,7 @@ class SupplyPage(MerchantPage):
         Queue(_("Rejected applications"), APPLY, {"status": "rejected"}),
         Queue(_("Approved: reserve the stock"), DELIVER, {"status": "pending_reserve"}),
         Queue(_("Goods to send to the warehouse"), DELIVER, {"unsent__gt": "0"}),
+        Queue(_("Supplies past their delivery deadline"), DELIVER, {"overdue_since__isnull": "False"}, alarm=True),
         Queue(_("Unsold goods that you can take back"), RETURN, {"leftover_since__isnull": "False"}),
         Queue(_("Refused units to return or give up"), RETURN, {"rejected_held_qty__gt": "0"}),
     )
@@ -87,6 +88,7 @@ class DeliveryPage(MerchantPage):
     list_filter = ("status", "dispatched_at")
     search_fields = ("=delivery_no", "=supply__supply_no", "=tracking_no")
     sections = ((_("Details"), (*list_display[1:-1], "tracking_no", "arrived_at", "evidence")),)
+    exported = (*list_display, "tracking_no", "arrived_at")
 
 
 @merchant_page(Inspection)
@@ -99,6 +101,7 @@ class InspectionPage(MerchantPage):
     search_fields = ("=inspection_no", "=supply__supply_no")
     # The inspector's remark is the only account of why units were refused.
     sections = ((_("Details"), ("delivery", "received_qty", *list_display[1:-1], "created_at", "why_refused")),)
+    exported = (*list_display, "created_at", "why_refused")
 
     @admin.display(description=_("why units were refused"))
     def why_refused(self, verdict: Inspection) -> str:
@@ -135,6 +138,7 @@ class ReturnPage(MerchantPage, FilesAdmin):
         ),
     )
     file_fields = ("dispatch_file", "receipt_file")
+    exported = (*list_display, "received_qty", "difference_qty", "created_at", "completed_at")
     commands = (commands.sign_return, commands.dispute_return, commands.cancel_return)
     row_buttons = True
     queues = (Queue(_("Returned goods to sign for"), SIGN_RETURN, {"status": "in_transit"}),)

@@ -10,6 +10,8 @@ SELLING = ("on_sale", "sale_ended")
 
 def store_progress(ctx: Context, supply: Supply) -> None:
     """Store the locked supply under the status that it now calls for. Store its returns and batches first."""
+    if not supply.undispatched_qty:
+        supply.overdue_since = None
     if supply.source_reserved_qty or supply.pending_inspection_qty:
         step = _while_receiving(supply)
     else:

@@ -1,6 +1,7 @@
+from datetime import datetime
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import F, Q, QuerySet
 
 from apps.cloud.supply.models import Acquisition, Supply
 from apps.places.models import Farm, Place, Warehouse, WarehouseLocation
@@ -15,6 +16,13 @@ def free_qty(supply: Supply) -> int:
     """Accepted units that no activity holds and no open acquisition counts on."""
     claims = supply.acquisitions.filter(status__in=Acquisition.OPEN, supply_return=None)
     return max(0, supply.cloud_available_qty - sum(claims.values_list("quantity", flat=True)))
+
+
+def newly_overdue(now: datetime) -> QuerySet[Supply]:
+    """Past their deadline with units not yet sent, and not yet marked so."""
+    unsent = Q(status__in=Supply.RECEIVING, source_reserved_qty__gt=F("in_transit_qty"))
+    late = Supply.objects.filter(delivery_due_at__lte=now, overdue_since=None)
+    return late.filter(unsent | Q(status=Supply.Status.PENDING_RESERVE))
 
 
 def supply_using(place: Place) -> Supply | None:

@@ -51,6 +51,12 @@ class SupplyAdmin(RecordAdmin):
             "supply.deliver_supply",
             {"status__in": "pending_reserve,pending_delivery"},
         ),
+        Queue(
+            _("Supplies past their delivery deadline"),
+            "supply.deliver_supply",
+            {"overdue_since__isnull": "False"},
+            alarm=True,
+        ),
         Queue(_("Unsold supplies to return, acquire or offer again"), RETURN, {"leftover_since__isnull": "False"}),
         Queue(_("Refused units to return or give up"), RETURN, {"rejected_held_qty__gt": "0"}),
     )

@@ -20,6 +20,7 @@ from apps.cloud.supply.commands.receiving import (
     cancel_remainder,
     dispatch_supply,
     inspect_delivery,
+    mark_supply_overdue,
     reinspect,
     reserve_supply,
 )
@@ -52,6 +53,7 @@ __all__ = [
     "execute_acquisition",
     "inspect_delivery",
     "keep_difference",
+    "mark_supply_overdue",
     "prepare_acquisition",
     "reinspect",
     "reject_acquisition",

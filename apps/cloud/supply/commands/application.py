@@ -151,4 +151,5 @@ def reject_supply(ctx: Context, supply: Supply, *, reason: str) -> None:
 )
 def withdraw_supply(ctx: Context, supply: Supply, *, reason: str) -> None:
     supply.cancelled_qty = supply.approved_qty  # Nothing was reserved, so nothing flows back.
+    supply.overdue_since = None
     supply.withdraw(ctx)

@@ -10,8 +10,9 @@ from apps.cloud.supply.models import Delivery, Inspection, InventoryFlow, Supply
 from apps.cloud.supply.permissions import DELIVER, INSPECT
 from apps.cloud.supply.pools import SupplyPool as Pool
 from apps.cloud.supply.progress import store_progress
+from apps.cloud.supply.queries import newly_overdue
 from apps.core import errors
-from apps.core.commands import Context, command
+from apps.core.commands import SYSTEM, Context, command
 from apps.core.commands.forms import ReasonForm
 from apps.places.models import WarehouseLocation
 
@@ -73,6 +74,21 @@ def cancel_remainder(ctx: Context, supply: Supply, *, reason: str) -> None:
     move_supply(ctx, supply, Pool.RESERVED, Pool.CANCELLED, quantity, Cause.SUPPLY_CANCEL, supply.pk)
     restore_source(ctx, supply, quantity)
     store_progress(ctx, supply)
+
+
+@command(
+    "SYS_CW_SUPPLY_OVERDUE",
+    label=_("Note a missed delivery deadline"),
+    perm=SYSTEM,
+    states=[Supply.Status.PENDING_RESERVE, *Supply.RECEIVING],
+)
+def mark_supply_overdue(ctx: Context, supply: Supply) -> None:
+    """Late goods may still be wanted, so a person decides whether to cancel them."""
+    if not newly_overdue(ctx.now).filter(pk=supply.pk).exists():
+        raise errors.illegal_state(supply)
+    supply.overdue_since = supply.delivery_due_at
+    supply.store(ctx)
+    ctx.emit("supply.overdue", supply)
 
 
 def _record_verdict(ctx: Context, supply: Supply, inspection: Inspection) -> Inspection:

@@ -85,6 +85,7 @@ class Supply(Versioned):
     )
     unit_charge = MoneyField(_("agreed charge per unit sold"), default=ZERO)
     delivery_due_at = models.DateTimeField(_("deliver before"), null=True)
+    overdue_since = models.DateTimeField(_("delivery overdue since"), null=True)
     responsibility_snapshot = SnapshotField(_("agreed responsibilities"))
     after_sale_days = models.PositiveSmallIntegerField(
         _("first-sale observation (days)"), default=7, validators=[MaxValueValidator(90)]
