@@ -69,6 +69,9 @@ def test_the_buyer_is_reminded_and_then_it_is_overdue(time):
     assert told("pickup.overdue") == 1
     with refused("ILLEGAL_STATE"):
         hand_over(pickup, 1)
+    commands.extend_pickup(root(), pickup, expires_at=clock.now() + timedelta(days=3))
+    time.advance(days=2, hours=1)
+    assert told("pickup.due") == 2
     assert_consistent()
 
 
@@ -184,13 +187,15 @@ def test_a_rejected_buyback_leaves_the_other_ways_open(overdue):
     assert_consistent()
 
 
-def test_a_frozen_batch_holds_the_buyback(overdue):
+@pytest.mark.parametrize("frozen", ["batch", "cloud_order_item"])
+def test_a_freeze_holds_the_buyback(overdue, frozen):
+    target = getattr(overdue, frozen)
     approve_buyback(second(), propose_pickup_buyback(root(), overdue, reason="No answer"))
-    transact(root(), lambda ctx: place_freeze(ctx, overdue.batch, Freeze.Flag.POSTING, reason="Audit"))
+    transact(root(), lambda ctx: place_freeze(ctx, target, Freeze.Flag.POSTING, reason="Audit"))
     run_jobs()
     with refused("FROZEN"):
         execute_pickup_buyback(root(), overdue)
-    lift_freezes(root(), target=overdue.batch)
+    lift_freezes(root(), target=target)
     run_jobs()
     assert fresh(overdue).exception_buyback_qty == 3
 

@@ -26,7 +26,7 @@ class Pickup(Versioned):
         EXCEPTION = "exception", _("Remainder under review")
         CANCELLED = "cancelled", _("Cancelled")
 
-    pickup_no = NumberField(_("pickup no."), prefix="PK")
+    pickup_no = NumberField(_("pickup no."), prefix="PU")
     cloud_order_item = models.OneToOneField(
         Purchase, models.PROTECT, related_name="pickup", verbose_name=_("flash purchase")
     )

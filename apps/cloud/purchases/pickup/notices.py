@@ -91,7 +91,7 @@ def _close_to_deadline(now: datetime) -> QuerySet[Pickup]:
 
 def remind_to_pick_up(ctx: Context, *, ids: list[int]) -> None:
     due = _close_to_deadline(ctx.now).filter(pk__in=ids).select_related("cloud_order_item")
-    transact(ctx, lambda ctx: post(ctx, REMINDER, map(_letter, due)))
+    transact(ctx, lambda ctx: post(ctx, REMINDER, (_letter(row, int(row.expires_at.timestamp())) for row in due)))
 
 
 @job(
@@ -102,5 +102,10 @@ def remind_to_pick_up(ctx: Context, *, ids: list[int]) -> None:
     in_sets=True,
 )
 def unreminded(now: datetime) -> QuerySet:
-    reminders = NotificationLog.objects.filter(business_id=OuterRef("pk"), template_code=REMINDER.code)
+    """An extended deadline gets a reminder of its own."""
+    reminders = NotificationLog.objects.filter(
+        business_id=OuterRef("pk"),
+        template_code=REMINDER.code,
+        scheduled_at__gte=OuterRef("expires_at") - REMINDER_LEAD,
+    )
     return _close_to_deadline(now).filter(~Exists(reminders))

@@ -59,10 +59,14 @@ def lock_pickup(ctx: Context, purchase: Purchase) -> Pickup:
     return pickup
 
 
-def require_unclaimed(purchase: Purchase) -> None:
-    """The units must not also be on their way to a refund or to the courier."""
+def require_no_refund(purchase: Purchase) -> None:
     if purchase.primary_refund_status == RefundStatus.OPEN:
         raise BusinessError("REFUND_OPEN", _("This order has an open after-sale request. Settle that first."))
+
+
+def require_unclaimed(purchase: Purchase) -> None:
+    """The units must not also be on their way to a refund or to the courier."""
+    require_no_refund(purchase)
     if purchase.freight_status == Purchase.Freight.UNPAID and purchase.status == Purchase.Status.PICKUP_OVERDUE:
         message = _("The buyer is about to pay for shipping these goods. Wait until that is paid or has lapsed.")
         raise BusinessError("FREIGHT_OPEN", message)

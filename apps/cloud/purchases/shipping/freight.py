@@ -3,8 +3,6 @@
 from datetime import datetime, timedelta
 from decimal import Decimal
 
-from django.utils.translation import gettext as _
-
 from apps.catalog.freight import FreightLine, quote_freight
 from apps.catalog.models import Sku, goods_name
 from apps.cloud.activities.inventory import Cause, Move, move_units
@@ -13,18 +11,17 @@ from apps.cloud.purchases.choices import record_choice, require_choice
 from apps.cloud.purchases.models import Purchase
 from apps.cloud.purchases.models.freight import CloudFreightOrder, FreightRefund
 from apps.cloud.purchases.models.pickups import Pickup
-from apps.cloud.purchases.pickup.progress import convert_to_shipping
+from apps.cloud.purchases.pickup.progress import convert_to_shipping, require_no_refund
 from apps.cloud.purchases.shipping.shipments import note_refund
 from apps.cloud.supply.models import Inspection, Party
 from apps.cloud.supply.pools import Pool
 from apps.core import errors
 from apps.core.commands import Context
-from apps.core.errors import BusinessError
 from apps.fulfillment.freight.kinds import FreightKind
 from apps.fulfillment.freight.orders import Quote
 from apps.fulfillment.freight.paying import outdated
 from apps.fulfillment.opening import Goods, Opening, open_fulfillments
-from apps.orders.models import Address, BusinessType, Order, RefundStatus
+from apps.orders.models import Address, BusinessType, Order
 from apps.payments.models import Refund
 
 SHIPPING = Purchase.Disposition.SHIPPING
@@ -35,8 +32,7 @@ def units_to_ship(ctx: Context, purchase: Purchase) -> int:
     """Refuses if none can be shipped now. The purchase's lock, where it is held, guards its pickup too."""
     if purchase.status not in CAN_ASK:
         raise errors.illegal_state(purchase)
-    if purchase.primary_refund_status == RefundStatus.OPEN:
-        raise BusinessError("REFUND_OPEN", _("This order has an open after-sale request. Settle that first."))
+    require_no_refund(purchase)
     if purchase.status == Purchase.Status.AWAITING_CHOICE:
         require_choice(ctx, purchase, SHIPPING)
         return purchase.net_qty

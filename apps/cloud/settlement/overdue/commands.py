@@ -97,7 +97,7 @@ def execute_pickup_buyback(ctx: Context, pickup: Pickup) -> None:
     batch, quantity = pickup.batch, pickup.remaining_qty
     (buyback,) = ctx.lock(approved().filter(pickup_id=pickup.pk))
     require_unclaimed(pickup.cloud_order_item)
-    require_unfrozen(Freeze.Flag.POSTING, batch, pickup)
+    require_unfrozen(Freeze.Flag.POSTING, batch, pickup, pickup.cloud_order_item, buyback)
     if quantity != buyback.physical_qty:
         raise errors.version_conflict()
     pools = (Pool.PICKUP_FULFILLMENT, Pool.PLATFORM_BUYBACK_STOCK)
