@@ -32,6 +32,7 @@ class ProductPage(MerchantEditPage, ProductAdmin):
     autocomplete_fields = ("freight_template",)
     fixed_after_creation = ()
     sections = ((_("Details"), ("cover", "unit_code", "freight_template", "is_listed", "is_active", "description")),)
+    exported = ("name", "sku_count", "stock", "unit_code", "freight_template", "is_listed", "is_active")
     commands = (commands.add_image, commands.create_profile, commands.submit_material)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
@@ -103,6 +104,7 @@ class MaterialPage(MerchantPage, MaterialAdmin):
     list_filter = ("status", "material_type")
     search_fields = ("material_no", "product__name", "issuer")
     sections = ((_("Details"), (*list_display[:3], "issuer", "effective_at", "expire_at", "file")),)
+    exported = (*list_display, "issuer", "effective_at")
     rejection_field = "audit_remark"
     commands = (commands.void_material,)
     queues = (

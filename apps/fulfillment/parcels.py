@@ -17,6 +17,7 @@ from apps.core.records import bulk
 from apps.fulfillment.businesses import BUSINESSES, Part, lock_origins
 from apps.fulfillment.models import Carrier, Fulfillment, Package, PackageItem
 from apps.fulfillment.progress import contents, count, require_quantity, settle, spread
+from apps.orders.commands.refund_requests import require_no_open_refund
 
 MAX_PACKAGES = 200
 
@@ -24,8 +25,7 @@ MAX_PACKAGES = 200
 def require_shippable(fulfillment: Fulfillment, origins: Sequence[models.Model]) -> None:
     if fulfillment.status not in Fulfillment.TO_SHIP:
         raise errors.illegal_state(fulfillment)
-    if fulfillment.order.has_open_refund:
-        raise BusinessError("REFUND_OPEN", _("This order has an open after-sale request. Settle that first."))
+    require_no_open_refund(fulfillment.order)
     require_unfrozen(Freeze.Flag.SHIPPING, fulfillment, *origins)
 
 

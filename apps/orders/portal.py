@@ -73,6 +73,7 @@ class AfterSalePage(MerchantPage):
         (_("Amounts"), ("goods_amount", "freight_amount", "amount", "refunded_at")),
         (_("Return of the goods"), ("return_address", "return_due_at", "carrier", "tracking_no")),
     )
+    exported = (*list_display, "goods_amount", "freight_amount", "refunded_at")
     rejection_field = "review_remark"
     commands = (commands.approve_refund, commands.approve_return, commands.receive_return, commands.reject_after_sale)
     queues = (

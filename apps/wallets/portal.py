@@ -75,6 +75,7 @@ class RecoveryPage(MerchantPage):
     )
     list_display = ("recovery_no", "amount", "business_no", "created_at", "ended_at")
     search_fields = ("=recovery_no", "=business_no")
+    exported = list_display
     sections = ((_("Details"), list_display[1:]),)
     queues = (
         Queue(_("Debts that hold back withdrawals"), "wallets.view_recovery", {"ended_at__isnull": "true"}, alarm=True),

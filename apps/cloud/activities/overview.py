@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.core.paginator import Paginator
-from django.db.models import Case, F, Q, QuerySet, Sum, When
+from django.db.models import Q, QuerySet, Sum
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
@@ -13,8 +13,8 @@ from apps.cloud.supply.pools import Pool
 from apps.core import charts, clock
 from apps.core.display import admin_for, admin_url, link_to, percent
 from apps.core.scopes.filter import scoped
-from apps.core.types.fields import MoneyField
 from apps.core.types.money import FULL_RATE, ZERO
+from apps.wallets.models.postings import SIGNED
 
 HOLDERS_PER_PAGE = 20
 # A reversed row was paid too: a further row takes it back.
@@ -68,14 +68,13 @@ def holders(request: HttpRequest, batch: Batch) -> dict[str, Any] | None:
     page, rows = _related(request, batch, "ledger_rows")
     if rows is None:
         return None
-    signed = Case(When(direction="debit", then=-F("amount")), default=F("amount"), output_field=MoneyField())
     columns = {
         **{name: PAID & Q(ledger_type=name) for name in TYPES},
         "adjusted": PAID & ~Q(ledger_type__in=TYPES),
         "paid": PAID,
         "waiting": WAITING,
     }
-    sums = {name: Sum(signed, filter=which, default=ZERO) for name, which in columns.items()}
+    sums = {name: Sum(SIGNED, filter=which, default=ZERO) for name, which in columns.items()}
     by_holder = rows.values("user").annotate(**sums).order_by("-paid", "user")
     shown = Paginator(by_holder, HOLDERS_PER_PAGE).get_page(request.GET.get("page"))
     people = User.objects.in_bulk([row["user"] for row in shown])

@@ -1,17 +1,16 @@
 from typing import Any
 
 from django.contrib import admin
-from django.http import FileResponse, Http404, HttpRequest
-from django.urls import URLPattern, path
+from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
-from apps.attachments.views import file_response
 from apps.cloud.payables.adjusting import ACTIONS
 from apps.cloud.payables.commands.adjustments import REQUEST, REVIEW
 from apps.cloud.payables.models import Adjustment, Charge, Payable, Statement, StatementItem
 from apps.cloud.settlement.models import LedgerRow
+from apps.cloud.supply.admin.files import FilesAdmin
 from apps.core.admin import Queue, RecordAdmin
-from apps.core.display import admin_url, link_to
+from apps.core.display import link_to
 
 
 @admin.register(Payable)
@@ -77,7 +76,7 @@ class StatementItemAdmin(RecordAdmin):
 
 
 @admin.register(Adjustment)
-class AdjustmentAdmin(RecordAdmin):
+class AdjustmentAdmin(FilesAdmin):
     list_display = (
         *("adjustment_no", "target_type", "action", "debit_amount", "credit_amount"),
         *("requested_by", "status", "requested_at"),
@@ -86,8 +85,9 @@ class AdjustmentAdmin(RecordAdmin):
     search_fields = ("=adjustment_no", "=ledger_row__ledger_no", "=payable__ledger_no", "=buyback__buyback_no")
     record_template = "payables/adjustment.html"
     other_details = False
+    file_fields = ("attachment",)
     sections = (
-        (_("Request"), ("reason", "evidence", "batch", "requested_by", "requested_at")),
+        (_("Request"), ("reason", "evidence", "attachment", "batch", "requested_by", "requested_at")),
         (_("Review and execution"), ("audited_by", "audited_at", "audit_remark", "executed_at", "last_error")),
     )
     queues = (
@@ -102,15 +102,6 @@ class AdjustmentAdmin(RecordAdmin):
     def snapshot_fields(self) -> list[str]:
         return []  # The page shows the preview as a table.
 
-    def get_urls(self) -> list[URLPattern]:
-        view = self.admin_site.admin_view(self.file_view)
-        return [path("<int:pk>/file/", view, name="payables_adjustment_file"), *super().get_urls()]
-
-    def file_view(self, request: HttpRequest, pk: int) -> FileResponse:
-        if attachment := self.viewable_row(request, pk).attachment:
-            return file_response(attachment)
-        raise Http404
-
     def record_context(self, request: HttpRequest, row: Adjustment) -> dict[str, Any]:
         subject: Any = row.subject
         results: Any = Payable if row.payable_id else LedgerRow
@@ -121,5 +112,4 @@ class AdjustmentAdmin(RecordAdmin):
             "subject": link_to(request, subject),
             "account": link_to(request, subject.merchant if row.payable_id else subject.user),
             "result": link_to(request, results.objects.filter(pk=row.executed_ledger_id).first()),
-            "file_url": row.attachment_id and admin_url(self, "file", row.pk),
         }

@@ -75,6 +75,7 @@ class PayablePage(MerchantPage):
 class ChargePage(MerchantPage):
     list_display = ("charge_no", "payable", "kind", "amount", "reason", "created_at")
     search_fields = ("=charge_no", "=payable__ledger_no")
+    exported = list_display
     sections = ((_("Details"), list_display[1:]),)
 
 

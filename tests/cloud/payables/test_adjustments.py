@@ -197,5 +197,5 @@ def test_the_screen_previews_keeps_the_file_and_ignores_a_typed_amount(paid_row,
     )
     adjustment = Adjustment.objects.get()
     assert adjustment.debit_amount == 20
-    assert client.get(f"{record_url(adjustment)}file/").status_code == 200
-    assert signed_in(staff("operator")).get(f"{record_url(adjustment)}file/").status_code == 403
+    assert client.get(f"{record_url(adjustment)}file/attachment/").status_code == 200
+    assert signed_in(staff("operator")).get(f"{record_url(adjustment)}file/attachment/").status_code == 403

@@ -26,109 +26,6 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name="Statement",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "created_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
-                ),
-                (
-                    "updated_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
-                ),
-                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
-                (
-                    "statement_no",
-                    apps.core.types.fields.NumberField(
-                        default=apps.core.types.fields.NextNumber("ST"),
-                        editable=False,
-                        max_length=32,
-                        unique=True,
-                        verbose_name="statement no.",
-                    ),
-                ),
-                ("period_start", models.DateTimeField(verbose_name="period starts at")),
-                ("period_end", models.DateTimeField(verbose_name="period ends at")),
-                ("ledger_count", models.PositiveIntegerField(default=0, verbose_name="number of payables")),
-                (
-                    "gross_amount",
-                    apps.core.types.fields.MoneyField(
-                        decimal_places=2, default=Decimal("0.00"), max_digits=14, verbose_name="before deductions"
-                    ),
-                ),
-                (
-                    "deduction_amount",
-                    apps.core.types.fields.MoneyField(
-                        decimal_places=2, default=Decimal("0.00"), max_digits=14, verbose_name="deductions"
-                    ),
-                ),
-                (
-                    "settle_amount",
-                    apps.core.types.fields.MoneyField(
-                        decimal_places=2, default=Decimal("0.00"), max_digits=14, verbose_name="amount payable"
-                    ),
-                ),
-                ("generated_at", models.DateTimeField(null=True, verbose_name="drawn up at")),
-                ("posted_at", models.DateTimeField(null=True, verbose_name="posted at")),
-                (
-                    "status",
-                    apps.core.types.fields.StatusField(
-                        choices=[
-                            ("building", "Being drawn up"),
-                            ("posting_pending", "Drawn up, not yet posted"),
-                            ("posting_failed", "Posting failed"),
-                            ("recovery_pending", "Awaiting recovery"),
-                            ("settled", "Settled"),
-                            ("written_off", "Debt written off"),
-                        ],
-                        db_index=True,
-                        default="building",
-                        editable=False,
-                        max_length=32,
-                        protected=True,
-                        verbose_name="status",
-                    ),
-                ),
-                (
-                    "financial_record",
-                    models.OneToOneField(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="statement",
-                        to="wallets.merchantbill",
-                        verbose_name="merchant bill",
-                    ),
-                ),
-                (
-                    "merchant",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="statements",
-                        to="accounts.merchant",
-                        verbose_name="merchant",
-                    ),
-                ),
-                (
-                    "posting",
-                    models.OneToOneField(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="statement",
-                        to="wallets.financialposting",
-                        verbose_name="posting",
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name": "daily statement",
-                "verbose_name_plural": "daily statements",
-                "db_table": "eb_farm_merchant_supply_statement",
-                "default_permissions": ("view",),
-            },
-            bases=(django_fsm.FSMModelMixin, models.Model),
-        ),
-        migrations.CreateModel(
             name="Payable",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -144,7 +41,7 @@ class Migration(migrations.Migration):
                 (
                     "ledger_no",
                     apps.core.types.fields.NumberField(
-                        default=apps.core.types.fields.NextNumber("PY"),
+                        default=apps.core.types.fields.NextNumber("SP"),
                         editable=False,
                         max_length=32,
                         unique=True,
@@ -351,16 +248,6 @@ class Migration(migrations.Migration):
                         verbose_name="supply",
                     ),
                 ),
-                (
-                    "statement",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="payables.statement",
-                        verbose_name="daily statement",
-                    ),
-                ),
             ],
             options={
                 "verbose_name": "supply payable",
@@ -374,69 +261,6 @@ class Migration(migrations.Migration):
                 "default_permissions": ("view",),
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
-        ),
-        migrations.CreateModel(
-            name="StatementItem",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "created_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
-                ),
-                ("goods", models.CharField(max_length=255, verbose_name="goods")),
-                ("quantity", apps.core.types.fields.UnitsField(verbose_name="quantity")),
-                (
-                    "supply_unit_price",
-                    apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="supply price"),
-                ),
-                (
-                    "gross_amount",
-                    apps.core.types.fields.MoneyField(
-                        decimal_places=2, max_digits=14, verbose_name="before deductions"
-                    ),
-                ),
-                (
-                    "deduction_amount",
-                    apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="deductions"),
-                ),
-                (
-                    "settle_amount",
-                    apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="amount payable"),
-                ),
-                (
-                    "ledger_snapshot",
-                    apps.core.types.fields.SnapshotField(
-                        blank=True,
-                        default=dict,
-                        encoder=django.core.serializers.json.DjangoJSONEncoder,
-                        verbose_name="calculation",
-                    ),
-                ),
-                (
-                    "merchant_supply_ledger",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="payables.payable",
-                        verbose_name="supply payable",
-                    ),
-                ),
-                (
-                    "statement",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="items",
-                        to="payables.statement",
-                        verbose_name="daily statement",
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name": "statement line",
-                "verbose_name_plural": "statement lines",
-                "db_table": "eb_farm_merchant_supply_statement_item",
-                "default_permissions": ("view",),
-            },
         ),
         migrations.CreateModel(
             name="Charge",
@@ -464,6 +288,7 @@ class Migration(migrations.Migration):
                             ("quality", "Quality problem"),
                             ("after_sale", "After-sale costs"),
                             ("waiver", "Charge waived"),
+                            ("cancelled", "Cancels an entry that was not approved"),
                         ],
                         max_length=16,
                         verbose_name="type",
@@ -494,9 +319,6 @@ class Migration(migrations.Migration):
                 "verbose_name": "merchant charge",
                 "verbose_name_plural": "merchant charges",
                 "default_permissions": ("view",),
-                "constraints": [
-                    models.CheckConstraint(condition=models.Q(("amount", 0), _negated=True), name="charge_not_zero")
-                ],
             },
         ),
         migrations.CreateModel(
@@ -676,6 +498,16 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "charge",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="payables.charge",
+                        verbose_name="merchant charge",
+                    ),
+                ),
+                (
                     "payable",
                     models.ForeignKey(
                         null=True,
@@ -695,9 +527,193 @@ class Migration(migrations.Migration):
                     ("review_adjustment", "Review adjustments"),
                 ],
                 "default_permissions": ("view",),
-                "indexes": [models.Index(fields=["target_type", "target_id"], name="idx_adjustment_target")],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
+            name="Statement",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "statement_no",
+                    apps.core.types.fields.NumberField(
+                        default=apps.core.types.fields.NextNumber("ST"),
+                        editable=False,
+                        max_length=32,
+                        unique=True,
+                        verbose_name="statement no.",
+                    ),
+                ),
+                ("period_start", models.DateTimeField(verbose_name="period starts at")),
+                ("period_end", models.DateTimeField(verbose_name="period ends at")),
+                ("ledger_count", models.PositiveIntegerField(default=0, verbose_name="number of payables")),
+                (
+                    "gross_amount",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, default=Decimal("0.00"), max_digits=14, verbose_name="before deductions"
+                    ),
+                ),
+                (
+                    "deduction_amount",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, default=Decimal("0.00"), max_digits=14, verbose_name="deductions"
+                    ),
+                ),
+                (
+                    "settle_amount",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, default=Decimal("0.00"), max_digits=14, verbose_name="amount payable"
+                    ),
+                ),
+                ("generated_at", models.DateTimeField(null=True, verbose_name="drawn up at")),
+                ("posted_at", models.DateTimeField(null=True, verbose_name="posted at")),
+                (
+                    "status",
+                    apps.core.types.fields.StatusField(
+                        choices=[
+                            ("building", "Being drawn up"),
+                            ("posting_pending", "Drawn up, not yet posted"),
+                            ("posting_failed", "Posting failed"),
+                            ("recovery_pending", "Awaiting recovery"),
+                            ("settled", "Settled"),
+                            ("written_off", "Debt written off"),
+                        ],
+                        db_index=True,
+                        default="building",
+                        editable=False,
+                        max_length=32,
+                        protected=True,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "financial_record",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="statement",
+                        to="wallets.merchantbill",
+                        verbose_name="merchant bill",
+                    ),
+                ),
+                (
+                    "merchant",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="statements",
+                        to="accounts.merchant",
+                        verbose_name="merchant",
+                    ),
+                ),
+                (
+                    "posting",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="statement",
+                        to="wallets.financialposting",
+                        verbose_name="posting",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "daily statement",
+                "verbose_name_plural": "daily statements",
+                "db_table": "eb_farm_merchant_supply_statement",
+                "default_permissions": ("view",),
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.AddField(
+            model_name="payable",
+            name="statement",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="payables.statement",
+                verbose_name="daily statement",
+            ),
+        ),
+        migrations.CreateModel(
+            name="StatementItem",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                ("goods", models.CharField(max_length=255, verbose_name="goods")),
+                ("quantity", apps.core.types.fields.UnitsField(verbose_name="quantity")),
+                (
+                    "supply_unit_price",
+                    apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="supply price"),
+                ),
+                (
+                    "gross_amount",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, max_digits=14, verbose_name="before deductions"
+                    ),
+                ),
+                (
+                    "deduction_amount",
+                    apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="deductions"),
+                ),
+                (
+                    "settle_amount",
+                    apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="amount payable"),
+                ),
+                (
+                    "ledger_snapshot",
+                    apps.core.types.fields.SnapshotField(
+                        blank=True,
+                        default=dict,
+                        encoder=django.core.serializers.json.DjangoJSONEncoder,
+                        verbose_name="calculation",
+                    ),
+                ),
+                (
+                    "merchant_supply_ledger",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="payables.payable",
+                        verbose_name="supply payable",
+                    ),
+                ),
+                (
+                    "statement",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="items",
+                        to="payables.statement",
+                        verbose_name="daily statement",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "statement line",
+                "verbose_name_plural": "statement lines",
+                "db_table": "eb_farm_merchant_supply_statement_item",
+                "default_permissions": ("view",),
+            },
+        ),
+        migrations.AddConstraint(
+            model_name="charge",
+            constraint=models.CheckConstraint(condition=models.Q(("amount", 0), _negated=True), name="charge_not_zero"),
+        ),
+        migrations.AddIndex(
+            model_name="adjustment",
+            index=models.Index(fields=["target_type", "target_id"], name="idx_adjustment_target"),
         ),
         migrations.AddConstraint(
             model_name="statement",

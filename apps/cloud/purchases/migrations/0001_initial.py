@@ -703,7 +703,7 @@ class Migration(migrations.Migration):
                 (
                     "pickup_no",
                     apps.core.types.fields.NumberField(
-                        default=apps.core.types.fields.NextNumber("PK"),
+                        default=apps.core.types.fields.NextNumber("PU"),
                         editable=False,
                         max_length=32,
                         unique=True,

@@ -216,6 +216,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("delivery_due_at", models.DateTimeField(null=True, verbose_name="deliver before")),
+                ("overdue_since", models.DateTimeField(null=True, verbose_name="delivery overdue since")),
                 (
                     "responsibility_snapshot",
                     apps.core.types.fields.SnapshotField(
