@@ -43,7 +43,10 @@ class OnlineTopUpAdmin(RecordAdmin):
 
 @admin.register(DailyBill)
 class DailyBillAdmin(RecordAdmin):
-    list_display = ("day", "provider", "line_count", "paid_amount", "refunded_amount", "difference_count", "status")
+    list_display = (
+        *("day", "provider", "line_count", "paid_amount", "refunded_amount", "fee_amount"),
+        *("difference_count", "status"),
+    )
     list_filter = ("status", "provider", "day")
     ordering = ("-day", "provider")
     queues = (

@@ -42,6 +42,7 @@ def test_a_days_bill_is_read_the_next_morning_and_quiet_days_follow(provider, tr
     bill = first_bill()
     assert (bill.status, bill.line_count) == ("matched", 3)
     assert (bill.paid_amount, bill.refunded_amount) == (Decimal("1219.90"), Decimal("5.05"))
+    assert bill.fee_amount == Decimal("0.06")  # Two charged, one given back.
     time.advance(days=2)
     assert list(DailyBill.objects.order_by("day").values_list("status", flat=True)) == ["matched"] * 3 + ["pending"]
     assert differences() == set()

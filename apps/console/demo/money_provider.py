@@ -9,9 +9,12 @@ from unittest.mock import patch
 from django.http import HttpResponse
 
 from apps.core.commands import Context
+from apps.core.types.money import at_rate
 from apps.payments import drivers
 from apps.payments.drivers.base import BadCallbackError, Cashier, OnlineDriver, ProviderError, Report, State
 from apps.payments.models import BEIJING, Method, Payment, Provider, Refund
+
+FEE_RATE = 60
 
 
 class StandIn(OnlineDriver):
@@ -25,7 +28,8 @@ class StandIn(OnlineDriver):
         self.trouble: dict[str, str] = {}
 
     def book(self, number: str, amount: Decimal, at: datetime, *, is_refund: bool = False) -> Report:
-        report = Report(number, State.DONE, amount, f"DEMO{len(self.done) + 1:012}", at, is_refund)
+        fee = at_rate(amount, FEE_RATE) * (-1 if is_refund else 1)
+        report = Report(number, State.DONE, amount, f"DEMO{len(self.done) + 1:012}", at, is_refund, fee=fee)
         return self.done.setdefault(number, report)
 
     def _require_working(self, payment: Payment) -> None:

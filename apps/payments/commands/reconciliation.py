@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.core.commands import SYSTEM, Context, command, transact
 from apps.core.commands.forms import ReasonForm
 from apps.core.records.bulk import chunks
-from apps.core.types.money import ZERO
+from apps.core.types.money import ZERO, round_money
 from apps.payments import drivers, outcomes
 from apps.payments.commands.payments import settle
 from apps.payments.comparison import differences
@@ -58,6 +58,7 @@ def _conclude(ctx: Context, bill: DailyBill, lines: list[Report], difference_cou
     bill.line_count, bill.difference_count = len(lines), difference_count
     bill.paid_amount = sum((line.amount for line in lines if not line.is_refund), ZERO)
     bill.refunded_amount = sum((line.amount for line in lines if line.is_refund), ZERO)
+    bill.fee_amount = round_money(sum((line.fee for line in lines), ZERO))
     bill.next_attempt_at, bill.last_error = None, ""
     (bill.dispute if difference_count else bill.match)(ctx)
 

@@ -177,5 +177,6 @@ def _bill_lines(text: str) -> list[Report]:
         is_refund = cells["业务类型"] == "退款"
         number = cells["退款批次号/请求号" if is_refund else "商户订单号"]
         amount = abs(Decimal(cells["订单金额（元）"]))
-        lines.append(Report(number, State.DONE, amount, cells["支付宝交易号"], is_refund=is_refund))
+        fee = -Decimal(cells["服务费（元）"] or 0)  # A charge is written as a negative amount.
+        lines.append(Report(number, State.DONE, amount, cells["支付宝交易号"], is_refund=is_refund, fee=fee))
     return lines

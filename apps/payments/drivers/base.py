@@ -50,6 +50,8 @@ class Report:
     at: datetime | None = None
     is_refund: bool = False
     detail: str = ""
+    # What the provider kept, known only from its bill. Negative when it gives a fee back.
+    fee: Decimal = ZERO
 
 
 @dataclass(frozen=True)

@@ -198,9 +198,13 @@ def _bill_lines(text: str) -> list[Report]:
     for row in rows:
         # Every value starts with a backtick, and a product's name may hold a comma.
         cells = dict(zip(header.strip().split(","), row.strip().removeprefix("`").split(",`"), strict=True))
+        fee = Decimal(cells["手续费"] or 0)
         if cells["交易状态"] == "SUCCESS":
-            lines.append(Report(cells["商户订单号"], State.DONE, Decimal(cells["订单金额"]), cells["微信订单号"]))
+            amount = Decimal(cells["订单金额"])
+            lines.append(Report(cells["商户订单号"], State.DONE, amount, cells["微信订单号"], fee=fee))
         elif cells["交易状态"] == "REFUND":
             amount = Decimal(cells["申请退款金额"])
-            lines.append(Report(cells["商户退款单号"], State.DONE, amount, cells["微信退款单号"], is_refund=True))
+            lines.append(
+                Report(cells["商户退款单号"], State.DONE, amount, cells["微信退款单号"], is_refund=True, fee=fee)
+            )
     return lines

@@ -55,6 +55,12 @@ class Migration(migrations.Migration):
                         decimal_places=2, max_digits=14, null=True, verbose_name="refunds in the bill"
                     ),
                 ),
+                (
+                    "fee_amount",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, max_digits=14, null=True, verbose_name="fees in the bill"
+                    ),
+                ),
                 ("difference_count", models.PositiveIntegerField(null=True, verbose_name="differences")),
                 ("attempt_count", models.PositiveIntegerField(default=0, verbose_name="attempts")),
                 ("next_attempt_at", models.DateTimeField(null=True, verbose_name="next attempt at")),
@@ -480,6 +486,10 @@ class Migration(migrations.Migration):
                 "default_permissions": ("view",),
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.AddIndex(
+            model_name="payment",
+            index=models.Index(fields=["transaction_id"], name="payments_pa_transac_8e9d99_idx"),
         ),
         migrations.AddIndex(
             model_name="payment",

@@ -106,6 +106,7 @@ class Payment(Versioned):
             ),
         ]
         indexes = [
+            models.Index(fields=["transaction_id"]),
             models.Index(fields=["purpose", "source_id"], name="idx_payment_source"),
             models.Index(fields=["status", "next_check_at", "id"], name="idx_payment_chase"),
             models.Index(fields=["provider", "paid_at"], name="idx_payment_day"),

@@ -28,6 +28,7 @@ class DailyBill(Versioned):
     line_count = models.PositiveIntegerField(_("bill lines"), null=True)
     paid_amount = MoneyField(_("payments in the bill"), null=True)
     refunded_amount = MoneyField(_("refunds in the bill"), null=True)
+    fee_amount = MoneyField(_("fees in the bill"), null=True)
     difference_count = models.PositiveIntegerField(_("differences"), null=True)
     attempt_count = models.PositiveIntegerField(_("attempts"), default=0)
     next_attempt_at = models.DateTimeField(_("next attempt at"), null=True)

@@ -126,9 +126,13 @@ class WeChat(Books):
     def bill_file(self, day):
         trades, refunds = self.of_day(day)
         rows = [
-            [t.at, MCH_ID, t.id, t.number, "SUCCESS", 0, 0, "", "橙子,5斤", 0, f"{t.amount:.2f}", 0] for t in trades
+            [t.at, MCH_ID, t.id, t.number, "SUCCESS", 0, 0, "", "橙子,5斤", "0.06000", f"{t.amount:.2f}", 0]
+            for t in trades
         ]
-        rows += [[r.at, MCH_ID, 0, 0, "REFUND", r.id, r.number, r.state, "", 0, 0, f"{r.amount:.2f}"] for r in refunds]
+        rows += [
+            [r.at, MCH_ID, 0, 0, "REFUND", r.id, r.number, r.state, "", "-0.06000", 0, f"{r.amount:.2f}"]
+            for r in refunds
+        ]
         lines = [BILL_HEADER, *(",".join(f"`{cell}" for cell in row) for row in rows)]
         return "\r\n".join([*lines, "总交易单数,应结订单总金额", f"`{len(rows)},`0.00", ""]).encode("utf-8-sig")
 
