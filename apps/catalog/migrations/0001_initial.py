@@ -734,4 +734,16 @@ class Migration(migrations.Migration):
                 name="profile_has_its_source",
             ),
         ),
+        migrations.AddIndex(
+            model_name="stockflow",
+            index=models.Index(fields=["flow_type"], name="catalog_sto_flow_ty_05b159_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="stockflow",
+            index=models.Index(fields=["business_no"], name="catalog_sto_busines_799627_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="stockflow",
+            index=models.Index(fields=["created_at"], name="catalog_sto_created_dfa1bd_idx"),
+        ),
     ]

@@ -199,6 +199,11 @@ class StockFlow(Journal):
         verbose_name = _("SKU stock flow")
         verbose_name_plural = _("SKU stock flows")
         default_permissions = ("view",)
+        indexes = [
+            models.Index(fields=["flow_type"]),
+            models.Index(fields=["business_no"]),
+            models.Index(fields=["created_at"]),
+        ]
 
     def __str__(self) -> str:
         return self.flow_no

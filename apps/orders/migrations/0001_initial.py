@@ -1062,6 +1062,14 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="order",
+            index=models.Index(fields=["paid_at"], name="orders_orde_paid_at_8fa0ef_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="order",
+            index=models.Index(fields=["receiver_phone"], name="orders_orde_receive_936934_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="order",
             index=models.Index(fields=["status", "receipt_due_at", "id"], name="idx_order_receipt"),
         ),
         migrations.AddIndex(

@@ -150,6 +150,8 @@ class Order(Versioned):
         default_permissions = ("view",)
         permissions = [("ship_order", _("Ship orders"))]
         indexes = [
+            models.Index(fields=["paid_at"]),
+            models.Index(fields=["receiver_phone"]),
             models.Index(fields=["status", "receipt_due_at", "id"], name="idx_order_receipt"),
             models.Index(fields=["status", "after_sale_ends_at", "id"], name="idx_order_release"),
         ]

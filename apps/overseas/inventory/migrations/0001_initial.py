@@ -528,6 +528,7 @@ class Migration(migrations.Migration):
                 ],
                 "default_permissions": ("view",),
                 "indexes": [
+                    models.Index(fields=["pallet_code"], name="ll_inventor_pallet__192da8_idx"),
                     models.Index(fields=["warehouse_location_id"], name="idx_stock_pallet_slot"),
                     models.Index(fields=["in_use", "checked_at"], name="idx_stock_pallet_check"),
                 ],
@@ -1058,9 +1059,25 @@ class Migration(migrations.Migration):
             model_name="customersku",
             constraint=models.UniqueConstraint(fields=("customer", "code"), name="uk_customer_sku"),
         ),
+        migrations.AddIndex(
+            model_name="inboundplan",
+            index=models.Index(fields=["container_no"], name="ll_inbound__contain_bed646_idx"),
+        ),
         migrations.AddConstraint(
             model_name="outboundline",
             constraint=models.UniqueConstraint(fields=("order", "sku"), name="uk_outbound_sku"),
+        ),
+        migrations.AddIndex(
+            model_name="flow",
+            index=models.Index(fields=["business_no"], name="ll_inventor_busines_664589_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="flow",
+            index=models.Index(fields=["occurred_at"], name="ll_inventor_occurre_ea387c_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="flow",
+            index=models.Index(fields=["flow_type"], name="ll_inventor_flow_ty_a348c0_idx"),
         ),
         migrations.AddIndex(
             model_name="position",
@@ -1069,6 +1086,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="planpallet",
             constraint=models.UniqueConstraint(fields=("plan", "pallet"), name="uk_plan_pallet"),
+        ),
+        migrations.AddIndex(
+            model_name="carton",
+            index=models.Index(fields=["carton_code"], name="ll_inbound__carton__013c1b_idx"),
         ),
         migrations.AddConstraint(
             model_name="carton",

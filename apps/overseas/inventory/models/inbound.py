@@ -49,6 +49,7 @@ class InboundPlan(Versioned):
             ("plan_inbound", _("Create and cancel inbound plans")),
             ("receive_goods", _("Receive containers and post their stock")),
         ]
+        indexes = [models.Index(fields=["container_no"])]
 
     def __str__(self) -> str:
         return self.plan_no
@@ -117,6 +118,7 @@ class Carton(Versioned):
         verbose_name_plural = _("cartons")
         default_permissions = ("view",)
         constraints = [models.UniqueConstraint(fields=["plan", "carton_code"], name="uk_plan_carton")]
+        indexes = [models.Index(fields=["carton_code"])]
 
     def __str__(self) -> str:
         return self.carton_code

@@ -105,6 +105,7 @@ class StockPallet(Versioned):
         ]
         constraints = [models.UniqueConstraint(fields=["warehouse_id", "pallet_code"], name="uk_stock_pallet_code")]
         indexes = [
+            models.Index(fields=["pallet_code"]),
             models.Index(fields=["warehouse_location_id"], name="idx_stock_pallet_slot"),
             models.Index(fields=["in_use", "checked_at"], name="idx_stock_pallet_check"),
         ]
@@ -229,6 +230,11 @@ class Flow(OperatorJournal):
         verbose_name = _("stock movement")
         verbose_name_plural = _("stock movements")
         default_permissions = ("view",)
+        indexes = [
+            models.Index(fields=["business_no"]),
+            models.Index(fields=["occurred_at"]),
+            models.Index(fields=["flow_type"]),
+        ]
 
     def __str__(self) -> str:
         return f"#{self.pk}"

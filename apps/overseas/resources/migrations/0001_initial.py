@@ -459,6 +459,10 @@ class Migration(migrations.Migration):
                 verbose_name="warehouse",
             ),
         ),
+        migrations.AddIndex(
+            model_name="pallet",
+            index=models.Index(fields=["pallet_code"], name="wh_pallet_pallet__0807c0_idx"),
+        ),
         migrations.AddConstraint(
             model_name="pallet",
             constraint=models.UniqueConstraint(fields=("warehouse", "pallet_code"), name="uk_pallet_code"),

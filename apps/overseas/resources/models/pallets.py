@@ -51,6 +51,7 @@ class Pallet(Versioned):
         default_permissions = ("view",)
         permissions = [("scrap_pallet", _("Scrap empty pallets"))]
         constraints = [models.UniqueConstraint(fields=["warehouse", "pallet_code"], name="uk_pallet_code")]
+        indexes = [models.Index(fields=["pallet_code"])]
 
     def __str__(self) -> str:
         return self.pallet_code
