@@ -53,6 +53,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("sla_due_at", models.DateTimeField(verbose_name="to be resolved by")),
+                ("is_urgent", models.BooleanField(default=False, verbose_name="due soon or overdue")),
                 ("escalation_level", models.PositiveSmallIntegerField(default=0, verbose_name="times escalated")),
                 ("escalate_at", models.DateTimeField(db_index=True, null=True, verbose_name="next escalation at")),
                 (
@@ -274,6 +275,15 @@ class Migration(migrations.Migration):
                     "amount",
                     apps.core.types.fields.MoneyField(
                         decimal_places=2, max_digits=14, null=True, verbose_name="amount"
+                    ),
+                ),
+                (
+                    "freezable_flags",
+                    apps.core.types.fields.SnapshotField(
+                        blank=True,
+                        default=list,
+                        encoder=django.core.serializers.json.DjangoJSONEncoder,
+                        verbose_name="what may be frozen",
                     ),
                 ),
                 (

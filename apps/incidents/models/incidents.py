@@ -87,8 +87,9 @@ class Incident(AboutRow):
         FALSE_ALARM = "false_alarm", _("False alarm")
 
     UNCONFIRMED = (Status.REPORTED, Status.CONFIRMING)
-    # Its SLA runs.
-    UNRESOLVED = (*UNCONFIRMED, Status.AWAITING_PLAN, Status.REVIEWING, Status.EXECUTING, Status.PARTLY_FAILED)
+    # Staff must act, so it escalates. While it executes it may be waiting for a buyer.
+    WITH_STAFF = (*UNCONFIRMED, Status.AWAITING_PLAN, Status.REVIEWING, Status.PARTLY_FAILED)
+    UNRESOLVED = (*WITH_STAFF, Status.EXECUTING)
     # Its freezes hold.
     OPEN = (*UNRESOLVED, Status.RESOLVED)
 
@@ -101,6 +102,7 @@ class Incident(AboutRow):
     production_batch = place_column(ProductionBatch, _("production batch"), "incidents")
     severity = models.PositiveSmallIntegerField(_("severity"), choices=Severity, default=Severity.MEDIUM)
     sla_due_at = models.DateTimeField(_("to be resolved by"))
+    is_urgent = models.BooleanField(_("due soon or overdue"), default=False)
     escalation_level = models.PositiveSmallIntegerField(_("times escalated"), default=0)
     escalate_at = models.DateTimeField(_("next escalation at"), null=True, db_index=True)
     owner_type = models.CharField(_("responsible team"), max_length=16, choices=OwnerType, default=OwnerType.OPERATIONS)
@@ -130,7 +132,13 @@ class Incident(AboutRow):
     dismiss = Step([*UNCONFIRMED, Status.AWAITING_PLAN], Status.CLOSED)
 
     scope = Scope(
-        "agriculture", "cloud", farm="farm", zone="zone", warehouse="warehouse", production_batch="production_batch"
+        "agriculture",
+        "cloud",
+        author="reported_by_id",
+        farm="farm",
+        zone="zone",
+        warehouse="warehouse",
+        production_batch="production_batch",
     )
     lock_rank = Rank.USER + 1
     frozen_fields = ("event_no", "target_type", "target_id", "reported_by_id", "source_key")
@@ -175,7 +183,8 @@ class Impact(AboutRow):
     # Empty for whole units.
     unit_code = unit_field(blank=True)
     amount = MoneyField(_("amount"), null=True)
-    # The flags that the incident holds on the target now.
+    # The flags that the incident may hold on the target, and those that it holds now.
+    freezable_flags = SnapshotField(_("what may be frozen"), default=list)
     frozen_flags = SnapshotField(_("what is frozen"), default=list)
     # Let go before the incident's end, for good.
     released_at = models.DateTimeField(_("unfrozen at"), null=True)
