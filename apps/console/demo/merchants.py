@@ -47,6 +47,11 @@ def opening(stage: Stage, manager: User, address: str, name: str, variant: str, 
     sku = Sku.objects.create(product=product, name=variant, price=Decimal("42.00"))
     adjust_stock(by(manager), sku, change=200, reason="新货入库")
     supplies.apply_to_supply(by(manager), sku=sku, supply_price=Decimal("24.00"), proposed_qty=120)
+    late = supplies.apply_to_supply(by(manager), sku=sku, supply_price=Decimal("25.00"), proposed_qty=30)
+    supplies.submit_supply(by(manager), late)
+    supplies.approve_supply(
+        by(stage.reviewer), late, approved_qty=30, warehouse=Offers(stage).warehouse, delivery_days=1
+    )
 
 
 class ShippedByMerchant(Offers):
