@@ -1,0 +1,127 @@
+"""The home page's charts. Each reads open work or recent days through an index, never a whole history."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import timedelta
+from decimal import Decimal
+from typing import Any
+from urllib.parse import urlencode
+
+from django.db.models import Q, Sum
+from django.http import HttpRequest
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from apps.cloud.activities.models import Batch
+from apps.cloud.payables.models import Payable
+from apps.cloud.payables.rules import DAY, day_start
+from apps.cloud.settlement.models import Buyback, LedgerRow
+from apps.core import charts, clock
+from apps.core.display import admin_for, admin_url, money
+from apps.core.scopes.filter import scoped
+from apps.core.scopes.models import Domain
+from apps.core.types.money import ZERO, round_money
+from apps.orders.models import Order
+from apps.wallets.models import SIGNED, MerchantWallet, Withdrawal
+
+DAYS_CHARTED = 30
+MOST_BARS = 8
+UNEXECUTED = (*Buyback.OPEN, Buyback.Status.FROZEN)
+
+
+@dataclass
+class Bar:
+    label: Any
+    value: Decimal | int
+    text: str
+    url: str = ""
+
+
+@dataclass
+class Panel:
+    title: str
+    note: str
+    bars: list[Bar]
+    full: int = 0
+
+    @property
+    def longest(self) -> Decimal | int:
+        return self.full or max(1, *(bar.value for bar in self.bars))
+
+
+def _money_bar(label: Any, amount: Decimal, url: str = "") -> Bar:
+    return Bar(label, round_money(amount), f"¥{money(amount)}", url)
+
+
+def sales(request: HttpRequest) -> dict[str, Any] | None:
+    if not (page := admin_for(request, Order)):
+        return None
+    first = day_start(clock.now()) - timedelta(days=DAYS_CHARTED - 1)
+    sums = {
+        f"{day:%m-%d}": Sum("pay_amount", filter=Q(paid_at__gte=day, paid_at__lt=day + DAY), default=ZERO)
+        for day in (first + DAY * count for count in range(DAYS_CHARTED))
+    }
+    days = page.get_queryset(request).filter(paid_at__gte=first).aggregate(**sums)
+    if not (total := round_money(sum(days.values()))):
+        return None
+    return {"total": total, "chart": charts.bar_chart(_("Sales in the last 30 days"), list(days.items()))}
+
+
+def batch_progress(request: HttpRequest) -> Panel | None:
+    if not (page := admin_for(request, Batch)):
+        return None
+    batches = page.get_queryset(request).filter(status__in=Batch.SETTLING).order_by("maturity_at", "pk")
+    bars = [
+        Bar(
+            f"{timezone.localtime(batch.maturity_at):%m-%d} {batch.goods}",
+            batch.progress_rate,
+            f"{batch.net_effective_sold_qty} / {batch.consign_qty}",
+            admin_url(page, "record", batch.pk),
+        )
+        for batch in batches[:MOST_BARS]
+    ]
+    return Panel(
+        _("Resale of consigned batches"), _("Resold and consigned units, the next to mature first."), bars, 10_000
+    )
+
+
+def money_owed(request: HttpRequest) -> Panel:
+    on_the_way = (Withdrawal.Status.PENDING_REVIEW, Withdrawal.Status.PENDING_PAYOUT, Withdrawal.Status.PAYING)
+    unpaid = (*Payable.UNSTATED, Payable.Status.STATED)
+    bars = []
+    debts: list[tuple[str, Any, Any, dict[str, Any]]] = [
+        (_("Holders: payouts not yet posted"), LedgerRow, SIGNED, {"ledger_status__in": LedgerRow.UNPOSTED}),
+        (_("Holders: buybacks not yet executed"), Buyback, "payable_amount", {"status__in": UNEXECUTED}),
+        (_("Merchants: supplies not yet settled"), Payable, "settle_amount", {"ledger_status__in": unpaid}),
+        (_("Merchants: locked order money"), MerchantWallet, "locked", {}),
+        (_("Merchants: balances"), MerchantWallet, "balance", {}),
+        (_("Withdrawals on their way"), Withdrawal, "amount", {"status__in": on_the_way}),
+    ]
+    for label, model, column, lookups in debts:
+        if page := admin_for(request, model):
+            rows = page.get_queryset(request).filter(**lookups)
+            if model is MerchantWallet:  # The platform owes itself nothing.
+                rows = rows.filter(merchant__is_platform=None)
+            query = urlencode({name: ",".join(values) for name, values in lookups.items()})
+            total = rows.aggregate(total=Sum(column, default=ZERO))["total"]
+            bars.append(_money_bar(label, total, f"{admin_url(page, 'changelist')}?{query}"))
+    note = _("What is booked and not yet paid. A sale counts once a settlement has written its ledger row.")
+    return Panel(_("Owed to holders and merchants"), note, bars if any(bar.value for bar in bars) else [])
+
+
+def buyback_cash(request: HttpRequest) -> Panel | None:
+    if not (page := admin_for(request, Buyback)):
+        return None
+    waiting = page.get_queryset(request).filter(status__in=UNEXECUTED)
+    needed: dict[str, Decimal] = defaultdict(Decimal)
+    needed[_("Due now")] = waiting.aggregate(total=Sum("payable_amount", default=ZERO))["total"]
+    batches = scoped(request.user, Batch.objects.filter(status__in=Batch.SETTLING), Domain.FINANCE)
+    for batch in batches.defer("rule_snapshot", "source_snapshot").order_by("maturity_at"):
+        day = f"{timezone.localtime(batch.maturity_at):%Y-%m-%d}"
+        label = day if day in needed or len(needed) < MOST_BARS - 1 else _("Later dates")
+        needed[label] += batch.terms.buyback_pool(batch.unsold_qty)
+    bars = [_money_bar(label, amount) for label, amount in needed.items() if amount]
+    return Panel(_("Buyback cash by maturity date"), _("What buybacks would cost if nothing more were resold."), bars)
+
+
+PANELS = (batch_progress, money_owed, buyback_cash)
