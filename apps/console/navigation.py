@@ -27,6 +27,7 @@ SIMULATOR = Page(_("Payout simulator"), "simulate", "activities.view_activitysku
 DESK = Page(_("Dispatch desk"), "admin:fulfillment_fulfillment_desk", "fulfillment.ship_fulfillment")
 PDA = Page(_("PDA"), "pda", "inventory.move_by_pda")
 HEALTH = Page(_("System health"), "health", "core.view_jobrun")
+MONTH_END = Page(_("Month end"), "month-end", "wallets.view_merchantbill")
 INBOX = "notifications.Message"
 
 # Title -> model label or page -> Material Symbols icon.
@@ -112,6 +113,7 @@ FLOW: dict[StrOrPromise, dict[str | Page, str]] = {
         "payments.Payment": "credit_card",
         "payments.Refund": "currency_exchange",
         "payments.Discrepancy": "difference",
+        MONTH_END: "summarize",
     },
     _("Overseas warehouse"): {
         "resources.Warehouse": "public",
