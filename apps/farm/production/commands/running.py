@@ -64,14 +64,12 @@ def pause_batch(ctx: Context, batch: ProductionBatch, *, reason: str) -> None:
     danger=True,
 )
 def flag_batch(ctx: Context, batch: ProductionBatch, *, reason: str) -> None:
-    batch.has_open_exception = True
     batch.flag(ctx)
     ctx.emit("production.flagged", batch, reason=reason)
 
 
 @command("PRODUCTION_RESUME", label=_("Resume production"), perm=MANAGE, form=RemarkForm, states=Batch.HALTED)
 def resume_batch(ctx: Context, batch: ProductionBatch, *, remark: str = "") -> None:
-    batch.has_open_exception = False
     batch.resume(ctx)
     if batch.actual_output_qty:
         batch.begin_harvest(ctx)
@@ -92,7 +90,6 @@ def _wind_up(ctx: Context, batch: ProductionBatch) -> None:
     form=RemarkForm,
     hint=_("No more harvest can be reported from it, and its open tasks are cancelled. This cannot be undone."),
     states=Batch.complete.sources,
-    when=lambda batch: not batch.has_open_exception,
 )
 def complete_batch(ctx: Context, batch: ProductionBatch, *, remark: str = "") -> None:
     batch.actual_end_at = ctx.now
