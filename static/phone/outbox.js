@@ -3,7 +3,7 @@
 //
 // A draft: { id, owner, path, about: [scope type, id], body, files: [{ key, blob, name, id }], state, problem }.
 // Its state is "editing", "waiting" (submitted, with no answer yet) or "refused".
-import { Refusal, newKey, send } from "./shell.js";
+import { isFinal, newKey, send } from "./shell.js";
 
 const UPLOAD_TIMEOUT_MS = 300_000;
 
@@ -81,10 +81,8 @@ async function deliver(root, draft, turn) {
     draft.state = "sent";
     return await forget(draft);
   } catch (error) {
-    // These say nothing about the draft itself, so it is sent again later.
-    const passing = !(error instanceof Refusal) || [401, 429].includes(error.status) || error.code === "BUSY";
     const problem = error.status ? error.message : "";
-    Object.assign(draft, { state: passing ? "waiting" : "refused", problem, code: error.code });
+    Object.assign(draft, { state: isFinal(error) ? "refused" : "waiting", problem, code: error.code });
     await keep(draft);
   }
 }

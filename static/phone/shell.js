@@ -7,6 +7,9 @@ const TIMEOUT_MS = 20_000;
 const PAUSES_MS = [500, 1500];
 const byId = (id) => document.getElementById(id);
 
+/** What a page may set before `start`: whether messages are heard, and the screen for whoever is not signed in. */
+export const manner = { sounds: true, signedOut: askPassword };
+
 /** A phrase from the page's `words`, with its {placeholders} filled. */
 export function t(id, values = {}) {
   return byId("words").content.getElementById(id).textContent.replace(/\{(\w+)\}/g, (_, name) => values[name]);
@@ -45,7 +48,7 @@ function sound(good) {
 
 export function say(good, ...content) {
   Object.assign(byId("message"), { hidden: false, className: good ? "good" : "bad" }).replaceChildren(...content);
-  sound(good);
+  if (manner.sounds) sound(good);
 }
 
 let queue = Promise.resolve();
@@ -60,7 +63,7 @@ export function act(action) {
     try {
       await action();
     } catch (error) {
-      if (error.status === 401 && localStorage.getItem(TOKEN)) forgetToken();
+      if (error.status === 401 && isSignedIn()) forgetToken();
       say(false, error.message);
       if (!(error instanceof Refusal)) reportError(error);
     }
@@ -103,6 +106,10 @@ export class Refusal extends Error {
   }
 }
 
+/** False if the request may yet have worked, or may work later: the server did not judge the request itself. */
+export const isFinal = (error) =>
+  error instanceof Refusal && ![401, 429, 503].includes(error.status) && error.code !== "BUSY";
+
 // Not crypto.randomUUID(), which a page served over plain HTTP does not have.
 export const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
@@ -118,8 +125,8 @@ export async function send(path, body, key, timeoutMs = TIMEOUT_MS) {
   setTimeout(() => timeout.abort(), timeoutMs);
   const request = body ? { method: "POST", body: isUpload ? body : JSON.stringify(body) } : {};
   const reply = await fetch(path, { ...request, headers, signal: timeout.signal });
-  if (reply.status >= 500) throw new Error(reply.statusText);
   const answer = reply.status === 204 ? null : await reply.json();
+  if (reply.status >= 500 && answer.code !== "MAINTENANCE") throw new Error(reply.statusText);
   if (!reply.ok) throw new Refusal(answer, reply.status);
   return answer;
 }
@@ -139,7 +146,7 @@ export async function api(path, body) {
     try {
       return await send(path, body, key);
     } catch (error) {
-      if (error instanceof Refusal) throw error;
+      if (error instanceof Refusal && (error.status !== 503 || !attempt)) throw error;
     }
     await new Promise((again) => {
       if (attempt < PAUSES_MS.length) setTimeout(again, PAUSES_MS[attempt]);
@@ -151,22 +158,25 @@ export async function api(path, body) {
 
 let home;
 
+export const isSignedIn = () => Boolean(localStorage.getItem(TOKEN));
+export const keepToken = (token) => localStorage.setItem(TOKEN, token);
+
 function askPassword() {
   const fields = {
     username: { label: t("username"), required: true, autocomplete: "username", autocapitalize: "none" },
     password: { label: t("password"), required: true, autocomplete: "current-password", type: "password" },
   };
   const signIn = async (credentials) => {
-    localStorage.setItem(TOKEN, (await api("/api/v1/auth/login", credentials)).token);
+    keepToken((await api("/api/v1/auth/login", credentials)).token);
     await home();
   };
   show({ title: document.title }, form(fields, t("signIn"), signIn));
 }
 
-function forgetToken() {
+export function forgetToken() {
   for (const key of Object.keys(localStorage)) if (key === TOKEN || key.startsWith(KNOWN)) localStorage.removeItem(key);
   document.dispatchEvent(new Event("signedout"));
-  askPassword();
+  manner.signedOut();
 }
 
 export const signOutButton = () =>
@@ -179,5 +189,5 @@ export function start(first) {
     document.cookie = `django_language=${event.target.dataset.language}; path=/; max-age=31536000; samesite=lax`;
     location.reload();
   };
-  act(localStorage.getItem(TOKEN) ? home : askPassword);
+  act(isSignedIn() ? home : manner.signedOut);
 }

@@ -1,0 +1,62 @@
+// The buyer API. A write is kept on the phone, with its idempotency key, until the server has answered it.
+import { KNOWN, Refusal, isFinal, newKey, send, t } from "../phone/shell.js";
+
+const ROOT = "/api/v1/";
+const UNANSWERED = `${KNOWN}unanswered`;
+const PAUSES_MS = [500, 1500];
+
+/** For a request that changes nothing, or does no harm when repeated. */
+export async function ask(path, body) {
+  try {
+    return await send(ROOT + path, body, body && newKey());
+  } catch (error) {
+    if (error instanceof Refusal) throw error;
+    throw new Refusal({ message: t("noConnection") });
+  }
+}
+
+export const withQuery = (path, query) => `${path}${path.includes("?") ? "&" : "?"}${new URLSearchParams(query)}`;
+
+/** The whole of a list that is known to be short. */
+export const all = async (path) => (await ask(withQuery(path, { page_size: 100 }))).results;
+
+export const unanswered = () => JSON.parse(localStorage.getItem(UNANSWERED));
+export const dropUnanswered = () => localStorage.removeItem(UNANSWERED);
+
+/** Gives the answer to `{ path, body, key }`, or null if none came. It then stays `unanswered`, also over a reload. */
+export async function deliver(request) {
+  let inDoubt = unanswered()?.key === request.key;
+  localStorage.setItem(UNANSWERED, JSON.stringify(request));
+  for (const pause of [0, ...PAUSES_MS]) {
+    await new Promise((wake) => setTimeout(wake, pause));
+    try {
+      const answer = await send(ROOT + request.path, request.body, request.key);
+      dropUnanswered();
+      return answer;
+    } catch (error) {
+      if (error instanceof Refusal) {
+        // "Too many requests" on a second attempt says nothing of how the first one ended.
+        if (isFinal(error) || !inDoubt) dropUnanswered();
+        throw error;
+      }
+      inDoubt = true;
+    }
+  }
+  return null;
+}
+
+let labels;
+
+export async function loadLabels() {
+  labels ??= await ask("labels");
+}
+
+export const label = (group, code) => labels[group][code] ?? code;
+export const labelled = (group) => Object.entries(labels[group]);
+
+/** How far the server's clock is ahead of the phone's, in milliseconds. */
+export async function clockOffset() {
+  const asked = Date.now();
+  const { now } = await ask("clock");
+  return Date.parse(now) - (asked + Date.now()) / 2;
+}

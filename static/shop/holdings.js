@@ -1,0 +1,85 @@
+// Consigned goods: how far their batch has sold, and why each payout is what it is.
+import { el, t } from "../phone/shell.js";
+import { ask, label } from "./client.js";
+import { orderTabs } from "./orders.js";
+import { card, day, empty, facts, goodsRow, meter, money, note, paged, percent, section, signed, split, tag, when } from "./parts.js";
+import { forBuyers, link, page } from "./router.js";
+
+const status = (holding) => (holding.status === "pending" ? t("notStarted") : label("holding_status", holding.status));
+
+function summary(holding) {
+  const { batch } = holding;
+  const sold = { sold: batch.net_effective_sold_qty, all: batch.consign_qty, rate: percent(batch.progress_rate) };
+  const held = t("held", { count: holding.initial_qty, unit: batch.goods.unit_code, amount: money(holding.total_principal) });
+  return [
+    goodsRow(batch.goods, el("span", held), tag(status(holding))),
+    batch.consign_start_at && el("div", meter(batch.progress_rate, 10_000), note(t("batchSold", sold))),
+  ];
+}
+
+async function holdings() {
+  const nothing = empty(t("noHoldings"));
+  const list = await paged("cloud/holdings", (holding) => link("a.card", `holding/${holding.id}`, summary(holding)), nothing);
+  return page(t("holdings"), orderTabs("holdings"), list);
+}
+
+function why(payout, holding) {
+  if (payout.grounds) return payout.grounds;
+  if (!holding) return "";
+  const terms = { price: money(holding.unit_principal), share: percent(holding.user_profit_rate), rate: percent(holding.buyback_rate) };
+  const cause = {
+    principal: t("whyPrincipal", terms),
+    profit: t("whyProfit", terms),
+    buyback: t("whyBuyback", terms),
+  };
+  const node = payout.milestone === "final" ? t("atEnd") : t("atMilestone", { rate: `${payout.milestone}%` });
+  return cause[payout.ledger_type] && `${node} ${cause[payout.ledger_type]}`;
+}
+
+function payoutEntry(payout, holding) {
+  const isCorrection = !["principal", "profit", "buyback"].includes(payout.ledger_type);
+  const states = { settled: t("inWallet"), postable: t("onItsWay"), pending_check: t("onItsWay") };
+  const sums = { due: money(payout.cumulative_due_amount ?? ""), earlier: money(payout.historical_ledger_amount ?? "") };
+  const withheld = (payout.cumulative_due_amount - payout.historical_ledger_amount - payout.amount).toFixed(2);
+  const arithmetic = !isCorrection && payout.holding_id && [
+    note(t("dueSoFar", sums)),
+    withheld > 0 && note(t("withheld", { amount: money(withheld) })),
+  ];
+  return el(
+    "div.entry",
+    split(el("h3", isCorrection ? t("correction") : label("ledger_type", payout.ledger_type)), signed(payout.signed_amount)),
+    el("p", why(payout, holding)),
+    arithmetic,
+    note(`${when(payout.settled_at ?? payout.created_at)} · ${states[payout.ledger_status] ?? label("ledger_status", payout.ledger_status)}`),
+  );
+}
+
+const noPayouts = () => note(t("noPayouts"));
+
+async function holding(id) {
+  const shown = await ask(`cloud/holdings/${id}`);
+  const payouts = await paged(`cloud/ledger?holding_id=${id}`, (payout) => payoutEntry(payout, shown), noPayouts());
+  return page(
+    t("holdingTitle"),
+    card(summary(shown), note(t("countsWhen"))),
+    card(
+      facts(
+        [t("principalBack"), money(shown.returned_principal)],
+        [t("profitPaid"), money(shown.settled_profit)],
+        [t("boughtBack"), shown.buyback_amount > 0 && money(shown.buyback_amount)],
+        [t("payoutMode"), label("settlement_mode", shown.settlement_mode)],
+        [t("resaleUntil"), day(shown.batch.maturity_at)],
+        [t("settledBy"), day(shown.batch.maturity_grace_deadline_at)],
+      ),
+    ),
+    section(t("payouts"), payouts),
+    el("nav.card.links", link("a", "wallet", t("wallet")), link("a", `purchase/${shown.purchase_id}`, t("seeOrder"))),
+  );
+}
+
+async function payouts() {
+  const source = (payout) => (payout.holding_id ? `holding/${payout.holding_id}` : `pickup/${payout.pickup_id}`);
+  return page(t("payouts"), await paged("cloud/ledger", (payout) => link("a.card", source(payout), payoutEntry(payout)), card(noPayouts())));
+}
+
+forBuyers({ holdings, holding, payouts });

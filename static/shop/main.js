@@ -1,0 +1,34 @@
+import { manner, start } from "../phone/shell.js";
+import "./account.js";
+import "./cart.js";
+import "./deliveries.js";
+import "./farm.js";
+import "./holdings.js";
+import "./home.js";
+import "./messages.js";
+import "./orders.js";
+import { awaitedPayment } from "./paying.js";
+import "./purchases.js";
+import { here, open } from "./router.js";
+import "./wallet.js";
+
+const message = document.getElementById("message");
+
+addEventListener("hashchange", () => {
+  message.hidden = true;
+  open();
+});
+message.onclick = () => (message.hidden = true);
+
+// The second half of a double tap must not land on the next screen's main button.
+addEventListener("click", (event) => {
+  if (event.detail < 2 || !event.target.closest(".primary")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}, true);
+
+// A payment provider sends the buyer back to the bare address.
+if (!history.state) history.replaceState({ first: true }, "", `#/${here() || awaitedPayment()}`);
+
+Object.assign(manner, { sounds: false, signedOut: open });
+start(open);

@@ -1,0 +1,124 @@
+// A flash purchase: choosing what becomes of the goods, and picking them up.
+import { button, el, t } from "../phone/shell.js";
+import { all, ask, label } from "./client.js";
+import { freightLink, freightScreen } from "./deliveries.js";
+import { orderTabs, payLink, refundCard } from "./orders.js";
+import { bar, buttons, card, countdown, empty, facts, headline, lineRow, money, note, options, paged, section, split, sure, tag, when } from "./parts.js";
+import { forBuyers, link, page, write } from "./router.js";
+import { statements } from "./sales.js";
+
+const goods = (purchase) => lineRow({ goods: purchase.goods, unit_price: purchase.purchase_unit_price, quantity: purchase.purchase_qty });
+const status = (purchase) =>
+  purchase.disposition === "consign" && purchase.status !== "refunded" ? t("consigned") : label("purchase_status", purchase.status);
+
+async function purchases() {
+  const draw = (purchase) => link("a.card", `purchase/${purchase.id}`, split(note(when(purchase.created_at)), tag(status(purchase))), goods(purchase));
+  const nothing = empty(t("noPurchases"));
+  return page(t("purchases"), orderTabs("purchases"), await paged("cloud/purchases", draw, nothing));
+}
+
+const choose = (purchase, disposition, more) =>
+  write(`cloud/purchases/${purchase.id}/choice`, { disposition, choice_version: purchase.choice_version, ...more }, { next: `purchase/${purchase.id}` });
+
+async function choosing(purchase) {
+  const meaning = {
+    shipping: t("wayShipping"),
+    pickup: t("wayPickup", { days: purchase.pickup_days }),
+    consign: t("wayConsign", { amount: money(purchase.confirmation.worst_case_payout) }),
+  };
+  const way = options(purchase.choices.map((kind) => [kind, el("b", label("disposition", kind)), note(meaning[kind])]));
+  const proceed = () => {
+    if (way.value() !== "consign") location.hash = `#/${way.value() === "pickup" ? "pickup-point" : "ship"}/${purchase.id}`;
+    else if (confirm(t("consignSure"))) return choose(purchase, "consign");
+  };
+  return section(
+    t("whatNext"),
+    await countdown("chooseWithin", purchase.choice_deadline_at),
+    way,
+    button("button.primary", t("confirmChoice"), proceed),
+  );
+}
+
+async function purchase(id) {
+  const shown = await ask(`cloud/purchases/${id}`);
+  const waits = shown.status === "consign_pending" && t("consignWaits");
+  return page(
+    t("purchases"),
+    headline(status(shown), waits),
+    buttons(
+      shown.status === "unpaid" && payLink(shown.group_order.id),
+      shown.freight_status === "unpaid" && shown.current_freight_order_id && freightLink("farm_cloud_freight", shown.current_freight_order_id, shown.freight_amount),
+      shown.holding_id && link("a.button.primary", `holding/${shown.holding_id}`, t("seeHolding")),
+      shown.pickup_id && link("a.button.primary", `pickup/${shown.pickup_id}`, t("seePickup")),
+      shown.fulfillment_id && link("a.button.primary", `delivery/${shown.fulfillment_id}`, t("follow")),
+    ),
+    shown.choices.length > 0 && (await choosing(shown)),
+    card(
+      goods(shown),
+      facts(
+        [t("total"), el("b", money(shown.principal_amount))],
+        [t("freight"), shown.freight_status === "paid" && money(shown.freight_amount)],
+        [t("orderNo"), shown.group_order.group_order_no],
+        [t("orderedAt"), when(shown.created_at)],
+      ),
+    ),
+    shown.after_sale_ids.length > 0 && (await all(`after-sales?order_id=${shown.order_id}`)).map(refundCard),
+    el("details", el("summary", t("agreedTerms")), statements(shown.confirmation)),
+    shown.refundable_qty > 0 && link("a.button", `ask-refund/${shown.order_id}?most=${shown.refundable_qty}`, t("askRefund")),
+  );
+}
+
+async function ship(id, query) {
+  const { choice_version } = await ask(`cloud/purchases/${id}`);
+  const route = `cloud/purchases/${id}`;
+  return freightScreen(route, query, (body) => write(`${route}/freight-orders`, { ...body, choice_version }, { next: "pay/farm_cloud_freight/{id}" }));
+}
+
+const place = (point) => [el("b", point.name), note(`${point.region} ${point.public_address}`), note(point.business_hours_text)];
+
+async function pickupPoint(id) {
+  const shown = await ask(`cloud/purchases/${id}`);
+  if (!shown.choices.includes("pickup")) return `purchase/${id}`;
+  const point = options(shown.pickup_points.map((each) => [each.id, place(each)]));
+  return page(
+    t("choosePoint"),
+    card(point),
+    bar(button("button.primary", t("pickUpHere"), () => choose(shown, "pickup", { pickup_point_id: point.value() }))),
+  );
+}
+
+async function voucher(id) {
+  const { qr_code, voucher_code } = await ask(`cloud/pickups/${id}/voucher`);
+  const question = t("reissueSure");
+  return el(
+    "section.card.center",
+    Object.assign(el("img.code"), { src: qr_code, alt: t("voucher") }),
+    el("h2", voucher_code),
+    note(t("voucherCare")),
+    sure("button.quiet", t("reissue"), question, `cloud/pickups/${id}/reissue`),
+  );
+}
+
+async function pickup(id) {
+  const shown = await ask(`cloud/pickups/${id}`);
+  const overdue = shown.actions.includes("ship");
+  const units = (count) => count > 0 && `${count} ${shown.goods.unit_code}`;
+  return page(
+    t("voucher"),
+    headline(label("pickup_status", shown.status), overdue && t("overdue")),
+    overdue && link("a.button.primary", `ship/${shown.purchase_id}`, t("shipRest")),
+    shown.actions.includes("voucher") && (await voucher(id)),
+    section(
+      shown.goods.product_name,
+      facts(
+        [t("toCollect"), units(shown.remaining_qty)],
+        [t("collected"), units(shown.verified_qty)],
+        [t("collectBy"), when(shown.expires_at)],
+      ),
+    ),
+    card(el("div", place(shown.pickup_point))),
+    link("a.button", `purchase/${shown.purchase_id}`, t("seeOrder")),
+  );
+}
+
+forBuyers({ purchases, purchase, ship, "pickup-point": pickupPoint, pickup });

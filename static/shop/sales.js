@@ -1,0 +1,94 @@
+// A flash sale, and the terms that a buyer accepts before ordering.
+import { button, el, t } from "../phone/shell.js";
+import { ask, label } from "./client.js";
+import { bar, card, countdown, empty, facts, gallery, goodsRow, meter, money, note, percent, price, row, section, split, stepper, tag, when } from "./parts.js";
+import { forAnyone, forBuyers, link, page, refresh, whileShown, write } from "./router.js";
+
+const STOCK_EVERY_MS = 10_000;
+
+const leftOf = (offer) => t("left", { left: offer.available_qty, all: offer.activity_qty });
+const cover = (offer) => offer.cover_image || offer.goods.image;
+
+export function saleCard({ id, name, phase, start_at, skus }) {
+  const state = phase === "running" ? t("onNow") : t("startsAt", { time: when(start_at).slice(5) });
+  const offers = skus.slice(0, 2).map((offer) => row(cover(offer), offer.title, note(offer.goods.sku_name), split(price(offer.activity_unit_price), note(leftOf(offer)))));
+  return link("a.card", `sale/${id}`, split(el("h3", name), tag(state)), offers);
+}
+
+function ordering(sale, offer) {
+  if (sale.phase === "ended") return null;
+  if (offer.available_qty === "0") return el("p.warning", t("soldOut"));
+  const quantity = stepper(1, Math.min(offer.available_qty, offer.per_user_limit));
+  const words = sale.phase === "running" ? t("grab") : t("readTerms");
+  return split(quantity, button("button.primary", words, () => (location.hash = `#/terms/${sale.id}/${offer.id}/${quantity.value()}`)));
+}
+
+function offerCards(sale, offer, stock) {
+  const ways = ["shipping", "pickup", "consign"].filter((way) => offer[`supports_${way}`]);
+  const limit = t("limit", { count: offer.per_user_limit, unit: offer.goods.unit_code });
+  const terms = { days: offer.expected_sale_days, share: percent(offer.user_profit_rate), rate: percent(offer.buyback_rate) };
+  return [
+    gallery([cover(offer)], offer.title),
+    card(
+      split(el("span.price.big", money(offer.activity_unit_price)), note(limit)),
+      el("div", el("h2", offer.title), note(offer.goods.sku_name)),
+      el("div.tags", ways.map((way) => tag(label("disposition", way)))),
+      stock,
+      ordering(sale, offer),
+    ),
+    section(
+      t("howConsign"),
+      el("p", t("consignStory", terms)),
+      el("p.warning", offer.buyback_rate < 10_000 ? t("mayLose") : t("noPromise")),
+      facts([t("payoutMode"), label("settlement_mode", offer.settlement_mode)], [t("chooseBy"), when(offer.choice_deadline_at)]),
+    ),
+  ];
+}
+
+async function sale(id) {
+  const shown = await ask(`cloud/activities/${id}`);
+  const stockOf = (offer) => [meter(offer.available_qty, offer.activity_qty), note(leftOf(offer))];
+  const stocks = shown.skus.map((offer) => el("div", stockOf(offer)));
+  const state = ({ phase, skus }) => String([phase, skus.map((offer) => offer.available_qty === "0")]);
+  const clock =
+    shown.phase === "ended"
+      ? empty(t("saleEnded"))
+      : await (shown.phase === "running" ? countdown("endsIn", shown.end_at) : countdown("startsIn", shown.start_at));
+  const follow = (fresh) => {
+    if (!clock.isConnected) return;
+    if (state(fresh) !== state(shown)) return refresh();
+    fresh.skus.forEach((offer, n) => stocks[n].replaceChildren(...stockOf(offer)));
+  };
+  if (shown.phase === "running") whileShown(clock, STOCK_EVERY_MS, () => ask(`cloud/activities/${id}`).then(follow, () => {}));
+  return page(
+    shown.name,
+    clock,
+    shown.requires_verified_phone && el("p.warning", t("needsPhone")),
+    shown.skus.map((offer, n) => offerCards(shown, offer, stocks[n])),
+  );
+}
+
+export const statements = (terms) => el("ol.terms", terms.statements.map((sentence) => el("li", sentence)));
+
+async function terms(saleId, activity_sku_id, quantity) {
+  const title = t("termsTitle");
+  const shown = await ask(`cloud/activities/${saleId}`);
+  const offer = await ask("cloud/confirmations", { activity_sku_id, quantity }).catch((error) => {
+    if (![400, 403, 409].includes(error.status)) throw error;
+    return { refusal: error.message };
+  });
+  if (offer.refusal) return page(title, empty(offer.refusal, link("a.button", `sale/${saleId}`, t("backToSale"))));
+  const early = shown.phase === "scheduled";
+  const order = () => write("cloud/purchases", { confirmation_token: offer.confirmation_token }, { next: "pay/order/{group_order.id}" });
+  return page(
+    title,
+    early && (await countdown("startsIn", shown.start_at)),
+    card(goodsRow(offer.goods, note(`× ${offer.quantity}`))),
+    section(t("pleaseRead"), statements(offer)),
+    card(facts([t("youPay"), money(offer.amount)], [t("worstCase"), el("b", money(offer.worst_case_payout))])),
+    bar(price(offer.amount), Object.assign(button("button.primary", t("agreeAndOrder"), order), { disabled: early })),
+  );
+}
+
+forAnyone({ sale });
+forBuyers({ terms });

@@ -1,0 +1,69 @@
+import { el, form, t } from "../phone/shell.js";
+import { ask, label, labelled } from "./client.js";
+import { buttons, card, empty, money, note, paged, section, signed, split, sure, tag, when } from "./parts.js";
+import { methods } from "./paying.js";
+import { forBuyers, link, page, write } from "./router.js";
+
+const amountField = (more) => ({ label: t("amount"), required: true, type: "number", inputMode: "decimal", min: 0.01, step: 0.01, ...more });
+const owing = ({ owed }) =>
+  owed > 0 && el("p.warning", t("owed", { amount: money(owed) }));
+
+const billRow = (bill) =>
+  el(
+    "div",
+    split(el("span", label("bill_type", bill.bill_type)), signed(bill.amount)),
+    split(note(when(bill.created_at)), note(`${t("balance")} ${money(bill.balance_after)}`)),
+  );
+
+async function wallet() {
+  const [own, bills] = await Promise.all([ask("wallet"), paged("wallet/bills", billRow, note(t("noBills")))]);
+  return page(
+    t("wallet"),
+    el("div.banner", note(t("balance")), el("span.big", money(own.balance))),
+    owing(own),
+    buttons(link("a.button", "top-up", t("topUp")), link("a.button", "withdraw", t("withdraw"))),
+    el("nav.card.links", link("a", "payouts", t("payouts")), link("a", "withdrawals", t("withdrawals"))),
+    section(t("bills"), bills),
+  );
+}
+
+async function topUp() {
+  const online = (await methods()).filter(({ method }) => method !== "balance");
+  if (!online.length) {
+    const way = link("a.button", "wallet", t("wallet"));
+    return page(t("topUp"), empty(t("noOnline"), way));
+  }
+  const fields = { amount: amountField(), method: { label: t("payWith"), options: online.map(({ method, name }) => [method, name]) } };
+  return page(t("topUp"), card(form(fields, t("topUp"), (values) => write("wallet/top-ups", values, { next: "cashier/{payment.id}" }))));
+}
+
+async function withdraw() {
+  const own = await ask("wallet");
+  if (!(own.balance > 0)) return page(t("withdraw"), empty(t("nothingToWithdraw")));
+  const fields = {
+    amount: amountField({ max: own.balance, placeholder: t("available", { amount: money(own.balance) }) }),
+    account_type: { label: t("accountType"), options: labelled("account_type") },
+    account_name: { label: t("accountName"), required: true },
+    account_no: { label: t("accountNo"), required: true },
+    bank_name: { label: t("bankName"), required: true },
+  };
+  const node = form(fields, t("sendRequest"), (values) => write("wallet/withdrawals", values, { next: "withdrawals" }));
+  const { account_type, bank_name } = node.elements;
+  account_type.onchange = () => (bank_name.disabled = bank_name.parentNode.hidden = account_type.value !== "bank");
+  return page(t("withdraw"), owing(own), card(node, note(t("withdrawHow"))));
+}
+
+const withdrawalCard = (row) =>
+  card(
+    split(el("h2", money(row.amount)), tag(label("withdrawal_status", row.status))),
+    note(`${when(row.created_at)} · ${row.bank_name || label("account_type", row.account_type)} ${row.account_no}`),
+    row.return_reason && el("p.warning", row.return_reason),
+    row.status === "pending_review" && sure("button", t("takeBack"), t("takeBackSure"), `wallet/withdrawals/${row.id}/cancel`),
+  );
+
+async function withdrawals() {
+  const nothing = empty(t("noWithdrawals"), link("a.button", "withdraw", t("withdraw")));
+  return page(t("withdrawals"), await paged("wallet/withdrawals", withdrawalCard, nothing));
+}
+
+forBuyers({ wallet, "top-up": topUp, withdraw, withdrawals });
