@@ -80,7 +80,7 @@ def _open(ctx: Context, order: Order, kind: str, reason: str, asked: Asked) -> A
     nothing_sent = all(units_on_hand(order, line) == line.kept_qty for line in lines.values())
     if kind not in AfterSale.Kind.values or (kind == AfterSale.Kind.GOODS_BACK and nothing_sent):
         raise errors.invalid(_("Ask for money only or, once the order is shipped, to send the goods back."))
-    parts = [_part(lines[pk], quantity) for pk, quantity in sorted(_units(lines, asked).items())]
+    parts = [part_of_line(lines[pk], quantity) for pk, quantity in sorted(_units(lines, asked).items())]
     request = file_request(ctx, order, parts, kind=kind, reason=reason)
     ctx.emit("after_sale.requested", request)
     return request
@@ -127,7 +127,7 @@ def _units(lines: Mapping[int, OrderLine], asked: Asked) -> Mapping[int, int]:
     return units
 
 
-def _part(line: OrderLine, quantity: int) -> AfterSaleLine:
+def part_of_line(line: OrderLine, quantity: int) -> AfterSaleLine:
     if quantity > line.kept_qty:
         message = _("%(line)s has %(left)s left to refund, not %(asked)s.")
         raise BusinessError("REFUND_TOO_MANY", message % {"line": line, "left": line.kept_qty, "asked": quantity})
