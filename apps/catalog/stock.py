@@ -5,6 +5,7 @@ from django.utils.translation import gettext as _
 from apps.catalog.models import Sku, StockFlow
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
+from apps.core.freezes import Freeze, require_unfrozen
 from apps.core.types.money import MAX_UNITS
 
 Type = StockFlow.Type
@@ -21,6 +22,8 @@ def change_stock(ctx: Context, sku: Sku, change: int, flow_type: str, business_n
     """`sku` must be locked."""
     if sku.stock_source == Sku.StockSource.CLOUD_ONLY and flow_type not in RESALE_FLOWS:
         raise BusinessError("CLOUD_ONLY_SKU", _("%(sku)s takes stock only from consigned goods.") % {"sku": sku})
+    if sku.stock_source == Sku.StockSource.NORMAL and flow_type in (Type.ORDER_PLACED, Type.SUPPLY_RESERVED):
+        require_unfrozen(Freeze.Flag.ALLOCATION, sku)
     if sku.stock + change < 0:
         message = _("%(sku)s has %(stock)s in stock, but %(needed)s are needed.")
         raise BusinessError("INSUFFICIENT_STOCK", message % {"sku": sku, "stock": sku.stock, "needed": -change})
