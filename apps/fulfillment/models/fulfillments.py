@@ -167,6 +167,7 @@ class Fulfillment(Counted):
             ),
         ]
         indexes = [
+            models.Index(fields=["receiver_phone"]),
             models.Index(fields=["status", "next_reminder_at", "id"], name="idx_fulfillment_reminder"),
             models.Index(fields=["status", "after_sale_ends_at", "id"], name="idx_fulfillment_complete"),
         ]

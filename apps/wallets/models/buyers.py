@@ -62,6 +62,7 @@ class Bill(Journal):
         verbose_name = _("wallet bill")
         verbose_name_plural = _("wallet bills")
         default_permissions = ("view",)
+        indexes = [models.Index(fields=["created_at"]), models.Index(fields=["bill_type"])]
 
     def __str__(self) -> str:
         return self.bill_no

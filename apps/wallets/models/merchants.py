@@ -61,6 +61,7 @@ class MerchantBill(Journal):
         verbose_name = _("merchant bill")
         verbose_name_plural = _("merchant bills")
         default_permissions = ("view",)
+        indexes = [models.Index(fields=["created_at"]), models.Index(fields=["bill_type"])]
 
     def __str__(self) -> str:
         return self.bill_no

@@ -95,7 +95,10 @@ class FinancialPosting(Versioned):
             models.CheckConstraint(name="posting_positive", condition=Q(amount__gt=0)),
             models.UniqueConstraint(fields=["reversal_of_posting", "source_version"], name="uk_posting_reversal"),
         ]
-        indexes = [models.Index(fields=["status", "next_retry_at", "id"], name="idx_posting_retry")]
+        indexes = [
+            models.Index(fields=["created_at"]),
+            models.Index(fields=["status", "next_retry_at", "id"], name="idx_posting_retry"),
+        ]
 
     def __str__(self) -> str:
         return self.posting_no

@@ -128,7 +128,13 @@ class LedgerRow(Versioned):
             ("freeze_settlement", _("Freeze batches, holdings and ledger rows")),
         ]
         constraints = [models.CheckConstraint(name="ledger_positive", condition=Q(amount__gt=0))]
-        indexes = [models.Index(fields=["ledger_status", "id"], name="idx_ledger_status")]
+        indexes = [
+            models.Index(fields=["created_at"]),
+            models.Index(fields=["ledger_type"]),
+            models.Index(fields=["posting_status"]),
+            models.Index(fields=["milestone"]),
+            models.Index(fields=["ledger_status", "id"], name="idx_ledger_status"),
+        ]
 
     def __str__(self) -> str:
         return self.ledger_no

@@ -35,6 +35,7 @@ class Delivery(Versioned):
         verbose_name = _("supply delivery")
         verbose_name_plural = _("supply deliveries")
         default_permissions = ("view",)
+        indexes = [models.Index(fields=["tracking_no"])]
 
     def __str__(self) -> str:
         return self.delivery_no

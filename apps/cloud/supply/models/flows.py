@@ -83,6 +83,7 @@ class InventoryFlow(Journal):
         verbose_name_plural = _("cloud inventory flows")
         default_permissions = ("view",)
         constraints = [models.CheckConstraint(name="flow_positive", condition=Q(change_qty__gt=0))]
+        indexes = [models.Index(fields=["occurred_at"]), models.Index(fields=["business_type"])]
 
     def __str__(self) -> str:
         return self.flow_no

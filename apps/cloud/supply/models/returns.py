@@ -103,6 +103,7 @@ class SupplyReturn(Versioned):
                 & (Q(confirmed_at=None) | Q(dispatched_qty=F("received_qty") + F("difference_qty"))),
             )
         ]
+        indexes = [models.Index(fields=["tracking_no"])]
 
     def __str__(self) -> str:
         return self.return_no
