@@ -41,6 +41,7 @@ class BillAdmin(RecordAdmin):
     list_select_related = ("wallet__user",)
     list_filter = ("bill_type", "created_at")
     search_fields = ("=bill_no", "=business_no", "=wallet__user__username")
+    record_template = "console/bill.html"
 
 
 @admin.register(MerchantWallet)
@@ -58,6 +59,7 @@ class MerchantBillAdmin(RecordAdmin):
     list_select_related = ("wallet__merchant",)
     list_filter = ("bill_type", "created_at")
     search_fields = ("=bill_no", "=business_no", "wallet__merchant__name")
+    record_template = "console/bill.html"
 
 
 @admin.register(TopUp)
