@@ -39,6 +39,8 @@ class Business:
     resending: Callable[[Context, Fulfillment], None] | None = None
     # Takes back unshipped goods. Without it staff cannot cancel.
     cancelled: Callable[[Context, Fulfillment, Sequence[Part]], None] | None = None
+    # False where a refund request is never for goods that are in a fulfillment.
+    waits_for_refunds: bool = True
 
 
 # By the order's business type.

@@ -49,6 +49,8 @@ class Opening:
     # Without a template freight is zero. One that charges by weight needs the weight of a unit.
     freight_template_id: int | None = None
     unit_weight_kg: Decimal | None = None
+    # The order's own copy of that template. Without one the template applies as it is when the address is given.
+    tariff: dict[str, Any] | None = None
     # A sealed address whose freight is settled. Without one the buyer is asked, and has `address_days`.
     address: dict[str, Any] = field(default_factory=dict)
     address_days: int = 7
@@ -102,7 +104,7 @@ def _row(ctx: Context, opening: Opening, earlier: list[str], platform: Platform)
     assert min(goods.planned_qty for goods in opening.goods) > 0
     copied = ("business_id", "order_id", "user_id", "farm_id", "warehouse_id", "merchant_id", "whole_units")
     split_reason, payer = _who_pays(opening, earlier)
-    rules = {"freight_template_id": opening.freight_template_id, "unit_weight_kg": opening.unit_weight_kg}
+    rules = {name: getattr(opening, name) for name in ("freight_template_id", "unit_weight_kg", "tariff")}
     ready, due_at = bool(opening.address), ctx.now + timedelta(days=opening.address_days)
     return {
         **{name: getattr(opening, name) for name in copied},

@@ -25,7 +25,8 @@ MAX_PACKAGES = 200
 def require_shippable(fulfillment: Fulfillment, origins: Sequence[models.Model]) -> None:
     if fulfillment.status not in Fulfillment.TO_SHIP:
         raise errors.illegal_state(fulfillment)
-    require_no_open_refund(fulfillment.order)
+    if BUSINESSES[fulfillment.business_type].waits_for_refunds:
+        require_no_open_refund(fulfillment.order)
     require_unfrozen(Freeze.Flag.SHIPPING, fulfillment, *origins)
 
 

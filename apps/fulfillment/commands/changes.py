@@ -51,7 +51,8 @@ def split_fulfillment(ctx: Context, fulfillment: Fulfillment, *, quantity: Decim
     ]
     same = (
         *("business_type", "business_id", "order_id", "user_id", "unit_code", "unit_name", "whole_units"),
-        *("warehouse_id", "farm_id", "merchant_id", "after_sale_days", "freight_template_id", "unit_weight_kg"),
+        *("warehouse_id", "farm_id", "merchant_id", "after_sale_days"),
+        *("freight_template_id", "unit_weight_kg", "tariff"),
     )
     opening = Opening(goods=goods, split_by_buyer=True, **{name: getattr(fulfillment, name) for name in same})
     return Fulfillment.objects.get(pk=open_fulfillments(ctx, [opening])[0])

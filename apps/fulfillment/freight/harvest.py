@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from django.utils.translation import gettext as _
 
-from apps.catalog.freight import FreightQuote, quote_measure
+from apps.catalog.freight import FreightQuote, copy_template, quote_copy
 from apps.catalog.models import FreightTemplate
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
@@ -27,14 +27,14 @@ def quote(fulfillment: Fulfillment, address: Address) -> Quote:
     basis = {"quantity": fulfillment.waiting_qty, "unit_code": fulfillment.unit_code}
     if not fulfillment.freight_template_id:
         return Quote(address, basis, FREE)
-    template = FreightTemplate.objects.get(pk=fulfillment.freight_template_id)
-    measure = fulfillment.waiting_qty
-    if template.charge_by == FreightTemplate.ChargeBy.WEIGHT and fulfillment.unit_weight_kg:
+    tariff = fulfillment.tariff or copy_template(FreightTemplate.objects.get(pk=fulfillment.freight_template_id))
+    measure, charge_by = fulfillment.waiting_qty, tariff["heading"]["charge_by"]
+    if charge_by == FreightTemplate.ChargeBy.WEIGHT and fulfillment.unit_weight_kg:
         measure = basis["weight"] = measure * fulfillment.unit_weight_kg
-    elif template.charge_by != FreightTemplate.ChargeBy.COUNT:
+    elif charge_by != FreightTemplate.ChargeBy.COUNT:
         message = _("The freight of %(goods)s cannot be worked out from its template. Please contact us.")
         raise BusinessError("FREIGHT_MEASURE_MISSING", message % {"goods": fulfillment.goods_name})
-    freight = quote_measure(template, measure, fulfillment.goods_name, list(address.codes))
+    freight = quote_copy(tariff, measure, fulfillment.goods_name, list(address.codes))
     return Quote(address, basis, freight if fulfillment.freight_payer == Fulfillment.Payer.BUYER else FREE)
 
 

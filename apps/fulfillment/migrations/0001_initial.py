@@ -781,6 +781,10 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="fulfillment",
+            index=models.Index(fields=["receiver_phone"], name="eb_farm_ful_receive_9e94fb_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="fulfillment",
             index=models.Index(fields=["status", "next_reminder_at", "id"], name="idx_fulfillment_reminder"),
         ),
         migrations.AddIndex(

@@ -180,6 +180,10 @@ class Fulfillment(Counted):
         return self.freight_rule_snapshot["freight_template_id"]
 
     @property
+    def tariff(self) -> dict | None:
+        return self.freight_rule_snapshot["tariff"]
+
+    @property
     def unit_weight_kg(self) -> Decimal | None:
         weight = self.freight_rule_snapshot["unit_weight_kg"]
         return Decimal(weight) if weight else None

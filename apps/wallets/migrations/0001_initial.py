@@ -791,6 +791,10 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="financialposting",
+            index=models.Index(fields=["created_at"], name="eb_farm_fin_created_5262bb_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="financialposting",
             index=models.Index(fields=["status", "next_retry_at", "id"], name="idx_posting_retry"),
         ),
         migrations.AddConstraint(
@@ -809,6 +813,14 @@ class Migration(migrations.Migration):
                 condition=models.Q(("balance__gte", 0), ("locked__gte", 0)), name="merchant_wallet_not_overdrawn"
             ),
         ),
+        migrations.AddIndex(
+            model_name="merchantbill",
+            index=models.Index(fields=["created_at"], name="wallets_mer_created_41f900_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="merchantbill",
+            index=models.Index(fields=["bill_type"], name="wallets_mer_bill_ty_90a940_idx"),
+        ),
         migrations.AddConstraint(
             model_name="topup",
             constraint=models.CheckConstraint(condition=models.Q(("amount__gt", 0)), name="top_up_positive"),
@@ -816,6 +828,14 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="wallet",
             constraint=models.CheckConstraint(condition=models.Q(("balance__gte", 0)), name="wallet_not_overdrawn"),
+        ),
+        migrations.AddIndex(
+            model_name="bill",
+            index=models.Index(fields=["created_at"], name="wallets_bil_created_265cf4_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="bill",
+            index=models.Index(fields=["bill_type"], name="wallets_bil_bill_ty_8e6b4d_idx"),
         ),
         migrations.AddConstraint(
             model_name="withdrawal",

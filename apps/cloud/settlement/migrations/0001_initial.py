@@ -546,6 +546,22 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="ledgerrow",
+            index=models.Index(fields=["created_at"], name="eb_farm_clo_created_d3215a_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="ledgerrow",
+            index=models.Index(fields=["ledger_type"], name="eb_farm_clo_ledger__d02a58_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="ledgerrow",
+            index=models.Index(fields=["posting_status"], name="eb_farm_clo_posting_7e54cd_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="ledgerrow",
+            index=models.Index(fields=["milestone"], name="eb_farm_clo_milesto_23863c_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="ledgerrow",
             index=models.Index(fields=["ledger_status", "id"], name="idx_ledger_status"),
         ),
         migrations.AddConstraint(

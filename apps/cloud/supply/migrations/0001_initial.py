@@ -1191,6 +1191,14 @@ class Migration(migrations.Migration):
                 name="supply_accepted_adds_up",
             ),
         ),
+        migrations.AddIndex(
+            model_name="inventoryflow",
+            index=models.Index(fields=["occurred_at"], name="eb_farm_clo_occurre_5d8ebb_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="inventoryflow",
+            index=models.Index(fields=["business_type"], name="eb_farm_clo_busines_974cdb_idx"),
+        ),
         migrations.AddConstraint(
             model_name="inventoryflow",
             constraint=models.CheckConstraint(condition=models.Q(("change_qty__gt", 0)), name="flow_positive"),
@@ -1212,6 +1220,14 @@ class Migration(migrations.Migration):
                 ),
                 name="inspection_adds_up",
             ),
+        ),
+        migrations.AddIndex(
+            model_name="delivery",
+            index=models.Index(fields=["tracking_no"], name="eb_farm_clo_trackin_6d2e76_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="supplyreturn",
+            index=models.Index(fields=["tracking_no"], name="eb_farm_clo_trackin_93b575_idx"),
         ),
         migrations.AddConstraint(
             model_name="supplyreturn",
