@@ -1,8 +1,10 @@
 """How one value looks in a list, on a record's page and in its timeline."""
 
 import json
+from collections.abc import Callable
 from datetime import datetime
 from decimal import Decimal
+from functools import wraps
 from typing import Any
 
 from django.apps import apps
@@ -14,6 +16,7 @@ from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
+from apps.core import phones
 from apps.core.types.fields import MoneyField, RateField, RefField, StatusField
 
 EMPTY = "–"
@@ -78,9 +81,11 @@ def moment(value: datetime) -> str:
     return f"{timezone.localtime(value):%Y-%m-%d %H:%M{zone}}"
 
 
-def show_value(field: models.Field, value: Any) -> str:
+def show_value(field: models.Field, value: Any, whole_phones: bool = False) -> str:
     if value is None or value == "" or value == {}:
         return EMPTY
+    if not whole_phones and isinstance(field, models.CharField | models.TextField | models.JSONField):
+        value = phones.mask(value, field.name)
     if field.choices:
         label = dict(field.flatchoices).get(value, value)
         return badge(str(value), label) if field.name.endswith("status") else str(label)
@@ -104,4 +109,11 @@ def show(request: HttpRequest, row: models.Model, field: models.Field) -> str:
         return link_to(request, value)
     if isinstance(field, RefField) and field.to and value:
         return link(request, apps.get_model(field.to), value, f"#{value}")
-    return show_value(field, value)
+    return show_value(field, value, phones.may_see(request.user))
+
+
+def computed(request: HttpRequest, method: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """A column that an admin's method works out, masked like a stored one."""
+    if phones.may_see(request.user):
+        return method
+    return wraps(method)(lambda row: phones.mask(method(row), method.__name__))

@@ -17,7 +17,7 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 from unfold.sites import UnfoldAdminSite
 
-from apps.core import clock, display
+from apps.core import clock, display, phones
 from apps.core.admin import dialogs
 from apps.core.admin.master import MasterAdmin
 from apps.core.admin.records import RecordAdmin
@@ -143,14 +143,15 @@ class MerchantPage(RecordAdmin):
         return download(
             f"{self.opts.verbose_name_plural} {timezone.localdate(clock.now())}.xlsx",
             [capfirst(column.short_description) for column in columns],
-            ([self._cell(row, name) for name in self.exported] for row in listed.queryset),
+            ([self._cell(request, row, name) for name in self.exported] for row in listed.queryset),
         )
 
-    def _cell(self, row: Any, name: str) -> Any:
+    def _cell(self, request: HttpRequest, row: Any, name: str) -> Any:
         """Numbers stay numbers, so that they can be summed."""
         if method := getattr(self, name, None):
-            return method(row)
-        return getattr(row, f"get_{name}_display", lambda: getattr(row, name))()
+            return display.computed(request, method)(row)
+        value = getattr(row, f"get_{name}_display", lambda: getattr(row, name))()
+        return value if phones.may_see(request.user) else phones.mask(value, name)
 
 
 class MerchantEditPage(MerchantPage, MasterAdmin):

@@ -1,5 +1,6 @@
 """The admin of a stateful or journal table: read-only pages, changed only through command buttons."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -22,12 +23,13 @@ from django_stubs_ext import StrOrPromise
 from unfold.admin import ModelAdmin
 from unfold.views import ChangeList
 
-from apps.core import display
+from apps.core import display, phones
 from apps.core.admin import dialogs
 from apps.core.admin.neighbours import Table, neighbour_tables
 from apps.core.admin.timeline import Entry, timeline
 from apps.core.commands import Command
 from apps.core.freezes import Freeze
+from apps.core.history.models import AuditLog
 from apps.core.records import Journal
 from apps.core.scopes.filter import scoped
 from apps.core.types.fields import RefField
@@ -80,7 +82,16 @@ class RecordAdmin(ModelAdmin):
         return rows.select_related(*joins) if (joins := self._joins()) else rows
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+        # A filter on part of a masked value would give it away, one digit at a time.
+        if request and not phones.may_see(request.user) and re.search(r"(phone|username|snapshot)__", lookup):
+            return False
         return lookup.split("__")[0] not in self._secret_fields() and super().lookup_allowed(lookup, value, request)
+
+    def get_search_fields(self, request: HttpRequest) -> list[str]:
+        """For the same reason, a search with digits must then give the whole username."""
+        fields, term = super().get_search_fields(request), request.GET.get("q", "") + request.GET.get("term", "")
+        exact = re.search(r"\d", term) and not phones.may_see(request.user)
+        return [f"={name.lstrip('=^')}" if exact and name.endswith("username") else name for name in fields]
 
     def get_urls(self) -> list[URLPattern]:
         def route(pattern: str, view: Callable[..., HttpResponse], name: str) -> URLPattern:
@@ -163,7 +174,7 @@ class RecordAdmin(ModelAdmin):
     def _column(self, request: HttpRequest, name: str) -> Any:
         """A method of this admin as it is; a model field in the shared style."""
         if hasattr(self, name):
-            return getattr(self, name)
+            return display.computed(request, getattr(self, name))
         field = self.opts.get_field(name)
 
         @admin.display(description=field.verbose_name, ordering=name)
@@ -217,7 +228,7 @@ class RecordAdmin(ModelAdmin):
         return neighbour_tables(request, row)
 
     def history(self, request: HttpRequest, row: Any) -> list[Entry]:
-        return timeline(row)
+        return timeline(row, whole_phones=phones.may_see(request.user))
 
     def record_page(self, request: HttpRequest, row: Any, dialog: dict[str, Any] | None = None) -> HttpResponse:
         hidden = ("id", *self._secret_fields())
@@ -244,10 +255,16 @@ class RecordAdmin(ModelAdmin):
             "snapshots": [fact(name) for name in self.snapshot_fields() if getattr(row, name)],
             "tables": self.neighbours(request, row),
             "timeline": None if isinstance(row, Journal) else self.history(request, row),
+            "audit_url": self._audit_url(request, row),
             **self.record_context(request, row),
             **(dialog or {}),
         }
         return TemplateResponse(request, self.record_template, context)
+
+    def _audit_url(self, request: HttpRequest, row: Any) -> str:
+        page = display.admin_for(request, AuditLog)
+        query = urlencode({"target_type": self.opts.label_lower, "target_id": row.pk})
+        return f"{display.admin_url(page, 'changelist')}?{query}" if page else ""
 
     def _freezes(self, request: HttpRequest, row: Any) -> list[Freeze]:
         """Their reasons are for the platform's eyes."""
@@ -256,7 +273,7 @@ class RecordAdmin(ModelAdmin):
 
     def _fact(self, request: HttpRequest, row: Any, name: str) -> tuple[Any, Any]:
         if method := getattr(self, name, None):
-            return capfirst(method.short_description), method(row)
+            return capfirst(method.short_description), display.computed(request, method)(row)
         field = self.opts.get_field(name)
         if isinstance(field, RefField) and field.to and getattr(row, name):
             pointed_to = apps.get_model(field.to)._base_manager.filter(pk=getattr(row, name)).first()

@@ -1,29 +1,24 @@
 from typing import Any
 
-from django.apps import apps
 from django.contrib import admin
-from django.contrib.auth import get_user_model
-from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import HttpRequest
 from django.shortcuts import redirect
-from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 from django_celery_beat import models as beat
 
 from apps.core import display
+from apps.core.admin.audit import describe_target
 from apps.core.admin.master import MasterAdmin
 from apps.core.admin.records import Queue, RecordAdmin
 from apps.core.admin.timeline import operation_label
 from apps.core.background.jobs import JOBS
 from apps.core.models import (
-    AuditLog,
     ConsumeLog,
     Freeze,
     IdempotencyRecord,
     JobRun,
     OutboxEvent,
     Platform,
-    StateTransition,
 )
 
 for beat_model in (
@@ -36,57 +31,8 @@ for beat_model in (
     admin.site.unregister(beat_model)
 
 
-def describe_target(label: str, pk: int | None) -> str:
-    return f"{capfirst(apps.get_model(label)._meta.verbose_name)} #{pk}" if label else display.EMPTY
-
-
 def job_label(name: str) -> Any:
     return JOBS[name].label if name in JOBS else name
-
-
-class OperatorJournalAdmin(RecordAdmin):
-    list_filter = ("operator_type", "occurred_at")
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet:
-        names = get_user_model().objects.filter(pk=OuterRef("operator_id")).values("username")
-        return super().get_queryset(request).annotate(operator_name=Subquery(names))
-
-    @admin.display(description=_("operator"))
-    def operator(self, row: Any) -> Any:
-        return row.operator_name or _("System")
-
-
-@admin.register(AuditLog)
-class AuditLogAdmin(OperatorJournalAdmin):
-    list_display = ("occurred_at", "operator", "operation", "target", "reason", "ip")
-    search_fields = ("=action_code", "=request_id", "=trace_id", "=operator_name")
-
-    @admin.display(description=_("operation"))
-    def operation(self, row: AuditLog) -> Any:
-        return operation_label(row.action_code)
-
-    @admin.display(description=_("target"))
-    def target(self, row: AuditLog) -> str:
-        return describe_target(row.target_type, row.target_id)
-
-
-@admin.register(StateTransition)
-class StateTransitionAdmin(OperatorJournalAdmin):
-    list_display = ("occurred_at", "operator", "operation", "target", "move")
-    search_fields = ("=operation_code", "=aggregate_type", "=operator_name")
-
-    @admin.display(description=_("operation"))
-    def operation(self, row: StateTransition) -> Any:
-        return operation_label(row.operation_code)
-
-    @admin.display(description=_("target"))
-    def target(self, row: StateTransition) -> str:
-        return describe_target(row.aggregate_type, row.aggregate_id)
-
-    @admin.display(description=_("status"))
-    def move(self, row: StateTransition) -> str:
-        labels = display.status_labels(apps.get_model(row.aggregate_type))
-        return " → ".join(str(labels.get(code, code)) for code in (row.from_status, row.to_status))
 
 
 @admin.register(IdempotencyRecord)

@@ -7,13 +7,14 @@ from typing import Any
 
 from django.contrib.auth import get_user_model
 from django.db import models
-from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
+from apps.core import phones
+from apps.core.admin.changes import OTHER_VALUES, Change, changes, points_elsewhere
 from apps.core.commands import COMMANDS
-from apps.core.display import badge, show_value, status_labels
+from apps.core.display import badge, status_labels
 from apps.core.history.models import AuditLog, StateTransition
-from apps.core.types.fields import RefField, StatusField
+from apps.core.types.fields import StatusField
 
 SHOWN = 50
 MASTER_ADD, MASTER_EDIT = "MASTER_ADD", "MASTER_EDIT"
@@ -30,21 +31,23 @@ class Entry:
     # Orders the steps that one job run takes at the same moment.
     audit_id: int = 0
     moves: list[tuple[str, str]] = field(default_factory=list)
-    changes: list[tuple[Any, str, str]] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
 
 
 def operation_label(code: str) -> Any:
     return COMMANDS[code].label if code in COMMANDS else MASTER_LABELS.get(code, code)
 
 
-def timeline(row: models.Model, columns: Collection[str] | None = None) -> list[Entry]:
+def timeline(row: models.Model, columns: Collection[str] | None = None, *, whole_phones: bool = False) -> list[Entry]:
     """With `columns`, only their changes are told."""
     label = row._meta.label_lower
-    fields = {f.attname: f for f in row._meta.concrete_fields if columns is None or f.name in columns}
+    plain = [f for f in row._meta.concrete_fields if not (isinstance(f, StatusField) or points_elsewhere(f))]
+    told = {name for name in (*(f.name for f in plain), *OTHER_VALUES) if columns is None or name in columns}
     statuses = status_labels(type(row))
     entries: dict[tuple[datetime, str], Entry] = {}
 
     def entry(at: datetime, code: str, operator_id: int | None, reason: str) -> Entry:
+        reason = reason if whole_phones else phones.mask(reason)
         return entries.setdefault((at, code), Entry(at, operation_label(code), operator_id, reason))
 
     for move in StateTransition.objects.filter(aggregate_type=label, aggregate_id=row.pk).order_by("-pk")[:SHOWN]:
@@ -54,13 +57,8 @@ def timeline(row: models.Model, columns: Collection[str] | None = None) -> list[
     for audit in AuditLog.objects.filter(target_type=label, target_id=row.pk).order_by("-pk")[:SHOWN]:
         item = entry(audit.occurred_at, audit.action_code, audit.operator_id, audit.reason)
         item.audit_id = audit.pk
-        for name, before in audit.before_snapshot.items():
-            column = fields.get(name)
-            if column and not isinstance(column, StatusField | RefField) and not column.is_relation:
-                after = audit.after_snapshot[name]
-                item.changes.append(
-                    (capfirst(column.verbose_name), show_value(column, before), show_value(column, after))
-                )
+        names = [name for name in audit.before_snapshot if name in told]
+        item.changes += changes(audit, type(row), names, whole_phones)
 
     # A row that another record's command created has no audit entry of its own.
     created_at = getattr(row, "created_at", None)
@@ -75,7 +73,7 @@ def timeline(row: models.Model, columns: Collection[str] | None = None) -> list[
 
 def merchant_timeline(row: models.Model, viewer: Any, columns: Collection[str]) -> list[Entry]:
     """Of anyone but the viewer's colleagues it tells only what visibly changed: neither their names nor their notes."""
-    entries, told = timeline(row, columns), []
+    entries, told = timeline(row, columns, whole_phones=phones.may_see(viewer)), []
     for entry in entries:
         person = entry.operator if isinstance(entry.operator, get_user_model()) else None
         if not (person and person.merchant_id == viewer.merchant_id):

@@ -1,0 +1,56 @@
+"""An audit entry's before and after, in words."""
+
+from collections.abc import Callable, Collection
+from typing import Any, NamedTuple
+
+from django.db import models
+from django.utils.text import capfirst
+from django_stubs_ext import StrOrPromise
+
+from apps.core.display import EMPTY, show_value
+from apps.core.history.models import AuditLog
+from apps.core.types.fields import RefField
+
+# Audited values that are not columns: name -> their label, and what words one of them.
+OTHER_VALUES: dict[str, tuple[StrOrPromise, Callable[[Any], Any]]] = {}
+
+
+class Change(NamedTuple):
+    label: Any
+    before: Any
+    after: Any
+
+
+def columns_of(model: type[models.Model]) -> dict[str, models.Field]:
+    return {field.attname: field for field in model._meta.concrete_fields}
+
+
+def points_elsewhere(column: models.Field) -> bool:
+    return column.is_relation or isinstance(column, RefField)
+
+
+def changes(
+    audit: AuditLog,
+    model: type[models.Model],
+    names: Collection[str],
+    whole_phones: bool,
+    pointer: Callable[[Any, Any], Any] = lambda column, pk: f"#{pk}",
+) -> list[Change]:
+    """Those of `names`. `pointer` words the id of another record."""
+    columns, told = columns_of(model), []
+    for name in names:
+        pair = audit.before_snapshot.get(name), audit.after_snapshot.get(name)
+        if column := columns.get(name):
+            label = column.verbose_name
+            if points_elsewhere(column):
+                before, after = (pointer(column, pk) if pk else EMPTY for pk in pair)
+            else:
+                before, after = (show_value(column, value, whole_phones) for value in pair)
+        elif name in OTHER_VALUES:
+            label, word = OTHER_VALUES[name]
+            before, after = (EMPTY if value in (None, []) else word(value) for value in pair)
+        else:
+            continue
+        if (before, after) != (EMPTY, EMPTY):
+            told.append(Change(capfirst(label), before, after))
+    return told
