@@ -1,33 +1,53 @@
+from collections.abc import Iterable
 from typing import Any
 
 from django import forms
 from django.conf import settings
 from django.contrib import admin
 from django.contrib.auth.models import Group, Permission
-from django.http import HttpRequest
-from django.utils.text import capfirst
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
+from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
+from django_otp.plugins.otp_totp.models import TOTPDevice
 from knox.models import AuthToken
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
+from apps.accounts import reach, sign_in
 from apps.accounts.models import AdminScope, Merchant, Role, User
 from apps.accounts.service import admin as service_admin  # noqa: F401 (registers its pages)
+from apps.core import phones
 from apps.core.admin import MasterAdmin, RecordAdmin
+from apps.core.admin.changes import OTHER_VALUES
 from apps.core.admin.timeline import MASTER_EDIT
 from apps.core.commands import Context
 from apps.core.display import EMPTY
 from apps.core.history.audit import write_audit
+from apps.core.scopes.filter import has_whole_domain
 from apps.core.scopes.grants import PERMISSION_PREFIX
+from apps.core.scopes.models import Domain
 
-admin.site.unregister([Group, AuthToken])
-
-ACTIONS = {"view": _("View"), "add": _("Create"), "change": _("Edit")}
+admin.site.unregister([Group, AuthToken, TOTPDevice])
 
 
-def permission_label(permission: Permission) -> str:
-    opts = permission.content_type.model_class()._meta  # type: ignore[union-attr]
-    action = dict(opts.permissions).get(permission.codename) or ACTIONS[permission.codename.split("_")[0]]
-    return f"{capfirst(opts.verbose_name_plural)}: {action}"
+def role_names(names: Iterable[str]) -> str:
+    return ", ".join(str(Role(name=name)) for name in names)
+
+
+def permission_names(codenames: list[str]) -> str:
+    return "; ".join(map(reach.permission_label, reach.in_order(Permission.objects.filter(codename__in=codenames))))
+
+
+def yes_or_no(value: bool) -> Any:
+    return _("Yes") if value else _("No")
+
+
+OTHER_VALUES.update(
+    roles=(_("roles"), role_names),
+    permissions=(_("Permissions"), permission_names),
+    two_step=(_("Two-step sign-in"), yes_or_no),
+)
 
 
 @admin.register(Merchant)
@@ -42,16 +62,45 @@ class UserAdmin(RecordAdmin):
     list_display = ("username", "name", "phone", "kind", "merchant", "is_active", "last_login")
     list_filter = ("kind", "is_active")
     search_fields = ("username", "name", "=phone")
-    sections = ((_("Details"), ("username", "name", "phone", "kind", "roles", "is_active")),)
+    sections = ((_("Details"), ("username", "name", "phone", "kind", "roles", "two_step", "is_active")),)
+    record_template = "accounts/user.html"
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(self.reach_view)
+        return [path("<int:pk>/access/", view, name="accounts_user_reach"), *super().get_urls()]
+
+    def record_context(self, request: HttpRequest, row: User) -> dict[str, Any]:
+        return {"may_review_access": self._may_review_access(request)}
+
+    def reach_view(self, request: HttpRequest, pk: int) -> HttpResponse:
+        person = self.viewable_row(request, pk)
+        if not self._may_review_access(request):
+            raise PermissionDenied
+        page = {
+            "title": _("What can this person see"),
+            "scopes": reach.scopes_of(person),
+            "sources": list(reach.permissions_of(person)),
+            "lists": reach.lists_of(person),
+            # A packer's phone shows the receiver's number.
+            "sees_phones": phones.may_see(person) or person.has_perm("fulfillment.ship_fulfillment"),
+        }
+        return TemplateResponse(request, "accounts/reach.html", {**self.page_context(request, person), **page})
+
+    def _may_review_access(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("accounts.view_adminscope") and has_whole_domain(request.user, Domain.SYSTEM)
 
     @admin.display(description=_("roles"))
     def roles(self, user: User) -> str:
-        return ", ".join(str(Role(name=group.name)) for group in user.groups.all()) or EMPTY
+        return role_names(group.name for group in user.groups.all()) or EMPTY
+
+    @admin.display(description=_("Two-step sign-in"))
+    def two_step(self, user: User) -> Any:
+        return EMPTY if user.is_buyer else yes_or_no(sign_in.has_two_step(user))
 
 
 class PermissionsField(forms.ModelMultipleChoiceField):
     def label_from_instance(self, obj: Permission) -> str:
-        return permission_label(obj)
+        return reach.permission_label(obj)
 
 
 class RoleForm(forms.ModelForm):
@@ -89,7 +138,10 @@ class RoleAdmin(MasterAdmin):
         ctx.flush()
 
     def record_context(self, request: HttpRequest, row: Role) -> dict[str, Any]:
-        return {"permissions": map(permission_label, row.permissions.select_related("content_type").order_by("pk"))}
+        return {
+            "permissions": reach.by_record(reach.in_order(row.permissions.all())),
+            "holders": User.objects.filter(groups=row.pk).order_by("pk"),
+        }
 
     @admin.display(description=_("role"))
     def role(self, role: Role) -> str:
@@ -97,7 +149,7 @@ class RoleAdmin(MasterAdmin):
 
     @admin.display(description=_("ready-made"))
     def ready_made(self, role: Role) -> Any:
-        return _("Yes") if role.name in Role.READY_MADE else _("No")
+        return yes_or_no(role.name in Role.READY_MADE)
 
 
 @admin.register(AdminScope)

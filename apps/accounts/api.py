@@ -60,7 +60,7 @@ class RegisterView(PasswordView):
 class LoginView(PasswordView):
     @extend_schema(request=form_schema("LoginRequest", forms.SignInForm), responses={200: SessionSerializer, **REFUSAL})
     def post(self, request: Request) -> Response:
-        """Sign in. Five wrong passwords lock the account for 15 minutes."""
+        """Sign in. Five wrong passwords or codes lock the account for 15 minutes."""
         return new_session(sign_in.check_credentials(request._request, **read_form(request, forms.SignInForm)))
 
 

@@ -8,9 +8,12 @@ from django.db.models import Q
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 from unfold.forms import AuthenticationForm
+from unfold.widgets import BASE_INPUT_CLASSES
 
+from apps.accounts import sign_in
 from apps.accounts.models import AdminScope, Merchant, Role, User
 from apps.core.commands.forms import CommandForm, like
+from apps.core.errors import BusinessError
 from apps.core.scopes.grants import ALL, ROOTS
 from apps.core.scopes.models import Domain
 
@@ -19,6 +22,16 @@ PASSWORD_LENGTH = 128
 
 def password_field(label: Any) -> forms.CharField:
     return forms.CharField(label=label, max_length=PASSWORD_LENGTH, strip=False, widget=forms.PasswordInput)
+
+
+def code_field(*, required: bool = False) -> forms.CharField:
+    return forms.CharField(
+        label=_("Authenticator code"),
+        max_length=12,
+        required=required,
+        help_text="" if required else _("Only if you have turned on two-step sign-in."),
+        widget=forms.TextInput({"autocomplete": "one-time-code", "inputmode": "numeric"}),
+    )
 
 
 def roles_field() -> forms.ModelMultipleChoiceField:
@@ -36,14 +49,27 @@ def offer_merchant_roles(form: CommandForm, held: Iterable[int] = ()) -> None:
 class StaffSignInForm(AuthenticationForm):
     """Either site's page takes both kinds of staff, who then land on their own."""
 
+    code = code_field()
+    code.widget.attrs["class"] = " ".join(BASE_INPUT_CLASSES)
+
     def confirm_login_allowed(self, user: Any) -> None:
         if not user.is_merchant_staff:
             super().confirm_login_allowed(user)
+        try:
+            sign_in.check_second_step(self.request, user, self.cleaned_data.get("code", ""))
+        except BusinessError as error:
+            raise forms.ValidationError(error.message) from None
 
 
 class SignInForm(CommandForm):
     username = UsernameField(label=_("Username"), max_length=150)
     password = password_field(_("Password"))
+    code = code_field()
+
+
+class TwoStepForm(CommandForm):
+    password = password_field(_("Current password"))
+    code = code_field(required=True)
 
 
 class AccountForm(CommandForm):

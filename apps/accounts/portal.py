@@ -37,7 +37,7 @@ class StaffPage(MerchantPage):
     sections = ((_("Details"), list_display),)
     commands = (
         *(commands.create_staff, commands.edit_staff, commands.issue_reset_link),
-        *(commands.disable_account, commands.enable_account),
+        *(commands.disable_account, commands.enable_account, commands.reset_two_step),
     )
 
     roles = UserAdmin.roles

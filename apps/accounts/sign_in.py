@@ -1,18 +1,20 @@
-"""API tokens, lockouts and reset links."""
+"""API tokens, lockouts, the second step and reset links."""
 
 from datetime import datetime
 from typing import Any
 
 from axes.utils import reset as reset_attempts
 from django.conf import settings
-from django.contrib.auth import authenticate, user_logged_in
+from django.contrib.auth import authenticate, user_logged_in, user_login_failed
 from django.contrib.auth.tokens import default_token_generator
+from django.db import transaction
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.http import urlsafe_base64_encode
 from django.utils.translation import gettext as _
+from django_otp.plugins.otp_totp.models import TOTPDevice
 from knox.models import AuthToken
 
 from apps.accounts.models import User
@@ -25,12 +27,38 @@ def locked_out() -> BusinessError:
     return BusinessError("ACCOUNT_LOCKED", message, status=429)
 
 
-def check_credentials(request: HttpRequest, username: str, password: str) -> User:
+def wrong_code() -> BusinessError:
+    return BusinessError("WRONG_CODE", _("The code is wrong or was already used. Try the app's next one."), status=401)
+
+
+def has_two_step(user: User) -> bool:
+    return TOTPDevice.objects.filter(user=user).exists()
+
+
+def accepts(device: TOTPDevice, code: str) -> bool:
+    return device.verify_token("".join(code.split()))  # Apps show it as "123 456".
+
+
+def check_second_step(request: HttpRequest, user: User, code: str) -> None:
+    """For someone whose password was right. A wrong code counts towards the lockout like a wrong password."""
+    if not has_two_step(user):
+        return
+    if not code:
+        raise BusinessError("CODE_REQUIRED", _("Also enter the code from your authenticator app."), status=401)
+    with transaction.atomic():  # Locked, so that a code works once.
+        if any(accepts(device, code) for device in TOTPDevice.objects.select_for_update().filter(user=user)):
+            return
+    user_login_failed.send(__name__, credentials={"username": user.username}, request=request)
+    raise locked_out() if getattr(request, "axes_locked_out", False) else wrong_code()
+
+
+def check_credentials(request: HttpRequest, username: str, password: str, code: str = "") -> User:
     user: Any = authenticate(request, username=username, password=password)
     if user is None:
         if getattr(request, "axes_locked_out", False):
             raise locked_out()
         raise BusinessError("INVALID_CREDENTIALS", _("The username or password is not correct."), status=401)
+    check_second_step(request, user, code)
     user_logged_in.send(User, request=request, user=user)  # Clears the count of failures.
     return user
 

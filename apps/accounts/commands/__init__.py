@@ -11,7 +11,8 @@ from apps.accounts.commands.people import (
     release_phone,
     set_password_by_link,
 )
-from apps.accounts.commands.scopes import grant_scope, revoke_scope
+from apps.accounts.commands.scopes import grant_scope, revoke_scope, save_scope_set
+from apps.accounts.commands.two_step import reset_two_step, turn_off_two_step, turn_on_two_step
 from apps.accounts.service.commands import choose_workspaces, grant_duty, revoke_duty
 from apps.accounts.wechat.commands import link_wechat, register_wechat_buyer, verify_phone
 
@@ -31,8 +32,12 @@ __all__ = [
     "register_buyer",
     "register_wechat_buyer",
     "release_phone",
+    "reset_two_step",
     "revoke_duty",
     "revoke_scope",
+    "save_scope_set",
     "set_password_by_link",
+    "turn_off_two_step",
+    "turn_on_two_step",
     "verify_phone",
 ]

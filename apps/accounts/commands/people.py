@@ -40,7 +40,7 @@ def _set_password(user: User, password: str) -> None:
     user.set_password(password)
 
 
-def _require_authority(ctx: Context, user: User) -> None:
+def require_authority(ctx: Context, user: User) -> None:
     """Nobody gains, through someone else's account, a permission or scope that they lack themselves."""
     actor = ctx.actor
     if actor is None or actor.is_superuser:
@@ -82,7 +82,7 @@ def _require_fitting_roles(ctx: Context, user: User, before: set[str], after: se
 def _set_roles(ctx: Context, user: User, roles: Iterable[Group]) -> None:
     before = sorted(user.groups.values_list("name", flat=True))
     user.groups.set([role.pk for role in roles])
-    _require_authority(ctx, User.objects.get(pk=user.pk))
+    require_authority(ctx, User.objects.get(pk=user.pk))
     after = sorted(role.name for role in roles)
     _require_fitting_roles(ctx, user, set(before), set(after))
     write_audit(ctx, user, {"roles": before}, {"roles": after})
@@ -136,7 +136,7 @@ def create_staff(
     when=lambda user: not user.is_buyer,
 )
 def edit_staff(ctx: Context, user: User, *, name: str, phone: str, roles: Iterable[Group]) -> None:
-    _require_authority(ctx, user)
+    require_authority(ctx, user)
     user.name, user.phone = name, phone
     user.save()
     _set_roles(ctx, user, roles)
@@ -153,7 +153,7 @@ def edit_staff(ctx: Context, user: User, *, name: str, phone: str, roles: Iterab
 )
 def issue_reset_link(ctx: Context, user: User, *, reason: str) -> None:
     """Only authorises and audits: the link is derived from the account when shown, and never stored."""
-    _require_authority(ctx, user)
+    require_authority(ctx, user)
 
 
 @command(
@@ -166,7 +166,7 @@ def issue_reset_link(ctx: Context, user: User, *, reason: str) -> None:
     danger=True,
 )
 def disable_account(ctx: Context, user: User, *, reason: str) -> None:
-    _require_authority(ctx, user)
+    require_authority(ctx, user)
     if user == ctx.actor:
         raise BusinessError("OWN_ACCOUNT", _("You cannot disable your own account."))
     user.is_active = False
@@ -177,7 +177,7 @@ def disable_account(ctx: Context, user: User, *, reason: str) -> None:
 
 @command("ACCOUNT_ENABLE", label=_("Enable"), perm="accounts.manage_buyer", when=lambda user: not user.is_active)
 def enable_account(ctx: Context, user: User) -> None:
-    _require_authority(ctx, user)
+    require_authority(ctx, user)
     user.is_active = True
     user.save()
 

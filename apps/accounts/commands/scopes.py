@@ -1,11 +1,13 @@
+from collections.abc import Sequence
 from datetime import datetime
+from operator import attrgetter
 
 from django.db import models
-from django.db.models import Max
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.forms import GrantScopeForm
 from apps.accounts.models import AdminScope, User
+from apps.accounts.scope_editor import ScopeSetForm, WantedScope, root_of, set_version
 from apps.core import errors
 from apps.core.commands import Context, command
 from apps.core.commands.forms import ReasonForm
@@ -13,10 +15,12 @@ from apps.core.history.audit import audited_values, write_audit
 from apps.core.platform import Platform
 from apps.core.scopes import grants
 
+KEY = ("domain_code", "scope_type", "scope_object_id")
 
-def _next_set_version(user: User) -> int:
-    """The caller holds the account's lock, which also covers a first grant."""
-    return (user.scopes.aggregate(last=Max("scope_set_version"))["last"] or 0) + 1
+
+def _key(domain: str, root: models.Model | None) -> tuple[str, str, int]:
+    scope_type = next(name for name, model in grants.ROOTS.items() if model is type(root)) if root else grants.ALL
+    return domain, scope_type, root.pk if root else 0
 
 
 def save_scope(
@@ -26,8 +30,9 @@ def save_scope(
     root: models.Model | None = None,
     valid_from: datetime | None = None,
     valid_to: datetime | None = None,
+    version: int | None = None,
 ) -> AdminScope:
-    """Write a scope row and its grant. Without `root` it covers the whole platform."""
+    """Write a scope row and its grant, under the account's lock. Without `root` it covers the whole platform."""
     valid_from = valid_from or ctx.now
     if user.kind != User.Kind.PLATFORM:
         raise errors.invalid(_("Only platform staff can have these scopes."))
@@ -35,17 +40,26 @@ def save_scope(
         raise errors.invalid(_("The end must be after the start."))
     if root is None and ctx.actor and not ctx.actor.has_perm("accounts.grant_platform_scope"):
         raise errors.forbidden()
-    scope_type = next(name for name, model in grants.ROOTS.items() if model is type(root)) if root else grants.ALL
-    key = {"admin": user, "domain_code": domain, "scope_type": scope_type, "scope_object_id": root.pk if root else 0}
+    key = {"admin": user, **dict(zip(KEY, _key(domain, root), strict=True))}
     scope = next(iter(ctx.lock(AdminScope.objects.filter(**key))), None) or AdminScope(**key, created_by=ctx.actor)
     before = audited_values(scope) if scope.pk else {}
     scope.valid_from, scope.valid_to, scope.updated_by = valid_from, valid_to, ctx.actor
     scope.scope_object_name = str(root or "")[:200]
-    scope.scope_set_version = _next_set_version(user)
+    scope.scope_set_version = version or set_version(user) + 1
     scope.renew(ctx) if scope.pk else scope.save()
     grants.grant(user, domain, root or Platform.load(), valid_from, valid_to)
     write_audit(ctx, scope, before, audited_values(scope))
     return scope
+
+
+def _revoke(ctx: Context, scope: AdminScope, version: int) -> None:
+    scope.updated_by, scope.scope_set_version = ctx.actor, version
+    scope.disable(ctx)
+    grants.revoke(scope.admin, scope.domain_code, root_of(scope) or Platform.load())
+
+
+def _takes_scopes(user: User) -> bool:
+    return user.is_staff and not user.is_superuser
 
 
 @command(
@@ -53,7 +67,7 @@ def save_scope(
     label=_("Grant a scope"),
     perm="accounts.grant_scope",
     form=GrantScopeForm,
-    when=lambda user: user.is_staff and not user.is_superuser,
+    when=_takes_scopes,
     domain="system",
 )
 def grant_scope(
@@ -78,7 +92,40 @@ def grant_scope(
     danger=True,
 )
 def revoke_scope(ctx: Context, scope: AdminScope, *, reason: str) -> None:
-    scope.updated_by, scope.scope_set_version = ctx.actor, _next_set_version(scope.admin)
-    scope.disable(ctx)
-    model = grants.ROOTS[scope.scope_type]
-    grants.revoke(scope.admin, scope.domain_code, model._default_manager.get(pk=scope.scope_object_id or 1))
+    _revoke(ctx, scope, set_version(scope.admin) + 1)
+
+
+@command(
+    "SCOPE_SAVE_SET",
+    label=_("Edit scopes"),
+    perm="accounts.grant_scope",
+    form=ScopeSetForm,
+    hint=_("This saves all their scopes at once. A scope that is not kept is revoked."),
+    when=_takes_scopes,
+    domain="system",
+)
+def save_scope_set(
+    ctx: Context, user: User, *, scopes: Sequence[WantedScope], seen_set_version: int, reason: str
+) -> None:
+    """The account's lock also covers someone who has no scope row to lock yet."""
+    rows = ctx.lock(AdminScope.objects.filter(admin=user))
+    if set_version(user) != seen_set_version:
+        message = _("Someone changed this person's scopes after you opened the page. Open it again.")
+        raise errors.BusinessError("VERSION_CONFLICT", message)
+    wanted = {_key(scope.domain, scope.root): scope for scope in scopes}
+    if len(wanted) < len(scopes):
+        raise errors.invalid(_("The same scope is there twice. To change its period, edit the one that they hold."))
+    version = seen_set_version + 1
+    for row in rows:
+        if row.status == AdminScope.Status.ENABLED:
+            key = attrgetter(*KEY)(row)
+            if key not in wanted:
+                before = audited_values(row)
+                _revoke(ctx, row, version)
+                write_audit(ctx, row, before, audited_values(row))
+            elif (wanted[key].valid_from, wanted[key].valid_to) == (row.valid_from, row.valid_to):
+                del wanted[key]
+                row.scope_set_version = version
+                row.store(ctx)
+    for scope in wanted.values():
+        save_scope(ctx, user, scope.domain, scope.root, scope.valid_from, scope.valid_to, version)

@@ -9,6 +9,7 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from apps.core import phones
 from apps.core.records import Rank, Step, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.scopes.grants import ALL, ROOTS
@@ -76,6 +77,7 @@ class User(AbstractUser):
         permissions = [
             ("manage_buyer", _("Disable accounts and give them reset links")),
             ("manage_staff", _("Create staff accounts and set their roles")),
+            ("see_phones", _("See whole phone numbers")),
         ]
         constraints = [
             models.CheckConstraint(
@@ -84,7 +86,8 @@ class User(AbstractUser):
         ]
 
     def __str__(self) -> str:
-        return f"{self.name} ({self.username})" if self.name else self.username
+        """It labels the account for every viewer, and many usernames are phone numbers."""
+        return phones.mask_name(f"{self.name} ({self.username})" if self.name else self.username)
 
     def save(self, *args: Any, **kwargs: Any) -> None:
         if self.is_superuser or (self.is_staff and self.is_buyer):

@@ -1,0 +1,91 @@
+from base64 import b32decode
+from io import StringIO
+
+import pytest
+from django.core.management import CommandError, call_command
+from django.test import Client
+from django_otp.oath import totp
+from django_otp.plugins.otp_totp.models import TOTPDevice, default_key
+
+from apps.accounts import commands
+from apps.core.models import AuditLog
+from tests.factories import PASSWORD, BuyerFactory, MerchantFactory, staff, superuser
+from tests.support import Api, by, refused, signed_in
+
+pytestmark = pytest.mark.django_db
+PAGE, WRONG = "/admin/two-step/", "no code"
+
+
+def enrolled(user):
+    """Gives a code that the app shows now."""
+    return f"{totp(TOTPDevice.objects.create(user=user, name='app').bin_key):06}"
+
+
+def by_api(user, root="/api/v1/", **more):
+    return Api(root=root).post("auth/login", {"username": user.username, "password": PASSWORD, **more})
+
+
+def by_page(user, site="admin", **more):
+    client = Client()
+    client.post(f"/{site}/login/", {"username": user.username, "password": PASSWORD, **more})
+    return client.get(f"/{site}/").status_code == 200
+
+
+def test_turning_it_on_needs_the_password_and_a_code_and_ends_other_sessions():
+    user = staff("operator")
+    client, elsewhere, api = signed_in(user), signed_in(user), Api(user)
+    key = b32decode(client.get(PAGE).context["secret"])
+    assert "is not correct" in client.post(PAGE, {"password": "guess", "code": totp(key)}).text
+    assert "code is wrong" in client.post(PAGE, {"password": PASSWORD, "code": WRONG}).text
+    assert not TOTPDevice.objects.exists()
+    assert client.post(PAGE, {"password": PASSWORD, "code": totp(key)}).status_code == 302
+    assert [reply.status_code for reply in (client.get(PAGE), elsewhere.get(PAGE), api.get("me"))] == [200, 302, 401]
+    assert "secret" not in client.get(PAGE).context
+    assert key.hex() not in str(list(AuditLog.objects.values_list()))
+
+    assert "code is wrong" in client.post(PAGE, {"password": PASSWORD, "code": WRONG}).text
+    assert client.post(PAGE, {"password": PASSWORD, "code": totp(key, drift=1)}).status_code == 302
+    assert by_page(user)
+
+
+@pytest.mark.parametrize("site", ["admin", "merchant"])
+def test_the_sign_in_page_wants_a_code_that_was_not_used_yet(site):
+    user = staff() if site == "admin" else BuyerFactory(kind="merchant", merchant=MerchantFactory())
+    code = enrolled(user)
+    tries = ("", WRONG, f"{code[:3]} {code[3:]}", code)
+    assert [by_page(user, site, code=typed) for typed in tries] == [False, False, True, False]
+
+
+@pytest.mark.parametrize("root", ["/api/v1/", "/api/field/v1/"])
+def test_the_api_wants_it_too(root):
+    user = staff()
+    code = enrolled(user)
+    assert by_api(user, root).json()["code"] == "CODE_REQUIRED"
+    assert by_api(user, root, code=WRONG).json()["code"] == "WRONG_CODE"
+    assert "token" in by_api(user, root, code=code).json()
+
+
+def test_wrong_codes_lock_the_account_until_an_administrator_resets_it():
+    user = staff("finance")
+    code = enrolled(user)
+    for _attempt in range(2):
+        by_page(user, code=WRONG)
+        by_api(user, code=WRONG)
+    by_api(user)  # The right password alone does not clear the count.
+    assert by_api(user, code=WRONG).status_code == 429
+    assert (by_api(user, code=code).status_code, by_page(user, code=code)) == (429, False)
+    with refused("PERMISSION_DENIED"):
+        commands.reset_two_step(by(staff("support")), user, reason="Lost phone")
+    commands.reset_two_step(by(superuser()), user, reason="Lost phone")
+    assert by_page(user)
+
+
+def test_the_last_administrator_is_reset_from_the_shell_and_buyers_cannot_enrol():
+    enrolled(superuser())
+    with refused("OWN_ACCOUNT"):
+        commands.reset_two_step(by(superuser()), superuser(), reason="Lost phone")
+    call_command("reset_two_step", "root", stdout=StringIO())
+    with pytest.raises(CommandError, match="No account named root has"):
+        call_command("reset_two_step", "root")
+    with refused("PERMISSION_DENIED"):
+        commands.turn_on_two_step(by(BuyerFactory()), key=default_key(), code="1")
