@@ -1,3 +1,4 @@
 from apps.console.models.imports import ImportedRow
+from apps.console.models.support import BuyerNote, GoodwillCredit
 
-__all__ = ["ImportedRow"]
+__all__ = ["BuyerNote", "GoodwillCredit", "ImportedRow"]

@@ -1,3 +1,9 @@
-from django.urls import URLPattern, URLResolver
+from django.contrib import admin
+from django.urls import path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from apps.console.support.views import buyer_page
+
+urlpatterns = [
+    path("admin/buyers/<int:pk>/", admin.site.admin_view(buyer_page), name="buyer"),
+    path("admin/buyers/<int:pk>/<str:only>/", admin.site.admin_view(buyer_page), name="buyer"),
+]

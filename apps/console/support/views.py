@@ -1,0 +1,74 @@
+"""One page with all that a buyer may ring about. Each list is the viewer's own, narrowed to the buyer."""
+
+from typing import Any
+
+from django.apps import apps
+from django.contrib import admin
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
+from django.urls import reverse
+from django.utils.text import capfirst
+from django.utils.translation import gettext as _
+
+from apps.accounts.models import User
+from apps.core.admin import dialogs
+from apps.core.display import admin_for
+
+ROWS_SHOWN = 5
+# Model -> its path to the buyer.
+LISTS = {
+    "console.buyernote": "user",
+    "orders.order": "user",
+    "orders.aftersale": "user",
+    "fulfillment.fulfillment": "user",
+    "fulfillment.package": "fulfillment__user",
+    "purchases.pickup": "user",
+    "purchases.purchase": "user",
+    "purchases.holding": "user",
+    "land.landorder": "user",
+    "adoption.adoptionorder": "user",
+    "payments.payment": "user",
+    "payments.refund": "payment__user",
+    "wallets.wallet": "user",
+    "wallets.bill": "wallet__user",
+    "wallets.withdrawal": "user",
+    "console.goodwillcredit": "user",
+    "orders.usercoupon": "user",
+    "notifications.notificationlog": "receiver",
+}
+
+
+def buyer_page(request: HttpRequest, pk: int, only: str = "") -> HttpResponse:
+    """The latest rows of every list, or with `only` all those of one."""
+    accounts: Any = admin.site.get_model_admin(User)
+    buyer = accounts.viewable_row(request, pk)
+    context = accounts.page_context(request, buyer)
+    pages = {label: page for label in LISTS if (page := admin_for(request, apps.get_model(label)))}
+    if not buyer.is_buyer or (only and only not in pages):
+        raise Http404
+
+    tabs, tables = [], []
+    for label, page in pages.items():
+        rows = page.get_queryset(request).filter(**{LISTS[label]: pk}).order_by("-pk")
+        url = reverse("buyer", args=[pk, label])
+        latest = list(rows[: ROWS_SHOWN + 1])
+        if latest:
+            tabs.append((capfirst(page.opts.verbose_name_plural), url, label == only))
+        if label == only:
+            context["page"] = Paginator(rows, page.list_per_page).get_page(request.GET.get("page"))
+            tables.append(page.table(request, list(context["page"]), without=LISTS[label]))
+        elif latest and not only:
+            tables.append(page.table(request, latest[:ROWS_SHOWN], without=LISTS[label]))
+            tables[-1].more_url = url if len(latest) > ROWS_SHOWN else ""
+
+    facts = ("username", "phone", "verified_phone", "email", "date_joined", "last_login", "is_active")
+    context |= {
+        "title": _("Customer service page"),
+        "buttons": dialogs.buttons(accounts, request, buyer, come_back=True),
+        "facts": [accounts._fact(request, buyer, name) for name in facts],
+        "only": only,
+        "tabs": tabs,
+        "tables": tables,
+    }
+    return TemplateResponse(request, "support/buyer.html", context)
