@@ -213,6 +213,7 @@ class Migration(migrations.Migration):
                 "permissions": [
                     ("manage_buyer", "Disable accounts and give them reset links"),
                     ("manage_staff", "Create staff accounts and set their roles"),
+                    ("see_phones", "See whole phone numbers"),
                 ],
                 "default_permissions": ("view",),
             },

@@ -23,6 +23,7 @@ from apps.core.admin.master import MasterAdmin
 from apps.core.admin.records import RecordAdmin
 from apps.core.admin.timeline import Entry, merchant_timeline
 from apps.core.commands import Command
+from apps.core.large_tables import count_up_to
 from apps.core.spreadsheets.writing import download
 
 MAX_EXPORT_ROWS = 20_000
@@ -135,7 +136,7 @@ class MerchantPage(RecordAdmin):
             listed = self.get_changelist_instance(request)
         except (IncorrectLookupParameters, OverflowError):
             raise Http404 from None
-        if listed.result_count > MAX_EXPORT_ROWS:
+        if count_up_to(listed.queryset, MAX_EXPORT_ROWS) > MAX_EXPORT_ROWS:
             message = _("A download holds at most %(limit)s rows. Filter the list first.")
             messages.error(request, message % {"limit": MAX_EXPORT_ROWS})
             return redirect(f"{display.admin_url(self, 'changelist')}?{request.GET.urlencode()}")

@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 
 from django.apps import apps
 from django.contrib import admin
-from django.contrib.admin.utils import prepare_lookup_value
+from django.contrib.admin.utils import lookup_spawns_duplicates, prepare_lookup_value
 from django.core.exceptions import PermissionDenied
 from django.db import models
 from django.db.models import QuerySet
@@ -30,6 +30,7 @@ from apps.core.admin.timeline import Entry, timeline
 from apps.core.commands import Command
 from apps.core.freezes import Freeze
 from apps.core.history.models import AuditLog
+from apps.core.large_tables import MOST_COUNTED, BoundedPaginator, count_up_to, search
 from apps.core.records import Journal
 from apps.core.scopes.filter import scoped
 from apps.core.types.fields import RefField
@@ -49,6 +50,14 @@ class Queue:
 class RecordList(ChangeList):
     def url_for_result(self, result: models.Model) -> str:
         return display.admin_url(self.model_admin, "record", result.pk)
+
+    def get_results(self, request: HttpRequest) -> None:
+        super().get_results(request)
+        # The page's ids first: with joins, MariaDB may sort the whole table to find them.
+        listed: Any = self
+        listed.result_list = self.queryset.filter(pk__in=list(listed.result_list.values_list("pk", flat=True)))
+        if listed.paginator.has_more:  # Keeps a count that was cut short out of the heading.
+            listed.full_result_count = listed.result_count
 
 
 class RecordAdmin(ModelAdmin):
@@ -126,14 +135,27 @@ class RecordAdmin(ModelAdmin):
         for queue in self.queues:
             if request.user.has_perm(queue.perm) and self.has_view_permission(request):
                 lookups = {name: prepare_lookup_value(name, value, ",") for name, value in queue.lookups.items()}
-                count = self.get_queryset(request).filter(**lookups).count()
+                count = count_up_to(self.get_queryset(request).filter(**lookups), MOST_COUNTED)
                 if count or not queue.alarm:
                     url = f"{display.admin_url(self, 'changelist')}?{urlencode(queue.lookups)}"
-                    tiles.append({"label": queue.label, "count": count, "url": url})
+                    shown = f"{MOST_COUNTED}+" if count > MOST_COUNTED else count
+                    tiles.append(
+                        {"label": queue.label, "count": count, "shown": shown, "url": url, "alarm": queue.alarm}
+                    )
         return tiles
 
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> Any:
         return RecordList
+
+    def get_paginator(self, request: HttpRequest, queryset: QuerySet, per_page: int, *args: Any, **kwargs: Any) -> Any:
+        return BoundedPaginator(queryset, per_page, request.GET.get("p") or request.GET.get("page", ""))
+
+    def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> tuple[QuerySet, bool]:
+        fields = self.get_search_fields(request)
+        if not (fields and search_term):
+            return queryset, False
+        repeats = any(lookup_spawns_duplicates(self.opts, field.lstrip("=^")) for field in fields)
+        return search(queryset, fields, search_term), repeats
 
     def get_list_select_related(self, request: HttpRequest) -> list[str]:
         return self._joins()
