@@ -94,6 +94,8 @@ FLOW: dict[StrOrPromise, dict[str | Page, str]] = {
     _("Shop"): {
         "orders.Order": "receipt_long",
         "orders.AfterSale": "support_agent",
+        "console.GoodwillCredit": "redeem",
+        "console.BuyerNote": "sticky_note_2",
         "orders.Coupon": "confirmation_number",
     },
     _("Money"): {
