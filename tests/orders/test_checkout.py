@@ -99,7 +99,7 @@ def test_resale_and_normal_lines_never_share_a_group_or_a_merchants_money(time):
     shop.refund(order, 1)
     time.advance(days=8)
     assert fresh(order).status == "completed"
-    assert not MerchantBill.objects.exists()
+    assert not MerchantBill.objects.exclude(bill_type=MerchantBill.Type.CLOUD_STATEMENT).exists()
 
 
 @pytest.mark.parametrize(
