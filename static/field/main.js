@@ -4,12 +4,13 @@ import { keepPage } from "../phone/offline.js";
 import { Refusal, button, el, show, signOutButton, start, t } from "../phone/shell.js";
 import { draftsButton, known, staleWarning } from "./drafts.js";
 import harvest from "./harvest.js";
+import incidents from "./incidents.js";
 import packing from "./packing.js";
 import pickup from "./pickup.js";
 import production from "./production.js";
 import { site } from "./site.js";
 
-const ENTRIES = [production, harvest, packing, pickup].flat();
+const ENTRIES = [production, harvest, packing, pickup, incidents].flat();
 
 async function home() {
   let me = { permissions: [], duties: [] };

@@ -1,0 +1,102 @@
+from typing import Any
+
+from django.apps import apps
+from django.contrib import admin
+from django.core.paginator import Paginator
+from django.db.models import Sum
+from django.http import HttpRequest
+from django.template.loader import render_to_string
+from django.utils.text import capfirst
+from django.utils.translation import gettext_lazy as _
+
+from apps.accounts.models import User
+from apps.attachments.evidence.binding import evidence_of
+from apps.core import clock, display
+from apps.core.admin.neighbours import Table
+from apps.core.admin.records import Queue, RecordAdmin
+from apps.core.freezes import Freeze
+from apps.core.types.quantities import show_quantity
+from apps.incidents import parts
+from apps.incidents.forms import CLOSE, HANDLE
+from apps.incidents.models import Impact, Incident
+
+Status = Incident.Status
+IMPACTS_PER_PAGE = 20
+
+
+def _flag_names(flags: list[str]) -> str:
+    return " · ".join(str(Freeze.Flag(flag).label) for flag in flags) or display.EMPTY
+
+
+def _quantity(impact: Impact) -> str:
+    if impact.quantity is None:
+        return display.EMPTY
+    return show_quantity(impact.quantity, impact.unit_code) if impact.unit_code else f"{impact.quantity.normalize():f}"
+
+
+def _impact_cells(request: HttpRequest, impact: Impact, buyers: dict[int, User]) -> list[Any]:
+    model = apps.get_model(impact.target_type)
+    return [
+        capfirst(model._meta.verbose_name),
+        display.link(request, model, impact.target_id, impact.target_name),
+        display.link_to(request, buyers.get(impact.user_id)),
+        _quantity(impact),
+        display.EMPTY if impact.amount is None else display.money(impact.amount),
+        _flag_names(impact.frozen_flags),
+    ]
+
+
+@admin.register(Incident)
+class IncidentAdmin(RecordAdmin):
+    list_display = ("event_no", "kind", "target_name", "severity", "sla_due_at", "owner_type", "status")
+    list_filter = ("status", "severity", "is_urgent", "owner_type", ("event_type", admin.RelatedOnlyFieldListFilter))
+    list_select_related = ("event_type",)
+    search_fields = ("event_no", "target_name", "reason", "impacts__target_name")
+    record_template = "incidents/incident.html"
+    other_details = False
+    sections = (
+        (
+            _("Responsibility and deadline"),
+            ("severity", "owner_type", "owner_id", "sla_due_at", "escalation_level", "resolved_at", "closed_at"),
+        ),
+        (_("Where and when"), ("farm", "zone", "warehouse", "production_batch", "occurred_at", "reported_by_id")),
+    )
+    queues = (
+        Queue(_("Incidents to confirm"), HANDLE, {"status__in": ",".join(Incident.UNCONFIRMED)}),
+        Queue(_("Incidents that need a plan"), HANDLE, {"status__exact": Status.AWAITING_PLAN}),
+        Queue(
+            _("Incidents due soon or overdue"),
+            HANDLE,
+            {"is_urgent__exact": "1", "status__in": ",".join(Incident.WITH_STAFF)},
+            alarm=True,
+        ),
+        Queue(_("Incidents to close"), CLOSE, {"status__exact": Status.RESOLVED}, alarm=True),
+    )
+
+    @admin.display(description=_("type of incident"), ordering="event_type")
+    def kind(self, incident: Incident) -> str:
+        return str(incident.event_type)
+
+    def snapshot_fields(self) -> list[str]:
+        return []
+
+    def record_context(self, request: HttpRequest, row: Incident) -> dict[str, Any]:
+        contexts = {template: make(request, row) for template, make in parts.PANELS.items()}
+        page = Paginator(row.impacts.order_by("pk"), IMPACTS_PER_PAGE).get_page(request.GET.get("page"))
+        buyers = User.objects.in_bulk([impact.user_id for impact in page])
+        owed = row.impacts.filter(impact_type=Impact.Type.ENTITLEMENT)
+        headers = [_("type"), _("concerns"), _("buyer"), _("quantity"), _("amount"), _("what is frozen")]
+        lines = [(_impact_cells(request, impact, buyers), []) for impact in page]
+        return {
+            "subject": display.link(request, apps.get_model(row.target_type), row.target_id, row.target_name),
+            "first_report": row.fact_snapshot.get("report"),
+            "frozen": _flag_names(row.freeze_flags if row.status in Incident.OPEN else []),
+            "is_overdue": row.status in Incident.WITH_STAFF and row.sla_due_at <= clock.now(),
+            "buyer_count": row.impacts.exclude(user_id=None).values("user_id").distinct().count(),
+            "at_stake": display.money(owed.aggregate(total=Sum("amount"))["total"] or 0),
+            "missing": parts.blockers(row) if row.status in Incident.OPEN else [],
+            "evidence": evidence_of(row),
+            "impacts": Table(_("What it affects"), list(map(capfirst, headers)), lines),
+            "page": page,
+            "panels": [render_to_string(name, found, request) for name, found in contexts.items() if found is not None],
+        }

@@ -1,0 +1,108 @@
+"""Incidents that events open. They freeze nothing, and end by themselves if the matter is settled without a plan."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from apps.cloud.purchases.models.pickups import Pickup
+from apps.core.background.outbox import consumer
+from apps.core.commands import SYSTEM, Context, command
+from apps.core.types.quantities import show_quantity
+from apps.farm.adoption.models import Animal
+from apps.farm.harvest.models import Shortfall
+from apps.incidents.impacts import pointer
+from apps.incidents.models import Incident
+from apps.incidents.opening import Severity, end, open_incident
+
+UNCOLLECTED = (Pickup.Status.OVERDUE, Pickup.Status.EXCEPTION)
+
+
+@consumer("pickup.overdue", "incidents.pickup_overdue")
+def pickup_overdue(ctx: Context, pickup: Pickup, payload: dict[str, Any]) -> bool:
+    if pickup.status not in UNCOLLECTED:
+        return False
+    incident = open_incident(
+        ctx,
+        pickup,
+        event_type="pickup_overdue",
+        reason=gettext("%(count)s units were not picked up in time.") % {"count": pickup.remaining_qty},
+        severity=Severity.LOW,
+        owner_type=Incident.OwnerType.SUPPORT,
+        source_key=f"pickup:{pickup.pk}:{payload['occasion']}",
+        occurred_at=pickup.overdue_at,
+        facts={"remaining_qty": pickup.remaining_qty, "expires_at": pickup.expires_at},
+        confirmed=True,
+    )
+    pickup = ctx.lock_row(Pickup, pickup.pk)
+    pickup.exception_event_id = incident.pk
+    pickup.store(ctx)
+    return True
+
+
+@consumer("harvest.shortfall", "incidents.shortfall")
+@consumer("harvest.delay", "incidents.delay")
+def harvest_failed(ctx: Context, shortfall: Shortfall, payload: dict[str, Any]) -> bool:
+    if shortfall.status != Shortfall.Status.OPEN:
+        return False
+    short = shortfall.kind == Shortfall.Kind.SHORT
+    story = (
+        gettext("No more output will come, and %(quantity)s is still owed.")
+        if short
+        else gettext("%(quantity)s is later than the plan tolerates.")
+    )
+    open_incident(
+        ctx,
+        shortfall.right,
+        event_type="short_harvest" if short else "delay",
+        reason=story % {"quantity": show_quantity(shortfall.quantity, shortfall.unit_code)},
+        severity=Severity.HIGH if short and shortfall.below_minimum else Severity.MEDIUM,
+        source_key=f"shortfall:{shortfall.pk}",
+        facts={name: getattr(shortfall, name) for name in ("shortfall_no", "quantity", "unit_code", "below_minimum")},
+        confirmed=True,
+    )
+    return True
+
+
+@consumer("animal.died", "incidents.death")
+def animal_died(ctx: Context, animal: Animal, payload: dict[str, Any]) -> bool:
+    """Its death may have been reported already."""
+    reported = Incident.objects.filter(event_type="death", **pointer(animal))
+    if reported.exclude(outcome=Incident.Outcome.FALSE_ALARM).exists():
+        return False
+    open_incident(
+        ctx,
+        animal,
+        event_type="death",
+        reason=gettext("%(animal)s was recorded as dead.") % {"animal": animal},
+        severity=Severity.HIGH,
+        owner_type=Incident.OwnerType.FARM,
+        source_key=f"animal:{animal.pk}",
+        confirmed=True,
+    )
+    return True
+
+
+def unplanned() -> QuerySet[Incident]:
+    return Incident.objects.filter(
+        status=Incident.Status.AWAITING_PLAN, current_plan_version_id=None, source_key__isnull=False
+    )
+
+
+@command(
+    "SYS_INCIDENT_OVERTAKEN",
+    label=_("End incidents that were settled otherwise"),
+    perm=SYSTEM,
+    when=lambda incident: unplanned().filter(pk=incident.pk).exists(),
+)
+def end_overtaken(ctx: Context, incident: Incident) -> None:
+    end(ctx, incident, Incident.Outcome.NO_REMEDY, gettext("It was settled without a plan."))
+
+
+@consumer("harvest.settled", "incidents.settled")
+def shortfall_settled(ctx: Context, shortfall: Shortfall, payload: dict[str, Any]) -> bool:
+    incidents = ctx.lock(unplanned().filter(source_key=f"shortfall:{shortfall.pk}"))
+    for incident in incidents:
+        end_overtaken.function(ctx, incident)
+    return bool(incidents)

@@ -1,0 +1,77 @@
+"""A person reports an incident: from the list of incidents, from a record's own page, or from the field."""
+
+from collections.abc import Collection
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.utils.translation import gettext_lazy as _
+
+from apps.core import errors
+from apps.core.commands import Command, Context, command
+from apps.core.dictionary.models import Term
+from apps.core.freezes import Freeze
+from apps.core.records import Rank
+from apps.core.scopes.filter import scoped
+from apps.farm.production.models import ProductionBatch
+from apps.incidents.forms import HANDLE, REPORT, ReportAnyForm, ReportForm
+from apps.incidents.freezing import lock_targets
+from apps.incidents.models import Incident
+from apps.incidents.opening import open_incident
+from apps.incidents.reach import reach
+from apps.incidents.subjects import SUBJECTS, Subject
+
+# A phone's clock may run a little fast.
+CLOCK_SLACK = timedelta(minutes=10)
+REPORTING: dict[str, Any] = {
+    "label": _("Report an incident"),
+    "perm": REPORT,
+    "hint": _("What it affects is found from the links of the record. Anything that you freeze stops at once."),
+}
+
+
+def _report(
+    ctx: Context,
+    row: Any,
+    *,
+    event_type: Term,
+    freeze_flags: Collection[str] = (),
+    occurred_at: datetime | None = None,
+    **details: Any,
+) -> Incident:
+    if occurred_at and occurred_at > ctx.now + CLOCK_SLACK:
+        raise errors.invalid(_("An incident cannot have happened in the future."))
+    if Freeze.Flag.POSTING in freeze_flags and not ctx.user.has_perm(HANDLE):
+        raise errors.invalid(_("Only someone who handles incidents may freeze settling and posting."))
+    return open_incident(
+        ctx, row, event_type=event_type.code, freeze_flags=freeze_flags, occurred_at=occurred_at, **details
+    )
+
+
+@command("INCIDENT_REPORT", form=ReportAnyForm, **REPORTING)
+def report_incident(ctx: Context, *, subject: Any, **report: Any) -> Incident:
+    if not scoped(ctx.user, type(subject).objects.filter(pk=subject.pk), perm=REPORT).exists():
+        raise errors.not_found()
+    return _report(ctx, subject, **report)
+
+
+def _to_lock(target: Any) -> list[Any]:
+    """Money is locked later, after the photos."""
+    changed = [row for row, flags in reach(target) if flags or row == target or isinstance(row, ProductionBatch)]
+    return [row for row in changed if row.lock_rank < Rank.LEDGER]
+
+
+def _lock_reach(ctx: Context, target: Any) -> None:
+    lock_targets(ctx, [(row._meta.label_lower, row.pk) for row in _to_lock(target)])
+
+
+def _declare(kind: str, subject: Subject) -> Command[..., Incident]:
+    def report_on(ctx: Context, target: Any, **report: Any) -> Incident:
+        if not all(map(ctx.holds, _to_lock(target))):
+            raise errors.version_conflict()
+        return _report(ctx, target, evidence_for=subject.photographed(target), **report)
+
+    report_on.__annotations__["target"] = subject.model
+    return command(f"INCIDENT_REPORT_{kind.upper()}", form=ReportForm, lock_first=_lock_reach, **REPORTING)(report_on)
+
+
+REPORT_ON = {kind: _declare(kind, subject) for kind, subject in SUBJECTS.items()}
