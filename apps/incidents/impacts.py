@@ -16,7 +16,7 @@ from apps.farm.rights.models import Right
 from apps.fulfillment.models import Fulfillment, Package
 from apps.incidents.models import Impact, Incident
 from apps.incidents.reach import Reached
-from apps.orders.models import Order
+from apps.orders.models import Order, OrderLine
 
 Type = Impact.Type
 
@@ -43,8 +43,11 @@ def _stake_of(row: Any) -> dict[str, Any]:
         case Holding():
             principal = row.total_principal - row.returned_principal
             return _stake(Type.ENTITLEMENT, row.user_id, row.active_qty, amount=principal)
+        case OrderLine():
+            kept, paid = row.quantity - row.refunded_qty, row.paid_amount - row.refunded_amount
+            return _stake(Type.ENTITLEMENT, row.order.user_id, kept, amount=paid)
         case Order():
-            return _stake(Type.ENTITLEMENT, row.user_id)
+            return _stake(Type.DELIVERY, row.user_id)
         case Fulfillment():
             return _stake(Type.DELIVERY, row.user_id, row.planned_qty, row.unit_code)
         case Package():

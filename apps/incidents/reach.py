@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet
 
+from apps.catalog.models import Sku
 from apps.cloud.activities.models import Batch
 from apps.cloud.payables.models import Payable
 from apps.cloud.purchases.models import Holding, Purchase
@@ -17,7 +18,7 @@ from apps.farm.harvest.models import OutputAllocation, OutputBatch
 from apps.farm.land.models import LandOrder, PlotOccupancy
 from apps.farm.production.models import ProductionBatch, RightLink
 from apps.fulfillment.models import Fulfillment, Package
-from apps.orders.models import BusinessType
+from apps.orders.models import BusinessType, Order
 from apps.places.models import Plot
 
 ALLOCATION, SHIPPING, POSTING = Freeze.Flag.values
@@ -36,6 +37,8 @@ OBEYED: dict[type, tuple[str, ...]] = {
     Holding: (POSTING,),
     LedgerRow: (POSTING,),
     Payable: (POSTING,),
+    Sku: (ALLOCATION,),
+    Order: (SHIPPING,),
 }
 
 
