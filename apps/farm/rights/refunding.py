@@ -83,9 +83,11 @@ def lock_payment_side(ctx: Context, right: Right) -> None:
     ctx.lock(OrderBinding.objects.filter(order=right.order_id))
 
 
-def _file(ctx: Context, right: Right, kind: str, quantity: Decimal | None, reason: str, key: str | None) -> Any:
+def _file(
+    ctx: Context, right: Right, kind: str, quantity: Decimal | None, reason: str, key: str | None, as_of: datetime
+) -> Any:
     order = right.order = ctx.lock_row(Order, right.order_id)
-    terms = quote(right, kind, ctx.now, quantity)
+    terms = quote(right, kind, as_of, quantity)
     (line,) = lock_lines(ctx, order).values()
     # The order's one unit goes back only with the last of the money and of the entitlement.
     everything = (right.paid_amount, right.promised_qty)
@@ -99,23 +101,31 @@ def _file(ctx: Context, right: Right, kind: str, quantity: Decimal | None, reaso
 
 def request_refund(ctx: Context, right: Right, kind: str, *, reason: str, quantity: Decimal | None = None) -> Any:
     """Open a request for review. `lock_payment_side` and the right's own lock are taken."""
-    refund = _file(ctx, right, kind, quantity, reason, None)
+    refund = _file(ctx, right, kind, quantity, reason, None, ctx.now)
     ctx.emit("after_sale.requested", refund.after_sale)
     return refund
 
 
 def refund_now(
-    ctx: Context, right: Right, kind: str, *, reason: str, quantity: Decimal | None = None, key: str | None = None
+    ctx: Context,
+    right: Right,
+    kind: str,
+    *,
+    reason: str,
+    quantity: Decimal | None = None,
+    key: str | None = None,
+    as_of: datetime | None = None,
 ) -> Any:
     """Pay a refund that needs no review, or has had it elsewhere. The same `key` again gives the same refund.
 
     Call it, or else `lock_payment_side`, before locking the right. A balance is paid at once: lock nothing after it.
+    With `as_of`, days of service count up to that moment, as in a quote made then.
     """
     lock_payment_side(ctx, right)
     right = ctx.lock_row(type(right), right.pk)
     if key and (earlier := right.refunds.filter(idempotency_key=key).first()):
         return earlier
-    refund = _file(ctx, right, kind, quantity, reason, key)
+    refund = _file(ctx, right, kind, quantity, reason, key, as_of or ctx.now)
     grant_without_review(ctx, refund.after_sale)
     return refund
 
