@@ -17,9 +17,10 @@ def may_see(user: Any, evidence: Evidence) -> bool:
     record = evidence.record
     if record is None or user.is_buyer:
         return False
-    if user.is_service:
+    if user.is_service and evidence.service_id == user.pk:
         return scoped(user, type(record)._default_manager.filter(pk=record.pk)).exists()
-    return user.has_perm(f"{record._meta.app_label}.view_{record._meta.model_name}", record)
+    own_perm = f"{record._meta.app_label}.view_{record._meta.model_name}"
+    return user.has_perm(getattr(record, "evidence_perm", own_perm), record)
 
 
 def evidence_response(user: Any, pk: int | str) -> FileResponse:

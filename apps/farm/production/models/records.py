@@ -120,6 +120,7 @@ class ProductionEventVersion(Versioned):
 
     scope = ProductionEvent.scope.through("production_event")
     lock_rank = Rank.CHILD
+    evidence_perm = "production.view_productionevent"
     CONTENT = ("event_type_id", "operator_name", "content", "material_snapshot", "visibility")
     frozen_fields = ("production_event_id", "version_no", "occurred_at", "content_hash", *CONTENT)
 
