@@ -11,9 +11,11 @@ from apps.farm.production import commands
 from apps.farm.production.models import ProductionEvent, Task, TaskAssignment
 from apps.farm.production.terms import WORK_TYPES
 from apps.notifications.models import NotificationLog
+from apps.places.commands import disable_zone
 from tests.attachments.files import posted
 from tests.factories import staff
 from tests.farm import rights
+from tests.farm.harvest import season
 from tests.farm.production import office, running_batch, task, today, worker
 from tests.support import (
     Api,
@@ -178,7 +180,7 @@ def test_assignments_are_a_history(batch, hand):
     assert (first.to_service, first.ended_at, second.from_service) == (hand, second.started_at, hand)
     assert [scope["scope_type"] for scope in second.scope_snapshot["scopes"]] == ["production_batch"]
     with pytest.raises(ImmutableError):
-        TaskAssignment.objects.update(to_service_id=other.pk)
+        TaskAssignment.objects.update(to_service=other)
 
 
 def test_a_due_date_is_a_day_in_beijing(batch, hand):
@@ -256,3 +258,33 @@ def test_verify_names_a_corrupt_task(batch, hand, corruption):
     task(batch, hand)
     task(batch)
     assert_named(corruption)
+
+
+def zone_task(zone, **terms):
+    usual = {"duty_code": "farming", "title": "Walk the fence", "task_type": WORK_TYPES["rounds"], "due_on": today()}
+    return commands.issue_zone_task(office(), zone=zone, **usual, **terms)
+
+
+def test_a_zones_task_repeats_and_keeps_the_zone_in_use(time):
+    zone = rights.zone()
+    commands.cancel_task(office(), zone_task(zone, every_days=7), reason="Rain")
+    with refused("PLACE_IN_USE"):
+        disable_zone(office(), zone, reason="Fallow")
+    time.advance(days=7)
+    assert Task.objects.filter(zone=zone, status="pending").count() == 1
+
+
+def test_a_task_for_a_shipment_links_to_it_and_cannot_repeat():
+    shipment, zone = season.allocated().fulfillment, rights.zone()
+    with refused("INVALID_INPUT"):
+        zone_task(zone, shipment=shipment, every_days=1)
+    page = signed_in(office().actor).get(record_url(zone_task(zone, shipment=shipment))).text
+    assert record_url(shipment) in page
+
+
+def test_a_records_files_are_not_served_for_a_duty_that_does_not_read_records(batch, hand):
+    job = task(batch, hand)
+    photo = photo_for(hand, job)
+    report(hand, job, evidence=[photo])
+    readers = (hand, worker("review"), worker("packing"))
+    assert [phone(user).get(f"evidence/{photo}/file").status_code for user in readers] == [200, 200, 404]

@@ -40,6 +40,7 @@ def _issue(
     photo_required: bool = False,
     every_days: int | None = None,
     last_on: date | None = None,
+    shipment: Fulfillment | None = None,
     **columns: Any,
 ) -> Task:
     """The task, which with `every_days` is the first of a schedule."""
@@ -48,11 +49,15 @@ def _issue(
     next_on = due_on + timedelta(days=every_days or 0)
     if last_on and (not every_days or last_on < next_on):
         raise errors.invalid(_("To repeat it, say how often, and end no earlier than its second time."))
+    if every_days and shipment:
+        raise errors.invalid(_("A task for one shipment cannot repeat."))
     if every_days:
         columns["schedule"] = TaskSchedule.objects.create(
             **columns, assignee_service=assignee, every_days=every_days, next_on=next_on, last_on=last_on
         )
-    task = work.open_task(ctx, due_on=due_on, plan_start_on=plan_start_on, **columns)
+    task = work.open_task(
+        ctx, due_on=due_on, plan_start_on=plan_start_on, fulfillment_id=shipment and shipment.pk, **columns
+    )
     if assignee:
         work.hand_over(ctx, task, assignee)
     return task
@@ -70,8 +75,8 @@ def issue_task(ctx: Context, batch: ProductionBatch, **terms: Any) -> Task:
     form=ZoneTaskForm,
     hint=_("For upkeep, such as mending a fence. Work on crops or animals is issued on its production batch's page."),
 )
-def issue_zone_task(ctx: Context, *, zone: Zone, shipment: Fulfillment | None = None, **terms: Any) -> Task:
-    return _issue(ctx, zone=lock_site(ctx, zone), farm=zone.farm, fulfillment_id=shipment and shipment.pk, **terms)
+def issue_zone_task(ctx: Context, *, zone: Zone, **terms: Any) -> Task:
+    return _issue(ctx, zone=lock_site(ctx, zone), farm=zone.farm, **terms)
 
 
 @command("TASK_ASSIGN", label=_("Assign the task"), perm=MANAGE, form=AssignForm, states=TO_DO)
