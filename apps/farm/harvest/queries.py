@@ -18,7 +18,8 @@ def claimants(batch: OutputBatch) -> list[QuerySet]:
     links = RightLink.live().filter(production_batch=batch.production_batch_id)
     if batch.animal_asset_id:
         links = links.filter(adoption_allocation__animal_asset=batch.animal_asset_id)
-    owed = {"status__in": Right.OWED, "remaining_qty__gt": 0}
+    # A term that has not begun takes nothing from those whose term has.
+    owed = {"status__in": (Right.Status.ACTIVE, Right.Status.TERM_ENDED), "remaining_qty__gt": 0}
     return [
         model.objects.filter(pk__in=links.values(RIGHT_KEYS[kind]), **owed).order_by("pk")
         for kind, model in right_models().items()

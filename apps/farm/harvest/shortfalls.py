@@ -33,7 +33,8 @@ def _nothing_more_comes(model: type[Right]) -> Q:
     stock = OutputBatch.objects.filter(UNALLOCATED, its_own, production_batch=OuterRef("production_batch"))
     in_store = Exists(stock.exclude(output_type=OutputBatch.Type.BY_PRODUCT))
     hope = links.filter(Q(production_batch__status__in=ProductionBatch.OPEN) | in_store)
-    ended = Exists(links.filter(production_batch__status=ProductionBatch.Status.COMPLETED))
+    # A batch that ended before the term began says nothing about that term.
+    ended = Exists(links.filter(production_batch__actual_end_at__gte=OuterRef("term_start_at")))
     return Q(ended, ~Exists(hope)) | Q(status=Right.Status.TERMINATED)
 
 

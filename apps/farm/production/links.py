@@ -29,9 +29,7 @@ def served_by(batch: ProductionBatch) -> QuerySet:
         rows = AdoptionAllocation.objects.filter(breeding_batch=batch.livestock.breeding_batch_id)
     else:
         herd = batch.livestock
-        rows = AdoptionAllocation.objects.filter(
-            animal_asset__enclosure=herd.enclosure_id, animal_asset__breed=herd.breed_id
-        )
+        rows = AdoptionAllocation.objects.filter(enclosure=herd.enclosure_id, animal_asset__breed=herd.breed_id)
     current = rows.filter(right__current_allocation=F("pk"), right__status__in=SERVED)
     return current.filter(start_at__lt=batch.plan_end_at, end_at__gt=batch.plan_start_at)
 

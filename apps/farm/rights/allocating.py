@@ -135,6 +135,9 @@ def delay(ctx: Context, right: Right, *, days: int, extend_term: bool) -> None:
         allocation = ctx.lock_row(right.allocation_model(), right.current_allocation_id)
         setattr(allocation, allocation.asset_field, asset)
         right.term_end_at = allocation.end_at = allocation.end_at + timedelta(days=days)
+        if allocation.end_at > (kept_until := getattr(asset, "end_at", allocation.end_at)):
+            message = _("%(asset)s is kept only until %(time)s. Change its end first.")
+            raise BusinessError("ASSET_UNSUITABLE", message % {"asset": asset, "time": moment(kept_until)})
         _require_room(ctx, allocation)
         allocation.store(ctx)
     right.store(ctx)

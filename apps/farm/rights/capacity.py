@@ -79,8 +79,11 @@ def survey(assets: QuerySet, terms: Mapping[str, Any], period: Period, now: date
     ]
 
 
-def orders_possible(plan: Plan, now: datetime) -> int:
-    """How many more orders of `plan` its assets could serve, after all that is sold or on sale at the farm."""
+def orders_possible(plan: Plan, now: datetime, *, alone: bool = False) -> int:
+    """How many more orders of `plan` its assets could serve, after all that is sold or on sale at the farm.
+
+    With `alone`, other plans count only with what is already allocated to their orders.
+    """
     model = plan.rights.model.allocation_model()
     promised: dict[Any, list[rules.Use]] = defaultdict(list)
 
@@ -100,7 +103,8 @@ def orders_possible(plan: Plan, now: datetime) -> int:
 
     own = candidates(plan)
     contested = {spot.asset for spot in own}
-    for other in type(plan)._default_manager.filter(farm=plan.farm_id).exclude(pk=plan.pk).order_by("pk"):
+    others = type(plan)._default_manager.filter(farm=plan.farm_id).exclude(pk=plan.pk).order_by("pk")
+    for other in () if alone else others:
         unsold = other.sale_capacity - other.sold_qty if other.status == Plan.Status.ON_SALE else 0
         if orders := unsold + _unplaced(other, now):
             spots = candidates(other)

@@ -66,7 +66,13 @@ class MoveForm(CommandForm):
         field.queryset = others.filter(status=PlaceStatus.ENABLED)
 
 
-@command("ANIMAL_MOVE", label=_("Move to another enclosure"), form=MoveForm, **ON_FARM)
+def _lock_adopter(ctx: Context, animal: Animal) -> None:
+    ctx.lock(
+        AdoptionOrder.objects.filter(pk__in=list(capacity.live_on(animal, ctx.now).values_list("right", flat=True)))
+    )
+
+
+@command("ANIMAL_MOVE", label=_("Move to another enclosure"), form=MoveForm, lock_first=_lock_adopter, **ON_FARM)
 def move_animal(ctx: Context, animal: Animal, *, enclosure: Enclosure, remark: str = "") -> None:
     enclosure = ctx.lock_row(Enclosure, enclosure.pk)
     if enclosure.farm_id != animal.enclosure.farm_id or enclosure == animal.enclosure:
@@ -78,9 +84,11 @@ def move_animal(ctx: Context, animal: Animal, *, enclosure: Enclosure, remark: s
     for allocation in following:
         if allocation.status == AdoptionAllocation.Status.RESERVED:
             raise BusinessError("ASSET_IN_USE", _("It is reserved. Confirm or release the reservation first."))
-        allocation.enclosure = enclosure
+        if not ctx.holds(allocation.right):
+            raise errors.version_conflict()
+        allocation.enclosure, allocation.right.zone_id = enclosure, enclosure.zone_id
         allocation.store(ctx)
-        AdoptionOrder.objects.filter(pk=allocation.right_id).update(zone=enclosure.zone_id)
+        allocation.right.store(ctx)
         ctx.emit("right.moved", allocation.right, allocation_id=allocation.pk)
 
 

@@ -128,6 +128,11 @@ class AdoptionAllocation(Allocation):
             enclosures = enclosures.filter(zone=terms["zone_id"])
         if terms["allocation_mode"] == AllocationMode.SINGLE:
             assets = Animal.objects.filter(status=Animal.Status.ON_FARM, health_status=Animal.Health.HEALTHY)
+            # What it yields is still its last adopter's, until they have been served or refunded.
+            owed = AdoptionOrder.objects.filter(
+                status=Right.Status.TERM_ENDED, allocation_mode=AllocationMode.SINGLE, remaining_qty__gt=0
+            )
+            assets = assets.exclude(pk__in=owed.values("current_allocation__animal_asset"))
         else:
             assets = BreedingBatch.objects.filter(status=BreedingBatch.Status.OPEN, end_at__gte=end_at)
         return assets.filter(breed=terms["breed_id"], enclosure__in=enclosures).select_related("breed", "enclosure")

@@ -36,7 +36,8 @@ class Right(Versioned):
     order = models.OneToOneField(Order, models.PROTECT, related_name="%(class)s", verbose_name=_("order"))
     order_product = models.OneToOneField(OrderLine, models.PROTECT, related_name="+", verbose_name=_("order line"))
     user = models.ForeignKey(User, models.PROTECT, related_name="+", verbose_name=_("buyer"))
-    farm = models.ForeignKey(Farm, models.PROTECT, related_name="+", verbose_name=_("farm"))
+    # Copied from the plan. A constraint would lock the farm after the plan, the reverse of opening one for orders.
+    farm = models.ForeignKey(Farm, models.PROTECT, db_constraint=False, related_name="+", verbose_name=_("farm"))
     # The plan's zone, and once allocated that of the asset.
     zone = models.ForeignKey(Zone, models.PROTECT, null=True, related_name="+", verbose_name=_("farm zone"))
     product_name = models.CharField(_("what is delivered"), max_length=120)
