@@ -156,3 +156,10 @@ def test_a_freeze_stops_a_reviewed_refund_but_not_one_by_key_which_pays_once():
     assert transact(by(None), step) == transact(by(None), step)
     assert (balance(right), fresh(right).remaining_qty) == (9300, 50)
     assert_consistent()
+
+
+def test_entitlement_that_is_worth_no_money_can_be_given_up():
+    right = tenant(service_rate=10000)
+    assert approve(ask(right, 100)) == 0
+    assert (fresh(right).remaining_qty, fresh(right).status) == (0, "effective")
+    assert_consistent()

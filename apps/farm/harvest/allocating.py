@@ -154,6 +154,7 @@ def _opening(batch: OutputBatch, share: Share, allocation_id: int, unit_name: st
         farm_id=right.farm_id,
         buyer_pays=bool(terms["freight_template_id"]),
         freight_template_id=terms["freight_template_id"],
+        tariff=terms["tariff"],
         unit_weight_kg=unit_weight and Decimal(unit_weight),
     )
 

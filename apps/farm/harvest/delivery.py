@@ -90,7 +90,10 @@ def cancelled(ctx: Context, fulfillment: Fulfillment, parts: Sequence[Part], *, 
         book(ctx, allocation, move, cancelled_qty=quantity)
 
 
-OUTPUT = Business(origins, shipped=shipped, received=received, returned=returned, cancelled=cancelled)
+# A refund is only for what is not allocated yet, so fresh goods need not wait for its review.
+OUTPUT = Business(
+    origins, shipped=shipped, received=received, returned=returned, cancelled=cancelled, waits_for_refunds=False
+)
 
 
 def _carrying(allocation: OutputAllocation) -> QuerySet[Fulfillment]:

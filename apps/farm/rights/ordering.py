@@ -6,12 +6,13 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import Merchant
+from apps.catalog.freight import copy_template
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
 from apps.core.freezes import Freeze, require_unfrozen
 from apps.core.platform import Platform
 from apps.core.types import snapshots
-from apps.farm.rights import rules
+from apps.farm.rights import capacity, rules
 from apps.farm.rights.models import Plan
 from apps.orders.creation import Draft, bind, create_orders
 from apps.orders.models import Order, OrderLine
@@ -29,7 +30,8 @@ def lock_plan_on_sale(ctx: Context, model: type[Plan], plan_id: int, seen_versio
         raise BusinessError("PLAN_CHANGED", _("This plan has changed. Please read its terms again."))
     require_unfrozen(Freeze.Flag.ALLOCATION, plan, plan.farm)
     plan.require_complete()
-    if plan.sold_qty >= plan.sale_capacity:
+    # Since the plan was opened, animals may have died, or a batch may have come too near its end.
+    if plan.sold_qty >= plan.sale_capacity or capacity.orders_possible(plan, ctx.now, alone=True) < 1:
         raise BusinessError("SOLD_OUT", _("Sold out."))
     if plan.rights.filter(user=ctx.user, status=plan.rights.model.Status.UNPAID).count() >= MAX_UNPAID_ORDERS:
         message = _("You have %(count)s unpaid orders of this plan. Pay or cancel one first.")
@@ -45,7 +47,8 @@ def place_order(ctx: Context, plan: Plan, *, product_name: str, cycle_days: int,
     expires_at = ctx.now + timedelta(minutes=Platform.load().unpaid_order_minutes)
     create_orders(ctx, model.business_type, [Draft(Order(merchant=Merchant.platform()), [line])], expires_at)
     service_base, delivery_base = rules.refund_bases(line.paid_amount, plan.service_rate)
-    terms = {**plan.terms(), "product_name": product_name, "cycle_days": cycle_days}
+    tariff = copy_template(plan.freight_template) if plan.freight_template else None
+    terms = {**plan.terms(), "product_name": product_name, "cycle_days": cycle_days, "tariff": tariff}
     right = model.objects.create(
         order=line.order,
         order_product=line,

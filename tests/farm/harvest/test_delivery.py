@@ -141,3 +141,27 @@ def test_buyers_list_their_own_deliveries_without_anything_internal(grown, route
     assert Api(BuyerFactory()).get(f"{route}/{mine.pk}/deliveries").status_code == 404
     assert Api(mine.user).get(f"{route}/{10**30}/deliveries").status_code == 404
     assert Api().get(f"{route}/{mine.pk}/deliveries").status_code == 401
+
+
+def test_freight_costs_what_the_template_said_when_the_order_was_placed():
+    template = season.by_weight()
+    prices = {"first_price": Decimal("20.00"), "step_price": Decimal("5.00")}
+    template.rates.create(regions="330000", **prices)
+    template.free_rows.create(min_measure=50)
+    source, (tenant,) = garden("5", freight_template=template)
+    template.rates.all().delete()
+    corrupt(template, first_price=99, charge_by="volume")
+    (allocation,) = allocate(passed(source, "5"))
+    split = dispatch.split_fulfillment(by(tenant.user), allocation.fulfillment, quantity=Decimal(2))
+    assert addressed(split).current_freight_order.freight_amount == Decimal("25.00")
+    assert freight_paid(allocation) == Decimal("30.00")
+
+
+def test_allocated_goods_are_shipped_while_a_refund_of_the_rest_awaits_review():
+    source, (tenant,) = garden("10")
+    (allocation,) = allocate(passed(source, "4"))
+    give_up(by(tenant.user), tenant, quantity=Decimal(6), reason="Enough")
+    signed(sent(allocation))
+    approve_refund(root(), tenant.refunds.get().after_sale)
+    assert entitlement(tenant) == ("0", "0", "4", "6")
+    assert_consistent()

@@ -18,13 +18,11 @@ from apps.farm.harvest.models import OutputBatch, Pool
 from apps.farm.production.forms.shared import animals_of
 from apps.farm.production.models import ProductionBatch, Task
 from apps.farm.production.output import record_output
-from apps.farm.production.work import finish_task, require_duty, require_own_task
+from apps.farm.production.work import CLOCK_SLACK, finish_task, require_duty, require_own_task
 from apps.places.models import PlaceStatus, Warehouse, WarehouseLocation
 
 REPORT = "harvest.report_output"
 INSPECT = "harvest.inspect_output"
-# A phone's clock may be off, and it sends whole minutes.
-CLOCK_SLACK = timedelta(minutes=10)
 
 
 def _require_open_place(batch: OutputBatch) -> None:
