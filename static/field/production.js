@@ -79,13 +79,13 @@ async function chooseBatch() {
   const mark = await draftMarks();
   const item = (batch) => {
     const path = `production-batches/${batch.id}/records`;
+    // No version is sent: every harvest raises the batch's, and would outdate a record that waits for a signal.
     const open = async () =>
       openDraft({
         title: batch.name,
         path,
         about: ["production_batch", batch.id],
         fields: await recordFields({}, batch.animals),
-        fixed: { version: batch.version },
         back: chooseBatch,
       });
     return button("button.item", [batch.name, el("small", joined(batch.place, batch.current_stage?.name)), mark(path)], open);

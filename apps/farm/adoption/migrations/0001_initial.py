@@ -403,6 +403,7 @@ class Migration(migrations.Migration):
                 (
                     "farm",
                     models.ForeignKey(
+                        db_constraint=False,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",
                         to="places.farm",

@@ -1,7 +1,7 @@
 """Writing field records. Every edit is a new version."""
 
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any
 
 from django.db import models
@@ -22,8 +22,6 @@ from apps.farm.production.models import ProductionBatch, ProductionEvent, Task
 from apps.farm.production.models import ProductionEventVersion as Version
 
 WRITE = "production.write_productionevent"
-# A phone's clock may be a little ahead.
-CLOCK_SLACK = timedelta(minutes=10)
 
 
 def _submit(ctx: Context, event: ProductionEvent) -> None:
@@ -50,7 +48,7 @@ def _add_version(
     as_draft: bool = False,
 ) -> ProductionEvent:
     """`about` is what the new files were uploaded for; `kept` are those of the version before."""
-    if occurred_at and occurred_at > ctx.now + CLOCK_SLACK:
+    if occurred_at and occurred_at > ctx.now + work.CLOCK_SLACK:
         raise errors.invalid(_("The work cannot have been done in the future. Check the time."))
     binding.require_room(len(kept) + len(evidence))
     earlier = event.current_version
