@@ -91,6 +91,9 @@ FLOW: dict[StrOrPromise, dict[str | Page, str]] = {
         "fulfillment.Fulfillment": "local_shipping",
         "fulfillment.Package": "package_2",
     },
+    _("Incidents and traceability"): {
+        "incidents.Incident": "report",
+    },
     _("Shop"): {
         "orders.Order": "receipt_long",
         "orders.AfterSale": "support_agent",

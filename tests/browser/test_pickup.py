@@ -27,7 +27,7 @@ def test_a_pickup_from_voucher_to_completion(new_page):
     desk.get_by_label("用户名").fill(clerk(pickup.pickup_point).username)
     desk.get_by_label("密码").fill(PASSWORD)
     desk.get_by_role("button", name="登录").click()
-    expect(desk.locator("nav.menu button")).to_have_text(["自提核销"])
+    expect(desk.locator("nav.menu button")).to_have_text(["自提核销", "上报异常"])
     desk.get_by_role("button", name="自提核销").click()
 
     def type_code(code):

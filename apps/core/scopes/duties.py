@@ -19,11 +19,12 @@ class Duty:
     mobile: bool = False
 
 
+REPORT_INCIDENT = "incidents.report_incident"
 FARM_VIEWS = ("places.view_farm", "places.view_warehouse")
 RECORD_VIEWS = (*FARM_VIEWS, "production.view_productionbatch", "production.view_productionevent")
 FIELD_WORK = (
     *(*RECORD_VIEWS, "production.view_task", "production.work_task", "production.write_productionevent"),
-    *("harvest.view_outputbatch", "harvest.report_output"),
+    *("harvest.view_outputbatch", "harvest.report_output", REPORT_INCIDENT),
 )
 PDA = (
     *("resources.view_location", "resources.report_location"),
@@ -42,13 +43,13 @@ DUTIES = {
     "packing": Duty(
         _("Packing parcels"),
         (Domain.AGRICULTURE, Domain.CLOUD),
-        ("fulfillment.view_fulfillment", "fulfillment.view_package", "fulfillment.ship_fulfillment"),
+        ("fulfillment.view_fulfillment", "fulfillment.view_package", "fulfillment.ship_fulfillment", REPORT_INCIDENT),
         mobile=True,
     ),
     "pickup": Duty(
         _("Pickup desk"),
         (Domain.CLOUD,),
-        ("purchases.view_pickup", "purchases.verify_pickup", "purchases.view_pickupverification"),
+        ("purchases.view_pickup", "purchases.verify_pickup", "purchases.view_pickupverification", REPORT_INCIDENT),
         mobile=True,
     ),
     "warehouse": Duty(_("Warehouse work"), (Domain.OVERSEAS,), PDA, mobile=True),
