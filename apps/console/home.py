@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from apps.console.dashboard import figures
 from apps.console.dashboard.first_steps import first_steps
-from apps.console.navigation import FLOW, REFERENCE, groups
+from apps.console.navigation import FLOW, INBOX, REFERENCE, groups
 from apps.core import clock
 from apps.core.admin import RecordAdmin
 from apps.core.display import moment
@@ -33,13 +33,15 @@ def _by_area(queues: list[dict[str, Any]]) -> list[tuple[Any, list[dict[str, Any
 
 def home_context(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
     queues = work_queues(request)
+    # Unread messages come and go like a failure, but are none.
+    alarms = [queue for queue in queues if queue["alarm"] and queue["model"] != INBOX]
     return {
         **context,
         "title": _("Home"),
         "first_steps": first_steps(request),
         "queues": queues,
-        "alarms": [queue for queue in queues if queue.get("alarm")],
-        "areas": _by_area([queue for queue in queues if queue["count"] and not queue.get("alarm")]),
+        "alarms": alarms,
+        "areas": _by_area([queue for queue in queues if queue["count"] and queue not in alarms]),
         "idle": [queue for queue in queues if not queue["count"]],
         "sales": figures.sales(request),
         "panels": [panel for build in figures.PANELS if (panel := build(request)) and panel.bars],

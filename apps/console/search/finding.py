@@ -29,7 +29,9 @@ def _is_indexed(field: Any) -> bool:
 def columns() -> tuple[list[Any], list[Any], list[Any]]:
     """Records' own numbers; other identifiers on the main lists; those on lists of details."""
     main = {entry for entries in FLOW.values() for entry in entries}
-    own, on_main, on_details = [], [], []  # type: ignore[var-annotated]
+    own: list[Any] = []
+    on_main: list[Any] = []
+    on_details: list[Any] = []
     for model, page in admin.site._registry.items():
         for field in model._meta.concrete_fields if isinstance(page, RecordAdmin) else ():
             if field.name in getattr(model, "secret_fields", ()) or not isinstance(field, models.CharField):
