@@ -50,7 +50,7 @@ class Pickup(Versioned):
     last_verified_by_id = RefField(_("last handed over by"), to="accounts.User", null=True, db_index=False)
     last_verified_at = models.DateTimeField(_("last handed over at"), null=True)
     overdue_at = models.DateTimeField(_("became overdue at"), null=True)
-    exception_event_id = RefField(_("incident"), null=True, db_index=False)
+    exception_event_id = RefField(_("incident"), to="incidents.Incident", null=True, db_index=False)
     shipping_fulfillment_id = RefField(_("shipment"), to="fulfillment.Fulfillment", null=True, db_index=False)
     status = StatusField(choices=Status, default=Status.PENDING)
 
