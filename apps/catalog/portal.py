@@ -1,3 +1,5 @@
+# A page replaces the columns of the admin that it builds on, whose tuples have other lengths.
+# mypy: disable-error-code="assignment"
 from typing import Any
 
 from django.contrib import admin

@@ -41,7 +41,7 @@ def _related(request: HttpRequest, batch: Batch, relation: str) -> tuple[Any, Qu
 def progress(batch: Batch) -> dict[str, Any] | None:
     if batch.consign_start_at is None:
         return None
-    steps = list(batch.progress.order_by("pk").values_list("created_at", "progress_rate", "reached_milestone"))  # type: ignore[attr-defined]
+    steps = list(batch.progress.order_by("pk").values_list("created_at", "progress_rate", "reached_milestone"))
     points = [(batch.consign_start_at, 0), *((at, rate) for at, rate, _milestone in steps)]
     end = batch.ownership_cutover_at or batch.closed_at or clock.now()
     if end > points[-1][0]:

@@ -24,7 +24,10 @@ class PickupAdmin(RecordAdmin):
         ),
         (
             _("Other details"),
-            ("voucher_version", "last_verified_by_id", "last_verified_at", "overdue_at", "shipping_fulfillment_id"),
+            (
+                *("voucher_version", "last_verified_by_id", "last_verified_at", "overdue_at"),
+                *("exception_event_id", "shipping_fulfillment_id"),
+            ),
         ),
     )
     queues = (
