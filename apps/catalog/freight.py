@@ -51,11 +51,6 @@ def quote_freight(lines: Sequence[FreightLine], province_code: str, city_code: s
     return FreightQuote(fee, _plain({"destination": destination, "fee": fee, "templates": charges}))
 
 
-def quote_measure(template: FreightTemplate, measure: Decimal, goods: str, destination: list[str]) -> FreightQuote:
-    """For goods that are no SKU, such as a harvest. `measure` is in what the template charges by."""
-    return quote_copy(copy_template(template), measure, goods, destination)
-
-
 def copy_template(template: FreightTemplate) -> dict[str, Any]:
     """Its prices and regions, for an order whose freight is worked out long after it was paid."""
     return _plain({"heading": _heading(template), **asdict(_tariff(template))})

@@ -13,6 +13,7 @@ from apps.farm.production.models import ProductionEvent
 from tests.attachments.files import HEIC, located_portrait, video
 from tests.browser.conftest import PHONE
 from tests.browser.field import FieldPhone
+from tests.farm.harvest import season
 from tests.farm.production import office, running_batch, task, worker
 from tests.support import Time, assert_consistent, fresh
 
@@ -81,6 +82,15 @@ def test_with_no_signal_the_page_opens_and_a_record_arrives_later_once(phone, jo
     assert Image.open(BytesIO(default_storage.open(photo.storage_path).read())).size == (20, 40)
     assert (film.mime_type, film.status) == ("video/mp4", "bound")
     assert_consistent()
+
+
+def test_a_record_for_a_batch_outlives_a_harvest_that_was_reported_meanwhile(phone, job):
+    phone.tap("填写过程记录", job.production_batch.name)
+    phone.page.select_option("[name=event_type]", "watering")
+    phone.page.fill("[name=content]", "浇透了")
+    season.reported(job.production_batch, "5")
+    phone.tap("提交")
+    assert ProductionEvent.objects.get().current_version.content == "浇透了"
 
 
 def test_a_draft_for_a_reassigned_task_is_refused_and_kept(phone, job):
