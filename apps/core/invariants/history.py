@@ -11,11 +11,12 @@ from apps.core.types.fields import SnapshotField, StatusField
 @invariant
 def statuses_follow_transitions() -> Problems:
     """A row's status is where its last recorded transition left it."""
-    for model in apps.get_models():
+    for label in StateTransition.objects.order_by("aggregate_type").values_list("aggregate_type", flat=True).distinct():
+        model = apps.get_model(label)
         fields = [field for field in model._meta.concrete_fields if isinstance(field, StatusField)]
-        if len(fields) != 1 or model._meta.proxy:
+        if len(fields) != 1:
             continue
-        moves = StateTransition.objects.filter(aggregate_type=model._meta.label_lower, aggregate_id=OuterRef("pk"))
+        moves = StateTransition.objects.filter(aggregate_type=label, aggregate_id=OuterRef("pk"))
         rows = model._base_manager.annotate(last=Subquery(moves.order_by("-aggregate_version").values("to_status")[:1]))
         for row in rows.filter(last__isnull=False).exclude(last=F(fields[0].name)):
             yield row, f"{fields[0].name} is {getattr(row, fields[0].name)}, its last transition led to {row.last}"
