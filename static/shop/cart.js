@@ -64,7 +64,7 @@ export const quoted = (path, body) =>
 
 const couponText = (coupon) => [
   el("b", `${money(coupon.amount)} ${coupon.name}`),
-  note(t("couponTerms", { least: money(coupon.min_spend), day: day(coupon.valid_to) })),
+  note(t(coupon.min_spend > 0 ? "couponTerms" : "couponAny", { least: money(coupon.min_spend), day: day(coupon.valid_to) })),
 ];
 const remark = Object.assign(el("input"), { maxLength: 200 });
 

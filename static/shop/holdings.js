@@ -42,7 +42,7 @@ function payoutEntry(payout, holding) {
   const sums = { due: money(payout.cumulative_due_amount ?? ""), earlier: money(payout.historical_ledger_amount ?? "") };
   const withheld = (payout.cumulative_due_amount - payout.historical_ledger_amount - payout.amount).toFixed(2);
   const arithmetic = !isCorrection && payout.holding_id && [
-    note(t("dueSoFar", sums)),
+    payout.historical_ledger_amount > 0 && note(t("dueSoFar", sums)),
     withheld > 0 && note(t("withheld", { amount: money(withheld) })),
   ];
   return el(

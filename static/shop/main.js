@@ -22,7 +22,7 @@ message.onclick = () => (message.hidden = true);
 
 // The second half of a double tap must not land on the next screen's main button.
 addEventListener("click", (event) => {
-  if (event.detail < 2 || !event.target.closest(".primary")) return;
+  if (event.detail < 2 || !event.target.closest(".primary, .bar button")) return;
   event.preventDefault();
   event.stopPropagation();
 }, true);

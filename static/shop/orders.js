@@ -27,8 +27,14 @@ const orderCard = (order) =>
     split(note(when(order.created_at)), el("b", `${t("total")} ${money(order.pay_amount)}`)),
   );
 
-const orders = async () =>
-  page(t("myOrders"), orderTabs("orders"), await paged("orders", orderCard, empty(t("noOrders"))));
+async function orders() {
+  const [list, { count }] = await Promise.all([
+    paged("orders", orderCard, empty(t("noOrders"))),
+    ask("cloud/purchases?status=awaiting_choice&page_size=1"),
+  ]);
+  const waiting = link("a.warning", "purchases?status=awaiting_choice", t("choicesWaiting", { count }));
+  return page(t("myOrders"), orderTabs("orders"), count > 0 && waiting, list);
+}
 
 export const payLink = (groupId) => link("a.button.primary", `pay/order/${groupId}`, t("goPay"));
 export const receiveButton = (path) =>

@@ -1,6 +1,6 @@
 // A flash purchase: choosing what becomes of the goods, and picking them up.
 import { button, el, t } from "../phone/shell.js";
-import { all, ask, label } from "./client.js";
+import { all, ask, label, withQuery } from "./client.js";
 import { freightLink, freightScreen } from "./deliveries.js";
 import { orderTabs, payLink, refundCard } from "./orders.js";
 import { bar, buttons, card, countdown, empty, facts, headline, lineRow, money, note, options, paged, section, split, sure, tag, when } from "./parts.js";
@@ -11,10 +11,10 @@ const goods = (purchase) => lineRow({ goods: purchase.goods, unit_price: purchas
 const status = (purchase) =>
   purchase.disposition === "consign" && purchase.status !== "refunded" ? t("consigned") : label("purchase_status", purchase.status);
 
-async function purchases() {
+async function purchases(query) {
   const draw = (purchase) => link("a.card", `purchase/${purchase.id}`, split(note(when(purchase.created_at)), tag(status(purchase))), goods(purchase));
   const nothing = empty(t("noPurchases"));
-  return page(t("purchases"), orderTabs("purchases"), await paged("cloud/purchases", draw, nothing));
+  return page(t("purchases"), orderTabs("purchases"), await paged(withQuery("cloud/purchases", query), draw, nothing));
 }
 
 const choose = (purchase, disposition, more) =>
