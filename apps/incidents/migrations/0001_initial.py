@@ -13,8 +13,11 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("core", "0001_initial"),
+        ("harvest", "0001_initial"),
         ("places", "0001_initial"),
         ("production", "0001_initial"),
+        ("supply", "0001_initial"),
+        ("trace", "0001_initial"),
     ]
 
     operations = [
@@ -315,6 +318,90 @@ class Migration(migrations.Migration):
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
+        migrations.CreateModel(
+            name="Recall",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "recall_no",
+                    apps.core.types.fields.NumberField(
+                        default=apps.core.types.fields.NextNumber("RC"),
+                        editable=False,
+                        max_length=32,
+                        unique=True,
+                        verbose_name="recall no.",
+                    ),
+                ),
+                ("withdrawn_units", apps.core.types.fields.UnitsField(default=0, verbose_name="units taken off sale")),
+                ("closing_remark", models.CharField(blank=True, max_length=500, verbose_name="closing remark")),
+                (
+                    "status",
+                    apps.core.types.fields.StatusField(
+                        choices=[("unresolved", "Under way"), ("completed", "Finished"), ("cancelled", "Called off")],
+                        default="unresolved",
+                        editable=False,
+                        max_length=32,
+                        protected=True,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "incident",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="recall",
+                        to="incidents.incident",
+                        verbose_name="incident",
+                    ),
+                ),
+                (
+                    "output_batch",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="recalls",
+                        to="harvest.outputbatch",
+                        verbose_name="output batch",
+                    ),
+                ),
+                (
+                    "supply",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="recalls",
+                        to="supply.supply",
+                        verbose_name="supply",
+                    ),
+                ),
+                (
+                    "warning",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="trace.publicwarning",
+                        verbose_name="public warning",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "recall",
+                "verbose_name_plural": "recalls",
+                "db_table": "eb_farm_recall",
+                "permissions": [("run_recall", "Start and end recalls, and download their lists")],
+                "default_permissions": ("view",),
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
         migrations.AddIndex(
             model_name="incident",
             index=models.Index(fields=["status", "sla_due_at", "id"], name="idx_exception_sla"),
@@ -331,6 +418,17 @@ class Migration(migrations.Migration):
             model_name="impact",
             constraint=models.UniqueConstraint(
                 fields=("incident", "target_type", "target_id", "impact_type"), name="uk_exception_impact"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="recall",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    models.Q(("output_batch__isnull", True), ("supply__isnull", False)),
+                    models.Q(("output_batch__isnull", False), ("supply__isnull", True)),
+                    _connector="OR",
+                ),
+                name="recall_has_one_lot",
             ),
         ),
     ]

@@ -1,0 +1,77 @@
+from functools import partial
+from typing import Any
+
+from django.contrib import admin
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404
+from django.template.response import TemplateResponse
+from django.urls import URLPattern, path
+from django.utils.translation import gettext_lazy as _
+
+from apps.cloud.supply.models import Supply
+from apps.core.admin import Queue, RecordAdmin, dialogs
+from apps.core.display import link_to, registered_admin
+from apps.core.scopes.filter import scoped
+from apps.farm.harvest.models import OutputBatch
+from apps.incidents.models.recalls import Recall
+from apps.incidents.recall import pages
+from apps.incidents.recall.commands import RUN, STARTING
+
+LONGEST_NUMBER = 200
+
+
+@admin.register(Recall)
+class RecallAdmin(RecordAdmin):
+    list_display = ("recall_no", "lot", "incident", "created_at", "status")
+    list_select_related = ("warning",)
+    list_filter = ("status",)
+    search_fields = ("recall_no", "warning__lot_no", "warning__goods")
+    other_details = False
+    queues = (Queue(_("Recalls under way"), RUN, {"status": Recall.Status.ACTIVE}, alarm=True),)
+    record_template = "recall/recall.html"
+
+    @admin.display(description=_("goods"))
+    def lot(self, recall: Recall) -> str:
+        return f"{recall.warning.lot_no} {recall.warning.goods}"
+
+    def get_sections(self, row: Recall) -> Any:
+        lot = ("supply",) if row.supply_id else ("output_batch", "withdrawn_units")
+        return [(_("Details"), ("incident", *lot, "created_at", "closing_remark"))]
+
+    def record_context(self, request: HttpRequest, row: Recall) -> dict[str, Any]:
+        return pages.spread_context(request, row.lot)
+
+    def get_urls(self) -> list[URLPattern]:
+        guarded = self.admin_site.admin_view
+        lots = [
+            path(f"{name}/<int:pk>/", guarded(partial(self.spread_view, model)), name=f"incidents_recall_{name}")
+            for model, name in ((OutputBatch, "outputbatch"), (Supply, "supply"))
+        ]
+        return [path("lookup/", guarded(self.lookup_view), name="incidents_recall_lookup"), *lots, *super().get_urls()]
+
+    def lookup_view(self, request: HttpRequest) -> TemplateResponse:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        number = request.GET.get("number", "").replace("\0", "").strip()[:LONGEST_NUMBER]
+        context = {**self.page_context(request), "title": _("Trace a lot or a parcel"), "number": number}
+        return TemplateResponse(
+            request, "recall/lookup.html", {**context, "tables": number and pages.matches(request, number)}
+        )
+
+    def spread_view(self, model: Any, request: HttpRequest, pk: int) -> HttpResponseBase:
+        if not self.has_view_permission(request) or ("xlsx" in request.GET and not pages.may_download(request.user)):
+            raise PermissionDenied
+        lot = get_object_or_404(scoped(request.user, model.objects.all()), pk=pk)
+        if "xlsx" in request.GET:
+            return pages.sheet(lot)
+        offered = dialogs.buttons(registered_admin(request, model), request, lot)
+        context = {
+            **self.page_context(request),
+            **pages.spread_context(request, lot),
+            "title": _("Whom it reached"),
+            "lot": link_to(request, lot),
+            "recalls": [link_to(request, recall) for recall in lot.recalls.exclude(status=Recall.Status.CALLED_OFF)],
+            "buttons": [button for button in offered if button.label is STARTING["label"]],
+        }
+        return TemplateResponse(request, "recall/lot.html", context)

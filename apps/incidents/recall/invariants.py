@@ -1,0 +1,24 @@
+from collections.abc import Iterator
+
+from django.utils.translation import gettext as _
+
+from apps.core.invariants import Problems, invariant
+from apps.incidents.models import Incident
+from apps.incidents.models.recalls import Recall
+from apps.incidents.parts import blocks_closing
+
+
+@blocks_closing
+def recall_under_way(incident: Incident) -> Iterator[str]:
+    """Closing lifts the freezes, which would put the goods back on sale."""
+    for recall in Recall.objects.filter(incident=incident, status=Recall.Status.ACTIVE):
+        yield _("Finish or call off the recall %(recall)s.") % {"recall": recall}
+
+
+@invariant
+def recalls_keep_their_incident_and_warning() -> Problems:
+    for recall in Recall.objects.select_related("incident", "warning"):
+        if recall.status == Recall.Status.ACTIVE and recall.incident.status not in Incident.OPEN:
+            yield recall, "is under way, but its incident is closed"
+        if (recall.status == Recall.Status.CALLED_OFF) != (recall.warning.lifted_at is not None):
+            yield recall, "its public warning must be down when it is called off, and only then"

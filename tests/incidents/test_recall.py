@@ -1,0 +1,246 @@
+from io import BytesIO
+
+import pytest
+from django.test import Client
+from openpyxl import load_workbook
+
+from apps.catalog.commands import adjust_stock
+from apps.catalog.models import Product
+from apps.core.freezes import is_frozen
+from apps.farm.harvest.commands import close_output
+from apps.incidents.models import Incident
+from apps.incidents.models.recalls import Recall
+from apps.incidents.parts import blockers
+from apps.incidents.recall import commands
+from apps.incidents.recall.backward import origins_of, sources_of
+from apps.incidents.recall.forward import Spread
+from apps.notifications.models import NotificationLog
+from apps.orders import commands as orders
+from tests.cloud import cycle, leftovers, offers
+from tests.cloud.cycle import root
+from tests.cloud.pickup.desk import hand_over
+from tests.factories import FarmFactory, funded_buyer, staff
+from tests.farm import rights
+from tests.farm.harvest import season
+from tests.farm.production import running_batch
+from tests.fulfillment import deliveries, flash
+from tests.support import (
+    Api,
+    Corruption,
+    assert_consistent,
+    assert_named,
+    by,
+    corrupt,
+    fresh,
+    race,
+    record_url,
+    refused,
+    run_jobs,
+    signed_in,
+)
+from tests.trace import archives
+
+pytestmark = pytest.mark.django_db
+WORDS = {"reason": "Residue over the limit", "message": "Do not eat it."}
+
+
+def bought(sku, quantity=1, *, ship=False, buyer=None):
+    lines = [{"sku_id": sku.pk, "quantity": quantity}]
+    group = orders.place_order(by(buyer or funded_buyer()), lines=lines, address=cycle.ADDRESS)
+    orders.pay_order(by(group.user), group)
+    order = group.orders.get()
+    return orders.ship_order(root(), order, carrier="Courier", tracking_no=f"T{order.pk}") if ship else order
+
+
+def own_lot(quantity="10"):
+    return season.passed(running_batch(), quantity)
+
+
+def reached(lot):
+    return [(stop.route, stop.order, stop.where.name, stop.quantity) for stop in Spread(fresh(lot)).stops]
+
+
+def told(code):
+    run_jobs()
+    return set(NotificationLog.objects.filter(template_code=code).values_list("receiver", flat=True))
+
+
+def test_an_outputs_recall_stops_the_rest_tells_everyone_and_marks_its_pages():
+    garden = season.garden("4", "3")
+    lot, sound = season.passed(garden.source, "20"), season.passed(garden.source, "1")
+    first, second = season.allocate(lot)
+    parcel = season.signed(season.sent(first))
+    deliveries.addressed(fresh(second.fulfillment))
+    sku = season.on_sale(lot, 10).sku
+    sent, unsent = bought(sku, 2, ship=True), bought(sku)
+    pages = [archives.for_lot(lot), archives.published(archives.opened(garden.source)), archives.for_lot(sound)]
+    assert not any("Do not eat" in Client().get(page.public_path).text for page in pages)
+    assert reached(lot) == [
+        ("farm", parcel.fulfillment.order, "WITH_BUYER", 4),
+        ("farm", second.fulfillment.order, "WAITING", 3),
+        ("shop", sent, "ON_THE_WAY", 2),
+        ("shop", unsent, "WAITING", 1),
+    ]
+    assert [source.lot for source in sources_of(parcel)] == [lot]
+    assert garden.source.place in origins_of(lot)
+
+    recall = commands.recall_output(root(), lot, **WORDS)
+
+    assert (recall.withdrawn_units, fresh(sku).stock, fresh(lot).status) == (7, 0, "frozen")
+    assert recall.incident.status == Incident.Status.AWAITING_PLAN
+    shown = [Client().get(page.public_path).text for page in pages]
+    assert ["Do not eat it." in html for html in shown] == [True, True, False]
+    assert "Residue" not in shown[0]
+    assert Api().get(f"trace/{pages[0].public_code}").json()["recalls"][0]["lot_no"] == lot.output_no
+    with refused("FROZEN"):
+        season.sent(second)
+    with refused("FROZEN"):
+        orders.ship_order(root(), unsent, carrier="Courier", tracking_no="X1")
+    adjust_stock(root(), sku, change=1, reason="Came back")
+    with refused("FROZEN"):
+        bought(sku)
+    with refused("ILLEGAL_STATE"):
+        commands.recall_output(root(), lot, **WORDS)
+    assert told("recall.started") == {right.user_id for right in garden.rights}
+    assert told("recall.may_concern") == {sent.user_id, unsent.user_id}
+    assert_consistent()
+
+
+def test_shop_orders_count_from_the_lots_entry_until_the_stock_runs_out_or_comes_back():
+    lot, sku, buyer = own_lot(), season.shop_sku(stocked=2), funded_buyer()
+    before = bought(sku, ship=True, buyer=buyer)
+    season.on_sale(lot, 2, sku)
+    during = bought(sku, 2, ship=True, buyer=buyer)
+    unpaid = orders.place_order(by(buyer), lines=[{"sku_id": sku.pk, "quantity": 1}], address=cycle.ADDRESS)
+    adjust_stock(root(), sku, change=5, reason="Other goods")
+    after = bought(sku, ship=True, buyer=buyer)
+    orders.cancel_order(by(buyer), unpaid)
+    again = bought(sku, ship=True, buyer=buyer)
+    assert [order for _route, order, *_rest in reached(lot)] == [during, again]
+    assert [sources_of(order) for order in (before, during, after)] == [[], [(lot, False)], []]
+
+
+def test_a_parcel_of_meat_leads_to_its_animal():
+    sheep = rights.animal()
+    lot = season.passed(running_batch(on=sheep), "20", animal=sheep)
+    assert origins_of(lot) == [lot.production_batch, sheep, sheep.enclosure, sheep.enclosure.farm]
+
+
+def test_a_supplys_recall_reaches_flash_buyers_and_freezes_its_sale():
+    batch = offers.batch_with_choices()
+    home, collected, undecided = (cycle.paid(batch, 5) for _buyer in range(3))
+    parcel = deliveries.send(flash.shipping(home))
+    pickup = offers.awaiting_pickup(collected)
+    hand_over(pickup, 2)
+    supply, archive = batch.supply, archives.opened()
+    archives.published(archive, product=archives.farm_product(archive.production_batch.farm, supply.product))
+    assert reached(supply) == [
+        ("flash", home.order, "ON_THE_WAY", 5),
+        ("flash", collected.order, "WITH_BUYER", 2),
+        ("flash", collected.order, "WAITING", 3),
+        ("flash", undecided.order, "WAITING", 5),
+    ]
+    assert sources_of(parcel) == [(supply, True)]
+    supplier = leftovers.clerk(supply.merchant)
+
+    recall = commands.recall_supply(root(), supply, **WORDS)
+
+    for attempt in (lambda: cycle.ordered(batch), lambda: hand_over(pickup, 1)):
+        with refused("FROZEN"):
+            attempt()
+    with refused("RECALLED_GOODS_LEFT"):
+        commands.finish_recall(root(), recall, remark="Done")
+    assert told("recall.started") == {home.user_id, collected.user_id, undecided.user_id}
+    assert told("recall.of_supply") == {supplier.pk}
+    assert "Do not eat it." in Client().get(archive.public_path).text
+    assert_consistent()
+
+
+def test_a_supplys_recall_takes_its_resale_off_the_shelf(time):
+    batch = cycle.consigning_batch(time, holdings=(10,))
+    sent, group = cycle.received(batch, 2), cycle.resale_order(batch, 1)
+    orders.pay_order(by(group.user), group)
+    unsent = group.orders.get()
+    assert reached(batch.supply)[1:] == [("resale", sent, "WITH_BUYER", 2), ("resale", unsent, "WAITING", 1)]
+    commands.recall_supply(root(), batch.supply, **WORDS)
+    assert fresh(batch.resale_sku).stock == 0
+    with refused("FROZEN"):
+        orders.ship_order(root(), unsent, carrier="Courier", tracking_no="X1")
+    assert_consistent()
+
+
+def test_bought_back_and_acquired_stock_is_followed_into_the_shop(time):
+    batch = cycle.bought_back(cycle.batch_in_buyback(time, holdings=(5,), sold=0))
+    supply = cycle.accepted_supply(10)
+    acquisition = leftovers.executed(leftovers.prepared(supply))
+    for lot in (batch.supply, supply):
+        (sku,) = Spread(fresh(lot)).skus
+        assert sku.flows.filter(business_no__in=[batch.batch_no, acquisition.acquisition_no]).exists()
+        Product.objects.filter(pk=sku.product_id).update(is_listed=True)
+        order = bought(sku, ship=True)
+        assert reached(lot)[-1] == ("shop", order, "ON_THE_WAY", 1)
+        assert sources_of(order) == [(lot, False)]
+        commands.recall_supply(root(), lot, **WORDS)
+        assert is_frozen("allocation", sku)
+
+
+def test_its_incident_stays_open_until_the_goods_are_gone_and_the_warning_outlasts_it():
+    lot = own_lot()
+    recall = commands.recall_output(root(), lot, **WORDS)
+    assert any(recall.recall_no in sentence for sentence in blockers(recall.incident))
+    with refused("RECALLED_GOODS_LEFT"):
+        commands.finish_recall(root(), recall, remark="Destroyed")
+    close_output(root(), lot, reason="Destroyed")
+    commands.finish_recall(root(), recall, remark="Destroyed")
+    assert not any(recall.recall_no in sentence for sentence in blockers(recall.incident))
+    assert "Do not eat it." in Client().get(archives.for_lot(lot).public_path).text
+
+
+def test_calling_it_off_takes_the_warning_down_and_tells_the_buyers():
+    lot = own_lot()
+    order, archive = bought(season.on_sale(lot, 5).sku), archives.for_lot(lot)
+    recall = commands.recall_output(root(), lot, **WORDS)
+    assert "Do not eat it." in Client().get(archive.public_path).text
+    commands.call_off_recall(root(), recall, reason="The sample was mixed up")
+    assert "Do not eat it." not in Client().get(archive.public_path).text
+    assert told("recall.called_off") == {order.user_id}
+    assert_named(Corruption("recalls_keep_their_incident_and_warning", Recall, {"status": "completed"}))
+
+
+def test_the_pages_and_the_sheet_keep_to_permission_and_scope():
+    allocation = season.allocated()
+    parcel, lot = season.sent(allocation), allocation.output_batch
+    corrupt(parcel.fulfillment, receiver_name="=1+1")
+    url, lookup = commands.spread_url(lot), "/admin/incidents/recall/lookup/"
+    operator, reviewer = signed_in(staff("operator")), signed_in(staff("reviewer"))
+    stranger = signed_in(staff("operator", root=FarmFactory()))
+    for number in (parcel.package_no.lower(), parcel.tracking_no, parcel.fulfillment.order.order_no, lot.output_no):
+        found = operator.get(lookup, {"number": f" {number} "}).text
+        assert url in found
+        assert record_url(lot.production_batch.place) in found
+        assert url not in stranger.get(lookup, {"number": number}).text
+    assert "RECALL_OUTPUT" in operator.get(url).text
+    assert parcel.package_no in reviewer.get(url).text
+    assert [client.get(url + "?xlsx").status_code for client in (reviewer, stranger)] == [403, 404]
+    assert [signed_in(staff()).get(path).status_code for path in (url, lookup)] == [403, 403]
+    _header, row = load_workbook(BytesIO(operator.get(url + "?xlsx").getvalue())).active.rows
+    assert [cell.value for cell in (row[3], row[6], row[8])] == [parcel.package_no, 10, "=1+1"]
+    assert row[8].data_type == "s"
+
+
+@pytest.mark.mariadb
+@pytest.mark.django_db(transaction=True)
+def test_no_order_slips_past_a_recall():
+    lot = own_lot()
+    sku, ctx = season.on_sale(lot, 10).sku, root()
+    buyers = [funded_buyer() for _buyer in range(3)]
+
+    def recall():
+        return commands.recall_output(ctx, lot, **WORDS)
+
+    race([recall, recall, *(lambda buyer=buyer: bought(sku, buyer=buyer) for buyer in buyers)])
+    if not Recall.objects.exists():  # Both met a new order, and were asked to try again.
+        recall()
+    assert (Recall.objects.count(), fresh(sku).stock) == (1, 0)
+    assert all(is_frozen("shipping", order) for _route, order, *_rest in reached(lot))
+    assert_consistent()
