@@ -28,6 +28,7 @@ DESK = Page(_("Dispatch desk"), "admin:fulfillment_fulfillment_desk", "fulfillme
 PDA = Page(_("PDA"), "pda", "inventory.move_by_pda")
 HEALTH = Page(_("System health"), "health", "core.view_jobrun")
 MONTH_END = Page(_("Month end"), "month-end", "wallets.view_merchantbill")
+LOT_LOOKUP = Page(_("Trace a lot or a parcel"), "admin:incidents_recall_lookup", "incidents.view_recall")
 INBOX = "notifications.Message"
 
 # Title -> model label or page -> Material Symbols icon.
@@ -93,6 +94,11 @@ FLOW: dict[StrOrPromise, dict[str | Page, str]] = {
     },
     _("Incidents and traceability"): {
         "incidents.Incident": "report",
+        LOT_LOOKUP: "travel_explore",
+        "incidents.Recall": "e911_emergency",
+        "trace.Archive": "qr_code",
+        "trace.ArchiveVersion": "history_edu",
+        "trace.ArchiveMaterial": "lab_profile",
     },
     _("Shop"): {
         "orders.Order": "receipt_long",
