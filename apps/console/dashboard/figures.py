@@ -62,7 +62,7 @@ def sales(request: HttpRequest) -> dict[str, Any] | None:
         for day in (first + DAY * count for count in range(DAYS_CHARTED))
     }
     days = page.get_queryset(request).filter(paid_at__gte=first).aggregate(**sums)
-    if not (total := round_money(sum(days.values()))):
+    if not (total := round_money(sum(days.values(), ZERO))):
         return None
     return {"total": total, "chart": charts.bar_chart(_("Sales in the last 30 days"), list(days.items()))}
 
