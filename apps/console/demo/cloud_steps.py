@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 
 from apps.accounts.models import User
-from apps.catalog.commands import adjust_stock
+from apps.catalog.commands import add_image, adjust_stock
 from apps.catalog.models import Product, Sku
 from apps.cloud.activities import commands as activities
 from apps.cloud.activities.models import Activity, Batch
@@ -14,6 +14,7 @@ from apps.cloud.purchases.confirmation import confirm
 from apps.cloud.purchases.models import Purchase
 from apps.cloud.supply import commands as supplies
 from apps.cloud.supply.models import Delivery, Supply
+from apps.console.demo.catalogue_pictures import produce
 from apps.console.demo.stage import Stage, Story
 from apps.orders import commands as orders
 from apps.orders.models import Order
@@ -52,6 +53,8 @@ class Cloud:
         product, _created = Product.objects.get_or_create(
             merchant=merchant.merchant, name=goods.name, unit_code=goods.unit
         )
+        if not product.image:
+            add_image(by(merchant), product, picture=produce(product.name))
         sku, _created = Sku.objects.get_or_create(product=product, name=goods.variant, price=Decimal(goods.shop_price))
         adjust_stock(by(merchant), sku, change=quantity + 50, reason="新货入库")
         supply = supplies.apply_to_supply(

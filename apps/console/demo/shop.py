@@ -4,8 +4,9 @@ from decimal import Decimal
 from typing import Any
 
 from apps.accounts.models import User
-from apps.catalog.commands import adjust_stock
+from apps.catalog.commands import add_image, adjust_stock
 from apps.catalog.models import FreightTemplate, Product, Sku
+from apps.console.demo.catalogue_pictures import produce
 from apps.console.demo.cloud import OIL, TEA
 from apps.console.demo.stage import Stage, Story
 from apps.orders import commands
@@ -45,6 +46,7 @@ class Shop:
         prices = {"first": 1, "first_price": Decimal("8.00"), "step": 1, "step_price": Decimal("2.00")}
         template, _created = FreightTemplate.objects.get_or_create(merchant=merchant, name="按件快递", defaults=prices)
         product = Product.objects.create(merchant=merchant, name=name, unit_code=unit, freight_template=template)
+        add_image(self.stage.by(staff), product, picture=produce(name))
         sku = Sku.objects.create(product=product, name=variant, price=Decimal(price))
         adjust_stock(self.stage.by(staff), sku, change=300, reason="新货入库")
         return sku
