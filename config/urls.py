@@ -1,5 +1,5 @@
 from django.contrib import admin
-from django.contrib.auth.decorators import login_required
+from django.contrib.auth.decorators import user_passes_test
 from django.urls import include, path
 from django.views.generic import RedirectView, TemplateView
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
@@ -8,6 +8,8 @@ from apps.cloud.settlement.views import simulator
 from apps.core.admin import merchants
 from apps.core.views import healthz
 from apps.places.pickers import region_choices
+
+for_staff = user_passes_test(lambda user: not getattr(user, "is_buyer", True))
 
 buyer_api = [
     path("", include("apps.console.client_api")),
@@ -59,7 +61,7 @@ urlpatterns = [
     path("admin/", admin.site.urls),
     path("merchant/", merchants.site.urls),
     path("i18n/", include("django.conf.urls.i18n")),
-    path("regions/", login_required(region_choices), name="region-choices"),
+    path("regions/", for_staff(region_choices), name="region-choices"),
     path("healthz", healthz),
     path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
     path("api/docs/", SpectacularSwaggerView.as_view(), name="api-docs"),
