@@ -1,6 +1,9 @@
+from decimal import Decimal
+
 import django.core.serializers.json
 import django.db.models.deletion
 import django_fsm
+from django.conf import settings
 from django.db import migrations, models
 
 import apps.core.clock
@@ -18,6 +21,7 @@ class Migration(migrations.Migration):
         ("production", "0001_initial"),
         ("supply", "0001_initial"),
         ("trace", "0001_initial"),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
@@ -319,6 +323,109 @@ class Migration(migrations.Migration):
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
         migrations.CreateModel(
+            name="PlanVersion",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                ("version_no", models.PositiveIntegerField(verbose_name="plan version")),
+                ("explanation", models.CharField(max_length=500, verbose_name="explanation for buyers")),
+                (
+                    "maker_ids",
+                    apps.core.types.fields.SnapshotField(
+                        blank=True, default=list, encoder=django.core.serializers.json.DjangoJSONEncoder
+                    ),
+                ),
+                ("submitted_at", models.DateTimeField(null=True, verbose_name="submitted at")),
+                (
+                    "content_snapshot",
+                    apps.core.types.fields.SnapshotField(
+                        blank=True,
+                        default=dict,
+                        encoder=django.core.serializers.json.DjangoJSONEncoder,
+                        verbose_name="plan as submitted",
+                    ),
+                ),
+                (
+                    "shortage_snapshot",
+                    apps.core.types.fields.SnapshotField(
+                        blank=True,
+                        default=dict,
+                        encoder=django.core.serializers.json.DjangoJSONEncoder,
+                        verbose_name="how scarce output was shared",
+                    ),
+                ),
+                ("reviewed_at", models.DateTimeField(null=True, verbose_name="reviewed at")),
+                ("review_remark", models.CharField(blank=True, max_length=500, verbose_name="review remark")),
+                (
+                    "status",
+                    apps.core.types.fields.StatusField(
+                        choices=[
+                            ("draft", "Draft"),
+                            ("pending_review", "Awaiting review"),
+                            ("rejected", "Rejected"),
+                            ("approved", "Approved"),
+                            ("completed", "Finished"),
+                            ("void", "Discarded"),
+                        ],
+                        db_index=True,
+                        default="draft",
+                        editable=False,
+                        max_length=32,
+                        protected=True,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "incident",
+                    models.ForeignKey(
+                        db_column="exception_id",
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="plans",
+                        to="incidents.incident",
+                        verbose_name="incident",
+                    ),
+                ),
+                (
+                    "prepared_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="plan prepared by",
+                    ),
+                ),
+                (
+                    "reviewed_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="reviewed by",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "incident plan",
+                "verbose_name_plural": "incident plans",
+                "db_table": "eb_farm_exception_plan_version",
+                "permissions": [
+                    ("prepare_planversion", "Prepare incident plans and retry their steps"),
+                    ("review_planversion", "Review incident plans"),
+                ],
+                "default_permissions": ("view",),
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
             name="Recall",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -402,6 +509,419 @@ class Migration(migrations.Migration):
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
+        migrations.CreateModel(
+            name="Remedy",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "remedy_no",
+                    apps.core.types.fields.NumberField(
+                        default=apps.core.types.fields.NextNumber("RM"),
+                        editable=False,
+                        max_length=32,
+                        unique=True,
+                        verbose_name="remedy no.",
+                    ),
+                ),
+                ("order_id", apps.core.types.fields.RefField(blank=True, db_index=True, verbose_name="order")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("make_up", "Make up"),
+                            ("replace", "Replace"),
+                            ("delay", "Delay"),
+                            ("reship", "Send again"),
+                            ("refund", "Refund"),
+                            ("extend_pickup", "Extend the pickup"),
+                            ("ship_home", "Ship with freight"),
+                            ("buy_back", "Buy back"),
+                        ],
+                        max_length=16,
+                        verbose_name="remedy",
+                    ),
+                ),
+                ("goods", models.CharField(max_length=255, verbose_name="what is delivered")),
+                (
+                    "quantity",
+                    apps.core.types.quantities.QuantityField(decimal_places=3, max_digits=14, verbose_name="quantity"),
+                ),
+                (
+                    "rest_qty",
+                    apps.core.types.quantities.QuantityField(
+                        decimal_places=3,
+                        default=Decimal("0.000"),
+                        max_digits=14,
+                        verbose_name="not made up, and refunded",
+                    ),
+                ),
+                (
+                    "unit_code",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("kg", "kg"),
+                            ("jin", "jin"),
+                            ("g", "g"),
+                            ("l", "litres"),
+                            ("piece", "pieces"),
+                            ("head", "head"),
+                            ("box", "boxes"),
+                            ("jar", "jars"),
+                        ],
+                        max_length=8,
+                        verbose_name="unit",
+                    ),
+                ),
+                ("asset_type", models.CharField(blank=True, max_length=64)),
+                ("asset_id", models.BigIntegerField(null=True)),
+                (
+                    "equivalence_snapshot",
+                    apps.core.types.fields.SnapshotField(
+                        blank=True,
+                        default=dict,
+                        encoder=django.core.serializers.json.DjangoJSONEncoder,
+                        verbose_name="equivalence check",
+                    ),
+                ),
+                ("days", models.PositiveSmallIntegerField(null=True, verbose_name="days more")),
+                ("extends_term", models.BooleanField(default=False, verbose_name="extends the term")),
+                ("ends_service", models.BooleanField(default=False, verbose_name="a refund ends the service")),
+                (
+                    "service_refund_base_amount",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, max_digits=14, null=True, verbose_name="refund base of the service"
+                    ),
+                ),
+                (
+                    "delivery_refund_base_amount",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, max_digits=14, null=True, verbose_name="refund base of the deliveries"
+                    ),
+                ),
+                (
+                    "cumulative_amount",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, max_digits=14, null=True, verbose_name="due with earlier refunds"
+                    ),
+                ),
+                (
+                    "amount",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, default=Decimal("0.00"), max_digits=14, verbose_name="paid if accepted"
+                    ),
+                ),
+                (
+                    "refund_amount",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, max_digits=14, null=True, verbose_name="paid if refunded instead"
+                    ),
+                ),
+                ("may_insist", models.BooleanField(default=False, verbose_name="may insist on a refund")),
+                (
+                    "answer_days",
+                    models.PositiveSmallIntegerField(verbose_name="time to answer an incident plan (days)"),
+                ),
+                (
+                    "timeout_strategy",
+                    models.CharField(
+                        choices=[("refund", "Refund the buyer"), ("accept", "Carry out the offer")],
+                        default="refund",
+                        max_length=8,
+                        verbose_name="without an answer",
+                    ),
+                ),
+                ("answer_due_at", models.DateTimeField(null=True, verbose_name="answer before")),
+                (
+                    "answer",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("accepted", "Accepted"),
+                            ("declined", "Declined"),
+                            ("refund", "Insisted on a refund"),
+                            ("timed_out", "No answer in time"),
+                        ],
+                        max_length=16,
+                        verbose_name="buyer's answer",
+                    ),
+                ),
+                ("answered_at", models.DateTimeField(null=True, verbose_name="answered at")),
+                ("buyer_remark", models.CharField(blank=True, max_length=500, verbose_name="buyer's remark")),
+                (
+                    "status",
+                    apps.core.types.fields.StatusField(
+                        choices=[
+                            ("draft", "Not offered"),
+                            ("awaiting_answer", "Awaiting the buyer's answer"),
+                            ("declined", "Declined"),
+                            ("executing", "Executing"),
+                            ("completed", "Completed"),
+                            ("pending_replan", "Being planned anew"),
+                            ("void", "Withdrawn"),
+                        ],
+                        default="draft",
+                        editable=False,
+                        max_length=32,
+                        protected=True,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "impact",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="incidents.impact",
+                        verbose_name="concerns",
+                    ),
+                ),
+                (
+                    "incident",
+                    models.ForeignKey(
+                        db_column="exception_id",
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="incidents.incident",
+                        verbose_name="incident",
+                    ),
+                ),
+                (
+                    "output_batch",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="harvest.outputbatch",
+                        verbose_name="output batch",
+                    ),
+                ),
+                (
+                    "plan",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="remedies",
+                        to="incidents.planversion",
+                        verbose_name="incident plan",
+                    ),
+                ),
+                (
+                    "replaced_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="incidents.planversion",
+                        verbose_name="gives way to",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="buyer",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "remedy",
+                "verbose_name_plural": "remedies",
+                "db_table": "eb_farm_exception_plan_remedy",
+                "default_permissions": ("view",),
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
+            name="ExecutionStep",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                ("step_code", apps.core.types.fields.KeyField(max_length=64, verbose_name="step code")),
+                (
+                    "action",
+                    models.CharField(
+                        choices=[
+                            ("take_back", "Write off the affected goods"),
+                            ("make_up", "Make up"),
+                            ("replace", "Replace"),
+                            ("delay", "Delay"),
+                            ("reship", "Send again"),
+                            ("refund", "Refund"),
+                            ("extend_pickup", "Extend the pickup"),
+                            ("ship_home", "Wait for the freight to be paid"),
+                            ("buy_back", "Buy back"),
+                        ],
+                        max_length=16,
+                        verbose_name="what the step does",
+                    ),
+                ),
+                (
+                    "idempotency_key",
+                    apps.core.types.fields.KeyField(max_length=128, unique=True, verbose_name="result key"),
+                ),
+                ("attempt_count", models.PositiveIntegerField(default=0, verbose_name="attempts")),
+                ("next_attempt_at", models.DateTimeField(db_index=True, null=True, verbose_name="next attempt at")),
+                ("error_code", models.CharField(blank=True, max_length=64, verbose_name="error code")),
+                ("error_message", models.CharField(blank=True, max_length=500, verbose_name="last error")),
+                (
+                    "before_snapshot",
+                    apps.core.types.fields.SnapshotField(
+                        blank=True,
+                        default=dict,
+                        encoder=django.core.serializers.json.DjangoJSONEncoder,
+                        verbose_name="before the step",
+                    ),
+                ),
+                (
+                    "after_snapshot",
+                    apps.core.types.fields.SnapshotField(
+                        blank=True,
+                        default=dict,
+                        encoder=django.core.serializers.json.DjangoJSONEncoder,
+                        verbose_name="after the step",
+                    ),
+                ),
+                (
+                    "compensation",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("rolled_back", "The attempt was undone in full. Earlier steps stand."),
+                            ("new_version", "A new plan version takes over what it left undone."),
+                        ],
+                        max_length=16,
+                        verbose_name="compensation",
+                    ),
+                ),
+                ("result_type", models.CharField(blank=True, max_length=64)),
+                ("result_id", models.BigIntegerField(null=True)),
+                (
+                    "amount",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, default=Decimal("0.00"), max_digits=14, verbose_name="paid to the buyer"
+                    ),
+                ),
+                ("finished_at", models.DateTimeField(null=True, verbose_name="finished at")),
+                (
+                    "status",
+                    apps.core.types.fields.StatusField(
+                        choices=[
+                            ("pending", "Waiting"),
+                            ("failed", "Failed"),
+                            ("succeeded", "Succeeded"),
+                            ("void", "Withdrawn"),
+                        ],
+                        db_index=True,
+                        default="pending",
+                        editable=False,
+                        max_length=32,
+                        protected=True,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "incident",
+                    models.ForeignKey(
+                        db_column="exception_id",
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="incidents.incident",
+                        verbose_name="incident",
+                    ),
+                ),
+                (
+                    "plan_version",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="incidents.planversion",
+                        verbose_name="incident plan",
+                    ),
+                ),
+                (
+                    "remedy",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="steps",
+                        to="incidents.remedy",
+                        verbose_name="remedy",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "execution step",
+                "verbose_name_plural": "execution steps",
+                "db_table": "eb_farm_exception_execution_step",
+                "default_permissions": ("view",),
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
+            name="AssetReplacement",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                ("asset_type", models.CharField(max_length=64)),
+                ("original_asset_id", models.BigIntegerField()),
+                ("replacement_asset_id", models.BigIntegerField()),
+                ("original_name", models.CharField(max_length=160, verbose_name="original asset")),
+                ("replacement_name", models.CharField(max_length=160, verbose_name="replacement asset")),
+                ("allocation_type", models.CharField(max_length=64)),
+                ("original_allocation_id", models.BigIntegerField()),
+                ("allocation_id", models.BigIntegerField()),
+                ("reason", models.CharField(max_length=500, verbose_name="why it was replaced")),
+                ("effective_at", models.DateTimeField(verbose_name="in effect from")),
+                (
+                    "incident",
+                    models.ForeignKey(
+                        db_column="exception_id",
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="replacements",
+                        to="incidents.incident",
+                        verbose_name="incident",
+                    ),
+                ),
+                (
+                    "remedy",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="replacement",
+                        to="incidents.remedy",
+                        verbose_name="remedy",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "asset replacement",
+                "verbose_name_plural": "asset replacements",
+                "db_table": "eb_farm_asset_replacement",
+                "default_permissions": ("view",),
+            },
+        ),
         migrations.AddIndex(
             model_name="incident",
             index=models.Index(fields=["status", "sla_due_at", "id"], name="idx_exception_sla"),
@@ -421,6 +941,10 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
+            model_name="planversion",
+            constraint=models.UniqueConstraint(fields=("incident", "version_no"), name="uk_exception_plan"),
+        ),
+        migrations.AddConstraint(
             model_name="recall",
             constraint=models.CheckConstraint(
                 condition=models.Q(
@@ -429,6 +953,20 @@ class Migration(migrations.Migration):
                     _connector="OR",
                 ),
                 name="recall_has_one_lot",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="remedy",
+            index=models.Index(fields=["status", "answer_due_at", "id"], name="idx_remedy_due"),
+        ),
+        migrations.AddConstraint(
+            model_name="remedy",
+            constraint=models.UniqueConstraint(fields=("plan", "impact"), name="uk_exception_remedy"),
+        ),
+        migrations.AddConstraint(
+            model_name="executionstep",
+            constraint=models.UniqueConstraint(
+                fields=("incident", "plan_version", "step_code"), name="uk_exception_step"
             ),
         ),
     ]

@@ -1,0 +1,185 @@
+"""Putting a plan version together. Buyers see nothing of it yet."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Any
+
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from apps.core import errors
+from apps.core.commands import Command, Context, command
+from apps.core.errors import BusinessError
+from apps.core.types.quantities import NOTHING, convertible, precision
+from apps.farm.harvest import rules
+from apps.farm.harvest.models import OutputBatch
+from apps.incidents.models import Impact, Incident
+from apps.incidents.models.plans import PlanVersion, Remedy
+from apps.incidents.plans import forms
+from apps.incidents.plans.claims import OrderClaim, target_of
+from apps.incidents.plans.pricing import TARGETS, output_claim, output_needed, price
+from apps.incidents.plans.progress import stuck
+
+PREPARE = "incidents.prepare_planversion"
+MAX_REMEDIES = 500
+Kind = Remedy.Kind
+PLANNABLE = [status for status in Incident.OPEN if status not in Incident.UNCONFIRMED]
+A_DRAFT: dict[str, Any] = {"perm": PREPARE, "states": [PlanVersion.Status.DRAFT], "parents": ("incident",)}
+
+
+def note_maker(ctx: Context, plan: PlanVersion) -> None:
+    if plan.incident.status not in PLANNABLE:
+        raise errors.illegal_state(plan.incident)
+    plan.maker_ids = sorted({*plan.maker_ids, ctx.user.pk})
+
+
+@command(
+    "INCIDENT_PLAN_DRAFT",
+    label=_("Draft a plan"),
+    perm=PREPARE,
+    form=forms.DraftForm,
+    hint=_("Next, add a remedy for each buyer. They hear of it once someone else has approved it."),
+    states=PLANNABLE,
+    when=lambda incident: not incident.plans.filter(status__in=PlanVersion.UNDECIDED).exists(),
+)
+def draft_plan(ctx: Context, incident: Incident, *, explanation: str) -> PlanVersion:
+    makers = {"prepared_by": ctx.user, "maker_ids": [ctx.user.pk]}
+    return incident.plans.create(version_no=incident.plans.count() + 1, explanation=explanation, **makers)
+
+
+def _waiting(plan: PlanVersion, kind: str) -> list[Impact]:
+    """The impacts that this kind serves and that have no remedy in this draft, under way or done."""
+    served = Remedy.objects.filter(incident=plan.incident, status__in=[*Remedy.UNDER_WAY, Remedy.Status.COMPLETED])
+    impacts = forms.impacts_for(plan, kind).exclude(pk__in=plan.remedies.values("impact"))
+    impacts = impacts.exclude(pk__in=served.exclude(pk__in=stuck(plan.incident)).values("impact"))
+    return sorted(impacts, key=lambda impact: (TARGETS[kind].index(impact.target_type), impact.pk))
+
+
+def _share_out(plan: PlanVersion, drafts: Sequence[Remedy], batch: OutputBatch, refund_rest: bool) -> list[Remedy]:
+    """Too little output is split in proportion to what each is owed."""
+    owed = {}
+    for place, draft in enumerate(drafts):
+        right = target_of(draft.impact)
+        if convertible(batch.unit_code, right.promised_unit) and right.allocatable_qty:
+            owed[place] = output_claim(batch, right.promised_unit, draft.quantity or right.allocatable_qty)
+    promised = sum(map(output_needed, plan.remedies.filter(output_batch=batch)), NOTHING)
+    available = max(batch.available_qty - promised, NOTHING)
+    shares, rows, kept = rules.share_out(available, list(owed.values()), precision(batch.unit_code)), [], []
+    for (place, claim), share in zip(owed.items(), shares, strict=True):
+        draft, credit = drafts[place], claim.credit(share)
+        rows.append({"order": draft.impact.target_name, "owed": claim.owed, "made_up": credit})
+        if credit:
+            draft.quantity, draft.rest_qty = credit, claim.owed - credit if refund_rest else NOTHING
+        else:
+            draft.kind, draft.output_batch, draft.quantity = Kind.REFUND, None, claim.owed
+        if credit or refund_rest:
+            kept.append(draft)
+    plan.shortage_snapshot = {**plan.shortage_snapshot, batch.output_no: {"available": available, "shares": rows}}
+    return kept
+
+
+def add_remedies(
+    ctx: Context,
+    plan: PlanVersion,
+    kind: str,
+    *,
+    impact: Impact | None = None,
+    quantity: Decimal | None = None,
+    asset: Any = None,
+    refund_rest: bool = False,
+    **terms: Any,
+) -> int:
+    """For one impact, in place of what the draft had for it, or else for all that can take it."""
+    note_maker(ctx, plan)
+    if impact and impact.incident_id != plan.incident_id:
+        raise errors.not_found()
+    if quantity and not impact:
+        raise errors.invalid(_("A quantity applies to one order. Choose which, or leave the quantity empty."))
+    if asset:
+        terms |= {"asset_type": asset._meta.label_lower, "asset_id": asset.pk, "ends_service": True}
+    if impact:
+        plan.remedies.filter(impact=impact).delete()
+    drafts = [
+        Remedy(incident=plan.incident, plan=plan, impact=each, kind=kind, quantity=quantity or NOTHING, **terms)
+        for each in ([impact] if impact else _waiting(plan, kind))
+    ]
+    if kind == Kind.MAKE_UP:
+        drafts = _share_out(plan, drafts, terms["output_batch"], refund_rest)
+    added = _save_possible(ctx, plan, drafts)
+    plan.store(ctx)
+    return added
+
+
+def _save_possible(ctx: Context, plan: PlanVersion, drafts: Sequence[Remedy]) -> int:
+    refusals, added, room = [], 0, MAX_REMEDIES - plan.remedies.count()
+    if room < 1:
+        message = _("A version holds %(most)s remedies. Submit it, and put the others in the next.")
+        raise BusinessError("PLAN_FULL", message % {"most": MAX_REMEDIES})
+    covered: set[Any] = set()
+    for draft in drafts:
+        try:
+            claim = price(draft, ctx.now)
+        except BusinessError as refusal:
+            refusals.append(refusal)
+            continue
+        # An incident may reach an order twice: through a purchase and its pickup, or a parcel and its right.
+        reached = set(claim.units) if isinstance(claim, OrderClaim) else {claim.right}
+        if draft.impact.impact_type == Impact.Type.DELIVERY or not reached & covered:
+            covered |= reached
+            draft.save()
+            added += 1
+        if added == room:
+            break
+    if not added:
+        raise next(iter(refusals), BusinessError("NOBODY_TO_SERVE", _("No affected order can take this remedy.")))
+    return added
+
+
+def _adding(kind: Kind, label: Any) -> Command[..., int]:
+    def add(ctx: Context, plan: PlanVersion, **inputs: Any) -> int:
+        return add_remedies(ctx, plan, kind.value, **inputs)
+
+    add.__name__ = f"add_{kind.value}"
+    return command(
+        f"INCIDENT_PLAN_{kind.name}",
+        label=label,
+        form=forms.FORMS[kind],
+        when=lambda plan: forms.impacts_for(plan, kind).exists(),
+        done=lambda request, count: gettext("Remedies added to the plan: %(count)s.") % {"count": count},
+        **A_DRAFT,
+    )(add)
+
+
+ADD: dict[str, Command[..., int]] = {
+    kind: _adding(kind, label)
+    for kind, label in {
+        Kind.MAKE_UP: _("Offer to make up"),
+        Kind.REPLACE: _("Offer a replacement"),
+        Kind.DELAY: _("Offer a delay"),
+        Kind.RESHIP: _("Offer to send again"),
+        Kind.REFUND: _("Offer a refund"),
+        Kind.EXTEND_PICKUP: _("Offer a later pickup"),
+        Kind.SHIP_HOME: _("Offer shipping with freight"),
+        Kind.BUY_BACK: _("Offer a buyback"),
+    }.items()
+}
+
+
+@command(
+    "INCIDENT_REMEDY_REMOVE",
+    label=_("Take out of the plan"),
+    perm=PREPARE,
+    when=lambda remedy: remedy.plan.status == PlanVersion.Status.DRAFT,
+    parents=("incident", "plan"),
+    danger=True,
+)
+def remove_remedy(ctx: Context, remedy: Remedy) -> PlanVersion:
+    note_maker(ctx, remedy.plan)
+    remedy.plan.store(ctx)
+    Remedy.objects.filter(pk=remedy.pk).delete()
+    return remedy.plan
+
+
+@command("INCIDENT_PLAN_DISCARD", label=_("Discard the draft"), danger=True, **A_DRAFT)
+def discard_plan(ctx: Context, plan: PlanVersion) -> None:
+    plan.discard(ctx)

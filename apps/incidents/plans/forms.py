@@ -1,0 +1,163 @@
+from typing import Any, ClassVar
+
+from django import forms
+from django.db.models import QuerySet
+from django.utils.translation import gettext_lazy as _
+
+from apps.accounts.models import User
+from apps.cloud.purchases.pickup.commands.deadline import LONGEST_EXTENSION
+from apps.core import clock
+from apps.core.commands.forms import CommandForm, remark_field
+from apps.core.types.quantities import THOUSANDTH
+from apps.farm.harvest import queries
+from apps.farm.harvest.models import OutputBatch
+from apps.farm.rights import capacity
+from apps.farm.rights.allocating import MAX_DELAY_DAYS
+from apps.farm.rights.models import Right
+from apps.incidents.models import Impact
+from apps.incidents.models.plans import PlanVersion, Remedy
+from apps.incidents.plans.pricing import RIGHTS, TARGETS
+from apps.incidents.plans.progress import stuck
+
+Kind = Remedy.Kind
+
+
+def impacts_for(plan: PlanVersion, kind: str) -> QuerySet[Impact]:
+    """An order that is listed only so that it is not shipped is served through its affected lines."""
+    impacts = Impact.objects.filter(incident=plan.incident_id, target_type__in=TARGETS[kind])
+    return impacts.exclude(target_type="orders.order", impact_type=Impact.Type.DELIVERY)
+
+
+class DraftForm(CommandForm):
+    explanation = remark_field(_("Explanation for buyers"), required=True)
+
+
+class SubmitForm(CommandForm):
+    def prepare(self) -> None:
+        if stuck(self.target.incident).exclude(impact__in=self.target.remedies.values("impact")).exists():
+            label = _("Also withdraw the declined and failed remedies that this version does not replace")
+            self.fields["drop_stuck"] = forms.BooleanField(label=label, required=False)
+
+
+def _timeout_field() -> forms.ChoiceField:
+    return forms.ChoiceField(label=_("Without an answer"), choices=Remedy.Timeout.choices)
+
+
+def _quantity_field() -> forms.DecimalField:
+    return forms.DecimalField(
+        label=_("Quantity"),
+        required=False,
+        min_value=THOUSANDTH,
+        max_digits=14,
+        decimal_places=3,
+        help_text=_("In the order's own unit. Leave it empty for all that is owed."),
+    )
+
+
+class RemedyForm(CommandForm):
+    kind: ClassVar[str]
+
+    impact = forms.ModelChoiceField(
+        Impact.objects.none(),
+        label=_("For which order"),
+        required=False,
+        help_text=_("Leave it empty for every affected order that can take it and has no remedy yet."),
+    )
+
+    def prepare(self) -> None:
+        field: Any = self.fields["impact"]
+        field.queryset = impacts_for(self.target, self.kind)
+        field.label_from_instance = lambda impact: f"{impact} · {User.objects.filter(pk=impact.user_id).first() or ''}"
+        if len(few := field.queryset[:2]) == 1:
+            self.initial["impact"] = few[0].pk
+
+
+class FromOutputForm(RemedyForm):
+    output_batch = forms.ModelChoiceField(OutputBatch.objects.none(), label=_("From output batch"))
+
+    def prepare(self) -> None:
+        super().prepare()
+        field: Any = self.fields["output_batch"]
+        field.queryset = queries.allocatable_output(clock.now()).exclude(output_type=OutputBatch.Type.BY_PRODUCT)
+        field.label_from_instance = lambda row: f"{row.goods} · {row.measure(row.available_qty)} · {row.output_no}"
+
+
+class MakeUpForm(FromOutputForm):
+    kind = Kind.MAKE_UP
+
+    quantity = _quantity_field()
+    refund_rest = forms.BooleanField(
+        label=_("Refund what the batch cannot cover"),
+        required=False,
+        initial=True,
+        help_text=_("Too little output is shared in proportion to what each order is owed."),
+    )
+    timeout_strategy = _timeout_field()
+
+
+class ReshipForm(FromOutputForm):
+    kind = Kind.RESHIP
+
+    timeout_strategy = _timeout_field()
+
+
+class ReplaceForm(RemedyForm):
+    kind = Kind.REPLACE
+
+    asset = forms.ModelChoiceField(Impact.objects.none(), label=_("Replace it with"))
+    timeout_strategy = _timeout_field()
+
+    def prepare(self) -> None:
+        """An incident is about one plot, animal or flock, so its orders want the same kind of asset."""
+        super().prepare()
+        rights = (impact.target for impact in impacts_for(self.target, self.kind).order_by("pk"))
+        if right := next((right for right in rights if right.status in Right.IN_TERM), None):
+            field: Any = self.fields["asset"]
+            model, now = right.allocation_model(), clock.now()
+            field.queryset = capacity.usable_assets(model, right.rule_snapshot, right.term_end_at)
+            if right.current_allocation.asset_field == "animal_asset":
+                taken = model.live(now).filter(animal_asset__isnull=False).values("animal_asset")
+                field.queryset = field.queryset.exclude(pk__in=taken)
+
+
+class DelayForm(RemedyForm):
+    kind = Kind.DELAY
+
+    days = forms.IntegerField(label=_("Days more"), min_value=1, max_value=MAX_DELAY_DAYS)
+    extends_term = forms.BooleanField(label=_("Extend the term by as much, at no charge"), required=False)
+    timeout_strategy = _timeout_field()
+
+
+class RefundForm(RemedyForm):
+    kind = Kind.REFUND
+
+    quantity = _quantity_field()
+
+    def prepare(self) -> None:
+        super().prepare()
+        if impacts_for(self.target, self.kind).filter(target_type__in=RIGHTS).exists():
+            label = _("End the service too, and refund its unused days")
+            self.fields["ends_service"] = forms.BooleanField(label=label, required=False)
+
+
+class ExtendForm(RemedyForm):
+    kind = Kind.EXTEND_PICKUP
+
+    days = forms.IntegerField(label=_("Days more"), min_value=1, max_value=LONGEST_EXTENSION.days)
+    timeout_strategy = _timeout_field()
+
+
+class ShipHomeForm(RemedyForm):
+    kind = Kind.SHIP_HOME
+
+
+class BuyBackForm(RemedyForm):
+    kind = Kind.BUY_BACK
+
+    timeout_strategy = _timeout_field()
+
+
+FORMS = {
+    form.kind: form
+    for form in (MakeUpForm, ReplaceForm, DelayForm, ReshipForm, RefundForm, ExtendForm, ShipHomeForm, BuyBackForm)
+}

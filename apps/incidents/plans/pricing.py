@@ -1,0 +1,141 @@
+"""Works out a remedy's terms from how things stand, and refuses one that could not be carried out."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime
+from decimal import Decimal
+
+from django.utils.translation import gettext as _
+
+from apps.catalog.models import goods_name
+from apps.cloud.purchases.models.pickups import Pickup
+from apps.cloud.purchases.pickup.progress import require_unclaimed
+from apps.core import errors
+from apps.core.errors import BusinessError
+from apps.core.freezes import Freeze, require_unfrozen
+from apps.core.types.money import ZERO
+from apps.core.types.quantities import NOTHING, exactly, precision, require_quantity
+from apps.farm.adoption.models import Animal
+from apps.farm.harvest import rules
+from apps.farm.harvest.inventory import require_in_pool
+from apps.farm.harvest.models import OutputBatch, Pool
+from apps.farm.rights.models import Right
+from apps.incidents.models.plans import Remedy
+from apps.incidents.plans.claims import FarmClaim, OrderClaim, claim_on, target_of
+from apps.incidents.plans.equivalence import require_equivalent
+
+Kind = Remedy.Kind
+# For orders whose terms name no period.
+ANSWER_DAYS = 7
+RIGHTS = ("land.landorder", "adoption.adoptionorder")
+PARCELS = ("fulfillment.package",)
+PICKUPS = ("purchases.pickup",)
+# The impacts that each kind serves. Where several lead to one order, the earlier here is preferred.
+TARGETS: dict[str, tuple[str, ...]] = {
+    Kind.MAKE_UP: RIGHTS,
+    Kind.REPLACE: RIGHTS,
+    Kind.DELAY: RIGHTS,
+    Kind.RESHIP: PARCELS,
+    Kind.REFUND: (
+        *(*PARCELS, "fulfillment.fulfillment", *RIGHTS),
+        *("purchases.purchase", *PICKUPS, "orders.orderline", "orders.order"),
+    ),
+    Kind.EXTEND_PICKUP: PICKUPS,
+    Kind.SHIP_HOME: PICKUPS,
+    Kind.BUY_BACK: PICKUPS,
+}
+
+
+def stale() -> BusinessError:
+    return BusinessError("PLAN_STALE", _("Things have changed since this plan was made. It needs a new version."))
+
+
+def price(remedy: Remedy, now: datetime) -> FarmClaim | OrderClaim:
+    """Fills in the terms, without saving. A remedy without a quantity covers all that is at stake."""
+    if remedy.impact.target_type not in TARGETS[remedy.kind]:
+        message = _("“%(kind)s” is no remedy for %(target)s.")
+        raise BusinessError("REMEDY_UNSUITABLE", message % {"kind": remedy.get_kind_display(), "target": remedy.impact})
+    claim = claim_on(remedy.impact)
+    remedy.user_id, remedy.order_id = claim.order.user_id, claim.order.pk
+    divisible = remedy.kind in (Kind.MAKE_UP, Kind.REFUND) and not remedy.ends_service
+    if not (divisible and remedy.quantity) or (isinstance(claim, FarmClaim) and claim.out):
+        remedy.quantity = claim.quantity
+    if not (claim.quantity or remedy.ends_service):
+        raise BusinessError("NOTHING_OWED", _("Nothing is owed on %(target)s.") % {"target": remedy.impact})
+    if isinstance(claim, FarmClaim):
+        _price_farm(remedy, claim, now)
+    else:
+        _price_order(remedy, claim)
+    if remedy.kind == Kind.REFUND:
+        remedy.amount = remedy.refund_amount or ZERO
+    return claim
+
+
+def _price_farm(remedy: Remedy, claim: FarmClaim, now: datetime) -> None:
+    right = claim.right
+    if remedy.ends_service and remedy.impact.target_type not in RIGHTS:
+        raise errors.invalid(_("Only the refund of a land or adoption order itself can end its service."))
+    remedy.goods, remedy.unit_code = right.product_name, right.promised_unit
+    remedy.answer_days = right.exception_confirmation_days
+    remedy.service_refund_base_amount = right.service_refund_base_amount
+    remedy.delivery_refund_base_amount = right.delivery_refund_base_amount
+    # Days of service count up to when the remedy was drafted, so the sum does not shrink while the buyer thinks.
+    whole = claim.quote(remedy.quantity + remedy.rest_qty, remedy.ends_service, remedy.created_at)
+    remedy.quantity = whole.quantity - remedy.rest_qty
+    remedy.refund_amount, remedy.cumulative_amount = whole.amount, whole.cumulative_amount
+    received = right.delivered_qty + right.on_the_way_qty - claim.out
+    remedy.may_insist = remedy.kind != Kind.REFUND and received < right.minimum_qty
+    if remedy.rest_qty:
+        remedy.amount = claim.quote(remedy.rest_qty, False, now).amount
+    if remedy.kind == Kind.REPLACE:
+        remedy.equivalence_snapshot = require_equivalent(right, remedy.asset, now)
+    elif remedy.kind == Kind.DELAY and right.status not in (Right.IN_TERM if remedy.extends_term else Right.OWED):
+        raise errors.illegal_state(right)
+    elif remedy.output_batch:
+        if not (claim.out or right.allocatable_qty):
+            raise errors.illegal_state(right)
+        require_quantity(remedy.quantity, right.promised_unit)
+        require_source(remedy.output_batch, now)
+        require_in_pool(remedy.output_batch, Pool.AVAILABLE, output_needed(remedy))
+
+
+def _price_order(remedy: Remedy, claim: OrderClaim) -> None:
+    if remedy.ends_service:
+        raise errors.invalid(_("Only the refund of a land or adoption order itself can end its service."))
+    remedy.goods = ", ".join(goods_name(line.sku_snapshot) for line in claim.units)[:255]
+    remedy.answer_days, remedy.refund_amount = ANSWER_DAYS, claim.quote(remedy.quantity)
+    if remedy.kind != Kind.REFUND:
+        pickup = target_of(remedy.impact)
+        require_unclaimed(pickup.cloud_order_item)
+        if remedy.kind != Kind.EXTEND_PICKUP and pickup.status != Pickup.Status.OVERDUE:
+            raise errors.illegal_state(pickup)
+        if remedy.kind == Kind.BUY_BACK:
+            remedy.amount = pickup.batch.terms.buyback_pool(pickup.remaining_qty)
+
+
+def require_source(batch: OutputBatch, now: datetime) -> None:
+    if batch.has_expired(now):
+        raise BusinessError("OUTPUT_EXPIRED", _("%(batch)s has expired.") % {"batch": batch})
+    require_unfrozen(Freeze.Flag.ALLOCATION, batch, batch.production_batch)
+
+
+def output_claim(batch: OutputBatch, unit: str, owed: Decimal) -> rules.Claim:
+    return rules.Claim(owed, exactly(Decimal(1), batch.unit_code, unit))
+
+
+def output_needed(remedy: Remedy) -> Decimal:
+    """In its output batch's unit."""
+    batch = remedy.output_batch
+    assert batch
+    return output_claim(batch, remedy.unit_code, remedy.quantity).need(precision(batch.unit_code))
+
+
+def require_enough_for_all(remedies: Sequence[Remedy]) -> None:
+    """Each may be possible alone, and yet two ask for the same output or animal."""
+    for batch in {remedy.output_batch for remedy in remedies if remedy.output_batch}:
+        needed = sum((output_needed(remedy) for remedy in remedies if remedy.output_batch == batch), NOTHING)
+        require_in_pool(batch, Pool.AVAILABLE, needed)
+    animals = Counter(remedy.asset for remedy in remedies if remedy.asset_type == Animal._meta.label_lower)
+    for animal, times in animals.items():
+        if times > 1:
+            raise BusinessError("NOT_EQUIVALENT", _("%(asset)s is offered to two buyers.") % {"asset": animal})

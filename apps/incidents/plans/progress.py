@@ -1,0 +1,73 @@
+"""Starting a remedy, and keeping plans and their incident in step with it. The incident is locked."""
+
+from django.db.models import Q, QuerySet
+
+from apps.core.commands import Context
+from apps.incidents.models import Incident
+from apps.incidents.models.plans import ExecutionStep, PlanVersion, Remedy
+from apps.incidents.opening import resolve
+from apps.incidents.plans.pricing import TARGETS
+
+Action = ExecutionStep.Action
+
+
+def _actions(remedy: Remedy) -> list[str]:
+    if not remedy.is_refunded:
+        return [remedy.kind, *([Action.REFUND] if remedy.rest_qty else [])]
+    delivery = remedy.impact.target_type.startswith("fulfillment.")
+    return [*([Action.TAKE_BACK] if delivery else []), Action.REFUND]
+
+
+def start(ctx: Context, remedy: Remedy, answer: str) -> None:
+    remedy.answer, remedy.answered_at = answer, ctx.now
+    remedy.start(ctx)
+    for place, action in enumerate(_actions(remedy)):
+        code = f"{remedy.remedy_no}:{action}"
+        remedy.steps.create(
+            incident_id=remedy.incident_id,
+            plan_version_id=remedy.plan_id,
+            step_code=code,
+            action=action,
+            idempotency_key=f"incident:{remedy.incident_id}:{remedy.plan_id}:{code}",
+            next_attempt_at=None if place else ctx.now,
+        )
+
+
+def stuck(incident: Incident) -> QuerySet[Remedy]:
+    """Remedies that will not finish by themselves."""
+    failed = ExecutionStep.objects.filter(incident=incident, status=ExecutionStep.Status.FAILED).values("remedy")
+    halted = Q(status__in=[Remedy.Status.DECLINED, Remedy.Status.SUSPENDED])
+    return Remedy.objects.filter(halted | Q(pk__in=failed), incident=incident)
+
+
+def unserved(incident: Incident) -> QuerySet:
+    """Impacts on buyers to whom no plan has offered anything."""
+    offered = Remedy.objects.filter(incident=incident).exclude(status=Remedy.Status.PROPOSED).values("user")
+    theirs = incident.impacts.filter(user_id__isnull=False, target_type__in=TARGETS[Remedy.Kind.REFUND])
+    return theirs.exclude(user_id__in=offered)
+
+
+def follow(ctx: Context, incident: Incident) -> None:
+    unsettled = Remedy.objects.filter(incident=incident, status__in=Remedy.UNSETTLED)
+    for plan in ctx.lock(incident.plans.filter(status=PlanVersion.Status.APPROVED)):
+        if not unsettled.filter(plan=plan).exists():
+            plan.finish(ctx)
+    statuses = set(unsettled.values_list("status", flat=True).distinct())
+    plans = set(incident.plans.values_list("status", flat=True))
+    if PlanVersion.Status.PENDING_REVIEW in plans:
+        step = Incident.submit_plan
+    elif ExecutionStep.objects.filter(incident=incident, status=ExecutionStep.Status.FAILED).exists():
+        step = Incident.fail
+    elif statuses and statuses <= set(Remedy.UNDER_WAY):
+        step = Incident.execute
+    elif statuses or PlanVersion.Status.FINISHED not in plans or unserved(incident).exists():
+        step = Incident.replan
+    else:
+        step = Incident.resolve
+    if incident.status != step.target:
+        if incident.status not in step.sources:
+            incident.replan(ctx) if incident.status == Incident.Status.RESOLVED else incident.execute(ctx)
+        incident.resolved_at = None
+        resolve(ctx, incident) if step is Incident.resolve else step.take(incident, ctx)
+    elif incident.changes():
+        incident.store(ctx)
