@@ -94,6 +94,10 @@ FLOW: dict[StrOrPromise, dict[str | Page, str]] = {
     },
     _("Incidents and traceability"): {
         "incidents.Incident": "report",
+        "incidents.PlanVersion": "assignment",
+        "incidents.Remedy": "healing",
+        "incidents.ExecutionStep": "checklist",
+        "incidents.AssetReplacement": "swap_horiz",
         LOT_LOOKUP: "travel_explore",
         "incidents.Recall": "e911_emergency",
         "trace.Archive": "qr_code",
