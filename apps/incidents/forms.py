@@ -58,6 +58,8 @@ class ReportAnyForm(ReportForm):
             model = SUBJECTS[kind].model
             label = capfirst(model._meta.verbose_name)
             self.fields[kind] = forms.ModelChoiceField(model.objects.all(), label=label, required=False)
+        self.fields["cloud_batch"].label = _("Cloud warehouse batch")
+        self.fields[LISTED[0]].help_text = _("Choose exactly one record that it concerns.")
         self.order_fields(LISTED)
 
     def clean(self) -> None:

@@ -10,6 +10,7 @@ from apps.farm.rights.commands import give_up
 from apps.incidents import commands
 from apps.incidents.freezing import own_freezes_aside, release
 from apps.incidents.models import Impact, Incident
+from apps.orders.commands import approve_refund
 from tests.cloud import cycle, offers
 from tests.cloud.pickup.desk import hand_over
 from tests.farm import rights
@@ -36,11 +37,12 @@ def test_a_plot_reaches_its_tenant_and_parcel_and_stops_all_three_things():
         season.allocate(lot)
     with refused("FROZEN"):
         season.sent(allocation)
+    give_up(by(right.user), right, quantity=Decimal(1), reason="Away")
     with refused("FROZEN"):
-        give_up(by(right.user), right, quantity=Decimal(1), reason="Away")
+        approve_refund(root(), right.refunds.get().after_sale)
     assert_consistent()
     dismissed(incident)
-    assert (season.sent(allocation).quantity, season.shares(season.allocate(lot))) == (3, ["6"])
+    assert (season.sent(allocation).quantity, season.shares(season.allocate(lot))) == (3, ["5"])
     assert not fresh(source).has_open_exception
 
 

@@ -117,7 +117,7 @@ def grade_incident(
     incident.store(ctx)
 
 
-@command("SYS_INCIDENT_ESCALATE", label=_("Escalate incidents"), perm=SYSTEM, states=Incident.WITH_STAFF)
+@command("SYS_INCIDENT_ESCALATE", label=_("Warn of the deadline, or escalate"), perm=SYSTEM, states=Incident.WITH_STAFF)
 def escalate_incident(ctx: Context, incident: Incident) -> None:
     """First a warning. Past the deadline it rises one severity at a time, a day apart."""
     if not incident.escalate_at or ctx.now < incident.escalate_at:
