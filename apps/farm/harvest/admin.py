@@ -53,12 +53,14 @@ class OutputAllocationAdmin(RecordAdmin):
     other_details = False
 
     def get_sections(self, row: OutputAllocation) -> Any:
+        receiver: tuple[str, ...]
+        progress: tuple[str, ...]
         if row.sku_id:
             receiver, progress = ("sku", "sku_units", "stock_flow"), ("returned_qty",)
         else:
             right = "land_order" if row.land_order_id else "adoption_order"
             receiver = (right, "allocation_sequence", "fulfillment", "entitlement_qty", "entitlement_unit")
-            progress = ("shipped_qty", "received_qty", "returned_qty", "cancelled_qty")  # type: ignore[assignment]
+            progress = ("shipped_qty", "received_qty", "returned_qty", "cancelled_qty")
         return (
             (_("Details"), ("output_batch", *receiver, "created_at")),
             (_("Quantities"), ("unit_code", "allocated_qty", *progress)),

@@ -59,7 +59,7 @@ class HarvestSourceSerializer(RowSerializer):
 
     @extend_schema_field(HarvestChoiceSerializer(many=True))
     def get_tasks(self, source: ProductionBatch) -> Any:
-        mine = source.tasks.filter(assignee_service=self.context["request"].user, task_type="harvest")
+        mine = source.tasks.filter(assignee_service=self.context["request"].user, task_type__code="harvest")
         return HarvestChoiceSerializer(mine.filter(status=Task.Status.PENDING).order_by("due_at"), many=True).data
 
 

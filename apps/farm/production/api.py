@@ -68,7 +68,7 @@ class TimelineView(RightView):
     def get(self, request: Request, pk: str) -> Response:
         """The published field records of your plot or animal, newest first."""
         page = self.paginate_queryset(timeline.timeline_of(self.get_object())) or []
-        return self.get_paginated_response(PublishedRecordSerializer(timeline.present(page), many=True).data)  # type: ignore[arg-type]
+        return self.get_paginated_response(PublishedRecordSerializer(timeline.present(page), many=True).data)
 
 
 class BatchesView(RightView):

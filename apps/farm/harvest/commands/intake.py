@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 from decimal import Decimal
+from typing import Any
 
 from django.utils.translation import gettext_lazy as _
 
@@ -27,7 +28,8 @@ INSPECT = "harvest.inspect_output"
 
 def _require_open_place(batch: OutputBatch) -> None:
     """After the batch is written: its foreign keys then wait for anyone who is disabling these places."""
-    for place in filter(None, (batch.warehouse, batch.warehouse_location)):
+    places: list[Any] = [batch.warehouse, batch.warehouse_location]
+    for place in filter(None, places):
         if not type(place).objects.filter(pk=place.pk, status=PlaceStatus.ENABLED).exists():
             raise errors.invalid(_("%(place)s is disabled, so it takes no goods.") % {"place": place})
 

@@ -105,6 +105,7 @@ def write_record(
     precheck=still_theirs,
 )
 def record_task(ctx: Context, task: Task, *, completes_task: bool = False, **content: Any) -> ProductionEvent:
+    assert task.production_batch_id
     work.require_own_task(ctx, task)
     if completes_task:
         work.finish_task(ctx, task, files=len(content.get("evidence", ())))
