@@ -11,6 +11,7 @@ from django.db import models
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.utils import timezone
 from django.utils.deconstruct import deconstructible
+from django.utils.functional import lazy
 from django.utils.translation import gettext_lazy as _
 from django_fsm import FSMField
 from django_stubs_ext import StrOrPromise
@@ -54,9 +55,9 @@ class RateField(models.PositiveSmallIntegerField):
     default_validators = [MaxValueValidator(FULL_RATE)]
 
     def formfield(self, *args: Any, **kwargs: Any) -> Any:
-        return super().formfield(
-            **{"form_class": PercentInput, "label": _("%s (percent)") % self.verbose_name, **kwargs}
-        )
+        # Lazy, because forms are declared before any reader's language is known.
+        label = lazy(lambda: _("%s (percent)") % self.verbose_name, str)()
+        return super().formfield(**{"form_class": PercentInput, "label": label, **kwargs})
 
 
 class KeyField(models.CharField):
