@@ -80,13 +80,18 @@ class IncidentAdmin(RecordAdmin):
     def snapshot_fields(self) -> list[str]:
         return []
 
+    def neighbours(self, request: HttpRequest, row: Incident) -> list[Table]:
+        """Impacts have a fuller table of their own."""
+        impacts = capfirst(Impact._meta.verbose_name_plural)
+        return [table for table in super().neighbours(request, row) if table.title != impacts]
+
     def record_context(self, request: HttpRequest, row: Incident) -> dict[str, Any]:
         contexts = {template: make(request, row) for template, make in parts.PANELS.items()}
         page = Paginator(row.impacts.order_by("pk"), IMPACTS_PER_PAGE).get_page(request.GET.get("page"))
         buyers = User.objects.in_bulk([impact.user_id for impact in page])
         owed = row.impacts.filter(impact_type=Impact.Type.ENTITLEMENT)
         headers = [_("type"), _("concerns"), _("buyer"), _("quantity"), _("amount"), _("what is frozen")]
-        lines = [(_impact_cells(request, impact, buyers), []) for impact in page]
+        lines: list[Any] = [(_impact_cells(request, impact, buyers), []) for impact in page]
         return {
             "subject": display.link(request, apps.get_model(row.target_type), row.target_id, row.target_name),
             "first_report": row.fact_snapshot.get("report"),
@@ -100,3 +105,23 @@ class IncidentAdmin(RecordAdmin):
             "page": page,
             "panels": [render_to_string(name, found, request) for name, found in contexts.items() if found is not None],
         }
+
+
+@admin.register(Impact)
+class ImpactAdmin(RecordAdmin):
+    list_display = ("target_name", "incident", "impact_type", "measure", "amount", "frozen")
+    list_filter = ("impact_type",)
+    search_fields = ("target_name", "incident__event_no")
+    sections = ((_("Details"), (*list_display, "user_id", "released_at")),)
+    other_details = False
+
+    @admin.display(description=_("quantity"))
+    def measure(self, impact: Impact) -> str:
+        return _quantity(impact)
+
+    @admin.display(description=_("what is frozen"))
+    def frozen(self, impact: Impact) -> str:
+        return _flag_names(impact.frozen_flags)
+
+    def snapshot_fields(self) -> list[str]:
+        return []

@@ -61,6 +61,8 @@ def test_a_death_goes_from_the_field_to_one_confirmed_incident():
     page = signed_in(superuser()).get(record_url(incident)).text
     assert "&lt;b&gt;Dead" in page
     assert right.right_no in page
+    for url in ("/admin/incidents/impact/", record_url(incident.impacts.latest("pk"))):
+        assert right.right_no in signed_in(superuser()).get(url).text
 
     commands.confirm_incident(root(), incident, reason="Pneumonia")
     run_jobs()

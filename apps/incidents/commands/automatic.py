@@ -68,7 +68,7 @@ def harvest_failed(ctx: Context, shortfall: Shortfall, payload: dict[str, Any]) 
 @consumer("animal.died", "incidents.death")
 def animal_died(ctx: Context, animal: Animal, payload: dict[str, Any]) -> bool:
     """Its death may have been reported already."""
-    reported = Incident.objects.filter(event_type="death", **pointer(animal))
+    reported = Incident.objects.filter(event_type__code="death", **pointer(animal))
     if reported.exclude(outcome=Incident.Outcome.FALSE_ALARM).exists():
         return False
     open_incident(

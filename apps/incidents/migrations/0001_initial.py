@@ -318,7 +318,7 @@ class Migration(migrations.Migration):
                 "verbose_name": "impact",
                 "verbose_name_plural": "impacts",
                 "db_table": "eb_farm_exception_impact",
-                "default_permissions": (),
+                "default_permissions": ("view",),
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),

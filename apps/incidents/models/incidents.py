@@ -197,7 +197,7 @@ class Impact(AboutRow):
         db_table = "eb_farm_exception_impact"
         verbose_name = _("impact")
         verbose_name_plural = _("impacts")
-        default_permissions = ()
+        default_permissions = ("view",)
         constraints = [
             models.UniqueConstraint(
                 fields=["incident", "target_type", "target_id", "impact_type"], name="uk_exception_impact"
