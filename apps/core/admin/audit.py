@@ -10,7 +10,7 @@ from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import HttpRequest
 from django.utils.text import Truncator, capfirst
 from django.utils.translation import gettext_lazy as _
-from unfold.contrib.filters.admin import DropdownFilter, RangeDateTimeFilter
+from unfold.contrib.filters.admin import DropdownFilter
 
 from apps.core import display, phones
 from apps.core.admin.changes import changes
@@ -74,13 +74,13 @@ class OperatorJournalAdmin(RecordAdmin):
 @admin.register(AuditLog)
 class AuditLogAdmin(OperatorJournalAdmin):
     list_display = ("occurred_at", "operator", "operation", "target", "changed", "reason", "ip")
-    list_filter = (TargetFilter, OperationFilter, "operator_type", ("occurred_at", RangeDateTimeFilter))
+    list_filter = (TargetFilter, OperationFilter, "operator_type", "occurred_at")
     list_filter_submit = True
     search_fields = ("=action_code", "=request_id", "=trace_id", "=operator_name", "=ip")
     search_help_text = _("Username, IP address, request key or trace id")
     sections = (
         (_("Details"), ("occurred_at", "operator", "operator_type", "operation", "reason")),
-        (_("Request"), ("ip", "user_agent", "request_id", "trace_id")),
+        (_("Where the request came from"), ("ip", "user_agent", "request_id", "trace_id")),
     )
     other_details = False
     record_template = "core/audit_entry.html"
