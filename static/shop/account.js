@@ -1,6 +1,7 @@
 import { Refusal, el, form, isSignedIn, keepToken, signOutButton, t } from "../phone/shell.js";
 import { ask } from "./client.js";
 import { card, money, note, split, tag } from "./parts.js";
+import { openOffers } from "./remedies.js";
 import { forAnyone, forBuyers, go, link, notify, page, varied } from "./router.js";
 
 const secret = (label, autocomplete) => ({ label, autocomplete, required: true, type: "password" });
@@ -33,7 +34,10 @@ function signIn({ next = "me", register }) {
 }
 
 async function me() {
-  const [user, wallet, { unread_count }] = await Promise.all([ask("me"), ask("wallet"), ask("messages/unread-count")]);
+  const [offers, user, wallet, { unread_count }] = await Promise.all([
+    openOffers(),
+    ...["me", "wallet", "messages/unread-count"].map((path) => ask(path)),
+  ]);
   const unread = unread_count > 0 && tag(t("unreadCount", { count: unread_count }));
   return page(
     t("me"),
@@ -44,12 +48,14 @@ async function me() {
       note(t("balance")),
       split(el("span.big", money(wallet.balance)), el("span", `${t("wallet")} ›`)),
     ),
+    offers,
     el(
       "nav.card.links",
       link("a", "purchases", t("purchases")),
       link("a", "holdings", t("holdings")),
       link("a", "deliveries", t("deliveries")),
       link("a", "refunds", t("refunds")),
+      link("a", "remedies", t("remedies")),
     ),
     el(
       "nav.card.links",

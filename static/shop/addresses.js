@@ -7,7 +7,8 @@ const LEVELS = ["province_code", "city_code", "district_code"];
 
 const lines = (address) => [el("b", `${address.name} ${address.phone}`), note(`${address.region} ${address.detail}`)];
 export const receiver = (row) =>
-  row.receiver_name && section(t("shipTo"), el("div", el("b", `${row.receiver_name} ${row.receiver_phone}`), note(row.receiver_address)));
+  row.receiver_name &&
+  section(t("shipTo"), el("div", el("b", `${row.receiver_name} ${row.receiver_phone}`), note(row.receiver_address)));
 
 /** A card for choosing a saved address, and the chosen one's id. The choice is `address` in the screen's query. */
 export async function addressChoice(query) {
@@ -15,8 +16,16 @@ export async function addressChoice(query) {
   const id = (saved.find((address) => String(address.id) === query.address) ?? saved[0])?.id;
   const node = section(
     t("shipTo"),
-    id ? options(saved.map((address) => [address.id, lines(address)]), id, (address) => go(varied({ address }))) : note(t("noAddress")),
-    Object.assign(el(id ? "button" : "button.primary", t("addAddress")), { onclick: () => go(withQuery("address/new", { next: here() })) }),
+    id
+      ? options(
+          saved.map((address) => [address.id, lines(address)]),
+          id,
+          (address) => go(varied({ address })),
+        )
+      : note(t("noAddress")),
+    Object.assign(el(id ? "button" : "button.primary", t("addAddress")), {
+      onclick: () => go(withQuery("address/new", { next: here() })),
+    }),
   );
   return { id, node };
 }
@@ -67,9 +76,14 @@ async function address(id, { next }) {
     is_default: { label: t("makeDefault"), type: "checkbox", checked: known.is_default },
   };
   const save = (values) =>
-    write(known.id ? `addresses/${id}/edit` : "addresses", values, { next: next ? varied({ address: "{id}" }, next) : "addresses" });
+    write(known.id ? `addresses/${id}/edit` : "addresses", values, {
+      next: next ? varied({ address: "{id}" }, next) : "addresses",
+    });
   const node = form(fields, t("save"), save);
-  await chainRegions(LEVELS.map((name) => node.elements[name]), known);
+  await chainRegions(
+    LEVELS.map((name) => node.elements[name]),
+    known,
+  );
   return page(known.id ? t("shipTo") : t("addAddress"), card(node));
 }
 

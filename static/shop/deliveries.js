@@ -4,7 +4,22 @@ import { addressChoice, receiver } from "./addresses.js";
 import { quoted } from "./cart.js";
 import { ask, label } from "./client.js";
 import { receiveButton } from "./orders.js";
-import { bar, buttons, card, empty, facts, headline, money, note, paged, price, section, split, tag, when } from "./parts.js";
+import {
+  bar,
+  buttons,
+  card,
+  empty,
+  facts,
+  headline,
+  money,
+  note,
+  paged,
+  price,
+  section,
+  split,
+  tag,
+  when,
+} from "./parts.js";
 import { forBuyers, link, page, write } from "./router.js";
 
 const amount = (delivery, quantity) => `${Number(quantity)} ${delivery.unit_name}`;
@@ -18,19 +33,27 @@ export async function freightScreen(route, query, confirm) {
   const quote = address.id && (await quoted(`${route}/freight-quote`, { address_id: address.id }));
   const title = t("confirmAddress");
   if (!quote || quote.refusal) return page(title, address.node, quote && el("p.warning", quote.refusal));
-  const due = quote.freight_amount > 0 ? el("div", note(t("freight")), price(quote.freight_amount)) : el("b.gain", t("noFreight"));
+  const due =
+    quote.freight_amount > 0
+      ? el("div", note(t("freight")), price(quote.freight_amount))
+      : el("b.gain", t("noFreight"));
   const send = () => confirm({ address_id: address.id, quote_hash: quote.quote_hash });
   return page(title, address.node, bar(due, button("button.primary", t("sendHere"), send)));
 }
 
 const deliverTo = (id, query) =>
-  freightScreen(`fulfillments/${id}`, query, (body) => write(`fulfillments/${id}/address`, body, { next: `delivery/${id}` }));
+  freightScreen(`fulfillments/${id}`, query, (body) =>
+    write(`fulfillments/${id}/address`, body, { next: `delivery/${id}` }),
+  );
 
 export const deliveryCard = (delivery) =>
   link(
     "a.card",
     `delivery/${delivery.id}`,
-    split(el("h3", `${delivery.goods_name} ${amount(delivery, delivery.planned_qty)}`), tag(label("fulfillment_status", delivery.status))),
+    split(
+      el("h3", `${delivery.goods_name} ${amount(delivery, delivery.planned_qty)}`),
+      tag(label("fulfillment_status", delivery.status)),
+    ),
     note(`${when(delivery.created_at)} · ${delivery.fulfillment_no}`),
   );
 
@@ -41,26 +64,33 @@ async function deliveries() {
 
 const parcelCard = (delivery, parcel, several) =>
   card(
-    split(el("h2", `${t("parcel")} · ${amount(delivery, parcel.quantity)}`), tag(label("package_status", parcel.status))),
+    split(
+      el("h2", `${t("parcel")} · ${amount(delivery, parcel.quantity)}`),
+      tag(label("package_status", parcel.status)),
+    ),
     facts(
       [t("carrier"), parcel.carrier_name],
       [t("trackingNo"), parcel.tracking_no],
       [t("shippedAt"), when(parcel.shipped_at)],
       [t("receivedAt"), when(parcel.received_at)],
     ),
-    parcel.status === "shipped" && [note(t("autoReceive", { time: when(parcel.receive_due_at) })), several && receiveButton(`packages/${parcel.id}`)],
+    parcel.status === "shipped" && [
+      note(t("autoReceive", { time: when(parcel.receive_due_at) })),
+      several && receiveButton(`packages/${parcel.id}`),
+    ],
   );
 
 function splitting(delivery) {
   const step = delivery.whole_units ? 1 : 0.001;
-  const quantity = { label: `${t("quantity")} (${delivery.unit_name})`, required: true, type: "number", min: step, step };
+  const quantity = {
+    label: `${t("quantity")} (${delivery.unit_name})`,
+    required: true,
+    type: "number",
+    min: step,
+    step,
+  };
   const send = (values) => write(`fulfillments/${delivery.id}/split`, values, { next: "deliveries" });
-  return el(
-    "details",
-    el("summary", t("splitTitle")),
-    note(t("splitCost")),
-    form({ quantity }, t("splitOff"), send),
-  );
+  return el("details", el("summary", t("splitTitle")), note(t("splitCost")), form({ quantity }, t("splitOff"), send));
 }
 
 async function delivery(id) {
@@ -71,14 +101,17 @@ async function delivery(id) {
   const due = shown.freight_order?.status === "unpaid" && shown.freight_order;
   const mustAct = needsAddress || (shown.status === "awaiting_freight" && !due);
   const whole = can("receive") && parcels.length === 1;
-  const next = mustAct
-    ? t("needAddress")
-    : shown.status === "pending_dispatch" && t("beingPacked");
+  const next = mustAct ? t("needAddress") : shown.status === "pending_dispatch" && t("beingPacked");
   return page(
     t("deliveryTitle"),
     headline(label("fulfillment_status", shown.status), next),
     buttons(
-      can("address") && link(mustAct ? "a.button.primary" : "a.button", `deliver-to/${id}`, mustAct ? t("confirmAddress") : t("changeAddress")),
+      can("address") &&
+        link(
+          mustAct ? "a.button.primary" : "a.button",
+          `deliver-to/${id}`,
+          mustAct ? t("confirmAddress") : t("changeAddress"),
+        ),
       due && freightLink("farm_output_freight", due.id, due.freight_amount),
       whole && receiveButton(`fulfillments/${id}`),
     ),

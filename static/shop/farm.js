@@ -4,11 +4,31 @@ import { quoted } from "./cart.js";
 import { all, ask, label, withQuery } from "./client.js";
 import { deliveryCard } from "./deliveries.js";
 import { payLink, reasonField, refundCard } from "./orders.js";
-import { buttons, card, day, empty, facts, gallery, headline, measure, meter, money, note, paged, row, section, split, tag, when } from "./parts.js";
+import {
+  buttons,
+  card,
+  day,
+  empty,
+  facts,
+  gallery,
+  headline,
+  measure,
+  meter,
+  money,
+  note,
+  paged,
+  row,
+  section,
+  split,
+  tag,
+  when,
+} from "./parts.js";
 import { KINDS, area, farmCard, ofKind, planTerms } from "./plans.js";
+import { openOffers } from "./remedies.js";
 import { forBuyers, go, link, page, varied, write } from "./router.js";
 
-const cover = (right) => right.animal?.image || right.breeding_batch?.image || right.terms.cover_image || right.farm.cover_image;
+const cover = (right) =>
+  right.animal?.image || right.breeding_batch?.image || right.terms.cover_image || right.farm.cover_image;
 const refundNames = () => ({
   cancel: t("cancelRight"),
   give_up: t("giveUp"),
@@ -22,14 +42,24 @@ function progress(right) {
 
 async function farm() {
   const draw = (kind) => (right) =>
-    link("a.card", `right/${kind}/${right.id}`, row(cover(right), right.terms.name, note(`${right.farm.name} · ${right.product_name}`), tag(label("right_status", right.status))), progress(right));
+    link(
+      "a.card",
+      `right/${kind}/${right.id}`,
+      row(
+        cover(right),
+        right.terms.name,
+        note(`${right.farm.name} · ${right.product_name}`),
+        tag(label("right_status", right.status)),
+      ),
+      progress(right),
+    );
   const lists = Object.entries(KINDS).map(async ([kind, { title, mine }]) => {
     const nothing = card(empty(t("noRights"), link("a.button", `plans/${kind}`, title())));
     return [el("h2", mine()), await paged(`${kind}-orders`, draw(kind), nothing)];
   });
   const waiting = ["awaiting_address", "awaiting_freight"].map((status) => all(`fulfillments?status=${status}`));
-  const [shelves, due] = await Promise.all([Promise.all(lists), Promise.all(waiting)]);
-  const todo = due.flat().map(deliveryCard);
+  const [shelves, due, offers] = await Promise.all([Promise.all(lists), Promise.all(waiting), openOffers()]);
+  const todo = [...offers, ...due.flat().map(deliveryCard)];
   return page(t("myFarm"), todo.length > 0 && [el("h2", t("waitingForYou")), todo], shelves);
 }
 
@@ -39,13 +69,22 @@ const allocated = ({ plot, animal, breeding_batch, terms }) => [
   [t("soil"), plot?.soil],
   [t("whereabouts"), plot?.location_note],
   [t("earTag"), animal && (animal.ear_tag || animal.asset_no)],
-  [t("health"), animal && (animal.status === "on_farm" ? label("health_status", animal.health_status) : label("animal_status", animal.status))],
+  [
+    t("health"),
+    animal &&
+      (animal.status === "on_farm"
+        ? label("health_status", animal.health_status)
+        : label("animal_status", animal.status)),
+  ],
   [t("herd"), breeding_batch?.name],
   [t("shares"), breeding_batch && terms.share_qty],
 ];
 
 const photo = (href) =>
-  Object.assign(el("a", Object.assign(el("img"), { loading: "lazy", src: href, alt: t("photo") })), { href, target: "_blank" });
+  Object.assign(el("a", Object.assign(el("img"), { loading: "lazy", src: href, alt: t("photo") })), {
+    href,
+    target: "_blank",
+  });
 const diaryEntry = (record) =>
   el(
     "div.entry",
@@ -54,7 +93,9 @@ const diaryEntry = (record) =>
     note(record.materials.map(({ name, quantity, unit }) => `${name} ${quantity} ${unit}`).join(" · ")),
     el("div.photos", record.photos.map(photo)),
   );
-const replacement = (past) => past.replacement_reason && note(t("replaced", { asset: past.asset, day: day(past.start_at), reason: past.replacement_reason }));
+const replacement = (past) =>
+  past.replacement_reason &&
+  note(t("replaced", { asset: past.asset, day: day(past.start_at), reason: past.replacement_reason }));
 
 async function right(kind, id) {
   const route = `${kind}-orders/${id}`;
@@ -71,6 +112,7 @@ async function right(kind, id) {
   return page(
     KINDS[kind].mine(),
     headline(label("right_status", shown.status), next),
+    await openOffers(shown.order_id),
     shown.actions.includes("pay") && payLink(shown.group_order.id),
     card(
       row(cover(shown), shown.terms.name, note(`${shown.farm.name} · ${shown.product_name}`)),
@@ -90,7 +132,15 @@ async function right(kind, id) {
     shown.plot?.sketch_image && section(t("sketch"), gallery([shown.plot.sketch_image], shown.plot.plot_no)),
     refunds.map(refundCard),
     farmCard(shown.farm),
-    el("details", el("summary", t("agreedTerms")), el("div.stack", facts([t("orderNo"), shown.right_no], [t("total"), money(shown.terms.price)]), planTerms(shown.terms))),
+    el(
+      "details",
+      el("summary", t("agreedTerms")),
+      el(
+        "div.stack",
+        facts([t("orderNo"), shown.right_no], [t("total"), money(shown.terms.price)]),
+        planTerms(shown.terms),
+      ),
+    ),
     buttons(ways.map(([way, name]) => link("a.button", `right-refund/${kind}/${id}/${way}`, name))),
   );
 }
@@ -98,21 +148,37 @@ async function right(kind, id) {
 async function rightRefund(kind, id, way, query) {
   if (!Object.hasOwn(refundNames(), way)) return null;
   const route = `${kind}-orders/${id}`;
-  const [shown, quote] = await Promise.all([ask(route), quoted(withQuery(`${route}/refund-quote`, { ...query, kind: way }))]);
+  const [shown, quote] = await Promise.all([
+    ask(route),
+    quoted(withQuery(`${route}/refund-quote`, { ...query, kind: way })),
+  ]);
   const meaning = {
     cancel: t("cancelMeans"),
     give_up: t("giveUpMeans"),
     end_early: t("endEarlyMeans"),
   };
-  const quantity = { label: `${t("quantity")} (${label("unit", shown.promised_unit)})`, type: "number", step: "any", value: Number(query.quantity ?? shown.remaining_qty) };
-  const send = ({ reason }) => write(`${route}/${way.replace("_", "-")}`, { reason, ...(way === "give_up" && { quantity: quote.quantity }) }, { next: `right/${kind}/${id}` });
+  const quantity = {
+    label: `${t("quantity")} (${label("unit", shown.promised_unit)})`,
+    type: "number",
+    step: "any",
+    value: Number(query.quantity ?? shown.remaining_qty),
+  };
+  const send = ({ reason }) =>
+    write(
+      `${route}/${way.replace("_", "-")}`,
+      { reason, ...(way === "give_up" && { quantity: quote.quantity }) },
+      { next: `right/${kind}/${id}` },
+    );
   return page(
     refundNames()[way],
     way === "give_up" && card(form({ quantity }, t("workOut"), (values) => go(varied(values)))),
     quote.refusal
       ? el("p.warning", quote.refusal)
       : card(
-          facts([t("givenUp"), measure(quote.quantity, shown.promised_unit)], [t("refundAmount"), el("span.price", money(quote.amount))]),
+          facts(
+            [t("givenUp"), measure(quote.quantity, shown.promised_unit)],
+            [t("refundAmount"), el("span.price", money(quote.amount))],
+          ),
           note(meaning[way]),
           form({ reason: reasonField() }, t("sendRequest"), send),
         ),

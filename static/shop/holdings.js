@@ -2,7 +2,23 @@
 import { el, t } from "../phone/shell.js";
 import { ask, label } from "./client.js";
 import { orderTabs } from "./orders.js";
-import { card, day, empty, facts, goodsRow, meter, money, note, paged, percent, section, signed, split, tag, when } from "./parts.js";
+import {
+  card,
+  day,
+  empty,
+  facts,
+  goodsRow,
+  meter,
+  money,
+  note,
+  paged,
+  percent,
+  section,
+  signed,
+  split,
+  tag,
+  when,
+} from "./parts.js";
 import { forBuyers, link, page } from "./router.js";
 
 const status = (holding) => (holding.status === "pending" ? t("notStarted") : label("holding_status", holding.status));
@@ -10,7 +26,11 @@ const status = (holding) => (holding.status === "pending" ? t("notStarted") : la
 function summary(holding) {
   const { batch } = holding;
   const sold = { sold: batch.net_effective_sold_qty, all: batch.consign_qty, rate: percent(batch.progress_rate) };
-  const held = t("held", { count: holding.initial_qty, unit: batch.goods.unit_code, amount: money(holding.total_principal) });
+  const held = t("held", {
+    count: holding.initial_qty,
+    unit: batch.goods.unit_code,
+    amount: money(holding.total_principal),
+  });
   return [
     goodsRow(batch.goods, el("span", held), tag(status(holding))),
     batch.consign_start_at && el("div", meter(batch.progress_rate, 10_000), note(t("batchSold", sold))),
@@ -19,14 +39,22 @@ function summary(holding) {
 
 async function holdings() {
   const nothing = empty(t("noHoldings"));
-  const list = await paged("cloud/holdings", (holding) => link("a.card", `holding/${holding.id}`, summary(holding)), nothing);
+  const list = await paged(
+    "cloud/holdings",
+    (holding) => link("a.card", `holding/${holding.id}`, summary(holding)),
+    nothing,
+  );
   return page(t("holdings"), orderTabs("holdings"), list);
 }
 
 function why(payout, holding) {
   if (payout.grounds) return payout.grounds;
   if (!holding) return "";
-  const terms = { price: money(holding.unit_principal), share: percent(holding.user_profit_rate), rate: percent(holding.buyback_rate) };
+  const terms = {
+    price: money(holding.unit_principal),
+    share: percent(holding.user_profit_rate),
+    rate: percent(holding.buyback_rate),
+  };
   const cause = {
     principal: t("whyPrincipal", terms),
     profit: t("whyProfit", terms),
@@ -39,18 +67,27 @@ function why(payout, holding) {
 function payoutEntry(payout, holding) {
   const isCorrection = !["principal", "profit", "buyback"].includes(payout.ledger_type);
   const states = { settled: t("inWallet"), postable: t("onItsWay"), pending_check: t("onItsWay") };
-  const sums = { due: money(payout.cumulative_due_amount ?? ""), earlier: money(payout.historical_ledger_amount ?? "") };
+  const sums = {
+    due: money(payout.cumulative_due_amount ?? ""),
+    earlier: money(payout.historical_ledger_amount ?? ""),
+  };
   const withheld = (payout.cumulative_due_amount - payout.historical_ledger_amount - payout.amount).toFixed(2);
-  const arithmetic = !isCorrection && payout.holding_id && [
-    payout.historical_ledger_amount > 0 && note(t("dueSoFar", sums)),
-    withheld > 0 && note(t("withheld", { amount: money(withheld) })),
-  ];
+  const arithmetic = !isCorrection &&
+    payout.holding_id && [
+      payout.historical_ledger_amount > 0 && note(t("dueSoFar", sums)),
+      withheld > 0 && note(t("withheld", { amount: money(withheld) })),
+    ];
   return el(
     "div.entry",
-    split(el("h3", isCorrection ? t("correction") : label("ledger_type", payout.ledger_type)), signed(payout.signed_amount)),
+    split(
+      el("h3", isCorrection ? t("correction") : label("ledger_type", payout.ledger_type)),
+      signed(payout.signed_amount),
+    ),
     el("p", why(payout, holding)),
     arithmetic,
-    note(`${when(payout.settled_at ?? payout.created_at)} · ${states[payout.ledger_status] ?? label("ledger_status", payout.ledger_status)}`),
+    note(
+      `${when(payout.settled_at ?? payout.created_at)} · ${states[payout.ledger_status] ?? label("ledger_status", payout.ledger_status)}`,
+    ),
   );
 }
 
@@ -79,7 +116,10 @@ async function holding(id) {
 
 async function payouts() {
   const source = (payout) => (payout.holding_id ? `holding/${payout.holding_id}` : `pickup/${payout.pickup_id}`);
-  return page(t("payouts"), await paged("cloud/ledger", (payout) => link("a.card", source(payout), payoutEntry(payout)), card(noPayouts())));
+  return page(
+    t("payouts"),
+    await paged("cloud/ledger", (payout) => link("a.card", source(payout), payoutEntry(payout)), card(noPayouts())),
+  );
 }
 
 forBuyers({ holdings, holding, payouts });

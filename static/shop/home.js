@@ -1,7 +1,23 @@
 // The shop window: the home page, search, and a product.
 import { button, el, form, isSignedIn, t } from "../phone/shell.js";
 import { all, ask, withQuery } from "./client.js";
-import { bar, card, empty, facts, gallery, money, note, options, paged, picture, price, section, split, stepper, tag } from "./parts.js";
+import {
+  bar,
+  card,
+  empty,
+  facts,
+  gallery,
+  money,
+  note,
+  options,
+  paged,
+  picture,
+  price,
+  section,
+  split,
+  stepper,
+  tag,
+} from "./parts.js";
 import { KINDS, planTile } from "./plans.js";
 import { forAnyone, here, link, page, write } from "./router.js";
 import { saleCard } from "./sales.js";
@@ -31,7 +47,9 @@ async function home() {
     all("cloud/activities"),
     ...["coupon-offers", "products", "land-plans", "adoption-plans"].map(first),
   ]);
-  const open = sales.filter(({ phase }) => phase !== "ended").sort((a, b) => Date.parse(a.start_at) - Date.parse(b.start_at));
+  const open = sales
+    .filter(({ phase }) => phase !== "ended")
+    .sort((a, b) => Date.parse(a.start_at) - Date.parse(b.start_at));
   const shelves = [
     open.length > 0 && [el("h2", t("flashSales")), open.map(saleCard)],
     shelf(t("products"), products, productTile, "products"),
@@ -41,11 +59,7 @@ async function home() {
   return page(
     document.title,
     searchBox(),
-    el(
-      "div.banner",
-      el("h2", t("slogan")),
-      note(t("sloganMore")),
-    ),
+    el("div.banner", el("h2", t("slogan")), note(t("sloganMore"))),
     offers.count > 0 && el("nav.card.links", link("a", "coupons", tag(t("coupons")), t("couponsWaiting"))),
     shelves.some(Boolean) ? shelves : empty(t("shopEmpty"), null),
   );
@@ -57,14 +71,20 @@ async function products({ q = "" }) {
 }
 
 function origin({ profile, materials }) {
-  return (profile || materials.length > 0) && section(
-    t("originTitle"),
-    facts(
-      [t("producer"), profile?.producer],
-      [t("origin"), profile?.origin],
-      ...materials.map(({ name, issuer, material_no }) => [name, [issuer, material_no].filter(Boolean).join(" · ") || "✓"]),
-    ),
-    profile?.public_description && el("p", profile.public_description),
+  return (
+    (profile || materials.length > 0) &&
+    section(
+      t("originTitle"),
+      facts(
+        [t("producer"), profile?.producer],
+        [t("origin"), profile?.origin],
+        ...materials.map(({ name, issuer, material_no }) => [
+          name,
+          [issuer, material_no].filter(Boolean).join(" · ") || "✓",
+        ]),
+      ),
+      profile?.public_description && el("p", profile.public_description),
+    )
   );
 }
 
@@ -81,9 +101,21 @@ function ordering(goods, skus) {
     bar(
       link("a.button", "cart", t("cart")),
       button("button", t("addToCart"), add),
-      button("button.primary", t("buyNow"), () => (location.hash = `#/checkout?lines=${variant.value()}x${quantity.value()}`)),
+      button(
+        "button.primary",
+        t("buyNow"),
+        () => (location.hash = `#/checkout?lines=${variant.value()}x${quantity.value()}`),
+      ),
     ),
   ];
+}
+
+async function traceLink(id) {
+  const trace = await ask(`products/${id}/trace`).catch((error) =>
+    error.status === 404 ? null : Promise.reject(error),
+  );
+  const words = t("seeTrace");
+  return trace && el("nav.card.links", Object.assign(el("a", words), { href: `/t/${trace.public_code}` }));
 }
 
 async function product(id) {
@@ -96,6 +128,7 @@ async function product(id) {
     skus.length ? ordering(goods, skus) : empty(t("productGone")),
     goods.description && section(t("details"), el("p", goods.description)),
     origin(goods),
+    goods.profile && (await traceLink(id)),
   );
 }
 

@@ -21,11 +21,15 @@ addEventListener("hashchange", () => {
 message.onclick = () => (message.hidden = true);
 
 // The second half of a double tap must not land on the next screen's main button.
-addEventListener("click", (event) => {
-  if (event.detail < 2 || !event.target.closest(".primary, .bar button")) return;
-  event.preventDefault();
-  event.stopPropagation();
-}, true);
+addEventListener(
+  "click",
+  (event) => {
+    if (event.detail < 2 || !event.target.closest(".primary, .bar button")) return;
+    event.preventDefault();
+    event.stopPropagation();
+  },
+  true,
+);
 
 // A payment provider sends the buyer back to the bare address.
 if (!history.state) history.replaceState({ first: true }, "", `#/${here() || awaitedPayment()}`);

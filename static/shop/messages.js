@@ -16,6 +16,7 @@ const ABOUT = {
   "fulfillment.fulfillment": "delivery/{id}",
   "land.landorder": "right/land/{id}",
   "adoption.adoptionorder": "right/adoption/{id}",
+  "incidents.remedy": "remedy/{id}",
   "wallets.withdrawal": "withdrawals",
 };
 
@@ -30,7 +31,9 @@ async function messages() {
       split(note(when(message.sent_at)), about && note(t("seeIt"))),
     ];
     const node = about ? link("a.card", about, content) : card(content);
-    return Object.assign(node, { onclick: () => void (message.read_at || ask(`messages/${message.id}/read`, {}).catch(() => {})) });
+    return Object.assign(node, {
+      onclick: () => void (message.read_at || ask(`messages/${message.id}/read`, {}).catch(() => {})),
+    });
   };
   const nothing = empty(t("noMessages"));
   const [list, { unread_count }] = await Promise.all([paged("messages", draw, nothing), ask("messages/unread-count")]);

@@ -3,7 +3,24 @@ import { el, form, t } from "../phone/shell.js";
 import { receiver } from "./addresses.js";
 import { amounts } from "./cart.js";
 import { all, ask, label, labelled } from "./client.js";
-import { buttons, card, empty, facts, goodsRow, headline, lineRow, money, note, paged, section, split, stepper, sure, tag, when } from "./parts.js";
+import {
+  buttons,
+  card,
+  empty,
+  facts,
+  goodsRow,
+  headline,
+  lineRow,
+  money,
+  note,
+  paged,
+  section,
+  split,
+  stepper,
+  sure,
+  tag,
+  when,
+} from "./parts.js";
 import { forBuyers, link, page, write } from "./router.js";
 
 // These kinds of order have a screen of their own: its route in the API, and its address.
@@ -15,14 +32,22 @@ const OWN_SCREEN = {
 
 export function orderTabs(current) {
   const tabs = { orders: t("allOrders"), purchases: t("purchases"), holdings: t("holdings") };
-  return el("nav.switch", Object.entries(tabs).map(([name, text]) => Object.assign(link("a", name, text), { ariaCurrent: name === current ? "page" : null })));
+  return el(
+    "nav.switch",
+    Object.entries(tabs).map(([name, text]) =>
+      Object.assign(link("a", name, text), { ariaCurrent: name === current ? "page" : null }),
+    ),
+  );
 }
 
 const orderCard = (order) =>
   link(
     "a.card",
     `order/${order.id}`,
-    split(el("h3", OWN_SCREEN[order.business_type] ? label("business_type", order.business_type) : order.merchant_name), tag(label("order_status", order.status))),
+    split(
+      el("h3", OWN_SCREEN[order.business_type] ? label("business_type", order.business_type) : order.merchant_name),
+      tag(label("order_status", order.status)),
+    ),
     order.lines.map(lineRow),
     split(note(when(order.created_at)), el("b", `${t("total")} ${money(order.pay_amount)}`)),
   );
@@ -37,13 +62,15 @@ async function orders() {
 }
 
 export const payLink = (groupId) => link("a.button.primary", `pay/order/${groupId}`, t("goPay"));
-export const receiveButton = (path) =>
-  sure("button.primary", t("receive"), t("receiveSure"), `${path}/receive`);
+export const receiveButton = (path) => sure("button.primary", t("receive"), t("receiveSure"), `${path}/receive`);
 export const refundCard = (request) =>
   link(
     "a.card",
     `refund/${request.id}`,
-    split(el("h3", `${label("after_sale_kind", request.kind)} ${money(request.amount)}`), tag(label("after_sale_status", request.status))),
+    split(
+      el("h3", `${label("after_sale_kind", request.kind)} ${money(request.amount)}`),
+      tag(label("after_sale_status", request.status)),
+    ),
     note(`${when(request.created_at)} · ${request.lines.map(({ goods }) => goods.product_name).join(" · ")}`),
   );
 
@@ -58,10 +85,25 @@ async function order(id) {
   return page(
     t("orderTitle"),
     headline(label("order_status", shown.status), next),
-    buttons(can("refund") && link("a.button", `ask-refund/${id}`, t("askRefund")), can("pay") && payLink(shown.group_order_id), can("receive") && receiveButton(`orders/${id}`)),
-    shown.tracking_no && card(facts([t("carrier"), shown.carrier], [t("trackingNo"), shown.tracking_no], [t("shippedAt"), when(shown.shipped_at)])),
+    buttons(
+      can("refund") && link("a.button", `ask-refund/${id}`, t("askRefund")),
+      can("pay") && payLink(shown.group_order_id),
+      can("receive") && receiveButton(`orders/${id}`),
+    ),
+    shown.tracking_no &&
+      card(
+        facts(
+          [t("carrier"), shown.carrier],
+          [t("trackingNo"), shown.tracking_no],
+          [t("shippedAt"), when(shown.shipped_at)],
+        ),
+      ),
     receiver(shown),
-    section(shown.merchant_name, shown.lines.map(lineRow), amounts(shown, [t("refunded"), shown.refunded_amount > 0 && money(shown.refunded_amount)])),
+    section(
+      shown.merchant_name,
+      shown.lines.map(lineRow),
+      amounts(shown, [t("refunded"), shown.refunded_amount > 0 && money(shown.refunded_amount)]),
+    ),
     (await all(`after-sales?order_id=${id}`)).map(refundCard),
     card(
       facts(
@@ -77,12 +119,16 @@ async function order(id) {
 /** A flash purchase passes the `most` units that it can still refund. */
 async function askRefund(id, { most }) {
   const shown = await ask(`orders/${id}`);
-  const lines = shown.lines.map((line) => ({ ...line, left: most ?? line.quantity - line.refunded_qty })).filter(({ left }) => left > 0);
+  const lines = shown.lines
+    .map((line) => ({ ...line, left: most ?? line.quantity - line.refunded_qty }))
+    .filter(({ left }) => left > 0);
   const counts = lines.map(({ left }) => stepper(left, left, { least: lines.length > 1 ? 0 : 1 }));
   const kinds = labelled("after_sale_kind").filter(([kind]) => kind === "money_only" || most || shown.shipped_at);
   const fields = { kind: { label: t("refundKind"), options: kinds }, reason: reasonField() };
   const send = (values) => {
-    const wanted = lines.map((line, n) => ({ line_id: line.id, quantity: counts[n].value() })).filter(({ quantity }) => quantity > 0);
+    const wanted = lines
+      .map((line, n) => ({ line_id: line.id, quantity: counts[n].value() }))
+      .filter(({ quantity }) => quantity > 0);
     return write(`orders/${id}/after-sales`, { ...values, lines: wanted }, { next: "refund/{id}" });
   };
   return page(
@@ -95,7 +141,10 @@ async function askRefund(id, { most }) {
 export const reasonField = () => ({ label: t("reason"), required: true, rows: 3, maxLength: 200 });
 
 function sendingBack(request) {
-  const fields = { carrier: { label: t("carrier"), required: true }, tracking_no: { label: t("trackingNo"), required: true } };
+  const fields = {
+    carrier: { label: t("carrier"), required: true },
+    tracking_no: { label: t("trackingNo"), required: true },
+  };
   return section(
     t("sendBackBy", { time: when(request.return_due_at) }),
     el("p", request.return_address),
@@ -108,7 +157,10 @@ async function refund(id) {
   const canWithdraw = ["pending_review", "awaiting_return"].includes(request.status);
   return page(
     t("refundTitle"),
-    headline(label("after_sale_status", request.status), request.review_remark || (request.status === "pending_review" && t("underReview"))),
+    headline(
+      label("after_sale_status", request.status),
+      request.review_remark || (request.status === "pending_review" && t("underReview")),
+    ),
     request.status === "awaiting_return" && sendingBack(request),
     card(
       request.lines.map(({ goods, quantity }) => goodsRow(goods, quantity > 0 && note(`× ${quantity}`))),

@@ -3,6 +3,8 @@ import { button, el, t } from "../phone/shell.js";
 import { ask, clockOffset, label, withQuery } from "./client.js";
 import { link, refresh, whileShown, write } from "./router.js";
 
+const REDRAW_PAUSE_MS = 2000;
+
 export const money = (amount) => (amount.startsWith("-") ? `-¥${amount.slice(1)}` : `¥${amount}`);
 export const signed = (amount) => (amount.startsWith("-") ? el("b", money(amount)) : el("b.gain", `+${money(amount)}`));
 export const price = (amount) => el("span.price", money(amount));
@@ -12,7 +14,8 @@ export const yuan = (count) => (count / 100).toFixed(2);
 export const percent = (basisPoints) => `${basisPoints / 100}%`;
 export const measure = (quantity, unit) => `${Number(quantity)} ${label("unit", unit)}`;
 /** Beijing time. Sweden happens to write it as China does. */
-export const when = (moment) => moment && new Date(moment).toLocaleString("sv", { timeZone: "Asia/Shanghai" }).slice(0, 16);
+export const when = (moment) =>
+  moment && new Date(moment).toLocaleString("sv", { timeZone: "Asia/Shanghai" }).slice(0, 16);
 export const day = (moment) => moment && when(moment).slice(0, 10);
 
 export const card = (...children) => el("section.card", children);
@@ -28,7 +31,10 @@ export const meter = (value, max) => Object.assign(el("progress"), { max, value 
 
 /** Pairs of name and value. One without a value is left out. */
 export const facts = (...pairs) =>
-  el("dl.facts", pairs.filter((pair) => pair?.[1]).map(([name, value]) => [el("dt", name), el("dd", value)]));
+  el(
+    "dl.facts",
+    pairs.filter((pair) => pair?.[1]).map(([name, value]) => [el("dt", name), el("dd", value)]),
+  );
 
 export function picture(address, name) {
   const blank = el("span.picture", [...name][0]);
@@ -38,7 +44,11 @@ export function picture(address, name) {
 }
 
 export const gallery = (addresses, name) =>
-  addresses.some(Boolean) && el("div.gallery", addresses.filter(Boolean).map((address) => picture(address, name)));
+  addresses.some(Boolean) &&
+  el(
+    "div.gallery",
+    addresses.filter(Boolean).map((address) => picture(address, name)),
+  );
 export const row = (image, name, ...lines) => el("div.row", picture(image, name), el("div", el("h3", name), lines));
 export const goodsRow = (goods, ...lines) => row(goods.image, goods.product_name, note(goods.sku_name), lines);
 export const lineRow = ({ goods, unit_price, quantity }) =>
@@ -51,8 +61,13 @@ export const sure = (selector, text, question, ...request) =>
 /** Radio buttons for `[value, ...content]`. The node's `value()` is the chosen one. */
 export function options(choices, chosen = choices[0]?.[0], onchange = null) {
   const name = `choice${Math.random()}`;
-  const inputs = choices.map(([value]) => Object.assign(el("input"), { type: "radio", name, checked: value === chosen }));
-  const node = el("div", choices.map(([, ...content], n) => el("label.option", inputs[n], el("div", content))));
+  const inputs = choices.map(([value]) =>
+    Object.assign(el("input"), { type: "radio", name, checked: value === chosen }),
+  );
+  const node = el(
+    "div",
+    choices.map(([, ...content], n) => el("label.option", inputs[n], el("div", content))),
+  );
   node.value = () => choices[inputs.findIndex((input) => input.checked)]?.[0];
   node.onchange = () => onchange?.(node.value());
   return node;
@@ -65,7 +80,8 @@ export function stepper(value, most, { least = 1, onchange } = {}) {
     input.value = Math.max(least, Math.min(most, Math.trunc(wanted) || 0));
     onchange?.(input.value);
   };
-  const step = (sign, by) => Object.assign(el("button", sign), { type: "button", onclick: () => set(Number(input.value) + by) });
+  const step = (sign, by) =>
+    Object.assign(el("button", sign), { type: "button", onclick: () => set(Number(input.value) + by) });
   input.onchange = () => set(input.value);
   return Object.assign(el("div.stepper", step("−", -1), input, step("+", 1)), { value: () => input.value });
 }
@@ -90,13 +106,14 @@ export async function countdown(words, moment) {
   const offset = await clockOffset();
   const node = el("p.countdown");
   const left = () => Math.max(0, Math.ceil((Date.parse(moment) - Date.now() - offset) / 1000));
-  let running = left() > 0;
+  // Drawn at zero already: the record was read just before the moment, or its job has yet to run.
+  let redrawAt = left() ? 0 : Date.now() + REDRAW_PAUSE_MS;
   const tick = () => {
     const days = Math.floor(left() / 86_400);
     const clock = new Date(left() * 1000).toISOString().slice(11, 19);
     node.textContent = t(words, { time: days ? t("daysAndTime", { days, clock }) : clock });
-    if (running && !left()) {
-      running = false;
+    if (!left() && Date.now() >= redrawAt) {
+      redrawAt = Infinity;
       refresh();
     }
   };

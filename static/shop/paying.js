@@ -15,7 +15,11 @@ const PAYABLE = {
     after: ({ orders }) => (orders.length > 1 ? "orders" : `order/${orders[0].id}`),
   },
   farm_cloud_freight: { route: "cloud/freight-orders", read: freight, after: (row) => `purchase/${row.purchase_id}` },
-  farm_output_freight: { route: "farm/freight-orders", read: freight, after: (row) => `delivery/${row.fulfillment_id}` },
+  farm_output_freight: {
+    route: "farm/freight-orders",
+    read: freight,
+    after: (row) => `delivery/${row.fulfillment_id}`,
+  },
 };
 
 /** The address of the payment that the buyer left for a provider's page, once. */
@@ -33,7 +37,9 @@ function methodChoice(offered, wallet, amount) {
   const usable = offered.filter(({ method }) => (method === "balance" ? enough : fen(amount) > 0));
   const available = note(t("available", { amount: money(wallet.balance) }));
   const choice = options(usable.map(({ method, name }) => [method, name, method === "balance" && available]));
-  const short = fen(wallet.owed) ? t("owed", { amount: money(wallet.owed) }) : t("short", { amount: money(wallet.balance) });
+  const short = fen(wallet.owed)
+    ? t("owed", { amount: money(wallet.owed) })
+    : t("short", { amount: money(wallet.balance) });
   const warning = !enough && fen(amount) > 0 && [el("p.warning", short), link("a.button", "top-up", t("topUp"))];
   return { choice, node: section(t("payWith"), choice, warning) };
 }
@@ -54,7 +60,12 @@ async function pay(purpose, id) {
   const question = t("cancelSure");
   return page(
     t("payTitle"),
-    el("section.card.center", note(purpose === "order" ? t("toPay") : t("freight")), el("span.price.big", money(amount)), note(number)),
+    el(
+      "section.card.center",
+      note(purpose === "order" ? t("toPay") : t("freight")),
+      el("span.price.big", money(amount)),
+      note(number),
+    ),
     await countdown("payWithin", until),
     node,
     purpose !== "farm_output_freight" && sure("button.quiet", t("cancelOrder"), question, `${route}/${id}/cancel`),
@@ -87,8 +98,17 @@ async function cashier(id) {
     redirect_url && button("button.primary", t("openCashier"), leave),
     note(t("waitingForPayment")),
   );
-  whileShown(node, CHECK_EVERY_MS, () => check().then(({ status }) => status !== "pending" && node.isConnected && refresh(), () => {}));
-  return page(title, node, card(button("button", t("havePaid"), refresh), link("a.button", isTopUp ? "top-up" : source, t("otherMethod"))));
+  whileShown(node, CHECK_EVERY_MS, () =>
+    check().then(
+      ({ status }) => status !== "pending" && node.isConnected && refresh(),
+      () => {},
+    ),
+  );
+  return page(
+    title,
+    node,
+    card(button("button", t("havePaid"), refresh), link("a.button", isTopUp ? "top-up" : source, t("otherMethod"))),
+  );
 }
 
 forBuyers({ pay, cashier });

@@ -1,7 +1,24 @@
 // Plans for renting land and for adopting an animal.
 import { button, el, t } from "../phone/shell.js";
 import { ask, label, withQuery } from "./client.js";
-import { bar, card, day, empty, facts, gallery, measure, money, note, options, paged, percent, picture, price, section, split } from "./parts.js";
+import {
+  bar,
+  card,
+  day,
+  empty,
+  facts,
+  gallery,
+  measure,
+  money,
+  note,
+  options,
+  paged,
+  percent,
+  picture,
+  price,
+  section,
+  split,
+} from "./parts.js";
 import { forAnyone, forBuyers, link, page, write } from "./router.js";
 
 export const KINDS = {
@@ -10,7 +27,10 @@ export const KINDS = {
 };
 
 /** A screen whose address starts with one of the kinds. */
-export const ofKind = (draw) => (kind, ...parts) => (Object.hasOwn(KINDS, kind) ? draw(kind, ...parts) : null);
+export const ofKind =
+  (draw) =>
+  (kind, ...parts) =>
+    Object.hasOwn(KINDS, kind) ? draw(kind, ...parts) : null;
 
 const cover = (plan) => plan.terms.cover_image || plan.breed?.image || plan.farm.cover_image;
 const days = (count) => t("days", { count });
@@ -21,7 +41,12 @@ export const planTile = (kind) => (plan) =>
     "a.tile",
     `plan/${kind}/${plan.id}`,
     picture(cover(plan), plan.name),
-    el("div", el("h3", plan.name), note(`${days(plan.terms.term_days)} · ${measure(plan.terms.promised_qty, plan.terms.promised_unit)}`), price(plan.terms.price)),
+    el(
+      "div",
+      el("h3", plan.name),
+      note(`${days(plan.terms.term_days)} · ${measure(plan.terms.promised_qty, plan.terms.promised_unit)}`),
+      price(plan.terms.price),
+    ),
   );
 
 async function plans(kind) {
@@ -45,13 +70,15 @@ export const planTerms = (terms) => [
   note(t("cancelFree")),
 ];
 
-export const farmCard = (farm) => section(farm.name, note(`${farm.region} ${farm.public_address}`), farm.introduction && el("p", farm.introduction));
+export const farmCard = (farm) =>
+  section(farm.name, note(`${farm.region} ${farm.public_address}`), farm.introduction && el("p", farm.introduction));
 
 async function plan(kind, id) {
   const shown = await ask(`${kind}-plans/${id}`);
   const grows = (crop) => note(t("growsIn", { variety: crop.variety, count: crop.cycle_days }));
   const crop = shown.crops && options(shown.crops.map((each) => [each.id, el("b", each.name), grows(each)]));
-  const proceed = () => (location.hash = `#/${withQuery(`order-plan/${kind}/${id}`, crop ? { crop: crop.value() } : {})}`);
+  const proceed = () =>
+    (location.hash = `#/${withQuery(`order-plan/${kind}/${id}`, crop ? { crop: crop.value() } : {})}`);
   const open = shown.left_qty > 0;
   return page(
     shown.name,
@@ -65,7 +92,10 @@ async function plan(kind, id) {
     crop && section(t("chooseCrop"), crop),
     section(t("planTerms"), planTerms(shown.terms)),
     farmCard(shown.farm),
-    bar(price(shown.terms.price), Object.assign(button("button.primary", open ? t("buyNow") : t("planFull"), proceed), { disabled: !open })),
+    bar(
+      price(shown.terms.price),
+      Object.assign(button("button.primary", open ? t("buyNow") : t("planFull"), proceed), { disabled: !open }),
+    ),
   );
 }
 
@@ -73,7 +103,12 @@ async function orderPlan(kind, id, query) {
   const shown = await ask(`${kind}-plans/${id}`);
   const crop = shown.crops?.find((each) => String(each.id) === query.crop);
   if (shown.crops && !crop) return `plan/${kind}/${id}`;
-  const order = () => write(`${kind}-orders`, { plan_id: id, plan_version: shown.version, crop_id: crop?.id }, { next: "pay/order/{group_order.id}" });
+  const order = () =>
+    write(
+      `${kind}-orders`,
+      { plan_id: id, plan_version: shown.version, crop_id: crop?.id },
+      { next: "pay/order/{group_order.id}" },
+    );
   return page(
     t("checkoutTitle"),
     section(shown.name, note(`${shown.farm.name} · ${(crop ?? shown.breed).name}`), planTerms(shown.terms)),

@@ -3,22 +3,53 @@ import { button, el, t } from "../phone/shell.js";
 import { all, ask, label, withQuery } from "./client.js";
 import { freightLink, freightScreen } from "./deliveries.js";
 import { orderTabs, payLink, refundCard } from "./orders.js";
-import { bar, buttons, card, countdown, empty, facts, headline, lineRow, money, note, options, paged, section, split, sure, tag, when } from "./parts.js";
+import {
+  bar,
+  buttons,
+  card,
+  countdown,
+  empty,
+  facts,
+  headline,
+  lineRow,
+  money,
+  note,
+  options,
+  paged,
+  section,
+  split,
+  sure,
+  tag,
+  when,
+} from "./parts.js";
 import { forBuyers, link, page, write } from "./router.js";
 import { statements } from "./sales.js";
 
-const goods = (purchase) => lineRow({ goods: purchase.goods, unit_price: purchase.purchase_unit_price, quantity: purchase.purchase_qty });
+const goods = (purchase) =>
+  lineRow({ goods: purchase.goods, unit_price: purchase.purchase_unit_price, quantity: purchase.purchase_qty });
 const status = (purchase) =>
-  purchase.disposition === "consign" && purchase.status !== "refunded" ? t("consigned") : label("purchase_status", purchase.status);
+  purchase.disposition === "consign" && purchase.status !== "refunded"
+    ? t("consigned")
+    : label("purchase_status", purchase.status);
 
 async function purchases(query) {
-  const draw = (purchase) => link("a.card", `purchase/${purchase.id}`, split(note(when(purchase.created_at)), tag(status(purchase))), goods(purchase));
+  const draw = (purchase) =>
+    link(
+      "a.card",
+      `purchase/${purchase.id}`,
+      split(note(when(purchase.created_at)), tag(status(purchase))),
+      goods(purchase),
+    );
   const nothing = empty(t("noPurchases"));
   return page(t("purchases"), orderTabs("purchases"), await paged(withQuery("cloud/purchases", query), draw, nothing));
 }
 
 const choose = (purchase, disposition, more) =>
-  write(`cloud/purchases/${purchase.id}/choice`, { disposition, choice_version: purchase.choice_version, ...more }, { next: `purchase/${purchase.id}` });
+  write(
+    `cloud/purchases/${purchase.id}/choice`,
+    { disposition, choice_version: purchase.choice_version, ...more },
+    { next: `purchase/${purchase.id}` },
+  );
 
 async function choosing(purchase) {
   const meaning = {
@@ -28,7 +59,8 @@ async function choosing(purchase) {
   };
   const way = options(purchase.choices.map((kind) => [kind, el("b", label("disposition", kind)), note(meaning[kind])]));
   const proceed = () => {
-    if (way.value() !== "consign") location.hash = `#/${way.value() === "pickup" ? "pickup-point" : "ship"}/${purchase.id}`;
+    if (way.value() !== "consign")
+      location.hash = `#/${way.value() === "pickup" ? "pickup-point" : "ship"}/${purchase.id}`;
     else if (confirm(t("consignSure"))) return choose(purchase, "consign");
   };
   return section(
@@ -47,7 +79,9 @@ async function purchase(id) {
     headline(status(shown), waits),
     buttons(
       shown.status === "unpaid" && payLink(shown.group_order.id),
-      shown.freight_status === "unpaid" && shown.current_freight_order_id && freightLink("farm_cloud_freight", shown.current_freight_order_id, shown.freight_amount),
+      shown.freight_status === "unpaid" &&
+        shown.current_freight_order_id &&
+        freightLink("farm_cloud_freight", shown.current_freight_order_id, shown.freight_amount),
       shown.holding_id && link("a.button.primary", `holding/${shown.holding_id}`, t("seeHolding")),
       shown.pickup_id && link("a.button.primary", `pickup/${shown.pickup_id}`, t("seePickup")),
       shown.fulfillment_id && link("a.button.primary", `delivery/${shown.fulfillment_id}`, t("follow")),
@@ -64,17 +98,24 @@ async function purchase(id) {
     ),
     shown.after_sale_ids.length > 0 && (await all(`after-sales?order_id=${shown.order_id}`)).map(refundCard),
     el("details", el("summary", t("agreedTerms")), statements(shown.confirmation)),
-    shown.refundable_qty > 0 && link("a.button", `ask-refund/${shown.order_id}?most=${shown.refundable_qty}`, t("askRefund")),
+    shown.refundable_qty > 0 &&
+      link("a.button", `ask-refund/${shown.order_id}?most=${shown.refundable_qty}`, t("askRefund")),
   );
 }
 
 async function ship(id, query) {
   const { choice_version } = await ask(`cloud/purchases/${id}`);
   const route = `cloud/purchases/${id}`;
-  return freightScreen(route, query, (body) => write(`${route}/freight-orders`, { ...body, choice_version }, { next: "pay/farm_cloud_freight/{id}" }));
+  return freightScreen(route, query, (body) =>
+    write(`${route}/freight-orders`, { ...body, choice_version }, { next: "pay/farm_cloud_freight/{id}" }),
+  );
 }
 
-const place = (point) => [el("b", point.name), note(`${point.region} ${point.public_address}`), note(point.business_hours_text)];
+const place = (point) => [
+  el("b", point.name),
+  note(`${point.region} ${point.public_address}`),
+  note(point.business_hours_text),
+];
 
 async function pickupPoint(id) {
   const shown = await ask(`cloud/purchases/${id}`);

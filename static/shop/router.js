@@ -42,11 +42,7 @@ function put({ title, content }) {
 }
 
 const trouble = (text, ...ways) => page(document.title, el("div.empty", el("p", text), ways));
-const notFound = () =>
-  trouble(
-    t("notFound"),
-    link("a.button", "", t("toHome")),
-  );
+const notFound = () => trouble(t("notFound"), link("a.button", "", t("toHome")));
 
 function inDoubt(request) {
   const leave = () => {

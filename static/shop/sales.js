@@ -1,7 +1,26 @@
 // A flash sale, and the terms that a buyer accepts before ordering.
 import { button, el, t } from "../phone/shell.js";
 import { ask, label } from "./client.js";
-import { bar, card, countdown, empty, facts, gallery, goodsRow, meter, money, note, percent, price, row, section, split, stepper, tag, when } from "./parts.js";
+import {
+  bar,
+  card,
+  countdown,
+  empty,
+  facts,
+  gallery,
+  goodsRow,
+  meter,
+  money,
+  note,
+  percent,
+  price,
+  row,
+  section,
+  split,
+  stepper,
+  tag,
+  when,
+} from "./parts.js";
 import { forAnyone, forBuyers, link, page, refresh, whileShown, write } from "./router.js";
 
 const STOCK_EVERY_MS = 10_000;
@@ -11,7 +30,16 @@ const cover = (offer) => offer.cover_image || offer.goods.image;
 
 export function saleCard({ id, name, phase, start_at, skus }) {
   const state = phase === "running" ? t("onNow") : t("startsAt", { time: when(start_at).slice(5) });
-  const offers = skus.slice(0, 2).map((offer) => row(cover(offer), offer.title, note(offer.goods.sku_name), split(price(offer.activity_unit_price), note(leftOf(offer)))));
+  const offers = skus
+    .slice(0, 2)
+    .map((offer) =>
+      row(
+        cover(offer),
+        offer.title,
+        note(offer.goods.sku_name),
+        split(price(offer.activity_unit_price), note(leftOf(offer))),
+      ),
+    );
   return link("a.card", `sale/${id}`, split(el("h3", name), tag(state)), offers);
 }
 
@@ -20,19 +48,29 @@ function ordering(sale, offer) {
   if (offer.available_qty === "0") return el("p.warning", t("soldOut"));
   const quantity = stepper(1, Math.min(offer.available_qty, offer.per_user_limit));
   const words = sale.phase === "running" ? t("grab") : t("readTerms");
-  return split(quantity, button("button.primary", words, () => (location.hash = `#/terms/${sale.id}/${offer.id}/${quantity.value()}`)));
+  return split(
+    quantity,
+    button("button.primary", words, () => (location.hash = `#/terms/${sale.id}/${offer.id}/${quantity.value()}`)),
+  );
 }
 
 function offerCards(sale, offer, stock) {
   const ways = ["shipping", "pickup", "consign"].filter((way) => offer[`supports_${way}`]);
   const limit = t("limit", { count: offer.per_user_limit, unit: offer.goods.unit_code });
-  const terms = { days: offer.expected_sale_days, share: percent(offer.user_profit_rate), rate: percent(offer.buyback_rate) };
+  const terms = {
+    days: offer.expected_sale_days,
+    share: percent(offer.user_profit_rate),
+    rate: percent(offer.buyback_rate),
+  };
   return [
     gallery([cover(offer)], offer.title),
     card(
       split(el("span.price.big", money(offer.activity_unit_price)), note(limit)),
       el("div", el("h2", offer.title), note(offer.goods.sku_name)),
-      el("div.tags", ways.map((way) => tag(label("disposition", way)))),
+      el(
+        "div.tags",
+        ways.map((way) => tag(label("disposition", way))),
+      ),
       stock,
       ordering(sale, offer),
     ),
@@ -40,7 +78,10 @@ function offerCards(sale, offer, stock) {
       t("howConsign"),
       el("p", t("consignStory", terms)),
       el("p.warning", offer.buyback_rate < 10_000 ? t("mayLose") : t("noPromise")),
-      facts([t("payoutMode"), label("settlement_mode", offer.settlement_mode)], [t("chooseBy"), when(offer.choice_deadline_at)]),
+      facts(
+        [t("payoutMode"), label("settlement_mode", offer.settlement_mode)],
+        [t("chooseBy"), when(offer.choice_deadline_at)],
+      ),
     ),
   ];
 }
@@ -59,7 +100,8 @@ async function sale(id) {
     if (state(fresh) !== state(shown)) return refresh();
     fresh.skus.forEach((offer, n) => stocks[n].replaceChildren(...stockOf(offer)));
   };
-  if (shown.phase === "running") whileShown(clock, STOCK_EVERY_MS, () => ask(`cloud/activities/${id}`).then(follow, () => {}));
+  if (shown.phase === "running")
+    whileShown(clock, STOCK_EVERY_MS, () => ask(`cloud/activities/${id}`).then(follow, () => {}));
   return page(
     shown.name,
     clock,
@@ -68,7 +110,11 @@ async function sale(id) {
   );
 }
 
-export const statements = (terms) => el("ol.terms", terms.statements.map((sentence) => el("li", sentence)));
+export const statements = (terms) =>
+  el(
+    "ol.terms",
+    terms.statements.map((sentence) => el("li", sentence)),
+  );
 
 async function terms(saleId, activity_sku_id, quantity) {
   const title = t("termsTitle");
@@ -79,7 +125,8 @@ async function terms(saleId, activity_sku_id, quantity) {
   });
   if (offer.refusal) return page(title, empty(offer.refusal, link("a.button", `sale/${saleId}`, t("backToSale"))));
   const early = shown.phase === "scheduled";
-  const order = () => write("cloud/purchases", { confirmation_token: offer.confirmation_token }, { next: "pay/order/{group_order.id}" });
+  const order = () =>
+    write("cloud/purchases", { confirmation_token: offer.confirmation_token }, { next: "pay/order/{group_order.id}" });
   return page(
     title,
     early && (await countdown("startsIn", shown.start_at)),

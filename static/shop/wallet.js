@@ -4,9 +4,16 @@ import { buttons, card, empty, money, note, paged, section, signed, split, sure,
 import { methods } from "./paying.js";
 import { forBuyers, link, page, write } from "./router.js";
 
-const amountField = (more) => ({ label: t("amount"), required: true, type: "number", inputMode: "decimal", min: 0.01, step: 0.01, ...more });
-const owing = ({ owed }) =>
-  owed > 0 && el("p.warning", t("owed", { amount: money(owed) }));
+const amountField = (more) => ({
+  label: t("amount"),
+  required: true,
+  type: "number",
+  inputMode: "decimal",
+  min: 0.01,
+  step: 0.01,
+  ...more,
+});
+const owing = ({ owed }) => owed > 0 && el("p.warning", t("owed", { amount: money(owed) }));
 
 const billRow = (bill) =>
   el(
@@ -33,8 +40,14 @@ async function topUp() {
     const way = link("a.button", "wallet", t("wallet"));
     return page(t("topUp"), empty(t("noOnline"), way));
   }
-  const fields = { amount: amountField(), method: { label: t("payWith"), options: online.map(({ method, name }) => [method, name]) } };
-  return page(t("topUp"), card(form(fields, t("topUp"), (values) => write("wallet/top-ups", values, { next: "cashier/{payment.id}" }))));
+  const fields = {
+    amount: amountField(),
+    method: { label: t("payWith"), options: online.map(({ method, name }) => [method, name]) },
+  };
+  return page(
+    t("topUp"),
+    card(form(fields, t("topUp"), (values) => write("wallet/top-ups", values, { next: "cashier/{payment.id}" }))),
+  );
 }
 
 async function withdraw() {
@@ -58,7 +71,8 @@ const withdrawalCard = (row) =>
     split(el("h2", money(row.amount)), tag(label("withdrawal_status", row.status))),
     note(`${when(row.created_at)} · ${row.bank_name || label("account_type", row.account_type)} ${row.account_no}`),
     row.return_reason && el("p.warning", row.return_reason),
-    row.status === "pending_review" && sure("button", t("takeBack"), t("takeBackSure"), `wallet/withdrawals/${row.id}/cancel`),
+    row.status === "pending_review" &&
+      sure("button", t("takeBack"), t("takeBackSure"), `wallet/withdrawals/${row.id}/cancel`),
   );
 
 async function withdrawals() {

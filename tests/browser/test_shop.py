@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from apps.accounts.models import User
 from apps.cloud.purchases.models import Purchase
 from apps.cloud.purchases.pickup.vouchers import voucher_code
+from apps.core import clock
 from apps.farm.land.models import LandOrder
 from apps.orders.models import GroupOrder
 from apps.payments.models import Payment
@@ -19,6 +20,7 @@ from tests.factories import PASSWORD, BuyerFactory, fund, funded_buyer, staff
 from tests.farm import production, rights
 from tests.farm.harvest import season
 from tests.fulfillment import deliveries
+from tests.incidents.remedies import cases
 from tests.orders import shop
 from tests.payments.fixtures import gateway, pay_online  # noqa: F401
 from tests.support import Time, assert_consistent, corrupt, fresh, record_url, run_jobs, signed_in
@@ -34,8 +36,9 @@ def test_from_a_shared_link_to_a_payout(new_page):
     shared = signed_in(staff("operator")).get(record_url(batch.activity)).context["share_link"]
     buyer = Shopper(new_page, shared.removeprefix("http://testserver"))
     buyer.shows("距开抢 00:2", "剩余 4 / 4", "80%")
-    time.skip(minutes=30)
+    time.skip(seconds=(batch.sale_start_at - clock.now()).total_seconds() - 3)
     buyer.reload()
+    buyer.shows("距结束")
     buyer.page.get_by_label("数量").fill("4")
     buyer.tap("立即抢购", "去注册")
     buyer.fill(username="newcomer", password=PASSWORD)
@@ -165,3 +168,22 @@ def test_shipping_pickup_and_what_goes_wrong(new_page):
     user.auth_token_set.all().delete()
     buyer.open_account()
     buyer.shows("还没有账号")
+
+
+def test_a_buyer_declines_one_offer_and_accepts_the_next(new_page):
+    incident, right, spare = cases.dead_sheep()
+    first = cases.offered(incident, "replace", right, asset=spare)
+    buyer = Shopper(new_page, "/shop/#/farm")
+    buyer.sign_in(right.user)
+    buyer.tap("等您答复", "我不同意")
+    buyer.shows("We are sorry.")
+    buyer.fill(remark="Let me think")
+    buyer.tap("拒绝并等待")
+    buyer.shows("您已拒绝")
+    assert fresh(first).buyer_remark == "Let me think"
+
+    cases.offered(fresh(incident), "replace", right, asset=spare)
+    buyer.open_account("等您答复", "接受方案")
+    run_jobs()
+    buyer.tap("查看订单")
+    buyer.shows(spare.ear_tag)
