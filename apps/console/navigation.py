@@ -167,6 +167,7 @@ REFERENCE: dict[StrOrPromise, dict[str | Page, str]] = {
         "activities.PoolBalance": "stacked_bar_chart",
         "purchases.UserQuota": "rule",
         "purchases.RefundImpact": "undo",
+        "incidents.Impact": "crisis_alert",
         "fulfillment.FulfillmentItem": "list",
         "purchases.CloudFreightOrder": "paid",
         "purchases.FreightRefund": "currency_exchange",
