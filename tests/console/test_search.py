@@ -1,12 +1,12 @@
 import pytest
 
-from apps.console.search import finding
 from apps.core import large_tables
 from apps.wallets.models import Bill
 from tests.factories import BuyerFactory, FarmFactory, fund, funded_buyer, staff, superuser
 from tests.orders import shop
 from tests.overseas.site import Site
 from tests.support import record_url, signed_in, statements
+from tests.trace import archives
 
 pytestmark = pytest.mark.django_db
 
@@ -53,7 +53,9 @@ def test_odd_text_stays_text():
 
 
 def test_a_pasted_trace_link_stands_for_its_code():
-    assert "AB12CD" in finding.spellings("https://example.com/t/AB12CD/?from=label")
+    archive = archives.opened()
+    for text in (archive.public_code.lower(), f"https://example.com/t/{archive.public_code}/?from=label"):
+        assert find(superuser(), text).url == record_url(archive)
 
 
 def test_the_box_is_on_lists_and_records():
