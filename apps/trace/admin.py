@@ -17,7 +17,7 @@ from apps.overseas.resources.labels import qr_code
 from apps.trace import public, views
 from apps.trace.commands.publishing import PUBLISH, REVIEW, flaw_of
 from apps.trace.labels import label_sheets, public_url
-from apps.trace.models import Archive, ArchiveMaterial, ArchiveVersion, PublicWarning
+from apps.trace.models import Archive, ArchiveLink, ArchiveMaterial, ArchiveVersion, PublicWarning
 
 
 class TraceAdmin(RecordAdmin):
@@ -135,3 +135,16 @@ class ArchiveMaterialAdmin(TraceAdmin):
     @admin.display(description=_("file"))
     def file(self, row: ArchiveMaterial) -> str:
         return format_html('<a class="fc-link" href="{}">{}</a>', admin_url(self, "file", row.pk), row.attachment)
+
+
+@admin.register(ArchiveLink)
+class ArchiveLinkAdmin(RecordAdmin):
+    list_display = ("relation_type", "kind", "target_id", "archive", "version")
+    list_filter = ("relation_type",)
+    search_fields = ("archive__trace_no", "archive__name")
+    sections = ((_("Details"), ("archive", "version", "relation_type", "kind", "target_id")),)
+    other_details = False
+
+    @admin.display(description=_("target type"))
+    def kind(self, row: ArchiveLink) -> str:
+        return str(apps.get_model(row.target_type)._meta.verbose_name)

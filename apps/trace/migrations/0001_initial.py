@@ -349,7 +349,7 @@ class Migration(migrations.Migration):
                 "verbose_name": "trace link",
                 "verbose_name_plural": "trace links",
                 "db_table": "eb_farm_trace_link",
-                "default_permissions": (),
+                "default_permissions": ("view",),
             },
         ),
         migrations.AddField(

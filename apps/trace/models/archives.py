@@ -167,7 +167,7 @@ class ArchiveLink(Journal):
         db_table = "eb_farm_trace_link"
         verbose_name = _("trace link")
         verbose_name_plural = _("trace links")
-        default_permissions = ()
+        default_permissions = ("view",)
         constraints = [
             models.UniqueConstraint(
                 fields=["archive", "version", "target_type", "target_id", "relation_type"], name="uk_trace_link"
