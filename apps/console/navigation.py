@@ -194,6 +194,7 @@ REFERENCE: dict[StrOrPromise, dict[str | Page, str]] = {
         "production.TaskAssignment": "assignment_ind",
         "production.ProductionEventVersion": "history",
         "harvest.OutputFlow": "sync_alt",
+        "trace.ArchiveLink": "link",
         "attachments.Evidence": "photo_camera",
         "accounts.ServiceProfile": "id_card",
     },
