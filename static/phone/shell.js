@@ -167,7 +167,13 @@ function askPassword() {
     password: { label: t("password"), required: true, autocomplete: "current-password", type: "password" },
   };
   const signIn = async (credentials) => {
-    keepToken((await api("/api/v1/auth/login", credentials)).token);
+    try {
+      keepToken((await api("/api/v1/auth/login", credentials)).token);
+    } catch (error) {
+      if (error.code !== "CODE_REQUIRED") throw error;
+      const code = { label: t("oneTimeCode"), required: true, autocomplete: "one-time-code", inputMode: "numeric" };
+      return show({ title: document.title }, form({ code }, t("signIn"), (typed) => signIn({ ...credentials, ...typed })));
+    }
     await home();
   };
   show({ title: document.title }, form(fields, t("signIn"), signIn));
