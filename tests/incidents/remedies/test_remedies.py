@@ -8,6 +8,7 @@ import pytest
 from apps.cloud.purchases.shipping.commands import pay_freight
 from apps.cloud.settlement.models import Buyback
 from apps.incidents.plans import commands
+from apps.incidents.recall.commands import recall_output
 from tests.cloud import cycle, offers
 from tests.cloud.cycle import balance
 from tests.cloud.pickup.desk import hand_over
@@ -183,3 +184,13 @@ def test_below_the_minimum_the_buyer_may_insist_on_a_refund():
     assert gain(remedy, "refund") == Decimal("600.00")
     assert (season.entitlement(right), fresh(spare).available_qty) == (("0", "0", "0", "10"), 100)
     assert_settled(remedy)
+
+
+def test_a_recall_refunds_only_the_recalled_line_of_a_shop_order():
+    batch, sku = season.passed(season.garden("1").source, "10"), season.shop_sku(price=Decimal("10.00"))
+    season.on_sale(batch, 5, sku)
+    order = shop.paid({sku: 2, season.shop_sku(stocked=5): 1})
+    incident = recall_output(cases.maker(), batch, reason="Residue", message="Do not eat it.").incident
+    (remedy,) = approved(drafted(incident, "refund"))
+    assert gain(remedy) == Decimal("20.00")
+    assert list(order.lines.order_by("sku").values_list("refunded_qty", flat=True)) == [2, 0]
