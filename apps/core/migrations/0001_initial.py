@@ -453,7 +453,7 @@ class Migration(migrations.Migration):
                 (
                     "operation_no",
                     apps.core.types.fields.NumberField(
-                        default=apps.core.types.fields.NextNumber("OP"),
+                        default=apps.core.types.fields.NextNumber("BG"),
                         editable=False,
                         max_length=32,
                         unique=True,

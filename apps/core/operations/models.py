@@ -30,7 +30,7 @@ class Operation(Versioned):
 
     UNFINISHED = (Status.QUEUED, Status.RUNNING)
 
-    operation_no = NumberField(_("operation no."), prefix="OP")
+    operation_no = NumberField(_("operation no."), prefix="BG")
     operation_type = models.CharField(_("type"), max_length=32, choices=Type)
     target_type = models.CharField(_("target type"), max_length=64, blank=True)
     # For a preview, the operation that carried it out.
