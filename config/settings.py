@@ -282,7 +282,9 @@ UNFOLD_PORTAL = {
     "SITE_HEADER": _("Fengcang for merchants"),
     "SITE_SYMBOL": "storefront",
     "DASHBOARD_CALLBACK": "apps.console.portal.home_context",
-    "ACCOUNT": {"navigation": [{"title": title, "link": f"/merchant/{page}/"} for page, title in ACCOUNT_PAGES.items()]},
+    "ACCOUNT": {
+        "navigation": [{"title": title, "link": f"/merchant/{page}/"} for page, title in ACCOUNT_PAGES.items()]
+    },
     "SIDEBAR": {"navigation": "apps.console.portal.sidebar"},
 }
 

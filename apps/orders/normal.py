@@ -1,6 +1,7 @@
 """The policy of a merchant's own goods: stock comes from the SKU, and the money is locked for the merchant."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from apps.catalog.models import Sku, StockFlow
 from apps.catalog.stock import change_stock
@@ -14,11 +15,11 @@ from apps.wallets.merchants import MerchantMovement, book_merchants, lock_money,
 
 def reserve(ctx: Context, lines: Sequence[OrderLine]) -> list[Sku]:
     for line in lines:
-        change_stock(ctx, line.sku, -line.quantity, StockFlow.Type.ORDER_PLACED, line.order.order_no)
-    return [line.sku for line in lines]
+        change_stock(ctx, line.stocked_sku, -line.quantity, StockFlow.Type.ORDER_PLACED, line.order.order_no)
+    return [line.stocked_sku for line in lines]
 
 
-def _restock(ctx: Context, flow_type: str, returns: Sequence[tuple[int, int, str]]) -> None:
+def _restock(ctx: Context, flow_type: str, returns: Sequence[tuple[Any, int, str]]) -> None:
     """Each return is a SKU's id, its units and their source's number."""
     skus = {sku.pk: sku for sku in ctx.lock(Sku.objects.filter(pk__in=[sku_id for sku_id, _units, _no in returns]))}
     for sku_id, units, business_no in returns:

@@ -111,14 +111,16 @@ def price(
             line.subsidy_amount = share
     by_merchant = defaultdict(list)
     for line in lines:
-        by_merchant[line.sku.product.merchant_id].append(line)
+        by_merchant[line.stocked_sku.product.merchant_id].append(line)
     return Quote(business_type, [_draft(by_merchant[pk], address, now) for pk in sorted(by_merchant)], coupon)
 
 
 def _draft(lines: Sequence[OrderLine], address: Address, now: datetime) -> Draft:
-    freight = quote_freight([FreightLine(line.sku, line.quantity, line.goods_amount) for line in lines], *address.codes)
+    freight = quote_freight(
+        [FreightLine(line.stocked_sku, line.quantity, line.goods_amount) for line in lines], *address.codes
+    )
     order = Order(
-        merchant=lines[0].sku.product.merchant,
+        merchant=lines[0].stocked_sku.product.merchant,
         freight_amount=freight.fee,
         freight_snapshot=snapshots.freeze(freight.snapshot, source_version=1, now=now),
         receiver_name=address.name,

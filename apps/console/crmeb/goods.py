@@ -55,7 +55,7 @@ def sku(entry: Entry) -> Sku:
             product_id=entry.parent("store_product", "product_id"),
             name=entry.fitted(Sku, "name", "sku") or "默认",
             code=entry.fitted(Sku, "code", "bar_code"),
-            price=entry.number("price"),
+            price=entry.number("price") or Decimal(),
             weight=_measure(entry, "weight"),
             volume=_measure(entry, "volume"),
         )

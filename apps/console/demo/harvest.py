@@ -20,7 +20,12 @@ from apps.orders.commands import add_address, approve_refund
 from apps.orders.models import Address
 from apps.places.models import Warehouse, WarehouseLocation
 
-HOME = {"province_code": "310000", "city_code": "310100", "district_code": "310104", "detail": "示例路 6 号"}
+HOME: dict[str, Any] = {
+    "province_code": "310000",
+    "city_code": "310100",
+    "district_code": "310104",
+    "detail": "示例路 6 号",
+}
 
 
 def stories(stage: Stage) -> list[Story]:
@@ -43,7 +48,7 @@ class Shed:
 
     def inspect(self, batch: OutputBatch, rejected: int = 0, remark: str = "") -> OutputBatch:
         verdict = {"qualified_qty": batch.total_qty - rejected, "rejected_qty": Decimal(rejected)}
-        commands.inspect_output(self.operator(), batch, location=self.shelf, remark=remark, **verdict)  # type: ignore[arg-type]
+        commands.inspect_output(self.operator(), batch, location=self.shelf, remark=remark, **verdict)
         return batch
 
     def allocate(self, batch: OutputBatch, cap: Decimal | None = None) -> list[OutputAllocation]:

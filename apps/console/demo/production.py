@@ -1,5 +1,7 @@
 """A season of growing and rearing, as its buyers follow it."""
 
+from typing import Any
+
 from apps.attachments.evidence.commands import discard_evidence
 from apps.console.demo.production_pictures import field, hen, paddy, pasture, sheep
 from apps.console.demo.production_steps import Season, season_of
@@ -35,7 +37,7 @@ def crops(stage: Stage, season: Season) -> Story:
     first = season.record(tomatoes, "fertilising", "追肥。", field("开花", 0.75, "#ffe066"))
     commands.reject_record(stage.by(reviewer), first, reason="请写明肥料和用量")
     used = [{"name": "豆粕有机肥", "quantity": "24", "unit": "千克"}]
-    words = {"event_type": WORK_TYPES["fertilising"], "content": "第一穗花开了，沿垄追了一次有机肥。"}
+    words: dict[str, Any] = {"event_type": WORK_TYPES["fertilising"], "content": "第一穗花开了，沿垄追了一次有机肥。"}
     commands.revise_record(stage.by(stage.field), first, materials=used, **words)
     commands.approve_record(stage.by(reviewer), first)
     commands.publish_record(season.operator(), first)
@@ -94,6 +96,7 @@ def a_lost_crop(stage: Stage, season: Season) -> Story:
     yield stage.day(-90)
     trial = season.start("青菜试种一期", (-90, -50), 40, plot=farm.plots["A-06"], crop=farm.greens)
     watering = season.task(trial, "watering", "试种地浇水", -90, every_days=7)
+    assert watering.schedule
     commands.complete_task(stage.by(stage.field), watering, remark="已浇透")
     commands.assign_schedule(operator(), watering.schedule, assignee=season.colleague)
     commands.pause_batch(operator(), trial, reason="连续暴雨，等积水退去")

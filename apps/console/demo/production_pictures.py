@@ -114,10 +114,10 @@ def hen(draw: Draw, x: float, y: float, size: float) -> None:
 def pasture(name: str, animal: Figure, count: int, growth: float = 1) -> Upload:
     dice = random.Random(name)
     picture, draw = _landscape("#86bd5e", dice)
-    for y in (HORIZON + 22, HORIZON + 46):
-        draw.line((0, y, WIDTH, y), "#b08a5c", 7)
-    for x in range(20, WIDTH, 90):
-        draw.line((x, HORIZON + 4, x, HORIZON + 70), "#9a7148", 10)
+    for top in (HORIZON + 22, HORIZON + 46):
+        draw.line((0, top, WIDTH, top), "#b08a5c", 7)
+    for left in range(20, WIDTH, 90):
+        draw.line((left, HORIZON + 4, left, HORIZON + 70), "#9a7148", 10)
     for _flower in range(70):
         _oval(
             draw,

@@ -49,7 +49,8 @@ class Season:
 
     def start(self, name: str, days: tuple[int, int], expected: int, **what: Any) -> ProductionBatch:
         batch = self.plan(name, days, expected, **what)
-        return commands.start_batch(self.operator(), batch)
+        started: Any = commands.start_batch(self.operator(), batch)
+        return started
 
     def reach(self, batch: ProductionBatch, stage_code: str) -> None:
         commands.set_stage(self.operator(), batch, stage=batch.stages[stage_code])

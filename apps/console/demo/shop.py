@@ -13,7 +13,7 @@ from apps.orders import commands
 from apps.orders.models import Address, AfterSale, BusinessType, Coupon, Order, UserCoupon
 
 Kind = AfterSale.Kind
-HANGZHOU = {"province_code": "330000", "city_code": "330100", "district_code": "330106"}
+HANGZHOU: dict[str, Any] = {"province_code": "330000", "city_code": "330100", "district_code": "330106"}
 BEIJING = {"province_code": "110000", "city_code": "110100", "district_code": "110105"}
 RETURN_ADDRESS = "浙江省杭州市余杭区示例路 8 号 退货组 13800138000"
 

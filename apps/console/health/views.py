@@ -72,7 +72,7 @@ def health(request: HttpRequest) -> HttpResponse:
     context = {
         **admin.site.each_context(request),
         "title": _("System health"),
-        "buttons": dialogs.buttons(admin.site.get_model_admin(Operation), request),
+        "buttons": dialogs.buttons(display.registered_admin(request, Operation), request),
         "lag_seconds": int(lag.total_seconds()),
         "is_late": lag > LATE,
         "beat_is_alive": PeriodicTask.objects.filter(last_run_at__gte=timezone.now() - BEAT_SILENCE).exists(),

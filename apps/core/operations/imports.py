@@ -86,7 +86,8 @@ def _add_all(ctx: Context, sheet: Sheet, rows: list[Row]) -> dict[int, bool]:
     groups: dict[Any, list[Row]] = {}
     for row in rows:
         groups.setdefault(tuple(row[name] for name in sheet.group_by) or row.number, []).append(row)
-    added, problems = {}, []
+    added: dict[int, bool] = {}
+    problems: list[Any] = []
     for group in groups.values():
         try:
             is_new = transact(ctx, lambda ctx, group=group: sheet.add(ctx, group))  # type: ignore[misc]

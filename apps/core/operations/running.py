@@ -10,6 +10,7 @@ from django.contrib.auth import get_user_model
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
+from django_stubs_ext import StrOrPromise
 
 from apps.core import errors
 from apps.core.background.jobs import LEASE
@@ -71,8 +72,8 @@ class Worker:
     def context(self, **values: Any) -> Context:
         return Context(self.user, now=self._now, source="operation", **values)
 
-    def step(self, text: str, **columns: Any) -> None:
-        self.write(current_step=text, **columns)
+    def step(self, text: StrOrPromise, **columns: Any) -> None:
+        self.write(current_step=str(text), **columns)
 
     def count(self, succeeded: int, failed: int = 0, **columns: Any) -> None:
         self.write(success_count=succeeded, failure_count=failed, progress_done=succeeded + failed, **columns)

@@ -198,6 +198,12 @@ class OrderLine(Versioned):
         return goods_name(self.sku_snapshot)
 
     @property
+    def stocked_sku(self) -> Sku:
+        """For lines of goods, which always have one."""
+        assert self.sku
+        return self.sku
+
+    @property
     def goods_amount(self) -> Decimal:
         return self.unit_price * self.quantity
 
