@@ -96,7 +96,7 @@ class TraceView(APIView):
 
 class ProductTraceView(TraceView):
     @extend_schema(responses={200: TraceSerializer, **REFUSAL})
-    def get(self, request: Request, id: str) -> Response:  # type: ignore[override]
+    def get(self, request: Request, id: str) -> Response:
         """The current trace archive of a listed product. 404 if it has none."""
         shown = AgricultureProfile.objects.filter(status=AgricultureProfile.Status.APPROVED, product__is_listed=True)
         archives = Archive.objects.filter(pk__in=shown.filter(product=id).values("current_trace_archive_id"))
