@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import Any
 
 from django.core.paginator import Paginator
-from django.db.models import Model, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.utils.text import smart_split, unescape_string_literal
 
 MOST_COUNTED = 1000
@@ -41,17 +41,19 @@ def search(rows: QuerySet, search_fields: Any, text: str) -> QuerySet:
     for word in dict.fromkeys(smart_split(text)):
         quoted = word[0] in "\"'" and word[0] == word[-1]
         value = unescape_string_literal(word) if quoted else word
-        matches = [match for field in search_fields if (match := _match(rows.model, field, value))]
+        matches = [match for field in search_fields if (match := _match(rows, field, value))]
         if not matches:
             return rows.none()
         rows = rows.filter(Q(*matches, _connector=Q.OR))
     return rows
 
 
-def _match(model: type[Model], field: str, value: str) -> Q | None:
+def _match(rows: QuerySet, field: str, value: str) -> Q | None:
     path, lookup = field.lstrip("=^"), LOOKUPS.get(field[0], "icontains")
+    if path in rows.query.annotations:
+        return Q(**{f"{path}__{lookup}": value})
     relation, _, rest = path.partition("__")
-    holder: Any = model._meta.get_field(relation).related_model if rest else model
+    holder: Any = rows.model._meta.get_field(relation).related_model if rest else rows.model
     found = holder._base_manager.filter(**{f"{rest or path}__{lookup}": value}).order_by()
     ids = list(found.values_list("pk", flat=True)[: MOST_IDS + 1])
     if len(ids) > MOST_IDS:

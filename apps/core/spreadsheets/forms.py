@@ -20,7 +20,7 @@ def spreadsheet_field(help_text: Any, **options: Any) -> forms.FileField:
 class PreviewedForm(CommandForm):
     """Shows what it would do before it is done. Subclasses build the command's inputs and the preview."""
 
-    page = "overseas/preview.html"
+    page = "core/preview.html"
     preview: dict[str, Any] | None = None
 
     def read(self) -> dict[str, Any]:
