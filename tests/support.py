@@ -167,7 +167,7 @@ def statements():
 
     def record(execute, sql, params, many, context):
         periodic = sql.startswith("SELECT") and (
-            "core_democlock" in sql or ("core_switch" in sql and "LIMIT" not in sql)
+            "core_democlock" in sql or ("core_switch" in sql and "version" not in sql and "COUNT" not in sql)
         )
         if not (periodic or sql.upper().startswith(("BEGIN", "COMMIT", "SAVEPOINT", "RELEASE", "ROLLBACK"))):
             seen.append(sql)

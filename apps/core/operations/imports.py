@@ -55,7 +55,7 @@ def permitted_sheet(user: Any, label: str) -> Sheet:
     return SHEETS[label.lower()]
 
 
-@command("SYS_IMPORT_PREVIEW", label=_("Preview"), perm="core.view_operation", in_admin=False)
+@command("SYS_IMPORT_PREVIEW", label=_("Import preview"), perm="core.view_operation", in_admin=False)
 def start_import(ctx: Context, *, model: str, content: bytes) -> Operation:
     permitted_sheet(ctx.user, model)
     preview = enqueue(ctx, Operation.Type.IMPORT_PREVIEW, model.lower())

@@ -82,7 +82,8 @@ def test_tainted_output_is_refunded_whether_delivered_or_still_in_store():
 def test_shop_goods_are_refunded_and_do_not_go_back_on_sale():
     sku = shop.goods(stock=10)
     order = shop.paid({sku: 3})
-    remedy = offered(incident_on(rights.plot(), also=[order]), "refund", quantity=Decimal(2), about=order)
+    line = order.lines.get()
+    remedy = offered(incident_on(rights.plot(), also=[line]), "refund", quantity=Decimal(2), about=line)
     assert gain(remedy) == Decimal("20.00")
     assert (order.lines.get().refunded_qty, fresh(sku).stock) == (2, 7)
     assert_settled(remedy)
