@@ -8,7 +8,7 @@ class AttachmentsConfig(AppConfig):
     parts = ("evidence",)
 
     def ready(self) -> None:
-        from apps.attachments.operation_files import keep
+        from apps.attachments.operation_files import discard, keep
         from apps.core.operations.files import STORE
 
-        STORE["keep"] = keep
+        STORE.update(keep=keep, discard=discard)

@@ -18,7 +18,7 @@ __all__ = ["Attachment", "Evidence"]
 
 
 class Attachment(Journal):
-    """A kept file. It is never replaced or removed, because snapshots point to it."""
+    """A kept file. One that a record or snapshot points to is never replaced or removed."""
 
     stored_name = KeyField(_("stored as"), max_length=40, unique=True)
     name = models.CharField(_("name"), max_length=120)

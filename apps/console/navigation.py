@@ -169,6 +169,7 @@ REFERENCE: dict[StrOrPromise, dict[str | Page, str]] = {
         "purchases.RefundImpact": "undo",
         "incidents.Impact": "crisis_alert",
         "fulfillment.FulfillmentItem": "list",
+        "fulfillment.PackageItem": "list",
         "purchases.CloudFreightOrder": "paid",
         "purchases.FreightRefund": "currency_exchange",
         "fulfillment.OutputFreightOrder": "paid",

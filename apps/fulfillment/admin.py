@@ -9,7 +9,7 @@ from apps.core.admin import Queue, RecordAdmin
 from apps.fulfillment.commands.addresses import MANAGE, SHIP
 from apps.fulfillment.desk.page import DispatchDesk
 from apps.fulfillment.freight.admin import FreightOrderAdmin
-from apps.fulfillment.models import Fulfillment, FulfillmentItem, OutputFreightOrder, Package
+from apps.fulfillment.models import Fulfillment, FulfillmentItem, OutputFreightOrder, Package, PackageItem
 from apps.fulfillment.queries import obstacle
 
 QUANTITIES = ("packed_qty", "in_transit_qty", "received_qty", "returned_qty", "refunded_qty", "cancelled_qty")
@@ -60,6 +60,12 @@ class FulfillmentAdmin(DispatchDesk):
 class FulfillmentItemAdmin(RecordAdmin):
     list_display = ("goods_name", "fulfillment", "lot_no", "location", "planned_qty", "shipped_qty", "received_qty")
     search_fields = ("=fulfillment__fulfillment_no", "=lot_no")
+
+
+@admin.register(PackageItem)
+class PackageItemAdmin(RecordAdmin):
+    list_display = ("fulfillment_item", "package", "quantity")
+    search_fields = ("=package__package_no",)
 
 
 @admin.register(Package)

@@ -129,9 +129,11 @@ def test_the_api_answers_202_and_gives_a_link_that_does_not_last(monkeypatch, ti
     with monkeypatch.context() as patch:
         patch.setattr(files, "LINK_LIFE", timedelta(seconds=-1))
         assert Api(root="").get(done["resultUrl"]).status_code == 410
+    kept = Attachment.objects.get()
     time.advance(days=7, minutes=1)
     assert Api(root="").get(done["resultUrl"]).status_code == 404
-    assert not default_storage.exists(Attachment.objects.get().path)
+    assert not default_storage.exists(kept.path)
+    assert_consistent()
 
 
 def test_an_export_survives_its_worker_and_stops_when_cancelled(monkeypatch):

@@ -22,8 +22,8 @@ from apps.core.views import refusal
 KEPT = timedelta(days=7)
 LINK_LIFE = timedelta(minutes=5)
 SALT = "operation-result"
-# "keep" takes a context, a name and the content, and gives an attachment's id. Filled by the attachments app.
-STORE: dict[str, Callable[[Context, str, bytes], int]] = {}
+# Filled by the attachments app. "keep" gives a new attachment's id, and "discard" takes one.
+STORE: dict[str, Callable[..., Any]] = {}
 
 
 def keep(ctx: Context, name: str, content: bytes) -> int:
@@ -42,7 +42,7 @@ def discard_files(ctx: Context, operation: Operation) -> None:
     # An import reads its preview's file, and the preview discards it.
     own_source = None if operation.operation_type == Operation.Type.IMPORT else operation.source_file_id
     for pk in filter(None, (own_source, operation.result_file_id)):
-        default_storage.delete(_attachment(pk).path)
+        STORE["discard"](pk)
     gone = {"source_file_id": None, "result_file_id": None, "files_expire_at": None}
     Operation.objects.filter(pk=operation.pk).update(**gone)
 

@@ -757,7 +757,7 @@ class Migration(migrations.Migration):
                 "verbose_name": "package item",
                 "verbose_name_plural": "package items",
                 "db_table": "eb_farm_fulfillment_package_item",
-                "default_permissions": (),
+                "default_permissions": ("view",),
             },
         ),
         migrations.AddConstraint(

@@ -80,7 +80,7 @@ class PackageItem(Journal):
         db_table = "eb_farm_fulfillment_package_item"
         verbose_name = _("package item")
         verbose_name_plural = _("package items")
-        default_permissions = ()
+        default_permissions = ("view",)
         constraints = [
             models.UniqueConstraint(fields=["package", "fulfillment_item"], name="uk_package_item"),
             models.CheckConstraint(name="package_item_not_empty", condition=Q(quantity__gt=0)),
