@@ -35,4 +35,4 @@ def mask(value: Any, name: str = "") -> Any:
 
 def mask_name(name: str) -> str:
     """People also put letters right beside the number in a username."""
-    return re.sub(r"(?<![0-9])((?:86)?1[3-9][0-9])[0-9]{4}([0-9]{4})(?![0-9])", r"\1****\2", name)
+    return re.sub(r"(?<![0-9])((?:86)?1[3-9][0-9])[ -]?[0-9]{4}[ -]?([0-9]{4})(?![0-9])", r"\1****\2", name)

@@ -140,6 +140,7 @@ def _fulfillment(fulfillment: Fulfillment) -> Iterator[Reached]:
 def _cloud_batch(batch: Batch) -> Iterator[Reached]:
     yield from _listed(batch.holdings.exclude(status=Holding.Status.COMPLETED))
     yield from _listed(batch.pickups.exclude(status=Pickup.Status.CANCELLED))
+    yield from _listed(batch.purchases.filter(shipping_fulfillment_id__isnull=False))
     bought = {"business_type": BusinessType.CLOUD_PRIMARY, "business_id__in": batch.purchases.values("pk")}
     yield from _deliveries(Fulfillment.objects.filter(**bought))
     yield from _listed(batch.ledger_rows.filter(ledger_status__in=LedgerRow.UNPOSTED))

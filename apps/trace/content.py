@@ -28,14 +28,14 @@ def compose(
 ) -> dict[str, Any]:
     source, output = archive.production_batch, archive.output_batch
     return {
-        "title": title,
-        "summary": summary,
+        "title": without_phones(title),
+        "summary": without_phones(summary),
         "farm": _farm(source.farm),
         "production": {
-            "name": source.name,
+            "name": without_phones(source.name),
             "product": source.product_name,
             "place": str(source.place),
-            "method": source.plant.method if source.is_planting else "",
+            "method": without_phones(source.plant.method) if source.is_planting else "",
             "started_at": source.actual_start_at,
         },
         "lot": output and _lot(output),

@@ -37,6 +37,8 @@ export async function deliver(request) {
       if (error instanceof Refusal) {
         // "Too many requests" on a second attempt says nothing of how the first one ended.
         if (isFinal(error) || !inDoubt) dropUnanswered();
+        // Signing in again forgets what the phone kept.
+        else if (error.status === 401) error.message = t("checkOrders");
         throw error;
       }
       inDoubt = true;

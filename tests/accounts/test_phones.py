@@ -20,6 +20,7 @@ NUMBER, MASKED = "13800138000", "138****8000"
         ("88880012", "phone", "****12"),
         (f"wx{NUMBER}", "username", f"wx{MASKED}"),
         ({"to": [{"phone": NUMBER, "qty": 2}]}, "snapshot", {"to": [{"phone": MASKED, "qty": 2}]}),
+        (f"{NUMBER[:3]}-{NUMBER[3:7]}-{NUMBER[7:]}", "username", MASKED),
         (NUMBER, "tracking_no", NUMBER),
         (f"ab{NUMBER}c", "request_hash", f"ab{NUMBER}c"),
     ],

@@ -57,6 +57,7 @@ def test_maintenance_is_read_only_and_drains_the_outbox(time):
     assert everything("Session") == before
     assert api.get(f"cloud/purchases/{purchase.pk}").status_code == 200
     assert Api().post("auth/login", {"username": purchase.user.username, "password": PASSWORD}).status_code == 200
+    assert Api(superuser(), "/api/platform/v1/").post("operations/exports", {"model": "catalog.sku"}).status_code == 202
     assert "Read-only maintenance" in client.get("/admin/").text
     time.advance(days=30)
     assert fresh(purchase).disposition == "none"

@@ -92,7 +92,8 @@ class RecordAdmin(ModelAdmin):
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
         # A filter on part of a masked value would give it away, one digit at a time.
-        if request and not phones.may_see(request.user) and re.search(r"(phone|username|snapshot)__", lookup):
+        partial_name = self._names_a_person(lookup.rpartition("__")[0])
+        if request and not phones.may_see(request.user) and (partial_name or re.search(r"(phone|snapshot)__", lookup)):
             return False
         return lookup.split("__")[0] not in self._secret_fields() and super().lookup_allowed(lookup, value, request)
 
@@ -100,7 +101,11 @@ class RecordAdmin(ModelAdmin):
         """For the same reason, a search with digits must then give the whole username."""
         fields, term = super().get_search_fields(request), request.GET.get("q", "") + request.GET.get("term", "")
         exact = re.search(r"\d", term) and not phones.may_see(request.user)
-        return [f"={name.lstrip('=^')}" if exact and name.endswith("username") else name for name in fields]
+        return [f"={name.lstrip('=^')}" if exact and self._names_a_person(name) else name for name in fields]
+
+    def _names_a_person(self, path: str) -> bool:
+        own_name = path == "name" and self.opts.label_lower == "accounts.user"
+        return own_name or path.endswith(("username", "user__name", "admin__name", "service__name"))
 
     def get_urls(self) -> list[URLPattern]:
         def route(pattern: str, view: Callable[..., HttpResponse], name: str) -> URLPattern:

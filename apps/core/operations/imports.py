@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import models, transaction
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from apps.core import errors
+from apps.core.background.jobs import LEASE
 from apps.core.commands import Context, command, transact
 from apps.core.errors import BusinessError
 from apps.core.operations import files
@@ -20,6 +23,7 @@ from apps.core.spreadsheets.files import is_workbook
 
 MAX_ROWS = 10_000
 PREVIEWED = 50
+LEASE_PER_ROW = timedelta(milliseconds=100)
 
 
 @dataclass(frozen=True)
@@ -110,7 +114,9 @@ def run_import(worker: Worker) -> None:
     worker.step(_("Reading the file"))
     with files.open_file(operation.source_file_id) as file:
         rows = read_table(file, sheet.columns(), unique=sheet.unique, max_rows=MAX_ROWS)
-    worker.step(_("Checking the rows"), progress_total=len(rows))
+    # Nothing that is written inside the import's transaction can renew the lease, so it covers all rows.
+    lease = timezone.now() + LEASE + LEASE_PER_ROW * len(rows)
+    worker.step(_("Checking the rows"), progress_total=len(rows), lease_until=lease)
     is_preview = operation.operation_type == Operation.Type.IMPORT_PREVIEW
 
     def finish(added: dict[int, bool], summary: StrOrPromise) -> None:

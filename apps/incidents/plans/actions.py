@@ -83,7 +83,9 @@ def take_back(ctx: Context, step: ExecutionStep, remedy: Remedy) -> models.Model
     target = target_of(remedy.impact)
     is_parcel = isinstance(target, Package)
     (fulfillment,) = lock_fulfillments(ctx, Fulfillment.objects.filter(pk=getattr(target, "fulfillment_id", target.pk)))
-    if claim_on(remedy.impact).quantity != remedy.quantity:
+    claim = claim_on(remedy.impact)
+    # Goods that are still out come back whole. Those that are back can be refunded in part.
+    if claim.quantity < remedy.quantity or (getattr(claim, "out", 0) and claim.quantity != remedy.quantity):
         raise stale()
     if not is_parcel:
         for allocation in OutputAllocation.objects.filter(pk__in=fulfillment.items.values("output_allocation_id")):

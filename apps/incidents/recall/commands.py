@@ -51,6 +51,8 @@ def _also(lot: Lot) -> list[Any]:
     purchases = Purchase.objects.filter(batch__supply=lot).order_by("pk") if isinstance(lot, Supply) else ()
     return [
         *spread.skus,
+        # Returned units become its stock.
+        *([lot.source_sku_value] if isinstance(lot, Supply) and lot.source_sku_value not in spread.skus else ()),
         *spread.unsent_shop_orders,
         *(stop.line for stop in spread.stops if stop.line),
         *(purchase for purchase in purchases if purchase.order_id in flash),

@@ -7,11 +7,13 @@ import pytest
 
 from apps.cloud.purchases.shipping.commands import pay_freight
 from apps.cloud.settlement.models import Buyback
+from apps.fulfillment.commands import return_package
 from apps.incidents.plans import commands
 from apps.incidents.recall.commands import recall_output
 from tests.cloud import cycle, offers
 from tests.cloud.cycle import balance
 from tests.cloud.pickup.desk import hand_over
+from tests.factories import superuser
 from tests.farm import rights
 from tests.farm.harvest import season
 from tests.fulfillment import flash
@@ -77,6 +79,30 @@ def test_tainted_output_is_refunded_whether_delivered_or_still_in_store():
     assert (gain(delivered), gain(unshipped)) == (Decimal("300.00"), Decimal("180.00"))
     assert season.entitlement(right) == ("2", "0", "0", "8")
     assert_settled(delivered)
+
+
+def test_a_refund_for_everyone_covers_only_what_the_incident_is_about():
+    source, _rights = season.garden("10")
+    batch = season.passed(source, "4")
+    season.allocate(batch)
+    for about, event_type, refunded in ((source, "short_harvest", 6), (batch, "quality", 4)):
+        (remedy,) = drafted(incident_on(about, event_type), "refund").remedies.all()
+        assert remedy.quantity == refunded
+
+
+def test_part_of_a_returned_parcel_is_refunded():
+    source, (right,) = season.garden("10")
+    parcel = season.sent(season.allocate(season.passed(source, "5"))[0])
+    return_package(by(superuser()), parcel, goods_intact=False, reason="Crushed")
+    remedy = offered(incident_on(parcel, "parcel"), "refund", parcel, quantity=Decimal(2))
+    assert gain(remedy) == Decimal("120.00")
+    assert fresh(right).refunded_unfulfilled_qty == 2
+
+
+def test_a_shipped_flash_purchase_is_an_impact_of_its_batch():
+    purchase = flash.shipping()
+    impacts = incident_on(purchase.batch).impacts
+    assert impacts.filter(target_type="purchases.purchase", target_id=purchase.pk).exists()
 
 
 def test_shop_goods_are_refunded_and_do_not_go_back_on_sale():

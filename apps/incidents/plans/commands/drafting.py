@@ -17,12 +17,14 @@ from apps.incidents.models import Impact, Incident
 from apps.incidents.models.plans import PlanVersion, Remedy
 from apps.incidents.plans import forms
 from apps.incidents.plans.claims import OrderClaim, target_of
-from apps.incidents.plans.pricing import TARGETS, output_claim, output_needed, price
+from apps.incidents.plans.pricing import RIGHTS, TARGETS, output_claim, output_needed, price
 from apps.incidents.plans.progress import stuck
 
 PREPARE = "incidents.prepare_planversion"
 MAX_REMEDIES = 500
 Kind = Remedy.Kind
+GOODS = ("harvest.outputbatch", "fulfillment.fulfillment", "fulfillment.package")
+LOSSES = ("short_harvest", "crop_failure", "death", "delay")
 PLANNABLE = [status for status in Incident.OPEN if status not in Incident.UNCONFIRMED]
 A_DRAFT: dict[str, Any] = {"perm": PREPARE, "states": [PlanVersion.Status.DRAFT], "parents": ("incident",)}
 
@@ -52,6 +54,12 @@ def _waiting(plan: PlanVersion, kind: str) -> list[Impact]:
     served = Remedy.objects.filter(incident=plan.incident, status__in=[*Remedy.UNDER_WAY, Remedy.Status.COMPLETED])
     impacts = forms.impacts_for(plan, kind).exclude(pk__in=plan.remedies.values("impact"))
     impacts = impacts.exclude(pk__in=served.exclude(pk__in=stuck(plan.incident)).values("impact"))
+    if kind == Kind.REFUND:
+        # Only what the incident is about: bad goods leave the rest owed, and a loss leaves parcels sound.
+        if plan.incident.target_type in GOODS:
+            impacts = impacts.exclude(target_type__in=RIGHTS)
+        elif plan.incident.event_type_id in LOSSES:
+            impacts = impacts.exclude(target_type__startswith="fulfillment.")
     return sorted(impacts, key=lambda impact: (TARGETS[kind].index(impact.target_type), impact.pk))
 
 
