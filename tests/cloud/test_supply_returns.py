@@ -217,13 +217,13 @@ def test_an_acquisition_needs_a_fair_price_and_a_fitting_sku():
             leftovers.prepared(supply, target_sku=sku)
 
 
-def test_units_that_a_sale_took_meanwhile_are_not_acquired():
+def test_a_sale_cannot_take_the_units_of_an_open_acquisition():
     supply = cycle.accepted_supply(10)
     acquisition = leftovers.approved(leftovers.prepared(supply))
-    cycle.batch_on_sale(8, supply=supply)
-    with refused("INSUFFICIENT_SUPPLY"):
-        commands.execute_acquisition(root(), acquisition)
+    with refused("PUBLISH_BLOCKED"):
+        cycle.batch_on_sale(8, supply=supply)
     assert commands.cancel_acquisition(root(), acquisition, reason="On sale again").status == "cancelled"
+    assert cycle.batch_on_sale(8, supply=supply).activity_qty == 8
     assert_consistent()
 
 

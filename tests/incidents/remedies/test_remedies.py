@@ -100,7 +100,8 @@ def test_part_of_a_returned_parcel_is_refunded():
 
 
 def test_a_shipped_flash_purchase_is_an_impact_of_its_batch():
-    purchase = flash.shipping()
+    purchase = offers.paid_with_choices()
+    flash.shipping(purchase)
     impacts = incident_on(purchase.batch).impacts
     assert impacts.filter(target_type="purchases.purchase", target_id=purchase.pk).exists()
 
