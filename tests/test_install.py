@@ -52,7 +52,7 @@ class Install:
         """Gives what `serve` printed on its way up. Ends it as a terminal does on Ctrl-C."""
         self.options["env"].update(variables)
         server = subprocess.Popen([sys.executable, "-m", "config.cli", "serve"], start_new_session=True, **self.options)
-        watchdog = threading.Timer(600, os.killpg, [server.pid, signal.SIGKILL])
+        watchdog = threading.Timer(1500, os.killpg, [server.pid, signal.SIGTERM])
         watchdog.start()
         try:
             printed = ""

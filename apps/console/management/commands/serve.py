@@ -49,7 +49,9 @@ class Command(BaseCommand):
             greeting = self.how_to_sign_in(f"http://{host}:{port}")
             connection.close()
             for name, arguments in self.programs(f"{host}:{port}", workers).items():
-                processes[name] = subprocess.Popen([sys.executable, "-m", *arguments], env=child_environment())
+                # Out of the terminal's reach: a gunicorn worker that is told to stop twice at once can hang.
+                program = [sys.executable, "-m", *arguments]
+                processes[name] = subprocess.Popen(program, env=child_environment(), start_new_session=True)
             while not answers(host, port):
                 self.watch(processes)
             self.stdout.write(greeting)
@@ -134,4 +136,6 @@ def stop_all(processes: list[subprocess.Popen[bytes]]) -> None:
     for process in processes:
         with suppress(subprocess.TimeoutExpired):
             process.wait(STOP_SECONDS)
-        process.kill()  # Safe: an unfinished job's transaction rolls back, and the job is run again.
+        # Safe: an unfinished job's transaction rolls back, and the job is run again.
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
