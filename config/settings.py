@@ -1,8 +1,10 @@
 from datetime import timedelta
 from typing import Any
+from urllib.parse import urlsplit
 
 import django_stubs_ext
 import environ
+from django.core.exceptions import ImproperlyConfigured
 from django.templatetags.static import static
 from django.utils.translation import gettext_lazy as _
 
@@ -11,10 +13,35 @@ from config.home import RESOURCE_DIR, data_folder, secret_key
 django_stubs_ext.monkeypatch()
 env = environ.Env()
 
+
+def required(name: str, by: str) -> str:
+    if not (value := env.str(name, "")):
+        raise ImproperlyConfigured(f"{by} is set, so {name} must be too.")
+    return str(value)
+
+
+# Where users reach this install, for links in messages and providers' callbacks.
+PUBLIC_URL = env.str("PUBLIC_URL", "").rstrip("/")
 FENGCANG_HOME = data_folder()
 SECRET_KEY = env.str("SECRET_KEY", "") or secret_key(FENGCANG_HOME)
 DEBUG = env.bool("DEBUG", False)
 ALLOWED_HOSTS = env.list("ALLOWED_HOSTS", default=["127.0.0.1", "localhost", "[::1]"])
+
+# Behind a proxy that ends HTTPS, and perhaps on several machines.
+PRODUCTION = env.bool("PRODUCTION", False)
+if PRODUCTION:
+    # Their defaults would differ from machine to machine.
+    SECRET_KEY = required("SECRET_KEY", by="PRODUCTION")
+    required("REDIS_URL", by="PRODUCTION")
+    if DEBUG or not PUBLIC_URL.startswith("https://"):
+        raise ImproperlyConfigured("PRODUCTION is set, so DEBUG must be off and PUBLIC_URL must start with https://.")
+    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname)
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = LANGUAGE_COOKIE_SECURE = True
+    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$"]
+    # Browsers' preload lists ask for a year, so the default commits nobody to them.
+    SECURE_HSTS_SECONDS = env.int("HSTS_SECONDS", 30 * 24 * 3600)
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 # In import order: an app imports only from those above it.
 PROJECT_APPS = [
@@ -67,9 +94,11 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "apps.core.tracing.trace_requests",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "apps.core.language.language_middleware",
-    "apps.attachments.middleware.limit_request_size",
+    "apps.core.api.sizes.limit_body_size",
+    "apps.core.api.rates.LimitPageRate",
     "apps.core.switches.middleware.refuse_writes_in_maintenance",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -97,9 +126,36 @@ TEMPLATES = [
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [RESOURCE_DIR / "static"]
 WHITENOISE_USE_FINDERS = True
-MEDIA_ROOT = FENGCANG_HOME / "uploads"
 FIXTURE_DIRS = [RESOURCE_DIR / "fixtures"]
 DATA_UPLOAD_MAX_MEMORY_SIZE = 1024 * 1024
+
+# Uploads. They are always read through the application, so a bucket stays private.
+
+MEDIA_ROOT = FENGCANG_HOME / "uploads"
+if env.str("S3_BUCKET", ""):
+    from botocore.config import Config
+
+    bucket = {
+        "bucket_name": env.str("S3_BUCKET"),
+        "endpoint_url": required("S3_ENDPOINT_URL", by="S3_BUCKET"),
+        "access_key": required("S3_ACCESS_KEY", by="S3_BUCKET"),
+        "secret_key": required("S3_SECRET_KEY", by="S3_BUCKET"),
+        "region_name": env.str("S3_REGION", "us-east-1"),
+        "client_config": Config(
+            s3={"addressing_style": env.str("S3_ADDRESSING", "path")},
+            # A file is saved inside a transaction, whose locks must not wait long for it.
+            connect_timeout=3,
+            read_timeout=10,
+            retries={"total_max_attempts": 2},
+            # Many compatible stores refuse Amazon's newer checksums.
+            request_checksum_calculation="when_required",
+            response_checksum_validation="when_required",
+        ),
+    }
+    STORAGES = {
+        "default": {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": bucket},
+        "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+    }
 
 LANGUAGE_CODE = "zh-hans"
 LANGUAGES = [("zh-hans", "简体中文"), ("en", "English")]
@@ -121,11 +177,13 @@ if database["ENGINE"].endswith("sqlite3"):
     database["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": LOCK_WAIT_SECONDS,
+        "cached_statements": 2000,  # The jobs alone go round more than the default 128.
         "init_command": "PRAGMA journal_mode=WAL",
     }
 else:
     database["OPTIONS"] = {
         "charset": "utf8mb4",
+        "connect_timeout": 5,
         "isolation_level": "read committed",
         "init_command": f"SET sql_mode='STRICT_ALL_TABLES', innodb_lock_wait_timeout={LOCK_WAIT_SECONDS}",
         **database.get("OPTIONS", {}),
@@ -137,11 +195,23 @@ DATABASES = {"default": {**database, "CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": T
 REDIS_URL = env.str("REDIS_URL", "")
 if REDIS_URL:
     CELERY_BROKER_URL = REDIS_URL
-    CACHES = {"default": {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": REDIS_URL}}
+    # While Redis is away, every read of the cache is a miss.
+    forgiving = {"IGNORE_EXCEPTIONS": True, "SOCKET_CONNECT_TIMEOUT": 0.5, "SOCKET_TIMEOUT": 0.5}
+    CACHES = {"default": {"BACKEND": "django_redis.cache.RedisCache", "LOCATION": REDIS_URL, "OPTIONS": forgiving}}
+    CACHES["progress"] = CACHES["default"]
 else:
+    CACHES = {
+        "default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"},
+        # An import is one transaction, so its worker tells the web server here how far it is.
+        "progress": {
+            "BACKEND": "django.core.cache.backends.filebased.FileBasedCache",
+            "LOCATION": str(FENGCANG_HOME / "progress"),
+        },
+    }
     broker_folder = FENGCANG_HOME / "broker"
     broker_folder.mkdir(exist_ok=True)
     CELERY_BROKER_URL = "filesystem://localhost//"
+    CELERY_BROKER_TRANSPORT = "config.broker:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         "data_folder_in": str(broker_folder),
         "data_folder_out": str(broker_folder),
@@ -156,9 +226,10 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 0
 
 # Off for a database so large that `verify` should run on a replica instead.
 VERIFY_NIGHTLY = env.bool("VERIFY_NIGHTLY", True)
-
-# Where users reach this install, for links in messages and providers' callbacks.
-PUBLIC_URL = env.str("PUBLIC_URL", "").rstrip("/")
+# How long delivered events and job runs are kept. With 0, nothing at all is pruned.
+KEEP_DAYS = env.int("KEEP_DAYS", 30)
+# Without it there is no /metrics.
+METRICS_TOKEN = env.str("METRICS_TOKEN", "")
 
 # Email. Without EMAIL_URL none is sent.
 
@@ -167,6 +238,8 @@ if EMAIL_URL:
     globals().update(env.email_url("EMAIL_URL"))
 DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", "fengcang@localhost")
 EMAIL_TIMEOUT = 10
+# Told when `verify` fails, beside the superusers.
+ALERT_EMAILS = env.list("ALERT_EMAILS", default=[])
 
 # The WeChat mini-program. Without both credentials its sign-in and messages are off.
 
@@ -231,15 +304,17 @@ REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_PARSER_CLASSES": ["apps.core.api.parsers.LimitedJSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
+    "DEFAULT_FILTER_BACKENDS": ["apps.core.api.filters.FilterBackend"],
     "DEFAULT_PAGINATION_CLASS": "apps.core.api.pagination.Pages",
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "DEFAULT_THROTTLE_CLASSES": ["rest_framework.throttling.UserRateThrottle"],
+    "DEFAULT_SCHEMA_CLASS": "apps.core.api.schema.Schema",
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "apps.core.api.parsers.OneFormat",
+    "DEFAULT_THROTTLE_CLASSES": ["apps.core.api.rates.Rate"],
     "DEFAULT_THROTTLE_RATES": {
         "user": env.str("API_RATE", "600/min"),
         "sign_in": env.str("SIGN_IN_RATE", "60/min"),
+        "page": env.str("PAGE_RATE", "1200/min"),
     },
-    "NUM_PROXIES": env.int("NUM_PROXIES", 0),
+    "NUM_PROXIES": env.int("NUM_PROXIES", 1 if PRODUCTION else 0),
     "EXCEPTION_HANDLER": "apps.core.api.errors.handle_exception",
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
 }
@@ -288,11 +363,33 @@ UNFOLD_PORTAL = {
     "SIDEBAR": {"navigation": "apps.console.portal.sidebar"},
 }
 
+# Logs
+
+LOG_LEVEL = env.str("LOG_LEVEL", "INFO" if PRODUCTION else "WARNING").upper()
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": env.str("LOG_LEVEL", "WARNING")},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+    "filters": {"trace": {"()": "apps.core.tracing.TraceFilter"}},
+    "formatters": {
+        "plain": {"format": "%(asctime)s %(levelname)s %(name)s [%(trace_id)s] %(message)s"},
+        "json": {
+            "()": "pythonjsonlogger.json.JsonFormatter",
+            "fmt": ["levelname", "name", "trace_id", "message"],
+            "rename_fields": {"levelname": "level", "name": "logger"},
+            "timestamp": "time",
+        },
+    },
+    "handlers": {
+        "stderr": {
+            "class": "logging.StreamHandler",
+            "filters": ["trace"],
+            "formatter": env.str("LOG_FORMAT", "json" if PRODUCTION else "plain"),
+        }
+    },
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "apps": {"level": LOG_LEVEL},
+        "django": {"handlers": [], "level": "ERROR"},
+        "gunicorn.error": {"handlers": [], "propagate": True},
+    },
 }

@@ -2,16 +2,18 @@ from django.contrib import admin
 from django.contrib.auth.decorators import user_passes_test
 from django.urls import include, path
 from django.views.generic import RedirectView, TemplateView
-from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
+from drf_spectacular.views import SpectacularSwaggerView
 
 from apps.cloud.settlement.views import simulator
+from apps.console.health.monitoring import healthz, metrics
 from apps.core.admin import merchants
-from apps.core.views import healthz
+from apps.core.api.reference import SchemaView
 from apps.places.pickers import region_choices
 
 for_staff = user_passes_test(lambda user: not getattr(user, "is_buyer", True))
 
 buyer_api = [
+    path("", include("apps.cloud.purchases.api")),  # Routes are tried in order, and flash sales bring the crowds.
     path("", include("apps.console.client_api")),
     path("", include("apps.accounts.api")),
     path("", include("apps.accounts.wechat.api")),
@@ -22,7 +24,6 @@ buyer_api = [
     path("", include("apps.catalog.api")),
     path("", include("apps.orders.api")),
     path("", include("apps.cloud.activities.api")),
-    path("", include("apps.cloud.purchases.api")),
     path("", include("apps.cloud.settlement.api")),
     path("", include("apps.fulfillment.api")),
     path("", include("apps.cloud.purchases.shipping.api")),
@@ -36,6 +37,7 @@ buyer_api = [
 ]
 field_api = [
     path("", include("apps.accounts.service.field_api")),
+    path("", include("apps.accounts.service.two_step_api")),
     path("", include("apps.attachments.evidence.field_api")),
     path("", include("apps.fulfillment.field_api")),
     path("", include("apps.cloud.purchases.pickup.field_api")),
@@ -45,6 +47,7 @@ field_api = [
 ]
 
 urlpatterns = [
+    path("api/v1/", include(buyer_api)),
     path("", RedirectView.as_view(pattern_name="admin:index")),
     path("", include("apps.core.operations.api")),
     path("", include("apps.attachments.urls")),
@@ -63,9 +66,9 @@ urlpatterns = [
     path("i18n/", include("django.conf.urls.i18n")),
     path("regions/", for_staff(region_choices), name="region-choices"),
     path("healthz", healthz),
-    path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
+    path("metrics", metrics),
+    path("api/schema/", SchemaView.as_view(), name="schema"),
     path("api/docs/", SpectacularSwaggerView.as_view(), name="api-docs"),
-    path("api/v1/", include(buyer_api)),
     path("api/field/v1/", include((field_api, "field-api"))),
 ]
 

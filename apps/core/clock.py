@@ -11,6 +11,8 @@ from django.apps import apps
 from django.utils import timezone
 
 OFFSET_CACHE_SECONDS = 1
+# How far a moment that a phone reports may be off: its clock drifts, and it sends whole minutes.
+CLOCK_SLACK = timedelta(minutes=10)
 _pinned: ContextVar[datetime | None] = ContextVar("pinned_moment", default=None)
 
 

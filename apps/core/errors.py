@@ -1,5 +1,8 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
+from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
 from django_stubs_ext import StrOrPromise
 
@@ -40,3 +43,13 @@ def illegal_state(row: Any, field: str = "status") -> BusinessError:
         return BusinessError("ILLEGAL_STATE", _("This cannot be done to %(row)s now.") % {"row": row})
     message = _("This cannot be done to %(row)s now: its status is “%(status)s”.")
     return BusinessError("ILLEGAL_STATE", message % {"row": row, "status": label()})
+
+
+@contextmanager
+def unless_taken(refusal: BusinessError) -> Iterator[None]:
+    """Around a write that a unique key may stop. Looking first would let two requests through at once."""
+    try:
+        with transaction.atomic():
+            yield
+    except IntegrityError:
+        raise refusal from None

@@ -1,20 +1,17 @@
+import sys
+
 from django.conf import settings
 from django.core.exceptions import DisallowedHost, RequestDataTooBig
-from django.db import DatabaseError, connection
+from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 
 from apps.core import errors
 
-
-def healthz(request: HttpRequest) -> HttpResponse:
-    try:
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT 1")
-    except DatabaseError:
-        return JsonResponse({"status": "database unavailable"}, status=503)
-    return JsonResponse({"status": "ok"})
+# MySQL's codes for a server that is full, shutting down or out of reach, and for a connection that was cut.
+DATABASE_AWAY = (1040, 1053, 1927, 2002, 2003, 2005, 2006, 2013, 2026, 2055, 4031)
+RETRY_SECONDS = 5
 
 
 def refusal(request: HttpRequest, error: errors.BusinessError) -> HttpResponse:
@@ -43,5 +40,12 @@ def permission_denied(request: HttpRequest, exception: Exception) -> HttpRespons
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
+    error = sys.exception()
+    if isinstance(error, OperationalError) and error.args[0] in DATABASE_AWAY:
+        # It may have gone away during the commit, so this cannot say that nothing was changed.
+        message = _("The database is unavailable for the moment. Please send the same request again shortly.")
+        response = refusal(request, errors.BusinessError("DATABASE_UNAVAILABLE", message, status=503))
+        response["Retry-After"] = RETRY_SECONDS
+        return response
     message = _("Something went wrong on the server. Please try again later.")
     return refusal(request, errors.BusinessError("SERVER_ERROR", message, status=500))

@@ -2,7 +2,7 @@
 
 import uuid
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 from urllib.parse import urlencode
 
 from django import forms
@@ -20,9 +20,11 @@ from apps.core import errors
 from apps.core.commands import BUYER, COMMANDS, SIGNED_IN, SYSTEM, Command, Context
 from apps.core.commands.forms import CommandForm
 from apps.core.display import admin_for, admin_url, registered_admin
+from apps.core.operations.models import Operation
 from apps.core.scopes.filter import scoped
 
 if TYPE_CHECKING:
+    from apps.core.admin.lists import ListAdmin
     from apps.core.admin.records import RecordAdmin
 
 CHOICES_PER_PAGE = 20
@@ -41,6 +43,16 @@ class RequestForm(forms.Form):
     request_key = forms.RegexField(r"^[0-9a-f]{32}$", widget=forms.HiddenInput)
     seen_version = forms.IntegerField(required=False, widget=forms.HiddenInput)
 
+    @classmethod
+    def new(cls, row: Any = None) -> Self:
+        return cls(initial={"request_key": uuid.uuid4().hex, "seen_version": getattr(row, "version", None)})
+
+    def context_of(self, request: HttpRequest) -> Context:
+        if not self.is_valid():
+            raise errors.version_conflict()
+        key, version = self.cleaned_data["request_key"], self.cleaned_data["seen_version"]
+        return Context.from_request(request, "admin", request_id=key, expected_version=version)
+
 
 class SearchSelect(UnfoldAdminAutocompleteModelChoiceFieldWidget):
     """Renders only the chosen row; the others are searched for."""
@@ -56,7 +68,7 @@ class SearchSelect(UnfoldAdminAutocompleteModelChoiceFieldWidget):
         return [(None, options, 0)]
 
 
-def staff_commands(model_admin: "RecordAdmin", user: Any, *, on_row: bool) -> list[Command[..., Any]]:
+def staff_commands(model_admin: "ListAdmin", user: Any, *, on_row: bool) -> list[Command[..., Any]]:
     return [
         command
         for command in COMMANDS.values()
@@ -70,7 +82,7 @@ def staff_commands(model_admin: "RecordAdmin", user: Any, *, on_row: bool) -> li
 
 
 def buttons(
-    model_admin: "RecordAdmin", request: HttpRequest, row: Any = None, *, come_back: bool = False
+    model_admin: "ListAdmin", request: HttpRequest, row: Any = None, *, come_back: bool = False
 ) -> list[Button]:
     """The commands that this person can run on `row` as it stands, or without a row those that create one."""
     query = "?" + urlencode({"next": request.get_full_path()}) if come_back else ""
@@ -106,8 +118,7 @@ def command_view(model_admin: "RecordAdmin", request: HttpRequest, code: str, pk
     form = command.form(*posted, actor=request.user, target=row, initial=model_admin.dialog_initial(request, row))
     if "choices" in request.GET:
         return _search_choices(request, form)
-    start = {"request_key": uuid.uuid4().hex, "seen_version": getattr(row, "version", None)}
-    hidden = RequestForm(request.POST if posted else None, initial=start)
+    hidden = RequestForm(request.POST) if posted else RequestForm.new(row)
     if posted and form.is_valid():
         try:
             return _run(request, command, row, form, hidden, back)
@@ -125,12 +136,10 @@ def command_view(model_admin: "RecordAdmin", request: HttpRequest, code: str, pk
 def _run(
     request: HttpRequest, command: Command[..., Any], row: Any, form: CommandForm, hidden: RequestForm, back: str
 ) -> HttpResponse:
-    if not hidden.is_valid():
-        raise errors.version_conflict()
-    key, version = hidden.cleaned_data["request_key"], hidden.cleaned_data["seen_version"]
-    ctx = Context.from_request(request, "admin", request_id=key, expected_version=version)
-    outcome = command.run(ctx, row, form.inputs())
+    outcome = command.run(hidden.context_of(request), row, form.inputs())
     result = outcome.result
+    if isinstance(result, Operation) and (following := _page_of(request, result)) and result != row:
+        return redirect(following)  # Nothing is done yet.
     # Never on a replay, which passed none of the command's own checks: `done` may show a secret.
     if command.done and not outcome.replayed:
         messages.success(request, command.done(request, result))

@@ -4,29 +4,19 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
-from django.contrib import admin, messages
-from django.contrib.admin.options import IncorrectLookupParameters
-from django.core.exceptions import PermissionDenied
+from django.contrib import admin
 from django.db import models
-from django.http import Http404, HttpRequest, HttpResponseBase
-from django.shortcuts import redirect
+from django.http import HttpRequest
 from django.template.loader import render_to_string
-from django.urls import URLPattern, path
-from django.utils import timezone
-from django.utils.text import capfirst
-from django.utils.translation import gettext as _
 from unfold.sites import UnfoldAdminSite
 
-from apps.core import clock, display, phones
+from apps.core import display
 from apps.core.admin import dialogs
 from apps.core.admin.master import MasterAdmin
 from apps.core.admin.records import RecordAdmin
 from apps.core.admin.timeline import Entry, merchant_timeline
 from apps.core.commands import Command
-from apps.core.large_tables import count_up_to
-from apps.core.spreadsheets.writing import download
 
-MAX_EXPORT_ROWS = 20_000
 COMPARISON = re.compile(r"__(exact|in|gte|lt|isnull|isempty)\Z")
 
 
@@ -65,7 +55,7 @@ class MerchantPage(RecordAdmin):
     """A column, filter or command that is added to the model later stays off the page until it is named here."""
 
     commands: Collection[Command[..., Any]] = ()
-    # The columns of the list's xlsx download, if it has one.
+    # The columns of the list's xlsx file, if it has one.
     exported: Sequence[str] = ()
     # Whether each row of the list has its buttons. Their conditions must then need no query.
     row_buttons = False
@@ -117,42 +107,7 @@ class MerchantPage(RecordAdmin):
         return [*super().get_list_display(request), *([buttons] if self.row_buttons else [])]
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
-        page = {
-            "queues": self.waiting(request),
-            "export_url": self.exported and f"{display.admin_url(self, 'export')}?{request.GET.urlencode()}",
-        }
-        return super().changelist_view(request, {**page, **(extra_context or {})})
-
-    def get_urls(self) -> list[URLPattern]:
-        name = f"{self.opts.app_label}_{self.opts.model_name}_export"
-        export = path("export/", self.admin_site.admin_view(self.export_view), name=name)
-        return [*([export] if self.exported else []), *super().get_urls()]
-
-    def export_view(self, request: HttpRequest) -> HttpResponseBase:
-        """The list as it is filtered, searched and ordered."""
-        if not self.has_view_permission(request):
-            raise PermissionDenied
-        try:
-            listed = self.get_changelist_instance(request)
-        except (IncorrectLookupParameters, OverflowError):
-            raise Http404 from None
-        if count_up_to(listed.queryset, MAX_EXPORT_ROWS) > MAX_EXPORT_ROWS:
-            message = _("A download holds at most %(limit)s rows. Filter the list first.")
-            messages.error(request, message % {"limit": MAX_EXPORT_ROWS})
-            return redirect(f"{display.admin_url(self, 'changelist')}?{request.GET.urlencode()}")
-        columns = [self._column(request, name) for name in self.exported]
-        return download(
-            f"{self.opts.verbose_name_plural} {timezone.localdate(clock.now())}.xlsx",
-            [capfirst(column.short_description) for column in columns],
-            ([self._cell(request, row, name) for name in self.exported] for row in listed.queryset),
-        )
-
-    def _cell(self, request: HttpRequest, row: Any, name: str) -> Any:
-        """Numbers stay numbers, so that they can be summed."""
-        if method := getattr(self, name, None):
-            return display.computed(request, method)(row)
-        value = getattr(row, f"get_{name}_display", lambda: getattr(row, name))()
-        return value if phones.may_see(request.user) else phones.mask(value, name)
+        return super().changelist_view(request, {"queues": self.waiting(request), **(extra_context or {})})
 
 
 class MerchantEditPage(MerchantPage, MasterAdmin):

@@ -8,8 +8,9 @@ from django_celery_beat import models as beat
 
 from apps.core import display
 from apps.core.admin.audit import describe_target
+from apps.core.admin.lists import Queue
 from apps.core.admin.master import MasterAdmin
-from apps.core.admin.records import Queue, RecordAdmin
+from apps.core.admin.records import RecordAdmin
 from apps.core.admin.timeline import operation_label
 from apps.core.background.jobs import JOBS
 from apps.core.models import (

@@ -1,21 +1,29 @@
 from typing import Any
 
+from django.contrib.auth import get_user_model
+from django.db import connection
+from django.db.models.expressions import RawSQL
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from knox.auth import TokenAuthentication
+from knox.crypto import hash_token
+from knox.models import AuthToken
 from rest_framework.exceptions import AuthenticationFailed
+
+from apps.core.records import direct
+
+HOLDER = f"SELECT user_id FROM {AuthToken._meta.db_table} WHERE digest = %s AND expiry > %s"
 
 
 class BearerAuthentication(TokenAuthentication):
     def authenticate_credentials(self, token: bytes) -> Any:
-        if not token.isalnum():
-            raise AuthenticationFailed(_("Invalid token."))
-        return super().authenticate_credentials(token)
-
-    def _cleanup_token(self, auth_token: Any) -> bool:
-        # Knox would read all of the user's tokens on every request. Signing in prunes them instead.
-        return bool(auth_token.expiry <= timezone.now())
+        """One look-up by the token's hash. Knox would also prune the user's tokens, which a job does instead."""
+        digest = hash_token(token.decode("latin-1"))
+        holder = RawSQL(HOLDER, [digest, connection.ops.adapt_datetimefield_value(timezone.now())])
+        for user in direct.select(get_user_model(), id=holder):
+            return self.validate_user(AuthToken(digest=digest, user=user))
+        raise AuthenticationFailed(_("Invalid token."))
 
 
 class BearerScheme(OpenApiAuthenticationExtension):

@@ -11,7 +11,6 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from apps.core import errors
-from apps.core.api.views import REFUSAL
 
 MAX_SIDE = 2000
 
@@ -35,7 +34,7 @@ def _picture(encoded: str) -> Image.Image:
 
 
 class BarcodeView(APIView):
-    @extend_schema(request=FrameSerializer, responses={200: BarcodesSerializer, **REFUSAL})
+    @extend_schema(request=FrameSerializer, responses={200: BarcodesSerializer})
     def post(self, request: Request) -> Response:
         """The barcodes in a camera frame. Many phone browsers cannot read them themselves. Nothing is stored."""
         frame = FrameSerializer(data=request.data)

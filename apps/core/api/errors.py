@@ -2,10 +2,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.http import Http404
-from rest_framework.exceptions import APIException, ValidationError
+from rest_framework.exceptions import APIException, Throttled, ValidationError
 from rest_framework.response import Response
 
 from apps.core import errors
+from apps.core.api.rates import too_many
 
 
 def describe(problems: Any, path: str = "") -> Iterator[str]:
@@ -20,15 +21,21 @@ def describe(problems: Any, path: str = "") -> Iterator[str]:
 
 def handle_exception(error: Exception, context: Any) -> Response | None:
     headers = {}
-    if isinstance(error, Http404):
+    if isinstance(error, APIException) and error.status_code in (401, 403):
+        try:  # DRF counts only the requests that it lets in.
+            context["view"].check_throttles(context["request"])
+        except Throttled as throttled:
+            error = throttled
+    if isinstance(error, Throttled):
+        seconds = error.wait  # type: ignore[attr-defined]
+        error, headers = too_many(seconds), {"Retry-After": str(seconds)}
+    elif isinstance(error, Http404):
         error = errors.not_found()
     elif isinstance(error, ValidationError):
         error = errors.invalid(" ".join(describe(error.detail)), error.detail)
     elif isinstance(error, APIException):
         if challenge := getattr(error, "auth_header", None):
             headers["WWW-Authenticate"] = challenge
-        if wait := getattr(error, "wait", None):
-            headers["Retry-After"] = str(int(wait))
         error = errors.BusinessError(error.default_code.upper(), str(error.detail), status=error.status_code)
     if not isinstance(error, errors.BusinessError):
         return None

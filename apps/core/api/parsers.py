@@ -3,6 +3,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 from rest_framework.exceptions import ParseError
+from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.parsers import JSONParser
 
 
@@ -18,3 +19,10 @@ class LimitedJSONParser(JSONParser):
         if not isinstance(data, dict):
             raise ParseError(_("The body must be a JSON object."))
         return data
+
+
+class OneFormat(DefaultContentNegotiation):
+    """A route answers in one format, so `Accept: image/*` for a photo is no reason to refuse."""
+
+    def select_renderer(self, request: Any, renderers: Any, format_suffix: Any = None) -> Any:
+        return renderers[0], renderers[0].media_type

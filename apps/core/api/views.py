@@ -1,5 +1,6 @@
 import re
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from django.core.exceptions import NON_FIELD_ERRORS
@@ -28,7 +29,9 @@ IDEMPOTENCY_KEY = OpenApiParameter(
     pattern=KEY_PATTERN,
     description="A new value, such as a UUID, for each action. Send the same one again when retrying.",
 )
-REFUSAL = {"4XX": ErrorSerializer}
+VERSION = serializers.IntegerField(allow_null=True)
+# For a view that a business rule can refuse. The schema adds the errors of input, access and limits itself.
+REFUSAL = {409: ErrorSerializer}
 # Turns the name of a form's field into the API's name for it.
 Spelling = Callable[[str], str]
 
@@ -90,7 +93,7 @@ def request_context(request: Request) -> Context:
         message = _("Send an Idempotency-Key header: 1 to 128 visible ASCII characters, new for each action.")
         raise BusinessError("IDEMPOTENCY_KEY_REQUIRED", message, status=400)
     try:
-        version = serializers.IntegerField(allow_null=True).run_validation(request.data.get("version"))
+        version = VERSION.run_validation(request.data.get("version"))
     except ValidationError as error:
         raise ValidationError({"version": error.detail}) from None
     return Context.from_request(request, "api", request_id=key, expected_version=version)
@@ -112,8 +115,15 @@ def respond(
         inputs = serializer.validated_data
     else:
         inputs = read_form(request, command.form, target, spell)
-    outcome = command.run(ctx, target, inputs, lambda result: output(result).data, status)
+    outcome = command.run(ctx, target, inputs, _presenter(output), status)
     return Response(outcome.response, status, headers={"Idempotent-Replay": "true"} if outcome.replayed else {})
+
+
+@cache
+def _presenter(output: Any) -> Callable[[Any], Any]:
+    """One serializer serves every request. Building its fields anew would be done under the command's locks."""
+    serializer = output()
+    return serializer.to_representation
 
 
 def documented(

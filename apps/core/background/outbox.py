@@ -11,8 +11,8 @@ from django.apps import apps
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from apps.core.background.jobs import LEASE
 from apps.core.background.models import ConsumeLog, OutboxEvent
+from apps.core.background.runs import LEASE, WORKER_DIED
 from apps.core.commands import Context, transact
 
 logger = logging.getLogger(__name__)
@@ -46,11 +46,18 @@ def deliver(ctx: Context, *, ids: list[int]) -> None:
     events.exclude(event_type__in=list(CONSUMERS)).update(**delivered)
     for event in events.order_by("pk"):
         lease = {"lease_owner": ctx.trace_id, "lease_until": timezone.now() + LEASE}
-        if not events.filter(pk=event.pk).update(status=OutboxEvent.Status.DELIVERING, **lease):
+        # An attempt that its worker did not survive counts too, or such an event would never reach a person.
+        event.retry_count += event.status == OutboxEvent.Status.DELIVERING
+        this = events.filter(pk=event.pk)
+        if event.retry_count >= MAX_ATTEMPTS:
+            this.update(status=OutboxEvent.Status.FAILED, retry_count=event.retry_count, last_error=WORKER_DIED)
+            continue
+        if not this.update(status=OutboxEvent.Status.DELIVERING, retry_count=event.retry_count, **lease):
             continue
         failures = [error for name in CONSUMERS[event.event_type] if (error := _consume(ctx, event, name))]
         outcome = _failure(ctx, event, "\n".join(failures), OutboxEvent.Status.PENDING) if failures else delivered
-        OutboxEvent.objects.filter(pk=event.pk).update(**outcome)
+        # A worker that stalled past its lease must not overwrite what happened since.
+        OutboxEvent.objects.filter(pk=event.pk, status=OutboxEvent.Status.DELIVERING, **lease).update(**outcome)
 
 
 def _failure(ctx: Context, event: OutboxEvent, error: str, retry_status: str) -> dict[str, Any]:
@@ -89,7 +96,7 @@ def _consume(ctx: Context, event: OutboxEvent, name: str) -> str:
     try:
         transact(Context(now=ctx.now, source="event", trace_id=event.trace_id, operation=name), work)
     except Exception as error:
-        logger.exception("%s failed on event %s", name, event.event_id)
+        logger.exception("%s failed on event %s", name, event.event_id, extra={"trace_id": event.trace_id})
         summary = f"{name}: {error!s:.500}"
         unfinished.update(**_failure(ctx, event, summary, ConsumeLog.Status.RETRY_PENDING))
         return summary

@@ -5,6 +5,8 @@ from django_celery_beat.models import IntervalSchedule, PeriodicTask
 
 from apps.core import clock
 from apps.core.background import jobs
+from apps.core.commands import Context, transact
+from apps.core.platform import Platform
 
 TASK_NAME = "fengcang.run_job"
 
@@ -19,9 +21,17 @@ def run_job(name: str) -> None:
 
 def register_periodic_tasks() -> None:
     """Give each job its beat entry. An entry that staff paused stays paused."""
+    Platform.load()
+    transact(Context(), _register)
+
+
+def _register(ctx: Context) -> None:
+    # Beats that start together take turns: nothing else keeps intervals unique.
+    Platform.objects.select_for_update().get()
     for job in jobs.JOBS.values():
         seconds = int(job.every.total_seconds())
-        interval, _created = IntervalSchedule.objects.get_or_create(every=seconds, period=IntervalSchedule.SECONDS)
+        every = {"every": seconds, "period": IntervalSchedule.SECONDS}
+        interval = IntervalSchedule.objects.filter(**every).first() or IntervalSchedule.objects.create(**every)
         entry = {"task": TASK_NAME, "args": json.dumps([job.name]), "interval": interval, "expire_seconds": seconds * 6}
         PeriodicTask.objects.update_or_create(name=job.name, defaults=entry)
     PeriodicTask.objects.filter(task=TASK_NAME).exclude(name__in=jobs.JOBS).delete()

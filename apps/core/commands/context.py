@@ -1,5 +1,5 @@
-import uuid
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, Self
@@ -8,7 +8,7 @@ from django.db import models
 from django.utils.translation import gettext as _
 from rest_framework.throttling import BaseThrottle
 
-from apps.core import clock, errors
+from apps.core import clock, errors, tracing
 from apps.core.background.models import OutboxEvent
 from apps.core.commands.locks import Locks, M
 from apps.core.history.models import Operator, StateTransition
@@ -27,17 +27,19 @@ class Context:
     request_id: str = ""
     expected_version: int | None = None
     source: str = "script"
-    trace_id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    trace_id: str = field(default_factory=tracing.current_or_new)
     ip: str = ""
     user_agent: str = ""
     # Set by the runner.
     operation: str = ""
     reason: str = ""
+    prechecked: Any = None
     # Each transaction starts these afresh.
     _locks: Locks = field(default_factory=Locks, init=False, repr=False)
     _deferred: dict[Any, list[dict[str, Any]]] = field(
         default_factory=lambda: defaultdict(list), init=False, repr=False
     )
+    _last_steps: list[Callable[[], object]] = field(default_factory=list, init=False, repr=False)
 
     @classmethod
     def from_request(cls, request: Any, source: str, **values: Any) -> Self:
@@ -65,6 +67,10 @@ class Context:
     def lock(self, rows: models.QuerySet[M]) -> list[M]:
         """Lock rows in id order. Locking a row again gives the object that this transaction already has."""
         return self._locks.take(rows)
+
+    def lock_where(self, model: type[M], **where: Any) -> list[M]:
+        """`lock` for a hot path: the rows whose columns have these values. A set means any of its values."""
+        return self._locks.take_where(model, **where)
 
     def lock_row(self, model: type[M], pk: int | None) -> M:
         return self._locks.take_one(model, pk)
@@ -118,6 +124,19 @@ class Context:
     def flush(self) -> None:
         while self._deferred:
             bulk.insert(*self._deferred.popitem())
+
+    def do_last(self, step: Callable[[], object]) -> None:
+        """Run `step` just before the commit, so that a lock which everyone wants is held for the least time.
+
+        It may refuse. The reply and the audit entry are made before it, so it must not change what they show.
+        """
+        self._last_steps.append(step)
+
+    def finish(self) -> None:
+        self.flush()
+        for step in self._last_steps:
+            step()
+        self.flush()
 
 
 def require_second_person(ctx: Context, maker_id: int | None) -> None:

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from apps.core.scopes.filter import scoped
-from apps.core.types.fields import MoneyField, RateField, UnitsField
+from apps.core.types.fields import MAX_ID, MoneyField, RateField, UnitsField
 from apps.core.types.money import FEN, MAX_UNITS
 
 REMARK_LENGTH = 500
@@ -72,6 +72,10 @@ def remark_field(label: StrOrPromise = _("Remark"), *, required: bool = False) -
 
 def units_field(label: StrOrPromise, minimum: int = 1, **options: Any) -> forms.IntegerField:
     return forms.IntegerField(label=label, **{"min_value": minimum, "max_value": MAX_UNITS, **options})
+
+
+def id_field(label: StrOrPromise, **options: Any) -> forms.IntegerField:
+    return forms.IntegerField(label=label, min_value=1, max_value=MAX_ID, **options)
 
 
 class RemarkForm(CommandForm):

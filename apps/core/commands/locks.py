@@ -1,9 +1,11 @@
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 from django.db import connection, models
 
 from apps.core import errors
+from apps.core.records import direct
 
 M = TypeVar("M", bound=models.Model)
 
@@ -21,12 +23,17 @@ class Locks:
         self._objects: WeakValueDictionary[tuple[type, int], Any] = WeakValueDictionary()
 
     def take(self, rows: models.QuerySet[M]) -> list[M]:
-        model: Any = rows.model
+        if rows.query.count_active_tables() > 1 or rows.query.select_related:
+            raise LockOrderError(f"a join would lock more than {rows.model.__name__}")
+        return self._take(rows.model, lambda: rows.select_for_update().order_by("pk"))
+
+    def take_where(self, model: type[M], **where: Any) -> list[M]:
+        return self._take(model, lambda: direct.select(model, lock=True, **where))
+
+    def _take(self, model: Any, read: Callable[[], Iterable[M]]) -> list[M]:
         if not connection.in_atomic_block:
             raise LockOrderError(f"{model.__name__} locked outside a transaction")
-        if rows.query.count_active_tables() > 1 or rows.query.select_related:
-            raise LockOrderError(f"a join would lock more than {model.__name__}")
-        found = {(model, row.pk): row for row in rows.select_for_update().order_by("pk")}
+        found = {(model, row.pk): row for row in read()}
         if not self._held.issuperset(found):
             if self._last and model.lock_rank < self._last.lock_rank:
                 raise LockOrderError(f"{model.__name__} locked after {self._last.__name__}")
@@ -43,7 +50,7 @@ class Locks:
 
     def take_one(self, model: type[M], pk: int | None) -> M:
         known = self._objects.get((model, pk or 0))
-        rows = [known] if known else self.take(model._default_manager.filter(pk=pk))
+        rows = [known] if known else self.take_where(model, id=pk)
         if not rows:
             raise errors.not_found()
         return rows[0]

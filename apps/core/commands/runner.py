@@ -47,8 +47,10 @@ class Command(Generic[P, R]):
     lock_first: Callable[[Context, Any], object] | None = None
     # Only scopes of this domain count.
     domain: str = ""
-    # Takes the function's arguments and may refuse before any lock is taken.
+    # Takes the function's arguments and may refuse before any lock is taken. Its result is `ctx.prechecked`.
     precheck: Callable[..., object] | None = None
+    # It locks nothing before `ctx.do_last`, so its idempotency record is written once, with the reply.
+    locks_last: bool = False
     # A saga commits its own steps with `transact`; the runner checks only permission and scope.
     saga: bool = False
     danger: bool = False
@@ -116,7 +118,7 @@ class Command(Generic[P, R]):
             return Outcome(result, present and present(result))
 
         def work(ctx: Context) -> Outcome:
-            if request:
+            if request and not self.locks_last:
                 request.claim()
             if self.code in ENTRANCES:
                 require_on(ENTRANCES[self.code])
@@ -135,18 +137,13 @@ class Command(Generic[P, R]):
 
         try:
             if self.precheck:
-                self.precheck(ctx, *arguments, **inputs)
-        except errors.BusinessError:
-            # The buyer of the last unit must get their order on a retry, not "sold out".
+                ctx.prechecked = self.precheck(ctx, *arguments, **inputs)
+            return transact(ctx, work)
+        except (AlreadyDoneError, errors.BusinessError):
+            # A refusal may come before the key is claimed. The buyer of the last unit must get their order on a retry.
             if request and (earlier := request.replay()):
                 return earlier
             raise
-        try:
-            return transact(ctx, work)
-        except AlreadyDoneError:
-            earlier = request.replay() if request else None
-            assert earlier
-            return earlier
 
     def _locate(self, ctx: Context, target: models.Model) -> dict[str, int | None] | None:
         """The ids of the target and its parents, if it is within the actor's scope."""

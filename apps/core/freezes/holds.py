@@ -3,11 +3,12 @@
 from typing import TYPE_CHECKING
 
 from django.db import models
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from apps.core.errors import BusinessError
 from apps.core.freezes.models import Freeze
+from apps.core.records import direct
 
 if TYPE_CHECKING:
     from apps.core.commands import Context
@@ -37,20 +38,28 @@ def frozen_ids(model: type[models.Model], flag: str) -> QuerySet:
     return Freeze.objects.filter(target_type=model._meta.label_lower, flag=flag, lifted_at=None).values("target_id")
 
 
+def without_frozen(rows: QuerySet, flag: str, *parents: str) -> QuerySet:
+    """Those that are not frozen, and whose rows behind the foreign keys `parents` are not either."""
+    for name in parents:
+        rows = rows.exclude(**{f"{name}__in": frozen_ids(rows.model._meta.get_field(name).related_model, flag)})
+    return rows.exclude(pk__in=frozen_ids(rows.model, flag))
+
+
 def is_frozen(flag: str, *rows: models.Model) -> bool:
-    return _live(flag, rows).exists()
+    return bool(_frozen(flag, rows))
 
 
 def require_unfrozen(flag: str, *rows: models.Model) -> None:
     """The reason stays out of the message, which a buyer may read."""
-    if freeze := _live(flag, rows).first():
-        row = next(row for row in rows if (row._meta.label_lower, row.pk) == (freeze.target_type, freeze.target_id))
-        raise BusinessError("FROZEN", _("%(row)s is frozen, so this cannot be done now.") % {"row": row})
+    if frozen := _frozen(flag, rows):
+        raise BusinessError("FROZEN", _("%(row)s is frozen, so this cannot be done now.") % {"row": frozen[0]})
 
 
-def _live(flag: str, rows: tuple[models.Model, ...]) -> QuerySet:
-    targets = Q(Q(pk__in=()), *(Q(**_columns("target", row)) for row in rows), _connector=Q.OR)
-    return Freeze.objects.filter(targets, flag=flag, lifted_at=None)
+def _frozen(flag: str, rows: tuple[models.Model, ...]) -> list[models.Model]:
+    types, ids = {row._meta.label_lower for row in rows}, {row.pk for row in rows}
+    live = direct.select(Freeze, target_type=types, flag=flag, lifted_at=None, target_id=ids)
+    targets = {(freeze.target_type, freeze.target_id) for freeze in live}
+    return [row for row in rows if (row._meta.label_lower, row.pk) in targets]
 
 
 def _columns(prefix: str, row: models.Model | None) -> dict[str, str | int]:

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from apps.core.errors import BusinessError
 from apps.core.history.models import IdempotencyRecord
+from apps.core.records import direct
 
 if TYPE_CHECKING:
     from apps.core.commands.context import Context
@@ -51,29 +52,35 @@ class Request:
         text = json.dumps([target, ctx.expected_version, inputs], sort_keys=True, default=_plain)
         # Keyed, because inputs can hold a password.
         self.hash = salted_hmac("idempotency", text, algorithm="sha256").hexdigest()
+        self.record: IdempotencyRecord | None = None
 
-    def claim(self) -> None:
+    def claim(self, **answer: Any) -> None:
         """Insert without looking first: a concurrent twin waits here until this transaction ends."""
         try:
-            self.record = IdempotencyRecord.objects.create(
+            self.record = IdempotencyRecord(
                 **self.key,
+                **answer,
                 request_hash=self.hash,
                 target_type=self.target._meta.label_lower if self.target else "",
                 target_id=self.target.pk if self.target else None,
                 expired_at=self.ctx.now + KEPT_FOR,
-            )
+            ).insert()
         except IntegrityError:
             raise AlreadyDoneError from None
 
     def finish(self, outcome: Outcome, status: int) -> None:
         row = outcome.result if isinstance(outcome.result, models.Model) else None
-        IdempotencyRecord.objects.filter(pk=self.record.pk).update(
-            status=IdempotencyRecord.Status.SUCCEEDED,
-            result_type=row._meta.label_lower if row else "",
-            result_id=row.pk if row else None,
-            response_status=status,
-            response_snapshot={"result": None if row else outcome.result, "response": outcome.response},
-        )
+        answer = {
+            "status": IdempotencyRecord.Status.SUCCEEDED,
+            "result_type": row._meta.label_lower if row else "",
+            "result_id": row.pk if row else None,
+            "response_status": status,
+            "response_snapshot": {"result": None if row else outcome.result, "response": outcome.response},
+        }
+        if self.record:
+            direct.update(IdempotencyRecord, answer, id=self.record.pk)
+        else:
+            self.claim(**answer)
 
     def replay(self) -> Outcome | None:
         record = IdempotencyRecord.objects.filter(**self.key).first()

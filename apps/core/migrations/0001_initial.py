@@ -128,12 +128,11 @@ class Migration(migrations.Migration):
                 ("notice", models.CharField(blank=True, max_length=200, verbose_name="what users are told")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[("enabled", "Switched on"), ("disabled", "Switched off")],
                         default="enabled",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -484,6 +483,7 @@ class Migration(migrations.Migration):
                         blank=True, default=dict, encoder=django.core.serializers.json.DjangoJSONEncoder
                     ),
                 ),
+                ("trace_id", models.CharField(blank=True, max_length=32, verbose_name="trace id")),
                 ("language", models.CharField(max_length=16)),
                 (
                     "requested_by_type",
@@ -503,6 +503,7 @@ class Migration(migrations.Migration):
                     "requested_by_id",
                     apps.core.types.fields.RefField(blank=True, db_index=True, null=True, verbose_name="requested by"),
                 ),
+                ("merchant_id", apps.core.types.fields.RefField(blank=True, db_index=True, null=True)),
                 ("progress_total", models.PositiveIntegerField(default=0, verbose_name="to do")),
                 ("progress_done", models.PositiveIntegerField(default=0, verbose_name="done so far")),
                 ("success_count", models.PositiveIntegerField(default=0, verbose_name="succeeded")),

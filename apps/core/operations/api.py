@@ -14,12 +14,14 @@ from rest_framework.response import Response
 
 from apps.core.api.camel import CamelSerializer, camel
 from apps.core.api.pagination import CamelPages
+from apps.core.api.serializers import Id
 from apps.core.api.views import IDEMPOTENCY_KEY, REFUSAL, request_context, routes
 from apps.core.commands import Command
 from apps.core.commands.forms import REMARK_LENGTH
 from apps.core.operations import commands, files
 from apps.core.operations.bulk_commands import MAX_ROWS
 from apps.core.operations.models import Operation
+from apps.core.operations.progress import bring_up_to_date
 from apps.core.scopes.filter import scoped
 from apps.core.spreadsheets.files import content
 
@@ -44,6 +46,10 @@ class OperationSerializer(CamelSerializer):
     started_at = serializers.DateTimeField(allow_null=True)
     finished_at = serializers.DateTimeField(allow_null=True)
 
+    def to_representation(self, operation: Operation) -> Any:
+        bring_up_to_date(operation)
+        return super().to_representation(operation)
+
     @extend_schema_field(serializers.CharField(allow_null=True))
     def link(self, operation: Operation) -> str | None:
         return files.result_link(operation, self.context["request"].user)
@@ -57,11 +63,14 @@ class ExportSerializer(CamelSerializer):
 class ImportSerializer(CamelSerializer):
     model = serializers.CharField(max_length=64)
     file = serializers.FileField()
+    options = serializers.CharField(
+        max_length=200, default="", allow_blank=True, help_text="What its page asks besides the file: `warehouse=3`."
+    )
 
 
 class BulkCommandSerializer(CamelSerializer):
     code = serializers.CharField(max_length=64, help_text="The command's operation code.")
-    ids = serializers.ListField(child=serializers.IntegerField(min_value=1, max_value=2**63 - 1), max_length=MAX_ROWS)
+    ids = serializers.ListField(child=Id(), max_length=MAX_ROWS)
     remark = serializers.CharField(max_length=REMARK_LENGTH, default="", help_text="Also the reason, if one is needed.")
 
 
@@ -106,7 +115,7 @@ class OperationViewSet(viewsets.ReadOnlyModelViewSet):
     def imports(self, request: Request) -> Response:
         """Starts a preview, which writes nothing. Confirm it once it has succeeded."""
         given = self._input(ImportSerializer)
-        return self._run(commands.start_import, model=given["model"], content=content(given["file"]))
+        return self._run(commands.start_import, content=content(given.pop("file")), **given)
 
     @starts(BulkCommandSerializer)
     @action(["post"], detail=False, url_path="bulk-commands")

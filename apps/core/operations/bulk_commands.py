@@ -10,15 +10,20 @@ from apps.core.commands import COMMANDS, Command, Context, command
 from apps.core.errors import BusinessError
 from apps.core.operations.models import Operation
 from apps.core.operations.running import WORK, Worker, enqueue
+from apps.core.operations.sheets import valid_inputs
 from apps.core.scopes.filter import scoped
 
 MAX_ROWS = 500
 
 
+def offered_in_bulk(chosen: Command[..., Any], user: Any) -> bool:
+    return chosen.in_bulk and user.is_staff and chosen.permits(user)
+
+
 def bulk_command(user: Any, code: str) -> Command[..., Any]:
     if code not in COMMANDS or not COMMANDS[code].in_bulk:
         raise errors.not_found()
-    if not COMMANDS[code].permits(user):
+    if not offered_in_bulk(COMMANDS[code], user):
         raise errors.forbidden()
     return COMMANDS[code]
 
@@ -31,10 +36,11 @@ def start_bulk_command(
     chosen = bulk_command(ctx.user, code)
     if not 0 < len(versions) <= MAX_ROWS:
         raise errors.invalid(_("Choose between 1 and %(limit)s rows.") % {"limit": MAX_ROWS})
-    form = chosen.form(remarks, actor=ctx.user)
-    if not form.is_valid():
-        raise errors.invalid(" ".join(f"{form[name].label}: {problems[0]}" for name, problems in form.errors.items()))
-    arguments = {"code": code, "rows": list(versions.items()), "inputs": form.inputs()}
+    arguments = {
+        "code": code,
+        "rows": list(versions.items()),
+        "inputs": valid_inputs(chosen.form(remarks, actor=ctx.user)),
+    }
     label = chosen.model._meta.label_lower
     return enqueue(ctx, Operation.Type.BULK_COMMAND, label, arguments=arguments, progress_total=len(versions))
 

@@ -1,8 +1,8 @@
-"""Any admin list, as its filters and order show it, to xlsx."""
+"""Any list of the admin or the portal, as its filters and order show it, to xlsx."""
 
 from collections.abc import Callable, Iterator
-from decimal import Decimal
 from html import unescape
+from operator import attrgetter
 from typing import Any
 
 from django.contrib import admin
@@ -16,6 +16,7 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
 from apps.core import display, errors
+from apps.core.admin import merchants
 from apps.core.commands import Context, command
 from apps.core.errors import BusinessError
 from apps.core.operations.models import Operation
@@ -30,11 +31,12 @@ MAX_ROWS = 500_000
 def list_page(user: Any, label: str) -> tuple[Any, Any]:
     """The page on which this person sees a model, and a request of theirs for it."""
     request: Any = HttpRequest()
-    request.user, request.method = user, "GET"
-    page = next((page for page in admin.site._registry.values() if page.opts.label_lower == label.lower()), None)
-    if page is None:
+    site: Any = merchants.site if user.is_merchant_staff else admin.site
+    request.user, request.method, request.current_app = user, "GET", site.name
+    page = next((page for page in site._registry.values() if page.opts.label_lower == label.lower()), None)
+    if page is None or not page.exported:
         raise errors.not_found()
-    if not (user.is_staff and page.has_view_permission(request)):
+    if not (site.has_permission(request) and page.has_view_permission(request)):
         raise errors.forbidden()
     return page, request
 
@@ -70,17 +72,14 @@ def _plain(value: Any) -> Any:
 
 
 def _reader(page: Any, column: Any) -> Callable[[Any], Any]:
-    """Amounts and quantities stay numbers, so that they can be summed. All else is the text that the list shows."""
+    """Numbers and days keep their type, to be summed and sorted. All else is the text that the list shows."""
     name = column.__name__
     field = None if hasattr(page, name) else page.opts.get_field(name)
     is_number = isinstance(field, models.DecimalField | models.IntegerField) and not field.choices
-    if (is_number and not isinstance(field, RateField | RefField)) or (field and field.is_relation):
-        return lambda row: _number_or_text(getattr(row, name))
+    is_day = type(field) is models.DateField
+    if (is_number and not isinstance(field, RateField | RefField)) or is_day or (field and field.is_relation):
+        return attrgetter(name)
     return lambda row: _plain(column(row))
-
-
-def _number_or_text(value: Any) -> Any:
-    return value if value is None or isinstance(value, int | Decimal) else str(value)
 
 
 def export(worker: Worker) -> None:
@@ -90,7 +89,7 @@ def export(worker: Worker) -> None:
     rows = listed_rows(page, request, worker.operation.arguments["query"])
     ids = list(rows.values_list("pk", flat=True)[: MAX_ROWS + 1])
     _require_size(len(ids))
-    columns = page.get_list_display(request)
+    columns = [page.column(request, name) for name in page.exported]
     readers = [_reader(page, column) for column in columns]
 
     def cells() -> Iterator[list[Any]]:

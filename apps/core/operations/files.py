@@ -43,7 +43,9 @@ def discard_files(ctx: Context, operation: Operation) -> None:
     own_source = None if operation.operation_type == Operation.Type.IMPORT else operation.source_file_id
     for pk in filter(None, (own_source, operation.result_file_id)):
         STORE["discard"](pk)
-    gone = {"source_file_id": None, "result_file_id": None, "files_expire_at": None}
+    gone: dict[str, Any] = {"source_file_id": None, "result_file_id": None, "files_expire_at": None}
+    if operation.source_file_id:  # What an import shows came from its file.
+        gone["findings"] = []
     Operation.objects.filter(pk=operation.pk).update(**gone)
 
 

@@ -1,68 +1,34 @@
-"""Records from a spreadsheet: all rows or none. A preview is the same import, rolled back."""
+"""Every import from a spreadsheet: first a preview, then on confirmation the same work for good."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
-from django.core.exceptions import ValidationError
-from django.db import models, transaction
+from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
-from django_stubs_ext import StrOrPromise
 
 from apps.core import errors
-from apps.core.background.jobs import LEASE
+from apps.core.background.runs import LEASE
 from apps.core.commands import Context, command, transact
-from apps.core.errors import BusinessError
-from apps.core.operations import files
+from apps.core.operations import files, progress
 from apps.core.operations.models import Operation
 from apps.core.operations.running import WORK, Worker, enqueue
-from apps.core.spreadsheets import Column, Row, read_table, refuse_rows
+from apps.core.operations.sheets import SHEETS, Loaded, Sheet, Upload, permitted_sheet
+from apps.core.spreadsheets import read_table
 from apps.core.spreadsheets.files import is_workbook
 
-MAX_ROWS = 10_000
 PREVIEWED = 50
 LEASE_PER_ROW = timedelta(milliseconds=100)
-
-
-@dataclass(frozen=True)
-class Sheet:
-    """How a model is imported. Each column's first title is the Chinese one, and its second the English."""
-
-    perm: str
-    hint: StrOrPromise
-    columns: Callable[[], Mapping[str, Column]]
-    # Runs the commands for one group of rows, and says whether it added anything. The same file again adds nothing.
-    add: Callable[[Context, Sequence[Row]], bool]
-    unique: tuple[str, ...]
-    # Rows that agree in these columns make one record. Without any, each row does.
-    group_by: tuple[str, ...] = ()
-
-    def titles(self, language: str) -> list[str]:
-        return [column.titles[language == "en"] for column in self.columns().values()]
-
-
-# By model label, in lower case.
-SHEETS: dict[str, Sheet] = {}
-
-
-def importable(model: type[models.Model], sheet: Sheet) -> None:
-    SHEETS[model._meta.label_lower] = sheet
-
-
-def permitted_sheet(user: Any, label: str) -> Sheet:
-    if label.lower() not in SHEETS:
-        raise errors.not_found()
-    if not (user.is_staff and user.has_perm(SHEETS[label.lower()].perm)):
-        raise errors.forbidden()
-    return SHEETS[label.lower()]
+LONGEST_LEASE = timedelta(minutes=30)
 
 
 @command("SYS_IMPORT_PREVIEW", label=_("Import preview"), perm="core.view_operation", in_admin=False)
-def start_import(ctx: Context, *, model: str, content: bytes) -> Operation:
-    permitted_sheet(ctx.user, model)
-    preview = enqueue(ctx, Operation.Type.IMPORT_PREVIEW, model.lower())
+def start_import(ctx: Context, *, model: str, content: bytes, options: str = "") -> Operation:
+    """`options` fills in the sheet's form, as a query string."""
+    permitted_sheet(ctx.user, model).options(ctx.user, options)
+    preview = enqueue(ctx, Operation.Type.IMPORT_PREVIEW, model.lower(), arguments={"options": options})
     preview.source_file_id = files.keep(ctx, f"{preview}.{'xlsx' if is_workbook(content) else 'csv'}", content)
     preview.store(ctx)
     return preview
@@ -72,74 +38,81 @@ def start_import(ctx: Context, *, model: str, content: bytes) -> Operation:
     "SYS_IMPORT",
     label=_("Import these rows"),
     perm="core.view_operation",
-    hint=_("The rows are checked again. Either all are imported, or none."),
+    hint=_("The rows are checked again. If any is wrong by now, nothing is imported."),
     when=lambda row: row.awaits_confirmation(Operation.Type.IMPORT_PREVIEW),
 )
 def confirm_import(ctx: Context, preview: Operation) -> Operation:
     permitted_sheet(ctx.user, preview.target_type)
     if preview.requested_by_id != ctx.user.pk:
         raise errors.forbidden()
-    confirmed = enqueue(ctx, Operation.Type.IMPORT, preview.target_type, source_file_id=preview.source_file_id)
+    same = {"source_file_id": preview.source_file_id, "arguments": preview.arguments}
+    confirmed = enqueue(ctx, Operation.Type.IMPORT, preview.target_type, **same)
     preview.target_id, preview.files_expire_at = confirmed.pk, confirmed.files_expire_at
     preview.store(ctx)
     return confirmed
 
 
-def _add_all(ctx: Context, sheet: Sheet, rows: list[Row]) -> dict[int, bool]:
-    """Row number -> whether it added anything."""
-    groups: dict[Any, list[Row]] = {}
-    for row in rows:
-        groups.setdefault(tuple(row[name] for name in sheet.group_by) or row.number, []).append(row)
-    added: dict[int, bool] = {}
-    problems: list[Any] = []
-    for group in groups.values():
-        try:
-            is_new = transact(ctx, lambda ctx, group=group: sheet.add(ctx, group))  # type: ignore[misc]
-        except BusinessError as error:
-            blamed = (
-                error.details if error.code == "INVALID_ROWS" else [{"row": group[0].number, "message": error.message}]
-            )
-            problems += [(detail["row"], detail["message"]) for detail in blamed]
-        except ValidationError as error:
-            problems.append((group[0].number, " ".join(error.messages)))
-        else:
-            added.update(dict.fromkeys((row.number for row in group), is_new))
-    refuse_rows(problems)
-    return added
+def is_past_undoing(operation: Operation) -> bool:
+    is_import = operation.operation_type == Operation.Type.IMPORT
+    return is_import and bool(operation.started_at) and SHEETS[operation.target_type].in_steps
 
 
 def run_import(worker: Worker) -> None:
     operation = worker.operation
     sheet = permitted_sheet(worker.user, operation.target_type)
+    options = sheet.options(worker.user, operation.arguments["options"])
+    is_preview = operation.operation_type == Operation.Type.IMPORT_PREVIEW
+    publish = partial(progress.publish, operation)
     worker.step(_("Reading the file"))
     with files.open_file(operation.source_file_id) as file:
-        rows = read_table(file, sheet.columns(), unique=sheet.unique, max_rows=MAX_ROWS)
+        rows = read_table(file, sheet.columns(), unique=sheet.unique, max_rows=sheet.max_rows, progress=publish)
     # Nothing that is written inside the import's transaction can renew the lease, so it covers all rows.
-    lease = timezone.now() + LEASE + LEASE_PER_ROW * len(rows)
-    worker.step(_("Checking the rows"), progress_total=len(rows), lease_until=lease)
-    is_preview = operation.operation_type == Operation.Type.IMPORT_PREVIEW
+    lease = timezone.now() + min(LEASE + LEASE_PER_ROW * len(rows), LONGEST_LEASE)
+    step = _("Checking the rows") if is_preview else _("Importing the rows")
+    worker.step(step, progress_total=len(rows), lease_until=lease)
+    # Under the operation's own key, a step that a dead worker had finished is replayed.
+    upload = Upload(
+        worker.context(request_id=str(operation) if sheet.in_steps else ""), rows, options, is_preview, publish
+    )
 
-    def finish(added: dict[int, bool], summary: StrOrPromise) -> None:
-        header = [str(_("Row")), *sheet.titles(operation.language), str(_("Result"))]
-        shown = [
-            [row.number, *map(_shown, row.values.values()), str(_("New") if added[row.number] else _("Already there"))]
-            for row in rows[:PREVIEWED]
-        ]
-        worker.count(len(rows), findings=[header, *shown])
-        worker.finish(summary % {"new": sum(added.values()), "known": len(rows) - sum(added.values())})
-
-    def work(ctx: Context) -> dict[int, bool]:
-        added = _add_all(ctx, sheet, rows)
+    def at_once(ctx: Context) -> Loaded:
+        loaded = sheet.load(replace(upload, ctx=ctx))
         if is_preview:
             transaction.set_rollback(True)
         else:
             # In the same transaction: a cancelled import writes nothing, and a finished one never runs again.
-            finish(added, _("Rows imported: %(new)s. Already there: %(known)s."))
-        return added
+            _finish(worker, sheet, upload, loaded)
+        return loaded
 
-    added = transact(worker.context(), work)
-    if is_preview:
-        finish(added, _("Nothing is imported yet. New rows: %(new)s. Already there: %(known)s."))
+    loaded = sheet.load(upload) if sheet.in_steps else transact(upload.ctx, at_once)
+    if not operation.is_finished:
+        _finish(worker, sheet, upload, loaded)
+
+
+def _finish(worker: Worker, sheet: Sheet, upload: Upload, loaded: Loaded) -> None:
+    taken = len(upload.rows) - len(loaded.refused)
+    table = [[_shown(cell) for cell in row] for row in loaded.table or _table(worker, sheet, upload, loaded)]
+    worker.count(taken, len(loaded.refused), findings=table)
+    summary = (
+        _("Nothing is imported yet. New rows: %(new)s. Already there: %(known)s.")
+        if upload.is_preview
+        else _("Rows imported: %(new)s. Already there: %(known)s.")
+    )
+    counts = {"new": len(loaded.new), "known": taken - loaded.skipped - len(loaded.new)}
+    refused = (_("Row %(row)s: %(message)s") % {"row": row, "message": cause} for row, cause in loaded.refused)
+    worker.finish(f"{summary % counts} {loaded.note}".strip(), error_message="\n".join(refused))
+
+
+def _table(worker: Worker, sheet: Sheet, upload: Upload, loaded: Loaded) -> list[list[Any]]:
+    """The first rows and the last, as they were understood."""
+    rows, columns = upload.rows, sheet.columns()
+    table: list[list[Any]] = [[_("Row"), *sheet.titles(worker.operation.language), _("Result")]]
+    for row in (*rows[:-1][: PREVIEWED - 1], rows[-1]):
+        values = [column.field.prepare_value(row[name]) for name, column in columns.items()]
+        table.append([row.number, *values, _("New") if row.number in loaded.new else _("Already there")])
+    if len(rows) > PREVIEWED:
+        table.insert(-1, ["…"] * len(table[0]))
+    return table
 
 
 def _shown(value: Any) -> str:

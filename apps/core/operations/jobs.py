@@ -20,9 +20,13 @@ def verify_tonight(ctx: Context, platform: Platform) -> None:
     verification.start_verification(ctx)
 
 
-job("core.verify_nightly", verify_tonight, label=_("Check the books every night"), every=timedelta(minutes=10))(
-    verification.unverified_tonight
-)
+job(
+    "core.verify_nightly",
+    verify_tonight,
+    label=_("Check the books every night"),
+    every=timedelta(minutes=10),
+    beat_only=True,
+)(verification.unverified_tonight)
 
 
 @job("core.discard_operation_files", files.discard_files, label=_("Discard old exports and imports"), every=HOURLY)

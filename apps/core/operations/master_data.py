@@ -1,29 +1,34 @@
-"""What the sheets of master data share: naming other records, and adding one as its admin form would."""
+"""What the sheets that add one record at a time share: naming other records, and adding one as its form would."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from django import forms
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models import Q
 from django.utils import translation
 from django.utils.translation import gettext_lazy as _
 
 from apps.core import errors
-from apps.core.commands import Context, command
+from apps.core.commands import Context, command, transact
+from apps.core.errors import BusinessError
+from apps.core.operations.sheets import Loaded, Upload
 from apps.core.scopes.filter import scoped
+from apps.core.spreadsheets import Row, refuse_rows
 from apps.core.types.fields import StatusField
 
 M = TypeVar("M", bound=models.Model)
 
 
 class LabelField(forms.CharField):
-    """One of a column's choices, as its code or its label in any language."""
+    """One of a column's choices, as its code, its label in any language, or one of `nicknames`."""
 
-    def __init__(self, choices: Any, **options: Any) -> None:
+    def __init__(self, choices: Any, nicknames: Mapping[str, str] | None = None, **options: Any) -> None:
         super().__init__(help_text=" / ".join(map(str, choices.labels)), **options)
-        self.codes = {"": ""}
+        self.labels = dict(choices.choices)
+        self.codes = {"": "", **(nicknames or {})}
         for language, _name in settings.LANGUAGES:
             with translation.override(language):
                 self.codes |= {str(name).casefold(): code for code, label in choices.choices for name in (code, label)}
@@ -32,6 +37,36 @@ class LabelField(forms.CharField):
         if (text := super().clean(value).casefold()) not in self.codes:
             raise forms.ValidationError(_("Write one of these: %(choices)s.") % {"choices": self.help_text})
         return self.codes[text]
+
+    def prepare_value(self, value: Any) -> Any:
+        return self.labels.get(value, value)
+
+
+def one_by_one(
+    add: Callable[[Context, Sequence[Row]], bool], group_by: Sequence[str] = ()
+) -> Callable[[Upload], Loaded]:
+    """`add` makes one record, and says whether it is new. It gets one row, or those that agree in `group_by`."""
+
+    def load(upload: Upload) -> Loaded:
+        groups: dict[Any, list[Row]] = {}
+        for row in upload.rows:
+            groups.setdefault(tuple(row[name] for name in group_by) or row.number, []).append(row)
+        new: set[int] = set()
+        problems: list[tuple[int, str]] = []
+        for done, group in enumerate(groups.values(), 1):
+            try:
+                if transact(upload.ctx, lambda ctx, group=group: add(ctx, group)):  # type: ignore[misc]
+                    new.update(row.number for row in group)
+            except BusinessError as error:
+                named = error.details if error.code == "INVALID_ROWS" else []
+                problems += [(one["row"], one["message"]) for one in named] or [(group[0].number, error.message)]
+            except ValidationError as error:
+                problems.append((group[0].number, " ".join(error.messages)))
+            upload.progress(done, len(groups))
+        refuse_rows(problems)
+        return Loaded(new)
+
+    return load
 
 
 def find(ctx: Context, rows: models.QuerySet[M], text: str, *columns: str) -> M:

@@ -36,9 +36,12 @@ class Operation(Versioned):
     # For a preview, the operation that carried it out.
     target_id = models.BigIntegerField(_("target id"), null=True)
     arguments = SnapshotField()
+    trace_id = models.CharField(_("trace id"), max_length=32, blank=True)
     language = models.CharField(max_length=16)
     requested_by_type = models.CharField(_("operator type"), max_length=16, choices=Operator)
     requested_by_id = RefField(_("requested by"), to="accounts.User", null=True)
+    # Whose staff the requester is.
+    merchant_id = RefField(null=True)
     progress_total = models.PositiveIntegerField(_("to do"), default=0)
     progress_done = models.PositiveIntegerField(_("done so far"), default=0)
     success_count = models.PositiveIntegerField(_("succeeded"), default=0)
@@ -60,9 +63,9 @@ class Operation(Versioned):
     finished_at = models.DateTimeField(_("finished at"), null=True)
     status = models.CharField(_("status"), max_length=16, choices=Status, default=Status.QUEUED)
 
-    scope = Scope("system", author="requested_by_id")
+    scope = Scope("system", author="requested_by_id", merchant="merchant_id")
     lock_rank = Rank.INFRASTRUCTURE
-    secret_fields = ("arguments", "findings", "language", "source_file_id", "result_file_id")
+    secret_fields = ("arguments", "findings", "language", "source_file_id", "result_file_id", "merchant_id")
 
     class Meta:
         db_table = "eb_farm_async_operation"

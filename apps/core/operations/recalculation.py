@@ -64,7 +64,7 @@ def confirm_recalculation(ctx: Context, preview: Operation, *, reason: str) -> O
 
 def run_preview(worker: Worker) -> None:
     label = worker.operation.target_type
-    worker.step(str(_("Recomputing from the journals")))
+    worker.long_step(_("Recomputing from the journals"))
     with snapshot():
         found = [(row, problem) for row, problem in INVARIANTS[SUMMARIES[label]]()]
     wrong = [

@@ -3,7 +3,7 @@
 import logging
 import uuid
 from collections.abc import Callable, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.contrib.auth import get_user_model
@@ -12,9 +12,9 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 from django_stubs_ext import StrOrPromise
 
-from apps.core import errors
-from apps.core.background.jobs import LEASE
+from apps.core import errors, tracing
 from apps.core.background.outbox import retry_delay
+from apps.core.background.runs import LEASE
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
 from apps.core.operations import files
@@ -25,6 +25,7 @@ from apps.core.spreadsheets.writing import Rows
 logger = logging.getLogger(__name__)
 MAX_UNFINISHED = 5
 MAX_ATTEMPTS = 3
+LONG_READ = timedelta(hours=2)
 Status = Operation.Status
 
 # By operation type. Each ends by calling `finish`, or by raising a BusinessError.
@@ -47,9 +48,11 @@ def enqueue(ctx: Context, operation_type: str, target_type: str = "", **columns:
     return Operation.objects.create(
         operation_type=operation_type,
         target_type=target_type,
+        trace_id=ctx.trace_id,
         language=translation.get_language(),
         requested_by_type=ctx.operator["operator_type"],
         requested_by_id=ctx.operator["operator_id"],
+        merchant_id=ctx.actor.merchant_id if ctx.actor else None,
         next_retry_at=ctx.now,
         files_expire_at=ctx.now + files.KEPT,
         **columns,
@@ -74,6 +77,10 @@ class Worker:
 
     def step(self, text: StrOrPromise, **columns: Any) -> None:
         self.write(current_step=str(text), **columns)
+
+    def long_step(self, text: StrOrPromise) -> None:
+        """For one that reads a snapshot of whole tables, from inside which the lease cannot be renewed."""
+        self.step(text, lease_until=timezone.now() + LONG_READ)
 
     def count(self, succeeded: int, failed: int = 0, **columns: Any) -> None:
         self.write(success_count=succeeded, failure_count=failed, progress_done=succeeded + failed, **columns)
@@ -121,7 +128,8 @@ def carry_out(ctx: Context, operation: Operation) -> None:
     ):
         return
     operation.refresh_from_db()
-    with translation.override(operation.language):
+    operation.lease_owner = str(lease["lease_owner"])  # Not that of a worker who has taken over since.
+    with translation.override(operation.language), tracing.trace(operation.trace_id):
         try:
             Worker(ctx.now, operation).run()
         except StoppedError:

@@ -9,9 +9,10 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.core.commands import Context, command
 from apps.core.invariants import INVARIANTS, verify
+from apps.core.invariants.alarm import raise_alarm
 from apps.core.operations.models import Operation
 from apps.core.operations.running import WORK, Worker, enqueue
-from apps.core.platform import DemoClock, Platform
+from apps.core.platform import Platform
 from apps.core.scopes.filter import require_whole_domain
 from apps.core.scopes.models import Domain
 
@@ -35,23 +36,21 @@ def unverified_tonight(now: datetime) -> QuerySet[Platform]:
     local = timezone.localtime(now, timezone.get_default_timezone())
     night = datetime.combine(local.date(), NIGHTLY_AT, local.tzinfo)
     done = Operation.objects.filter(operation_type=Operation.Type.VERIFY, requested_by_id=None, created_at__gte=night)
-    # The demo plays months in seconds.
-    playing = DemoClock.objects.filter(complete=False)
     return (
-        Platform.objects.filter(~Exists(done), ~Exists(playing))
-        if settings.VERIFY_NIGHTLY and now >= night
-        else Platform.objects.none()
+        Platform.objects.filter(~Exists(done)) if settings.VERIFY_NIGHTLY and now >= night else Platform.objects.none()
     )
 
 
 def run_verification(worker: Worker) -> None:
-    worker.count(0, progress_total=len(INVARIANTS), current_step=str(_("Recomputing from the journals")))
+    worker.count(0, progress_total=len(INVARIANTS))
+    worker.long_step(_("Recomputing from the journals"))
     findings = verify()
     failed = sum(map(bool, findings.values()))
     header = [str(_("Check")), str(_("Finding"))]
     rows = [[name, problem] for name, problems in findings.items() for problem in problems][:KEPT]
     worker.count(len(findings) - failed, failed, findings=[header, *rows[:SHOWN]] if rows else [])
     if failed:
+        raise_alarm(findings)
         worker.keep_table(Operation.Type.VERIFY.label, header, rows)
         worker.finish(_("%(failed)s of %(all)s checks failed.") % {"failed": failed, "all": len(findings)}, "failed")
     else:

@@ -3,11 +3,12 @@ from enum import IntEnum
 from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Self
 
 from django.db import models
+from django.db.models.base import ModelState
 from django.utils.translation import gettext_lazy as _
 from django_fsm import FSMModelMixin
 
 from apps.core import clock, errors
-from apps.core.records import bulk
+from apps.core.records import bulk, direct
 from apps.core.scopes.declaration import Scope
 
 if TYPE_CHECKING:
@@ -62,6 +63,11 @@ class Record(models.Model):
     class Meta:
         abstract = True
 
+    def insert(self) -> Self:
+        """`save` for a new row on a hot path. The rows that it points to must have their ids already."""
+        direct.insert(self)
+        return self
+
     def delete(self, *args: Any, **kwargs: Any) -> tuple[int, dict[str, int]]:
         self.require_mutable(self.frozen_fields)
         return super().delete(*args, **kwargs)
@@ -106,10 +112,17 @@ class Versioned(FSMModelMixin, Record):
         super().save(*args, **kwargs)
         self._remember()
 
+    def insert(self) -> Self:
+        super().insert()._remember()
+        return self
+
     @classmethod
     def from_db(cls, db: str | None, field_names: Collection[str], values: Collection[Any]) -> Self:
-        row = super().from_db(db, field_names, values)
-        row._stored = dict(zip(field_names, values, strict=True))
+        # Not through `__init__`, which sets each column by its descriptor and is most of the cost of a wide row.
+        row = cls.__new__(cls)
+        stored = dict(zip(field_names, values, strict=True))
+        row.__dict__.update(stored, _stored=stored, _state=ModelState())
+        row._state.adding, row._state.db = False, db
         return row
 
     def refresh_from_db(self, using: Any = None, fields: Any = None, from_queryset: Any = None) -> None:
@@ -130,7 +143,8 @@ class Versioned(FSMModelMixin, Record):
         read_version = self.version
         self.version, self.updated_at = read_version + 1, ctx.now
         changes = self.changes()
-        if not type(self).objects.filter(pk=self.pk, version=read_version).update(**changes):
+        self.require_mutable(changes)
+        if not direct.update(type(self), changes, id=self.pk, version=read_version):
             raise errors.version_conflict()
         self._stored.update(changes)
 

@@ -1,11 +1,14 @@
 """Set-based writes. `bulk_create` and `bulk_update` spend most of their time building expressions."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cache, partial
+from functools import cache
 from itertools import islice
 from typing import Any, TypeVar
 
 from django.db import connections, models
+
+from apps.core.records.direct import for_the_driver
 
 # Well below 1000, where MariaDB turns an IN list into a subquery and may scan, and lock, the whole table.
 CHUNK = 500
@@ -20,15 +23,21 @@ def chunks(items: Iterable[T], size: int = CHUNK) -> Iterator[list[T]]:
         yield chunk
 
 
-def _adapter(field: models.Field) -> Callable[[Any], Any]:
-    connection = connections["default"]
+def _adapter(field: models.Field, connection: Any) -> Callable[[Any], Any]:
     if isinstance(field, PASSED_AS_THEY_ARE):
         return lambda value: value
-    adapt = partial(field.get_db_prep_save, connection=connection)
-    # Nearly every row of a command carries the same moment.
-    return cache(adapt) if isinstance(field, models.DateTimeField) else adapt
+    known: dict[int, tuple[Any, Any]] = {}
+
+    def adapt(value: Any) -> Any:
+        # Many rows carry the very same moment or snapshot. Keeping the value keeps its id from being reused.
+        if id(value) not in known:
+            known[id(value)] = value, for_the_driver(field, value, connection)
+        return known[id(value)][1]
+
+    return adapt
 
 
+@cache
 def _columns(model: type[models.Model]) -> dict[str, models.Field]:
     return {f.attname: f for f in model._meta.concrete_fields if not f.primary_key and not f.generated}
 
@@ -38,11 +47,11 @@ def insert(model: type[models.Model], rows: Sequence[Row]) -> None:
     if not rows:
         return
     connection = connections["default"]
-    fields = _columns(model)
-    given = [(name, _adapter(fields.pop(name))) for name in rows[0]]
+    fields = dict(_columns(model))
+    given = [(name, _adapter(fields.pop(name), connection)) for name in rows[0]]
     generated = [field for field in fields.values() if field.unique and field.has_default()]
-    constant = [field for field in fields.values() if field not in generated]
-    defaults = [_adapter(field)(field.get_default()) for field in constant]
+    constant = [field for field in fields.values() if not (field.unique and field.has_default())]
+    defaults = [_adapter(field, connection)(field.get_default()) for field in constant]
     ordered = [_columns(model)[name] for name in rows[0]] + generated + constant
     names = ", ".join(connection.ops.quote_name(str(field.column)) for field in ordered)
     sql = f"INSERT INTO {model._meta.db_table} ({names}) VALUES ({', '.join(['%s'] * len(ordered))})"
@@ -61,17 +70,19 @@ def update(model: type[models.Model], rows: Mapping[int, Row]) -> None:
     fields = _columns(model)
     with connection.cursor() as cursor:
         for ids in chunks(rows):
-            assignments, parameters = [], []
+            assignments: list[str] = []
+            parameters: list[Any] = []
             for name in rows[ids[0]]:
-                adapt, column = _adapter(fields[name]), connection.ops.quote_name(str(fields[name].column))
-                values = [rows[pk][name] for pk in ids]
-                if all(value == values[0] for value in values):
-                    assignments.append(f"{column} = %s")
-                    parameters.append(adapt(values[0]))
-                else:
-                    assignments.append(f"{column} = CASE id {' '.join(f'WHEN {pk:d} THEN %s' for pk in ids)} END")
-                    parameters.extend(map(adapt, values))
-            where = ", ".join(f"{pk:d}" for pk in ids)
-            cursor.execute(
-                f"UPDATE {model._meta.db_table} SET {', '.join(assignments)} WHERE id IN ({where})", parameters
-            )
+                adapt, groups = _adapter(fields[name], connection), defaultdict(list)
+                for pk in ids:
+                    groups[adapt(rows[pk][name])].append(pk)
+                cases = " ".join(f"WHEN id IN ({_listed(group)}) THEN %s" for group in groups.values())
+                column = connection.ops.quote_name(str(fields[name].column))
+                assignments.append(f"{column} = %s" if len(groups) == 1 else f"{column} = CASE {cases} END")
+                parameters.extend(groups)
+            sql = f"UPDATE {model._meta.db_table} SET {', '.join(assignments)} WHERE id IN ({_listed(ids)})"
+            cursor.execute(sql, parameters)
+
+
+def _listed(ids: list[int]) -> str:
+    return ", ".join(f"{pk:d}" for pk in ids)

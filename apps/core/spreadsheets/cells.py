@@ -16,6 +16,10 @@ BECAME_DATE = re.compile(rf"\d\d?-{MONTH}(-\d+)?|{MONTH}-\d\d|(\d+年)?\d+月(\d
 BECAME_ROUNDED = re.compile(r"\d(\.\d+)?E\+\d+", re.I)
 ERROR_VALUE = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!)")
 YEAR_FIRST = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?([ T]\d\d?:\d\d(:\d\d)?)?|(\d{4})(\d\d)(\d\d)")
+TWO_READINGS = re.compile(r"(-?[1-9]\d{0,2})[.,](\d{3})")
+WRITTEN_NUMBER = re.compile(
+    r"(?P<whole>-?(\d+|[1-9]\d{0,2}(?P<group>[,. ])\d{3}((?P=group)\d{3})*))((?P<point>[.,])(?P<fraction>\d+))?"
+)
 
 
 class CodeField(forms.CharField):
@@ -28,11 +32,21 @@ def clean(field: forms.Field, cell: Any) -> Any:
     text = _text(field, cell)
     if isinstance(field, forms.DateField) and text:
         return field.clean(_date(text))
-    if isinstance(field, forms.IntegerField) and isinstance(cell, str):
-        text = unicodedata.normalize("NFKC", text)
-        if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text):
-            raise ValidationError(_("It could be read in two ways. Write it without a thousands separator."))
-    return field.clean(text)
+    if isinstance(field, forms.IntegerField) and isinstance(cell, str):  # Decimal fields too.
+        return field.clean(_number(unicodedata.normalize("NFKC", text)))
+    return field.clean(cell if text and isinstance(cell, str) and isinstance(field.widget, forms.Textarea) else text)
+
+
+def _number(text: str) -> str:
+    """Without grouping, and with a decimal point."""
+    if found := TWO_READINGS.fullmatch(text):
+        readings = {"whole": found[1] + found[2], "fraction": f"{found[1]}.{found[2]}0"}
+        raise ValidationError(_("It could be read in two ways. Write %(whole)s or %(fraction)s.") % readings)
+    found = WRITTEN_NUMBER.fullmatch(text)
+    if not found or (found["point"] and found["point"] == found["group"]):
+        return text
+    fraction = found["fraction"] or ""
+    return f"{re.sub('[,. ]', '', found['whole'])}.{fraction[:2]}{fraction[2:].rstrip('0')}".rstrip(".")
 
 
 def _text(field: forms.Field, cell: Any) -> str:

@@ -1,5 +1,5 @@
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import IO, Any
@@ -13,6 +13,7 @@ from apps.core.errors import BusinessError
 from apps.core.spreadsheets import cells, files
 
 PROBLEMS_SHOWN = 50
+TOTALS = ("合计", "总计", "小计", "total", "subtotal", "grandtotal")
 
 
 class Column:
@@ -47,25 +48,34 @@ class _Table:
 
 
 def read_table(
-    file: IO[bytes], columns: Mapping[str, Column], *, unique: Sequence[str] = (), max_rows: int = 0
+    file: IO[bytes],
+    columns: Mapping[str, Column],
+    *,
+    unique: Sequence[str] = (),
+    max_rows: int = files.MAX_ROWS,
+    progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> list[Row]:
     """Every row of a CSV or xlsx file, cleaned, or a `BusinessError` that names the bad rows.
 
-    Titles above the header, blank rows and unknown columns are skipped. No two rows may agree in all of the
+    Titles above the header, blank rows, totals and unknown columns are skipped. No two rows may agree in all of the
     `unique` columns. A file may have 20 MB and 100,000 rows, or `max_rows`.
     """
     table = _find_table(files.content(file), columns)
-    max_rows = max_rows or files.MAX_ROWS
-    body = list(islice(table.body, max_rows + 1))
-    if len(body) > max_rows:
-        raise files.too_many_rows(max_rows)
+    body = list(islice(table.body, files.MAX_ROWS + 1))
+    if len(body) > files.MAX_ROWS:
+        raise files.too_many_rows(files.MAX_ROWS)
+    if sum(not _is_blank(raw) for raw in body) > max_rows:
+        message = _("The file has more than %(limit)s rows. Split it.") % {"limit": f"{max_rows:,}"}
+        raise BusinessError("FILE_TOO_LARGE", message, status=413)
     positions = {name: position for position, name in table.names.items()}
+    required = [positions[name] for name, column in columns.items() if column.field.required]
     rows, problems = [], []
     first_seen: dict[tuple[Any, ...], int] = {}
     for number, raw in enumerate(body, table.header_number + 1):
+        progress(number - table.header_number - 1, len(body))
         if raw is files.BAD_QUOTES:
             problems.append((number, _("It is not valid CSV. Check its quotes.")))
-        if _is_blank(raw) or raw == table.header:
+        if _is_blank(raw) or raw == table.header or _is_total(raw, required):
             continue
         if not _is_blank(raw[len(table.header) :]):
             problems.append((number, _("It has more cells than the header. Check its separators and quotes.")))
@@ -102,6 +112,11 @@ def refuse_rows(problems: Iterable[tuple[int, Any]]) -> None:
 
 def _is_blank(raw: Sequence[Any]) -> bool:
     return all(cell is None or not str(cell).strip() for cell in raw)
+
+
+def _is_total(raw: Sequence[Any], required: Iterable[int]) -> bool:
+    """One that is called so, and could not be a record."""
+    return _plain(raw[0]) in TOTALS and any(_is_blank(raw[position : position + 1]) for position in required)
 
 
 def _plain(title: Any) -> str:

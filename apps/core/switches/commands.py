@@ -4,7 +4,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.core.commands import Context, command
 from apps.core.commands.forms import ReasonForm, like
 from apps.core.switches.models import Switch
-from apps.core.switches.state import forget_switches
+from apps.core.switches.state import BEFORE_SWITCHING_ON, forget_switches
 
 FLIP = "core.flip_switch"
 
@@ -33,6 +33,8 @@ def switch_off(ctx: Context, switch: Switch, *, reason: str, notice: str = "") -
 
 @command("SYS_SWITCH_ON", label=_("Switch on"), perm=FLIP, states=Switch.turn_on.sources)
 def switch_on(ctx: Context, switch: Switch) -> None:
+    for check in BEFORE_SWITCHING_ON:
+        check(switch)
     switch.notice = ""
     switch.turn_on(ctx)
     transaction.on_commit(forget_switches)

@@ -1,6 +1,7 @@
 """What is switched off. Each process asks the database at most once a second."""
 
 import time
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
@@ -11,6 +12,8 @@ from apps.core.switches.models import Switch
 
 # Operation code -> the business line that it opens. Filled by the console.
 ENTRANCES: dict[str, str] = {}
+# Each may refuse. Filled by the console too.
+BEFORE_SWITCHING_ON: list[Callable[[Switch], None]] = []
 
 
 @lru_cache(maxsize=1)

@@ -1,7 +1,9 @@
 """Column types that every app shares."""
 
 import secrets
+from datetime import datetime
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 from django import forms
@@ -19,7 +21,9 @@ from django_stubs_ext import StrOrPromise
 from apps.core import clock
 from apps.core.types.money import FULL_RATE, MAX_UNITS, ZERO
 
+MAX_ID = 2**63 - 1
 UNMISTAKABLE = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
+FIVE_BITS_A_BYTE = UNMISTAKABLE.encode() * 8
 
 
 class MoneyField(models.DecimalField):
@@ -79,9 +83,12 @@ class NextNumber:
         self.prefix = prefix
 
     def __call__(self) -> str:
-        bits = secrets.randbits(50)
-        tail = "".join(UNMISTAKABLE[bits >> shift & 31] for shift in range(0, 50, 5))
-        return f"{self.prefix}{clock.now().astimezone(timezone.get_default_timezone()):%y%m%d}{tail}"
+        return self.prefix + _business_date(clock.now()) + secrets.token_bytes(10).translate(FIVE_BITS_A_BYTE).decode()
+
+
+@lru_cache(maxsize=1)
+def _business_date(moment: datetime) -> str:
+    return f"{moment.astimezone(timezone.get_default_timezone()):%y%m%d}"
 
 
 class NumberField(models.CharField):
@@ -97,6 +104,12 @@ class StatusField(FSMField):
 
     def __init__(self, verbose_name: StrOrPromise = _("status"), **kwargs: Any) -> None:  # noqa: B008
         super().__init__(verbose_name, **{"max_length": 32, "protected": True, "editable": False, **kwargs})
+
+    def deconstruct(self) -> Any:
+        # Plain text to migrations: django-fsm leaves a signal receiver behind for each model that they render.
+        name, _path, args, kwargs = super().deconstruct()
+        kwargs.pop("protected", None)
+        return name, "django.db.models.CharField", args, kwargs
 
 
 class SnapshotField(models.JSONField):

@@ -3,6 +3,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 
 from apps.core.invariants import verify
+from apps.core.invariants.alarm import raise_alarm
 
 SHOWN_PER_CHECK = 50
 
@@ -19,5 +20,6 @@ class Command(BaseCommand):
             if len(problems) > SHOWN_PER_CHECK:
                 self.stdout.write(f"       and {len(problems) - SHOWN_PER_CHECK} more")
         if failed := sum(map(bool, findings.values())):
+            raise_alarm(findings)
             raise CommandError(f"{failed} of {len(findings)} checks failed.")
         self.stdout.write(self.style.SUCCESS(f"All {len(findings)} checks passed."))
