@@ -157,3 +157,4 @@ class AdminScopeAdmin(RecordAdmin):
     list_display = ("domain_code", "admin", "scope_type", "scope_object_name", "valid_from", "valid_to", "status")
     list_filter = ("status", "domain_code")
     search_fields = ("admin__username", "admin__name")
+    sections = ((_("Details"), list_display[:-1]),)

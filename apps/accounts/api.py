@@ -6,11 +6,11 @@ from rest_framework import serializers
 from rest_framework.permissions import IsAuthenticated
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.throttling import ScopedRateThrottle
 from rest_framework.views import APIView
 
 from apps.accounts import commands, forms, sign_in
 from apps.accounts.models import User
+from apps.core.api.rates import SignInRate
 from apps.core.api.serializers import RowSerializer, form_schema
 from apps.core.api.views import REFUSAL, read_form
 from apps.core.commands import Context
@@ -43,8 +43,7 @@ class PasswordView(APIView):
 
     authentication_classes: Any = ()
     permission_classes: Any = ()
-    throttle_classes = (ScopedRateThrottle,)
-    throttle_scope = "sign_in"
+    throttle_classes = (SignInRate,)
 
 
 class RegisterView(PasswordView):
@@ -58,7 +57,7 @@ class RegisterView(PasswordView):
 
 
 class LoginView(PasswordView):
-    @extend_schema(request=form_schema("LoginRequest", forms.SignInForm), responses={200: SessionSerializer, **REFUSAL})
+    @extend_schema(request=form_schema("LoginRequest", forms.SignInForm), responses={200: SessionSerializer, 401: None})
     def post(self, request: Request) -> Response:
         """Sign in. Five wrong passwords or codes lock the account for 15 minutes."""
         return new_session(sign_in.check_credentials(request._request, **read_form(request, forms.SignInForm)))
@@ -79,7 +78,7 @@ class ChangePasswordView(PasswordView):
 
 
 class LogoutView(APIView):
-    @extend_schema(request=None, responses={204: None, **REFUSAL})
+    @extend_schema(request=None, responses={204: None})
     def post(self, request: Request) -> Response:
         """Revoke the token that this request carries."""
         token: Any = request.auth
@@ -88,7 +87,7 @@ class LogoutView(APIView):
 
 
 class MeView(APIView):
-    @extend_schema(responses={200: AccountSerializer, **REFUSAL})
+    @extend_schema(responses=AccountSerializer)
     def get(self, request: Request) -> Response:
         """The signed-in account."""
         return Response(AccountSerializer(request.user).data)

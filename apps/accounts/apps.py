@@ -1,7 +1,6 @@
 from typing import Any
 
-from django.apps import AppConfig, apps
-from django.core.management import call_command
+from django.apps import AppConfig
 from django.db.models.signals import post_migrate
 from django.utils.translation import gettext_lazy as _
 
@@ -18,17 +17,15 @@ class AccountsConfig(AppConfig):
 
     def install_basics(self, plan: Any = None, **kwargs: Any) -> None:
         """Every migration resets the ready-made roles, so that an upgrade brings their new permissions."""
-        from django.contrib.auth.management import create_permissions
         from django.db import connection
 
         from apps.accounts.models import Merchant
+        from apps.accounts.roles import reset_ready_made_roles
         from apps.core.platform import Platform
 
         migrated = Merchant._meta.db_table in connection.introspection.table_names()
         if not migrated or any(backwards for _migration, backwards in plan or ()):
             return
-        for app in apps.get_app_configs():
-            create_permissions(app, verbosity=0)
-        call_command("loaddata", "roles", verbosity=0)
+        reset_ready_made_roles()
         Merchant.platform()
         Platform.load()

@@ -1,26 +1,39 @@
-from apps.accounts.models import AdminScope
-from apps.accounts.service import invariants as service_invariants  # noqa: F401 (registers its checks)
+from collections.abc import Iterable
+
+from django.db.models import QuerySet
+
+from apps.accounts.models import AdminScope, ServiceScope
+from apps.accounts.models.scopes import Granted
 from apps.core.invariants import Problems, invariant
+from apps.core.scopes.duties import grant_name
 from apps.core.scopes.grants import PERMISSION_PREFIX, ROOTS
 from apps.core.scopes.models import Domain, Grant
 
 
 @invariant
 def grants_mirror_scopes() -> Problems:
-    grants = Grant.objects.filter(permission__codename__in=[PERMISSION_PREFIX + domain for domain in Domain.values])
+    codenames = [PERMISSION_PREFIX + domain for domain in Domain.values]
+    grants = Grant.objects.filter(permission__codename__in=codenames, user__is_staff=True)
+    scopes = AdminScope.objects.filter(status=Granted.Status.ENABLED)
+    yield from _unmirrored(grants, ((row, row.admin_id, row.domain_code) for row in scopes), "scope")
+
+
+@invariant
+def grants_mirror_duties() -> Problems:
+    grants = Grant.objects.filter(permission__codename__startswith=PERMISSION_PREFIX + grant_name(""))
+    duties = ServiceScope.objects.filter(status=Granted.Status.ENABLED)
+    yield from _unmirrored(grants, ((row, row.service_id, grant_name(row.duty_code)) for row in duties), "duty")
+
+
+def _unmirrored(grants: QuerySet[Grant], rows: Iterable[tuple[Granted, int, str]], kind: str) -> Problems:
+    """Each row comes with its holder's id and the name of its grant."""
     held = {
         (grant.user_id, grant.permission.codename, grant.content_type.model_class(), int(grant.object_pk)): grant
-        for grant in grants.filter(user__is_staff=True).select_related("permission", "content_type")
+        for grant in grants.select_related("permission", "content_type")
     }
-    for scope in AdminScope.objects.filter(status=AdminScope.Status.ENABLED):
-        key = (
-            scope.admin_id,
-            PERMISSION_PREFIX + scope.domain_code,
-            ROOTS[scope.scope_type],
-            scope.scope_object_id or 1,
-        )
-        grant = held.pop(key, None)
-        if grant is None or (grant.valid_from, grant.valid_to) != (scope.valid_from, scope.valid_to):
-            yield scope, "has no grant with the same validity"
+    for row, user_id, name in rows:
+        grant = held.pop((user_id, PERMISSION_PREFIX + name, ROOTS[row.scope_type], row.scope_object_id or 1), None)
+        if grant is None or (grant.valid_from, grant.valid_to) != (row.valid_from, row.valid_to):
+            yield row, "has no grant with the same validity"
     for grant in held.values():
-        yield grant, "no enabled scope accounts for this grant"
+        yield grant, f"no enabled {kind} accounts for this grant"

@@ -32,10 +32,6 @@ def set_version(user: User) -> int:
     return user.scopes.aggregate(last=Max("scope_set_version"))["last"] or 0
 
 
-def root_of(scope: AdminScope) -> models.Model | None:
-    return None if scope.scope_type == ALL else ROOTS[scope.scope_type]._default_manager.get(pk=scope.scope_object_id)
-
-
 class ScopeSetForm(CommandForm):
     page = "accounts/scope_editor.html"
 
@@ -76,7 +72,7 @@ class ScopeSetForm(CommandForm):
     def inputs(self) -> dict[str, Any]:
         typed = self.cleaned_data
         scopes = [
-            WantedScope(scope.domain_code, root_of(scope), *(self._moment(scope, name) for name in WINDOW))
+            WantedScope(scope.domain_code, scope.root, *(self._moment(scope, name) for name in WINDOW))
             for scope in self.held
             if typed[f"keep_{scope.pk}"]
         ]

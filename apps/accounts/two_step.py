@@ -1,4 +1,4 @@
-"""The page on which staff turn their own two-step sign-in on or off."""
+"""Staff turn their own two-step sign-in on or off."""
 
 from base64 import b32encode
 from typing import Any
@@ -14,11 +14,24 @@ from django_otp.plugins.otp_totp.models import TOTPDevice, default_key
 
 from apps.accounts import commands, sign_in
 from apps.accounts.forms import TwoStepForm
+from apps.accounts.models import User
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
 
 # Until a code confirms it, the key is kept only in this browser's session.
 NEW_KEY = "two_step_key"
+
+
+def for_the_app(user: User, key: str) -> dict[str, str]:
+    device = TOTPDevice(user=user, key=key)
+    qr = segno.make_qr(device.config_url).svg_data_uri(scale=4, light="#fff")
+    return {"qr": qr, "link": device.config_url, "secret": b32encode(device.bin_key).decode()}
+
+
+def switch(ctx: Context, request: HttpRequest, *, password: str, code: str, key: str | None) -> User:
+    """On with a `key`, and off without."""
+    sign_in.check_credentials(request, ctx.user.username, password, code)
+    return commands.turn_on_two_step(ctx, key=key, code=code) if key else commands.turn_off_two_step(ctx)
 
 
 def two_step_page(request: HttpRequest, site: admin.AdminSite) -> HttpResponse:
@@ -28,9 +41,7 @@ def two_step_page(request: HttpRequest, site: admin.AdminSite) -> HttpResponse:
     action = commands.turn_on_two_step if key else commands.turn_off_two_step
     if form.is_valid():
         try:
-            sign_in.check_credentials(request, user.username, **form.cleaned_data)
-            inputs = {"key": key, "code": form.cleaned_data["code"]} if key else {}
-            changed = action.run(Context.from_request(request, "admin"), None, inputs).result
+            changed = switch(Context.from_request(request, "admin"), request, key=key, **form.cleaned_data)
         except BusinessError as error:
             form.add_error(None, error.message)
         else:
@@ -41,8 +52,4 @@ def two_step_page(request: HttpRequest, site: admin.AdminSite) -> HttpResponse:
 
     request.current_app = site.name
     page = {**site.each_context(request), "title": action.label, "command": action, "form": form, "back": "../"}
-    if key:
-        device = TOTPDevice(user=user, key=key)
-        page["qr"] = segno.make_qr(device.config_url).svg_data_uri(scale=4, light="#fff")
-        page["secret"] = b32encode(device.bin_key).decode()
-    return TemplateResponse(request, "accounts/two_step.html", page)
+    return TemplateResponse(request, "accounts/two_step.html", {**page, **(for_the_app(user, key) if key else {})})

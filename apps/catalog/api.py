@@ -8,6 +8,7 @@ from rest_framework import serializers
 from apps.catalog.models import AgricultureProfile, Material, Product, Sku
 from apps.catalog.queries import shop_window
 from apps.core import clock
+from apps.core.api.filters import IdFilter
 from apps.core.api.serializers import Money, RowSerializer
 from apps.core.api.views import PublicViewSet, routes
 from apps.core.types.money import MAX_MONEY
@@ -70,7 +71,7 @@ class ProductFilter(django_filters.FilterSet):
     q = django_filters.CharFilter(
         method="search", max_length=50, help_text="Every word must be in the name, description, variant or merchant."
     )
-    merchant = django_filters.NumberFilter("merchant_id", min_value=0, max_value=10**18, decimal_places=0)
+    merchant = IdFilter("merchant_id")
     consigned = django_filters.BooleanFilter()
     min_price = _price("gte")
     max_price = _price("lte")

@@ -13,10 +13,6 @@ from apps.places.models import Farm, PlaceStatus
 from apps.places.pickers import DistrictInput
 
 
-class ImageForm(CommandForm):
-    picture = UploadInput(label=_("Picture"))
-
-
 class ProfileForm(CommandForm):
     source_type = like(AgricultureProfile, "source_type")
     farm = forms.ModelChoiceField(Farm.objects.filter(status=PlaceStatus.ENABLED), label=_("Farm"), required=False)

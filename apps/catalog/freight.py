@@ -32,6 +32,9 @@ class FreightQuote:
     snapshot: dict[str, Any]
 
 
+NO_FREIGHT = FreightQuote(ZERO, {"templates": []})
+
+
 def quote_freight(lines: Sequence[FreightLine], province_code: str, city_code: str, district_code: str) -> FreightQuote:
     """Lines that share a template are charged together. A product without one ships free."""
     destination = [province_code, city_code, district_code]
@@ -56,8 +59,10 @@ def copy_template(template: FreightTemplate) -> dict[str, Any]:
     return _plain({"heading": _heading(template), **asdict(_tariff(template))})
 
 
-def quote_copy(copy: dict[str, Any], measure: Decimal, goods: str, destination: list[str]) -> FreightQuote:
-    """For goods that are no SKU, such as a harvest. `measure` is in what the copied template charges by."""
+def quote_copy(
+    copy: dict[str, Any], measure: Decimal, goods: str, destination: list[str], amount: Decimal = ZERO
+) -> FreightQuote:
+    """`measure` is in what the copied template charges by. Free rules compare `amount`, the goods' total."""
 
     def row(values: dict[str, Any]) -> dict[str, Any]:
         return {name: value if name == "regions" else Decimal(value) for name, value in values.items()}
@@ -69,7 +74,7 @@ def quote_copy(copy: dict[str, Any], measure: Decimal, goods: str, destination: 
         listed=copy["listed"],
         only_listed=copy["only_listed"],
     )
-    charge = {**copy["heading"], **_price(tariff, measure, ZERO, goods, [], destination)}
+    charge = {**copy["heading"], **_price(tariff, measure, amount, goods, [], destination)}
     fee = require_money(charge["fee"], allow_zero=True)
     return FreightQuote(fee, _plain({"destination": destination, "fee": fee, "templates": [charge]}))
 

@@ -1,5 +1,3 @@
-# A page replaces the columns of the admin that it builds on, whose tuples have other lengths.
-# mypy: disable-error-code="assignment"
 from typing import Any
 
 from django.contrib import admin
@@ -15,12 +13,7 @@ from apps.catalog.commands.profiles import EDIT
 from apps.catalog.models import AgricultureProfile, FreightTemplate, Material, Product, ProductImage, Sku, StockFlow
 from apps.core.admin import MerchantEditPage, MerchantPage, Queue, merchant_page
 
-SKU_FIELDS = ("name", "code", "price", "weight", "volume", "is_active")
 ON_SALE = {"is_active": "1", "product__is_active": "1", "product__is_listed": "1"}
-
-
-class OwnSkuInline(SkuInline):
-    fields = SKU_FIELDS
 
 
 @merchant_page(Product)
@@ -29,7 +22,7 @@ class ProductPage(MerchantEditPage, ProductAdmin):
     list_display = ("name", "cover", "sku_count", "stock", "unit_code", "freight_template", "is_listed", "is_active")
     list_filter = ("is_listed", "is_active")
     search_fields = ("name",)
-    inlines = (OwnSkuInline,)
+    inlines = (SkuInline,)
     fields = ("name", "unit_code", "description", "freight_template", "is_listed", "is_active")
     autocomplete_fields = ("freight_template",)
     fixed_after_creation = ()
@@ -57,7 +50,7 @@ class SkuPage(MerchantEditPage, SkuAdmin):
     list_display = ("name", "product", "code", "price", "stock", "is_active")
     list_filter = ("is_active",)
     search_fields = ("name", "product__name", "=code", "=unique")
-    fields = ("product", *SKU_FIELDS)
+    fields = ("product", *SkuInline.fields)
     sections = ((_("Details"), ("product", "unique", "code", "price", "stock", "weight", "volume", "is_active")),)
     exported = ("product", "name", "unique", "code", "price", "stock")
     commands = (commands.adjust_stock,)
@@ -105,7 +98,7 @@ class MaterialPage(MerchantPage, MaterialAdmin):
     list_display = ("material_no", "product", "material_type", "expire_at", "status")
     list_filter = ("status", "material_type")
     search_fields = ("material_no", "product__name", "issuer")
-    sections = ((_("Details"), (*list_display[:3], "issuer", "effective_at", "expire_at", "file")),)
+    sections = ((_("Details"), (*list_display[:3], "issuer", "effective_at", "expire_at", "attachment")),)
     exported = (*list_display, "issuer", "effective_at")
     rejection_field = "audit_remark"
     commands = (commands.void_material,)

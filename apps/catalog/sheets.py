@@ -8,8 +8,8 @@ from apps.catalog.commands import adjust_stock
 from apps.catalog.models import FreightTemplate, Product, Sku
 from apps.core.commands import Context
 from apps.core.commands.forms import like, units_field
-from apps.core.operations.imports import Sheet, importable
-from apps.core.operations.master_data import add_unless_there, find
+from apps.core.operations.master_data import add_unless_there, find, one_by_one
+from apps.core.operations.sheets import Sheet, importable
 from apps.core.spreadsheets import CodeField, Column, Row
 
 
@@ -48,4 +48,13 @@ def add(ctx: Context, rows: Sequence[Row]) -> bool:
 
 
 HINT = _("One row for each SKU. Rows with the same merchant and product name make one product.")
-importable(Product, Sheet("catalog.add_product", HINT, columns, add, unique=("merchant", "product", "variant")))
+importable(
+    Product,
+    Sheet(
+        perm="catalog.add_product",
+        hint=HINT,
+        columns=columns,
+        load=one_by_one(add),
+        unique=("merchant", "product", "variant"),
+    ),
+)

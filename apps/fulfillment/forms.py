@@ -4,7 +4,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from apps.attachments.evidence.forms import EvidenceInput
-from apps.core.commands.forms import CommandForm, like, remark_field
+from apps.core.commands.forms import CommandForm, id_field, like, remark_field
 from apps.core.types.quantities import THOUSANDTH
 from apps.fulfillment.models import Package
 from apps.fulfillment.models.fulfillments import plain
@@ -13,7 +13,7 @@ from apps.places.pickers import DistrictInput
 
 
 def address_id_field(**options: Any) -> forms.IntegerField:
-    return forms.IntegerField(label=_("Saved address"), min_value=1, max_value=2**63 - 1, **options)
+    return id_field(_("Saved address"), **options)
 
 
 def quote_hash_field() -> forms.CharField:

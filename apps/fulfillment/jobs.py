@@ -5,8 +5,8 @@ from django.db.models import Q, QuerySet
 from apps.core.background.jobs import job
 from apps.core.freezes import Freeze, frozen_ids
 from apps.fulfillment import commands
-from apps.fulfillment.commands.addresses import to_remind
 from apps.fulfillment.commands.packages import past_after_sales
+from apps.fulfillment.commands.reminders import to_remind
 from apps.fulfillment.freight import following
 from apps.fulfillment.models import Fulfillment, OutputFreightOrder, Package
 from apps.orders.models import RefundStatus

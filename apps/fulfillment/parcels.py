@@ -1,12 +1,11 @@
 """A package's way out and back, inside the caller's transaction. Its fulfillment and order are locked."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from datetime import timedelta
 from decimal import Decimal
 
-from django.db import IntegrityError, models, transaction
+from django.db import models
 from django.utils.translation import gettext as _
 
 from apps.core import errors
@@ -14,6 +13,7 @@ from apps.core.commands import Context
 from apps.core.errors import BusinessError
 from apps.core.freezes import Freeze, require_unfrozen
 from apps.core.records import bulk
+from apps.core.types.text import compact
 from apps.fulfillment.businesses import BUSINESSES, Part, lock_origins
 from apps.fulfillment.models import Carrier, Fulfillment, Package, PackageItem
 from apps.fulfillment.progress import contents, count, require_quantity, settle, spread
@@ -31,8 +31,8 @@ def require_shippable(fulfillment: Fulfillment, origins: Sequence[models.Model])
 
 
 def clean_tracking(carrier_code: str, tracking_no: str) -> str:
-    """The number as it is stored. Scanners and Chinese keyboards add spaces and full-width letters."""
-    number = "".join(unicodedata.normalize("NFKC", tracking_no).split()).upper()
+    """The number as it is stored."""
+    number = compact(tracking_no).upper()
     if carrier_code not in Carrier.values:
         raise errors.invalid(_("Choose the carrier that the tracking number belongs to."))
     if not re.fullmatch(r"[A-Z0-9-]{6,40}", number):
@@ -48,11 +48,8 @@ def tracking_taken(number: str) -> BusinessError:
 def set_tracking(ctx: Context, package: Package, carrier_code: str, tracking_no: str) -> None:
     number = clean_tracking(carrier_code, tracking_no)
     package.carrier_code, package.tracking_no = carrier_code, number
-    try:
-        with transaction.atomic():
-            package.store(ctx)
-    except IntegrityError:
-        raise tracking_taken(number) from None
+    with errors.unless_taken(tracking_taken(number)):
+        package.store(ctx)
 
 
 def pack(ctx: Context, fulfillment: Fulfillment, quantity: Decimal | None = None) -> Package:

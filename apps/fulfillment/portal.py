@@ -34,7 +34,7 @@ class FulfillmentPage(MerchantPage, FulfillmentAdmin):
         ),
     )
     exported = ("fulfillment_no", "goods_name", "planned", "unsent", "status", "created_at", "received_at")
-    commands = (commands.pack_parcel, commands.import_tracking)
+    commands = (commands.pack_parcel,)
     row_buttons = True
     queues = (TO_SHIP,)
 

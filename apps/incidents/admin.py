@@ -12,8 +12,8 @@ from django.utils.translation import gettext_lazy as _
 from apps.accounts.models import User
 from apps.attachments.evidence.binding import evidence_of
 from apps.core import clock, display
+from apps.core.admin import Queue, RecordAdmin
 from apps.core.admin.neighbours import Table
-from apps.core.admin.records import Queue, RecordAdmin
 from apps.core.freezes import Freeze
 from apps.core.types.quantities import show_quantity
 from apps.incidents import parts

@@ -35,6 +35,10 @@ def lock_targets(ctx: Context, pointers: Iterable[tuple[str, int]]) -> dict[tupl
     return {(row._meta.label_lower, row.pk): row for row in rows}
 
 
+def lock_rows(ctx: Context, rows: Iterable[Any]) -> None:
+    lock_targets(ctx, [(row._meta.label_lower, row.pk) for row in rows])
+
+
 def wanted_flags(incident: Incident, impact: Impact) -> list[str]:
     holds = incident.status in Incident.OPEN and not impact.released_at
     return [flag for flag in impact.freezable_flags if holds and flag in incident.freeze_flags]
@@ -56,7 +60,12 @@ def follow_flags(ctx: Context, incident: Incident, *, with_target: bool = False)
     target = (incident.target_type, incident.target_id)
     rows = lock_targets(ctx, [*behind, *batches, *([target] if with_target else [])])
     for key in behind:
-        _follow(ctx, incident, impacts[key], rows[key])
+        if key in rows:
+            _follow(ctx, incident, impacts[key], rows[key])
+        else:
+            # The row is gone, which it could be only while nothing froze it.
+            impacts[key].released_at = ctx.now
+            impacts[key].store(ctx)
     for batch in (rows[key] for key in batches):
         batch.has_open_exception = troubled_batches().filter(target_id=batch.pk).exists()
         if batch.changes():

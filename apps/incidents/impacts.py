@@ -33,7 +33,7 @@ def _stake(kind: str, user_id: int | None = None, quantity: Any = None, unit: st
 def _stake_of(row: Any) -> dict[str, Any]:
     match row:
         case Right():
-            paid = row.service_refund_base_amount + row.delivery_refund_base_amount - row.refunded_unfulfilled_amount
+            paid = row.paid_amount - row.refunded_unfulfilled_amount
             return _stake(Type.ENTITLEMENT, row.user_id, row.remaining_qty, row.promised_unit, paid)
         case Pickup():
             return _stake(Type.ENTITLEMENT, row.user_id, row.remaining_qty)
@@ -57,8 +57,7 @@ def _stake_of(row: Any) -> dict[str, Any]:
         case Payable():
             return _stake(Type.MONEY, amount=row.settle_amount)
         case OutputBatch():
-            in_store = row.pending_inspection_qty + row.available_qty + row.allocated_qty
-            return _stake(Type.RESOURCE, None, in_store, row.unit_code)
+            return _stake(Type.RESOURCE, None, row.in_store_qty, row.unit_code)
         case Batch():
             return _stake(Type.RESOURCE, None, row.activity_qty)
     return _stake(Type.RESOURCE)

@@ -52,7 +52,7 @@ def reach(target: Any, also: Iterable[Any] = ()) -> list[Reached]:
     """The target first. A row that is reached twice keeps the flags of the first way."""
     linked = LINKS[type(target)](target) if type(target) in LINKS else ()
     found: dict[Any, Reached] = {}
-    for reached in (*_frozen([target, *also]), *linked):
+    for reached in (*_frozen(filter(None, [target, *also])), *linked):
         found.setdefault(reached.row, reached)
     return list(found.values())
 

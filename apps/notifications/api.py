@@ -10,7 +10,7 @@ from rest_framework.response import Response
 
 from apps.core import clock
 from apps.core.api.serializers import RowSerializer
-from apps.core.api.views import REFUSAL, PublicViewSet, routes
+from apps.core.api.views import PublicViewSet, routes
 from apps.notifications.models import Message, Template
 from apps.notifications.registry import Audience
 
@@ -58,20 +58,20 @@ class MessageViewSet(PublicViewSet):
     def _unread(self) -> Any:
         return self.get_queryset().filter(read_at__isnull=True)
 
-    @extend_schema(responses={200: UnreadCountSerializer, **REFUSAL})
+    @extend_schema(responses={200: UnreadCountSerializer})
     @action(["get"], detail=False, url_path="unread-count")
     def unread_count(self, request: Request) -> Response:
         """How many messages are unread."""
         return Response({"unread_count": self._unread().count()})
 
-    @extend_schema(request=None, responses={200: MessageSerializer, **REFUSAL})
+    @extend_schema(request=None, responses={200: MessageSerializer})
     @action(["post"], detail=True)
     def read(self, request: Request, pk: str) -> Response:
         """Mark one message as read."""
         self._unread().filter(pk=pk).update(read_at=clock.now())
         return Response(MessageSerializer(self.get_object()).data)
 
-    @extend_schema(request=ReadAllSerializer, responses={200: UnreadCountSerializer, **REFUSAL})
+    @extend_schema(request=ReadAllSerializer, responses={200: UnreadCountSerializer})
     @action(["post"], detail=False, url_path="read-all")
     def read_all(self, request: Request) -> Response:
         """Mark all messages as read."""
@@ -81,7 +81,7 @@ class MessageViewSet(PublicViewSet):
         self._unread().filter(**({"pk__lte": newest} if newest else {})).update(read_at=clock.now())
         return Response({"unread_count": self._unread().count()})
 
-    @extend_schema(responses={200: SubscriptionSerializer(many=True), **REFUSAL})
+    @extend_schema(responses={200: SubscriptionSerializer(many=True)})
     @action(["get"], detail=False, url_path="wechat-templates", pagination_class=None, filterset_class=None)
     def wechat_templates(self, request: Request) -> Response:
         """The template ids that a mini-program can pass to `wx.requestSubscribeMessage`."""

@@ -10,8 +10,9 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from apps.core import clock
-from apps.core.background.jobs import LEASE, job
+from apps.core.background.jobs import job
 from apps.core.background.outbox import MAX_ATTEMPTS, retry_delay
+from apps.core.background.runs import LEASE
 from apps.core.commands import Context
 from apps.notifications import channels
 from apps.notifications.models import NotificationLog
@@ -24,8 +25,11 @@ def send(ctx: Context, log: NotificationLog) -> None:
     assert not connection.in_atomic_block, "a provider must not be called inside a transaction"
     row = NotificationLog.objects.filter(pk=log.pk)
     as_read = row.filter(status=Status.PENDING, retry_count=log.retry_count)
-    if as_read.update(status=Status.SENDING, lease_until=timezone.now() + LEASE):
-        row.update(**{"lease_until": None, "next_retry_at": None, **_attempt(ctx, log)})
+    lease = {"status": Status.SENDING, "lease_until": timezone.now() + LEASE}
+    if as_read.update(**lease):
+        outcome = {"lease_until": None, "next_retry_at": None, **_attempt(ctx, log)}
+        # That it went out is true however late. A stalled worker's failure must not queue it once more.
+        (row if outcome["status"] == Status.SUCCEEDED else row.filter(**lease)).update(**outcome)
 
 
 def _attempt(ctx: Context, log: NotificationLog) -> dict[str, Any]:

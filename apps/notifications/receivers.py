@@ -1,13 +1,22 @@
 """Finds the staff to tell."""
 
+from django.contrib.auth.backends import ModelBackend
 from django.db import models
+from django.db.models import Q
 
 from apps.accounts.models import Merchant, User
+from apps.core.scopes.duties import DUTIES
+from apps.core.scopes.filter import scoped
 
 
 def _who_may(perm: str, row: models.Model, **who: object) -> list[int]:
     """By the check that guards the record itself, so that a message shows nobody what is outside their scope."""
-    return [user.pk for user in User.objects.filter(is_active=True, **who).order_by("pk") if user.has_perm(perm, row)]
+    permitted = Q(pk__in=ModelBackend().with_perm(perm)) & ~Q(kind=User.Kind.SERVICE)
+    if any(perm in duty.permissions for duty in DUTIES.values()):
+        permitted |= Q(kind=User.Kind.SERVICE)  # Their scope says which duties they have.
+    record = type(row)._default_manager.filter(pk=row.pk)
+    candidates = User.objects.filter(permitted, is_active=True, **who).order_by("pk")
+    return [user.pk for user in candidates if scoped(user, record, perm=perm).exists()]
 
 
 def platform_staff(perm: str, row: models.Model) -> list[int]:

@@ -31,20 +31,20 @@ class Draft:
 def create_orders(
     ctx: Context, business_type: str, drafts: Sequence[Draft], expires_at: datetime, coupon: UserCoupon | None = None
 ) -> GroupOrder:
-    group = GroupOrder.objects.create(
+    group = GroupOrder(
         user=ctx.user,
         finance_policy=POLICIES[business_type].finance,
         pay_amount=require_money(sum((draft.order.pay_amount for draft in drafts), ZERO), allow_zero=True),
         expires_at=expires_at,
         coupon=coupon,
-    )
+    ).insert()
     for draft in drafts:
         order = draft.order
         order.group_order, order.user, order.business_type = group, ctx.user, business_type
-        order.save()
+        order.insert()
         for line in draft.lines:
             line.order = order
-            line.save()
+            line.insert()
     ctx.emit("order.created", group)
     return group
 
@@ -52,7 +52,7 @@ def create_orders(
 def bind(line: OrderLine, aggregate: models.Model) -> None:
     order = line.order
     policy = POLICIES[order.business_type]
-    OrderBinding.objects.create(
+    OrderBinding(
         group_order_id=order.group_order_id,
         order=order,
         order_product=line,
@@ -64,4 +64,4 @@ def bind(line: OrderLine, aggregate: models.Model) -> None:
         finance_policy=policy.finance,
         stock_policy=policy.stock,
         fulfillment_policy=policy.fulfillment,
-    )
+    ).insert()

@@ -5,9 +5,10 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
-from apps.core.admin import MerchantPage, Queue, merchant_page
+from apps.core.admin import MerchantPage, merchant_page
 from apps.core.admin.merchants import shown_while
 from apps.orders import commands
+from apps.orders.admin import AfterSaleAdmin, OrderAdmin
 from apps.orders.models import AfterSale, Order
 
 UNDER_WAY = (Order.Status.PENDING_SHIPMENT, Order.Status.SHIPPED, Order.Status.RECEIVED)
@@ -38,13 +39,7 @@ class OrderPage(MerchantPage):
     )
     commands = (commands.ship_order, commands.correct_tracking)
     row_buttons = True
-    queues = (
-        Queue(
-            _("Orders to ship"),
-            "orders.ship_order",
-            {"status": "pending_shipment", "refund_status__in": "none,partial"},
-        ),
-    )
+    queues = OrderAdmin.queues
 
     receiver = shown_while(Order, "receiver_name", UNDER_WAY)
     phone = shown_while(Order, "receiver_phone", UNDER_WAY)
@@ -76,10 +71,7 @@ class AfterSalePage(MerchantPage):
     exported = (*list_display, "goods_amount", "freight_amount", "refunded_at")
     rejection_field = "review_remark"
     commands = (commands.approve_refund, commands.approve_return, commands.receive_return, commands.reject_after_sale)
-    queues = (
-        Queue(_("Refund requests to review"), "orders.review_aftersale", {"status": "pending_review"}),
-        Queue(_("Returns to receive"), "orders.receive_aftersale", {"status": "returning"}),
-    )
+    queues = AfterSaleAdmin.queues
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         return super().get_queryset(request).prefetch_related("lines__line")

@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 from apps.accounts.models import User
 from apps.catalog.freight import FreightLine, quote_freight
 from apps.catalog.models import Sku
+from apps.catalog.stock import shortage
 from apps.core import errors
 from apps.core.display import moment
 from apps.core.errors import BusinessError
@@ -142,8 +143,7 @@ def require_for_sale(skus: Sequence[Sku], wanted: Mapping[int, int]) -> None:
 def require_stock(skus: Sequence[Sku], wanted: Mapping[int, int]) -> None:
     """Names every shortage at once."""
     if short := [sku for sku in skus if sku.stock < wanted[sku.pk]]:
-        template = _("%(sku)s has %(stock)s in stock, but %(needed)s are needed.")
-        message = " ".join(template % {"sku": sku, "stock": sku.stock, "needed": wanted[sku.pk]} for sku in short)
+        message = " ".join(shortage(sku, sku.stock, wanted[sku.pk]) for sku in short)
         details = [{"sku_id": sku.pk, "available": str(sku.stock)} for sku in short]
         raise BusinessError("INSUFFICIENT_STOCK", message, details=details)
 

@@ -1,10 +1,12 @@
 """Keeps an order's lines and bindings in step with its after-sale requests. The order must be locked."""
 
 from collections.abc import Collection, Mapping, Sequence
+from datetime import datetime
 
 from django.utils.translation import gettext as _
 
 from apps.core.commands import Context
+from apps.core.display import moment
 from apps.core.errors import BusinessError
 from apps.core.records import store_all
 from apps.orders.models import AfterSale, AfterSaleLine, Order, OrderBinding, OrderLine, RefundStatus
@@ -16,6 +18,20 @@ def refunds_of(order: Order) -> Refunds:
         return refunds
     message = _("Orders of the kind “%(kind)s” cannot be refunded.") % {"kind": order.get_business_type_display()}
     raise BusinessError("REFUND_NOT_SUPPORTED", message)
+
+
+def refund_open() -> BusinessError:
+    return BusinessError("REFUND_OPEN", _("This order has an open after-sale request. Settle that first."))
+
+
+def after_sale_ended(ended_at: datetime) -> BusinessError:
+    return BusinessError("AFTER_SALE_ENDED", _("The after-sale period ended at %(time)s.") % {"time": moment(ended_at)})
+
+
+def require_refundable(line: OrderLine, quantity: int, left: int) -> None:
+    if quantity > left:
+        message = _("%(line)s has %(left)s left to refund, not %(asked)s.")
+        raise BusinessError("REFUND_TOO_MANY", message % {"line": line, "left": left, "asked": quantity})
 
 
 def units_on_hand(order: Order, line: OrderLine) -> int:

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from apps.core.api.serializers import RowSerializer
-from apps.core.api.views import REFUSAL, BuyerViewSet, IsBuyer, endpoint, routes
+from apps.core.api.views import BuyerViewSet, IsBuyer, endpoint, routes
 from apps.payments import commands, drivers
 from apps.payments.drivers.base import Cashier
 from apps.payments.models import Method, OnlineTopUp, Payment, Refund
@@ -73,7 +73,7 @@ class OnlineTopUpSerializer(RowSerializer):
 class PaymentMethodsView(APIView):
     permission_classes = (IsBuyer,)
 
-    @extend_schema(responses={200: PaymentMethodSerializer(many=True), **REFUSAL})
+    @extend_schema(responses={200: PaymentMethodSerializer(many=True)})
     def get(self, request: Request) -> Response:
         """How this buyer can pay on this install."""
         buyer: Any = request.user

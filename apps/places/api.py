@@ -6,7 +6,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from apps.core.api.serializers import RowSerializer
-from apps.core.api.views import REFUSAL, PublicViewSet, routes
+from apps.core.api.views import PublicViewSet, routes
 from apps.places import regions
 from apps.places.models import Farm, PlaceStatus
 
@@ -34,9 +34,7 @@ class RegionsView(APIView):
 
     permission_classes = ()
 
-    @extend_schema(
-        operation_id="regions_list", parameters=[RegionQuery], responses={200: RegionSerializer(many=True), **REFUSAL}
-    )
+    @extend_schema(operation_id="regions_list", parameters=[RegionQuery], responses={200: RegionSerializer(many=True)})
     def get(self, request: Request) -> Response:
         query = RegionQuery(data=request.query_params)
         query.is_valid(raise_exception=True)

@@ -5,11 +5,13 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.core.commands import Context
 from apps.core.commands.forms import like
-from apps.core.operations.imports import Sheet, importable
-from apps.core.operations.master_data import LabelField, add_unless_there, find
+from apps.core.operations.master_data import LabelField, add_unless_there, find, one_by_one
+from apps.core.operations.sheets import Sheet, importable
 from apps.core.spreadsheets import CodeField, Column, Row
 from apps.core.types.quantities import AreaUnit
 from apps.places.models import Farm, Plot, Zone
+
+SQUARE_METRES = dict.fromkeys(("平方米", "平米", "㎡", "sqm"), "m2")
 
 
 def farm_column() -> Column:
@@ -30,7 +32,7 @@ def columns() -> dict[str, Column]:
         "plot_no": Column(CodeField(max_length=32), "地块编号", "Plot no.", "地块", "plot"),
         "area": Column(like(Plot, "area"), "面积", "Area", "总面积", "total area"),
         "rentable_area": Column(rentable, "可租面积", "Rentable area"),
-        "area_unit": Column(LabelField(AreaUnit), "面积单位", "Unit of area", "单位", "unit"),
+        "area_unit": Column(LabelField(AreaUnit, SQUARE_METRES), "面积单位", "Unit of area", "单位", "unit"),
         "soil": Column(like(Plot, "soil"), "土壤", "Soil"),
         "purpose": Column(like(Plot, "purpose"), "用途", "Used for", "purpose"),
         "location_note": Column(like(Plot, "location_note"), "位置描述", "Where to find it", "位置"),
@@ -47,4 +49,6 @@ def add(ctx: Context, rows: Sequence[Row]) -> bool:
 
 
 HINT = _("One row for each plot. Its farm and zone must exist already.")
-importable(Plot, Sheet("places.add_plot", HINT, columns, add, unique=("farm", "plot_no")))
+importable(
+    Plot, Sheet(perm="places.add_plot", hint=HINT, columns=columns, load=one_by_one(add), unique=("farm", "plot_no"))
+)

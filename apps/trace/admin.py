@@ -12,8 +12,8 @@ from apps.core import clock
 from apps.core.admin import Queue, RecordAdmin
 from apps.core.admin.neighbours import Table
 from apps.core.display import admin_url, link, link_to
+from apps.core.qr import qr_code
 from apps.farm.production.models import ProductionEventVersion
-from apps.overseas.resources.labels import qr_code
 from apps.trace import public, views
 from apps.trace.commands.publishing import PUBLISH, REVIEW, flaw_of
 from apps.trace.labels import label_sheets, public_url

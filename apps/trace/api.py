@@ -7,7 +7,6 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from apps.catalog.models import AgricultureProfile
-from apps.core.api.views import REFUSAL
 from apps.trace.models import Archive
 from apps.trace.public import public_page
 from apps.trace.views import FRESH
@@ -88,14 +87,14 @@ class TraceView(APIView):
     authentication_classes = ()
     permission_classes = ()
 
-    @extend_schema(responses={200: TraceSerializer, **REFUSAL})
+    @extend_schema(responses={200: TraceSerializer})
     def get(self, request: Request, code: str) -> Response:
         """What the page `/t/{code}` shows."""
         return Response(TraceSerializer(public_page(code.upper())).data, headers=FRESH)
 
 
 class ProductTraceView(TraceView):
-    @extend_schema(responses={200: TraceSerializer, **REFUSAL})
+    @extend_schema(responses={200: TraceSerializer})
     def get(self, request: Request, id: str) -> Response:
         """The current trace archive of a listed product. 404 if it has none."""
         shown = AgricultureProfile.objects.filter(status=AgricultureProfile.Status.APPROVED, product__is_listed=True)

@@ -7,8 +7,8 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 
 from apps.core import errors
+from apps.core.qr import qr_code
 from apps.core.views import refusal
-from apps.overseas.resources.labels import qr_code
 from apps.trace.models import Archive
 
 PER_SHEET = 24

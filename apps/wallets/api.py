@@ -6,7 +6,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from apps.core.api.serializers import Money, RowSerializer
-from apps.core.api.views import REFUSAL, BuyerViewSet, IsBuyer, endpoint, routes
+from apps.core.api.views import BuyerViewSet, IsBuyer, endpoint, routes
 from apps.core.scopes.filter import scoped
 from apps.wallets import commands
 from apps.wallets.models import Bill, Wallet, Withdrawal
@@ -37,7 +37,7 @@ class WithdrawalSerializer(RowSerializer):
 class WalletView(APIView):
     permission_classes = (IsBuyer,)
 
-    @extend_schema(responses={200: WalletSerializer, **REFUSAL})
+    @extend_schema(responses={200: WalletSerializer})
     def get(self, request: Request) -> Response:
         """The buyer's balance."""
         return Response(WalletSerializer(scoped(request.user, Wallet.objects.all()).first() or Wallet()).data)

@@ -10,6 +10,7 @@ from apps.core.commands import Context
 from apps.core.errors import BusinessError
 from apps.core.records import bulk, store_all
 from apps.core.types.money import MAX_MONEY, require_money
+from apps.wallets.locks import lock_wallets
 from apps.wallets.models import Bill, Wallet
 
 INSUFFICIENT, RECOVERY_PENDING = "INSUFFICIENT_BALANCE", "RECOVERY_PENDING"
@@ -40,7 +41,7 @@ def book(ctx: Context, movement: Movement) -> Booked:
 
 def book_each(ctx: Context, movements: Sequence[Movement]) -> dict[str, Booked | BusinessError]:
     """Book up to a chunk of movements, in order. One that its wallet cannot take gives its refusal instead."""
-    wallets = lock_wallets(ctx, {movement.user_id for movement in movements})
+    wallets = lock_wallets(ctx, Wallet, {movement.user_id for movement in movements})
     results: dict[str, Booked | BusinessError] = {}
     bills = []
     for movement in movements:
@@ -84,13 +85,3 @@ def balance_refusal(balance: Decimal, amount: Decimal) -> BusinessError | None:
     if balance + amount > MAX_MONEY:
         return BusinessError("BALANCE_OVERFLOW", _("A balance cannot go above %(limit)s.") % {"limit": MAX_MONEY})
     return None
-
-
-def lock_wallets(ctx: Context, user_ids: set[int]) -> dict[int, Wallet]:
-    wallets = Wallet.objects.filter(user__in=user_ids)
-    known = dict(wallets.values_list("user_id", "pk"))
-    if missing := sorted(user_ids - known.keys()):
-        Wallet.objects.bulk_create([Wallet(user_id=user_id) for user_id in missing], ignore_conflicts=True)
-        known = dict(wallets.values_list("user_id", "pk"))
-    # By primary key, so that every transaction meets the rows in the same order.
-    return {wallet.user_id: wallet for wallet in ctx.lock(Wallet.objects.filter(pk__in=known.values()))}

@@ -111,10 +111,8 @@ def accounts_owe_their_open_recoveries() -> Problems:
         yield from compare(recovery, amount=recovery.posting.amount)
         if recovery.status not in ended.get(recovery.posting.status, Recovery.OPEN):
             yield recovery, f"is {recovery.status}, but its posting is {recovery.posting.status}"
-        if recovery.status == Recovery.Status.WRITTEN_OFF and recovery.reviewed_by_id in (
-            None,
-            recovery.requested_by_id,
-        ):
+        unreviewed = recovery.reviewed_by_id in (None, recovery.requested_by_id)
+        if recovery.status == Recovery.Status.WRITTEN_OFF and unreviewed:
             yield recovery, "was not written off by a second person"
 
 
@@ -122,8 +120,7 @@ def accounts_owe_their_open_recoveries() -> Problems:
 def withdrawals_match_their_bills() -> Problems:
     """One bill holds the money. A second returns it, unless it is paid out or still may be."""
     hold, back = Bill.Type.WITHDRAWAL, Bill.Type.WITHDRAWAL_RETURN
-    journals: dict[str, Any] = {"user": Bill, "merchant": MerchantBill}
-    for owner, journal in journals.items():
+    for owner, _wallets, journal in ACCOUNTS.values():
         bills = journal.objects.filter(bill_type__in=[hold, back])
         booked = totals(bills, "amount", "business_no", f"wallet__{owner}", "bill_type")
         withdrawals = Withdrawal.objects.filter(**{f"{owner}__isnull": False})

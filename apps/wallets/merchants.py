@@ -8,6 +8,7 @@ from apps.core.commands import Context
 from apps.core.records import bulk, store_all
 from apps.core.types.money import ZERO, require_money
 from apps.wallets.balances import balance_refusal, recovery_refusal
+from apps.wallets.locks import lock_wallets
 from apps.wallets.models import MerchantBill, MerchantWallet
 
 
@@ -45,7 +46,7 @@ def book_merchants(ctx: Context, movements: Sequence[MerchantMovement]) -> dict[
     movements = [movement for movement in movements if movement.amount or movement.locked_change]
     if not movements:
         return {}
-    wallets = lock_wallets(ctx, {movement.merchant_id for movement in movements})
+    wallets = lock_wallets(ctx, MerchantWallet, {movement.merchant_id for movement in movements})
     bills = []
     for movement in movements:
         require_money(abs(movement.amount), allow_zero=True)
@@ -73,12 +74,3 @@ def book_merchants(ctx: Context, movements: Sequence[MerchantMovement]) -> dict[
     bulk.insert(MerchantBill, bills)
     written = MerchantBill.objects.filter(idempotency_key__in=[movement.key for movement in movements])
     return dict(written.values_list("idempotency_key", "pk"))
-
-
-def lock_wallets(ctx: Context, merchant_ids: set[int]) -> dict[int, MerchantWallet]:
-    wallets = MerchantWallet.objects.filter(merchant__in=merchant_ids)
-    known = dict(wallets.values_list("merchant_id", "pk"))
-    if missing := sorted(merchant_ids - known.keys()):
-        MerchantWallet.objects.bulk_create([MerchantWallet(merchant_id=pk) for pk in missing], ignore_conflicts=True)
-        known = dict(wallets.values_list("merchant_id", "pk"))
-    return {wallet.merchant_id: wallet for wallet in ctx.lock(MerchantWallet.objects.filter(pk__in=known.values()))}

@@ -11,7 +11,8 @@ from apps.core.errors import BusinessError
 from apps.core.records import bulk, store_all
 from apps.wallets import balances, merchants
 from apps.wallets.balances import INSUFFICIENT, RECOVERY_PENDING, Booked, Movement
-from apps.wallets.models import Direction, FinancialPosting, Recovery
+from apps.wallets.locks import lock_wallets
+from apps.wallets.models import Direction, FinancialPosting, MerchantWallet, Recovery, Wallet
 
 Status, Account = FinancialPosting.Status, FinancialPosting.Account
 Result = Booked | BusinessError
@@ -107,8 +108,8 @@ def try_again(ctx: Context, account: str, postings: Sequence[FinancialPosting]) 
 
 
 def lock_wallet(ctx: Context, account: str, target_id: int) -> Any:
-    journal: Any = balances if account == Account.BUYER else merchants
-    return journal.lock_wallets(ctx, {target_id})[target_id]
+    model: Any = Wallet if account == Account.BUYER else MerchantWallet
+    return lock_wallets(ctx, model, [target_id])[target_id]
 
 
 def _book(ctx: Context, account: str, entries: Mapping[str, Entry]) -> dict[str, Result]:
@@ -118,7 +119,7 @@ def _book(ctx: Context, account: str, entries: Mapping[str, Entry]) -> dict[str,
             for key, entry in entries.items()
         ]
         return balances.book_each(ctx, movements)
-    wallets = merchants.lock_wallets(ctx, {entry.target_id for entry in entries.values()})
+    wallets = lock_wallets(ctx, MerchantWallet, {entry.target_id for entry in entries.values()})
     results: dict[str, Result] = {}
     for key, entry in entries.items():
         details = (entry.target_id, entry.amount, entry.bill_type, entry.business_no, key)

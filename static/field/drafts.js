@@ -1,5 +1,5 @@
 // A form with photos that is kept on the phone, and the list of such drafts.
-import { recall, remember, signal } from "../phone/offline.js";
+import { everyPage, recall, remember, signal } from "../phone/offline.js";
 import { discard, draftsOf, keep, sendWaiting } from "../phone/outbox.js";
 import { Refusal, act, button, el, filled, form, newKey, say, show, t } from "../phone/shell.js";
 import { beijingTime, site } from "./site.js";
@@ -14,12 +14,15 @@ const RETRY_MS = 60_000;
 /** GET that also answers with no signal, if it was fetched or `prefetch`ed before. */
 export const known = (path) => recall(ROOT + path);
 export const prefetch = (...paths) => Promise.all(paths.map((path) => remember(ROOT + path)));
+/** The same for all the rows of a paged list. */
+export const knownRows = (path) => recall(ROOT + path, everyPage);
+export const prefetchRows = (path) => remember(ROOT + path, everyPage);
+
 export const staleWarning = () => signal.stale && el("p.warning", t("draftStale"));
 
 /** A moment in Beijing, as the value of a datetime-local input. */
 export const beijingInput = (moment = Date.now()) =>
   new Date(moment).toLocaleString("sv", { timeZone: "Asia/Shanghai" }).slice(0, 16).replace(" ", "T");
-export const nowInput = () => beijingInput();
 
 /** Smaller, so that it gets through a weak signal. What cannot be sent is refused now, while it can be taken again. */
 async function prepared(file) {

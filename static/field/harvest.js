@@ -1,9 +1,9 @@
 // Reporting a harvest. It works with no signal once the menu has been opened with one.
 import { button, el, show, t } from "../phone/shell.js";
-import { known, nowInput, openDraft, prefetch, staleWarning } from "./drafts.js";
+import { beijingInput, knownRows, openDraft, prefetchRows, staleWarning } from "./drafts.js";
 import { site } from "./site.js";
 
-const SOURCES = "harvest-sources?page_size=100";
+const SOURCES = "harvest-sources";
 const TYPES = ["crop", "meat", "eggs", "dairy", "honey", "other", "by_product"];
 const UNITS = ["kg", "jin", "g", "l", "piece", "head", "box", "jar"];
 
@@ -16,7 +16,7 @@ function report(source, task) {
     quantity: { label: t("harvestQuantity"), required: true, type: "number", min: 0.001, step: 0.001, inputMode: "decimal" },
     unit_code: { label: t("harvestUnit"), options: worded("harvestUnit_", UNITS), value: source.unit_code },
     shelf_days: { label: t("harvestShelfDays"), required: true, type: "number", min: 1, max: 3650, inputMode: "numeric" },
-    produced_at: { label: t("harvestAt"), required: true, type: "datetime-local", value: nowInput() },
+    produced_at: { label: t("harvestAt"), required: true, type: "datetime-local", value: beijingInput() },
     output_type: { label: t("harvestType"), options: worded("harvestType_", TYPES), value: source.output_type },
     product_name: { label: t("harvestName"), required: true, maxLength: 120, value: source.product_name },
     spec: { label: t("harvestSpec"), maxLength: 100 },
@@ -51,8 +51,8 @@ function card(source) {
 }
 
 async function choose() {
-  const { results } = await known(SOURCES);
-  show({ title: t("harvestReport"), back: site.home }, staleWarning(), results.length ? results.map(card) : el("p", t("harvestNone")));
+  const sources = await knownRows(SOURCES);
+  show({ title: t("harvestReport"), back: site.home }, staleWarning(), sources.length ? sources.map(card) : el("p", t("harvestNone")));
 }
 
-export default [{ perm: "harvest.report_output", label: "harvestReport", open: choose, prepare: () => prefetch(SOURCES) }];
+export default [{ perm: "harvest.report_output", label: "harvestReport", open: choose, prepare: () => prefetchRows(SOURCES) }];

@@ -1,6 +1,6 @@
 // Reporting an incident. It works with no signal once the menu has been opened with one.
 import { button, el, form, show, t } from "../phone/shell.js";
-import { draftMarks, known, nowInput, openDraft, prefetch, staleWarning } from "./drafts.js";
+import { beijingInput, draftMarks, known, openDraft, prefetch, staleWarning } from "./drafts.js";
 import { beijingTime, site } from "./site.js";
 
 const SUBJECTS = "incident-subjects";
@@ -13,7 +13,7 @@ async function report(group, row) {
     event_type: { label: t("incidentType"), required: true, options: [["", t("incidentChoose")], ...types] },
     severity: { label: t("incidentSeverity"), options: [1, 2, 3, 4].map((level) => [level, t(`incidentSeverity_${level}`)]), value: 2 },
     reason: { label: t("incidentReason"), required: true, rows: 3, maxLength: 500 },
-    occurred_at: { label: t("incidentAt"), required: true, type: "datetime-local", value: nowInput() },
+    occurred_at: { label: t("incidentAt"), required: true, type: "datetime-local", value: beijingInput() },
     freeze_allocation: { label: t("incidentStopAllocation"), type: "checkbox" },
     freeze_shipping: { label: t("incidentStopShipping"), type: "checkbox" },
   };

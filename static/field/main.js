@@ -2,6 +2,7 @@
 // which fetches ahead what the screen needs with no signal.
 import { keepPage } from "../phone/offline.js";
 import { Refusal, button, el, show, signOutButton, start, t } from "../phone/shell.js";
+import { twoStepButton } from "../phone/two_step.js";
 import { draftsButton, known, staleWarning } from "./drafts.js";
 import harvest from "./harvest.js";
 import incidents from "./incidents.js";
@@ -30,6 +31,7 @@ async function home() {
     await draftsButton(),
     offered.length ? menu : el("p.warning", t("noDuty")),
     me.username && el("section.card", el("p", el("strong", me.name || me.username), duties)),
+    me.username && twoStepButton(home),
     signOutButton(),
   );
 }

@@ -1,18 +1,17 @@
 // My tasks, writing and correcting field records, and reviewing them.
 import { button, download, el, form, say, show, t } from "../phone/shell.js";
-import { beijingInput, draftMarks, known, openDraft, prefetch, staleWarning } from "./drafts.js";
+import { beijingInput, draftMarks, known, knownRows, openDraft, prefetch, prefetchRows, staleWarning } from "./drafts.js";
 import { beijingTime, field, site } from "./site.js";
 
-const TASKS = "tasks?page_size=100";
-const BATCHES = "production-batches?page_size=100";
+const TASKS = "tasks";
+const BATCHES = "production-batches";
 const WORK_TYPES = "work-types";
 const URGENT = 3;
 
 const joined = (...parts) => parts.filter(Boolean).join(" · ");
 const materialLines = (materials) => materials.map(({ name, quantity, unit }) => `${name} ${quantity} ${unit}`).join("\n");
 
-function list(title, page, item, empty) {
-  const { count, results } = page;
+function list(title, { results, count = results.length }, item, empty) {
   const more = count > results.length && el("small", t("recordSome", { shown: results.length, count }));
   show({ title: t(title), back: site.home }, staleWarning(), count ? results.map(item) : el("p.card", t(empty)), more);
 }
@@ -48,7 +47,7 @@ async function myTasks() {
   const mark = await draftMarks();
   const item = (task) =>
     button("button.item", [task.title, el("small", where(task)), due(task), mark(reportPath(task))], () => openTask(task));
-  list("taskMine", await known(TASKS), item, "taskNone");
+  list("taskMine", { results: await knownRows(TASKS) }, item, "taskNone");
 }
 
 async function openTask(task) {
@@ -90,7 +89,7 @@ async function chooseBatch() {
       });
     return button("button.item", [batch.name, el("small", joined(batch.place, batch.current_stage?.name)), mark(path)], open);
   };
-  list("recordWrite", await known(BATCHES), item, "recordNoBatch");
+  list("recordWrite", { results: await knownRows(BATCHES) }, item, "recordNoBatch");
 }
 
 function state(record) {
@@ -162,8 +161,8 @@ const myRecords = () => listRecords("recordMine", `created_by=${site.me.id}`, my
 const toReview = () => listRecords("recordReview", "review_status=pending_review", toReview, judging);
 
 export default [
-  { perm: "production.work_task", label: "taskMine", open: myTasks, prepare: () => prefetch(TASKS) },
-  { perm: "production.write_productionevent", label: "recordWrite", open: chooseBatch, prepare: () => prefetch(BATCHES, WORK_TYPES) },
+  { perm: "production.work_task", label: "taskMine", open: myTasks, prepare: () => prefetchRows(TASKS) },
+  { perm: "production.write_productionevent", label: "recordWrite", open: chooseBatch, prepare: () => [prefetchRows(BATCHES), prefetch(WORK_TYPES)] },
   { perm: "production.write_productionevent", label: "recordMine", open: myRecords },
   { perm: "production.review_productionevent", label: "recordReview", open: toReview },
 ];

@@ -15,6 +15,11 @@ export function t(id, values = {}) {
   return byId("words").content.getElementById(id).textContent.replace(/\{(\w+)\}/g, (_, name) => values[name]);
 }
 
+export function timeIn(timeZone, moment, more = {}) {
+  const parts = { year: "numeric", month: "2-digit", day: "2-digit", hour: "2-digit", minute: "2-digit" };
+  return new Date(moment).toLocaleString(document.documentElement.lang, { ...parts, timeZone, ...more });
+}
+
 const present = (children) => children.flat(Infinity).filter(Boolean);
 
 /** `el("p.big", "text")`. Strings only ever become text. */

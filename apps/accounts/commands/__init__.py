@@ -1,15 +1,13 @@
 from apps.accounts.commands.merchants import edit_contact
+from apps.accounts.commands.passwords import change_password, issue_reset_link, set_password_by_link
 from apps.accounts.commands.people import (
-    change_password,
     create_staff,
     disable_account,
     edit_profile,
     edit_staff,
     enable_account,
-    issue_reset_link,
     register_buyer,
     release_phone,
-    set_password_by_link,
 )
 from apps.accounts.commands.scopes import grant_scope, revoke_scope, save_scope_set
 from apps.accounts.commands.two_step import reset_two_step, turn_off_two_step, turn_on_two_step

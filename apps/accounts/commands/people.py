@@ -1,67 +1,28 @@
 from collections.abc import Iterable
 from typing import Any
 
-from django.contrib.auth import password_validation
-from django.contrib.auth.models import Group, Permission
-from django.core.exceptions import ValidationError
-from django.db import IntegrityError, transaction
-from django.db.models import Q
+from django.contrib.auth.models import Group
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts import forms, sign_in
+from apps.accounts.authority import require_authority
+from apps.accounts.commands.passwords import set_password
 from apps.accounts.commands.scopes import save_scope
-from apps.accounts.models import AdminScope, Merchant, Role, User
+from apps.accounts.models import Merchant, Role, User
 from apps.core import errors
 from apps.core.commands import SIGNED_IN, SYSTEM, Context, command
 from apps.core.commands.forms import ReasonForm
 from apps.core.errors import BusinessError
 from apps.core.history.audit import write_audit
-from apps.core.scopes.filter import require_whole_domain
-from apps.core.scopes.models import Domain
 
 
 def _create(user: User) -> User:
     taken = BusinessError("USERNAME_TAKEN", _("This username is already taken."))
     if User.objects.filter(username__iexact=user.username).exists():
         raise taken
-    try:
-        with transaction.atomic():
-            user.save()
-    except IntegrityError:
-        raise taken from None
+    with errors.unless_taken(taken):
+        user.save()
     return user
-
-
-def _set_password(user: User, password: str) -> None:
-    try:
-        password_validation.validate_password(password, user)
-    except ValidationError as error:
-        raise BusinessError("WEAK_PASSWORD", " ".join(error.messages), status=400) from None
-    user.set_password(password)
-
-
-def require_authority(ctx: Context, user: User) -> None:
-    """Nobody gains, through someone else's account, a permission or scope that they lack themselves."""
-    actor = ctx.actor
-    if actor is None or actor.is_superuser:
-        return
-    if actor.is_merchant_staff and not (user.is_merchant_staff and user.merchant_id == actor.merchant_id):
-        raise errors.forbidden()
-    if user.is_buyer:
-        return
-    # From the tables: a disabled account reports no permissions.
-    held = Permission.objects.filter(Q(group__user=user) | Q(user=user)).values_list(
-        "content_type__app_label", "codename"
-    )
-    needed = ["accounts.manage_staff", *map(".".join, held)]
-    if user.is_superuser or not actor.has_perms(needed):
-        raise errors.forbidden()
-    if actor.is_merchant_staff:  # Colleagues all have the same scope.
-        return
-    duties = Domain.values if user.is_service else ()
-    scopes = user.scopes.filter(status=AdminScope.Status.ENABLED).values_list("domain_code", flat=True)
-    for domain in {Domain.SYSTEM, *scopes, *duties}:
-        require_whole_domain(actor, domain)
 
 
 def _require_fitting_roles(ctx: Context, user: User, before: set[str], after: set[str]) -> None:
@@ -91,7 +52,7 @@ def _set_roles(ctx: Context, user: User, roles: Iterable[Group]) -> None:
 @command("ACCOUNT_REGISTER", label=_("Register"), perm=SYSTEM, form=forms.RegisterForm)
 def register_buyer(ctx: Context, *, username: str, password: str, name: str = "", phone: str = "") -> User:
     user = User(username=username, name=name, phone=phone, date_joined=ctx.now)
-    _set_password(user, password)
+    set_password(user, password)
     return _create(user)
 
 
@@ -143,20 +104,6 @@ def edit_staff(ctx: Context, user: User, *, name: str, phone: str, roles: Iterab
 
 
 @command(
-    "ACCOUNT_RESET_LINK",
-    label=_("Password reset link"),
-    perm="accounts.manage_buyer",
-    form=ReasonForm,
-    hint=_("The link works once, within 24 hours. Make sure who you are giving it to."),
-    when=lambda user: user.is_active,
-    done=sign_in.reset_link_message,
-)
-def issue_reset_link(ctx: Context, user: User, *, reason: str) -> None:
-    """Only authorises and audits: the link is derived from the account when shown, and never stored."""
-    require_authority(ctx, user)
-
-
-@command(
     "ACCOUNT_DISABLE",
     label=_("Disable"),
     perm="accounts.manage_buyer",
@@ -180,28 +127,6 @@ def enable_account(ctx: Context, user: User) -> None:
     require_authority(ctx, user)
     user.is_active = True
     user.save()
-
-
-@command("ACCOUNT_CHANGE_PASSWORD", label=_("Change password"), perm=SIGNED_IN, form=forms.ChangePasswordForm)
-def change_password(ctx: Context, *, old_password: str, new_password: str) -> User:
-    user = ctx.lock_row(User, ctx.user.pk)
-    if not user.check_password(old_password):
-        raise BusinessError("WRONG_PASSWORD", _("The current password is not correct."), status=400)
-    _set_password(user, new_password)
-    user.save()
-    sign_in.revoke_tokens(user)
-    return user
-
-
-@command("ACCOUNT_SET_PASSWORD", label=_("Set password"), perm=SYSTEM)
-def set_password_by_link(ctx: Context, user: User, *, token: str, password: str) -> None:
-    # Checked again under the lock, so that two uses of one link cannot both succeed.
-    if not sign_in.reset_token_is_valid(user, token):
-        raise BusinessError("LINK_USED", _("This link was already used or has expired. Ask for a new one."))
-    _set_password(user, password)
-    user.save()
-    sign_in.revoke_tokens(user)
-    sign_in.lift_lockout(user)
 
 
 @command("ACCOUNT_EDIT_PROFILE", label=_("Edit profile"), perm=SIGNED_IN, form=forms.ProfileForm)

@@ -1,13 +1,15 @@
 from collections.abc import Sequence
 from datetime import datetime
 from operator import attrgetter
+from typing import Any
 
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from apps.accounts.authority import require_grantable
 from apps.accounts.forms import GrantScopeForm
 from apps.accounts.models import AdminScope, User
-from apps.accounts.scope_editor import ScopeSetForm, WantedScope, root_of, set_version
+from apps.accounts.scope_editor import ScopeSetForm, WantedScope, set_version
 from apps.core import errors
 from apps.core.commands import Context, command
 from apps.core.commands.forms import ReasonForm
@@ -18,9 +20,8 @@ from apps.core.scopes import grants
 KEY = ("domain_code", "scope_type", "scope_object_id")
 
 
-def _key(domain: str, root: models.Model | None) -> tuple[str, str, int]:
-    scope_type = next(name for name, model in grants.ROOTS.items() if model is type(root)) if root else grants.ALL
-    return domain, scope_type, root.pk if root else 0
+def _key(domain: str, root: models.Model | None) -> tuple[Any, ...]:
+    return domain, *AdminScope.columns_for(root).values()
 
 
 def save_scope(
@@ -36,11 +37,8 @@ def save_scope(
     valid_from = valid_from or ctx.now
     if user.kind != User.Kind.PLATFORM:
         raise errors.invalid(_("Only platform staff can have these scopes."))
-    if valid_to and valid_to <= valid_from:
-        raise errors.invalid(_("The end must be after the start."))
-    if root is None and ctx.actor and not ctx.actor.has_perm("accounts.grant_platform_scope"):
-        raise errors.forbidden()
-    key = {"admin": user, **dict(zip(KEY, _key(domain, root), strict=True))}
+    require_grantable(ctx, root, valid_from, valid_to)
+    key = {"admin": user, "domain_code": domain, **AdminScope.columns_for(root)}
     scope = next(iter(ctx.lock(AdminScope.objects.filter(**key))), None) or AdminScope(**key, created_by=ctx.actor)
     before = audited_values(scope) if scope.pk else {}
     scope.valid_from, scope.valid_to, scope.updated_by = valid_from, valid_to, ctx.actor
@@ -55,7 +53,7 @@ def save_scope(
 def _revoke(ctx: Context, scope: AdminScope, version: int) -> None:
     scope.updated_by, scope.scope_set_version = ctx.actor, version
     scope.disable(ctx)
-    grants.revoke(scope.admin, scope.domain_code, root_of(scope) or Platform.load())
+    grants.revoke(scope.admin, scope.domain_code, scope.root or Platform.load())
 
 
 def _takes_scopes(user: User) -> bool:

@@ -2,7 +2,7 @@ from django.utils.translation import gettext_lazy as _
 from django_otp.plugins.otp_totp.models import TOTPDevice
 
 from apps.accounts import sign_in
-from apps.accounts.commands.people import require_authority
+from apps.accounts.authority import require_authority
 from apps.accounts.models import User
 from apps.core import errors
 from apps.core.commands import SIGNED_IN, Context, command

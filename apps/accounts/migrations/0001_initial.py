@@ -7,7 +7,7 @@ import django_fsm
 from django.conf import settings
 from django.db import migrations, models
 
-import apps.accounts.models.people
+import apps.accounts.models.scopes
 import apps.accounts.models.service
 import apps.core.clock
 import apps.core.types.fields
@@ -216,6 +216,14 @@ class Migration(migrations.Migration):
                     ("see_phones", "See whole phone numbers"),
                 ],
                 "default_permissions": ("view",),
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            models.Q(("kind", "merchant"), _negated=True), ("merchant__isnull", False), _connector="OR"
+                        ),
+                        name="merchant_staff_have_a_merchant",
+                    )
+                ],
             },
             managers=[
                 ("objects", django.contrib.auth.models.UserManager()),
@@ -283,13 +291,9 @@ class Migration(migrations.Migration):
                 ),
                 ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
                 (
-                    "duty_code",
-                    models.CharField(choices=apps.accounts.models.service.duties, max_length=40, verbose_name="duty"),
-                ),
-                (
                     "scope_type",
                     models.CharField(
-                        choices=apps.accounts.models.people.scope_types, max_length=32, verbose_name="scope type"
+                        choices=apps.accounts.models.scopes.scope_types, max_length=32, verbose_name="scope type"
                     ),
                 ),
                 ("scope_object_id", models.PositiveBigIntegerField(default=0, verbose_name="scope object id")),
@@ -298,14 +302,17 @@ class Migration(migrations.Migration):
                 ("valid_to", models.DateTimeField(blank=True, null=True, verbose_name="valid until")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[("enabled", "Enabled"), ("disabled", "Disabled")],
                         default="enabled",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
+                ),
+                (
+                    "duty_code",
+                    models.CharField(choices=apps.accounts.models.service.duties, max_length=40, verbose_name="duty"),
                 ),
                 (
                     "created_by_type",
@@ -357,6 +364,21 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "service duties",
                 "db_table": "eb_farm_service_scope",
                 "default_permissions": ("view",),
+                "indexes": [
+                    models.Index(fields=["service", "status", "valid_from", "valid_to"], name="idx_service_valid"),
+                    models.Index(fields=["scope_type", "scope_object_id", "status"], name="idx_scope_object"),
+                ],
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("service", "duty_code", "scope_type", "scope_object_id"), name="uk_service_duty_scope"
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("valid_to__isnull", True), ("valid_to__gt", models.F("valid_from")), _connector="OR"
+                        ),
+                        name="service_scope_window",
+                    ),
+                ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -398,15 +420,9 @@ class Migration(migrations.Migration):
                 ),
                 ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
                 (
-                    "domain_code",
-                    models.CharField(
-                        choices=apps.accounts.models.people.domains, max_length=32, verbose_name="business domain"
-                    ),
-                ),
-                (
                     "scope_type",
                     models.CharField(
-                        choices=apps.accounts.models.people.scope_types, max_length=32, verbose_name="scope type"
+                        choices=apps.accounts.models.scopes.scope_types, max_length=32, verbose_name="scope type"
                     ),
                 ),
                 ("scope_object_id", models.PositiveBigIntegerField(default=0, verbose_name="scope object id")),
@@ -415,13 +431,18 @@ class Migration(migrations.Migration):
                 ("valid_to", models.DateTimeField(blank=True, null=True, verbose_name="valid until")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[("enabled", "Enabled"), ("disabled", "Disabled")],
                         default="enabled",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
+                    ),
+                ),
+                (
+                    "domain_code",
+                    models.CharField(
+                        choices=apps.accounts.models.scopes.domains, max_length=32, verbose_name="business domain"
                     ),
                 ),
                 ("scope_set_version", models.PositiveIntegerField(default=1, verbose_name="scope set version")),
@@ -483,37 +504,5 @@ class Migration(migrations.Migration):
                 ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
-        ),
-        migrations.AddConstraint(
-            model_name="user",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    models.Q(("kind", "merchant"), _negated=True), ("merchant__isnull", False), _connector="OR"
-                ),
-                name="merchant_staff_have_a_merchant",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="servicescope",
-            index=models.Index(fields=["service", "status", "valid_from", "valid_to"], name="idx_service_valid"),
-        ),
-        migrations.AddIndex(
-            model_name="servicescope",
-            index=models.Index(fields=["scope_type", "scope_object_id", "status"], name="idx_scope_object"),
-        ),
-        migrations.AddConstraint(
-            model_name="servicescope",
-            constraint=models.UniqueConstraint(
-                fields=("service", "duty_code", "scope_type", "scope_object_id"), name="uk_service_duty_scope"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="servicescope",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    ("valid_to__isnull", True), ("valid_to__gt", models.F("valid_from")), _connector="OR"
-                ),
-                name="service_scope_window",
-            ),
         ),
     ]

@@ -1,4 +1,5 @@
-from apps.accounts.models.people import AdminScope, Merchant, Role, User, phone_number
+from apps.accounts.models.people import Merchant, Role, User, phone_number
+from apps.accounts.models.scopes import AdminScope
 from apps.accounts.models.service import ServiceProfile, ServiceScope
 from apps.accounts.models.wechat import WeChatIdentity
 

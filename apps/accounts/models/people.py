@@ -4,17 +4,13 @@ from django.contrib.auth.models import AbstractUser, Group
 from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
 from django.db import models
-from django.db.models import F, Q
-from django.utils.text import capfirst
-from django.utils.translation import gettext
+from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from apps.core import phones
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Versioned
 from apps.core.scopes.declaration import Scope
-from apps.core.scopes.grants import ALL, ROOTS
-from apps.core.scopes.models import Domain
-from apps.core.types.fields import NumberField, RateField, StatusField
+from apps.core.types.fields import NumberField, RateField
 
 phone_number = RegexValidator(r"^\+?[0-9][0-9 -]{4,18}[0-9]\Z", _("Enter a phone number, such as 13800138000."))
 
@@ -145,63 +141,3 @@ class Role(Group):
 
     def __str__(self) -> str:
         return str(self.READY_MADE.get(self.name, self.name))
-
-
-def scope_types() -> list[tuple[str, Any]]:
-    whole = gettext("Whole platform")
-    return [(name, whole if name == ALL else capfirst(model._meta.verbose_name)) for name, model in ROOTS.items()]
-
-
-def domains() -> list[tuple[str, Any]]:
-    return Domain.choices
-
-
-class AdminScope(Versioned):
-    """On which objects a member of the platform's staff may use their roles."""
-
-    class Status(models.TextChoices):
-        ENABLED = "enabled", _("Enabled")
-        DISABLED = "disabled", _("Disabled")
-
-    admin = models.ForeignKey(User, models.PROTECT, related_name="scopes", verbose_name=_("account"))
-    domain_code = models.CharField(_("business domain"), max_length=32, choices=domains)
-    scope_type = models.CharField(_("scope type"), max_length=32, choices=scope_types)
-    scope_object_id = models.PositiveBigIntegerField(_("scope object id"), default=0)
-    scope_object_name = models.CharField(_("scope object"), max_length=200, blank=True)
-    valid_from = models.DateTimeField(_("valid from"))
-    valid_to = models.DateTimeField(_("valid until"), null=True, blank=True)
-    status = StatusField(choices=Status, default=Status.ENABLED)
-    scope_set_version = models.PositiveIntegerField(_("scope set version"), default=1)
-    created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", verbose_name=_("created by"))
-    updated_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", verbose_name=_("updated by"))
-
-    renew = Step([Status.ENABLED, Status.DISABLED], Status.ENABLED)
-    disable = Step([Status.ENABLED], Status.DISABLED)
-
-    scope = Scope("system")
-
-    class Meta:
-        db_table = "eb_farm_admin_scope"
-        verbose_name = _("staff scope")
-        verbose_name_plural = _("staff scopes")
-        default_permissions = ("view",)
-        permissions = [
-            ("grant_scope", _("Grant and revoke scopes")),
-            ("grant_platform_scope", _("Grant platform-wide scopes")),
-        ]
-        constraints = [
-            models.UniqueConstraint(
-                fields=["admin", "domain_code", "scope_type", "scope_object_id"], name="uk_admin_domain_scope"
-            ),
-            models.CheckConstraint(
-                name="admin_scope_window", condition=Q(valid_to__isnull=True) | Q(valid_to__gt=F("valid_from"))
-            ),
-        ]
-        indexes = [
-            models.Index(
-                fields=["admin", "domain_code", "status", "valid_from", "valid_to"], name="idx_admin_scope_valid"
-            )
-        ]
-
-    def __str__(self) -> str:
-        return f"{self.get_domain_code_display()} · {self.scope_object_name or self.get_scope_type_display()}"

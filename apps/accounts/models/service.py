@@ -4,12 +4,12 @@ from django.db import models
 from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
 
-from apps.accounts.models.people import Merchant, User, scope_types
+from apps.accounts.models.people import Merchant, User
+from apps.accounts.models.scopes import Granted
 from apps.core.history.models import Operator
-from apps.core.records import Step, Versioned
+from apps.core.records import Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.scopes.duties import DUTIES
-from apps.core.types.fields import StatusField
 
 
 def duties() -> list[tuple[str, Any]]:
@@ -43,30 +43,14 @@ class ServiceProfile(Versioned):
         return str(self.service)
 
 
-class ServiceScope(Versioned):
+class ServiceScope(Granted):
     """One duty of a member of the service staff, and where they do it."""
-
-    class Status(models.TextChoices):
-        ENABLED = "enabled", _("Enabled")
-        DISABLED = "disabled", _("Disabled")
 
     service = models.ForeignKey(User, models.PROTECT, related_name="duties", verbose_name=_("account"))
     merchant = models.ForeignKey(Merchant, models.PROTECT, null=True, related_name="+", verbose_name=_("merchant"))
     duty_code = models.CharField(_("duty"), max_length=40, choices=duties)
-    scope_type = models.CharField(_("scope type"), max_length=32, choices=scope_types)
-    scope_object_id = models.PositiveBigIntegerField(_("scope object id"), default=0)
-    scope_object_name = models.CharField(_("scope object"), max_length=200, blank=True)
-    valid_from = models.DateTimeField(_("valid from"))
-    valid_to = models.DateTimeField(_("valid until"), null=True, blank=True)
-    status = StatusField(choices=Status, default=Status.ENABLED)
     created_by_type = models.CharField(_("operator type"), max_length=20, choices=Operator)
-    created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", verbose_name=_("created by"))
     revoke_reason = models.CharField(_("why it was revoked"), max_length=500, blank=True)
-
-    renew = Step([Status.ENABLED, Status.DISABLED], Status.ENABLED)
-    disable = Step([Status.ENABLED], Status.DISABLED)
-
-    scope = Scope("system")
 
     class Meta:
         db_table = "eb_farm_service_scope"
@@ -87,4 +71,4 @@ class ServiceScope(Versioned):
         ]
 
     def __str__(self) -> str:
-        return f"{self.get_duty_code_display()} · {self.scope_object_name or self.get_scope_type_display()}"
+        return f"{self.get_duty_code_display()} · {self.extent}"

@@ -3,6 +3,7 @@ from datetime import datetime
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from apps.accounts.authority import require_grantable
 from apps.accounts.forms import GrantScopeForm
 from apps.accounts.models import ServiceProfile, ServiceScope, User
 from apps.core import errors
@@ -68,15 +69,11 @@ def grant_duty(
     valid_to: datetime | None = None,
 ) -> ServiceScope:
     valid_from = valid_from or ctx.now
-    if valid_to and valid_to <= valid_from:
-        raise errors.invalid(_("The end must be after the start."))
-    if root is None and ctx.actor and not ctx.actor.has_perm("accounts.grant_platform_scope"):
-        raise errors.forbidden()
+    require_grantable(ctx, root, valid_from, valid_to)
     if root and not set(DUTIES[duty_code].domains) & set(root.scope.domains):  # type: ignore[attr-defined]
         raise errors.invalid(_("This duty has nothing to do at %(place)s.") % {"place": root})
     _note_change(ctx, _profile(ctx, user, duty_code))
-    scope_type = next(name for name, model in grants.ROOTS.items() if model is type(root)) if root else grants.ALL
-    key = {"service": user, "duty_code": duty_code, "scope_type": scope_type, "scope_object_id": root.pk if root else 0}
+    key = {"service": user, "duty_code": duty_code, **ServiceScope.columns_for(root)}
     scope = next(iter(ctx.lock(ServiceScope.objects.filter(**key))), None) or ServiceScope(
         **key, created_by=ctx.actor, created_by_type=ctx.operator["operator_type"]
     )
@@ -102,8 +99,7 @@ def revoke_duty(ctx: Context, scope: ServiceScope, *, reason: str) -> None:
     scope.revoke_reason = reason
     scope.disable(ctx)
     _note_change(ctx, _profile(ctx, scope.service, scope.duty_code))
-    root = grants.ROOTS[scope.scope_type]._default_manager.get(pk=scope.scope_object_id or 1)
-    grants.revoke(scope.service, grant_name(scope.duty_code), root)
+    grants.revoke(scope.service, grant_name(scope.duty_code), scope.root or Platform.load())
 
 
 @command("SERVICE_WORKSPACES", label=_("Choose workspaces"), perm=GRANT, form=WorkspacesForm, parents=("service",))

@@ -4,7 +4,6 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 from django.urls import path
-from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, viewsets
 from rest_framework.permissions import BasePermission
@@ -16,24 +15,27 @@ from apps.accounts.api import LoginView, LogoutView
 from apps.accounts.models import ServiceProfile, ServiceScope, User
 from apps.core import clock
 from apps.core.api.camera import BarcodeView
+from apps.core.api.schema import Schema
 from apps.core.api.serializers import RowSerializer
-from apps.core.api.views import REFUSAL
 from apps.core.scopes.filter import scoped
 
 
 class IsFieldStaff(BasePermission):
-    """Staff who may use a phone. Reading needs the view's `view_perm`; each command checks its own permission."""
+    """Service staff who may use a phone, and the platform's. Merchants' staff have the portal, which shows less.
+
+    Reading needs the view's `view_perm`; each command checks its own permission.
+    """
 
     def has_permission(self, request: Request, view: Any) -> bool:
         user: Any = request.user
-        if not user.is_authenticated or user.is_buyer:
+        if not user.is_authenticated or not (user.is_service or user.is_staff):
             return False
         if user.is_service and not ServiceProfile.objects.filter(service=user, mobile_enabled=True).exists():
             return False
         return request.method not in ("GET", "HEAD") or not view.view_perm or user.has_perm(view.view_perm)
 
 
-class FieldSchema(AutoSchema):
+class FieldSchema(Schema):
     def get_operation_id(self) -> str:
         """Buyers have routes of the same names."""
         return f"field_{super().get_operation_id()}"
@@ -90,7 +92,7 @@ class WorkerSerializer(RowSerializer):
 
 
 class WorkerView(FieldView):
-    @extend_schema(responses={200: WorkerSerializer, **REFUSAL})
+    @extend_schema(responses={200: WorkerSerializer})
     def get(self, request: Request) -> Response:
         """Who is signed in, and what they may do now. It is for showing screens: every request is checked afresh."""
         user: Any = request.user

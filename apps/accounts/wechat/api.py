@@ -23,6 +23,7 @@ logger = logging.getLogger(__name__)
 T = TypeVar("T")
 BAD_CODE = (40029, 40163)
 TOO_FREQUENT, BLOCKED = 45011, 40226
+WECHAT_REFUSAL = {**REFUSAL, 403: None, 424: None}
 
 
 class CodeForm(CommandForm):
@@ -60,7 +61,8 @@ def ask(question: Callable[[str], T], code: str) -> T:
 
 class WeChatSignInView(PasswordView):
     @extend_schema(
-        request=form_schema("WeChatSignInRequest", WeChatSignInForm), responses={200: SessionSerializer, **REFUSAL}
+        request=form_schema("WeChatSignInRequest", WeChatSignInForm),
+        responses={200: SessionSerializer, **WECHAT_REFUSAL},
     )
     def post(self, request: Request) -> Response:
         """Sign in from the mini-program. A first visit creates the account."""
@@ -95,7 +97,9 @@ class BuyerView(PasswordView):
 
 
 class LinkView(BuyerView):
-    @extend_schema(request=form_schema("LinkWeChatRequest", CodeForm), responses={200: AccountSerializer, **REFUSAL})
+    @extend_schema(
+        request=form_schema("LinkWeChatRequest", CodeForm), responses={200: AccountSerializer, **WECHAT_REFUSAL}
+    )
     def post(self, request: Request) -> Response:
         """Let the signed-in account sign in, pay and get messages through the mini-program."""
         openid, unionid = ask(client.identify, read_form(request, CodeForm)["code"])
@@ -103,7 +107,9 @@ class LinkView(BuyerView):
 
 
 class PhoneView(BuyerView):
-    @extend_schema(request=form_schema("VerifyPhoneRequest", PhoneForm), responses={200: AccountSerializer, **REFUSAL})
+    @extend_schema(
+        request=form_schema("VerifyPhoneRequest", PhoneForm), responses={200: AccountSerializer, **WECHAT_REFUSAL}
+    )
     def post(self, request: Request) -> Response:
         """Take over the phone number that WeChat has verified. A number belongs to one account."""
         return self.run(

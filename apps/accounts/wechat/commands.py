@@ -1,37 +1,23 @@
 """These take what WeChat has vouched for, so only the views that asked WeChat may run them."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
-from django.db import IntegrityError, transaction
 from django.utils.translation import gettext_lazy as _
-from django_stubs_ext import StrOrPromise
 
 from apps.accounts.models import User, WeChatIdentity
 from apps.core.commands import BUYER, SYSTEM, Context, command
-from apps.core.errors import BusinessError
+from apps.core.errors import BusinessError, unless_taken
 from apps.core.types.fields import NextNumber
 
 
-@contextmanager
-def _unless_taken(code: str, message: StrOrPromise) -> Iterator[None]:
-    try:
-        with transaction.atomic():
-            yield
-    except IntegrityError:
-        raise BusinessError(code, message) from None
-
-
 def _link(user: User, openid: str, unionid: str) -> None:
-    with _unless_taken("WECHAT_TAKEN", _("This WeChat user, or this account, is already linked to another.")):
+    message = _("This WeChat user, or this account, is already linked to another.")
+    with unless_taken(BusinessError("WECHAT_TAKEN", message)):
         WeChatIdentity.objects.create(user=user, openid=openid, unionid=unionid)
 
 
 def _set_phone(user: User, phone: str) -> None:
     user.phone = user.verified_phone = phone
-    with _unless_taken(
-        "PHONE_TAKEN", _("This phone number belongs to another account. Please contact customer service.")
-    ):
+    message = _("This phone number belongs to another account. Please contact customer service.")
+    with unless_taken(BusinessError("PHONE_TAKEN", message)):
         user.save()
 
 

@@ -44,7 +44,7 @@ class EvidenceViewSet(FieldViewSet):
         """Upload one photo or video. Send its id with a record within a day, or it is cleaned up."""
         return respond(request, commands.upload_evidence, None, EvidenceSerializer, EvidenceUploadSerializer, 201)
 
-    @extend_schema(responses={(200, "*/*"): OpenApiTypes.BINARY, **REFUSAL})
+    @extend_schema(responses={(200, "*/*"): OpenApiTypes.BINARY})
     @action(["get"], detail=True)
     def file(self, request: Request, pk: str) -> Any:
         """The file, for its uploader until it is bound, and then for the staff who may see its record."""

@@ -96,7 +96,7 @@ class Migration(migrations.Migration):
                 ("business_id", models.PositiveBigIntegerField(null=True, verbose_name="target id")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[
                             ("temporary", "Not submitted yet"),
                             ("bound", "Part of a record"),
@@ -106,7 +106,6 @@ class Migration(migrations.Migration):
                         default="temporary",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),

@@ -1,12 +1,10 @@
 from typing import Any
 
 from django.contrib import admin
-from django.http import FileResponse, HttpRequest
-from django.urls import URLPattern, path
-from django.utils.html import format_html
+from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
-from apps.attachments.views import file_response
+from apps.attachments.admin import FilesAdmin
 from apps.catalog.commands.profiles import REVIEW
 from apps.catalog.models import AgricultureProfile, Material
 from apps.core.admin import Queue, RecordAdmin
@@ -19,9 +17,9 @@ REVIEW_SECTION = (_("Review record"), ("submitted_by", "submitted_at", "audit_by
 class AgricultureProfileAdmin(RecordAdmin):
     list_display = ("title", "producer", "origin", "supply_eligible", "status")
     list_select_related = ("product", "farm")
-    list_filter = ("status", "source_type", "supply_eligible")
-    search_fields = ("product__name", "supplier_name", "farm__name")
-    sections = (
+    list_filter: Any = ("status", "source_type", "supply_eligible")
+    search_fields: Any = ("product__name", "supplier_name", "farm__name")
+    sections: Any = (
         (_("Details"), ("product", "source_type", "producer", "origin", "supply_eligible", "public_description")),
         REVIEW_SECTION,
     )
@@ -42,30 +40,21 @@ class AgricultureProfileAdmin(RecordAdmin):
 
 
 @admin.register(Material)
-class MaterialAdmin(RecordAdmin):
+class MaterialAdmin(FilesAdmin):
     list_display = ("material_no", "product", "material_type", "expire_at", "status")
     list_filter = ("status", "material_type")
     search_fields = ("material_no", "product__name", "issuer")
-    sections = (
-        (_("Details"), ("product", "material_type", "material_no", "issuer", "effective_at", "expire_at", "file")),
+    sections: Any = (
+        (
+            _("Details"),
+            ("product", "material_type", "material_no", "issuer", "effective_at", "expire_at", "attachment"),
+        ),
         REVIEW_SECTION,
     )
     other_details = False
     record_template = "catalog/material.html"
+    file_fields = ("attachment",)
     queues = (Queue(_("Product materials to review"), REVIEW, {"status": "pending_review"}),)
 
-    def get_urls(self) -> list[URLPattern]:
-        download = path("<int:pk>/file/", self.admin_site.admin_view(self.file_view), name="catalog_material_file")
-        return [download, *super().get_urls()]
-
-    def file_view(self, request: HttpRequest, pk: int) -> FileResponse:
-        return file_response(self.viewable_row(request, pk).attachment)
-
     def record_context(self, request: HttpRequest, row: Material) -> dict[str, Any]:
-        return {"scan_url": row.attachment.extension != "pdf" and admin_url(self, "file", row.pk)}
-
-    @admin.display(description=_("file"))
-    def file(self, material: Material) -> str:
-        return format_html(
-            '<a class="fc-link" href="{}">{}</a>', admin_url(self, "file", material.pk), material.attachment
-        )
+        return {"scan_url": row.attachment.extension != "pdf" and admin_url(self, "file", row.pk, "attachment")}

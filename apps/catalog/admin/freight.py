@@ -72,19 +72,19 @@ class FreeInline(RowInline):
 
 @admin.register(FreightTemplate)
 class FreightTemplateAdmin(MasterAdmin):
-    list_display = ("name", "merchant", "charge_by", *PRICES, "delivery_rule")
+    list_display: Any = ("name", "merchant", "charge_by", *PRICES, "delivery_rule")
     list_filter = ("charge_by",)
-    search_fields = ("name", "merchant__name")
+    search_fields: Any = ("name", "merchant__name")
     form = TemplateForm
-    fieldsets = (
+    fieldsets: Any = (
         (None, {"fields": ("merchant", "name", "charge_by", "delivery_rule", "listed_regions")}),
         (_("Default price"), {"fields": (PRICES[:2], PRICES[2:])}),
     )
-    autocomplete_fields = ("merchant",)
-    fixed_after_creation = ("merchant", "charge_by")
+    autocomplete_fields: Any = ("merchant",)
+    fixed_after_creation: tuple[str, ...] = ("merchant", "charge_by")
     inlines = (RateInline, FreeInline)
     record_template = "catalog/freight_template.html"
-    sections = ((_("Details"), ("name", "merchant", "charge_by", "delivery_rule", "listed")),)
+    sections: Any = ((_("Details"), ("name", "merchant", "charge_by", "delivery_rule", "listed")),)
     other_details = False
 
     @admin.display(description=_("listed regions"))

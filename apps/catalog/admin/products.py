@@ -38,14 +38,14 @@ class SkuInline(TabularInline):
 
 @admin.register(Product)
 class ProductAdmin(MasterAdmin):
-    list_display = ("name", "cover", "merchant", "unit_code", "freight_template", "is_listed", "is_active")
+    list_display: Any = ("name", "cover", "merchant", "unit_code", "freight_template", "is_listed", "is_active")
     list_filter = ("is_listed", "is_active")
-    search_fields = ("name", "merchant__name")
-    autocomplete_fields = ("merchant", "freight_template")
-    fixed_after_creation = ("merchant",)
+    search_fields: Any = ("name", "merchant__name")
+    autocomplete_fields: Any = ("merchant", "freight_template")
+    fixed_after_creation: tuple[str, ...] = ("merchant",)
     inlines = (SkuInline,)
     record_template = "catalog/product.html"
-    sections = ((_("Details"), (*list_display[1:], "description")),)
+    sections: Any = ((_("Details"), (*list_display[1:], "description")),)
     other_details = False
 
     @admin.display(description=_("cover"))
@@ -95,8 +95,8 @@ class ProductImageAdmin(RecordAdmin):
 
 @admin.register(Sku)
 class SkuAdmin(MasterAdmin):
-    list_display = ("name", "product", "code", "price", "stock", "stock_source", "is_active")
-    list_filter = ("stock_source", "is_active")
+    list_display: Any = ("name", "product", "code", "price", "stock", "stock_source", "is_active")
+    list_filter: Any = ("stock_source", "is_active")
     search_fields = ("name", "product__name", "=code", "=unique")
     autocomplete_fields = ("product",)
     fixed_after_creation = ("product",)

@@ -4,10 +4,10 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.attachments.models import Attachment
 from apps.attachments.uploads import Upload
-from apps.catalog.forms import ImageForm
 from apps.catalog.models import Product, ProductImage
 from apps.core.commands import Context, command
 from apps.core.errors import BusinessError
+from apps.places.pictures import PictureForm
 
 EDIT = "catalog.change_product"
 MAX_IMAGES = 10
@@ -21,7 +21,7 @@ def _update_cover(ctx: Context, product: Product) -> None:
         ctx.emit("product.edited", product)
 
 
-@command("PRODUCT_IMAGE_ADD", label=_("Add a picture"), perm=EDIT, form=ImageForm)
+@command("PRODUCT_IMAGE_ADD", label=_("Add a picture"), perm=EDIT, form=PictureForm)
 def add_image(ctx: Context, product: Product, *, picture: Upload) -> ProductImage:
     shown = list(ProductImage.shown().filter(product=product))
     if len(shown) >= MAX_IMAGES:

@@ -1,4 +1,5 @@
 from datetime import datetime
+from typing import Any
 
 from django.utils.translation import gettext_lazy as _
 
@@ -13,8 +14,11 @@ from apps.core.commands.forms import ReasonForm, RemarkForm
 from apps.core.errors import BusinessError
 
 
-def _refuse_if_run_out(ctx: Context, material: Material) -> None:
-    if material.has_run_out(ctx.now):
+def require_in_date(ctx: Context, material: Any) -> None:
+    """For the material of a product, a supply or a trace archive."""
+    if material.expire_at and material.expire_at <= material.effective_at:
+        raise errors.invalid(_("The last day of validity is before the first."))
+    if material.expire_at and material.expire_at <= ctx.now:
         raise BusinessError("MATERIAL_EXPIRED", _("%(material)s has already expired.") % {"material": material})
 
 
@@ -40,9 +44,7 @@ def submit_material(
         submitted_by=ctx.user,
         submitted_at=ctx.now,
     )
-    if material.has_run_out(effective_at):
-        raise errors.invalid(_("The last day of validity is before the first."))
-    _refuse_if_run_out(ctx, material)
+    require_in_date(ctx, material)
     # A renewed licence keeps its number, but not its dates.
     same = product.materials.filter(material_type=material_type, material_no=material_no, expire_at=expire_at)
     if same.filter(status__in=Material.LIVE).exists():
@@ -61,7 +63,7 @@ def submit_material(
     in_bulk=True,
 )
 def approve_material(ctx: Context, material: Material, *, remark: str = "") -> None:
-    _refuse_if_run_out(ctx, material)
+    require_in_date(ctx, material)
     record_review(ctx, material)
     material.approve(ctx)
     ctx.emit("material.approved", material)

@@ -102,6 +102,9 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "freight templates",
                 "abstract": False,
                 "default_permissions": ("view", "add", "change"),
+                "constraints": [
+                    models.CheckConstraint(condition=models.Q(("step__gt", 0)), name="freighttemplate_step")
+                ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -162,6 +165,7 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "regional prices",
                 "abstract": False,
                 "default_permissions": (),
+                "constraints": [models.CheckConstraint(condition=models.Q(("step__gt", 0)), name="freightrate_step")],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -323,7 +327,7 @@ class Migration(migrations.Migration):
                 ("reminded_at", models.DateTimeField(null=True, verbose_name="expiry reminder at")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[
                             ("pending_review", "Awaiting review"),
                             ("approved", "Approved"),
@@ -334,7 +338,6 @@ class Migration(migrations.Migration):
                         default="pending_review",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -382,6 +385,20 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "product materials",
                 "db_table": "eb_farm_product_material",
                 "default_permissions": ("view",),
+                "indexes": [
+                    models.Index(
+                        fields=["product", "material_type", "status", "expire_at"], name="idx_material_product"
+                    ),
+                    models.Index(fields=["status", "expire_at", "id"], name="idx_material_expiry"),
+                ],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("expire_at__isnull", True), ("expire_at__gt", models.F("effective_at")), _connector="OR"
+                        ),
+                        name="material_period",
+                    )
+                ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -437,7 +454,7 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[
                             ("draft", "Draft"),
                             ("pending_review", "Awaiting review"),
@@ -447,7 +464,6 @@ class Migration(migrations.Migration):
                         default="draft",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -500,6 +516,20 @@ class Migration(migrations.Migration):
                     ("review_profile", "Review agriculture profiles and materials"),
                 ],
                 "default_permissions": ("view",),
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            models.Q(("farm__isnull", False), ("source_type", "farm"), ("supplier_name", "")),
+                            models.Q(
+                                ("farm__isnull", True),
+                                ("source_type", "supplier"),
+                                models.Q(("supplier_name", ""), _negated=True),
+                            ),
+                            _connector="OR",
+                        ),
+                        name="profile_has_its_source",
+                    )
+                ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -692,58 +722,11 @@ class Migration(migrations.Migration):
                 "verbose_name": "SKU stock flow",
                 "verbose_name_plural": "SKU stock flows",
                 "default_permissions": ("view",),
+                "indexes": [
+                    models.Index(fields=["flow_type"], name="catalog_sto_flow_ty_05b159_idx"),
+                    models.Index(fields=["business_no"], name="catalog_sto_busines_799627_idx"),
+                    models.Index(fields=["created_at"], name="catalog_sto_created_dfa1bd_idx"),
+                ],
             },
-        ),
-        migrations.AddConstraint(
-            model_name="freighttemplate",
-            constraint=models.CheckConstraint(condition=models.Q(("step__gt", 0)), name="freighttemplate_step"),
-        ),
-        migrations.AddConstraint(
-            model_name="freightrate",
-            constraint=models.CheckConstraint(condition=models.Q(("step__gt", 0)), name="freightrate_step"),
-        ),
-        migrations.AddIndex(
-            model_name="material",
-            index=models.Index(fields=["product", "material_type", "status", "expire_at"], name="idx_material_product"),
-        ),
-        migrations.AddIndex(
-            model_name="material",
-            index=models.Index(fields=["status", "expire_at", "id"], name="idx_material_expiry"),
-        ),
-        migrations.AddConstraint(
-            model_name="material",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    ("expire_at__isnull", True), ("expire_at__gt", models.F("effective_at")), _connector="OR"
-                ),
-                name="material_period",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="agricultureprofile",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    models.Q(("farm__isnull", False), ("source_type", "farm"), ("supplier_name", "")),
-                    models.Q(
-                        ("farm__isnull", True),
-                        ("source_type", "supplier"),
-                        models.Q(("supplier_name", ""), _negated=True),
-                    ),
-                    _connector="OR",
-                ),
-                name="profile_has_its_source",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="stockflow",
-            index=models.Index(fields=["flow_type"], name="catalog_sto_flow_ty_05b159_idx"),
-        ),
-        migrations.AddIndex(
-            model_name="stockflow",
-            index=models.Index(fields=["business_no"], name="catalog_sto_busines_799627_idx"),
-        ),
-        migrations.AddIndex(
-            model_name="stockflow",
-            index=models.Index(fields=["created_at"], name="catalog_sto_created_dfa1bd_idx"),
         ),
     ]

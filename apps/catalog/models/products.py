@@ -1,4 +1,3 @@
-import unicodedata
 from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
@@ -12,10 +11,11 @@ from apps.accounts.models import Merchant
 from apps.attachments.addresses import image_address
 from apps.attachments.models import Attachment
 from apps.catalog.models.freight import FreightTemplate, measure_field
-from apps.core.records import Journal, Rank, Versioned
+from apps.core.records import Rank, Versioned
 from apps.core.scopes.declaration import Scope
-from apps.core.types.fields import KeyField, MoneyField, NumberField, UnitsField
+from apps.core.types.fields import MoneyField, NumberField, UnitsField
 from apps.core.types.money import FEN
+from apps.core.types.text import compact
 
 # Later apps add a check that gives the reason, if any, why one of these SKUs must stay on sale.
 KEEP_ON_SALE: dict[str, Callable[[models.QuerySet["Sku"]], str]] = {}
@@ -146,7 +146,7 @@ class Sku(Versioned):
     @property
     def variant_key(self) -> str:
         """The variant's name without the differences that retyping it brings."""
-        return "".join(unicodedata.normalize("NFKC", self.name).casefold().split())
+        return compact(self.name).casefold()
 
     def measure(self, charge_by: str) -> Decimal | None:
         """What one unit counts for in a freight template."""
@@ -166,44 +166,3 @@ class Sku(Versioned):
 
 def goods_name(snapshot: dict[str, Any]) -> str:
     return f"{snapshot['product_name']} / {snapshot['sku_name']}"
-
-
-class StockFlow(Journal):
-    class Type(models.TextChoices):
-        OPENING = "opening", _("Opening stock")
-        ADJUSTMENT = "adjustment", _("Manual adjustment")
-        SUPPLY_RESERVED = "supply_reserved", _("Reserved for a supply")
-        SUPPLY_RETURNED = "supply_returned", _("Returned from a supply")
-        RESALE_PUBLISHED = "resale_published", _("Consigned goods put on sale")
-        RESALE_WITHDRAWN = "resale_withdrawn", _("Consigned goods taken off sale")
-        ORDER_PLACED = "order_placed", _("Order placed")
-        ORDER_CANCELLED = "order_cancelled", _("Order cancelled")
-        REFUND_RETURNED = "refund_returned", _("Returned after a refund")
-        BUYBACK = "buyback", _("Bought back")
-        HARVEST_SURPLUS = "harvest_surplus", _("Surplus of a harvest")
-        HARVEST_WITHDRAWN = "harvest_withdrawn", _("Surplus taken off sale")
-        ACQUISITION = "acquisition", _("Acquired by the platform")
-
-    flow_no = NumberField(_("flow no."), prefix="SF")
-    sku = models.ForeignKey(Sku, models.PROTECT, related_name="flows", verbose_name=_("SKU"))
-    flow_type = models.CharField(_("type"), max_length=32, choices=Type)
-    change_qty = models.IntegerField(_("change"))
-    stock_after = UnitsField(_("stock after"))
-    business_no = models.CharField(_("source no."), max_length=32, blank=True)
-    remark = models.TextField(_("remark"), blank=True)
-    idempotency_key = KeyField(_("result key"), max_length=128, unique=True)
-
-    scope = Sku.scope.through("sku")
-
-    class Meta:
-        verbose_name = _("SKU stock flow")
-        verbose_name_plural = _("SKU stock flows")
-        default_permissions = ("view",)
-        indexes = [
-            models.Index(fields=["flow_type"]),
-            models.Index(fields=["business_no"]),
-            models.Index(fields=["created_at"]),
-        ]
-
-    def __str__(self) -> str:
-        return self.flow_no

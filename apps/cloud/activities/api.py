@@ -75,6 +75,7 @@ class ActivitySerializer(RowSerializer):
 class ActivityViewSet(PublicViewSet):
     """Flash sales, latest first. Rates are basis points: 8000 is 80%."""
 
+    queryset = Activity.objects.none()  # For the schema, which is built without a database.
     serializer_class = ActivitySerializer
 
     def get_queryset(self) -> QuerySet[Any]:

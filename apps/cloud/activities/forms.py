@@ -46,7 +46,9 @@ class DispositionsForm(CommandForm):
     prefill = True
 
     supports_shipping = like(
-        ActivityProduct, "supports_shipping", help_text=_("The buyer pays freight by the product's freight template.")
+        ActivityProduct,
+        "supports_shipping",
+        help_text=_("The buyer pays freight by the product's template, as it is at publishing."),
     )
     supports_pickup = like(ActivityProduct, "supports_pickup")
     pickup_days = like(ActivityProduct, "pickup_days", required=False, help_text=_("1 to 30, from the buyer's choice."))

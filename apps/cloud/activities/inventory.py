@@ -10,7 +10,7 @@ from apps.cloud.supply.models import InventoryFlow
 from apps.cloud.supply.pools import Pool, SupplyPool
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
-from apps.core.records import bulk, store_all
+from apps.core.records import bulk, direct, store_all
 
 Cause = InventoryFlow.Type
 # The batch's columns that mirror pools.
@@ -37,7 +37,7 @@ def move_units(ctx: Context, batch: Batch, moves: Iterable[Move]) -> None:
     if not moves:
         return
     codes = {code for move in moves for code in (move.source, move.target)}
-    pools = {pool.pool_code: pool for pool in ctx.lock(PoolBalance.objects.filter(batch=batch, pool_code__in=codes))}
+    pools = {pool.pool_code: pool for pool in ctx.lock_where(PoolBalance, batch_id=batch.pk, pool_code=codes)}
     flows, last_keys = [], {}
     for move in moves:
         key = f"batch:{batch.pk}:{move.cause}:{move.business_id}:{move.source}"
@@ -46,10 +46,12 @@ def move_units(ctx: Context, batch: Batch, moves: Iterable[Move]) -> None:
                 _change(batch, pools[code], change)
                 last_keys[code] = key
         flows.append(_flow(ctx, batch, move, key, pools[move.target].qty))
-    bulk.insert(InventoryFlow, flows)
-    flow_ids = dict(
-        InventoryFlow.objects.filter(idempotency_key__in=last_keys.values()).values_list("idempotency_key", "pk")
-    )
+    if len(flows) == 1:
+        written = [InventoryFlow(**flows[0]).insert()]
+    else:
+        bulk.insert(InventoryFlow, flows)
+        written = direct.select(InventoryFlow, idempotency_key=set(last_keys.values()))
+    flow_ids = {flow.idempotency_key: flow.pk for flow in written}
     for code, key in last_keys.items():
         pools[code].last_flow_id = flow_ids[key]
     store_all(ctx, list(pools.values()))

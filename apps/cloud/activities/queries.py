@@ -19,10 +19,10 @@ def publish_blockers(activity: Activity, offers: Sequence[ActivitySku], now: dat
     needed = Counter[int]()
     for offer in offers:
         needed[offer.supply_id] += offer.activity_qty
-        status, _sku = sources.find_source(offer)
+        status, sku = sources.find_source(offer)
         if status not in sources.USABLE:
             yield f"{offer}: {ActivitySku.Sync(status).label}"
-        yield from dispositions.problems(offer)
+        yield from dispositions.problems(offer, sku or offer.source_value)
     for supply in {offer.supply_id: offer.supply for offer in offers}.values():
         if needed[supply.pk] > (held := free_qty(supply)):
             message = _("%(supply)s has %(held)s free of activities and acquisitions, but %(needed)s are on offer.")

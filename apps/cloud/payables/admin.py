@@ -4,11 +4,11 @@ from django.contrib import admin
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
+from apps.attachments.admin import FilesAdmin
 from apps.cloud.payables.adjusting import ACTIONS
 from apps.cloud.payables.commands.adjustments import REQUEST, REVIEW
 from apps.cloud.payables.models import Adjustment, Charge, Payable, Statement, StatementItem
 from apps.cloud.settlement.models import LedgerRow
-from apps.cloud.supply.admin.files import FilesAdmin
 from apps.core.admin import Queue, RecordAdmin
 from apps.core.display import link_to
 

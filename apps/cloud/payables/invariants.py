@@ -3,10 +3,12 @@ from collections import defaultdict
 from django.db.models import Count, F, Q
 
 from apps.cloud.payables.models import Adjustment, Charge, Payable, Statement, StatementItem
+from apps.cloud.payables.queries import purchases_without_payable
 from apps.cloud.payables.rules import Terms
 from apps.cloud.settlement.models import LedgerRow
 from apps.cloud.supply.models import Supply
 from apps.core.invariants import Problems, compare, invariant, totals
+from apps.orders.models import RefundStatus
 from apps.wallets.models import FinancialPosting
 
 Status, Kind = Payable.Status, Payable.Kind
@@ -36,6 +38,23 @@ def payables_follow_their_purchases() -> Problems:
         if row.status in Payable.UNSTATED:
             due = Terms(row.price, row.unit_charge, charges[row.pk]).due(row.bought - row.refunded_qty)
             yield from compare(row, settle_amount=due)
+
+
+@invariant
+def changed_purchases_await_their_payables() -> Problems:
+    """The job looks only at marked purchases, so a change without the mark would never reach the merchant."""
+    for purchase in purchases_without_payable().filter(payable_is_behind=False):
+        yield purchase, "has no payable, and none is on its way"
+    rows = Payable.objects.filter(kind=Kind.SUPPLY, cloud_order_item__payable_is_behind=False).annotate(
+        refunded=F("cloud_order_item__primary_refund_qty"),
+        refund_status=F("cloud_order_item__primary_refund_status"),
+        observed_at=F("cloud_order_item__primary_settlement_eligible_at"),
+    )
+    for row in rows.defer("calculation_snapshot").iterator():
+        yield from compare(row, refunded_qty=row.refunded)
+        if row.status in Payable.UNSTATED:
+            is_open = row.refund_status == RefundStatus.OPEN
+            yield from compare(row, refund_is_open=is_open, after_sale_end_at=row.observed_at)
 
 
 @invariant

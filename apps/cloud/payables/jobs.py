@@ -11,21 +11,20 @@ from apps.core.commands import Context
 from apps.core.errors import BusinessError
 from apps.core.freezes import frozen_ids
 
-# These two compare whole tables. Drawing up a statement catches up on them first.
-SELDOM = timedelta(minutes=5)
+MINUTE = timedelta(minutes=1)
 
 
-@job("payables.open", commands.open_payables, every=SELDOM, in_sets=True)
-def paid_without_payable(now: datetime) -> QuerySet:
-    return queries.purchases_without_payable()
+@job("payables.open", commands.open_payables, every=MINUTE, in_sets=True)
+def paid_or_changed(now: datetime) -> QuerySet:
+    return queries.changed_purchases()
 
 
-@job("payables.refresh", commands.refresh_payables, every=SELDOM, in_sets=True)
-def overtaken(now: datetime) -> QuerySet:
-    return queries.stale_payables(now)
+job("payables.refresh", commands.refresh_payables, every=MINUTE, in_sets=True)(queries.falling_due)
+job("payables.follow_acceptance", commands.refresh_payables, every=MINUTE, in_sets=True)(queries.newly_accepted)
+job("payables.follow_freezes", commands.refresh_payables, every=MINUTE, in_sets=True)(queries.unlike_their_freezes)
 
 
-@job("payables.statements", commands.draw_up_statements, every=timedelta(minutes=1))
+@job("payables.statements", commands.draw_up_statements, every=MINUTE)
 def with_a_day_to_state(now: datetime) -> QuerySet:
     end = closed_until(now)
     up_to_date = Statement.objects.filter(period_end__gte=end).values("merchant")

@@ -130,7 +130,7 @@ class StatementPage(MerchantPage):
         if not self.has_view_permission(request):
             raise PermissionDenied
         title, months = _("Monthly totals"), list(_months(self.get_queryset(request)))
-        labels = [self._column(request, name).short_description for name in ("ledger_count", *AMOUNTS)]
+        labels = [self.column(request, name).short_description for name in ("ledger_count", *AMOUNTS)]
         headers = [*map(capfirst, (_("month of statements"), _("daily statements"), *labels, _("of which posted")))]
         if "xlsx" in request.GET:
             return download(f"{title}.xlsx", headers, [[f"{start:%Y-%m}", *sums] for start, sums in months])
@@ -152,5 +152,5 @@ class StatementPage(MerchantPage):
         lines = self.admin_site.get_model_admin(StatementItem)
         return {
             "statements": f"{admin_url(self, 'changelist')}?{within('period_start')}",
-            "lines": f"{admin_url(lines, 'export')}?{within('statement__period_start')}",
+            "lines": f"{admin_url(lines, 'changelist')}?{within('statement__period_start')}",
         }

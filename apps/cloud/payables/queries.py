@@ -1,20 +1,21 @@
 """The purchases and payables that have work waiting."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 
-from django.db.models import F, Q, QuerySet, Value
-from django.db.models.functions import Coalesce
+from django.db.models import QuerySet
 
 from apps.cloud.activities.models import Batch
 from apps.cloud.payables.models import Payable
 from apps.cloud.purchases.models import Purchase
 from apps.cloud.supply.models import Supply
 from apps.core.freezes import Freeze, frozen_ids
-from apps.orders.models import RefundStatus
 
 POSTING = Freeze.Flag.POSTING
 Status = Payable.Status
-NEVER = Value(datetime(2000, 1, 1, tzinfo=UTC))
+
+
+def changed_purchases() -> QuerySet[Purchase]:
+    return Purchase.objects.filter(payable_is_behind=True)
 
 
 def purchases_without_payable() -> QuerySet[Purchase]:
@@ -22,31 +23,22 @@ def purchases_without_payable() -> QuerySet[Purchase]:
     return supplied.exclude(status__in=[Purchase.Status.UNPAID, Purchase.Status.CANCELLED])
 
 
-def stale_payables(now: datetime) -> QuerySet[Payable]:
-    """Those that their purchase, their supply, a freeze or the clock has overtaken."""
+def falling_due(now: datetime) -> QuerySet[Payable]:
+    return Payable.objects.filter(ledger_status=Status.WAITING, eligible_at__lte=now)
 
-    def moved(copy: str, original: str) -> Q:
-        return ~Q(**{f"{copy}_or_never": Coalesce(original, NEVER)})
 
-    def differ(one: Q, other: Q) -> Q:
-        return (one & ~other) | (~one & other)
+def newly_accepted(now: datetime) -> QuerySet[Payable]:
+    """Their goods were sold before the warehouse had received the whole supply, and now it has."""
+    waiting = Payable.objects.filter(warehouse_accepted_at=None, ledger_status__in=Payable.UNSTATED)
+    return waiting.filter(kind=Payable.Kind.SUPPLY, supply__accepted_at__isnull=False)
 
-    own_row, unstated = Q(kind=Payable.Kind.SUPPLY), Q(ledger_status__in=Payable.UNSTATED)
-    refunded = Q(refunded_qty__lt=F("cloud_order_item__primary_refund_qty"))
-    facts_moved = (
-        differ(Q(refund_is_open=True), Q(cloud_order_item__primary_refund_status=RefundStatus.OPEN))
-        | moved("end", "cloud_order_item__primary_settlement_eligible_at")
-        | moved("accepted", "supply__accepted_at")
-    )
-    held = Q(pk__in=frozen_ids(Payable, POSTING)) | Q(dispute_status=Payable.Dispute.OPEN)
-    return Payable.objects.alias(
-        end_or_never=Coalesce("after_sale_end_at", NEVER), accepted_or_never=Coalesce("warehouse_accepted_at", NEVER)
-    ).filter(
-        (own_row & refunded)
-        | (own_row & unstated & facts_moved)
-        | (unstated & differ(Q(ledger_status=Status.FROZEN), held))
-        | Q(ledger_status=Status.WAITING, eligible_at__lte=now)
-    )
+
+def unlike_their_freezes(now: datetime) -> QuerySet[Payable]:
+    """For a freeze or a dispute that began or ended outside the payable's own commands."""
+    disputed = Payable.objects.filter(dispute_status=Payable.Dispute.OPEN).values_list("pk", flat=True)
+    held = {*disputed, *frozen_ids(Payable, POSTING).values_list("target_id", flat=True)}
+    frozen = set(Payable.objects.filter(ledger_status=Status.FROZEN).values_list("pk", flat=True))
+    return Payable.objects.filter(pk__in=held ^ frozen, ledger_status__in=Payable.UNSTATED)
 
 
 def due_before(end: datetime) -> QuerySet[Payable]:

@@ -1,6 +1,5 @@
 from typing import Any
 
-from django import forms
 from django.urls import path
 from django.utils.translation import gettext_lazy as _
 from drf_spectacular.utils import extend_schema, extend_schema_field
@@ -19,13 +18,13 @@ from apps.cloud.purchases.refunds.queries import refundable_qty
 from apps.core import clock
 from apps.core.api.serializers import Money, RowSerializer, Units, form_schema
 from apps.core.api.views import REFUSAL, BuyerViewSet, IsBuyer, endpoint, read_form, routes
-from apps.core.commands.forms import CommandForm, units_field
+from apps.core.commands.forms import CommandForm, id_field, units_field
 from apps.orders.api import GoodsSerializer, GroupSummarySerializer
 from apps.places.pickup_points.serializers import PickupPointSerializer
 
 
 class ConfirmationForm(CommandForm):
-    activity_sku_id = forms.IntegerField(label=_("Activity SKU"), min_value=1, max_value=2**63 - 1)
+    activity_sku_id = id_field(_("Activity SKU"))
     quantity = units_field(_("Quantity"))
 
 
@@ -54,7 +53,7 @@ class PurchaseSerializer(RowSerializer):
     pickup_days = serializers.IntegerField(source="rule_snapshot.pickup_days", allow_null=True)
     pickup_points = serializers.SerializerMethodField(help_text="Where to, while pickup can be chosen.")
     fulfillment_id = serializers.SerializerMethodField(help_text="Its shipment, or that of a pickup's remainder.")
-    holding_id = serializers.IntegerField(source="holding.pk", allow_null=True)
+    holding_id = serializers.SerializerMethodField()
     refundable_qty = serializers.SerializerMethodField(help_text="How many units a new refund request may ask for.")
     after_sale_ids = serializers.SerializerMethodField(help_text="Its refund requests, oldest first.")
 
@@ -75,10 +74,14 @@ class PurchaseSerializer(RowSerializer):
     @extend_schema_field(PickupPointSerializer(many=True))
     def get_pickup_points(self, purchase: Purchase) -> Any:
         is_open = Purchase.Disposition.PICKUP in self.get_choices(purchase)
-        return PickupPointSerializer(open_points(purchase.activity_product) if is_open else [], many=True).data
+        return PickupPointSerializer(open_points(purchase.activity_product), many=True).data if is_open else []
 
     def get_fulfillment_id(self, purchase: Purchase) -> int | None:
         return (purchase.pickup if purchase.pickup_id else purchase).shipping_fulfillment_id
+
+    def get_holding_id(self, purchase: Purchase) -> int | None:
+        consigned = purchase.disposition == Purchase.Disposition.CONSIGN and hasattr(purchase, "holding")
+        return purchase.holding.pk if consigned else None
 
     def get_refundable_qty(self, purchase: Purchase) -> str:
         return str(refundable_qty(purchase, clock.now()))

@@ -12,6 +12,7 @@ def start_observation(purchase: Purchase, completed_at: datetime) -> None:
     purchase.primary_completed_at = completed_at
     observation = timedelta(days=purchase.rule_snapshot["primary_after_sale_days"])
     purchase.primary_settlement_eligible_at = completed_at + observation
+    purchase.payable_is_behind = True
 
 
 def complete_purchase(ctx: Context, purchase: Purchase) -> None:
@@ -28,6 +29,7 @@ def complete_purchase(ctx: Context, purchase: Purchase) -> None:
 def reopen_purchase(ctx: Context, purchase: Purchase) -> None:
     """Undo a completion, under the same locks. The caller takes the purchase's next step."""
     purchase.primary_completed_at = purchase.primary_settlement_eligible_at = None
+    purchase.payable_is_behind = True
     order = ctx.lock_row(Order, purchase.order_id)
     if order.status == Order.Status.COMPLETED:
         order.completed_at = None

@@ -19,5 +19,5 @@ class Holders:
     def locked_chunks(self, ctx: Context) -> Iterator[dict[int, Holding]]:
         """Each chunk maps a holding's position, in `weights` and in shares made from them, to its row."""
         for positions in bulk.chunks(range(len(self.ids))):
-            rows = ctx.lock(Holding.objects.filter(pk__in=[self.ids[position] for position in positions]))
+            rows = ctx.lock_where(Holding, id={self.ids[position] for position in positions})
             yield dict(zip(positions, rows, strict=True))

@@ -29,6 +29,7 @@ def paid(ctx: Context, bindings: Sequence[OrderBinding]) -> None:
     batch.net_paid_qty += purchase.purchase_qty
     quota.store(ctx)
     batch.store(ctx)
+    purchase.payable_is_behind = True
     purchase.pay(ctx)
 
 

@@ -6,7 +6,7 @@ from datetime import timedelta
 from django.utils.translation import gettext as _
 
 from apps.catalog.models import Sku, StockFlow
-from apps.catalog.stock import change_stock
+from apps.catalog.stock import change_stock, shortage
 from apps.cloud.activities.inventory import Cause, Move, move_units
 from apps.cloud.activities.models import Batch
 from apps.cloud.resale import shelf
@@ -42,17 +42,16 @@ def reserve(ctx: Context, lines: Sequence[OrderLine]) -> list[ResaleStock]:
 
 
 def _allocate(ctx: Context, line: OrderLine, batches: Sequence[Batch]) -> ResaleStock:
-    assert line.sku
-    if shelf.stock_of(ctx, line.sku).status == ResaleStock.Status.PAUSED:
+    sku = line.stocked_sku
+    if shelf.stock_of(ctx, sku).status == ResaleStock.Status.PAUSED:
         raise BusinessError("RESALE_PAUSED", _("Sales of %(sku)s are paused.") % {"sku": line})
     taken: dict[Batch, int] = {}
     for batch in batches:
         if quantity := min(batch.remaining_qty, line.quantity - sum(taken.values())):
             taken[batch] = quantity
     if (found := sum(taken.values())) < line.quantity:
-        message = _("%(sku)s has %(stock)s in stock, but %(needed)s are needed.")
-        raise BusinessError("INSUFFICIENT_STOCK", message % {"sku": line, "stock": found, "needed": line.quantity})
-    stock = shelf.shift(ctx, line.sku, shelf.ORDER, line.quantity, line.order.order_no)
+        raise BusinessError("INSUFFICIENT_STOCK", shortage(line, found, line.quantity))
+    stock = shelf.shift(ctx, sku, shelf.ORDER, line.quantity, line.order.order_no)
     periods = [batch.rule_snapshot["secondary_after_sale_days"] for batch in taken]
     line.order.after_sale_days = max(line.order.after_sale_days or 0, *periods)
     quantities = list(taken.values())

@@ -54,6 +54,7 @@ def recognise_sales(ctx: Context, batch: Batch) -> None:
     if batch.net_effective_sold_qty != sold_before:
         spread_sold_units(ctx, batch)
         record_progress(ctx, batch, Progress.Trigger.RESALE_EFFECTIVE, ripe[-1])
+        ctx.emit("batch.sales_recognised", batch, sold_qty=batch.net_effective_sold_qty)
 
 
 def record_progress(ctx: Context, batch: Batch, trigger: str, trigger_id: int) -> Progress:

@@ -2,6 +2,7 @@ import django_filters
 from rest_framework import serializers
 
 from apps.cloud.settlement.models import LedgerRow
+from apps.core.api.filters import IdFilter
 from apps.core.api.serializers import Money, RowSerializer
 from apps.core.api.views import BuyerViewSet, routes
 
@@ -28,7 +29,7 @@ class LedgerRowSerializer(RowSerializer):
 
 
 class LedgerFilter(django_filters.FilterSet):
-    holding_id = django_filters.NumberFilter(min_value=1, max_value=10**18, decimal_places=0)
+    holding_id = IdFilter()
 
     class Meta:
         model = LedgerRow

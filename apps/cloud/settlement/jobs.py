@@ -76,9 +76,8 @@ def execute_or_record_failure(ctx: Context, batch: Batch) -> None:
 @job("settlement.execute_buybacks", execute_or_record_failure, label=commands.execute_buybacks.label)
 def with_approved_buybacks(now: datetime) -> QuerySet:
     retry = Q(status=Buyback.Status.EXECUTION_FAILED, updated_at__lte=now - RETRY_EXECUTION_AFTER)
-    return Batch.objects.filter(
-        pk__in=unfrozen_buybacks().filter(Q(status=Buyback.Status.APPROVED) | retry).values("batch")
-    )
+    waiting = unfrozen_buybacks().filter(Q(status=Buyback.Status.APPROVED) | retry)
+    return Batch.objects.filter(status=Batch.Status.BUYING_BACK, pk__in=waiting.values("batch"))
 
 
 @job("settlement.post", commands.post_ledger_rows, in_sets=True)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 from apps.cloud.activities.models import Batch
@@ -42,6 +43,8 @@ class BatchNode(Node):
             batch.terms, self.holders.weights, step.effective_sold_qty, step.confirmed_sales_amount, milestone
         )
         self.sold_units = split(Decimal(self.sold), self.holders.weights, EQUIVALENT_PLACES)
+        # Holdings of one size mostly have the same figures.
+        self._snapshot = lru_cache(maxsize=1000)(self._freeze)
 
     def share_chunks(self) -> Iterator[list[Share]]:
         for holdings in self.holders.locked_chunks(self.ctx):
@@ -79,24 +82,28 @@ class BatchNode(Node):
 
     def explain(self, share: Share, kind: str, version: int = 1) -> dict[str, Any]:
         due = share.payout.due[kind]
-        facts = {
-            "calculation_version": version,
+        return self._snapshot(
+            calculation_version=version,
+            pool=self.pools[kind],
+            holding_qty=share.holding.initial_qty,
+            holding_sold=self.sold_units[share.position],
+            due=due,
+            rounding=due - self.floors[kind][share.position],
+            earlier=share.earlier.get(kind, ZERO),
+            earlier_unposted=share.unposted.get(kind, ZERO),
+            amount=share.payout.amounts.get(kind, ZERO),
+        )
+
+    def _freeze(self, **own: Any) -> dict[str, Any]:
+        common = {
             "milestone": self.milestone,
             "progress_id": self.step.pk,
             "crossed_milestones": self.step.crossed_milestones,
             "consigned": self.step.consign_qty,
             "sold": self.sold,
             "revenue": self.revenue,
-            "pool": self.pools[kind],
-            "holding_qty": share.holding.initial_qty,
-            "holding_sold": self.sold_units[share.position],
-            "due": due,
-            "rounding": due - self.floors[kind][share.position],
-            "earlier": share.earlier.get(kind, ZERO),
-            "earlier_unposted": share.unposted.get(kind, ZERO),
-            "amount": share.payout.amounts.get(kind, ZERO),
         }
-        return snapshots.freeze(facts, source_version=self.batch.version, now=self.ctx.now)
+        return snapshots.freeze(common | own, source_version=self.batch.version, now=self.ctx.now)
 
 
 def ledger_row(batch: Batch, holding: Holding, kind: str, amount: Decimal, facts: dict[str, Any]) -> dict[str, Any]:

@@ -5,8 +5,8 @@ from django.db.models import F, QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
+from apps.attachments.admin import FilesAdmin
 from apps.cloud.supply import commands
-from apps.cloud.supply.admin.files import FilesAdmin
 from apps.cloud.supply.models import Acquisition, Delivery, Inspection, Supply, SupplyMaterial, SupplyReturn
 from apps.cloud.supply.permissions import APPLY, DELIVER, RETURN, SIGN_RETURN
 from apps.core.admin import MerchantPage, Queue, merchant_page
@@ -25,13 +25,8 @@ class SupplyPage(MerchantPage):
             _("Agreed terms"),
             (
                 *("warehouse", "warehouse_address", "shipping_responsible_party", "quality_responsible_party"),
-                *(
-                    "after_sale_responsible_party",
-                    "after_sale_days",
-                    "unit_charge",
-                    "delivery_due_at",
-                    "deduction_rules",
-                ),
+                *("after_sale_responsible_party", "after_sale_days", "unit_charge"),
+                *("delivery_due_at", "deduction_rules"),
             ),
         ),
         (

@@ -4,8 +4,8 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from apps.core.commands import Context
-from apps.core.operations.imports import Sheet, importable
-from apps.core.operations.master_data import LabelField, add_unless_there, find
+from apps.core.operations.master_data import LabelField, add_unless_there, find, one_by_one
+from apps.core.operations.sheets import Sheet, importable
 from apps.core.spreadsheets import CodeField, Column, Row
 from apps.farm.adoption.models import Animal, Breed, Enclosure
 from apps.places.sheets import farm_column, farm_of
@@ -36,4 +36,6 @@ def add(ctx: Context, rows: Sequence[Row]) -> bool:
 
 
 HINT = _("One row for each animal, known by its ear tag. Its enclosure and breed must exist already.")
-importable(Animal, Sheet("adoption.add_animal", HINT, columns, add, unique=("ear_tag",)))
+importable(
+    Animal, Sheet(perm="adoption.add_animal", hint=HINT, columns=columns, load=one_by_one(add), unique=("ear_tag",))
+)

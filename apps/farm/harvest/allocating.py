@@ -50,8 +50,8 @@ class Round:
         return snapshots.digest([(share.right.right_no, f"{share.quantity:.3f}") for share in self.shares])
 
 
-def claim(right: Right, batch: OutputBatch, owed: Decimal) -> rules.Claim:
-    return rules.Claim(owed, exactly(Decimal(1), batch.unit_code, right.promised_unit))
+def claim(batch: OutputBatch, owed: Decimal, unit: str) -> rules.Claim:
+    return rules.Claim(owed, exactly(Decimal(1), batch.unit_code, unit))
 
 
 def plan_round(batch: OutputBatch, rights: Sequence[Right], quantity: Decimal, cap: Decimal | None = None) -> Round:
@@ -70,7 +70,8 @@ def plan_round(batch: OutputBatch, rights: Sequence[Right], quantity: Decimal, c
             eligible.append(right)
         elif right.refund_pending_qty:
             left_out.append((right, _("A refund request holds what it is owed.")))
-    claims, places = [claim(right, batch, right.allocatable_qty) for right in eligible], precision(batch.unit_code)
+    claims = [claim(batch, right.allocatable_qty, right.promised_unit) for right in eligible]
+    places = precision(batch.unit_code)
     amounts = rules.share_out(quantity, claims, places, cap)
     shares = [
         Share(right, amount, owed.credit(amount))
@@ -169,14 +170,14 @@ def make_up(
     right, batch = ctx.lock_row(type(right), right.pk), ctx.lock_row(OutputBatch, batch.pk)
     if key and (earlier := OutputAllocation.objects.filter(idempotency_key=key).first()):
         return earlier
-    require_allocatable(ctx, batch)
+    require_allocatable(batch, ctx.now)
     require_unfrozen(Freeze.Flag.ALLOCATION, right)
     owed = right.allocatable_qty if quantity is None else quantities.require_quantity(quantity, right.promised_unit)
     if not 0 < owed <= right.allocatable_qty:
         message = _("%(right)s has only %(available)s of entitlement for this.")
         available = quantities.show_quantity(right.allocatable_qty, right.promised_unit)
         raise BusinessError("ENTITLEMENT_EXCEEDED", message % {"right": right, "available": available})
-    needed = claim(right, batch, owed).need(precision(batch.unit_code))
+    needed = claim(batch, owed, right.promised_unit).need(precision(batch.unit_code))
     require_in_pool(batch, Pool.AVAILABLE, needed)
     give(ctx, batch, [Share(right, needed, owed)], key)
     return batch.allocations.latest("pk")

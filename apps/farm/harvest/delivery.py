@@ -64,7 +64,7 @@ def book(ctx: Context, allocation: OutputAllocation, move: Move | None = None, *
 
 def shipped(ctx: Context, package: Package, parts: Sequence[Part]) -> None:
     for allocation, quantity in _allocations(ctx, parts):
-        require_usable(ctx, allocation.output_batch)
+        require_usable(allocation.output_batch, ctx.now)
         require_unfrozen(Freeze.Flag.SHIPPING, allocation.output_batch.production_batch)
         book(ctx, allocation, Move(Pool.ALLOCATED, Pool.SHIPPED, quantity, Cause.SHIP), shipped_qty=quantity)
 

@@ -10,9 +10,8 @@ from apps.core.api.views import endpoint, routes
 from apps.farm.harvest import commands, queries
 from apps.farm.harvest.commands.intake import REPORT
 from apps.farm.harvest.models import OutputBatch
-from apps.farm.production.forms.shared import animals_of
 from apps.farm.production.models import ProductionBatch, Task
-from apps.farm.production.work import may_work
+from apps.farm.production.queries import animals_of, workable
 
 
 class OutputSerializer(RowSerializer):
@@ -77,11 +76,7 @@ class HarvestSourceViewSet(mixins.ListModelMixin, FieldViewSet):
         rows = super().get_queryset()
         if self.action != "list":
             return rows
-        user: Any = self.request.user
-        rows = rows.filter(status__in=ProductionBatch.YIELDING)
-        if not user.is_service:
-            return rows
-        return rows.filter(pk__in=[source.pk for source in rows if may_work(user, source.duty_code, source)])
+        return workable(self.request.user, rows.filter(status__in=ProductionBatch.YIELDING))
 
 
 class OutputViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, FieldViewSet):

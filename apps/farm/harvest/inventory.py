@@ -1,6 +1,7 @@
 """The one place where an output batch's quantities change, always together with a flow. The batch is locked."""
 
 from collections.abc import Iterable
+from datetime import datetime
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -87,15 +88,15 @@ def _step(batch: OutputBatch) -> Step:
     return OutputBatch.exhaust if batch.allocated_qty or batch.shipped_qty else OutputBatch.close
 
 
-def require_usable(ctx: Context, batch: OutputBatch) -> None:
-    if batch.has_expired(ctx.now):
+def require_usable(batch: OutputBatch, now: datetime) -> None:
+    if batch.has_expired(now):
         raise BusinessError("OUTPUT_EXPIRED", _("%(batch)s has expired.") % {"batch": batch})
     if batch.status == Status.CLOSED:
         raise errors.illegal_state(batch)
 
 
-def require_allocatable(ctx: Context, batch: OutputBatch) -> None:
-    require_usable(ctx, batch)
+def require_allocatable(batch: OutputBatch, now: datetime) -> None:
+    require_usable(batch, now)
     require_unfrozen(Freeze.Flag.ALLOCATION, batch, batch.production_batch)
 
 

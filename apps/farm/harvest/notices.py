@@ -58,6 +58,17 @@ def expired(ctx: Context, batch: OutputBatch, payload: dict[str, Any]) -> Letter
 
 
 @notice(
+    "output.expired_came_back",
+    Audience.STAFF,
+    _("Expired output has come back"),
+    _("{units} units of {output} came back into shop stock after it had expired. They are written off: discard them."),
+)
+def expired_came_back(ctx: Context, batch: OutputBatch, payload: dict[str, Any]) -> Letters:
+    for user_id in platform_staff(INSPECT, batch) if payload["units"] else ():
+        yield Letter(user_id, batch, {"output": batch, "units": payload["units"]}, str(payload["occasion"]))
+
+
+@notice(
     "harvest.shortfall",
     Audience.BUYER,
     _("The harvest fell short"),

@@ -2,14 +2,10 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from functools import cache
 
-from django.db.models import (
-    Exists,
-    F,
-    OuterRef,
-    Q,
-    QuerySet,
-)
+from django.db.models import DurationField, Exists, ExpressionWrapper, F, OuterRef, Q, QuerySet
+from django.db.models.expressions import Combinable
 
 from apps.core.commands import Context
 from apps.core.records import bulk
@@ -38,19 +34,28 @@ def _nothing_more_comes(model: type[Right]) -> Q:
     return Q(ended, ~Exists(hope)) | Q(status=Right.Status.TERMINATED)
 
 
-def let_down(model: type[Right], kind: str, now: datetime) -> QuerySet:
-    """The first output is due when it was expected, and the rest by the end of the term."""
+def _tolerated(column: str) -> Combinable:
+    """Both databases keep a duration as microseconds."""
+    microseconds = F("delay_tolerance_days") * (timedelta(days=1) // timedelta.resolution)
+    return F(column) + ExpressionWrapper(microseconds, DurationField())
+
+
+@cache
+def _exposed(model: type[Right], kind: str) -> QuerySet:
+    """The part of `let_down` that no moment changes. It is kept because it takes longer to build than to run."""
     owed = model._default_manager.filter(status__in=[*Right.OWED, Right.Status.TERMINATED], remaining_qty__gt=0)
     if kind == Kind.SHORT:
-        # The full query takes longer to build than this one to run.
-        return owed.filter(_nothing_more_comes(model)) if owed.exists() else owed.none()
-    # Plans have few different tolerances, and the databases share no way to add a column of days to a date.
-    late = Q()
-    for days in owed.filter(expected_output_at__lte=now).values_list("delay_tolerance_days", flat=True).distinct():
-        due = now - timedelta(days=days)
-        waiting = Q(delivered_qty=0, on_the_way_qty=0) | Q(term_end_at__lte=due)
-        late |= Q(waiting, delay_tolerance_days=days, expected_output_at__lte=due)
-    return owed.filter(late).exclude(_nothing_more_comes(model)) if late else owed.none()
+        return owed.filter(_nothing_more_comes(model))
+    due = {"first_due_at": _tolerated("expected_output_at"), "rest_due_at": _tolerated("term_end_at")}
+    return owed.alias(**due).exclude(_nothing_more_comes(model))
+
+
+def let_down(model: type[Right], kind: str, now: datetime) -> QuerySet:
+    """The first output is due when it was expected, and the rest by the end of the term."""
+    if kind == Kind.SHORT:
+        return _exposed(model, kind).all()
+    waiting = Q(delivered_qty=0, on_the_way_qty=0) | Q(rest_due_at__lte=now)
+    return _exposed(model, kind).filter(waiting, first_due_at__lte=now)
 
 
 def _open_rows(kind: str) -> QuerySet[Shortfall]:

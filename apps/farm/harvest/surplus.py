@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from django.db.models import QuerySet, Sum
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from apps.catalog.models import Sku, StockFlow
@@ -16,10 +16,9 @@ from apps.farm.harvest.delivery import book
 from apps.farm.harvest.inventory import Cause, Move, move_output, pool_for_returns, require_allocatable, store_output
 from apps.farm.harvest.models import OutputAllocation, OutputBatch, Pool
 from apps.farm.harvest.queries import rights_to_serve
+from apps.farm.harvest.shelf import harvests_in
 
 SHOP = OutputAllocation.Target.SHOP
-# Stock that comes back from an order may be of any age.
-PUT_BACK = (StockFlow.Type.ORDER_CANCELLED, StockFlow.Type.REFUND_RETURNED, StockFlow.Type.SUPPLY_RETURNED)
 
 
 def shop_skus() -> QuerySet[Sku]:
@@ -29,12 +28,13 @@ def shop_skus() -> QuerySet[Sku]:
 def surplus_of(batch: OutputBatch) -> Decimal:
     """Frozen rights and open refund requests keep their claim."""
     rights = [right for right in rights_to_serve(batch) if convertible(batch.unit_code, right.promised_unit)]
-    owed = sum(claim(right, batch, right.remaining_qty).need(precision(batch.unit_code)) for right in rights)
+    places = precision(batch.unit_code)
+    owed = sum(claim(batch, right.remaining_qty, right.promised_unit).need(places) for right in rights)
     return max(NOTHING, batch.available_qty - owed)
 
 
 def put_on_sale(ctx: Context, batch: OutputBatch, sku: Sku, units: int, unit_qty: Decimal) -> OutputAllocation:
-    require_allocatable(ctx, batch)
+    require_allocatable(batch, ctx.now)
     sku = ctx.lock_row(Sku, sku.pk)
     if not shop_skus().filter(pk=sku.pk).exists():
         raise errors.invalid(_("Surplus goes to an enabled SKU of the platform that has its own stock."))
@@ -70,12 +70,7 @@ def units_of(allocation: OutputAllocation) -> int:
 
 
 def unsold_units(allocation: OutputAllocation) -> int:
-    """How many of its units the SKU still holds, if the shop sells its oldest stock first."""
-    later = StockFlow.objects.filter(sku=allocation.sku_id, pk__gt=allocation.stock_flow_id or 0, change_qty__gt=0)
-    newer = later.filter(output_allocation=None).exclude(flow_type__in=PUT_BACK)
-    harvests = OutputAllocation.objects.filter(sku=allocation.sku_id, pk__gt=allocation.pk)
-    fresher = newer.aggregate(units=Sum("change_qty", default=0))["units"] + sum(map(units_of, harvests))
-    return max(0, min(units_of(allocation), Sku.objects.get(pk=allocation.business_id).stock - fresher))
+    return min(units_of(allocation), harvests_in(allocation.business_id).get(allocation.output_batch.output_no, 0))
 
 
 def take_off_sale(ctx: Context, allocation: OutputAllocation, units: int | None = None, *, intact: bool = False) -> int:

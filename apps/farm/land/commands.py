@@ -9,12 +9,12 @@ from django.utils.translation import gettext_lazy as _
 from apps.attachments.uploads import Upload
 from apps.core import errors
 from apps.core.commands import BUYER, Context, command
-from apps.core.commands.forms import CommandForm, like, remark_field
+from apps.core.commands.forms import CommandForm, id_field, like, remark_field
 from apps.core.errors import BusinessError
 from apps.core.types.quantities import AreaUnit, convert, require_quantity, show_quantity
 from apps.farm.land.models import Crop, LandOrder, LandPlan
 from apps.farm.rights import capacity, ordering, rules
-from apps.farm.rights.forms import OrderPlanForm, id_field
+from apps.farm.rights.forms import OrderPlanForm
 from apps.places.commands import DISABLE, ENABLE
 from apps.places.models import Plot
 from apps.places.pictures import PictureForm, set_picture

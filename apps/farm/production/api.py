@@ -13,7 +13,7 @@ from rest_framework.response import Response
 
 from apps.attachments.views import open_stored
 from apps.core.api.serializers import RowSerializer
-from apps.core.api.views import REFUSAL, IsBuyer
+from apps.core.api.views import IsBuyer
 from apps.core.scopes.filter import scoped
 from apps.farm.adoption.models import AdoptionOrder
 from apps.farm.land.models import LandOrder
@@ -64,7 +64,7 @@ class RightView(generics.GenericAPIView):
 class TimelineView(RightView):
     serializer_class = PublishedRecordSerializer
 
-    @extend_schema(responses={200: PublishedRecordSerializer(many=True), **REFUSAL})
+    @extend_schema(responses={200: PublishedRecordSerializer(many=True)})
     def get(self, request: Request, pk: str) -> Response:
         """The published field records of your plot or animal, newest first."""
         page = self.paginate_queryset(timeline.timeline_of(self.get_object())) or []
@@ -75,7 +75,7 @@ class BatchesView(RightView):
     serializer_class = ServingBatchSerializer
     pagination_class = None
 
-    @extend_schema(responses={200: ServingBatchSerializer(many=True), **REFUSAL})
+    @extend_schema(responses={200: ServingBatchSerializer(many=True)})
     def get(self, request: Request, pk: str) -> Response:
         """The production batches that serve your plot or animal, with their stage."""
         links = RightLink.live() & self.get_object().production_links.all()

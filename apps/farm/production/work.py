@@ -15,9 +15,6 @@ from apps.core.types import snapshots
 from apps.farm.production.models import Task, TaskAssignment
 from apps.farm.production.terms import DUTY_PERMS, FarmDuty
 
-# A phone's clock may be off, and it sends whole minutes.
-CLOCK_SLACK = timedelta(minutes=10)
-
 
 def business_day(moment: datetime) -> date:
     return timezone.localdate(moment, timezone.get_default_timezone())

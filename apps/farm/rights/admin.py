@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Count, Q, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.functional import SimpleLazyObject
 from django.utils.translation import gettext_lazy as _
@@ -80,8 +80,7 @@ class PlanAdmin(MasterAdmin):
         return super().get_field_queryset(db, db_field, request)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
-        standing = Count("rights", filter=~Q(rights__status__in=Right.VOID))
-        return super().get_queryset(request).annotate(sold_count=standing)
+        return self.model.with_sold_count(super().get_queryset(request))
 
     @admin.display(description=_("sold / capacity"))
     def sold(self, plan: Any) -> str:

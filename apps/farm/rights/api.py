@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import Count, Prefetch, Q, QuerySet
+from django.db.models import Prefetch, QuerySet
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.decorators import action
@@ -62,9 +62,8 @@ class PlanSerializer(RowSerializer):
 
 
 def plans_on_sale(model: type[Plan]) -> QuerySet:
-    standing = Count("rights", filter=~Q(rights__status__in=Right.VOID))
     plans = model._default_manager.filter(status=Plan.Status.ON_SALE).select_related("farm")
-    return plans.annotate(sold_count=standing).order_by("-pk")
+    return model.with_sold_count(plans).order_by("-pk")
 
 
 class RefundQuoteSerializer(serializers.Serializer):

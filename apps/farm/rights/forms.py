@@ -1,19 +1,13 @@
-from typing import Any
-
 from django import forms
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
 from apps.core import clock
-from apps.core.commands.forms import CommandForm, ReasonForm, like, remark_field, units_field
+from apps.core.commands.forms import CommandForm, ReasonForm, id_field, like, remark_field, units_field
 from apps.core.display import money
 from apps.core.types.quantities import THOUSANDTH, show_quantity
 from apps.farm.rights import allocating, refunding
 from apps.farm.rights.models import Allocation, RightRefund
-
-
-def id_field(label: Any, **options: Any) -> forms.IntegerField:
-    return forms.IntegerField(label=label, min_value=1, max_value=2**63 - 1, **options)
 
 
 class OrderPlanForm(CommandForm):

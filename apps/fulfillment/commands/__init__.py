@@ -1,4 +1,4 @@
-from apps.fulfillment.commands.addresses import confirm_address, correct_address, lock_addresses, remind_buyers
+from apps.fulfillment.commands.addresses import confirm_address, correct_address, lock_addresses
 from apps.fulfillment.commands.changes import cancel_fulfillment, send_again, split_fulfillment
 from apps.fulfillment.commands.freight import close_output_freight, follow_output_freight, pay_output_freight
 from apps.fulfillment.commands.packages import (
@@ -11,7 +11,7 @@ from apps.fulfillment.commands.packages import (
     ship_package,
     unpack_package,
 )
-from apps.fulfillment.commands.tracking import import_tracking
+from apps.fulfillment.commands.reminders import remind_buyers
 
 __all__ = [
     "cancel_fulfillment",
@@ -21,7 +21,6 @@ __all__ = [
     "correct_address",
     "correct_tracking",
     "follow_output_freight",
-    "import_tracking",
     "lock_addresses",
     "pack_parcel",
     "pay_output_freight",

@@ -1,11 +1,9 @@
 from collections.abc import Sequence
-from datetime import datetime
 
-from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from apps.core import errors
-from apps.core.commands import BUYER, SYSTEM, Context, command
+from apps.core.commands import BUYER, Context, command
 from apps.core.errors import BusinessError
 from apps.core.records import store_all
 from apps.core.scopes.filter import scoped
@@ -13,7 +11,6 @@ from apps.fulfillment import addresses
 from apps.fulfillment.forms import ConfirmAddressForm, CorrectAddressForm
 from apps.fulfillment.freight import harvest, orders
 from apps.fulfillment.models import Fulfillment, OutputFreightOrder
-from apps.fulfillment.opening import REMIND_EVERY
 from apps.fulfillment.progress import release
 from apps.orders.models import Address
 from apps.orders.pricing import checked, destination
@@ -113,27 +110,4 @@ def lock_addresses(ctx: Context, *, ids: Sequence[int]) -> None:
     fulfillments = ctx.lock(rows.filter(pk__in=allowed))
     for fulfillment in fulfillments:
         fulfillment.address_status = AddressStatus.LOCKED
-    store_all(ctx, fulfillments)
-
-
-def to_remind(now: datetime) -> QuerySet[Fulfillment]:
-    waiting = [*Fulfillment.UNSHIPPED, Status.SHIPPED]
-    return Fulfillment.objects.filter(status__in=waiting, next_reminder_at__lte=now)
-
-
-@command("SYS_FULFILLMENT_REMIND", label=_("Remind buyers of their deliveries"), perm=SYSTEM)
-def remind_buyers(ctx: Context, *, ids: Sequence[int]) -> None:
-    """The last reminder for an address or freight comes at its deadline, and hands the matter to staff."""
-    fulfillments = ctx.lock(to_remind(ctx.now).filter(pk__in=ids))
-    for fulfillment in fulfillments:
-        fulfillment.next_reminder_at, due_at = None, fulfillment.address_due_at
-        if fulfillment.status not in Fulfillment.WITH_BUYER or due_at is None:
-            ctx.emit("fulfillment.receipt_due", fulfillment, occasion=str(fulfillment.version))
-            continue
-        ctx.emit("fulfillment.reminded", fulfillment, occasion=str(fulfillment.version))
-        if ctx.now < due_at:
-            fulfillment.next_reminder_at = min(due_at, ctx.now + REMIND_EVERY)
-        else:
-            fulfillment.overdue_at = due_at
-            ctx.emit("fulfillment.overdue", fulfillment)
     store_all(ctx, fulfillments)

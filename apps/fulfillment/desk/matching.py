@@ -34,7 +34,6 @@ class Match:
 @dataclass
 class Matches:
     new: list[Match] = field(default_factory=list)
-    recorded: int = 0
     without_number: int = 0
 
 
@@ -58,8 +57,6 @@ def match_rows(user: Any, rows: Sequence[Row], carrier_code: str = "") -> Matche
                 raise errors.invalid(message % {"number": row["reference"]})
             elif match := _match(row, *known[row["reference"]], row["carrier_code"] or carrier_code, matches.new):
                 matches.new.append(match)
-            else:
-                matches.recorded += 1
         except BusinessError as refusal:
             problems.append((row.number, refusal.message))
     refuse_rows(problems)

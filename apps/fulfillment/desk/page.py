@@ -11,8 +11,9 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from apps.core import clock, display, errors
-from apps.core.admin import RecordAdmin, dialogs
+from apps.core.admin import RecordAdmin
 from apps.core.commands import Context
+from apps.core.operations.starting import import_button
 from apps.core.scopes.filter import scoped
 from apps.core.views import refusal
 from apps.fulfillment import commands
@@ -71,7 +72,7 @@ class DispatchDesk(RecordAdmin):
             "title": _("Dispatch desk"),
             "form": form,
             "page": page,
-            "buttons": dialogs.buttons(self, request),
+            "import_button": import_button(request, Fulfillment),
             "rows": [
                 {
                     "row": row,

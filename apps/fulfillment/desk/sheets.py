@@ -1,10 +1,9 @@
 """The sheet that goes to the courier, and the tracking numbers that come back in it."""
 
-import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import IO, Any
+from typing import Any
 
 from django import forms
 from django.conf import settings
@@ -12,13 +11,12 @@ from django.http import FileResponse
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from apps.core.errors import BusinessError
-from apps.core.spreadsheets import CodeField, Column, Row, download, read_table
+from apps.core.spreadsheets import CodeField, Column, download
 from apps.core.types.quantities import THOUSANDTH
+from apps.core.types.text import compact
 from apps.fulfillment.models import Carrier, Fulfillment, Package
 from apps.places.regions import region_name
 
-MAX_ROWS = 500
 NICKNAMES = {
     Carrier.SF: ("顺丰", "顺丰快递"),
     Carrier.JD: ("京东", "京东快递"),
@@ -35,7 +33,7 @@ NICKNAMES = {
 
 
 def _fold(text: object) -> str:
-    return "".join(unicodedata.normalize("NFKC", str(text)).split()).upper()
+    return compact(str(text)).upper()
 
 
 class ReferenceCell(CodeField):
@@ -64,30 +62,16 @@ class CarrierCell(forms.CharField):
         return self.codes[_fold(value)] if value else ""
 
 
-def read_tracking(file: IO[bytes]) -> list[Row]:
-    references = (
-        "Reference",
-        "发货编号",
-        "Fulfillment no.",
-        "履约编号",
-        "履约单号",
-        "客户订单号",
-        "客户单号",
-        "订单号",
-    )
+def tracking_columns() -> dict[str, Column]:
+    references = ("Fulfillment no.", "履约编号", "履约单号", "客户订单号", "客户单号", "订单号")
     quantity = forms.DecimalField(required=False, min_value=THOUSANDTH, max_digits=14, decimal_places=3)
-    columns = {
-        "reference": Column(ReferenceCell(max_length=32), *references),
-        "tracking_no": Column(TrackingCell(), "Tracking no.", "运单号", "Tracking number", "快递单号", "物流单号"),
-        "carrier_code": Column(CarrierCell(), "Carrier", "承运商", "承运方", "快递公司", "物流公司"),
-        "quantity": Column(quantity, "Quantity", "数量"),
-        "address_version": Column(forms.IntegerField(required=False), "Address version", "地址版本"),
+    return {
+        "reference": Column(ReferenceCell(max_length=32), "发货编号", "Reference", *references),
+        "tracking_no": Column(TrackingCell(), "运单号", "Tracking no.", "Tracking number", "快递单号", "物流单号"),
+        "carrier_code": Column(CarrierCell(), "承运商", "Carrier", "承运方", "快递公司", "物流公司"),
+        "quantity": Column(quantity, "数量", "Quantity"),
+        "address_version": Column(forms.IntegerField(required=False), "地址版本", "Address version"),
     }
-    rows = read_table(file, columns)
-    if len(rows) > MAX_ROWS:
-        message = _("At most %(limit)s parcels are imported at once. Split the file.") % {"limit": MAX_ROWS}
-        raise BusinessError("FILE_TOO_LARGE", message, status=413)
-    return rows
 
 
 @dataclass(frozen=True)

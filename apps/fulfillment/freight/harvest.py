@@ -5,12 +5,11 @@ from decimal import Decimal
 
 from django.utils.translation import gettext as _
 
-from apps.catalog.freight import FreightQuote, copy_template, quote_copy
+from apps.catalog.freight import NO_FREIGHT, copy_template, quote_copy
 from apps.catalog.models import FreightTemplate
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
 from apps.core.platform import Platform
-from apps.core.types.money import ZERO
 from apps.fulfillment.businesses import lock_fulfillments
 from apps.fulfillment.freight.kinds import FreightKind
 from apps.fulfillment.freight.orders import Quote
@@ -19,14 +18,12 @@ from apps.fulfillment.models import Fulfillment, OutputFreightOrder
 from apps.fulfillment.progress import release
 from apps.orders.models import Address
 
-FREE = FreightQuote(ZERO, {"templates": []})
-
 
 def quote(fulfillment: Fulfillment, address: Address) -> Quote:
     """What the buyer has to pay. An address that the template does not serve is refused, whoever pays."""
     basis = {"quantity": fulfillment.waiting_qty, "unit_code": fulfillment.unit_code}
     if not fulfillment.freight_template_id:
-        return Quote(address, basis, FREE)
+        return Quote(address, basis, NO_FREIGHT)
     tariff = fulfillment.tariff or copy_template(FreightTemplate.objects.get(pk=fulfillment.freight_template_id))
     measure, charge_by = fulfillment.waiting_qty, tariff["heading"]["charge_by"]
     if charge_by == FreightTemplate.ChargeBy.WEIGHT and fulfillment.unit_weight_kg:
@@ -35,7 +32,7 @@ def quote(fulfillment: Fulfillment, address: Address) -> Quote:
         message = _("The freight of %(goods)s cannot be worked out from its template. Please contact us.")
         raise BusinessError("FREIGHT_MEASURE_MISSING", message % {"goods": fulfillment.goods_name})
     freight = quote_copy(tariff, measure, fulfillment.goods_name, list(address.codes))
-    return Quote(address, basis, freight if fulfillment.freight_payer == Fulfillment.Payer.BUYER else FREE)
+    return Quote(address, basis, freight if fulfillment.freight_payer == Fulfillment.Payer.BUYER else NO_FREIGHT)
 
 
 def _lock(ctx: Context, order: OutputFreightOrder) -> Fulfillment:

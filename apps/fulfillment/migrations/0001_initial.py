@@ -187,7 +187,7 @@ class Migration(migrations.Migration):
                 ("after_sale_ends_at", models.DateTimeField(null=True, verbose_name="after-sale period ends at")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[
                             ("awaiting_address", "Awaiting an address"),
                             ("awaiting_freight", "Awaiting the freight"),
@@ -202,7 +202,6 @@ class Migration(migrations.Migration):
                         default="awaiting_address",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -269,6 +268,25 @@ class Migration(migrations.Migration):
                     ("manage_fulfillment", "Correct addresses and cancel fulfillments"),
                 ],
                 "default_permissions": ("view",),
+                "indexes": [
+                    models.Index(fields=["receiver_phone"], name="eb_farm_ful_receive_9e94fb_idx"),
+                    models.Index(fields=["status", "next_reminder_at", "id"], name="idx_fulfillment_reminder"),
+                    models.Index(fields=["status", "after_sale_ends_at", "id"], name="idx_fulfillment_complete"),
+                ],
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("business_type", "business_id", "sequence_no"), name="uk_fulfillment"
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("split_reason", "none"),
+                            models.Q(("freight_payer", "platform"), ("split_reason", "platform_split")),
+                            models.Q(("freight_payer", "buyer"), ("split_reason", "buyer_split")),
+                            _connector="OR",
+                        ),
+                        name="fulfillment_splitter_pays",
+                    ),
+                ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -375,6 +393,17 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "fulfillment items",
                 "db_table": "eb_farm_fulfillment_item",
                 "default_permissions": ("view",),
+                "constraints": [
+                    models.UniqueConstraint(fields=("fulfillment", "output_allocation_id"), name="uk_fulfillment_item"),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("in_transit_qty__gte", 0),
+                            ("packed_qty__gte", 0),
+                            ("received_qty__lte", models.F("planned_qty")),
+                        ),
+                        name="fulfillment_item_within_plan",
+                    ),
+                ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -444,7 +473,7 @@ class Migration(migrations.Migration):
                 ("cancelled_at", models.DateTimeField(null=True, verbose_name="cancelled at")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[
                             ("unpaid", "Unpaid"),
                             ("confirmed", "Shipping confirmed"),
@@ -456,7 +485,6 @@ class Migration(migrations.Migration):
                         default="unpaid",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -601,20 +629,9 @@ class Migration(migrations.Migration):
                 "db_table": "eb_farm_fulfillment_freight_order",
                 "abstract": False,
                 "default_permissions": ("view",),
+                "indexes": [models.Index(fields=["status", "expired_at", "id"], name="idx_output_freight_expiry")],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
-        ),
-        migrations.AddField(
-            model_name="fulfillment",
-            name="current_freight_order",
-            field=models.ForeignKey(
-                db_constraint=False,
-                null=True,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="+",
-                to="fulfillment.outputfreightorder",
-                verbose_name="freight order",
-            ),
         ),
         migrations.CreateModel(
             name="Package",
@@ -678,7 +695,7 @@ class Migration(migrations.Migration):
                 ("goods_intact", models.BooleanField(null=True, verbose_name="the goods are back and fit to send")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[
                             ("packed", "Packed"),
                             ("shipped", "Shipped"),
@@ -689,7 +706,6 @@ class Migration(migrations.Migration):
                         default="packed",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -719,6 +735,10 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "packages",
                 "db_table": "eb_farm_fulfillment_package",
                 "default_permissions": ("view",),
+                "indexes": [models.Index(fields=["status", "receive_due_at", "id"], name="idx_package_receipt")],
+                "constraints": [
+                    models.UniqueConstraint(fields=("carrier_code", "tracking_no"), name="uk_package_tracking")
+                ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -758,71 +778,22 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "package items",
                 "db_table": "eb_farm_fulfillment_package_item",
                 "default_permissions": ("view",),
+                "constraints": [
+                    models.UniqueConstraint(fields=("package", "fulfillment_item"), name="uk_package_item"),
+                    models.CheckConstraint(condition=models.Q(("quantity__gt", 0)), name="package_item_not_empty"),
+                ],
             },
         ),
-        migrations.AddConstraint(
-            model_name="fulfillmentitem",
-            constraint=models.UniqueConstraint(
-                fields=("fulfillment", "output_allocation_id"), name="uk_fulfillment_item"
+        migrations.AddField(
+            model_name="fulfillment",
+            name="current_freight_order",
+            field=models.ForeignKey(
+                db_constraint=False,
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="fulfillment.outputfreightorder",
+                verbose_name="freight order",
             ),
-        ),
-        migrations.AddConstraint(
-            model_name="fulfillmentitem",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    ("in_transit_qty__gte", 0), ("packed_qty__gte", 0), ("received_qty__lte", models.F("planned_qty"))
-                ),
-                name="fulfillment_item_within_plan",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="outputfreightorder",
-            index=models.Index(fields=["status", "expired_at", "id"], name="idx_output_freight_expiry"),
-        ),
-        migrations.AddIndex(
-            model_name="fulfillment",
-            index=models.Index(fields=["receiver_phone"], name="eb_farm_ful_receive_9e94fb_idx"),
-        ),
-        migrations.AddIndex(
-            model_name="fulfillment",
-            index=models.Index(fields=["status", "next_reminder_at", "id"], name="idx_fulfillment_reminder"),
-        ),
-        migrations.AddIndex(
-            model_name="fulfillment",
-            index=models.Index(fields=["status", "after_sale_ends_at", "id"], name="idx_fulfillment_complete"),
-        ),
-        migrations.AddConstraint(
-            model_name="fulfillment",
-            constraint=models.UniqueConstraint(
-                fields=("business_type", "business_id", "sequence_no"), name="uk_fulfillment"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="fulfillment",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    ("split_reason", "none"),
-                    models.Q(("freight_payer", "platform"), ("split_reason", "platform_split")),
-                    models.Q(("freight_payer", "buyer"), ("split_reason", "buyer_split")),
-                    _connector="OR",
-                ),
-                name="fulfillment_splitter_pays",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="package",
-            index=models.Index(fields=["status", "receive_due_at", "id"], name="idx_package_receipt"),
-        ),
-        migrations.AddConstraint(
-            model_name="package",
-            constraint=models.UniqueConstraint(fields=("carrier_code", "tracking_no"), name="uk_package_tracking"),
-        ),
-        migrations.AddConstraint(
-            model_name="packageitem",
-            constraint=models.UniqueConstraint(fields=("package", "fulfillment_item"), name="uk_package_item"),
-        ),
-        migrations.AddConstraint(
-            model_name="packageitem",
-            constraint=models.CheckConstraint(condition=models.Q(("quantity__gt", 0)), name="package_item_not_empty"),
         ),
     ]

@@ -1,12 +1,13 @@
 """A person reports an incident: from the list of incidents, from a record's own page, or from the field."""
 
 from collections.abc import Collection
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any
 
 from django.utils.translation import gettext_lazy as _
 
 from apps.core import errors
+from apps.core.clock import CLOCK_SLACK
 from apps.core.commands import Command, Context, command
 from apps.core.dictionary.models import Term
 from apps.core.freezes import Freeze
@@ -14,14 +15,12 @@ from apps.core.records import Rank
 from apps.core.scopes.filter import scoped
 from apps.farm.production.models import ProductionBatch
 from apps.incidents.forms import HANDLE, REPORT, ReportAnyForm, ReportForm
-from apps.incidents.freezing import lock_targets
+from apps.incidents.freezing import lock_rows
 from apps.incidents.models import Incident
 from apps.incidents.opening import open_incident
 from apps.incidents.reach import reach
 from apps.incidents.subjects import SUBJECTS, Subject
 
-# A phone's clock may run a little fast.
-CLOCK_SLACK = timedelta(minutes=10)
 REPORTING: dict[str, Any] = {
     "label": _("Report an incident"),
     "perm": REPORT,
@@ -61,7 +60,7 @@ def _to_lock(target: Any) -> list[Any]:
 
 
 def _lock_reach(ctx: Context, target: Any) -> None:
-    lock_targets(ctx, [(row._meta.label_lower, row.pk) for row in _to_lock(target)])
+    lock_rows(ctx, _to_lock(target))
 
 
 def _declare(kind: str, subject: Subject) -> Command[..., Incident]:

@@ -62,7 +62,7 @@ class Migration(migrations.Migration):
                 ("sla_due_at", models.DateTimeField(verbose_name="to be resolved by")),
                 ("is_urgent", models.BooleanField(default=False, verbose_name="due soon or overdue")),
                 ("escalation_level", models.PositiveSmallIntegerField(default=0, verbose_name="times escalated")),
-                ("escalate_at", models.DateTimeField(db_index=True, null=True, verbose_name="next escalation at")),
+                ("escalate_at", models.DateTimeField(null=True, verbose_name="next escalation at")),
                 (
                     "owner_type",
                     models.CharField(
@@ -134,7 +134,7 @@ class Migration(migrations.Migration):
                 ("closed_at", models.DateTimeField(null=True, verbose_name="closed at")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[
                             ("reported", "Reported"),
                             ("pending_confirm", "Facts to confirm"),
@@ -148,7 +148,6 @@ class Migration(migrations.Migration):
                         default="reported",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -218,6 +217,10 @@ class Migration(migrations.Migration):
                     ("close_incident", "Can close incidents"),
                 ],
                 "default_permissions": ("view",),
+                "indexes": [
+                    models.Index(fields=["status", "sla_due_at", "id"], name="idx_exception_sla"),
+                    models.Index(fields=["target_type", "target_id"], name="idx_exception_target"),
+                ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -319,6 +322,12 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "impacts",
                 "db_table": "eb_farm_exception_impact",
                 "default_permissions": ("view",),
+                "indexes": [models.Index(fields=["target_type", "target_id"], name="idx_impact_target")],
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("incident", "target_type", "target_id", "impact_type"), name="uk_exception_impact"
+                    )
+                ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -366,7 +375,7 @@ class Migration(migrations.Migration):
                 ("review_remark", models.CharField(blank=True, max_length=500, verbose_name="review remark")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[
                             ("draft", "Draft"),
                             ("pending_review", "Awaiting review"),
@@ -379,7 +388,6 @@ class Migration(migrations.Migration):
                         default="draft",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -422,6 +430,7 @@ class Migration(migrations.Migration):
                     ("review_planversion", "Review incident plans"),
                 ],
                 "default_permissions": ("view",),
+                "constraints": [models.UniqueConstraint(fields=("incident", "version_no"), name="uk_exception_plan")],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -452,12 +461,11 @@ class Migration(migrations.Migration):
                 ("closing_remark", models.CharField(blank=True, max_length=500, verbose_name="closing remark")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[("unresolved", "Under way"), ("completed", "Finished"), ("cancelled", "Called off")],
                         default="unresolved",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -506,6 +514,16 @@ class Migration(migrations.Migration):
                 "db_table": "eb_farm_recall",
                 "permissions": [("run_recall", "Start and end recalls, and download their lists")],
                 "default_permissions": ("view",),
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            models.Q(("output_batch__isnull", True), ("supply__isnull", False)),
+                            models.Q(("output_batch__isnull", False), ("supply__isnull", True)),
+                            _connector="OR",
+                        ),
+                        name="recall_has_one_lot",
+                    )
+                ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -659,7 +677,7 @@ class Migration(migrations.Migration):
                 ("buyer_remark", models.CharField(blank=True, max_length=500, verbose_name="buyer's remark")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[
                             ("draft", "Not offered"),
                             ("awaiting_answer", "Awaiting the buyer's answer"),
@@ -672,7 +690,6 @@ class Migration(migrations.Migration):
                         default="draft",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -741,6 +758,8 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "remedies",
                 "db_table": "eb_farm_exception_plan_remedy",
                 "default_permissions": ("view",),
+                "indexes": [models.Index(fields=["status", "answer_due_at", "id"], name="idx_remedy_due")],
+                "constraints": [models.UniqueConstraint(fields=("plan", "impact"), name="uk_exception_remedy")],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -825,7 +844,7 @@ class Migration(migrations.Migration):
                 ("finished_at", models.DateTimeField(null=True, verbose_name="finished at")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[
                             ("pending", "Waiting"),
                             ("failed", "Failed"),
@@ -836,7 +855,6 @@ class Migration(migrations.Migration):
                         default="pending",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -874,6 +892,9 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "execution steps",
                 "db_table": "eb_farm_exception_execution_step",
                 "default_permissions": ("view",),
+                "constraints": [
+                    models.UniqueConstraint(fields=("incident", "plan_version", "step_code"), name="uk_exception_step")
+                ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -921,52 +942,5 @@ class Migration(migrations.Migration):
                 "db_table": "eb_farm_asset_replacement",
                 "default_permissions": ("view",),
             },
-        ),
-        migrations.AddIndex(
-            model_name="incident",
-            index=models.Index(fields=["status", "sla_due_at", "id"], name="idx_exception_sla"),
-        ),
-        migrations.AddIndex(
-            model_name="incident",
-            index=models.Index(fields=["target_type", "target_id"], name="idx_exception_target"),
-        ),
-        migrations.AddIndex(
-            model_name="impact",
-            index=models.Index(fields=["target_type", "target_id"], name="idx_impact_target"),
-        ),
-        migrations.AddConstraint(
-            model_name="impact",
-            constraint=models.UniqueConstraint(
-                fields=("incident", "target_type", "target_id", "impact_type"), name="uk_exception_impact"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="planversion",
-            constraint=models.UniqueConstraint(fields=("incident", "version_no"), name="uk_exception_plan"),
-        ),
-        migrations.AddConstraint(
-            model_name="recall",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    models.Q(("output_batch__isnull", True), ("supply__isnull", False)),
-                    models.Q(("output_batch__isnull", False), ("supply__isnull", True)),
-                    _connector="OR",
-                ),
-                name="recall_has_one_lot",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="remedy",
-            index=models.Index(fields=["status", "answer_due_at", "id"], name="idx_remedy_due"),
-        ),
-        migrations.AddConstraint(
-            model_name="remedy",
-            constraint=models.UniqueConstraint(fields=("plan", "impact"), name="uk_exception_remedy"),
-        ),
-        migrations.AddConstraint(
-            model_name="executionstep",
-            constraint=models.UniqueConstraint(
-                fields=("incident", "plan_version", "step_code"), name="uk_exception_step"
-            ),
         ),
     ]

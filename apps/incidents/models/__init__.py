@@ -1,4 +1,4 @@
-from apps.incidents.models import plans, recalls
+from apps.incidents.models import plans, recalls, steps
 from apps.incidents.models.incidents import INCIDENT_TYPES, Impact, Incident
 
-__all__ = ["INCIDENT_TYPES", "Impact", "Incident", "plans", "recalls"]
+__all__ = ["INCIDENT_TYPES", "Impact", "Incident", "plans", "recalls", "steps"]

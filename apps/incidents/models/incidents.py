@@ -52,7 +52,8 @@ class AboutRow(Versioned):
 
     @cached_property
     def target(self) -> Any:
-        return apps.get_model(self.target_type)._default_manager.get(pk=self.target_id)
+        """None if it is gone, as a holding is once its purchase is refunded in full."""
+        return apps.get_model(self.target_type)._default_manager.filter(pk=self.target_id).first()
 
 
 class Incident(AboutRow):
@@ -104,7 +105,7 @@ class Incident(AboutRow):
     sla_due_at = models.DateTimeField(_("to be resolved by"))
     is_urgent = models.BooleanField(_("due soon or overdue"), default=False)
     escalation_level = models.PositiveSmallIntegerField(_("times escalated"), default=0)
-    escalate_at = models.DateTimeField(_("next escalation at"), null=True, db_index=True)
+    escalate_at = models.DateTimeField(_("next escalation at"), null=True)
     owner_type = models.CharField(_("responsible team"), max_length=16, choices=OwnerType, default=OwnerType.OPERATIONS)
     owner_id = RefField(_("person responsible"), to=settings.AUTH_USER_MODEL, null=True)
     reported_by_id = RefField(_("reported by"), to=settings.AUTH_USER_MODEL, null=True)

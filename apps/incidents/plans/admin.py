@@ -5,7 +5,8 @@ from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from apps.core.admin import Queue, RecordAdmin
-from apps.incidents.models.plans import AssetReplacement, ExecutionStep, PlanVersion, Remedy
+from apps.incidents.models.plans import PlanVersion, Remedy
+from apps.incidents.models.steps import AssetReplacement, ExecutionStep
 from apps.incidents.plans import wording
 from apps.incidents.plans.commands.drafting import PREPARE
 from apps.incidents.plans.commands.review import REVIEW

@@ -1,7 +1,5 @@
 """A buyer's remedies: what is offered after an incident, and their answer."""
 
-from django.db.models import QuerySet
-from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_view
 from rest_framework import serializers
 
 from apps.cloud.purchases.models import Purchase
@@ -47,9 +45,9 @@ class RemedySerializer(RowSerializer):
         return ["accept", "decline", *(["refund"] if remedy.may_insist else [])]
 
 
-@extend_schema_view(list=extend_schema(parameters=[OpenApiParameter("status", enum=Remedy.Status.values)]))
 class RemedyViewSet(BuyerViewSet):
     serializer_class = RemedySerializer
+    filterset_fields = ("status",)
     queryset = (
         Remedy.objects.exclude(status=Remedy.Status.PROPOSED)
         .select_related("incident", "plan", "impact", "output_batch")
@@ -59,10 +57,6 @@ class RemedyViewSet(BuyerViewSet):
     accept = endpoint("accept", commands.accept_remedy, RemedySerializer)
     decline = endpoint("decline", commands.decline_remedy, RemedySerializer)
     refund = endpoint("refund", commands.insist_on_refund, RemedySerializer)
-
-    def get_queryset(self) -> QuerySet:
-        status = self.request.query_params.get("status")
-        return super().get_queryset().filter(**({"status": status} if status else {}))
 
 
 urlpatterns = routes({"remedies": RemedyViewSet})

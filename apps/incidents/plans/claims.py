@@ -19,12 +19,13 @@ from apps.farm.harvest.delivery import origins, replacement_of
 from apps.farm.harvest.models import OutputAllocation
 from apps.farm.harvest.models.allocations import RIGHT_KEYS
 from apps.farm.rights import refunding
+from apps.farm.rights.kinds import right_models
 from apps.farm.rights.models import Right
 from apps.fulfillment.models import Fulfillment, Package
 from apps.fulfillment.parcels import can_come_back
 from apps.fulfillment.progress import contents
 from apps.incidents.models import Impact
-from apps.incidents.models.plans import row_at
+from apps.incidents.models.plans import Remedy, row_at
 from apps.orders.commands import open_after_sale
 from apps.orders.commands.refund_requests import require_no_open_refund
 from apps.orders.models import Order, OrderLine
@@ -128,3 +129,9 @@ def _on_purchase(purchase: Purchase, count: int) -> OrderClaim:
     if refusal := request_refusal(purchase, None):
         raise refusal
     return OrderClaim(purchase.order, {purchase.order_product: count})
+
+
+def right_of(remedy: Remedy) -> Any:
+    order = Order.objects.get(pk=remedy.order_id)
+    model = right_models().get(order.business_type)
+    return model and model._default_manager.get(order=order)

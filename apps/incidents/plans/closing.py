@@ -9,9 +9,10 @@ from apps.cloud.settlement.models import Buyback
 from apps.core.types.money import FEN
 from apps.farm.harvest.models import OutputAllocation
 from apps.incidents.models import Incident
-from apps.incidents.models.plans import AssetReplacement, ExecutionStep, PlanVersion, Remedy
+from apps.incidents.models.plans import PlanVersion, Remedy
+from apps.incidents.models.steps import AssetReplacement, ExecutionStep
 from apps.incidents.parts import blocks_closing
-from apps.incidents.plans.actions import refund_promised
+from apps.incidents.plans.actions.refunds import refund_promised
 from apps.notifications.models import NotificationLog
 from apps.orders.models import AfterSale
 

@@ -8,8 +8,8 @@ from apps.accounts.models import User
 from apps.cloud.purchases.pickup.commands.deadline import LONGEST_EXTENSION
 from apps.core import clock
 from apps.core.commands.forms import CommandForm, remark_field
-from apps.core.types.quantities import THOUSANDTH
-from apps.farm.harvest import queries
+from apps.farm.harvest.forms.allocation import source_field
+from apps.farm.harvest.forms.measured import Quantity
 from apps.farm.harvest.models import OutputBatch
 from apps.farm.rights import capacity
 from apps.farm.rights.allocating import MAX_DELAY_DAYS
@@ -44,14 +44,8 @@ def _timeout_field() -> forms.ChoiceField:
 
 
 def _quantity_field() -> forms.DecimalField:
-    return forms.DecimalField(
-        label=_("Quantity"),
-        required=False,
-        min_value=THOUSANDTH,
-        max_digits=14,
-        decimal_places=3,
-        help_text=_("In the order's own unit. Leave it empty for all that is owed."),
-    )
+    hint = _("In the order's own unit. Leave it empty for all that is owed.")
+    return Quantity(_("Quantity"), required=False, help_text=hint)
 
 
 class RemedyForm(CommandForm):
@@ -77,9 +71,7 @@ class FromOutputForm(RemedyForm):
 
     def prepare(self) -> None:
         super().prepare()
-        field: Any = self.fields["output_batch"]
-        field.queryset = queries.allocatable_output(clock.now()).exclude(output_type=OutputBatch.Type.BY_PRODUCT)
-        field.label_from_instance = lambda row: f"{row.goods} · {row.measure(row.available_qty)} · {row.output_no}"
+        self.fields["output_batch"] = source_field()
 
 
 class MakeUpForm(FromOutputForm):

@@ -2,7 +2,8 @@ from django.db.models import Exists, OuterRef
 
 from apps.core.invariants import Problems, invariant
 from apps.incidents.models import Incident
-from apps.incidents.models.plans import ExecutionStep, PlanVersion, Remedy
+from apps.incidents.models.plans import PlanVersion, Remedy
+from apps.incidents.models.steps import ExecutionStep
 from apps.incidents.plans.closing import adds_up, succeeded_steps
 from apps.incidents.plans.commands.review import terms_of
 

@@ -8,7 +8,8 @@ from apps.core.background.jobs import job
 from apps.core.background.outbox import consumer
 from apps.core.commands import Context
 from apps.incidents.models import Incident
-from apps.incidents.models.plans import ExecutionStep, Remedy
+from apps.incidents.models.plans import Remedy
+from apps.incidents.models.steps import ExecutionStep
 from apps.incidents.plans import commands
 from apps.incidents.plans.progress import start
 

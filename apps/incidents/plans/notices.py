@@ -5,7 +5,8 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.core.commands import Context
 from apps.core.display import money
-from apps.incidents.models.plans import ExecutionStep, PlanVersion, Remedy
+from apps.incidents.models.plans import PlanVersion, Remedy
+from apps.incidents.models.steps import ExecutionStep
 from apps.incidents.plans import wording
 from apps.incidents.plans.commands.drafting import PREPARE
 from apps.incidents.plans.commands.review import REVIEW

@@ -9,7 +9,8 @@ from django.http import HttpRequest
 from apps.core import display
 from apps.core.admin import dialogs
 from apps.incidents.models import Incident
-from apps.incidents.models.plans import ExecutionStep, PlanVersion, Remedy
+from apps.incidents.models.plans import PlanVersion, Remedy
+from apps.incidents.models.steps import ExecutionStep
 from apps.incidents.parts import panel
 from apps.incidents.plans import wording
 from apps.incidents.plans.equivalence import CHECKS

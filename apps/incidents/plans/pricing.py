@@ -12,13 +12,12 @@ from apps.cloud.purchases.models.pickups import Pickup
 from apps.cloud.purchases.pickup.progress import require_unclaimed
 from apps.core import errors
 from apps.core.errors import BusinessError
-from apps.core.freezes import Freeze, require_unfrozen
 from apps.core.types.money import ZERO
-from apps.core.types.quantities import NOTHING, exactly, precision, require_quantity
+from apps.core.types.quantities import NOTHING, precision, require_quantity
 from apps.farm.adoption.models import Animal
-from apps.farm.harvest import rules
-from apps.farm.harvest.inventory import require_in_pool
-from apps.farm.harvest.models import OutputBatch, Pool
+from apps.farm.harvest.allocating import claim as output_claim
+from apps.farm.harvest.inventory import require_allocatable, require_in_pool
+from apps.farm.harvest.models import Pool
 from apps.farm.rights.models import Right
 from apps.incidents.models.plans import Remedy
 from apps.incidents.plans.claims import FarmClaim, OrderClaim, claim_on, target_of
@@ -95,7 +94,7 @@ def _price_farm(remedy: Remedy, claim: FarmClaim, now: datetime) -> None:
         if not (claim.out or right.allocatable_qty):
             raise errors.illegal_state(right)
         require_quantity(remedy.quantity, right.promised_unit)
-        require_source(remedy.output_batch, now)
+        require_allocatable(remedy.output_batch, now)
         require_in_pool(remedy.output_batch, Pool.AVAILABLE, output_needed(remedy))
 
 
@@ -113,21 +112,11 @@ def _price_order(remedy: Remedy, claim: OrderClaim) -> None:
             remedy.amount = pickup.batch.terms.buyback_pool(pickup.remaining_qty)
 
 
-def require_source(batch: OutputBatch, now: datetime) -> None:
-    if batch.has_expired(now):
-        raise BusinessError("OUTPUT_EXPIRED", _("%(batch)s has expired.") % {"batch": batch})
-    require_unfrozen(Freeze.Flag.ALLOCATION, batch, batch.production_batch)
-
-
-def output_claim(batch: OutputBatch, unit: str, owed: Decimal) -> rules.Claim:
-    return rules.Claim(owed, exactly(Decimal(1), batch.unit_code, unit))
-
-
 def output_needed(remedy: Remedy) -> Decimal:
     """In its output batch's unit."""
     batch = remedy.output_batch
     assert batch
-    return output_claim(batch, remedy.unit_code, remedy.quantity).need(precision(batch.unit_code))
+    return output_claim(batch, remedy.quantity, remedy.unit_code).need(precision(batch.unit_code))
 
 
 def require_enough_for_all(remedies: Sequence[Remedy]) -> None:

@@ -14,7 +14,7 @@ from apps.core.freezes import Freeze
 from apps.farm.harvest.models import OutputBatch
 from apps.farm.harvest.surplus import take_off_sale
 from apps.farm.production.models import ProductionBatch
-from apps.incidents.freezing import lock_targets
+from apps.incidents.freezing import lock_rows
 from apps.incidents.models import Incident
 from apps.incidents.models.recalls import Recall
 from apps.incidents.opening import open_incident
@@ -64,7 +64,7 @@ def _to_lock(lot: Lot, also: list[Any]) -> list[Any]:
 
 
 def _lock_everything(ctx: Context, lot: Lot) -> None:
-    lock_targets(ctx, [(row._meta.label_lower, row.pk) for row in _to_lock(lot, _also(lot))])
+    lock_rows(ctx, _to_lock(lot, _also(lot)))
 
 
 def _start(ctx: Context, lot: Lot, reason: str, flags: list[str], warning: PublicWarning) -> Recall:

@@ -13,11 +13,13 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from apps.catalog.models import Sku
-from apps.cloud.activities.models import Batch
+from apps.cloud.activities.models import Batch, PoolBalance
 from apps.cloud.purchases.models import Purchase
 from apps.cloud.purchases.models.pickups import Pickup
 from apps.cloud.resale.models import Allocation
 from apps.cloud.supply.models import Supply
+from apps.cloud.supply.pools import Pool
+from apps.core.invariants import totals
 from apps.core.records import bulk
 from apps.core.types.quantities import unit_label
 from apps.farm.harvest.models import OutputBatch
@@ -42,6 +44,12 @@ class Where(models.TextChoices):
     CONSIGNED = "consigned", pgettext_lazy("recall", "Consigned, never sent")
 
 
+# Units that no order holds, and that would reach a shop's stock or a buyer once the freezes are lifted.
+IN_SUPPLY = (
+    *("source_reserved_qty", "pending_inspection_qty", "cloud_available_qty"),
+    *("return_pending_qty", "rejected_held_qty", "rejected_returning_qty"),
+)
+IN_BATCH = (Pool.ACTIVITY_AVAILABLE, Pool.CONSIGN_FROZEN, Pool.RESALE_AVAILABLE, Pool.BUYBACK_PENDING)
 OF_PARCEL: dict[str, Where] = {
     Package.Status.SHIPPED: Where.ON_THE_WAY,
     Package.Status.RECEIVED: Where.WITH_BUYER,
@@ -188,11 +196,12 @@ class Spread:
         """The rows that certainly still hold some of it, and how much."""
         lot = self.lot
         if isinstance(lot, OutputBatch):
-            held: list[Any] = [(lot, lot.pending_inspection_qty + lot.available_qty + lot.allocated_qty)]
+            held: list[Any] = [(lot, lot.in_store_qty)]
             unit = unit_label(lot.unit_code)
         else:
-            held = [(lot, lot.cloud_available_qty + lot.pending_inspection_qty)]
-            held += [(batch, batch.activity_available_qty + batch.remaining_qty) for batch in self._open_batches()]
+            in_batches = totals(PoolBalance.objects.filter(batch__supply=lot, pool_code__in=IN_BATCH), "qty", "batch")
+            held = [(lot, sum(getattr(lot, column) for column in IN_SUPPLY))]
+            held += [(batch, in_batches[batch.pk]) for batch in self._open_batches()]
             unit = lot.unit_code
         return [(row, f"{Decimal(quantity).normalize():f} {unit}") for row, quantity in held if quantity]
 

@@ -7,16 +7,17 @@ from dataclasses import dataclass, field
 from django.db.models import Q
 
 from apps.catalog.models import StockFlow
+from apps.catalog.stock import PUT_BACK, TAKEN
 from apps.cloud.activities.models import Batch
 from apps.cloud.resale.models import Allocation
 from apps.cloud.settlement.models import Buyback
 from apps.cloud.supply.models import Acquisition, Supply
 from apps.farm.harvest.models import OutputAllocation, OutputBatch
-from apps.orders.models import AfterSale
+from apps.orders.stock_history import history_of
 
 Lot = OutputBatch | Supply
 Type = StockFlow.Type
-FROM_A_LOT = (Type.HARVEST_SURPLUS, Type.BUYBACK, Type.ACQUISITION, Type.SUPPLY_RETURNED)
+FROM_A_LOT = (Type.HARVEST_SURPLUS, Type.BUYBACK, Type.ACQUISITION, Type.SUPPLY_RETURNED, Type.REFUND_RETURNED)
 RETURNED = Q(returned_qty__gt=0) | Q(rejected_returned_qty__gt=0)
 
 
@@ -47,7 +48,9 @@ def _lots_by_number(sku_id: int) -> dict[str, set[Lot]]:
     for output in OutputBatch.objects.filter(pk__in=OutputAllocation.objects.filter(sku=sku_id).values("output_batch")):
         lots[output.output_no].add(output)
     quoted = StockFlow.objects.filter(sku=sku_id, flow_type__in=FROM_A_LOT).values("business_no")
-    resold = Allocation.objects.filter(batch__buyback_sku=sku_id, secondary_order__order_no__in=quoted)
+    # After its batch's final node, a resale that is cancelled or refunded goes to the platform's stock.
+    came_back = Q(secondary_order__order_no__in=quoted) | Q(secondary_order__after_sales__after_sale_no__in=quoted)
+    resold = Allocation.objects.filter(came_back, batch__buyback_sku=sku_id)
     pairs: list[tuple[str, int]] = [
         *Batch.objects.filter(batch_no__in=quoted).values_list("batch_no", "supply"),
         *Buyback.objects.filter(buyback_no__in=quoted).values_list("buyback_no", "batch__supply"),
@@ -65,16 +68,11 @@ def shelf_of(sku_id: int) -> Shelf:
     shelf, lots = Shelf(), _lots_by_number(sku_id)
     if not lots:
         return shelf
-    flows = StockFlow.objects.filter(sku=sku_id)
-    refunds = AfterSale.objects.filter(
-        after_sale_no__in=flows.filter(flow_type=Type.REFUND_RETURNED).values("business_no")
-    )
-    orders = dict(refunds.values_list("after_sale_no", "order__order_no"))
-    for kind, number, stock in flows.order_by("pk").values_list("flow_type", "business_no", "stock_after").iterator():
-        if kind in (Type.ORDER_PLACED, Type.SUPPLY_RESERVED) and shelf.present:
+    for kind, number, _units, stock in history_of(sku_id):
+        if kind in TAKEN and shelf.present:
             shelf.left_with[number] = shelf.present
-        if kind in (Type.ORDER_CANCELLED, Type.REFUND_RETURNED, Type.SUPPLY_RETURNED):
-            shelf.present |= shelf.left_with.get(orders.get(number, number), frozenset())
+        if kind in PUT_BACK:
+            shelf.present |= shelf.left_with.get(number, frozenset())
         if kind in FROM_A_LOT:
             shelf.present |= lots[number]
         if not stock:

@@ -169,6 +169,17 @@ class Migration(migrations.Migration):
                 "db_table": "eb_farm_notification_log",
                 "permissions": [("retry_notification", "Resend or drop failed messages")],
                 "default_permissions": ("view",),
+                "indexes": [
+                    models.Index(fields=["receiver", "channel", "id"], name="idx_notification_inbox"),
+                    models.Index(fields=["status", "next_retry_at", "id"], name="idx_notification_due"),
+                    models.Index(fields=["business_id", "template_code"], name="idx_notification_subject"),
+                ],
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("business_key", "template_code", "receiver", "channel", "receiver_type"),
+                        name="uk_notification",
+                    )
+                ],
             },
         ),
         migrations.CreateModel(
@@ -183,23 +194,5 @@ class Migration(migrations.Migration):
                 "constraints": [],
             },
             bases=("notifications.notificationlog",),
-        ),
-        migrations.AddIndex(
-            model_name="notificationlog",
-            index=models.Index(fields=["receiver", "channel", "id"], name="idx_notification_inbox"),
-        ),
-        migrations.AddIndex(
-            model_name="notificationlog",
-            index=models.Index(fields=["status", "next_retry_at", "id"], name="idx_notification_due"),
-        ),
-        migrations.AddIndex(
-            model_name="notificationlog",
-            index=models.Index(fields=["business_id", "template_code"], name="idx_notification_subject"),
-        ),
-        migrations.AddConstraint(
-            model_name="notificationlog",
-            constraint=models.UniqueConstraint(
-                fields=("business_key", "template_code", "receiver", "channel", "receiver_type"), name="uk_notification"
-            ),
         ),
     ]

@@ -1,11 +1,12 @@
 import django_filters
 from rest_framework import serializers
 
-from apps.core.api.serializers import RowSerializer, Units
+from apps.core.api.filters import IdFilter
+from apps.core.api.serializers import Id, RowSerializer, Units
 from apps.core.api.views import BuyerViewSet, endpoint
 from apps.core.commands.forms import REMARK_LENGTH
 from apps.orders import commands
-from apps.orders.api.serializers import GoodsSerializer, Id
+from apps.orders.api.serializers import GoodsSerializer
 from apps.orders.models import AfterSale, AfterSaleLine
 from apps.orders.pricing import MAX_LINES
 
@@ -51,7 +52,7 @@ class AfterSaleSerializer(RowSerializer):
 
 
 class AfterSaleFilter(django_filters.FilterSet):
-    order_id = django_filters.NumberFilter(min_value=1, max_value=10**18, decimal_places=0)
+    order_id = IdFilter()
 
     class Meta:
         model = AfterSale

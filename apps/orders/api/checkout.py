@@ -6,9 +6,9 @@ from rest_framework import serializers
 
 from apps.accounts.models import User, phone_number
 from apps.core import clock
-from apps.core.api.serializers import Money, Units
+from apps.core.api.serializers import Id, Money, Units
 from apps.orders import pricing
-from apps.orders.api.serializers import CouponSerializer, GoodsSerializer, Id
+from apps.orders.api.serializers import CouponSerializer, GoodsSerializer
 from apps.orders.models import BusinessType, UserCoupon
 
 COUPONS_SUGGESTED = 20

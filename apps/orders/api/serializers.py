@@ -6,11 +6,6 @@ from apps.core.api.serializers import RowSerializer
 from apps.orders.models import GroupOrder, UserCoupon
 
 
-class Id(serializers.IntegerField):
-    def __init__(self, **options: object) -> None:
-        super().__init__(**{"min_value": 1, "max_value": 2**63 - 1, **options})  # type: ignore[arg-type]
-
-
 class GoodsSerializer(serializers.Serializer):
     """A SKU as it was when it was sold."""
 

@@ -11,11 +11,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.core import clock
-from apps.core.api.serializers import Money, RowSerializer, Units
+from apps.core.api.serializers import Id, Money, RowSerializer, Units
 from apps.core.api.views import IDEMPOTENCY_KEY, REFUSAL, BuyerViewSet, PublicViewSet, endpoint, request_context
 from apps.core.commands import Command
 from apps.orders import commands
-from apps.orders.api.serializers import CouponSerializer, GoodsSerializer, Id
+from apps.orders.api.serializers import CouponSerializer, GoodsSerializer
 from apps.orders.commands.addresses import MAX_ADDRESSES
 from apps.orders.models import Address, BusinessType, CartLine, Coupon, UserCoupon
 from apps.orders.policies import SOLD_AS
@@ -118,6 +118,7 @@ class CouponOfferSerializer(RowSerializer):
 class CouponOfferViewSet(PublicViewSet):
     """Coupons that can be claimed now, by posting to `/coupons`."""
 
+    queryset = Coupon.objects.none()  # For the schema, which is built without a database.
     serializer_class = CouponOfferSerializer
 
     def get_queryset(self) -> QuerySet[Coupon]:

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 
-from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import User
 from apps.catalog.models import Sku
 from apps.core import errors
 from apps.core.commands import BUYER, Context, command
-from apps.core.commands.forms import CommandForm, units_field
+from apps.core.commands.forms import CommandForm, id_field, units_field
 from apps.core.errors import BusinessError
 from apps.orders.models import CartLine
 from apps.orders.pricing import MAX_LINES, require_for_sale, require_stock
@@ -20,7 +19,7 @@ class QuantityForm(CommandForm):
 
 
 class AddToCartForm(QuantityForm):
-    sku_id = forms.IntegerField(label=_("SKU"), min_value=1, max_value=2**63 - 1)
+    sku_id = id_field(_("SKU"))
 
 
 def _require_available(sku_id: int, quantity: int) -> None:

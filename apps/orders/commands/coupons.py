@@ -5,7 +5,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.accounts.models import User
 from apps.core import errors
 from apps.core.commands import BUYER, Context, command
-from apps.core.commands.forms import CommandForm, remark_field
+from apps.core.commands.forms import CommandForm, id_field, remark_field
 from apps.core.errors import BusinessError
 from apps.orders.models import Coupon, GroupOrder, UserCoupon
 
@@ -13,7 +13,7 @@ TERMS = ("name", "amount", "min_spend", "valid_from", "valid_to")
 
 
 class ClaimForm(CommandForm):
-    offer_id = forms.IntegerField(label=_("Coupon offer"), min_value=1, max_value=2**63 - 1)
+    offer_id = id_field(_("Coupon offer"))
 
 
 class GrantForm(CommandForm):

@@ -6,9 +6,9 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.core.commands import BUYER, SYSTEM, Context, command
 from apps.core.commands.forms import CommandForm, like, remark_field
-from apps.core.errors import BusinessError
 from apps.core.freezes import Freeze, require_unfrozen
 from apps.orders import normal
+from apps.orders.commands.refund_requests import require_no_open_refund
 from apps.orders.models import BusinessType, Order, OrderBinding, RefundStatus
 from apps.orders.policies import POLICIES
 from apps.wallets.merchants import book_merchants
@@ -28,8 +28,7 @@ class CorrectTrackingForm(ShipForm):
 @command("ORDER_SHIP", label=_("Ship"), perm="orders.ship_order", form=ShipForm, states=Order.ship.sources)
 def ship_order(ctx: Context, order: Order, *, carrier: str, tracking_no: str) -> None:
     require_unfrozen(Freeze.Flag.SHIPPING, order)
-    if order.has_open_refund:
-        raise BusinessError("REFUND_OPEN", _("This order has an open after-sale request. Settle that first."))
+    require_no_open_refund(order)
     order.carrier, order.tracking_no, order.shipped_at = carrier, tracking_no, ctx.now
     order.receipt_due_at = ctx.now + timedelta(days=order.auto_receipt_days or 0)
     order.ship(ctx)

@@ -7,13 +7,21 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.core import errors
 from apps.core.commands import BUYER, SYSTEM, Context, command
-from apps.core.display import moment
 from apps.core.errors import BusinessError
 from apps.core.types.money import ZERO
 from apps.orders.forms import OpenAfterSaleForm, SendBackForm
 from apps.orders.models import AfterSale, AfterSaleLine, Order, OrderLine
 from apps.orders.policies import POLICIES
-from apps.orders.refunding import drop, lock_lines, note_refund_status, refunds_of, units_on_hand
+from apps.orders.refunding import (
+    after_sale_ended,
+    drop,
+    lock_lines,
+    note_refund_status,
+    refund_open,
+    refunds_of,
+    require_refundable,
+    units_on_hand,
+)
 from apps.orders.rules import next_refund
 
 # Each open request holds back the seller's money, so a buyer cannot go on asking for ever.
@@ -33,8 +41,7 @@ def request_after_sale(ctx: Context, order: Order, *, kind: str, reason: str, li
     # The release may have taken the order's lock first, though this request came in time.
     released = not refunds_of(order).after_completion and order.status == Order.Status.COMPLETED
     if order.after_sale_ends_at and (released or ctx.now >= order.after_sale_ends_at):
-        message = _("The after-sale period ended at %(time)s.") % {"time": moment(order.after_sale_ends_at)}
-        raise BusinessError("AFTER_SALE_ENDED", message)
+        raise after_sale_ended(order.after_sale_ends_at)
     require_few_dropped_requests(order)
     return _open(ctx, order, kind, reason, lines)
 
@@ -69,7 +76,7 @@ def open_after_sale(ctx: Context, order: Order, *, kind: str, reason: str, lines
 
 def require_no_open_refund(order: Order) -> None:
     if order.has_open_refund:
-        raise BusinessError("REFUND_OPEN", _("This order has an open after-sale request. Settle that first."))
+        raise refund_open()
 
 
 def _open(ctx: Context, order: Order, kind: str, reason: str, asked: Asked) -> AfterSale:
@@ -128,9 +135,7 @@ def _units(lines: Mapping[int, OrderLine], asked: Asked) -> Mapping[int, int]:
 
 
 def part_of_line(line: OrderLine, quantity: int) -> AfterSaleLine:
-    if quantity > line.kept_qty:
-        message = _("%(line)s has %(left)s left to refund, not %(asked)s.")
-        raise BusinessError("REFUND_TOO_MANY", message % {"line": line, "left": line.kept_qty, "asked": quantity})
+    require_refundable(line, quantity, line.kept_qty)
     goods = next_refund(line.paid_amount, line.quantity, line.refunded_qty, quantity)
     # The rest of the price, rather than a second rounding that could disagree with the first.
     subsidy = line.unit_price * quantity - goods

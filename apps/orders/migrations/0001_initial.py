@@ -183,6 +183,140 @@ class Migration(migrations.Migration):
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
         migrations.CreateModel(
+            name="CartLine",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                ("quantity", apps.core.types.fields.UnitsField(verbose_name="quantity")),
+                (
+                    "sku",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="catalog.sku",
+                        verbose_name="SKU",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="buyer",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "cart line",
+                "verbose_name_plural": "cart lines",
+                "default_permissions": (),
+                "constraints": [models.UniqueConstraint(fields=("user", "sku"), name="uk_cart_line")],
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
+            name="UserCoupon",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                ("name", models.CharField(max_length=60, verbose_name="name")),
+                (
+                    "amount",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2,
+                        help_text="The platform bears it. It pays for goods, never for freight or flash sales.",
+                        max_digits=14,
+                        validators=[django.core.validators.MinValueValidator(Decimal("0.01"))],
+                        verbose_name="face value",
+                    ),
+                ),
+                (
+                    "min_spend",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2,
+                        default=Decimal("0.00"),
+                        max_digits=14,
+                        verbose_name="for goods worth at least",
+                    ),
+                ),
+                ("valid_from", models.DateTimeField(verbose_name="valid from")),
+                ("valid_to", models.DateTimeField(verbose_name="valid until")),
+                (
+                    "coupon_no",
+                    apps.core.types.fields.NumberField(
+                        default=apps.core.types.fields.NextNumber("CP"),
+                        editable=False,
+                        max_length=32,
+                        unique=True,
+                        verbose_name="coupon no.",
+                    ),
+                ),
+                ("serial", models.PositiveIntegerField(verbose_name="serial number")),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[("unused", "Unused"), ("used", "Used")],
+                        default="unused",
+                        editable=False,
+                        max_length=32,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "coupon",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="issued",
+                        to="orders.coupon",
+                        verbose_name="coupon",
+                    ),
+                ),
+                (
+                    "granted_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="granted by",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="coupons",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="buyer",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "issued coupon",
+                "verbose_name_plural": "issued coupons",
+                "default_permissions": ("view",),
+                "constraints": [models.UniqueConstraint(fields=("coupon", "serial"), name="uk_coupon_serial")],
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
             name="GroupOrder",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -239,12 +373,11 @@ class Migration(migrations.Migration):
                 ("cancelled_at", models.DateTimeField(null=True, verbose_name="cancelled at")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[("unpaid", "Unpaid"), ("paid", "Paid"), ("cancelled", "Cancelled")],
                         default="unpaid",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -267,11 +400,22 @@ class Migration(migrations.Migration):
                         verbose_name="buyer",
                     ),
                 ),
+                (
+                    "coupon",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="group_orders",
+                        to="orders.usercoupon",
+                        verbose_name="coupon",
+                    ),
+                ),
             ],
             options={
                 "verbose_name": "group order",
                 "verbose_name_plural": "group orders",
                 "default_permissions": ("view",),
+                "indexes": [models.Index(fields=["status", "expires_at", "id"], name="idx_group_order_lapse")],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -453,7 +597,7 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[
                             ("unpaid", "Unpaid"),
                             ("paid", "Paid"),
@@ -467,7 +611,6 @@ class Migration(migrations.Migration):
                         default="unpaid",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -504,6 +647,12 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "orders",
                 "permissions": [("ship_order", "Ship orders")],
                 "default_permissions": ("view",),
+                "indexes": [
+                    models.Index(fields=["paid_at"], name="orders_orde_paid_at_8fa0ef_idx"),
+                    models.Index(fields=["receiver_phone"], name="orders_orde_receive_936934_idx"),
+                    models.Index(fields=["status", "receipt_due_at", "id"], name="idx_order_receipt"),
+                    models.Index(fields=["status", "after_sale_ends_at", "id"], name="idx_order_release"),
+                ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -566,7 +715,7 @@ class Migration(migrations.Migration):
                 ("refunded_at", models.DateTimeField(null=True, verbose_name="refunded at")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[
                             ("pending_review", "Awaiting review"),
                             ("awaiting_return", "To be sent back"),
@@ -579,7 +728,6 @@ class Migration(migrations.Migration):
                         default="pending_review",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -640,6 +788,7 @@ class Migration(migrations.Migration):
                     ("receive_aftersale", "Receive returned goods"),
                 ],
                 "default_permissions": ("view",),
+                "indexes": [models.Index(fields=["status", "return_due_at", "id"], name="idx_after_sale_return")],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -711,6 +860,12 @@ class Migration(migrations.Migration):
                 "verbose_name": "order line",
                 "verbose_name_plural": "order lines",
                 "default_permissions": ("view",),
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(("quantity__gt", 0), ("refunded_qty__lte", models.F("quantity"))),
+                        name="order_line_quantity",
+                    )
+                ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -801,12 +956,11 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[("active", "Active"), ("closed", "Closed"), ("reversed", "Reversed")],
                         default="active",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -861,6 +1015,10 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "order bindings",
                 "db_table": "eb_farm_order_binding",
                 "default_permissions": ("view",),
+                "indexes": [
+                    models.Index(fields=["business_type", "aggregate_id"], name="idx_binding_aggregate"),
+                    models.Index(fields=["payment_status", "status"], name="idx_binding_payment"),
+                ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -912,205 +1070,14 @@ class Migration(migrations.Migration):
                 "verbose_name": "after-sale line",
                 "verbose_name_plural": "after-sale lines",
                 "default_permissions": ("view",),
+                "constraints": [
+                    models.UniqueConstraint(fields=("after_sale", "line"), name="uk_after_sale_line"),
+                    models.CheckConstraint(
+                        condition=models.Q(("resalable_qty__lte", models.F("quantity"))),
+                        name="after_sale_line_quantity",
+                    ),
+                ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
-        ),
-        migrations.CreateModel(
-            name="UserCoupon",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "created_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
-                ),
-                (
-                    "updated_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
-                ),
-                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
-                ("name", models.CharField(max_length=60, verbose_name="name")),
-                (
-                    "amount",
-                    apps.core.types.fields.MoneyField(
-                        decimal_places=2,
-                        help_text="The platform bears it. It pays for goods, never for freight or flash sales.",
-                        max_digits=14,
-                        validators=[django.core.validators.MinValueValidator(Decimal("0.01"))],
-                        verbose_name="face value",
-                    ),
-                ),
-                (
-                    "min_spend",
-                    apps.core.types.fields.MoneyField(
-                        decimal_places=2,
-                        default=Decimal("0.00"),
-                        max_digits=14,
-                        verbose_name="for goods worth at least",
-                    ),
-                ),
-                ("valid_from", models.DateTimeField(verbose_name="valid from")),
-                ("valid_to", models.DateTimeField(verbose_name="valid until")),
-                (
-                    "coupon_no",
-                    apps.core.types.fields.NumberField(
-                        default=apps.core.types.fields.NextNumber("CP"),
-                        editable=False,
-                        max_length=32,
-                        unique=True,
-                        verbose_name="coupon no.",
-                    ),
-                ),
-                ("serial", models.PositiveIntegerField(verbose_name="serial number")),
-                (
-                    "status",
-                    apps.core.types.fields.StatusField(
-                        choices=[("unused", "Unused"), ("used", "Used")],
-                        default="unused",
-                        editable=False,
-                        max_length=32,
-                        protected=True,
-                        verbose_name="status",
-                    ),
-                ),
-                (
-                    "coupon",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="issued",
-                        to="orders.coupon",
-                        verbose_name="coupon",
-                    ),
-                ),
-                (
-                    "granted_by",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                        verbose_name="granted by",
-                    ),
-                ),
-                (
-                    "user",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="coupons",
-                        to=settings.AUTH_USER_MODEL,
-                        verbose_name="buyer",
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name": "issued coupon",
-                "verbose_name_plural": "issued coupons",
-                "default_permissions": ("view",),
-            },
-            bases=(django_fsm.FSMModelMixin, models.Model),
-        ),
-        migrations.AddField(
-            model_name="grouporder",
-            name="coupon",
-            field=models.ForeignKey(
-                null=True,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="group_orders",
-                to="orders.usercoupon",
-                verbose_name="coupon",
-            ),
-        ),
-        migrations.CreateModel(
-            name="CartLine",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "created_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
-                ),
-                (
-                    "updated_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
-                ),
-                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
-                ("quantity", apps.core.types.fields.UnitsField(verbose_name="quantity")),
-                (
-                    "sku",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="catalog.sku",
-                        verbose_name="SKU",
-                    ),
-                ),
-                (
-                    "user",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                        verbose_name="buyer",
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name": "cart line",
-                "verbose_name_plural": "cart lines",
-                "default_permissions": (),
-                "constraints": [models.UniqueConstraint(fields=("user", "sku"), name="uk_cart_line")],
-            },
-            bases=(django_fsm.FSMModelMixin, models.Model),
-        ),
-        migrations.AddIndex(
-            model_name="order",
-            index=models.Index(fields=["paid_at"], name="orders_orde_paid_at_8fa0ef_idx"),
-        ),
-        migrations.AddIndex(
-            model_name="order",
-            index=models.Index(fields=["receiver_phone"], name="orders_orde_receive_936934_idx"),
-        ),
-        migrations.AddIndex(
-            model_name="order",
-            index=models.Index(fields=["status", "receipt_due_at", "id"], name="idx_order_receipt"),
-        ),
-        migrations.AddIndex(
-            model_name="order",
-            index=models.Index(fields=["status", "after_sale_ends_at", "id"], name="idx_order_release"),
-        ),
-        migrations.AddIndex(
-            model_name="aftersale",
-            index=models.Index(fields=["status", "return_due_at", "id"], name="idx_after_sale_return"),
-        ),
-        migrations.AddConstraint(
-            model_name="orderline",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("quantity__gt", 0), ("refunded_qty__lte", models.F("quantity"))),
-                name="order_line_quantity",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="orderbinding",
-            index=models.Index(fields=["business_type", "aggregate_id"], name="idx_binding_aggregate"),
-        ),
-        migrations.AddIndex(
-            model_name="orderbinding",
-            index=models.Index(fields=["payment_status", "status"], name="idx_binding_payment"),
-        ),
-        migrations.AddConstraint(
-            model_name="aftersaleline",
-            constraint=models.UniqueConstraint(fields=("after_sale", "line"), name="uk_after_sale_line"),
-        ),
-        migrations.AddConstraint(
-            model_name="aftersaleline",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("resalable_qty__lte", models.F("quantity"))), name="after_sale_line_quantity"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="usercoupon",
-            constraint=models.UniqueConstraint(fields=("coupon", "serial"), name="uk_coupon_serial"),
-        ),
-        migrations.AddIndex(
-            model_name="grouporder",
-            index=models.Index(fields=["status", "expires_at", "id"], name="idx_group_order_lapse"),
         ),
     ]

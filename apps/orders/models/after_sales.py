@@ -6,7 +6,8 @@ from apps.accounts.models import User
 from apps.core.records import Rank, Step, Versioned
 from apps.core.types.fields import MoneyField, NumberField, StatusField, UnitsField
 from apps.core.types.money import ZERO
-from apps.orders.models.orders import Order, OrderLine
+from apps.orders.models.lines import OrderLine
+from apps.orders.models.orders import Order
 from apps.payments.models import Refund
 
 

@@ -1,14 +1,12 @@
 from decimal import Decimal
 
 from django.db import models
-from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import Merchant, User
-from apps.catalog.models import Sku, goods_name
 from apps.core.records import Rank, Step, Versioned
 from apps.core.scopes.declaration import Scope
-from apps.core.types.fields import MoneyField, NumberField, RateField, SnapshotField, StatusField, UnitsField
+from apps.core.types.fields import MoneyField, NumberField, RateField, SnapshotField, StatusField
 from apps.core.types.money import ZERO
 from apps.orders.models.coupons import UserCoupon
 from apps.payments.models import Method, Payment
@@ -166,103 +164,3 @@ class Order(Versioned):
     @property
     def kept_freight_amount(self) -> Decimal:
         return self.freight_amount - self.refunded_freight_amount
-
-
-class OrderLine(Versioned):
-    order = models.ForeignKey(Order, models.PROTECT, related_name="lines", verbose_name=_("order"))
-    # Empty for a land or adoption plan, which the snapshot describes all the same.
-    sku = models.ForeignKey(Sku, models.PROTECT, null=True, related_name="+", verbose_name=_("SKU"))
-    sku_snapshot = SnapshotField(_("SKU snapshot"))
-    quantity = UnitsField(_("quantity"))
-    unit_price = MoneyField(_("unit price"))
-    paid_amount = MoneyField(_("amount"))
-    subsidy_amount = MoneyField(_("platform subsidy"), default=ZERO)
-    refunded_qty = UnitsField(_("refunded"), default=0)
-    refunded_amount = MoneyField(_("refunded amount"), default=ZERO)
-
-    scope = Order.scope.through("order")
-    lock_rank = Rank.ORDER_LINE
-    frozen_fields = ("quantity", "unit_price", "paid_amount", "subsidy_amount", "sku_snapshot")
-
-    class Meta:
-        verbose_name = _("order line")
-        verbose_name_plural = _("order lines")
-        default_permissions = ("view",)
-        constraints = [
-            models.CheckConstraint(
-                name="order_line_quantity", condition=Q(quantity__gt=0, refunded_qty__lte=F("quantity"))
-            )
-        ]
-
-    def __str__(self) -> str:
-        return goods_name(self.sku_snapshot)
-
-    @property
-    def stocked_sku(self) -> Sku:
-        """For lines of goods, which always have one."""
-        assert self.sku
-        return self.sku
-
-    @property
-    def goods_amount(self) -> Decimal:
-        return self.unit_price * self.quantity
-
-    @property
-    def kept_qty(self) -> int:
-        return self.quantity - self.refunded_qty
-
-
-class OrderBinding(Versioned):
-    """Which business a line belongs to. Payment, cancellation and refunds read this, and guess nothing."""
-
-    class Status(models.TextChoices):
-        ACTIVE = "active", _("Active")
-        CLOSED = "closed", _("Closed")
-        REVERSED = "reversed", _("Reversed")
-
-    class StockPolicy(models.TextChoices):
-        NORMAL = "normal", _("Normal")
-        CLOUD_PRIMARY = "cloud_primary", _("Flash sale")
-        CLOUD_RESALE = "cloud_resale", _("Resale")
-        ASSET_CAPACITY = "asset_capacity", _("Asset capacity")
-
-    class FulfillmentPolicy(models.TextChoices):
-        NORMAL = "normal", _("Normal")
-        DEFERRED_CHOICE = "deferred_choice", _("Buyer chooses later")
-        FARM_FULFILLMENT = "farm_fulfillment", _("Farm delivery")
-
-    group_order = models.ForeignKey(GroupOrder, models.PROTECT, related_name="+", verbose_name=_("group order"))
-    order = models.ForeignKey(Order, models.PROTECT, related_name="+", verbose_name=_("order"))
-    order_product = models.OneToOneField(
-        OrderLine, models.PROTECT, related_name="binding", verbose_name=_("order line")
-    )
-    user = models.ForeignKey(User, models.PROTECT, related_name="+", verbose_name=_("buyer"))
-    merchant = models.ForeignKey(Merchant, models.PROTECT, related_name="+", verbose_name=_("merchant"))
-    business_type = models.CharField(_("business"), max_length=32, choices=BusinessType)
-    aggregate_type = models.CharField(_("target type"), max_length=64)
-    aggregate_id = models.BigIntegerField(_("target id"))
-    finance_policy = models.CharField(_("finance policy"), max_length=16, choices=FinancePolicy)
-    stock_policy = models.CharField(_("stock policy"), max_length=16, choices=StockPolicy)
-    fulfillment_policy = models.CharField(_("fulfillment policy"), max_length=16, choices=FulfillmentPolicy)
-    payment_status = models.CharField(_("payment"), max_length=16, choices=GroupOrder.Status, default="unpaid")
-    refund_status = models.CharField(_("refund"), max_length=16, choices=RefundStatus, default=RefundStatus.NONE)
-    status = StatusField(choices=Status, default=Status.ACTIVE)
-
-    close = Step([Status.ACTIVE], Status.CLOSED)
-    reverse = Step([Status.ACTIVE], Status.REVERSED)
-
-    scope = Order.scope.through("order")
-    lock_rank = Rank.ORDER_LINE
-
-    class Meta:
-        db_table = "eb_farm_order_binding"
-        verbose_name = _("order binding")
-        verbose_name_plural = _("order bindings")
-        default_permissions = ("view",)
-        indexes = [
-            models.Index(fields=["business_type", "aggregate_id"], name="idx_binding_aggregate"),
-            models.Index(fields=["payment_status", "status"], name="idx_binding_payment"),
-        ]
-
-    def __str__(self) -> str:
-        return f"{self.get_business_type_display()} #{self.pk}"

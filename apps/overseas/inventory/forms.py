@@ -5,13 +5,12 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.core.commands.forms import CommandForm, like, remark_field, units_field
 from apps.core.errors import BusinessError
-from apps.core.spreadsheets.forms import PREVIEW_ROWS, PreviewedForm, spreadsheet_field
-from apps.overseas.inventory import gateway, lists, opening
+from apps.core.spreadsheets.forms import spreadsheet_field
+from apps.core.types.fields import MAX_ID
+from apps.overseas.inventory import gateway, lists
 from apps.overseas.inventory.models import Customer, InboundPlan, OutboundOrder
 from apps.overseas.resources.codes import NewCodeField, ScanField
 from apps.overseas.resources.models import Warehouse
-
-MAX_ID = 2**63 - 1
 
 
 def seen_field(**options: Any) -> forms.IntegerField:
@@ -99,27 +98,8 @@ class OrderForm(ListForm):
         return lists.typed_order_lines(self.cleaned_data["lines"])
 
 
-class OpeningStockForm(PreviewedForm):
+class OpeningStockForm(CommandForm):
     warehouse = forms.ModelChoiceField(Warehouse.objects.filter(status=Warehouse.Status.ENABLED), label=_("Warehouse"))
-    file = spreadsheet_field(
-        _("Columns: pallet, slot, customer, SKU, quantity and receipt date. With a SKU name, a new SKU is created.")
-    )
-
-    def read(self) -> dict[str, Any]:
-        return {
-            "warehouse": self.cleaned_data["warehouse"],
-            "rows": lists.read_opening_stock(self.cleaned_data["file"]),
-        }
-
-    def describe(self) -> dict[str, Any]:
-        rows = self.read_inputs["rows"]
-        opening.check(**self.read_inputs)
-        counts = {"units": sum(row.quantity for row in rows), "pallets": len({row.pallet_code for row in rows})}
-        return {
-            "summary": _("%(units)s units on %(pallets)s pallets. The first rows:") % counts,
-            "headers": [_("pallet"), _("slot"), _("customer"), _("SKU"), _("Quantity"), _("goods received at")],
-            "rows": [row[1:7] for row in rows[:PREVIEW_ROWS]],
-        }
 
 
 class AddPalletForm(CommandForm):

@@ -32,15 +32,21 @@ def check_pallets(ctx: Context, *, ids: list[int]) -> None:
 
 @job("overseas.reconcile", check_pallets, label=_("Reconcile pallets"), every=timedelta(minutes=5), in_sets=True)
 def unchecked_pallets(now: datetime) -> QuerySet[StockPallet]:
+    return StockPallet.objects.filter(in_use=True, checked_at__lte=now - CHECK_EVERY)
+
+
+@job("overseas.reconcile_unused", check_pallets, label=_("Reconcile pallets"), every=timedelta(days=1), in_sets=True)
+def unused_pallets_with_goods(now: datetime) -> QuerySet[StockPallet]:
+    """Only a fault leaves one, and the search reads every position that there ever was."""
     holding = Exists(Position.objects.filter(HOLDS_GOODS, pallet=OuterRef("pk")))
-    return StockPallet.objects.filter(Q(in_use=True) | holding, checked_at__lte=now - CHECK_EVERY)
+    return StockPallet.objects.filter(holding, in_use=False, checked_at__lte=now - CHECK_EVERY)
 
 
 def _open_orphan_case(physical: Pallet, ctx: Context) -> None:
     known_as = {"warehouse_id": physical.warehouse_id, "pallet_code": physical.pallet_code}
     StockPallet.objects.get_or_create(pk=physical.pk, defaults=known_as)
     pallet = ctx.lock_row(StockPallet, physical.pk)
-    if not pallet.moves.filter(open_pallet_id=pallet.pk).exists():
+    if not pallet.has_open_move():
         open_case(ctx, pallet, [Finding.ORPHAN_LOCK])
 
 
@@ -54,6 +60,7 @@ def orphaned_locks(now: datetime) -> QuerySet[ResourceLock]:
     wanted = Reservation.objects.filter(
         Q(released_at=None) | Q(released_at__gt=cutoff), resource_lock_id=OuterRef("pk")
     )
-    in_hand = StockPallet.objects.filter(Q(needs_repair=True) | Q(moves__open_pallet_id__gt=0), pk=OuterRef("pallet"))
+    in_repair = StockPallet.objects.filter(needs_repair=True, pk=OuterRef("pallet"))
+    moving = Move.objects.filter(open_pallet_id=OuterRef("pallet"))
     active = ResourceLock.objects.filter(status=ResourceLock.Status.ACTIVE, created_at__lte=cutoff)
-    return active.filter(~Exists(wanted), ~Exists(in_hand))
+    return active.filter(~Exists(wanted), ~Exists(in_repair), ~Exists(moving))

@@ -79,15 +79,18 @@ def read_cartons(file: IO[bytes]) -> list[Line]:
     return [carton_line(row) for row in read_table(file, carton_columns(), unique=["carton"])]
 
 
-def read_opening_stock(file: IO[bytes]) -> list[Opening]:
-    columns = {
+def opening_columns() -> dict[str, Column]:
+    name = forms.CharField(required=False, max_length=100, help_text=_("With it, a SKU that is not known is created."))
+    return {
         "pallet": Column(NewCodeField(), "托盘号", "pallet", "托盘", "托盘编码", "pallet code", "pallet no"),
         "slot": Column(ScanField(), "库位编码", "slot", "库位", "库位码", "slot code", "location", "location code"),
         "customer": Column(ScanField(), "客户编码", "customer", "客户", "customer code"),
         "sku": Column(NewCodeField(), *SKU_TITLES),
         "quantity": Column(units_field(""), *QUANTITY_TITLES),
         "received": Column(forms.DateField(), "入库日期", "receipt date", "收货日期", "received on", "received"),
-        "name": Column(forms.CharField(required=False, max_length=100), "品名", "SKU name", "商品名称", "name"),
+        "name": Column(name, "品名", "SKU name", "商品名称", "name"),
     }
-    rows = read_table(file, columns, unique=["pallet", "customer", "sku", "received"])
-    return [Opening(row.number, *row.values.values()) for row in rows]
+
+
+def opening_line(row: Row) -> Opening:
+    return Opening(row.number, *row.values.values())

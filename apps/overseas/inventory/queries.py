@@ -17,6 +17,7 @@ from apps.overseas.inventory.models import (
     Move,
     OutboundLine,
     OutboundOrder,
+    PickTask,
     PlanPallet,
     Position,
     Reservation,
@@ -180,6 +181,11 @@ def unallocated(order: OutboundOrder) -> dict[OutboundLine, int]:
     """The units that each line still lacks: all at first, and later those that were not found."""
     found = totals(order.tasks.all(), F("quantity") - F("short_qty"), "sku")
     return {line: line.ordered_qty - found[line.sku_id] for line in order.lines.select_related("sku").order_by("pk")}
+
+
+def pick_route(order: OutboundOrder) -> QuerySet[PickTask]:
+    tasks = order.tasks.exclude(status=PickTask.Status.CANCELLED).select_related("pallet", "sku")
+    return tasks.order_by("pallet__warehouse_location_code", "pk")
 
 
 def pallet_using(location: Location) -> str | None:

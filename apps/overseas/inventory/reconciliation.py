@@ -23,7 +23,7 @@ def open_case(ctx: Context, pallet: StockPallet, findings: Iterable[str], remark
 def _open_unless_changed(seen: StockPallet, findings: Iterable[str], ctx: Context) -> None:
     # The two sides were read at different moments. Work in between explains a difference, and shows here.
     pallet = ctx.lock_row(StockPallet, seen.pk)
-    if pallet.version == seen.version and not pallet.moves.filter(open_pallet_id=pallet.pk).exists():
+    if pallet.version == seen.version and not pallet.has_open_move():
         open_case(ctx, pallet, findings)
 
 

@@ -5,12 +5,15 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.core import errors
 from apps.core.commands import Context
-from apps.core.operations.imports import Sheet, importable
-from apps.core.operations.master_data import find
+from apps.core.operations.master_data import find, one_by_one
+from apps.core.operations.sheets import Loaded, Sheet, Upload, importable
 from apps.core.spreadsheets import Column, Row
-from apps.overseas.inventory import lists
+from apps.core.spreadsheets.files import MAX_ROWS
+from apps.overseas.inventory import lists, opening
+from apps.overseas.inventory.commands import import_opening_stock
 from apps.overseas.inventory.commands.inbound import PLAN, create_plan
-from apps.overseas.inventory.models import Customer, InboundPlan
+from apps.overseas.inventory.forms import OpeningStockForm
+from apps.overseas.inventory.models import Customer, InboundPlan, StockPallet
 from apps.overseas.resources.codes import NewCodeField, ScanField
 from apps.overseas.resources.models import Warehouse
 
@@ -51,4 +54,34 @@ def add(ctx: Context, rows: Sequence[Row]) -> bool:
 
 
 HINT = _("One row for each carton. The rows of one customer's container make one plan.")
-importable(InboundPlan, Sheet(PLAN, HINT, columns, add, unique=(*CONTAINER, "carton"), group_by=CONTAINER))
+importable(
+    InboundPlan,
+    Sheet(perm=PLAN, hint=HINT, columns=columns, load=one_by_one(add, CONTAINER), unique=(*CONTAINER, "carton")),
+)
+
+
+def load_opening_stock(upload: Upload) -> Loaded:
+    warehouse, rows = upload.options["warehouse"], [lists.opening_line(row) for row in upload.rows]
+    if upload.is_preview:
+        opening.check(warehouse, rows)
+    else:
+        import_opening_stock(upload.ctx, warehouse=warehouse, rows=rows)
+    units, pallets = sum(row.quantity for row in rows), len({row.pallet_code for row in rows})
+    note = _("%(units)s units on %(pallets)s pallets in %(warehouse)s.")
+    return Loaded({row.row for row in rows}, note=note % {"units": units, "pallets": pallets, "warehouse": warehouse})
+
+
+importable(
+    StockPallet,
+    Sheet(
+        label=import_opening_stock.label,
+        perm=import_opening_stock.perm,
+        hint=_("For goods that already stand in the warehouse. All rows are imported, or none."),
+        form=OpeningStockForm,
+        columns=lists.opening_columns,
+        unique=("pallet", "customer", "sku", "received"),
+        max_rows=MAX_ROWS,
+        load=load_opening_stock,
+        in_steps=True,
+    ),
+)

@@ -7,7 +7,8 @@ from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from apps.core import clock, display, spreadsheets
-from apps.core.admin import MasterAdmin, Queue
+from apps.core.admin import MasterAdmin, Queue, dialogs
+from apps.core.operations.starting import import_button
 from apps.overseas.resources import queries
 from apps.overseas.resources.admin_base import LabelledAdmin, OverseasAdmin
 from apps.overseas.resources.commands import MANAGE
@@ -41,8 +42,10 @@ class WarehouseAdmin(OverseasAdmin, MasterAdmin):
         slots = row.locations.filter(location_type=LocationType.NORMAL).order_by("zone_code", "location_code")
         if zone := request.GET.get("zone", ""):
             slots = slots.filter(zone_code=zone)
+        importing = import_button(request, Location, f"warehouse={row.pk}")
         return {
             **super().record_context(request, row),
+            "buttons": [*dialogs.buttons(self, request, row), *filter(None, [importing])],
             "overflow": queries.overflow(row, clock.now()),
             "a0": row.locations.filter(shared_overflow=True).first(),
             "zones": queries.zones(row),

@@ -35,8 +35,8 @@ class OverseasAdmin(RecordAdmin):
     def site(self, row: Any) -> str:
         return str(row.warehouse_code)
 
-    def _column(self, request: HttpRequest, name: str) -> Any:
-        column = super()._column(request, name)
+    def column(self, request: HttpRequest, name: str) -> Any:
+        column = super().column(request, name)
         if hasattr(self, name) or not isinstance(self.opts.get_field(name), models.DateTimeField):
             return column
 

@@ -5,6 +5,7 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, viewsets
+from rest_framework.permissions import IsAdminUser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -22,7 +23,7 @@ ID = r"[0-9]{1,18}"
 
 
 class ScopedViewSet(viewsets.GenericViewSet):
-    permission_classes: Any = (IsFieldStaff,)
+    permission_classes: Any = (IsAdminUser, IsFieldStaff)
     pagination_class: Any = CamelPages
     lookup_value_regex = ID
     view_perm = "resources.view_location"

@@ -2,17 +2,22 @@ from collections.abc import Callable, Sequence
 from decimal import Decimal
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 
+from apps.core import errors
 from apps.core.commands import Context, command
 from apps.core.commands.forms import ReasonForm
 from apps.core.history.audit import audited_values, write_audit
+from apps.core.operations.imports import start_import
+from apps.core.operations.models import Operation
 from apps.core.records import bulk
+from apps.core.spreadsheets import xlsx_bytes
 from apps.overseas.resources import forms, reservations
 from apps.overseas.resources.models import Location, Pallet, ResourceLock, Warehouse
 from apps.overseas.resources.models.locations import A0_CODE, A0_ZONE, RECEIVING_CODE
 from apps.overseas.resources.reasons import blocked
-from apps.overseas.resources.slot_lists import Slot, new_slots
+from apps.overseas.resources.slot_lists import Slot, columns, expand, new_slots
 
 MANAGE = "resources.manage_location"
 # Name -> a function that gives the code of a pallet that still refers to a slot. Later apps fill this in `ready()`.
@@ -60,7 +65,8 @@ def create_location(
     return location
 
 
-def _add_slots(ctx: Context, warehouse: Warehouse, slots: Sequence[Slot]) -> int:
+@command("OS_LOCATION_IMPORT", label=_("Import slots"), perm=MANAGE, in_admin=False)
+def import_locations(ctx: Context, warehouse: Warehouse, *, slots: Sequence[Slot]) -> int:
     new = new_slots(warehouse, slots)
     rows = [
         {"warehouse_id": warehouse.pk, "location_code": code, "zone_code": zone, "max_load_kg": load}
@@ -71,18 +77,25 @@ def _add_slots(ctx: Context, warehouse: Warehouse, slots: Sequence[Slot]) -> int
     return len(new)
 
 
-def _created(request: Any, count: int) -> str:
-    return _("%(count)s slots were created.") % {"count": count}
-
-
-@command("OS_LOCATION_RANGE", label=_("Create slots by range"), perm=MANAGE, form=forms.RangeForm, done=_created)
-def create_range(ctx: Context, warehouse: Warehouse, *, slots: Sequence[Slot]) -> int:
-    return _add_slots(ctx, warehouse, slots)
-
-
-@command("OS_LOCATION_IMPORT", label=_("Import slots"), perm=MANAGE, form=forms.ImportForm, done=_created)
-def import_locations(ctx: Context, warehouse: Warehouse, *, slots: Sequence[Slot]) -> int:
-    return _add_slots(ctx, warehouse, slots)
+@command(
+    "OS_LOCATION_RANGE",
+    label=_("Create slots by range"),
+    perm=MANAGE,
+    form=forms.RangeForm,
+    hint=_("You see the slots before they are created."),
+    saga=True,
+)
+def preview_range(
+    ctx: Context, warehouse: Warehouse, *, pattern: str, zone_code: str, max_load_kg: Decimal | None = None
+) -> Operation:
+    """The range becomes a file, and goes the way of any other."""
+    code = columns()["code"].field
+    try:
+        rows = [(code.clean(text), zone_code, max_load_kg) for text in expand(pattern)]
+    except ValidationError as error:
+        raise errors.invalid(error.messages[0]) from None
+    content = xlsx_bytes(("code", "zone", "max load"), rows)
+    return start_import(ctx, model=Location._meta.label, content=content, options=f"warehouse={warehouse.pk}")
 
 
 @_slot_command("OS_LOCATION_EDIT", _("Edit"), form=forms.SlotForm, parents=("warehouse",))

@@ -9,6 +9,7 @@ from apps.core.background.outbox import consumer
 from apps.core.commands import SYSTEM, Context, command
 from apps.overseas.resources import reservations
 from apps.overseas.resources.models import ResourceLock, Warehouse
+from apps.overseas.resources.models.locations import A0_CODE
 from apps.overseas.resources.queries import overflow
 
 LOCK_UNNEEDED = "overseas.lock_unneeded"
@@ -33,7 +34,7 @@ def announce_overflow(ctx: Context, warehouse: Warehouse) -> None:
 
 @job("overseas.watch_overflow", announce_overflow, every=timedelta(seconds=30))
 def warnings_that_changed(now: datetime) -> QuerySet[Warehouse]:
-    warehouses = Warehouse.objects.filter(locations__location_code="A0")
+    warehouses = Warehouse.objects.filter(locations__location_code=A0_CODE)
     return Warehouse.objects.filter(
         pk__in=[w.pk for w in warehouses if overflow(w, now).warning != w.announced_warning]
     )

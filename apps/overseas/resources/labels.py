@@ -2,22 +2,16 @@
 
 from collections.abc import Iterable
 
-import segno
 import zxingcpp
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.utils.safestring import mark_safe
 from django.utils.translation import gettext as _
 
 from apps.core import errors
+from apps.core.qr import qr_code
 from apps.core.views import refusal
 
 MAX_LABELS = 1000
-
-
-def qr_code(code: str) -> str:
-    """As inline SVG. The mask is fixed because trying all eight is slow."""
-    return mark_safe(segno.make_qr(code, encoding="utf-8", mask=0).svg_inline(omitsize=True))
 
 
 def _bars(code: str) -> dict[str, object] | None:

@@ -12,13 +12,14 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.core import errors
 from apps.core.commands.forms import like
-from apps.core.spreadsheets import Column, read_table, refuse_rows
+from apps.core.spreadsheets import Column, Row, read_table, refuse_rows
 from apps.overseas.resources.codes import NewCodeField, ScanField
 from apps.overseas.resources.models import Location, Warehouse
 from apps.overseas.resources.models.locations import A0_CODE, A0_ZONE, RECEIVING_CODE
 from apps.overseas.resources.reasons import blocked
 
 MAX_RANGE = 10_000
+UNIQUE = ("code",)
 RANGE = re.compile(r"\[(\d{1,6}-\d{1,6}|[A-Z]-[A-Z])\]", re.ASCII)
 # STORAGE is what older systems call a normal slot.
 NORMAL_NAMES = ("", "NORMAL", "STORAGE", "普通", "普通位", "普通库位")
@@ -41,15 +42,9 @@ def _normal_type(name: str) -> None:
         raise forms.ValidationError(_("Only normal slots can be created."))
 
 
-def _unambiguous(load: Decimal) -> None:
-    if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", str(load)):
-        raise forms.ValidationError(_("It could be read in two ways. Write it without a thousands separator."))
-
-
-def read_slots(file: IO[bytes]) -> list[Slot]:
+def columns() -> dict[str, Column]:
     load = like(Location, "max_load_kg")
-    load.validators.append(_unambiguous)
-    columns = {
+    return {
         "code": Column(
             NewCodeField(validators=[not_reserved]),
             *("库位编码", "location code", "库位", "库位码", "库位号", "编码", "location", "slot", "slot code", "code"),
@@ -69,9 +64,14 @@ def read_slots(file: IO[bytes]) -> list[Slot]:
         ),
         "load": Column(load, "最大承重", "max load kg", "最大承重kg", "承重", "承重kg", "max load", "maximum load kg"),
     }
-    return [
-        Slot(row.number, row["code"], row["zone"], row["load"]) for row in read_table(file, columns, unique=["code"])
-    ]
+
+
+def slots_of(rows: Iterable[Row]) -> list[Slot]:
+    return [Slot(row.number, row["code"], row["zone"], row["load"]) for row in rows]
+
+
+def read_slots(file: IO[bytes]) -> list[Slot]:
+    return slots_of(read_table(file, columns(), unique=UNIQUE))
 
 
 def expand(pattern: str) -> list[str]:

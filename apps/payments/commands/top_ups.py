@@ -58,9 +58,8 @@ def _accept(ctx: Context, top_up: OnlineTopUp, payment: Payment) -> bool:
     if top_up.status != OnlineTopUp.Status.UNPAID:
         return False
     key = f"online_top_up:{top_up.pk}"
-    booked = book_each(ctx, [Movement(top_up.user_id, top_up.amount, Bill.Type.ONLINE_TOP_UP, top_up.top_up_no, key)])[
-        key
-    ]
+    movement = Movement(top_up.user_id, top_up.amount, Bill.Type.ONLINE_TOP_UP, top_up.top_up_no, key)
+    booked = book_each(ctx, [movement])[key]
     if isinstance(booked, BusinessError):
         return False
     top_up.bill_id = booked.bill_id

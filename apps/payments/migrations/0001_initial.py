@@ -67,7 +67,7 @@ class Migration(migrations.Migration):
                 ("last_error", models.CharField(blank=True, max_length=255, verbose_name="last error")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[
                             ("pending", "Waiting"),
                             ("matched", "Agrees with our records"),
@@ -78,7 +78,6 @@ class Migration(migrations.Migration):
                         default="pending",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -178,7 +177,7 @@ class Migration(migrations.Migration):
                 ("last_error", models.CharField(blank=True, max_length=255, verbose_name="last error")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[
                             ("pending", "Unpaid"),
                             ("succeeded", "Paid"),
@@ -188,7 +187,6 @@ class Migration(migrations.Migration):
                         default="pending",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -217,6 +215,19 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "payment records",
                 "permissions": [("resolve_payment", "Ask providers about payments, and close unresolved ones")],
                 "default_permissions": ("view",),
+                "indexes": [
+                    models.Index(fields=["transaction_id"], name="payments_pa_transac_8e9d99_idx"),
+                    models.Index(fields=["purpose", "source_id"], name="idx_payment_source"),
+                    models.Index(fields=["status", "next_check_at", "id"], name="idx_payment_chase"),
+                    models.Index(fields=["provider", "paid_at"], name="idx_payment_day"),
+                ],
+                "constraints": [
+                    models.UniqueConstraint(fields=("provider", "transaction_id"), name="uk_payment_transaction"),
+                    models.CheckConstraint(
+                        condition=models.Q(("refunded_amount__gte", 0), ("refunded_amount__lte", models.F("amount"))),
+                        name="refunds_within_payment",
+                    ),
+                ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -247,12 +258,11 @@ class Migration(migrations.Migration):
                 ("expires_at", models.DateTimeField(verbose_name="pay before")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[("unpaid", "Unpaid"), ("succeeded", "Credited"), ("cancelled", "Cancelled")],
                         default="unpaid",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -289,6 +299,10 @@ class Migration(migrations.Migration):
                 "verbose_name": "online top-up",
                 "verbose_name_plural": "online top-ups",
                 "default_permissions": ("view",),
+                "indexes": [models.Index(fields=["status", "expires_at", "id"], name="idx_online_top_up_lapse")],
+                "constraints": [
+                    models.CheckConstraint(condition=models.Q(("amount__gt", 0)), name="online_top_up_positive")
+                ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -335,7 +349,7 @@ class Migration(migrations.Migration):
                 ("last_error", models.CharField(blank=True, max_length=255, verbose_name="last error")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[
                             ("pending", "To be sent"),
                             ("processing", "Processing"),
@@ -345,7 +359,6 @@ class Migration(migrations.Migration):
                         default="pending",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -374,6 +387,11 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "payment refunds",
                 "permissions": [("resolve_refund", "Retry or settle refunds that need a person")],
                 "default_permissions": ("view",),
+                "indexes": [models.Index(fields=["status", "next_attempt_at", "id"], name="idx_refund_due")],
+                "constraints": [
+                    models.UniqueConstraint(fields=("payment", "origin_id"), name="uk_refund_origin"),
+                    models.CheckConstraint(condition=models.Q(("amount__gte", 0)), name="refund_not_negative"),
+                ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -431,13 +449,12 @@ class Migration(migrations.Migration):
                 ("explanation", models.TextField(blank=True, verbose_name="explanation")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[("unresolved", "To be looked into"), ("settled", "Explained")],
                         db_index=True,
                         default="unresolved",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -484,58 +501,8 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "payment differences",
                 "permissions": [("reconcile", "Reconcile daily bills and explain differences")],
                 "default_permissions": ("view",),
+                "constraints": [models.UniqueConstraint(fields=("provider", "number", "kind"), name="uk_discrepancy")],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
-        ),
-        migrations.AddIndex(
-            model_name="payment",
-            index=models.Index(fields=["transaction_id"], name="payments_pa_transac_8e9d99_idx"),
-        ),
-        migrations.AddIndex(
-            model_name="payment",
-            index=models.Index(fields=["purpose", "source_id"], name="idx_payment_source"),
-        ),
-        migrations.AddIndex(
-            model_name="payment",
-            index=models.Index(fields=["status", "next_check_at", "id"], name="idx_payment_chase"),
-        ),
-        migrations.AddIndex(
-            model_name="payment",
-            index=models.Index(fields=["provider", "paid_at"], name="idx_payment_day"),
-        ),
-        migrations.AddConstraint(
-            model_name="payment",
-            constraint=models.UniqueConstraint(fields=("provider", "transaction_id"), name="uk_payment_transaction"),
-        ),
-        migrations.AddConstraint(
-            model_name="payment",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("refunded_amount__gte", 0), ("refunded_amount__lte", models.F("amount"))),
-                name="refunds_within_payment",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="onlinetopup",
-            index=models.Index(fields=["status", "expires_at", "id"], name="idx_online_top_up_lapse"),
-        ),
-        migrations.AddConstraint(
-            model_name="onlinetopup",
-            constraint=models.CheckConstraint(condition=models.Q(("amount__gt", 0)), name="online_top_up_positive"),
-        ),
-        migrations.AddIndex(
-            model_name="refund",
-            index=models.Index(fields=["status", "next_attempt_at", "id"], name="idx_refund_due"),
-        ),
-        migrations.AddConstraint(
-            model_name="refund",
-            constraint=models.UniqueConstraint(fields=("payment", "origin_id"), name="uk_refund_origin"),
-        ),
-        migrations.AddConstraint(
-            model_name="refund",
-            constraint=models.CheckConstraint(condition=models.Q(("amount__gte", 0)), name="refund_not_negative"),
-        ),
-        migrations.AddConstraint(
-            model_name="discrepancy",
-            constraint=models.UniqueConstraint(fields=("provider", "number", "kind"), name="uk_discrepancy"),
         ),
     ]

@@ -128,12 +128,11 @@ class Migration(migrations.Migration):
                 ("manager_name", models.CharField(blank=True, max_length=50, verbose_name="person in charge")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[("draft", "Draft"), ("enabled", "Enabled"), ("disabled", "Disabled")],
                         default="draft",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -295,12 +294,11 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[("draft", "Draft"), ("enabled", "Enabled"), ("disabled", "Disabled")],
                         default="draft",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -405,12 +403,11 @@ class Migration(migrations.Migration):
                 ("usage_note", models.CharField(blank=True, max_length=255, verbose_name="temperature and use")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[("draft", "Draft"), ("enabled", "Enabled"), ("disabled", "Disabled")],
                         default="enabled",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -430,56 +427,23 @@ class Migration(migrations.Migration):
                 "db_table": "eb_farm_warehouse",
                 "abstract": False,
                 "default_permissions": ("view", "add", "change"),
-            },
-            bases=(django_fsm.FSMModelMixin, models.Model),
-        ),
-        migrations.CreateModel(
-            name="WarehouseLocation",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "created_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
-                ),
-                (
-                    "updated_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
-                ),
-                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
-                ("location_no", models.CharField(max_length=32, verbose_name="location no.")),
-                ("name", models.CharField(blank=True, max_length=100, verbose_name="name")),
-                ("area", models.CharField(blank=True, max_length=32, verbose_name="area")),
-                ("shelf", models.CharField(blank=True, max_length=32, verbose_name="shelf")),
-                ("level", models.CharField(blank=True, max_length=32, verbose_name="level")),
-                ("allowed_categories", models.CharField(blank=True, max_length=255, verbose_name="allowed goods")),
-                ("capacity_note", models.CharField(blank=True, max_length=255, verbose_name="capacity")),
-                (
-                    "status",
-                    apps.core.types.fields.StatusField(
-                        choices=[("draft", "Draft"), ("enabled", "Enabled"), ("disabled", "Disabled")],
-                        default="enabled",
-                        editable=False,
-                        max_length=32,
-                        protected=True,
-                        verbose_name="status",
-                    ),
-                ),
-                (
-                    "warehouse",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="locations",
-                        to="places.warehouse",
-                        verbose_name="warehouse",
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name": "warehouse location",
-                "verbose_name_plural": "warehouse locations",
-                "db_table": "eb_farm_warehouse_location",
-                "abstract": False,
-                "default_permissions": ("view", "add", "change"),
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            models.Q(("latitude__isnull", True), ("longitude__isnull", True)),
+                            models.Q(
+                                ("latitude__isnull", False),
+                                ("latitude__range", (-90, 90)),
+                                ("longitude__isnull", False),
+                                ("longitude__range", (-180, 180)),
+                                models.Q(("latitude", 0), ("longitude", 0), _negated=True),
+                            ),
+                            _connector="OR",
+                        ),
+                        name="places_warehouse_point",
+                        violation_error_message="Enter both longitude and latitude, or neither. 0,0 is not a place.",
+                    )
+                ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -572,12 +536,11 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[("draft", "Draft"), ("enabled", "Enabled"), ("disabled", "Disabled")],
                         default="enabled",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -597,6 +560,76 @@ class Migration(migrations.Migration):
                 "db_table": "eb_farm_zone",
                 "abstract": False,
                 "default_permissions": ("view", "add", "change"),
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            models.Q(("latitude__isnull", True), ("longitude__isnull", True)),
+                            models.Q(
+                                ("latitude__isnull", False),
+                                ("latitude__range", (-90, 90)),
+                                ("longitude__isnull", False),
+                                ("longitude__range", (-180, 180)),
+                                models.Q(("latitude", 0), ("longitude", 0), _negated=True),
+                            ),
+                            _connector="OR",
+                        ),
+                        name="places_zone_point",
+                        violation_error_message="Enter both longitude and latitude, or neither. 0,0 is not a place.",
+                    ),
+                    models.UniqueConstraint(fields=("farm", "zone_no"), name="uk_farm_zone"),
+                ],
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
+            name="WarehouseLocation",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                ("location_no", models.CharField(max_length=32, verbose_name="location no.")),
+                ("name", models.CharField(blank=True, max_length=100, verbose_name="name")),
+                ("area", models.CharField(blank=True, max_length=32, verbose_name="area")),
+                ("shelf", models.CharField(blank=True, max_length=32, verbose_name="shelf")),
+                ("level", models.CharField(blank=True, max_length=32, verbose_name="level")),
+                ("allowed_categories", models.CharField(blank=True, max_length=255, verbose_name="allowed goods")),
+                ("capacity_note", models.CharField(blank=True, max_length=255, verbose_name="capacity")),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[("draft", "Draft"), ("enabled", "Enabled"), ("disabled", "Disabled")],
+                        default="enabled",
+                        editable=False,
+                        max_length=32,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "warehouse",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="locations",
+                        to="places.warehouse",
+                        verbose_name="warehouse",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "warehouse location",
+                "verbose_name_plural": "warehouse locations",
+                "db_table": "eb_farm_warehouse_location",
+                "abstract": False,
+                "default_permissions": ("view", "add", "change"),
+                "constraints": [
+                    models.UniqueConstraint(fields=("warehouse", "location_no"), name="uk_warehouse_location")
+                ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -690,12 +723,11 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[("draft", "Draft"), ("enabled", "Enabled"), ("disabled", "Disabled")],
                         default="enabled",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -724,81 +756,30 @@ class Migration(migrations.Migration):
                 "db_table": "eb_farm_plot",
                 "abstract": False,
                 "default_permissions": ("view", "add", "change"),
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            models.Q(("latitude__isnull", True), ("longitude__isnull", True)),
+                            models.Q(
+                                ("latitude__isnull", False),
+                                ("latitude__range", (-90, 90)),
+                                ("longitude__isnull", False),
+                                ("longitude__range", (-180, 180)),
+                                models.Q(("latitude", 0), ("longitude", 0), _negated=True),
+                            ),
+                            _connector="OR",
+                        ),
+                        name="places_plot_point",
+                        violation_error_message="Enter both longitude and latitude, or neither. 0,0 is not a place.",
+                    ),
+                    models.UniqueConstraint(fields=("farm", "plot_no"), name="uk_farm_plot"),
+                    models.CheckConstraint(
+                        condition=models.Q(("rentable_area__lte", models.F("area"))),
+                        name="plot_rentable_area",
+                        violation_error_message="The rentable area cannot exceed the total area.",
+                    ),
+                ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
-        ),
-        migrations.AddConstraint(
-            model_name="warehouse",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    models.Q(("latitude__isnull", True), ("longitude__isnull", True)),
-                    models.Q(
-                        ("latitude__isnull", False),
-                        ("latitude__range", (-90, 90)),
-                        ("longitude__isnull", False),
-                        ("longitude__range", (-180, 180)),
-                        models.Q(("latitude", 0), ("longitude", 0), _negated=True),
-                    ),
-                    _connector="OR",
-                ),
-                name="places_warehouse_point",
-                violation_error_message="Enter both longitude and latitude, or neither. 0,0 is not a place.",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="warehouselocation",
-            constraint=models.UniqueConstraint(fields=("warehouse", "location_no"), name="uk_warehouse_location"),
-        ),
-        migrations.AddConstraint(
-            model_name="zone",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    models.Q(("latitude__isnull", True), ("longitude__isnull", True)),
-                    models.Q(
-                        ("latitude__isnull", False),
-                        ("latitude__range", (-90, 90)),
-                        ("longitude__isnull", False),
-                        ("longitude__range", (-180, 180)),
-                        models.Q(("latitude", 0), ("longitude", 0), _negated=True),
-                    ),
-                    _connector="OR",
-                ),
-                name="places_zone_point",
-                violation_error_message="Enter both longitude and latitude, or neither. 0,0 is not a place.",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="zone",
-            constraint=models.UniqueConstraint(fields=("farm", "zone_no"), name="uk_farm_zone"),
-        ),
-        migrations.AddConstraint(
-            model_name="plot",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    models.Q(("latitude__isnull", True), ("longitude__isnull", True)),
-                    models.Q(
-                        ("latitude__isnull", False),
-                        ("latitude__range", (-90, 90)),
-                        ("longitude__isnull", False),
-                        ("longitude__range", (-180, 180)),
-                        models.Q(("latitude", 0), ("longitude", 0), _negated=True),
-                    ),
-                    _connector="OR",
-                ),
-                name="places_plot_point",
-                violation_error_message="Enter both longitude and latitude, or neither. 0,0 is not a place.",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="plot",
-            constraint=models.UniqueConstraint(fields=("farm", "plot_no"), name="uk_farm_plot"),
-        ),
-        migrations.AddConstraint(
-            model_name="plot",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("rentable_area__lte", models.F("area"))),
-                name="plot_rentable_area",
-                violation_error_message="The rentable area cannot exceed the total area.",
-            ),
         ),
     ]

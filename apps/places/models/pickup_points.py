@@ -13,6 +13,7 @@ from apps.places.models.base import Place, PlaceStatus
 from apps.places.regions import region_code
 
 PHONE = RegexValidator(r"\A\+?[0-9][0-9 -]{5,18}[0-9]\Z", _("Enter a phone number, such as 0571-88880000."))
+INCOMPLETE = _("An enabled pickup point needs its map point and its opening hours.")
 
 
 class PickupPoint(MapPoint, Place):
@@ -71,6 +72,3 @@ class PickupPoint(MapPoint, Place):
             *("contact_name", "contact_phone", "longitude", "latitude", "coordinate_system"),
         )
         return {name: getattr(self, name) for name in names}
-
-
-INCOMPLETE = _("An enabled pickup point needs its map point and its opening hours.")

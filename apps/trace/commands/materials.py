@@ -4,6 +4,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.attachments.models import Attachment
 from apps.attachments.uploads import Upload
+from apps.catalog.commands.materials import require_in_date
 from apps.catalog.forms import MaterialForm
 from apps.core import errors
 from apps.core.commands import SYSTEM, Context, command
@@ -35,10 +36,7 @@ def add_material(
     material = ArchiveMaterial(
         archive=archive, issuer=issuer, effective_at=effective_at, content_hash=file.sha256, **paper
     )
-    if material.has_run_out(effective_at):
-        raise errors.invalid(_("The last day of validity is before the first."))
-    if material.has_run_out(ctx.now):
-        raise BusinessError("MATERIAL_EXPIRED", _("%(material)s has already expired.") % {"material": material})
+    require_in_date(ctx, material)
     if archive.materials.filter(status=ArchiveMaterial.Status.EFFECTIVE, **paper).exists():
         raise BusinessError("DUPLICATE_MATERIAL", _("%(material)s was already submitted.") % {"material": material})
     material.attachment = Attachment.keep(ctx, file, merchant_id=None, public=False)

@@ -103,6 +103,7 @@ def reject_version(ctx: Context, version: ArchiveVersion, *, reason: str) -> Non
 )
 def publish_version(ctx: Context, version: ArchiveVersion) -> None:
     archive = version.archive
+    materials = ctx.lock(version.linked(ArchiveMaterial))
     _require_sound(ctx, version)
     if archive.current_published_version_id:
         ctx.lock_row(ArchiveVersion, archive.current_published_version_id).supersede(ctx)
@@ -110,9 +111,8 @@ def publish_version(ctx: Context, version: ArchiveVersion) -> None:
     version.publish(ctx)
     archive.current_published_version = version
     archive.publish(ctx)
-    materials = ctx.lock(version.linked(ArchiveMaterial).filter(first_version=None))
     for material in materials:
-        material.first_version = version
+        material.first_version_id = material.first_version_id or version.pk
     store_all(ctx, materials)
     _point_profiles(ctx, archive, version.linked(Product).first())
     ctx.emit("trace_version.published", version)

@@ -22,6 +22,53 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="PublicWarning",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                ("lot_no", models.CharField(max_length=32, verbose_name="lot no.")),
+                ("goods", models.CharField(max_length=255, verbose_name="goods")),
+                ("message", models.TextField(max_length=500, verbose_name="what buyers are told")),
+                ("lifted_at", models.DateTimeField(null=True, verbose_name="taken down at")),
+                (
+                    "output_batch",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="harvest.outputbatch",
+                        verbose_name="output batch",
+                    ),
+                ),
+                (
+                    "product",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="catalog.product",
+                        verbose_name="product",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "public warning",
+                "verbose_name_plural": "public warnings",
+                "db_table": "eb_farm_trace_warning",
+                "default_permissions": (),
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
             name="Archive",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -68,12 +115,11 @@ class Migration(migrations.Migration):
                 ("name", models.CharField(max_length=255, verbose_name="name")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[("draft", "Not published"), ("published", "Published"), ("withdrawn", "Withdrawn")],
                         default="draft",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -142,7 +188,7 @@ class Migration(migrations.Migration):
                 ("withdraw_reason", models.TextField(blank=True, verbose_name="why it was withdrawn")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[
                             ("draft", "Draft"),
                             ("pending_review", "Awaiting review"),
@@ -157,7 +203,6 @@ class Migration(migrations.Migration):
                         default="draft",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -216,6 +261,7 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "trace versions",
                 "db_table": "eb_farm_trace_version",
                 "default_permissions": ("view",),
+                "constraints": [models.UniqueConstraint(fields=("archive", "version_no"), name="uk_trace_version")],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -256,12 +302,11 @@ class Migration(migrations.Migration):
                 ("reminded_at", models.DateTimeField(null=True, verbose_name="expiry reminder at")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[("effective", "Valid"), ("expired", "Expired"), ("void", "Void")],
                         default="effective",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -299,6 +344,15 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "trace materials",
                 "db_table": "eb_farm_trace_material",
                 "default_permissions": ("view",),
+                "indexes": [models.Index(fields=["status", "expire_at", "id"], name="idx_trace_material_expiry")],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("expire_at__isnull", True), ("expire_at__gt", models.F("effective_at")), _connector="OR"
+                        ),
+                        name="trace_material_period",
+                    )
+                ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -350,6 +404,12 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "trace links",
                 "db_table": "eb_farm_trace_link",
                 "default_permissions": ("view",),
+                "indexes": [models.Index(fields=["target_type", "target_id"], name="idx_trace_link_target")],
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("archive", "version", "target_type", "target_id", "relation_type"), name="uk_trace_link"
+                    )
+                ],
             },
         ),
         migrations.AddField(
@@ -361,80 +421,6 @@ class Migration(migrations.Migration):
                 related_name="+",
                 to="trace.archiveversion",
                 verbose_name="version on the public page",
-            ),
-        ),
-        migrations.CreateModel(
-            name="PublicWarning",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "created_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
-                ),
-                (
-                    "updated_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
-                ),
-                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
-                ("lot_no", models.CharField(max_length=32, verbose_name="lot no.")),
-                ("goods", models.CharField(max_length=255, verbose_name="goods")),
-                ("message", models.TextField(max_length=500, verbose_name="what buyers are told")),
-                ("lifted_at", models.DateTimeField(null=True, verbose_name="taken down at")),
-                (
-                    "output_batch",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="harvest.outputbatch",
-                        verbose_name="output batch",
-                    ),
-                ),
-                (
-                    "product",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="catalog.product",
-                        verbose_name="product",
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name": "public warning",
-                "verbose_name_plural": "public warnings",
-                "db_table": "eb_farm_trace_warning",
-                "default_permissions": (),
-            },
-            bases=(django_fsm.FSMModelMixin, models.Model),
-        ),
-        migrations.AddConstraint(
-            model_name="archiveversion",
-            constraint=models.UniqueConstraint(fields=("archive", "version_no"), name="uk_trace_version"),
-        ),
-        migrations.AddIndex(
-            model_name="archivematerial",
-            index=models.Index(fields=["status", "expire_at", "id"], name="idx_trace_material_expiry"),
-        ),
-        migrations.AddConstraint(
-            model_name="archivematerial",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    ("expire_at__isnull", True), ("expire_at__gt", models.F("effective_at")), _connector="OR"
-                ),
-                name="trace_material_period",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="archivelink",
-            index=models.Index(fields=["target_type", "target_id"], name="idx_trace_link_target"),
-        ),
-        migrations.AddConstraint(
-            model_name="archivelink",
-            constraint=models.UniqueConstraint(
-                fields=("archive", "version", "target_type", "target_id", "relation_type"), name="uk_trace_link"
             ),
         ),
         migrations.AddConstraint(

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from django import forms
+from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from apps.core.commands import Context, command
@@ -14,18 +15,22 @@ from apps.core.scopes.filter import require_whole_domain
 from apps.core.spreadsheets import Row, refuse_rows
 from apps.core.types.money import ZERO, require_money
 from apps.wallets.commands.withdrawals import give_back
-from apps.wallets.models import PayoutBatch, Withdrawal
+from apps.wallets.locks import lock_wallets
+from apps.wallets.models import MerchantWallet, PayoutBatch, Wallet, Withdrawal
 from apps.wallets.payout_files import BOUNCED, FAILED, PAID, read_results
 
 Status = Withdrawal.Status
 PAY = "wallets.pay_withdrawal"
+APPROVED = Withdrawal.objects.filter(status=Status.PENDING_PAYOUT).order_by("pk")
+# A recovery can open after the approval.
+IN_DEBT = Q(user__wallet__owed__gt=0) | Q(merchant__wallet__owed__gt=0)
 
 
 class ExportForm(CommandForm):
     page = "wallets/payout_export.html"
 
     def prepare(self) -> None:
-        self.waiting = Withdrawal.objects.filter(status=Status.PENDING_PAYOUT).order_by("pk")
+        self.waiting, self.held = APPROVED.exclude(IN_DEBT), APPROVED.filter(IN_DEBT)
 
 
 @command(
@@ -37,9 +42,8 @@ class ExportForm(CommandForm):
 )
 def export_payouts(ctx: Context) -> PayoutBatch:
     require_whole_domain(ctx.user, "finance")
-    approved = Withdrawal.objects.filter(status=Status.PENDING_PAYOUT)
-    oldest = list(approved.order_by("pk").values_list("pk", flat=True)[:CHUNK])
-    withdrawals = ctx.lock(approved.filter(pk__in=oldest))
+    oldest = list(APPROVED.exclude(IN_DEBT).values_list("pk", flat=True)[:CHUNK])
+    withdrawals = _owing_nothing(ctx, ctx.lock(APPROVED.filter(pk__in=oldest)))
     if not withdrawals:
         raise BusinessError("NOTHING_TO_PAY", _("No approved withdrawal is waiting for a payout."))
     total = require_money(sum((withdrawal.amount for withdrawal in withdrawals), ZERO))
@@ -48,6 +52,15 @@ def export_payouts(ctx: Context) -> PayoutBatch:
         withdrawal.batch = batch
     Withdrawal.export.take_all(ctx, withdrawals)
     return batch
+
+
+def _owing_nothing(ctx: Context, withdrawals: Sequence[Withdrawal]) -> list[Withdrawal]:
+    """Asked again under the wallets' locks, which whoever opens a recovery holds."""
+    merchants = lock_wallets(ctx, MerchantWallet, {row.merchant_id for row in withdrawals if row.merchant_id})
+    buyers = lock_wallets(ctx, Wallet, {row.user_id for row in withdrawals if row.user_id})
+    return [
+        row for row in withdrawals if not (buyers[row.user_id] if row.user_id else merchants[row.merchant_id or 0]).owed
+    ]
 
 
 class ResultsForm(CommandForm):

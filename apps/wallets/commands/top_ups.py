@@ -1,7 +1,6 @@
 from decimal import Decimal
 
 from django import forms
-from django.db import IntegrityError, transaction
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import User
@@ -11,6 +10,7 @@ from apps.core.commands.forms import CommandForm, ReasonForm, RemarkForm, like, 
 from apps.core.errors import BusinessError
 from apps.core.scopes.filter import require_whole_domain
 from apps.core.types.money import require_money
+from apps.core.types.text import compact
 from apps.wallets.balances import Movement, book
 from apps.wallets.models import Bill, TopUp
 
@@ -34,13 +34,10 @@ def request_top_up(ctx: Context, *, user: User, amount: Decimal, reference: str,
     if not user.is_buyer:
         raise errors.invalid(_("Only a buyer's wallet can be topped up."))
     top_up = TopUp(user=user, amount=require_money(amount), reference=reference, remark=remark, requested_by=ctx.user)
-    top_up.live_reference = reference.strip().upper()[:64]
-    try:
-        with transaction.atomic():
-            top_up.save()
-    except IntegrityError:
-        message = _("Reference %(reference)s is already used by another top-up.") % {"reference": reference}
-        raise BusinessError("DUPLICATE_REFERENCE", message) from None
+    top_up.live_reference = compact(reference).upper()[:64]
+    message = _("Reference %(reference)s is already used by another top-up.") % {"reference": reference}
+    with errors.unless_taken(BusinessError("DUPLICATE_REFERENCE", message)):
+        top_up.save()
     return top_up
 
 

@@ -1,7 +1,6 @@
 """From a request to its review. The payout follows in `payouts`."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
@@ -14,6 +13,7 @@ from apps.core.commands.forms import CommandForm, ReasonForm, RemarkForm, like
 from apps.core.errors import BusinessError
 from apps.core.records import Step
 from apps.core.types.money import require_money
+from apps.core.types.text import compact
 from apps.wallets.balances import RECOVERY_PENDING, Movement, book_each
 from apps.wallets.merchants import MerchantMovement, book_merchants
 from apps.wallets.models import Bill, FinancialPosting, MerchantWallet, Withdrawal
@@ -67,7 +67,7 @@ def _request(ctx: Context, owner: dict[str, Any], amount: Decimal, **account: st
 
 
 def _clean_account(account_type: str, account_name: str, account_no: str, bank_name: str = "") -> dict[str, str]:
-    number = "".join(unicodedata.normalize("NFKC", account_no).split())
+    number = compact(account_no)
     holder, bank = " ".join(account_name.split()), " ".join(bank_name.split())
     if not holder:
         raise errors.invalid(_("Name the account's holder."))

@@ -19,67 +19,6 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name="Bill",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "created_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
-                ),
-                (
-                    "bill_no",
-                    apps.core.types.fields.NumberField(
-                        default=apps.core.types.fields.NextNumber("BL"),
-                        editable=False,
-                        max_length=32,
-                        unique=True,
-                        verbose_name="bill no.",
-                    ),
-                ),
-                (
-                    "bill_type",
-                    models.CharField(
-                        choices=[
-                            ("opening", "Opening balance"),
-                            ("top_up", "Top-up"),
-                            ("online_top_up", "Online top-up"),
-                            ("order_payment", "Order payment"),
-                            ("order_refund", "Order refund"),
-                            ("goodwill", "Goodwill credit"),
-                            ("withdrawal", "Withdrawal"),
-                            ("withdrawal_return", "Withdrawal returned"),
-                            ("cloud_principal", "Consignment principal"),
-                            ("cloud_profit", "Consignment profit"),
-                            ("cloud_buyback", "Buyback payment"),
-                            ("cloud_adjustment", "Consignment supplement"),
-                            ("cloud_reversal", "Consignment reversal"),
-                            ("farm_cloud_freight", "Freight payment"),
-                            ("farm_cloud_freight_refund", "Freight refund"),
-                            ("farm_output_freight", "Harvest freight payment"),
-                            ("farm_output_freight_refund", "Harvest freight refund"),
-                        ],
-                        max_length=32,
-                        verbose_name="type",
-                    ),
-                ),
-                ("amount", apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="amount")),
-                (
-                    "balance_after",
-                    apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="balance after"),
-                ),
-                ("business_no", models.CharField(db_index=True, max_length=32, verbose_name="source no.")),
-                (
-                    "idempotency_key",
-                    apps.core.types.fields.KeyField(max_length=128, unique=True, verbose_name="result key"),
-                ),
-            ],
-            options={
-                "verbose_name": "wallet bill",
-                "verbose_name_plural": "wallet bills",
-                "default_permissions": ("view",),
-            },
-        ),
-        migrations.CreateModel(
             name="FinancialPosting",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -140,7 +79,7 @@ class Migration(migrations.Migration):
                 ("business_no", models.CharField(db_index=True, max_length=32, verbose_name="source no.")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[
                             ("pending", "Waiting"),
                             ("processing", "Processing"),
@@ -152,7 +91,6 @@ class Migration(migrations.Migration):
                         default="pending",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -225,6 +163,17 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "postings",
                 "db_table": "eb_farm_financial_posting",
                 "default_permissions": ("view",),
+                "indexes": [
+                    models.Index(fields=["created_at"], name="eb_farm_fin_created_5262bb_idx"),
+                    models.Index(fields=["status", "next_retry_at", "id"], name="idx_posting_retry"),
+                    models.Index(fields=["target_id", "status"], name="idx_posting_account"),
+                ],
+                "constraints": [
+                    models.CheckConstraint(condition=models.Q(("amount__gt", 0)), name="posting_positive"),
+                    models.UniqueConstraint(
+                        fields=("reversal_of_posting", "source_version"), name="uk_posting_reversal"
+                    ),
+                ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -273,8 +222,189 @@ class Migration(migrations.Migration):
                 "verbose_name": "merchant wallet",
                 "verbose_name_plural": "merchant wallets",
                 "default_permissions": ("view",),
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(("balance__gte", 0), ("locked__gte", 0)),
+                        name="merchant_wallet_not_overdrawn",
+                    )
+                ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
+            name="PayoutBatch",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "batch_no",
+                    apps.core.types.fields.NumberField(
+                        default=apps.core.types.fields.NextNumber("PO"),
+                        editable=False,
+                        max_length=32,
+                        unique=True,
+                        verbose_name="payout file no.",
+                    ),
+                ),
+                ("withdrawal_count", models.PositiveIntegerField(verbose_name="number of withdrawals")),
+                (
+                    "total_amount",
+                    apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="total amount"),
+                ),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[("awaiting_results", "Awaiting results"), ("completed", "Completed")],
+                        db_index=True,
+                        default="awaiting_results",
+                        editable=False,
+                        max_length=32,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "created_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="created by",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "payout file",
+                "verbose_name_plural": "payout files",
+                "default_permissions": ("view",),
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
+            name="Wallet",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "balance",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, default=Decimal("0.00"), max_digits=14, verbose_name="balance"
+                    ),
+                ),
+                (
+                    "owed",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, default=Decimal("0.00"), max_digits=14, verbose_name="awaiting recovery"
+                    ),
+                ),
+                (
+                    "user",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="wallet",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="buyer",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "wallet",
+                "verbose_name_plural": "wallets",
+                "default_permissions": ("view",),
+                "constraints": [
+                    models.CheckConstraint(condition=models.Q(("balance__gte", 0)), name="wallet_not_overdrawn")
+                ],
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
+            name="Bill",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "bill_no",
+                    apps.core.types.fields.NumberField(
+                        default=apps.core.types.fields.NextNumber("BL"),
+                        editable=False,
+                        max_length=32,
+                        unique=True,
+                        verbose_name="bill no.",
+                    ),
+                ),
+                (
+                    "bill_type",
+                    models.CharField(
+                        choices=[
+                            ("opening", "Opening balance"),
+                            ("top_up", "Top-up"),
+                            ("online_top_up", "Online top-up"),
+                            ("order_payment", "Order payment"),
+                            ("order_refund", "Order refund"),
+                            ("goodwill", "Goodwill credit"),
+                            ("withdrawal", "Withdrawal"),
+                            ("withdrawal_return", "Withdrawal returned"),
+                            ("cloud_principal", "Consignment principal"),
+                            ("cloud_profit", "Consignment profit"),
+                            ("cloud_buyback", "Buyback payment"),
+                            ("cloud_adjustment", "Consignment supplement"),
+                            ("cloud_reversal", "Consignment reversal"),
+                            ("farm_cloud_freight", "Freight payment"),
+                            ("farm_cloud_freight_refund", "Freight refund"),
+                            ("farm_output_freight", "Harvest freight payment"),
+                            ("farm_output_freight_refund", "Harvest freight refund"),
+                        ],
+                        max_length=32,
+                        verbose_name="type",
+                    ),
+                ),
+                ("amount", apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="amount")),
+                (
+                    "balance_after",
+                    apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="balance after"),
+                ),
+                ("business_no", models.CharField(db_index=True, max_length=32, verbose_name="source no.")),
+                (
+                    "idempotency_key",
+                    apps.core.types.fields.KeyField(max_length=128, unique=True, verbose_name="result key"),
+                ),
+                (
+                    "wallet",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="bills",
+                        to="wallets.wallet",
+                        verbose_name="wallet",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "wallet bill",
+                "verbose_name_plural": "wallet bills",
+                "default_permissions": ("view",),
+                "indexes": [
+                    models.Index(fields=["created_at"], name="wallets_bil_created_265cf4_idx"),
+                    models.Index(fields=["bill_type"], name="wallets_bil_bill_ty_8e6b4d_idx"),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="MerchantBill",
@@ -356,64 +486,11 @@ class Migration(migrations.Migration):
                 "verbose_name": "merchant bill",
                 "verbose_name_plural": "merchant bills",
                 "default_permissions": ("view",),
+                "indexes": [
+                    models.Index(fields=["created_at"], name="wallets_mer_created_41f900_idx"),
+                    models.Index(fields=["bill_type"], name="wallets_mer_bill_ty_90a940_idx"),
+                ],
             },
-        ),
-        migrations.CreateModel(
-            name="PayoutBatch",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "created_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
-                ),
-                (
-                    "updated_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
-                ),
-                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
-                (
-                    "batch_no",
-                    apps.core.types.fields.NumberField(
-                        default=apps.core.types.fields.NextNumber("PO"),
-                        editable=False,
-                        max_length=32,
-                        unique=True,
-                        verbose_name="payout file no.",
-                    ),
-                ),
-                ("withdrawal_count", models.PositiveIntegerField(verbose_name="number of withdrawals")),
-                (
-                    "total_amount",
-                    apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="total amount"),
-                ),
-                (
-                    "status",
-                    apps.core.types.fields.StatusField(
-                        choices=[("awaiting_results", "Awaiting results"), ("completed", "Completed")],
-                        db_index=True,
-                        default="awaiting_results",
-                        editable=False,
-                        max_length=32,
-                        protected=True,
-                        verbose_name="status",
-                    ),
-                ),
-                (
-                    "created_by",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                        verbose_name="created by",
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name": "payout file",
-                "verbose_name_plural": "payout files",
-                "default_permissions": ("view",),
-            },
-            bases=(django_fsm.FSMModelMixin, models.Model),
         ),
         migrations.CreateModel(
             name="Recovery",
@@ -431,7 +508,7 @@ class Migration(migrations.Migration):
                 (
                     "recovery_no",
                     apps.core.types.fields.NumberField(
-                        default=apps.core.types.fields.NextNumber("RC"),
+                        default=apps.core.types.fields.NextNumber("RV"),
                         editable=False,
                         max_length=32,
                         unique=True,
@@ -444,7 +521,7 @@ class Migration(migrations.Migration):
                 ("ended_at", models.DateTimeField(null=True, verbose_name="ended at")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[
                             ("recovery_pending", "Awaiting recovery"),
                             ("pending_review", "Write-off awaits review"),
@@ -455,7 +532,6 @@ class Migration(migrations.Migration):
                         default="recovery_pending",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -521,153 +597,6 @@ class Migration(migrations.Migration):
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
         migrations.CreateModel(
-            name="TopUp",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "created_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
-                ),
-                (
-                    "updated_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
-                ),
-                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
-                (
-                    "top_up_no",
-                    apps.core.types.fields.NumberField(
-                        default=apps.core.types.fields.NextNumber("TU"),
-                        editable=False,
-                        max_length=32,
-                        unique=True,
-                        verbose_name="top-up no.",
-                    ),
-                ),
-                ("amount", apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="amount")),
-                ("reference", models.CharField(max_length=64, verbose_name="bank or receipt reference")),
-                (
-                    "live_reference",
-                    apps.core.types.fields.KeyField(editable=False, max_length=64, null=True, unique=True),
-                ),
-                ("remark", models.TextField(blank=True, verbose_name="remark")),
-                ("reviewed_at", models.DateTimeField(null=True, verbose_name="reviewed at")),
-                ("review_remark", models.TextField(blank=True, verbose_name="review remark")),
-                (
-                    "status",
-                    apps.core.types.fields.StatusField(
-                        choices=[
-                            ("pending_review", "Awaiting review"),
-                            ("succeeded", "Credited"),
-                            ("rejected", "Rejected"),
-                        ],
-                        db_index=True,
-                        default="pending_review",
-                        editable=False,
-                        max_length=32,
-                        protected=True,
-                        verbose_name="status",
-                    ),
-                ),
-                (
-                    "bill",
-                    models.OneToOneField(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="top_up",
-                        to="wallets.bill",
-                        verbose_name="wallet bill",
-                    ),
-                ),
-                (
-                    "requested_by",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                        verbose_name="requested by",
-                    ),
-                ),
-                (
-                    "reviewed_by",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                        verbose_name="reviewed by",
-                    ),
-                ),
-                (
-                    "user",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="top_ups",
-                        to=settings.AUTH_USER_MODEL,
-                        verbose_name="buyer",
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name": "manual top-up",
-                "verbose_name_plural": "manual top-ups",
-                "permissions": [("request_topup", "Request top-ups"), ("review_topup", "Review top-ups")],
-                "default_permissions": ("view",),
-            },
-            bases=(django_fsm.FSMModelMixin, models.Model),
-        ),
-        migrations.CreateModel(
-            name="Wallet",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "created_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
-                ),
-                (
-                    "updated_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
-                ),
-                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
-                (
-                    "balance",
-                    apps.core.types.fields.MoneyField(
-                        decimal_places=2, default=Decimal("0.00"), max_digits=14, verbose_name="balance"
-                    ),
-                ),
-                (
-                    "owed",
-                    apps.core.types.fields.MoneyField(
-                        decimal_places=2, default=Decimal("0.00"), max_digits=14, verbose_name="awaiting recovery"
-                    ),
-                ),
-                (
-                    "user",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="wallet",
-                        to=settings.AUTH_USER_MODEL,
-                        verbose_name="buyer",
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name": "wallet",
-                "verbose_name_plural": "wallets",
-                "default_permissions": ("view",),
-            },
-            bases=(django_fsm.FSMModelMixin, models.Model),
-        ),
-        migrations.AddField(
-            model_name="bill",
-            name="wallet",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="bills",
-                to="wallets.wallet",
-                verbose_name="wallet",
-            ),
-        ),
-        migrations.CreateModel(
             name="Withdrawal",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -709,7 +638,7 @@ class Migration(migrations.Migration):
                 ("returned_at", models.DateTimeField(null=True, verbose_name="returned to the balance at")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[
                             ("pending_review", "Awaiting review"),
                             ("pending_payout", "Awaiting payout"),
@@ -723,7 +652,6 @@ class Migration(migrations.Migration):
                         default="pending_review",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -786,70 +714,113 @@ class Migration(migrations.Migration):
                     ("pay_withdrawal", "Export payout files and record their results"),
                 ],
                 "default_permissions": ("view",),
+                "constraints": [
+                    models.CheckConstraint(condition=models.Q(("amount__gt", 0)), name="withdrawal_positive"),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            models.Q(("merchant__isnull", True), ("user__isnull", False)),
+                            models.Q(("merchant__isnull", False), ("user__isnull", True)),
+                            _connector="OR",
+                        ),
+                        name="withdrawal_has_one_owner",
+                    ),
+                ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
-        migrations.AddIndex(
-            model_name="financialposting",
-            index=models.Index(fields=["created_at"], name="eb_farm_fin_created_5262bb_idx"),
-        ),
-        migrations.AddIndex(
-            model_name="financialposting",
-            index=models.Index(fields=["status", "next_retry_at", "id"], name="idx_posting_retry"),
-        ),
-        migrations.AddConstraint(
-            model_name="financialposting",
-            constraint=models.CheckConstraint(condition=models.Q(("amount__gt", 0)), name="posting_positive"),
-        ),
-        migrations.AddConstraint(
-            model_name="financialposting",
-            constraint=models.UniqueConstraint(
-                fields=("reversal_of_posting", "source_version"), name="uk_posting_reversal"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="merchantwallet",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("balance__gte", 0), ("locked__gte", 0)), name="merchant_wallet_not_overdrawn"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="merchantbill",
-            index=models.Index(fields=["created_at"], name="wallets_mer_created_41f900_idx"),
-        ),
-        migrations.AddIndex(
-            model_name="merchantbill",
-            index=models.Index(fields=["bill_type"], name="wallets_mer_bill_ty_90a940_idx"),
-        ),
-        migrations.AddConstraint(
-            model_name="topup",
-            constraint=models.CheckConstraint(condition=models.Q(("amount__gt", 0)), name="top_up_positive"),
-        ),
-        migrations.AddConstraint(
-            model_name="wallet",
-            constraint=models.CheckConstraint(condition=models.Q(("balance__gte", 0)), name="wallet_not_overdrawn"),
-        ),
-        migrations.AddIndex(
-            model_name="bill",
-            index=models.Index(fields=["created_at"], name="wallets_bil_created_265cf4_idx"),
-        ),
-        migrations.AddIndex(
-            model_name="bill",
-            index=models.Index(fields=["bill_type"], name="wallets_bil_bill_ty_8e6b4d_idx"),
-        ),
-        migrations.AddConstraint(
-            model_name="withdrawal",
-            constraint=models.CheckConstraint(condition=models.Q(("amount__gt", 0)), name="withdrawal_positive"),
-        ),
-        migrations.AddConstraint(
-            model_name="withdrawal",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    models.Q(("merchant__isnull", True), ("user__isnull", False)),
-                    models.Q(("merchant__isnull", False), ("user__isnull", True)),
-                    _connector="OR",
+        migrations.CreateModel(
+            name="TopUp",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
                 ),
-                name="withdrawal_has_one_owner",
-            ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "top_up_no",
+                    apps.core.types.fields.NumberField(
+                        default=apps.core.types.fields.NextNumber("TU"),
+                        editable=False,
+                        max_length=32,
+                        unique=True,
+                        verbose_name="top-up no.",
+                    ),
+                ),
+                ("amount", apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="amount")),
+                ("reference", models.CharField(max_length=64, verbose_name="bank or receipt reference")),
+                (
+                    "live_reference",
+                    apps.core.types.fields.KeyField(editable=False, max_length=64, null=True, unique=True),
+                ),
+                ("remark", models.TextField(blank=True, verbose_name="remark")),
+                ("reviewed_at", models.DateTimeField(null=True, verbose_name="reviewed at")),
+                ("review_remark", models.TextField(blank=True, verbose_name="review remark")),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("pending_review", "Awaiting review"),
+                            ("succeeded", "Credited"),
+                            ("rejected", "Rejected"),
+                        ],
+                        db_index=True,
+                        default="pending_review",
+                        editable=False,
+                        max_length=32,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "bill",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="top_up",
+                        to="wallets.bill",
+                        verbose_name="wallet bill",
+                    ),
+                ),
+                (
+                    "requested_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="requested by",
+                    ),
+                ),
+                (
+                    "reviewed_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="reviewed by",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="top_ups",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="buyer",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "manual top-up",
+                "verbose_name_plural": "manual top-ups",
+                "permissions": [("request_topup", "Request top-ups"), ("review_topup", "Review top-ups")],
+                "default_permissions": ("view",),
+                "constraints": [models.CheckConstraint(condition=models.Q(("amount__gt", 0)), name="top_up_positive")],
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
         ),
     ]

@@ -98,6 +98,7 @@ class FinancialPosting(Versioned):
         indexes = [
             models.Index(fields=["created_at"]),
             models.Index(fields=["status", "next_retry_at", "id"], name="idx_posting_retry"),
+            models.Index(fields=["target_id", "status"], name="idx_posting_account"),
         ]
 
     def __str__(self) -> str:

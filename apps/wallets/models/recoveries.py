@@ -17,7 +17,7 @@ class Recovery(Versioned):
         RECOVERED = "completed", _("Recovered")
         WRITTEN_OFF = "written_off", _("Debt written off")
 
-    recovery_no = NumberField(_("recovery no."), prefix="RC")
+    recovery_no = NumberField(_("recovery no."), prefix="RV")
     posting = models.OneToOneField(FinancialPosting, models.PROTECT, related_name="recovery", verbose_name=_("posting"))
     user = models.ForeignKey(User, models.PROTECT, null=True, related_name="recoveries", verbose_name=_("buyer"))
     merchant = models.ForeignKey(

@@ -1,4 +1,5 @@
 import { Refusal, button, el, show, signOutButton, start, t } from "../../phone/shell.js";
+import { twoStepButton } from "../../phone/two_step.js";
 import { choosePallet, lookUpScreen, putAway, reportBlocked } from "./moving.js";
 import { plans } from "./receiving.js";
 import { orders } from "./shipping.js";
@@ -21,6 +22,7 @@ async function home() {
     overflowWarning(),
     el("nav.menu", Object.entries(tasks).map(([id, open]) => button("button.primary", t(id), () => open()))),
     warehouses.length > 1 && button("button", t("chooseWarehouse"), () => chooseWarehouse(warehouses)),
+    twoStepButton(home),
     signOutButton(),
   );
 }

@@ -1,25 +1,15 @@
 import { button, el, filled, form, say, show, t } from "../../phone/shell.js";
 import { scanning } from "../../phone/scanner.js";
-import { folded, listed, pda, refuse, site } from "./site.js";
+import { chooseDocument, folded, pda } from "./site.js";
 
-const OPEN = { status: "PLANNED,RECEIVING" };
-
-export async function plans() {
-  const open = await listed("inbound-plans", OPEN);
-  const item = (plan) =>
-    button("button.item", [plan.containerNo, el("small", `${plan.customerName} · ${plan.statusLabel}`)], () => receive(plan.id));
-  async function scan(code) {
-    const found = await listed("inbound-plans", { ...OPEN, code });
-    if (!found.length) throw refuse("noPlan", { code });
-    if (found.length === 1) await receive(found[0].id);
-    else show({ title: code, back: plans }, found.map(item));
-    say(true, code);
-  }
-  scanning(
-    { title: t("receive"), back: site.home, prompt: t("scanContainer"), scan },
-    open.length ? open.map(item) : el("p", t("nothingWaits")),
-  );
-}
+export const plans = () =>
+  chooseDocument({
+    path: "inbound-plans",
+    statuses: "PLANNED,RECEIVING",
+    words: { title: "receive", prompt: "scanContainer", unknown: "noPlan" },
+    name: (plan) => plan.containerNo,
+    open: receive,
+  });
 
 /** `palletCode` is the pallet being stacked, and `last` the carton that Undo takes back. */
 async function receive(id, palletCode, last) {

@@ -1,25 +1,15 @@
 import { button, el, form, say, show, t } from "../../phone/shell.js";
 import { scanning } from "../../phone/scanner.js";
-import { listed, pda, refuse, site, withReason } from "./site.js";
+import { chooseDocument, pda, refuse, withReason } from "./site.js";
 
-const OPEN = { status: "PENDING,PICKING,PICKED,LOADED" };
-
-export async function orders() {
-  const open = await listed("outbound-orders", OPEN);
-  const item = ({ id, orderNo, reference, customerName, statusLabel }) =>
-    button("button.item", [reference || orderNo, el("small", `${customerName} · ${statusLabel}`)], () => ship(id));
-  async function scan(code) {
-    const found = await listed("outbound-orders", { ...OPEN, code });
-    if (!found.length) throw refuse("noOrder", { code });
-    if (found.length === 1) await ship(found[0].id);
-    else show({ title: code, back: orders }, found.map(item));
-    say(true, code);
-  }
-  scanning(
-    { title: t("pick"), back: site.home, prompt: t("scanOrder"), scan },
-    open.length ? open.map(item) : el("p", t("nothingWaits")),
-  );
-}
+export const orders = () =>
+  chooseDocument({
+    path: "outbound-orders",
+    statuses: "PENDING,PICKING,PICKED,LOADED",
+    words: { title: "pick", prompt: "scanOrder", unknown: "noOrder" },
+    name: (order) => order.reference || order.orderNo,
+    open: ship,
+  });
 
 const taskCard = (task, ...more) =>
   el(

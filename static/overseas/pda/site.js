@@ -1,5 +1,6 @@
 // The warehouse in which the operator works, and what several screens show of it.
-import { Refusal, api, el, form, t } from "../../phone/shell.js";
+import { scanning } from "../../phone/scanner.js";
+import { Refusal, api, button, el, form, say, show, t, timeIn } from "../../phone/shell.js";
 
 export const site = {};
 export const pda = (path, body) => api(`/api/pda/v1/${path}`, body);
@@ -10,11 +11,25 @@ export const lookUp = (code) => pda(`warehouses/${site.id}/lookup?code=${encodeU
 export const listed = async (path, filters) =>
   (await pda(`${path}?${new URLSearchParams({ warehouseId: site.id, pageSize: 100, ...filters })}`)).results;
 
-export function localTime(moment) {
-  const parts = { year: "numeric", month: "2-digit", day: "2-digit", hour: "2-digit", minute: "2-digit" };
-  const zone = { timeZone: site.timeZone, timeZoneName: "short" };
-  return new Date(moment).toLocaleString(document.documentElement.lang, { ...parts, ...zone });
+/** Lists the open plans or orders, to tap or scan one. `words` are the ids of its phrases. */
+export async function chooseDocument({ path, statuses, words, name, open }) {
+  const again = () => chooseDocument({ path, statuses, words, name, open });
+  const item = (row) => button("button.item", [name(row), el("small", `${row.customerName} · ${row.statusLabel}`)], () => open(row.id));
+  async function scan(code) {
+    const found = await listed(path, { status: statuses, code });
+    if (!found.length) throw refuse(words.unknown, { code });
+    if (found.length === 1) await open(found[0].id);
+    else show({ title: code, back: again }, found.map(item));
+    say(true, code);
+  }
+  const waiting = await listed(path, { status: statuses });
+  scanning(
+    { title: t(words.title), back: site.home, prompt: t(words.prompt), scan },
+    waiting.length ? waiting.map(item) : el("p", t("nothingWaits")),
+  );
 }
+
+const localTime = (moment) => timeIn(site.timeZone, moment, { timeZoneName: "short" });
 
 export const placeName = (place) =>
   place ? { SHARED_OVERFLOW: t("a0"), VIRTUAL: t("receivingArea") }[place.locationType] ?? place.locationCode : "–";

@@ -1,15 +1,11 @@
 from apps.cloud.activities.commands.drafting import (
-    add_sku,
     check_sources,
     copy_activity,
     create_activity,
     discard_activity,
     edit_activity,
-    edit_display,
-    edit_sku,
-    offer_dispositions,
-    remove_sku,
 )
+from apps.cloud.activities.commands.offers import add_sku, edit_display, edit_sku, offer_dispositions, remove_sku
 from apps.cloud.activities.commands.publishing import publish_activity
 from apps.cloud.activities.commands.running import close_early, close_inventory, end_activity, start_activity
 

@@ -22,13 +22,8 @@ from apps.core.types import snapshots
 PUBLISH = "activities.publish_activity"
 SKU_RULES = (
     *("activity_unit_price", "per_user_limit", "expected_sale_days", "maturity_resolution_days", "settlement_mode"),
-    *(
-        "user_profit_rate",
-        "platform_profit_rate",
-        "buyback_rate",
-        "primary_after_sale_days",
-        "secondary_after_sale_days",
-    ),
+    *("user_profit_rate", "platform_profit_rate", "buyback_rate"),
+    *("primary_after_sale_days", "secondary_after_sale_days"),
     *("platform_cost_policy_snapshot", "rule_version"),
 )
 PRODUCT_RULES = (
@@ -70,6 +65,7 @@ def publish_activity(
         sources.recheck(offer, ctx.now)
         offer.resale_sku_value, offer.buyback_sku = outlets.provide(offer, chosen[offer.pk])
         offer.resale_product_id = offer.resale_sku_value.product_id
+        offer.freight_snapshot = dispositions.freight_terms(offer, ctx.now)
         offer.publish(ctx)
         batch = _create_batch(ctx, activity, offer, offer.resale_sku_value, offer.buyback_sku)
         allocation = (offer.activity_qty, Cause.ACTIVITY_ALLOCATE, batch.pk)

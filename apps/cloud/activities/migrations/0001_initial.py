@@ -80,7 +80,7 @@ class Migration(migrations.Migration):
                 ("closed_at", models.DateTimeField(null=True, verbose_name="closed at")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[
                             ("draft", "Draft"),
                             ("pending_publish", "Ready to publish"),
@@ -92,7 +92,6 @@ class Migration(migrations.Migration):
                         default="draft",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -165,12 +164,11 @@ class Migration(migrations.Migration):
                 ("rule_version", models.PositiveIntegerField(default=1, verbose_name="rule version")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[("draft", "Draft"), ("published", "Published"), ("closed", "Off sale")],
                         default="draft",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -202,6 +200,20 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "activity products",
                 "db_table": "eb_farm_cloud_activity_product",
                 "default_permissions": ("view",),
+                "constraints": [
+                    models.UniqueConstraint(fields=("activity", "product"), name="uk_activity_product"),
+                    models.CheckConstraint(
+                        condition=models.Q(("supports_consign", True)), name="activity_product_consignable"
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("supports_pickup", False),
+                            models.Q(("pickup_days__isnull", False), ("pickup_days__range", (1, 30))),
+                            _connector="OR",
+                        ),
+                        name="activity_product_pickup_days",
+                    ),
+                ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -323,10 +335,19 @@ class Migration(migrations.Migration):
                         verbose_name="resale observation (days)",
                     ),
                 ),
+                (
+                    "freight_snapshot",
+                    apps.core.types.fields.SnapshotField(
+                        blank=True,
+                        default=dict,
+                        encoder=django.core.serializers.json.DjangoJSONEncoder,
+                        verbose_name="freight rules",
+                    ),
+                ),
                 ("rule_version", models.PositiveIntegerField(default=1, verbose_name="rule version")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[
                             ("draft", "Draft"),
                             ("publishable", "Ready to publish"),
@@ -336,7 +357,6 @@ class Migration(migrations.Migration):
                         default="draft",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -421,6 +441,26 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "activity SKUs",
                 "db_table": "eb_farm_cloud_activity_sku",
                 "default_permissions": ("view",),
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("activity_product", "source_snapshot_hash"), name="uk_activity_sku_source"
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("buyback_rate__range", (1, 10000)),
+                            (
+                                "user_profit_rate",
+                                django.db.models.expressions.CombinedExpression(
+                                    models.Value(10000), "-", models.F("platform_profit_rate")
+                                ),
+                            ),
+                        ),
+                        name="activity_sku_rates",
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(("maturity_resolution_days__range", (7, 60))), name="activity_sku_grace"
+                    ),
+                ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -571,7 +611,7 @@ class Migration(migrations.Migration):
                 ("closed_at", models.DateTimeField(null=True, verbose_name="closed at")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[
                             ("on_sale", "Flash sale stage"),
                             ("sale_ended", "Sale ended"),
@@ -584,7 +624,6 @@ class Migration(migrations.Migration):
                         default="on_sale",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -675,6 +714,20 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "batches",
                 "db_table": "eb_farm_cloud_batch",
                 "default_permissions": ("view",),
+                "indexes": [
+                    models.Index(fields=["resale_stock_id", "status", "maturity_at"], name="idx_batch_fefo"),
+                    models.Index(fields=["activity", "activity_product"], name="idx_batch_activity"),
+                    models.Index(fields=["status", "maturity_at", "id"], name="idx_batch_maturity"),
+                ],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(("net_effective_sold_qty__lte", models.F("consign_qty"))),
+                        name="batch_sold_within_consigned",
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(("current_milestone__in", [0, 25, 50, 75, 100])), name="batch_milestone"
+                    ),
+                ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -737,84 +790,8 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "pool balances",
                 "db_table": "eb_farm_cloud_batch_pool_balance",
                 "default_permissions": ("view",),
+                "constraints": [models.UniqueConstraint(fields=("batch", "pool_code"), name="uk_batch_pool")],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
-        ),
-        migrations.AddConstraint(
-            model_name="activityproduct",
-            constraint=models.UniqueConstraint(fields=("activity", "product"), name="uk_activity_product"),
-        ),
-        migrations.AddConstraint(
-            model_name="activityproduct",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("supports_consign", True)), name="activity_product_consignable"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="activityproduct",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    ("supports_pickup", False),
-                    models.Q(("pickup_days__isnull", False), ("pickup_days__range", (1, 30))),
-                    _connector="OR",
-                ),
-                name="activity_product_pickup_days",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="activitysku",
-            constraint=models.UniqueConstraint(
-                fields=("activity_product", "source_snapshot_hash"), name="uk_activity_sku_source"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="activitysku",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    ("buyback_rate__range", (1, 10000)),
-                    (
-                        "user_profit_rate",
-                        django.db.models.expressions.CombinedExpression(
-                            models.Value(10000), "-", models.F("platform_profit_rate")
-                        ),
-                    ),
-                ),
-                name="activity_sku_rates",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="activitysku",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("maturity_resolution_days__range", (7, 60))), name="activity_sku_grace"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="batch",
-            index=models.Index(fields=["resale_stock_id", "status", "maturity_at"], name="idx_batch_fefo"),
-        ),
-        migrations.AddIndex(
-            model_name="batch",
-            index=models.Index(fields=["activity", "activity_product"], name="idx_batch_activity"),
-        ),
-        migrations.AddIndex(
-            model_name="batch",
-            index=models.Index(fields=["status", "maturity_at", "id"], name="idx_batch_maturity"),
-        ),
-        migrations.AddConstraint(
-            model_name="batch",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("net_effective_sold_qty__lte", models.F("consign_qty"))),
-                name="batch_sold_within_consigned",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="batch",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("current_milestone__in", [0, 25, 50, 75, 100])), name="batch_milestone"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="poolbalance",
-            constraint=models.UniqueConstraint(fields=("batch", "pool_code"), name="uk_batch_pool"),
         ),
     ]

@@ -4,7 +4,8 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import Merchant
 from apps.catalog.models import Product, Sku, goods_name
-from apps.cloud.activities.models.activity import Activity, ActivityProduct, ActivitySku, SettlementMode
+from apps.cloud.activities.models.activity import Activity, ActivityProduct
+from apps.cloud.activities.models.offers import ActivitySku, SettlementMode
 from apps.cloud.activities.rules import Terms
 from apps.cloud.supply.models import Supply
 from apps.cloud.supply.pools import Pool

@@ -1,6 +1,5 @@
 from dataclasses import asdict
 
-from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
 
 from apps.attachments.models import Attachment
@@ -76,12 +75,9 @@ def request_adjustment(
         requested_at=ctx.now,
         live_key=f"{TARGET_TYPES[type(row)]}:{row.pk}",
     )
-    try:
-        with transaction.atomic():
-            adjustment.save()
-    except IntegrityError:
-        message = _("%(row)s already has an open adjustment. Finish or withdraw that one first.") % {"row": row}
-        raise BusinessError("ADJUSTMENT_OPEN", message) from None
+    message = _("%(row)s already has an open adjustment. Finish or withdraw that one first.") % {"row": row}
+    with errors.unless_taken(BusinessError("ADJUSTMENT_OPEN", message)):
+        adjustment.save()
     if file:
         adjustment.attachment = Attachment.keep(ctx, file, merchant_id=None, public=False)
         adjustment.save()

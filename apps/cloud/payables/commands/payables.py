@@ -11,6 +11,7 @@ from apps.cloud.payables.figures import Sources, without_snapshots
 from apps.cloud.payables.forms import ChargeForm, ResolutionForm, agreed_charges
 from apps.cloud.payables.models import Adjustment, Charge, Payable
 from apps.cloud.payables.queries import POSTING, purchases_without_payable
+from apps.cloud.purchases.models import Purchase
 from apps.cloud.settlement.freezing import frozen_by_hand
 from apps.core import errors
 from apps.core.commands import SYSTEM, Context, command
@@ -27,7 +28,11 @@ STANDING = (*Payable.UNSTATED, Status.STATED, Status.SETTLED)
 
 @command("SYS_CW_PAYABLE_OPEN", label=_("Open supply payables"), perm=SYSTEM)
 def open_payables(ctx: Context, *, ids: Sequence[int]) -> None:
+    """Opens each purchase's payable, or brings the one that it has up to date."""
     sources = Sources(ctx.lock(without_snapshots(ids)))
+    existing = Payable.objects.filter(cloud_order_item__in=ids, kind=Payable.Kind.SUPPLY)
+    if payable_ids := list(existing.values_list("pk", flat=True)):
+        ledger.refresh(ctx, payable_ids)
     rows = []
     for pk in purchases_without_payable().filter(pk__in=ids).order_by("pk").values_list("pk", flat=True):
         batch, figures = sources.batch(pk), {"kind": Payable.Kind.SUPPLY.value, **sources.figures(pk)}
@@ -46,6 +51,8 @@ def open_payables(ctx: Context, *, ids: Sequence[int]) -> None:
             }
         )
     bulk.insert(Payable, rows)
+    # Not a new version, which would refuse the buyer's next request as stale.
+    Purchase.objects.filter(pk__in=ids).update(payable_is_behind=False)
 
 
 @command("SYS_CW_PAYABLE_REFRESH", label=_("Update supply payables"), perm=SYSTEM)

@@ -8,9 +8,10 @@ from django.db.models import Max, Min
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import Merchant
+from apps.cloud.payables import queries
 from apps.cloud.payables.commands.payables import open_payables, refresh_payables
 from apps.cloud.payables.models import Payable, Statement, StatementItem
-from apps.cloud.payables.queries import POSTING, due_before, purchases_without_payable, stale_payables
+from apps.cloud.payables.queries import POSTING, due_before
 from apps.cloud.payables.rules import DAY, closed_until, day_start
 from apps.core.commands import SYSTEM, Context, command, transact
 from apps.core.freezes import is_frozen, require_unfrozen
@@ -27,8 +28,10 @@ SOURCE = FinancialPosting.Source.MERCHANT_STATEMENT
 def draw_up_statements(ctx: Context, merchant: Merchant) -> None:
     """One for each day that has payables, however many were missed. An interrupted one is carried on."""
     for work, behind in (
-        (open_payables, purchases_without_payable().filter(batch__merchant=merchant)),
-        (refresh_payables, stale_payables(ctx.now).filter(merchant=merchant)),
+        (open_payables, queries.changed_purchases().filter(batch__merchant=merchant)),
+        (refresh_payables, queries.newly_accepted(ctx.now).filter(merchant=merchant)),
+        (refresh_payables, queries.unlike_their_freezes(ctx.now).filter(merchant=merchant)),
+        (refresh_payables, queries.falling_due(ctx.now).filter(merchant=merchant)),
     ):
         for ids in bulk.chunks(behind.order_by("pk").values_list("pk", flat=True)):
             work(ctx, ids=ids)

@@ -26,6 +26,109 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Statement",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "statement_no",
+                    apps.core.types.fields.NumberField(
+                        default=apps.core.types.fields.NextNumber("ST"),
+                        editable=False,
+                        max_length=32,
+                        unique=True,
+                        verbose_name="statement no.",
+                    ),
+                ),
+                ("period_start", models.DateTimeField(verbose_name="period starts at")),
+                ("period_end", models.DateTimeField(verbose_name="period ends at")),
+                ("ledger_count", models.PositiveIntegerField(default=0, verbose_name="number of payables")),
+                (
+                    "gross_amount",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, default=Decimal("0.00"), max_digits=14, verbose_name="before deductions"
+                    ),
+                ),
+                (
+                    "deduction_amount",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, default=Decimal("0.00"), max_digits=14, verbose_name="deductions"
+                    ),
+                ),
+                (
+                    "settle_amount",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, default=Decimal("0.00"), max_digits=14, verbose_name="amount payable"
+                    ),
+                ),
+                ("generated_at", models.DateTimeField(null=True, verbose_name="drawn up at")),
+                ("posted_at", models.DateTimeField(null=True, verbose_name="posted at")),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("building", "Being drawn up"),
+                            ("posting_pending", "Drawn up, not yet posted"),
+                            ("posting_failed", "Posting failed"),
+                            ("recovery_pending", "Awaiting recovery"),
+                            ("settled", "Settled"),
+                            ("written_off", "Debt written off"),
+                        ],
+                        db_index=True,
+                        default="building",
+                        editable=False,
+                        max_length=32,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "financial_record",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="statement",
+                        to="wallets.merchantbill",
+                        verbose_name="merchant bill",
+                    ),
+                ),
+                (
+                    "merchant",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="statements",
+                        to="accounts.merchant",
+                        verbose_name="merchant",
+                    ),
+                ),
+                (
+                    "posting",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="statement",
+                        to="wallets.financialposting",
+                        verbose_name="posting",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "daily statement",
+                "verbose_name_plural": "daily statements",
+                "db_table": "eb_farm_merchant_supply_statement",
+                "default_permissions": ("view",),
+                "constraints": [models.UniqueConstraint(fields=("merchant", "period_start"), name="uk_statement_day")],
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
             name="Payable",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -100,7 +203,7 @@ class Migration(migrations.Migration):
                         decimal_places=2, default=Decimal("0.00"), max_digits=14, verbose_name="amount payable"
                     ),
                 ),
-                ("warehouse_accepted_at", models.DateTimeField(null=True, verbose_name="accepted at")),
+                ("warehouse_accepted_at", models.DateTimeField(db_index=True, null=True, verbose_name="accepted at")),
                 ("primary_completed_at", models.DateTimeField(null=True, verbose_name="purchase completed at")),
                 ("after_sale_end_at", models.DateTimeField(null=True, verbose_name="observation ends at")),
                 ("refund_is_open", models.BooleanField(default=False, verbose_name="a refund request is open")),
@@ -150,7 +253,7 @@ class Migration(migrations.Migration):
                 ("ledger_version", models.PositiveIntegerField(default=1, verbose_name="calculation version")),
                 (
                     "ledger_status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[
                             ("pending_condition", "Not yet due"),
                             ("eligible", "Due, for the next statement"),
@@ -163,7 +266,6 @@ class Migration(migrations.Migration):
                         default="pending_condition",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -248,6 +350,16 @@ class Migration(migrations.Migration):
                         verbose_name="supply",
                     ),
                 ),
+                (
+                    "statement",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="payables.statement",
+                        verbose_name="daily statement",
+                    ),
+                ),
             ],
             options={
                 "verbose_name": "supply payable",
@@ -259,6 +371,9 @@ class Migration(migrations.Migration):
                     ("review_payable", "Freeze payables and decide disputes"),
                 ],
                 "default_permissions": ("view",),
+                "indexes": [
+                    models.Index(fields=["ledger_status", "eligible_at", "merchant", "id"], name="idx_payable_eligible")
+                ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -318,6 +433,72 @@ class Migration(migrations.Migration):
             options={
                 "verbose_name": "merchant charge",
                 "verbose_name_plural": "merchant charges",
+                "default_permissions": ("view",),
+                "constraints": [
+                    models.CheckConstraint(condition=models.Q(("amount", 0), _negated=True), name="charge_not_zero")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="StatementItem",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                ("goods", models.CharField(max_length=255, verbose_name="goods")),
+                ("quantity", apps.core.types.fields.UnitsField(verbose_name="quantity")),
+                (
+                    "supply_unit_price",
+                    apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="supply price"),
+                ),
+                (
+                    "gross_amount",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, max_digits=14, verbose_name="before deductions"
+                    ),
+                ),
+                (
+                    "deduction_amount",
+                    apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="deductions"),
+                ),
+                (
+                    "settle_amount",
+                    apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="amount payable"),
+                ),
+                (
+                    "ledger_snapshot",
+                    apps.core.types.fields.SnapshotField(
+                        blank=True,
+                        default=dict,
+                        encoder=django.core.serializers.json.DjangoJSONEncoder,
+                        verbose_name="calculation",
+                    ),
+                ),
+                (
+                    "merchant_supply_ledger",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="payables.payable",
+                        verbose_name="supply payable",
+                    ),
+                ),
+                (
+                    "statement",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="items",
+                        to="payables.statement",
+                        verbose_name="daily statement",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "statement line",
+                "verbose_name_plural": "statement lines",
+                "db_table": "eb_farm_merchant_supply_statement_item",
                 "default_permissions": ("view",),
             },
         ),
@@ -419,7 +600,7 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[
                             ("pending_review", "Awaiting review"),
                             ("approved", "Approved"),
@@ -433,7 +614,6 @@ class Migration(migrations.Migration):
                         default="pending_review",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -527,200 +707,8 @@ class Migration(migrations.Migration):
                     ("review_adjustment", "Review adjustments"),
                 ],
                 "default_permissions": ("view",),
+                "indexes": [models.Index(fields=["target_type", "target_id"], name="idx_adjustment_target")],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
-        ),
-        migrations.CreateModel(
-            name="Statement",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "created_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
-                ),
-                (
-                    "updated_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
-                ),
-                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
-                (
-                    "statement_no",
-                    apps.core.types.fields.NumberField(
-                        default=apps.core.types.fields.NextNumber("ST"),
-                        editable=False,
-                        max_length=32,
-                        unique=True,
-                        verbose_name="statement no.",
-                    ),
-                ),
-                ("period_start", models.DateTimeField(verbose_name="period starts at")),
-                ("period_end", models.DateTimeField(verbose_name="period ends at")),
-                ("ledger_count", models.PositiveIntegerField(default=0, verbose_name="number of payables")),
-                (
-                    "gross_amount",
-                    apps.core.types.fields.MoneyField(
-                        decimal_places=2, default=Decimal("0.00"), max_digits=14, verbose_name="before deductions"
-                    ),
-                ),
-                (
-                    "deduction_amount",
-                    apps.core.types.fields.MoneyField(
-                        decimal_places=2, default=Decimal("0.00"), max_digits=14, verbose_name="deductions"
-                    ),
-                ),
-                (
-                    "settle_amount",
-                    apps.core.types.fields.MoneyField(
-                        decimal_places=2, default=Decimal("0.00"), max_digits=14, verbose_name="amount payable"
-                    ),
-                ),
-                ("generated_at", models.DateTimeField(null=True, verbose_name="drawn up at")),
-                ("posted_at", models.DateTimeField(null=True, verbose_name="posted at")),
-                (
-                    "status",
-                    apps.core.types.fields.StatusField(
-                        choices=[
-                            ("building", "Being drawn up"),
-                            ("posting_pending", "Drawn up, not yet posted"),
-                            ("posting_failed", "Posting failed"),
-                            ("recovery_pending", "Awaiting recovery"),
-                            ("settled", "Settled"),
-                            ("written_off", "Debt written off"),
-                        ],
-                        db_index=True,
-                        default="building",
-                        editable=False,
-                        max_length=32,
-                        protected=True,
-                        verbose_name="status",
-                    ),
-                ),
-                (
-                    "financial_record",
-                    models.OneToOneField(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="statement",
-                        to="wallets.merchantbill",
-                        verbose_name="merchant bill",
-                    ),
-                ),
-                (
-                    "merchant",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="statements",
-                        to="accounts.merchant",
-                        verbose_name="merchant",
-                    ),
-                ),
-                (
-                    "posting",
-                    models.OneToOneField(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="statement",
-                        to="wallets.financialposting",
-                        verbose_name="posting",
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name": "daily statement",
-                "verbose_name_plural": "daily statements",
-                "db_table": "eb_farm_merchant_supply_statement",
-                "default_permissions": ("view",),
-            },
-            bases=(django_fsm.FSMModelMixin, models.Model),
-        ),
-        migrations.AddField(
-            model_name="payable",
-            name="statement",
-            field=models.ForeignKey(
-                null=True,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="+",
-                to="payables.statement",
-                verbose_name="daily statement",
-            ),
-        ),
-        migrations.CreateModel(
-            name="StatementItem",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "created_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
-                ),
-                ("goods", models.CharField(max_length=255, verbose_name="goods")),
-                ("quantity", apps.core.types.fields.UnitsField(verbose_name="quantity")),
-                (
-                    "supply_unit_price",
-                    apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="supply price"),
-                ),
-                (
-                    "gross_amount",
-                    apps.core.types.fields.MoneyField(
-                        decimal_places=2, max_digits=14, verbose_name="before deductions"
-                    ),
-                ),
-                (
-                    "deduction_amount",
-                    apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="deductions"),
-                ),
-                (
-                    "settle_amount",
-                    apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="amount payable"),
-                ),
-                (
-                    "ledger_snapshot",
-                    apps.core.types.fields.SnapshotField(
-                        blank=True,
-                        default=dict,
-                        encoder=django.core.serializers.json.DjangoJSONEncoder,
-                        verbose_name="calculation",
-                    ),
-                ),
-                (
-                    "merchant_supply_ledger",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="payables.payable",
-                        verbose_name="supply payable",
-                    ),
-                ),
-                (
-                    "statement",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="items",
-                        to="payables.statement",
-                        verbose_name="daily statement",
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name": "statement line",
-                "verbose_name_plural": "statement lines",
-                "db_table": "eb_farm_merchant_supply_statement_item",
-                "default_permissions": ("view",),
-            },
-        ),
-        migrations.AddConstraint(
-            model_name="charge",
-            constraint=models.CheckConstraint(condition=models.Q(("amount", 0), _negated=True), name="charge_not_zero"),
-        ),
-        migrations.AddIndex(
-            model_name="adjustment",
-            index=models.Index(fields=["target_type", "target_id"], name="idx_adjustment_target"),
-        ),
-        migrations.AddConstraint(
-            model_name="statement",
-            constraint=models.UniqueConstraint(fields=("merchant", "period_start"), name="uk_statement_day"),
-        ),
-        migrations.AddIndex(
-            model_name="payable",
-            index=models.Index(fields=["ledger_status", "eligible_at", "merchant", "id"], name="idx_payable_eligible"),
         ),
     ]

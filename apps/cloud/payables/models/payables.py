@@ -77,7 +77,7 @@ class Payable(Versioned):
     merchant_charge_amount = MoneyField(_("agreed charges"), default=ZERO)
     correction_amount = MoneyField(_("adjusted by"), default=ZERO)
     settle_amount = MoneyField(_("amount payable"), default=ZERO)
-    warehouse_accepted_at = models.DateTimeField(_("accepted at"), null=True)
+    warehouse_accepted_at = models.DateTimeField(_("accepted at"), null=True, db_index=True)
     primary_completed_at = models.DateTimeField(_("purchase completed at"), null=True)
     after_sale_end_at = models.DateTimeField(_("observation ends at"), null=True)
     refund_is_open = models.BooleanField(_("a refund request is open"), default=False)

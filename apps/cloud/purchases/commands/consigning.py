@@ -18,7 +18,7 @@ from apps.cloud.purchases.refunds.start import reject_unreviewed, require_uncont
 from apps.cloud.supply.pools import Pool
 from apps.core import errors
 from apps.core.commands import BUYER, SYSTEM, Context, command
-from apps.core.commands.forms import CommandForm
+from apps.core.commands.forms import CommandForm, id_field
 from apps.core.errors import BusinessError
 from apps.core.records import bulk
 from apps.orders.commands import complete_orders
@@ -34,7 +34,7 @@ class ChoiceForm(CommandForm):
         choices=[(kind.value, kind.label) for kind in (CONSIGN, PICKUP)],
         help_text=_("Shipping is chosen by paying its freight."),
     )
-    pickup_point_id = forms.IntegerField(label=_("Pickup point"), required=False, min_value=1, max_value=2**63 - 1)
+    pickup_point_id = id_field(_("Pickup point"), required=False)
     choice_version = forms.IntegerField(label=_("Choice version"), required=False)
 
 

@@ -6,6 +6,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.cloud.activities.inventory import Cause, Move, move_units
 from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.confirmation import (
+    Confirmation,
     new_quota,
     read_token,
     require_eligible,
@@ -18,6 +19,7 @@ from apps.cloud.supply.pools import Pool
 from apps.core.commands import BUYER, Context, command
 from apps.core.commands.forms import CommandForm
 from apps.core.freezes import Freeze, require_unfrozen
+from apps.core.records import direct
 from apps.core.types import snapshots
 from apps.orders.creation import Draft, bind, create_orders
 from apps.orders.models import BusinessType, Order, OrderLine
@@ -27,27 +29,28 @@ class FlashOrderForm(CommandForm):
     confirmation_token = forms.CharField(label=_("Confirmation token"), max_length=1000)
 
 
-def refuse_if_hopeless(ctx: Context, *, confirmation_token: str) -> None:
+def refuse_if_hopeless(ctx: Context, *, confirmation_token: str) -> tuple[Confirmation, Batch]:
     """One read and no lock, so that the crowd after the last unit does not queue on the batch."""
     confirmation = read_token(confirmation_token, ctx.user, ctx.now)
-    batch = Batch.objects.only("status", "sale_start_at", "sale_end_at", "activity_available_qty").get(
-        pk=confirmation.batch_id
-    )
+    [batch] = direct.select(Batch, id=confirmation.batch_id)
     require_open(batch, ctx.now)
-    require_units(batch.activity_available_qty, confirmation.quantity)
-
-
-@command("CW_ORDER_CREATE", label=_("Place flash order"), perm=BUYER, form=FlashOrderForm, precheck=refuse_if_hopeless)
-def place_flash_order(ctx: Context, *, confirmation_token: str) -> Purchase:
-    confirmation = read_token(confirmation_token, ctx.user, ctx.now)
-    quantity = confirmation.quantity
-    batch = ctx.lock_row(Batch, confirmation.batch_id)
-    require_open(batch, ctx.now)
-    require_unfrozen(Freeze.Flag.ALLOCATION, batch)
     require_eligible(ctx.user, batch)
-    require_units(batch.activity_available_qty, quantity)
-    _take_quota(ctx, batch, quantity)
+    require_units(batch.activity_available_qty, confirmation.quantity)
+    return confirmation, batch
 
+
+@command(
+    "CW_ORDER_CREATE",
+    label=_("Place flash order"),
+    perm=BUYER,
+    form=FlashOrderForm,
+    precheck=refuse_if_hopeless,
+    locks_last=True,
+)
+def place_flash_order(ctx: Context, *, confirmation_token: str) -> Purchase:
+    # The order copies only columns of the batch that cannot change while it is on sale, so it needs no lock.
+    confirmation, batch = ctx.prechecked
+    quantity = confirmation.quantity
     line = OrderLine(
         sku_id=batch.source_value_id,
         sku_snapshot=batch.source_snapshot,
@@ -55,11 +58,10 @@ def place_flash_order(ctx: Context, *, confirmation_token: str) -> Purchase:
         unit_price=batch.purchase_unit_price,
     )
     expires_at = ctx.now + timedelta(minutes=batch.rule_snapshot["payment_timeout_minutes"])
-    group = create_orders(
-        ctx, BusinessType.CLOUD_PRIMARY, [Draft(Order(merchant_id=batch.merchant_id), [line])], expires_at
-    )
+    draft = Draft(Order(merchant_id=batch.merchant_id), [line])
+    group = create_orders(ctx, BusinessType.CLOUD_PRIMARY, [draft], expires_at)
     rules = {**snapshots.content(batch.rule_snapshot), "confirmation": confirmation.disclosure(batch)}
-    purchase = Purchase.objects.create(
+    purchase = Purchase(
         group_order=group,
         order=line.order,
         order_product=line,
@@ -78,18 +80,29 @@ def place_flash_order(ctx: Context, *, confirmation_token: str) -> Purchase:
         goods_paid_amount=line.paid_amount,
         choice_deadline_at=batch.choice_deadline_at,
         rule_snapshot=snapshots.freeze(rules, source_version=batch.version, now=ctx.now),
-    )
+    ).insert()
     bind(line, purchase)
+    ctx.do_last(lambda: _reserve(ctx, purchase))
+    return purchase
+
+
+def _reserve(ctx: Context, purchase: Purchase) -> None:
+    """All buyers of the SKU take turns here."""
+    batch = purchase.batch = ctx.lock_row(Batch, purchase.batch_id)
+    quantity = purchase.purchase_qty
+    require_open(batch, ctx.now)
+    require_unfrozen(Freeze.Flag.ALLOCATION, batch)
+    require_units(batch.activity_available_qty, quantity)
+    _take_quota(ctx, batch, quantity)
     move_units(
         ctx, batch, [Move(Pool.ACTIVITY_AVAILABLE, Pool.PRIMARY_UNPAID_LOCKED, quantity, Cause.ORDER_LOCK, purchase.pk)]
     )
     batch.store(ctx)
-    return purchase
 
 
 def _take_quota(ctx: Context, batch: Batch, quantity: int) -> None:
-    existing = ctx.lock(UserQuota.objects.filter(activity_sku=batch.activity_sku_id, user=ctx.user))
+    existing = ctx.lock_where(UserQuota, activity_sku_id=batch.activity_sku_id, user_id=ctx.user.pk)
     quota = existing[0] if existing else new_quota(ctx.user, batch)
     require_quota(quota, quantity)
     quota.locked_unpaid_qty += quantity
-    quota.store(ctx) if existing else quota.save()
+    quota.store(ctx) if existing else quota.insert()

@@ -26,6 +26,375 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Purchase",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "sku_snapshot",
+                    apps.core.types.fields.SnapshotField(
+                        blank=True,
+                        default=dict,
+                        encoder=django.core.serializers.json.DjangoJSONEncoder,
+                        verbose_name="SKU snapshot",
+                    ),
+                ),
+                (
+                    "purchase_unit_price",
+                    apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="flash price"),
+                ),
+                ("purchase_qty", apps.core.types.fields.UnitsField(verbose_name="quantity")),
+                (
+                    "gross_goods_amount",
+                    apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="goods amount"),
+                ),
+                (
+                    "discount_amount",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, default=Decimal("0.00"), max_digits=14, verbose_name="discount"
+                    ),
+                ),
+                (
+                    "principal_amount",
+                    apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="principal"),
+                ),
+                (
+                    "goods_paid_amount",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, max_digits=14, verbose_name="paid for the goods"
+                    ),
+                ),
+                (
+                    "disposition",
+                    models.CharField(
+                        choices=[
+                            ("none", "Not chosen"),
+                            ("shipping", "Ship home"),
+                            ("pickup", "Pick up"),
+                            ("consign", "Consign"),
+                        ],
+                        default="none",
+                        max_length=16,
+                        verbose_name="disposition",
+                    ),
+                ),
+                (
+                    "choice_status",
+                    models.CharField(
+                        choices=[
+                            ("pending", "Awaiting a choice"),
+                            ("user_chosen", "Chosen by the buyer"),
+                            ("system_chosen", "Chosen at the deadline"),
+                        ],
+                        default="pending",
+                        max_length=16,
+                        verbose_name="choice",
+                    ),
+                ),
+                ("choice_version", models.PositiveIntegerField(default=1, verbose_name="choice version")),
+                ("choice_deadline_at", models.DateTimeField(verbose_name="choice deadline")),
+                ("choice_at", models.DateTimeField(null=True, verbose_name="chosen at")),
+                (
+                    "choice_operator_type",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("system", "System"),
+                            ("buyer", "Buyer"),
+                            ("platform", "Platform staff"),
+                            ("merchant", "Merchant staff"),
+                            ("service", "Service staff"),
+                        ],
+                        max_length=16,
+                        verbose_name="chosen by",
+                    ),
+                ),
+                (
+                    "current_freight_order_id",
+                    apps.core.types.fields.RefField(blank=True, db_index=True, null=True, verbose_name="freight order"),
+                ),
+                (
+                    "freight_status",
+                    models.CharField(
+                        choices=[
+                            ("none", "No freight"),
+                            ("unpaid", "Unpaid"),
+                            ("paid", "Paid"),
+                            ("refunded", "Refunded"),
+                        ],
+                        default="none",
+                        max_length=16,
+                        verbose_name="freight",
+                    ),
+                ),
+                (
+                    "freight_amount",
+                    apps.core.types.fields.MoneyField(
+                        decimal_places=2, default=Decimal("0.00"), max_digits=14, verbose_name="freight paid"
+                    ),
+                ),
+                ("pickup_deadline_at", models.DateTimeField(null=True, verbose_name="pickup deadline")),
+                ("primary_completed_at", models.DateTimeField(null=True, verbose_name="completed at")),
+                ("primary_settlement_eligible_at", models.DateTimeField(null=True, verbose_name="observation ends at")),
+                (
+                    "primary_refund_status",
+                    models.CharField(
+                        choices=[
+                            ("none", "No refund"),
+                            ("pending", "Refund requested"),
+                            ("partial", "Partly refunded"),
+                            ("full", "Fully refunded"),
+                        ],
+                        default="none",
+                        max_length=16,
+                        verbose_name="refund",
+                    ),
+                ),
+                ("primary_refund_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="refunded")),
+                (
+                    "payable_is_behind",
+                    models.BooleanField(
+                        db_index=True, default=False, verbose_name="its supply payable awaits an update"
+                    ),
+                ),
+                (
+                    "shipping_fulfillment_id",
+                    apps.core.types.fields.RefField(blank=True, db_index=True, null=True, verbose_name="shipment"),
+                ),
+                (
+                    "pickup_id",
+                    apps.core.types.fields.RefField(blank=True, db_index=True, null=True, verbose_name="pickup"),
+                ),
+                (
+                    "rule_snapshot",
+                    apps.core.types.fields.SnapshotField(
+                        blank=True,
+                        default=dict,
+                        encoder=django.core.serializers.json.DjangoJSONEncoder,
+                        verbose_name="rules as confirmed by the buyer",
+                    ),
+                ),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("unpaid", "Unpaid"),
+                            ("awaiting_choice", "Awaiting a choice"),
+                            ("consign_pending", "Awaiting the batch's start"),
+                            ("shipping", "Being shipped"),
+                            ("pickup_pending", "Awaiting pickup"),
+                            ("pickup_partially_verified", "Partly picked up"),
+                            ("pickup_overdue", "Pickup overdue"),
+                            ("completed", "Completed"),
+                            ("refunded", "Refunded"),
+                            ("cancelled", "Cancelled"),
+                        ],
+                        default="unpaid",
+                        editable=False,
+                        max_length=32,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "activity",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="activities.activity",
+                        verbose_name="activity",
+                    ),
+                ),
+                (
+                    "activity_product",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="activities.activityproduct",
+                        verbose_name="activity product",
+                    ),
+                ),
+                (
+                    "activity_sku",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="activities.activitysku",
+                        verbose_name="activity SKU",
+                    ),
+                ),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="purchases",
+                        to="activities.batch",
+                        verbose_name="batch",
+                    ),
+                ),
+                (
+                    "group_order",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="orders.grouporder",
+                        verbose_name="group order",
+                    ),
+                ),
+                (
+                    "order",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="purchases",
+                        to="orders.order",
+                        verbose_name="order",
+                    ),
+                ),
+                (
+                    "order_product",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="purchase",
+                        to="orders.orderline",
+                        verbose_name="order line",
+                    ),
+                ),
+                (
+                    "product",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="catalog.product",
+                        verbose_name="product",
+                    ),
+                ),
+                (
+                    "source_sku_value",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="catalog.sku",
+                        verbose_name="source SKU",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="buyer",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "flash purchase",
+                "verbose_name_plural": "flash purchases",
+                "db_table": "eb_farm_cloud_order_item",
+                "default_permissions": ("view",),
+                "indexes": [models.Index(fields=["status", "choice_deadline_at", "id"], name="idx_purchase_choice")],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("discount_amount", 0),
+                            ("goods_paid_amount", models.F("principal_amount")),
+                            ("principal_amount", models.F("gross_goods_amount")),
+                        ),
+                        name="purchase_without_discount",
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("shipping_fulfillment_id__isnull", True), ("pickup_id__isnull", True), _connector="OR"
+                        ),
+                        name="purchase_one_destination",
+                    ),
+                ],
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
+            name="UserQuota",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                ("limit_qty", apps.core.types.fields.UnitsField(verbose_name="limit per buyer")),
+                ("locked_unpaid_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="ordered, unpaid")),
+                ("paid_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="paid for")),
+                ("refunded_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="refunded")),
+                (
+                    "activity_sku",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="activities.activitysku",
+                        verbose_name="activity SKU",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="buyer",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "purchase quota",
+                "verbose_name_plural": "purchase quotas",
+                "db_table": "eb_farm_cloud_user_quota",
+                "default_permissions": ("view",),
+                "constraints": [
+                    models.UniqueConstraint(fields=("activity_sku", "user"), name="uk_quota"),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            (
+                                "limit_qty__gte",
+                                django.db.models.expressions.CombinedExpression(
+                                    django.db.models.expressions.CombinedExpression(
+                                        models.F("locked_unpaid_qty"), "+", models.F("paid_qty")
+                                    ),
+                                    "-",
+                                    models.F("refunded_qty"),
+                                ),
+                            )
+                        ),
+                        name="quota_not_passed",
+                    ),
+                ],
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
             name="CloudFreightOrder",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -91,7 +460,7 @@ class Migration(migrations.Migration):
                 ("cancelled_at", models.DateTimeField(null=True, verbose_name="cancelled at")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[
                             ("unpaid", "Unpaid"),
                             ("confirmed", "Shipping confirmed"),
@@ -103,7 +472,6 @@ class Migration(migrations.Migration):
                         default="unpaid",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -244,6 +612,16 @@ class Migration(migrations.Migration):
                         verbose_name="buyer",
                     ),
                 ),
+                (
+                    "cloud_order_item",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="freight_orders",
+                        to="purchases.purchase",
+                        verbose_name="flash purchase",
+                    ),
+                ),
             ],
             options={
                 "verbose_name": "flash freight order",
@@ -251,439 +629,7 @@ class Migration(migrations.Migration):
                 "db_table": "eb_farm_cloud_freight_order",
                 "abstract": False,
                 "default_permissions": ("view",),
-            },
-            bases=(django_fsm.FSMModelMixin, models.Model),
-        ),
-        migrations.CreateModel(
-            name="FreightRefund",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "created_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
-                ),
-                (
-                    "updated_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
-                ),
-                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
-                (
-                    "freight_refund_no",
-                    apps.core.types.fields.NumberField(
-                        default=apps.core.types.fields.NextNumber("FR"),
-                        editable=False,
-                        max_length=32,
-                        unique=True,
-                        verbose_name="freight refund no.",
-                    ),
-                ),
-                (
-                    "reason_type",
-                    models.CharField(
-                        choices=[
-                            ("late_payment", "Paid too late"),
-                            ("stale_payment", "Paid for a replaced or outdated freight order"),
-                            ("primary_refund", "The purchase was refunded"),
-                            ("platform", "Decided by the platform"),
-                        ],
-                        max_length=16,
-                        verbose_name="why it is refunded",
-                    ),
-                ),
-                ("reason_snapshot", models.CharField(blank=True, max_length=500, verbose_name="reason")),
-                (
-                    "refund_amount",
-                    apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="amount"),
-                ),
-                (
-                    "pay_type",
-                    models.CharField(
-                        choices=[
-                            ("balance", "Balance"),
-                            ("free", "Nothing to pay"),
-                            ("wechat_mini", "WeChat Pay, mini-program"),
-                            ("wechat_h5", "WeChat Pay, mobile web"),
-                            ("wechat_qr", "WeChat Pay, QR code"),
-                            ("alipay_wap", "Alipay, mobile web"),
-                            ("alipay_qr", "Alipay, QR code"),
-                        ],
-                        max_length=16,
-                        verbose_name="payment method",
-                    ),
-                ),
-                (
-                    "pay_driver",
-                    models.CharField(
-                        choices=[("balance", "Balance"), ("wechat", "WeChat Pay"), ("alipay", "Alipay")],
-                        max_length=16,
-                        verbose_name="payment provider",
-                    ),
-                ),
-                (
-                    "provider_refund_id",
-                    apps.core.types.fields.KeyField(blank=True, max_length=64, verbose_name="provider's refund no."),
-                ),
-                ("attempt_count", models.PositiveIntegerField(default=0, verbose_name="attempts")),
-                ("next_retry_at", models.DateTimeField(null=True, verbose_name="next attempt at")),
-                ("requested_at", models.DateTimeField(verbose_name="requested at")),
-                ("completed_at", models.DateTimeField(null=True, verbose_name="refund completed at")),
-                (
-                    "operator_type",
-                    models.CharField(
-                        choices=[
-                            ("system", "System"),
-                            ("buyer", "Buyer"),
-                            ("platform", "Platform staff"),
-                            ("merchant", "Merchant staff"),
-                            ("service", "Service staff"),
-                        ],
-                        max_length=16,
-                        verbose_name="operator type",
-                    ),
-                ),
-                (
-                    "operator_id",
-                    apps.core.types.fields.RefField(blank=True, db_index=True, null=True, verbose_name="requested by"),
-                ),
-                ("error_code", models.CharField(blank=True, max_length=32, verbose_name="error code")),
-                ("error_message", models.CharField(blank=True, max_length=255, verbose_name="last error")),
-                (
-                    "status",
-                    apps.core.types.fields.StatusField(
-                        choices=[
-                            ("pending", "To be sent"),
-                            ("processing", "Processing"),
-                            ("succeeded", "Succeeded"),
-                            ("failed_retry", "Failed, to be retried"),
-                            ("manual_required", "Needs a person"),
-                        ],
-                        db_index=True,
-                        default="pending",
-                        editable=False,
-                        max_length=32,
-                        protected=True,
-                        verbose_name="status",
-                    ),
-                ),
-                (
-                    "freight_order",
-                    models.OneToOneField(
-                        db_constraint=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="freight_refund",
-                        to="purchases.cloudfreightorder",
-                        verbose_name="freight order",
-                    ),
-                ),
-                (
-                    "refund",
-                    models.OneToOneField(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="payments.refund",
-                        verbose_name="payment refund",
-                    ),
-                ),
-                (
-                    "user",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                        verbose_name="buyer",
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name": "freight refund",
-                "verbose_name_plural": "freight refunds",
-                "db_table": "eb_farm_cloud_freight_refund",
-                "permissions": [("refund_freight", "Refund the freight of flash purchases")],
-                "default_permissions": ("view",),
-            },
-            bases=(django_fsm.FSMModelMixin, models.Model),
-        ),
-        migrations.CreateModel(
-            name="Purchase",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "created_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
-                ),
-                (
-                    "updated_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
-                ),
-                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
-                (
-                    "sku_snapshot",
-                    apps.core.types.fields.SnapshotField(
-                        blank=True,
-                        default=dict,
-                        encoder=django.core.serializers.json.DjangoJSONEncoder,
-                        verbose_name="SKU snapshot",
-                    ),
-                ),
-                (
-                    "purchase_unit_price",
-                    apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="flash price"),
-                ),
-                ("purchase_qty", apps.core.types.fields.UnitsField(verbose_name="quantity")),
-                (
-                    "gross_goods_amount",
-                    apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="goods amount"),
-                ),
-                (
-                    "discount_amount",
-                    apps.core.types.fields.MoneyField(
-                        decimal_places=2, default=Decimal("0.00"), max_digits=14, verbose_name="discount"
-                    ),
-                ),
-                (
-                    "principal_amount",
-                    apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="principal"),
-                ),
-                (
-                    "goods_paid_amount",
-                    apps.core.types.fields.MoneyField(
-                        decimal_places=2, max_digits=14, verbose_name="paid for the goods"
-                    ),
-                ),
-                (
-                    "disposition",
-                    models.CharField(
-                        choices=[
-                            ("none", "Not chosen"),
-                            ("shipping", "Ship home"),
-                            ("pickup", "Pick up"),
-                            ("consign", "Consign"),
-                        ],
-                        default="none",
-                        max_length=16,
-                        verbose_name="disposition",
-                    ),
-                ),
-                (
-                    "choice_status",
-                    models.CharField(
-                        choices=[
-                            ("pending", "Awaiting a choice"),
-                            ("user_chosen", "Chosen by the buyer"),
-                            ("system_chosen", "Chosen at the deadline"),
-                        ],
-                        default="pending",
-                        max_length=16,
-                        verbose_name="choice",
-                    ),
-                ),
-                ("choice_version", models.PositiveIntegerField(default=1, verbose_name="choice version")),
-                ("choice_deadline_at", models.DateTimeField(verbose_name="choice deadline")),
-                ("choice_at", models.DateTimeField(null=True, verbose_name="chosen at")),
-                (
-                    "choice_operator_type",
-                    models.CharField(
-                        blank=True,
-                        choices=[
-                            ("system", "System"),
-                            ("buyer", "Buyer"),
-                            ("platform", "Platform staff"),
-                            ("merchant", "Merchant staff"),
-                            ("service", "Service staff"),
-                        ],
-                        max_length=16,
-                        verbose_name="chosen by",
-                    ),
-                ),
-                (
-                    "current_freight_order_id",
-                    apps.core.types.fields.RefField(blank=True, db_index=True, null=True, verbose_name="freight order"),
-                ),
-                (
-                    "freight_status",
-                    models.CharField(
-                        choices=[
-                            ("none", "No freight"),
-                            ("unpaid", "Unpaid"),
-                            ("paid", "Paid"),
-                            ("refunded", "Refunded"),
-                        ],
-                        default="none",
-                        max_length=16,
-                        verbose_name="freight",
-                    ),
-                ),
-                (
-                    "freight_amount",
-                    apps.core.types.fields.MoneyField(
-                        decimal_places=2, default=Decimal("0.00"), max_digits=14, verbose_name="freight paid"
-                    ),
-                ),
-                ("pickup_deadline_at", models.DateTimeField(null=True, verbose_name="pickup deadline")),
-                ("primary_completed_at", models.DateTimeField(null=True, verbose_name="completed at")),
-                ("primary_settlement_eligible_at", models.DateTimeField(null=True, verbose_name="observation ends at")),
-                (
-                    "primary_refund_status",
-                    models.CharField(
-                        choices=[
-                            ("none", "No refund"),
-                            ("pending", "Refund requested"),
-                            ("partial", "Partly refunded"),
-                            ("full", "Fully refunded"),
-                        ],
-                        default="none",
-                        max_length=16,
-                        verbose_name="refund",
-                    ),
-                ),
-                ("primary_refund_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="refunded")),
-                (
-                    "shipping_fulfillment_id",
-                    apps.core.types.fields.RefField(blank=True, db_index=True, null=True, verbose_name="shipment"),
-                ),
-                (
-                    "pickup_id",
-                    apps.core.types.fields.RefField(blank=True, db_index=True, null=True, verbose_name="pickup"),
-                ),
-                (
-                    "rule_snapshot",
-                    apps.core.types.fields.SnapshotField(
-                        blank=True,
-                        default=dict,
-                        encoder=django.core.serializers.json.DjangoJSONEncoder,
-                        verbose_name="rules as confirmed by the buyer",
-                    ),
-                ),
-                (
-                    "status",
-                    apps.core.types.fields.StatusField(
-                        choices=[
-                            ("unpaid", "Unpaid"),
-                            ("awaiting_choice", "Awaiting a choice"),
-                            ("consign_pending", "Awaiting the batch's start"),
-                            ("shipping", "Being shipped"),
-                            ("pickup_pending", "Awaiting pickup"),
-                            ("pickup_partially_verified", "Partly picked up"),
-                            ("pickup_overdue", "Pickup overdue"),
-                            ("completed", "Completed"),
-                            ("refunded", "Refunded"),
-                            ("cancelled", "Cancelled"),
-                        ],
-                        default="unpaid",
-                        editable=False,
-                        max_length=32,
-                        protected=True,
-                        verbose_name="status",
-                    ),
-                ),
-                (
-                    "activity",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="activities.activity",
-                        verbose_name="activity",
-                    ),
-                ),
-                (
-                    "activity_product",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="activities.activityproduct",
-                        verbose_name="activity product",
-                    ),
-                ),
-                (
-                    "activity_sku",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="activities.activitysku",
-                        verbose_name="activity SKU",
-                    ),
-                ),
-                (
-                    "batch",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="purchases",
-                        to="activities.batch",
-                        verbose_name="batch",
-                    ),
-                ),
-                (
-                    "group_order",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="orders.grouporder",
-                        verbose_name="group order",
-                    ),
-                ),
-                (
-                    "order",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="purchases",
-                        to="orders.order",
-                        verbose_name="order",
-                    ),
-                ),
-                (
-                    "order_product",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="purchase",
-                        to="orders.orderline",
-                        verbose_name="order line",
-                    ),
-                ),
-                (
-                    "product",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="catalog.product",
-                        verbose_name="product",
-                    ),
-                ),
-                (
-                    "source_sku_value",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="catalog.sku",
-                        verbose_name="source SKU",
-                    ),
-                ),
-                (
-                    "user",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                        verbose_name="buyer",
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name": "flash purchase",
-                "verbose_name_plural": "flash purchases",
-                "db_table": "eb_farm_cloud_order_item",
-                "default_permissions": ("view",),
+                "indexes": [models.Index(fields=["status", "expired_at", "id"], name="idx_cloud_freight_expiry")],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -765,7 +711,7 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[
                             ("pending", "Awaiting pickup"),
                             ("partially_verified", "Partly picked up"),
@@ -777,7 +723,6 @@ class Migration(migrations.Migration):
                         default="pending",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -827,6 +772,33 @@ class Migration(migrations.Migration):
                     ("manage_pickup", "Extend pickups, reissue vouchers, reverse handovers and settle overdue pickups"),
                 ],
                 "default_permissions": ("view",),
+                "indexes": [models.Index(fields=["status", "expires_at", "id"], name="idx_pickup_expiry")],
+                "constraints": [
+                    models.UniqueConstraint(fields=("voucher_code_hash", "voucher_version"), name="uk_pickup_voucher"),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            (
+                                "pickup_qty",
+                                django.db.models.expressions.CombinedExpression(
+                                    django.db.models.expressions.CombinedExpression(
+                                        django.db.models.expressions.CombinedExpression(
+                                            django.db.models.expressions.CombinedExpression(
+                                                models.F("remaining_qty"), "+", models.F("verified_qty")
+                                            ),
+                                            "+",
+                                            models.F("refunded_qty"),
+                                        ),
+                                        "+",
+                                        models.F("converted_shipping_qty"),
+                                    ),
+                                    "+",
+                                    models.F("exception_buyback_qty"),
+                                ),
+                            )
+                        ),
+                        name="pickup_quantities",
+                    ),
+                ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -936,7 +908,7 @@ class Migration(migrations.Migration):
                 ("buyback_rate", apps.core.types.fields.RateField(verbose_name="buyback rate")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[
                             ("pending", "Awaiting the batch's start"),
                             ("consigning", "On consignment"),
@@ -947,7 +919,6 @@ class Migration(migrations.Migration):
                         default="pending",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -984,19 +955,12 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "holdings",
                 "db_table": "eb_farm_cloud_holding",
                 "default_permissions": ("view",),
+                "indexes": [
+                    models.Index(fields=["user", "status"], name="idx_holding_user"),
+                    models.Index(fields=["batch", "status"], name="idx_holding_batch"),
+                ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
-        ),
-        migrations.AddField(
-            model_name="cloudfreightorder",
-            name="cloud_order_item",
-            field=models.ForeignKey(
-                db_constraint=False,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="freight_orders",
-                to="purchases.purchase",
-                verbose_name="flash purchase",
-            ),
         ),
         migrations.CreateModel(
             name="RefundImpact",
@@ -1058,12 +1022,11 @@ class Migration(migrations.Migration):
                 ("occurred_at", models.DateTimeField(verbose_name="occurred at")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[("effective", "Effective")],
                         default="effective",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -1100,11 +1063,29 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "flash refunds",
                 "db_table": "eb_farm_cloud_primary_refund_impact",
                 "default_permissions": ("view",),
+                "constraints": [
+                    models.UniqueConstraint(fields=("refund_order", "cloud_order_item"), name="uk_refund_impact"),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            (
+                                "refund_qty",
+                                django.db.models.expressions.CombinedExpression(
+                                    django.db.models.expressions.CombinedExpression(
+                                        models.F("activity_return_qty"), "+", models.F("source_return_qty")
+                                    ),
+                                    "+",
+                                    models.F("written_off_qty"),
+                                ),
+                            )
+                        ),
+                        name="refund_impact_adds_up",
+                    ),
+                ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
         migrations.CreateModel(
-            name="UserQuota",
+            name="FreightRefund",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
@@ -1116,24 +1097,127 @@ class Migration(migrations.Migration):
                     models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
                 ),
                 ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
-                ("limit_qty", apps.core.types.fields.UnitsField(verbose_name="limit per buyer")),
-                ("locked_unpaid_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="ordered, unpaid")),
-                ("paid_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="paid for")),
-                ("refunded_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="refunded")),
                 (
-                    "activity_sku",
-                    models.ForeignKey(
+                    "freight_refund_no",
+                    apps.core.types.fields.NumberField(
+                        default=apps.core.types.fields.NextNumber("FR"),
+                        editable=False,
+                        max_length=32,
+                        unique=True,
+                        verbose_name="freight refund no.",
+                    ),
+                ),
+                (
+                    "reason_type",
+                    models.CharField(
+                        choices=[
+                            ("late_payment", "Paid too late"),
+                            ("stale_payment", "Paid for a replaced or outdated freight order"),
+                            ("primary_refund", "The purchase was refunded"),
+                            ("platform", "Decided by the platform"),
+                        ],
+                        max_length=16,
+                        verbose_name="why it is refunded",
+                    ),
+                ),
+                ("reason_snapshot", models.CharField(blank=True, max_length=500, verbose_name="reason")),
+                (
+                    "refund_amount",
+                    apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="amount"),
+                ),
+                (
+                    "pay_type",
+                    models.CharField(
+                        choices=[
+                            ("balance", "Balance"),
+                            ("free", "Nothing to pay"),
+                            ("wechat_mini", "WeChat Pay, mini-program"),
+                            ("wechat_h5", "WeChat Pay, mobile web"),
+                            ("wechat_qr", "WeChat Pay, QR code"),
+                            ("alipay_wap", "Alipay, mobile web"),
+                            ("alipay_qr", "Alipay, QR code"),
+                        ],
+                        max_length=16,
+                        verbose_name="payment method",
+                    ),
+                ),
+                (
+                    "pay_driver",
+                    models.CharField(
+                        choices=[("balance", "Balance"), ("wechat", "WeChat Pay"), ("alipay", "Alipay")],
+                        max_length=16,
+                        verbose_name="payment provider",
+                    ),
+                ),
+                (
+                    "provider_refund_id",
+                    apps.core.types.fields.KeyField(blank=True, max_length=64, verbose_name="provider's refund no."),
+                ),
+                ("attempt_count", models.PositiveIntegerField(default=0, verbose_name="attempts")),
+                ("next_retry_at", models.DateTimeField(null=True, verbose_name="next attempt at")),
+                ("requested_at", models.DateTimeField(verbose_name="requested at")),
+                ("completed_at", models.DateTimeField(null=True, verbose_name="refund completed at")),
+                (
+                    "operator_type",
+                    models.CharField(
+                        choices=[
+                            ("system", "System"),
+                            ("buyer", "Buyer"),
+                            ("platform", "Platform staff"),
+                            ("merchant", "Merchant staff"),
+                            ("service", "Service staff"),
+                        ],
+                        max_length=16,
+                        verbose_name="operator type",
+                    ),
+                ),
+                (
+                    "operator_id",
+                    apps.core.types.fields.RefField(blank=True, db_index=True, null=True, verbose_name="requested by"),
+                ),
+                ("error_code", models.CharField(blank=True, max_length=32, verbose_name="error code")),
+                ("error_message", models.CharField(blank=True, max_length=255, verbose_name="last error")),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("pending", "To be sent"),
+                            ("processing", "Processing"),
+                            ("succeeded", "Succeeded"),
+                            ("failed_retry", "Failed, to be retried"),
+                            ("manual_required", "Needs a person"),
+                        ],
+                        db_index=True,
+                        default="pending",
+                        editable=False,
+                        max_length=32,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "freight_order",
+                    models.OneToOneField(
                         db_constraint=False,
-                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="freight_refund",
+                        to="purchases.cloudfreightorder",
+                        verbose_name="freight order",
+                    ),
+                ),
+                (
+                    "refund",
+                    models.OneToOneField(
+                        null=True,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",
-                        to="activities.activitysku",
-                        verbose_name="activity SKU",
+                        to="payments.refund",
+                        verbose_name="payment refund",
                     ),
                 ),
                 (
                     "user",
                     models.ForeignKey(
+                        db_constraint=False,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",
                         to=settings.AUTH_USER_MODEL,
@@ -1142,9 +1226,10 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "verbose_name": "purchase quota",
-                "verbose_name_plural": "purchase quotas",
-                "db_table": "eb_farm_cloud_user_quota",
+                "verbose_name": "freight refund",
+                "verbose_name_plural": "freight refunds",
+                "db_table": "eb_farm_cloud_freight_refund",
+                "permissions": [("refund_freight", "Refund the freight of flash purchases")],
                 "default_permissions": ("view",),
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
@@ -1246,121 +1331,5 @@ class Migration(migrations.Migration):
                     )
                 ],
             },
-        ),
-        migrations.AddIndex(
-            model_name="purchase",
-            index=models.Index(fields=["status", "choice_deadline_at", "id"], name="idx_purchase_choice"),
-        ),
-        migrations.AddConstraint(
-            model_name="purchase",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    ("discount_amount", 0),
-                    ("goods_paid_amount", models.F("principal_amount")),
-                    ("principal_amount", models.F("gross_goods_amount")),
-                ),
-                name="purchase_without_discount",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="purchase",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    ("shipping_fulfillment_id__isnull", True), ("pickup_id__isnull", True), _connector="OR"
-                ),
-                name="purchase_one_destination",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="pickup",
-            index=models.Index(fields=["status", "expires_at", "id"], name="idx_pickup_expiry"),
-        ),
-        migrations.AddConstraint(
-            model_name="pickup",
-            constraint=models.UniqueConstraint(
-                fields=("voucher_code_hash", "voucher_version"), name="uk_pickup_voucher"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="pickup",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    (
-                        "pickup_qty",
-                        django.db.models.expressions.CombinedExpression(
-                            django.db.models.expressions.CombinedExpression(
-                                django.db.models.expressions.CombinedExpression(
-                                    django.db.models.expressions.CombinedExpression(
-                                        models.F("remaining_qty"), "+", models.F("verified_qty")
-                                    ),
-                                    "+",
-                                    models.F("refunded_qty"),
-                                ),
-                                "+",
-                                models.F("converted_shipping_qty"),
-                            ),
-                            "+",
-                            models.F("exception_buyback_qty"),
-                        ),
-                    )
-                ),
-                name="pickup_quantities",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="holding",
-            index=models.Index(fields=["user", "status"], name="idx_holding_user"),
-        ),
-        migrations.AddIndex(
-            model_name="holding",
-            index=models.Index(fields=["batch", "status"], name="idx_holding_batch"),
-        ),
-        migrations.AddIndex(
-            model_name="cloudfreightorder",
-            index=models.Index(fields=["status", "expired_at", "id"], name="idx_cloud_freight_expiry"),
-        ),
-        migrations.AddConstraint(
-            model_name="refundimpact",
-            constraint=models.UniqueConstraint(fields=("refund_order", "cloud_order_item"), name="uk_refund_impact"),
-        ),
-        migrations.AddConstraint(
-            model_name="refundimpact",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    (
-                        "refund_qty",
-                        django.db.models.expressions.CombinedExpression(
-                            django.db.models.expressions.CombinedExpression(
-                                models.F("activity_return_qty"), "+", models.F("source_return_qty")
-                            ),
-                            "+",
-                            models.F("written_off_qty"),
-                        ),
-                    )
-                ),
-                name="refund_impact_adds_up",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="userquota",
-            constraint=models.UniqueConstraint(fields=("activity_sku", "user"), name="uk_quota"),
-        ),
-        migrations.AddConstraint(
-            model_name="userquota",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    (
-                        "limit_qty__gte",
-                        django.db.models.expressions.CombinedExpression(
-                            django.db.models.expressions.CombinedExpression(
-                                models.F("locked_unpaid_qty"), "+", models.F("paid_qty")
-                            ),
-                            "-",
-                            models.F("refunded_qty"),
-                        ),
-                    )
-                ),
-                name="quota_not_passed",
-            ),
         ),
     ]

@@ -1,4 +1,3 @@
-from decimal import Decimal
 from typing import Any
 
 from django.db import models
@@ -7,21 +6,16 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import User
 from apps.catalog.models import Product, Sku
-from apps.cloud.activities.models import Activity, ActivityProduct, ActivitySku, Batch, SettlementMode
+from apps.cloud.activities.models import Activity, ActivityProduct, ActivitySku, Batch
 from apps.core.history.models import Operator
 from apps.core.records import Rank, Step, Versioned
-from apps.core.types.fields import MoneyField, NumberField, RateField, RefField, SnapshotField, StatusField, UnitsField
+from apps.core.types.fields import MoneyField, RefField, SnapshotField, StatusField, UnitsField
 from apps.core.types.money import ZERO
 from apps.orders.models import GroupOrder, Order, OrderLine, RefundStatus
 
-EQUIVALENT_PLACES = 6
 # For keys copied from the batch, whose own constraints guard them. A constraint here would share-lock
 # the activity after the batch, against the lock order.
 COPIED: dict[str, Any] = {"on_delete": models.PROTECT, "db_constraint": False, "db_index": False, "related_name": "+"}
-
-
-def equivalent_units(label: Any) -> Any:
-    return models.DecimalField(label, max_digits=20, decimal_places=EQUIVALENT_PLACES, default=Decimal(0))
 
 
 class UserQuota(Versioned):
@@ -97,7 +91,10 @@ class Purchase(Versioned):
     activity = models.ForeignKey(Activity, verbose_name=_("activity"), **COPIED)
     activity_product = models.ForeignKey(ActivityProduct, verbose_name=_("activity product"), **COPIED)
     activity_sku = models.ForeignKey(ActivitySku, verbose_name=_("activity SKU"), **COPIED)
-    batch = models.ForeignKey(Batch, models.PROTECT, related_name="purchases", verbose_name=_("batch"))
+    # A constraint would share-lock the batch before the order locks it for update. No batch is ever deleted.
+    batch = models.ForeignKey(
+        Batch, models.PROTECT, db_constraint=False, related_name="purchases", verbose_name=_("batch")
+    )
     product = models.ForeignKey(Product, verbose_name=_("product"), **COPIED)
     source_sku_value = models.ForeignKey(Sku, verbose_name=_("source SKU"), **COPIED)
     sku_snapshot = SnapshotField(_("SKU snapshot"))
@@ -123,6 +120,8 @@ class Purchase(Versioned):
         _("refund"), max_length=16, choices=RefundStatus, default=RefundStatus.NONE
     )
     primary_refund_qty = UnitsField(_("refunded"), default=0)
+    # Set under its lock with every change that its supply payable copies, so that no job compares whole tables.
+    payable_is_behind = models.BooleanField(_("its supply payable awaits an update"), default=False, db_index=True)
     shipping_fulfillment_id = RefField(_("shipment"), to="fulfillment.Fulfillment", null=True, db_index=False)
     pickup_id = RefField(_("pickup"), to="purchases.Pickup", null=True, db_index=False)
     rule_snapshot = SnapshotField(_("rules as confirmed by the buyer"))
@@ -174,60 +173,3 @@ class Purchase(Versioned):
     @property
     def net_qty(self) -> int:
         return self.purchase_qty - self.primary_refund_qty
-
-
-class Holding(Versioned):
-    """A purchase's share of a consigned batch. The paid amounts count what has reached the wallet."""
-
-    class Status(models.TextChoices):
-        PENDING = "pending", _("Awaiting the batch's start")
-        CONSIGNING = "consigning", _("On consignment")
-        SETTLING = "settling", _("Being settled")
-        COMPLETED = "completed", _("Completed")
-        FROZEN = "frozen", _("Frozen")
-
-    holding_no = NumberField(_("holding no."), prefix="HD")
-    user = models.ForeignKey(User, models.PROTECT, related_name="holdings", verbose_name=_("buyer"))
-    batch = models.ForeignKey(Batch, models.PROTECT, related_name="holdings", verbose_name=_("batch"))
-    cloud_order_item = models.OneToOneField(
-        Purchase, models.PROTECT, related_name="holding", verbose_name=_("flash purchase")
-    )
-    initial_qty = UnitsField(_("consigned"))
-    active_qty = UnitsField(_("units taking part"))
-    sold_equivalent_qty = equivalent_units(_("share of units resold"))
-    unsold_equivalent_qty = equivalent_units(_("share of units unsold"))
-    buyback_equivalent_qty = equivalent_units(_("share of units bought back"))
-    unit_principal = MoneyField(_("flash price"))
-    total_principal = MoneyField(_("principal"))
-    returned_principal = MoneyField(_("principal paid"), default=ZERO)
-    recognized_profit = MoneyField(_("profit recognised"), default=ZERO)
-    settled_profit = MoneyField(_("profit paid"), default=ZERO)
-    buyback_amount = MoneyField(_("buyback paid"), default=ZERO)
-    normal_refund_offset_amount = MoneyField(_("withheld for refunds"), default=ZERO)
-    platform_risk_absorbed_amount = MoneyField(_("absorbed by the platform"), default=ZERO)
-    settlement_mode = models.CharField(_("settlement mode"), max_length=32, choices=SettlementMode)
-    user_profit_rate = RateField(_("holders' share of profit"))
-    buyback_rate = RateField(_("buyback rate"))
-    status = StatusField(choices=Status, default=Status.PENDING)
-
-    start = Step([Status.PENDING], Status.CONSIGNING)
-    await_buyback = Step([Status.CONSIGNING, Status.FROZEN], Status.SETTLING)
-    complete = Step([Status.CONSIGNING, Status.SETTLING, Status.FROZEN], Status.COMPLETED)
-    freeze = Step([Status.CONSIGNING, Status.SETTLING, Status.COMPLETED], Status.FROZEN)
-    resume = Step([Status.FROZEN], Status.CONSIGNING)
-
-    scope = Batch.scope.through("batch", owner="user")
-    lock_rank = Rank.CHILD
-
-    class Meta:
-        db_table = "eb_farm_cloud_holding"
-        verbose_name = _("holding")
-        verbose_name_plural = _("holdings")
-        default_permissions = ("view",)
-        indexes = [
-            models.Index(fields=["user", "status"], name="idx_holding_user"),
-            models.Index(fields=["batch", "status"], name="idx_holding_batch"),
-        ]
-
-    def __str__(self) -> str:
-        return self.holding_no

@@ -14,7 +14,7 @@ from apps.cloud.purchases.pickup.serializers import PICKUPS, PickupSerializer
 from apps.cloud.purchases.pickup.vouchers import voucher_hash
 from apps.core import clock, errors
 from apps.core.api.serializers import form_schema
-from apps.core.api.views import REFUSAL, endpoint, read_form, routes
+from apps.core.api.views import endpoint, read_form, routes
 from apps.core.errors import BusinessError
 from apps.places.pickup_points.serializers import masked_name
 
@@ -53,9 +53,7 @@ class PickupViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, FieldViewS
 
     verify = endpoint("verify", commands.verify_pickup, DeskPickupSerializer)
 
-    @extend_schema(
-        request=form_schema("VoucherRequest", VoucherForm), responses={200: ScannedPickupSerializer, **REFUSAL}
-    )
+    @extend_schema(request=form_schema("VoucherRequest", VoucherForm), responses={200: ScannedPickupSerializer})
     @action(["post"], detail=False)
     def lookup(self, request: Request) -> Response:
         """What a voucher is for. Nothing changes; it is a POST to keep the code out of access logs."""

@@ -19,6 +19,7 @@ from apps.core.commands import Context
 from apps.core.errors import BusinessError
 from apps.core.types import snapshots
 from apps.orders.models import RefundStatus
+from apps.orders.refunding import refund_open
 from apps.places.models.pickup_points import PickupPoint
 
 MANAGE = "purchases.manage_pickup"
@@ -61,7 +62,7 @@ def lock_pickup(ctx: Context, purchase: Purchase) -> Pickup:
 
 def require_no_refund(purchase: Purchase) -> None:
     if purchase.primary_refund_status == RefundStatus.OPEN:
-        raise BusinessError("REFUND_OPEN", _("This order has an open after-sale request. Settle that first."))
+        raise refund_open()
 
 
 def require_unclaimed(purchase: Purchase) -> None:

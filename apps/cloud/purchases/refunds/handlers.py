@@ -18,12 +18,12 @@ from apps.cloud.supply.pools import Pool, SupplyPool
 from apps.cloud.supply.progress import store_progress
 from apps.core import errors
 from apps.core.commands import Context
-from apps.core.errors import BusinessError
 from apps.core.freezes.holds import require_unfrozen
 from apps.core.freezes.models import Freeze
 from apps.core.types import snapshots
 from apps.orders.models import AfterSale, AfterSaleLine, RefundStatus
 from apps.orders.policies import Refunds
+from apps.orders.refunding import require_refundable
 
 # The batch's column that counts each disposition's units.
 CHOSEN: dict[str, str] = {
@@ -36,6 +36,7 @@ CHOSEN: dict[str, str] = {
 def _lock_purchase(ctx: Context, request: AfterSale) -> Purchase:
     (purchase,) = ctx.lock(Purchase.objects.filter(order=request.order_id))
     purchase.primary_refund_status = request.order.refund_status
+    purchase.payable_is_behind = True
     return purchase
 
 
@@ -45,7 +46,7 @@ def requested(ctx: Context, request: AfterSale, parts: Sequence[AfterSaleLine]) 
     purchase.batch = ctx.lock_row(Batch, purchase.batch_id)  # So that it starts either before this or after.
     if refusal := queries.request_refusal(purchase, ctx.now if request.requested_by.is_buyer else None):
         raise refusal
-    _require_units(purchase, part)
+    require_refundable(part.line, part.quantity, queries.unrefunded_qty(purchase))
     received = queries.whereabouts(purchase).get(Pool.DELIVERED, 0)
     if request.kind == AfterSale.Kind.GOODS_BACK and part.quantity > received:
         message = _("Only %(count)s were received and can be sent back. For the others ask for money only.")
@@ -82,15 +83,9 @@ def granted(ctx: Context, request: AfterSale, parts: Sequence[AfterSaleLine]) ->
     ctx.emit("purchase.refunded", purchase, impact_id=impact.pk)
 
 
-def _require_units(purchase: Purchase, part: AfterSaleLine) -> None:
-    if part.quantity > (left := queries.unrefunded_qty(purchase)):
-        message = _("%(line)s has %(left)s left to refund, not %(asked)s.")
-        raise BusinessError("REFUND_TOO_MANY", message % {"line": part.line, "left": left, "asked": part.quantity})
-
-
 def _choose_units(purchase: Purchase, request: AfterSale, part: AfterSaleLine) -> dict[str, int]:
     """Goods that come back are the buyer's. A refund of money alone takes first what has not left."""
-    _require_units(purchase, part)
+    require_refundable(part.line, part.quantity, queries.unrefunded_qty(purchase))
     pools = list(queries.whereabouts(purchase).items())
     if request.kind == AfterSale.Kind.GOODS_BACK:
         pools.reverse()

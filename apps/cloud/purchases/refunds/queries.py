@@ -7,9 +7,9 @@ from django.utils.translation import gettext as _
 from apps.cloud.purchases.models import Purchase
 from apps.cloud.purchases.shipping.shipments import lost_qty, undelivered
 from apps.cloud.supply.pools import Pool
-from apps.core.display import moment
 from apps.core.errors import BusinessError
 from apps.orders.models import Order, OrderLine, RefundStatus
+from apps.orders.refunding import after_sale_ended
 
 Disposition = Purchase.Disposition
 
@@ -54,8 +54,7 @@ def request_refusal(purchase: Purchase, now: datetime | None) -> BusinessError |
     if refusal := consignment_refusal(purchase):
         return refusal
     if (ends_at := purchase.primary_settlement_eligible_at) and now and now >= ends_at:
-        message = _("The after-sale period ended at %(time)s.") % {"time": moment(ends_at)}
-        return BusinessError("AFTER_SALE_ENDED", message)
+        return after_sale_ended(ends_at)
     if purchase.pickup_id and purchase.pickup.status == purchase.pickup.Status.EXCEPTION:
         return BusinessError(
             "BUYBACK_OPEN", _("A buyback of the uncollected goods is under review. Settle that first.")

@@ -4,28 +4,16 @@ from django.utils.translation import gettext_lazy as _
 from apps.cloud.purchases.models import Purchase
 from apps.cloud.purchases.models.freight import CloudFreightOrder, FreightRefund
 from apps.cloud.purchases.shipping import freight
-from apps.cloud.purchases.shipping.shipments import BUSINESS, note_refund, refundable_freight
+from apps.cloud.purchases.shipping.shipments import note_refund, refundable_freight
 from apps.core import errors
 from apps.core.commands import BUYER, SYSTEM, Context, command
 from apps.core.commands.forms import CommandForm, ReasonForm
-from apps.fulfillment.businesses import BUSINESSES
 from apps.fulfillment.commands.freight import PAY_HINT, UNPAID
 from apps.fulfillment.forms import address_id_field, quote_hash_field
 from apps.fulfillment.freight import following, orders, paying
-from apps.orders.models import BusinessType
 from apps.orders.pricing import destination
 from apps.payments.forms import PayForm
 from apps.payments.models import Method
-from apps.wallets.models import Bill
-
-BUSINESSES[BusinessType.CLOUD_PRIMARY] = BUSINESS
-paying.register(
-    CloudFreightOrder,
-    _("Freight payment"),
-    freight.KIND,
-    payment_bill=Bill.Type.CLOUD_FREIGHT,
-    refund_bill=Bill.Type.CLOUD_FREIGHT_REFUND,
-)
 
 
 class QuoteForm(CommandForm):

@@ -3,8 +3,8 @@
 from datetime import datetime, timedelta
 from decimal import Decimal
 
-from apps.catalog.freight import FreightLine, quote_freight
-from apps.catalog.models import Sku, goods_name
+from apps.catalog.freight import NO_FREIGHT, quote_copy
+from apps.catalog.models import goods_name
 from apps.cloud.activities.inventory import Cause, Move, move_units
 from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.choices import record_choice, require_choice
@@ -43,11 +43,14 @@ def units_to_ship(ctx: Context, purchase: Purchase) -> int:
 
 
 def quote(ctx: Context, purchase: Purchase, address: Address) -> Quote:
-    quantity = units_to_ship(ctx, purchase)
-    sku = Sku.objects.select_related("product").get(pk=purchase.source_sku_value_id)
-    freight = quote_freight([FreightLine(sku, quantity, purchase.purchase_unit_price * quantity)], *address.codes)
-    measures = {name: (sku.measure(name) or 0) * quantity for name in ("weight", "volume")}
-    return Quote(address, {"quantity": quantity, **measures}, freight)
+    """By the freight terms that the sale was published with."""
+    quantity, terms = units_to_ship(ctx, purchase), purchase.activity_sku.freight_snapshot
+    measures = {name: Decimal(of_one) * quantity for name, of_one in terms["per_unit"].items()}
+    freight = NO_FREIGHT
+    if tariff := terms["tariff"]:
+        measure, goods = measures[tariff["heading"]["charge_by"]], purchase.sku_snapshot["product_name"]
+        freight = quote_copy(tariff, measure, goods, list(address.codes), purchase.purchase_unit_price * quantity)
+    return Quote(address, {"quantity": quantity, "weight": measures["weight"], "volume": measures["volume"]}, freight)
 
 
 def _lock(ctx: Context, order: CloudFreightOrder) -> Purchase:

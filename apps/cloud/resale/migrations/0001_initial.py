@@ -142,7 +142,7 @@ class Migration(migrations.Migration):
                 ("last_corrected_at", models.DateTimeField(null=True, verbose_name="last corrected at")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[
                             ("draft", "Draft"),
                             ("on_sale", "On sale"),
@@ -153,7 +153,6 @@ class Migration(migrations.Migration):
                         default="draft",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -182,6 +181,34 @@ class Migration(migrations.Migration):
                 "db_table": "eb_farm_cloud_resale_stock",
                 "permissions": [("manage_resale", "Pause, resume and reconcile resale SKUs")],
                 "default_permissions": ("view",),
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(("stock_source", "cloud_only")), name="resale_stock_cloud_only"
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            (
+                                "published_qty",
+                                django.db.models.expressions.CombinedExpression(
+                                    django.db.models.expressions.CombinedExpression(
+                                        django.db.models.expressions.CombinedExpression(
+                                            django.db.models.expressions.CombinedExpression(
+                                                models.F("available_qty"), "+", models.F("withheld_qty")
+                                            ),
+                                            "+",
+                                            models.F("locked_qty"),
+                                        ),
+                                        "+",
+                                        models.F("effective_sold_qty"),
+                                    ),
+                                    "+",
+                                    models.F("returned_qty"),
+                                ),
+                            )
+                        ),
+                        name="resale_stock_adds_up",
+                    ),
+                ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -227,7 +254,7 @@ class Migration(migrations.Migration):
                 ("platform_assumed", models.BooleanField(default=False, verbose_name="taken over by the platform")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[
                             ("locked", "Ordered, unpaid"),
                             ("fulfilling", "Being delivered"),
@@ -239,7 +266,6 @@ class Migration(migrations.Migration):
                         default="locked",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -294,6 +320,23 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "resale allocations",
                 "db_table": "eb_farm_cloud_resale_allocation",
                 "default_permissions": ("view",),
+                "indexes": [
+                    models.Index(fields=["status", "observation_ends_at", "batch"], name="idx_allocation_observation")
+                ],
+                "constraints": [
+                    models.UniqueConstraint(fields=("secondary_order_product", "batch"), name="uk_resale_allocation"),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            (
+                                "allocated_qty__gte",
+                                django.db.models.expressions.CombinedExpression(
+                                    models.F("refunded_qty"), "+", models.F("frozen_qty")
+                                ),
+                            )
+                        ),
+                        name="allocation_refunds_within",
+                    ),
+                ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -339,12 +382,11 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[("frozen", "Frozen"), ("completed", "Completed"), ("void", "Void")],
                         default="frozen",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -398,61 +440,5 @@ class Migration(migrations.Migration):
                 ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
-        ),
-        migrations.AddConstraint(
-            model_name="resalestock",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("stock_source", "cloud_only")), name="resale_stock_cloud_only"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="resalestock",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    (
-                        "published_qty",
-                        django.db.models.expressions.CombinedExpression(
-                            django.db.models.expressions.CombinedExpression(
-                                django.db.models.expressions.CombinedExpression(
-                                    django.db.models.expressions.CombinedExpression(
-                                        models.F("available_qty"), "+", models.F("withheld_qty")
-                                    ),
-                                    "+",
-                                    models.F("locked_qty"),
-                                ),
-                                "+",
-                                models.F("effective_sold_qty"),
-                            ),
-                            "+",
-                            models.F("returned_qty"),
-                        ),
-                    )
-                ),
-                name="resale_stock_adds_up",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="allocation",
-            index=models.Index(fields=["status", "observation_ends_at", "batch"], name="idx_allocation_observation"),
-        ),
-        migrations.AddConstraint(
-            model_name="allocation",
-            constraint=models.UniqueConstraint(
-                fields=("secondary_order_product", "batch"), name="uk_resale_allocation"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="allocation",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    (
-                        "allocated_qty__gte",
-                        django.db.models.expressions.CombinedExpression(
-                            models.F("refunded_qty"), "+", models.F("frozen_qty")
-                        ),
-                    )
-                ),
-                name="allocation_refunds_within",
-            ),
         ),
     ]

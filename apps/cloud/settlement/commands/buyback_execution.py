@@ -13,15 +13,12 @@ from apps.cloud.settlement.models import Buyback, LedgerRow
 from apps.cloud.settlement.rules import BUYBACK
 from apps.cloud.supply.pools import Pool
 from apps.core.commands import SYSTEM, Context, command
-from apps.core.freezes import frozen_ids
+from apps.core.freezes import without_frozen
 from apps.core.records import bulk
 
 
 def unfrozen_buybacks() -> QuerySet[Buyback]:
-    buybacks = HOLDERS_BUYBACKS
-    for path, model in (("pk", Buyback), ("holding", Holding), ("batch", Batch)):
-        buybacks = buybacks.exclude(**{f"{path}__in": frozen_ids(model, POSTING)})
-    return buybacks
+    return without_frozen(HOLDERS_BUYBACKS, POSTING, "holding", "batch")
 
 
 def executable(batch: Batch) -> QuerySet[Buyback]:

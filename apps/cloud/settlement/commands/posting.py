@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.models import Holding
 from apps.cloud.settlement.models import Buyback, LedgerRow
 from apps.cloud.settlement.rules import BUYBACK, PRINCIPAL, PROFIT
 from apps.core.commands import SYSTEM, Context, command
-from apps.core.freezes import Freeze, frozen_ids
+from apps.core.freezes import Freeze, without_frozen
 from apps.core.records import store_all
 from apps.wallets.models import Bill, FinancialPosting
 from apps.wallets.postings import SOURCES, Entry, Posted, SourceRows, post
@@ -31,9 +30,7 @@ PAID_COLUMNS = {PRINCIPAL: "returned_principal", PROFIT: "settled_profit", BUYBA
 
 def postable() -> QuerySet[LedgerRow]:
     ready = LedgerRow.objects.filter(ledger_status=LedgerRow.Status.POSTABLE)
-    for path, model in (("pk", LedgerRow), ("holding", Holding), ("batch", Batch)):
-        ready = ready.exclude(**{f"{path}__in": frozen_ids(model, POSTING)})
-    return ready
+    return without_frozen(ready, POSTING, "holding", "batch")
 
 
 @dataclass(frozen=True)

@@ -151,7 +151,7 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "ledger_status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[
                             ("pending_check", "To be checked"),
                             ("postable", "Ready to post"),
@@ -164,7 +164,6 @@ class Migration(migrations.Migration):
                         ],
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -274,8 +273,85 @@ class Migration(migrations.Migration):
                     ("freeze_settlement", "Freeze batches, holdings and ledger rows"),
                 ],
                 "default_permissions": ("view",),
+                "indexes": [
+                    models.Index(fields=["created_at"], name="eb_farm_clo_created_d3215a_idx"),
+                    models.Index(fields=["ledger_type"], name="eb_farm_clo_ledger__d02a58_idx"),
+                    models.Index(fields=["posting_status"], name="eb_farm_clo_posting_7e54cd_idx"),
+                    models.Index(fields=["milestone"], name="eb_farm_clo_milesto_23863c_idx"),
+                    models.Index(fields=["ledger_status", "id"], name="idx_ledger_status"),
+                ],
+                "constraints": [models.CheckConstraint(condition=models.Q(("amount__gt", 0)), name="ledger_positive")],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
+            name="OperatingCost",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "cost_no",
+                    apps.core.types.fields.NumberField(
+                        default=apps.core.types.fields.NextNumber("CS"),
+                        editable=False,
+                        max_length=32,
+                        unique=True,
+                        verbose_name="cost no.",
+                    ),
+                ),
+                (
+                    "cost_type",
+                    models.CharField(
+                        choices=[
+                            ("warehousing", "Warehousing"),
+                            ("logistics", "Logistics"),
+                            ("marketing", "Marketing"),
+                            ("other", "Other costs"),
+                        ],
+                        max_length=16,
+                        verbose_name="type",
+                    ),
+                ),
+                ("amount", apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="amount")),
+                ("remark", models.TextField(verbose_name="remark")),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="operating_costs",
+                        to="activities.batch",
+                        verbose_name="batch",
+                    ),
+                ),
+                (
+                    "created_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="created by",
+                    ),
+                ),
+                (
+                    "reverses",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="settlement.operatingcost",
+                        verbose_name="reverses",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "operating cost",
+                "verbose_name_plural": "operating costs",
+                "permissions": [("record_cost", "Record operating costs")],
+                "default_permissions": ("view",),
+            },
         ),
         migrations.CreateModel(
             name="Buyback",
@@ -293,7 +369,7 @@ class Migration(migrations.Migration):
                 (
                     "buyback_no",
                     apps.core.types.fields.NumberField(
-                        default=apps.core.types.fields.NextNumber("BB"),
+                        default=apps.core.types.fields.NextNumber("BY"),
                         editable=False,
                         max_length=32,
                         unique=True,
@@ -345,7 +421,7 @@ class Migration(migrations.Migration):
                 ("completed_at", models.DateTimeField(null=True, verbose_name="completed at")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[
                             ("prepared", "Prepared"),
                             ("pending_review", "Awaiting review"),
@@ -361,7 +437,6 @@ class Migration(migrations.Migration):
                         default="pending_review",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -472,104 +547,8 @@ class Migration(migrations.Migration):
                     ("execute_buyback", "Execute approved buybacks"),
                 ],
                 "default_permissions": ("view",),
+                "indexes": [models.Index(fields=["status", "batch"], name="idx_buyback_status")],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
-        ),
-        migrations.CreateModel(
-            name="OperatingCost",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "created_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
-                ),
-                (
-                    "cost_no",
-                    apps.core.types.fields.NumberField(
-                        default=apps.core.types.fields.NextNumber("OC"),
-                        editable=False,
-                        max_length=32,
-                        unique=True,
-                        verbose_name="cost no.",
-                    ),
-                ),
-                (
-                    "cost_type",
-                    models.CharField(
-                        choices=[
-                            ("warehousing", "Warehousing"),
-                            ("logistics", "Logistics"),
-                            ("marketing", "Marketing"),
-                            ("other", "Other costs"),
-                        ],
-                        max_length=16,
-                        verbose_name="type",
-                    ),
-                ),
-                ("amount", apps.core.types.fields.MoneyField(decimal_places=2, max_digits=14, verbose_name="amount")),
-                ("remark", models.TextField(verbose_name="remark")),
-                (
-                    "batch",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="operating_costs",
-                        to="activities.batch",
-                        verbose_name="batch",
-                    ),
-                ),
-                (
-                    "created_by",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                        verbose_name="created by",
-                    ),
-                ),
-                (
-                    "reverses",
-                    models.OneToOneField(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="settlement.operatingcost",
-                        verbose_name="reverses",
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name": "operating cost",
-                "verbose_name_plural": "operating costs",
-                "permissions": [("record_cost", "Record operating costs")],
-                "default_permissions": ("view",),
-            },
-        ),
-        migrations.AddIndex(
-            model_name="ledgerrow",
-            index=models.Index(fields=["created_at"], name="eb_farm_clo_created_d3215a_idx"),
-        ),
-        migrations.AddIndex(
-            model_name="ledgerrow",
-            index=models.Index(fields=["ledger_type"], name="eb_farm_clo_ledger__d02a58_idx"),
-        ),
-        migrations.AddIndex(
-            model_name="ledgerrow",
-            index=models.Index(fields=["posting_status"], name="eb_farm_clo_posting_7e54cd_idx"),
-        ),
-        migrations.AddIndex(
-            model_name="ledgerrow",
-            index=models.Index(fields=["milestone"], name="eb_farm_clo_milesto_23863c_idx"),
-        ),
-        migrations.AddIndex(
-            model_name="ledgerrow",
-            index=models.Index(fields=["ledger_status", "id"], name="idx_ledger_status"),
-        ),
-        migrations.AddConstraint(
-            model_name="ledgerrow",
-            constraint=models.CheckConstraint(condition=models.Q(("amount__gt", 0)), name="ledger_positive"),
-        ),
-        migrations.AddIndex(
-            model_name="buyback",
-            index=models.Index(fields=["status", "batch"], name="idx_buyback_status"),
         ),
     ]

@@ -31,7 +31,7 @@ class Buyback(Versioned):
         FROZEN = "frozen", _("Frozen")
         VOID = "void", _("Void")
 
-    buyback_no = NumberField(_("buyback no."), prefix="BB")
+    buyback_no = NumberField(_("buyback no."), prefix="BY")
     batch = models.ForeignKey(Batch, models.PROTECT, related_name="buybacks", verbose_name=_("batch"))
     holding = models.OneToOneField(
         Holding, models.PROTECT, null=True, related_name="buyback", verbose_name=_("holding")

@@ -19,7 +19,7 @@ class OperatingCost(Journal):
         MARKETING = "marketing", _("Marketing")
         OTHER = "other", _("Other costs")
 
-    cost_no = NumberField(_("cost no."), prefix="OC")
+    cost_no = NumberField(_("cost no."), prefix="CS")
     batch = models.ForeignKey(Batch, models.PROTECT, related_name="operating_costs", verbose_name=_("batch"))
     cost_type = models.CharField(_("type"), max_length=16, choices=Type)
     amount = MoneyField(_("amount"))

@@ -1,8 +1,8 @@
 from django.contrib import admin
 from django.utils.translation import gettext_lazy as _
 
+from apps.attachments.admin import FilesAdmin
 from apps.cloud.supply import permissions
-from apps.cloud.supply.admin.files import FilesAdmin
 from apps.cloud.supply.models import Acquisition, SupplyReturn
 from apps.core.admin import Queue
 

@@ -1,7 +1,7 @@
 from django.contrib import admin
 from django.utils.translation import gettext_lazy as _
 
-from apps.cloud.supply.admin.files import FilesAdmin
+from apps.attachments.admin import FilesAdmin
 from apps.cloud.supply.commands.application import AGREED
 from apps.cloud.supply.models import Delivery, Inspection, InventoryFlow, Supply, SupplyMaterial
 from apps.cloud.supply.permissions import RETURN

@@ -24,16 +24,8 @@ from apps.cloud.supply.commands.receiving import (
     reinspect,
     reserve_supply,
 )
-from apps.cloud.supply.commands.returning import (
-    cancel_return,
-    discard_refused,
-    dispatch_return,
-    dispute_return,
-    keep_difference,
-    request_return,
-    sign_return,
-    write_off_difference,
-)
+from apps.cloud.supply.commands.return_receipt import dispute_return, keep_difference, sign_return, write_off_difference
+from apps.cloud.supply.commands.returning import cancel_return, discard_refused, dispatch_return, request_return
 
 __all__ = [
     "add_material",

@@ -9,7 +9,8 @@ from apps.attachments.uploads import Upload
 from apps.catalog.models import Sku, StockFlow
 from apps.catalog.stock import change_stock
 from apps.cloud.supply import return_forms as forms
-from apps.cloud.supply.commands.returning import complete_return, keep_proof, require_units
+from apps.cloud.supply.commands.return_receipt import complete_return
+from apps.cloud.supply.commands.returning import keep_proof, require_units
 from apps.cloud.supply.inventory import move_supply
 from apps.cloud.supply.models import Acquisition, InventoryFlow, Supply, SupplyReturn
 from apps.cloud.supply.permissions import EXECUTE_ACQUISITION, PREPARE_ACQUISITION, RESOLVE_RETURN, REVIEW_ACQUISITION

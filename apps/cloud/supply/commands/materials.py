@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.attachments.models import Attachment
 from apps.attachments.uploads import Upload
+from apps.catalog.commands.materials import require_in_date
 from apps.catalog.forms import MaterialForm
 from apps.catalog.models import Material
 from apps.cloud.supply.models import Supply, SupplyMaterial
@@ -14,7 +15,6 @@ from apps.cloud.supply.permissions import APPLY
 from apps.core import errors
 from apps.core.commands import Context, command
 from apps.core.commands.forms import ReasonForm, like
-from apps.core.errors import BusinessError
 
 MAX_HANDED_IN = 20
 UNDECIDED = (Supply.Status.DRAFT, Supply.Status.REJECTED, Supply.Status.PENDING_AUDIT)
@@ -22,11 +22,6 @@ UNDECIDED = (Supply.Status.DRAFT, Supply.Status.REJECTED, Supply.Status.PENDING_
 
 class SupplyMaterialForm(MaterialForm):
     material_type = like(SupplyMaterial, "material_type")
-
-
-def _refuse_if_run_out(ctx: Context, material: SupplyMaterial) -> None:
-    if material.expire_at and material.expire_at <= ctx.now:
-        raise BusinessError("MATERIAL_EXPIRED", _("%(material)s has already expired.") % {"material": material})
 
 
 @command(
@@ -46,14 +41,12 @@ def add_material(
     expire_at: datetime | None = None,
     **paper: Any,
 ) -> SupplyMaterial:
-    if expire_at and expire_at <= effective_at:
-        raise errors.invalid(_("The last day of validity is before the first."))
     if supply.materials.filter(status=SupplyMaterial.Status.PENDING_REVIEW).count() >= MAX_HANDED_IN:
         raise errors.invalid(_("An application takes at most %(limit)s materials.") % {"limit": MAX_HANDED_IN})
     material = SupplyMaterial(
         supply=supply, effective_at=effective_at, expire_at=expire_at, snapshot_version=supply.version, **paper
     )
-    _refuse_if_run_out(ctx, material)
+    require_in_date(ctx, material)
     material.attachment = Attachment.keep(ctx, file, merchant_id=supply.merchant_id, public=False)
     material.save()
     supply.store(ctx)  # A new version, so that an audit screen opened earlier cannot approve it unseen.
@@ -94,7 +87,7 @@ def approve_materials(ctx: Context, supply: Supply) -> list[dict[str, Any]]:
     copy_product_materials(ctx, supply)
     waiting = ctx.lock(supply.materials.filter(status=SupplyMaterial.Status.PENDING_REVIEW))
     for material in waiting:
-        _refuse_if_run_out(ctx, material)
+        require_in_date(ctx, material)
     SupplyMaterial.approve.take_all(ctx, waiting)
     approved = supply.materials.filter(status=SupplyMaterial.Status.APPROVED).order_by("pk")
     return list(approved.values("material_type", "material_no", "expire_at", "attachment__sha256"))

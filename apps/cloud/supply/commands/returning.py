@@ -7,9 +7,9 @@ from django.utils.translation import gettext_lazy as _
 from apps.attachments.models import Attachment
 from apps.attachments.uploads import Upload
 from apps.cloud.supply import return_forms as forms
-from apps.cloud.supply.inventory import move_supply, restore_source
+from apps.cloud.supply.inventory import move_supply
 from apps.cloud.supply.models import InventoryFlow, Supply, SupplyReturn
-from apps.cloud.supply.permissions import DISPATCH_RETURN, RESOLVE_RETURN, RETURN, SIGN_RETURN
+from apps.cloud.supply.permissions import DISPATCH_RETURN, RETURN
 from apps.cloud.supply.pools import SupplyPool
 from apps.cloud.supply.progress import store_progress
 from apps.core import errors
@@ -21,7 +21,6 @@ from apps.core.freezes.models import Freeze
 from apps.core.types import snapshots
 
 Cause = InventoryFlow.Type
-WITH_SOURCE = ("supply", "supply__source_sku_value")
 
 
 def require_units(quantity: int, held: int) -> None:
@@ -34,7 +33,7 @@ def keep_proof(ctx: Context, supply: Supply, file: Upload | None) -> Attachment 
     return Attachment.keep(ctx, file, merchant_id=supply.merchant_id, public=False) if file else None
 
 
-def _note_evidence(ctx: Context, row: SupplyReturn, quantity: int, file: Upload | None) -> None:
+def note_evidence(ctx: Context, row: SupplyReturn, quantity: int, file: Upload | None) -> None:
     """A later statement replaces the columns of an earlier one, but joins it here."""
     entry: dict[str, Any] = {"action": ctx.operation, "by": str(ctx.actor or ""), "at": ctx.now, "quantity": quantity}
     entry.update(remark=ctx.reason, file_sha256=file and file.sha256)
@@ -122,98 +121,6 @@ def dispatch_return(
     row.handover_method, row.carrier, row.tracking_no = handover_method, carrier, tracking_no
     row.dispatched_qty, row.dispatched_by, row.dispatched_at = row.return_qty, ctx.actor, ctx.now
     row.dispatch_file = keep_proof(ctx, row.supply, file)
-    _note_evidence(ctx, row, row.dispatched_qty, file)
+    note_evidence(ctx, row, row.dispatched_qty, file)
     row.dispatch(ctx)
     ctx.emit("supply_return.dispatched", row)
-
-
-def _confirm(ctx: Context, row: SupplyReturn, received: int, file: Upload | None) -> None:
-    if not (file or row.merchant.is_platform or ctx.user.merchant_id == row.merchant_id):
-        raise BusinessError("PROOF_REQUIRED", _("To answer in the merchant's place, attach the slip that they signed."))
-    row.received_qty, row.difference_qty = received, row.dispatched_qty - received
-    row.confirmed_by, row.confirmed_at = ctx.user, ctx.now
-    row.receipt_file = keep_proof(ctx, row.supply, file) or row.receipt_file
-    _note_evidence(ctx, row, received, file)
-
-
-def complete_return(ctx: Context, row: SupplyReturn) -> None:
-    """Restore what was signed for. The caller has moved any difference, and locked the supply and its source SKU."""
-    move_supply(ctx, row.supply, row.route.under_way, row.route.end, row.received_qty, Cause.RETURN_COMPLETE, row.pk)
-    restore_source(ctx, row.supply, row.received_qty)
-    row.restored_source_qty, row.completed_at, row.result_key = row.received_qty, ctx.now, f"supply_return:{row.pk}"
-    row.complete(ctx)
-    store_progress(ctx, row.supply)
-    ctx.emit("supply_return.completed", row)
-
-
-@command(
-    "CW_RETURN_SIGN",
-    label=_("Sign for all of it"),
-    perm=SIGN_RETURN,
-    form=forms.SignForm,
-    hint=_("Everything that was sent arrived in good order. It goes back into the source SKU's stock."),
-    states=SupplyReturn.receive.sources,
-    parents=WITH_SOURCE,
-)
-def sign_return(ctx: Context, row: SupplyReturn, *, file: Upload | None = None, remark: str = "") -> None:
-    _confirm(ctx, row, row.dispatched_qty, file)
-    row.receive(ctx)
-    complete_return(ctx, row)
-
-
-@command(
-    "CW_RETURN_DISPUTE",
-    label=_("Report a difference"),
-    perm=SIGN_RETURN,
-    form=forms.DisputeForm,
-    hint=_("No stock is restored until the platform has settled the difference."),
-    states=SupplyReturn.dispute.sources,
-    parents=("supply",),
-    danger=True,
-)
-def dispute_return(
-    ctx: Context, row: SupplyReturn, *, received_qty: int, reason: str, file: Upload | None = None
-) -> None:
-    if not 0 <= received_qty < row.dispatched_qty:
-        message = _("%(sent)s were sent. Enter fewer than that, or sign for all of it.")
-        raise errors.invalid(message % {"sent": row.dispatched_qty})
-    _confirm(ctx, row, received_qty, file)
-    row.dispute_reason = reason
-    row.dispute(ctx)
-    store_progress(ctx, row.supply)
-    ctx.emit("supply_return.disputed", row)
-
-
-def _settle(ctx: Context, row: SupplyReturn, pool: str, cause: str) -> None:
-    move_supply(ctx, row.supply, row.route.under_way, pool, row.difference_qty, cause, row.pk)
-    row.resolution = ctx.reason
-    row.receive(ctx)
-    complete_return(ctx, row)
-
-
-@command(
-    "CW_RETURN_FOUND",
-    label=_("The rest is in the warehouse"),
-    perm=RESOLVE_RETURN,
-    form=ReasonForm,
-    hint=_("What was signed for goes to the source SKU. The difference counts as in the warehouse again."),
-    states=[SupplyReturn.Status.DISPUTED],
-    parents=WITH_SOURCE,
-)
-def keep_difference(ctx: Context, row: SupplyReturn, *, reason: str) -> None:
-    _settle(ctx, row, row.route.start, Cause.RETURN_UNDO)
-
-
-@command(
-    "CW_RETURN_WRITE_OFF",
-    label=_("Write off the rest"),
-    perm=RESOLVE_RETURN,
-    form=ReasonForm,
-    hint=_("What was signed for goes to the source SKU. Refused units that were lost are not paid for."),
-    states=[SupplyReturn.Status.DISPUTED],
-    when=lambda row: row.kind == SupplyReturn.Kind.REFUSED,
-    parents=WITH_SOURCE,
-    danger=True,
-)
-def write_off_difference(ctx: Context, row: SupplyReturn, *, reason: str) -> None:
-    _settle(ctx, row, SupplyPool.REJECTED_DISCARDED, Cause.RETURN_WRITE_OFF)

@@ -26,56 +26,6 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name="Delivery",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "created_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
-                ),
-                (
-                    "updated_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
-                ),
-                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
-                (
-                    "delivery_no",
-                    apps.core.types.fields.NumberField(
-                        default=apps.core.types.fields.NextNumber("DL"),
-                        editable=False,
-                        max_length=32,
-                        unique=True,
-                        verbose_name="delivery no.",
-                    ),
-                ),
-                ("dispatched_qty", apps.core.types.fields.UnitsField(verbose_name="quantity sent")),
-                ("arrived_qty", apps.core.types.fields.UnitsField(null=True, verbose_name="quantity received")),
-                ("carrier", models.CharField(blank=True, max_length=50, verbose_name="carrier")),
-                ("tracking_no", models.CharField(blank=True, max_length=64, verbose_name="tracking no.")),
-                ("evidence", models.TextField(blank=True, max_length=500, verbose_name="evidence")),
-                ("dispatched_at", models.DateTimeField(verbose_name="sent at")),
-                ("arrived_at", models.DateTimeField(null=True, verbose_name="received at")),
-                (
-                    "status",
-                    apps.core.types.fields.StatusField(
-                        choices=[("in_transit", "In transit"), ("delivered", "Received")],
-                        default="in_transit",
-                        editable=False,
-                        max_length=32,
-                        protected=True,
-                        verbose_name="status",
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name": "supply delivery",
-                "verbose_name_plural": "supply deliveries",
-                "db_table": "eb_farm_cloud_supply_delivery",
-                "default_permissions": ("view",),
-            },
-            bases=(django_fsm.FSMModelMixin, models.Model),
-        ),
-        migrations.CreateModel(
             name="Supply",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -241,7 +191,7 @@ class Migration(migrations.Migration):
                 ("leftover_since", models.DateTimeField(null=True, verbose_name="unsold units left since")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[
                             ("draft", "Draft"),
                             ("pending_audit", "Awaiting audit"),
@@ -259,7 +209,6 @@ class Migration(migrations.Migration):
                         default="draft",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -332,6 +281,145 @@ class Migration(migrations.Migration):
                     ("inspect_supply", "Inspect deliveries"),
                 ],
                 "default_permissions": ("view",),
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("status", "pending_reserve"),
+                            (
+                                "approved_qty",
+                                django.db.models.expressions.CombinedExpression(
+                                    django.db.models.expressions.CombinedExpression(
+                                        django.db.models.expressions.CombinedExpression(
+                                            models.F("source_reserved_qty"), "+", models.F("delivered_qty")
+                                        ),
+                                        "+",
+                                        models.F("shortage_qty"),
+                                    ),
+                                    "+",
+                                    models.F("cancelled_qty"),
+                                ),
+                            ),
+                            _connector="OR",
+                        ),
+                        name="supply_approved_adds_up",
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            (
+                                "delivered_qty",
+                                django.db.models.expressions.CombinedExpression(
+                                    django.db.models.expressions.CombinedExpression(
+                                        models.F("accepted_qty"), "+", models.F("rejected_qty")
+                                    ),
+                                    "+",
+                                    models.F("pending_inspection_qty"),
+                                ),
+                            )
+                        ),
+                        name="supply_delivered_adds_up",
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            (
+                                "rejected_qty",
+                                django.db.models.expressions.CombinedExpression(
+                                    django.db.models.expressions.CombinedExpression(
+                                        django.db.models.expressions.CombinedExpression(
+                                            models.F("rejected_held_qty"), "+", models.F("rejected_returning_qty")
+                                        ),
+                                        "+",
+                                        models.F("rejected_returned_qty"),
+                                    ),
+                                    "+",
+                                    models.F("rejected_discarded_qty"),
+                                ),
+                            )
+                        ),
+                        name="supply_rejected_adds_up",
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            (
+                                "accepted_qty",
+                                django.db.models.expressions.CombinedExpression(
+                                    django.db.models.expressions.CombinedExpression(
+                                        django.db.models.expressions.CombinedExpression(
+                                            django.db.models.expressions.CombinedExpression(
+                                                models.F("allocated_activity_qty"), "+", models.F("cloud_available_qty")
+                                            ),
+                                            "+",
+                                            models.F("return_pending_qty"),
+                                        ),
+                                        "+",
+                                        models.F("returned_qty"),
+                                    ),
+                                    "+",
+                                    models.F("platform_acquired_qty"),
+                                ),
+                            )
+                        ),
+                        name="supply_accepted_adds_up",
+                    ),
+                ],
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
+            name="Delivery",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "delivery_no",
+                    apps.core.types.fields.NumberField(
+                        default=apps.core.types.fields.NextNumber("DL"),
+                        editable=False,
+                        max_length=32,
+                        unique=True,
+                        verbose_name="delivery no.",
+                    ),
+                ),
+                ("dispatched_qty", apps.core.types.fields.UnitsField(verbose_name="quantity sent")),
+                ("arrived_qty", apps.core.types.fields.UnitsField(null=True, verbose_name="quantity received")),
+                ("carrier", models.CharField(blank=True, max_length=50, verbose_name="carrier")),
+                ("tracking_no", models.CharField(blank=True, max_length=64, verbose_name="tracking no.")),
+                ("evidence", models.TextField(blank=True, max_length=500, verbose_name="evidence")),
+                ("dispatched_at", models.DateTimeField(verbose_name="sent at")),
+                ("arrived_at", models.DateTimeField(null=True, verbose_name="received at")),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[("in_transit", "In transit"), ("delivered", "Received")],
+                        default="in_transit",
+                        editable=False,
+                        max_length=32,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "supply",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="deliveries",
+                        to="supply.supply",
+                        verbose_name="supply",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "supply delivery",
+                "verbose_name_plural": "supply deliveries",
+                "db_table": "eb_farm_cloud_supply_delivery",
+                "default_permissions": ("view",),
+                "indexes": [models.Index(fields=["tracking_no"], name="eb_farm_clo_trackin_6d2e76_idx")],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -533,125 +621,14 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "cloud inventory flows",
                 "db_table": "eb_farm_cloud_inventory_flow",
                 "default_permissions": ("view",),
+                "indexes": [
+                    models.Index(fields=["occurred_at"], name="eb_farm_clo_occurre_5d8ebb_idx"),
+                    models.Index(fields=["business_type"], name="eb_farm_clo_busines_974cdb_idx"),
+                ],
+                "constraints": [
+                    models.CheckConstraint(condition=models.Q(("change_qty__gt", 0)), name="flow_positive")
+                ],
             },
-        ),
-        migrations.CreateModel(
-            name="Inspection",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "created_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
-                ),
-                (
-                    "updated_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
-                ),
-                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
-                (
-                    "inspection_no",
-                    apps.core.types.fields.NumberField(
-                        default=apps.core.types.fields.NextNumber("IN"),
-                        editable=False,
-                        max_length=32,
-                        unique=True,
-                        verbose_name="inspection no.",
-                    ),
-                ),
-                ("received_qty", apps.core.types.fields.UnitsField(verbose_name="quantity inspected")),
-                ("accepted_qty", apps.core.types.fields.UnitsField(verbose_name="accepted")),
-                (
-                    "pending_inspection_qty",
-                    apps.core.types.fields.UnitsField(default=0, verbose_name="awaiting inspection"),
-                ),
-                ("rejected_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="refused")),
-                ("shortage_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="short")),
-                ("unit_code", models.CharField(max_length=16, verbose_name="unit")),
-                ("remark", models.TextField(blank=True, verbose_name="remark")),
-                (
-                    "status",
-                    apps.core.types.fields.StatusField(
-                        choices=[("pending", "Some units await a verdict"), ("completed", "Completed")],
-                        editable=False,
-                        max_length=32,
-                        protected=True,
-                        verbose_name="status",
-                    ),
-                ),
-                (
-                    "delivery",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="inspections",
-                        to="supply.delivery",
-                        verbose_name="supply delivery",
-                    ),
-                ),
-                (
-                    "follows",
-                    models.OneToOneField(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="supply.inspection",
-                        verbose_name="earlier inspection",
-                    ),
-                ),
-                (
-                    "inspected_by",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                        verbose_name="inspected by",
-                    ),
-                ),
-                (
-                    "location",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="inspections",
-                        to="places.warehouselocation",
-                        verbose_name="warehouse location",
-                    ),
-                ),
-                (
-                    "warehouse",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="places.warehouse",
-                        verbose_name="warehouse",
-                    ),
-                ),
-                (
-                    "supply",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="inspections",
-                        to="supply.supply",
-                        verbose_name="supply",
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name": "inspection",
-                "verbose_name_plural": "inspections",
-                "db_table": "eb_farm_cloud_supply_inspection",
-                "default_permissions": ("view",),
-            },
-            bases=(django_fsm.FSMModelMixin, models.Model),
-        ),
-        migrations.AddField(
-            model_name="delivery",
-            name="supply",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="deliveries",
-                to="supply.supply",
-                verbose_name="supply",
-            ),
         ),
         migrations.CreateModel(
             name="SupplyMaterial",
@@ -690,12 +667,11 @@ class Migration(migrations.Migration):
                 ("snapshot_version", models.PositiveIntegerField(verbose_name="version of the application")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[("pending_review", "Awaiting review"), ("approved", "Approved"), ("void", "Void")],
                         default="pending_review",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -811,7 +787,7 @@ class Migration(migrations.Migration):
                 ("completed_at", models.DateTimeField(null=True, verbose_name="completed at")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[
                             ("pending_dispatch", "To be sent to the supplier"),
                             ("in_transit", "Awaiting the supplier's receipt"),
@@ -824,7 +800,6 @@ class Migration(migrations.Migration):
                         default="pending_dispatch",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -908,6 +883,151 @@ class Migration(migrations.Migration):
                     ("resolve_return", "Settle disputed supply returns"),
                 ],
                 "default_permissions": ("view",),
+                "indexes": [models.Index(fields=["tracking_no"], name="eb_farm_clo_trackin_93b575_idx")],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("dispatched_qty__lte", models.F("return_qty")),
+                            ("return_qty__gt", 0),
+                            ("restored_source_qty__lte", models.F("received_qty")),
+                            models.Q(
+                                ("confirmed_at", None),
+                                (
+                                    "dispatched_qty",
+                                    django.db.models.expressions.CombinedExpression(
+                                        models.F("received_qty"), "+", models.F("difference_qty")
+                                    ),
+                                ),
+                                _connector="OR",
+                            ),
+                        ),
+                        name="supply_return_quantities",
+                    )
+                ],
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
+            name="Inspection",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "inspection_no",
+                    apps.core.types.fields.NumberField(
+                        default=apps.core.types.fields.NextNumber("QC"),
+                        editable=False,
+                        max_length=32,
+                        unique=True,
+                        verbose_name="inspection no.",
+                    ),
+                ),
+                ("received_qty", apps.core.types.fields.UnitsField(verbose_name="quantity inspected")),
+                ("accepted_qty", apps.core.types.fields.UnitsField(verbose_name="accepted")),
+                (
+                    "pending_inspection_qty",
+                    apps.core.types.fields.UnitsField(default=0, verbose_name="awaiting inspection"),
+                ),
+                ("rejected_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="refused")),
+                ("shortage_qty", apps.core.types.fields.UnitsField(default=0, verbose_name="short")),
+                ("unit_code", models.CharField(max_length=16, verbose_name="unit")),
+                ("remark", models.TextField(blank=True, verbose_name="remark")),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[("pending", "Some units await a verdict"), ("completed", "Completed")],
+                        editable=False,
+                        max_length=32,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "delivery",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="inspections",
+                        to="supply.delivery",
+                        verbose_name="supply delivery",
+                    ),
+                ),
+                (
+                    "follows",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="supply.inspection",
+                        verbose_name="earlier inspection",
+                    ),
+                ),
+                (
+                    "inspected_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="inspected by",
+                    ),
+                ),
+                (
+                    "location",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="inspections",
+                        to="places.warehouselocation",
+                        verbose_name="warehouse location",
+                    ),
+                ),
+                (
+                    "warehouse",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="places.warehouse",
+                        verbose_name="warehouse",
+                    ),
+                ),
+                (
+                    "supply",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="inspections",
+                        to="supply.supply",
+                        verbose_name="supply",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "inspection",
+                "verbose_name_plural": "inspections",
+                "db_table": "eb_farm_cloud_supply_inspection",
+                "default_permissions": ("view",),
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            (
+                                "received_qty",
+                                django.db.models.expressions.CombinedExpression(
+                                    django.db.models.expressions.CombinedExpression(
+                                        models.F("accepted_qty"), "+", models.F("pending_inspection_qty")
+                                    ),
+                                    "+",
+                                    models.F("rejected_qty"),
+                                ),
+                            )
+                        ),
+                        name="inspection_adds_up",
+                    )
+                ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -964,7 +1084,7 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[
                             ("pending_review", "Awaiting review"),
                             ("approved", "Approved, to be executed"),
@@ -976,7 +1096,6 @@ class Migration(migrations.Migration):
                         default="pending_review",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -1098,160 +1217,10 @@ class Migration(migrations.Migration):
                     ("execute_acquisition", "Execute platform acquisitions"),
                 ],
                 "default_permissions": ("view",),
+                "constraints": [
+                    models.CheckConstraint(condition=models.Q(("quantity__gt", 0)), name="acquisition_positive")
+                ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
-        ),
-        migrations.AddConstraint(
-            model_name="supply",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    ("status", "pending_reserve"),
-                    (
-                        "approved_qty",
-                        django.db.models.expressions.CombinedExpression(
-                            django.db.models.expressions.CombinedExpression(
-                                django.db.models.expressions.CombinedExpression(
-                                    models.F("source_reserved_qty"), "+", models.F("delivered_qty")
-                                ),
-                                "+",
-                                models.F("shortage_qty"),
-                            ),
-                            "+",
-                            models.F("cancelled_qty"),
-                        ),
-                    ),
-                    _connector="OR",
-                ),
-                name="supply_approved_adds_up",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="supply",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    (
-                        "delivered_qty",
-                        django.db.models.expressions.CombinedExpression(
-                            django.db.models.expressions.CombinedExpression(
-                                models.F("accepted_qty"), "+", models.F("rejected_qty")
-                            ),
-                            "+",
-                            models.F("pending_inspection_qty"),
-                        ),
-                    )
-                ),
-                name="supply_delivered_adds_up",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="supply",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    (
-                        "rejected_qty",
-                        django.db.models.expressions.CombinedExpression(
-                            django.db.models.expressions.CombinedExpression(
-                                django.db.models.expressions.CombinedExpression(
-                                    models.F("rejected_held_qty"), "+", models.F("rejected_returning_qty")
-                                ),
-                                "+",
-                                models.F("rejected_returned_qty"),
-                            ),
-                            "+",
-                            models.F("rejected_discarded_qty"),
-                        ),
-                    )
-                ),
-                name="supply_rejected_adds_up",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="supply",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    (
-                        "accepted_qty",
-                        django.db.models.expressions.CombinedExpression(
-                            django.db.models.expressions.CombinedExpression(
-                                django.db.models.expressions.CombinedExpression(
-                                    django.db.models.expressions.CombinedExpression(
-                                        models.F("allocated_activity_qty"), "+", models.F("cloud_available_qty")
-                                    ),
-                                    "+",
-                                    models.F("return_pending_qty"),
-                                ),
-                                "+",
-                                models.F("returned_qty"),
-                            ),
-                            "+",
-                            models.F("platform_acquired_qty"),
-                        ),
-                    )
-                ),
-                name="supply_accepted_adds_up",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="inventoryflow",
-            index=models.Index(fields=["occurred_at"], name="eb_farm_clo_occurre_5d8ebb_idx"),
-        ),
-        migrations.AddIndex(
-            model_name="inventoryflow",
-            index=models.Index(fields=["business_type"], name="eb_farm_clo_busines_974cdb_idx"),
-        ),
-        migrations.AddConstraint(
-            model_name="inventoryflow",
-            constraint=models.CheckConstraint(condition=models.Q(("change_qty__gt", 0)), name="flow_positive"),
-        ),
-        migrations.AddConstraint(
-            model_name="inspection",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    (
-                        "received_qty",
-                        django.db.models.expressions.CombinedExpression(
-                            django.db.models.expressions.CombinedExpression(
-                                models.F("accepted_qty"), "+", models.F("pending_inspection_qty")
-                            ),
-                            "+",
-                            models.F("rejected_qty"),
-                        ),
-                    )
-                ),
-                name="inspection_adds_up",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="delivery",
-            index=models.Index(fields=["tracking_no"], name="eb_farm_clo_trackin_6d2e76_idx"),
-        ),
-        migrations.AddIndex(
-            model_name="supplyreturn",
-            index=models.Index(fields=["tracking_no"], name="eb_farm_clo_trackin_93b575_idx"),
-        ),
-        migrations.AddConstraint(
-            model_name="supplyreturn",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    ("dispatched_qty__lte", models.F("return_qty")),
-                    ("return_qty__gt", 0),
-                    ("restored_source_qty__lte", models.F("received_qty")),
-                    models.Q(
-                        ("confirmed_at", None),
-                        (
-                            "dispatched_qty",
-                            django.db.models.expressions.CombinedExpression(
-                                models.F("received_qty"), "+", models.F("difference_qty")
-                            ),
-                        ),
-                        _connector="OR",
-                    ),
-                ),
-                name="supply_return_quantities",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="acquisition",
-            constraint=models.CheckConstraint(condition=models.Q(("quantity__gt", 0)), name="acquisition_positive"),
         ),
     ]

@@ -48,7 +48,7 @@ class Inspection(Versioned):
         PENDING = "pending", _("Some units await a verdict")
         COMPLETED = "completed", _("Completed")
 
-    inspection_no = NumberField(_("inspection no."), prefix="IN")
+    inspection_no = NumberField(_("inspection no."), prefix="QC")
     supply = models.ForeignKey(Supply, models.PROTECT, related_name="inspections", verbose_name=_("supply"))
     delivery = models.ForeignKey(
         Delivery, models.PROTECT, related_name="inspections", verbose_name=_("supply delivery")

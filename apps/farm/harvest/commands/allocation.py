@@ -42,7 +42,7 @@ def allocate_output(
     ctx: Context, batch: OutputBatch, *, quantity: Decimal | None = None, cap: Decimal | None = None, basis: str = ""
 ) -> None:
     """`basis` is the preview's. The shares are worked out again, and must still be the same."""
-    require_allocatable(ctx, batch)
+    require_allocatable(batch, ctx.now)
     quantity = batch.available_qty if quantity is None else require_quantity(quantity, batch.unit_code)
     require_in_pool(batch, Pool.AVAILABLE, quantity)
     rights = queries.rights_to_serve(batch)

@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.attachments.evidence.binding import Proof, bind_evidence
 from apps.core import errors
+from apps.core.clock import CLOCK_SLACK
 from apps.core.commands import Context, command
 from apps.core.display import moment
 from apps.core.types.quantities import NOTHING, convert, require_quantity
@@ -16,10 +17,10 @@ from apps.farm.harvest import queries
 from apps.farm.harvest.forms.output import CorrectionForm, HarvestForm, InspectionForm, LossForm
 from apps.farm.harvest.inventory import Cause, Move, move_output, require_usable, store_output
 from apps.farm.harvest.models import OutputBatch, Pool
-from apps.farm.production.forms.shared import animals_of
 from apps.farm.production.models import ProductionBatch, Task
 from apps.farm.production.output import record_output
-from apps.farm.production.work import CLOCK_SLACK, finish_task, require_duty, require_own_task
+from apps.farm.production.queries import animals_of
+from apps.farm.production.work import finish_task, require_duty, require_own_task
 from apps.places.models import PlaceStatus, Warehouse, WarehouseLocation
 
 REPORT = "harvest.report_output"
@@ -156,7 +157,7 @@ def inspect_output(
     remark: str = "",
     evidence: Proof = (),
 ) -> None:
-    require_usable(ctx, batch)
+    require_usable(batch, ctx.now)
     verdicts = {Pool.AVAILABLE: qualified_qty, Pool.REJECTED: rejected_qty}
     counted = sum(require_quantity(quantity, batch.unit_code, allow_zero=True) for quantity in verdicts.values())
     if not 0 < counted <= batch.pending_inspection_qty:

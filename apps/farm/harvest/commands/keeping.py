@@ -84,7 +84,7 @@ def close_output(ctx: Context, batch: OutputBatch, *, reason: str, with_allocati
 def expire_output(ctx: Context, batch: OutputBatch) -> None:
     if not batch.has_expired(ctx.now):
         raise errors.illegal_state(batch)
-    wasted = batch.pending_inspection_qty + batch.available_qty + batch.allocated_qty
+    wasted = batch.in_store_qty
     batch.is_expired = True
     write_off(ctx, batch, Cause.EXPIRE)
     on_sale = list(batch.allocations.exclude(sku=None).order_by("pk"))

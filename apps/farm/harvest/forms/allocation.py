@@ -90,9 +90,9 @@ class WithdrawalForm(CancellationForm):
         self.initial["units"] = surplus.unsold_units(self.target) or None
 
 
-def _source_field(unit: str) -> forms.ModelChoiceField:
-    """An output batch with something to give, in a unit that suits `unit`."""
-    units = [other for other in Unit.values if convertible(other, unit)]
+def source_field(unit: str = "") -> forms.ModelChoiceField:
+    """An output batch with something to give. With `unit`, only those that convert to it."""
+    units = [other for other in Unit.values if not unit or convertible(other, unit)]
     owed = queries.allocatable_output(clock.now()).exclude(output_type=OutputBatch.Type.BY_PRODUCT)
     field: Any = forms.ModelChoiceField(owed.filter(unit_code__in=units), label=_("From output batch"))
     field.label_from_instance = lambda batch: (
@@ -108,10 +108,10 @@ class MakeUpForm(MeasuredForm):
     def prepare(self) -> None:
         right = self.target.right
         self.name_unit(right.promised_unit)
-        self.fields = {"batch": _source_field(right.promised_unit), **self.fields}
+        self.fields = {"batch": source_field(right.promised_unit), **self.fields}
         self.initial["quantity"] = right.allocatable_qty
 
 
 class ReshipForm(ReasonForm):
     def prepare(self) -> None:
-        self.fields = {"batch": _source_field(self.target.fulfillment.unit_code), **self.fields}
+        self.fields = {"batch": source_field(self.target.fulfillment.unit_code), **self.fields}

@@ -10,8 +10,9 @@ from apps.core.types.quantities import NOTHING
 from apps.farm.harvest import queries
 from apps.farm.harvest.forms.measured import MeasuredForm, Quantity
 from apps.farm.harvest.models import OutputBatch
-from apps.farm.production.forms.shared import FarmForm, animals_of
+from apps.farm.production.forms.shared import FarmForm
 from apps.farm.production.models import Task
+from apps.farm.production.queries import animals_of
 from apps.places.models import PlaceStatus, Warehouse, WarehouseLocation
 
 MAX_SHELF_DAYS = 3650

@@ -159,7 +159,7 @@ class Migration(migrations.Migration):
                 ("remark", models.TextField(blank=True, verbose_name="remark")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[
                             ("pending_inspection", "Awaiting inspection"),
                             ("available", "Ready to allocate"),
@@ -170,7 +170,6 @@ class Migration(migrations.Migration):
                         default="pending_inspection",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -233,6 +232,150 @@ class Migration(migrations.Migration):
                     ("inspect_output", "Inspect output and record its losses"),
                     ("allocate_output", "Allocate, freeze and close output"),
                 ],
+                "default_permissions": ("view",),
+                "indexes": [
+                    models.Index(fields=["status", "available_qty", "id"], name="idx_output_available"),
+                    models.Index(fields=["is_expired", "expire_at", "id"], name="idx_output_expiry"),
+                ],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("allocated_qty__gte", 0), ("available_qty__gte", 0), ("pending_inspection_qty__gte", 0)
+                        ),
+                        name="output_is_not_overdrawn",
+                    )
+                ],
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
+            name="Shortfall",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "shortfall_no",
+                    apps.core.types.fields.NumberField(
+                        default=apps.core.types.fields.NextNumber("SH"),
+                        editable=False,
+                        max_length=32,
+                        unique=True,
+                        verbose_name="shortfall no.",
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("shortfall", "No more output will come"), ("delay", "Later than tolerated")],
+                        max_length=16,
+                        verbose_name="type",
+                    ),
+                ),
+                (
+                    "quantity",
+                    apps.core.types.quantities.QuantityField(
+                        decimal_places=3, max_digits=14, verbose_name="owed when found"
+                    ),
+                ),
+                (
+                    "unit_code",
+                    models.CharField(
+                        choices=[
+                            ("kg", "kg"),
+                            ("jin", "jin"),
+                            ("g", "g"),
+                            ("l", "litres"),
+                            ("piece", "pieces"),
+                            ("head", "head"),
+                            ("box", "boxes"),
+                            ("jar", "jars"),
+                        ],
+                        max_length=8,
+                        verbose_name="unit",
+                    ),
+                ),
+                ("below_minimum", models.BooleanField(verbose_name="below the guaranteed minimum")),
+                ("settled_at", models.DateTimeField(null=True, verbose_name="settled at")),
+                (
+                    "live_key",
+                    apps.core.types.fields.KeyField(max_length=64, null=True, unique=True, verbose_name="unique key"),
+                ),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[("unresolved", "Open"), ("settled", "Settled")],
+                        db_index=True,
+                        default="unresolved",
+                        editable=False,
+                        max_length=32,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "adoption_order",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="%(class)ss",
+                        to="adoption.adoptionorder",
+                        verbose_name="adoption order",
+                    ),
+                ),
+                (
+                    "farm",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="places.farm",
+                        verbose_name="farm",
+                    ),
+                ),
+                (
+                    "land_order",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="%(class)ss",
+                        to="land.landorder",
+                        verbose_name="land order",
+                    ),
+                ),
+                (
+                    "production_batch",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="shortfalls",
+                        to="production.productionbatch",
+                        verbose_name="production batch",
+                    ),
+                ),
+                (
+                    "zone",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="places.zone",
+                        verbose_name="farm zone",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "shortfall or delay",
+                "verbose_name_plural": "shortfalls and delays",
+                "db_table": "eb_farm_output_shortfall",
                 "default_permissions": ("view",),
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
@@ -352,7 +495,7 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[
                             ("allocated", "Allocated"),
                             ("shipped", "Left the warehouse"),
@@ -362,7 +505,6 @@ class Migration(migrations.Migration):
                         default="allocated",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -431,6 +573,15 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "output allocations",
                 "db_table": "eb_farm_output_allocation",
                 "default_permissions": ("view",),
+                "indexes": [models.Index(fields=["status", "output_batch", "id"], name="idx_output_unshipped")],
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("business_type", "business_id", "allocation_sequence"), name="uk_output_allocation"
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(("allocated_qty__gt", 0)), name="output_allocation_positive"
+                    ),
+                ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -562,176 +713,9 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "output flows",
                 "db_table": "eb_farm_output_inventory_flow",
                 "default_permissions": ("view",),
+                "constraints": [
+                    models.CheckConstraint(condition=models.Q(("change_qty__gt", 0)), name="output_flow_positive")
+                ],
             },
-        ),
-        migrations.CreateModel(
-            name="Shortfall",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "created_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
-                ),
-                (
-                    "updated_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
-                ),
-                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
-                (
-                    "shortfall_no",
-                    apps.core.types.fields.NumberField(
-                        default=apps.core.types.fields.NextNumber("SH"),
-                        editable=False,
-                        max_length=32,
-                        unique=True,
-                        verbose_name="shortfall no.",
-                    ),
-                ),
-                (
-                    "kind",
-                    models.CharField(
-                        choices=[("shortfall", "No more output will come"), ("delay", "Later than tolerated")],
-                        max_length=16,
-                        verbose_name="type",
-                    ),
-                ),
-                (
-                    "quantity",
-                    apps.core.types.quantities.QuantityField(
-                        decimal_places=3, max_digits=14, verbose_name="owed when found"
-                    ),
-                ),
-                (
-                    "unit_code",
-                    models.CharField(
-                        choices=[
-                            ("kg", "kg"),
-                            ("jin", "jin"),
-                            ("g", "g"),
-                            ("l", "litres"),
-                            ("piece", "pieces"),
-                            ("head", "head"),
-                            ("box", "boxes"),
-                            ("jar", "jars"),
-                        ],
-                        max_length=8,
-                        verbose_name="unit",
-                    ),
-                ),
-                ("below_minimum", models.BooleanField(verbose_name="below the guaranteed minimum")),
-                ("settled_at", models.DateTimeField(null=True, verbose_name="settled at")),
-                (
-                    "live_key",
-                    apps.core.types.fields.KeyField(max_length=64, null=True, unique=True, verbose_name="unique key"),
-                ),
-                (
-                    "status",
-                    apps.core.types.fields.StatusField(
-                        choices=[("unresolved", "Open"), ("settled", "Settled")],
-                        db_index=True,
-                        default="unresolved",
-                        editable=False,
-                        max_length=32,
-                        protected=True,
-                        verbose_name="status",
-                    ),
-                ),
-                (
-                    "adoption_order",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="%(class)ss",
-                        to="adoption.adoptionorder",
-                        verbose_name="adoption order",
-                    ),
-                ),
-                (
-                    "farm",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="places.farm",
-                        verbose_name="farm",
-                    ),
-                ),
-                (
-                    "land_order",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="%(class)ss",
-                        to="land.landorder",
-                        verbose_name="land order",
-                    ),
-                ),
-                (
-                    "production_batch",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="shortfalls",
-                        to="production.productionbatch",
-                        verbose_name="production batch",
-                    ),
-                ),
-                (
-                    "zone",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="places.zone",
-                        verbose_name="farm zone",
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name": "shortfall or delay",
-                "verbose_name_plural": "shortfalls and delays",
-                "db_table": "eb_farm_output_shortfall",
-                "default_permissions": ("view",),
-            },
-            bases=(django_fsm.FSMModelMixin, models.Model),
-        ),
-        migrations.AddIndex(
-            model_name="outputbatch",
-            index=models.Index(fields=["status", "available_qty", "id"], name="idx_output_available"),
-        ),
-        migrations.AddIndex(
-            model_name="outputbatch",
-            index=models.Index(fields=["is_expired", "expire_at", "id"], name="idx_output_expiry"),
-        ),
-        migrations.AddConstraint(
-            model_name="outputbatch",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    ("allocated_qty__gte", 0), ("available_qty__gte", 0), ("pending_inspection_qty__gte", 0)
-                ),
-                name="output_is_not_overdrawn",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="outputallocation",
-            index=models.Index(fields=["status", "output_batch", "id"], name="idx_output_unshipped"),
-        ),
-        migrations.AddConstraint(
-            model_name="outputallocation",
-            constraint=models.UniqueConstraint(
-                fields=("business_type", "business_id", "allocation_sequence"), name="uk_output_allocation"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="outputallocation",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("allocated_qty__gt", 0)), name="output_allocation_positive"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="outputflow",
-            constraint=models.CheckConstraint(condition=models.Q(("change_qty__gt", 0)), name="output_flow_positive"),
         ),
     ]

@@ -144,6 +144,10 @@ class OutputBatch(Versioned):
     def is_owed(self) -> bool:
         return self.output_type != self.Type.BY_PRODUCT
 
+    @property
+    def in_store_qty(self) -> Decimal:
+        return self.pending_inspection_qty + self.available_qty + self.allocated_qty
+
     def has_expired(self, now: datetime) -> bool:
         return self.expire_at <= now
 

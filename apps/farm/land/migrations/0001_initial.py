@@ -80,12 +80,11 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[("draft", "Draft"), ("enabled", "Enabled"), ("disabled", "Disabled")],
                         default="enabled",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -246,12 +245,11 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[("draft", "Draft"), ("enabled", "Open for orders"), ("disabled", "Closed for orders")],
                         default="draft",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -329,6 +327,47 @@ class Migration(migrations.Migration):
                 "db_table": "eb_farm_land_plan",
                 "abstract": False,
                 "default_permissions": ("view", "add", "change"),
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
+            name="LandPlanCrop",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "crop",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="land.crop",
+                        verbose_name="crop",
+                    ),
+                ),
+                (
+                    "plan",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="land.landplan",
+                        verbose_name="land plan",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "crop on offer",
+                "verbose_name_plural": "crops on offer",
+                "db_table": "eb_farm_land_plan_crop",
+                "default_permissions": (),
+                "constraints": [models.UniqueConstraint(fields=("plan", "crop"), name="uk_land_plan_crop")],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -451,7 +490,7 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[
                             ("unpaid", "Unpaid"),
                             ("pending_allocation", "To be allocated"),
@@ -466,7 +505,6 @@ class Migration(migrations.Migration):
                         default="unpaid",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -563,55 +601,24 @@ class Migration(migrations.Migration):
                 ],
                 "abstract": False,
                 "default_permissions": ("view",),
+                "indexes": [
+                    models.Index(fields=["plan", "status"], name="idx_landorder_plan"),
+                    models.Index(fields=["status", "term_end_at", "id"], name="idx_landorder_term"),
+                ],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("refund_pending_qty__gte", 0),
+                            ("remaining_qty__gte", models.F("refund_pending_qty")),
+                            ("delivered_qty__gte", 0),
+                            ("on_the_way_qty__gte", 0),
+                            ("refunded_unfulfilled_qty__gte", 0),
+                        ),
+                        name="landorder_entitlement",
+                    )
+                ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
-        ),
-        migrations.CreateModel(
-            name="LandPlanCrop",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "created_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
-                ),
-                (
-                    "updated_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
-                ),
-                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
-                (
-                    "crop",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="land.crop",
-                        verbose_name="crop",
-                    ),
-                ),
-                (
-                    "plan",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="land.landplan",
-                        verbose_name="land plan",
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name": "crop on offer",
-                "verbose_name_plural": "crops on offer",
-                "db_table": "eb_farm_land_plan_crop",
-                "default_permissions": (),
-            },
-            bases=(django_fsm.FSMModelMixin, models.Model),
-        ),
-        migrations.AddField(
-            model_name="landplan",
-            name="crops",
-            field=models.ManyToManyField(
-                related_name="plans", through="land.LandPlanCrop", to="land.crop", verbose_name="crops"
-            ),
         ),
         migrations.CreateModel(
             name="LandRefund",
@@ -710,7 +717,7 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[
                             ("awaiting_confirmation", "Reserved, to be confirmed"),
                             ("confirmed", "Confirmed, not yet begun"),
@@ -724,7 +731,6 @@ class Migration(migrations.Migration):
                         default="awaiting_confirmation",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -809,8 +815,24 @@ class Migration(migrations.Migration):
                 "db_table": "eb_farm_plot_occupancy",
                 "abstract": False,
                 "default_permissions": ("view",),
+                "indexes": [
+                    models.Index(fields=["status", "lock_expires_at", "id"], name="idx_occupancy_expiry"),
+                    models.Index(fields=["plot", "status", "start_at", "end_at"], name="idx_occupancy_overlap"),
+                ],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(("end_at__gt", models.F("start_at"))), name="plotoccupancy_period"
+                    )
+                ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.AddField(
+            model_name="landplan",
+            name="crops",
+            field=models.ManyToManyField(
+                related_name="plans", through="land.LandPlanCrop", to="land.crop", verbose_name="crops"
+            ),
         ),
         migrations.AddField(
             model_name="landorder",
@@ -822,45 +844,6 @@ class Migration(migrations.Migration):
                 related_name="+",
                 to="land.plotoccupancy",
                 verbose_name="plot occupancy",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="landplancrop",
-            constraint=models.UniqueConstraint(fields=("plan", "crop"), name="uk_land_plan_crop"),
-        ),
-        migrations.AddIndex(
-            model_name="plotoccupancy",
-            index=models.Index(fields=["status", "lock_expires_at", "id"], name="idx_occupancy_expiry"),
-        ),
-        migrations.AddIndex(
-            model_name="plotoccupancy",
-            index=models.Index(fields=["plot", "status", "start_at", "end_at"], name="idx_occupancy_overlap"),
-        ),
-        migrations.AddConstraint(
-            model_name="plotoccupancy",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("end_at__gt", models.F("start_at"))), name="plotoccupancy_period"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="landorder",
-            index=models.Index(fields=["plan", "status"], name="idx_landorder_plan"),
-        ),
-        migrations.AddIndex(
-            model_name="landorder",
-            index=models.Index(fields=["status", "term_end_at", "id"], name="idx_landorder_term"),
-        ),
-        migrations.AddConstraint(
-            model_name="landorder",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    ("refund_pending_qty__gte", 0),
-                    ("remaining_qty__gte", models.F("refund_pending_qty")),
-                    ("delivered_qty__gte", 0),
-                    ("on_the_way_qty__gte", 0),
-                    ("refunded_unfulfilled_qty__gte", 0),
-                ),
-                name="landorder_entitlement",
             ),
         ),
     ]

@@ -2,9 +2,9 @@ from django.contrib import admin
 from django.utils.translation import gettext_lazy as _
 
 from apps.core.admin import Queue, RecordAdmin
-from apps.core.types.quantities import show_quantity
 from apps.farm.production.commands.planning import MANAGE
 from apps.farm.production.models import LivestockDetail, PlantDetail, ProductionBatch, RightLink
+from apps.farm.rights.admin import with_unit
 
 
 @admin.register(ProductionBatch)
@@ -32,13 +32,8 @@ class ProductionBatchAdmin(RecordAdmin):
     def place(self, batch: ProductionBatch) -> str:
         return str(batch.place)
 
-    @admin.display(description=_("expected output"))
-    def expected(self, batch: ProductionBatch) -> str:
-        return show_quantity(batch.expected_output_qty, batch.unit_code)
-
-    @admin.display(description=_("actual output"))
-    def actual(self, batch: ProductionBatch) -> str:
-        return show_quantity(batch.actual_output_qty, batch.unit_code)
+    expected = with_unit(ProductionBatch, "expected_output_qty", "unit_code")
+    actual = with_unit(ProductionBatch, "actual_output_qty", "unit_code")
 
 
 @admin.register(PlantDetail)
@@ -74,6 +69,4 @@ class RightLinkAdmin(RecordAdmin):
     def asset(self, link: RightLink) -> str:
         return str(link.allocation.asset)
 
-    @admin.display(description=_("promised quantity"))
-    def promised(self, link: RightLink) -> str:
-        return show_quantity(link.promised_qty, link.promised_unit)
+    promised = with_unit(RightLink, "promised_qty")

@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.attachments.evidence import binding
 from apps.attachments.evidence.models import Evidence
 from apps.core import errors
+from apps.core.clock import CLOCK_SLACK
 from apps.core.commands import Context, command
 from apps.core.dictionary.models import Term
 from apps.core.errors import BusinessError
@@ -48,7 +49,7 @@ def _add_version(
     as_draft: bool = False,
 ) -> ProductionEvent:
     """`about` is what the new files were uploaded for; `kept` are those of the version before."""
-    if occurred_at and occurred_at > ctx.now + work.CLOCK_SLACK:
+    if occurred_at and occurred_at > ctx.now + CLOCK_SLACK:
         raise errors.invalid(_("The work cannot have been done in the future. Check the time."))
     binding.require_room(len(kept) + len(evidence))
     earlier = event.current_version

@@ -7,8 +7,8 @@ from apps.attachments.evidence.binding import evidence_of
 from apps.attachments.evidence.field_api import EvidenceSerializer
 from apps.core.api.serializers import RowSerializer
 from apps.farm.adoption.models import Animal
-from apps.farm.production.forms.shared import animals_of
 from apps.farm.production.models import ProductionBatch, ProductionEvent, ProductionEventVersion, Task
+from apps.farm.production.queries import animals_of
 from apps.farm.production.serializers import MaterialUsedSerializer, TermSerializer
 
 

@@ -1,17 +1,17 @@
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from rest_framework import mixins
 
 from apps.accounts.service.field_api import FieldViewSet
 from apps.core.api.views import endpoint
-from apps.core.scopes.filter import scoped
 from apps.farm.production import commands
 from apps.farm.production.field_api import serializers
 from apps.farm.production.field_api.serializers import FieldRecordDetailSerializer as Record
 from apps.farm.production.models import ProductionBatch, ProductionEvent, Task
+from apps.farm.production.queries import workable
 from apps.farm.production.serializers import TermSerializer
-from apps.farm.production.terms import DUTY_PERMS, WORK_TYPES, FarmDuty
+from apps.farm.production.terms import WORK_TYPES
 
 
 class TaskViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, FieldViewSet):
@@ -49,15 +49,7 @@ class BatchViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, FieldViewSe
     def filter_queryset(self, queryset: QuerySet) -> QuerySet:
         if self.action != "list":
             return queryset
-        kinds = {ProductionBatch.Type.PLANTING: FarmDuty.FARMING, ProductionBatch.Type.LIVESTOCK: FarmDuty.HUSBANDRY}
-        workable = [
-            Q(
-                production_type=kind,
-                pk__in=scoped(self.request.user, ProductionBatch.objects.all(), perm=DUTY_PERMS[duty]),
-            )
-            for kind, duty in kinds.items()
-        ]
-        return queryset.filter(Q(*workable, _connector=Q.OR), status__in=ProductionBatch.OPEN)
+        return workable(self.request.user, queryset.filter(status__in=ProductionBatch.OPEN))
 
 
 class RecordViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, FieldViewSet):

@@ -11,8 +11,9 @@ from apps.attachments.evidence.forms import EvidenceInput
 from apps.core import clock
 from apps.core.commands.forms import RemarkForm, like
 from apps.core.dictionary.groups import TermInput
-from apps.farm.production.forms.shared import FarmForm, animal_field, animals_of
+from apps.farm.production.forms.shared import FarmForm, animal_field
 from apps.farm.production.models import ProductionEventVersion as Version
+from apps.farm.production.queries import animals_of
 from apps.farm.production.terms import WORK_TYPES
 
 # The last number of a line is the amount. One that follows a digit, comma or dash could be read in two ways.

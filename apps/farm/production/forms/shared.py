@@ -1,13 +1,12 @@
 from typing import Any
 
 from django import forms
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import ServiceScope, User
 from apps.core.commands.forms import CommandForm, plausible_year
 from apps.farm.adoption.models import Animal
-from apps.farm.production.models import ProductionBatch
 
 
 class FarmForm(CommandForm):
@@ -30,14 +29,6 @@ def day_field(label: Any, **options: Any) -> forms.DateField:
 def animal_field() -> forms.ModelChoiceField:
     hint = _("Only if it concerns one animal.")
     return forms.ModelChoiceField(Animal.objects.none(), label=_("Animal"), required=False, help_text=hint)
-
-
-def animals_of(batch: ProductionBatch) -> QuerySet[Animal]:
-    """Those in its enclosure, and those that it served before they were moved."""
-    if batch.is_planting or batch.livestock.breeding_batch_id:
-        return Animal.objects.none()
-    here = Q(enclosure=batch.livestock.enclosure_id, breed=batch.livestock.breed_id)
-    return Animal.objects.filter(here | Q(pk__in=batch.links.values("adoption_allocation__animal_asset")))
 
 
 def workers(*duty_codes: str) -> QuerySet[User]:

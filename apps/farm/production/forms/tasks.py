@@ -6,8 +6,9 @@ from apps.attachments.evidence.forms import EvidenceInput
 from apps.core import clock
 from apps.core.commands.forms import CommandForm, like, remark_field
 from apps.core.dictionary.groups import TermInput
-from apps.farm.production.forms.shared import FarmForm, animal_field, animals_of, day_field, workers
+from apps.farm.production.forms.shared import FarmForm, animal_field, day_field, workers
 from apps.farm.production.models import Task, TaskSchedule
+from apps.farm.production.queries import animals_of
 from apps.farm.production.terms import WORK_TYPES, FarmDuty
 from apps.farm.production.work import business_day
 from apps.fulfillment.models import Fulfillment

@@ -96,7 +96,7 @@ class Migration(migrations.Migration):
                 ("has_open_exception", models.BooleanField(default=False, verbose_name="has an open incident")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[
                             ("planned", "Planned"),
                             ("in_progress", "In progress"),
@@ -109,7 +109,6 @@ class Migration(migrations.Migration):
                         default="planned",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -160,6 +159,13 @@ class Migration(migrations.Migration):
                 "db_table": "eb_farm_production_batch",
                 "permissions": [("manage_productionbatch", "Plan and run production batches")],
                 "default_permissions": ("view",),
+                "indexes": [models.Index(fields=["status", "plan_end_at"], name="idx_production_status")],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(("plan_end_at__gt", models.F("plan_start_at"))),
+                        name="production_batch_period",
+                    )
+                ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -332,6 +338,503 @@ class Migration(migrations.Migration):
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
         migrations.CreateModel(
+            name="RightLink",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "business_type",
+                    models.CharField(
+                        choices=[
+                            ("normal", "Shop order"),
+                            ("cloud_primary", "Flash sale"),
+                            ("cloud_resale", "Resale"),
+                            ("land", "Land rental"),
+                            ("adoption", "Adoption"),
+                        ],
+                        max_length=32,
+                        verbose_name="type",
+                    ),
+                ),
+                ("share_rate", apps.core.types.fields.RateField(verbose_name="share of the batch")),
+                (
+                    "promised_qty",
+                    apps.core.types.quantities.QuantityField(
+                        decimal_places=3, max_digits=14, verbose_name="promised quantity"
+                    ),
+                ),
+                (
+                    "promised_unit",
+                    models.CharField(
+                        choices=[
+                            ("kg", "kg"),
+                            ("jin", "jin"),
+                            ("g", "g"),
+                            ("l", "litres"),
+                            ("piece", "pieces"),
+                            ("head", "head"),
+                            ("box", "boxes"),
+                            ("jar", "jars"),
+                        ],
+                        max_length=8,
+                        verbose_name="unit of delivery",
+                    ),
+                ),
+                ("ended_at", models.DateTimeField(null=True, verbose_name="linked until")),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[("effective", "In effect"), ("released", "No longer linked")],
+                        default="effective",
+                        editable=False,
+                        max_length=32,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "adoption_allocation",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="adoption.adoptionallocation",
+                        verbose_name="adoption allocation",
+                    ),
+                ),
+                (
+                    "adoption_order",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="production_links",
+                        to="adoption.adoptionorder",
+                        verbose_name="adoption order",
+                    ),
+                ),
+                (
+                    "land_order",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="production_links",
+                        to="land.landorder",
+                        verbose_name="land order",
+                    ),
+                ),
+                (
+                    "plot_occupancy",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="land.plotoccupancy",
+                        verbose_name="plot occupancy",
+                    ),
+                ),
+                (
+                    "production_batch",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="links",
+                        to="production.productionbatch",
+                        verbose_name="production batch",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "right served by a batch",
+                "verbose_name_plural": "rights served by batches",
+                "db_table": "eb_farm_production_right_link",
+                "default_permissions": ("view",),
+                "constraints": [
+                    models.UniqueConstraint(fields=("production_batch", "plot_occupancy"), name="uk_link_occupancy"),
+                    models.UniqueConstraint(
+                        fields=("production_batch", "adoption_allocation"), name="uk_link_adoption"
+                    ),
+                ],
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
+            name="TaskSchedule",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                ("title", models.CharField(max_length=100, verbose_name="what to do")),
+                (
+                    "duty_code",
+                    models.CharField(
+                        choices=[("farming", "Crop work"), ("husbandry", "Animal care")],
+                        max_length=40,
+                        verbose_name="duty",
+                    ),
+                ),
+                (
+                    "priority",
+                    models.PositiveSmallIntegerField(
+                        choices=[(1, "Low"), (2, "Normal"), (3, "Urgent")], default=2, verbose_name="priority"
+                    ),
+                ),
+                (
+                    "requirement_snapshot",
+                    apps.core.types.fields.SnapshotField(
+                        blank=True,
+                        default=dict,
+                        encoder=django.core.serializers.json.DjangoJSONEncoder,
+                        verbose_name="requirements as issued",
+                    ),
+                ),
+                (
+                    "every_days",
+                    models.PositiveSmallIntegerField(
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(365),
+                        ],
+                        verbose_name="repeats every (days)",
+                    ),
+                ),
+                ("next_on", models.DateField(verbose_name="next task on")),
+                ("last_on", models.DateField(null=True, verbose_name="repeats until")),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[("effective", "In effect"), ("closed", "Ended")],
+                        default="effective",
+                        editable=False,
+                        max_length=32,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "animal_asset",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="adoption.animal",
+                        verbose_name="animal",
+                    ),
+                ),
+                (
+                    "assignee_service",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="assigned to",
+                    ),
+                ),
+                (
+                    "farm",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="places.farm",
+                        verbose_name="farm",
+                    ),
+                ),
+                (
+                    "production_batch",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="%(class)ss",
+                        to="production.productionbatch",
+                        verbose_name="production batch",
+                    ),
+                ),
+                (
+                    "task_type",
+                    models.ForeignKey(
+                        db_column="task_type",
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="core.term",
+                        to_field="code",
+                        verbose_name="type of work",
+                    ),
+                ),
+                (
+                    "zone",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="places.zone",
+                        verbose_name="farm zone",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "recurring task",
+                "verbose_name_plural": "recurring tasks",
+                "db_table": "eb_farm_task_schedule",
+                "default_permissions": ("view",),
+                "indexes": [models.Index(fields=["status", "next_on"], name="idx_schedule_due")],
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
+            name="Task",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                ("title", models.CharField(max_length=100, verbose_name="what to do")),
+                (
+                    "duty_code",
+                    models.CharField(
+                        choices=[("farming", "Crop work"), ("husbandry", "Animal care")],
+                        max_length=40,
+                        verbose_name="duty",
+                    ),
+                ),
+                (
+                    "priority",
+                    models.PositiveSmallIntegerField(
+                        choices=[(1, "Low"), (2, "Normal"), (3, "Urgent")], default=2, verbose_name="priority"
+                    ),
+                ),
+                (
+                    "requirement_snapshot",
+                    apps.core.types.fields.SnapshotField(
+                        blank=True,
+                        default=dict,
+                        encoder=django.core.serializers.json.DjangoJSONEncoder,
+                        verbose_name="requirements as issued",
+                    ),
+                ),
+                (
+                    "task_no",
+                    apps.core.types.fields.NumberField(
+                        default=apps.core.types.fields.NextNumber("TK"),
+                        editable=False,
+                        max_length=32,
+                        unique=True,
+                        verbose_name="task no.",
+                    ),
+                ),
+                (
+                    "output_batch_id",
+                    apps.core.types.fields.RefField(blank=True, db_index=True, null=True, verbose_name="output batch"),
+                ),
+                (
+                    "fulfillment_id",
+                    apps.core.types.fields.RefField(blank=True, db_index=True, null=True, verbose_name="shipment"),
+                ),
+                ("plan_start_on", models.DateField(verbose_name="start on")),
+                ("due_on", models.DateField(verbose_name="due on")),
+                ("due_at", models.DateTimeField(verbose_name="overdue from")),
+                ("is_overdue", models.BooleanField(default=False, verbose_name="overdue")),
+                ("completed_at", models.DateTimeField(null=True, verbose_name="completed at")),
+                ("closing_note", models.CharField(blank=True, max_length=500, verbose_name="closing note")),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[("pending", "To do"), ("completed", "Completed"), ("cancelled", "Cancelled")],
+                        default="pending",
+                        editable=False,
+                        max_length=32,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "animal_asset",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="adoption.animal",
+                        verbose_name="animal",
+                    ),
+                ),
+                (
+                    "assignee_service",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="assigned to",
+                    ),
+                ),
+                (
+                    "farm",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="places.farm",
+                        verbose_name="farm",
+                    ),
+                ),
+                (
+                    "production_batch",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="%(class)ss",
+                        to="production.productionbatch",
+                        verbose_name="production batch",
+                    ),
+                ),
+                (
+                    "task_type",
+                    models.ForeignKey(
+                        db_column="task_type",
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="core.term",
+                        to_field="code",
+                        verbose_name="type of work",
+                    ),
+                ),
+                (
+                    "zone",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="places.zone",
+                        verbose_name="farm zone",
+                    ),
+                ),
+                (
+                    "schedule",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="tasks",
+                        to="production.taskschedule",
+                        verbose_name="recurring task",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "field task",
+                "verbose_name_plural": "field tasks",
+                "db_table": "eb_farm_task",
+                "permissions": [
+                    ("manage_task", "Issue, assign and cancel field tasks"),
+                    ("work_task", "Carry out field tasks"),
+                    ("tend_crops", "Work on crops"),
+                    ("tend_animals", "Work with animals"),
+                ],
+                "default_permissions": ("view",),
+                "indexes": [
+                    models.Index(fields=["assignee_service", "status", "due_at", "id"], name="idx_task_assignee"),
+                    models.Index(fields=["status", "is_overdue", "due_at"], name="idx_task_overdue"),
+                ],
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
+            name="TaskAssignment",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "duty_code",
+                    models.CharField(
+                        choices=[("farming", "Crop work"), ("husbandry", "Animal care")],
+                        max_length=40,
+                        verbose_name="duty",
+                    ),
+                ),
+                (
+                    "scope_snapshot",
+                    apps.core.types.fields.SnapshotField(
+                        blank=True,
+                        default=dict,
+                        encoder=django.core.serializers.json.DjangoJSONEncoder,
+                        verbose_name="their scopes at the time",
+                    ),
+                ),
+                ("reason", models.CharField(blank=True, max_length=500, verbose_name="reason")),
+                ("started_at", models.DateTimeField(verbose_name="theirs from")),
+                ("ended_at", models.DateTimeField(null=True, verbose_name="theirs until")),
+                (
+                    "assigned_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="assigned by",
+                    ),
+                ),
+                (
+                    "from_service",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="taken from",
+                    ),
+                ),
+                (
+                    "task",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="assignments",
+                        to="production.task",
+                        verbose_name="field task",
+                    ),
+                ),
+                (
+                    "to_service",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="assigned to",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "task assignment",
+                "verbose_name_plural": "task assignments",
+                "db_table": "eb_farm_task_assignment",
+                "default_permissions": ("view",),
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
             name="ProductionEvent",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -356,7 +859,7 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "review_status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[
                             ("draft", "Draft"),
                             ("pending_review", "To be reviewed"),
@@ -366,18 +869,16 @@ class Migration(migrations.Migration):
                         default="draft",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="review status",
                     ),
                 ),
                 (
                     "publish_status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[("none", "Not published"), ("published", "Published"), ("withdrawn", "Withdrawn")],
                         default="none",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="publication status",
                     ),
                 ),
@@ -423,6 +924,16 @@ class Migration(migrations.Migration):
                         verbose_name="production batch",
                     ),
                 ),
+                (
+                    "task",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="events",
+                        to="production.task",
+                        verbose_name="field task",
+                    ),
+                ),
             ],
             options={
                 "verbose_name": "field record",
@@ -434,6 +945,10 @@ class Migration(migrations.Migration):
                     ("publish_productionevent", "Publish and withdraw field records"),
                 ],
                 "default_permissions": ("view",),
+                "indexes": [
+                    models.Index(fields=["production_batch", "publish_status"], name="idx_event_published"),
+                    models.Index(fields=["review_status", "id"], name="idx_event_review"),
+                ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -523,6 +1038,9 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "versions of field records",
                 "db_table": "eb_farm_production_event_version",
                 "default_permissions": ("view",),
+                "constraints": [
+                    models.UniqueConstraint(fields=("production_event", "version_no"), name="uk_event_version")
+                ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -547,550 +1065,5 @@ class Migration(migrations.Migration):
                 to="production.productioneventversion",
                 verbose_name="version that buyers see",
             ),
-        ),
-        migrations.CreateModel(
-            name="RightLink",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "created_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
-                ),
-                (
-                    "updated_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
-                ),
-                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
-                (
-                    "business_type",
-                    models.CharField(
-                        choices=[
-                            ("normal", "Shop order"),
-                            ("cloud_primary", "Flash sale"),
-                            ("cloud_resale", "Resale"),
-                            ("land", "Land rental"),
-                            ("adoption", "Adoption"),
-                        ],
-                        max_length=32,
-                        verbose_name="type",
-                    ),
-                ),
-                ("share_rate", apps.core.types.fields.RateField(verbose_name="share of the batch")),
-                (
-                    "promised_qty",
-                    apps.core.types.quantities.QuantityField(
-                        decimal_places=3, max_digits=14, verbose_name="promised quantity"
-                    ),
-                ),
-                (
-                    "promised_unit",
-                    models.CharField(
-                        choices=[
-                            ("kg", "kg"),
-                            ("jin", "jin"),
-                            ("g", "g"),
-                            ("l", "litres"),
-                            ("piece", "pieces"),
-                            ("head", "head"),
-                            ("box", "boxes"),
-                            ("jar", "jars"),
-                        ],
-                        max_length=8,
-                        verbose_name="unit of delivery",
-                    ),
-                ),
-                ("ended_at", models.DateTimeField(null=True, verbose_name="linked until")),
-                (
-                    "status",
-                    apps.core.types.fields.StatusField(
-                        choices=[("effective", "In effect"), ("released", "No longer linked")],
-                        default="effective",
-                        editable=False,
-                        max_length=32,
-                        protected=True,
-                        verbose_name="status",
-                    ),
-                ),
-                (
-                    "adoption_allocation",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="adoption.adoptionallocation",
-                        verbose_name="adoption allocation",
-                    ),
-                ),
-                (
-                    "adoption_order",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="production_links",
-                        to="adoption.adoptionorder",
-                        verbose_name="adoption order",
-                    ),
-                ),
-                (
-                    "land_order",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="production_links",
-                        to="land.landorder",
-                        verbose_name="land order",
-                    ),
-                ),
-                (
-                    "plot_occupancy",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="land.plotoccupancy",
-                        verbose_name="plot occupancy",
-                    ),
-                ),
-                (
-                    "production_batch",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="links",
-                        to="production.productionbatch",
-                        verbose_name="production batch",
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name": "right served by a batch",
-                "verbose_name_plural": "rights served by batches",
-                "db_table": "eb_farm_production_right_link",
-                "default_permissions": ("view",),
-            },
-            bases=(django_fsm.FSMModelMixin, models.Model),
-        ),
-        migrations.CreateModel(
-            name="Task",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "created_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
-                ),
-                (
-                    "updated_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
-                ),
-                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
-                ("title", models.CharField(max_length=100, verbose_name="what to do")),
-                (
-                    "duty_code",
-                    models.CharField(
-                        choices=[("farming", "Crop work"), ("husbandry", "Animal care")],
-                        max_length=40,
-                        verbose_name="duty",
-                    ),
-                ),
-                (
-                    "priority",
-                    models.PositiveSmallIntegerField(
-                        choices=[(1, "Low"), (2, "Normal"), (3, "Urgent")], default=2, verbose_name="priority"
-                    ),
-                ),
-                (
-                    "requirement_snapshot",
-                    apps.core.types.fields.SnapshotField(
-                        blank=True,
-                        default=dict,
-                        encoder=django.core.serializers.json.DjangoJSONEncoder,
-                        verbose_name="requirements as issued",
-                    ),
-                ),
-                (
-                    "task_no",
-                    apps.core.types.fields.NumberField(
-                        default=apps.core.types.fields.NextNumber("TK"),
-                        editable=False,
-                        max_length=32,
-                        unique=True,
-                        verbose_name="task no.",
-                    ),
-                ),
-                (
-                    "output_batch_id",
-                    apps.core.types.fields.RefField(blank=True, db_index=True, null=True, verbose_name="output batch"),
-                ),
-                (
-                    "fulfillment_id",
-                    apps.core.types.fields.RefField(blank=True, db_index=True, null=True, verbose_name="shipment"),
-                ),
-                ("plan_start_on", models.DateField(verbose_name="start on")),
-                ("due_on", models.DateField(verbose_name="due on")),
-                ("due_at", models.DateTimeField(verbose_name="overdue from")),
-                ("is_overdue", models.BooleanField(default=False, verbose_name="overdue")),
-                ("completed_at", models.DateTimeField(null=True, verbose_name="completed at")),
-                ("closing_note", models.CharField(blank=True, max_length=500, verbose_name="closing note")),
-                (
-                    "status",
-                    apps.core.types.fields.StatusField(
-                        choices=[("pending", "To do"), ("completed", "Completed"), ("cancelled", "Cancelled")],
-                        default="pending",
-                        editable=False,
-                        max_length=32,
-                        protected=True,
-                        verbose_name="status",
-                    ),
-                ),
-                (
-                    "animal_asset",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="adoption.animal",
-                        verbose_name="animal",
-                    ),
-                ),
-                (
-                    "assignee_service",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                        verbose_name="assigned to",
-                    ),
-                ),
-                (
-                    "farm",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="places.farm",
-                        verbose_name="farm",
-                    ),
-                ),
-                (
-                    "production_batch",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="%(class)ss",
-                        to="production.productionbatch",
-                        verbose_name="production batch",
-                    ),
-                ),
-                (
-                    "task_type",
-                    models.ForeignKey(
-                        db_column="task_type",
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="core.term",
-                        to_field="code",
-                        verbose_name="type of work",
-                    ),
-                ),
-                (
-                    "zone",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="places.zone",
-                        verbose_name="farm zone",
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name": "field task",
-                "verbose_name_plural": "field tasks",
-                "db_table": "eb_farm_task",
-                "permissions": [
-                    ("manage_task", "Issue, assign and cancel field tasks"),
-                    ("work_task", "Carry out field tasks"),
-                    ("tend_crops", "Work on crops"),
-                    ("tend_animals", "Work with animals"),
-                ],
-                "default_permissions": ("view",),
-            },
-            bases=(django_fsm.FSMModelMixin, models.Model),
-        ),
-        migrations.AddField(
-            model_name="productionevent",
-            name="task",
-            field=models.ForeignKey(
-                null=True,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="events",
-                to="production.task",
-                verbose_name="field task",
-            ),
-        ),
-        migrations.CreateModel(
-            name="TaskAssignment",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "created_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
-                ),
-                (
-                    "updated_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
-                ),
-                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
-                (
-                    "duty_code",
-                    models.CharField(
-                        choices=[("farming", "Crop work"), ("husbandry", "Animal care")],
-                        max_length=40,
-                        verbose_name="duty",
-                    ),
-                ),
-                (
-                    "scope_snapshot",
-                    apps.core.types.fields.SnapshotField(
-                        blank=True,
-                        default=dict,
-                        encoder=django.core.serializers.json.DjangoJSONEncoder,
-                        verbose_name="their scopes at the time",
-                    ),
-                ),
-                ("reason", models.CharField(blank=True, max_length=500, verbose_name="reason")),
-                ("started_at", models.DateTimeField(verbose_name="theirs from")),
-                ("ended_at", models.DateTimeField(null=True, verbose_name="theirs until")),
-                (
-                    "assigned_by",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                        verbose_name="assigned by",
-                    ),
-                ),
-                (
-                    "from_service",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                        verbose_name="taken from",
-                    ),
-                ),
-                (
-                    "task",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="assignments",
-                        to="production.task",
-                        verbose_name="field task",
-                    ),
-                ),
-                (
-                    "to_service",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                        verbose_name="assigned to",
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name": "task assignment",
-                "verbose_name_plural": "task assignments",
-                "db_table": "eb_farm_task_assignment",
-                "default_permissions": ("view",),
-            },
-            bases=(django_fsm.FSMModelMixin, models.Model),
-        ),
-        migrations.CreateModel(
-            name="TaskSchedule",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "created_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
-                ),
-                (
-                    "updated_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
-                ),
-                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
-                ("title", models.CharField(max_length=100, verbose_name="what to do")),
-                (
-                    "duty_code",
-                    models.CharField(
-                        choices=[("farming", "Crop work"), ("husbandry", "Animal care")],
-                        max_length=40,
-                        verbose_name="duty",
-                    ),
-                ),
-                (
-                    "priority",
-                    models.PositiveSmallIntegerField(
-                        choices=[(1, "Low"), (2, "Normal"), (3, "Urgent")], default=2, verbose_name="priority"
-                    ),
-                ),
-                (
-                    "requirement_snapshot",
-                    apps.core.types.fields.SnapshotField(
-                        blank=True,
-                        default=dict,
-                        encoder=django.core.serializers.json.DjangoJSONEncoder,
-                        verbose_name="requirements as issued",
-                    ),
-                ),
-                (
-                    "every_days",
-                    models.PositiveSmallIntegerField(
-                        validators=[
-                            django.core.validators.MinValueValidator(1),
-                            django.core.validators.MaxValueValidator(365),
-                        ],
-                        verbose_name="repeats every (days)",
-                    ),
-                ),
-                ("next_on", models.DateField(verbose_name="next task on")),
-                ("last_on", models.DateField(null=True, verbose_name="repeats until")),
-                (
-                    "status",
-                    apps.core.types.fields.StatusField(
-                        choices=[("effective", "In effect"), ("closed", "Ended")],
-                        default="effective",
-                        editable=False,
-                        max_length=32,
-                        protected=True,
-                        verbose_name="status",
-                    ),
-                ),
-                (
-                    "animal_asset",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="adoption.animal",
-                        verbose_name="animal",
-                    ),
-                ),
-                (
-                    "assignee_service",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                        verbose_name="assigned to",
-                    ),
-                ),
-                (
-                    "farm",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="places.farm",
-                        verbose_name="farm",
-                    ),
-                ),
-                (
-                    "production_batch",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="%(class)ss",
-                        to="production.productionbatch",
-                        verbose_name="production batch",
-                    ),
-                ),
-                (
-                    "task_type",
-                    models.ForeignKey(
-                        db_column="task_type",
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="core.term",
-                        to_field="code",
-                        verbose_name="type of work",
-                    ),
-                ),
-                (
-                    "zone",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="places.zone",
-                        verbose_name="farm zone",
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name": "recurring task",
-                "verbose_name_plural": "recurring tasks",
-                "db_table": "eb_farm_task_schedule",
-                "default_permissions": ("view",),
-            },
-            bases=(django_fsm.FSMModelMixin, models.Model),
-        ),
-        migrations.AddField(
-            model_name="task",
-            name="schedule",
-            field=models.ForeignKey(
-                null=True,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="tasks",
-                to="production.taskschedule",
-                verbose_name="recurring task",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="productionbatch",
-            index=models.Index(fields=["status", "plan_end_at"], name="idx_production_status"),
-        ),
-        migrations.AddConstraint(
-            model_name="productionbatch",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("plan_end_at__gt", models.F("plan_start_at"))), name="production_batch_period"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="productioneventversion",
-            constraint=models.UniqueConstraint(fields=("production_event", "version_no"), name="uk_event_version"),
-        ),
-        migrations.AddConstraint(
-            model_name="rightlink",
-            constraint=models.UniqueConstraint(fields=("production_batch", "plot_occupancy"), name="uk_link_occupancy"),
-        ),
-        migrations.AddConstraint(
-            model_name="rightlink",
-            constraint=models.UniqueConstraint(
-                fields=("production_batch", "adoption_allocation"), name="uk_link_adoption"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="productionevent",
-            index=models.Index(fields=["production_batch", "publish_status"], name="idx_event_published"),
-        ),
-        migrations.AddIndex(
-            model_name="productionevent",
-            index=models.Index(fields=["review_status", "id"], name="idx_event_review"),
-        ),
-        migrations.AddIndex(
-            model_name="taskschedule",
-            index=models.Index(fields=["status", "next_on"], name="idx_schedule_due"),
-        ),
-        migrations.AddIndex(
-            model_name="task",
-            index=models.Index(fields=["assignee_service", "status", "due_at", "id"], name="idx_task_assignee"),
-        ),
-        migrations.AddIndex(
-            model_name="task",
-            index=models.Index(fields=["status", "is_overdue", "due_at"], name="idx_task_overdue"),
         ),
     ]

@@ -49,11 +49,10 @@ class ProductionBatch(Versioned):
     has_open_exception = models.BooleanField(_("has an open incident"), default=False)
     status = StatusField(choices=Status, default=Status.PLANNED)
 
-    # Output may be reported in these, and none will come after FINISHED.
+    # Output may be reported in these.
     YIELDING = (Status.IN_PROGRESS, Status.HARVESTING)
     HALTED = (Status.PAUSED, Status.EXCEPTION)
     OPEN = (Status.PLANNED, *YIELDING, *HALTED)
-    FINISHED = (Status.COMPLETED, Status.CANCELLED)
 
     start = Step([Status.PLANNED], Status.IN_PROGRESS)
     cancel = Step([Status.PLANNED], Status.CANCELLED)

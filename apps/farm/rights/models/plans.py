@@ -131,6 +131,12 @@ class Plan(Versioned):
         """Refuse unless a buyer could order it as it stands."""
         raise NotImplementedError
 
+    @classmethod
+    def with_sold_count(cls, plans: models.QuerySet) -> models.QuerySet:
+        """`sold_qty` for a whole list, in one query."""
+        standing = ~models.Q(rights__status__in=cls.rights.field.model.VOID)
+        return plans.annotate(sold_count=models.Count("rights", filter=standing))
+
     @property
     def sold_qty(self) -> int:
         """Unpaid orders count. Exact while the plan is locked."""

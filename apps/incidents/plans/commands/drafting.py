@@ -12,12 +12,13 @@ from apps.core.commands import Command, Context, command
 from apps.core.errors import BusinessError
 from apps.core.types.quantities import NOTHING, convertible, precision
 from apps.farm.harvest import rules
+from apps.farm.harvest.allocating import claim as output_claim
 from apps.farm.harvest.models import OutputBatch
 from apps.incidents.models import Impact, Incident
 from apps.incidents.models.plans import PlanVersion, Remedy
 from apps.incidents.plans import forms
 from apps.incidents.plans.claims import OrderClaim, target_of
-from apps.incidents.plans.pricing import RIGHTS, TARGETS, output_claim, output_needed, price
+from apps.incidents.plans.pricing import RIGHTS, TARGETS, output_needed, price
 from apps.incidents.plans.progress import stuck
 
 PREPARE = "incidents.prepare_planversion"
@@ -69,7 +70,7 @@ def _share_out(plan: PlanVersion, drafts: Sequence[Remedy], batch: OutputBatch, 
     for place, draft in enumerate(drafts):
         right = target_of(draft.impact)
         if convertible(batch.unit_code, right.promised_unit) and right.allocatable_qty:
-            owed[place] = output_claim(batch, right.promised_unit, draft.quantity or right.allocatable_qty)
+            owed[place] = output_claim(batch, draft.quantity or right.allocatable_qty, right.promised_unit)
     promised = sum(map(output_needed, plan.remedies.filter(output_batch=batch)), NOTHING)
     available = max(batch.available_qty - promised, NOTHING)
     shares, rows, kept = rules.share_out(available, list(owed.values()), precision(batch.unit_code)), [], []

@@ -10,7 +10,8 @@ from apps.core.commands import Context, command, require_second_person
 from apps.core.commands.forms import ReasonForm, RemarkForm
 from apps.core.errors import BusinessError
 from apps.core.types import snapshots
-from apps.incidents.models.plans import ExecutionStep, PlanVersion, Remedy
+from apps.incidents.models.plans import PlanVersion, Remedy
+from apps.incidents.models.steps import ExecutionStep
 from apps.incidents.plans.commands.drafting import A_DRAFT, note_maker
 from apps.incidents.plans.forms import SubmitForm
 from apps.incidents.plans.pricing import price, require_enough_for_all, stale

@@ -14,9 +14,10 @@ from django.utils.translation import gettext_lazy as _
 from apps.core.commands import SYSTEM, Context, command, transact
 from apps.core.errors import BusinessError
 from apps.incidents.freezing import own_freezes_aside
-from apps.incidents.models.plans import ExecutionStep
-from apps.incidents.plans.actions import ACTIONS, NotYetError, freight_deadline, right_of
-from apps.incidents.plans.claims import target_of
+from apps.incidents.models.steps import ExecutionStep
+from apps.incidents.plans.actions import ACTIONS
+from apps.incidents.plans.actions.pickups import NotYetError, freight_deadline
+from apps.incidents.plans.claims import right_of, target_of
 from apps.incidents.plans.commands.drafting import PREPARE
 from apps.incidents.plans.progress import follow
 from apps.orders.models import Order

@@ -6,10 +6,11 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.core.admin import Queue
 from apps.core.display import EMPTY
+from apps.core.qr import qr_code
 from apps.overseas.inventory.commands.outbound import SHIP
 from apps.overseas.inventory.models import OutboundLine, OutboundOrder, PickTask
+from apps.overseas.inventory.queries import pick_route
 from apps.overseas.resources.admin_base import OverseasAdmin
-from apps.overseas.resources.labels import qr_code
 
 
 @admin.register(OutboundOrder)
@@ -23,12 +24,7 @@ class OutboundOrderAdmin(OverseasAdmin):
     queues = (Queue(_("Outbound orders to ship"), SHIP, {"status__in": ",".join(OutboundOrder.OPEN)}),)
 
     def pick_list(self, request: HttpRequest, order: OutboundOrder) -> HttpResponse:
-        tasks = order.tasks.exclude(status=PickTask.Status.CANCELLED).select_related("pallet", "sku")
-        context = {
-            "order": order,
-            "tasks": tasks.order_by("pallet__warehouse_location_code", "pk"),
-            "title": _("Pick list"),
-        }
+        context = {"order": order, "tasks": pick_route(order), "title": _("Pick list")}
         return render(request, "overseas/pick_list.html", {**context, "qr": qr_code(order.order_no)})
 
     def manifest(self, request: HttpRequest, order: OutboundOrder) -> HttpResponse:

@@ -1,19 +1,16 @@
-from collections.abc import Iterator
 from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
-from django.utils import timezone
+from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminSelectWidget
 
-from apps.core import display, errors, spreadsheets
+from apps.core import display
 from apps.core.admin import MasterAdmin, Queue
 from apps.core.scopes.filter import scoped
-from apps.core.views import refusal
 from apps.overseas.inventory import queries
 from apps.overseas.inventory.commands.moves import REPAIR
 from apps.overseas.inventory.commands.stock import APPROVE
@@ -29,39 +26,14 @@ from apps.overseas.inventory.models import (
     StockPallet,
 )
 from apps.overseas.inventory.models.moves import Finding
-from apps.overseas.inventory.models.stock import BUCKETS, HOLDS_GOODS, bucket_label
+from apps.overseas.inventory.models.stock import BUCKETS, HOLDS_GOODS
 from apps.overseas.resources.admin_base import LabelledAdmin, OverseasAdmin
 from apps.overseas.resources.models import LocationType, Warehouse
 
 QUANTITIES = tuple(f"{bucket}_qty" for bucket in BUCKETS)
 CHANGES = tuple(f"{bucket}_change" for bucket in BUCKETS)
+OF_CUSTOMER = "position__customer"
 OF_POSITION = ("position__pallet", "position__sku")
-MAX_EXPORT = 100_000
-
-
-def export_flows(request: HttpRequest, name: str, flows: QuerySet[Flow]) -> Any:
-    """For rows of the flows' own admin, which know their warehouse's time zone."""
-    if flows[MAX_EXPORT:].exists():
-        message = _("At most %(limit)s rows export at once. Filter the stock movements by date.") % {
-            "limit": MAX_EXPORT
-        }
-        return refusal(request, errors.invalid(message))
-    header = [_("occurred at"), _("type"), _("document no."), _("customer"), _("SKU"), _("name"), _("pallet")]
-    header += [_("from slot"), _("slot code"), *map(bucket_label, BUCKETS)]
-
-    def rows() -> Iterator[list[Any]]:
-        for flow in flows.select_related("position__customer").order_by("pk").iterator():
-            position = flow.position
-            with timezone.override(flow.local_zone):  # type: ignore[attr-defined]
-                when = f"{timezone.localtime(flow.occurred_at):%Y-%m-%d %H:%M:%S %Z}"
-            yield [
-                *(when, flow.get_flow_type_display(), flow.business_no, position.customer.code, position.sku.code),
-                *(position.sku.name, position.pallet.pallet_code, flow.from_location_code, flow.location_code),
-                *(getattr(flow, name) for name in CHANGES),
-                flow.reason,
-            ]
-
-    return spreadsheets.download(f"{name}.xlsx", [*header, _("reason")], rows())
 
 
 @admin.register(Customer)
@@ -70,7 +42,6 @@ class CustomerAdmin(OverseasAdmin, MasterAdmin):
     search_fields = ("^code", "name")
     fields = ("warehouse_id", "code", "name", "contact", "is_active")
     fixed_after_creation = ("warehouse_id", "code")
-    pages = {"movements": _("Export movements")}
 
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         if db_field.name != "warehouse_id":
@@ -78,12 +49,10 @@ class CustomerAdmin(OverseasAdmin, MasterAdmin):
         choices = [(row.pk, str(row)) for row in scoped(request.user, Warehouse.objects.order_by("code"))]
         return forms.TypedChoiceField(label=_("Warehouse"), choices=choices, coerce=int, widget=UnfoldAdminSelectWidget)
 
-    def movements(self, request: HttpRequest, customer: Customer) -> Any:
+    def record_context(self, request: HttpRequest, row: Customer) -> dict[str, Any]:
         flows = display.admin_for(request, Flow)
-        if flows is None:
-            raise PermissionDenied
-        rows = flows.get_queryset(request).filter(position__customer=customer)
-        return export_flows(request, f"movements-{customer.pk}", rows)
+        url = flows and f"{display.admin_url(flows, 'changelist')}?{OF_CUSTOMER}={row.pk}"
+        return {"pages": [(capfirst(Flow._meta.verbose_name_plural), url)] if url else []}
 
 
 @admin.register(CustomerSku)
@@ -144,17 +113,36 @@ class PositionAdmin(OverseasAdmin):
 class FlowAdmin(OverseasAdmin):
     list_display = ("occurred_at", "flow_type", "position", "location_code", *CHANGES, "business_no")
     list_filter = ("flow_type", "occurred_at")
-    list_select_related = OF_POSITION
+    list_select_related = (*OF_POSITION, OF_CUSTOMER)
     search_fields = (
         "=business_no",
         "=position__customer__code",
         "=position__sku__code",
         "=position__pallet__pallet_code",
     )
-    list_pages = {"export": _("Export movements")}
+    exported = (
+        *("occurred_at", "flow_type", "business_no", "customer_code", "sku_code", "sku_name", "pallet_code"),
+        *("from_location_code", "location_code", *CHANGES, "reason"),
+    )
 
-    def export(self, request: HttpRequest, rows: QuerySet) -> Any:
-        return export_flows(request, "movements", rows)
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+        return lookup == OF_CUSTOMER or super().lookup_allowed(lookup, value, request)
+
+    @admin.display(description=_("customer"))
+    def customer_code(self, row: Flow) -> str:
+        return row.position.customer.code
+
+    @admin.display(description=_("SKU"))
+    def sku_code(self, row: Flow) -> str:
+        return row.position.sku.code
+
+    @admin.display(description=_("name"))
+    def sku_name(self, row: Flow) -> str:
+        return row.position.sku.name
+
+    @admin.display(description=_("pallet"))
+    def pallet_code(self, row: Flow) -> str:
+        return row.position.pallet.pallet_code
 
 
 @admin.register(Count)

@@ -13,7 +13,7 @@ from apps.accounts.service.field_api import IsFieldStaff
 from apps.core import clock, errors
 from apps.core.api.camel import camel
 from apps.core.api.camera import BarcodeView
-from apps.core.api.views import REFUSAL, documented, endpoint, respond, routes
+from apps.core.api.views import documented, endpoint, respond, routes
 from apps.overseas.inventory import commands, queries
 from apps.overseas.inventory.api import serializers, shared
 from apps.overseas.inventory.models import OutboundOrder, PickTask, Position, StockPallet
@@ -56,9 +56,7 @@ class WarehouseViewSet(ScopedViewSet):
             warehouse.can_override = request.user.has_perm("inventory.override_overflow", warehouse)
         return Response(self.get_serializer(warehouses, many=True).data)
 
-    @extend_schema(
-        parameters=[OpenApiParameter("code", required=True)], responses={200: serializers.LookupSerializer, **REFUSAL}
-    )
+    @extend_schema(parameters=[OpenApiParameter("code", required=True)], responses={200: serializers.LookupSerializer})
     @action(["get"], detail=True)
     def lookup(self, request: Request, **kwargs: Any) -> Response:
         """The pallet with this code, the pallets in this slot, or those that hold this SKU."""

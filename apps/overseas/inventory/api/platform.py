@@ -9,6 +9,7 @@ from rest_framework.response import Response
 
 from apps.core import errors
 from apps.core.api.camel import camel
+from apps.core.api.filters import IdFilter
 from apps.core.api.views import IDEMPOTENCY_KEY, REFUSAL, documented, request_context, respond, routes
 from apps.overseas.inventory.api import serializers, shared
 from apps.overseas.inventory.commands import move_pallet
@@ -38,7 +39,7 @@ class PalletViewSet(shared.PalletViewSet):
 
 
 class MoveFilters(django_filters.FilterSet):
-    palletId = shared.IdFilter("pallet")  # noqa: N815
+    palletId = IdFilter("pallet")  # noqa: N815
     status = shared.StatusFilter(lookup_expr="in")
 
 

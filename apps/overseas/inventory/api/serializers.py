@@ -6,20 +6,15 @@ from rest_framework import serializers
 from rest_framework.serializers import BooleanField, CharField, ChoiceField, DateTimeField, IntegerField
 
 from apps.core.api.camel import CamelSerializer
-from apps.core.api.serializers import Units
+from apps.core.api.serializers import Id, Units
 from apps.core.commands.forms import REMARK_LENGTH
 from apps.overseas.inventory import queries
 from apps.overseas.inventory.commands import allocate
-from apps.overseas.inventory.forms import MAX_ID
-from apps.overseas.inventory.models import Carton, InboundPlan, Move, OutboundOrder, PickTask, PlanPallet
+from apps.overseas.inventory.models import Carton, InboundPlan, Move, OutboundOrder, PlanPallet
 from apps.overseas.inventory.moving.batches import MAX_PALLETS
 from apps.overseas.resources.api import PlaceSerializer
 from apps.overseas.resources.codes import CODE_LENGTH, normalize
 from apps.overseas.resources.models import LocationType
-
-
-def id_field(**options: Any) -> IntegerField:
-    return IntegerField(min_value=1, max_value=MAX_ID, **options)
 
 
 class WithStatus(CamelSerializer):
@@ -101,15 +96,15 @@ class ResultSerializer(CamelSerializer):
 
 
 class SuggestionsSerializer(CamelSerializer):
-    pallet_ids = serializers.ListField(child=id_field(), min_length=1, max_length=MAX_PALLETS)
+    pallet_ids = serializers.ListField(child=Id(), min_length=1, max_length=MAX_PALLETS)
 
 
 class BatchItemSerializer(CamelSerializer):
-    pallet_id = id_field()
+    pallet_id = Id()
     location_code = CharField(max_length=CODE_LENGTH)
-    pallet_version = id_field()
-    source_location_id = id_field()
-    source_location_version = id_field()
+    pallet_version = Id()
+    source_location_id = Id()
+    source_location_version = Id()
 
     def validate_locationCode(self, code: str) -> str:  # noqa: N802
         return normalize(code)
@@ -198,5 +193,4 @@ class OutboundDetailSerializer(OutboundSerializer):
 
     @extend_schema_field(TaskSerializer(many=True))
     def get_tasks(self, order: OutboundOrder) -> Any:
-        tasks = order.tasks.exclude(status=PickTask.Status.CANCELLED).select_related("pallet", "sku")
-        return TaskSerializer(tasks.order_by("pallet__warehouse_location_code", "pk"), many=True).data
+        return TaskSerializer(queries.pick_route(order), many=True).data

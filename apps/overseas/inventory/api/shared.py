@@ -3,7 +3,6 @@
 from typing import Any
 
 import django_filters
-from django import forms
 from django.db.models import Prefetch, Q, QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import viewsets
@@ -11,6 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.core import errors
+from apps.core.api.filters import IdFilter
 from apps.core.api.views import REFUSAL
 from apps.core.commands import Command, Context
 from apps.overseas.inventory import queries
@@ -21,13 +21,6 @@ from apps.overseas.inventory.moving import batches
 from apps.overseas.resources.api import CodeFilter, ScopedViewSet
 from apps.overseas.resources.codes import normalize
 from apps.overseas.resources.models import LocationType, Warehouse
-
-
-class IdFilter(django_filters.NumberFilter):
-    field_class = forms.IntegerField
-
-    def __init__(self, *args: Any, **options: Any) -> None:
-        super().__init__(*args, min_value=1, max_value=2**63 - 1, **options)
 
 
 class StatusFilter(django_filters.BaseInFilter, django_filters.CharFilter):

@@ -72,7 +72,7 @@ def resume_move(ctx: Context, move: Move) -> Move:
     danger=True,
 )
 def report_misplaced(ctx: Context, pallet: StockPallet, *, reason: str) -> RepairCase:
-    if pallet.moves.filter(open_pallet_id=pallet.pk).exists():
+    if pallet.has_open_move():
         raise blocked("MOVE_IN_PROGRESS", pallet=pallet)
     return open_case(ctx, pallet, [Finding.REPORTED], reason)
 

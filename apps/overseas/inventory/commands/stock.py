@@ -187,14 +187,7 @@ def reject_count(ctx: Context, count: Count, *, reason: str) -> None:
     count.reject(ctx)
 
 
-@command(
-    "OS_OPENING_STOCK",
-    label=_("Import opening stock"),
-    perm="inventory.import_stock",
-    form=forms.OpeningStockForm,
-    hint=_("For goods that already stand in the warehouse. All rows are imported, or none."),
-    saga=True,
-)
+@command("OS_OPENING_STOCK", label=_("Import opening stock"), perm="inventory.import_stock", saga=True, in_admin=False)
 def import_opening_stock(ctx: Context, *, warehouse: Warehouse, rows: Sequence[Opening]) -> StockPallet:
     if ctx.actor and not ctx.actor.has_perm("inventory.import_stock", warehouse):
         raise errors.not_found()

@@ -1,7 +1,9 @@
+from apps.overseas.inventory.models.counts import Count
+from apps.overseas.inventory.models.flows import Flow
 from apps.overseas.inventory.models.inbound import Carton, InboundPlan, PlanPallet, StockReceipt
 from apps.overseas.inventory.models.moves import Move, RepairCase
 from apps.overseas.inventory.models.outbound import OutboundLine, OutboundOrder, PickTask
-from apps.overseas.inventory.models.stock import Count, Customer, CustomerSku, Flow, Position, Reservation, StockPallet
+from apps.overseas.inventory.models.stock import Customer, CustomerSku, Position, Reservation, StockPallet
 
 __all__ = [
     "Carton",

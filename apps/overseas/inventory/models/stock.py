@@ -1,15 +1,13 @@
 from typing import Any
 
-from django.conf import settings
 from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from apps.core import clock
-from apps.core.history.models import OperatorJournal
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Versioned
 from apps.core.scopes.declaration import Scope
-from apps.core.types.fields import KeyField, NumberField, RefField, StatusField, UnitsField
+from apps.core.types.fields import KeyField, RefField, UnitsField
 from apps.overseas.resources.codes import CODE_LENGTH, LabelCodeField
 from apps.overseas.resources.models import LocationType
 
@@ -113,6 +111,9 @@ class StockPallet(Versioned):
     def __str__(self) -> str:
         return self.pallet_code
 
+    def has_open_move(self) -> bool:
+        return self.moves.filter(open_pallet_id=self.pk).exists()
+
     @property
     def place(self) -> dict[str, Any]:
         """The columns that its positions copy."""
@@ -189,89 +190,6 @@ class Position(Versioned):
     def standing_qty(self) -> int:
         """What a count should find on the pallet."""
         return self.available_qty + self.hold_qty + self.allocated_qty
-
-
-class Flow(OperatorJournal):
-    class Type(models.TextChoices):
-        OPENING = "OPENING", _("Opening stock")
-        SCAN = "SCAN", _("Carton scanned")
-        UNDO_SCAN = "UNDO_SCAN", _("Scan undone")
-        POST = "POST", _("Stock posted")
-        MOVE = "MOVE", _("Moved")
-        REPAIR = "REPAIR", _("Position repaired")
-        HOLD = "HOLD", _("Put on hold")
-        RELEASE = "RELEASE", _("Hold lifted")
-        SPLIT = "SPLIT", _("Pallet split")
-        MERGE = "MERGE", _("Pallets merged")
-        COUNT = "COUNT", _("Count adjustment")
-        ALLOCATE = "ALLOCATE", _("Allocated to an order")
-        CANCEL = "CANCEL", _("Order cancelled")
-        PICK = "PICK", _("Goods picked")
-        UNDO_PICK = "UNDO_PICK", _("Pick undone")
-        SHORT_PICK = "SHORT_PICK", _("Short pick")
-        DISPATCH = "DISPATCH", _("Left the warehouse")
-
-    position = models.ForeignKey(Position, models.PROTECT, related_name="flows", verbose_name=_("stock position"))
-    flow_type = models.CharField(_("type"), max_length=16, choices=Type)
-    business_no = models.CharField(_("document no."), max_length=CODE_LENGTH, blank=True)
-    from_location_code = location_code(_("from slot"))
-    location_code = location_code(_("slot code"))
-    receiving_change = models.IntegerField(_("being received"), default=0)
-    available_change = models.IntegerField(_("free to ship"), default=0)
-    hold_change = models.IntegerField(_("on hold"), default=0)
-    allocated_change = models.IntegerField(_("to be picked"), default=0)
-    picked_change = models.IntegerField(_("picked"), default=0)
-    reason = models.TextField(_("reason"), blank=True)
-
-    scope = Position.scope.through("position")
-
-    class Meta:
-        db_table = "ll_inventory_flow"
-        verbose_name = _("stock movement")
-        verbose_name_plural = _("stock movements")
-        default_permissions = ("view",)
-        indexes = [
-            models.Index(fields=["business_no"]),
-            models.Index(fields=["occurred_at"]),
-            models.Index(fields=["flow_type"]),
-        ]
-
-    def __str__(self) -> str:
-        return f"#{self.pk}"
-
-
-class Count(Versioned):
-    class Status(models.TextChoices):
-        PENDING = "PENDING", _("Awaiting approval")
-        COMPLETED = "COMPLETED", _("Completed")
-        REJECTED = "REJECTED", _("Rejected")
-
-    count_no = NumberField(_("count no."), prefix="CT")
-    position = models.ForeignKey(Position, models.PROTECT, related_name="counts", verbose_name=_("stock position"))
-    book_qty = UnitsField(_("on the books"))
-    counted_qty = UnitsField(_("counted"))
-    hold_change = models.IntegerField(_("change of units on hold"), default=0)
-    remark = models.CharField(_("remark"), max_length=500, blank=True)
-    counted_by = models.ForeignKey(
-        settings.AUTH_USER_MODEL, models.PROTECT, related_name="+", verbose_name=_("counted by")
-    )
-    status = StatusField(choices=Status, default=Status.PENDING)
-
-    approve = Step([Status.PENDING], Status.COMPLETED)
-    reject = Step([Status.PENDING], Status.REJECTED)
-
-    scope = Position.scope.through("position")
-    lock_rank = Rank.CHILD
-
-    class Meta:
-        db_table = "ll_inventory_count"
-        verbose_name = _("stock count")
-        verbose_name_plural = _("stock counts")
-        default_permissions = ("view",)
-        permissions = [("approve_count", _("Approve count adjustments"))]
-
-    def __str__(self) -> str:
-        return self.count_no
 
 
 def bucket_label(bucket: str) -> Any:

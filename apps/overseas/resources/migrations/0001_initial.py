@@ -18,6 +18,104 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Warehouse",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
+                (
+                    "code",
+                    apps.overseas.resources.codes.LabelCodeField(
+                        max_length=40, unique=True, verbose_name="warehouse code"
+                    ),
+                ),
+                ("name", models.CharField(max_length=100, verbose_name="name")),
+                ("address", models.CharField(blank=True, max_length=255, verbose_name="address")),
+                (
+                    "time_zone",
+                    models.CharField(
+                        default="America/Los_Angeles",
+                        max_length=64,
+                        validators=[apps.overseas.resources.models.locations.known_time_zone],
+                        verbose_name="time zone",
+                    ),
+                ),
+                ("receiving_enabled", models.BooleanField(default=True, verbose_name="receives goods")),
+                (
+                    "overflow_warn_count",
+                    models.PositiveSmallIntegerField(
+                        default=20,
+                        validators=[django.core.validators.MinValueValidator(1)],
+                        verbose_name="warn when A0 holds (pallets)",
+                    ),
+                ),
+                (
+                    "overflow_warn_hours",
+                    models.PositiveSmallIntegerField(
+                        default=72,
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(8760),
+                        ],
+                        verbose_name="warn after a stay in A0 of (hours)",
+                    ),
+                ),
+                (
+                    "overflow_limit",
+                    models.PositiveSmallIntegerField(
+                        default=50,
+                        validators=[django.core.validators.MaxValueValidator(1000)],
+                        verbose_name="A0 holds at most (pallets)",
+                    ),
+                ),
+                (
+                    "announced_warning",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("crowded", "A0 is getting crowded"),
+                            ("stale", "A pallet has stood in A0 too long"),
+                            ("full", "A0 is full"),
+                        ],
+                        editable=False,
+                        max_length=16,
+                        verbose_name="last A0 warning sent",
+                    ),
+                ),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[("enabled", "Enabled"), ("disabled", "Disabled")],
+                        default="enabled",
+                        editable=False,
+                        max_length=32,
+                        verbose_name="status",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "overseas warehouse",
+                "verbose_name_plural": "overseas warehouses",
+                "db_table": "wh_warehouse",
+                "default_permissions": ("view", "add", "change"),
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(("overflow_warn_count__lte", models.F("overflow_limit"))),
+                        name="overflow_warns_before_it_stops",
+                        violation_error_message="A0 must warn at or below its limit.",
+                    )
+                ],
+            },
+            bases=(django_fsm.FSMModelMixin, models.Model),
+        ),
+        migrations.CreateModel(
             name="Location",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -73,6 +171,15 @@ class Migration(migrations.Migration):
                         verbose_name="maximum load (kg)",
                     ),
                 ),
+                (
+                    "warehouse",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="locations",
+                        to="resources.warehouse",
+                        verbose_name="warehouse",
+                    ),
+                ),
             ],
             options={
                 "verbose_name": "slot",
@@ -83,6 +190,44 @@ class Migration(migrations.Migration):
                     ("report_location", "Report a blocked slot"),
                 ],
                 "default_permissions": ("view",),
+                "indexes": [
+                    models.Index(
+                        fields=["warehouse", "status", "enabled", "zone_code", "location_code"],
+                        name="idx_location_free",
+                    ),
+                    models.Index(fields=["warehouse", "zone_code", "location_code"], name="idx_location_zone"),
+                ],
+                "constraints": [
+                    models.UniqueConstraint(fields=("warehouse", "location_code"), name="uk_location_code"),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            models.Q(
+                                ("location_type", "NORMAL"),
+                                ("shared_overflow", False),
+                                ("status__in", ["IDLE", "OCCUPIED"]),
+                            ),
+                            models.Q(
+                                ("enabled", True),
+                                ("location_type", "VIRTUAL"),
+                                ("shared_overflow", False),
+                                ("status", "ACTIVE"),
+                            ),
+                            models.Q(
+                                ("customer_id", 0),
+                                ("enabled", True),
+                                ("location_code", "A0"),
+                                ("location_type", "SHARED_OVERFLOW"),
+                                ("max_load_kg", Decimal("999999999.000")),
+                                ("max_load_kg__isnull", False),
+                                ("shared_overflow", True),
+                                ("status", "ACTIVE"),
+                                ("zone_code", "OVERFLOW"),
+                            ),
+                            _connector="OR",
+                        ),
+                        name="location_type_matrix",
+                    ),
+                ],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -139,12 +284,11 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[("ACTIVE", "In use"), ("RELEASED", "Emptied"), ("SCRAPPED", "Scrapped")],
                         default="ACTIVE",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -158,6 +302,15 @@ class Migration(migrations.Migration):
                         verbose_name="slot",
                     ),
                 ),
+                (
+                    "warehouse",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="resources.warehouse",
+                        verbose_name="warehouse",
+                    ),
+                ),
             ],
             options={
                 "verbose_name": "physical pallet",
@@ -165,6 +318,8 @@ class Migration(migrations.Migration):
                 "db_table": "wh_pallet",
                 "permissions": [("scrap_pallet", "Scrap empty pallets")],
                 "default_permissions": ("view",),
+                "indexes": [models.Index(fields=["pallet_code"], name="wh_pallet_pallet__0807c0_idx")],
+                "constraints": [models.UniqueConstraint(fields=("warehouse", "pallet_code"), name="uk_pallet_code")],
             },
             bases=(django_fsm.FSMModelMixin, models.Model),
         ),
@@ -261,12 +416,12 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[("ACTIVE", "In use"), ("RELEASED", "Given up")],
+                        db_index=True,
                         default="ACTIVE",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),
@@ -339,175 +494,5 @@ class Migration(migrations.Migration):
                 "db_table": "wh_pallet_batch_item",
                 "default_permissions": ("view",),
             },
-        ),
-        migrations.CreateModel(
-            name="Warehouse",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "created_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
-                ),
-                (
-                    "updated_at",
-                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="updated at"),
-                ),
-                ("version", models.PositiveIntegerField(default=1, editable=False, verbose_name="version")),
-                (
-                    "code",
-                    apps.overseas.resources.codes.LabelCodeField(
-                        max_length=40, unique=True, verbose_name="warehouse code"
-                    ),
-                ),
-                ("name", models.CharField(max_length=100, verbose_name="name")),
-                ("address", models.CharField(blank=True, max_length=255, verbose_name="address")),
-                (
-                    "time_zone",
-                    models.CharField(
-                        default="America/Los_Angeles",
-                        max_length=64,
-                        validators=[apps.overseas.resources.models.locations.known_time_zone],
-                        verbose_name="time zone",
-                    ),
-                ),
-                ("receiving_enabled", models.BooleanField(default=True, verbose_name="receives goods")),
-                (
-                    "overflow_warn_count",
-                    models.PositiveSmallIntegerField(
-                        default=20,
-                        validators=[django.core.validators.MinValueValidator(1)],
-                        verbose_name="warn when A0 holds (pallets)",
-                    ),
-                ),
-                (
-                    "overflow_warn_hours",
-                    models.PositiveSmallIntegerField(
-                        default=72,
-                        validators=[
-                            django.core.validators.MinValueValidator(1),
-                            django.core.validators.MaxValueValidator(8760),
-                        ],
-                        verbose_name="warn after a stay in A0 of (hours)",
-                    ),
-                ),
-                (
-                    "overflow_limit",
-                    models.PositiveSmallIntegerField(
-                        default=50,
-                        validators=[django.core.validators.MaxValueValidator(1000)],
-                        verbose_name="A0 holds at most (pallets)",
-                    ),
-                ),
-                (
-                    "announced_warning",
-                    models.CharField(
-                        blank=True,
-                        choices=[
-                            ("crowded", "A0 is getting crowded"),
-                            ("stale", "A pallet has stood in A0 too long"),
-                            ("full", "A0 is full"),
-                        ],
-                        editable=False,
-                        max_length=16,
-                        verbose_name="last A0 warning sent",
-                    ),
-                ),
-                (
-                    "status",
-                    apps.core.types.fields.StatusField(
-                        choices=[("enabled", "Enabled"), ("disabled", "Disabled")],
-                        default="enabled",
-                        editable=False,
-                        max_length=32,
-                        protected=True,
-                        verbose_name="status",
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name": "overseas warehouse",
-                "verbose_name_plural": "overseas warehouses",
-                "db_table": "wh_warehouse",
-                "default_permissions": ("view", "add", "change"),
-                "constraints": [
-                    models.CheckConstraint(
-                        condition=models.Q(("overflow_warn_count__lte", models.F("overflow_limit"))),
-                        name="overflow_warns_before_it_stops",
-                        violation_error_message="A0 must warn at or below its limit.",
-                    )
-                ],
-            },
-            bases=(django_fsm.FSMModelMixin, models.Model),
-        ),
-        migrations.AddField(
-            model_name="pallet",
-            name="warehouse",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="+",
-                to="resources.warehouse",
-                verbose_name="warehouse",
-            ),
-        ),
-        migrations.AddField(
-            model_name="location",
-            name="warehouse",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="locations",
-                to="resources.warehouse",
-                verbose_name="warehouse",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="pallet",
-            index=models.Index(fields=["pallet_code"], name="wh_pallet_pallet__0807c0_idx"),
-        ),
-        migrations.AddConstraint(
-            model_name="pallet",
-            constraint=models.UniqueConstraint(fields=("warehouse", "pallet_code"), name="uk_pallet_code"),
-        ),
-        migrations.AddIndex(
-            model_name="location",
-            index=models.Index(
-                fields=["warehouse", "status", "enabled", "zone_code", "location_code"], name="idx_location_free"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="location",
-            index=models.Index(fields=["warehouse", "zone_code", "location_code"], name="idx_location_zone"),
-        ),
-        migrations.AddConstraint(
-            model_name="location",
-            constraint=models.UniqueConstraint(fields=("warehouse", "location_code"), name="uk_location_code"),
-        ),
-        migrations.AddConstraint(
-            model_name="location",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    models.Q(
-                        ("location_type", "NORMAL"), ("shared_overflow", False), ("status__in", ["IDLE", "OCCUPIED"])
-                    ),
-                    models.Q(
-                        ("enabled", True),
-                        ("location_type", "VIRTUAL"),
-                        ("shared_overflow", False),
-                        ("status", "ACTIVE"),
-                    ),
-                    models.Q(
-                        ("customer_id", 0),
-                        ("enabled", True),
-                        ("location_code", "A0"),
-                        ("location_type", "SHARED_OVERFLOW"),
-                        ("max_load_kg", Decimal("999999999.000")),
-                        ("max_load_kg__isnull", False),
-                        ("shared_overflow", True),
-                        ("status", "ACTIVE"),
-                        ("zone_code", "OVERFLOW"),
-                    ),
-                    _connector="OR",
-                ),
-                name="location_type_matrix",
-            ),
         ),
     ]

@@ -68,7 +68,7 @@ class ResourceLock(Versioned):
     location = models.ForeignKey(Location, models.PROTECT, null=True, related_name="+", verbose_name=_("slot"))
     customer_id = RefField(_("customer"), to="inventory.Customer", db_index=False)
     reservation_key = KeyField(_("reservation key"), max_length=100, unique=True)
-    status = StatusField(choices=Status, default=Status.ACTIVE)
+    status = StatusField(choices=Status, default=Status.ACTIVE, db_index=True)
 
     release = Step([Status.ACTIVE], Status.RELEASED)
 

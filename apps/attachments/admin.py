@@ -25,8 +25,8 @@ class FilesAdmin(RecordAdmin):
             raise Http404
         return file_response(getattr(row, field))
 
-    def _fact(self, request: HttpRequest, row: Any, name: str) -> tuple[Any, Any]:
-        label, shown = super()._fact(request, row, name)
+    def fact(self, request: HttpRequest, row: Any, name: str) -> tuple[Any, Any]:
+        label, shown = super().fact(request, row, name)
         if name in self.file_fields and getattr(row, name):
             shown = format_html('<a class="fc-link" href="{}">{}</a>', admin_url(self, "file", row.pk, name), shown)
         return label, shown

@@ -1,0 +1,54 @@
+from django.contrib.auth import password_validation
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext_lazy as _
+
+from apps.accounts import forms, sign_in
+from apps.accounts.authority import require_authority
+from apps.accounts.models import User
+from apps.core.commands import SIGNED_IN, SYSTEM, Context, command
+from apps.core.commands.forms import ReasonForm
+from apps.core.errors import BusinessError
+
+
+def set_password(user: User, password: str) -> None:
+    try:
+        password_validation.validate_password(password, user)
+    except ValidationError as error:
+        raise BusinessError("WEAK_PASSWORD", " ".join(error.messages), status=400) from None
+    user.set_password(password)
+
+
+@command(
+    "ACCOUNT_RESET_LINK",
+    label=_("Password reset link"),
+    perm="accounts.manage_buyer",
+    form=ReasonForm,
+    hint=_("The link works once, within 24 hours. Make sure who you are giving it to."),
+    when=lambda user: user.is_active,
+    done=sign_in.reset_link_message,
+)
+def issue_reset_link(ctx: Context, user: User, *, reason: str) -> None:
+    """Only authorises and audits: the link is derived from the account when shown, and never stored."""
+    require_authority(ctx, user)
+
+
+@command("ACCOUNT_CHANGE_PASSWORD", label=_("Change password"), perm=SIGNED_IN, form=forms.ChangePasswordForm)
+def change_password(ctx: Context, *, old_password: str, new_password: str) -> User:
+    user = ctx.lock_row(User, ctx.user.pk)
+    if not user.check_password(old_password):
+        raise BusinessError("WRONG_PASSWORD", _("The current password is not correct."), status=400)
+    set_password(user, new_password)
+    user.save()
+    sign_in.revoke_tokens(user)
+    return user
+
+
+@command("ACCOUNT_SET_PASSWORD", label=_("Set password"), perm=SYSTEM)
+def set_password_by_link(ctx: Context, user: User, *, token: str, password: str) -> None:
+    # Checked again under the lock, so that two uses of one link cannot both succeed.
+    if not sign_in.reset_token_is_valid(user, token):
+        raise BusinessError("LINK_USED", _("This link was already used or has expired. Ask for a new one."))
+    set_password(user, password)
+    user.save()
+    sign_in.revoke_tokens(user)
+    sign_in.lift_lockout(user)

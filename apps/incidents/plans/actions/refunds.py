@@ -1,0 +1,83 @@
+"""The step that pays a buyer back, on an order of any kind."""
+
+from decimal import Decimal
+from typing import Any
+
+from apps.cloud.purchases.models import Purchase
+from apps.cloud.resale.locks import lock_allocations
+from apps.cloud.supply.models import Supply
+from apps.core.commands import Context
+from apps.core.types.money import FEN
+from apps.farm.rights import refunding
+from apps.farm.rights.models import Right
+from apps.fulfillment.businesses import lock_fulfillments
+from apps.fulfillment.models import Fulfillment
+from apps.incidents.models.plans import Remedy
+from apps.incidents.models.steps import ExecutionStep
+from apps.incidents.plans.claims import FarmClaim, OrderClaim, claim_on, right_of
+from apps.incidents.plans.pricing import stale
+from apps.orders.commands import approve_refund
+from apps.orders.commands.refund_requests import file_request, part_of_line
+from apps.orders.models import AfterSale, GroupOrder, Order, OrderBinding, UserCoupon
+from apps.orders.refunding import lock_lines
+from apps.payments.models import Payment
+
+
+def refund_promised(remedy: Remedy) -> Decimal:
+    return (remedy.refund_amount or remedy.amount) if remedy.is_refunded else remedy.amount
+
+
+def _require_as_promised(remedy: Remedy, amount: Decimal) -> None:
+    """Refunds are rounded cumulatively, so another one in between may move this one by a fen."""
+    if abs(amount - refund_promised(remedy)) > FEN:
+        raise stale()
+
+
+def refund(ctx: Context, step: ExecutionStep, remedy: Remedy) -> AfterSale:
+    quantity = remedy.rest_qty + (remedy.quantity if remedy.is_refunded else 0)
+    right = right_of(remedy)
+    request = _refund_right(ctx, step, remedy, right, quantity) if right else _refund_order(ctx, remedy, quantity)
+    step.amount = request.amount
+    return request
+
+
+def _refund_right(ctx: Context, step: ExecutionStep, remedy: Remedy, right: Right, quantity: Decimal) -> AfterSale:
+    refunding.lock_payment_side(ctx, right)
+    claim = FarmClaim(ctx.lock_row(type(right), right.pk), quantity)
+    if quantity > claim.right.remaining_qty:
+        raise stale()
+    terms = claim.quote(quantity, remedy.ends_service, remedy.created_at)
+    _require_as_promised(remedy, terms.amount)
+    asked: dict[str, Any] = {"quantity": quantity, "key": step.idempotency_key, "as_of": remedy.created_at}
+    return refunding.refund_now(ctx, right, terms.kind, reason=remedy.plan.explanation, **asked).after_sale
+
+
+def _lock_goods(ctx: Context, order: Order, line_ids: list[int]) -> None:
+    """Filing a request locks a batch. Granting it needs these, which come before."""
+    ctx.lock(OrderBinding.objects.filter(order=order))
+    if coupon_id := order.group_order.coupon_id:
+        ctx.lock_row(UserCoupon, coupon_id)
+    for purchase in ctx.lock(Purchase.objects.filter(order=order)):
+        ctx.lock_row(Supply, purchase.batch.supply_id)
+        lock_fulfillments(ctx, Fulfillment.objects.filter(order=order))
+    lock_allocations(ctx, line_ids, with_skus=True)
+
+
+def _refund_order(ctx: Context, remedy: Remedy, quantity: Decimal) -> AfterSale:
+    ids = Order.objects.values("group_order", "group_order__payment").get(pk=remedy.order_id)
+    group = ctx.lock_row(GroupOrder, ids["group_order"])
+    group.payment = ctx.lock_row(Payment, ids["group_order__payment"])
+    order = ctx.lock_row(Order, remedy.order_id)
+    order.group_order = group
+    lines, claim = lock_lines(ctx, order), claim_on(remedy.impact)
+    assert isinstance(claim, OrderClaim)
+    if quantity > claim.quantity:
+        raise stale()
+    _require_as_promised(remedy, claim.quote(quantity))
+    parts = [part_of_line(lines[line.pk], count) for line, count in claim.part(quantity).items()]
+    _lock_goods(ctx, order, [part.line_id for part in parts])
+    request = file_request(ctx, order, parts, kind=AfterSale.Kind.MONEY_ONLY, reason=remedy.plan.explanation)
+    # Goods that were merely not collected can be sold again. Those that an incident reached cannot.
+    uncollected = remedy.incident.event_type_id == "pickup_overdue"
+    approve_refund.function(ctx, request, resalable=None if uncollected else dict.fromkeys(lines, 0))
+    return request
