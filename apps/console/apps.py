@@ -1,16 +1,20 @@
 from django.apps import AppConfig
+from django.db.models.signals import pre_migrate
 from django.utils.translation import gettext_lazy as _
 
 
 class ConsoleConfig(AppConfig):
     name = "apps.console"
-    parts = ("crmeb", "support")
+    parts = ("crmeb", "health", "support", "upgrades")
     verbose_name = _("Console")
 
     def ready(self) -> None:
         from apps.console.health import declarations
+        from apps.console.upgrades import guards
         from apps.core.operations.recalculation import SUMMARIES
-        from apps.core.switches.state import ENTRANCES
+        from apps.core.switches.state import BEFORE_SWITCHING_ON, ENTRANCES
 
         SUMMARIES.update(declarations.SUMMARIES)
         ENTRANCES.update({code: line for line, codes in declarations.ENTRANCES.items() for code in codes})
+        BEFORE_SWITCHING_ON.append(guards.require_verified_upgrade)
+        pre_migrate.connect(guards.keep_the_facts, sender=self)

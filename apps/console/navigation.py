@@ -215,6 +215,7 @@ REFERENCE: dict[StrOrPromise, dict[str | Page, str]] = {
     _("System"): {
         HEALTH: "monitor_heart",
         "core.Switch": "toggle_on",
+        "console.Upgrade": "upgrade",
         "core.Platform": "tune",
         "core.Term": "dictionary",
         "notifications.Template": "edit_note",

@@ -1,34 +1,36 @@
 """The merchant portal's sidebar and home page."""
 
-from collections.abc import Iterator
-from datetime import timedelta
-from itertools import pairwise
 from typing import Any
-from urllib.parse import urlencode
 
-from django.db.models import Q, Sum
+from django.db.models import Sum
 from django.http import HttpRequest
 from django.urls import reverse
-from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from apps.accounts.models import Merchant
 from apps.catalog.models import FreightTemplate, Product, Sku, StockFlow
-from apps.cloud.payables.models import Payable
 from apps.cloud.supply.models import Supply
+from apps.console.dashboard import debts
 from apps.console.home import work_queues
 from apps.console.navigation import INBOX, Page, groups
-from apps.core import charts, clock
+from apps.console.periods import last_months
+from apps.core import charts
 from apps.core.admin import dialogs
 from apps.core.admin.merchants import site
 from apps.core.display import admin_for, admin_url
 from apps.core.types.money import ZERO
-from apps.wallets.models import MerchantBill, MerchantWallet, Withdrawal
+from apps.wallets.models import MerchantBill
 from apps.wallets.portal import withdraw_button
 
 MONTHS_CHARTED = 6
 NOT_INCOME = (MerchantBill.Type.OPENING, MerchantBill.Type.WITHDRAWAL, MerchantBill.Type.WITHDRAWAL_RETURN)
+MONEY = (
+    (_("Can be withdrawn"), debts.BALANCES),
+    (_("Shop orders, still locked"), debts.LOCKED),
+    (_("Supply payments to come"), debts.SUPPLIES),
+    (_("Being withdrawn"), debts.WITHDRAWALS),
+)
 # Title -> model label -> Material Symbols icon.
 LAYOUT: dict[StrOrPromise, dict[Any, str]] = {
     _("Orders and parcels"): {
@@ -60,7 +62,7 @@ LAYOUT: dict[StrOrPromise, dict[Any, str]] = {
         "payables.Statement": "calendar_today",
         Page(_("Monthly totals"), "merchant:payables_statement_monthly", "payables.view_statement"): "calendar_month",
     },
-    _("Our business"): {"accounts.Merchant": "storefront", "accounts.User": "group"},
+    _("Our business"): {"accounts.Merchant": "storefront", "accounts.User": "group", "core.Operation": "hourglass_top"},
 }
 
 
@@ -94,33 +96,15 @@ def _first_steps(request: HttpRequest, merchant: Merchant) -> list[tuple[Any, st
     return [(text, admin_url(site.get_model_admin(model), view), done) for text, model, view, done in steps]
 
 
-def _money(request: HttpRequest) -> Iterator[tuple[Any, Any, str]]:
-    on_the_way = (Withdrawal.Status.PENDING_REVIEW, Withdrawal.Status.PENDING_PAYOUT, Withdrawal.Status.PAYING)
-    unpaid = (*Payable.UNSTATED, Payable.Status.STATED)
-    for label, model, column, lookups in (
-        (_("Can be withdrawn"), MerchantWallet, "balance", {}),
-        (_("Shop orders, still locked"), MerchantWallet, "locked", {}),
-        (_("Supply payments to come"), Payable, "settle_amount", {"ledger_status__in": unpaid}),
-        (_("Being withdrawn"), Withdrawal, "amount", {"status__in": on_the_way}),
-    ):
-        if page := admin_for(request, model):
-            total = page.get_queryset(request).filter(**lookups).aggregate(total=Sum(column, default=ZERO))["total"]
-            query = urlencode({name: ",".join(values) for name, values in lookups.items()})
-            yield label, total, f"{admin_url(page, 'changelist')}?{query}"
-
-
 def _income_chart(request: HttpRequest) -> str:
     """What reached the balance in each of the last months: shop orders and supplies, net of what was taken back."""
     if not (page := admin_for(request, MerchantBill)):
         return ""
-    this_month = timezone.localtime(clock.now()).replace(day=1, hour=0, minute=0, second=0, microsecond=0)
-    starts = [(this_month + timedelta(days=15 + 30 * back)).replace(day=1) for back in range(1 - MONTHS_CHARTED, 2)]
-    sums = {
-        f"{start:%Y-%m}": Sum("amount", filter=Q(created_at__gte=start, created_at__lt=end), default=ZERO)
-        for start, end in pairwise(starts)
+    bills = page.get_queryset(request).exclude(bill_type__in=NOT_INCOME)
+    income = {
+        f"{month.start:%Y-%m}": month.within(bills, "created_at").aggregate(total=Sum("amount", default=ZERO))["total"]
+        for month in last_months(MONTHS_CHARTED)
     }
-    bills = page.get_queryset(request).filter(created_at__gte=starts[0]).exclude(bill_type__in=NOT_INCOME)
-    income = bills.aggregate(**sums)
     return charts.bar_chart(_("Income by month"), list(income.items())) if any(income.values()) else ""
 
 
@@ -132,6 +116,6 @@ def home_context(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any
         "buttons": _shortcuts(request),
         "first_steps": _first_steps(request, user.merchant),
         "queues": [queue for queue in work_queues(request, site) if queue["count"]],
-        "money": list(_money(request)),
+        "money": list(debts.totals(request, MONEY)),
         "chart": _income_chart(request),
     }

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
 from typing import Any
-from urllib.parse import urlencode
 
 from django.db.models import Q, Sum
 from django.http import HttpRequest
@@ -13,16 +12,16 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from apps.cloud.activities.models import Batch
-from apps.cloud.payables.models import Payable
 from apps.cloud.payables.rules import DAY, day_start
 from apps.cloud.settlement.models import Buyback, LedgerRow
+from apps.console.dashboard import debts
 from apps.core import charts, clock
 from apps.core.display import admin_for, admin_url, money
 from apps.core.scopes.filter import scoped
 from apps.core.scopes.models import Domain
 from apps.core.types.money import ZERO, round_money
 from apps.orders.models import Order
-from apps.wallets.models import SIGNED, MerchantWallet, Withdrawal
+from apps.wallets.models import SIGNED
 
 DAYS_CHARTED = 30
 MOST_BARS = 8
@@ -86,25 +85,15 @@ def batch_progress(request: HttpRequest) -> Panel | None:
 
 
 def money_owed(request: HttpRequest) -> Panel:
-    on_the_way = (Withdrawal.Status.PENDING_REVIEW, Withdrawal.Status.PENDING_PAYOUT, Withdrawal.Status.PAYING)
-    unpaid = (*Payable.UNSTATED, Payable.Status.STATED)
-    bars = []
-    debts: list[tuple[str, Any, Any, dict[str, Any]]] = [
-        (_("Holders: payouts not yet posted"), LedgerRow, SIGNED, {"ledger_status__in": LedgerRow.UNPOSTED}),
-        (_("Holders: buybacks not yet executed"), Buyback, "payable_amount", {"status__in": UNEXECUTED}),
-        (_("Merchants: supplies not yet settled"), Payable, "settle_amount", {"ledger_status__in": unpaid}),
-        (_("Merchants: locked order money"), MerchantWallet, "locked", {}),
-        (_("Merchants: balances"), MerchantWallet, "balance", {}),
-        (_("Withdrawals on their way"), Withdrawal, "amount", {"status__in": on_the_way}),
+    owed: list[tuple[str, debts.Debt]] = [
+        (_("Holders: payouts not yet posted"), (LedgerRow, SIGNED, {"ledger_status__in": LedgerRow.UNPOSTED})),
+        (_("Holders: buybacks not yet executed"), (Buyback, "payable_amount", {"status__in": UNEXECUTED})),
+        (_("Merchants: supplies not yet settled"), debts.SUPPLIES),
+        (_("Merchants: locked order money"), debts.LOCKED),
+        (_("Merchants: balances"), debts.BALANCES),
+        (_("Withdrawals on their way"), debts.WITHDRAWALS),
     ]
-    for label, model, column, lookups in debts:
-        if page := admin_for(request, model):
-            rows = page.get_queryset(request).filter(**lookups)
-            if model is MerchantWallet:  # The platform owes itself nothing.
-                rows = rows.filter(merchant__is_platform=None)
-            query = urlencode({name: ",".join(values) for name, values in lookups.items()})
-            total = rows.aggregate(total=Sum(column, default=ZERO))["total"]
-            bars.append(_money_bar(label, total, f"{admin_url(page, 'changelist')}?{query}"))
+    bars = [_money_bar(*total) for total in debts.totals(request, owed)]
     note = _("What is booked and not yet paid. A sale counts once a settlement has written its ledger row.")
     return Panel(_("Owed to holders and merchants"), note, bars if any(bar.value for bar in bars) else [])
 

@@ -106,7 +106,7 @@ def move_in(stage: Stage, site: Site) -> None:
         stage.by(stage.admin), profile, farm_enabled=True, mobile_enabled=True, default_workspace="farm_work"
     )
 
-    slots.create_range(site.office(), warehouse, slots=_slots("A-[01-04]-[1-2]", "常温"))
+    slots.import_locations(site.office(), warehouse, slots=_slots("A-[01-04]-[1-2]", "常温"))
     slots.import_locations(site.office(), warehouse, slots=_slots("C-[01-02]", "冷藏"))
     spare = slots.create_location(site.office(), warehouse, location_code="C-3", zone_code="冷藏")
     slots.edit_location(site.office(), spare, location_code="C-03", zone_code="冷藏")
@@ -186,7 +186,7 @@ def tidy_up(stage: Stage, site: Site) -> None:
 
 
 def leave_work(stage: Stage, site: Site) -> None:
-    slots.create_range(site.office(), site.warehouse, slots=_slots("B-[01-06]-[1-2]", "常温"))
+    slots.import_locations(site.office(), site.warehouse, slots=_slots("B-[01-06]-[1-2]", "常温"))
     slots.report_blocked(site.floor(), site.slot("C-03"), reason="通道被叉车占住")
     plan = site.plan("HOME", "DEMU1000047", "MUG-01 6 24\nLAMP-02 4 6")
     stock.confirm_arrival(site.floor(), plan)

@@ -15,6 +15,7 @@ from apps.accounts.commands import create_staff
 from apps.accounts.models import Merchant, Role, User
 from apps.core import clock
 from apps.core.background.jobs import run_due_jobs
+from apps.core.background.probes import Probes
 from apps.core.commands import Context
 from apps.core.scopes.models import Domain
 from apps.wallets.commands import approve_top_up, request_top_up
@@ -31,6 +32,7 @@ class Stage:
         self.random = random.Random(0)
         self._password_hash = make_password(password)  # Hashed once: it is slow by design.
         self._requests = count(1)
+        self._probes = Probes()
         with clock.at(self.now):
             self._cast()
 
@@ -65,7 +67,7 @@ class Stage:
     def _pass_time(self, until: datetime) -> None:
         while True:
             self.now = max(self.now, min(until, self.now + timedelta(days=2)))
-            for run in run_due_jobs(self.now):
+            for run in run_due_jobs(self.now, self._probes):
                 if run.failed_count:
                     raise RuntimeError(f"{run.job_name} failed in the demo: {run.last_error}")
             if self.now >= until:

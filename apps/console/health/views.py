@@ -5,14 +5,13 @@ from typing import Any
 
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
-from django.db.models import Min
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
-from django.utils import timezone
 from django.utils.translation import gettext as _
 from django_celery_beat.models import PeriodicTask
 
-from apps.core import clock, display
+from apps.console.health.figures import beat_is_alive, outbox_lag
+from apps.core import display
 from apps.core.admin import dialogs
 from apps.core.background.jobs import JOBS
 from apps.core.models import JobRun, Operation, OutboxEvent, Switch
@@ -23,15 +22,6 @@ from apps.notifications.models import NotificationLog
 PERMISSION = "core.view_jobrun"
 SHOWN = 10
 LATE = timedelta(minutes=1)
-# Beat writes its last run to the database every three minutes.
-BEAT_SILENCE = timedelta(minutes=10)
-
-
-def outbox_lag() -> timedelta:
-    """How long the oldest event that is due has waited."""
-    now = clock.now()
-    waiting = OutboxEvent.objects.filter(status=OutboxEvent.Status.PENDING, next_retry_at__lte=now)
-    return now - (waiting.aggregate(oldest=Min("next_retry_at"))["oldest"] or now)
 
 
 def _jobs() -> list[dict[str, Any]]:
@@ -75,7 +65,7 @@ def health(request: HttpRequest) -> HttpResponse:
         "buttons": dialogs.buttons(display.registered_admin(request, Operation), request),
         "lag_seconds": int(lag.total_seconds()),
         "is_late": lag > LATE,
-        "beat_is_alive": PeriodicTask.objects.filter(last_run_at__gte=timezone.now() - BEAT_SILENCE).exists(),
+        "beat_is_alive": beat_is_alive(),
         "failed_events": OutboxEvent.objects.filter(status=OutboxEvent.Status.FAILED).count(),
         "failed_messages": NotificationLog.objects.filter(status=NotificationLog.Status.FAILED).count(),
         "tables": _tables(request),

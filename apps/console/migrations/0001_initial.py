@@ -1,3 +1,4 @@
+import django.core.serializers.json
 import django.db.models.deletion
 import django_fsm
 from django.conf import settings
@@ -17,6 +18,57 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.CreateModel(
+            name="Upgrade",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=apps.core.clock.now, editable=False, verbose_name="created at"),
+                ),
+                ("release", models.CharField(max_length=32, verbose_name="release number")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("install", "First installation"),
+                            ("online", "Upgrade while the shop runs"),
+                            ("offline", "Upgrade in maintenance"),
+                            ("rollback", "Return to an earlier release"),
+                        ],
+                        max_length=16,
+                        verbose_name="type",
+                    ),
+                ),
+                ("scripts", models.TextField(blank=True, verbose_name="scripts, and how far each can be undone")),
+                ("executor", models.CharField(max_length=100, verbose_name="carried out by")),
+                ("rollback_point", models.CharField(blank=True, max_length=255, verbose_name="rollback point")),
+                (
+                    "closed",
+                    apps.core.types.fields.SnapshotField(
+                        blank=True, default=list, encoder=django.core.serializers.json.DjangoJSONEncoder
+                    ),
+                ),
+                ("verify_summary", models.CharField(blank=True, max_length=255, verbose_name="verification summary")),
+                ("findings", models.TextField(blank=True, verbose_name="what was found")),
+                ("started_at", models.DateTimeField(verbose_name="started at")),
+                ("finished_at", models.DateTimeField(null=True, verbose_name="finished at")),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[("running", "Running"), ("succeeded", "Succeeded"), ("failed", "Failed")],
+                        default="running",
+                        max_length=16,
+                        verbose_name="status",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "upgrade record",
+                "verbose_name_plural": "upgrade records",
+                "default_permissions": ("view",),
+            },
+        ),
         migrations.CreateModel(
             name="BuyerNote",
             fields=[
@@ -99,7 +151,7 @@ class Migration(migrations.Migration):
                 ("review_remark", models.TextField(blank=True, verbose_name="review remark")),
                 (
                     "status",
-                    apps.core.types.fields.StatusField(
+                    models.CharField(
                         choices=[
                             ("pending_review", "Awaiting review"),
                             ("succeeded", "Credited"),
@@ -109,7 +161,6 @@ class Migration(migrations.Migration):
                         default="pending_review",
                         editable=False,
                         max_length=32,
-                        protected=True,
                         verbose_name="status",
                     ),
                 ),

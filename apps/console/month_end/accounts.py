@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import date, datetime, time
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -10,29 +9,13 @@ from django.db.models import Count, Q, QuerySet, Sum
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
+from apps.console.periods import Period
 from apps.core.display import admin_for, money
 from apps.core.scopes.filter import has_whole_domain
 from apps.core.scopes.models import Domain
 from apps.core.types.money import ZERO, round_money
-from apps.payments.models import BEIJING, DailyBill, Discrepancy, Payment, Provider, Refund
+from apps.payments.models import DailyBill, Discrepancy, Payment, Provider, Refund
 from apps.wallets.models import Bill, MerchantBill, TopUp, Withdrawal
-
-
-@dataclass(frozen=True)
-class Period:
-    """Beijing days, without `end`."""
-
-    start: date
-    end: date
-
-    def bounds(self, rows: QuerySet, column: str) -> tuple[date, date]:
-        if rows.model._meta.get_field(column).get_internal_type() == "DateField":
-            return self.start, self.end
-        return datetime.combine(self.start, time(), BEIJING), datetime.combine(self.end, time(), BEIJING)
-
-    def within(self, rows: QuerySet, column: str) -> QuerySet:
-        start, end = self.bounds(rows, column)
-        return rows.filter(**{f"{column}__gte": start, f"{column}__lt": end})
 
 
 class Movement(NamedTuple):

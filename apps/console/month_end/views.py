@@ -1,6 +1,5 @@
 from collections.abc import Iterator
-from datetime import date, timedelta
-from itertools import pairwise
+from datetime import date
 from typing import Any
 
 from django import forms
@@ -11,12 +10,11 @@ from django.http import HttpRequest, HttpResponseBase
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy as _
 
-from apps.console.month_end.accounts import Account, Period, accounts
-from apps.core import clock
+from apps.console.month_end.accounts import Account, accounts
+from apps.console.navigation import MONTH_END
+from apps.console.periods import Period, last_months
 from apps.core.spreadsheets.writing import download
-from apps.payments.models import BEIJING
 
-PERMISSION = "wallets.view_merchantbill"
 MONTHS_OFFERED = 6
 HEADER = (_("First day"), _("Up to, but not including"), _("Money account"), _("Line"), _("Entries"), _("Yuan"))
 
@@ -35,13 +33,6 @@ class PeriodForm(forms.Form):
             self.add_error("end", _("The period must end after its first day."))
 
 
-def _months() -> list[Period]:
-    """The last is the present one."""
-    first = clock.now().astimezone(BEIJING).date().replace(day=1)
-    starts = [(first + timedelta(days=15 + 30 * back)).replace(day=1) for back in range(1 - MONTHS_OFFERED, 2)]
-    return [Period(*pair) for pair in pairwise(starts)]
-
-
 def _rows(account: Account) -> Iterator[tuple[Any, ...]]:
     lines = [
         (_("Balance at the start"), None, account.opening),
@@ -53,10 +44,10 @@ def _rows(account: Account) -> Iterator[tuple[Any, ...]]:
 
 
 def month_end(request: HttpRequest) -> HttpResponseBase:
-    if not request.user.has_perm(PERMISSION):
+    if not request.user.has_perm(MONTH_END.perm):
         raise PermissionDenied
-    months = _months()
-    form = PeriodForm(request.GET if request.GET.keys() & {"start", "end"} else vars(months[-2]))
+    months = last_months(MONTHS_OFFERED)
+    form = PeriodForm(request.GET if request.GET.keys() & {"start", "end"} else months[-2]._asdict())
     period = Period(**form.cleaned_data) if form.is_valid() else None
     found = list(accounts(request, period)) if period else []
     if period and "xlsx" in request.GET:

@@ -28,6 +28,8 @@ LISTS = {
     "purchases.holding": "user",
     "land.landorder": "user",
     "adoption.adoptionorder": "user",
+    "incidents.incident": "impacts__user_id",
+    "incidents.remedy": "user",
     "payments.payment": "user",
     "payments.refund": "payment__user",
     "wallets.wallet": "user",
@@ -50,7 +52,9 @@ def buyer_page(request: HttpRequest, pk: int, only: str = "") -> HttpResponse:
 
     tabs, tables = [], []
     for label, page in pages.items():
-        rows = page.get_queryset(request).filter(**{LISTS[label]: pk}).order_by("-pk")
+        # A subquery, since one incident can touch several things of theirs.
+        theirs = page.model._base_manager.filter(**{LISTS[label]: pk}).values("pk")
+        rows = page.get_queryset(request).filter(pk__in=theirs).order_by("-pk")
         url = reverse("buyer", args=[pk, label])
         latest = list(rows[: ROWS_SHOWN + 1])
         if latest:
@@ -66,7 +70,7 @@ def buyer_page(request: HttpRequest, pk: int, only: str = "") -> HttpResponse:
     context |= {
         "title": _("Customer service page"),
         "buttons": dialogs.buttons(accounts, request, buyer, come_back=True),
-        "facts": [accounts._fact(request, buyer, name) for name in facts],
+        "facts": [accounts.fact(request, buyer, name) for name in facts],
         "only": only,
         "tabs": tabs,
         "tables": tables,

@@ -2,7 +2,6 @@ import time
 from datetime import timedelta
 from typing import Any
 
-from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.utils import timezone
 
@@ -27,7 +26,6 @@ class Command(BaseCommand):
             raise CommandError("This is not a demo database, so its clock stays real.")
         if not 0 < days <= MAX_DAYS:
             raise CommandError(f"DAYS must be above 0 and at most {MAX_DAYS}.")
-        settings.VERIFY_NIGHTLY = False  # Or most of the wait would be for the nights in between.
         goal, runs = marker.offset + timedelta(days=days), []
         while marker.offset < goal:
             marker.offset = min(goal, marker.offset + STEP)

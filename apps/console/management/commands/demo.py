@@ -22,5 +22,8 @@ class Command(BaseCommand):
         if User.objects.exists():
             raise CommandError("The demo needs an empty database, and this one has accounts.")
         self.stdout.write("Playing four months of business...")
+        if connection.vendor == "sqlite" and not connection.in_atomic_block:
+            # Thousands of commits need not each wait for the disk: a demo that is cut short starts again.
+            connection.cursor().execute("PRAGMA synchronous=NORMAL")
         demo.play(password.choose())
         self.stdout.write(f"Accounts: {', '.join(demo.ACCOUNTS)}\nPassword: {password.describe()}")

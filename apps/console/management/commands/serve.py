@@ -12,11 +12,11 @@ from django.conf import settings
 from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
 
 from apps.accounts.models import User
 from apps.console import demo
 from apps.console.demo import password
+from apps.console.upgrades import guards, scripts
 from apps.core.platform import DemoClock
 from config.home import PACKAGE_DIR
 
@@ -63,8 +63,9 @@ class Command(BaseCommand):
             stop_all(list(processes.values()))
 
     def prepare_database(self) -> None:
-        executor = MigrationExecutor(connection)
-        pending = executor.migration_plan(executor.loader.graph.leaf_nodes())
+        pending = scripts.pending()
+        if pending and guards.in_use() and not DemoClock.objects.exists():
+            raise CommandError("This release changes the database. Run `fengcang backup`, then `fengcang upgrade`.")
         call_command("migrate", verbosity=1 if pending else 0, interactive=False)
         interrupted = DemoClock.objects.filter(complete=False).exists()
         if interrupted or (os.environ.get("DEMO") != "0" and not User.objects.exists()):
