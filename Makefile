@@ -4,7 +4,7 @@ BIN := .venv/bin
 MYSQL := $(if $(filter mysql%,$(DATABASE_URL)),.venv/mysql.installed)
 install_pinned = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.txt
 
-.PHONY: install run test lint messages bench
+.PHONY: install run test lint messages bench soak
 
 install: .venv/installed $(MYSQL)
 
@@ -28,6 +28,9 @@ messages: install
 
 bench: .venv/dev.installed .venv/mysql.installed
 	deploy/with-services $(BIN)/python -m benchmarks $(ARGS)
+
+soak: .venv/dev.installed
+	$(BIN)/python -m tests.simulation $(ARGS)
 
 .venv/installed: pyproject.toml requirements.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed: set PYTHON=...")'

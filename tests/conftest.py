@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 
@@ -13,6 +14,11 @@ from tests.support import Time, skip_unless
 
 def chromium_path():
     return os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+
+
+def pytest_collection_finish():
+    # Or every full collection walks the thousands of collected tests again.
+    gc.freeze()
 
 
 def pytest_runtest_setup(item):

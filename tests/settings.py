@@ -4,6 +4,8 @@ import shutil
 import tempfile
 
 os.environ["FENGCANG_HOME"] = tempfile.mkdtemp(prefix="fengcang-test-")
+for name in ("PRODUCTION", "S3_BUCKET"):  # A shell that is set up for a real install.
+    os.environ.pop(name, None)
 atexit.register(shutil.rmtree, os.environ["FENGCANG_HOME"], ignore_errors=True)
 
 from config.settings import *  # noqa: F403
@@ -11,7 +13,10 @@ from config.settings import DATABASES, FENGCANG_HOME, PASSWORD_HASHERS
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher", *PASSWORD_HASHERS]
 # Tests clear the cache, which must never empty the Redis in REDIS_URL.
-CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}}
+CACHES = {
+    alias: {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "LOCATION": alias}
+    for alias in ("default", "progress")
+}
 WHITENOISE_AUTOREFRESH = True
 DATABASES["default"]["CONN_MAX_AGE"] = 0
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
@@ -21,5 +26,6 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
 # No test can reach a provider, whatever the environment holds.
 WECHAT_PAY_URL = ALIPAY_URL = WECHAT_API_URL = WECHAT_APP_ID = WECHAT_APP_SECRET = ""
 WECHAT_PAY = ALIPAY = {}
-# Or every test that moves the clock would run it.
+# Or every test that moves the clock would run them.
 VERIFY_NIGHTLY = False
+KEEP_DAYS = 0

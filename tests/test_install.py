@@ -94,6 +94,7 @@ def shell(install, code):
 
 
 def test_an_empty_install_migrates_serves_and_its_worker_runs_jobs(install):
+    assert "Verified and recorded" in install.fengcang("upgrade")
     with install.serving(DEMO="0") as printed:
         assert f"{install.url}/admin/" in printed
         assert "bootstrap" in printed

@@ -2,6 +2,7 @@ from datetime import timedelta
 
 import pytest
 from django.contrib.auth.models import Permission
+from django.core.management.sql import emit_post_migrate_signal
 
 from apps.accounts import commands
 from apps.accounts.models import AdminScope, Merchant, Role, User
@@ -102,6 +103,15 @@ def test_superusers_make_roles_of_their_own_but_cannot_edit_ready_made_ones():
     client.post("/admin/accounts/role/add/", {"name": "Visitor", "permissions": [permission.pk]})
     assert list(Role.objects.get(name="Visitor").permissions.all()) == [permission]
     assert client.post(record_url(Role.objects.get(name="finance")) + "change/", {"name": "x"}).status_code == 403
+
+
+def test_a_migration_resets_ready_made_roles_and_leaves_the_others():
+    finance, visitor = Role.objects.get(name="finance"), Role.objects.create(name="Visitor")
+    given, stray = set(finance.permissions.all()), Permission.objects.get(codename="manage_staff")
+    for role in (finance, visitor):
+        role.permissions.set([stray])
+    emit_post_migrate_signal(verbosity=0, interactive=False, db="default")
+    assert (set(finance.permissions.all()), set(visitor.permissions.all())) == (given, {stray})
 
 
 def test_verify_names_a_scope_that_differs_from_its_grant():

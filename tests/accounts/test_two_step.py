@@ -9,7 +9,8 @@ from django_otp.plugins.otp_totp.models import TOTPDevice, default_key
 
 from apps.accounts import commands
 from apps.core.models import AuditLog
-from tests.factories import PASSWORD, BuyerFactory, MerchantFactory, staff, superuser
+from tests.factories import PASSWORD, BuyerFactory, FarmFactory, MerchantFactory, staff, superuser
+from tests.fulfillment.test_desk import packer
 from tests.support import Api, by, refused, signed_in
 
 pytestmark = pytest.mark.django_db
@@ -89,3 +90,22 @@ def test_the_last_administrator_is_reset_from_the_shell_and_buyers_cannot_enrol(
         call_command("reset_two_step", "root")
     with refused("PERMISSION_DENIED"):
         commands.turn_on_two_step(by(BuyerFactory()), key=default_key(), code="1")
+
+
+def test_service_staff_switch_it_through_the_field_api():
+    user = packer(FarmFactory())
+    api = Api(user, "/api/field/v1/")
+    key = api.get("two-step").json()["key"]
+    right = {"password": PASSWORD, "key": key, "code": str(totp(bytes.fromhex(key)))}
+    for wrong in ({"password": "guess"}, {"code": WRONG}, {"key": "00"}):
+        assert api.post("two-step", {**right, **wrong}).status_code == 400
+    assert not TOTPDevice.objects.exists()
+    token = api.post("two-step", right).json()["token"]
+    assert (api.get("me").status_code, by_api(user).json()["code"]) == (401, "CODE_REQUIRED")
+
+    api.credentials(HTTP_AUTHORIZATION=f"Bearer {token}")
+    assert api.get("two-step").json() == {"is_on": True}
+    assert api.post("two-step", {"password": PASSWORD, "code": WRONG}).json()["code"] == "WRONG_CODE"
+    api.post("two-step", {"password": PASSWORD, "code": str(totp(bytes.fromhex(key), drift=1))})
+    assert by_api(user).status_code == 200
+    assert Api(BuyerFactory(), "/api/field/v1/").get("two-step").status_code == 403

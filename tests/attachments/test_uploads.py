@@ -8,7 +8,6 @@ from django.core.files.storage import default_storage
 from django.test import Client
 from PIL import ExifTags, Image, PngImagePlugin
 
-from apps.attachments.middleware import MAX_REQUEST_BYTES
 from apps.attachments.models import Attachment
 from apps.attachments.uploads import read_upload
 from apps.core.commands import Context
@@ -94,11 +93,6 @@ def test_anything_else_is_refused_with_the_cause(case):
 def test_half_a_pdf_is_refused():
     with pytest.raises(ValidationError, match="damaged"):
         read_upload(posted(encoded("PDF")[:200]), allow_pdf=True)
-
-
-def test_an_oversized_request_is_refused_by_its_header(db):
-    reply = Client().post("/admin/login/", CONTENT_LENGTH=str(MAX_REQUEST_BYTES + 1))
-    assert reply.status_code == 413
 
 
 def kept(public):

@@ -2,6 +2,24 @@
 
 from playwright.sync_api import expect
 
+from tests.support import run_jobs
+
+
+def import_file(page, file):
+    """From an import's page, through its preview, to its end. The test is its worker."""
+    page.set_input_files("[name=file]", file)
+    page.get_by_role("button", name="预览").click()
+    _sees_result(page, "尚未导入")
+    page.get_by_role("link", name="确认导入").click()
+    page.get_by_role("button", name="确认导入").click()
+    _sees_result(page, "已导入")
+
+
+def _sees_result(page, summary):
+    expect(page.get_by_role("status")).to_contain_text("等待执行", timeout=30_000)
+    run_jobs()
+    expect(page.get_by_role("status")).to_contain_text(summary, timeout=30_000)
+
 
 class Staff:
     def __init__(self, page, username, password):

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from apps.attachments.evidence.binding import evidence_of
 from tests.attachments.files import encoded
-from tests.browser.admin import Staff
+from tests.browser.admin import Staff, import_file
 from tests.browser.conftest import PHONE
 from tests.factories import PASSWORD, superuser
 from tests.fulfillment.flash import shipping
@@ -45,11 +45,9 @@ def test_a_parcel_is_packed_on_a_phone_and_sent_from_the_desk(new_page, tmp_path
     book.active["M2"], book.active["M3"] = "SF0000001", "SF0000002"
     book.save(path)
     desk.get_by_role("link", name="导入运单号").click()
-    desk.set_input_files("input[type=file]", path)
     desk.get_by_label("承运商").select_option("SF")
-    desk.get_by_role("button", name="预览").click()
-    expect(desk.locator("#preview")).to_contain_text("将发货 2 个包裹", **SOON)
-    desk.get_by_role("button", name="导入运单号").click()
+    import_file(desk, path)
+    desk.goto(DESK)
     expect(desk.locator("#desk")).to_contain_text("没有待发货", **SOON)
     assert (fresh(fulfillment).status, sorted(one.quantity for one in fulfillment.packages.all())) == (
         "shipped",

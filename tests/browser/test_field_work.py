@@ -8,6 +8,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from apps.attachments.models import Evidence
+from apps.core.api.pagination import Pages
 from apps.farm.production import commands
 from apps.farm.production.models import ProductionEvent
 from tests.attachments.files import HEIC, located_portrait, video
@@ -151,3 +152,19 @@ def test_a_record_is_sent_back_corrected_and_approved_on_phones(phone, new_page)
     reviewer.tap("通过")
     event = ProductionEvent.objects.get()
     assert (event.review_status, event.current_version.version_no) == ("accepted", 2)
+
+
+def test_lists_go_on_past_their_first_page_even_with_no_signal(new_page, monkeypatch):
+    monkeypatch.setattr(Pages, "get_page_size", lambda self, request: 2)
+    picker = worker()
+    for number in range(3):
+        task(running_batch(name=f"Bed {number}"), picker)
+    phone = FieldPhone(new_page(PHONE), picker)
+    phone.page.wait_for_function("Object.values(localStorage).filter((kept) => kept.includes('Bed 2')).length >= 4")
+    phone.lose_signal()
+    for screen in ("上报产出", "我的任务", "填写过程记录"):
+        phone.tap(screen)
+        for number in range(3):
+            phone.shows(f"Bed {number}")
+        phone.page.click("#back")
+        phone.settle()

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from apps.overseas.inventory import commands, lists
 from apps.overseas.inventory.models import Move
+from tests.browser.admin import import_file
 from tests.browser.conftest import PHONE
 from tests.factories import PASSWORD
 from tests.overseas.site import Site, buckets, physical, places
@@ -167,10 +168,8 @@ def test_the_camera_reads_printed_labels_and_a_blocked_slot_is_reported(new_page
     pda.tap("确认")
     assert (site.slot("D112").enabled, site.slot("D112").blocked) == (False, True)
 
-    office.goto(f"{record_url(site.warehouse)}do/OS_LOCATION_IMPORT/")
-    office.set_input_files("[name=file]", {"name": "s.csv", "mimeType": "text/csv", "buffer": b"code,zone\nN1,Z\n"})
-    office.get_by_role("button", name="预览").click()
-    expect(office.locator("#preview")).to_contain_text("新建 1 个库位")
-    assert not site.warehouse.locations.filter(location_code="N1").exists()
-    office.locator("#preview button").click()
+    office.goto(record_url(site.warehouse))
+    office.get_by_role("link", name="导入库位").click()
+    import_file(office, {"name": "s.csv", "mimeType": "text/csv", "buffer": b"code,zone\nN1,Z\n"})
+    office.goto(record_url(site.warehouse))
     expect(office.locator(".fc-map", has_text="N1")).to_be_visible()

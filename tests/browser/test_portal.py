@@ -11,7 +11,7 @@ from tests.browser.admin import Staff
 from tests.cloud import cycle
 from tests.factories import PASSWORD, MerchantFactory, WarehouseFactory, staff
 from tests.portal.merchants import colleague
-from tests.support import Time, assert_consistent
+from tests.support import Time, assert_consistent, run_jobs
 
 pytestmark = pytest.mark.browser
 expect.set_options(timeout=30_000)
@@ -71,8 +71,12 @@ def test_a_merchant_from_application_to_withdrawal(new_page):
         time.advance(days=days)
     merchant.open_list("月度汇总")
     expect(page.locator(".fc-table tbody tr")).to_contain_text("180.00")
+    merchant.press("查看并导出明细")
+    page.get_by_role("button", name="导出").click()
+    expect(page.get_by_role("status")).to_contain_text("等待执行")
+    run_jobs()
     with page.expect_download() as download:
-        merchant.press("下载明细")
+        page.get_by_role("link", name="下载结果").click()
     assert download.value.suggested_filename.endswith(".xlsx")
 
     # The money.

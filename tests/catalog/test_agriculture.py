@@ -181,7 +181,7 @@ def test_one_that_ran_out_while_waiting_cannot_be_approved(product):
 
 def test_a_materials_file_opens_only_within_scope(product):
     material = submitted_material(product, kind="PDF")
-    url = record_url(material) + "file/"
+    url = record_url(material) + "file/attachment/"
     reply = signed_in(staff("reviewer", domains=["shop"], root=product.merchant)).get(url)
     assert reply.getvalue().startswith(b"%PDF-")
     assert (reply["Content-Type"], reply["Content-Disposition"]) == (

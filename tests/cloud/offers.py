@@ -51,10 +51,13 @@ def draft_with_choices(quantity=100, points=None, freight=("8.00", "2.00"), **op
     return fresh(activity)
 
 
-def batch_with_choices(quantity=100, **options):
-    activity = draft_with_choices(quantity, **options)
+def published(activity):
     activities.publish_activity(cycle.root(), activity, accept_low_price=True)
     return activity.batches.get()
+
+
+def batch_with_choices(quantity=100, **options):
+    return published(draft_with_choices(quantity, **options))
 
 
 def paid_with_choices(quantity=5, buyer=None, **options):

@@ -6,6 +6,9 @@ from apps.cloud.activities.commands import publish_activity
 from apps.cloud.purchases import commands
 from apps.cloud.purchases.models import Purchase, UserQuota
 from apps.core import clock
+from apps.core.models import Switch
+from apps.core.switches.commands import switch_off
+from apps.core.switches.state import forget_switches
 from apps.orders import commands as orders
 from tests.cloud import cycle
 from tests.factories import BuyerFactory, SkuFactory, funded_buyer, staff
@@ -110,6 +113,19 @@ def test_the_last_units_buyer_gets_the_same_answer_on_a_retry():
     first, again = order(api, token, key="k"), order(api, token, key="k")
     assert (again.status_code, again.json(), again["Idempotent-Replay"]) == (201, first.json(), "true")
     assert order(api, token, key="K").json()["code"] == "SOLD_OUT"
+
+
+def test_a_retry_orders_nothing_more_even_once_the_line_is_switched_off():
+    batch, buyer = cycle.batch_on_sale(), funded_buyer()
+    api, token = Api(buyer), cycle.token(buyer, batch)
+    first, before = order(api, token, key="k").json(), everything()
+    assert order(api, token, key="k").json() == first
+    assert order(api, cycle.token(buyer, batch, 2), key="k").json()["code"] == "IDEMPOTENCY_CONFLICT"
+    assert everything() == before
+    switch_off(cycle.root(), Switch.objects.get(code="cloud"), reason="Stocktaking")
+    forget_switches()
+    assert order(api, token, key="k").json() == first
+    assert order(api, token, key="new").json()["code"] == "SWITCHED_OFF"
 
 
 def test_an_order_takes_at_most_22_statements_and_a_refusal_4_without_a_lock():

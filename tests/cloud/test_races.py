@@ -52,8 +52,9 @@ def test_one_buyer_with_a_limit_of_two_and_five_requests():
     assert_consistent()
 
 
-def test_one_request_sent_six_times_for_the_last_unit():
-    results = race([flash_order(BuyerFactory(), cycle.batch_on_sale(1), key="same")] * 6)
+@pytest.mark.parametrize("units", [1, 10])
+def test_one_request_sent_six_times_is_one_order(units):
+    results = race([flash_order(BuyerFactory(), cycle.batch_on_sale(units), key="same")] * 6)
     assert (set(results), Purchase.objects.count()) == ({(201, None)}, 1)
 
 

@@ -8,6 +8,7 @@ from apps.core.models import AuditLog
 from apps.notifications.models import Message
 from apps.wallets.models import Bill, Wallet
 from tests.factories import BuyerFactory, funded_buyer, staff, superuser
+from tests.incidents.remedies import cases
 from tests.orders import shop
 from tests.support import (
     Corruption,
@@ -120,3 +121,14 @@ def test_the_buyers_page_shows_each_list_within_permission_and_scope():
     assert signed_in(staff()).get(url).status_code == 403
     assert helper.get(f"/admin/buyers/{superuser().pk}/").status_code == 404
     assert signed_in(superuser()).get(url).status_code == 200
+
+
+def test_the_buyers_page_lists_an_incident_once_with_its_remedy():
+    incident, right, spare = cases.dead_sheep()
+    remedy = cases.offered(incident, "replace", right, asset=spare)
+    incident.impacts.update(user_id=right.user_id)
+    assert incident.impacts.count() > 1
+    client, url = signed_in(staff("support")), f"/admin/buyers/{right.user_id}/"
+    assert list(client.get(f"{url}incidents.incident/").context["page"]) == [incident]
+    assert remedy.remedy_no in client.get(url).text
+    assert incident.event_no not in client.get(f"/admin/buyers/{BuyerFactory().pk}/").text

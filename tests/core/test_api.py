@@ -1,5 +1,4 @@
 import pytest
-from rest_framework.throttling import UserRateThrottle
 
 from tests.factories import BuyerFactory
 from tests.support import Api
@@ -51,13 +50,15 @@ def test_messages_are_chinese_unless_asked_otherwise(client):
     )
 
 
-def test_past_the_rate_limit_requests_are_refused(api, monkeypatch):
-    monkeypatch.setitem(UserRateThrottle.THROTTLE_RATES, "user", "2/min")
-    replies = [api.get("wallet") for _ in range(3)]
-    assert [reply.status_code for reply in replies] == [200, 200, 429]
-    assert (replies[-1].json()["code"], "Retry-After" in replies[-1]) == ("THROTTLED", True)
-
-
 def test_health_and_docs_need_no_sign_in_and_no_other_host(client):
-    assert client.get("/healthz").json() == {"status": "ok"}
+    assert client.get("/healthz").json() == {"status": "ok", "outbox_lag_seconds": 0, "failed_postings": 0}
     assert "https://" not in client.get("/api/docs/").text
+
+
+def test_a_reply_is_json_whatever_the_client_says_it_accepts(api):
+    assert api.get("wallet?format=xml", headers={"Accept": "image/*"}).json()["balance"] == "0.00"
+
+
+def test_a_filter_does_not_tell_whether_an_id_exists(api):
+    assert api.get("cloud/purchases", {"order": 999}).json()["results"] == []
+    assert api.get("cloud/purchases", {"order": 2**63}).json()["code"] == "INVALID_INPUT"

@@ -1,20 +1,22 @@
+import sys
+import threading
 from datetime import timedelta
 
 import pytest
 from django.db.models import F
 from django.utils import timezone
-from django_celery_beat.models import PeriodicTask
+from django_celery_beat.models import IntervalSchedule, PeriodicTask
 
 from apps.catalog.models import Sku
 from apps.core import clock
-from apps.core.background import jobs, outbox
+from apps.core.background import jobs, outbox, runs
 from apps.core.background.tasks import register_periodic_tasks
 from apps.core.commands import Context, transact
 from apps.core.errors import illegal_state
 from apps.core.jobs import retry_event, void_event
 from apps.core.models import ConsumeLog, JobRun, OutboxEvent
 from tests.factories import SkuFactory, superuser
-from tests.support import Corruption, assert_named, by, fresh, signed_in
+from tests.support import Corruption, assert_named, by, fresh, race, signed_in
 
 pytestmark = pytest.mark.django_db
 
@@ -93,7 +95,7 @@ def test_a_dead_workers_run_is_left_alone_until_its_lease_ends_then_resumed(defi
     with pytest.raises(SystemExit):
         jobs.run_job("test", clock.now())
     assert jobs.run_job("test", clock.now()) is None
-    JobRun.objects.update(lease_until=timezone.now() - timedelta(seconds=1))
+    lapse(JobRun)
     run = jobs.run_job("test", clock.now())
     assert seen == [first, second, second, third]
     assert (JobRun.objects.get(), run.status, run.retry_count) == (run, "succeeded", 1)
@@ -104,6 +106,62 @@ def test_a_worker_that_lost_its_lease_stops(define_job):
     define_job(lambda ctx, row: [disable([row.pk]), JobRun.objects.update(lease_owner="another")])
     assert jobs.run_job("test", clock.now()) is None
     assert Sku.objects.filter(is_active=True).count() == 2
+
+
+def lapse(model):
+    model.objects.exclude(lease_until=None).update(lease_until=timezone.now() - timedelta(seconds=1))
+
+
+def test_a_worker_that_stalled_just_before_finishing_clears_no_later_alarm(define_job, monkeypatch):
+    def stall(*arguments):
+        monkeypatch.setattr(runs, "finish", finish)
+        lapse(JobRun)
+        assert jobs.run_job("test", clock.now()).status == "succeeded"
+        define_job(lambda ctx, row: disable([row.pk], failing=row.pk))
+        assert jobs.run_job("test", clock.now()).status == "failed"
+        return finish(*arguments)
+
+    SkuFactory()
+    define_job(lambda ctx, row: None)
+    finish = runs.finish
+    monkeypatch.setattr(runs, "finish", stall)
+    assert jobs.run_job("test", clock.now()) is None
+    assert runs.unsettled("test").get().status == "failed"
+
+
+@pytest.mark.parametrize("in_sets", [False, True])
+def test_a_row_that_kills_every_worker_is_named_and_the_rest_go_on(define_job, in_sets):
+    def work(ctx, row=None, ids=None):
+        if fatal.pk in (ids := ids or [row.pk]):
+            raise SystemExit
+        disable(ids)
+
+    fatal = SkuFactory.create_batch(3)[1]
+    define_job(work, in_sets)
+    for _worker in range(3):
+        with pytest.raises(SystemExit):
+            jobs.run_job("test", clock.now())
+        lapse(JobRun)
+    run = fresh(jobs.run_job("test", clock.now()))
+    assert (run.status, run.scanned_count, run.success_count, run.failed_count) == ("partly_failed", 3, 2, 1)
+    assert run.last_error == f"#{fatal.pk}: {runs.WORKER_DIED}\n"
+    assert list(Sku.objects.filter(is_active=True)) == [fatal]
+
+
+@pytest.mark.mariadb
+@pytest.mark.django_db(transaction=True)
+def test_workers_that_fight_over_a_job_never_overlap_or_leave_it_running(define_job):
+    alone = threading.Lock()
+
+    def work(ctx, row):
+        assert alone.acquire(blocking=False)
+        fresh(row)
+        alone.release()
+
+    SkuFactory()
+    define_job(work)
+    made = race([lambda: sum(bool(jobs.run_job("test", clock.now())) for _ in range(60))] * 6)
+    assert list(JobRun.objects.values_list("status", "success_count")) == [("succeeded", 1)] * sum(made) != []
 
 
 @pytest.fixture
@@ -157,6 +215,29 @@ def test_an_event_that_keeps_failing_goes_to_a_person(event, remedy, inputs, sta
     assert fresh(event).status == status
 
 
+def test_a_worker_that_stalled_on_an_event_does_not_undo_its_delivery(event, monkeypatch):
+    def stall(*arguments):
+        monkeypatch.setattr(outbox, "_consume", consume)
+        lapse(OutboxEvent)
+        outbox.deliver(Context(), ids=[event.pk])
+        return "It failed before it stalled."
+
+    consume = outbox._consume
+    monkeypatch.setattr(outbox, "_consume", stall)
+    deliver()
+    assert (event.counts(), fresh(event).status, fresh(event).last_error) == ((1, 1), "delivered", "")
+
+
+def test_an_event_that_kills_every_worker_goes_to_a_person(event, monkeypatch):
+    monkeypatch.setitem(outbox.CONSUMERS, "test.event", {"fatal": lambda *arguments: sys.exit()})
+    for _worker in range(outbox.MAX_ATTEMPTS):
+        with pytest.raises(SystemExit):
+            outbox.deliver(Context(), ids=[event.pk])
+        lapse(OutboxEvent)
+    deliver()
+    assert (fresh(event).status, fresh(event).last_error) == ("failed", runs.WORKER_DIED)
+
+
 def test_verify_names_a_delivered_event_with_an_unfinished_consumer(event):
     deliver()
     ConsumeLog.objects.update(status="retry_pending")
@@ -171,3 +252,11 @@ def test_every_job_gets_a_beat_entry_and_a_paused_one_stays_paused():
     assert set(PeriodicTask.objects.filter(enabled=True).values_list("name", flat=True)) == set(jobs.JOBS) - {
         "orders.lapse"
     }
+
+
+@pytest.mark.mariadb
+@pytest.mark.django_db(transaction=True)
+def test_beats_that_start_together_make_one_schedule():
+    race([register_periodic_tasks] * 4)
+    assert IntervalSchedule.objects.count() == len({job.every for job in jobs.JOBS.values()})
+    assert PeriodicTask.objects.count() == len(jobs.JOBS)

@@ -1,5 +1,6 @@
 """The sheets of every app, through the pages and the API that staff use."""
 
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from io import BytesIO
@@ -8,48 +9,25 @@ import openpyxl
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from apps.catalog import sheets as products
 from apps.catalog.models import Product, Sku
 from apps.core.models import AuditLog
-from apps.core.operations import imports, running
-from apps.core.operations.commands import cancel_operation, confirm_import, start_import
+from apps.core.operations import progress, running
+from apps.core.operations.commands import cancel_operation, confirm_import
 from apps.core.operations.models import Operation
+from apps.core.operations.sheets import SHEETS
 from apps.core.spreadsheets import xlsx_bytes
+from apps.core.types.quantities import AreaUnit
 from apps.farm.adoption.models import AdoptionCategory, Animal, Breed, Enclosure
 from apps.overseas.inventory.models import InboundPlan
 from apps.places.models import Plot, Zone
 from tests.factories import FarmFactory, MerchantFactory, staff, superuser
+from tests.imports import KEY, imported, preview, problems
 from tests.overseas.site import Site
-from tests.support import Api, assert_consistent, by, everything, fresh, refused, run_jobs, signed_in, submit
+from tests.support import Api, assert_consistent, by, record_url, refused, run_jobs, signed_in, submit
 
 pytestmark = pytest.mark.django_db
-KEY = {"request_key": "0" * 32}
-BOOKKEEPING = ("Operation", "Attachment", "AuditLog", "IdempotencyRecord", "JobRun", "Session", "User")
 PRODUCTS = "商户,商品名称,单位,规格,售价,条码,库存\n果园,=1+1,箱,5 斤,39.90,007,12\n果园,=1+1,箱,10 斤,69.9,,\n"
-
-
-def preview(model, content, user=None):
-    data = content.encode() if isinstance(content, str) else content
-    operation = start_import(by(user or superuser()), model=model, content=data)
-    run_jobs()
-    return fresh(operation)
-
-
-def imported(model, content):
-    previewed = preview(model, content)
-    assert previewed.status == "succeeded", previewed.error_message
-    operation = confirm_import(by(superuser()), previewed)
-    run_jobs()
-    return fresh(operation).result_summary
-
-
-def problems(model, content, user=None):
-    user = user or superuser()
-    before = everything(*BOOKKEEPING)
-    operation = preview(model, content, user)
-    assert (operation.status, everything(*BOOKKEEPING)) == ("failed", before)
-    with refused("ILLEGAL_STATE"):
-        confirm_import(by(user), operation)
-    return operation.error_message
 
 
 @pytest.fixture
@@ -58,14 +36,15 @@ def orchard():
 
 
 @pytest.mark.parametrize("language", ["zh-hans", "en"])
-@pytest.mark.parametrize("label", imports.SHEETS)
+@pytest.mark.parametrize("label", SHEETS)
 def test_every_sheet_has_a_page_and_a_template_that_it_can_read(label, language):
     client, address = signed_in(superuser(), language), f"/admin/core/operation/import/{label}/"
     assert address in client.get(f"/admin/{label.replace('.', '/')}/").text
     assert client.get(address).status_code == 200
     template = client.get(f"{address}template/").getvalue()
     assert openpyxl.load_workbook(BytesIO(template)).active.column_dimensions["A"].number_format == "@"
-    assert problems(label, template) == "The file has a header but no rows."
+    options = f"warehouse={Site().warehouse.pk}"
+    assert problems(label, template, options=options) == "The file has a header but no rows."
     assert signed_in(staff("support")).get(address).status_code == 403
 
 
@@ -112,23 +91,40 @@ def test_an_import_stays_within_scope_and_limits(orchard, monkeypatch):
     assert "You have no merchant" in problems("catalog.product", PRODUCTS, elsewhere)
     with refused("PERMISSION_DENIED"):
         confirm_import(by(superuser("second")), preview("catalog.product", PRODUCTS))
-    monkeypatch.setattr(imports, "MAX_ROWS", 1)
-    assert "more than 1 rows" in problems("catalog.product", PRODUCTS)
+    monkeypatch.setitem(SHEETS, "catalog.product", replace(SHEETS["catalog.product"], max_rows=2))
+    assert preview("catalog.product", PRODUCTS + ",,\n" * 3).status == "succeeded"
+    assert "more than 2 rows" in problems("catalog.product", PRODUCTS + "果园,梨,箱,大,5,,")
 
 
 def test_an_import_that_loses_its_lease_or_is_cancelled_writes_nothing(orchard, monkeypatch):
     cancelled = confirm_import(by(superuser()), preview("catalog.product", PRODUCTS))
     cancel_operation(by(superuser()), cancelled)
     confirm_import(by(superuser()), preview("catalog.product", PRODUCTS))
-    add_all = imports._add_all
+    find = products.find
 
     def overtaken(*args):
         Operation.objects.filter(status="running").update(lease_owner="another worker")
-        return add_all(*args)
+        return find(*args)
 
-    monkeypatch.setattr(imports, "_add_all", overtaken)
+    monkeypatch.setattr(products, "find", overtaken)
     running.carry_out(by(None), Operation.objects.latest("pk"))
     assert not Product.objects.exists()
+
+
+def test_the_bar_moves_inside_the_imports_transaction(orchard, monkeypatch):
+    operation = confirm_import(by(superuser()), preview("catalog.product", PRODUCTS))
+    api, client, publish, seen = Api(superuser(), "/api/platform/v1/"), signed_in(superuser()), progress.publish, []
+
+    def watched(*args):
+        publish(*args)
+        told = api.get(f"operations/{operation}").data
+        bar = f'value="{told["progressDone"]}"></progress>' in client.get(record_url(operation)).text
+        seen.append((told["currentStep"], told["progressDone"], told["progressTotal"], bar))
+
+    monkeypatch.setattr(progress, "publish", watched)
+    run_jobs()
+    steps = [("Reading the file", 1), ("Importing the rows", 1), ("Importing the rows", 2)]
+    assert seen[1:] == [(step, done, 2, True) for step, done in steps]
 
 
 def test_the_api_previews_and_confirms(orchard):
@@ -147,11 +143,16 @@ def test_plots():
     Zone.objects.create(farm=farm, zone_no="A", name="菜园")
     header = ("Farm", "Zone", "Plot no.", "Area", "Rentable area", "Unit of area")
     good = [("东坡", "a", "06-8108", 1.5, None, "亩"), (farm.farm_no, "菜园", "007", 100, 80, "M2")]
+    assert [row[6] for row in preview("places.plot", xlsx_bytes(header, good)).findings[1:]] == [
+        AreaUnit("mu").label,
+        AreaUnit("m2").label,
+    ]
     assert imported("places.plot", xlsx_bytes(header, good)) == "Rows imported: 2. Already there: 0."
     assert list(Plot.objects.order_by("pk").values_list("plot_no", "rentable_area", "area_unit")) == [
         ("06-8108", Decimal("1.5"), "mu"),
         ("007", 80, "m2"),
     ]
+    assert "Rows imported: 1." in imported("places.plot", xlsx_bytes(header, [("东坡", "A", "8", 5, 5, "平方米")]))
     assert "cannot exceed" in problems("places.plot", xlsx_bytes(header, [("东坡", "A", "9", 1, 2, "亩")]))
     assert "one of these" in problems("places.plot", xlsx_bytes(header, [("东坡", "A", "9", 1, 1, "公顷")]))
     assert "into a date" in problems("places.plot", xlsx_bytes(header, [("东坡", "A", date(2025, 6, 8), 1, 1, "亩")]))

@@ -12,6 +12,7 @@ from apps.accounts.models import User
 from apps.attachments.models import Attachment
 from apps.catalog.models import Sku
 from apps.core import clock
+from apps.core.background.jobs import run_job
 from apps.core.operations import bulk_commands, exports, files, running
 from apps.core.operations.commands import cancel_operation, start_bulk_command, start_export, start_verification
 from apps.core.operations.models import Operation
@@ -218,13 +219,20 @@ def test_the_books_are_checked_once_a_night_and_a_failure_is_an_alarm(time, sett
     sku, client = SkuFactory(), signed_in(superuser())
     local = timezone.localtime(clock.now())
     time.skip(seconds=(local.replace(hour=3, minute=0) + timedelta(days=1) - local).total_seconds())
-    run_jobs()
+
+    def beat(hours):
+        time.skip(hours=hours)
+        run_job("core.verify_nightly", clock.now())
+        run_jobs()
+
+    beat(0)
+    time.advance(hours=1)  # As the demo and `advance` skip time.
     assert not Operation.objects.exists()
-    time.advance(hours=1)
-    time.advance(hours=12)
+    beat(0)
+    beat(12)
     assert Operation.objects.get().status == "succeeded"
     corrupt(sku, stock=F("stock") + 1)
-    time.advance(hours=12)
+    beat(12)
     failed = Operation.objects.get(status="failed")
     assert f"{Sku._meta.db_table} #{sku.pk}" in client.get(record_url(failed)).text
     assert values(client.get(f"{record_url(failed)}file/", follow=True))[1][0] == "sku_stock_equals_its_flows"

@@ -73,3 +73,41 @@ def test_what_cannot_be_read_for_certain_is_refused_with_its_cause(data, code, c
     with refused(code) as refusal:
         read(data)
     assert cause in refusal.value.message
+
+
+def amounts(*cells):
+    columns = {
+        "name": Column(forms.CharField(widget=forms.Textarea), "name"),
+        "unit": Column(forms.CharField(), "unit"),
+        "amount": Column(forms.DecimalField(decimal_places=3), "amount"),
+    }
+    rows = read_table(BytesIO("\n".join(["name;unit;amount", *cells]).encode()), columns)
+    return [(row["name"], row["amount"]) for row in rows]
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    {
+        "1,299.50": "1299.5",
+        "1.299,50": "1299.5",
+        "1\xa0200": "1200",
+        "1,234,567": "1234567",
+        "2,5": "2.5",
+        "0,125": "0.125",
+        "1.2550": "1.255",
+        "-1,000.00": "-1000",
+        "100": "100",
+    }.items(),
+)
+def test_a_number_with_one_reading_is_read(written, meant):
+    assert amounts(f"a;kg;{written}") == [("a", Decimal(meant))]
+
+
+@pytest.mark.parametrize("written", ["1,255", "1.255", "-1,255", "1,234,56", "12,34.5", "1 2"])
+def test_any_other_number_is_refused(written):
+    with refused("INVALID_ROWS"):
+        amounts(f"a;kg;{written}")
+
+
+def test_a_row_of_totals_is_skipped_and_long_text_keeps_its_lines():
+    assert amounts('"a\nb";kg;1', "Total;kg;2", "合计：;;3") == [("a\nb", 1), ("Total", 2)]

@@ -10,18 +10,20 @@ from apps.accounts.models import User
 from apps.accounts.service.commands import grant_duty
 from apps.core.commands import Context, transact
 from apps.core.freezes import Freeze, place_freeze
-from apps.fulfillment import commands
-from apps.fulfillment.commands import tracking
-from apps.fulfillment.desk.sheets import read_tracking
+from apps.core.operations.commands import confirm_import
+from apps.fulfillment import commands, sheets
 from apps.fulfillment.models import Carrier, Package
 from tests.attachments.files import posted
 from tests.cloud.cycle import root
 from tests.factories import BuyerFactory, staff
 from tests.fulfillment.deliveries import addressed, opened, send
 from tests.fulfillment.test_fulfillments import NEW_ADDRESS
-from tests.support import Api, assert_consistent, fresh, refused, signed_in, submit
+from tests.imports import KEY, confirmed, imported, preview, problems, worked
+from tests.portal.merchants import colleague, page_url, run
+from tests.support import Api, assert_consistent, corrupt, fresh, signed_in
 
 pytestmark = pytest.mark.usefixtures("told")
+TRACKING = "fulfillment.fulfillment"
 DESK = "/admin/fulfillment/fulfillment/desk/"
 
 
@@ -30,7 +32,7 @@ def output(client, kind, *rows):
 
 
 def rows_of(*lines, header="Reference,Carrier,Tracking no.,Quantity,Address version"):
-    return read_tracking(io.BytesIO("\n".join([header, *lines]).encode()))
+    return "\n".join([header, *lines])
 
 
 def test_the_desk_shows_only_what_waits_within_the_scope():
@@ -61,7 +63,7 @@ def test_the_papers_sum_by_lot_keep_text_as_text_and_lock_the_address():
 def test_the_courier_sheet_comes_back_with_numbers(language):
     whole, packed, later = addressed(name="=1+1"), addressed(), addressed()
     package = commands.pack_parcel(root(), packed)
-    client = signed_in(staff("warehouse"), language)
+    client = signed_in(keeper := staff("warehouse"), language)
     book = openpyxl.load_workbook(io.BytesIO(output(client, "sheet", whole, packed, later).getvalue()))
     sheet = book.active
     assert (sheet["B2"].value, sheet["B2"].data_type, sheet["A3"].value) == ("=1+1", "s", package.package_no)
@@ -69,17 +71,17 @@ def test_the_courier_sheet_comes_back_with_numbers(language):
         sheet["L2"], sheet["M2"], sheet["M3"] = str(Carrier.ZTO.label), 73123456789012, "sf 1000 2000"
     book.save(saved := io.BytesIO())
 
-    def post(**more):
-        file = SimpleUploadedFile("sheet.xlsx", saved.getvalue())
-        return submit(client, commands.import_tracking, file=file, carrier_code="SF", **more)
-
-    assert len(post(preview="1").context["form"].preview["rows"]) == 2
+    file = SimpleUploadedFile("sheet.xlsx", saved.getvalue())
+    client.post(f"/admin/core/operation/import/{TRACKING}/", {**KEY, "file": file, "carrier_code": "SF"})
+    previewed = worked()
+    assert [row[-1] for row in previewed.findings[1:]] == ["73123456789012", "SF10002000"]
     assert not Package.objects.filter(status="shipped").exists()
-    assert post().status_code == 302
+    confirmed(previewed, keeper)
     labels = [("SF", "SF10002000"), ("ZTO", "73123456789012")]
     assert list(Package.objects.order_by("pk").values_list("carrier_code", "tracking_no")) == labels
     assert [fresh(row).status for row in (whole, packed, later)] == ["shipped", "shipped", "pending_dispatch"]
-    assert (post().status_code, Package.objects.count()) == (200, 2)
+    again = imported(TRACKING, saved.getvalue(), options="carrier_code=SF")
+    assert (again, Package.objects.count()) == ("Rows imported: 0. Already there: 2. Without a tracking number: 1.", 2)
     assert_consistent()
 
 
@@ -94,7 +96,7 @@ def test_a_couriers_own_file_with_several_parcels_and_one_packed_since():
         f"{split};顺丰;SF0000002;",
     ]
     text = "\r\n".join([*lines, f"{str(packed).lower()};中通快递;730000001;10"])
-    commands.import_tracking(root(), rows=read_tracking(io.BytesIO(text.encode("gbk"))))
+    imported(TRACKING, text.encode("gbk"))
     assert [one.quantity for one in split.packages.order_by("pk")] == [Decimal("2.5"), Decimal("7.5")]
     assert (fresh(package).tracking_no, packed.packages.count()) == ("730000001", 1)
 
@@ -116,38 +118,45 @@ def test_every_bad_row_is_named_and_nothing_is_imported():
         f"{mixed},SF,SF000008,,": "several parcels",
         f"{part},SF,SF000009,3,": "packed with 4 jin",
     }
-    with refused("INVALID_ROWS") as caught:
-        commands.import_tracking(root(), rows=rows_of(f"{good},SF,SF000001,6,1", *bad))
-    for number, (problem, cause) in enumerate(zip(caught.value.details, bad.values(), strict=True), 3):
-        assert (problem["row"], cause in problem["message"]) == (number, True), problem
-    assert not good.packages.exists()
+    named = problems(TRACKING, rows_of(f"{good},SF,SF000001,6,1", *bad)).splitlines()[1:]
+    for number, (problem, cause) in enumerate(zip(named, bad.values(), strict=True), 3):
+        assert (problem.startswith(f"Row {number}:"), cause in problem) == (True, True), problem
     for line in (f"{good},Pigeon,SF000001,,", f"{good},SF,7.31235E+13,,"):
-        with refused("INVALID_ROWS"):
-            rows_of(line)
-    with refused("FILE_TOO_LARGE"):
-        rows_of(*[f"{good},SF,SF000001,,"] * 501)
+        assert "Row 2:" in problems(TRACKING, rows_of(line))
+    assert "more than 500 rows" in problems(TRACKING, rows_of(*[f"{good},SF,SF000001,,"] * 501))
 
 
 def test_an_import_reaches_nothing_outside_the_scope():
     mine, other = addressed(), addressed()
-    with refused("INVALID_ROWS"):
-        commands.import_tracking(
-            Context(staff("warehouse", domains=["cloud"], root=mine.warehouse)), rows=rows_of(f"{other},SF,SF000001,,")
-        )
+    for user in (staff("warehouse", domains=["cloud"], root=mine.warehouse), colleague()):
+        assert "No fulfillment" in problems(TRACKING, rows_of(f"{other},SF,SF000001,,"), user)
+
+
+def test_a_merchant_imports_the_numbers_of_its_own_parcels_in_the_portal():
+    mine = addressed()
+    corrupt(mine, merchant=mine.order.merchant)
+    portal = signed_in(colleague(mine.order.merchant, "merchant_shipping"))
+    address = f"/merchant/core/operation/import/{TRACKING}/"
+    assert address in portal.get(DESK.replace("admin", "merchant")).text
+    file = SimpleUploadedFile("sheet.csv", rows_of(f"{mine},SF,SF000001,,").encode())
+    assert portal.post(address, {**KEY, "file": file}).url == page_url(previewed := worked())
+    assert "SF000001" in portal.get(page_url(previewed)).text
+    assert run(portal, confirm_import, previewed).url == page_url(worked())
+    assert fresh(mine).status == "shipped"
 
 
 def test_a_row_that_changes_during_the_import_is_reported(monkeypatch):
-    first, second, match_rows = addressed(), addressed(), tracking.match_rows
+    first, second, match_rows = addressed(), addressed(), sheets.match_rows
+    previewed = preview(TRACKING, rows_of(f"{first},SF,SF000001,,", f"{second},SF,SF000002,,"))
 
     def overtaken(*args):
         matches = match_rows(*args)
         commands.cancel_fulfillment(root(), first, reason="Meanwhile")
         return matches
 
-    monkeypatch.setattr(tracking, "match_rows", overtaken)
-    with refused("PARTLY_IMPORTED") as caught:
-        commands.import_tracking(root(), rows=rows_of(f"{first},SF,SF000001,,", f"{second},SF,SF000002,,"))
-    assert ("Row 2:" in caught.value.message, fresh(second).status) == (True, "shipped")
+    monkeypatch.setattr(sheets, "match_rows", overtaken)
+    done = confirmed(previewed)
+    assert (done.status, done.error_message[:6], fresh(second).status) == ("partly_failed", "Row 2:", "shipped")
 
 
 def packer(place):

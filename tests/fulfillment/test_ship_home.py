@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from apps.catalog.models import FreightTemplate
+from apps.catalog.models import FreeFreight, FreightTemplate, Product, Sku
 from apps.cloud.purchases.commands import choose_disposition, consign_by_default
 from apps.cloud.purchases.models import Purchase
 from apps.cloud.purchases.models.freight import CloudFreightOrder, FreightRefund
@@ -88,9 +88,10 @@ def test_zero_freight_needs_no_payment():
 def test_what_cannot_be_shipped_is_refused_and_leaves_the_current_order():
     with refused("INVALID_INPUT"):
         freight_order(cycle.paid(cycle.batch_on_sale(), 1))
-    order = freight_order()
-    purchase = order.cloud_order_item
+    activity = offers.draft_with_choices()
     FreightTemplate.objects.update(delivery_rule="except_listed", listed_regions="110000")
+    order = freight_order(cycle.paid(offers.published(activity), 5))
+    purchase = order.cloud_order_item
     with refused("REGION_UNDELIVERABLE"):
         freight_order(purchase, **BEIJING)
     address = saved_address(purchase.user)
@@ -99,6 +100,32 @@ def test_what_cannot_be_shipped_is_refused_and_leaves_the_current_order():
     with refused("VERSION_CONFLICT"):
         commands.ship_home(by(purchase.user), purchase, address_id=address.pk, choice_version=9)
     assert (fresh(order).status, fresh(purchase).current_freight_order_id) == ("unpaid", order.pk)
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda: FreightTemplate.objects.update(first_price=500),
+        lambda: FreightTemplate.objects.update(delivery_rule="only_listed", listed_regions="110000"),
+        lambda: Product.objects.update(freight_template=None),
+        lambda: Sku.objects.update(weight=None),
+        lambda: Sku.objects.update(weight=40),
+    ],
+)
+def test_freight_stays_as_it_was_published(edit):
+    activity = offers.draft_with_choices()
+    FreightTemplate.objects.update(charge_by="weight")
+    Sku.objects.update(weight=Decimal("0.5"))
+    purchase = cycle.paid(offers.published(activity), 5)
+    edit()
+    assert freight_order(purchase).freight_amount == 12  # 2.5 kg: 8.00 for the first, and twice 2.00.
+
+
+def test_a_published_free_rule_compares_what_the_goods_cost():
+    activity = offers.draft_with_choices(activity_unit_price=Decimal("10.00"))
+    FreeFreight.objects.create(template=FreightTemplate.objects.get(), min_amount=50)
+    batch = offers.published(activity)
+    assert [freight_order(cycle.paid(batch, units)).freight_amount for units in (4, 5)] == [14, 0]
 
 
 def test_too_little_balance_changes_nothing():

@@ -6,14 +6,18 @@ from openpyxl import load_workbook
 
 from apps.catalog.commands import adjust_stock
 from apps.catalog.models import Product
+from apps.cloud.supply import commands as supplies
+from apps.core import clock
 from apps.core.freezes import is_frozen
 from apps.farm.harvest.commands import close_output
+from apps.incidents.commands import change_freezes, dismiss_incident
 from apps.incidents.models import Incident
 from apps.incidents.models.recalls import Recall
 from apps.incidents.parts import blockers
 from apps.incidents.recall import commands
 from apps.incidents.recall.backward import origins_of, sources_of
 from apps.incidents.recall.forward import Spread
+from apps.incidents.recall.shelves import shelf_of
 from apps.notifications.models import NotificationLog
 from apps.orders import commands as orders
 from tests.cloud import cycle, leftovers, offers
@@ -24,6 +28,7 @@ from tests.farm import rights
 from tests.farm.harvest import season
 from tests.farm.production import running_batch
 from tests.fulfillment import deliveries, flash
+from tests.orders import shop
 from tests.support import (
     Api,
     Corruption,
@@ -182,6 +187,55 @@ def test_bought_back_and_acquired_stock_is_followed_into_the_shop(time):
         assert sources_of(order) == [(lot, False)]
         commands.recall_supply(root(), lot, **WORDS)
         assert is_frozen("allocation", sku)
+
+
+def test_a_resale_that_comes_back_after_the_final_node_is_followed_into_the_platforms_stock(time):
+    batch = cycle.consigning_batch(time, holdings=(2,))
+    time.skip(seconds=(batch.maturity_at - clock.now()).total_seconds() - 3600)
+    group = cycle.resale_order(batch, 2)
+    orders.pay_order(by(group.user), group)
+    time.advance(seconds=(batch.maturity_grace_deadline_at - clock.now()).total_seconds() + 1)
+    shop.refund(group.orders.get())
+    sku = fresh(batch).buyback_sku
+    assert (sku.stock, shelf_of(sku.pk).present) == (2, {batch.supply})
+
+
+def test_a_supplys_recall_is_finished_once_its_goods_are_back_in_the_frozen_source_sku():
+    supply = leftovers.partly_refused(accepted=6, refused=4)
+    sku, acquisition = supply.source_sku_value, leftovers.approved(leftovers.prepared(supply))
+    before, recall = leftovers.source_stock(supply), commands.recall_supply(root(), supply, **WORDS)
+    change_freezes(root(), recall.incident, freeze_flags=["allocation"], reason="It goes back")
+    with refused("FROZEN"):
+        supplies.execute_acquisition(root(), acquisition)
+    supplies.cancel_acquisition(root(), acquisition, reason="Recalled")
+
+    def still_held():
+        with refused("RECALLED_GOODS_LEFT"):
+            commands.finish_recall(root(), recall, remark="Returned")
+
+    supplies.sign_return(leftovers.supplier(supply), leftovers.sent(supply, 6))
+    still_held()
+    on_its_way = leftovers.sent(supply, 4, "refused")
+    still_held()
+    supplies.sign_return(leftovers.supplier(supply), on_its_way)
+    assert leftovers.source_stock(supply) == before + 10
+    with refused("FROZEN"):
+        bought(sku)
+    adjust_stock(root(), sku, change=-10, reason="Destroyed")
+    commands.finish_recall(root(), recall, remark="The supplier destroyed it")
+    dismiss_incident(root(), recall.incident, outcome="no_remedy", reason="None was sold")
+    assert (fresh(recall).status, is_frozen("allocation", sku)) == ("completed", False)
+    assert_consistent()
+
+
+def test_a_supplys_recall_waits_for_its_returns_and_buybacks(time):
+    returning, batch = cycle.accepted_supply(10), cycle.batch_in_buyback(time, holdings=(5,), sold=0)
+    leftovers.requested(returning, 10)
+    for supply, holder in ((returning, returning), (batch.supply, batch)):
+        recall = commands.recall_supply(root(), supply, **WORDS)
+        assert [row for row, _quantity in Spread(fresh(supply)).unsold] == [holder]
+        with refused("RECALLED_GOODS_LEFT"):
+            commands.finish_recall(root(), recall, remark="Done")
 
 
 def test_its_incident_stays_open_until_the_goods_are_gone_and_the_warning_outlasts_it():

@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from apps.accounts.models import WeChatIdentity
 from apps.core.commands import Context, transact
+from apps.notifications import channels
 from apps.notifications.commands import drop_message, resend_message
 from apps.notifications.jobs import send
 from apps.notifications.models import NotificationLog
@@ -191,3 +192,17 @@ def test_wechats_refusals_are_told_apart(wechat, time, errcode, status, calls):
     tell(buyer)
     run_jobs(), time.advance(hours=1)
     assert (log("wechat").status, wechat.calls, len(inbox(buyer))) == (status, calls, 1)
+
+
+def test_a_stalled_workers_failure_does_not_queue_a_message_that_was_sent_since(mail, time, monkeypatch):
+    def stall(message):
+        monkeypatch.setitem(channels.SENDERS, "email", sender)
+        corrupt(message, status="pending")  # Handed over to a person, who sent it again.
+        send(Context(), log())
+        raise channels.DeferredError("Timed out")
+
+    sender = channels.SENDERS["email"]
+    monkeypatch.setitem(channels.SENDERS, "email", stall)
+    fund(reader(), "12.50")
+    run_jobs(), time.advance(hours=5)
+    assert (len(mail.received), log().status) == (1, "succeeded")

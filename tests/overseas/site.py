@@ -8,7 +8,7 @@ from apps.core import clock
 from apps.overseas.inventory import commands, lists, queries
 from apps.overseas.inventory.models import Customer, Position, StockPallet
 from apps.overseas.inventory.models.stock import BUCKETS
-from apps.overseas.resources.commands import create_range
+from apps.overseas.resources.commands import import_locations
 from apps.overseas.resources.models import Pallet, Warehouse
 from apps.overseas.resources.slot_lists import Slot
 from tests.factories import BuyerFactory, staff
@@ -38,7 +38,7 @@ class Site:
         return user
 
     def add_slots(self, *codes):
-        create_range(by(None), self.warehouse, slots=[Slot(1, code, "DRY") for code in codes])
+        import_locations(by(None), self.warehouse, slots=[Slot(1, code, "DRY") for code in codes])
 
     def slot(self, code):
         return self.warehouse.locations.get(location_code=code)

@@ -10,8 +10,9 @@ from apps.overseas.inventory import commands
 from apps.overseas.inventory.models import Customer, InboundPlan
 from apps.overseas.resources import commands as slots
 from apps.overseas.resources.slot_lists import read_slots
+from tests.imports import confirmed, worked
 from tests.overseas.site import Site, places
-from tests.support import by, corrupt, record_url, signed_in, submit
+from tests.support import by, corrupt, record_url, run_jobs, signed_in, submit
 
 
 @pytest.fixture
@@ -28,17 +29,18 @@ def inputs(page):
 
 def test_a_range_is_previewed_before_it_is_created(site, office):
     data = {"pattern": "r-[08-10]-[a-b]", "zone_code": "rack"}
-    preview = submit(office, slots.create_range, site.warehouse, preview="1", **data)
-    assert "6 new slots" in preview.text
+    started = submit(office, slots.preview_range, site.warehouse, **data)
+    previewed = worked()
+    assert "New rows: 6." in office.get(started.url).text
     assert site.warehouse.locations.count() == 2
-    submit(office, slots.create_range, site.warehouse, **data)
+    confirmed(previewed, site.boss)
     codes = site.warehouse.locations.filter(zone_code="RACK").order_by("pk").values_list("location_code", flat=True)
     assert list(codes) == ["R-08-A", "R-08-B", "R-09-A", "R-09-B", "R-10-A", "R-10-B"]
 
 
 @pytest.mark.parametrize("pattern", ["A[0-1]", "R[9-1]", "R[1-999999][1-999999]", "R[1-", "R [1-2]"])
 def test_a_bad_range_creates_nothing(site, office, pattern):
-    reply = submit(office, slots.create_range, site.warehouse, pattern=pattern, zone_code="Z")
+    reply = submit(office, slots.preview_range, site.warehouse, pattern=pattern, zone_code="Z")
     assert reply.context["form"].non_field_errors()
     assert site.warehouse.locations.count() == 2
 
@@ -110,10 +112,15 @@ def test_a_customers_movements_export_as_text_in_warehouse_time(site, office):
     site.acme.skus.create(code="007", name="=1+1")
     site.received(cartons="007 1 5")
     site.received(customer=site.beta)
-    _header, *rows = openpyxl.load_workbook(BytesIO(office.get(f"{record_url(site.acme)}movements/").getvalue())).active
+    theirs = f"?position__customer={site.acme.pk}"
+    assert f"/admin/inventory/flow/{theirs}" in office.get(record_url(site.acme)).text
+    assert f"export/inventory.flow/{theirs}" in office.get(f"/admin/inventory/flow/{theirs}").text
+    started = office.post(f"/admin/core/operation/export/inventory.flow/{theirs}", {"request_key": "0" * 32})
+    run_jobs()
+    _header, *rows = openpyxl.load_workbook(BytesIO(office.get(f"{started.url}file/", follow=True).getvalue())).active
     assert [(row[4].value, row[5].value, row[5].data_type, row[10].value) for row in rows] == [
-        ("007", "=1+1", "s", 0),
         ("007", "=1+1", "s", 5),
+        ("007", "=1+1", "s", 0),
     ]
     assert rows[0][0].value.endswith(("PST", "PDT"))
 

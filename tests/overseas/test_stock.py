@@ -5,6 +5,7 @@ from io import BytesIO
 
 import pytest
 
+from apps.core.spreadsheets import read_table
 from apps.overseas.inventory import commands, lists
 from apps.overseas.inventory.models import Position
 from apps.overseas.resources.commands import scrap_pallet
@@ -24,7 +25,7 @@ def ends_consistent(db):
 
 
 def opening(site, text):
-    rows = lists.read_opening_stock(BytesIO((HEADER + text).encode()))
+    rows = list(map(lists.opening_line, read_table(BytesIO((HEADER + text).encode()), lists.opening_columns())))
     return commands.import_opening_stock(by(site.boss), warehouse=site.warehouse, rows=rows)
 
 

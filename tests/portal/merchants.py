@@ -6,7 +6,10 @@ import uuid
 from openpyxl import load_workbook
 
 from apps.accounts.models import Role
+from apps.core.operations.models import Operation
+from apps.core.operations.running import carry_out
 from tests.factories import BuyerFactory, MerchantFactory
+from tests.support import by
 
 
 def colleague(merchant=None, role="merchant"):
@@ -27,6 +30,18 @@ def run(client, command, row=None, **data):
     """Post a command's dialog."""
     page = page_url(row) if row else list_url(command.model)
     return client.post(f"{page}do/{command.code}/", {"request_key": uuid.uuid4().hex, **data})
+
+
+def export(client, model, query=""):
+    address = f"/merchant/core/operation/export/{model._meta.label_lower}/?{query}"
+    return client.post(address, {"request_key": uuid.uuid4().hex})
+
+
+def exported(client, model, query=""):
+    """The reply that holds the file."""
+    started = export(client, model, query)
+    carry_out(by(None), Operation.objects.latest("pk"))
+    return client.get(f"{started.url}file/", follow=True)
 
 
 def sheet(reply):

@@ -7,7 +7,8 @@ from apps.catalog.commands import adjust_stock, create_profile, edit_profile
 from apps.catalog.models import AgricultureProfile, FreightTemplate, Product, Sku
 from apps.cloud.supply import commands as supplies
 from apps.cloud.supply.models import Supply
-from apps.core.admin import merchants
+from apps.core.operations import exports
+from apps.core.operations.models import Operation
 from apps.orders import commands as orders
 from apps.orders.models import Order
 from apps.wallets import commands as wallets
@@ -15,7 +16,7 @@ from apps.wallets.models import MerchantWallet, Withdrawal
 from tests.cloud import cycle
 from tests.factories import FarmFactory, SkuFactory, WarehouseFactory, staff
 from tests.orders import shop
-from tests.portal.merchants import colleague, list_url, page_url, run, sheet
+from tests.portal.merchants import colleague, export, exported, list_url, page_url, run, sheet
 from tests.support import assert_consistent, by, fresh, refused, run_jobs, signed_in
 
 pytestmark = pytest.mark.django_db
@@ -103,7 +104,7 @@ def test_an_order_is_shipped_and_its_receiver_is_forgotten_once_it_is_over(porta
     orders.confirm_receipt(by(order.user), order)
     time.advance(days=8)
     assert (fresh(order).status, fresh(order).tracking_no) == ("completed", "T9")
-    shown = portal.get(page_url(order)).text + str(sheet(portal.get(list_url(Order) + "export/")))
+    shown = portal.get(page_url(order)).text + str(sheet(exported(portal, Order)))
     assert order.order_no in shown
     assert [text for text in ("13800138000", "Example Road", order.user.username) if text in shown] == []
 
@@ -154,12 +155,17 @@ def test_the_inbox_links_to_the_portals_pages(portal, sku):
 def test_a_download_follows_the_filter_and_keeps_numbers_and_text(portal, sku, monkeypatch):
     Product.objects.filter(pk=sku.product_id).update(name="=1+1")
     SkuFactory(product=sku.product, is_active=False)
-    url = list_url(Sku) + "export/"
-    assert sheet(portal.get(url + "?is_active__exact=1"))[1:] == [("=1+1", "5 kg", sku.unique, None, 10, 100)]
-    assert portal.get(url + "?stock=many").status_code == 404
-    monkeypatch.setattr(merchants, "MAX_EXPORT_ROWS", 1)
-    assert "at most 1 rows" in portal.get(url, follow=True).text
-    assert signed_in(colleague(role="merchant_finance")).get(url).status_code == 403
+    SkuFactory()
+    assert sheet(exported(portal, Sku, "is_active__exact=1"))[1:] == [("=1+1", "5 kg", sku.unique, None, 10, 100)]
+    operation = Operation.objects.get()
+    for other in (colleague(sku.product.merchant), colleague()):
+        assert signed_in(other).get(f"{page_url(operation)}file/").status_code == 404
+    monkeypatch.setattr(exports, "MAX_ROWS", 1)
+    for query, cause in (("stock=many", "no such filter"), ("", "at most 1 rows")):
+        assert cause in portal.get(export(portal, Sku, query).url, follow=True).text
+    assert export(signed_in(colleague(role="merchant_finance")), Sku).status_code == 403
+    assert (export(portal, Operation).status_code, Operation.objects.count()) == (404, 1)
+    assert portal.get("/merchant/core/operation/import/catalog.product/").status_code == 403
 
 
 def test_a_withdrawal_starts_from_the_last_paid_account_and_can_be_cancelled(portal, sku, time):

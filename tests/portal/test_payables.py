@@ -4,9 +4,9 @@ import pytest
 from django.utils import timezone
 
 from apps.cloud.payables.commands import dispute_payable
-from apps.cloud.payables.models import Payable, Statement
+from apps.cloud.payables.models import Payable, Statement, StatementItem
 from tests.cloud import cycle
-from tests.portal.merchants import colleague, list_url, page_url, run, sheet
+from tests.portal.merchants import colleague, exported, list_url, page_url, run, sheet
 from tests.support import fresh, signed_in
 
 pytestmark = pytest.mark.django_db
@@ -40,4 +40,8 @@ def test_monthly_totals_follow_beijing_days_and_each_month_gives_its_own_lines(t
     ]
     links = [month[-1] for month in portal.get(url).context["months"]]
     assert [portal.get(link["statements"]).context["cl"].result_count for link in links] == [1, 2, 1]
-    assert [sorted(line[-1] for line in sheet(portal.get(link["lines"]))[1:]) for link in links] == [[18, 24], [], []]
+    files = [exported(portal, StatementItem, link["lines"].partition("?")[2]) for link in links]
+    assert [sorted(line[-1] for line in sheet(file)[1:]) for file in files] == [[18, 24], [], []]
+    own_lines = f"{list_url(StatementItem)}?statement={stated.pk}"
+    assert own_lines in portal.get(page_url(stated)).text
+    assert [portal.get(url).context["cl"].result_count for url in (own_lines, links[0]["lines"])] == [2, 2]

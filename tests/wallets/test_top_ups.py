@@ -41,8 +41,9 @@ def test_only_a_second_persons_approval_credits_the_wallet():
 
 def test_a_reference_is_credited_once_unless_it_was_rejected():
     first = requested()
-    with refused("DUPLICATE_REFERENCE"):
-        requested(reference=" bank-1")
+    for retyped in (" bank-1", "BANK - 1", "ＢＡＮＫ－１"):
+        with refused("DUPLICATE_REFERENCE"):
+            requested(reference=retyped)
     reject_top_up(by(staff("reviewer")), first, reason="Wrong buyer")
     assert requested().status == "pending_review"
 

@@ -10,7 +10,7 @@ from apps.console import demo
 from apps.core.commands import Command
 from apps.core.errors import BusinessError
 from tests.factories import PASSWORD
-from tests.support import statements
+from tests.support import everything, statements
 
 
 @dataclass
@@ -23,10 +23,15 @@ class Repeat:
 
 
 def repeat(run, command, ctx, target, inputs, first):
+    before = everything() if command.locks_last else None
     with statements() as seen:
         again = run(command, ctx, target, inputs)
-    # Claiming the key is the one write that is tried.
-    writes = [sql for sql in seen if not sql.startswith("SELECT") and "idempotency_record" not in sql]
+    if before:
+        # It meets its key last and rolls back, so what counts is what stays.
+        writes = [table for table, rows in everything().items() if rows != before[table]]
+    else:
+        # Claiming the key is the one write that is tried.
+        writes = [sql for sql in seen if not sql.startswith("SELECT") and "idempotency_record" not in sql]
     try:
         run(command, replace(ctx, expected_version=10**6), target, inputs)
     except BusinessError as error:

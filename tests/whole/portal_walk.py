@@ -17,7 +17,7 @@ from apps.core.commands import COMMANDS
 from apps.core.models import AuditLog, StateTransition
 from apps.core.types.fields import KeyField, NumberField
 from apps.wallets.models import Bill
-from tests.portal.merchants import list_url, sheet
+from tests.portal.merchants import exported, list_url, sheet
 from tests.support import signed_in
 
 PAGES = list(site._registry.values())
@@ -115,6 +115,10 @@ def _text(reply):
 def walk(viewer, pages):
     """Yields each address, its status and its text. Of addresses that differ only in ids, a few are opened."""
     client, seen, shapes = signed_in(viewer, "zh-hans"), set(), Counter()
+    for page in pages:
+        if page.exported:
+            reply = exported(client, page.model)
+            yield f"{list_url(page.model)}export/", reply.status_code, _text(reply)
     waiting = deque(["/merchant/", *(url for page in pages for url in starting_urls(page, viewer))])
     within = tuple(list_url(page.model) for page in pages)
     while waiting:

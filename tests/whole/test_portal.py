@@ -9,7 +9,7 @@ from apps.accounts.models import Role, User
 from apps.attachments.evidence.models import Evidence
 from apps.catalog.models import Product
 from apps.cloud.supply.models import Supply
-from apps.core.admin import MerchantPage, merchants, records
+from apps.core.admin import MerchantPage, lists, merchants
 from apps.core.admin.merchants import site
 from apps.core.admin.timeline import timeline
 from apps.core.commands import BUYER, COMMANDS, SIGNED_IN, SYSTEM
@@ -48,7 +48,7 @@ def test_the_walk_notices_a_missing_scope_and_an_internal_note(monkeypatch):
     secrets = plant_secrets(viewer.merchant)
     theirs = Supply.objects.exclude(merchant=viewer.merchant).latest("pk").supply_no
     monkeypatch.setattr(merchants, "merchant_timeline", lambda row, *viewer: timeline(row))
-    monkeypatch.setattr(records, "scoped", lambda user, rows: rows)
+    monkeypatch.setattr(lists, "scoped", lambda user, rows: rows)
     assert {theirs, INTERNAL} <= {secret for _url, secret in leaks(walk(viewer, pages), secrets)}
 
 

@@ -17,6 +17,8 @@ from tests.wallets.money import withdraw
 CORRUPTIONS = [
     Corruption("payables_follow_their_purchases", Payable, {"settle_amount": 1}),
     Corruption("payables_follow_their_purchases", Payable, {"refunded_qty": 1}),
+    Corruption("changed_purchases_await_their_payables", Payable, {"refunded_qty": 1}),
+    Corruption("changed_purchases_await_their_payables", Payable, {"ledger_status": "frozen", "refund_is_open": True}),
     Corruption("stated_payables_were_due", Payable, {"ledger_status": "eligible"}),
     Corruption("stated_payables_were_due", Payable, {"eligible_at": datetime(2001, 1, 1, tzinfo=UTC)}),
     Corruption("statements_total_their_lines", Statement, {"settle_amount": 1}),

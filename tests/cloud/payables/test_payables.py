@@ -10,6 +10,7 @@ from apps.cloud.purchases.pickup.commands import reverse_verification
 from apps.cloud.settlement.commands import freeze_batch, unfreeze_batch
 from apps.cloud.supply import commands as supplies
 from apps.core import clock
+from apps.core.freezes import Freeze, lift_freezes, place_freeze
 from apps.orders import commands as orders
 from tests.cloud import cycle
 from tests.cloud.cycle import root
@@ -17,7 +18,7 @@ from tests.cloud.payables import books
 from tests.cloud.payables.books import charge, earned, second
 from tests.factories import BuyerFactory, MerchantFactory, SkuFactory, WarehouseFactory
 from tests.notifications.letters import inbox
-from tests.support import assert_consistent, by, corrupt, fresh, refused, run_jobs
+from tests.support import assert_consistent, by, corrupt, findings, fresh, refused, run_jobs
 
 pytestmark = pytest.mark.django_db
 
@@ -65,6 +66,42 @@ def test_it_waits_for_a_later_acceptance(time):
         "warehouse_accepted",
         0,
     )
+
+
+def test_goods_sold_while_more_were_to_come_fall_due_when_the_last_arrive(time):
+    supply = cycle.reserved_supply(8)
+
+    def deliver(quantity):
+        delivery = supplies.dispatch_supply(root(), supply, quantity=quantity)
+        supplies.inspect_delivery(root(), delivery, accepted_qty=quantity)
+
+    deliver(5)
+    payable = books.waiting_payable(time, supply=fresh(supply))
+    time.advance(days=10)
+    assert (fresh(payable).eligible_at, earned(payable)) == (None, 0)
+    deliver(3)
+    time.advance(days=2)
+    assert (fresh(payable).eligible_reason, earned(payable)) == ("warehouse_accepted", 30)
+    assert_consistent()
+
+
+def test_it_follows_a_freeze_that_was_placed_and_lifted_directly(time):
+    payable = books.waiting_payable(time)
+    place_freeze(root(), payable, Freeze.Flag.POSTING, reason="Checking")
+    run_jobs()
+    assert fresh(payable).status == "frozen"
+    lift_freezes(root(), target=payable)
+    run_jobs()
+    assert fresh(payable).status == "pending_condition"
+
+
+def test_opening_it_leaves_the_purchases_version_and_verify_names_a_purchase_that_was_passed_over():
+    purchase = cycle.paid(cycle.batch_on_sale())
+    corrupt(purchase, payable_is_behind=False)
+    assert list(findings()) == ["changed_purchases_await_their_payables"]
+    corrupt(purchase, payable_is_behind=True)
+    run_jobs()
+    assert (purchase.payables.count(), fresh(purchase).version) == (1, purchase.version)
 
 
 def test_an_open_refund_blocks_it_and_a_granted_one_lowers_it(time):

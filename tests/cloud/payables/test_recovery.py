@@ -4,14 +4,15 @@ import pytest
 
 from apps.cloud.settlement import commands as settlement
 from apps.wallets import commands as wallets
+from apps.wallets.commands import payouts
 from apps.wallets.models import Recovery
 from tests.cloud import cycle
 from tests.cloud.cycle import balance, root
 from tests.cloud.payables import books
 from tests.cloud.payables.books import adjust, earned, second
-from tests.factories import SkuFactory, fund
+from tests.factories import SkuFactory, fund, funded_buyer
 from tests.notifications.letters import inbox
-from tests.support import Api, assert_consistent, fresh, refused, run_jobs
+from tests.support import Api, assert_consistent, fresh, refused, run_jobs, signed_in
 from tests.wallets.money import BANK, withdraw
 
 pytestmark = pytest.mark.django_db
@@ -58,6 +59,46 @@ def test_a_withdrawal_that_came_first_is_not_approved_and_its_rejection_covers_i
     assert Recovery.objects.get().status == "completed"
 
 
+@pytest.fixture
+def approved_first(time):
+    """A withdrawal of the whole balance is approved, and then 20.00 of it is to be taken back."""
+    row = cycle.resell(time, cycle.consigning_batch(time, [4]), 2, 10).ledger_rows.get()
+    withdrawal = wallets.approve_withdrawal(root(), withdraw(row.user, balance(row.user)))
+    return withdrawal, lambda: adjust(row, "duplicate")
+
+
+def test_a_withdrawal_that_was_approved_first_stays_out_of_payout_files(approved_first):
+    held, take_back = approved_first
+    take_back()
+    with refused("NOTHING_TO_PAY"):
+        wallets.export_payouts(root())
+    other = wallets.approve_withdrawal(root(), withdraw(funded_buyer(), 7))
+    page = signed_in(root().actor).get(f"/admin/wallets/payoutbatch/do/{wallets.export_payouts.code}/").text
+    taken, left_out = page.split("These are left out")
+    assert [number in taken for number in (other.withdrawal_no, held.withdrawal_no)] == [True, False]
+    assert held.withdrawal_no in left_out
+    assert list(wallets.export_payouts(root()).withdrawals.all()) == [other]
+    fund(held.user, 20)
+    run_jobs()
+    assert list(wallets.export_payouts(root()).withdrawals.all()) == [held]
+    assert_consistent()
+
+
+def test_a_debt_that_opens_while_the_file_is_being_made_is_seen(approved_first, monkeypatch):
+    held, take_back = approved_first
+    check = payouts._owing_nothing
+
+    def overtaken(ctx, rows):
+        assert rows == [held]
+        take_back()
+        return check(ctx, rows)
+
+    monkeypatch.setattr(payouts, "_owing_nothing", overtaken)
+    with refused("NOTHING_TO_PAY"):
+        wallets.export_payouts(root())
+    assert fresh(held).status == "pending_payout"
+
+
 def test_later_payouts_cover_it(time, debit):
     cycle.resell(time, debit.batch, 2, 10)
     assert (balance(debit.user), fresh(debit).status) == (5, "settled")
@@ -98,12 +139,16 @@ def test_a_second_person_writes_it_off_and_what_was_held_is_paid(time, debit):
 def test_a_merchants_negative_statement_waits_too(time, ending):
     payable = books.settled_payable(time)
     wallet = payable.merchant.wallet
-    wallets.request_merchant_withdrawal(root(), wallet, amount=Decimal(20), **BANK)
+    wallets.approve_withdrawal(
+        second(), wallets.request_merchant_withdrawal(root(), wallet, amount=Decimal(20), **BANK)
+    )
     adjust(payable, "duplicate")
     time.advance(days=2)
     recovery = payable.merchant.recoveries.get()
     with refused("RECOVERY_PENDING"):
         wallets.request_merchant_withdrawal(root(), wallet, amount=Decimal(1), **BANK)
+    with refused("NOTHING_TO_PAY"):
+        wallets.export_payouts(root())
 
     def earn(units):
         sku = SkuFactory(stocked=units, product__merchant=payable.merchant)

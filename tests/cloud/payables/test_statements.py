@@ -24,7 +24,7 @@ def due_at(time, *offsets):
     batch = cycle.consigning_batch(time, [1] * len(offsets))
     midnight = books.next_midnight()
     for purchase, offset in zip(batch.purchases.order_by("pk"), offsets, strict=True):
-        corrupt(purchase, primary_settlement_eligible_at=midnight + offset)
+        corrupt(purchase, primary_settlement_eligible_at=midnight + offset, payable_is_behind=True)
     return midnight
 
 
@@ -56,7 +56,9 @@ def test_one_that_missed_its_statement_joins_the_next(time):
     midnight = due_at(time, timedelta(), 30 * DAY)
     books.skip_to(time, midnight + DAY + timedelta(hours=3))
     run_jobs()
-    corrupt(Payable.objects.latest("pk").cloud_order_item, primary_settlement_eligible_at=midnight)
+    corrupt(
+        Payable.objects.latest("pk").cloud_order_item, primary_settlement_eligible_at=midnight, payable_is_behind=True
+    )
     run_jobs()
     assert days() == [(midnight, 1)]
     time.advance(days=1)

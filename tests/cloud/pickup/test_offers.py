@@ -1,6 +1,6 @@
 import pytest
 
-from apps.catalog.models import FreightTemplate, Product
+from apps.catalog.models import FreightTemplate, Product, Sku
 from apps.cloud.activities import commands as activities
 from apps.cloud.purchases.commands import choose_disposition
 from apps.cloud.purchases.models.pickups import Pickup
@@ -28,6 +28,26 @@ def test_a_promise_that_cannot_be_kept_blocks_publishing(spoil, cause):
     with refused("PUBLISH_BLOCKED") as caught:
         activities.publish_activity(root(), activity)
     assert cause in caught.value.message
+
+
+def test_goods_for_pickup_alone_need_their_weight_too():
+    activity = offers.draft_with_choices()
+    activity.products.update(supports_shipping=False)
+    FreightTemplate.objects.update(charge_by="weight")
+    with refused("PUBLISH_BLOCKED") as caught:
+        offers.published(activity)
+    assert "Weight (kg)" in caught.value.message
+
+
+def test_a_rebuilt_sku_needs_a_weight_of_its_own():
+    activity = offers.draft_with_choices()
+    FreightTemplate.objects.update(charge_by="weight")
+    Sku.objects.update(weight=1, is_active=False)
+    old = Sku.objects.get()
+    Sku.objects.create(product=old.product, name=old.name, price=old.price)
+    with refused("PUBLISH_BLOCKED") as caught:
+        offers.published(activity)
+    assert "Weight (kg)" in caught.value.message
 
 
 def test_the_dialog_wants_days_and_a_point():

@@ -9,10 +9,13 @@ from apps.core.records import bulk
 from apps.farm.harvest import commands
 from apps.farm.production import commands as production
 from apps.farm.rights.commands import give_up
+from apps.notifications.models import NotificationLog
+from apps.orders.commands import cancel_order
 from tests.factories import SkuFactory, staff
 from tests.farm import rights
 from tests.farm.harvest import season
 from tests.farm.harvest.season import allocate, entitlement, garden, passed, quantities, root, shares
+from tests.orders import shop
 from tests.support import assert_consistent, by, fresh, record_url, refused, run_jobs, signed_in, statements, submit
 
 pytestmark = pytest.mark.django_db
@@ -168,6 +171,42 @@ def test_a_by_product_is_all_surplus():
     season.on_sale(straw, 6)
     assert fresh(source).actual_output_qty == 0
     assert_consistent()
+
+
+def test_expired_surplus_that_comes_back_from_an_order_is_not_sold_again(time):
+    keeper, source, sku = staff("warehouse"), garden().source, season.shop_sku()
+    old = season.on_sale(passed(source, "6", shelf_days=2), 6, sku)
+    season.on_sale(passed(source, "5", shelf_days=30), 5, sku)
+    refunded = shop.paid({sku: 2})
+    time.skip(days=2, minutes=-1)
+    unpaid, of_fresher = shop.placed({sku: 5}), shop.placed({sku: 3})
+    time.advance(minutes=2)
+    assert fresh(sku).stock == 1
+
+    cancel_order(by(of_fresher.user), of_fresher)
+    run_jobs()
+    assert fresh(sku).stock == 4
+    cancel_order(by(unpaid.user), unpaid)
+    run_jobs()
+    assert (fresh(sku).stock, quantities(old.output_batch, "shipped", "cancelled")) == (5, ("2", "4"))
+    shop.refund(refunded)
+    run_jobs()
+    assert (fresh(sku).stock, quantities(old.output_batch, "shipped", "cancelled")) == (5, ("0", "6"))
+    assert NotificationLog.objects.filter(receiver=keeper, template_code="output.expired_came_back").count() == 2
+    assert_consistent()
+
+
+def test_surplus_that_came_back_in_time_still_expires_with_its_batch(time):
+    source, sku = garden().source, season.shop_sku()
+    season.on_sale(passed(source, "3", shelf_days=2), 3, sku)
+    unpaid = shop.placed({sku: 3})
+    adjust_stock(root(), sku, change=4, reason="Bought in")
+    shop.paid({sku: 4})
+    cancel_order(by(unpaid.user), unpaid)
+    run_jobs()
+    assert fresh(sku).stock == 3
+    time.advance(days=2)
+    assert fresh(sku).stock == 0
 
 
 def test_surplus_that_expires_unsold_leaves_the_shop_and_fresher_stock_stays(time):

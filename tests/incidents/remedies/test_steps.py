@@ -8,7 +8,8 @@ from apps.farm.harvest.allocating import make_up
 from apps.farm.rights import commands as rights_commands
 from apps.farm.rights import refunding
 from apps.incidents import parts
-from apps.incidents.models.plans import ExecutionStep, Remedy
+from apps.incidents.models.plans import Remedy
+from apps.incidents.models.steps import ExecutionStep
 from apps.incidents.plans import commands
 from apps.notifications.models import NotificationLog
 from apps.orders import commands as orders

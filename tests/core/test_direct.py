@@ -1,0 +1,55 @@
+import pytest
+from django.db import IntegrityError, transaction
+
+from apps.cloud.activities.models import Batch, PoolBalance
+from apps.cloud.purchases.models import Purchase
+from apps.core.records import direct
+from apps.orders.models import GroupOrder
+from tests.cloud import cycle
+from tests.support import fresh
+
+pytestmark = pytest.mark.django_db
+
+
+def columns(row):
+    return {field.attname: repr(getattr(row, field.attname)) for field in row._meta.concrete_fields}
+
+
+def test_a_row_reads_as_it_does_through_the_orm():
+    purchase = cycle.ordered(cycle.batch_on_sale())
+    for row in (purchase, purchase.batch, purchase.user):
+        [read] = direct.select(type(row), id=row.pk)
+        assert columns(read) == columns(fresh(row))
+
+
+def test_a_set_means_any_of_its_values_and_none_means_null():
+    batch = cycle.batch_on_sale()
+    cycle.batch_on_sale()
+    codes = {"activity_available", "resale_sold"}
+    assert {pool.pool_code for pool in direct.select(PoolBalance, batch_id=batch.pk, pool_code=codes)} == codes
+    assert direct.select(PoolBalance, id=set()) == []
+    assert len(direct.select(Batch, closed_at=None)) == 2
+    assert direct.select(Batch, sale_end_at=None) == []
+
+
+def test_an_inserted_row_can_be_stored_again():
+    group = cycle.ordered(cycle.batch_on_sale()).group_order
+    assert fresh(group).expires_at == group.expires_at
+    group.paid_at = group.expires_at
+    group.store(cycle.root())
+    assert GroupOrder.objects.values_list("paid_at", "version").get() == (group.expires_at, 2)
+
+
+def test_an_update_counts_the_rows_that_matched():
+    purchase = cycle.ordered(cycle.batch_on_sale())
+    assert direct.update(Purchase, {"choice_version": 1}, id=purchase.pk, version=1) == 1
+    assert direct.update(Purchase, {"choice_version": 5}, id=purchase.pk, version=2) == 0
+    assert fresh(purchase).choice_version == 1
+
+
+def test_a_refused_insert_dooms_its_transaction():
+    group = cycle.ordered(cycle.batch_on_sale()).group_order
+    with transaction.atomic():
+        with pytest.raises(IntegrityError):
+            group.insert()
+        assert transaction.get_rollback()

@@ -1,0 +1,66 @@
+"""Slots and opening stock, as background operations."""
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from apps.core.operations import imports, running
+from apps.core.operations.commands import cancel_operation, confirm_import
+from apps.core.operations.models import Operation
+from apps.overseas.inventory.models import Position
+from tests.imports import KEY, confirmed, imported, preview, problems, worked
+from tests.overseas.site import Site
+from tests.support import Api, assert_consistent, by, corrupt, fresh, record_url, refused, signed_in
+
+SLOTS, STOCK = "resources.location", "inventory.stockpallet"
+OPENING = "托盘号,库位,客户,SKU,数量,入库日期\nP1,D111,ACME,MUG,5,2024-01-01\nP2,A0,ACME,MUG,7,2024-01-02\n"
+
+
+def here(site):
+    return site.boss, f"warehouse={site.warehouse.pk}"
+
+
+def test_slots_are_imported_from_the_warehouses_page(site):
+    office, address = signed_in(site.boss), f"/admin/core/operation/import/{SLOTS}/"
+    assert f"{address}?warehouse={site.warehouse.pk}" in office.get(record_url(site.warehouse)).text
+    file = SimpleUploadedFile("slots.csv", b"code,zone\nN1,Z\nD111,DRY\n")
+    started = office.post(address, {**KEY, "warehouse": site.warehouse.pk, "file": file})
+    previewed = worked()
+    assert "New rows: 1. Already there: 1." in office.get(started.url).text
+    assert site.warehouse.locations.count() == 2
+    assert confirmed(previewed, site.boss).status == "succeeded"
+    assert site.slot("N1").zone_code == "Z"
+    assert "Row 2: Slot N1 exists with another zone" in problems(SLOTS, "code,zone\nN1,Y", *here(site))
+    assert f"{address}?warehouse={site.warehouse.pk}" in office.get(record_url(worked())).text
+
+
+@pytest.mark.parametrize("model", [SLOTS, STOCK])
+def test_a_warehouse_out_of_scope_is_refused_at_once(site, model):
+    api, abroad = Api(site.boss, "/api/platform/v1/"), Site(code="HAM1").warehouse
+    for options, status in (("", 400), (f"warehouse={abroad.pk}", 400), (here(site)[1], 202)):
+        body = {"model": model, "file": SimpleUploadedFile("a.csv", b"a"), "options": options}
+        assert api.post("operations/imports", body, format="multipart").status_code == status
+    assert Operation.objects.count() == 1
+
+
+def test_opening_stock_is_imported_once(site):
+    assert "Row 2:" in problems(STOCK, OPENING.replace("D111", "NONE"), *here(site))
+    assert "12 units on 2 pallets" in imported(STOCK, OPENING, *here(site))
+    assert "Row 3:" in problems(STOCK, OPENING, *here(site))
+    assert sorted(Position.objects.values_list("available_qty", flat=True)) == [5, 7]
+    assert_consistent()
+
+
+def test_opening_stock_whose_worker_died_after_writing_is_finished_and_cannot_be_cancelled(site, monkeypatch):
+    operation = confirm_import(by(site.boss), preview(STOCK, OPENING, *here(site)))
+
+    def die(*args):
+        raise SystemExit
+
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):  # noqa: PT012
+        patch.setattr(imports, "_finish", die)
+        running.carry_out(by(None), operation)
+    with refused("ILLEGAL_STATE"):
+        cancel_operation(by(site.boss), operation)
+    corrupt(operation, lease_until=fresh(operation).created_at)
+    assert (worked().status, Position.objects.count()) == ("succeeded", 2)
+    assert_consistent()

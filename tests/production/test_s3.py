@@ -1,0 +1,50 @@
+"""Web and workers share nothing but the bucket: the local uploads folder stays empty."""
+
+import pytest
+
+from apps.attachments.models import Attachment, Evidence
+from apps.catalog.models import Product
+from apps.core.operations import commands
+from tests.attachments.files import upload
+from tests.attachments.test_evidence import download, farmhand, send
+from tests.core.test_operations import values
+from tests.factories import FarmFactory, MerchantFactory, superuser
+from tests.support import assert_consistent, by, findings, fresh, record_url, run_jobs, signed_in
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture(autouse=True)
+def no_local_file(settings, tmp_path):
+    settings.MEDIA_ROOT = tmp_path
+    yield
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_pictures_and_evidence_are_served_from_the_bucket(bucket, client):
+    picture = Attachment.keep(by(superuser()), upload(), merchant_id=None, public=True)
+    assert client.get(picture.address).getvalue() == upload().content
+    hand = farmhand(farm := FarmFactory())
+    assert send(hand, farm).status_code == 201
+    evidence = Evidence.objects.get()
+    assert download(hand, evidence).getvalue() == bucket.Object(evidence.storage_path).get()["Body"].read()
+    assert_consistent()
+    bucket.Object(picture.path).delete()
+    assert client.get(picture.address).status_code == 404
+    assert list(findings()) == ["attachments_have_their_files"]
+
+
+def test_imports_and_exports_pass_through_it_and_leave_it(bucket, time):
+    admin = superuser()
+    sheet = f"商户,商品名称,单位,规格,售价,库存\n{MerchantFactory().name},柿饼,盒,500 克,32.80,200\n"
+    preview = commands.start_import(by(admin), model="catalog.product", content=sheet.encode())
+    run_jobs()
+    commands.confirm_import(by(admin), fresh(preview))
+    run_jobs()
+    assert Product.objects.get().name == "柿饼"
+    export = commands.start_export(by(admin), model="catalog.product")
+    run_jobs()
+    assert "柿饼" in values(signed_in(admin).get(f"{record_url(export)}file/", follow=True))[1]
+    assert list(bucket.objects.all())
+    time.advance(days=8)
+    assert list(bucket.objects.all()) == []

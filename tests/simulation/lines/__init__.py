@@ -1,0 +1,21 @@
+"""Importing a line registers it. Their set-ups run in this order."""
+
+from importlib import import_module
+
+for name in (
+    *("wallets", "payments", "shop", "refunds", "supply", "activities", "flash", "dispositions", "resale"),
+    *(
+        "settlement",
+        "buyback",
+        "payables",
+        "land",
+        "adoption",
+        "harvest",
+        "fulfillment",
+        "incidents",
+        "trace",
+        "receiving",
+        "dispatch",
+    ),
+):
+    import_module(f"{__name__}.{name}")

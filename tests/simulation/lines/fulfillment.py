@@ -1,0 +1,103 @@
+"""Parcels and their freight, for flash purchases and harvests alike."""
+
+from apps.cloud.purchases.models.freight import CloudFreightOrder
+from apps.farm.harvest import commands as harvest
+from apps.farm.harvest.models import OutputAllocation, OutputBatch
+from apps.fulfillment import commands
+from apps.fulfillment.models import OutputFreightOrder, Package
+from apps.orders.models import Order
+from apps.payments.models import Refund
+from tests.simulation.lines.dispositions import freight_paid
+from tests.simulation.lines.payments import any_method
+from tests.simulation.model.arithmetic import freight
+from tests.simulation.registry import Line, follows, measure, read, thousandths
+
+line = Line("fulfillment")
+
+
+@line.action(6)
+def confirm_address(world):
+    fulfillment = world.pick(commands.confirm_address, status__in=["awaiting_address", "awaiting_freight"])
+    world.send(commands.confirm_address, fulfillment.user, fulfillment, address_id=world.addresses[fulfillment.user_id])
+
+
+@line.action(15)
+def pay_freight(world):
+    order = world.pick(commands.pay_output_freight)
+    world.send(commands.pay_output_freight, order.user, order, method=any_method(world))
+
+
+@follows(OutputFreightOrder, "confirm")
+def weighed(world, pk):
+    order, allocation = read(OutputFreightOrder, pk, "fulfillment__order", "fulfillment__items__output_allocation_id")
+    grams = world.known[OutputAllocation, allocation].waiting
+    freight_paid(world, OutputFreightOrder, pk, freight(world.known[Order, order].plan.tariff, grams, step=1000))
+
+
+@follows(Refund, "succeed")
+def freight_went_back(world, pk):
+    """Money that came too late has no origin, and the model never counted it."""
+    purpose, source, origin = read(Refund, pk, "payment__purpose", "payment__source_id", "origin_id")
+    for model in (CloudFreightOrder, OutputFreightOrder):
+        if origin and purpose == model.purpose:
+            charge = world.known[model, source]
+            charge.give_back(charge.amount)
+
+
+@line.action(6)
+def pack(world):
+    fulfillment = world.pick(commands.pack_parcel)
+    grain = 1000 if fulfillment.whole_units else 1
+    quantity = world.up_to(thousandths(fulfillment.unpacked_qty) // grain) * grain if world.chance(0.5) else None
+    label = _label(world) if world.chance(0.8) else {}
+    world.send(commands.pack_parcel, world.maker, fulfillment, quantity=quantity and measure(quantity), **label)
+
+
+def _label(world):
+    return {"carrier_code": "SF", "tracking_no": f"SF{len(world.history):08}"}
+
+
+@line.action(5)
+def ship(world):
+    world.send(commands.ship_package, world.maker, world.pick(commands.ship_package), **_label(world))
+
+
+@line.action(0.4)
+def reship(world):
+    package = world.pick(harvest.reship_parcel)
+    batch = world.any_row(OutputBatch, status="available", unit_code=package.fulfillment.unit_code)
+    world.send(harvest.reship_parcel, world.maker, package, batch=batch, reason="Crushed")
+
+
+def _contents(world, pk):
+    allocation, quantity, intact = read(
+        Package, pk, "fulfillment__items__output_allocation_id", "quantity", "goods_intact"
+    )
+    return world.known.get((OutputAllocation, allocation)), thousandths(quantity), intact
+
+
+@follows(Package, "ship")
+def left(world, pk):
+    share, quantity, _intact = _contents(world, pk)
+    if share:
+        share.ship(quantity, world.now)
+
+
+@follows(Package, "take_back")
+def came_back(world, pk):
+    share, quantity, intact = _contents(world, pk)
+    if share:
+        share.undo("shipped", quantity, intact, world.now)
+
+
+@line.action(3)
+def sign(world):
+    package = world.pick(commands.receive_package)
+    world.send(commands.receive_package, package.fulfillment.user, package)
+
+
+line.routine(1, commands.unpack_package)
+line.routine(0.25, commands.return_package, goods_intact=True)
+line.routine(0.25, commands.return_package, goods_intact=False)
+line.routine(1, commands.send_again)
+line.routine(0.3, commands.cancel_fulfillment)

@@ -1,0 +1,27 @@
+"""Shares of two small plots, promised in kilograms and in jin."""
+
+from apps.farm.land.commands import rent_land
+from apps.farm.land.models import LandOrder
+from tests.farm import rights as build
+from tests.simulation.lines import rights
+from tests.simulation.registry import Line
+
+line = Line("land")
+
+
+@line.set_up
+def plots(world):
+    world.zone, world.crop = build.zone(), build.crop(cycle_days=10)
+    world.plots = [build.plot(area, world.zone) for area in (60, 140)]
+    world.land_plans = [
+        rights.new_plan(world, build.land_plan, world.plots[0], unit, weighed=weighed, sale_capacity=10)
+        for unit, weighed in (("kg", True), ("jin", False))
+    ]
+
+
+@line.action(1.2)
+def rent(world):
+    rights.order(world, rent_land, world.one_of(world.land_plans), crop_id=world.crop.pk)
+
+
+rights.declare(line, LandOrder, lambda world, right: world.one_of(world.plots))

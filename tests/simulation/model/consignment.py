@@ -1,0 +1,153 @@
+"""Resale orders, and what they earn the holders."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import timedelta
+
+from tests.simulation.model.arithmetic import at_rate, floors, half_up, split
+from tests.simulation.model.books import expect
+from tests.simulation.model.orders import Order
+
+TYPES = ("principal", "profit", "buyback")
+PERIODIC = {"final_all": (), "profit_periodic_principal_final": TYPES[1:2], "principal_profit_periodic": TYPES[:2]}
+
+
+class Consignment:
+    def __init__(self, batch, now):
+        self.batch, self.books = batch, batch.books
+        self.holders = [holder for holder in batch.holders if holder.held]
+        self.weights = [holder.held for holder in self.holders]
+        self.started_at, self.matures_at = now, now + timedelta(days=batch.sale_days)
+        self.grace_ends_at = self.matures_at + timedelta(days=batch.grace_days)
+        self.nodes_due, self.milestone, self.is_final = [], 0, False
+        self.sold = self.revenue = 0
+        # By holder, and for rows also by node and type.
+        self.rows, self.earlier, self.buybacks = {}, {holder: Counter() for holder in self.holders}, {}
+
+    @property
+    def unsold(self):
+        return self.books["batch"][self.batch.id, "unsold"]
+
+    def count(self, units, amount):
+        self.sold, self.revenue = self.sold + units, self.revenue + amount
+        self.books["sales"].update({(self.batch.id, "units"): units, (self.batch.id, "amount"): amount})
+
+    def step(self):
+        """After each change of the units sold."""
+        reached = self.sold * 4 // sum(self.weights) * 25
+        if reached > self.milestone:
+            self.milestone = reached
+            self.nodes_due.append((reached, self.sold, self.revenue))
+
+    def run_nodes(self, up_to=100):
+        while self.nodes_due and self.nodes_due[0][0] <= up_to:
+            milestone, sold, revenue = self.nodes_due.pop(0)
+            for holder, kind, amount in self._gaps(PERIODIC[self.batch.mode], floors, sold, revenue):
+                self.write(holder, str(milestone), kind, amount)
+
+    def finish(self, now):
+        expect(self.sold == sum(self.weights) or now >= self.grace_ends_at, "the final node ran early")
+        self.step()
+        self.run_nodes()
+        self.is_final = True
+        units = dict(zip(self.holders, split(self.unsold, self.weights), strict=True))
+        for holder, kind, amount in self._gaps(TYPES, split, self.sold, self.revenue):
+            if kind == "buyback":
+                self.buybacks[holder] = (amount, units[holder])
+            else:
+                self.write(holder, "final", kind, amount)
+
+    def buy_back(self, holder):
+        expect(holder in self.buybacks, "a holding was bought back twice")
+        amount, units = self.buybacks.pop(holder)
+        self.batch.to_platform("unsold", units)
+        self.write(holder, "final", "buyback", amount)
+
+    def write(self, holder, node, kind, amount):
+        self.rows[holder, node, kind] = amount
+        self.earlier[holder][kind] += amount
+        self.books["wallet"][holder.buyer] += amount
+        self.books["earned"][self.batch.id, holder.buyer, kind] += amount
+
+    def void(self, holder, node, kind):
+        self.write(holder, node, kind, -self.rows[holder, node, kind])
+
+    def _gaps(self, kinds, share_out, sold, revenue):
+        batch = self.batch
+        pools = {
+            "principal": sold * batch.price,
+            "profit": at_rate(max(0, revenue - sold * batch.price), batch.profit_rate),
+            "buyback": at_rate((sum(self.weights) - sold) * batch.price, batch.buyback_rate),
+        }
+        dues = {kind: share_out(pools[kind], self.weights) for kind in kinds}
+        for place, holder in enumerate(self.holders):
+            gaps = {kind: dues[kind][place] - self.earlier[holder][kind] for kind in kinds}
+            excess = -sum(gap for gap in gaps.values() if gap < 0)
+            for kind, gap in gaps.items():
+                withheld = min(excess, max(gap, 0))
+                excess -= withheld
+                yield holder, kind, max(gap, 0) - withheld
+
+
+@dataclass
+class Part:
+    """What one batch supplies of an order's line."""
+
+    source: Consignment
+    quantity: int
+    amount: int
+    refunded: int = 0
+    effective: bool = False
+
+    @property
+    def worth(self):
+        return self.amount - half_up(self.amount * self.refunded, self.quantity)
+
+    def put_back(self, units):
+        batch = self.source.batch
+        batch.to_platform("resold", units) if self.source.is_final else batch.move("resold", "unsold", units)
+
+
+class ResaleOrder(Order):
+    def __init__(self, books, buyer, lines, selling):
+        """`selling` are the consignments that are neither matured nor frozen."""
+        super().__init__(books, buyer, lines)
+        self.parts = {line.sku: self._allocate(line, selling) for line in lines}
+
+    def _allocate(self, line, selling):
+        taken = {}
+        for source in sorted(selling, key=lambda source: (source.matures_at, source.batch.id)):
+            units = min(source.unsold, line.quantity - sum(taken.values()))
+            if units and source.batch.resale_sku == line.sku:
+                source.batch.move("unsold", "resold", units)
+                taken[source] = units
+        units = list(taken.values())
+        expect(sum(units) == line.quantity, f"resale SKU {line.sku} was oversold")
+        amounts = map(sum, zip(split(line.paid, units), split(line.subsidy, units), strict=True))
+        return [Part(*part) for part in zip(taken, units, amounts, strict=True)]
+
+    def cancel(self):
+        for parts in self.parts.values():
+            for part in parts:
+                part.put_back(part.quantity)
+
+    def take_effect(self, source, now):
+        parts = [part for part in self.parts[source.batch.resale_sku] if part.source is source and not part.effective]
+        expect(parts, f"batch {source.batch.id} counted a sale that was not its own, or counted it twice")
+        expect((now - self.received_at).days >= source.batch.secondary_days, "a resale took effect early")
+        expect(not (self.request and source.batch.resale_sku in self.request.units), "a disputed resale took effect")
+        parts[0].effective = True
+        if not source.is_final:
+            source.count(parts[0].quantity - parts[0].refunded, parts[0].worth)
+
+    def take_back(self, asked, fee, now):
+        for sku, left in asked.units.items():
+            fit = asked.resalable.get(sku, 0)
+            for part in reversed(self.parts[sku]):
+                units, before = min(left, part.quantity - part.refunded), part.worth
+                back = min(fit, units)
+                left, fit, part.refunded = left - units, fit - back, part.refunded + units
+                part.put_back(back)
+                part.source.batch.move("resold", "written off", units - back)
+                if part.effective and not part.source.is_final:
+                    part.source.count(-units, part.worth - before)

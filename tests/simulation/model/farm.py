@@ -1,0 +1,115 @@
+"""Rights to land and animals, and the harvests that serve them."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from tests.simulation.model.arithmetic import FULL_RATE, half_up, rounded_up, split
+from tests.simulation.model.books import Books, expect
+from tests.simulation.model.orders import Line, Order
+
+
+@dataclass
+class Plan:
+    price: int
+    service_rate: int
+    promised: int
+    # How many of its units one unit of the harvest is: 2 for jin against kilograms.
+    per_unit: int
+    tariff: tuple
+
+
+class Right(Order):
+    def __init__(self, books, buyer, key, plan):
+        super().__init__(books, buyer, [Line(None, 1, plan.price)])
+        self.key, self.plan, self.refunded, self.unserved = key, plan, 0, 0
+        self.move(None, "remaining", plan.promised)
+
+    @property
+    def remaining(self):
+        return self.books["right"][self.key, "remaining"]
+
+    def move(self, source, target, quantity):
+        self.books.move("right", self.key, source, target, quantity)
+
+    def give_up(self, quantity, days, term):
+        self.move("remaining", "refunded", quantity)
+        self.unserved += days
+        service, delivery = split(self.plan.price, [self.plan.service_rate, FULL_RATE - self.plan.service_rate])
+        given_up = self.books["right"][self.key, "refunded"]
+        due = half_up(delivery * given_up, self.plan.promised) + half_up(service * self.unserved, term)
+        self.give_back(due - self.refunded)
+        self.refunded = due
+
+
+@dataclass
+class Output:
+    books: Books
+    id: int
+    # The least that can be given: 1000 thousandths for what is counted in pieces.
+    grain: int
+    expires_at: datetime
+    closed: bool = False
+    # The SKU that sells its surplus, and how many units of one kilogram or piece that took.
+    sku: int = 0
+    on_shelf: int = 0
+
+    def held(self, pool):
+        return self.books["output"][self.id, pool]
+
+    def move(self, source, target, quantity):
+        self.books.move("output", self.id, source, target, quantity)
+
+    def take_back(self, source, quantity, intact, now):
+        self.move(source, "available" if intact and not self.closed and now < self.expires_at else None, quantity)
+
+    def close(self):
+        self.closed = True
+        for pool in ("pending_inspection", "available"):
+            self.move(pool, None, self.held(pool))
+
+    def need(self, right, owed):
+        """In grains."""
+        return rounded_up(owed, right.plan.per_unit * self.grain)
+
+    def share_out(self, quantity, owed):
+        """`owed` is by right. Gives the shares by right."""
+        needs = [self.need(right, amount) for right, amount in owed.items()]
+        grains = split(min(quantity // self.grain, sum(needs)), needs)
+        return {right: share * self.grain for right, share in zip(owed, grains, strict=True) if share}
+
+    def shelve(self, sku, units):
+        self.sku, self.on_shelf = sku, units
+        self.move("available", "shipped", units * 1000)
+        self.books["sku"][sku] += units
+
+    def clear_shelf(self, intact, now):
+        units = min(self.on_shelf, self.books["sku"][self.sku])
+        self.on_shelf -= units
+        self.books["sku"][self.sku] -= units
+        self.take_back("shipped", units * 1000, intact, now)
+
+
+class Share:
+    """Output given to a right, which uses up `credit` of its entitlement."""
+
+    def __init__(self, output, right, quantity, owed):
+        self.output, self.right = output, right
+        self.quantity = self.waiting = self.standing = quantity
+        self.credit = min(owed, quantity * right.plan.per_unit)
+        output.move("available", "allocated", quantity)
+        right.move("remaining", "served", self.credit)
+
+    def ship(self, quantity, now):
+        expect(now < self.output.expires_at, "expired output was shipped")
+        self.waiting -= quantity
+        self.output.move("allocated", "shipped", quantity)
+
+    def cancel(self, intact, now):
+        quantity, self.waiting = self.waiting, 0
+        self.undo("allocated", quantity, intact, now)
+
+    def undo(self, pool, quantity, intact, now):
+        self.output.take_back(pool, quantity, intact, now)
+        before = self.credit * self.standing // self.quantity
+        self.standing -= quantity
+        self.right.move("served", "remaining", before - self.credit * self.standing // self.quantity)

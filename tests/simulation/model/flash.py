@@ -1,0 +1,128 @@
+"""A batch from its flash sale to the start of its consignment."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from tests.simulation.model.arithmetic import at_rate
+from tests.simulation.model.books import Books, expect
+from tests.simulation.model.orders import Goods, Line, Order
+
+
+@dataclass
+class Supply:
+    id: int
+    goods: Goods
+    price: int
+    quantity: int
+    unit_charge: int = 0
+    is_own: bool = False
+
+
+@dataclass
+class Batch:
+    books: Books
+    supply: Supply
+    quantity: int
+    price: int
+    limit: int
+    mode: str
+    profit_rate: int
+    buyback_rate: int
+    sale_days: int
+    grace_days: int
+    primary_days: int
+    secondary_days: int
+    ends_at: datetime
+    id: int = 0
+    resale_sku: int = 0
+    buyback_sku: int = 0
+    purchases: list = field(default_factory=list)
+    # In the order in which they were consigned.
+    holders: list = field(default_factory=list)
+    consignment: object = None
+
+    def move(self, source, target, units):
+        self.books.move("batch", self.id, source, target, units)
+
+    def publish(self):
+        self.books.move("supply", self.supply.id, "cloud_available", "allocated_activity", self.quantity)
+        self.move(None, "on sale", self.quantity)
+
+    def release(self, source, units):
+        self.move(source, "released", units)
+        self.books.move("supply", self.supply.id, "allocated_activity", "cloud_available", units)
+
+    def close_inventory(self):
+        self.release("on sale", self.books["batch"][self.id, "on sale"])
+
+    def to_platform(self, source, units):
+        self.move(source, "platform", units)
+        self.books["sku"][self.buyback_sku] += units
+
+
+class Purchase(Order):
+    """Its `held` units are in the pool `place`. The `sent` ones are with the buyer, or bound for them."""
+
+    def __init__(self, batch, buyer, quantity, now):
+        super().__init__(batch.books, buyer, [Line(batch.supply.goods.sku, quantity, batch.price)])
+        self.batch, self.place, self.held, self.sent = batch, "unpaid", quantity, 0
+        self.charges, self.owed, self.completed_at = 0, 0, None
+        batch.move("on sale", "unpaid", quantity)
+        batch.purchases.append(self)
+        expect(now < batch.ends_at, "an order was taken after the sale")
+        expect(sum(each.kept for each in batch.purchases if each.buyer == buyer) <= batch.limit, "a quota was passed")
+
+    def cancel(self):
+        self.go_to("on sale")
+        self.batch.purchases.remove(self)
+
+    def pay(self, online):
+        super().pay(online)
+        self.go_to("to choose")
+        self.charge(0)
+
+    def go_to(self, place):
+        self.batch.move(self.place, place, self.held)
+        self.place = place
+
+    def consign(self):
+        self.go_to("unsold")
+        self.batch.holders.append(self)
+
+    def hand_over(self, units):
+        """A negative number takes a mistaken entry back."""
+        self.batch.move(self.place, "sent", units)
+        self.held, self.sent = self.held - units, self.sent + units
+        expect(min(self.held, self.sent) >= 0, "more was handed over than bought")
+
+    def buy_back(self):
+        """Gives what it pays."""
+        units, self.held = self.held, 0
+        self.batch.to_platform(self.place, units)
+        return at_rate(units * self.batch.price, self.batch.buyback_rate)
+
+    def take_back(self, asked, fee, now):
+        expect(not (self.place == "unsold" and self.batch.consignment), "consigned goods were refunded")
+        units, fit = sum(asked.units.values()), sum(asked.resalable.values())
+        sent = min(units, self.sent) if asked.goods_back else max(0, units - self.held)
+        self.held, self.sent = self.held - (units - sent), self.sent - sent
+        self.batch.move("sent", "written off", sent)
+        self.batch.move(self.place, "written off", units - sent)
+        if now < self.batch.ends_at:
+            self.batch.move("written off", "on sale", fit)
+        else:
+            self.batch.release("written off", fit)
+        self.charge(0)
+
+    def charge(self, amount):
+        """Add to what is held against the supplier, and work out again what they are owed."""
+        supply = self.batch.supply
+        self.charges += amount
+        owed = 0 if supply.is_own else max(0, (supply.price - supply.unit_charge) * self.kept - self.charges)
+        self.books["merchant"][supply.goods.merchant] += owed - self.owed
+        self.owed = owed
+
+    def enter_statement(self, now):
+        observed = self.completed_at and (now - self.completed_at).days >= self.batch.primary_days
+        expect(observed, "a supplier was paid in the after-sale period")
+        return self.owed

@@ -1,0 +1,140 @@
+from dataclasses import dataclass, field
+
+from tests.simulation.model.arithmetic import at_rate, freight, half_up, split
+from tests.simulation.model.books import expect
+
+
+@dataclass
+class Goods:
+    sku: int
+    merchant: int
+    price: int
+    commission_rate: int = 0
+    tariff: tuple = ()
+
+
+@dataclass
+class Line:
+    sku: int
+    quantity: int
+    price: int
+    subsidy: int = 0
+    refunded: int = 0
+
+    @property
+    def paid(self):
+        return self.quantity * self.price - self.subsidy
+
+    def refund(self, units):
+        before = half_up(self.paid * self.refunded, self.quantity)
+        self.refunded += units
+        expect(self.refunded <= self.quantity, f"more was refunded than bought: {self}")
+        return half_up(self.paid * self.refunded, self.quantity) - before
+
+
+@dataclass
+class Refund:
+    """Units by SKU, and what the reviewer found."""
+
+    units: dict
+    resalable: dict = field(default_factory=dict)
+    goods_back: bool = False
+    with_freight: bool = False
+
+
+class Charge:
+    """Money that a buyer pays from the wallet or by card, and gets back the same way."""
+
+    def __init__(self, books, buyer, amount):
+        self.books, self.buyer, self.amount, self.purse = books, buyer, amount, None
+
+    def pay(self, online):
+        expect(self.purse is None, "it was paid twice")
+        self.purse = self.books["card" if online else "wallet"]
+        self.purse[self.buyer] -= self.amount
+
+    def give_back(self, amount):
+        self.amount -= amount
+        expect(self.amount >= 0, "more went back than was paid")
+        self.purse[self.buyer] += amount
+
+
+class Order(Charge):
+    """A subclass says what each step means for the goods and for the seller."""
+
+    def __init__(self, books, buyer, lines, fee=0):
+        super().__init__(books, buyer, sum(line.paid for line in lines) + fee)
+        self.lines = {line.sku: line for line in lines}
+        self.fee, self.shipped, self.received_at, self.request = fee, False, None, None
+
+    @property
+    def kept(self):
+        return sum(line.quantity - line.refunded for line in self.lines.values())
+
+    def refund(self, asked, now):
+        goods = sum(self.lines[sku].refund(units) for sku, units in asked.units.items())
+        fee = self.fee if asked.with_freight or not (self.kept or self.shipped) else 0
+        self.fee -= fee
+        self.give_back(goods + fee)
+        self.take_back(asked, fee, now)
+
+    def take_back(self, asked, fee, now):
+        raise NotImplementedError
+
+    def cancel(self):
+        pass
+
+    def complete(self, now):
+        pass
+
+
+class ShopOrder(Order):
+    AFTER_SALE_DAYS = 7
+
+    def __init__(self, books, buyer, lines, fee, seller):
+        super().__init__(books, buyer, lines, fee)
+        self.merchant, self.rate, self.locked = seller.merchant, seller.commission_rate, 0
+        for line in lines:
+            books["sku"][line.sku] -= line.quantity
+            expect(books["sku"][line.sku] >= 0, f"SKU {line.sku} was oversold")
+
+    def cancel(self):
+        self.books["sku"].update({sku: line.quantity for sku, line in self.lines.items()})
+
+    def pay(self, online):
+        super().pay(online)
+        self._lock(self.fee + sum(line.quantity * line.price for line in self.lines.values()))
+
+    def take_back(self, asked, fee, now):
+        self.books["sku"].update(asked.resalable)
+        self._lock(-fee - sum(units * self.lines[sku].price for sku, units in asked.units.items()))
+        if not self.kept:
+            self._release()
+
+    def complete(self, now):
+        expect((now - self.received_at).days >= self.AFTER_SALE_DAYS, "a merchant was paid in the after-sale period")
+        expect(not self.request, "a merchant was paid while a refund was open")
+        self._release()
+
+    def _release(self):
+        self.books["merchant"][self.merchant] += self.locked - at_rate(self.locked - self.fee, self.rate)
+        self._lock(-self.locked)
+
+    def _lock(self, change):
+        self.locked += change
+        self.books["locked"][self.merchant] += change
+
+
+def checkout(basket, coupon):
+    """`basket` is goods with their units. Gives each merchant's goods, lines and freight."""
+    basket = sorted(basket, key=lambda entry: entry[0].sku)
+    amounts = [goods.price * units for goods, units in basket]
+    by_merchant = {}
+    for (goods, units), subsidy in zip(basket, split(min(coupon, sum(amounts)), amounts), strict=True):
+        by_merchant.setdefault(goods.merchant, []).append((goods, Line(goods.sku, units, goods.price, subsidy)))
+    for entries in by_merchant.values():
+        tariffs = {goods.tariff for goods, _line in entries}
+        fee = sum(
+            freight(each, sum(line.quantity for goods, line in entries if goods.tariff == each)) for each in tariffs
+        )
+        yield entries[0][0], [line for _goods, line in entries], fee

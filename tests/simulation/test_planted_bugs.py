@@ -1,0 +1,109 @@
+"""Each bug is one that a careless change could bring. The simulation must stop on it, and say where."""
+
+from datetime import timedelta
+
+import pytest
+from django.db.models import F
+
+from apps.catalog import rules as freight_rules
+from apps.catalog.models import Sku
+from apps.cloud.activities.rules import Terms
+from apps.cloud.payables import rules as payable_rules
+from apps.core.background import outbox
+from apps.core.history.idempotency import Request
+from apps.core.history.models import IdempotencyRecord
+from apps.farm.rights import rules as right_rules
+from apps.orders import normal
+from apps.overseas.inventory import ledger
+from apps.overseas.inventory.moving import request, saga
+from tests.simulation.model.books import DisagreementError
+from tests.simulation.run import SimulationError, VerifyError, simulate
+from tests.support import assert_consistent
+
+pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.mariadb]
+SHOP = ("shop", "refunds")
+FLASH = ("supply", "activities", "flash")
+SEED = 2
+
+
+def caught(lines, stretch=60):
+    with pytest.raises(SimulationError, match=rf"^seed {SEED}, step \d+, after ") as failure:
+        simulate(SEED, 2000, stretch, lines)
+    return failure.value.__cause__
+
+
+def freight_charges_the_first_unit_twice(rate, measure, fee=freight_rules.Rate.fee):
+    return fee(rate, measure + 1)
+
+
+def unit_charge_is_taken_once(terms, quantity):
+    return min(terms.unit_charge + terms.other_charges, terms.gross(quantity))
+
+
+def profit_is_shared_on_all_revenue(terms, sold, revenue):
+    return revenue
+
+
+def service_and_delivery_are_swapped(paid, service_rate, bases=right_rules.refund_bases):
+    return bases(paid, service_rate)[::-1]
+
+
+WRONG_RULES = [
+    (freight_rules.Rate, "fee", freight_charges_the_first_unit_twice, SHOP, "wallet|card"),
+    (payable_rules.Terms, "charges", unit_charge_is_taken_once, FLASH, "merchant"),
+    (Terms, "distributable_profit", profit_is_shared_on_all_revenue, (*FLASH, "resale"), "wallet|earned"),
+    (right_rules, "refund_bases", service_and_delivery_are_swapped, ("land", "refunds"), "wallet|card"),
+]
+
+
+@pytest.mark.parametrize(("owner", "name", "bug", "lines", "figures"), WRONG_RULES, ids=[row[1] for row in WRONG_RULES])
+def test_only_the_model_sees_a_wrong_rule(monkeypatch, owner, name, bug, lines, figures):
+    """`verify` recomputes with the product's own rules, so it agrees with them."""
+    monkeypatch.setattr(owner, name, bug)
+    cause = caught(lines)
+    assert isinstance(cause, DisagreementError)
+    assert str(cause).split()[0] in figures.split("|")
+    assert_consistent()
+
+
+def test_only_the_model_sees_damaged_goods_offered_as_sound(monkeypatch):
+    def change(ctx, position, kind, number="", real=ledger.change, **changes):
+        if kind == "POST":
+            changes["available"] += changes.pop("hold")
+        real(ctx, position, kind, number, **changes)
+
+    monkeypatch.setattr(ledger, "change", change)
+    assert str(caught(("receiving",))).startswith("position ")
+    assert_consistent()
+
+
+def test_stock_that_changes_without_its_flow(monkeypatch):
+    def restock(ctx, flow_type, returns):
+        for sku_id, units, _number in returns:
+            Sku.objects.filter(pk=sku_id).update(stock=F("stock") + units)
+
+    monkeypatch.setattr(normal, "_restock", restock)
+    assert isinstance(caught(SHOP), VerifyError)
+
+
+def test_a_request_key_that_is_forgotten(monkeypatch):
+    claim = Request.claim
+
+    def forget_and_claim(sent):
+        IdempotencyRecord.objects.filter(**sent.key).delete()
+        claim(sent)
+
+    monkeypatch.setattr(Request, "claim", forget_and_claim)
+    assert "did not give its first answer again" in str(caught(("wallets",)))
+
+
+def test_events_that_a_dead_worker_holds_for_ever(monkeypatch):
+    monkeypatch.setattr(outbox, "LEASE", timedelta(days=3650))
+    assert str(caught(("land",))).startswith("work is stuck")
+
+
+def test_a_move_that_is_never_resumed(monkeypatch):
+    monkeypatch.setattr(saga, "resume", lambda ctx, move: None)
+    monkeypatch.setattr(request, "PATIENCE_SECONDS", 0)
+    cause = str(caught(("receiving",)))
+    assert "half done" in cause or "lastly overseas.resume_moves" in cause

@@ -1,0 +1,92 @@
+"""A real address on the demo for each page or file that is not one of a record's usual pages."""
+
+from django.apps import apps
+from django.contrib import admin
+from django.contrib.contenttypes.models import ContentType
+
+from apps.accounts.sign_in import reset_path
+from apps.core.admin import merchants
+from apps.core.operations.files import result_link
+from apps.core.scopes.filter import scoped
+from apps.farm.production import timeline
+from apps.trace.public import standing_materials
+from tests.whole.api_samples import field_photo, rows
+
+POSTED = ("/logout/", "/setlang/", "/read-all/", "/export/*/", "/payment-callbacks/*")
+QUERIES = {
+    "/admin/autocomplete/": "?app_label=catalog&model_name=product&field_name=merchant",
+    "/merchant/autocomplete/": "?app_label=catalog&model_name=sku&field_name=product",
+}
+
+
+def export():
+    return rows("core.Operation", result_file_id__isnull=False, requested_by_id__isnull=False).first()
+
+
+def trace_file():
+    for archive in rows("trace.Archive", status="published"):
+        for material in standing_materials(archive.current_published_version):
+            return archive.public_code, material.attachment.stored_name
+    raise AssertionError("no published archive has a file")
+
+
+def values_for(route, users):
+    """What stands in place of the route's stars."""
+    published = timeline.published().order_by().values("published_version")
+    fixed = {
+        "/merchant/core/operation/import/*/": lambda: ["fulfillment.fulfillment"],
+        "/merchant/core/operation/import/*/template/": lambda: ["fulfillment.fulfillment"],
+        "/t/*": lambda: trace_file()[:1],
+        "/t/*/*": trace_file,
+        "/images/*": lambda: [rows("attachments.Attachment", is_public=True).first().stored_name],
+        "/evidence/*": lambda: [field_photo(users["field"]).pk],
+        "/api/v1/field-photos/*": lambda: [timeline.public_photos(published).first().attachment_no],
+        "/api/v1/payment-callbacks/*": lambda: ["alipay"],
+        "/reset/*/*/": lambda: reset_path(users["stranger"]).split("/")[2:4],
+        "/operation-results/*": lambda: [result_link(export(), starter_of(export())).split("/")[-1]],
+        "/admin/buyers/*/": lambda: [users["buyer"].pk],
+        "/admin/buyers/*/*/": lambda: [users["buyer"].pk, "wallets.bill"],
+        "/admin/accounts/user/*/access/": lambda: [users["field"].pk],
+        "/admin/explain/bill/*/": lambda: [rows("wallets.Bill").first().pk],
+        "/admin/explain/merchant-bill/*/": lambda: [rows("wallets.MerchantBill").first().pk],
+        "/admin/explain/ledger-row/*/": lambda: [rows("settlement.LedgerRow").first().pk],
+        "/admin/incidents/recall/outputbatch/*/": lambda: [rows("harvest.OutputBatch").first().pk],
+        "/admin/incidents/recall/supply/*/": lambda: [rows("supply.Supply").first().pk],
+    }
+    on_either_site = {
+        "*": lambda: ["nowhere"],
+        "*/": lambda: ["wallets"],
+        "r/*/*/": lambda: [ContentType.objects.get_for_model(users["buyer"]).pk, users["buyer"].pk],
+        "core/operation/*/file/": lambda: [export().pk],
+        "core/operation/export/*/": lambda: ["orders.order"],
+        "core/operation/import/*/": lambda: ["catalog.product"],
+        "core/operation/import/*/template/": lambda: ["catalog.product"],
+        "core/operation/bulk/*/": lambda: ["WALLET_TOP_UP_APPROVE"],
+    }
+    known = fixed.get(route) or on_either_site.get(route.split("/", 2)[-1])
+    return known() if known else of_a_record(route, users)
+
+
+def starter_of(operation):
+    return rows("accounts.User", pk=operation.requested_by_id).get()
+
+
+def of_a_record(route, users):
+    """For `/site/app/model/*/...`: a record, and if the route takes one, a column of it that holds a file."""
+    site, app, name = route.split("/")[1:4]
+    model = apps.get_model(app, name)
+    found = model._default_manager.order_by("pk")
+    found = scoped(users["manager"], found) if site == "merchant" else found
+    if route.count("*") == 1:
+        return [found.first().pk]
+    page = (merchants.site if site == "merchant" else admin.site).get_model_admin(model)
+    column = page.file_fields[0]
+    row = found.filter(**{f"{column}__isnull": False}).first() or found.first()
+    if not getattr(row, column):
+        found.model._base_manager.filter(pk=row.pk).update(**{column: rows("attachments.Attachment").last()})
+    return [row.pk, column]
+
+
+def address_of(route, users):
+    address = route.replace("*", "{}").format(*(values_for(route, users) if "*" in route else ()))
+    return "POST" if route.endswith(POSTED) else "GET", address + QUERIES.get(route, "")

@@ -1,0 +1,175 @@
+"""Every route, tried as every role, against the intent in access.txt."""
+
+import re
+from copy import deepcopy
+
+import pytest
+from django.contrib import admin
+from django.core.cache import cache
+from django.template.response import SimpleTemplateResponse
+from django.test import Client, RequestFactory
+from django.urls import URLResolver, get_resolver
+
+from apps.core.admin import merchants
+from apps.core.commands import BUYER, COMMANDS, SIGNED_IN, SYSTEM
+from tests.support import Api, signed_in
+from tests.whole.access import GROUPS, ROUTES, TABLE, accounts
+from tests.whole.api_samples import operations, undone, working_sample
+from tests.whole.page_samples import address_of
+
+pytestmark = pytest.mark.mariadb
+
+SITES = {"admin": admin.site, "merchant": merchants.site}
+PAGES = [(name, page) for name, site in SITES.items() for page in site._registry.values()]
+# Those who enter the site; the one of them who has no claim to any record; one of each other kind of account.
+SITE_ROLES = {
+    "admin": (GROUPS["office"], "unscoped", ["manager", "field", "buyer", "anonymous"]),
+    "merchant": (GROUPS["merchants"], "rival", ["unscoped", "field", "buyer", "anonymous"]),
+}
+NEVER_ADDED = ("core.platform", "notifications.template")
+PERSONAL = ("notifications.message", "core.operation")
+OF_EVERY_PAGE = ("", "*/", "add/", "*/change/", "*/history/", "*/delete/", "do/*/", "*/do/*/")
+DIALOGS = [
+    command for command in COMMANDS.values() if command.in_admin and command.perm not in (BUYER, SIGNED_IN, SYSTEM)
+]
+
+
+def starred(pattern):
+    plain = re.sub(r"\(\?P<\w+>[^)]*\)|<[^>]*>|\{\w+\}", "*", pattern.replace("^", ""))
+    return re.sub(r"(/\?)?(\$|\\Z)$", "", plain)
+
+
+def all_routes(patterns=None, prefix="/"):
+    for entry in get_resolver().url_patterns if patterns is None else patterns:
+        route = prefix + starred(str(entry.pattern))
+        yield from all_routes(entry.url_patterns, route) if isinstance(entry, URLResolver) else [route]
+
+
+def list_of(site, page):
+    return f"/{site}/{page.opts.app_label}/{page.opts.model_name}/"
+
+
+def line_of(operation):
+    route = starred(operation)
+    return route if route in ROUTES else route.split()[1]
+
+
+API_ROUTES = {starred(operation).split()[1] for operation in operations()}
+PAGE_ROUTES = {list_of(site, page) + end for site, page in PAGES for end in OF_EVERY_PAGE}
+OTHER_ROUTES = sorted(set(all_routes()) - API_ROUTES - PAGE_ROUTES)
+
+
+def assert_same(found, intended, what=""):
+    assert found == intended, (
+        f"{what} not in the table: {sorted(found - intended)}; only there: {sorted(intended - found)}"
+    )
+
+
+def test_the_table_has_a_line_for_each_route_page_and_permission_and_no_other():
+    assert_same({*map(line_of, operations()), *OTHER_ROUTES}, set(ROUTES))
+    for site in SITES:
+        assert_same({page.opts.label_lower for name, page in PAGES if name == site}, set(TABLE[f"{site} pages"]))
+        assert set(TABLE[f"{site} edit"]) <= set(TABLE[f"{site} pages"])
+    assert_same({command.perm for command in DIALOGS}, set(TABLE["commands"]))
+
+
+@pytest.fixture(scope="module")
+def cast(repeats, django_db_blocker):
+    """The accounts with their tokens and sessions, made once and gone after the last test."""
+    with django_db_blocker.unblock(), undone():
+        users = accounts()
+        tokens = {role: Api(user, "") for role, user in users.items()} | {"anonymous": Api(None, "")}
+        yield users, tokens, {role: signed_in(user) for role, user in users.items()} | {"anonymous": Client()}
+
+
+@pytest.fixture(autouse=True)
+def undrawn(monkeypatch):
+    """Who gets in is settled before a page is drawn, and other tests read the pages."""
+    monkeypatch.setattr(SimpleTemplateResponse, "rendered_content", "")
+
+
+def got_in(reply):
+    assert reply.status_code < 500
+    assert reply.status_code not in (405, 429)
+    to_sign_in = reply.status_code == 302 and ("/login/" in reply.url or "/logout/" in reply.wsgi_request.path)
+    return reply.status_code not in (401, 403, 404) and not to_sign_in
+
+
+def admitted(clients, ask):
+    cache.clear()
+    return {role for role, client in clients.items() if got_in(ask(client))}
+
+
+@pytest.mark.parametrize("operation", operations())
+def test_the_api(operation, cast):
+    _users, tokens, _sessions = cast
+    sample, replies = working_sample(operation), {}
+    if sample.user.is_buyer:
+        tokens = tokens | {"buyer": Api(sample.user, "")}
+    for role, api in tokens.items():
+        with undone():
+            replies[role] = sample.send(api)
+    # Without its own address or confirmation, a request is invalid rather than unknown.
+    named = operation in ("POST /api/v1/cloud/purchases",)
+    let_in = {role for role, reply in replies.items() if got_in(reply) and not (named and reply.status_code == 400)}
+    intended = ROUTES[line_of(operation)]
+    assert_same(let_in, intended)
+    if (operation.startswith("GET") and intended < GROUPS["signed-in"]) or operation == "GET /api/v1/messages":
+        for role in let_in & {"stranger", "elsewhere", "unscoped"}:
+            assert not getattr(replies[role].data, "get", {}.get)("results"), role
+
+
+@pytest.mark.parametrize("route", OTHER_ROUTES)
+def test_a_single_page_or_file(route, cast):
+    users, _tokens, sessions = cast
+    method, address = address_of(route, users)
+
+    def ask(client):
+        browser = Client()  # Signing out must not cost the other tests their session.
+        browser.cookies = deepcopy(client.cookies)
+        with undone():
+            return browser.post(address, {"request_key": "a" * 32}) if method == "POST" else browser.get(address)
+
+    assert_same(admitted(sessions, ask), ROUTES[route])
+
+
+def a_row(site, page, users):
+    """A portal page may leave out some of the merchant's own records, such as acquisitions not yet carried out."""
+    request = RequestFactory().get("/")
+    request.user = users["manager"]
+    rows = page.get_queryset(request) if site == "merchant" else page.model._default_manager.all()
+    return rows.order_by("pk").last()
+
+
+@pytest.mark.parametrize(("site", "page"), PAGES, ids=[list_of(*entry) for entry in PAGES])
+def test_the_pages_of_a_kind_of_record(site, page, cast):
+    users, _tokens, sessions = cast
+    inside, claimless, outside = SITE_ROLES[site]
+    label, here, row = page.opts.label_lower, list_of(site, page), a_row(site, page, users)
+    viewers, editors = TABLE[f"{site} pages"][label], TABLE[f"{site} edit"].get(label, set())
+
+    def check(roles, method, end, intended):
+        found = admitted({role: sessions[role] for role in roles}, lambda client: client.generic(method, here + end))
+        assert_same(found, intended, end)
+
+    # The defaults are one record, and their list only leads to it.
+    check(inside - {claimless} | set(outside), "GET", f"{row.pk}/" if label == "core.platform" else "", viewers)
+    check(viewers, "GET", "add/", set() if label in NEVER_ADDED else editors)
+    if row and label not in PERSONAL:
+        check(inside, "GET", f"{row.pk}/", viewers)
+        check(viewers | {claimless}, "POST", f"{row.pk}/change/", editors)
+    for end in OF_EVERY_PAGE[1:]:
+        check(outside[:1], "GET", end.replace("do/*", "do/ANY").replace("*", str(row.pk if row else 1)), set())
+
+
+@pytest.mark.parametrize("command", DIALOGS, ids=lambda command: command.code)
+def test_a_commands_dialog(command, cast):
+    """On a record that does not exist, since the permission is asked first. test_commands.py tries the scope."""
+    _users, _tokens, sessions = cast
+    for site, page in [(site, page) for site, page in PAGES if page.model is command.model]:
+        inside, claimless, _outside = SITE_ROLES[site]
+        address = f"{list_of(site, page)}{'0/' if command.target_model else ''}do/{command.code}/"
+        offered = {role for role in inside - {claimless} if sessions[role].get(address).status_code != 403}
+        # A record's dialog is part of its page.
+        reach = TABLE[f"{site} pages"][page.opts.label_lower] if command.target_model else inside
+        assert_same(offered, TABLE["commands"][command.perm] & reach if page.offers(command) else set(), site)
