@@ -15,11 +15,14 @@ from django.db import connection
 def main() -> None:
     with tempfile.TemporaryDirectory() as home:
         os.environ.update(DJANGO_SETTINGS_MODULE="config.settings", FENGCANG_HOME=home, ALLOWED_HOSTS="testserver")
+        # Nights pass in the benchmarks, and their copied rows would not bear a check.
+        os.environ["VERIFY_NIGHTLY"] = "0"
         django.setup()
         if connection.vendor != "mysql":
             sys.exit("The benchmarks need MariaDB. Run them with `make bench`.")
         # A database of its own, so that DATABASE_URL's data is never touched.
         original = connection.settings_dict["NAME"]
+        connection.settings_dict["TEST"]["MIGRATE"] = False
         connection.creation.create_test_db(verbosity=0, autoclobber=True, serialize=False)
         try:
             misses = run_all(sys.argv[1:])

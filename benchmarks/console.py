@@ -5,7 +5,6 @@ import time
 from datetime import timedelta
 from urllib.parse import urlencode
 
-from django.db import connection
 from django.utils import timezone
 
 from apps.catalog.models import StockFlow
@@ -19,6 +18,7 @@ from apps.wallets.models import Bill, FinancialPosting
 from benchmarks.settlement import in_a_new_process
 from tests.cloud import cycle
 from tests.factories import staff, superuser
+from tests.growth import grow
 from tests.support import Time, by, signed_in
 
 SMALL, EXPORTED, LARGE = 100_000, 200_000, 1_000_000
@@ -66,23 +66,6 @@ def pages():
         "inventory flows by number": f"{flows}?q={flow.flow_no}",
         "stock flows": "/admin/catalog/stockflow/",
     }
-
-
-def grow(model, size):
-    """Copies the table into itself. Numbers and keys are new, and one-to-one links are left empty."""
-    quote, fields = connection.ops.quote_name, [field for field in model._meta.concrete_fields if not field.primary_key]
-    table, names = quote(model._meta.db_table), ", ".join(quote(field.column) for field in fields)
-    with connection.cursor() as cursor:
-        while (count := model.objects.count()) < size:
-            values = ", ".join(copied(field, f"CONCAT('X{count}-', id)") for field in fields)
-            cursor.execute(f"INSERT INTO {table} ({names}) SELECT {values} FROM {table} LIMIT {size - count}")
-        cursor.execute(f"ANALYZE TABLE {table}")
-
-
-def copied(field, new_text):
-    if field.one_to_one:
-        return "NULL"
-    return new_text if field.unique or field.name == "business_no" else connection.ops.quote_name(field.column)
 
 
 def milliseconds(client, url):

@@ -37,6 +37,7 @@ def prepare(payables):
     """Completed purchases, copied from a real one."""
     first = Purchase.objects.get(batch=cycle.consigning_batch(Time(), [1]))
     clone(first, payables - 1, order_product_id=clone(first.order_product, payables - 1))
+    Purchase.objects.update(payable_is_behind=True)
 
 
 def state(payables):
