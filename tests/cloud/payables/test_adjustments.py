@@ -185,6 +185,13 @@ def test_a_payable_is_reversed_in_a_later_statement(time, grounds, status):
     assert_consistent()
 
 
+def test_a_revoked_payment_is_not_missing(time):
+    payable = books.settled_payable(time)
+    adjust(payable, "payment_revoked")
+    with refused("NOTHING_TO_ADJUST"):
+        ask(payable, "supplement")
+
+
 def test_the_screen_previews_keeps_the_file_and_ignores_a_typed_amount(paid_row, settings, tmp_path):
     settings.MEDIA_ROOT = tmp_path
     client = signed_in(staff("finance"))

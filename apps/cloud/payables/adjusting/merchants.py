@@ -55,7 +55,7 @@ class PayableTarget:
             if missing < 0:
                 plans[Cause.WRONG] = replace(nothing, debit=-missing)
             eligible_at, _reason = self.sources.eligibility(row.cloud_order_item_id)
-            if missing > 0 and eligible_at and eligible_at <= clock.now():
+            if missing > 0 and row.status != Status.REVERSED and eligible_at and eligible_at <= clock.now():
                 plans[Type.SUPPLEMENT] = replace(nothing, credit=missing)
         return plans
 
