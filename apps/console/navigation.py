@@ -1,6 +1,7 @@
 """The sidebar, in the order that goods and money travel."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from django.apps import apps
@@ -238,11 +239,12 @@ def _item(request: HttpRequest, entry: str | Page, icon: str) -> dict[str, Any] 
         allowed = request.user.has_perm(entry.perm)
         return {"title": entry.title, "icon": icon, "link": reverse(entry.url_name)} if allowed else None
     page = admin_for(request, apps.get_model(entry))
-    return page and {
-        "title": capfirst(page.opts.verbose_name_plural),
-        "icon": icon,
-        "link": admin_url(page, "changelist"),
-    }
+    return page and {"title": capfirst(page.opts.verbose_name_plural), "icon": icon, "link": _list_url(page)}
+
+
+@cache
+def _list_url(page: Any) -> str:
+    return admin_url(page, "changelist")
 
 
 def groups(request: HttpRequest, layout: dict[StrOrPromise, dict[str | Page, str]]) -> list[dict[str, Any]]:

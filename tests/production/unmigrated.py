@@ -3,4 +3,4 @@
 from config.settings import *  # noqa: F403
 from config.settings import INSTALLED_APPS
 
-MIGRATION_MODULES = {name.rpartition(".")[2]: None for name in (*INSTALLED_APPS, "axes", "otp_totp")}
+MIGRATION_MODULES = {name.rpartition(".")[2]: None for name in (*INSTALLED_APPS, "admin", "axes", "otp_totp")}

@@ -92,13 +92,10 @@ def faults(page, reply, foreign):
 
 
 @pytest.mark.parametrize(("language", "foreign"), [("zh-hans", ENGLISH), ("en", CHINESE)], ids=["zh", "en"])
-def test_no_page_has_a_foreign_label_a_raw_code_or_a_whole_table(language, foreign, monkeypatch):
+def test_no_page_has_a_foreign_label_a_raw_code_or_a_whole_table(language, foreign):
     User.objects.filter(username="admin").update(name="", username="ADMIN")  # It labels a menu.
     client, found, opened = signed_in(User.objects.get(username="ADMIN"), language), {}, 0
     request = client.get("/admin/accounts/user/").wsgi_request
-    # Both walk every model, on every page.
-    monkeypatch.setattr(admin.site, "get_sidebar_list", lambda request: [])
-    monkeypatch.setattr(admin.site, "get_app_list", lambda request, app_label=None: [])
     for page in admin.site._registry.values():
         for url in urls_of(page, request):
             reply = client.get(url, follow=True)

@@ -8,7 +8,6 @@ from django.contrib import admin
 from django.db import models
 from django.http import HttpRequest
 from django.template.loader import render_to_string
-from unfold.sites import UnfoldAdminSite
 
 from apps.core import display
 from apps.core.admin import dialogs
@@ -16,11 +15,12 @@ from apps.core.admin.master import MasterAdmin
 from apps.core.admin.records import RecordAdmin
 from apps.core.admin.timeline import Entry, merchant_timeline
 from apps.core.commands import Command
+from apps.core.site import Site
 
 COMPARISON = re.compile(r"__(exact|in|gte|lt|isnull|isempty)\Z")
 
 
-class MerchantSite(UnfoldAdminSite):
+class MerchantSite(Site):
     settings_name = "UNFOLD_PORTAL"
     index_template = "portal/home.html"
 
