@@ -1,10 +1,15 @@
 PYTHON ?= python3
+WORKERS ?= auto
 BIN := .venv/bin
 # mysqlclient needs a compiler and headers, so it is installed only when it is used.
 MYSQL := $(if $(filter mysql%,$(DATABASE_URL)),.venv/mysql.installed)
 install_pinned = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.txt
+pytest = $(BIN)/pytest --numprocesses $(WORKERS)
+on_sqlite = env -u DATABASE_URL -u REDIS_URL
+# Or every process that the tests start would compile the project again.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install run test lint messages bench soak
+.PHONY: install run test test-system system-on-sqlite system-on-mariadb lint messages bench soak soak-tests simulate
 
 install: .venv/installed $(MYSQL)
 
@@ -12,7 +17,16 @@ run: install
 	@exec $(BIN)/fengcang serve
 
 test: .venv/dev.installed $(MYSQL)
-	$(BIN)/pytest $(ARGS)
+	$(pytest) $(ARGS)
+
+# Needs MariaDB, Redis and Chromium.
+test-system: system-on-sqlite system-on-mariadb
+
+system-on-sqlite: .venv/dev.installed
+	$(on_sqlite) $(pytest) --lane system $(ARGS)
+
+system-on-mariadb: .venv/dev.installed .venv/mysql.installed
+	deploy/with-services $(pytest) --lane system $(ARGS)
 
 lint: .venv/dev.installed
 	$(BIN)/ruff check .
@@ -27,9 +41,15 @@ messages: install
 	msgfmt --check-format --output-file locale/zh_Hans/LC_MESSAGES/django.mo locale/zh_Hans/LC_MESSAGES/django.po
 
 bench: .venv/dev.installed .venv/mysql.installed
-	deploy/with-services $(BIN)/python -m benchmarks $(ARGS)
+	DURABLE=1 deploy/with-services $(BIN)/python -m benchmarks $(ARGS)
 
-soak: .venv/dev.installed
+soak: soak-tests simulate
+
+soak-tests: .venv/dev.installed .venv/mysql.installed
+	$(on_sqlite) $(pytest) --lane soak
+	deploy/with-services $(pytest) --lane soak
+
+simulate: .venv/dev.installed
 	$(BIN)/python -m tests.simulation $(ARGS)
 
 .venv/installed: pyproject.toml requirements.txt

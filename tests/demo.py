@@ -1,14 +1,17 @@
-"""These tests loop over the registries on one demo database, so new commands and pages are covered unasked."""
+"""Plays the demo, and sends each command's first request again to see that it is not carried out twice."""
 
 from dataclasses import dataclass, replace
 
 import pytest
-from django.core.management import call_command
 from django.db import connection
+from django.utils import timezone
+from django_celery_beat.models import IntervalSchedule, PeriodicTask
 
 from apps.console import demo
+from apps.console.models import Upgrade
 from apps.core.commands import Command
 from apps.core.errors import BusinessError
+from config import __version__
 from tests.factories import PASSWORD
 from tests.support import everything, statements
 
@@ -39,9 +42,8 @@ def repeat(run, command, ctx, target, inputs, first):
     return Repeat(False, writes, "accepted")
 
 
-@pytest.fixture(scope="package")
-def repeats(django_db_setup, django_db_blocker):
-    """Plays the demo. Gives the codes of the commands that ran, with a `Repeat` for those that had a key."""
+def play():
+    """Gives the codes of the commands that ran, with a `Repeat` for those that had a key."""
     played, run = {}, Command.run
 
     def observed(command, ctx, target, inputs, *args, **options):
@@ -51,14 +53,17 @@ def repeats(django_db_setup, django_db_blocker):
             played[command.code] = repeat(run, command, ctx, target, inputs, outcome) if keyed else None
         return outcome
 
-    with django_db_blocker.unblock(), pytest.MonkeyPatch.context() as patch:
+    with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Command, "run", observed)
         demo.play(PASSWORD)
-    yield played
-    with django_db_blocker.unblock():
-        call_command("flush", interactive=False, verbosity=0)
+    add_what_an_install_has()
+    return played
 
 
-@pytest.fixture(autouse=True)
-def on_the_demo(repeats, db):
-    pass
+def add_what_an_install_has():
+    """The tables that the demo leaves to `upgrade` and to beat. With them every page has a record to show."""
+    Upgrade.objects.create(
+        release=__version__, kind=Upgrade.Kind.INSTALL, status=Upgrade.Status.SUCCEEDED, started_at=timezone.now()
+    )
+    every = IntervalSchedule.objects.create(every=3, period=IntervalSchedule.SECONDS)
+    PeriodicTask.objects.create(name="core.deliver_events", task="fengcang.run_job", interval=every)

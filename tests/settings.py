@@ -2,11 +2,14 @@ import atexit
 import os
 import shutil
 import tempfile
+from pathlib import Path
 
 os.environ["FENGCANG_HOME"] = tempfile.mkdtemp(prefix="fengcang-test-")
 for name in ("PRODUCTION", "S3_BUCKET"):  # A shell that is set up for a real install.
     os.environ.pop(name, None)
 atexit.register(shutil.rmtree, os.environ["FENGCANG_HOME"], ignore_errors=True)
+# One key for all test processes, since they share the demo and its vouchers.
+Path(os.environ["FENGCANG_HOME"], "secret_key").write_text("a-key-for-the-tests-alone-" * 3)
 
 from config.settings import *  # noqa: F403
 from config.settings import DATABASES, FENGCANG_HOME, PASSWORD_HASHERS
@@ -22,7 +25,7 @@ DATABASES["default"]["CONN_MAX_AGE"] = 0
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     # A file, so that other threads get connections of their own.
     DATABASES["default"]["TEST"] = {"NAME": FENGCANG_HOME / "test.sqlite3"}
-    DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
+    DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF; PRAGMA temp_store=MEMORY"
 # No test can reach a provider, whatever the environment holds.
 WECHAT_PAY_URL = ALIPAY_URL = WECHAT_API_URL = WECHAT_APP_ID = WECHAT_APP_SECRET = ""
 WECHAT_PAY = ALIPAY = {}

@@ -1,6 +1,7 @@
 """Helpers for every app's tests."""
 
 import os
+import shutil
 import threading
 import uuid
 from concurrent.futures import ThreadPoolExecutor
@@ -20,8 +21,9 @@ from apps.core import clock
 from apps.core.background.jobs import run_due_jobs
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
-from apps.core.invariants import INVARIANTS, verify
+from apps.core.invariants import INVARIANTS
 from apps.core.platform import DemoClock
+from tests import checks, copies
 
 
 def skip_unless(condition, reason):
@@ -40,6 +42,7 @@ def run_jobs():
     return runs
 
 
+@dataclass
 class Time:
     def skip(self, **delta):
         """Move the clock without running any job."""
@@ -61,11 +64,23 @@ def refused(code):
 
 
 def findings():
-    return {name: problems for name, problems in verify().items() if problems}
+    """As `verify` words them."""
+    return {
+        name: [f"{row._meta.db_table} #{row.pk} ({row}): {why}" for row, why in found]
+        for name, found in checks.problems(INVARIANTS).items()
+    }
 
 
 def assert_consistent():
     assert findings() == {}
+
+
+def named_by(check):
+    return [row for row, _why in checks.problems([check]).get(check, [])]
+
+
+def status_column(model):
+    return next(field for field in model._meta.fields if field.name in ("status", "ledger_status"))
 
 
 def fresh(row):
@@ -91,17 +106,16 @@ class Corruption:
 
 
 def assert_named(corruption):
-    check = INVARIANTS[corruption.check]
-    assert list(check()) == []
+    assert named_by(corruption.check) == []
     row = corruption.model.objects.earliest("pk")
     corrupt(row, **corruption.values)
-    assert (attrgetter(corruption.named)(row) if corruption.named else row) in [named for named, _why in check()]
+    assert (attrgetter(corruption.named)(row) if corruption.named else row) in named_by(corruption.check)
 
 
 def everything(*ignored):
     """Every row of every table, to show that nothing was written."""
-    models = [model for model in apps.get_models() if not model._meta.proxy and model.__name__ not in ignored]
-    return {model._meta.label: list(model._base_manager.order_by("pk").values_list()) for model in models}
+    rows, models = copies.take(), [model for model in apps.get_models() if not model._meta.proxy]
+    return {model._meta.label: rows.get(model._meta.db_table, []) for model in models if model.__name__ not in ignored}
 
 
 class Api(APIClient):
@@ -175,3 +189,7 @@ def statements():
 
     with connection.execute_wrapper(record):
         yield seen
+
+
+def chromium_path():
+    return os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")

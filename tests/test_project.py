@@ -1,6 +1,5 @@
 """Checks on the source tree itself."""
 
-import re
 import shutil
 import subprocess
 import sys
@@ -12,7 +11,6 @@ import polib
 import pytest
 from django.core.management import call_command
 
-from apps.core.invariants import INVARIANTS
 from tests.support import skip_unless
 
 ROOT = Path(__file__).parent.parent
@@ -46,8 +44,3 @@ def test_the_api_schema_is_valid_and_has_no_warnings():
     schema = StringIO()
     call_command("spectacular", "--validate", "--fail-on-warn", stdout=schema)
     assert "/api/v1/cloud/purchases" in schema.getvalue()
-
-
-def test_every_invariant_is_named_by_a_corruption_test():
-    tests = "".join(path.read_text() for path in (ROOT / "tests").rglob("test_*.py"))
-    assert [name for name in INVARIANTS if not re.search(rf"\b{name}\b", tests)] == []

@@ -10,7 +10,7 @@ from django_otp.plugins.otp_totp.models import TOTPDevice, default_key
 from apps.accounts import commands
 from apps.core.models import AuditLog
 from tests.factories import PASSWORD, BuyerFactory, FarmFactory, MerchantFactory, staff, superuser
-from tests.fulfillment.test_desk import packer
+from tests.fulfillment.deliveries import packer
 from tests.support import Api, by, refused, signed_in
 
 pytestmark = pytest.mark.django_db

@@ -5,22 +5,16 @@ from django.core.files.storage import default_storage
 from django.test import Client
 from PIL import ExifTags, Image
 
-from apps.accounts.service.commands import grant_duty
 from apps.attachments.evidence import commands, reading
 from apps.attachments.evidence.binding import bind_evidence, evidence_of
 from apps.attachments.models import Evidence
 from apps.core.commands import transact
-from tests.attachments.files import HEIC, encoded, located_portrait, posted, upload, video
-from tests.factories import BuyerFactory, FarmFactory, staff, superuser
+from tests.attachments.evidence import download, farmhand, send
+from tests.attachments.files import HEIC, encoded, located_portrait, upload, video
+from tests.factories import BuyerFactory, FarmFactory, staff
 from tests.support import Api, Corruption, assert_named, by, fresh, race, refused, signed_in
 
 pytestmark = pytest.mark.django_db
-
-
-def farmhand(farm):
-    user = BuyerFactory(kind="service")
-    grant_duty(by(superuser()), user, duty_code="farming", root=farm)
-    return user
 
 
 @pytest.fixture
@@ -33,21 +27,12 @@ def hand(farm):
     return farmhand(farm)
 
 
-def send(user, farm, content=None, name="photo.jpg", key=None, **changes):
-    data = {"file": posted(content, name), "scope_object_type": "farm", "scope_object_id": farm.pk, **changes}
-    return Api(user, "/api/field/v1/").post("evidence", data, key, format="multipart")
-
-
 def uploaded(user, farm):
     return commands.upload_evidence(by(user), file=upload(), scope_object_type="farm", scope_object_id=farm.pk)
 
 
 def bind(user, evidence, to):
     return transact(by(user), lambda ctx: bind_evidence(ctx, [row.pk for row in evidence], to=to))
-
-
-def download(user, evidence):
-    return Api(user, "/api/field/v1/").get(f"evidence/{evidence.pk}/file")
 
 
 @pytest.mark.parametrize(

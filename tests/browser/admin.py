@@ -1,5 +1,8 @@
 """Works the admin the way that a person does: by what the page says, in Chinese."""
 
+from datetime import timedelta
+
+from django.utils import timezone
 from playwright.sync_api import expect
 
 from tests.support import run_jobs
@@ -78,3 +81,7 @@ class Staff:
 
     def sees_status(self, status):
         expect(self.page.locator(".fc-heading .fc-badge")).to_have_text(status)
+
+
+def in_hours(hours):
+    return f"{timezone.localtime() + timedelta(hours=hours):%Y-%m-%dT%H:%M}"

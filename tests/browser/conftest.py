@@ -1,20 +1,32 @@
 import pytest
+from django.contrib.staticfiles.handlers import StaticFilesHandler
 from playwright.sync_api import sync_playwright
 
-from tests.conftest import chromium_path
-
-PHONE = {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True}
-DESKTOP = {"viewport": {"width": 1440, "height": 900}}
+from tests.browser.devices import DESKTOP
+from tests.support import chromium_path
 
 
-@pytest.fixture
-def browser(monkeypatch):
-    # Playwright runs an event loop in this thread, which Django would take for async code.
-    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
-    with sync_playwright() as playwright:
+@pytest.fixture(scope="package")
+def browser(django_db_setup):
+    with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
+        # Playwright runs an event loop in this thread, which Django would take for async code.
+        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
         chromium = playwright.chromium.launch(executable_path=chromium_path(), args=["--disable-background-networking"])
         yield chromium
         chromium.close()
+
+
+@pytest.fixture(autouse=True)
+def cached_static_files(monkeypatch):
+    """The test server sends no lifetime, so Chromium would ask for thirty files on every page."""
+    serve = StaticFilesHandler.serve
+
+    def serve_for_an_hour(handler, request):
+        response = serve(handler, request)
+        response["Cache-Control"] = "max-age=3600"
+        return response
+
+    monkeypatch.setattr(StaticFilesHandler, "serve", serve_for_an_hour)
 
 
 @pytest.fixture
@@ -34,4 +46,6 @@ def new_page(live_server, transactional_db, browser):
         return page
 
     yield open_page
+    for profile in browser.contexts:
+        profile.close()
     assert problems == []

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.conftest import PHONE
+from tests.browser.devices import PHONE
 from tests.factories import PASSWORD
 
 expect.set_options(timeout=30_000)

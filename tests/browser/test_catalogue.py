@@ -4,8 +4,8 @@ from playwright.sync_api import expect
 from apps.catalog.models import FreightTemplate
 from tests.attachments.files import encoded
 from tests.browser.admin import Staff
+from tests.catalog.freight import BEIJING, YUHANG, fee, line
 from tests.catalog.goods import merchant_user
-from tests.catalog.test_freight import BEIJING, YUHANG, fee, line
 from tests.factories import PASSWORD, MerchantFactory, SkuFactory, staff
 from tests.notifications.letters import inbox
 from tests.support import Api, run_jobs

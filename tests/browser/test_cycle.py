@@ -1,50 +1,18 @@
 """From an empty database to a closed batch: staff in the admin, buyers on the API."""
 
 import re
-import uuid
-from datetime import timedelta
 from io import StringIO
 
 import pytest
 from django.core.management import call_command
-from django.utils import timezone
 from playwright.sync_api import expect
 
-from tests.browser.admin import Staff
+from tests.browser.admin import Staff, in_hours
+from tests.browser.buyer_api import Buyer
 from tests.cloud.cycle import ADDRESS
-from tests.factories import PASSWORD
 from tests.support import Time, assert_consistent, run_jobs
 
 pytestmark = pytest.mark.browser
-
-
-class Buyer:
-    def __init__(self, page, username):
-        self.http, self.headers = page.request, {}
-        token = self.post("auth/register", username=username, password=PASSWORD)["token"]
-        self.headers = {"Authorization": f"Bearer {token}"}
-
-    def get(self, path):
-        reply = self.http.get(f"/api/v1/{path}", headers=self.headers).json()
-        return reply.get("results", reply)
-
-    def post(self, path, **data):
-        headers = {**self.headers, "Idempotency-Key": uuid.uuid4().hex, "Content-Type": "application/json"}
-        reply = self.http.post(f"/api/v1/{path}", data=data or "{}", headers=headers)
-        assert reply.ok, reply.text()
-        return reply.json()
-
-    def flash_order(self, quantity):
-        offer = self.get("cloud/activities")[0]["skus"][0]
-        terms = self.post("cloud/confirmations", activity_sku_id=offer["id"], quantity=quantity)
-        return self.post("cloud/purchases", confirmation_token=terms["confirmation_token"])
-
-    def pay(self, group_order):
-        self.post(f"group-orders/{group_order['id']}/pay", method="balance")
-
-
-def in_hours(hours):
-    return f"{timezone.localtime() + timedelta(hours=hours):%Y-%m-%dT%H:%M}"
 
 
 def test_one_lot_of_goods_from_supply_to_buyback(new_page):

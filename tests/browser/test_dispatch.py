@@ -5,10 +5,10 @@ from playwright.sync_api import expect
 from apps.attachments.evidence.binding import evidence_of
 from tests.attachments.files import encoded
 from tests.browser.admin import Staff, import_file
-from tests.browser.conftest import PHONE
+from tests.browser.devices import PHONE
 from tests.factories import PASSWORD, superuser
+from tests.fulfillment.deliveries import DESK, packer
 from tests.fulfillment.flash import shipping
-from tests.fulfillment.test_desk import DESK, packer
 from tests.support import assert_consistent, fresh
 
 pytestmark = pytest.mark.browser

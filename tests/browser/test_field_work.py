@@ -12,7 +12,7 @@ from apps.core.api.pagination import Pages
 from apps.farm.production import commands
 from apps.farm.production.models import ProductionEvent
 from tests.attachments.files import HEIC, located_portrait, video
-from tests.browser.conftest import PHONE
+from tests.browser.devices import PHONE
 from tests.browser.field import FieldPhone
 from tests.farm.harvest import season
 from tests.farm.production import office, running_batch, task, worker

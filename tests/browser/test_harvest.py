@@ -7,9 +7,9 @@ from playwright.sync_api import expect
 
 from apps.accounts.models import User
 from tests.attachments.files import encoded
-from tests.browser.admin import Staff
-from tests.browser.conftest import PHONE
-from tests.browser.test_cycle import Buyer, in_hours
+from tests.browser.admin import Staff, in_hours
+from tests.browser.buyer_api import Buyer
+from tests.browser.devices import PHONE
 from tests.cloud.cycle import ADDRESS
 from tests.factories import PASSWORD, WarehouseFactory, fund, staff
 from tests.farm import rights
@@ -105,6 +105,7 @@ class Farm:
         assert_consistent()
 
 
+@pytest.mark.soak
 def test_a_land_order_arrives_in_two_parcels(new_page):
     plot = rights.plot()
     plan, farm = rights.land_plan(plot, term_days=10), Farm(new_page, plot.farm, "farming", "land-orders")

@@ -3,7 +3,7 @@ import pytest
 from apps.attachments.evidence.binding import evidence_of
 from apps.incidents.models import Incident
 from tests.attachments.files import encoded
-from tests.browser.conftest import PHONE
+from tests.browser.devices import PHONE
 from tests.browser.field import FieldPhone
 from tests.farm import rights
 from tests.farm.production import worker

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from apps.overseas.inventory import commands, lists
 from apps.overseas.inventory.models import Move
 from tests.browser.admin import import_file
-from tests.browser.conftest import PHONE
+from tests.browser.devices import PHONE
 from tests.factories import PASSWORD
 from tests.overseas.site import Site, buckets, physical, places
 from tests.support import assert_consistent, by, fresh, record_url, run_jobs, signed_in

@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.admin import Staff
-from tests.browser.conftest import PHONE
+from tests.browser.devices import PHONE
 from tests.cloud import offers
 from tests.cloud.pickup.desk import clerk, statuses
 from tests.factories import PASSWORD, superuser

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from apps.notifications.models import NotificationLog
 from tests.browser.admin import Staff
-from tests.browser.conftest import PHONE
+from tests.browser.devices import PHONE
 from tests.factories import PASSWORD, staff
 from tests.farm.harvest import season
 from tests.support import assert_consistent, record_url, run_jobs

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from apps.incidents.models import Incident
 from apps.incidents.models.plans import Remedy
 from tests.browser.admin import Staff
-from tests.browser.conftest import PHONE
+from tests.browser.devices import PHONE
 from tests.browser.field import FieldPhone
 from tests.factories import PASSWORD, staff
 from tests.farm import rights

@@ -4,10 +4,10 @@ import pytest
 from django_otp.oath import totp
 
 from apps.accounts.sign_in import has_two_step
-from tests.browser.conftest import PHONE
+from tests.browser.devices import PHONE
 from tests.browser.field import FieldPhone
 from tests.factories import PASSWORD, FarmFactory
-from tests.fulfillment.test_desk import packer
+from tests.fulfillment.deliveries import packer
 
 pytestmark = pytest.mark.browser
 

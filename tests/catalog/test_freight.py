@@ -3,30 +3,16 @@ from decimal import Decimal as D  # noqa: N817
 
 import pytest
 
-from apps.catalog.freight import FreightLine, quote_freight
+from apps.catalog.freight import quote_freight
 from apps.catalog.models import FreeFreight, FreightRate, FreightTemplate, Product
 from apps.catalog.rules import Rate
 from apps.core.models import AuditLog
-from tests.factories import MerchantFactory, SkuFactory, staff
+from tests.catalog.freight import BEIJING, YUHANG, fee, line, template
+from tests.factories import MerchantFactory, staff
 from tests.support import fresh, record_url, refused, signed_in, statements
 
-YUHANG = ("330000", "330100", "330110")
 XIHU = ("330000", "330100", "330106")
 NINGBO = ("330000", "330200", "330203")
-BEIJING = ("110000", "110100", "110105")
-
-
-def template(**values):
-    defaults = {"merchant": MerchantFactory(), "name": "Express", "first_price": D(10), "step_price": D(2)}
-    return FreightTemplate.objects.create(**{**defaults, **values})
-
-
-def line(template, quantity=1, amount="15.00", **sku):
-    return FreightLine(SkuFactory(product__freight_template=template, **sku), quantity, D(amount))
-
-
-def fee(lines, destination=YUHANG):
-    return quote_freight(lines, *destination).fee
 
 
 @pytest.mark.parametrize(

@@ -4,12 +4,11 @@ from django.db.models import F
 from apps.attachments.models import Attachment
 from apps.catalog.commands import add_image
 from apps.catalog.models import AgricultureProfile, FreightTemplate, Material, Product, Sku
-from apps.core.invariants import INVARIANTS
 from tests.attachments.files import upload
+from tests.catalog.freight import template
 from tests.catalog.goods import approved_material, approved_profile
-from tests.catalog.test_freight import template
 from tests.factories import MerchantFactory, SkuFactory, superuser
-from tests.support import Corruption, assert_named, by, corrupt
+from tests.support import Corruption, assert_named, by, corrupt, named_by
 
 CORRUPTIONS = [
     Corruption("sku_stock_equals_its_flows", Sku, {"stock": F("stock") + 1}),
@@ -29,22 +28,18 @@ def product(db):
     return product
 
 
-def named(check):
-    return [row for row, _why in INVARIANTS[check]()]
-
-
 @pytest.mark.parametrize("corruption", CORRUPTIONS, ids=str)
 def test_a_corrupted_row_is_named(corruption):
     assert_named(corruption)
 
 
 def test_another_merchants_template_is_named(product):
-    assert named("freight_templates_are_the_merchants_own") == []
+    assert named_by("freight_templates_are_the_merchants_own") == []
     corrupt(FreightTemplate.objects.get(), merchant=MerchantFactory())
-    assert named("freight_templates_are_the_merchants_own") == [product]
+    assert named_by("freight_templates_are_the_merchants_own") == [product]
 
 
 def test_a_public_material_file_is_named():
-    assert named("material_files_are_private") == []
+    assert named_by("material_files_are_private") == []
     corrupt(Attachment.objects.get(is_public=False), is_public=True)
-    assert named("material_files_are_private") == [Material.objects.get()]
+    assert named_by("material_files_are_private") == [Material.objects.get()]

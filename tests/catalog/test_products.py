@@ -9,11 +9,11 @@ from apps.core.models import OutboxEvent
 from apps.core.types.money import MAX_UNITS
 from apps.orders.commands import cancel_order
 from tests.attachments.files import encoded, posted, upload
+from tests.catalog.freight import template
 from tests.catalog.goods import approved_material, approved_profile, submitted_profile
-from tests.catalog.test_freight import template
 from tests.cloud import cycle
 from tests.factories import BuyerFactory, ProductFactory, SkuFactory, staff, superuser
-from tests.notifications.test_shop_flows import ordered
+from tests.orders import shop
 from tests.support import (
     Api,
     assert_consistent,
@@ -147,7 +147,7 @@ def test_the_unit_is_fixed_once_goods_are_counted_in_it():
 
 def test_the_stock_limit_stops_an_adjustment_but_not_a_cancellation():
     buyer, sku = BuyerFactory(), SkuFactory(stocked=1)
-    group = ordered(buyer, sku)
+    group = shop.placed({sku: 1}, buyer)
     commands.adjust_stock(by(None), sku, change=MAX_UNITS, reason="Refill")
     with refused("STOCK_OVERFLOW"):
         commands.adjust_stock(by(None), sku, change=1, reason="More")

@@ -15,6 +15,7 @@ from apps.orders import commands as orders
 from apps.wallets.models import Wallet
 from tests.factories import SkuFactory, WarehouseFactory, funded_buyer, superuser
 from tests.support import by, fresh, run_jobs
+from tests.worlds import built_once
 
 ADDRESS = {
     "name": "Receiver",
@@ -52,6 +53,7 @@ def reserved_supply(quantity=100, sku=None, warehouse=None):
     return supplies.reserve_supply(root(), supply)
 
 
+@built_once
 def accepted_supply(quantity=100, sku=None, warehouse=None):
     supply = reserved_supply(quantity, sku, warehouse)
     supplies.inspect_delivery(
@@ -68,6 +70,7 @@ def draft_activity(quantity=100, supply=None, starts_in=timedelta(), **rules):
     return fresh(activity)
 
 
+@built_once
 def batch_on_sale(quantity=100, **options):
     activity = draft_activity(quantity, **options)
     activities.publish_activity(root(), activity, accept_low_price=True)
@@ -89,6 +92,7 @@ def paid(batch, quantity=1, buyer=None):
     return fresh(purchase)
 
 
+@built_once
 def consigning_batch(time, holdings=(3, 3, 4), **options):
     batch = batch_on_sale(sum(holdings), **options)
     for quantity in holdings:
@@ -123,6 +127,7 @@ def resell(time, batch, quantity, price=None):
     return fresh(batch)
 
 
+@built_once
 def batch_in_buyback(time, holdings=(3, 3, 4), sold=4, **options):
     batch = consigning_batch(time, holdings, **options)
     if sold:

@@ -11,6 +11,7 @@ from apps.places.pickup_points.commands import enable_pickup_point
 from tests.cloud import cycle
 from tests.factories import SkuFactory
 from tests.support import by, fresh
+from tests.worlds import built_once
 
 PICKUP_DAYS = 7
 POINT = {
@@ -56,14 +57,17 @@ def published(activity):
     return activity.batches.get()
 
 
+@built_once
 def batch_with_choices(quantity=100, **options):
     return published(draft_with_choices(quantity, **options))
 
 
+@built_once
 def paid_with_choices(quantity=5, buyer=None, **options):
     return cycle.paid(batch_with_choices(**options), quantity, buyer)
 
 
+@built_once
 def awaiting_pickup(purchase=None):
     purchase = purchase or paid_with_choices()
     point = purchase.activity_product.pickup_points.earliest("pk")
@@ -71,6 +75,7 @@ def awaiting_pickup(purchase=None):
     return fresh(purchase).pickup
 
 
+@built_once
 def overdue_pickup(time, pickup=None):
     pickup = pickup or awaiting_pickup()
     time.advance(days=PICKUP_DAYS)

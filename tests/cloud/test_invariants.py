@@ -12,6 +12,7 @@ from apps.orders.models import GroupOrder, OrderBinding, OrderLine
 from apps.wallets.models import FinancialPosting
 from tests.cloud import cycle
 from tests.support import Corruption, assert_named
+from tests.worlds import built_once
 
 
 def more(column):
@@ -54,7 +55,12 @@ CORRUPTIONS = [
 ]
 
 
+@pytest.fixture
+@built_once
+def closed_batch(time):
+    return cycle.bought_back(cycle.batch_in_buyback(time, [3, 4]))
+
+
 @pytest.mark.parametrize("corruption", CORRUPTIONS, ids=str)
-def test_a_corrupted_row_is_named(time, corruption):
-    cycle.bought_back(cycle.batch_in_buyback(time, [3, 4]))
+def test_a_corrupted_row_is_named(closed_batch, corruption):
     assert_named(corruption)

@@ -13,7 +13,6 @@ from apps.cloud.resale.models import Allocation, RefundAllocation
 from apps.cloud.settlement.commands import approve_buybacks, settle_finally
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
-from apps.core.invariants import INVARIANTS
 from apps.orders import commands as orders
 from apps.orders.models import AfterSale, AfterSaleLine, Order
 from tests.cloud import cycle
@@ -26,14 +25,18 @@ from tests.support import (
     by,
     corrupt,
     fresh,
+    named_by,
     race,
     record_url,
     refused,
     signed_in,
 )
+from tests.sweeps import one_of_each
+from tests.worlds import built_once
 
 
 @pytest.fixture
+@built_once
 def batch(time):
     return cycle.consigning_batch(time, [4, 6])
 
@@ -185,7 +188,7 @@ def test_after_the_final_node_a_refund_is_the_platforms_loss(time, batch):
     assert_consistent()
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", one_of_each(range(3), type))
 def test_any_mix_of_sales_and_refunds_stays_consistent_to_the_end(time, seed):
     batches, dice, buyer = two_batches(time, [2, 3], [7, 1, 4]), random.Random(seed), funded_buyer()
     resales = Order.objects.filter(business_type="cloud_resale").order_by("pk")
@@ -250,7 +253,7 @@ def test_a_pool_that_differs_from_its_allocations_is_named(batch, pool):
     shop.ask(cycle.received(batch, 6), 2)
     row = PoolBalance.objects.get(batch=batch, pool_code=pool)
     corrupt(row, qty=row.qty + 1)
-    assert [named for named, _why in INVARIANTS["resale_pools_equal_their_allocations"]()] == [row]
+    assert named_by("resale_pools_equal_their_allocations") == [row]
 
 
 @pytest.mark.mariadb

@@ -1,6 +1,8 @@
+import re
 from decimal import Decimal
 
 import pytest
+from django.contrib import admin
 
 from apps.accounts.models import Merchant
 from apps.catalog.commands import adjust_stock
@@ -128,3 +130,26 @@ def test_pages_are_chinese_until_their_user_switches(client):
 
 def test_an_absurd_id_in_a_filter_is_no_server_error(operator):
     assert operator.get("/admin/purchases/holding/?batch=" + "9" * 25).status_code in (200, 404)
+
+
+@pytest.mark.parametrize(
+    ("address", "marked"),
+    [
+        ("/admin/", "/admin/"),
+        ("/admin/places/farm/", "/admin/places/farm/"),
+        ("/admin/places/farm/add/", "/admin/places/farm/"),
+    ],
+)
+def test_the_sidebar_marks_where_one_is_and_opens_only_that_group(address, marked):
+    page = signed_in(staff("operator")).get(address).text
+    assert re.findall(r'<a href="([^"]+)" class="active"', page) == [marked]
+    assert page.count("<details open>") == (marked != "/admin/")
+    assert "/admin/wallets/withdrawal/" not in page
+
+
+def test_only_an_apps_index_builds_the_list_of_all_models(monkeypatch):
+    client, built, build = signed_in(staff("operator")), [], admin.site._build_app_dict
+    monkeypatch.setattr(admin.site, "_build_app_dict", lambda request, app: built.append(app) or build(request, app))
+    for address in ("/admin/", "/admin/places/farm/", record_url(FarmFactory()), "/admin/places/"):
+        assert client.get(address).status_code == 200
+    assert built == ["places"]

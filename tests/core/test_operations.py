@@ -1,8 +1,6 @@
 from datetime import timedelta
 from decimal import Decimal
-from io import BytesIO
 
-import openpyxl
 import pytest
 from django.core.files.storage import default_storage
 from django.db.models import F
@@ -20,20 +18,13 @@ from apps.core.platform import Platform
 from apps.core.records import bulk
 from apps.wallets.commands import approve_top_up, request_top_up
 from apps.wallets.models import TopUp, Wallet
+from tests.exports import cells, values
 from tests.factories import BuyerFactory, ProductFactory, SkuFactory, staff, superuser
 from tests.support import Api, assert_consistent, by, corrupt, fresh, record_url, refused, run_jobs, signed_in
 
 pytestmark = pytest.mark.django_db
 KEY = {"request_key": "0" * 32}
 PLATFORM = "/api/platform/v1/"
-
-
-def cells(reply):
-    return list(openpyxl.load_workbook(BytesIO(reply.getvalue())).active.iter_rows())
-
-
-def values(reply):
-    return [[cell.value for cell in row] for row in cells(reply)]
 
 
 def die_once(monkeypatch, method, on_call):

@@ -1,7 +1,6 @@
 import pytest
 from django.db import connection
 
-from apps.core import clock
 from tests.crashes import processes
 from tests.crashes.business import Business
 from tests.crashes.stack import Stack
@@ -17,7 +16,6 @@ def stack(tmp_path_factory, django_db_blocker):
     missing = processes.missing(*(() if EMBEDDED else ("mariadbd", "mariadb-install-db", "redis-server")))
     skip_unless(not missing, f"needs {', '.join(missing)} on the PATH")
     with django_db_blocker.unblock(), Stack(tmp_path_factory.mktemp("crash"), embedded=EMBEDDED).installed() as stack:
-        clock.forget_offset()
         yield stack
 
 

@@ -7,13 +7,10 @@ from datetime import timedelta
 from http.client import HTTPConnection
 from pathlib import Path
 
-import environ
 from django.apps import apps
 from django.conf import settings
-from django.contrib.contenttypes.models import ContentType
 from django.core.management import call_command
-from django.db import OperationalError, connection, connections
-from django.db.utils import ConnectionHandler
+from django.db import OperationalError, connection
 from django.test import override_settings
 from django.utils import timezone
 
@@ -22,6 +19,7 @@ from apps.core.models import JobRun
 from tests.crashes import processes
 from tests.crashes.instruments import TALLY, traps
 from tests.crashes.processes import PATIENCE_SECONDS, Port, Process, wait_until
+from tests.installs import as_default_database
 
 ROOT = Path(__file__).parents[2]
 
@@ -66,27 +64,14 @@ class Stack:
                 cleanup.callback(process.kill)
             for server in self.servers:
                 server.start()
-            cleanup.enter_context(self._as_default_database())
+            url = self.environment.get("DATABASE_URL", f"sqlite:///{self.folder}/db.sqlite3")
+            cleanup.enter_context(as_default_database(url))
             self.reconnect()
             with override_settings(MIGRATION_MODULES=dict.fromkeys(app.label for app in apps.get_app_configs())):
                 call_command("migrate", run_syncdb=True, verbosity=0)
             with connection.cursor() as cursor:
                 cursor.execute(f"CREATE TABLE {TALLY} (event_type VARCHAR(64), aggregate_id BIGINT)")
             yield self
-
-    @contextmanager
-    def _as_default_database(self):
-        url = self.environment.get("DATABASE_URL", f"sqlite:///{self.folder}/db.sqlite3")
-        options = {"charset": "utf8mb4"} if self.servers else {"transaction_mode": "IMMEDIATE", "timeout": 60}
-        own = ConnectionHandler({"default": {**environ.Env.db_url_config(url), "OPTIONS": options}})["default"]
-        usual, connections["default"] = connections["default"], own
-        ContentType.objects.clear_cache()
-        try:
-            yield
-        finally:
-            connections["default"] = usual
-            ContentType.objects.clear_cache()
-            own.close()
 
     def reconnect(self):
         def connects():

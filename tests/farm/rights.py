@@ -15,6 +15,7 @@ from apps.farm.rights import allocating, commands, entitlement
 from apps.orders.commands import pay_order
 from apps.places.commands import enable_farm
 from apps.places.models import Plot, Zone
+from tests import checks
 from tests.factories import FarmFactory, funded_buyer, superuser
 from tests.support import by, fresh
 
@@ -130,5 +131,5 @@ def move(right, quantity, source, target):
 
 def assert_consistent_without_harvests():
     """`move` stands in for a harvest, whose own checks would miss its rows."""
-    checks = [check for check in INVARIANTS.values() if not check.__module__.startswith("apps.farm.harvest")]
-    assert [problem for check in checks for problem in check()] == []
+    others = [name for name, check in INVARIANTS.items() if not check.__module__.startswith("apps.farm.harvest")]
+    assert checks.problems(others) == {}

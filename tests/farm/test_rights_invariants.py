@@ -9,6 +9,7 @@ from apps.orders.commands import approve_refund
 from tests.factories import superuser
 from tests.farm import rights
 from tests.support import Corruption, assert_named, by
+from tests.worlds import built_once
 
 CORRUPTIONS = [
     Corruption("entitlements_add_up", AdoptionOrder, {"delivered_qty": 1}),
@@ -24,12 +25,17 @@ CORRUPTIONS = [
 ]
 
 
-@pytest.mark.parametrize("corruption", CORRUPTIONS, ids=str)
-def test_a_corrupted_row_is_named(db, corruption):
+@pytest.fixture
+@built_once
+def rights_in_use(db):
     plot, batch = rights.plot(), rights.breeding_batch()
     plan = rights.land_plan(plot, sale_capacity=2)
     right, _neighbour = rights.allocated_right(plan, plot), rights.allocated_right(plan, plot)
     rights.allocated_right(rights.adoption_plan(batch), batch)
     commands.give_up(by(right.user), right, quantity=Decimal(30), reason="Too much")
     approve_refund(by(superuser()), right.refunds.get().after_sale)
+
+
+@pytest.mark.parametrize("corruption", CORRUPTIONS, ids=str)
+def test_a_corrupted_row_is_named(rights_in_use, corruption):
     assert_named(corruption)

@@ -5,6 +5,8 @@ from itertools import count
 
 import pytest
 
+from apps.accounts.models import User
+from apps.accounts.service.commands import grant_duty
 from apps.catalog.models import FreightTemplate
 from apps.core.commands import Context, transact
 from apps.fulfillment import commands
@@ -14,10 +16,12 @@ from apps.fulfillment.opening import Goods, Opening, open_fulfillments
 from apps.orders.commands import add_address
 from apps.orders.models import Order
 from tests.cloud.cycle import ADDRESS, root
-from tests.factories import WarehouseFactory
+from tests.factories import BuyerFactory, WarehouseFactory
 from tests.orders import shop
 from tests.support import by, fresh
 
+NEW_ADDRESS = {"name": "Front desk", "phone": "13900139000", "district_code": "110105", "detail": "1 New Road"}
+DESK = "/admin/fulfillment/fulfillment/desk/"
 NUMBERS = count(1000000)
 BEIJING = {"province_code": "110000", "city_code": "110100", "district_code": "110105"}
 
@@ -83,3 +87,15 @@ def send(fulfillment, quantity=None):
 
 def tracking_no():
     return f"SF{next(NUMBERS)}"
+
+
+def packer(place):
+    user = BuyerFactory(kind=User.Kind.SERVICE)
+    grant_duty(root(), user, duty_code="packing", root=place)
+    return user
+
+
+def paid_for():
+    fulfillment = addressed(priced())
+    commands.pay_output_freight(by(fulfillment.user), fulfillment.current_freight_order)
+    return fresh(fulfillment)

@@ -6,8 +6,6 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import translation
 
-from apps.accounts.models import User
-from apps.accounts.service.commands import grant_duty
 from apps.core.commands import Context, transact
 from apps.core.freezes import Freeze, place_freeze
 from apps.core.operations.commands import confirm_import
@@ -15,16 +13,14 @@ from apps.fulfillment import commands, sheets
 from apps.fulfillment.models import Carrier, Package
 from tests.attachments.files import posted
 from tests.cloud.cycle import root
-from tests.factories import BuyerFactory, staff
-from tests.fulfillment.deliveries import addressed, opened, send
-from tests.fulfillment.test_fulfillments import NEW_ADDRESS
+from tests.factories import staff
+from tests.fulfillment.deliveries import DESK, NEW_ADDRESS, addressed, opened, packer, send
 from tests.imports import KEY, confirmed, imported, preview, problems, worked
 from tests.portal.merchants import colleague, page_url, run
 from tests.support import Api, assert_consistent, corrupt, fresh, signed_in
 
 pytestmark = pytest.mark.usefixtures("told")
 TRACKING = "fulfillment.fulfillment"
-DESK = "/admin/fulfillment/fulfillment/desk/"
 
 
 def output(client, kind, *rows):
@@ -157,12 +153,6 @@ def test_a_row_that_changes_during_the_import_is_reported(monkeypatch):
     monkeypatch.setattr(sheets, "match_rows", overtaken)
     done = confirmed(previewed)
     assert (done.status, done.error_message[:6], fresh(second).status) == ("partly_failed", "Row 2:", "shipped")
-
-
-def packer(place):
-    user = BuyerFactory(kind=User.Kind.SERVICE)
-    grant_duty(root(), user, duty_code="packing", root=place)
-    return user
 
 
 def test_packing_on_the_field_api_with_a_photo():

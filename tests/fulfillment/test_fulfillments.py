@@ -15,13 +15,23 @@ from apps.places.commands import disable_warehouse
 from apps.wallets.models import Bill
 from tests.cloud.cycle import balance, root
 from tests.factories import BuyerFactory
-from tests.fulfillment.deliveries import BEIJING, addressed, opened, opening, priced, saved_address, send, tracking_no
+from tests.fulfillment.deliveries import (
+    BEIJING,
+    NEW_ADDRESS,
+    addressed,
+    opened,
+    opening,
+    paid_for,
+    priced,
+    saved_address,
+    send,
+    tracking_no,
+)
 from tests.orders import shop
 from tests.payments.fixtures import open_cashier
 from tests.support import Api, assert_consistent, by, everything, fresh, race, refused, run_jobs, statements
 
 pytestmark = pytest.mark.usefixtures("told")
-NEW_ADDRESS = {"name": "Front desk", "phone": "13900139000", "district_code": "110105", "detail": "1 New Road"}
 
 
 def messages(code):
@@ -34,12 +44,6 @@ def reduce(fulfillment, quantity):
         return reduce_fulfillment(ctx, locked, Decimal(quantity), refunded=True)
 
     return transact(Context(), work)
-
-
-def paid_for():
-    fulfillment = addressed(priced())
-    commands.pay_output_freight(by(fulfillment.user), fulfillment.current_freight_order)
-    return fresh(fulfillment)
 
 
 def test_a_delivery_in_two_parcels_from_its_address_to_its_end(told, time):

@@ -5,9 +5,8 @@ from apps.cloud.purchases.models.freight import CloudFreightOrder, FreightRefund
 from apps.cloud.purchases.shipping.commands import refund_freight_order
 from apps.fulfillment.models import Fulfillment, FulfillmentItem, OutputFreightOrder, Package
 from tests.cloud.cycle import root
-from tests.fulfillment.deliveries import send
+from tests.fulfillment.deliveries import paid_for, send
 from tests.fulfillment.flash import shipping
-from tests.fulfillment.test_fulfillments import paid_for
 from tests.support import Corruption, assert_named, run_jobs
 
 OF_A_HARVEST = [

@@ -5,15 +5,13 @@ from datetime import timedelta
 
 import pytest
 from django.apps import apps
-from django.core.management import call_command
 from django.db import connection
 
-from apps.console import demo
 from apps.core import clock
 from apps.core.background.jobs import JOBS, run_job
 from apps.core.background.models import JobRun
 from apps.farm.harvest.models import OutputBatch
-from tests.factories import PASSWORD, staff
+from tests.factories import staff
 from tests.guarantees import years
 from tests.support import signed_in
 
@@ -21,17 +19,10 @@ pytestmark = [pytest.mark.mariadb, pytest.mark.django_db]
 
 
 @pytest.fixture(scope="module", autouse=True)
-def large_database(django_db_setup, django_db_blocker):
-    if connection.vendor != "mysql":
+def large_database(the_demo, django_db_blocker):
+    with django_db_blocker.unblock(), the_demo():
+        years.pass_years()
         yield
-        return
-    with django_db_blocker.unblock():
-        try:
-            demo.play(PASSWORD)
-            years.pass_years()
-            yield
-        finally:
-            call_command("flush", interactive=False, verbosity=0)
 
 
 def queries_of(action):

@@ -7,6 +7,7 @@ from apps.orders.models import AfterSale, AfterSaleLine, GroupOrder, Order, Orde
 from apps.wallets.models import MerchantBill
 from tests.orders import shop
 from tests.support import Corruption, assert_named
+from tests.worlds import built_once
 
 
 def more(column):
@@ -38,9 +39,14 @@ CORRUPTIONS = [
 ]
 
 
-@pytest.mark.parametrize("corruption", CORRUPTIONS, ids=str)
-def test_a_corrupted_row_is_named(time, corruption):
+@pytest.fixture
+@built_once
+def refunded_order(time):
     order = shop.received({shop.goods(freight="8.00", commission_rate=500): 5}, discount="7.00")
     shop.take_back(order, 2, resalable=1)
     time.advance(days=7)
+
+
+@pytest.mark.parametrize("corruption", CORRUPTIONS, ids=str)
+def test_a_corrupted_row_is_named(refunded_order, corruption):
     assert_named(corruption)

@@ -2,9 +2,11 @@ import pytest
 
 from apps.overseas.inventory import ledger
 from tests.overseas.site import Site
+from tests.worlds import built_once
 
 
 @pytest.fixture
+@built_once
 def site(db):
     return Site("D111", "D112")
 

@@ -7,13 +7,6 @@ from moto.server import ThreadedMotoServer
 
 import config.settings
 
-PRODUCTION = {
-    "PRODUCTION": "1",
-    "PUBLIC_URL": "https://farm.example.com",
-    "SECRET_KEY": secrets.token_hex(32),
-    "REDIS_URL": "redis://127.0.0.1/0",  # Never connected to.
-}
-
 
 @pytest.fixture
 def settings_with(monkeypatch):

@@ -16,10 +16,10 @@ from apps.console.upgrades import scripts
 from apps.wallets.models import Bill
 from tests.attachments.files import upload
 from tests.factories import superuser
+from tests.installs import empty_database
 from tests.orders import shop
 from tests.overseas import site
 from tests.support import by
-from tests.test_install import empty_database
 
 pytestmark = pytest.mark.django_db
 FACTS = """

@@ -5,9 +5,9 @@ import pytest
 from apps.attachments.models import Attachment, Evidence
 from apps.catalog.models import Product
 from apps.core.operations import commands
+from tests.attachments.evidence import download, farmhand, send
 from tests.attachments.files import upload
-from tests.attachments.test_evidence import download, farmhand, send
-from tests.core.test_operations import values
+from tests.exports import values
 from tests.factories import FarmFactory, MerchantFactory, superuser
 from tests.support import assert_consistent, by, findings, fresh, record_url, run_jobs, signed_in
 

@@ -6,7 +6,7 @@ import pytest
 from django.core.exceptions import ImproperlyConfigured
 from django.test import Client
 
-from tests.production.conftest import PRODUCTION
+from tests.production.environment import PRODUCTION
 
 
 @pytest.mark.process

@@ -10,13 +10,13 @@ from django.utils import translation
 from apps.console.demo.money_provider import stand_ins
 from apps.core.background import jobs
 from apps.core.background.outbox import CONSUMERS
+from apps.core.invariants import verify
 from apps.core.records import bulk
 from tests.simulation import background
 from tests.simulation.lines import payments
 from tests.simulation.model.books import expect
 from tests.simulation.registry import LINES, SHOWN, NothingToDo
 from tests.simulation.world import World
-from tests.support import findings
 
 # How many commands pass between two of each, on average.
 MISHAPS = {World.repeat_a_request: 20, background.shuffle_events: 60, background.jump: 42}
@@ -108,7 +108,7 @@ def check(world):
     payments.deliver_callbacks(world)
     background.calm_down(world)
     _raise_logged(world)
-    if problems := findings():
+    if problems := {name: found for name, found in verify().items() if found}:
         raise VerifyError(problems)
     differences = []
     for kind, figures in SHOWN.items():

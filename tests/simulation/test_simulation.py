@@ -2,8 +2,8 @@ import ast
 from pathlib import Path
 
 import pytest
-from django.core.management import call_command
 
+from tests import worlds
 from tests.simulation import model
 from tests.simulation.registry import LINES, SHOWN
 from tests.simulation.run import report, simulate, tally
@@ -56,11 +56,12 @@ def test_every_line_works_and_the_books_agree():
     assert {kind for kind in SHOWN if not world.books[kind]} <= {"for resale", "place"}
 
 
+@pytest.mark.soak
 @pytest.mark.mariadb
 def test_a_seed_gives_the_same_run_again():
     def play(seed, commands):
         world = simulate(seed, commands)
-        call_command("flush", interactive=False, verbosity=0)
+        worlds.clear()
         # Ids differ from one database to the next.
         figures = {kind: list(figures.values()) for kind, figures in world.books.items()}
         return world.history, world.mishaps, world.now, figures

@@ -8,6 +8,7 @@ from apps.wallets.models import Bill, MerchantBill, MerchantWallet, PayoutBatch,
 from tests.factories import funded_buyer, staff
 from tests.support import Corruption, assert_named, by
 from tests.wallets.money import earning_merchant, withdraw
+from tests.worlds import built_once
 
 CORRUPTIONS = [
     Corruption("merchant_money_equals_its_bills", MerchantWallet, {"balance": F("balance") + 1}),
@@ -24,10 +25,15 @@ CORRUPTIONS = [
 ]
 
 
-@pytest.mark.parametrize("corruption", CORRUPTIONS, ids=str)
-def test_a_corrupt_row_is_named(db, corruption):
+@pytest.fixture
+@built_once
+def payout(db):
     earning_merchant()
     finance = staff("finance")
     commands.approve_withdrawal(by(finance), withdraw(funded_buyer(), "10.00"))
     commands.export_payouts(by(finance))
+
+
+@pytest.mark.parametrize("corruption", CORRUPTIONS, ids=str)
+def test_a_corrupt_row_is_named(payout, corruption):
     assert_named(corruption)

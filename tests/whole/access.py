@@ -12,15 +12,9 @@ from apps.core.scopes.duties import DUTIES
 from apps.overseas.resources.models import Warehouse
 from tests.factories import BuyerFactory, FarmFactory, MerchantFactory, staff
 from tests.portal.merchants import colleague
+from tests.roles import SELLERS, STAFF
 from tests.support import by
 
-STAFF = {"operator", "warehouse", "overseas", "finance", "reviewer", "support", "system"}
-SELLERS = {
-    "manager": "merchant",
-    "goods": "merchant_goods",
-    "shipping": "merchant_shipping",
-    "books": "merchant_finance",
-}
 GROUPS = {
     "nobody": set(),
     "buyers": {"buyer", "stranger"},

@@ -10,6 +10,7 @@ from apps.core.operations.files import result_link
 from apps.core.scopes.filter import scoped
 from apps.farm.production import timeline
 from apps.trace.public import standing_materials
+from tests.support import corrupt
 from tests.whole.api_samples import field_photo, rows
 
 POSTED = ("/logout/", "/setlang/", "/read-all/", "/export/*/", "/payment-callbacks/*")
@@ -21,6 +22,16 @@ QUERIES = {
 
 def export():
     return rows("core.Operation", result_file_id__isnull=False, requested_by_id__isnull=False).first()
+
+
+def give_a_record(manager, model):
+    """For the two portal pages that the demo leaves empty."""
+    handed_over = {
+        "wallets.Recovery": {"user": None, "merchant": manager.merchant},
+        "core.Operation": {"requested_by_id": manager.pk, "merchant_id": manager.merchant_id},
+    }
+    if values := handed_over.get(model._meta.label):
+        corrupt(model.objects.earliest("pk"), **values)
 
 
 def trace_file():

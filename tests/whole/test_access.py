@@ -1,4 +1,4 @@
-"""Every route, tried as every role, against the intent in access.txt."""
+"""Routes tried as each role, against the intent in access.txt. The short form is explained in docs/testing.md."""
 
 import re
 from copy import deepcopy
@@ -10,12 +10,16 @@ from django.template.response import SimpleTemplateResponse
 from django.test import Client, RequestFactory
 from django.urls import URLResolver, get_resolver
 
+from apps.catalog.models import Product
 from apps.core.admin import merchants
 from apps.core.commands import BUYER, COMMANDS, SIGNED_IN, SYSTEM
+from tests.commands.table import COMMAND_TABLE
+from tests.roles import SELLERS, STAFF
 from tests.support import Api, signed_in
-from tests.whole.access import GROUPS, ROUTES, TABLE, accounts
+from tests.sweeps import one_of_each
+from tests.whole.access import GROUPS, ROLES, ROUTES, TABLE, accounts
 from tests.whole.api_samples import operations, undone, working_sample
-from tests.whole.page_samples import address_of
+from tests.whole.page_samples import address_of, give_a_record
 
 pytestmark = pytest.mark.mariadb
 
@@ -65,12 +69,11 @@ def assert_same(found, intended, what=""):
     )
 
 
-def test_the_table_has_a_line_for_each_route_page_and_permission_and_no_other():
+def test_the_table_has_a_line_for_each_route_and_page_and_no_other():
     assert_same({*map(line_of, operations()), *OTHER_ROUTES}, set(ROUTES))
     for site in SITES:
         assert_same({page.opts.label_lower for name, page in PAGES if name == site}, set(TABLE[f"{site} pages"]))
         assert set(TABLE[f"{site} edit"]) <= set(TABLE[f"{site} pages"])
-    assert_same({command.perm for command in DIALOGS}, set(TABLE["commands"]))
 
 
 @pytest.fixture(scope="module")
@@ -100,27 +103,35 @@ def admitted(clients, ask):
     return {role for role, client in clients.items() if got_in(ask(client))}
 
 
+def tried(intended, exhaustive):
+    """In the short form, one role stands for a group whose members all get the same answer."""
+    roles = set(ROLES)
+    for group in () if exhaustive else (STAFF, set(SELLERS), {"field", "pda"}):
+        if group <= intended or group.isdisjoint(intended):
+            roles -= group - {min(group)}
+    return roles
+
+
 @pytest.mark.parametrize("operation", operations())
-def test_the_api(operation, cast):
+def test_the_api(operation, cast, exhaustive):
     _users, tokens, _sessions = cast
-    sample, replies = working_sample(operation), {}
+    sample, intended, replies = working_sample(operation), ROUTES[line_of(operation)], {}
     if sample.user.is_buyer:
         tokens = tokens | {"buyer": Api(sample.user, "")}
-    for role, api in tokens.items():
+    for role in tried(intended, exhaustive):
         with undone():
-            replies[role] = sample.send(api)
+            replies[role] = sample.send(tokens[role])
     # Without its own address or confirmation, a request is invalid rather than unknown.
     named = operation in ("POST /api/v1/cloud/purchases",)
     let_in = {role for role, reply in replies.items() if got_in(reply) and not (named and reply.status_code == 400)}
-    intended = ROUTES[line_of(operation)]
-    assert_same(let_in, intended)
+    assert_same(let_in, intended & replies.keys())
     if (operation.startswith("GET") and intended < GROUPS["signed-in"]) or operation == "GET /api/v1/messages":
         for role in let_in & {"stranger", "elsewhere", "unscoped"}:
             assert not getattr(replies[role].data, "get", {}.get)("results"), role
 
 
 @pytest.mark.parametrize("route", OTHER_ROUTES)
-def test_a_single_page_or_file(route, cast):
+def test_a_single_page_or_file(route, cast, exhaustive):
     users, _tokens, sessions = cast
     method, address = address_of(route, users)
 
@@ -130,19 +141,21 @@ def test_a_single_page_or_file(route, cast):
         with undone():
             return browser.post(address, {"request_key": "a" * 32}) if method == "POST" else browser.get(address)
 
-    assert_same(admitted(sessions, ask), ROUTES[route])
+    roles = tried(ROUTES[route], exhaustive)
+    assert_same(admitted({role: sessions[role] for role in roles}, ask), ROUTES[route] & roles)
 
 
 def a_row(site, page, users):
     """A portal page may leave out some of the merchant's own records, such as acquisitions not yet carried out."""
     request = RequestFactory().get("/")
     request.user = users["manager"]
+    give_a_record(request.user, page.model)
     rows = page.get_queryset(request) if site == "merchant" else page.model._default_manager.all()
-    return rows.order_by("pk").last()
+    return rows.last() if page.opts.label_lower in PERSONAL else rows.latest("pk")
 
 
 @pytest.mark.parametrize(("site", "page"), PAGES, ids=[list_of(*entry) for entry in PAGES])
-def test_the_pages_of_a_kind_of_record(site, page, cast):
+def test_the_pages_of_a_kind_of_record(site, page, cast, exhaustive):
     users, _tokens, sessions = cast
     inside, claimless, outside = SITE_ROLES[site]
     label, here, row = page.opts.label_lower, list_of(site, page), a_row(site, page, users)
@@ -150,19 +163,26 @@ def test_the_pages_of_a_kind_of_record(site, page, cast):
 
     def check(roles, method, end, intended):
         found = admitted({role: sessions[role] for role in roles}, lambda client: client.generic(method, here + end))
-        assert_same(found, intended, end)
+        assert_same(found, intended & set(roles), end)
 
+    def some(roles, intended):
+        """In the short form, one who gets in, one who lacks the permission, and one who lacks only the scope."""
+        few = {*sorted(roles & intended)[:1], *sorted(roles - intended - {claimless})[:1], *roles & {claimless}}
+        return roles if exhaustive else few
+
+    # The list shows who holds the page's permission, and the form for a new record who may edit.
     # The defaults are one record, and their list only leads to it.
-    check(inside - {claimless} | set(outside), "GET", f"{row.pk}/" if label == "core.platform" else "", viewers)
-    check(viewers, "GET", "add/", set() if label in NEVER_ADDED else editors)
-    if row and label not in PERSONAL:
-        check(inside, "GET", f"{row.pk}/", viewers)
-        check(viewers | {claimless}, "POST", f"{row.pk}/change/", editors)
-    for end in OF_EVERY_PAGE[1:]:
+    strangers = outside if exhaustive else outside[:1]
+    check(inside - {claimless} | set(strangers), "GET", f"{row.pk}/" if label == "core.platform" else "", viewers)
+    check(viewers if editors else some(viewers, editors), "GET", "add/", set() if label in NEVER_ADDED else editors)
+    if label not in PERSONAL:
+        check(some(inside, viewers), "GET", f"{row.pk}/", viewers)
+        check(some(viewers | {claimless}, editors), "POST", f"{row.pk}/change/", editors)
+    for end in OF_EVERY_PAGE[1:] if exhaustive or page.model is Product else ():
         check(outside[:1], "GET", end.replace("do/*", "do/ANY").replace("*", str(row.pk if row else 1)), set())
 
 
-@pytest.mark.parametrize("command", DIALOGS, ids=lambda command: command.code)
+@pytest.mark.parametrize("command", one_of_each(DIALOGS, lambda one: (one.perm, one.model)), ids=lambda one: one.code)
 def test_a_commands_dialog(command, cast):
     """On a record that does not exist, since the permission is asked first. test_commands.py tries the scope."""
     _users, _tokens, sessions = cast
@@ -172,4 +192,4 @@ def test_a_commands_dialog(command, cast):
         offered = {role for role in inside - {claimless} if sessions[role].get(address).status_code != 403}
         # A record's dialog is part of its page.
         reach = TABLE[f"{site} pages"][page.opts.label_lower] if command.target_model else inside
-        assert_same(offered, TABLE["commands"][command.perm] & reach if page.offers(command) else set(), site)
+        assert_same(offered, COMMAND_TABLE[command.code].who & reach if page.offers(command) else set(), site)

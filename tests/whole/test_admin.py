@@ -9,7 +9,9 @@ from apps.core.models import Platform
 from apps.core.scopes.filter import scoped
 from apps.core.scopes.grants import ALL, ROOTS
 from tests.factories import BuyerFactory, MerchantFactory, staff
-from tests.support import record_url, signed_in, statements
+from tests.support import record_url, signed_in
+from tests.sweeps import one_of_each
+from tests.whole.lists import queries_for_one_row_and_many
 
 PAGES = [page for model, page in admin.site._registry.items() if model is not Platform]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.opts.label)
@@ -19,18 +21,24 @@ def list_url(page):
     return f"/admin/{page.opts.app_label}/{page.opts.model_name}/"
 
 
+def any_row(page):
+    return page.model._default_manager.earliest("pk")
+
+
 def demo_user(username, language="zh-hans"):
     return signed_in(User.objects.get(username=username), language)
 
 
 @each_page
-def test_its_list_search_and_records_open_in_chinese(page):
+def test_its_list_search_and_records_open_in_chinese(page, exhaustive):
+    """The short form leaves to test_wording.py what that opens too."""
     client = demo_user("admin")
-    request = client.get(list_url(page)).wsgi_request
-    rows = page.get_queryset(request).order_by("pk")
-    urls = [list_url(page), list_url(page) + "?q=%25'%20%E7%B1%B3", *map(record_url, {*rows[:1], *rows.reverse()[:1]})]
-    if page.has_add_permission(request):
-        urls.append(list_url(page) + "add/")
+    request = client.get("/healthz").wsgi_request
+    rows = page.get_queryset(request)
+    urls = [list_url(page) + "?q=%25'%20%E7%B1%B3", record_url(rows.earliest("pk"))]
+    if exhaustive:
+        urls += [list_url(page), record_url(rows.latest("pk"))]
+        urls += [list_url(page) + "add/"] if page.has_add_permission(request) else []
     for url in urls:
         reply = client.get(url)
         assert reply.status_code == 200, url
@@ -38,15 +46,9 @@ def test_its_list_search_and_records_open_in_chinese(page):
 
 
 @each_page
-def test_a_list_takes_as_many_queries_for_one_row_as_for_a_hundred(page, monkeypatch):
-    client, counts = demo_user("admin"), []
-    client.get(list_url(page))
-    for rows in (1, 100):
-        monkeypatch.setattr(page, "list_per_page", rows)
-        with statements() as seen:
-            client.get(list_url(page))
-        counts.append(len(seen))
-    assert counts[0] == counts[1]
+def test_a_list_takes_as_many_queries_for_one_row_as_for_many(page):
+    for_one, for_many = queries_for_one_row_and_many(demo_user("admin"), list_url(page))
+    assert for_one == for_many
 
 
 @each_page
@@ -58,25 +60,24 @@ def test_without_a_scope_its_list_is_empty_and_its_records_do_not_exist(page):
         assert client.get(list_url(page)).status_code == 403
         return
     assert client.get(list_url(page)).context["cl"].result_count == 0
-    if row := page.model._default_manager.first():
-        assert client.get(record_url(row)).status_code == 404
-        assert client.get(record_url(row) + "change/").status_code == 404
+    assert client.get(record_url(any_row(page))).status_code == 404
+    assert client.get(record_url(any_row(page)) + "change/").status_code == 404
 
 
-@each_page
+@pytest.mark.parametrize("page", one_of_each(PAGES, lambda page: type(page).has_view_permission), ids=str)
 def test_without_a_role_it_is_forbidden(page):
     assert signed_in(staff()).get(list_url(page)).status_code == 403
 
 
 @each_page
 def test_nothing_can_be_deleted(page):
-    row = page.model._default_manager.first()
-    assert row is None or demo_user("admin").post(record_url(row) + "delete/", {"post": "yes"}).status_code == 403
+    assert demo_user("admin").post(record_url(any_row(page)) + "delete/", {"post": "yes"}).status_code == 403
 
 
 @each_page
 def test_its_scope_paths_lead_to_their_roots(page):
     scope, rows = getattr(page.model, "scope", None), page.model._default_manager.all()
+    assert rows.exists()
     for name, path in scope.roots.items() if scope else ():
         assert name != ALL
         assert set(rows.values_list(path, flat=True)) - {None} <= set(ROOTS[name].objects.values_list("pk", flat=True))
@@ -96,17 +97,21 @@ def test_the_sidebar_reaches_every_list():
     assert {model._meta.label for model in admin.site._registry} - listed == {navigation.INBOX}
 
 
-@pytest.mark.parametrize("username", ["operator", "finance", "reviewer"])
+@pytest.mark.parametrize("username", one_of_each(["finance", "operator", "reviewer"], type))
 def test_every_link_on_a_roles_home_page_opens(username):
     client = demo_user(username)
     home = client.get("/admin/")
-    for url in set(re.findall(r'href="(/admin/[^"]*)"', home.text)):
+    links = set(re.findall(r'href="(/admin/[^"]*)"', home.text))
+    assert len(links) > 20
+    for url in links:
         assert client.get(url.replace("&amp;", "&"), follow=True).status_code == 200, url
 
 
 def test_work_waits_in_every_queue_and_each_opens_that_work():
     client = demo_user("admin")
-    for queue in client.get("/admin/").context["queues"]:
+    queues = client.get("/admin/").context["queues"]
+    assert len(queues) > 20
+    for queue in queues:
         assert 0 < queue["count"] == client.get(queue["url"]).context["cl"].result_count, queue
 
 

@@ -80,12 +80,26 @@ class Caller:
         case.validate_response(reply, checks=CHECKS)
         return reply
 
-    def inputs(self):
-        """The name and schema of each single value that it takes."""
-        if self.part == "query":
-            return {parameter.name: parameter.definition["schema"] for parameter in self.operation.query}
-        declared = schema().raw_schema["paths"][self.operation.path][self.method.lower()].get("requestBody")
-        return resolved(declared["content"][self.media_type]["schema"])["properties"] if declared else {}
+
+@cache
+def inputs(name):
+    """The name and schema of each single value that an operation takes."""
+    method, path = name.split()
+    declared = schema().raw_schema["paths"][path][method.lower()]
+    if method == "GET":
+        return {given["name"]: given["schema"] for given in declared.get("parameters", ()) if given["in"] == "query"}
+    bodies = declared.get("requestBody", {}).get("content", {})
+    return next((resolved(body["schema"])["properties"] for body in bodies.values()), {})
+
+
+@cache
+def first_takers():
+    return {(field, str(part)): name for name in reversed(operations()) for field, part in inputs(name).items()}
+
+
+def is_worth_trying(name, field, part):
+    """In the short form. Each command has its own use for an amount or a quantity; the rest is shared parsing."""
+    return "pattern" in part or first_takers()[field, str(part)] == name
 
 
 def resolved(part):
@@ -132,18 +146,20 @@ def generated(caller, mode):
 
 
 @pytest.mark.parametrize("name", operations())
-def test_it_gives_no_server_error_and_no_undeclared_reply(name):
+def test_it_gives_no_server_error_and_no_undeclared_reply(name, exhaustive):
     caller = Caller(name)
     caller.send(caller.case())
     if caller.method == "GET":
         found = targets(name.split()[1])
-        for user, row in found[:: len(found) // ROWS_READ + 1]:
+        for user, row in found[:: len(found) // (ROWS_READ if exhaustive else 6) + 1]:
             caller.send(caller.case(path=row and path_to(row, name)), user)
-    for field, part in caller.inputs().items():
+    tried = {field: part for field, part in inputs(name).items() if exhaustive or is_worth_trying(name, field, part)}
+    for field, part in tried.items():
         for value in awkward_for(part, caller.data.get(field)):
             # Only JSON can spell half a character.
             if caller.media_type == "application/json" or json.dumps(value).strip("[]") != r'"\ud800"':
                 caller.send(caller.case(caller.data | {field: value}))
-    generated(caller, GenerationMode.POSITIVE)
-    if caller.inputs():
-        generated(caller, GenerationMode.NEGATIVE)
+    if exhaustive:
+        generated(caller, GenerationMode.POSITIVE)
+        if inputs(name):
+            generated(caller, GenerationMode.NEGATIVE)

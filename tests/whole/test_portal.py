@@ -5,7 +5,7 @@ import re
 import pytest
 from django.contrib.auth.models import Permission
 
-from apps.accounts.models import Role, User
+from apps.accounts.models import Merchant, Role, User
 from apps.attachments.evidence.models import Evidence
 from apps.catalog.models import Product
 from apps.cloud.supply.models import Supply
@@ -17,7 +17,10 @@ from apps.fulfillment.desk.page import OUTPUTS
 from apps.fulfillment.models import Fulfillment
 from apps.notifications.models import Message
 from tests.portal.merchants import colleague, list_url
-from tests.support import signed_in, statements
+from tests.support import signed_in
+from tests.sweeps import one_of_each
+from tests.whole.lists import queries_for_one_row_and_many
+from tests.whole.page_samples import give_a_record
 from tests.whole.portal_walk import INTERNAL, PAGES, leaks, plant_secrets, row_urls, rows_of, walk
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.opts.label)
@@ -30,7 +33,7 @@ def almighty(username="merchant2"):
     return user
 
 
-@pytest.mark.parametrize("username", ["merchant2", "merchant"])
+@pytest.mark.parametrize("username", one_of_each(["merchant", "merchant2"], type))
 def test_a_merchant_finds_nothing_of_another_nor_of_holders_buyers_or_the_platforms_staff(username):
     viewer = almighty(username)
     secrets = plant_secrets(viewer.merchant)
@@ -84,15 +87,13 @@ def test_it_names_what_it_shows(page):
     assert not page.other_details
 
 
-@each_page
-def test_a_list_takes_as_many_queries_for_one_row_as_for_a_hundred(page, monkeypatch):
-    client, counts = signed_in(User.objects.get(username="merchant")), []
-    for rows in (100, 1, 100):
-        monkeypatch.setattr(page, "list_per_page", rows)
-        with statements() as seen:
-            client.get(list_url(page.model))
-        counts.append(len([sql for sql in seen if "democlock" not in sql]))
-    assert counts[1] == counts[2]
+@pytest.mark.parametrize("page", [page for page in PAGES if page.model is not Merchant], ids=str)  # That has no list.
+def test_a_list_takes_as_many_queries_for_one_row_as_for_many(page):
+    give_a_record(User.objects.get(username="merchant"), page.model)
+    clients = (signed_in(user) for user in User.objects.filter(username__in=["merchant", "merchant2"]))
+    client = max(clients, key=lambda client: client.get(list_url(page.model)).context["cl"].result_count)
+    for_one, for_many = queries_for_one_row_and_many(client, list_url(page.model))
+    assert for_one == for_many
 
 
 def test_the_portal_offers_every_command_that_a_manager_may_run():

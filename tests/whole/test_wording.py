@@ -9,7 +9,8 @@ from django.contrib import admin
 
 from apps.accounts.models import User
 from apps.core.admin.dialogs import staff_commands
-from tests.support import record_url, signed_in
+from apps.notifications.models import Message
+from tests.support import record_url, signed_in, statements
 
 LABEL_TAGS = {"th", "dt", "label", "legend", "button"}
 LABEL_CLASSES = {"fc-button", "fc-badge", "fc-hint"}
@@ -91,15 +92,20 @@ def faults(page, reply, foreign):
         yield from (f"whole table in {name!r}" for name in whole_tables(form))
 
 
-@pytest.mark.parametrize(("language", "foreign"), [("zh-hans", ENGLISH), ("en", CHINESE)], ids=["zh", "en"])
-def test_no_page_has_a_foreign_label_a_raw_code_or_a_whole_table(language, foreign):
+@pytest.mark.parametrize("language", ["zh-hans", pytest.param("en", marks=pytest.mark.soak)])
+def test_no_page_has_a_foreign_label_a_raw_code_or_a_whole_table_and_none_writes(language):
+    foreign = CHINESE if language == "en" else ENGLISH
     User.objects.filter(username="admin").update(name="", username="ADMIN")  # It labels a menu.
     client, found, opened = signed_in(User.objects.get(username="ADMIN"), language), {}, 0
     request = client.get("/admin/accounts/user/").wsgi_request
     for page in admin.site._registry.values():
         for url in urls_of(page, request):
-            reply = client.get(url, follow=True)
+            with statements() as seen:
+                reply = client.get(url, follow=True)
             assert reply.status_code == 200, url
+            assert not re.search(r"object \(\d+\)", reply.text), url
+            # Opening a message marks it as read.
+            assert [sql for sql in seen if not sql.startswith("SELECT")] == [] or page.model is Message, url
             opened += 1
             for fault in faults(page, reply, foreign):
                 found.setdefault(fault, url)

@@ -13,6 +13,7 @@ from tests.cloud.cycle import root
 from tests.cloud.pickup.desk import hand_over
 from tests.factories import superuser
 from tests.support import by, fresh, run_jobs
+from tests.worlds import built_once
 
 REQUESTS = {LedgerRow: commands.adjust_ledger_row, Payable: commands.adjust_payable, Buyback: commands.adjust_buyback}
 
@@ -26,12 +27,14 @@ def waiting_payable(time, quantity=5, **options):
     return cycle.consigning_batch(time, [quantity], **options).payables.get()
 
 
+@built_once
 def settled_payable(time, quantity=5):
     payable = waiting_payable(time, quantity)
     time.advance(days=9)
     return fresh(payable)
 
 
+@built_once
 def collected_payable():
     """Five units that were picked up, and so can still be refunded."""
     pickup = offers.awaiting_pickup()

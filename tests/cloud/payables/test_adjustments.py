@@ -17,18 +17,21 @@ from tests.cloud.payables.books import adjust, ask, earned, second
 from tests.factories import staff
 from tests.notifications.letters import inbox
 from tests.support import Api, assert_consistent, fresh, record_url, refused, run_jobs, signed_in, submit
+from tests.worlds import built_once
 
 pytestmark = pytest.mark.django_db
 DEAR = {"activity_unit_price": Decimal("2000.00")}
 
 
 @pytest.fixture
+@built_once
 def paid_row(time):
     """Half of four units is resold at cost, which paid 20.00 of principal."""
     return cycle.resell(time, cycle.consigning_batch(time, [4]), 2, 10).ledger_rows.get()
 
 
 @pytest.fixture
+@built_once
 def large_row(time):
     return cycle.resell(time, cycle.consigning_batch(time, [4], **DEAR), 2, 2000).ledger_rows.get()
 

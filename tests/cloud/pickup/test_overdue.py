@@ -39,11 +39,13 @@ from tests.support import (
     signed_in,
     submit,
 )
+from tests.worlds import built_once
 
 pytestmark = pytest.mark.django_db
 
 
 @pytest.fixture
+@built_once
 def overdue(time):
     """Two of five were collected."""
     pickup = offers.awaiting_pickup()

@@ -21,9 +21,11 @@ from tests.support import (
     run_jobs,
     signed_in,
 )
+from tests.worlds import built_once
 
 
 @pytest.fixture
+@built_once
 def batch(time):
     """Of ten units held 3, 3 and 4, six are unsold."""
     return cycle.batch_in_buyback(time)

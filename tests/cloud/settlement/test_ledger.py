@@ -14,9 +14,11 @@ from apps.wallets.models import Bill
 from tests.cloud import cycle
 from tests.factories import fund, staff
 from tests.support import Api, assert_consistent, by, fresh, refused, run_jobs, statements
+from tests.worlds import built_once
 
 
 @pytest.fixture
+@built_once
 def large_row(time):
     """Half of one large holding is resold at cost: 1000.01 of principal."""
     batch = cycle.consigning_batch(time, [2], activity_unit_price=Decimal("1000.01"))

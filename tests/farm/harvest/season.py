@@ -9,13 +9,16 @@ from apps.farm.harvest import commands
 from apps.farm.harvest.models import OutputAllocation
 from apps.farm.production import commands as production
 from apps.farm.production.models import ProductionBatch
+from apps.farm.rights.commands import give_up
 from apps.farm.rights.models import Right
 from apps.fulfillment import commands as dispatch
+from apps.orders.commands import approve_refund
 from tests.factories import SkuFactory, WarehouseFactory, superuser
 from tests.farm import rights
 from tests.farm.production import plan_terms
 from tests.fulfillment import deliveries
 from tests.support import by, fresh
+from tests.worlds import built_once
 
 
 class Season(NamedTuple):
@@ -31,6 +34,7 @@ def started(plan, **what):
     return production.start_batch(root(), plan(root(), **plan_terms(), **what))
 
 
+@built_once
 def garden(*promised, unit="kg", **terms):
     """One tenant of one plot for each promised quantity."""
     plot = rights.plot(area=1000)
@@ -44,6 +48,7 @@ def garden(*promised, unit="kg", **terms):
     return Season(started(production.plan_planting, plot=plot, crop=rights.crop()), tenants)
 
 
+@built_once
 def flock(*promised, **terms):
     hens = rights.breeding_batch(of=rights.breed("Hen", output_name="Eggs", unit_code="piece"))
     plans = [rights.adoption_plan(hens, promised_qty=Decimal(qty), promised_unit="piece", **terms) for qty in promised]
@@ -109,3 +114,8 @@ def shares(allocations):
 def entitlement(right):
     """Remaining, on its way, delivered and refunded."""
     return quantities(right, "remaining", "on_the_way", "delivered", "refunded_unfulfilled")
+
+
+def refunded(right, quantity):
+    give_up(by(right.user), right, quantity=Decimal(quantity), reason="Enough")
+    return approve_refund(root(), right.refunds.latest("pk").after_sale).amount

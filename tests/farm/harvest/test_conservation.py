@@ -20,6 +20,7 @@ from apps.fulfillment.models import Package
 from tests.farm.harvest import season
 from tests.farm.harvest.season import root
 from tests.support import Corruption, assert_named, fresh
+from tests.worlds import built_once
 
 pytestmark = pytest.mark.django_db
 OWN_CHECKS = [check for check in INVARIANTS.values() if ".harvest." in check.__module__]
@@ -78,6 +79,7 @@ steps = st.tuples(
 
 
 @pytest.fixture
+@built_once
 def shed():
     batch = season.reported(season.garden("3.333", "2", "1.001").source, "40", unit_code="jin")
     commands.inspect_output(root(), batch, qualified_qty=Decimal(14))

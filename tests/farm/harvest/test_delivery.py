@@ -11,7 +11,7 @@ from apps.orders.commands import approve_refund
 from apps.wallets.models import Wallet
 from tests.factories import BuyerFactory
 from tests.farm.harvest import season
-from tests.farm.harvest.season import allocate, entitlement, garden, passed, quantities, root, sent, signed
+from tests.farm.harvest.season import allocate, entitlement, garden, passed, quantities, refunded, root, sent, signed
 from tests.fulfillment.deliveries import addressed
 from tests.support import Api, assert_consistent, by, corrupt, fresh, refused, run_jobs
 
@@ -22,11 +22,6 @@ POOLS = ("available", "allocated", "shipped", "cancelled")
 def freight_paid(allocation):
     order = addressed(allocation.fulfillment).current_freight_order
     return order and dispatch.pay_output_freight(by(order.user), order).paid_amount
-
-
-def refunded(right, quantity):
-    give_up(by(right.user), right, quantity=Decimal(quantity), reason="Enough")
-    return approve_refund(root(), right.refunds.latest("pk").after_sale).amount
 
 
 def test_several_parcels_and_a_refund_complete_the_right_and_its_order(time):

@@ -15,8 +15,7 @@ from apps.orders.commands import approve_refund
 from tests.factories import staff
 from tests.farm import rights
 from tests.farm.harvest import season
-from tests.farm.harvest.season import allocate, entitlement, garden, passed, root
-from tests.farm.harvest.test_delivery import refunded
+from tests.farm.harvest.season import allocate, entitlement, garden, passed, refunded, root
 from tests.support import assert_consistent, by, fresh, record_url, refused, run_jobs, signed_in, submit
 
 pytestmark = pytest.mark.django_db

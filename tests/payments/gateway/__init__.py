@@ -40,7 +40,7 @@ class Gateway:
         self.server.gateway = self
         self.url = f"http://127.0.0.1:{self.server.server_port}"
         self.closing = threading.Event()
-        threading.Thread(target=self.server.serve_forever, args=[0.01], daemon=True).start()
+        threading.Thread(target=self.server.serve_forever, daemon=True).start()
         self.reset()
 
     def reset(self):

@@ -1,0 +1,22 @@
+import pytest
+
+from apps.core.admin.lists import RecordList
+from tests.support import statements
+
+
+def queries_for_one_row_and_many(client, url):
+    """The first row is read and shown a second time, so that even a table of one row has many."""
+    get_results, counts = RecordList.get_results, []
+    for shown in (1, 1, 20):  # The first request fills the caches.
+
+        def show(listed, request, shown=shown):
+            get_results(listed, request)
+            rows = [*listed.result_list.all()[:1], *listed.result_list]
+            assert rows, f"{url} lists nothing, so the demo needs a row there"
+            listed.result_list = rows[:shown]
+
+        with pytest.MonkeyPatch.context() as patch, statements() as seen:
+            patch.setattr(RecordList, "get_results", show)
+            assert client.get(url).status_code == 200
+        counts.append(len(seen))
+    return counts[1:]
