@@ -7,9 +7,10 @@ from tests.support import statements
 def queries_for_one_row_and_many(client, url):
     """The first row is read and shown a second time, so that even a table of one row has many."""
     get_results, counts = RecordList.get_results, []
-    for shown in (1, 1, 20):  # The first request fills the caches.
+    for shown in (1, 1, 100):  # The first request fills the caches.
 
         def show(listed, request, shown=shown):
+            listed.list_per_page = shown
             get_results(listed, request)
             rows = [*listed.result_list.all()[:1], *listed.result_list]
             assert rows, f"{url} lists nothing, so the demo needs a row there"
