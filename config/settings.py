@@ -333,7 +333,11 @@ SPECTACULAR_SETTINGS = {
 
 # Admin
 
-ACCOUNT_PAGES = {"password_change": _("Change password"), "two-step": _("Two-step sign-in")}
+ACCOUNT_PAGES = {
+    "password_change": _("Change password"),
+    "two-step": _("Two-step sign-in"),
+    "email": _("Email address"),
+}
 GREENS = "#f1f8f1 #dcefdd #bbdfbf #8dc797 #5ca86d #3b8b4f #2a703d #225932 #1d472a #183b24 #0d2014".split()  # noqa: SIM905
 UNFOLD = {
     "SITE_TITLE": _("Fengcang"),

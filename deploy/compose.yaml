@@ -73,7 +73,13 @@ services:
   mysql:
     <<: *service
     image: mysql:8.4
-    command: [--character-set-server=utf8mb4, --innodb-buffer-pool-size=1G, --max-connections=300, --mysqlx=OFF]
+    command:
+      - --character-set-server=utf8mb4
+      - --innodb-buffer-pool-size=1G
+      - --max-connections=300
+      - --mysqlx=OFF
+      # Or only root could create the journals' triggers.
+      - --log-bin-trust-function-creators=1
     stop_grace_period: 120s
     environment:
       MYSQL_DATABASE: fengcang

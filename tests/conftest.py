@@ -9,7 +9,7 @@ from django.utils import translation
 
 from apps.core import clock
 from apps.core.switches.state import forget_switches
-from tests import checks, copies, demo, lanes, worlds
+from tests import checks, copies, demo, guards, lanes, worlds
 from tests.support import Time, chromium_path, skip_unless
 
 NARROWING_OPTIONS = ("keyword", "markexpr", "ignore", "deselect", "lf", "collectonly")
@@ -59,6 +59,11 @@ def pytest_runtest_setup(item):
         skip_unless(connection.vendor == "mysql", "needs MariaDB: run it under `deploy/with-services`")
     if item.get_closest_marker("browser"):
         skip_unless(chromium_path(), "needs Chromium on the PATH, or its path in CHROMIUM")
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(django_db_modify_db_settings):
+    guards.make_liftable()
 
 
 @pytest.fixture(scope="session")

@@ -8,6 +8,7 @@ from django.db import connection, transaction
 
 from apps.core import clock
 from apps.core.switches.state import forget_switches
+from tests.guards import unguarded
 
 
 @cache
@@ -40,7 +41,7 @@ def take():
 def put(copy):
     """Make the database hold exactly these rows."""
     held = take()
-    with connection.constraint_checks_disabled(), transaction.atomic(), connection.cursor() as cursor:
+    with connection.constraint_checks_disabled(), transaction.atomic(), unguarded(), connection.cursor() as cursor:
         for table, columns in _columns().items():
             if held.get(table) != copy.get(table):
                 cursor.execute(f"DELETE FROM `{table}`")

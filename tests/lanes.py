@@ -15,22 +15,29 @@ SYSTEM_ON_SQLITE = (
     "crashes/",
     "production/test_backup.py",
     "releases/test_upgrade.py",
+    "simulation/test_insider.py",
     "simulation/test_simulation.py",
     "test_install.py::test_the_first_start",
 )
 # Once is enough for these.
-NOT_ON_MARIADB = ("simulation/test_simulation.py::test_every_line", "test_install.py::test_the_first_start")
+NOT_ON_MARIADB = (
+    "simulation/test_insider.py",
+    "simulation/test_simulation.py::test_every_line",
+    "test_install.py::test_the_first_start",
+)
 # The apps' tests that run on MariaDB too: constraints, the SQL that differs, and the paths that money takes.
 AGAIN_ON_MARIADB = (
     "cloud/payables/test_statements.py",
     "cloud/settlement/test_ledger.py",
     "cloud/test_flash_orders.py",
+    "cloud/test_maintenance.py::test_so_do",
     "cloud/test_primary_refunds.py",
     "console/test_crmeb.py",
     "console/test_month_end.py",
     "core/test_background.py",
     "core/test_direct.py",
     "core/test_runner.py",
+    "core/test_triggers.py",
     "guarantees/test_page.py",
     "guarantees/test_rules.py",
     "orders/test_checkout.py",

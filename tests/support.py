@@ -18,12 +18,17 @@ from rest_framework.test import APIClient
 
 from apps.accounts.sign_in import issue_token
 from apps.core import clock
+from apps.core.approvals import commands as approvals
+from apps.core.approvals.filing import AwaitingApproval
+from apps.core.approvals.models import Approval
 from apps.core.background.jobs import run_due_jobs
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
 from apps.core.invariants import INVARIANTS
 from apps.core.platform import DemoClock
 from tests import checks, copies
+from tests.factories import superuser
+from tests.guards import unguarded
 
 
 def skip_unless(condition, reason):
@@ -63,6 +68,32 @@ def refused(code):
     assert caught.value.code == code, caught.value
 
 
+def awaiting(call, *args, **inputs):
+    """Runs a command that must wait for a second person, and gives its request."""
+    with pytest.raises(AwaitingApproval) as caught:
+        call(*args, **inputs)
+    return caught.value.approval
+
+
+def confirm(approval=None, user=None):
+    """By default the only request that waits, by a superuser who made none."""
+    approval = approval or Approval.objects.get(status="pending_review")
+    return approvals.confirm(by(user or superuser("confirmer")), approval)
+
+
+def with_consent(call, *args, **inputs):
+    """For a set-up that may or may not need a second person."""
+    try:
+        call(*args, **inputs)
+    except AwaitingApproval as waiting:
+        confirm(waiting.approval)
+
+
+def agreed(call, *args, **inputs):
+    """Runs a command that needs a second person, who then confirms it."""
+    return confirm(awaiting(call, *args, **inputs))
+
+
 def findings():
     """As `verify` words them."""
     return {
@@ -89,7 +120,8 @@ def fresh(row):
 
 def corrupt(row, **values):
     """Change a row behind the back of every guard."""
-    assert type(row)._base_manager.filter(pk=row.pk).update(**values) == 1
+    with unguarded():
+        assert type(row)._base_manager.filter(pk=row.pk).update(**values) == 1
 
 
 @dataclass

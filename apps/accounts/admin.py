@@ -15,12 +15,12 @@ from knox.models import AuthToken
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
 from apps.accounts import reach, sign_in
-from apps.accounts.models import AdminScope, Merchant, Role, User
+from apps.accounts.models import AccountReset, AdminScope, Merchant, Role, User
 from apps.accounts.service import admin as service_admin  # noqa: F401 (registers its pages)
 from apps.core import phones
 from apps.core.admin import MasterAdmin, RecordAdmin
 from apps.core.admin.changes import OTHER_VALUES
-from apps.core.admin.timeline import MASTER_EDIT
+from apps.core.approvals.edits import MASTER_EDIT
 from apps.core.commands import Context
 from apps.core.display import EMPTY
 from apps.core.history.audit import write_audit
@@ -96,6 +96,13 @@ class UserAdmin(RecordAdmin):
     @admin.display(description=_("Two-step sign-in"))
     def two_step(self, user: User) -> Any:
         return EMPTY if user.is_buyer else yes_or_no(sign_in.has_two_step(user))
+
+
+@admin.register(AccountReset)
+class AccountResetAdmin(RecordAdmin):
+    list_display = ("user", "kind", "made_by", "created_at", "link_used_at", "holds_until")
+    list_filter = ("kind", "created_at")
+    search_fields = ("=user__username",)
 
 
 class PermissionsField(forms.ModelMultipleChoiceField):

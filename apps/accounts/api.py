@@ -21,7 +21,7 @@ class AccountSerializer(RowSerializer):
 
     class Meta:
         model = User
-        fields = ("id", "username", "name", "phone", "verified_phone", "email", "has_wechat", "kind")
+        fields = ("id", "username", "name", "phone", "verified_phone", "email", "confirmed_email", "has_wechat", "kind")
 
     def get_has_wechat(self, user: User) -> bool:
         return hasattr(user, "wechat")
@@ -96,8 +96,12 @@ class MeView(APIView):
         request=form_schema("ProfileRequest", forms.ProfileForm), responses={200: AccountSerializer, **REFUSAL}
     )
     def patch(self, request: Request) -> Response:
-        """Change the name, phone or email. A phone typed here is not a verified one."""
-        user = commands.edit_profile(Context.from_request(request, "api"), **read_form(request, forms.ProfileForm))
+        """Change the name, phone or email. A phone typed here is not a verified one.
+
+        Changing a phone holds the balance for some days. An email address gets a link, and is used once it is opened.
+        """
+        inputs = {**read_form(request, forms.ProfileForm), "origin": request.build_absolute_uri("/")}
+        user = commands.edit_profile(Context.from_request(request, "api"), **inputs)
         return Response(AccountSerializer(user).data)
 
 

@@ -92,6 +92,11 @@ class ProfileForm(CommandForm):
         return {name: value for name, value in self.cleaned_data.items() if name in self.data}
 
 
+class EmailForm(CommandForm):
+    prefill = True
+    email = like(User, "email", help_text=_("A link is sent there to confirm it. Leave it empty to get no email."))
+
+
 class ChangePasswordForm(CommandForm):
     old_password = password_field(_("Current password"))
     new_password = password_field(_("New password"))

@@ -95,6 +95,8 @@ def _extent(person: User, scope: Scope, perm: str) -> str:
     reached = [ROOTS[name]._default_manager.filter(pk__in=ids) for name, ids in held.items() if name in scope.roots]
     if names := [str(root) for roots in reached for root in roots]:
         return own % {"objects": ", ".join(names)}
+    if scope.also and scope.also(person):
+        return str(_("Those that they started or may confirm"))
     if scope.author:
         return str(_("Only those that they started"))
     domains = " / ".join(str(Domain(domain).label) for domain in scope.domains)

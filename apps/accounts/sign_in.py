@@ -6,18 +6,13 @@ from typing import Any
 from axes.utils import reset as reset_attempts
 from django.conf import settings
 from django.contrib.auth import authenticate, user_logged_in, user_login_failed
-from django.contrib.auth.tokens import default_token_generator
 from django.db import transaction
 from django.http import HttpRequest
-from django.urls import reverse
 from django.utils import timezone
-from django.utils.html import format_html
-from django.utils.http import urlsafe_base64_encode
 from django.utils.translation import gettext as _
-from django_otp.plugins.otp_totp.models import TOTPDevice
 from knox.models import AuthToken
 
-from apps.accounts.models import User
+from apps.accounts.models import Authenticator, User
 from apps.core.errors import BusinessError
 
 
@@ -32,10 +27,10 @@ def wrong_code() -> BusinessError:
 
 
 def has_two_step(user: User) -> bool:
-    return TOTPDevice.objects.filter(user=user).exists()
+    return Authenticator.objects.filter(user=user).exists()
 
 
-def accepts(device: TOTPDevice, code: str) -> bool:
+def accepts(device: Authenticator, code: str) -> bool:
     return device.verify_token("".join(code.split()))  # Apps show it as "123 456".
 
 
@@ -46,7 +41,7 @@ def check_second_step(request: HttpRequest, user: User, code: str) -> None:
     if not code:
         raise BusinessError("CODE_REQUIRED", _("Also enter the code from your authenticator app."), status=401)
     with transaction.atomic():  # Locked, so that a code works once.
-        if any(accepts(device, code) for device in TOTPDevice.objects.select_for_update().filter(user=user)):
+        if any(accepts(device, code) for device in Authenticator.objects.select_for_update().filter(user=user)):
             return
     user_login_failed.send(__name__, credentials={"username": user.username}, request=request)
     raise locked_out() if getattr(request, "axes_locked_out", False) else wrong_code()
@@ -75,18 +70,3 @@ def revoke_tokens(user: User) -> None:
 
 def lift_lockout(user: User) -> None:
     reset_attempts(username=user.username)
-
-
-def reset_path(user: User) -> str:
-    return reverse(
-        "reset-password", args=[urlsafe_base64_encode(b"%d" % user.pk), default_token_generator.make_token(user)]
-    )
-
-
-def reset_token_is_valid(user: User, token: str) -> bool:
-    return user.is_active and default_token_generator.check_token(user, token)
-
-
-def reset_link_message(request: HttpRequest, user: User) -> str:
-    text = _("Give this one-time link to %(user)s:") % {"user": user}
-    return format_html('{} <span class="fc-secret">{}</span>', text, request.build_absolute_uri(reset_path(user)))

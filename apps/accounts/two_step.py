@@ -15,11 +15,12 @@ from django_otp.plugins.otp_totp.models import TOTPDevice, default_key
 from apps.accounts import commands, sign_in
 from apps.accounts.forms import TwoStepForm
 from apps.accounts.models import User
+from apps.accounts.sealing import seal, unseal
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
 
 # Until a code confirms it, the key is kept only in this browser's session.
-NEW_KEY = "two_step_key"
+NEW_KEY = "sealed_two_step_key"
 
 
 def for_the_app(user: User, key: str) -> dict[str, str]:
@@ -34,9 +35,15 @@ def switch(ctx: Context, request: HttpRequest, *, password: str, code: str, key:
     return commands.turn_on_two_step(ctx, key=key, code=code) if key else commands.turn_off_two_step(ctx)
 
 
+def _new_key(request: HttpRequest, user: User) -> str:
+    key = (NEW_KEY in request.session and unseal(request.session[NEW_KEY], user.pk)) or bytes.fromhex(default_key())
+    request.session[NEW_KEY] = seal(key, user.pk)
+    return key.hex()
+
+
 def two_step_page(request: HttpRequest, site: admin.AdminSite) -> HttpResponse:
     user: Any = request.user
-    key = None if sign_in.has_two_step(user) else request.session.setdefault(NEW_KEY, default_key())
+    key = None if sign_in.has_two_step(user) else _new_key(request, user)
     form = TwoStepForm(request.POST if request.method == "POST" else None, actor=user)
     action = commands.turn_on_two_step if key else commands.turn_off_two_step
     if form.is_valid():

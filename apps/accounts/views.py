@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from unfold.forms import AdminOwnPasswordChangeForm
 
 from apps.accounts import commands, sign_in
+from apps.accounts.resets import link_tokens
 from apps.core.admin import merchants
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
@@ -53,6 +54,7 @@ class ChangePasswordView(PasswordChangeView):
 
 class ResetPasswordView(PasswordResetConfirmView):
     template_name = "accounts/reset.html"
+    token_generator = link_tokens
 
     def get_form(self, form_class: Any = None) -> SetPasswordForm:
         form = super().get_form(form_class)

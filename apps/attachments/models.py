@@ -29,6 +29,7 @@ class Attachment(Journal):
     created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", verbose_name=_("created by"))
 
     scope = Scope("system", merchant="merchant")
+    is_pruned = True
 
     class Meta:
         verbose_name = _("file")

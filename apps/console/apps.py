@@ -11,6 +11,7 @@ class ConsoleConfig(AppConfig):
     def ready(self) -> None:
         from apps.console.health import declarations
         from apps.console.upgrades import guards
+        from apps.core.history import triggers
         from apps.core.operations.recalculation import SUMMARIES
         from apps.core.switches.state import BEFORE_SWITCHING_ON, ENTRANCES
 
@@ -18,3 +19,4 @@ class ConsoleConfig(AppConfig):
         ENTRANCES.update({code: line for line, codes in declarations.ENTRANCES.items() for code in codes})
         BEFORE_SWITCHING_ON.append(guards.require_verified_upgrade)
         pre_migrate.connect(guards.keep_the_facts, sender=self)
+        pre_migrate.connect(triggers.before_migrating, sender=self)  # Only once that has not refused.

@@ -34,6 +34,7 @@ INBOX = "notifications.Message"
 
 # Title -> model label or page -> Material Symbols icon.
 FLOW: dict[StrOrPromise, dict[str | Page, str]] = {
+    _("Second person"): {"core.Approval": "how_to_reg"},
     _("Goods"): {
         "accounts.Merchant": "storefront",
         "catalog.Product": "nutrition",
@@ -150,6 +151,7 @@ FLOW: dict[StrOrPromise, dict[str | Page, str]] = {
         "accounts.Role": "badge",
         "accounts.AdminScope": "key",
         "accounts.ServiceScope": "engineering",
+        "accounts.AccountReset": "lock_reset",
     },
 }
 # Looked up now and then, so left off the home page.

@@ -11,13 +11,15 @@ REGISTERING_MODULES = ("commands", "jobs", "notices", "invariants", "admin", "po
 class CoreConfig(AppConfig):
     name = "apps.core"
     verbose_name = _("System")
-    parts = ("dictionary", "operations", "switches")
+    parts = ("approvals", "dictionary", "operations", "switches")
 
     def ready(self) -> None:
         """Import what registers itself, from each app and from the subpackages that its config lists as `parts`."""
         from apps.core.dictionary.groups import install_terms
+        from apps.core.history import triggers
         from apps.core.switches.state import install_switches
 
+        post_migrate.connect(triggers.after_migrating, sender=self)
         post_migrate.connect(install_terms, sender=self)
         post_migrate.connect(install_switches, sender=self)
         for config in apps.get_app_configs():

@@ -1,3 +1,4 @@
+from apps.core.approvals.models import Approval
 from apps.core.background.models import ConsumeLog, JobRun, OutboxEvent
 from apps.core.dictionary.models import Term
 from apps.core.freezes.models import Freeze
@@ -8,6 +9,7 @@ from apps.core.scopes.models import Grant
 from apps.core.switches.models import Switch
 
 __all__ = [
+    "Approval",
     "AuditLog",
     "ConsumeLog",
     "DemoClock",

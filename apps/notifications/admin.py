@@ -44,6 +44,10 @@ class TemplateAdmin(MasterAdmin):
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
 
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
+        fixed = obj and obj.code in NOTICES and NOTICES[obj.code].protective
+        return (*self.readonly_fields, *(("title", "body", "is_active", "by_email") if fixed else ()))
+
     def record_context(self, request: HttpRequest, row: Template) -> dict[str, Any]:
         return {
             "email_is_off": row.by_email and not settings.EMAIL_URL,

@@ -85,7 +85,9 @@ class MessageViewSet(PublicViewSet):
     @action(["get"], detail=False, url_path="wechat-templates", pagination_class=None, filterset_class=None)
     def wechat_templates(self, request: Request) -> Response:
         """The template ids that a mini-program can pass to `wx.requestSubscribeMessage`."""
-        for_buyers = Template.objects.filter(is_active=True, audience__in=[Audience.BUYER, Audience.ACCOUNT_HOLDER])
+        for_buyers = Template.objects.filter(
+            is_active=True, audience__in=[Audience.BUYER, Audience.ACCOUNT_HOLDER, Audience.ANYONE]
+        )
         return Response(
             SubscriptionSerializer(for_buyers.exclude(wechat_template_id="").order_by("code"), many=True).data
         )

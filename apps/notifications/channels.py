@@ -3,12 +3,14 @@
 import smtplib
 from collections.abc import Callable
 from email.utils import parseaddr
+from urllib.parse import urljoin
 
 from django.conf import settings
 from django.core.mail import EmailMessage
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
+from apps.accounts.commands.emails import confirmation_path
 from apps.accounts.wechat import client as wechat
 from apps.notifications.models import NotificationLog
 
@@ -34,14 +36,18 @@ class OutageError(DeferredError):
 
 
 def send_email(log: NotificationLog) -> str:
-    if not (settings.EMAIL_URL and log.receiver.email):
-        raise UnwantedError(_("There is no email address, or email is switched off."))
+    address, body = log.content_snapshot.get("email") or log.receiver.confirmed_email, log.body
+    if not (settings.EMAIL_URL and address):
+        raise UnwantedError(_("There is no confirmed email address, or email is switched off."))
+    if origin := log.content_snapshot.get("confirm_at"):
+        # Not in the log, which staff can read.
+        body += f"\n\n{urljoin(origin, confirmation_path(log.receiver_id, address))}"
     # The same on every attempt, so that a mailbox can merge a repeat after a lost reply.
     token = salted_hmac("message-id", f"{log.pk}:{log.business_key}", algorithm="sha256").hexdigest()[:32]
     message_id = f"<{token}@{parseaddr(settings.DEFAULT_FROM_EMAIL)[1].rpartition('@')[2]}>"
     headers = {"Message-ID": message_id, "Auto-Submitted": "auto-generated"}
     try:
-        EmailMessage(log.title, log.body, to=[log.receiver.email], headers=headers).send()
+        EmailMessage(log.title, body, to=[address], headers=headers).send()
     except smtplib.SMTPRecipientsRefused as error:
         raise _smtp_verdict(*next(iter(error.recipients.values()))) from None
     except smtplib.SMTPDataError as error:

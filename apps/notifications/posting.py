@@ -17,7 +17,7 @@ from apps.core.commands import Context
 from apps.core.records import bulk
 from apps.notifications import wording
 from apps.notifications.models import NotificationLog, Template
-from apps.notifications.registry import Audience, Notice
+from apps.notifications.registry import NOTICES, Audience, Notice
 
 Channel = NotificationLog.Channel
 Status = NotificationLog.Status
@@ -32,6 +32,10 @@ class Letter:
     about: models.Model
     values: Mapping[str, object]
     occasion: str = ""
+    # In place of the account's confirmed address.
+    email: str = ""
+    # The site's address, if the email is to carry the link that confirms `email`.
+    confirm_at: str = ""
 
     @property
     def key(self) -> str:
@@ -43,10 +47,10 @@ Writer = Callable[[Context, Any, dict[str, Any]], Letters]
 
 
 def notice(
-    code: str, audience: Audience, title: StrOrPromise, body: StrOrPromise, *, on: str = ""
+    code: str, audience: Audience, title: StrOrPromise, body: StrOrPromise, *, on: str = "", protective: bool = False
 ) -> Callable[[Writer], Writer]:
     """Decorates a generator of the letters for an outbox event: the one named `on`, or else `code`."""
-    declared = Notice(code, audience, title, body)
+    declared = Notice(code, audience, title, body, protective)
 
     def register(write: Writer) -> Writer:
         @consumer(on or code, f"notices.{code}")
@@ -77,7 +81,9 @@ def post(ctx: Context, notice: Notice, letters: Iterable[Letter]) -> bool:
 
 def _rows(ctx: Context, template: Template, letters: list[Letter]) -> Iterator[dict[str, Any]]:
     user_ids = {letter.user_id for letter in letters}
-    accounts = User.objects.filter(pk__in=user_ids).values("pk", "kind", "is_active", "email", "wechat__openid")
+    accounts = User.objects.filter(pk__in=user_ids).values(
+        "pk", "kind", "is_active", "confirmed_email", "wechat__openid"
+    )
     people: dict[int, Any] = {account["pk"]: account for account in accounts}
     keys = {letter.key for letter in letters}
     logged = NotificationLog.objects.filter(business_key__in=keys, template_code=template.code, receiver__in=user_ids)
@@ -111,13 +117,15 @@ def _contents(template: Template, letter: Letter, person: Any) -> Iterator[tuple
     values = {name: wording.as_text(letter.values[name]) for name in template.placeholders}
     title, body = wording.one_line(wording.fill(template.title, values)), wording.fill(template.body, values).strip()
     yield Channel.INBOX, {"title": title, "body": body}
-    if not (template.is_active and person["is_active"]):
+    protective = NOTICES[template.code].protective
+    if not (template.is_active and (person["is_active"] or protective)):
         return
-    if template.by_email and settings.EMAIL_URL and person["email"]:
-        if settings.PUBLIC_URL and (site := SITES.get(person["kind"])):
+    if template.by_email and settings.EMAIL_URL and (letter.email or person["confirmed_email"]):
+        if settings.PUBLIC_URL and not protective and (site := SITES.get(person["kind"])):
             opts = letter.about._meta
             body += f"\n\n{settings.PUBLIC_URL}/{site}/{opts.app_label}/{opts.model_name}/{letter.about.pk}/"
-        yield Channel.EMAIL, {"title": title, "body": body}
+        fixed = {"email": letter.email, "confirm_at": letter.confirm_at} if letter.email else {}
+        yield Channel.EMAIL, {"title": title, "body": body, **fixed}
     if template.wechat_template_id and wechat.is_configured() and person["wechat__openid"]:
         request = {
             "template_id": template.wechat_template_id,

@@ -19,6 +19,7 @@ class Audience(models.TextChoices):
     ACCOUNT_HOLDER = "account_holder", _("Buyer or merchant")
     SELLERS = "sellers", _("Merchant and platform staff")
     STAFF = "staff", _("Platform staff")
+    ANYONE = "anyone", _("Any account")
 
 
 @dataclass
@@ -29,6 +30,8 @@ class Notice:
     audience: Audience
     title: StrOrPromise
     body: StrOrPromise
+    # It guards an account against staff too, so they can neither reword it nor switch it off.
+    protective: bool = False
 
     def __post_init__(self) -> None:
         assert self.code not in NOTICES, f"{self.code} is declared twice"

@@ -71,16 +71,38 @@ class OrderBindingAdmin(RecordAdmin):
 @admin.register(AfterSale)
 class AfterSaleAdmin(RecordAdmin):
     list_display = ("after_sale_no", "order", "user", "kind", "amount", "status", "created_at")
-    list_filter = ("status", "kind", "created_at")
+    list_filter = ("status", "kind", "with_platform", "order__business_type", "created_at")
     search_fields = ("=after_sale_no", "=order__order_no", "=tracking_no", "=user__username")
     sections = (
         (_("Request"), ("order", "order_status", "user", "kind", "reason", "requested_by")),
         (_("Amounts"), ("goods_amount", "freight_amount", "amount", "refund", "refunded_at")),
-        (_("Review"), ("reviewed_by", "reviewed_at", "review_remark", "granted_at")),
+        (
+            _("Review"),
+            (
+                "with_platform",
+                "merchant_due_at",
+                "appeal_of",
+                "appeal_ends_at",
+                "reviewed_by",
+                "reviewed_at",
+                "review_remark",
+                "granted_at",
+            ),
+        ),
         (_("Return of the goods"), ("return_address", "return_due_at", "carrier", "tracking_no")),
     )
     queues = (
-        Queue(_("Refund requests to review"), "orders.review_aftersale", {"status": "pending_review"}),
+        Queue(
+            _("Refund requests to review"),
+            "orders.review_aftersale",
+            {"status": "pending_review", "with_platform": "1"},
+        ),
+        Queue(
+            _("Returns that a merchant has not signed for"),
+            "orders.review_aftersale",
+            {"status": "returning", "with_platform": "1", "order__business_type": "normal"},
+            alarm=True,
+        ),
         Queue(_("Returns to receive"), "orders.receive_aftersale", {"status": "returning"}),
     )
 

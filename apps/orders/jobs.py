@@ -30,3 +30,8 @@ def unconfirmed_orders(now: datetime) -> QuerySet:
 @job("orders.lapse_returns", commands.lapse_after_sale, every=MINUTE)
 def unsent_returns(now: datetime) -> QuerySet:
     return AfterSale.objects.filter(status=AfterSale.Status.AWAITING_RETURN, return_due_at__lte=now)
+
+
+@job("orders.escalate", commands.escalate, every=MINUTE)
+def unanswered_requests(now: datetime) -> QuerySet:
+    return AfterSale.objects.filter(merchant_due_at__lte=now, status__in=AfterSale.AWAITING_SELLER)

@@ -69,6 +69,40 @@ def refund_requested(ctx: Context, request: AfterSale, payload: dict[str, Any]) 
         yield Letter(user_id, request, values)
 
 
+@notice(
+    "after_sale.escalated",
+    Audience.SELLERS,
+    _("A refund request went to the platform"),
+    _("The merchant did not settle the request for order {order_no} in time, so the platform decides it."),
+)
+def escalated(ctx: Context, request: AfterSale, payload: dict[str, Any]) -> Letters:
+    for user_id in _sellers(request.order, request, "orders.review_aftersale"):
+        yield Letter(user_id, request, {"order_no": request.order.order_no})
+
+
+@notice(
+    "order.cancelled_unshipped",
+    Audience.SELLERS,
+    _("An order was cancelled: do not ship it"),
+    _("Order {order_no} was not shipped in time. Its buyer cancelled it, and was refunded."),
+)
+def cancelled_unshipped(ctx: Context, order: Order, payload: dict[str, Any]) -> Letters:
+    for user_id in _sellers(order, order, "orders.ship_order"):
+        yield Letter(user_id, order, {"order_no": order.order_no})
+
+
+@notice(
+    "after_sale.appealable",
+    Audience.BUYER,
+    _("You can appeal to the platform"),
+    _("If you disagree with the merchant about order {order_no}, open the request and appeal before {deadline}."),
+    on="after_sale.rejected",
+)
+def appealable(ctx: Context, request: AfterSale, payload: dict[str, Any]) -> Letters:
+    if request.appeal_ends_at:
+        yield from _to_its_buyer(request, deadline=request.appeal_ends_at)
+
+
 def _to_its_buyer(request: AfterSale, **values: object) -> Letters:
     yield Letter(request.user_id, request, {"order_no": request.order.order_no, **values})
 

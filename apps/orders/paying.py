@@ -1,10 +1,14 @@
 """What the payments app asks of a group order, and what it tells it. The group is locked."""
 
+from datetime import timedelta
+
+from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from apps.core import errors
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
+from apps.core.platform import Platform
 from apps.core.records import store_all
 from apps.orders.models import AfterSale, GroupOrder, Order, OrderBinding, OrderLine
 from apps.orders.policies import POLICIES
@@ -18,12 +22,19 @@ def lock_contents(ctx: Context, group: GroupOrder) -> tuple[list[Order], list[Or
     return ctx.lock(Order.objects.filter(group_order=group)), ctx.lock(OrderBinding.objects.filter(group_order=group))
 
 
+def no_longer_sold(goods: object) -> BusinessError:
+    return BusinessError("NOT_FOR_SALE", _("%(goods)s is no longer for sale.") % {"goods": goods})
+
+
 def due(ctx: Context, group: GroupOrder) -> Due:
     if group.status not in GroupOrder.pay.sources:
         raise errors.illegal_state(group)
     if ctx.now >= group.expires_at:
         raise BusinessError("ORDER_EXPIRED", _("The time to pay has passed. Please order again."))
-    subject = str(OrderLine.objects.filter(order__group_order=group).earliest("pk"))
+    lines = OrderLine.objects.filter(order__group_order=group)
+    if withdrawn := lines.filter(Q(sku__product__is_active=False) | Q(order__merchant__is_active=False)).first():
+        raise no_longer_sold(withdrawn)
+    subject = str(lines.earliest("pk"))
     return Due(group.user_id, group.pay_amount, group.expires_at, group.group_order_no, subject)
 
 
@@ -32,9 +43,11 @@ def accept(ctx: Context, group: GroupOrder, payment: Payment) -> bool:
         return False
     orders, bindings = lock_contents(ctx, group)
     policy = POLICIES[bindings[0].business_type]
+    ships = policy.fulfillment == OrderBinding.FulfillmentPolicy.NORMAL
+    ship_due_at = ctx.now + timedelta(days=Platform.load().shipping_days) if ships else None
     for order in orders:
-        order.paid_at = ctx.now
-    step = Order.pay_for_shipment if policy.fulfillment == OrderBinding.FulfillmentPolicy.NORMAL else Order.pay
+        order.paid_at, order.ship_due_at = ctx.now, ship_due_at
+    step = Order.pay_for_shipment if ships else Order.pay
     step.take_all(ctx, orders)
     for binding in bindings:
         binding.payment_status = GroupOrder.Status.PAID

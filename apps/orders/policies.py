@@ -1,6 +1,6 @@
 """How each business line takes part in an order's transactions. Apps fill these in `ready()`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from django.db import models
@@ -40,6 +40,8 @@ class Policy:
     received: Handler | None = None
     # For goods ordered by SKU: takes their stock, and returns each line's aggregate. The SKUs are locked.
     reserve: Callable[[Context, Sequence[OrderLine]], Sequence[models.Model]] | None = None
+    # Of these SKUs, those whose sales pay this buyer. A coupon spent on them would come back as cash.
+    earns_from: Callable[[int, Collection[int]], Collection[int]] | None = None
     # Without these its orders cannot be refunded.
     refunds: Refunds | None = None
 

@@ -5,10 +5,10 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
-from apps.core.admin import MerchantPage, merchant_page
+from apps.core.admin import MerchantPage, Queue, merchant_page
 from apps.core.admin.merchants import shown_while
 from apps.orders import commands
-from apps.orders.admin import AfterSaleAdmin, OrderAdmin
+from apps.orders.admin import OrderAdmin
 from apps.orders.models import AfterSale, Order
 
 UNDER_WAY = (Order.Status.PENDING_SHIPMENT, Order.Status.SHIPPED, Order.Status.RECEIVED)
@@ -23,7 +23,10 @@ class OrderPage(MerchantPage):
     search_fields = ("=order_no", "=tracking_no")
     record_template = "portal/order.html"
     sections = (
-        (_("Delivery"), (*RECEIVER, "buyer_note", "carrier", "tracking_no", "paid_at", "shipped_at", "received_at")),
+        (
+            _("Delivery"),
+            (*RECEIVER, "buyer_note", "carrier", "tracking_no", "paid_at", "ship_due_at", "shipped_at", "received_at"),
+        ),
         (
             _("Amounts"),
             ("goods_amount", "subsidy_amount", "freight_amount", "pay_amount", "refund_status", "refunded_amount"),
@@ -65,13 +68,17 @@ class AfterSalePage(MerchantPage):
     search_fields = ("=after_sale_no", "=order__order_no", "=tracking_no")
     sections = (
         (_("Request"), ("order", "goods", "kind", "reason", "created_at")),
+        (_("Review"), ("merchant_due_at", "with_platform", "appeal_ends_at")),
         (_("Amounts"), ("goods_amount", "freight_amount", "amount", "refunded_at")),
         (_("Return of the goods"), ("return_address", "return_due_at", "carrier", "tracking_no")),
     )
     exported = (*list_display, "goods_amount", "freight_amount", "refunded_at")
     rejection_field = "review_remark"
     commands = (commands.approve_refund, commands.approve_return, commands.receive_return, commands.reject_after_sale)
-    queues = AfterSaleAdmin.queues
+    queues = (
+        Queue(_("Refund requests to review"), "orders.review_aftersale", {"status": "pending_review"}),
+        Queue(_("Returns to receive"), "orders.receive_aftersale", {"status": "returning"}),
+    )
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         return super().get_queryset(request).prefetch_related("lines__line")

@@ -18,11 +18,12 @@ from apps.catalog.stock import shortage
 from apps.core import errors
 from apps.core.display import moment
 from apps.core.errors import BusinessError
+from apps.core.platform import Platform
 from apps.core.types import snapshots
 from apps.core.types.money import ZERO, require_money, split
 from apps.orders.creation import Draft
 from apps.orders.models import Address, Order, OrderLine, UserCoupon
-from apps.orders.policies import SOLD_AS
+from apps.orders.policies import POLICIES, SOLD_AS
 
 MAX_LINES = 50
 Lines = Sequence[Mapping[str, int]]
@@ -33,6 +34,8 @@ class Quote:
     business_type: str
     drafts: list[Draft]
     coupon: UserCoupon | None
+    # Of the goods that a coupon may pay for.
+    couponable_amount: Decimal
 
     def total(self, column: str) -> Decimal:
         return sum((getattr(draft.order, column) for draft in self.drafts), ZERO)
@@ -86,14 +89,20 @@ def quote(
     wanted = wanted_units(lines)
     coupon = own_coupon(list(UserCoupon.objects.filter(user=user, pk=coupon_id))) if coupon_id else None
     skus = list(Sku.objects.filter(pk__in=wanted).order_by("pk"))
-    return price(skus, wanted, destination(user, address_id, address), coupon, now)
+    return price(user, skus, wanted, destination(user, address_id, address), coupon, now)
 
 
 def price(
-    skus: Sequence[Sku], wanted: Mapping[int, int], address: Address, coupon: UserCoupon | None, now: datetime
+    user: User,
+    skus: Sequence[Sku],
+    wanted: Mapping[int, int],
+    address: Address,
+    coupon: UserCoupon | None,
+    now: datetime,
 ) -> Quote:
     prefetch_related_objects(skus, "product__merchant")
     business_type = _business_type(skus, wanted)
+    require_within_line_limit(skus, wanted)
     require_stock(skus, wanted)
     lines = [
         OrderLine(
@@ -104,16 +113,24 @@ def price(
         )
         for sku in skus
     ]
-    amounts = [line.goods_amount for line in lines]
-    goods = require_money(sum(amounts, ZERO))
+    require_money(sum((line.goods_amount for line in lines), ZERO))
+    earns_from = POLICIES[business_type].earns_from
+    own = earns_from(user.pk, wanted) if earns_from else ()
+    couponable = [line for line in lines if line.sku_id not in own]
+    amounts = [line.goods_amount for line in couponable]
+    goods = sum(amounts, ZERO)
     if coupon:
+        if not couponable:
+            raise BusinessError(
+                "COUPON_OWN_GOODS", _("A coupon cannot pay for goods of which you have some consigned.")
+            )
         _require_usable(coupon, goods, now)
-        for line, share in zip(lines, split(min(coupon.amount, goods), amounts), strict=True):
+        for line, share in zip(couponable, split(min(coupon.amount, goods), amounts), strict=True):
             line.subsidy_amount = share
     by_merchant = defaultdict(list)
     for line in lines:
         by_merchant[line.stocked_sku.product.merchant_id].append(line)
-    return Quote(business_type, [_draft(by_merchant[pk], address, now) for pk in sorted(by_merchant)], coupon)
+    return Quote(business_type, [_draft(by_merchant[pk], address, now) for pk in sorted(by_merchant)], coupon, goods)
 
 
 def _draft(lines: Sequence[OrderLine], address: Address, now: datetime) -> Draft:
@@ -138,6 +155,13 @@ def require_for_sale(skus: Sequence[Sku], wanted: Mapping[int, int]) -> None:
     if others := sorted(wanted.keys() - {sku.pk for sku in skus if sku.stock_source in SOLD_AS and sku.is_on_sale}):
         message = _("These SKUs are not for sale: %(ids)s.") % {"ids": ", ".join(map(str, others))}
         raise BusinessError("NOT_FOR_SALE", message, details={"sku_ids": others})
+
+
+def require_within_line_limit(skus: Sequence[Sku], wanted: Mapping[int, int]) -> None:
+    limit = Platform.load().max_line_units
+    if many := next((sku for sku in skus if wanted[sku.pk] > limit), None):
+        message = _("One order takes at most %(limit)s of %(goods)s.") % {"limit": limit, "goods": many}
+        raise BusinessError("TOO_MANY_UNITS", message, details={"sku_id": many.pk, "limit": str(limit)})
 
 
 def require_stock(skus: Sequence[Sku], wanted: Mapping[int, int]) -> None:

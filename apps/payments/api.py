@@ -14,6 +14,8 @@ from apps.payments import commands, drivers
 from apps.payments.drivers.base import Cashier
 from apps.payments.models import Method, OnlineTopUp, Payment, Refund
 from apps.payments.views import callback
+from apps.wallets.api import BillSerializer
+from apps.wallets.models import Bill
 
 
 class PaymentSerializer(RowSerializer):
@@ -101,8 +103,19 @@ class OnlineTopUpViewSet(BuyerViewSet):
     create = endpoint("create", commands.start_top_up, OnlineTopUpSerializer)
 
 
+class TopUpReturnViewSet(BuyerViewSet):
+    """Unspent online top-ups that were sent back. Each is a bill; its refunds are on the top-ups' payments."""
+
+    queryset = Bill.objects.filter(bill_type=Bill.Type.TOP_UP_RETURN).order_by("-pk")
+    serializer_class = BillSerializer
+
+    create = endpoint("create", commands.return_top_ups, BillSerializer)
+
+
 urlpatterns = [
     path("payment-methods", PaymentMethodsView.as_view()),
     path("payment-callbacks/<slug:provider>", callback, name="payment-callback"),
-    *routes({"payments": PaymentViewSet, "wallet/top-ups": OnlineTopUpViewSet}),
+    *routes(
+        {"payments": PaymentViewSet, "wallet/top-ups": OnlineTopUpViewSet, "wallet/top-up-returns": TopUpReturnViewSet}
+    ),
 ]

@@ -1,6 +1,7 @@
 from django.db.models import Count, Exists, OuterRef, Q
 
 from apps.core.invariants import Problems, compare, invariant, totals
+from apps.payments.commands.top_ups import TOP_UP
 from apps.payments.models import DailyBill, OnlineTopUp, Payment, Refund
 from apps.payments.purposes import PURPOSES
 from apps.wallets.models import Bill
@@ -76,6 +77,12 @@ def online_top_ups_are_paid_and_billed() -> Problems:
             yield from compare(payment, amount=top_up.amount)
     for bill in Bill.objects.filter(bill_type=Bill.Type.ONLINE_TOP_UP, online_top_up__isnull=True):
         yield bill, "has no online top-up"
+    returned = Refund.objects.filter(payment__purpose=TOP_UP, origin_id__isnull=False)
+    refunded = totals(returned, "amount", "origin_id", "payment__user")
+    for bill in Bill.objects.filter(bill_type=Bill.Type.TOP_UP_RETURN).select_related("wallet"):
+        yield from compare(bill, amount=-refunded.pop((bill.pk, bill.wallet.user_id), 0))
+    for refund in returned.filter(origin_id__in=[bill_id for bill_id, _user in refunded]):
+        yield refund, "returned a top-up that never left the balance"
 
 
 @invariant

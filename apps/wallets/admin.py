@@ -11,7 +11,7 @@ from apps.core.admin.timeline import MASTER_LABELS
 from apps.core.commands import Context, transact
 from apps.core.display import admin_url, registered_admin
 from apps.core.history.audit import write_audit
-from apps.wallets.commands.payouts import PAY
+from apps.wallets.commands.payouts import PAY, not_theirs_to_pay
 from apps.wallets.models import (
     Bill,
     FinancialPosting,
@@ -67,7 +67,7 @@ class TopUpAdmin(RecordAdmin):
     list_display = ("top_up_no", "user", "amount", "reference", "requested_by", "status", "created_at")
     list_filter = ("status", "created_at")
     search_fields = ("=top_up_no", "reference", "user__username")
-    queues = (Queue(_("Top-ups to review"), "wallets.review_topup", {"status": "pending_review"}),)
+    queues = (Queue(_("Top-ups to review"), "wallets.review_topup", {"status": "pending_review"}, second_person=True),)
 
 
 @admin.register(FinancialPosting)
@@ -98,7 +98,9 @@ class RecoveryAdmin(RecordAdmin):
     list_select_related = ("user", "merchant")
     list_filter = ("status", "created_at")
     search_fields = ("=recovery_no", "=business_no", "=user__username", "merchant__name")
-    queues = (Queue(_("Write-offs to review"), "wallets.review_write_off", {"status": "pending_review"}),)
+    queues = (
+        Queue(_("Write-offs to review"), "wallets.review_write_off", {"status": "pending_review"}, second_person=True),
+    )
 
     @admin.display(description=_("buyer or merchant"))
     def owner(self, recovery: Recovery) -> str:
@@ -110,14 +112,18 @@ class WithdrawalAdmin(RecordAdmin):
     list_display = ("withdrawal_no", "owner", "amount", "status", "created_at")
     list_select_related = ("user", "merchant")
     list_filter = ("status", "account_type", "created_at")
+    record_template = "wallets/withdrawal.html"
     search_fields = ("=withdrawal_no", "=user__username", "merchant__name", "=account_name", "=payout_reference")
     sections = (
         (_("Details"), ("owner", "amount", "account_type", "account_name", "account", "bank_name")),
         (_("Review and payout"), ("reviewed_by", "batch", "payout_reference", "paid_at", "return_reason")),
     )
     queues = (
-        Queue(_("Withdrawals to review"), "wallets.review_withdrawal", {"status": "pending_review"}),
+        Queue(
+            _("Withdrawals to review"), "wallets.review_withdrawal", {"status": "pending_review"}, second_person=True
+        ),
         Queue(_("Withdrawals to pay out"), PAY, {"status": "pending_payout"}),
+        Queue(_("Withdrawals to check against the bank"), PAY, {"in_doubt_since__isnull": "false"}, alarm=True),
     )
 
     @admin.display(description=_("buyer or merchant"))
@@ -156,4 +162,4 @@ class PayoutBatchAdmin(RecordAdmin):
             raise PermissionDenied
         ctx = Context.from_request(request, "admin", operation=DOWNLOAD)
         transact(ctx, lambda ctx: write_audit(ctx, batch, {}, {}))
-        return payout_file(batch)
+        return payout_file(batch, not_theirs_to_pay(ctx.user))

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -5,6 +7,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from apps.accounts.resets import held_until
+from apps.core import clock
 from apps.core.api.serializers import Money, RowSerializer
 from apps.core.api.views import BuyerViewSet, IsBuyer, endpoint, routes
 from apps.core.scopes.filter import scoped
@@ -14,6 +18,11 @@ from apps.wallets.models import Bill, Wallet, Withdrawal
 
 class WalletSerializer(serializers.Serializer):
     balance = Money()
+    withdrawable = Money(help_text="The balance, less `online_balance`.")
+    online_balance = Money(help_text="Unspent online top-ups. They are spent first, and returned instead of withdrawn.")
+    held_until = serializers.DateTimeField(
+        allow_null=True, help_text="After a reset or a change of phone, nothing is spent or withdrawn until then."
+    )
     owed = Money(help_text="Awaiting recovery. Until then the balance can be neither spent nor withdrawn.")
 
 
@@ -40,7 +49,9 @@ class WalletView(APIView):
     @extend_schema(responses={200: WalletSerializer})
     def get(self, request: Request) -> Response:
         """The buyer's balance."""
-        return Response(WalletSerializer(scoped(request.user, Wallet.objects.all()).first() or Wallet()).data)
+        wallet: Any = scoped(request.user, Wallet.objects.all()).first() or Wallet()
+        wallet.held_until = held_until(clock.now(), user_id=request.user.pk)
+        return Response(WalletSerializer(wallet).data)
 
 
 class BillViewSet(BuyerViewSet):

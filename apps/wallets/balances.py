@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
 from apps.core.records import bulk, store_all
-from apps.core.types.money import MAX_MONEY, require_money
+from apps.core.types.money import MAX_MONEY, ZERO, require_money
 from apps.wallets.locks import lock_wallets
 from apps.wallets.models import Bill, Wallet
 
@@ -24,6 +24,8 @@ class Movement:
     business_no: str
     key: str
     is_posting: bool = False
+    # How much of a credit counts as unspent online top-ups.
+    online: Decimal = ZERO
 
 
 @dataclass(frozen=True)
@@ -48,15 +50,18 @@ def book_each(ctx: Context, movements: Sequence[Movement]) -> dict[str, Booked |
         require_money(abs(movement.amount))
         wallet = wallets[movement.user_id]
         refusal = recovery_refusal(wallet.owed, movement.amount, movement.is_posting)
-        if refusal := refusal or balance_refusal(wallet.balance, movement.amount):
+        if refusal := refusal or balance_refusal(wallet.balance, movement.amount) or _kind_refusal(wallet, movement):
             results[movement.key] = refusal
             continue
+        online_change = _online_change(wallet, movement)
         wallet.balance += movement.amount
+        wallet.online_balance += online_change
         bills.append(
             {
                 "wallet_id": wallet.pk,
                 "bill_type": movement.bill_type,
                 "amount": movement.amount,
+                "online_change": online_change,
                 "balance_after": wallet.balance,
                 "business_no": movement.business_no,
                 "idempotency_key": movement.key,
@@ -68,6 +73,28 @@ def book_each(ctx: Context, movements: Sequence[Movement]) -> dict[str, Booked |
     for key, bill_id, balance in written.values_list("idempotency_key", "pk", "balance_after"):
         results[key] = Booked(bill_id, balance)
     return results
+
+
+def _online_change(wallet: Wallet, movement: Movement) -> Decimal:
+    """Spending uses online top-ups first. A correction takes them last."""
+    if movement.amount > 0:
+        return movement.online
+    if movement.is_posting or movement.bill_type == Bill.Type.WITHDRAWAL:
+        return min(ZERO, wallet.withdrawable + movement.amount)
+    return max(movement.amount, -wallet.online_balance)
+
+
+def _kind_refusal(wallet: Wallet, movement: Movement) -> BusinessError | None:
+    values = {"online": wallet.online_balance, "rest": wallet.withdrawable}
+    if movement.bill_type == Bill.Type.WITHDRAWAL and -movement.amount > wallet.withdrawable:
+        message = _(
+            "Only %(rest)s can be withdrawn. The other %(online)s was topped up online, and can only be returned"
+            " to the payments that brought it."
+        )
+        return BusinessError("NOT_WITHDRAWABLE", message % values)
+    if movement.bill_type == Bill.Type.TOP_UP_RETURN and -movement.amount > wallet.online_balance:
+        return BusinessError(INSUFFICIENT, _("Only %(online)s of your online top-ups is unspent.") % values)
+    return None
 
 
 def recovery_refusal(owed: Decimal, amount: Decimal, is_posting: bool) -> BusinessError | None:

@@ -37,8 +37,9 @@ def balances_equal_their_bills() -> Problems:
         if after != last_seen[wallet_id] + amount:
             yield Bill.objects.get(pk=pk), f"balance_after is {after}, expected {last_seen[wallet_id] + amount}"
         last_seen[wallet_id] = after
+    online = totals(Bill.objects.all(), "online_change", "wallet")
     for wallet in Wallet.objects.iterator():
-        yield from compare(wallet, balance=running[wallet.pk])
+        yield from compare(wallet, balance=running[wallet.pk], online_balance=online[wallet.pk])
 
 
 @invariant
@@ -149,3 +150,13 @@ def payouts_are_reviewed_and_add_up() -> Problems:
     for batch in PayoutBatch.objects.annotate(rows=Count("withdrawals"), paying=paying):
         expected = PayoutBatch.Status.AWAITING_RESULTS if batch.paying else PayoutBatch.Status.COMPLETED
         yield from compare(batch, withdrawal_count=batch.rows, total_amount=amounts[batch.pk], status=expected)
+
+
+@invariant
+def bills_are_of_known_types() -> Problems:
+    """Each known type has a check that finds its bills' source, so an invented type would pass them all."""
+    for _owner, _wallets, journal in ACCOUNTS.values():
+        for bill_type in journal.objects.order_by().values_list("bill_type", flat=True).distinct():
+            if bill_type not in journal.Type.values:
+                for bill in journal.objects.filter(bill_type=bill_type):
+                    yield bill, "is of no known type, and so has no source"

@@ -5,6 +5,7 @@ import unicodedata
 from typing import IO, Any
 
 from django import forms
+from django.db.models import Q
 from django.http import FileResponse
 from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
@@ -65,7 +66,7 @@ def read_results(file: IO[bytes]) -> list[Row]:
     return rows
 
 
-def payout_file(batch: PayoutBatch) -> FileResponse:
+def payout_file(batch: PayoutBatch, barred: Q) -> FileResponse:
     """Only the withdrawals without a result, so that a second download cannot pay the others again."""
     header = [
         pgettext("payout file", "Withdrawal no."),
@@ -80,7 +81,7 @@ def payout_file(batch: PayoutBatch) -> FileResponse:
     ]
     rows = [
         [row.withdrawal_no, row.get_account_type_display(), row.account_name, row.account_no, row.bank_name, row.amount]
-        for row in batch.withdrawals.filter(status=Withdrawal.Status.PAYING).order_by("pk")
+        for row in batch.withdrawals.filter(status=Withdrawal.Status.PAYING).exclude(barred).order_by("pk")
     ]
     # Empty text cells, so that a long reference typed there is not rounded.
     return download(f"{batch.batch_no}.xlsx", header, ([*row, "", "", ""] for row in rows))

@@ -1,17 +1,21 @@
 from base64 import b32decode
+from importlib import import_module
 from io import StringIO
 
 import pytest
+from django.apps import apps
+from django.contrib.sessions.models import Session
 from django.core.management import CommandError, call_command
 from django.test import Client
 from django_otp.oath import totp
 from django_otp.plugins.otp_totp.models import TOTPDevice, default_key
 
 from apps.accounts import commands
+from apps.accounts.models import Authenticator
 from apps.core.models import AuditLog
 from tests.factories import PASSWORD, BuyerFactory, FarmFactory, MerchantFactory, staff, superuser
 from tests.fulfillment.deliveries import packer
-from tests.support import Api, by, refused, signed_in
+from tests.support import Api, by, everything, refused, signed_in
 
 pytestmark = pytest.mark.django_db
 PAGE, WRONG = "/admin/two-step/", "no code"
@@ -19,7 +23,9 @@ PAGE, WRONG = "/admin/two-step/", "no code"
 
 def enrolled(user):
     """Gives a code that the app shows now."""
-    return f"{totp(TOTPDevice.objects.create(user=user, name='app').bin_key):06}"
+    device = Authenticator.of(user.pk, default_key())
+    device.save()
+    return f"{totp(device.bin_key):06}"
 
 
 def by_api(user, root="/api/v1/", **more):
@@ -109,3 +115,20 @@ def test_service_staff_switch_it_through_the_field_api():
     api.post("two-step", {"password": PASSWORD, "code": str(totp(bytes.fromhex(key), drift=1))})
     assert by_api(user).status_code == 200
     assert Api(BuyerFactory(), "/api/field/v1/").get("two-step").status_code == 403
+
+
+def test_the_database_holds_no_key_in_clear_and_an_old_secret_key_can_be_retired(settings):
+    user, key = staff(), default_key()
+    TOTPDevice.objects.create(user=user, name="app", key=key)
+    import_module("apps.accounts.migrations.0003_seal_two_step_keys").seal_keys(apps, None)
+    pending = signed_in(staff()).get(PAGE).context["secret"]
+    stored = str(everything()) + str([session.get_decoded() for session in Session.objects.all()])
+    assert [secret for secret in (key, b32decode(pending).hex()) if secret in stored] == []
+
+    old, settings.SECRET_KEY = settings.SECRET_KEY, "a-new-key-" * 6
+    code = f"{totp(bytes.fromhex(key)):06}"
+    assert by_api(user, code=code).json()["code"] == "WRONG_CODE"
+    settings.SECRET_KEY_FALLBACKS = [old]
+    assert "token" in by_api(user, code=code).json()
+    settings.SECRET_KEY_FALLBACKS = []
+    assert Authenticator.objects.get().bin_key.hex() == key

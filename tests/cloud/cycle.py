@@ -14,7 +14,7 @@ from apps.core import clock
 from apps.orders import commands as orders
 from apps.wallets.models import Wallet
 from tests.factories import SkuFactory, WarehouseFactory, funded_buyer, superuser
-from tests.support import by, fresh, run_jobs
+from tests.support import by, fresh, run_jobs, with_consent
 from tests.worlds import built_once
 
 ADDRESS = {
@@ -73,7 +73,7 @@ def draft_activity(quantity=100, supply=None, starts_in=timedelta(), **rules):
 @built_once
 def batch_on_sale(quantity=100, **options):
     activity = draft_activity(quantity, **options)
-    activities.publish_activity(root(), activity, accept_low_price=True)
+    with_consent(activities.publish_activity, root(), activity)
     return activity.batches.get()
 
 

@@ -12,7 +12,7 @@ from apps.core import clock
 from tests.cloud import cycle
 from tests.cloud.cycle import root
 from tests.factories import SkuFactory, staff
-from tests.support import Api, assert_consistent, by, fresh, record_url, refused, signed_in, submit
+from tests.support import Api, agreed, assert_consistent, by, fresh, record_url, refused, signed_in, submit
 
 pytestmark = pytest.mark.django_db
 
@@ -54,9 +54,8 @@ def test_a_resale_price_below_the_flash_price_must_be_confirmed():
     page = publish_page(activity)
     assert "The resale price 15.00 is below the flash price" in page
     assert "1,600.00" in page, "the worst-case buyback cash"
-    with refused("PUBLISH_BLOCKED"):
-        commands.publish_activity(root(), activity)
-    assert commands.publish_activity(root(), activity, accept_low_price=True).status == "scheduled"
+    agreed(commands.publish_activity, root(), activity)
+    assert fresh(activity).status == "scheduled"
 
 
 def test_a_merchants_sku_cannot_be_an_outlet():

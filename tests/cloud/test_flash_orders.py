@@ -152,7 +152,7 @@ def test_another_buyers_order_does_not_exist():
 def test_a_sale_can_require_a_verified_phone(db):
     activity, buyer = cycle.draft_activity(), BuyerFactory(phone="13800138000")
     corrupt(activity, requires_verified_phone=True)
-    publish_activity(cycle.root(), activity, accept_low_price=True)
+    publish_activity(cycle.root(), activity)
     api, batch = Api(buyer), activity.batches.get()
     wanted = {"activity_sku_id": batch.activity_sku_id, "quantity": 1}
     assert api.post("cloud/confirmations", wanted).json()["code"] == "PHONE_REQUIRED"

@@ -8,11 +8,11 @@ from apps.orders.commands import approve_refund
 from tests.cloud import cycle, offers
 from tests.cloud.cycle import balance, root
 from tests.cloud.pickup.desk import hand_over, statuses
-from tests.factories import staff
+from tests.factories import staff, superuser
 from tests.fulfillment import flash
 from tests.fulfillment.deliveries import send
 from tests.orders import shop
-from tests.support import Api, assert_consistent, by, corrupt, fresh, record_url, refused, run_jobs, signed_in
+from tests.support import Api, agreed, assert_consistent, by, corrupt, fresh, record_url, refused, run_jobs, signed_in
 
 pytestmark = pytest.mark.django_db
 FREIGHT = 16
@@ -95,7 +95,8 @@ def test_a_lost_package_is_not_replaced_with_other_peoples_units():
     with refused("GOODS_LOST"):
         send_again(root(), fulfillment)
     approve_refund(root(), shop.ask(purchase.order, 3), resalable={purchase.order_product_id: 0})
-    assert send_again(root(), fulfillment).waiting_qty == 2
+    agreed(send_again, root(), fulfillment)
+    assert fresh(fulfillment).waiting_qty == 2
     assert pools(purchase) == {"written_off": 3, "shipping_fulfillment": 2}
 
 
@@ -160,7 +161,7 @@ def test_of_a_partial_pickup_money_takes_the_uncollected_and_a_return_the_collec
 
 def test_an_overdue_pickup_is_refunded_to_the_supply(time):
     pickup = offers.overdue_pickup(time)
-    approve_refund(root(), refund_overdue_pickup(root(), pickup, reason="Never came"))
+    approve_refund(by(superuser("second")), refund_overdue_pickup(root(), pickup, reason="Never came"))
     assert (statuses(pickup), balance(pickup.user)) == (("cancelled", "refunded", "refunded"), 10000)
     assert fresh(pickup.batch.supply).cloud_available_qty == 100
     assert_consistent()

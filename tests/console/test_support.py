@@ -15,6 +15,7 @@ from tests.support import (
     assert_consistent,
     assert_named,
     by,
+    confirm,
     fresh,
     race,
     record_url,
@@ -88,6 +89,8 @@ def test_an_address_is_corrected_with_a_reason_until_the_order_is_shipped():
     assert "already has" in submit(client, commands.correct_order_address, order, **start, reason="Rang").text
     assert submit(client, commands.correct_order_address, order, **BEIJING).context["form"].errors.keys() == {"reason"}
     submit(client, commands.correct_order_address, order, **BEIJING, reason="Moved")
+    assert fresh(order).receiver_address == order.receiver_address, "another place and another phone"
+    confirm()
     changed = fresh(order)
     assert (changed.province_code, changed.receiver_phone) == ("110000", "13900139000")
     assert changed.receiver_address.endswith("朝阳区 2 New Road")

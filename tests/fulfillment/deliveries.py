@@ -20,7 +20,7 @@ from tests.factories import BuyerFactory, WarehouseFactory
 from tests.orders import shop
 from tests.support import by, fresh
 
-NEW_ADDRESS = {"name": "Front desk", "phone": "13900139000", "district_code": "110105", "detail": "1 New Road"}
+NEW_ADDRESS = {"name": "Front desk", "phone": "13800138000", "district_code": "110105", "detail": "1 New Road"}
 DESK = "/admin/fulfillment/fulfillment/desk/"
 NUMBERS = count(1000000)
 BEIJING = {"province_code": "110000", "city_code": "110100", "district_code": "110105"}

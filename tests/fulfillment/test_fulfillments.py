@@ -29,7 +29,18 @@ from tests.fulfillment.deliveries import (
 )
 from tests.orders import shop
 from tests.payments.fixtures import open_cashier
-from tests.support import Api, assert_consistent, by, everything, fresh, race, refused, run_jobs, statements
+from tests.support import (
+    Api,
+    agreed,
+    assert_consistent,
+    by,
+    everything,
+    fresh,
+    race,
+    refused,
+    run_jobs,
+    statements,
+)
 
 pytestmark = pytest.mark.usefixtures("told")
 
@@ -194,7 +205,7 @@ def test_cancelling_gives_the_goods_back_and_the_freight_too_if_nothing_left(tol
 def test_a_package_goes_back_to_its_business_until_the_after_sale_period_ends(told, time):
     fulfillment = addressed()
     lost, bad, kept = (send(fulfillment, quantity) for quantity in (6, 3, 1))
-    commands.return_package(root(), lost, reason="Lost")
+    agreed(commands.return_package, root(), lost, reason="Lost")
     commands.receive_fulfillment(by(fulfillment.user), fulfillment)
     commands.return_package(root(), bad, goods_intact=True, reason="Wrong goods")
     assert [parts for step, parts in told if step == "returned"] == [{"A": 6}, {"B": 3}]

@@ -21,7 +21,7 @@ from tests.factories import funded_buyer
 from tests.fulfillment.deliveries import BEIJING, saved_address, send
 from tests.fulfillment.flash import freight_order, shipping
 from tests.payments.fixtures import open_cashier, pay_online
-from tests.support import Api, assert_consistent, by, everything, fresh, race, refused, run_jobs
+from tests.support import Api, agreed, assert_consistent, by, everything, fresh, race, refused, run_jobs
 
 pytestmark = pytest.mark.django_db
 
@@ -260,7 +260,8 @@ def test_a_parcel_that_comes_back_waits_for_a_decision():
     with refused("ILLEGAL_STATE"):
         fulfillments.cancel_fulfillment(cycle.root(), fulfillment, reason="Only a refund ends a purchase")
     assert_consistent()
-    package = send(fulfillments.send_again(cycle.root(), fulfillment))
+    agreed(fulfillments.send_again, cycle.root(), fulfillment)
+    package = send(fresh(fulfillment))
     fulfillments.receive_package(by(fulfillment.user), package)
     assert (fresh(fulfillment).shipped_qty, Purchase.objects.get().status) == (10, "completed")
     with refused("ILLEGAL_STATE"):

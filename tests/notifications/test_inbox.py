@@ -122,7 +122,7 @@ def test_what_gets_past_the_form_is_still_only_text():
 
 
 def test_a_disabled_template_sends_nothing_even_once_enabled(mail):
-    buyer = BuyerFactory(email="reader@example.com")
+    buyer = BuyerFactory(confirmed_email="reader@example.com")
     reword(is_active=False), tell(buyer)
     reword(is_active=True), tell(buyer)
     assert inbox(buyer) == []

@@ -9,7 +9,7 @@ from tests.catalog.goods import merchant_user
 from tests.factories import BuyerFactory, MerchantFactory, funded_buyer, staff
 from tests.notifications.letters import inbox
 from tests.payments.fixtures import gateway, open_cashier, pay_online  # noqa: F401
-from tests.support import by, run_jobs
+from tests.support import agreed, by, run_jobs
 from tests.wallets.money import BANK, earning_merchant, withdraw
 
 
@@ -18,7 +18,7 @@ def test_a_buyer_hears_that_a_withdrawal_was_paid_and_then_that_it_bounced(db):
     withdrawal = wallets.approve_withdrawal(by(staff("reviewer")), withdraw(buyer, "80.00"))
     wallets.export_payouts(by(clerk))
     wallets.record_paid(by(clerk), withdrawal, reference="T1")
-    wallets.record_bounced(by(clerk), withdrawal, reason="Account closed")
+    agreed(wallets.record_bounced, by(clerk), withdrawal, reason="Account closed")
     run_jobs()
     _top_up, paid, returned = inbox(buyer)
     assert (paid.template_code, "¥80.00" in paid.body) == ("withdrawal.paid", True)

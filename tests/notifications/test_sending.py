@@ -19,7 +19,7 @@ pytestmark = pytest.mark.django_db(transaction=True)
 
 
 def reader():
-    return BuyerFactory(email="reader@example.com")
+    return BuyerFactory(confirmed_email="reader@example.com")
 
 
 def subscriber():
@@ -78,7 +78,7 @@ def test_users_text_stays_text_in_an_email(mail):
 
 def test_staff_get_a_link_to_the_record(mail, settings):
     settings.PUBLIC_URL = "https://shop.example.com"
-    corrupt(staff("reviewer"), email="reviewer@example.com")
+    corrupt(staff("reviewer"), confirmed_email="reviewer@example.com")
     supply = cycle.submitted_supply()
     run_jobs()
     assert f"https://shop.example.com/admin/supply/supply/{supply.pk}/" in mail.received[0].get_content()
@@ -150,7 +150,7 @@ def test_workers_that_meet_send_once(mail):
 
 
 def test_only_the_inbox_is_written_where_nothing_else_applies(mail, wechat, settings):
-    tell(BuyerFactory(), BuyerFactory(email="gone@example.com", is_active=False))
+    tell(BuyerFactory(), BuyerFactory(confirmed_email="gone@example.com", is_active=False))
     reword(by_email=False)
     tell(reader())
     reword(by_email=True)
@@ -162,7 +162,7 @@ def test_only_the_inbox_is_written_where_nothing_else_applies(mail, wechat, sett
 def test_an_address_that_was_removed_meanwhile_gets_nothing(mail):
     buyer = reader()
     tell(buyer)
-    corrupt(buyer, email="")
+    corrupt(buyer, confirmed_email="")
     run_jobs()
     assert (log().status, mail.calls) == ("cancelled", 0)
 

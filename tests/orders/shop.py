@@ -9,7 +9,7 @@ from apps.orders import commands
 from apps.orders.models import Coupon
 from apps.wallets.models import MerchantWallet
 from tests.cloud.cycle import ADDRESS, root
-from tests.factories import MerchantFactory, SkuFactory, funded_buyer
+from tests.factories import MerchantFactory, SkuFactory, funded_buyer, superuser
 from tests.support import by, fresh
 
 
@@ -62,7 +62,9 @@ def received(units, buyer=None, discount=None):
 def ask(order, units=None, kind="money_only", *, late=False):
     """For `units` of the first line, or else for everything. Staff open a late one."""
     asked = units and [{"line_id": order.lines.earliest("pk").pk, "quantity": units}]
-    command, ctx = (commands.open_after_sale, root()) if late else (commands.request_after_sale, by(order.user))
+    command, ctx = (
+        (commands.open_after_sale, by(superuser("opener"))) if late else (commands.request_after_sale, by(order.user))
+    )
     return command(ctx, order, kind=kind, reason="Bruised", lines=asked)
 
 

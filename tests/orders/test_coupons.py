@@ -10,7 +10,7 @@ from apps.wallets.models import Bill
 from tests.cloud import cycle
 from tests.factories import BuyerFactory, funded_buyer, staff
 from tests.orders import shop
-from tests.support import Api, assert_consistent, by, fresh, refused, signed_in, submit
+from tests.support import Api, assert_consistent, by, confirm, fresh, refused, signed_in, submit
 
 pytestmark = pytest.mark.django_db
 FORM = {
@@ -30,6 +30,7 @@ FORM = {
 
 def test_a_coupon_made_in_the_admin_is_claimed_within_its_limits():
     assert signed_in(staff("operator")).post("/admin/orders/coupon/add/", FORM).status_code == 302
+    confirm()
     (offer,) = Api().get("coupon-offers").json()["results"]
     first, second, third = (Api(buyer) for buyer in BuyerFactory.create_batch(3))
     codes = [api.post("coupons", {"offer_id": offer["id"]}).json().get("code") for api in (first, first, second, third)]

@@ -2,7 +2,8 @@ import pytest
 from django.test import Client
 
 from apps.accounts import commands
-from apps.accounts.sign_in import reset_path
+from apps.accounts.commands import issue_reset_link
+from apps.accounts.resets import reset_path
 from tests.factories import PASSWORD, BuyerFactory, staff, superuser
 from tests.portal.merchants import colleague
 from tests.support import Api, by, fresh, signed_in
@@ -35,7 +36,8 @@ def test_five_wrong_passwords_lock_the_account_until_a_reset_link_is_used():
     for _attempt in range(5):
         sign_in("merchant", user, "wrong")
     assert sign_in("merchant", user).status_code == 429
-    form_url = client.get(reset_path(user)).url
+    issue_reset_link(by(superuser()), user, reason="Asked")
+    form_url = client.get(reset_path(fresh(user))).url
     done = client.post(form_url, {"new_password1": NEW_PASSWORD, "new_password2": NEW_PASSWORD})
     assert 'href="/merchant/"' in done.text
     assert sign_in("merchant", user, NEW_PASSWORD).wsgi_request.path == "/merchant/"

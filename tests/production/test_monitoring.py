@@ -115,7 +115,7 @@ def test_metrics_need_the_token(client, settings):
 
 def test_a_failed_verify_is_emailed_however_it_was_started(client, settings, mailoutbox):
     settings.EMAIL_URL, settings.ALERT_EMAILS, settings.METRICS_TOKEN = "memorymail://", ["ops@example.com"], "secret"
-    corrupt(admin := superuser(), email="admin@example.com")
+    corrupt(admin := superuser(), confirmed_email="admin@example.com")
     call_command("verify", stdout=StringIO())
     assert mailoutbox == []
     break_the_books()

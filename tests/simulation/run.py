@@ -43,7 +43,7 @@ def simulate(seed, commands, stretch=500, lines=None, until=lambda world: False)
     """Needs an empty database, and no transaction around it. Naming `lines` leaves the others idle."""
     world = World(seed)
     try:
-        with _surroundings(world):
+        with surroundings(world):
             for line in LINES.values():
                 if line.prepare:
                     world.line = line.name
@@ -65,7 +65,7 @@ def simulate(seed, commands, stretch=500, lines=None, until=lambda world: False)
 
 
 @contextmanager
-def _surroundings(world):
+def surroundings(world):
     # Every other world has tiny chunks, so that what works in chunks has several.
     chunk = 5 if world.seed % 2 else bulk.CHUNK
     # Notices are much of the work and move no money, so only every eighth world sends them.

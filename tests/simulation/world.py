@@ -7,6 +7,8 @@ from datetime import UTC, datetime, timedelta
 from django.core.exceptions import EmptyResultSet
 from django.db import connection
 
+from apps.core.approvals import commands as approvals
+from apps.core.approvals.filing import AwaitingApproval
 from apps.core.background.models import OutboxEvent
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
@@ -93,12 +95,22 @@ class World:
 
         try:
             outcome = self._unreliably(request, key) if self.chance(0.2 if command.saga else 0.04) else request()
+        except AwaitingApproval as waiting:
+            self.history[-1] = (self.line, command.code, "accepted")
+            return self.second_person(waiting.approval)
         except BusinessError as refusal:
             self.history[-1] = (self.line, command.code, refusal.code)
             raise NothingToDo from None
         self.history[-1] = (self.line, command.code, "accepted")
         self._accepted.append((self.now, command, request))
         return outcome.result
+
+    def second_person(self, approval):
+        """Unless it is confirmed, the action ends here."""
+        if self.chance(0.1):
+            self.send(approvals.reject, self.checker, approval, reason="Not agreed")
+            raise NothingToDo
+        self.send(approvals.confirm, self.checker, approval)
 
     def _unreliably(self, request, key):
         """The client hears nothing. It sends the request again, unless nothing came of it and it gives up."""

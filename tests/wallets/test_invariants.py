@@ -30,7 +30,7 @@ CORRUPTIONS = [
 def payout(db):
     earning_merchant()
     finance = staff("finance")
-    commands.approve_withdrawal(by(finance), withdraw(funded_buyer(), "10.00"))
+    commands.approve_withdrawal(by(staff("reviewer")), withdraw(funded_buyer(), "10.00"))
     commands.export_payouts(by(finance))
 
 

@@ -9,8 +9,18 @@ from apps.core.models import AuditLog
 from apps.wallets import commands
 from apps.wallets.models import Withdrawal
 from apps.wallets.payout_files import read_results
-from tests.factories import funded_buyer, staff
-from tests.support import assert_consistent, by, everything, fresh, record_url, refused, signed_in, submit
+from tests.factories import funded_buyer, staff, superuser
+from tests.support import (
+    assert_consistent,
+    by,
+    confirm,
+    everything,
+    fresh,
+    record_url,
+    refused,
+    signed_in,
+    submit,
+)
 from tests.wallets.money import BANK, balance, earning_merchant, events, withdraw
 
 pytestmark = pytest.mark.django_db
@@ -31,7 +41,7 @@ def buyer():
 def batch(finance, buyer):
     """Withdrawals of 1,200.50 and 30.00, and one of 5.00 that is not approved yet."""
     for amount in ("1200.50", "30.00"):
-        commands.approve_withdrawal(by(finance), withdraw(buyer, amount))
+        commands.approve_withdrawal(by(superuser()), withdraw(buyer, amount))
     withdraw(buyer, "5.00")
     return commands.export_payouts(by(finance))
 
@@ -56,7 +66,7 @@ def downloaded(client, batch):
 
 def test_finance_sees_what_a_new_file_would_hold(finance, buyer):
     approved, waiting = withdraw(buyer, "1200.50"), withdraw(buyer, "1.00")
-    commands.approve_withdrawal(by(finance), approved)
+    commands.approve_withdrawal(by(superuser()), approved)
     page = signed_in(finance).get("/admin/wallets/payoutbatch/do/WALLET_PAYOUT_EXPORT/").text
     assert (str(approved) in page, str(waiting) in page) == (True, False)
 
@@ -67,7 +77,7 @@ def test_each_approved_withdrawal_is_in_one_file(finance, batch):
     with refused("NOTHING_TO_PAY"):
         commands.export_payouts(by(finance))
     with refused("ILLEGAL_STATE"):
-        commands.reject_withdrawal(by(finance), batch.withdrawals.first(), reason="Too late")
+        commands.reject_withdrawal(by(superuser()), batch.withdrawals.first(), reason="Too late")
 
 
 @pytest.mark.parametrize("language", ["en", "zh-hans"])
@@ -84,6 +94,7 @@ def test_the_file_keeps_text_as_text_and_comes_back_filled_in(finance, buyer, ba
     sheet["G2"], sheet["H2"], sheet["G3"], sheet["I3"] = "成功", "0012345678901234567890", "Failed", "户名不符"
     book.save(saved := io.BytesIO())
     submit(client, commands.import_payout_results, batch, file=SimpleUploadedFile("results.xlsx", saved.getvalue()))
+    confirm()
     assert list(batch.withdrawals.order_by("pk").values_list("status", "payout_reference", "return_reason")) == [
         ("succeeded", "0012345678901234567890", ""),
         ("failed", "", "户名不符"),
@@ -104,7 +115,8 @@ def test_downloads_are_audited_need_the_permission_and_leave_out_what_has_a_resu
 
 def test_the_same_results_twice_change_nothing(finance, batch):
     lines = ["{0},1200.50,成功", "{1},30.00,失败"]
-    load(finance, batch, *lines)
+    assert [load(finance, batch, *lines)["returned"] for _time in range(2)] == [1, 1]
+    confirm()
     before = everything("AuditLog")
     assert (load(finance, batch, *lines)["unchanged"], everything("AuditLog")) == (2, before)
 
@@ -145,10 +157,13 @@ def test_a_file_without_results_is_refused(finance, batch):
 def test_results_cannot_be_reversed_but_a_paid_transfer_can_bounce_once(finance, buyer, batch):
     first_results = ["{0},1200.50,paid", "{1},30.00,failed"]
     load(finance, batch, *first_results)
+    confirm()
     for reversal in ("{0},1200.50,failed", "{1},30.00,paid"):
         with refused("INVALID_ROWS"):
             load(finance, batch, reversal)
-    assert [load(finance, batch, "{0},1200.50,退票")["returned"] for _time in range(2)] == [1, 0]
+    assert load(finance, batch, "{0},1200.50,退票")["returned"] == 1
+    confirm()
+    assert load(finance, batch, "{0},1200.50,退票")["returned"] == 0
     assert load(finance, batch, *first_results)["unchanged"] == 2
     assert balance(buyer) == 1995
     assert_consistent()
@@ -161,9 +176,10 @@ def test_results_can_be_recorded_one_by_one_for_buyers_and_merchants(finance, bu
         commands.request_merchant_withdrawal(by(staff("finance")), wallet, amount=Decimal(95), **BANK),
     ]
     for withdrawal in withdrawals:
-        commands.approve_withdrawal(by(finance), withdrawal)
+        commands.approve_withdrawal(by(superuser()), withdrawal)
     batch, client = commands.export_payouts(by(finance)), signed_in(finance)
     submit(client, commands.record_paid, withdrawals[0], reference="B-1")
     assert fresh(batch).status == "awaiting_results"
     submit(client, commands.record_bounced, withdrawals[1], reason="Account closed")
+    confirm()
     assert (statuses(), fresh(batch).status, fresh(wallet).balance) == (["succeeded", "failed"], "completed", 95)

@@ -78,14 +78,14 @@ def test_only_a_few_can_await_review():
 
 @pytest.mark.parametrize("approved_first", [False, True])
 def test_a_rejected_one_returns_to_the_balance(approved_first):
-    buyer, finance = funded_buyer("100.00"), signed_in(staff("finance"))
+    buyer, reviewer = funded_buyer("100.00"), signed_in(staff("reviewer"))
     withdrawal = withdraw(buyer, "60.00")
-    assert BANK["account_no"] in finance.get(record_url(withdrawal)).text
+    assert BANK["account_no"] in reviewer.get(record_url(withdrawal)).text
     if approved_first:
-        submit(finance, commands.approve_withdrawal, withdrawal)
+        submit(reviewer, commands.approve_withdrawal, withdrawal)
         with refused("ILLEGAL_STATE"):
             commands.cancel_withdrawal(by(buyer), withdrawal)
-    submit(finance, commands.reject_withdrawal, withdrawal, reason="Not your account")
+    submit(reviewer, commands.reject_withdrawal, withdrawal, reason="Not your account")
     assert Api(buyer).get("wallet/withdrawals").json()["results"][0]["return_reason"] == "Not your account"
     assert (balance(buyer), events("withdrawal.returned")) == (100, 1)
     assert_consistent()
@@ -105,7 +105,7 @@ def test_merchant_staff_withdraw_their_own_released_money_only():
         commands.approve_withdrawal(by(clerk), withdrawal)
 
 
-@pytest.mark.parametrize("maker", [lambda: staff("finance"), superuser])
+@pytest.mark.parametrize("maker", [lambda: staff("finance", "reviewer"), superuser])
 def test_whoever_asks_for_a_merchant_cannot_approve(maker):
     wallet, maker = earning_merchant(), maker()
     submit(signed_in(maker), commands.request_merchant_withdrawal, wallet, amount="50", **BANK)
@@ -118,15 +118,15 @@ def test_whoever_asks_for_a_merchant_cannot_approve(maker):
 @pytest.mark.mariadb
 @pytest.mark.django_db(transaction=True)
 def test_races_never_overdraw_return_twice_or_export_twice():
-    buyer, finance = funded_buyer("100.00"), staff("finance")
+    buyer, finance, reviewer = funded_buyer("100.00"), staff("finance"), staff("reviewer")
     assert race([partial(withdraw, buyer, "30.00")] * 6).count("INSUFFICIENT_BALANCE") == 3
     first, *others = Withdrawal.objects.all()
     endings = [
         partial(commands.cancel_withdrawal, by(buyer), first),
-        partial(commands.reject_withdrawal, by(finance), first, reason="No"),
+        partial(commands.reject_withdrawal, by(reviewer), first, reason="No"),
     ]
     assert (race(endings * 2).count("ILLEGAL_STATE"), balance(buyer)) == (3, 40)
     for withdrawal in others:
-        commands.approve_withdrawal(by(finance), withdrawal)
+        commands.approve_withdrawal(by(reviewer), withdrawal)
     assert race([partial(commands.export_payouts, by(finance))] * 4).count("NOTHING_TO_PAY") == 3
     assert_consistent()

@@ -4,7 +4,7 @@ from django.apps import apps
 from django.contrib import admin
 from django.contrib.contenttypes.models import ContentType
 
-from apps.accounts.sign_in import reset_path
+from apps.accounts.resets import reset_path
 from apps.core.admin import merchants
 from apps.core.operations.files import result_link
 from apps.core.scopes.filter import scoped

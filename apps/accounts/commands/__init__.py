@@ -1,3 +1,4 @@
+from apps.accounts.commands.emails import confirm_email
 from apps.accounts.commands.merchants import edit_contact
 from apps.accounts.commands.passwords import change_password, issue_reset_link, set_password_by_link
 from apps.accounts.commands.people import (
@@ -17,6 +18,7 @@ from apps.accounts.wechat.commands import link_wechat, register_wechat_buyer, ve
 __all__ = [
     "change_password",
     "choose_workspaces",
+    "confirm_email",
     "create_staff",
     "disable_account",
     "edit_contact",

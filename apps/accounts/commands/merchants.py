@@ -1,8 +1,12 @@
+from django.db.models import Min
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import Merchant
+from apps.core.approvals.edits import watch
 from apps.core.commands import Context, command
 from apps.core.commands.forms import CommandForm, like
+from apps.core.display import percent
+from apps.core.scopes.models import Domain
 
 
 class ContactForm(CommandForm):
@@ -23,3 +27,16 @@ class ContactForm(CommandForm):
 def edit_contact(ctx: Context, merchant: Merchant, *, contact_name: str, contact_phone: str, address: str) -> None:
     merchant.contact_name, merchant.contact_phone, merchant.address = contact_name, contact_phone, address
     merchant.store(ctx)
+
+
+@watch(Merchant)
+def commission_is_agreed(ctx: Context, merchant: Merchant, stored: Merchant | None) -> None:
+    """A new merchant needs nobody if it pays no less than one that is there."""
+    if stored:
+        doubtful = "commission_rate" in merchant.changes()
+    else:
+        lowest = Merchant.objects.filter(is_platform=None).aggregate(rate=Min("commission_rate"))["rate"]
+        doubtful = merchant.commission_rate < (lowest or 0)
+    if doubtful:
+        concern = _("%(merchant)s would pay %(rate)s commission on its shop orders.")
+        ctx.ask_second_person(Domain.SHOP, concern, merchant=merchant, rate=percent(merchant.commission_rate))

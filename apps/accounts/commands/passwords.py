@@ -2,9 +2,9 @@ from django.contrib.auth import password_validation
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 
-from apps.accounts import forms, sign_in
+from apps.accounts import forms, resets, sign_in
 from apps.accounts.authority import require_authority
-from apps.accounts.models import User
+from apps.accounts.models import AccountReset, User
 from apps.core.commands import SIGNED_IN, SYSTEM, Context, command
 from apps.core.commands.forms import ReasonForm
 from apps.core.errors import BusinessError
@@ -25,11 +25,11 @@ def set_password(user: User, password: str) -> None:
     form=ReasonForm,
     hint=_("The link works once, within 24 hours. Make sure who you are giving it to."),
     when=lambda user: user.is_active,
-    done=sign_in.reset_link_message,
+    done=resets.link_message,
 )
 def issue_reset_link(ctx: Context, user: User, *, reason: str) -> None:
-    """Only authorises and audits: the link is derived from the account when shown, and never stored."""
     require_authority(ctx, user)
+    resets.note_reset(ctx, user, AccountReset.Kind.PASSWORD)
 
 
 @command("ACCOUNT_CHANGE_PASSWORD", label=_("Change password"), perm=SIGNED_IN, form=forms.ChangePasswordForm)
@@ -46,8 +46,11 @@ def change_password(ctx: Context, *, old_password: str, new_password: str) -> Us
 @command("ACCOUNT_SET_PASSWORD", label=_("Set password"), perm=SYSTEM)
 def set_password_by_link(ctx: Context, user: User, *, token: str, password: str) -> None:
     # Checked again under the lock, so that two uses of one link cannot both succeed.
-    if not sign_in.reset_token_is_valid(user, token):
+    reset = resets.open_link(user)
+    if not (reset and resets.link_tokens.check_token(user, token)):
         raise BusinessError("LINK_USED", _("This link was already used or has expired. Ask for a new one."))
+    reset.link_used_at, reset.holds_until = ctx.now, resets.hold_ends(ctx.now)
+    reset.store(ctx)
     set_password(user, password)
     user.save()
     sign_in.revoke_tokens(user)

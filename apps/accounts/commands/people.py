@@ -4,11 +4,12 @@ from typing import Any
 from django.contrib.auth.models import Group
 from django.utils.translation import gettext_lazy as _
 
-from apps.accounts import forms, sign_in
-from apps.accounts.authority import require_authority
+from apps.accounts import forms, resets, sign_in
+from apps.accounts.authority import require_authority, require_someone_elses
+from apps.accounts.commands.emails import give_email
 from apps.accounts.commands.passwords import set_password
 from apps.accounts.commands.scopes import save_scope
-from apps.accounts.models import Merchant, Role, User
+from apps.accounts.models import AccountReset, Merchant, Role, User
 from apps.core import errors
 from apps.core.commands import SIGNED_IN, SYSTEM, Context, command
 from apps.core.commands.forms import ReasonForm
@@ -32,12 +33,10 @@ def _require_fitting_roles(ctx: Context, user: User, before: set[str], after: se
     )
     if added & misfits:
         raise errors.invalid(_("Merchant staff take the merchants' roles, and other accounts the platform's."))
-    if ctx.actor and ctx.actor.is_merchant_staff:
-        if added - Role.FOR_MERCHANTS.keys():
-            raise errors.forbidden()
-        # Or a merchant could be left without a manager.
-        if user == ctx.actor and after != before:
-            raise BusinessError("OWN_ACCOUNT", _("You cannot change your own roles. Ask another manager."))
+    if ctx.actor and ctx.actor.is_merchant_staff and added - Role.FOR_MERCHANTS.keys():
+        raise errors.forbidden()
+    if after != before:
+        require_someone_elses(ctx, user)
 
 
 def _set_roles(ctx: Context, user: User, roles: Iterable[Group]) -> None:
@@ -62,7 +61,7 @@ def register_buyer(ctx: Context, *, username: str, password: str, name: str = ""
     perm="accounts.manage_staff",
     form=forms.StaffForm,
     hint=_("You will get a one-time link with which they choose their own password."),
-    done=sign_in.reset_link_message,
+    done=resets.link_message,
 )
 def create_staff(
     ctx: Context,
@@ -86,6 +85,7 @@ def create_staff(
     for domain in domains:
         save_scope(ctx, user, domain)
     _set_roles(ctx, user, roles)
+    resets.note_reset(ctx, user, AccountReset.Kind.SET_UP)
     return user
 
 
@@ -98,7 +98,8 @@ def create_staff(
 )
 def edit_staff(ctx: Context, user: User, *, name: str, phone: str, roles: Iterable[Group]) -> None:
     require_authority(ctx, user)
-    user.name, user.phone = name, phone
+    user.name = name
+    resets.change_phone(ctx, user, phone)
     user.save()
     _set_roles(ctx, user, roles)
 
@@ -130,10 +131,17 @@ def enable_account(ctx: Context, user: User) -> None:
 
 
 @command("ACCOUNT_EDIT_PROFILE", label=_("Edit profile"), perm=SIGNED_IN, form=forms.ProfileForm)
-def edit_profile(ctx: Context, **profile: str) -> User:
+def edit_profile(
+    ctx: Context, *, name: str | None = None, phone: str | None = None, email: str | None = None, origin: str = ""
+) -> User:
+    """`origin` is the site's address, for the link that confirms an email address."""
     user = ctx.lock_row(User, ctx.user.pk)
-    for name, value in profile.items():
-        setattr(user, name, value)
+    if name is not None:
+        user.name = name
+    if phone is not None:
+        resets.change_phone(ctx, user, phone)
+    if email is not None:
+        give_email(ctx, user, email, origin)
     user.save()
     return user
 
@@ -148,5 +156,7 @@ def edit_profile(ctx: Context, **profile: str) -> User:
     danger=True,
 )
 def release_phone(ctx: Context, user: User, *, reason: str) -> None:
+    require_authority(ctx, user)
+    resets.note_reset(ctx, user, AccountReset.Kind.PHONE)
     user.phone, user.verified_phone = "", None
     user.save()

@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 from datetime import datetime
-from operator import attrgetter
+from operator import attrgetter, eq
 from typing import Any
 
 from django.db import models
@@ -37,11 +37,13 @@ def save_scope(
     valid_from = valid_from or ctx.now
     if user.kind != User.Kind.PLATFORM:
         raise errors.invalid(_("Only platform staff can have these scopes."))
-    require_grantable(ctx, root, valid_from, valid_to)
     key = {"admin": user, "domain_code": domain, **AdminScope.columns_for(root)}
     scope = next(iter(ctx.lock(AdminScope.objects.filter(**key))), None) or AdminScope(**key, created_by=ctx.actor)
     before = audited_values(scope) if scope.pk else {}
+    if scope.pk and scope.status == AdminScope.Status.ENABLED:
+        require_grantable(ctx, user, scope)
     scope.valid_from, scope.valid_to, scope.updated_by = valid_from, valid_to, ctx.actor
+    require_grantable(ctx, user, scope)
     scope.scope_object_name = str(root or "")[:200]
     scope.scope_set_version = version or set_version(user) + 1
     scope.renew(ctx) if scope.pk else scope.save()
@@ -51,6 +53,7 @@ def save_scope(
 
 
 def _revoke(ctx: Context, scope: AdminScope, version: int) -> None:
+    require_grantable(ctx, scope.admin, scope)
     scope.updated_by, scope.scope_set_version = ctx.actor, version
     scope.disable(ctx)
     grants.revoke(scope.admin, scope.domain_code, scope.root or Platform.load())
@@ -66,6 +69,7 @@ def _takes_scopes(user: User) -> bool:
     perm="accounts.grant_scope",
     form=GrantScopeForm,
     when=_takes_scopes,
+    hidden_from=eq,
     domain="system",
 )
 def grant_scope(
@@ -86,6 +90,7 @@ def grant_scope(
     perm="accounts.grant_scope",
     form=ReasonForm,
     states=AdminScope.disable.sources,
+    hidden_from=lambda user, scope: scope.admin_id == user.pk,
     parents=("admin",),
     danger=True,
 )
@@ -100,6 +105,7 @@ def revoke_scope(ctx: Context, scope: AdminScope, *, reason: str) -> None:
     form=ScopeSetForm,
     hint=_("This saves all their scopes at once. A scope that is not kept is revoked."),
     when=_takes_scopes,
+    hidden_from=eq,
     domain="system",
 )
 def save_scope_set(

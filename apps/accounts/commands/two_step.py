@@ -1,9 +1,8 @@
 from django.utils.translation import gettext_lazy as _
-from django_otp.plugins.otp_totp.models import TOTPDevice
 
-from apps.accounts import sign_in
+from apps.accounts import resets, sign_in
 from apps.accounts.authority import require_authority
-from apps.accounts.models import User
+from apps.accounts.models import AccountReset, Authenticator, User
 from apps.core import errors
 from apps.core.commands import SIGNED_IN, Context, command
 from apps.core.commands.forms import ReasonForm
@@ -26,7 +25,9 @@ def turn_on_two_step(ctx: Context, *, key: str, code: str) -> User:
         raise errors.forbidden()
     if sign_in.has_two_step(user):
         raise BusinessError("TWO_STEP_ON", _("Two-step sign-in is already on."))
-    if not sign_in.accepts(TOTPDevice.objects.create(user=user, name="app", key=key), code):
+    device = Authenticator.of(user.pk, key)
+    device.save()
+    if not sign_in.accepts(device, code):
         raise sign_in.wrong_code()
     _end_sessions(ctx, user, two_step=True)
     return user
@@ -36,7 +37,7 @@ def turn_on_two_step(ctx: Context, *, key: str, code: str) -> User:
 def turn_off_two_step(ctx: Context) -> User:
     """Its page checks the password and a code first, outside this transaction, so that a wrong one is counted."""
     user = ctx.lock_row(User, ctx.user.pk)
-    TOTPDevice.objects.filter(user=user).delete()
+    Authenticator.objects.filter(user=user).delete()
     _end_sessions(ctx, user, two_step=False)
     return user
 
@@ -54,6 +55,7 @@ def reset_two_step(ctx: Context, user: User, *, reason: str) -> None:
     require_authority(ctx, user)
     if user == ctx.actor:
         raise BusinessError("OWN_ACCOUNT", _("Turn off your own from the account menu, or ask another administrator."))
-    TOTPDevice.objects.filter(user=user).delete()
+    resets.note_reset(ctx, user, AccountReset.Kind.TWO_STEP)
+    Authenticator.objects.filter(user=user).delete()
     _end_sessions(ctx, user, two_step=False)
     sign_in.lift_lockout(user)

@@ -1,6 +1,19 @@
 from apps.accounts.models.people import Merchant, Role, User, phone_number
+from apps.accounts.models.resets import AccountReset
 from apps.accounts.models.scopes import AdminScope
 from apps.accounts.models.service import ServiceProfile, ServiceScope
+from apps.accounts.models.two_step import Authenticator
 from apps.accounts.models.wechat import WeChatIdentity
 
-__all__ = ["AdminScope", "Merchant", "Role", "ServiceProfile", "ServiceScope", "User", "WeChatIdentity", "phone_number"]
+__all__ = [
+    "AccountReset",
+    "AdminScope",
+    "Authenticator",
+    "Merchant",
+    "Role",
+    "ServiceProfile",
+    "ServiceScope",
+    "User",
+    "WeChatIdentity",
+    "phone_number",
+]

@@ -1,3 +1,5 @@
+from datetime import datetime
+from itertools import permutations
 from typing import Any
 
 from django.contrib.auth.models import AbstractUser, Group
@@ -7,6 +9,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
+from apps.accounts.models.resets import AccountReset
 from apps.core import phones
 from apps.core.records import Rank, Versioned
 from apps.core.scopes.declaration import Scope
@@ -57,6 +60,8 @@ class User(AbstractUser):
     name = models.CharField(_("display name"), max_length=50, blank=True)
     phone = models.CharField(_("phone"), max_length=20, blank=True, validators=[phone_number], db_index=True)
     verified_phone = models.CharField(_("verified phone"), max_length=20, null=True, unique=True, editable=False)  # noqa: DJ001
+    # Where email goes. It stays until a new `email` is confirmed.
+    confirmed_email = models.EmailField(_("confirmed email address"), blank=True, editable=False)
     # Raised to end every admin session for good.
     session_epoch = models.PositiveIntegerField(default=0, editable=False)
     kind = models.CharField(_("account type"), max_length=16, choices=Kind, default=Kind.BUYER)
@@ -102,6 +107,22 @@ class User(AbstractUser):
     @property
     def is_service(self) -> bool:
         return self.kind == self.Kind.SERVICE
+
+    def in_one_hand_with(self, other_id: int, now: datetime) -> datetime | None:
+        """Until when one person may be signing in to both accounts."""
+        pair = {self.pk, other_id}
+        held = AccountReset.objects.filter(user__in=pair, holds_until__gt=now, made_by__isnull=False)
+        resets = list(held.exclude(kind=AccountReset.Kind.PHONE))
+        ends = [reset.holds_until for reset in resets if {reset.user_id, reset.made_by_id} == pair]
+        # An owner sets up both the clerk and the reviewer on the first day, so that alone holds nothing.
+        ends += [
+            min(one.holds_until, other.holds_until)
+            for one, other in permutations(resets, 2)
+            if one.user_id != other.user_id
+            and one.made_by_id == other.made_by_id
+            and one.kind != AccountReset.Kind.SET_UP
+        ]
+        return max(ends, default=None)
 
     def get_session_auth_hash(self) -> str:
         return f"{super().get_session_auth_hash()}:{self.session_epoch}"

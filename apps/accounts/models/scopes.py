@@ -94,3 +94,7 @@ class AdminScope(Granted):
 
     def __str__(self) -> str:
         return f"{self.get_domain_code_display()} · {self.extent}"
+
+    @property
+    def gives(self) -> tuple[str, ...]:
+        return (self.domain_code,)

@@ -72,3 +72,8 @@ class ServiceScope(Granted):
 
     def __str__(self) -> str:
         return f"{self.get_duty_code_display()} · {self.extent}"
+
+    @property
+    def gives(self) -> tuple[str, ...]:
+        """The domains whose rows it shows."""
+        return DUTIES[self.duty_code].domains

@@ -69,7 +69,6 @@ def grant_duty(
     valid_to: datetime | None = None,
 ) -> ServiceScope:
     valid_from = valid_from or ctx.now
-    require_grantable(ctx, root, valid_from, valid_to)
     if root and not set(DUTIES[duty_code].domains) & set(root.scope.domains):  # type: ignore[attr-defined]
         raise errors.invalid(_("This duty has nothing to do at %(place)s.") % {"place": root})
     _note_change(ctx, _profile(ctx, user, duty_code))
@@ -78,7 +77,10 @@ def grant_duty(
         **key, created_by=ctx.actor, created_by_type=ctx.operator["operator_type"]
     )
     before = audited_values(scope) if scope.pk else {}
+    if scope.pk and scope.status == ServiceScope.Status.ENABLED:
+        require_grantable(ctx, user, scope)
     scope.valid_from, scope.valid_to, scope.revoke_reason = valid_from, valid_to, ""
+    require_grantable(ctx, user, scope)
     scope.merchant_id, scope.scope_object_name = user.merchant_id, str(root or "")[:200]
     scope.renew(ctx) if scope.pk else scope.save()
     grants.grant(user, grant_name(duty_code), root or Platform.load(), valid_from, valid_to)
@@ -96,6 +98,7 @@ def grant_duty(
     danger=True,
 )
 def revoke_duty(ctx: Context, scope: ServiceScope, *, reason: str) -> None:
+    require_grantable(ctx, scope.service, scope)
     scope.revoke_reason = reason
     scope.disable(ctx)
     _note_change(ctx, _profile(ctx, scope.service, scope.duty_code))

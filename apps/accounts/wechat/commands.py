@@ -2,6 +2,7 @@
 
 from django.utils.translation import gettext_lazy as _
 
+from apps.accounts import resets
 from apps.accounts.models import User, WeChatIdentity
 from apps.core.commands import BUYER, SYSTEM, Context, command
 from apps.core.errors import BusinessError, unless_taken
@@ -14,8 +15,9 @@ def _link(user: User, openid: str, unionid: str) -> None:
         WeChatIdentity.objects.create(user=user, openid=openid, unionid=unionid)
 
 
-def _set_phone(user: User, phone: str) -> None:
-    user.phone = user.verified_phone = phone
+def _set_phone(ctx: Context, user: User, phone: str) -> None:
+    resets.change_phone(ctx, user, phone)
+    user.verified_phone = phone
     message = _("This phone number belongs to another account. Please contact customer service.")
     with unless_taken(BusinessError("PHONE_TAKEN", message)):
         user.save()
@@ -28,7 +30,7 @@ def register_wechat_buyer(ctx: Context, *, openid: str, unionid: str = "", phone
     user.save()
     _link(user, openid, unionid)
     if phone:
-        _set_phone(user, phone)
+        _set_phone(ctx, user, phone)
     return user
 
 
@@ -43,4 +45,4 @@ def verify_phone(ctx: Context, user: User, *, phone: str) -> None:
     # Swapping numbers would free the old one for a further account, and so for a further quota.
     if user.verified_phone not in (None, phone):
         raise BusinessError("PHONE_ALREADY_VERIFIED", _("To change a verified phone number, contact customer service."))
-    _set_phone(user, phone)
+    _set_phone(ctx, user, phone)

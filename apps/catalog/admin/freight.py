@@ -11,7 +11,7 @@ from unfold.forms import PaginationInlineFormSet
 from apps.catalog.models import FreeFreight, FreightRate, FreightTemplate
 from apps.catalog.models.freight import region_list
 from apps.core.admin import MasterAdmin
-from apps.core.admin.timeline import MASTER_EDIT
+from apps.core.approvals.edits import MASTER_EDIT
 from apps.core.commands import Context
 from apps.core.display import EMPTY
 from apps.core.history.audit import audited_values, write_audit

@@ -9,7 +9,6 @@ from unfold.admin import TabularInline
 
 from apps.catalog.models import Product, ProductImage, Sku, StockFlow
 from apps.core.admin import MasterAdmin, RecordAdmin
-from apps.core.commands import Context
 from apps.core.display import EMPTY
 
 
@@ -19,13 +18,6 @@ def thumbnail(address: str, side: int) -> str:
         return address or EMPTY
     style = f"border-radius: 6px; height: {side}px; width: {side}px; object-fit: cover"
     return format_html('<img src="{}" alt="" loading="lazy" style="{}">', address, style)
-
-
-def announce_edit(request: HttpRequest, product: Product) -> None:
-    """Activities compare their snapshots with the product, and warn of a difference."""
-    ctx = Context.from_request(request, "admin")
-    ctx.emit("product.edited", product)
-    ctx.flush()
 
 
 class SkuInline(TabularInline):
@@ -62,11 +54,6 @@ class ProductAdmin(MasterAdmin):
         skus = row.skus.filter(is_active=True)
         return {"unmeasured": [sku.name for sku in skus if not sku.measure(template.charge_by)] if template else []}
 
-    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
-        super().save_related(request, form, formsets, change)
-        if change:
-            announce_edit(request, form.instance)
-
 
 @admin.register(ProductImage)
 class ProductImageAdmin(RecordAdmin):
@@ -100,10 +87,6 @@ class SkuAdmin(MasterAdmin):
     search_fields = ("name", "product__name", "=code", "=unique")
     autocomplete_fields = ("product",)
     fixed_after_creation = ("product",)
-
-    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
-        super().save_model(request, obj, form, change)
-        announce_edit(request, obj.product)
 
 
 @admin.register(StockFlow)

@@ -1,3 +1,4 @@
+from apps.catalog.commands import prices
 from apps.catalog.commands.images import add_image, make_cover, remove_image
 from apps.catalog.commands.materials import (
     approve_material,
@@ -26,6 +27,7 @@ __all__ = [
     "edit_profile",
     "expire_material",
     "make_cover",
+    "prices",
     "reject_material",
     "reject_profile",
     "remind_of_expiry",

@@ -5,6 +5,8 @@ from apps.catalog.stock import change_stock
 from apps.core import errors
 from apps.core.commands import Context, command
 from apps.core.commands.forms import CommandForm, remark_field, units_field
+from apps.core.display import money
+from apps.core.scopes.models import Domain
 from apps.core.types.money import MAX_UNITS
 
 
@@ -25,4 +27,7 @@ class AdjustStockForm(CommandForm):
 def adjust_stock(ctx: Context, sku: Sku, *, change: int, reason: str) -> None:
     if not change:
         raise errors.invalid(_("The change cannot be zero."))
+    if change < 0 and sku.product.merchant.is_platform:
+        concern = _("%(units)s of the platform's own %(sku)s, worth %(value)s, would be written off.")
+        ctx.ask_second_person(Domain.SHOP, concern, units=-change, sku=sku, value=money(-change * sku.price))
     change_stock(ctx, sku, change, StockFlow.Type.ADJUSTMENT)

@@ -11,6 +11,7 @@ from apps.accounts.models import Merchant
 from apps.attachments.addresses import image_address
 from apps.attachments.models import Attachment
 from apps.catalog.models.freight import FreightTemplate, measure_field
+from apps.core.commands import Context
 from apps.core.records import Rank, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import MoneyField, NumberField, UnitsField
@@ -59,6 +60,10 @@ class Product(Versioned):
 
     def __str__(self) -> str:
         return self.name
+
+    def announce_edit(self, ctx: Context) -> None:
+        """Activities compare their snapshots with the product, and warn of a difference."""
+        ctx.emit("product.edited", self)
 
     def clean(self) -> None:
         if self.freight_template and self.freight_template.merchant_id != self.merchant_id:
@@ -122,6 +127,9 @@ class Sku(Versioned):
 
     def __str__(self) -> str:
         return f"{self.product.name} / {self.name}"
+
+    def announce_edit(self, ctx: Context) -> None:
+        self.product.announce_edit(ctx)
 
     def clean(self) -> None:
         _refuse_if_needed(self, "is_active", Sku.objects.filter(pk=self.pk))

@@ -121,7 +121,9 @@ class BatchAdmin(RecordAdmin):
             ),
         ),
     )
-    queues = (Queue(_("Batches to buy back"), "settlement.review_buyback", {"status": "buying_back"}),)
+    queues = (
+        Queue(_("Batches to buy back"), "settlement.review_buyback", {"status": "buying_back"}, second_person=True),
+    )
 
     def record_context(self, request: HttpRequest, row: Batch) -> dict[str, Any]:
         return {

@@ -1,9 +1,11 @@
+from functools import cached_property
 from typing import Any
 
 from django.db.models import Prefetch, QuerySet
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from apps.accounts.verification import phones_are_verified
 from apps.cloud.activities.dispositions import open_points
 from apps.cloud.activities.models import Activity, ActivitySku
 from apps.cloud.activities.queries import visible_activities
@@ -18,7 +20,7 @@ class OfferSerializer(RowSerializer):
     title = serializers.CharField(source="activity_product.display_title")
     cover_image = serializers.CharField(source="activity_product.cover_image")
     goods = GoodsSerializer(source="source_snapshot")
-    available_qty = Units(source="batch.activity_available_qty")
+    available_qty = Units(source="qty_for_sale", help_text="0 while its merchant or product is disabled.")
     supports_shipping = serializers.BooleanField(source="activity_product.supports_shipping")
     supports_pickup = serializers.BooleanField(source="activity_product.supports_pickup")
     supports_consign = serializers.BooleanField(source="activity_product.supports_consign")
@@ -52,6 +54,7 @@ class OfferSerializer(RowSerializer):
 class ActivitySerializer(RowSerializer):
     phase = serializers.SerializerMethodField()
     skus = OfferSerializer(many=True)
+    requires_verified_phone = serializers.SerializerMethodField()
 
     class Meta:
         model = Activity
@@ -71,6 +74,13 @@ class ActivitySerializer(RowSerializer):
     def get_phase(self, activity: Activity) -> str:
         return activity.phase(clock.now())
 
+    def get_requires_verified_phone(self, activity: Activity) -> bool:
+        return activity.requires_verified_phone or self._asked_of_all
+
+    @cached_property
+    def _asked_of_all(self) -> bool:
+        return phones_are_verified()
+
 
 class ActivityViewSet(PublicViewSet):
     """Flash sales, latest first. Rates are basis points: 8000 is 80%."""
@@ -79,7 +89,7 @@ class ActivityViewSet(PublicViewSet):
     serializer_class = ActivitySerializer
 
     def get_queryset(self) -> QuerySet[Any]:
-        offers = ActivitySku.objects.select_related("activity_product", "batch")
+        offers = ActivitySku.objects.select_related("activity_product", "batch__merchant", "source_product")
         return (
             visible_activities(clock.now())
             .prefetch_related(Prefetch("skus", offers.order_by("pk")), "skus__activity_product__pickup_points")

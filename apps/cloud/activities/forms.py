@@ -93,10 +93,6 @@ class AddSkuForm(RulesForm):
 class PublishForm(CommandForm):
     page = "cloud/publish.html"
 
-    accept_low_price = forms.BooleanField(
-        label=_("Publish even if a resale price is below its flash price"), required=False
-    )
-
     same_goods = forms.BooleanField(label=_("Batches that share a resale SKU are the same goods"), required=False)
 
     def prepare(self) -> None:
@@ -151,4 +147,4 @@ class PublishForm(CommandForm):
         ]
 
     def confirmation(self) -> list[forms.BoundField]:
-        return [self["accept_low_price"], self["same_goods"]]
+        return [self["same_goods"]]

@@ -1,8 +1,8 @@
 """The two platform SKUs that a batch needs: one resells it, the other takes what is bought back."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from decimal import Decimal
+from typing import NamedTuple
 
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
@@ -15,8 +15,7 @@ from apps.core.types.money import require_money
 RESALE, BUYBACK = Sku.StockSource.CLOUD_ONLY, Sku.StockSource.NORMAL
 
 
-@dataclass(frozen=True)
-class Outlets:
+class Outlets(NamedTuple):
     """A SKU that is left out is created, at `price`."""
 
     resale_sku: Sku | None = None

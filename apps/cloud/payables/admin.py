@@ -91,7 +91,7 @@ class AdjustmentAdmin(FilesAdmin):
         (_("Review and execution"), ("audited_by", "audited_at", "audit_remark", "executed_at", "last_error")),
     )
     queues = (
-        Queue(_("Adjustments to review"), REVIEW, {"status": "pending_review"}),
+        Queue(_("Adjustments to review"), REVIEW, {"status": "pending_review"}, second_person=True),
         Queue(_("Failed adjustments"), REQUEST, {"status": "failed"}, alarm=True),
     )
 

@@ -8,6 +8,8 @@ class PurchasesConfig(AppConfig):
     parts = ("shipping", "pickup", "refunds")
 
     def ready(self) -> None:
+        from apps.accounts.resets import BELONGINGS
+        from apps.cloud.purchases.holdings import has_holdings
         from apps.cloud.purchases.models.freight import CloudFreightOrder
         from apps.cloud.purchases.policy import POLICY
         from apps.cloud.purchases.shipping import freight, shipments
@@ -21,3 +23,4 @@ class PurchasesConfig(AppConfig):
         BUSINESSES[BusinessType.CLOUD_PRIMARY] = shipments.BUSINESS
         bills = {"payment_bill": Bill.Type.CLOUD_FREIGHT, "refund_bill": Bill.Type.CLOUD_FREIGHT_REFUND}
         paying.register(CloudFreightOrder, _("Freight payment"), freight.KIND, **bills)
+        BELONGINGS["holdings"] = has_holdings

@@ -5,18 +5,25 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.core import signing
+from django.db.models.expressions import RawSQL
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from apps.accounts.models import User
+from apps.accounts.models import Merchant, User
+from apps.accounts.verification import require_verified_phone
+from apps.catalog.models import Product
+from apps.catalog.models.products import goods_name
 from apps.cloud.activities.models import Batch
 from apps.cloud.activities.queries import visible_activities
 from apps.cloud.purchases.models import Purchase, UserQuota
 from apps.core import errors
 from apps.core.display import moment, percent
 from apps.core.errors import BusinessError
+from apps.core.records import direct
+from apps.orders.paying import no_longer_sold
 
 VALID_FOR = timedelta(minutes=10)
+SELLER_OF_ENABLED_PRODUCT = f"SELECT merchant_id FROM {Product._meta.db_table} WHERE id = %s AND is_active"
 SALT = "flash-confirmation"
 
 
@@ -90,9 +97,11 @@ def require_open(batch: Batch, now: datetime) -> None:
 
 
 def require_eligible(user: User, batch: Batch) -> None:
-    if batch.rule_snapshot["requires_verified_phone"] and not user.verified_phone:
-        message = _("This sale is for buyers with a verified phone number. Please verify yours first.")
-        raise BusinessError("PHONE_REQUIRED", message, status=403)
+    require_verified_phone(user, always=batch.rule_snapshot["requires_verified_phone"])
+    # A disabled SKU may only have been rebuilt, so it does not end the sale.
+    seller = RawSQL(SELLER_OF_ENABLED_PRODUCT, [batch.source_product_id])
+    if not direct.select(Merchant, id=seller, is_active=True):
+        raise no_longer_sold(goods_name(batch.source_snapshot))
 
 
 def require_units(left: int, quantity: int) -> None:

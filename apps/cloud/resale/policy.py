@@ -1,6 +1,6 @@
 """What placing, paying, cancelling or receiving a resale order does to its batches."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import timedelta
 
 from django.utils.translation import gettext as _
@@ -9,6 +9,7 @@ from apps.catalog.models import Sku, StockFlow
 from apps.catalog.stock import change_stock, shortage
 from apps.cloud.activities.inventory import Cause, Move, move_units
 from apps.cloud.activities.models import Batch
+from apps.cloud.purchases.models import Holding
 from apps.cloud.resale import shelf
 from apps.cloud.resale.locks import lock_allocations
 from apps.cloud.resale.models import Allocation, ResaleStock
@@ -108,6 +109,11 @@ def received(ctx: Context, bindings: Sequence[OrderBinding]) -> None:
     Allocation.observe.take_all(ctx, allocations)
 
 
+def held_by(user_id: int, sku_ids: Collection[int]) -> set[int]:
+    holdings = Holding.objects.filter(user=user_id, batch__resale_sku__in=sku_ids)
+    return set(holdings.exclude(batch__status=Batch.Status.CLOSED).values_list("batch__resale_sku", flat=True))
+
+
 POLICY = Policy(
     FinancePolicy.FARM_MANAGED,
     OrderBinding.StockPolicy.CLOUD_RESALE,
@@ -116,5 +122,6 @@ POLICY = Policy(
     cancelled=cancelled,
     received=received,
     reserve=reserve,
+    earns_from=held_by,
     refunds=REFUNDS,
 )

@@ -29,7 +29,12 @@ class LedgerRowAdmin(RecordAdmin):
         ),
     )
     queues = (
-        Queue(_("Large payouts to review"), "settlement.review_ledger", {"ledger_status__in": "pending_review,frozen"}),
+        Queue(
+            _("Large payouts to review"),
+            "settlement.review_ledger",
+            {"ledger_status__in": "pending_review,frozen"},
+            second_person=True,
+        ),
     )
 
 

@@ -18,6 +18,7 @@ from apps.console.demo import (
     remedies,
     returns,
     rights,
+    second_person,
     shop,
     support,
     trace,
@@ -44,6 +45,7 @@ AREAS = (
     incidents,
     remedies,
     support,
+    second_person,
     back_office,
 )
 

@@ -10,6 +10,8 @@ from apps.catalog.models import Sku
 from apps.console.demo.money_provider import StandIn, stand_ins
 from apps.console.demo.shop import HANGZHOU
 from apps.console.demo.stage import Stage, Story
+from apps.core.approvals.commands import confirm
+from apps.core.approvals.models import Approval
 from apps.core.commands import Context
 from apps.core.spreadsheets import csv_bytes
 from apps.orders import commands as orders
@@ -87,6 +89,7 @@ def online_payments(stage: Stage) -> Story:
             yield stage.now + timedelta(hours=1)
 
         yield stage.day(-4)
+        payments.return_top_ups(by(others[0]), amount=Decimal("100.00"))
         del wechat.trouble[stuck[0].payment_no], alipay.trouble[unanswered[0].payment_no]
         payments.retry_refund(by(stage.finance), stuck[0].refunds.get(), remark="商户号已充值")
         by_hand = stuck[1].refunds.get()
@@ -123,7 +126,7 @@ def withdrawals(stage: Stage) -> Story:
     *paid, failed = approved(
         by_buyer(0, "300.00"), for_merchant(stage.merchant, stage.merchant, "60.00"), by_buyer(1, "120.50")
     )
-    wallets.reject_withdrawal(by(finance), by_buyer(2, "999.00"), reason="收款户名与实名不一致")
+    wallets.reject_withdrawal(by(stage.reviewer), by_buyer(2, "999.00"), reason="收款户名与实名不一致")
     wallets.cancel_withdrawal(by(stage.buyers[0]), by_buyer(0, "10.00"))
     batch = wallets.export_payouts(by(finance))
     yield stage.day(-4)
@@ -131,12 +134,13 @@ def withdrawals(stage: Stage) -> Story:
     lines.append([failed, failed.amount, "失败", "", "收款账号不存在"])
     results = io.BytesIO(csv_bytes(["提现单号", "金额", "结果", "转账流水号", "失败原因"], lines))
     wallets.import_payout_results(by(finance), batch, rows=read_results(results))
+    confirm(by(stage.reviewer), Approval.waiting_on(failed).get(), remark="银行回单已核对")
 
     yield stage.day(-1)
     first, second, *_open = approved(*(by_buyer(number, f"{number}80.00") for number in range(3, 7)))
     wallets.export_payouts(by(finance))
     wallets.record_paid(by(finance), first, reference="DEMO-PAY-100")
-    wallets.record_bounced(by(finance), second, reason="收款账户已注销")
+    stage.agreed(wallets.record_bounced, finance, second, reason="收款账户已注销")
     approved(by_buyer(7, "88.00"))
     by_buyer(0, "50.00")
     for_merchant(stage.merchant2, finance, "40.00")

@@ -52,7 +52,9 @@ def at_the_desk(stage: Stage) -> Story:
     pickups.reissue_voucher(by(whole.user), whole)
     hand_over(stage, whole, 3, "家人代取")
     hand_over(stage, bought_back, 5)
-    pickups.reverse_verification(by(operator), bought_back.verifications.get(), reason="数量录错，实际只取走两箱")
+    stage.agreed(
+        pickups.reverse_verification, operator, bought_back.verifications.get(), reason="数量录错，实际只取走两箱"
+    )
     hand_over(stage, bought_back, 2)
     hand_over(stage, refunded, 1)
     hand_over(stage, shipped, 1)

@@ -14,9 +14,11 @@ from django.utils import timezone
 from apps.accounts.commands import create_staff
 from apps.accounts.models import Merchant, Role, User
 from apps.core import clock
+from apps.core.approvals.commands import confirm
+from apps.core.approvals.filing import AwaitingApproval
 from apps.core.background.jobs import run_due_jobs
 from apps.core.background.probes import Probes
-from apps.core.commands import Context
+from apps.core.commands import Command, Context
 from apps.core.scopes.models import Domain
 from apps.wallets.commands import approve_top_up, request_top_up
 
@@ -46,6 +48,13 @@ class Stage:
         """The context of one action. Each takes a few seconds, so that timelines read in order."""
         self.now += timedelta(seconds=7)
         return Context(actor, now=self.now, request_id=f"demo-{next(self._requests)}", source="demo")
+
+    def agreed(self, command: Command[..., Any], actor: User, target: Any, **inputs: Any) -> None:
+        """What needs a second person: the reviewer confirms it."""
+        try:
+            command(self.by(actor), target, **inputs)
+        except AwaitingApproval as waiting:
+            confirm(self.by(self.reviewer), waiting.approval)
 
     def play(self, stories: Iterable[Story]) -> None:
         waiting = [(self.now, order, story) for order, story in enumerate(stories)]

@@ -25,7 +25,7 @@ class GoodwillCreditAdmin(RecordAdmin):
         (_("Request"), ("user", "amount", "order", "reason", "requested_by", "given_otherwise")),
         (_("Review"), ("reviewed_by", "reviewed_at", "review_remark", "bill")),
     )
-    queues = (Queue(_("Goodwill credits to review"), REVIEW, {"status": "pending_review"}),)
+    queues = (Queue(_("Goodwill credits to review"), REVIEW, {"status": "pending_review"}, second_person=True),)
 
     @admin.display(description=_("other goodwill paid to this buyer"))
     def given_otherwise(self, credit: GoodwillCredit) -> str:

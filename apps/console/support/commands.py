@@ -13,6 +13,7 @@ from apps.core.errors import BusinessError
 from apps.core.types.money import require_money
 from apps.orders.models import Address, BusinessType, Order
 from apps.orders.pricing import checked
+from apps.orders.redirecting import question_redirection
 from apps.places import regions
 from apps.wallets.balances import Movement, book
 from apps.wallets.models import Bill
@@ -55,6 +56,7 @@ def correct_order_address(
     order.province_code, order.city_code, order.district_code = address.codes
     if not order.changes():
         raise errors.invalid(_("This is the address that the order already has."))
+    question_redirection(ctx, order, address)
     order.store(ctx)
     ctx.emit("order.address_corrected", order, version=order.version)
 

@@ -1,6 +1,7 @@
 """Switches, as a script flips them, and the wait for the queues to empty."""
 
 import time
+from datetime import datetime
 
 from django.core.management.base import CommandError
 from django.utils import timezone
@@ -14,11 +15,11 @@ from apps.core.switches.commands import switch_off, switch_on
 SETTLE_SECONDS = 3.0
 
 
-def close(codes: list[str], reason: str) -> list[str]:
+def close(codes: list[str], reason: str, since: datetime | None = None) -> list[str]:
     """Gives those that were on."""
     switches = list(Switch.objects.filter(code__in=codes, status=Switch.Status.ON))
     for switch in switches:
-        switch_off(Context(), switch, reason=reason)
+        switch_off(Context(now=since or clock.now()), switch, reason=reason)
     return [switch.code for switch in switches]
 
 

@@ -17,6 +17,7 @@ from django.utils.translation import gettext as _
 from unfold.widgets import UnfoldAdminAutocompleteModelChoiceFieldWidget
 
 from apps.core import errors
+from apps.core.approvals.filing import AwaitingApproval
 from apps.core.commands import BUYER, COMMANDS, SIGNED_IN, SYSTEM, Command, Context
 from apps.core.commands.forms import CommandForm
 from apps.core.display import admin_for, admin_url, registered_admin
@@ -91,6 +92,8 @@ def buttons(
         if row is None:
             offered.append(Button(command.label, admin_url(model_admin, "create", command.code), command.danger))
         elif command.applies_to(row) and _in_domain(request, command, row):
+            if command.hidden_from and command.hidden_from(request.user, row):
+                continue
             url = admin_url(model_admin, "command", row.pk, command.code)
             offered.append(Button(command.label, url + query, command.danger))
     return offered
@@ -122,6 +125,9 @@ def command_view(model_admin: "RecordAdmin", request: HttpRequest, code: str, pk
     if posted and form.is_valid():
         try:
             return _run(request, command, row, form, hidden, back)
+        except AwaitingApproval as waiting:
+            page = tell_waiting(request, waiting)
+            return redirect(_next_url(request) or page or back)
         except errors.BusinessError as error:
             form.add_error(None, error.message)
 
@@ -150,6 +156,12 @@ def _run(
     # A new record of the same kind is what the person wants to see next.
     places = (result, row) if isinstance(result, command.model) else (row, result)
     return redirect(_next_url(request) or next(filter(None, (_page_of(request, place) for place in places)), back))
+
+
+def tell_waiting(request: HttpRequest, waiting: AwaitingApproval) -> str:
+    """Gives the request's page."""
+    messages.warning(request, waiting.message)
+    return _page_of(request, waiting.approval)
 
 
 def _page_of(request: HttpRequest, row: Any) -> str:

@@ -33,6 +33,8 @@ class Queue:
     lookups: dict[str, str]
     # Failures: shown only while there are any.
     alarm: bool = False
+    # Someone else prepared these. The list of requests for a second person leads here too.
+    second_person: bool = False
 
 
 class RecordList(ChangeList):
@@ -85,10 +87,12 @@ class ListAdmin(ModelAdmin):
         """Whether this page has the command's button."""
         return True
 
-    def waiting(self, request: HttpRequest) -> list[dict[str, Any]]:
+    def waiting(self, request: HttpRequest, *, second_person: bool = False) -> list[dict[str, Any]]:
         """This person's queues, counted."""
         tiles = []
         for queue in self.queues:
+            if second_person and not queue.second_person:
+                continue
             if request.user.has_perm(queue.perm) and self.has_view_permission(request):
                 lookups = {name: prepare_lookup_value(name, value, ",") for name, value in queue.lookups.items()}
                 count = count_up_to(self.get_queryset(request).filter(**lookups), MOST_COUNTED)

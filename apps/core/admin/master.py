@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.contrib.admin import ModelAdmin
 from django.db import connection, models
 from django.db.models import QuerySet
@@ -10,31 +11,15 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from apps.core import errors
+from apps.core.admin import dialogs
 from apps.core.admin.records import RecordAdmin
-from apps.core.admin.timeline import MASTER_ADD, MASTER_EDIT
+from apps.core.approvals.edits import save_or_ask
+from apps.core.approvals.filing import AwaitingApproval
 from apps.core.commands import Context
 from apps.core.display import admin_url
-from apps.core.history.audit import audited_values, write_audit
 from apps.core.records import Versioned
 from apps.core.scopes.filter import scoped
 from apps.core.scopes.grants import ALL, granted_roots
-
-
-def save_audited(request: HttpRequest, row: models.Model) -> None:
-    adding = row._state.adding
-    ctx = Context.from_request(request, "admin", operation=MASTER_ADD if adding else MASTER_EDIT)
-    stored = None if adding else ctx.lock_row(type(row), row.pk)
-    before, after = audited_values(stored), audited_values(row)
-    if isinstance(row, Versioned) and isinstance(stored, Versioned):
-        # Only the edited columns: stock and balances may have moved since the form was read.
-        edited = row.changes()
-        after = {**before, **{name: value for name, value in after.items() if name in edited}}
-        row.version, row.updated_at = stored.version + 1, ctx.now
-        row.save(update_fields=[*edited, "version", "updated_at", *getattr(row, "derived_fields", ())])
-    else:
-        row.save()
-    write_audit(ctx, row, before, after)
-    ctx.flush()
 
 
 class MasterAdmin(RecordAdmin):
@@ -79,11 +64,37 @@ class MasterAdmin(RecordAdmin):
         return UnchangedSinceOpened
 
     def save_model(self, request: HttpRequest, obj: models.Model, form: Any, change: bool) -> None:
-        save_audited(request, obj)
+        self._save(request, obj)
 
     def save_formset(self, request: HttpRequest, form: Any, formset: Any, change: bool) -> None:
         for row in formset.save(commit=False):
-            save_audited(request, row)
+            self._save(request, row)
+
+    def _save(self, request: Any, row: models.Model) -> None:
+        if approval := save_or_ask(Context.from_request(request, "admin"), row):
+            request.awaiting = [*getattr(request, "awaiting", ()), AwaitingApproval(approval)]
+
+    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return super().changeform_view(request, *args, **kwargs)
+        except errors.BusinessError as refusal:
+            messages.error(request, refusal.message)
+            return redirect(request.path)
+
+    def log_addition(self, request: HttpRequest, obj: Any, message: Any) -> Any:
+        """The audit log has it, once it is saved."""
+
+    log_change = log_addition
+
+    def response_add(self, request: HttpRequest, obj: Any, post_url_continue: Any = None) -> Any:
+        return self._to_the_request(request) or super().response_add(request, obj, post_url_continue)
+
+    def response_change(self, request: HttpRequest, obj: Any) -> Any:
+        return self._to_the_request(request) or super().response_change(request, obj)
+
+    def _to_the_request(self, request: HttpRequest) -> HttpResponse | None:
+        pages = [dialogs.tell_waiting(request, waiting) for waiting in getattr(request, "awaiting", ())]
+        return redirect(pages[0] or admin_url(self, "changelist")) if pages else None
 
     def response_post_save_add(self, request: HttpRequest, obj: models.Model) -> HttpResponse:
         return redirect(admin_url(self, "record", obj.pk))

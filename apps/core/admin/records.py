@@ -20,7 +20,8 @@ from apps.core import display, phones
 from apps.core.admin import dialogs
 from apps.core.admin.lists import ListAdmin
 from apps.core.admin.neighbours import Table, neighbour_tables
-from apps.core.admin.timeline import Entry, timeline
+from apps.core.admin.timeline import Entry, operation_label, timeline
+from apps.core.approvals.models import Approval
 from apps.core.freezes import Freeze
 from apps.core.history.models import AuditLog
 from apps.core.records import Journal
@@ -124,6 +125,7 @@ class RecordAdmin(ListAdmin):
             "title": str(row),
             "status": status and display.show(request, row, status),
             "freezes": self._freezes(request, row),
+            "approvals": self._approvals(request, row),
             "buttons": dialogs.buttons(self, request, row),
             "edit_url": self.has_change_permission(request, row) and display.admin_url(self, "change", row.pk),
             "sections": [(title, list(map(fact, names))) for title, names in sections if names],
@@ -140,6 +142,12 @@ class RecordAdmin(ListAdmin):
         page = display.admin_for(request, AuditLog)
         query = urlencode({"target_type": self.opts.label_lower, "target_id": row.pk})
         return f"{display.admin_url(page, 'changelist')}?{query}" if page else ""
+
+    def _approvals(self, request: HttpRequest, row: Any) -> list[tuple[Any, str]]:
+        if getattr(request.user, "merchant_id", None):
+            return []
+        waiting = Approval.waiting_on(row).order_by("pk")
+        return [(operation_label(each.operation_code), display.link_to(request, each)) for each in waiting]
 
     def _freezes(self, request: HttpRequest, row: Any) -> list[Freeze]:
         """Their reasons are for the platform's eyes."""

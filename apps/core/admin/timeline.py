@@ -11,13 +11,13 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.core import phones
 from apps.core.admin.changes import OTHER_VALUES, Change, changes, points_elsewhere
+from apps.core.approvals.edits import MASTER_ADD, MASTER_EDIT
 from apps.core.commands import COMMANDS
 from apps.core.display import badge, status_labels
 from apps.core.history.models import AuditLog, StateTransition
 from apps.core.types.fields import StatusField
 
 SHOWN = 50
-MASTER_ADD, MASTER_EDIT = "MASTER_ADD", "MASTER_EDIT"
 MASTER_LABELS = {MASTER_ADD: _("Created"), MASTER_EDIT: _("Edited")}
 
 

@@ -5,10 +5,14 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any, Self
 
 from django.db import models
+from django.utils.timezone import localtime
 from django.utils.translation import gettext as _
+from django_stubs_ext import StrOrPromise
 from rest_framework.throttling import BaseThrottle
 
 from apps.core import clock, errors, tracing
+from apps.core.approvals import filing
+from apps.core.approvals.models import Approval
 from apps.core.background.models import OutboxEvent
 from apps.core.commands.locks import Locks, M
 from apps.core.history.models import Operator, StateTransition
@@ -30,10 +34,14 @@ class Context:
     trace_id: str = field(default_factory=tracing.current_or_new)
     ip: str = ""
     user_agent: str = ""
+    # The request that a second person is confirming by this run.
+    approval: Approval | None = None
     # Set by the runner.
     operation: str = ""
     reason: str = ""
     prechecked: Any = None
+    # Shared by a command and those that it calls.
+    concerns: list[dict[str, Any]] | None = None
     # Each transaction starts these afresh.
     _locks: Locks = field(default_factory=Locks, init=False, repr=False)
     _deferred: dict[Any, list[dict[str, Any]]] = field(
@@ -63,6 +71,15 @@ class Context:
         if self.actor is None:
             return {"operator_type": Operator.SYSTEM.value, "operator_id": None}
         return {"operator_type": str(self.actor.kind), "operator_id": self.actor.pk}
+
+    def ask_second_person(self, domain: str, concern: StrOrPromise, **values: object) -> None:
+        """The command runs on, so that it can still refuse. It is then rolled back, and waits as an `Approval`.
+
+        `concern` is a lazy sentence with the figures that a reviewer of `domain` needs. The system needs nobody.
+        """
+        assert self.concerns is not None, "only a command can wait for a second person"
+        if self.actor:
+            self.concerns.append(filing.concern(domain, concern, values))
 
     def lock(self, rows: models.QuerySet[M]) -> list[M]:
         """Lock rows in id order. Locking a row again gives the object that this transaction already has."""
@@ -143,3 +160,9 @@ def require_second_person(ctx: Context, maker_id: int | None) -> None:
     """Whoever prepared something may not review it, superusers included."""
     if ctx.user.pk == maker_id:
         raise errors.BusinessError("SECOND_PERSON_REQUIRED", _("You prepared this, so someone else must review it."))
+    if maker_id and (until := ctx.user.in_one_hand_with(maker_id, ctx.now)):
+        message = _(
+            "One of you set up or reset the other's account, or one person reset both. Until %(time)s,"
+            " someone else must review this."
+        )
+        raise errors.BusinessError("SECOND_PERSON_REQUIRED", message % {"time": f"{localtime(until):%Y-%m-%d %H:%M}"})

@@ -2,14 +2,17 @@
 
 import inspect
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
 from django.db import models
+from django.utils.translation import gettext as _
 from django_stubs_ext import StrOrPromise
 
 from apps.core import errors
+from apps.core.approvals.filing import AwaitingApproval, file_request
 from apps.core.commands.context import Context
 from apps.core.commands.forms import CommandForm
 from apps.core.commands.transactions import transact
@@ -29,6 +32,22 @@ SYSTEM = "system"
 COMMANDS: dict[str, "Command[..., Any]"] = {}
 
 
+@dataclass
+class UnconfirmedError(Exception):
+    """Rolls a command back, so that it can wait for a second person."""
+
+    concerns: list[dict[str, Any]]
+
+
+def _require_confirmed(ctx: Context) -> None:
+    if ctx.approval is None:
+        if ctx.concerns:
+            raise UnconfirmedError(ctx.concerns)
+    elif ctx.concerns and ctx.concerns != ctx.approval.concerns:
+        message = _("The figures have changed since this was asked for. Reject it, so that it can be asked anew.")
+        raise errors.BusinessError("APPROVAL_OUTDATED", message)
+
+
 @dataclass(eq=False)
 class Command(Generic[P, R]):
     function: Callable[Concatenate[Context, P], R]
@@ -41,6 +60,8 @@ class Command(Generic[P, R]):
     # The target's statuses, and any further condition, under which it is offered and accepted.
     states: Collection[str] = ()
     when: Callable[[Any], bool] | None = None
+    # Takes a person and the target. It only hides the button: the function says why it refuses them.
+    hidden_from: Callable[[Any, Any], bool] | None = None
     # Foreign key paths from the target to rows that are locked with it, in lock order.
     parents: tuple[str, ...] = ()
     # Takes the context and the unlocked target, and locks what ranks before it but no foreign key path reaches.
@@ -117,7 +138,11 @@ class Command(Generic[P, R]):
             result = function(ctx, *arguments, **inputs)
             return Outcome(result, present and present(result))
 
+        outermost = ctx.concerns is None
+
         def work(ctx: Context) -> Outcome:
+            if outermost:
+                ctx.concerns = []
             if request and not self.locks_last:
                 request.claim()
             if self.code in ENTRANCES:
@@ -127,6 +152,8 @@ class Command(Generic[P, R]):
             locked = self._lock(ctx, row_ids) if target else None
             before = audited_values(locked)
             result = function(ctx, *([locked] if locked else []), **inputs)
+            if outermost:
+                _require_confirmed(ctx)
             subject = locked or (result if isinstance(result, models.Model) else None)
             write_audit(ctx, subject, before, audited_values(subject))
             result = locked if result is None else result
@@ -139,6 +166,10 @@ class Command(Generic[P, R]):
             if self.precheck:
                 ctx.prechecked = self.precheck(ctx, *arguments, **inputs)
             return transact(ctx, work)
+        except UnconfirmedError as asked:
+            concerns = asked.concerns
+            filed = transact(ctx, lambda ctx: file_request(ctx, self.code, target, inputs, concerns))
+            raise AwaitingApproval(filed) from None
         except (AlreadyDoneError, errors.BusinessError):
             # A refusal may come before the key is claimed. The buyer of the last unit must get their order on a retry.
             if request and (earlier := request.replay()):
@@ -185,3 +216,9 @@ def command(
         return declared
 
     return register
+
+
+def ask_beside(ctx: Context, asked: Command[..., Any], target: models.Model, **inputs: Any) -> None:
+    """From inside a command: file a request of its own for `asked`, and go on."""
+    with suppress(AwaitingApproval):
+        asked.run(replace(ctx, request_id="", expected_version=None, concerns=None), target, inputs)

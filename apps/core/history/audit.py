@@ -36,3 +36,10 @@ def write_audit(ctx: "Context", target: models.Model | None, before: dict[str, A
         user_agent=ctx.user_agent,
         occurred_at=ctx.now,
     )
+
+
+def earlier_values(row: models.Model, column: str) -> list[Any]:
+    """What a column held before each audited change of it, as JSON keeps it."""
+    entries = AuditLog.objects.filter(target_type=row._meta.label_lower, target_id=row.pk)
+    changes = entries.filter(before_snapshot__has_key=column).values_list("before_snapshot", flat=True)
+    return [before[column] for before in changes]

@@ -15,8 +15,8 @@ def raise_alarm(findings: dict[str, list[str]]) -> None:
     """Only names and counts leave the system: a finding can name a person."""
     failed = {name: len(problems) for name, problems in findings.items() if problems}
     logger.error("verify failed: %s", ", ".join(failed), extra={"checks": failed})
-    superusers = get_user_model().objects.filter(is_superuser=True, is_active=True).exclude(email="")
-    receivers = sorted({*settings.ALERT_EMAILS, *superusers.values_list("email", flat=True)})
+    superusers = get_user_model().objects.filter(is_superuser=True, is_active=True).exclude(confirmed_email="")
+    receivers = sorted({*settings.ALERT_EMAILS, *superusers.values_list("confirmed_email", flat=True)})
     if not (settings.EMAIL_URL and receivers):
         return
     with translation.override(settings.LANGUAGE_CODE):

@@ -1,7 +1,9 @@
 from django.apps import apps
+from django.contrib.contenttypes.models import ContentType
 from django.db.models import Exists, F, OuterRef, Subquery
 
 from apps.core.background.models import ConsumeLog, OutboxEvent
+from apps.core.history import triggers
 from apps.core.history.models import StateTransition
 from apps.core.invariants.registry import Problems, invariant
 from apps.core.types import snapshots
@@ -39,3 +41,12 @@ def delivered_events_were_consumed() -> Problems:
     unfinished = logs.exclude(status__in=[ConsumeLog.Status.SUCCEEDED, ConsumeLog.Status.IGNORED])
     for event in OutboxEvent.objects.filter(Exists(unfinished), status=OutboxEvent.Status.DELIVERED):
         yield event, "marked delivered, but a consumer has not finished"
+
+
+@invariant
+def the_database_guards_the_journals() -> Problems:
+    there = triggers.present()
+    for trigger, model in triggers.wanted().items():
+        if trigger.name not in there:
+            missing = f"has no trigger against {trigger.event}; `fengcang migrate` creates it again"
+            yield ContentType.objects.get_for_model(model), f"{trigger.table} {missing}"

@@ -57,6 +57,8 @@ class Record(models.Model):
     lock_rank: ClassVar[int] = Rank.AGGREGATE
     # Columns that never change once written. A row that has any cannot be deleted either.
     frozen_fields: ClassVar[tuple[str, ...]] = ()
+    # Moments by which a buyer must act, and their copies. Maintenance moves them.
+    buyer_deadlines: ClassVar[tuple[str, ...]] = ()
     # Columns that stay out of the admin and the audit log.
     secret_fields: ClassVar[tuple[str, ...]] = ()
 
@@ -81,6 +83,9 @@ class Record(models.Model):
 
 class Journal(Record):
     """Facts: rows are added, never updated or deleted."""
+
+    # Some of its rows are cleaned up, so the database allows a delete.
+    is_pruned: ClassVar[bool] = False
 
     class Meta:
         abstract = True
@@ -137,6 +142,9 @@ class Versioned(FSMModelMixin, Record):
     def changes(self) -> dict[str, Any]:
         """Columns assigned since the row was read. Replace a JSON value; an edit in place is not seen."""
         return {name: self.__dict__[name] for name, stored in self._stored.items() if self.__dict__[name] != stored}
+
+    def announce_edit(self, ctx: "Context") -> None:
+        """Called when a form has saved this row."""
 
     def store(self, ctx: "Context") -> None:
         """Write what changed as the next version. Refuses if someone else wrote first."""

@@ -1,4 +1,7 @@
+from collections.abc import Callable
 from typing import Any
+
+from django.db.models import Q
 
 
 class Scope:
@@ -9,7 +12,16 @@ class Scope:
     rows whose `merchant` root is theirs. With no declaration only superusers see anything.
     """
 
-    def __init__(self, *domains: str, owner: str = "", author: str = "", **roots: str) -> None:
+    def __init__(
+        self,
+        *domains: str,
+        owner: str = "",
+        author: str = "",
+        also: Callable[[Any], Q | None] | None = None,
+        **roots: str,
+    ) -> None:
+        # Gives the further rows that a member of staff sees, where a row itself says which domain it is in.
+        self.also = also
         # The column of the staff member who sees a row because they started it.
         self.author = author
         self.domains = domains

@@ -30,6 +30,8 @@ def scoped(user: Any, rows: Rows, domain: str = "", perm: str = "") -> Rows:
     reachable = [Q(**{f"{scope.roots[name]}__in": ids}) for name, ids in held.items() if name in scope.roots]
     if scope.author:
         reachable.append(Q(**{scope.author: user.pk}))
+    if scope.also and (further := scope.also(user)):
+        reachable.append(further)
     if not reachable:
         return rows.none()
     # A subquery, because a path through a to-many relation would repeat rows.

@@ -54,3 +54,9 @@ def granted_roots(user: "User", domains: Iterable[str], perm: str = "") -> dict[
     for app_label, model, pk in grants.values_list("content_type__app_label", "content_type__model", "object_pk"):
         roots[scope_types[f"{app_label}.{model}"]].append(int(pk))
     return roots
+
+
+def whole_domains(user: "User") -> list[str]:
+    """Those in which `user` holds the whole platform now."""
+    grants = current_grants(user).filter(content_type=ContentType.objects.get_for_model(Platform))
+    return [name.removeprefix(PERMISSION_PREFIX) for name in grants.values_list("permission__codename", flat=True)]

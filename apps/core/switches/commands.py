@@ -3,6 +3,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.core.commands import Context, command
 from apps.core.commands.forms import ReasonForm, like
+from apps.core.switches.deadlines import postpone
 from apps.core.switches.models import Switch
 from apps.core.switches.state import BEFORE_SWITCHING_ON, forget_switches
 
@@ -20,7 +21,7 @@ class SwitchOffForm(ReasonForm):
     form=SwitchOffForm,
     hint=_(
         "A business line takes no new orders, and finishes those that it has. In maintenance nobody can change"
-        " anything and the clock's jobs wait, but deadlines do not move."
+        " anything and the clock's jobs wait. Buyers' deadlines then move by its length."
     ),
     states=Switch.turn_off.sources,
     danger=True,
@@ -35,6 +36,8 @@ def switch_off(ctx: Context, switch: Switch, *, reason: str, notice: str = "") -
 def switch_on(ctx: Context, switch: Switch) -> None:
     for check in BEFORE_SWITCHING_ON:
         check(switch)
+    if switch.code == Switch.Code.WRITING:
+        postpone(switch.updated_at, ctx.now)
     switch.notice = ""
     switch.turn_on(ctx)
     transaction.on_commit(forget_switches)

@@ -14,6 +14,7 @@ from apps.fulfillment.models import Fulfillment, OutputFreightOrder
 from apps.fulfillment.progress import release
 from apps.orders.models import Address
 from apps.orders.pricing import checked, destination
+from apps.orders.redirecting import question_redirection
 from apps.places import regions
 
 SHIP, MANAGE = "fulfillment.ship_fulfillment", "fulfillment.manage_fulfillment"
@@ -95,6 +96,7 @@ def correct_address(
     codes = dict(zip(("province_code", "city_code"), regions.lineage(district_code), strict=False))
     address = checked(Address(name=name, phone=phone, district_code=district_code, detail=detail, **codes))
     _set_address(ctx, fulfillment, address)
+    question_redirection(ctx, fulfillment, address)
     if fulfillment.status in Fulfillment.WITH_BUYER:
         _ask_freight_or_release(ctx, fulfillment, harvest.quote(fulfillment, address))
     else:

@@ -8,10 +8,12 @@ from apps.core.commands import BUYER, Context, command
 from apps.core.commands.forms import ReasonForm, RemarkForm
 from apps.core.errors import BusinessError
 from apps.core.freezes import Freeze, require_unfrozen
+from apps.core.history.models import StateTransition
+from apps.core.scopes.models import Domain
 from apps.fulfillment.businesses import BUSINESSES, lock_origins
 from apps.fulfillment.commands.addresses import MANAGE
 from apps.fulfillment.forms import SplitForm
-from apps.fulfillment.models import Fulfillment
+from apps.fulfillment.models import Fulfillment, Package
 from apps.fulfillment.opening import Goods, Opening, open_fulfillments
 from apps.fulfillment.progress import reduce_fulfillment, release, require_quantity
 
@@ -88,6 +90,14 @@ def cancel_fulfillment(ctx: Context, fulfillment: Fulfillment, *, reason: str) -
     parents=("order",),
 )
 def send_again(ctx: Context, fulfillment: Fulfillment, *, remark: str = "") -> None:
+    returns = StateTransition.objects.filter(
+        aggregate_type=Package._meta.label_lower, event_code=Package.take_back.name
+    )
+    if returns.filter(aggregate_id__in=fulfillment.packages.values("pk"), **ctx.operator).exists():
+        concern = _(
+            "The goods of %(delivery)s would go to %(buyer)s again. The same person recorded that they came back."
+        )
+        ctx.ask_second_person(Domain.CLOUD, concern, delivery=fulfillment, buyer=fulfillment.user)
     if resending := BUSINESSES[fulfillment.business_type].resending:
         resending(ctx, fulfillment)
     release(ctx, fulfillment)

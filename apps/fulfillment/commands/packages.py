@@ -9,7 +9,9 @@ from apps.attachments.evidence.binding import Proof, bind_evidence
 from apps.core.commands import BUYER, SYSTEM, Context, command
 from apps.core.commands.forms import RemarkForm
 from apps.core.errors import BusinessError
+from apps.core.scopes.models import Domain
 from apps.fulfillment import parcels, progress
+from apps.fulfillment.businesses import BUSINESSES
 from apps.fulfillment.commands.addresses import SHIP
 from apps.fulfillment.forms import CorrectTrackingForm, PackForm, ReturnForm, ShipForm
 from apps.fulfillment.models import Fulfillment, Package
@@ -108,6 +110,11 @@ def receive_fulfillment(ctx: Context, fulfillment: Fulfillment) -> None:
     danger=True,
 )
 def return_package(ctx: Context, package: Package, *, goods_intact: bool = False, reason: str) -> None:
+    if BUSINESSES[package.fulfillment.business_type].returned:
+        concern = _("Parcel %(parcel)s is said to be lost, so %(buyer)s would be owed its goods again.")
+        if goods_intact:
+            concern = _("Parcel %(parcel)s is said to have come back, so %(buyer)s would be owed its goods again.")
+        ctx.ask_second_person(Domain.AGRICULTURE, concern, parcel=package, buyer=package.fulfillment.user)
     parcels.take_back(ctx, package, goods_intact=goods_intact, reason=reason)
 
 

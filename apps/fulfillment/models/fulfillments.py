@@ -147,6 +147,7 @@ class Fulfillment(Counted):
         "cloud", "agriculture", owner="user", fulfillment="pk", farm="farm", warehouse="warehouse", merchant="merchant"
     )
     frozen_fields = ("business_type", "business_id", "sequence_no", "user_id", "freight_payer")
+    buyer_deadlines = ("address_due_at", "receive_due_at", "after_sale_ends_at")
 
     class Meta:
         db_table = "eb_farm_fulfillment"

@@ -54,6 +54,7 @@ class Package(Versioned):
 
     scope = Fulfillment.scope.through("fulfillment")
     frozen_fields = ("fulfillment_id", "quantity")
+    buyer_deadlines = ("receive_due_at",)
 
     class Meta:
         db_table = "eb_farm_fulfillment_package"

@@ -169,6 +169,7 @@ class Remedy(Versioned):
     scope = Incident.scope.through("incident", owner="user")
     lock_rank = Incident.lock_rank
     secret_fields = ("asset_type", "asset_id")
+    buyer_deadlines = ("answer_due_at",)
 
     class Meta:
         db_table = "eb_farm_exception_plan_remedy"

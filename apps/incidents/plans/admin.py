@@ -19,7 +19,7 @@ class PlanVersionAdmin(RecordAdmin):
     list_filter = ("status", "created_at")
     search_fields = ("=incident__event_no", "explanation")
     record_template = "incidents/plan.html"
-    queues = (Queue(_("Incident plans to review"), REVIEW, {"status": "pending_review"}),)
+    queues = (Queue(_("Incident plans to review"), REVIEW, {"status": "pending_review"}, second_person=True),)
 
     def record_context(self, request: HttpRequest, row: PlanVersion) -> dict[str, Any]:
         return {"plan_cards": [{**card, "buttons": []} for card in plan_cards(request, [row])]}

@@ -7,6 +7,7 @@ from apps.core.api.views import BuyerViewSet, endpoint
 from apps.core.commands.forms import REMARK_LENGTH
 from apps.orders import commands
 from apps.orders.api.serializers import GoodsSerializer
+from apps.orders.commands.appeals import can_appeal
 from apps.orders.models import AfterSale, AfterSaleLine
 from apps.orders.pricing import MAX_LINES
 
@@ -40,6 +41,7 @@ class AfterSaleLineSerializer(RowSerializer):
 class AfterSaleSerializer(RowSerializer):
     order_id = serializers.IntegerField()
     lines = AfterSaleLineSerializer(many=True)
+    can_appeal = serializers.SerializerMethodField(help_text="A merchant rejected it, and `appeal_ends_at` is to come.")
 
     class Meta:
         model = AfterSale
@@ -48,7 +50,11 @@ class AfterSaleSerializer(RowSerializer):
             *("goods_amount", "freight_amount", "amount", "review_remark"),
             *("return_address", "return_due_at", "carrier", "tracking_no"),
             *("created_at", "reviewed_at", "refunded_at", "version"),
+            *("with_platform", "can_appeal", "appeal_ends_at"),
         )
+
+    def get_can_appeal(self, request: AfterSale) -> bool:
+        return can_appeal(request)
 
 
 class AfterSaleFilter(django_filters.FilterSet):
@@ -68,3 +74,4 @@ class AfterSaleViewSet(BuyerViewSet):
 
     send_back = endpoint("send_back", commands.send_goods_back, AfterSaleSerializer)
     withdraw = endpoint("withdraw", commands.withdraw_after_sale, AfterSaleSerializer)
+    appeal = endpoint("appeal", commands.appeal, AfterSaleSerializer)

@@ -39,6 +39,7 @@ class QuoteRequestSerializer(serializers.Serializer):
 class CheckoutSerializer(QuoteRequestSerializer):
     note = serializers.CharField(required=False, allow_blank=True, max_length=200, help_text="For the sellers.")
     from_cart = serializers.BooleanField(required=False, help_text="Also take these SKUs out of the cart.")
+    pay_now = serializers.BooleanField(required=False, help_text="Pay from the balance at once, or place no order.")
     expected_amount = Money(
         required=False, help_text="The total that the buyer saw. The order is refused if it differs."
     )
@@ -76,7 +77,8 @@ def describe_quote(buyer: User, inputs: dict[str, Any]) -> Any:
     now = clock.now()
     quote = pricing.quote(buyer, now, **inputs)
     totals = {name: quote.total(name) for name in AMOUNTS}
-    coupons = UserCoupon.objects.filter(UserCoupon.usable(now), user=buyer, min_spend__lte=totals["goods_amount"])
+    coupons = UserCoupon.objects.filter(UserCoupon.usable(now), user=buyer, min_spend__lte=quote.couponable_amount)
+    coupons = coupons if quote.couponable_amount else coupons.none()
     orders = [
         {
             "merchant_id": draft.order.merchant_id,

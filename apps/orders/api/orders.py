@@ -19,6 +19,7 @@ from apps.orders.api.checkout import (
     describe_quote,
 )
 from apps.orders.api.serializers import GoodsSerializer, GroupSummarySerializer
+from apps.orders.commands.appeals import is_overdue
 from apps.orders.models import BusinessType, GroupOrder, Order, OrderLine
 from apps.orders.paying import ORDER
 from apps.payments.api import PaymentSerializer
@@ -41,7 +42,7 @@ class OrderSerializer(RowSerializer):
     merchant_name = serializers.CharField(source="merchant.name")
     lines = OrderLineSerializer(many=True)
     actions = serializers.SerializerMethodField(
-        help_text="Of pay, receive and refund: those possible now. Flash, land and adoption orders list their own."
+        help_text="Of pay, receive, refund and cancel_unshipped: those possible now. Only for shop and resale orders."
     )
 
     class Meta:
@@ -51,7 +52,7 @@ class OrderSerializer(RowSerializer):
             *(*AMOUNTS, "refund_status", "refunded_amount"),
             *("receiver_name", "receiver_phone", "receiver_address", "note", "carrier", "tracking_no"),
             *("created_at", "paid_at", "shipped_at", "receipt_due_at", "received_at", "after_sale_ends_at", "version"),
-            "actions",
+            *("ship_due_at", "actions"),
         )
 
     def get_actions(self, order: Order) -> list[str]:
@@ -62,6 +63,7 @@ class OrderSerializer(RowSerializer):
             "pay": order.status == Order.Status.UNPAID,
             "receive": commands.confirm_receipt.applies_to(order),
             "refund": in_time and not order.has_open_refund and commands.request_after_sale.applies_to(order),
+            "cancel_unshipped": is_overdue(order, clock.now()),
         }
         return [name for name, applies in possible.items() if applies and from_shop]
 
@@ -120,6 +122,7 @@ class OrderViewSet(BuyerViewSet):
     filterset_fields = ("status", "business_type", "refund_status")
 
     receive = endpoint("receive", commands.confirm_receipt, OrderSerializer)
+    cancel_unshipped = endpoint("cancel_unshipped", commands.cancel_unshipped, AfterSaleSerializer)
     after_sales = endpoint(
         "after_sales", commands.request_after_sale, AfterSaleSerializer, body=AfterSaleRequestSerializer
     )

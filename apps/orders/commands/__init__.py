@@ -1,4 +1,5 @@
 from apps.orders.commands.addresses import add_address, edit_address, remove_addresses
+from apps.orders.commands.appeals import appeal, cancel_unshipped, escalate
 from apps.orders.commands.cart import add_to_cart, remove_from_cart, set_cart_quantity
 from apps.orders.commands.checkout import place_order
 from apps.orders.commands.coupons import claim_coupon, grant_coupon
@@ -22,14 +23,17 @@ from apps.orders.commands.refund_review import approve_refund, approve_return, r
 __all__ = [
     "add_address",
     "add_to_cart",
+    "appeal",
     "approve_refund",
     "approve_return",
     "cancel_order",
+    "cancel_unshipped",
     "claim_coupon",
     "complete_orders",
     "confirm_receipt",
     "correct_tracking",
     "edit_address",
+    "escalate",
     "grant_coupon",
     "lapse_after_sale",
     "lapse_order",

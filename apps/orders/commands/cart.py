@@ -11,7 +11,7 @@ from apps.core.commands import BUYER, Context, command
 from apps.core.commands.forms import CommandForm, id_field, units_field
 from apps.core.errors import BusinessError
 from apps.orders.models import CartLine
-from apps.orders.pricing import MAX_LINES, require_for_sale, require_stock
+from apps.orders.pricing import MAX_LINES, require_for_sale, require_stock, require_within_line_limit
 
 
 class QuantityForm(CommandForm):
@@ -25,6 +25,7 @@ class AddToCartForm(QuantityForm):
 def _require_available(sku_id: int, quantity: int) -> None:
     skus = list(Sku.objects.filter(pk=sku_id).select_related("product__merchant"))
     require_for_sale(skus, {sku_id: quantity})
+    require_within_line_limit(skus, {sku_id: quantity})
     require_stock(skus, {sku_id: quantity})
 
 

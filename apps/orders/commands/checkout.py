@@ -13,6 +13,7 @@ from apps.core.platform import Platform
 from apps.core.records import store_all
 from apps.orders import pricing
 from apps.orders.creation import bind, create_orders
+from apps.orders.holding import pay_at_once, require_may_hold
 from apps.orders.models import CartLine, FinancePolicy, GroupOrder, UserCoupon
 from apps.orders.policies import POLICIES
 
@@ -28,13 +29,16 @@ def place_order(
     note: str = "",
     from_cart: bool = False,
     expected_amount: Decimal | None = None,
+    pay_now: bool = False,
 ) -> GroupOrder:
+    if not pay_now:
+        require_may_hold(ctx)
     wanted = pricing.wanted_units(lines)
     destination = pricing.destination(ctx.user, address_id, address)
     if from_cart:
         CartLine.objects.filter(user=ctx.lock_row(User, ctx.user.pk), sku__in=wanted).delete()
     coupon = pricing.own_coupon(ctx.lock(UserCoupon.objects.filter(user=ctx.user, pk=coupon_id))) if coupon_id else None
-    quote = pricing.price(ctx.lock(Sku.objects.filter(pk__in=wanted)), wanted, destination, coupon, ctx.now)
+    quote = pricing.price(ctx.user, ctx.lock(Sku.objects.filter(pk__in=wanted)), wanted, destination, coupon, ctx.now)
     if expected_amount not in (None, total := quote.total("pay_amount")):
         raise BusinessError("PRICE_CHANGED", _("The total is now %(amount)s.") % {"amount": total})
 
@@ -53,4 +57,6 @@ def place_order(
     for line, aggregate in zip(order_lines, policy.reserve(ctx, order_lines), strict=True):
         bind(line, aggregate)
     store_all(ctx, orders)  # A business line sets its own after-sale period.
+    if pay_now:
+        pay_at_once(ctx, group)
     return group

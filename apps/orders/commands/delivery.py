@@ -71,7 +71,11 @@ def _complete(ctx: Context, orders: Sequence[Order]) -> None:
 
 def releasable_orders(now: datetime) -> QuerySet[Order]:
     received = Order.objects.filter(status=Order.Status.RECEIVED, business_type=BusinessType.NORMAL)
-    return received.filter(after_sale_ends_at__lte=now).exclude(refund_status=RefundStatus.OPEN)
+    return (
+        received.filter(after_sale_ends_at__lte=now)
+        .exclude(refund_status=RefundStatus.OPEN)
+        .exclude(appeal_ends_at__gt=now)
+    )
 
 
 @command("SYS_ORDER_RELEASE", label=_("Release the merchant's money"), perm=SYSTEM)

@@ -2,15 +2,17 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
 
 from django.utils.translation import gettext_lazy as _
 
 from apps.core import errors
 from apps.core.commands import BUYER, SYSTEM, Context, command
 from apps.core.errors import BusinessError
+from apps.core.platform import Platform
 from apps.core.types.money import ZERO
 from apps.orders.forms import OpenAfterSaleForm, SendBackForm
-from apps.orders.models import AfterSale, AfterSaleLine, Order, OrderLine
+from apps.orders.models import AfterSale, AfterSaleLine, BusinessType, Order, OrderLine
 from apps.orders.policies import POLICIES
 from apps.orders.refunding import (
     after_sale_ended,
@@ -26,6 +28,7 @@ from apps.orders.rules import next_refund
 
 # Each open request holds back the seller's money, so a buyer cannot go on asking for ever.
 MAX_DROPPED_REQUESTS = 5
+IN_THE_POST = timedelta(days=7)
 Asked = Sequence[Mapping[str, int]] | None
 IN_ORDER = ("order",)
 
@@ -43,7 +46,7 @@ def request_after_sale(ctx: Context, order: Order, *, kind: str, reason: str, li
     if order.after_sale_ends_at and (released or ctx.now >= order.after_sale_ends_at):
         raise after_sale_ended(order.after_sale_ends_at)
     require_few_dropped_requests(order)
-    return _open(ctx, order, kind, reason, lines)
+    return open_request(ctx, order, kind, reason, lines)
 
 
 def require_few_dropped_requests(order: Order) -> None:
@@ -71,7 +74,7 @@ def _open_to_staff(order: Order) -> bool:
     when=_open_to_staff,
 )
 def open_after_sale(ctx: Context, order: Order, *, kind: str, reason: str, lines: Asked = None) -> AfterSale:
-    return _open(ctx, order, kind, reason, lines)
+    return open_request(ctx, order, kind, reason, lines)
 
 
 def require_no_open_refund(order: Order) -> None:
@@ -79,7 +82,16 @@ def require_no_open_refund(order: Order) -> None:
         raise refund_open()
 
 
-def _open(ctx: Context, order: Order, kind: str, reason: str, asked: Asked) -> AfterSale:
+def open_request(
+    ctx: Context,
+    order: Order,
+    kind: str,
+    reason: str,
+    asked: Asked,
+    *,
+    appeal_of: AfterSale | None = None,
+    tell: bool = True,
+) -> AfterSale:
     if refunds_of(order).by_amount:
         raise BusinessError("REFUND_NOT_SUPPORTED", _("Ask for this refund on the land or adoption order itself."))
     require_no_open_refund(order)
@@ -88,18 +100,32 @@ def _open(ctx: Context, order: Order, kind: str, reason: str, asked: Asked) -> A
     if kind not in AfterSale.Kind.values or (kind == AfterSale.Kind.GOODS_BACK and nothing_sent):
         raise errors.invalid(_("Ask for money only or, once the order is shipped, to send the goods back."))
     parts = [part_of_line(lines[pk], quantity) for pk, quantity in sorted(_units(lines, asked).items())]
-    request = file_request(ctx, order, parts, kind=kind, reason=reason)
-    ctx.emit("after_sale.requested", request)
+    request = file_request(ctx, order, parts, kind=kind, reason=reason, appeal_of=appeal_of)
+    if tell:
+        ctx.emit("after_sale.requested", request)
     return request
 
 
-def file_request(ctx: Context, order: Order, parts: Sequence[AfterSaleLine], *, kind: str, reason: str) -> AfterSale:
+def file_request(
+    ctx: Context,
+    order: Order,
+    parts: Sequence[AfterSaleLine],
+    *,
+    kind: str,
+    reason: str,
+    appeal_of: AfterSale | None = None,
+) -> AfterSale:
     """Open a request for unsaved `parts`. The order is locked, and has no open request."""
     lines = lock_lines(ctx, order)
     goods = sum((part.goods_amount for part in parts), ZERO)
     nothing_left = sum(part.quantity for part in parts) == sum(line.kept_qty for line in lines.values())
     freight = order.kept_freight_amount if nothing_left and not order.shipped_at else ZERO
+    is_merchants = order.business_type == BusinessType.NORMAL and not order.merchant.is_platform
+    for_merchant = is_merchants and not appeal_of and bool(ctx.actor and ctx.actor.is_buyer)
     request = AfterSale.objects.create(
+        with_platform=not for_merchant,
+        merchant_due_at=_answer_due(ctx) if for_merchant else None,
+        appeal_of=appeal_of,
         order=order,
         user_id=order.user_id,
         kind=kind,
@@ -118,6 +144,10 @@ def file_request(ctx: Context, order: Order, parts: Sequence[AfterSaleLine], *, 
         requested(ctx, request, parts)
     order.store(ctx)
     return request
+
+
+def _answer_due(ctx: Context) -> datetime:
+    return ctx.now + timedelta(days=Platform.load().merchant_review_days)
 
 
 def _units(lines: Mapping[int, OrderLine], asked: Asked) -> Mapping[int, int]:
@@ -152,6 +182,8 @@ def part_of_line(line: OrderLine, quantity: int) -> AfterSaleLine:
 )
 def send_goods_back(ctx: Context, request: AfterSale, *, carrier: str, tracking_no: str) -> None:
     request.carrier, request.tracking_no = carrier, tracking_no
+    if request.status == AfterSale.Status.AWAITING_RETURN and not request.with_platform:
+        request.merchant_due_at = _answer_due(ctx) + IN_THE_POST
     request.send_back(ctx)
 
 
@@ -163,6 +195,7 @@ def send_goods_back(ctx: Context, request: AfterSale, *, carrier: str, tracking_
     parents=IN_ORDER,
 )
 def withdraw_after_sale(ctx: Context, request: AfterSale) -> None:
+    request.merchant_due_at = None
     request.cancel(ctx)
     drop(ctx, request)
 

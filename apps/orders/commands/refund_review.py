@@ -5,13 +5,26 @@ from datetime import timedelta
 
 from django.utils.translation import gettext_lazy as _
 
+from apps.accounts.models import User
 from apps.core import errors
-from apps.core.commands import Context, command
+from apps.core.commands import Context, command, require_second_person
 from apps.core.commands.forms import ReasonForm
+from apps.core.display import money
+from apps.core.errors import BusinessError
+from apps.core.platform import Platform
+from apps.core.scopes.models import Domain
 from apps.orders.commands.coupons import give_back_coupon
 from apps.orders.forms import ApproveRefundForm, ApproveReturnForm, ResalableForm
-from apps.orders.models import AfterSale, Order, RefundStatus
-from apps.orders.refunding import drop, lock_lines, lock_parts, note_refund_status, refunds_of, usually_resalable
+from apps.orders.models import AfterSale, BusinessType, Order, RefundStatus
+from apps.orders.refunding import (
+    drop,
+    lock_lines,
+    lock_parts,
+    note_refund_status,
+    refunds_of,
+    units_on_hand,
+    usually_resalable,
+)
 from apps.payments.refunding import request_refund
 
 REVIEW = "orders.review_aftersale"
@@ -23,9 +36,17 @@ Resalable = Mapping[int, int] | None
 
 def _note_review(ctx: Context, request: AfterSale, *, with_freight: bool = False) -> None:
     request.reviewed_by, request.reviewed_at, request.review_remark = ctx.user, ctx.now, ctx.reason
+    request.merchant_due_at = None
     if with_freight:
         request.freight_amount = request.order.kept_freight_amount
         request.amount = request.goods_amount + request.freight_amount
+
+
+def _refundable_as_it_is(request: AfterSale) -> bool:
+    """Also a return, once the platform has taken it over from a merchant who will not sign for the goods."""
+    if request.status == AfterSale.Status.RETURNING:
+        return request.with_platform and request.order.business_type == BusinessType.NORMAL
+    return request.kind == AfterSale.Kind.MONEY_ONLY
 
 
 @command(
@@ -34,15 +55,35 @@ def _note_review(ctx: Context, request: AfterSale, *, with_freight: bool = False
     perm=REVIEW,
     form=ApproveRefundForm,
     hint=_("The money goes back at once, the way that it came."),
-    states=[AfterSale.Status.PENDING_REVIEW],
-    when=lambda request: request.kind == AfterSale.Kind.MONEY_ONLY,
+    states=AfterSale.AWAITING_SELLER,
+    when=_refundable_as_it_is,
     parents=WITH_PAYMENT,
+    # Their daily limit is counted under it.
+    lock_first=lambda ctx, request: ctx.lock_row(User, ctx.user.pk),
 )
 def approve_refund(
     ctx: Context, request: AfterSale, *, resalable: Resalable = None, with_freight: bool = False, remark: str = ""
 ) -> None:
+    require_second_person(ctx, request.requested_by_id)
     _note_review(ctx, request, with_freight=with_freight)
+    if ctx.user.is_staff and request.requested_by_id == request.user_id and not refunds_of(request.order).by_amount:
+        _limit_gifts(ctx, request)
     _grant(ctx, request, resalable)
+
+
+def _limit_gifts(ctx: Context, request: AfterSale) -> None:
+    """A buyer's request is no second person: the reviewer may be that buyer."""
+    order = request.order
+    for part in request.lines.select_related("line"):
+        request.kept_amount += max(0, part.quantity - units_on_hand(order, part.line)) * part.line.unit_price
+    today = AfterSale.objects.filter(reviewed_by=ctx.user, granted_at__gt=ctx.now - timedelta(days=1))
+    given = sum(today.values_list("kept_amount", flat=True), request.kept_amount)
+    if request.kept_amount and given > Platform.load().daily_discretion:
+        concern = _(
+            "%(buyer)s would get %(amount)s back for order %(order)s, though no goods are known to have come back."
+            " That is past what one person may give in a day."
+        )
+        ctx.ask_second_person(Domain.FINANCE, concern, buyer=request.user, amount=money(request.amount), order=order)
 
 
 @command(
@@ -58,6 +99,7 @@ def approve_refund(
 def approve_return(
     ctx: Context, request: AfterSale, *, return_address: str, with_freight: bool = False, remark: str = ""
 ) -> None:
+    require_second_person(ctx, request.requested_by_id)
     _note_review(ctx, request, with_freight=with_freight)
     request.return_address, request.return_due_at = return_address, ctx.now + RETURN_WITHIN
     request.ask_for_goods(ctx)
@@ -82,22 +124,31 @@ def receive_return(ctx: Context, request: AfterSale, *, resalable: Resalable = N
     label=_("Reject"),
     perm=REVIEW,
     form=ReasonForm,
-    hint=_("The buyer reads the reason."),
+    hint=_("The buyer reads the reason, and can appeal a merchant's rejection to the platform."),
     states=AfterSale.reject.sources,
+    hidden_from=lambda user, request: user.is_merchant_staff and not request.merchant_may_reject(),
     parents=("order",),
     danger=True,
 )
 def reject_after_sale(ctx: Context, request: AfterSale, *, reason: str) -> None:
+    if ctx.user.is_merchant_staff:
+        if not request.merchant_may_reject():
+            message = _(
+                "Only the platform can reject this: it has taken the request over, or the goods were sent back."
+                " Tell customer service why you disagree."
+            )
+            raise BusinessError("PLATFORM_DECIDES", message, status=403)
+        request.appeal_ends_at = request.order.appeal_ends_at = ctx.now + timedelta(days=Platform.load().appeal_days)
     _note_review(ctx, request)
     request.reject(ctx)
     drop(ctx, request)
     ctx.emit("after_sale.rejected", request)
 
 
-def grant_without_review(ctx: Context, request: AfterSale) -> None:
+def grant_without_review(ctx: Context, request: AfterSale, resalable: Resalable = None) -> None:
     """For a business line whose own rules have decided. The group, its payment and the order are locked."""
     request.reviewed_by, request.reviewed_at = ctx.actor, ctx.now
-    _grant(ctx, request, None)
+    _grant(ctx, request, resalable)
 
 
 def _grant(ctx: Context, request: AfterSale, resalable: Resalable) -> None:
@@ -121,7 +172,7 @@ def _grant(ctx: Context, request: AfterSale, resalable: Resalable) -> None:
     refunds_of(order).granted(ctx, request, parts)
     order.refund(ctx) if in_full else order.store(ctx)
 
-    request.granted_at = ctx.now
+    request.granted_at, request.merchant_due_at = ctx.now, None
     request.grant(ctx)
     assert group.payment
     request.refund = request_refund(

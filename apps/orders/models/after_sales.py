@@ -36,6 +36,14 @@ class AfterSale(Versioned):
     goods_amount = MoneyField(_("refund for goods"))
     freight_amount = MoneyField(_("refund of freight"), default=ZERO)
     amount = MoneyField(_("refund in all"))
+    # The price of the refunded units that the buyer keeps. It counts towards its reviewer's daily limit.
+    kept_amount = MoneyField(_("refunded without a return"), default=ZERO)
+    with_platform = models.BooleanField(_("the platform decides"), default=False)
+    merchant_due_at = models.DateTimeField(_("goes to the platform at"), null=True, db_index=True)
+    appeal_ends_at = models.DateTimeField(_("can be appealed until"), null=True)
+    appeal_of = models.OneToOneField(
+        "self", models.PROTECT, null=True, related_name="appeal", verbose_name=_("appeal against")
+    )
     reviewed_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", verbose_name=_("reviewed by"))
     reviewed_at = models.DateTimeField(_("reviewed at"), null=True)
     review_remark = models.TextField(_("review remark"), blank=True)
@@ -52,6 +60,7 @@ class AfterSale(Versioned):
 
     # Once granted, the units and amounts are final, however long the provider takes.
     OPEN = (Status.PENDING_REVIEW, Status.AWAITING_RETURN, Status.RETURNING)
+    AWAITING_SELLER = (Status.PENDING_REVIEW, Status.RETURNING)
     GRANTED = (Status.REFUNDING, Status.SUCCEEDED)
     ask_for_goods = Step([Status.PENDING_REVIEW], Status.AWAITING_RETURN)
     send_back = Step([Status.AWAITING_RETURN, Status.RETURNING], Status.RETURNING)
@@ -63,6 +72,7 @@ class AfterSale(Versioned):
     scope = Order.scope.through("order")
     lock_rank = Rank.ORDER_LINE
     frozen_fields = ("order_id", "goods_amount")
+    buyer_deadlines = ("return_due_at", "appeal_ends_at")
 
     class Meta:
         verbose_name = _("after-sale request")
@@ -77,6 +87,9 @@ class AfterSale(Versioned):
 
     def __str__(self) -> str:
         return self.after_sale_no
+
+    def merchant_may_reject(self) -> bool:
+        return not self.with_platform and self.status != self.Status.RETURNING
 
 
 class AfterSaleLine(Versioned):

@@ -81,6 +81,7 @@ class UserCoupon(CouponTerms):
 
     scope = Scope("shop", "finance", owner="user")
     frozen_fields = ("user_id", "amount", "min_spend")
+    buyer_deadlines = ("valid_to",)
 
     class Meta:
         verbose_name = _("issued coupon")

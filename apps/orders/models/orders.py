@@ -65,6 +65,7 @@ class GroupOrder(Versioned):
     scope = Scope(*ORDER_DOMAINS, owner="user")
     lock_rank = Rank.GROUP_ORDER
     frozen_fields = ("pay_amount", "finance_policy")
+    buyer_deadlines = ("expires_at",)
 
     class Meta:
         verbose_name = _("group order")
@@ -111,10 +112,13 @@ class Order(Versioned):
     after_sale_days = models.PositiveSmallIntegerField(_("after-sale period (days)"), null=True)
     auto_receipt_days = models.PositiveSmallIntegerField(_("receipt confirms itself after (days)"), null=True)
     paid_at = models.DateTimeField(_("paid at"), null=True)
+    ship_due_at = models.DateTimeField(_("to be shipped before"), null=True)
     shipped_at = models.DateTimeField(_("shipped at"), null=True)
     receipt_due_at = models.DateTimeField(_("receipt confirms itself at"), null=True)
     received_at = models.DateTimeField(_("received at"), null=True)
     after_sale_ends_at = models.DateTimeField(_("after-sale period ends at"), null=True)
+    # Its money stays locked while a rejection can be appealed.
+    appeal_ends_at = models.DateTimeField(_("can be appealed until"), null=True)
     completed_at = models.DateTimeField(_("completed at"), null=True)
     refund_status = models.CharField(_("refund"), max_length=16, choices=RefundStatus, default=RefundStatus.NONE)
     refunded_amount = MoneyField(_("refunded amount"), default=ZERO)
@@ -141,6 +145,7 @@ class Order(Versioned):
     )
     lock_rank = Rank.ORDER
     frozen_fields = ("goods_amount", "subsidy_amount", "freight_amount", "pay_amount", "commission_rate")
+    buyer_deadlines = ("receipt_due_at", "after_sale_ends_at", "appeal_ends_at")
 
     class Meta:
         verbose_name = _("order")

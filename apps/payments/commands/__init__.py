@@ -8,7 +8,7 @@ from apps.payments.commands.payments import (
 )
 from apps.payments.commands.reconciliation import explain_discrepancy, reconcile_again, reconcile_bill
 from apps.payments.commands.refunds import retry_refund, send_refund, settle_refund_by_hand, take_refund_callback
-from apps.payments.commands.top_ups import lapse_top_up, start_top_up
+from apps.payments.commands.top_ups import lapse_top_up, return_top_ups, start_top_up
 
 __all__ = [
     "ask_provider",
@@ -21,6 +21,7 @@ __all__ = [
     "reconcile_again",
     "reconcile_bill",
     "retry_refund",
+    "return_top_ups",
     "send_refund",
     "settle_refund_by_hand",
     "start_top_up",

@@ -1,7 +1,9 @@
 from datetime import timedelta
 from decimal import Decimal
+from uuid import uuid4
 
 from django import forms
+from django.db.models import F
 from django.utils.translation import gettext_lazy as _
 
 from apps.core import errors
@@ -14,7 +16,8 @@ from apps.payments.forms import ONLINE_METHODS
 from apps.payments.models import Method, OnlineTopUp, Payment
 from apps.payments.paying import abandon_payments, require_provider_answered, start_payment
 from apps.payments.purposes import Due, Purpose
-from apps.wallets.balances import Movement, book_each
+from apps.payments.refunding import request_refund
+from apps.wallets.balances import Movement, book, book_each
 from apps.wallets.models import Bill
 
 TOP_UP = "top_up"
@@ -43,6 +46,35 @@ def start_top_up(ctx: Context, *, amount: Decimal, method: str) -> OnlineTopUp:
     return top_up
 
 
+class ReturnForm(CommandForm):
+    amount = like(OnlineTopUp, "amount")
+
+
+@command(
+    "WALLET_TOP_UP_RETURN",
+    label=_("Return unspent top-ups"),
+    perm=BUYER,
+    form=ReturnForm,
+    hint=_("The money leaves the balance at once, and goes back to the payments that brought it, newest first."),
+)
+def return_top_ups(ctx: Context, *, amount: Decimal) -> Bill:
+    require_money(amount)
+    credited = OnlineTopUp.objects.filter(user=ctx.user, status=OnlineTopUp.Status.SUCCEEDED)
+    unreturned = credited.filter(payment__refunded_amount__lt=F("amount")).values_list("pk", flat=True)
+    top_ups = ctx.lock(OnlineTopUp.objects.filter(pk__in=list(unreturned)))
+    payments = ctx.lock(Payment.objects.filter(pk__in=[top_up.payment_id for top_up in top_ups]))
+    number = top_ups[-1].top_up_no if top_ups else ""
+    booked = book(ctx, Movement(ctx.user.pk, -amount, Bill.Type.TOP_UP_RETURN, number, f"top_up_return:{uuid4()}"))
+    reason, left = str(_("Unspent top-up")), amount
+    for payment in reversed(payments):
+        if part := min(left, payment.amount - payment.refunded_amount):
+            request_refund(ctx, payment, part, origin_id=booked.bill_id, origin_no=payment.source_no, reason=reason)
+            left -= part
+    if left:  # A top-up arrived after the others were locked.
+        raise errors.version_conflict()
+    return Bill.objects.get(pk=booked.bill_id)
+
+
 @command("SYS_TOP_UP_LAPSE", label=_("Lapse unpaid top-ups"), perm=SYSTEM, states=OnlineTopUp.lapse.sources)
 def lapse_top_up(ctx: Context, top_up: OnlineTopUp) -> None:
     require_provider_answered(ctx, TOP_UP, top_up.pk)
@@ -58,7 +90,9 @@ def _accept(ctx: Context, top_up: OnlineTopUp, payment: Payment) -> bool:
     if top_up.status != OnlineTopUp.Status.UNPAID:
         return False
     key = f"online_top_up:{top_up.pk}"
-    movement = Movement(top_up.user_id, top_up.amount, Bill.Type.ONLINE_TOP_UP, top_up.top_up_no, key)
+    movement = Movement(
+        top_up.user_id, top_up.amount, Bill.Type.ONLINE_TOP_UP, top_up.top_up_no, key, online=top_up.amount
+    )
     booked = book_each(ctx, [movement])[key]
     if isinstance(booked, BusinessError):
         return False

@@ -1,8 +1,13 @@
+from decimal import Decimal
+
+from apps.accounts.resets import require_not_held
 from apps.core.commands import Context
+from apps.core.types.money import ZERO
 from apps.payments.drivers.base import Cashier, Driver, Report, State
 from apps.payments.models import Payment, Provider, Refund
 from apps.payments.purposes import PURPOSES
 from apps.wallets.balances import Movement, book
+from apps.wallets.models import Bill
 
 
 class BalanceDriver(Driver):
@@ -12,6 +17,7 @@ class BalanceDriver(Driver):
 
     def create(self, ctx: Context, payment: Payment) -> Cashier:
         if payment.amount:
+            require_not_held(ctx.now, user_id=payment.user_id)
             bill_type = PURPOSES[payment.purpose].payment_bill
             movement = Movement(payment.user_id, -payment.amount, bill_type, payment.source_no, f"payment:{payment.pk}")
             payment.bill_id = book(ctx, movement).bill_id
@@ -21,7 +27,20 @@ class BalanceDriver(Driver):
         if refund.amount:
             bill_type = PURPOSES[refund.payment.purpose].refund_bill
             movement = Movement(
-                refund.payment.user_id, refund.amount, bill_type, refund.origin_no, f"refund:{refund.pk}"
+                refund.payment.user_id,
+                refund.amount,
+                bill_type,
+                refund.origin_no,
+                f"refund:{refund.pk}",
+                online=_online_part(refund),
             )
             refund.bill_id = book(ctx, movement).bill_id
         return Report(refund.refund_no, State.DONE, refund.amount, is_refund=True)
+
+
+def _online_part(refund: Refund) -> Decimal:
+    """What was paid from online top-ups comes back as such, or ordering and cancelling would make it withdrawable."""
+    payment = refund.payment
+    earlier = payment.refunds.filter(bill__isnull=False).values_list("bill", flat=True)
+    changes = Bill.objects.filter(pk__in=[payment.bill_id, *earlier]).values_list("online_change", flat=True)
+    return min(refund.amount, -sum(changes, ZERO))

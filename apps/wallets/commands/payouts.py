@@ -7,14 +7,19 @@ from django import forms
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
+from apps.accounts.models import User
+from apps.core.approvals.models import Approval
 from apps.core.commands import Context, command
 from apps.core.commands.forms import CommandForm, ReasonForm, like
+from apps.core.commands.runner import ask_beside
+from apps.core.display import money
 from apps.core.errors import BusinessError
 from apps.core.records.bulk import CHUNK
 from apps.core.scopes.filter import require_whole_domain
+from apps.core.scopes.models import Domain
 from apps.core.spreadsheets import Row, refuse_rows
 from apps.core.types.money import ZERO, require_money
-from apps.wallets.commands.withdrawals import give_back
+from apps.wallets.commands.withdrawals import OWNER_DISABLED, give_back
 from apps.wallets.locks import lock_wallets
 from apps.wallets.models import MerchantWallet, PayoutBatch, Wallet, Withdrawal
 from apps.wallets.payout_files import BOUNCED, FAILED, PAID, read_results
@@ -26,11 +31,25 @@ APPROVED = Withdrawal.objects.filter(status=Status.PENDING_PAYOUT).order_by("pk"
 IN_DEBT = Q(user__wallet__owed__gt=0) | Q(merchant__wallet__owed__gt=0)
 
 
+def not_theirs_to_pay(user: User) -> Q:
+    return OWNER_DISABLED | Q(in_doubt_since__isnull=False) | Q(reviewed_by=user)
+
+
+def approved_it(user: User, withdrawal: Withdrawal) -> bool:
+    return withdrawal.reviewed_by_id == user.pk
+
+
+def figures(withdrawal: Withdrawal) -> dict[str, object]:
+    payee = f"{withdrawal.account_name} {withdrawal.masked_account_no}"
+    return {"amount": money(withdrawal.amount), "payee": payee, "owner": withdrawal.user or withdrawal.merchant}
+
+
 class ExportForm(CommandForm):
     page = "wallets/payout_export.html"
 
     def prepare(self) -> None:
-        self.waiting, self.held = APPROVED.exclude(IN_DEBT), APPROVED.filter(IN_DEBT)
+        self.waiting = APPROVED.exclude(IN_DEBT | not_theirs_to_pay(self.actor))
+        self.held, self.barred = APPROVED.filter(IN_DEBT), APPROVED.filter(not_theirs_to_pay(self.actor))
 
 
 @command(
@@ -42,10 +61,10 @@ class ExportForm(CommandForm):
 )
 def export_payouts(ctx: Context) -> PayoutBatch:
     require_whole_domain(ctx.user, "finance")
-    oldest = list(APPROVED.exclude(IN_DEBT).values_list("pk", flat=True)[:CHUNK])
+    oldest = list(APPROVED.exclude(IN_DEBT | not_theirs_to_pay(ctx.user)).values_list("pk", flat=True)[:CHUNK])
     withdrawals = _owing_nothing(ctx, ctx.lock(APPROVED.filter(pk__in=oldest)))
     if not withdrawals:
-        raise BusinessError("NOTHING_TO_PAY", _("No approved withdrawal is waiting for a payout."))
+        raise BusinessError("NOTHING_TO_PAY", _("No approved withdrawal is waiting that you may pay out."))
     total = require_money(sum((withdrawal.amount for withdrawal in withdrawals), ZERO))
     batch = PayoutBatch.objects.create(withdrawal_count=len(withdrawals), total_amount=total, created_by=ctx.user)
     for withdrawal in withdrawals:
@@ -75,7 +94,7 @@ class ResultsForm(CommandForm):
 
 
 def _summary(request: Any, counts: dict[str, int]) -> str:
-    return _("Paid: %(paid)s. Returned to balances: %(returned)s. Unchanged: %(unchanged)s.") % counts
+    return _("Paid: %(paid)s. Failed, and awaiting a second person: %(returned)s. Unchanged: %(unchanged)s.") % counts
 
 
 @command(
@@ -84,13 +103,14 @@ def _summary(request: Any, counts: dict[str, int]) -> str:
     perm=PAY,
     form=ResultsForm,
     hint=_(
-        "Fill in the payout file's last columns. A failed transfer returns to its balance. All rows count, or none."
+        "Fill in the payout file's last columns. A failed transfer returns to its balance once a second person"
+        " confirms it. All rows count, or none."
     ),
     done=_summary,
 )
 def import_payout_results(ctx: Context, batch: PayoutBatch, *, rows: Sequence[Row]) -> dict[str, int]:
     withdrawals = {row.withdrawal_no: row for row in ctx.lock(Withdrawal.objects.filter(batch=batch))}
-    refuse_rows((row.number, cause) for row in rows if (cause := _objection(row, withdrawals.get(row["number"]))))
+    refuse_rows((row.number, cause) for row in rows if (cause := _objection(ctx, row, withdrawals.get(row["number"]))))
     paid, returned = {}, {}
     for row in rows:
         withdrawal = withdrawals[row["number"]]
@@ -98,16 +118,23 @@ def import_payout_results(ctx: Context, batch: PayoutBatch, *, rows: Sequence[Ro
             paid[withdrawal] = row["reference"]
         elif row["result"] in (FAILED, BOUNCED) and withdrawal.status != Status.FAILED:
             returned[withdrawal] = row["reason"] or str(_("The transfer did not reach the account."))
-    _record(ctx, batch, paid, returned)
+    _record_paid(ctx, batch, paid)
+    for withdrawal, reason in returned.items():
+        if not Approval.waiting_on(withdrawal).exists():
+            ask_beside(ctx, record_bounced, withdrawal, reason=reason)
     return {"paid": len(paid), "returned": len(returned), "unchanged": len(rows) - len(paid) - len(returned)}
 
 
-def _objection(row: Row, withdrawal: Withdrawal | None) -> str:
+def _objection(ctx: Context, row: Row, withdrawal: Withdrawal | None) -> str:
     """A result that is already recorded is no objection, so a file can be imported again."""
     if withdrawal is None:
         message = _("%(number)s is not in this payout file.")
     elif row["amount"] != withdrawal.amount:
         message = _("%(number)s is for %(amount)s, but the file says %(given)s.")
+    elif row["result"] and approved_it(ctx.user, withdrawal):
+        message = _("You approved %(number)s, so someone else must record its result.")
+    elif row["result"] and not withdrawal.is_certain():
+        message = _("%(number)s is held since a restore. Say on its own page what the bank has done.")
     elif row["result"] == PAID and withdrawal.status == Status.FAILED and not withdrawal.paid_at:
         message = _("%(number)s was recorded as failed, and its money has returned to the balance.")
     elif row["result"] == FAILED and withdrawal.status == Status.SUCCEEDED:
@@ -117,12 +144,21 @@ def _objection(row: Row, withdrawal: Withdrawal | None) -> str:
     return message % {"number": row["number"], "amount": withdrawal and withdrawal.amount, "given": row["amount"]}
 
 
-def _record(ctx: Context, batch: Any, paid: dict[Withdrawal, str], returned: dict[Withdrawal, str]) -> None:
-    for withdrawal, reference in paid.items():
+def _require_not_its_approver(ctx: Context, withdrawal: Withdrawal) -> None:
+    if ctx.actor and approved_it(ctx.actor, withdrawal):
+        message = _("You approved %(number)s, so someone else must record its result.")
+        raise BusinessError("SECOND_PERSON_REQUIRED", message % {"number": withdrawal})
+
+
+def _record_paid(ctx: Context, batch: Any, references: dict[Withdrawal, str]) -> None:
+    for withdrawal, reference in references.items():
         withdrawal.payout_reference, withdrawal.paid_at = reference, ctx.now
         ctx.emit("withdrawal.paid", withdrawal)
-    Withdrawal.succeed.take_all(ctx, list(paid))
-    give_back(ctx, Withdrawal.bounce, returned)
+    Withdrawal.succeed.take_all(ctx, list(references))
+    complete_if_answered(ctx, batch)
+
+
+def complete_if_answered(ctx: Context, batch: Any) -> None:
     if batch.status in PayoutBatch.complete.sources and not batch.withdrawals.filter(status=Status.PAYING).exists():
         batch.complete(ctx)
 
@@ -137,10 +173,13 @@ class PaidForm(CommandForm):
     perm=PAY,
     form=PaidForm,
     states=Withdrawal.succeed.sources,
+    when=Withdrawal.is_certain,
+    hidden_from=approved_it,
     parents=("batch",),
 )
 def record_paid(ctx: Context, withdrawal: Withdrawal, *, reference: str) -> None:
-    _record(ctx, withdrawal.batch, {withdrawal: reference}, {})
+    _require_not_its_approver(ctx, withdrawal)
+    _record_paid(ctx, withdrawal.batch, {withdrawal: reference})
 
 
 @command(
@@ -149,11 +188,23 @@ def record_paid(ctx: Context, withdrawal: Withdrawal, *, reference: str) -> None
     perm=PAY,
     form=ReasonForm,
     hint=_(
-        "Only if the transfer failed or came back. The money returns to the balance, and its owner sees the reason."
+        "Only if the transfer failed or came back. Once a second person confirms it, the money returns to the balance"
+        " and its owner sees the reason."
     ),
     states=Withdrawal.bounce.sources,
+    when=Withdrawal.is_certain,
+    hidden_from=approved_it,
     parents=("batch",),
     danger=True,
 )
 def record_bounced(ctx: Context, withdrawal: Withdrawal, *, reason: str) -> None:
-    _record(ctx, withdrawal.batch, {}, {withdrawal: reason})
+    _require_not_its_approver(ctx, withdrawal)
+    concern = _("The transfer of %(amount)s to %(payee)s failed. Check the bank's statement: %(owner)s gets it back.")
+    if withdrawal.paid_at:
+        concern = _(
+            "The transfer of %(amount)s to %(payee)s was recorded as paid, and is now said to have come back."
+            " Check the bank's statement: %(owner)s gets it back."
+        )
+    ctx.ask_second_person(Domain.FINANCE, concern, **figures(withdrawal))
+    give_back(ctx, Withdrawal.bounce, {withdrawal: reason})
+    complete_if_answered(ctx, withdrawal.batch)

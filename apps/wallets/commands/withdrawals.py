@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
 
+from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
+from apps.accounts.resets import require_not_held
 from apps.core import errors
 from apps.core.commands import BUYER, Context, command, require_second_person
 from apps.core.commands.forms import CommandForm, ReasonForm, RemarkForm, like
@@ -20,6 +22,7 @@ from apps.wallets.models import Bill, FinancialPosting, MerchantWallet, Withdraw
 from apps.wallets.postings import lock_wallet
 
 MAX_AWAITING_REVIEW = 5
+OWNER_DISABLED = Q(user__is_active=False) | Q(merchant__is_active=False)
 BANK_ACCOUNT = re.compile(r"[0-9]{8,32}")
 ALIPAY_ACCOUNT = re.compile(r"1[0-9]{10}|[A-Za-z0-9][\w.+-]*@[\w-]+(\.[\w-]+)+", re.ASCII)
 
@@ -55,15 +58,23 @@ def request_merchant_withdrawal(ctx: Context, wallet: MerchantWallet, *, amount:
 
 
 def _request(ctx: Context, owner: dict[str, Any], amount: Decimal, **account: str) -> Withdrawal:
+    require_not_held(ctx.now, user_id=ctx.user.pk, merchant_id=owner.get("merchant_id"))
     withdrawal = Withdrawal.objects.create(
         **owner, amount=require_money(amount), requested_by=ctx.user, **_clean_account(**account)
     )
+    _require_enabled_owner(withdrawal)
     _book(ctx, [withdrawal], Bill.Type.WITHDRAWAL, -1)
     # Counted under the wallet's lock.
     if Withdrawal.objects.filter(**owner, status=Withdrawal.Status.PENDING_REVIEW).count() > MAX_AWAITING_REVIEW:
         message = _("At most %(limit)s withdrawals can await review at a time.") % {"limit": MAX_AWAITING_REVIEW}
         raise BusinessError("TOO_MANY_WITHDRAWALS", message)
     return withdrawal
+
+
+def _require_enabled_owner(withdrawal: Withdrawal) -> None:
+    if Withdrawal.objects.filter(OWNER_DISABLED, pk=withdrawal.pk).exists():
+        message = _("%(owner)s is disabled, so nothing is paid out.")
+        raise BusinessError("OWNER_DISABLED", message % {"owner": withdrawal.user or withdrawal.merchant})
 
 
 def _clean_account(account_type: str, account_name: str, account_no: str, bank_name: str = "") -> dict[str, str]:
@@ -109,7 +120,13 @@ def give_back(ctx: Context, step: Step, reasons: dict[Withdrawal, str]) -> None:
     _book(ctx, list(reasons), Bill.Type.WITHDRAWAL_RETURN, 1)
 
 
-@command("WALLET_WITHDRAWAL_CANCEL", label=_("Cancel withdrawal"), perm=BUYER, states=Withdrawal.cancel.sources)
+@command(
+    "WALLET_WITHDRAWAL_CANCEL",
+    label=_("Cancel withdrawal"),
+    perm=BUYER,
+    states=Withdrawal.cancel.sources,
+    when=Withdrawal.is_certain,
+)
 def cancel_withdrawal(ctx: Context, withdrawal: Withdrawal) -> None:
     give_back(ctx, Withdrawal.cancel, {withdrawal: ""})
 
@@ -120,7 +137,7 @@ def cancel_withdrawal(ctx: Context, withdrawal: Withdrawal) -> None:
     perm="wallets.request_withdrawal",
     hint=_("The money returns to the balance."),
     states=Withdrawal.cancel.sources,
-    when=lambda withdrawal: withdrawal.merchant_id is not None,
+    when=lambda withdrawal: withdrawal.merchant_id is not None and withdrawal.is_certain(),
 )
 def cancel_merchant_withdrawal(ctx: Context, withdrawal: Withdrawal) -> None:
     give_back(ctx, Withdrawal.cancel, {withdrawal: ""})
@@ -133,10 +150,12 @@ def cancel_merchant_withdrawal(ctx: Context, withdrawal: Withdrawal) -> None:
     form=RemarkForm,
     hint=_("Check that the account belongs to the buyer or merchant. It goes into the next payout file."),
     states=Withdrawal.approve.sources,
+    when=Withdrawal.is_certain,
     in_bulk=True,
 )
 def approve_withdrawal(ctx: Context, withdrawal: Withdrawal, *, remark: str = "") -> None:
     require_second_person(ctx, withdrawal.requested_by_id)
+    _require_enabled_owner(withdrawal)
     account = FinancialPosting.Account.BUYER if withdrawal.user_id else FinancialPosting.Account.MERCHANT
     if owed := lock_wallet(ctx, account, withdrawal.user_id or withdrawal.merchant_id or 0).owed:
         message = _("This account now owes %(owed)s. Reject the withdrawal, so that its money can cover that.")
@@ -152,6 +171,7 @@ def approve_withdrawal(ctx: Context, withdrawal: Withdrawal, *, remark: str = ""
     form=ReasonForm,
     hint=_("The money returns to the balance, and its owner sees the reason."),
     states=Withdrawal.reject.sources,
+    when=Withdrawal.is_certain,
     danger=True,
 )
 def reject_withdrawal(ctx: Context, withdrawal: Withdrawal, *, reason: str) -> None:

@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
@@ -12,6 +14,8 @@ from apps.core.types.money import ZERO
 class Wallet(Versioned):
     user = models.OneToOneField(User, models.PROTECT, related_name="wallet", verbose_name=_("buyer"))
     balance = MoneyField(_("balance"), default=ZERO)
+    # Money from a card goes back to that card, or topping up would be a way to turn it into cash.
+    online_balance = MoneyField(_("of which unspent online top-ups"), default=ZERO)
     # The sum of its open recoveries.
     owed = MoneyField(_("awaiting recovery"), default=ZERO)
 
@@ -27,12 +31,17 @@ class Wallet(Versioned):
     def __str__(self) -> str:
         return str(self.user)
 
+    @property
+    def withdrawable(self) -> Decimal:
+        return self.balance - self.online_balance
+
 
 class Bill(Journal):
     class Type(models.TextChoices):
         OPENING = "opening", _("Opening balance")
         TOP_UP = "top_up", _("Top-up")
         ONLINE_TOP_UP = "online_top_up", _("Online top-up")
+        TOP_UP_RETURN = "top_up_return", _("Online top-up returned")
         ORDER_PAYMENT = "order_payment", _("Order payment")
         ORDER_REFUND = "order_refund", _("Order refund")
         GOODWILL = "goodwill", _("Goodwill credit")
@@ -52,6 +61,7 @@ class Bill(Journal):
     wallet = models.ForeignKey(Wallet, models.PROTECT, related_name="bills", verbose_name=_("wallet"))
     bill_type = models.CharField(_("type"), max_length=32, choices=Type)
     amount = MoneyField(_("amount"))
+    online_change = MoneyField(_("of which online top-ups"), default=ZERO)
     balance_after = MoneyField(_("balance after"))
     business_no = models.CharField(_("source no."), max_length=32, db_index=True)
     idempotency_key = KeyField(_("result key"), max_length=128, unique=True)

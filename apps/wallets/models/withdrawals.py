@@ -51,6 +51,7 @@ class Withdrawal(Versioned):
         BANK = "bank", _("Bank account")
         ALIPAY = "alipay", _("Alipay")
 
+    OPEN = (Status.PENDING_REVIEW, Status.PENDING_PAYOUT, Status.PAYING)
     RETURNED = (Status.REJECTED, Status.CANCELLED, Status.FAILED)
 
     withdrawal_no = NumberField(_("withdrawal no."), prefix="WD")
@@ -73,6 +74,7 @@ class Withdrawal(Versioned):
     paid_at = models.DateTimeField(_("paid out at"), null=True)
     return_reason = models.TextField(_("why it was returned"), blank=True)
     returned_at = models.DateTimeField(_("returned to the balance at"), null=True)
+    in_doubt_since = models.DateTimeField(_("held since a restore at"), null=True, db_index=True)
     status = StatusField(choices=Status, default=Status.PENDING_REVIEW, db_index=True)
 
     approve = Step([Status.PENDING_REVIEW], Status.PENDING_PAYOUT)
@@ -80,6 +82,7 @@ class Withdrawal(Versioned):
     cancel = Step([Status.PENDING_REVIEW], Status.CANCELLED)
     export = Step([Status.PENDING_PAYOUT], Status.PAYING)
     succeed = Step([Status.PAYING], Status.SUCCEEDED)
+    find_paid = Step(OPEN, Status.SUCCEEDED)
     # A bank can send a transfer back days after reporting it as paid.
     bounce = Step([Status.PAYING, Status.SUCCEEDED], Status.FAILED)
 
@@ -112,3 +115,7 @@ class Withdrawal(Versioned):
     def masked_account_no(self) -> str:
         name, at, domain = self.account_no.partition("@")
         return f"{name[:2]}****@{domain}" if at else f"****{name[-4:]}"
+
+    def is_certain(self) -> bool:
+        """After a restore it neither goes out nor returns, until someone has asked the bank."""
+        return self.in_doubt_since is None

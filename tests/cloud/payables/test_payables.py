@@ -18,7 +18,7 @@ from tests.cloud.payables import books
 from tests.cloud.payables.books import charge, earned, second
 from tests.factories import BuyerFactory, MerchantFactory, SkuFactory, WarehouseFactory
 from tests.notifications.letters import inbox
-from tests.support import assert_consistent, by, corrupt, findings, fresh, refused, run_jobs
+from tests.support import agreed, assert_consistent, by, corrupt, findings, fresh, refused, run_jobs
 
 pytestmark = pytest.mark.django_db
 
@@ -127,7 +127,7 @@ def test_a_full_refund_voids_it(time):
 
 def test_a_reversed_handover_starts_the_wait_again(time):
     payable = books.collected_payable()
-    reverse_verification(root(), payable.cloud_order_item.pickup.verifications.get(), reason="Wrong buyer")
+    agreed(reverse_verification, root(), payable.cloud_order_item.pickup.verifications.get(), reason="Wrong buyer")
     time.advance(days=10)
     assert (fresh(payable).status, fresh(payable).eligible_at) == ("pending_condition", None)
 

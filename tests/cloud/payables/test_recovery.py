@@ -10,9 +10,9 @@ from tests.cloud import cycle
 from tests.cloud.cycle import balance, root
 from tests.cloud.payables import books
 from tests.cloud.payables.books import adjust, earned, second
-from tests.factories import SkuFactory, fund, funded_buyer
+from tests.factories import SkuFactory, fund, funded_buyer, superuser
 from tests.notifications.letters import inbox
-from tests.support import Api, assert_consistent, fresh, refused, run_jobs, signed_in
+from tests.support import Api, assert_consistent, by, fresh, refused, run_jobs, signed_in
 from tests.wallets.money import BANK, withdraw
 
 pytestmark = pytest.mark.django_db
@@ -30,7 +30,7 @@ def debit(time):
 def test_it_takes_nothing_and_holds_the_account_back(time, debit):
     buyer = debit.user
     assert debit.posting_status == "recovery_pending"
-    assert Api(buyer).get("wallet").json() == {"balance": "5.00", "owed": "20.00"}
+    assert Api(buyer).get("wallet").json().items() >= {"balance": "5.00", "owed": "20.00"}.items()
     with refused("RECOVERY_PENDING"):
         withdraw(buyer, 1)
     with refused("RECOVERY_PENDING"):
@@ -53,7 +53,7 @@ def test_it_takes_nothing_and_holds_the_account_back(time, debit):
 def test_a_withdrawal_that_came_first_is_not_approved_and_its_rejection_covers_it(debit):
     withdrawal = debit.user.withdrawals.get()
     with refused("RECOVERY_PENDING"):
-        wallets.approve_withdrawal(root(), withdrawal)
+        wallets.approve_withdrawal(by(superuser("second")), withdrawal)
     wallets.reject_withdrawal(root(), withdrawal, reason="Owed")
     run_jobs()
     assert Recovery.objects.get().status == "completed"
@@ -63,7 +63,7 @@ def test_a_withdrawal_that_came_first_is_not_approved_and_its_rejection_covers_i
 def approved_first(time):
     """A withdrawal of the whole balance is approved, and then 20.00 of it is to be taken back."""
     row = cycle.resell(time, cycle.consigning_batch(time, [4]), 2, 10).ledger_rows.get()
-    withdrawal = wallets.approve_withdrawal(root(), withdraw(row.user, balance(row.user)))
+    withdrawal = wallets.approve_withdrawal(by(superuser("second")), withdraw(row.user, balance(row.user)))
     return withdrawal, lambda: adjust(row, "duplicate")
 
 
@@ -72,7 +72,7 @@ def test_a_withdrawal_that_was_approved_first_stays_out_of_payout_files(approved
     take_back()
     with refused("NOTHING_TO_PAY"):
         wallets.export_payouts(root())
-    other = wallets.approve_withdrawal(root(), withdraw(funded_buyer(), 7))
+    other = wallets.approve_withdrawal(by(superuser("second")), withdraw(funded_buyer(), 7))
     page = signed_in(root().actor).get(f"/admin/wallets/payoutbatch/do/{wallets.export_payouts.code}/").text
     taken, left_out = page.split("These are left out")
     assert [number in taken for number in (other.withdrawal_no, held.withdrawal_no)] == [True, False]

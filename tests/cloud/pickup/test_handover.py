@@ -14,7 +14,19 @@ from tests.cloud import cycle, offers
 from tests.cloud.cycle import root
 from tests.cloud.pickup.desk import clerk, field_api, hand_over, statuses
 from tests.factories import BuyerFactory
-from tests.support import Api, assert_consistent, by, everything, fresh, race, refused, run_jobs, signed_in, submit
+from tests.support import (
+    Api,
+    agreed,
+    assert_consistent,
+    by,
+    everything,
+    fresh,
+    race,
+    refused,
+    run_jobs,
+    signed_in,
+    submit,
+)
 
 pytestmark = pytest.mark.django_db
 
@@ -127,14 +139,15 @@ def test_refusals_hand_nothing_over(pickup, time):
 
 def test_a_reversal_adds_an_entry_and_reopens_the_order(pickup):
     first, last = hand_over(pickup, 2), hand_over(pickup, 3)
-    reversal = commands.reverse_verification(root(), last, reason="Typed the wrong number")
+    agreed(commands.reverse_verification, root(), last, reason="Typed the wrong number")
+    reversal = fresh(last).reversal
     assert (reversal.verified_qty, reversal.after_qty, fresh(last).verified_qty) == (-3, 2, 3)
     assert statuses(pickup) == ("partially_verified", "pickup_partially_verified", "paid")
     assert Purchase.objects.get().primary_settlement_eligible_at is None
     for entry in (last, reversal):
         with refused("ILLEGAL_STATE"):
             commands.reverse_verification(root(), entry, reason="Again")
-    commands.reverse_verification(root(), first, reason="Wrong buyer")
+    agreed(commands.reverse_verification, root(), first, reason="Wrong buyer")
     assert statuses(pickup) == ("pending", "pickup_pending", "paid")
     assert_consistent()
     hand_over(pickup, 5)

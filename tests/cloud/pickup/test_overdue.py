@@ -29,6 +29,7 @@ from tests.orders import shop
 from tests.support import (
     Api,
     Corruption,
+    agreed,
     assert_consistent,
     assert_named,
     by,
@@ -90,7 +91,7 @@ def test_an_extension_makes_the_voucher_good_again(overdue, time):
 
 
 def test_a_reversal_leaves_it_overdue(overdue):
-    commands.reverse_verification(root(), overdue.verifications.get(), reason="Never came")
+    agreed(commands.reverse_verification, root(), overdue.verifications.get(), reason="Never came")
     assert (fresh(overdue).status, fresh(overdue).remaining_qty) == ("overdue", 5)
     assert_consistent()
 
@@ -102,7 +103,7 @@ def test_the_remainder_is_refunded_at_the_price_paid(overdue):
     for rival in (commands.refund_overdue_pickup, propose_pickup_buyback):
         with refused("REFUND_OPEN"):
             rival(root(), overdue, reason="Also")
-    orders.approve_refund(root(), request)
+    orders.approve_refund(by(superuser("second")), request)
     run_jobs()
     assert cycle.balance(overdue.user) - before == Decimal("30.00")
     assert (*statuses(overdue), fresh(overdue).refunded_qty) == ("verified", "completed", "completed", 3)
@@ -117,7 +118,7 @@ def test_refunds_and_handovers_never_cover_the_same_units():
     request = shop.ask(order, 1)
     with refused("REFUND_OPEN"):
         hand_over(pickup, 1)
-    orders.approve_refund(root(), request)
+    orders.approve_refund(by(superuser("second")), request)
     with refused("EXCEEDS_REMAINDER"):
         hand_over(pickup, 3)
     hand_over(pickup, 2)

@@ -12,6 +12,7 @@ from apps.orders import commands as orders
 from tests.cloud import cycle
 from tests.factories import staff, superuser
 from tests.support import (
+    agreed,
     assert_consistent,
     by,
     corrupt,
@@ -117,7 +118,7 @@ def test_a_failed_execution_writes_nothing_and_can_be_retried(batch):
     assert cycle.pools(batch)["buyback_pending"] == 6
     assert_consistent()
 
-    adjust_stock(cycle.root(), batch.buyback_sku, change=-MAX_UNITS, reason="Emptied")
+    agreed(adjust_stock, cycle.root(), batch.buyback_sku, change=-MAX_UNITS, reason="Emptied")
     assert commands.execute_buybacks(by(staff("finance")), batch).status == "closed"
     assert_consistent()
 

@@ -16,7 +16,18 @@ from tests.farm import rights
 from tests.farm.harvest import season
 from tests.farm.harvest.season import allocate, entitlement, garden, passed, quantities, root, shares
 from tests.orders import shop
-from tests.support import assert_consistent, by, fresh, record_url, refused, run_jobs, signed_in, statements, submit
+from tests.support import (
+    agreed,
+    assert_consistent,
+    by,
+    fresh,
+    record_url,
+    refused,
+    run_jobs,
+    signed_in,
+    statements,
+    submit,
+)
 
 pytestmark = pytest.mark.django_db
 
@@ -214,7 +225,7 @@ def test_surplus_that_expires_unsold_leaves_the_shop_and_fresher_stock_stays(tim
     old = season.on_sale(passed(source, "10", shelf_days=2), 10, sku)
     season.on_sale(passed(source, "5", shelf_days=9), 5, sku)
     adjust_stock(root(), sku, change=2, reason="Bought in")
-    adjust_stock(root(), sku, change=-6, reason="Sold at the gate")
+    agreed(adjust_stock, root(), sku, change=-6, reason="Sold at the gate")
     time.advance(days=2)
     assert (fresh(sku).stock, quantities(old.output_batch, "shipped", "cancelled")) == (7, ("6", "4"))
     time.advance(days=7)

@@ -13,7 +13,7 @@ from tests.factories import BuyerFactory
 from tests.farm.harvest import season
 from tests.farm.harvest.season import allocate, entitlement, garden, passed, quantities, refunded, root, sent, signed
 from tests.fulfillment.deliveries import addressed
-from tests.support import Api, assert_consistent, by, corrupt, fresh, refused, run_jobs
+from tests.support import Api, agreed, assert_consistent, by, corrupt, fresh, refused, run_jobs
 
 pytestmark = pytest.mark.django_db
 POOLS = ("available", "allocated", "shipped", "cancelled")
@@ -90,7 +90,7 @@ def test_what_comes_back_is_owed_again(time, was_signed, intact, days, pools):
     allocation = season.allocated("10")
     parcel = signed(sent(allocation)) if was_signed else sent(allocation)
     time.skip(days=days)
-    dispatch.return_package(root(), parcel, goods_intact=intact, reason="Refused at the door")
+    agreed(dispatch.return_package, root(), parcel, goods_intact=intact, reason="Refused at the door")
     assert (quantities(allocation.output_batch, *POOLS), fresh(allocation).status) == (pools, "returned")
     assert entitlement(allocation.right) == ("10", "0", "0", "0")
     assert_consistent()
@@ -115,7 +115,9 @@ def test_a_lost_parcel_is_replaced_once_from_another_batch_at_the_platforms_cost
 
 def test_a_returned_parcel_whose_goods_were_refunded_is_not_replaced():
     allocation = season.allocated("10")
-    parcel = dispatch.return_package(root(), sent(allocation), goods_intact=True, reason="Nobody home")
+    parcel = sent(allocation)
+    agreed(dispatch.return_package, root(), parcel, goods_intact=True, reason="Nobody home")
+    parcel = fresh(parcel)
     refunded(allocation.right, "10")
     with refused("ENTITLEMENT_EXCEEDED"):
         commands.reship_parcel(root(), parcel, batch=allocation.output_batch, reason="Late")

@@ -16,7 +16,17 @@ from tests.factories import staff
 from tests.farm import rights
 from tests.farm.harvest import season
 from tests.farm.harvest.season import allocate, entitlement, garden, passed, refunded, root
-from tests.support import assert_consistent, by, fresh, record_url, refused, run_jobs, signed_in, submit
+from tests.support import (
+    agreed,
+    assert_consistent,
+    by,
+    fresh,
+    record_url,
+    refused,
+    run_jobs,
+    signed_in,
+    submit,
+)
 
 pytestmark = pytest.mark.django_db
 
@@ -102,7 +112,7 @@ def test_a_parcel_lost_after_the_service_ended_early_is_not_forgotten():
     tenant, parcel = allocation.right, season.sent(allocation)
     end_early(by(tenant.user), tenant, reason="Moving")
     approve_refund(root(), tenant.refunds.get().after_sale)
-    return_package(root(), parcel, reason="Lost")
+    agreed(return_package, root(), parcel, reason="Lost")
     assert (open_now(), fresh(tenant).status) == ([(tenant, "shortfall", 10)], "closed_early")
     refunded(tenant, "10")
     assert open_now() == []

@@ -20,7 +20,7 @@ from tests.fulfillment import flash
 from tests.incidents.remedies import cases
 from tests.incidents.remedies.cases import answer, approved, assert_settled, drafted, gain, incident_on, offered
 from tests.orders import shop
-from tests.support import by, fresh, refused, run_jobs
+from tests.support import agreed, by, fresh, refused, run_jobs
 
 pytestmark = pytest.mark.django_db
 
@@ -93,7 +93,7 @@ def test_a_refund_for_everyone_covers_only_what_the_incident_is_about():
 def test_part_of_a_returned_parcel_is_refunded():
     source, (right,) = season.garden("10")
     parcel = season.sent(season.allocate(season.passed(source, "5"))[0])
-    return_package(by(superuser()), parcel, goods_intact=False, reason="Crushed")
+    agreed(return_package, by(superuser()), parcel, goods_intact=False, reason="Crushed")
     remedy = offered(incident_on(parcel, "parcel"), "refund", parcel, quantity=Decimal(2))
     assert gain(remedy) == Decimal("120.00")
     assert fresh(right).refunded_unfulfilled_qty == 2

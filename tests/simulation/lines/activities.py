@@ -83,10 +83,10 @@ def draft(world):
         "pickup_points": [world.pickup_point],
     }
     world.send(commands.offer_dispositions, world.maker, offer.activity_product, pickup_days=2, **choices)
-    world.send(commands.publish_activity, world.maker, activity, accept_low_price=True)
+    world.send(commands.publish_activity, world.maker, activity)
 
 
-line.routine(0.3, commands.publish_activity, accept_low_price=True)
+line.routine(0.3, commands.publish_activity)
 line.routine(8, commands.start_activity)
 line.routine(0.1, commands.end_activity)
 line.routine(0.1, commands.close_early)

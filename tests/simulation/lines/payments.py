@@ -5,6 +5,7 @@ from apps.orders import commands as orders
 from apps.orders.models import GroupOrder
 from apps.payments import commands
 from apps.payments.models import Method, OnlineTopUp, Payment, Refund
+from apps.wallets.models import Wallet
 from tests.simulation import background
 from tests.simulation.registry import Line, fen, follows, read, shown, yuan
 
@@ -36,6 +37,15 @@ def topped_up(world, pk):
     buyer, amount = world.known[OnlineTopUp, pk]
     world.books["card"][buyer] -= amount
     world.books["wallet"][buyer] += amount
+
+
+@line.action(0.4)
+def return_a_top_up(world):
+    wallet = world.any_row(Wallet, online_balance__gt=0)
+    amount = world.up_to(fen(wallet.online_balance))
+    world.send(commands.return_top_ups, wallet.user, amount=yuan(amount))
+    world.books["wallet"][wallet.user_id] -= amount
+    world.books["card"][wallet.user_id] += amount
 
 
 @line.action(15)

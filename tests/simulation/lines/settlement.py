@@ -52,7 +52,7 @@ def adjust(world):
     action = world.one_of(["duplicate", "payment_revoked", *replacing])
     if world.chance(0.3):
         # So that the debit finds too little.
-        take_out(world, row.user, fen(row.user.wallet.balance))
+        take_out(world, row.user, fen(row.user.wallet.withdrawable))
     asked = {"action": action, "reason": "Checked", "evidence": "Bank line 7"}
     adjustment = world.send(adjustments.adjust_ledger_row, world.maker, row, **asked)
     world.known[Adjustment, adjustment.pk] = (

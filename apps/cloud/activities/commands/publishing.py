@@ -5,6 +5,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.catalog.models import Sku
 from apps.cloud.activities import dispositions, outlets, sources
+from apps.cloud.activities.commands.prices import question_offer
 from apps.cloud.activities.forms import PublishForm
 from apps.cloud.activities.inventory import Cause, Move, move_units
 from apps.cloud.activities.models import Activity, ActivityProduct, ActivitySku, Batch, PoolBalance
@@ -50,7 +51,6 @@ def publish_activity(
     activity: Activity,
     *,
     chosen: Mapping[int, Outlets] | None = None,
-    accept_low_price: bool = False,
     same_goods: bool = False,
 ) -> None:
     """`chosen` gives each activity SKU's outlets by its id. The others get the suggested ones."""
@@ -58,12 +58,15 @@ def publish_activity(
     supplies = ctx.lock(Supply.objects.filter(pk__in=[offer.supply_id for offer in offers]))
     for offer in offers:
         offer.supply = ctx.lock_row(Supply, offer.supply_id)
-    chosen = {offer.pk: (chosen or {}).get(offer.pk) or outlets.suggest(offer) for offer in offers}
-    _refuse_blockers(ctx, activity, offers, chosen, accept_low_price, same_goods)
+    chosen = {offer.pk: Outlets(*(chosen or {}).get(offer.pk) or outlets.suggest(offer)) for offer in offers}
+    # Or a price could be lowered between this command's reading it and its batch being there to be seen.
+    ctx.lock(Sku.objects.filter(pk__in=[sku.pk for each in chosen.values() for sku in each[:2] if sku]))
+    _refuse_blockers(ctx, activity, offers, chosen, same_goods)
 
     for offer in offers:
         sources.recheck(offer, ctx.now)
         offer.resale_sku_value, offer.buyback_sku = outlets.provide(offer, chosen[offer.pk])
+        question_offer(ctx, offer, *(Sku.objects.get(pk=sku.pk) for sku in (offer.resale_sku_value, offer.buyback_sku)))
         offer.resale_product_id = offer.resale_sku_value.product_id
         offer.freight_snapshot = dispositions.freight_terms(offer, ctx.now)
         offer.publish(ctx)
@@ -86,18 +89,11 @@ def _refuse_blockers(
     activity: Activity,
     offers: Sequence[ActivitySku],
     chosen: Mapping[int, Outlets],
-    accept_low_price: bool,
     same_goods: bool,
 ) -> None:
     blockers = list(publish_blockers(activity, offers, ctx.now))
     for offer in offers:
         blockers += outlets.problems(offer, chosen[offer.pk])
-        price = chosen[offer.pk].resale_price(offer)
-        if price < offer.activity_unit_price and not accept_low_price:
-            message = _(
-                "%(offer)s: the resale price %(price)s is below the flash price %(flash)s. Confirm that you mean it."
-            )
-            blockers.append(message % {"offer": offer, "price": price, "flash": offer.activity_unit_price})
         if not same_goods and outlets.sells_other_goods(offer, chosen[offer.pk]):
             message = _(
                 "%(offer)s: its resale SKU also sells another source SKU. Confirm that they are the same goods."

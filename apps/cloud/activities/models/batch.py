@@ -103,6 +103,7 @@ class Batch(Versioned):
         *("purchase_unit_price", "supply_unit_price", "settlement_mode", "user_profit_rate", "buyback_rate"),
         *("activity_qty", "rule_snapshot", "source_snapshot"),
     )
+    buyer_deadlines = ("choice_deadline_at",)
 
     class Meta:
         db_table = "eb_farm_cloud_batch"

@@ -99,6 +99,12 @@ class ActivitySku(Versioned):
         return goods_name(self.source_snapshot)
 
     @property
+    def qty_for_sale(self) -> int:
+        """Of a published offer."""
+        is_sold = self.source_product.is_active and self.batch.merchant.is_active
+        return self.batch.activity_available_qty if is_sold else 0
+
+    @property
     def terms(self) -> Terms:
         return Terms(self.activity_unit_price, self.settlement_mode, self.user_profit_rate, self.buyback_rate)
 

@@ -115,6 +115,7 @@ class Payable(Versioned):
     scope = Scope("finance", merchant="merchant", **Batch.scope.through("batch").roots)
     lock_rank = Rank.LEDGER
     frozen_fields = ("kind", "merchant_id", "cloud_order_item_id", "supply_unit_price")
+    buyer_deadlines = ("after_sale_end_at", "eligible_at")
 
     class Meta:
         db_table = "eb_farm_merchant_supply_ledger"

@@ -22,20 +22,22 @@ from apps.core.freezes import Freeze, require_unfrozen
 from apps.core.records import direct
 from apps.core.types import snapshots
 from apps.orders.creation import Draft, bind, create_orders
+from apps.orders.holding import pay_at_once, pay_now_field, require_may_hold
 from apps.orders.models import BusinessType, Order, OrderLine
 
 
 class FlashOrderForm(CommandForm):
     confirmation_token = forms.CharField(label=_("Confirmation token"), max_length=1000)
+    pay_now = pay_now_field()
 
 
-def refuse_if_hopeless(ctx: Context, *, confirmation_token: str) -> tuple[Confirmation, Batch]:
-    """One read and no lock, so that the crowd after the last unit does not queue on the batch."""
+def refuse_if_hopeless(ctx: Context, *, confirmation_token: str, pay_now: bool = False) -> tuple[Confirmation, Batch]:
+    """No lock, and one read once it is sold out, so that the crowd after the last unit does not queue."""
     confirmation = read_token(confirmation_token, ctx.user, ctx.now)
     [batch] = direct.select(Batch, id=confirmation.batch_id)
     require_open(batch, ctx.now)
-    require_eligible(ctx.user, batch)
     require_units(batch.activity_available_qty, confirmation.quantity)
+    require_eligible(ctx.user, batch)
     return confirmation, batch
 
 
@@ -47,7 +49,9 @@ def refuse_if_hopeless(ctx: Context, *, confirmation_token: str) -> tuple[Confir
     precheck=refuse_if_hopeless,
     locks_last=True,
 )
-def place_flash_order(ctx: Context, *, confirmation_token: str) -> Purchase:
+def place_flash_order(ctx: Context, *, confirmation_token: str, pay_now: bool = False) -> Purchase:
+    if not pay_now:
+        require_may_hold(ctx)
     # The order copies only columns of the batch that cannot change while it is on sale, so it needs no lock.
     confirmation, batch = ctx.prechecked
     quantity = confirmation.quantity
@@ -82,6 +86,10 @@ def place_flash_order(ctx: Context, *, confirmation_token: str) -> Purchase:
         rule_snapshot=snapshots.freeze(rules, source_version=batch.version, now=ctx.now),
     ).insert()
     bind(line, purchase)
+    if pay_now:
+        _reserve(ctx, purchase)
+        pay_at_once(ctx, group)
+        return Purchase.objects.get(pk=purchase.pk)
     ctx.do_last(lambda: _reserve(ctx, purchase))
     return purchase
 

@@ -68,6 +68,7 @@ class Pickup(Versioned):
     lock_rank = Rank.CHILD
     frozen_fields = ("pickup_qty", "pickup_point_id", "pickup_point_snapshot")
     secret_fields = ("voucher_code_hash",)
+    buyer_deadlines = ("expires_at",)
 
     class Meta:
         db_table = "eb_farm_cloud_pickup"

@@ -32,7 +32,9 @@ class PickupAdmin(RecordAdmin):
     )
     queues = (
         Queue(_("Overdue pickups"), MANAGE, {"status": "overdue"}),
-        Queue(_("Overdue pickups to buy back"), "settlement.review_buyback", {"status": "exception"}),
+        Queue(
+            _("Overdue pickups to buy back"), "settlement.review_buyback", {"status": "exception"}, second_person=True
+        ),
     )
 
     @admin.display(description=_("goods"))

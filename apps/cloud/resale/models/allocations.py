@@ -61,6 +61,7 @@ class Allocation(Versioned):
     scope = Batch.scope.through("batch")
     lock_rank = Rank.CHILD
     frozen_fields = ("allocated_qty", "goods_paid_amount", "platform_subsidy_amount")
+    buyer_deadlines = ("observation_ends_at",)
 
     class Meta:
         db_table = "eb_farm_cloud_resale_allocation"

@@ -56,6 +56,11 @@ class AcquisitionAdmin(FilesAdmin):
     other_details = False
     file_fields = ("evidence_file",)
     queues = (
-        Queue(_("Acquisitions to review"), permissions.REVIEW_ACQUISITION, {"status": "pending_review"}),
+        Queue(
+            _("Acquisitions to review"),
+            permissions.REVIEW_ACQUISITION,
+            {"status": "pending_review"},
+            second_person=True,
+        ),
         Queue(_("Acquisitions to execute"), permissions.EXECUTE_ACQUISITION, {"status": "approved"}),
     )

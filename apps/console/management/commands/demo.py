@@ -7,6 +7,7 @@ from django.db import connection
 from apps.accounts.models import User
 from apps.console import demo
 from apps.console.demo import password
+from apps.core.history import triggers
 from apps.core.platform import DemoClock
 
 
@@ -18,6 +19,7 @@ class Command(BaseCommand):
             raise CommandError("The database has no tables yet. Run `fengcang migrate` first.")
         if DemoClock.objects.filter(complete=False).exists():
             self.stdout.write("Clearing a demo that was interrupted.")
+            triggers.lift()
             call_command("flush", interactive=False, verbosity=0)
         if User.objects.exists():
             raise CommandError("The demo needs an empty database, and this one has accounts.")

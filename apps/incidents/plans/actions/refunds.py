@@ -16,8 +16,8 @@ from apps.incidents.models.plans import Remedy
 from apps.incidents.models.steps import ExecutionStep
 from apps.incidents.plans.claims import FarmClaim, OrderClaim, claim_on, right_of
 from apps.incidents.plans.pricing import stale
-from apps.orders.commands import approve_refund
 from apps.orders.commands.refund_requests import file_request, part_of_line
+from apps.orders.commands.refund_review import grant_without_review
 from apps.orders.models import AfterSale, GroupOrder, Order, OrderBinding, UserCoupon
 from apps.orders.refunding import lock_lines
 from apps.payments.models import Payment
@@ -79,5 +79,5 @@ def _refund_order(ctx: Context, remedy: Remedy, quantity: Decimal) -> AfterSale:
     request = file_request(ctx, order, parts, kind=AfterSale.Kind.MONEY_ONLY, reason=remedy.plan.explanation)
     # Goods that were merely not collected can be sold again. Those that an incident reached cannot.
     uncollected = remedy.incident.event_type_id == "pickup_overdue"
-    approve_refund.function(ctx, request, resalable=None if uncollected else dict.fromkeys(lines, 0))
+    grant_without_review(ctx, request, resalable=None if uncollected else dict.fromkeys(lines, 0))
     return request

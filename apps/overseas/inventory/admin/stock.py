@@ -151,7 +151,7 @@ class CountAdmin(OverseasAdmin):
     list_filter = ("status",)
     list_select_related = OF_POSITION
     search_fields = ("=count_no", "=position__pallet__pallet_code")
-    queues = (Queue(_("Counts to approve"), APPROVE, {"status": "PENDING"}),)
+    queues = (Queue(_("Counts to approve"), APPROVE, {"status": "PENDING"}, second_person=True),)
 
 
 @admin.register(Move)

@@ -5,6 +5,7 @@ from datetime import datetime
 from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext_lazy as _
 
+from apps.catalog.models.products import goods_name
 from apps.cloud.activities.inventory import Cause, Move, move_units
 from apps.cloud.purchases.completion import reopen_purchase
 from apps.cloud.purchases.models.pickups import Pickup, PickupVerification
@@ -18,6 +19,7 @@ from apps.core.commands.forms import ReasonForm
 from apps.core.display import moment
 from apps.core.errors import BusinessError
 from apps.core.freezes import Freeze, require_unfrozen
+from apps.core.scopes.models import Domain
 
 
 def require_collectable(pickup: Pickup, now: datetime) -> None:
@@ -79,6 +81,9 @@ def reverse_verification(ctx: Context, entry: PickupVerification, *, reason: str
             message = _("The after-sale period ended at %(time)s.")
             raise BusinessError("REVERSAL_TOO_LATE", message % {"time": moment(ends_at)})
         reopen_purchase(ctx, purchase)
+    concern = _("%(buyer)s could pick up %(units)s units of %(goods)s again, which are recorded as handed over.")
+    goods = goods_name(purchase.sku_snapshot)
+    ctx.ask_second_person(Domain.CLOUD, concern, buyer=purchase.user, units=quantity, goods=goods)
     reversal = _enter(ctx, pickup, -quantity, reverses=entry)
     _move(ctx, pickup, Move(Pool.DELIVERED, Pool.PICKUP_FULFILLMENT, quantity, Cause.PICKUP_REVERSE, reversal.pk))
     ctx.emit("pickup.reversed", reversal)

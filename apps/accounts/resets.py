@@ -1,0 +1,96 @@
+"""What follows when an account may have changed hands: a second person, a notice, and a hold on its money."""
+
+from collections.abc import Callable
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.contrib.auth.tokens import PasswordResetTokenGenerator
+from django.db.models import Max, Q
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.http import urlsafe_base64_encode
+from django.utils.translation import gettext_lazy as _
+
+from apps.accounts.models import AccountReset, User
+from apps.core import clock
+from apps.core.commands import Context
+from apps.core.display import moment
+from apps.core.errors import BusinessError
+from apps.core.platform import Platform
+from apps.core.scopes.models import Domain
+
+Kind = AccountReset.Kind
+# Later apps add a check of whether an account has money or goods with them.
+BELONGINGS: dict[str, Callable[[User], bool]] = {}
+
+
+def hold_ends(now: datetime) -> datetime:
+    return now + timedelta(hours=Platform.load().reset_hold_hours)
+
+
+def note_reset(ctx: Context, user: User, kind: AccountReset.Kind) -> None:
+    """`user` is locked. A merchant's manager needs nobody: they can reach its money from their own account."""
+    by_platform = ctx.actor is not None and ctx.actor.is_staff and ctx.actor != user
+    if by_platform and kind != Kind.SET_UP and any(has(user) for has in BELONGINGS.values()):
+        concern = _("%(account)s has money or goods with us, and this is reset: %(what)s. Make sure that they asked.")
+        ctx.ask_second_person(Domain.SHOP, concern, account=user, what=kind.label)
+    reset = AccountReset.objects.create(user=user, kind=kind, made_by=ctx.actor, holds_until=hold_ends(ctx.now))
+    if kind != Kind.SET_UP:
+        # Whoever takes the account over may change its address before the notice is written.
+        ctx.emit("account.reset", reset, email=user.confirmed_email)
+
+
+def change_phone(ctx: Context, user: User, phone: str) -> None:
+    """The caller saves the locked account. Giving a first number is no change."""
+    if user.phone and user.phone != phone:
+        note_reset(ctx, user, Kind.PHONE)
+    user.phone = phone
+
+
+def held_until(now: datetime, *, user_id: int | None = None, merchant_id: int | None = None) -> datetime | None:
+    """A merchant's money is held when the platform has reset any of its staff, who could add further accounts."""
+    whose = Q(user=user_id) | Q(user__merchant=merchant_id, made_by__is_staff=True) if merchant_id else Q(user=user_id)
+    resets = AccountReset.objects.filter(whose, holds_until__gt=now).exclude(kind=Kind.SET_UP)
+    return resets.aggregate(until=Max("holds_until"))["until"]
+
+
+def require_not_held(now: datetime, *, user_id: int, merchant_id: int | None = None) -> None:
+    if until := held_until(now, user_id=user_id, merchant_id=merchant_id):
+        message = _(
+            "A password, phone or two-step sign-in was just reset. For your safety the balance can be neither spent"
+            " nor withdrawn until %(time)s."
+        )
+        raise BusinessError("BALANCE_HELD", message % {"time": moment(until)})
+
+
+def open_link(user: User) -> AccountReset | None:
+    """Only the newest link works, and only once."""
+    last = user.resets.filter(kind__in=AccountReset.WITH_LINK).order_by("pk").last()
+    young = clock.now() - timedelta(seconds=settings.PASSWORD_RESET_TIMEOUT)
+    return last if last and user.is_active and not last.link_used_at and last.created_at > young else None
+
+
+class LinkTokens(PasswordResetTokenGenerator):
+    def _make_hash_value(self, user: User, timestamp: int) -> str:  # type: ignore[override]
+        reset = open_link(user)
+        return f"{super()._make_hash_value(user, timestamp)}:{reset and reset.pk}"
+
+    def check_token(self, user: User | None, token: str | None) -> bool:  # type: ignore[override]
+        return bool(user and open_link(user)) and super().check_token(user, token)
+
+
+link_tokens = LinkTokens()
+
+
+def reset_path(user: User) -> str:
+    return reverse("reset-password", args=[urlsafe_base64_encode(b"%d" % user.pk), link_tokens.make_token(user)])
+
+
+def link_message(request: HttpRequest, user: User) -> str:
+    """The link is derived from the account when it is shown, and never stored."""
+    reset = open_link(user)
+    if not (reset and reset.made_by == request.user):
+        return str(_("The link has been used or replaced, or has expired."))
+    text = _("Give this one-time link to %(user)s:") % {"user": user}
+    return format_html('{} <span class="fc-secret">{}</span>', text, request.build_absolute_uri(reset_path(user)))

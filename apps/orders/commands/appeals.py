@@ -1,0 +1,84 @@
+"""What a buyer can do about a seller who refuses, does not answer or does not ship."""
+
+from datetime import datetime
+
+from django.utils.translation import gettext_lazy as _
+
+from apps.core import clock, errors
+from apps.core.commands import BUYER, SYSTEM, Context, command
+from apps.core.commands.forms import ReasonForm
+from apps.core.display import moment
+from apps.core.errors import BusinessError
+from apps.orders.commands.refund_requests import IN_ORDER, open_request
+from apps.orders.commands.refund_review import grant_without_review
+from apps.orders.models import AfterSale, Order
+from apps.orders.refunding import drop
+
+
+def can_appeal(request: AfterSale) -> bool:
+    return request.appeal_ends_at is not None and clock.now() < request.appeal_ends_at
+
+
+@command(
+    "AFTER_SALE_APPEAL",
+    label=_("Appeal to the platform"),
+    perm=BUYER,
+    form=ReasonForm,
+    hint=_("After a merchant's rejection. It opens a new request for the same units, which the platform decides."),
+    states=[AfterSale.Status.REJECTED],
+    parents=IN_ORDER,
+)
+def appeal(ctx: Context, rejected: AfterSale, *, reason: str) -> AfterSale:
+    order = rejected.order
+    if not can_appeal(rejected):
+        message = _("Only a merchant's rejection can be appealed, once, and within its time. Please contact us.")
+        raise BusinessError("APPEAL_CLOSED", message)
+    if order.status == Order.Status.COMPLETED or order.status not in Order.refund.sources:
+        raise errors.illegal_state(order)
+    rejected.appeal_ends_at = None
+    rejected.store(ctx)
+    lines = [{"line_id": part.line_id, "quantity": part.quantity} for part in rejected.lines.all()]
+    return open_request(ctx, order, rejected.kind, reason, lines, appeal_of=rejected)
+
+
+@command(
+    "SYS_AFTER_SALE_ESCALATE",
+    label=_("Hand an unanswered refund request to the platform"),
+    perm=SYSTEM,
+    states=AfterSale.AWAITING_SELLER,
+    parents=IN_ORDER,
+)
+def escalate(ctx: Context, request: AfterSale) -> None:
+    if request.merchant_due_at is None or ctx.now < request.merchant_due_at:
+        raise errors.illegal_state(request)
+    request.with_platform, request.merchant_due_at = True, None
+    request.store(ctx)
+    ctx.emit("after_sale.escalated", request)
+
+
+def is_overdue(order: Order, now: datetime) -> bool:
+    return order.status == Order.Status.PENDING_SHIPMENT and order.ship_due_at is not None and now >= order.ship_due_at
+
+
+@command(
+    "ORDER_CANCEL_UNSHIPPED",
+    label=_("Cancel an order that was not shipped"),
+    perm=BUYER,
+    hint=_("Once its time to ship has passed. All of it is refunded at once, with its freight, and without review."),
+    states=[Order.Status.PENDING_SHIPMENT],
+    parents=("group_order", "group_order__payment"),
+)
+def cancel_unshipped(ctx: Context, order: Order) -> AfterSale:
+    if not is_overdue(order, ctx.now):
+        message = _("The seller has until %(time)s to ship. Before then, ask for a refund.")
+        raise BusinessError("NOT_OVERDUE", message % {"time": moment(order.ship_due_at or ctx.now)})
+    for earlier in ctx.lock(AfterSale.objects.filter(order=order, status__in=AfterSale.OPEN)):
+        earlier.order, earlier.merchant_due_at = order, None
+        earlier.cancel(ctx)
+        drop(ctx, earlier)
+    request = open_request(
+        ctx, order, AfterSale.Kind.MONEY_ONLY, str(_("It was not shipped in time.")), None, tell=False
+    )
+    grant_without_review(ctx, request)
+    ctx.emit("order.cancelled_unshipped", order)
+    return request

@@ -1,0 +1,48 @@
+"""An unpaid order keeps its goods from other buyers, so a buyer may have only so many."""
+
+from dataclasses import replace
+
+from django import forms
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from apps.accounts.models import User
+from apps.core.commands import Context
+from apps.core.errors import BusinessError
+from apps.core.platform import Platform
+from apps.orders.commands.payment import pay_order
+from apps.orders.models import GroupOrder
+
+Status = GroupOrder.Status
+
+
+def pay_now_field() -> forms.BooleanField:
+    return forms.BooleanField(label=gettext_lazy("Pay from the balance at once, or place no order"), required=False)
+
+
+def require_may_hold(ctx: Context) -> None:
+    """Call it before any other lock: the account's keeps the count true."""
+    ctx.lock_row(User, ctx.user.pk)
+    limits = Platform.load()
+    midnight = ctx.now.astimezone(timezone.get_default_timezone()).replace(hour=0, minute=0, second=0, microsecond=0)
+    unpaid_or_dropped = Q(status=Status.UNPAID) | Q(cancelled_at__gte=midnight)
+    statuses = list(GroupOrder.objects.filter(unpaid_or_dropped, user=ctx.user.pk).values_list("status", flat=True))
+    if statuses.count(Status.UNPAID) >= limits.max_unpaid_checkouts:
+        message = _("You have %(count)s unpaid orders. Pay or cancel one first.")
+        raise BusinessError("TOO_MANY_UNPAID", message % {"count": statuses.count(Status.UNPAID)})
+    if statuses.count(Status.CANCELLED) >= limits.max_dropped_checkouts:
+        message = _(
+            "You left %(count)s orders unpaid today. For the rest of the day, an order is paid from your balance"
+            " as it is placed."
+        )
+        raise BusinessError("PAY_AT_ONCE", message % {"count": statuses.count(Status.CANCELLED)})
+
+
+def pay_at_once(ctx: Context, group: GroupOrder) -> None:
+    """From the balance, in the transaction that placed it. If that fails, nothing was held."""
+    ctx.flush()
+    # Its rows are this transaction's own, so locking them again breaks no order.
+    pay_order(replace(ctx, request_id="", expected_version=None), group)
+    group.refresh_from_db()
