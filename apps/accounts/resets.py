@@ -72,11 +72,11 @@ def open_link(user: User) -> AccountReset | None:
 
 
 class LinkTokens(PasswordResetTokenGenerator):
-    def _make_hash_value(self, user: User, timestamp: int) -> str:  # type: ignore[override]
+    def _make_hash_value(self, user: User, timestamp: int) -> str:
         reset = open_link(user)
         return f"{super()._make_hash_value(user, timestamp)}:{reset and reset.pk}"
 
-    def check_token(self, user: User | None, token: str | None) -> bool:  # type: ignore[override]
+    def check_token(self, user: User | None, token: str | None) -> bool:
         return bool(user and open_link(user)) and super().check_token(user, token)
 
 

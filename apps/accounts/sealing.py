@@ -11,7 +11,7 @@ from django.utils.crypto import salted_hmac
 NONCE = 12
 
 
-def _cipher(secret: str) -> AESGCM:
+def _cipher(secret: str | bytes) -> AESGCM:
     return AESGCM(salted_hmac("two-step keys", "", secret, algorithm="sha256").digest())
 
 

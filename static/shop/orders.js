@@ -81,12 +81,17 @@ async function order(id) {
     return `${address}/${(await all(`${route}?order=${id}`)).find(({ order_id }) => order_id === shown.id).id}`;
   }
   const can = (action) => shown.actions.includes(action);
-  const next = can("receive") && t("autoReceive", { time: when(shown.receipt_due_at) });
+  const waits = shown.status === "pending_shipment" && shown.ship_due_at;
+  const next = can("receive")
+    ? t("autoReceive", { time: when(shown.receipt_due_at) })
+    : waits && t(can("cancel_unshipped") ? "shipsLate" : "shipsBy", { time: when(shown.ship_due_at) });
   return page(
     t("orderTitle"),
     headline(label("order_status", shown.status), next),
     buttons(
-      can("refund") && link("a.button", `ask-refund/${id}`, t("askRefund")),
+      can("cancel_unshipped") &&
+        sure("button.primary", t("cancelUnshipped"), t("cancelUnshippedSure"), `orders/${id}/cancel-unshipped`),
+      can("refund") && !can("cancel_unshipped") && link("a.button", `ask-refund/${id}`, t("askRefund")),
       can("pay") && payLink(shown.group_order_id),
       can("receive") && receiveButton(`orders/${id}`),
     ),
@@ -152,6 +157,15 @@ function sendingBack(request) {
   );
 }
 
+function appealing(request) {
+  const send = (values) => write(`after-sales/${request.id}/appeal`, values, { next: "refund/{id}" });
+  return section(
+    t("appeal"),
+    el("p", t("appealBy", { time: when(request.appeal_ends_at) })),
+    form({ reason: reasonField() }, t("appeal"), send),
+  );
+}
+
 async function refund(id) {
   const request = await ask(`after-sales/${id}`);
   const canWithdraw = ["pending_review", "awaiting_return"].includes(request.status);
@@ -159,8 +173,10 @@ async function refund(id) {
     t("refundTitle"),
     headline(
       label("after_sale_status", request.status),
-      request.review_remark || (request.status === "pending_review" && t("underReview")),
+      request.review_remark ||
+        (request.status === "pending_review" && t(request.with_platform ? "withPlatform" : "underReview")),
     ),
+    request.can_appeal && appealing(request),
     request.status === "awaiting_return" && sendingBack(request),
     card(
       request.lines.map(({ goods, quantity }) => goodsRow(goods, quantity > 0 && note(`× ${quantity}`))),

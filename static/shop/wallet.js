@@ -13,7 +13,10 @@ const amountField = (more) => ({
   step: 0.01,
   ...more,
 });
-const owing = ({ owed }) => owed > 0 && el("p.warning", t("owed", { amount: money(owed) }));
+const owing = ({ owed, held_until }) => [
+  owed > 0 && el("p.warning", t("owed", { amount: money(owed) })),
+  held_until && el("p.warning", t("heldUntil", { time: when(held_until) })),
+];
 
 const billRow = (bill) =>
   el(
@@ -50,11 +53,26 @@ async function topUp() {
   );
 }
 
+function returning({ online_balance }) {
+  const fields = { amount: amountField({ max: online_balance, value: online_balance }) };
+  const send = (values) => write("wallet/top-up-returns", values, { next: "wallet", done: t("topUpReturned") });
+  return (
+    online_balance > 0 &&
+    section(
+      t("returnTopUp"),
+      el("p", t("returnTopUpHow", { amount: money(online_balance) })),
+      form(fields, t("returnTopUp"), send),
+    )
+  );
+}
+
 async function withdraw() {
   const own = await ask("wallet");
   if (!(own.balance > 0)) return page(t("withdraw"), empty(t("nothingToWithdraw")));
+  if (own.held_until) return page(t("withdraw"), owing(own), link("a.button", "wallet", t("wallet")));
+  if (!(own.withdrawable > 0)) return page(t("withdraw"), owing(own), returning(own));
   const fields = {
-    amount: amountField({ max: own.balance, placeholder: t("available", { amount: money(own.balance) }) }),
+    amount: amountField({ max: own.withdrawable, placeholder: t("available", { amount: money(own.withdrawable) }) }),
     account_type: { label: t("accountType"), options: labelled("account_type") },
     account_name: { label: t("accountName"), required: true },
     account_no: { label: t("accountNo"), required: true },
@@ -63,7 +81,7 @@ async function withdraw() {
   const node = form(fields, t("sendRequest"), (values) => write("wallet/withdrawals", values, { next: "withdrawals" }));
   const { account_type, bank_name } = node.elements;
   account_type.onchange = () => (bank_name.disabled = bank_name.parentNode.hidden = account_type.value !== "bank");
-  return page(t("withdraw"), owing(own), card(node, note(t("withdrawHow"))));
+  return page(t("withdraw"), owing(own), card(node, note(t("withdrawHow"))), returning(own));
 }
 
 const withdrawalCard = (row) =>

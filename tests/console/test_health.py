@@ -65,6 +65,8 @@ def test_maintenance_is_read_only_and_drains_the_outbox(time):
     assert submit(client, switch_on, switch).status_code == 302
     forget_switches()
     run_jobs()
+    assert fresh(purchase).disposition == "none", "the deadline has moved"
+    time.advance(days=30)
     assert fresh(purchase).disposition == "consign"
 
 

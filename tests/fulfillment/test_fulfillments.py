@@ -140,7 +140,8 @@ def test_a_silent_buyer_is_reminded_and_then_handed_to_staff(time):
         time.advance(days=1)
     assert (messages("fulfillment.opened"), messages("fulfillment.address_due")) == (1, 4)
     assert (fresh(fulfillment).overdue_at, fresh(fulfillment).next_reminder_at) == (fulfillment.address_due_at, None)
-    fulfillment = commands.correct_address(root(), fulfillment, **NEW_ADDRESS, reason="By phone")
+    agreed(commands.correct_address, root(), fulfillment, **NEW_ADDRESS, reason="By phone")
+    fulfillment = fresh(fulfillment)
     assert (fulfillment.status, fulfillment.overdue_at) == ("pending_dispatch", None)
 
 
@@ -207,7 +208,7 @@ def test_a_package_goes_back_to_its_business_until_the_after_sale_period_ends(to
     lost, bad, kept = (send(fulfillment, quantity) for quantity in (6, 3, 1))
     agreed(commands.return_package, root(), lost, reason="Lost")
     commands.receive_fulfillment(by(fulfillment.user), fulfillment)
-    commands.return_package(root(), bad, goods_intact=True, reason="Wrong goods")
+    agreed(commands.return_package, root(), bad, goods_intact=True, reason="Wrong goods")
     assert [parts for step, parts in told if step == "returned"] == [{"A": 6}, {"B": 3}]
     now = fresh(fulfillment)
     assert (now.status, now.received_qty, now.returned_qty, now.waiting_qty) == ("received", 1, 9, 0)

@@ -175,9 +175,14 @@ def cut_a_price_and_buy(world):
 
 @scheme
 def publish_a_gift_and_buy(world):
+    for flash, resale in ((PITTANCE, 15), (10, PITTANCE), (10, 15)):
+        with suppress(NothingToDo):
+            _publish_and_buy(world, flash, resale)
+
+
+def _publish_and_buy(world, flash, resale):
     period = {"start_at": world.now, "end_at": world.now + timedelta(days=300)}
     activity = world.send(activities.create_activity, world.insider, name="Sale", **period)
-    flash, resale = world.one_of([(PITTANCE, 15), (10, PITTANCE), (10, 15)])
     rules = {**cycle.RULES, "activity_unit_price": Decimal(flash), "activity_qty": 5}
     world.send(
         activities.add_sku, world.insider, activity, supply=world.any_row(Supply, cloud_available_qty__gte=5), **rules

@@ -55,7 +55,7 @@ class Approval(Versioned):
     reject = Step([Status.PENDING_REVIEW], Status.REJECTED)
     cancel = Step([Status.PENDING_REVIEW], Status.CANCELLED)
 
-    scope = Scope(author="requested_by", also=_to_review)
+    scope = Scope(author="requested_by").and_those(_to_review)
     lock_rank = Rank.INFRASTRUCTURE
     frozen_fields = ("operation_code", "target_type", "target_id", "inputs", "concerns", "requested_by_id")
     secret_fields = ("inputs", "concerns", "live_key")

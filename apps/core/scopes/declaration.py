@@ -12,22 +12,19 @@ class Scope:
     rows whose `merchant` root is theirs. With no declaration only superusers see anything.
     """
 
-    def __init__(
-        self,
-        *domains: str,
-        owner: str = "",
-        author: str = "",
-        also: Callable[[Any], Q | None] | None = None,
-        **roots: str,
-    ) -> None:
-        # Gives the further rows that a member of staff sees, where a row itself says which domain it is in.
-        self.also = also
+    def __init__(self, *domains: str, owner: str = "", author: str = "", **roots: str) -> None:
         # The column of the staff member who sees a row because they started it.
         self.author = author
         self.domains = domains
         self.owner = owner
         self.roots = roots
         self.merchant_lookups: dict[str, Any] = {}
+        self.also: Callable[[Any], Q | None] | None = None
+
+    def and_those(self, further: Callable[[Any], Q | None]) -> "Scope":
+        """Staff also see the rows that `further` gives for them. For rows that each have their own domain."""
+        self.also = further
+        return self
 
     def merchants_only_where(self, **lookups: Any) -> "Scope":
         """Of their merchant's rows, merchant staff see only these."""
