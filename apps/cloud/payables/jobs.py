@@ -35,9 +35,8 @@ def with_a_day_to_state(now: datetime) -> QuerySet:
 
 @job("payables.post", commands.post_statement)
 def drawn_up(now: datetime) -> QuerySet:
-    return Statement.objects.filter(status=Statement.Status.GENERATED).exclude(
-        pk__in=frozen_ids(Statement, queries.POSTING)
-    )
+    frozen = Q(pk__in=frozen_ids(Statement, queries.POSTING)) | Q(pk__in=queries.held_statements())
+    return Statement.objects.filter(status=Statement.Status.GENERATED).exclude(frozen)
 
 
 def execute_or_record_refusal(ctx: Context, adjustment: Adjustment) -> None:

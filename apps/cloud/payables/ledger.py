@@ -76,6 +76,13 @@ def recorded(first: Payable) -> Decimal:
     return sum(rows.exclude(kind=Kind.DUPLICATE).values_list("settle_amount", flat=True), ZERO)
 
 
+def unapproved(first: Payable) -> Decimal:
+    """What is left of the charge or waiver that awaits review. A waiver meanwhile is set against it."""
+    waiting = first.adjustments.filter(status__in=Adjustment.OPEN, charge__isnull=False).first()
+    since = first.charges.filter(pk__gte=waiting.charge_id).values_list("amount", flat=True) if waiting else ()
+    return sum(since, ZERO)
+
+
 def write_correction(
     ctx: Context, first: Payable, kind: str, amount: Decimal, adjustment: Adjustment, **more: Any
 ) -> Payable:
@@ -101,10 +108,9 @@ def _deduct_refunds(ctx: Context, first: Payable, sources: Sources, impacts: Seq
     """The refund had its own review, so its adjustment needs none."""
     purchase, terms = sources.purchases[first.cloud_order_item_id], sources.terms(first.cloud_order_item_id)
     units, before = purchase.primary_refund_qty - first.refunded_qty, recorded(first)
-    lost = terms.due(purchase.net_qty + units) - terms.due(purchase.net_qty)
     # A charge that still awaits review has not been deducted, so it must not shrink this deduction.
-    above_the_rest = before - replace(terms, other_charges=ZERO).due(purchase.net_qty)
-    amount = min(before, max(lost, above_the_rest))
+    terms = replace(terms, other_charges=terms.other_charges - unapproved(first))
+    amount = min(before, terms.due(purchase.net_qty + units) - terms.due(purchase.net_qty))
     first.refunded_qty += units
     first.store(ctx)
     if amount <= 0:

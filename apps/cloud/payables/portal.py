@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import HttpRequest, HttpResponseBase
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
@@ -17,7 +17,7 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
 from apps.cloud.payables.commands import dispute_payable
-from apps.cloud.payables.models import Charge, Payable, Statement, StatementItem
+from apps.cloud.payables.models import Adjustment, Charge, Payable, Statement, StatementItem
 from apps.core import charts
 from apps.core.admin import MerchantPage, Queue, merchant_page
 from apps.core.display import admin_url
@@ -73,10 +73,20 @@ class PayablePage(MerchantPage):
 
 @merchant_page(Charge)
 class ChargePage(MerchantPage):
-    list_display = ("charge_no", "payable", "kind", "amount", "reason", "created_at")
+    list_display = ("charge_no", "payable", "kind", "amount", "effect", "reason", "created_at")
     search_fields = ("=charge_no", "=payable__ledger_no")
     exported = list_display
     sections = ((_("Details"), list_display[1:]),)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        review = Adjustment.objects.filter(charge=OuterRef("pk")).values("status")
+        return super().get_queryset(request).annotate(review=Subquery(review))
+
+    @admin.display(description=_("status"))
+    def effect(self, row: Any) -> Any:
+        if row.review in Adjustment.OPEN:
+            return _("Awaiting review")
+        return _("Effective") if row.review in (None, Adjustment.Status.EXECUTED) else _("Not approved")
 
 
 @merchant_page(StatementItem)

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from apps.cloud.activities.models import Batch
 from apps.cloud.payables.models import Payable
@@ -44,6 +44,14 @@ def unlike_their_freezes(now: datetime) -> QuerySet[Payable]:
 def due_before(end: datetime) -> QuerySet[Payable]:
     """What a statement that ends then may take."""
     ready = Payable.objects.filter(ledger_status=Status.READY, eligible_at__lt=end)
-    for path, model in (("pk", Payable), ("cloud_order_item", Purchase), ("batch", Batch), ("supply", Supply)):
-        ready = ready.exclude(**{f"{path}__in": frozen_ids(model, POSTING)})
-    return ready
+    return ready.exclude(_frozen())
+
+
+def held_statements() -> QuerySet:
+    """The ids of those with a line that was frozen after it was stated. A statement is posted whole or not at all."""
+    return Payable.objects.filter(_frozen(), ledger_status=Status.STATED).values_list("statement", flat=True)
+
+
+def _frozen() -> Q:
+    paths = (("pk", Payable), ("cloud_order_item", Purchase), ("batch", Batch), ("supply", Supply))
+    return Q(*((f"{path}__in", frozen_ids(model, POSTING)) for path, model in paths), _connector=Q.OR)

@@ -6,6 +6,8 @@ from decimal import Decimal
 
 from django.utils import timezone
 
+from apps.core.types.money import ZERO
+
 DAY = timedelta(days=1)
 DRAWN_UP_AFTER = timedelta(hours=2)
 
@@ -21,8 +23,8 @@ class Terms:
         return self.unit_price * quantity
 
     def charges(self, quantity: int) -> Decimal:
-        """Never more than the goods are worth."""
-        return min(self.unit_charge * quantity + self.other_charges, self.gross(quantity))
+        """Never more than the goods are worth, nor below zero when waived units are refunded."""
+        return min(max(self.unit_charge * quantity + self.other_charges, ZERO), self.gross(quantity))
 
     def due(self, quantity: int) -> Decimal:
         return self.gross(quantity) - self.charges(quantity)

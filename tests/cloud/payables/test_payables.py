@@ -5,7 +5,10 @@ import pytest
 
 from apps.accounts.models import Merchant, Role
 from apps.cloud.payables import commands
+from apps.cloud.payables.adjusting import PayableTarget
+from apps.cloud.payables.jobs import drawn_up
 from apps.cloud.payables.models import Adjustment, Payable, Statement
+from apps.cloud.payables.rules import Terms
 from apps.cloud.purchases.pickup.commands import reverse_verification
 from apps.cloud.settlement.commands import freeze_batch, unfreeze_batch
 from apps.cloud.supply import commands as supplies
@@ -18,7 +21,7 @@ from tests.cloud.payables import books
 from tests.cloud.payables.books import charge, earned, second
 from tests.factories import BuyerFactory, MerchantFactory, SkuFactory, WarehouseFactory
 from tests.notifications.letters import inbox
-from tests.support import assert_consistent, by, corrupt, findings, fresh, refused, run_jobs
+from tests.support import assert_consistent, by, corrupt, findings, fresh, refused, run_jobs, signed_in
 
 pytestmark = pytest.mark.django_db
 
@@ -252,3 +255,72 @@ def test_a_refund_takes_back_its_whole_price_while_a_charge_awaits_review(time):
     charge(payable, "20.00")
     books.refund(payable, 5)
     assert payable.corrections.get().settle_amount == -30
+
+
+@pytest.mark.parametrize(("waived", "cancelled"), [("20.00", []), ("8.00", [-12])])
+def test_rejecting_a_charge_cancels_only_what_was_not_waived(time, waived, cancelled):
+    payable = books.settled_payable(time)
+    charge(payable, "20.00")
+    commands.dispute_payable(root(), payable, reason="It was dry")
+    commands.resolve_dispute(root(), payable, waived=Decimal(waived), reason="Agreed")
+    with refused("PREVIEW_OUTDATED" if cancelled else "NOTHING_TO_ADJUST"):
+        commands.approve_adjustment(second(), Adjustment.objects.get())
+    commands.reject_adjustment(second(), Adjustment.objects.get(), reason="Not agreed")
+    assert [row.amount for row in payable.charges.filter(kind="cancelled")] == cancelled
+    assert PayableTarget(fresh(payable)).due == 30
+    with refused("NOTHING_TO_ADJUST"):
+        books.ask(payable, "supplement")
+
+
+def test_the_merchant_hears_of_a_deduction_once_it_is_approved(time):
+    payable = books.settled_payable(time)
+    clerk = staff_of(payable.merchant)
+    charge(payable, "10.00")
+    run_jobs()
+    assert len(inbox(clerk, "payable.charged")) == 0
+    assert "Awaiting review" in signed_in(clerk).get("/merchant/payables/charge/").text
+    commands.execute_adjustment(root(), commands.approve_adjustment(second(), Adjustment.objects.get()))
+    run_jobs()
+    assert len(inbox(clerk, "payable.charged")) == 1
+
+
+def test_a_charge_cannot_hide_behind_a_waiver_that_awaits_review(time):
+    payable = books.settled_payable(time)
+    charge(payable, "10.00")
+    commands.execute_adjustment(root(), commands.approve_adjustment(second(), Adjustment.objects.get()))
+    commands.dispute_payable(root(), payable, reason="It was dry")
+    commands.resolve_dispute(root(), payable, waived=Decimal("10.00"), reason="Agreed")
+    with refused("ADJUSTMENT_OPEN"):
+        charge(payable, "4.00")
+
+
+def test_a_refunds_deduction_counts_only_approved_charges_and_cannot_be_voided(time):
+    payable = books.collected_payable()
+    time.advance(days=9)
+    charge(payable, "20.00")
+    commands.execute_adjustment(root(), commands.approve_adjustment(second(), Adjustment.objects.get()))
+    charge(payable, "5.00")
+    books.refund(payable, 2)
+    deduction = payable.corrections.get(kind="refund")
+    assert deduction.settle_amount == -10
+    with refused("NOTHING_TO_ADJUST"):
+        books.ask(deduction, "void")
+
+
+def test_a_waiver_never_pays_more_than_the_goods_that_were_kept():
+    assert Terms(Decimal(6), Decimal("0.50"), Decimal("-2.50")).due(2) == 12
+
+
+@pytest.mark.parametrize("whole_batch", [False, True])
+def test_a_freeze_after_the_statement_holds_its_posting(time, whole_batch):
+    payable = books.waiting_payable(time)
+    time.skip(days=9)
+    commands.draw_up_statements(by(None), payable.merchant)
+    row = payable.batch if whole_batch else payable
+    place_freeze(root(), row, Freeze.Flag.POSTING, reason="Checking")
+    with refused("FROZEN"):
+        commands.post_statement(by(None), Statement.objects.get())
+    assert not drawn_up(clock.now()).exists()
+    lift_freezes(root(), target=row)
+    commands.post_statement(by(None), drawn_up(clock.now()).get())
+    assert earned(payable) == 30

@@ -46,7 +46,8 @@ class PayableTarget:
         if row.status in Payable.UNSTATED:
             if frozen_by_hand(row):
                 plans[Type.UNFREEZE] = nothing
-            plans[Type.VOID] = nothing
+            if row.kind != Kind.REFUND:  # The buyer has the money back, whatever becomes of this row.
+                plans[Type.VOID] = nothing
         elif row.kind == Kind.SUPPLY:
             if row.status == Status.SETTLED and nothing.recorded > 0:
                 if not was_paid_twice(row):

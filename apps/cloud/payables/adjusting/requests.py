@@ -43,6 +43,11 @@ def _plan(target: Target, action: str) -> Plan:
     raise BusinessError("NOTHING_TO_ADJUST", _("This adjustment does not apply to %(row)s now.") % {"row": target.row})
 
 
+def already_open(row: LedgerRow | Payable | Buyback) -> BusinessError:
+    message = _("%(row)s already has an open adjustment. Finish or withdraw that one first.")
+    return BusinessError("ADJUSTMENT_OPEN", message % {"row": row})
+
+
 def request_adjustment(
     ctx: Context,
     target: Target,
@@ -75,8 +80,7 @@ def request_adjustment(
         requested_at=ctx.now,
         live_key=f"{TARGET_TYPES[type(row)]}:{row.pk}",
     )
-    message = _("%(row)s already has an open adjustment. Finish or withdraw that one first.") % {"row": row}
-    with errors.unless_taken(BusinessError("ADJUSTMENT_OPEN", message)):
+    with errors.unless_taken(already_open(row)):
         adjustment.save()
     if file:
         adjustment.attachment = Attachment.keep(ctx, file, merchant_id=None, public=False)

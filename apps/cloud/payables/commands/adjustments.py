@@ -105,6 +105,8 @@ def execute_adjustment(ctx: Context, adjustment: Adjustment) -> None:
     adjustment.executed_at, adjustment.last_error, adjustment.live_key = ctx.now, "", None
     adjustment.finish(ctx)
     ctx.emit("adjustment.executed", adjustment)
+    if adjustment.charge and adjustment.charge.amount > 0:
+        ctx.emit("payable.charged", adjustment.charge)
 
 
 @command("SYS_CW_ADJUSTMENT_FAILED", label=_("Record a failed execution"), perm=SYSTEM, states=Adjustment.fail.sources)

@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.cloud.payables import ledger
 from apps.cloud.payables.adjusting import PayableTarget, request_adjustment
+from apps.cloud.payables.adjusting.requests import already_open
 from apps.cloud.payables.figures import Sources, without_snapshots
 from apps.cloud.payables.forms import ChargeForm, ResolutionForm, agreed_charges
 from apps.cloud.payables.models import Adjustment, Charge, Payable
@@ -80,9 +81,8 @@ def _charge(ctx: Context, payable: Payable, kind: str, amount: Decimal, reason: 
 def cancel_charge(ctx: Context, charge: Charge) -> None:
     """For one whose adjustment came to nothing. Left standing, it would ride along with the next adjustment."""
     payable = ctx.lock_row(Payable, charge.payable_id)
-    payable.charges.create(
-        kind=Charge.Kind.CANCELLED, amount=-charge.amount, reason=charge.charge_no, created_by=ctx.user
-    )
+    if left := ledger.unapproved(payable):
+        payable.charges.create(kind=Charge.Kind.CANCELLED, amount=-left, reason=charge.charge_no, created_by=ctx.user)
     if charge.amount < 0:  # The merchant was told of a waiver, so the dispute needs another answer.
         payable.dispute_status, payable.dispute_answer = Dispute.OPEN, ""
         payable.store(ctx)
@@ -104,9 +104,12 @@ def charge_merchant(ctx: Context, payable: Payable, *, kind: str, amount: Decima
         raise BusinessError("CHARGE_NOT_AGREED", _("The supply's agreed responsibilities leave this to the platform."))
     if require_money(amount) > (left := PayableTarget(payable).due):
         raise errors.invalid(_("At most %(left)s is left to charge for this purchase.") % {"left": left})
+    if payable.status not in Payable.UNSTATED and payable.adjustments.filter(status__in=Adjustment.OPEN).exists():
+        raise already_open(payable)
     charge = _charge(ctx, payable, kind, amount, reason)
     _follow(ctx, payable)
-    ctx.emit("payable.charged", charge)
+    if not Adjustment.objects.filter(charge=charge).exists():  # Else the merchant is told once that is executed.
+        ctx.emit("payable.charged", charge)
     return charge
 
 

@@ -14,6 +14,7 @@ from apps.cloud.payables.models import Payable, Statement, StatementItem
 from apps.cloud.payables.queries import POSTING, due_before
 from apps.cloud.payables.rules import DAY, closed_until, day_start
 from apps.core.commands import SYSTEM, Context, command, transact
+from apps.core.errors import BusinessError
 from apps.core.freezes import is_frozen, require_unfrozen
 from apps.core.records import bulk
 from apps.core.types.money import ZERO, require_money
@@ -101,7 +102,9 @@ def _item(statement: Statement, row: Payable) -> dict[str, Any]:
 @command("CW_MERCHANT_POSTING", label=_("Post to the merchant's balance"), perm=SYSTEM, states=[Status.GENERATED])
 def post_statement(ctx: Context, statement: Statement) -> None:
     require_unfrozen(POSTING, statement)
-    _lock(ctx, [statement.pk])
+    if not _lock(ctx, [statement.pk]):
+        message = _("A payable of %(statement)s is frozen, so it cannot be posted now.")
+        raise BusinessError("FROZEN", message % {"statement": statement})
     if not statement.settle_amount:
         _settle_payables(ctx, statement)
         statement.settle(ctx)
@@ -120,7 +123,8 @@ def _lock(ctx: Context, ids: Collection[int]) -> list[int]:
     for statement in statements:
         for chunk in _chunks(statement):
             ctx.lock(Payable.objects.filter(pk__in=chunk).only("pk"))
-    return [statement.pk for statement in statements if not is_frozen(POSTING, statement)]
+    held = set(queries.held_statements().filter(statement__in=ids))
+    return [statement.pk for statement in statements if statement.pk not in held and not is_frozen(POSTING, statement)]
 
 
 def _note_results(ctx: Context, results: Mapping[int, Posted]) -> None:
