@@ -99,6 +99,19 @@ def test_a_lost_package_is_not_replaced_with_other_peoples_units():
     assert pools(purchase) == {"written_off": 3, "shipping_fulfillment": 2}
 
 
+@pytest.mark.parametrize("recorded_by_0_1", [False, True])
+def test_spoiled_units_that_were_refunded_make_up_for_no_lost_ones(recorded_by_0_1):
+    purchase, fulfillment, _package = on_its_way()
+    shop.refund(purchase.order, 2, resalable={purchase.order_product_id: 0})
+    if recorded_by_0_1:
+        corrupt(purchase.refund_impacts.get(), inventory_snapshot={"taken_from": {"shipping_fulfillment": 2}})
+    return_package(root(), send(fresh(fulfillment), 2), goods_intact=False, reason="Lost")
+    with refused("GOODS_LOST"):
+        send_again(root(), fulfillment)
+    shop.refund(purchase.order, 3)
+    assert pools(purchase) == {"activity_available": 1, "written_off": 4}
+
+
 def test_received_goods_come_back_or_are_written_off():
     purchase = received()
     shop.refund(purchase.order, 1)

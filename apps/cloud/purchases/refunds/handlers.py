@@ -11,7 +11,7 @@ from apps.cloud.purchases.models import Holding, Purchase, UserQuota
 from apps.cloud.purchases.models.refund_impacts import RefundImpact
 from apps.cloud.purchases.pickup.progress import refund_units
 from apps.cloud.purchases.refunds import queries
-from apps.cloud.purchases.shipping.shipments import undelivered, withdraw_from_shipping
+from apps.cloud.purchases.shipping.shipments import lost_qty, undelivered, withdraw_from_shipping
 from apps.cloud.supply.inventory import move_supply
 from apps.cloud.supply.models import Supply
 from apps.cloud.supply.pools import Pool, SupplyPool
@@ -64,13 +64,15 @@ def granted(ctx: Context, request: AfterSale, parts: Sequence[AfterSaleLine]) ->
     purchase = _lock_purchase(ctx, request)
     supply = ctx.lock_row(Supply, purchase.batch.supply_id)
     taken = _choose_units(purchase, request, part)
+    away = 0
     if on_the_way := taken.get(Pool.SHIPPING_FULFILLMENT):
-        withdraw_from_shipping(ctx, purchase, on_the_way)
+        lost, units = lost_qty(purchase), withdraw_from_shipping(ctx, purchase, on_the_way)
+        away = units.in_transit + min(lost, max(0, units.unshipped - part.resalable_qty))
     batch = purchase.batch = ctx.lock_row(Batch, purchase.batch_id)
     if refusal := queries.consignment_refusal(purchase):
         raise refusal
 
-    impact = _record(ctx, request, part, purchase, taken)
+    impact = _record(ctx, request, part, purchase, taken, away)
     _move(ctx, batch, impact, taken)
     _count(ctx, purchase, part.quantity)
     _advance(ctx, purchase, taken)
@@ -100,12 +102,12 @@ def _choose_units(purchase: Purchase, request: AfterSale, part: AfterSaleLine) -
 
 
 def _record(
-    ctx: Context, request: AfterSale, part: AfterSaleLine, purchase: Purchase, taken: Mapping[str, int]
+    ctx: Context, request: AfterSale, part: AfterSaleLine, purchase: Purchase, taken: Mapping[str, int], away: int
 ) -> RefundImpact:
     batch = purchase.batch
     on_sale = batch.status == Batch.Status.ON_SALE and ctx.now < batch.sale_end_at
     stage = {"status": purchase.status, "disposition": purchase.disposition, "net_qty": purchase.net_qty}
-    inventory = {"batch_status": batch.status, "taken_from": taken}
+    inventory = {"batch_status": batch.status, "taken_from": taken, "away_qty": away}
     return RefundImpact.objects.create(
         refund_order=request,
         cloud_order_item=purchase,

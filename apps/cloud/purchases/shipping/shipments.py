@@ -1,6 +1,7 @@
 """A purchase's goods on their way, and what a refund does to them. The order and the purchase are locked."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import NamedTuple
 
 from django.db.models import QuerySet
@@ -11,6 +12,7 @@ from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.completion import complete_purchase
 from apps.cloud.purchases.models.freight import CloudFreightOrder, FreightRefund
 from apps.cloud.purchases.models.purchases import Purchase
+from apps.cloud.purchases.models.refund_impacts import RefundImpact
 from apps.cloud.supply.pools import Pool
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
@@ -39,9 +41,23 @@ def undelivered(purchase: Purchase) -> Units:
 
 def lost_qty(purchase: Purchase) -> int:
     """The units of a lost package count as unshipped again, until a refund writes them off."""
-    lost = PackageItem.objects.filter(package__fulfillment__in=shipments(purchase), package__goods_intact=False)
-    written_off = sum(purchase.refund_impacts.values_list("written_off_qty", flat=True))
-    return max(0, int(sum(lost.values_list("quantity", flat=True))) - written_off)
+    items = PackageItem.objects.filter(package__fulfillment__in=shipments(purchase), package__goods_intact=False)
+    lost = list(items.values_list("quantity", "package__returned_at"))
+    if not lost:
+        return 0
+    first_loss = min(at for _quantity, at in lost if at)
+    refunded = sum(_refunded_while_away(impact, first_loss) for impact in purchase.refund_impacts.all())
+    return max(0, int(sum(quantity for quantity, _at in lost)) - refunded)
+
+
+def _refunded_while_away(impact: RefundImpact, first_loss: datetime) -> int:
+    """Units that were lost or with the courier. Those that spoiled here or at the buyer's make up for no loss."""
+    facts = impact.inventory_snapshot
+    if "away_qty" in facts:
+        return facts["away_qty"]
+    # Version 0.1 did not record it.
+    being_shipped = facts["taken_from"].get(Pool.SHIPPING_FULFILLMENT, 0)
+    return min(impact.written_off_qty, being_shipped) if impact.occurred_at >= first_loss else 0
 
 
 def withdraw_from_shipping(ctx: Context, purchase: Purchase, quantity: int) -> Units:
