@@ -1,5 +1,6 @@
 """Receiving, keeping and shipping."""
 
+from contextlib import nullcontext
 from datetime import date
 from io import BytesIO
 
@@ -229,6 +230,17 @@ def test_a_count_changes_stock_only_through_a_second_person_and_while_it_is_curr
     site.ship("MUG 1")
     with refused("COUNT_OUTDATED"):
         commands.approve_count(reviewer, count)
+
+
+@pytest.mark.parametrize("held_meanwhile", [6, 4])
+def test_units_that_are_put_on_hold_while_their_count_waits_are_held_once(site, held_meanwhile):
+    pallet, boss, reviewer = site.received(at="D111"), by(site.boss), by(staff("reviewer"))
+    position = pallet.positions.get()
+    count = commands.count_position(boss, position, counted_qty=10, held_qty=6)
+    commands.hold(boss, position, quantity=held_meanwhile, reason="Crushed")
+    with nullcontext() if held_meanwhile == 6 else refused("COUNT_OUTDATED"):
+        commands.approve_count(reviewer, count)
+    assert buckets(pallet) == {"available": 10 - held_meanwhile, "hold": held_meanwhile}
 
 
 def test_opening_stock_comes_in_once_with_its_dates_and_new_skus(site):

@@ -152,6 +152,7 @@ def count_position(
     status = Count.Status.PENDING if hold_change or counted_qty != position.standing_qty else Count.Status.COMPLETED
     return position.counts.create(
         book_qty=position.standing_qty,
+        held_qty=held_qty,
         hold_change=hold_change,
         counted_qty=counted_qty,
         remark=remark,
@@ -171,12 +172,14 @@ def count_position(
 )
 def approve_count(ctx: Context, count: Count, *, remark: str = "") -> None:
     require_second_person(ctx, count.counted_by_id)
-    position = count.position
-    if position.standing_qty != count.book_qty or not position.total_qty:
+    position, held = count.position, count.held_qty or 0
+    # The hold may have been put right meanwhile. After any other change, nobody knows which units it concerned.
+    hold_is_known = position.hold_qty in (held - count.hold_change, held)
+    if position.standing_qty != count.book_qty or not position.total_qty or not hold_is_known:
         raise BusinessError("COUNT_OUTDATED", _("The stock changed after this count. Reject it and count again."))
     ledger.require(queries.stock_block, position.pallet)
-    difference = count.counted_qty - count.book_qty
-    changes = {"hold": count.hold_change, "available": difference - count.hold_change}
+    difference, hold_change = count.counted_qty - count.book_qty, held - position.hold_qty
+    changes = {"hold": hold_change, "available": difference - hold_change}
     ledger.change(ctx, position, Flow.Type.COUNT, count.count_no, **changes)
     ledger.give_up_unused(ctx, position.pallet)
     count.approve(ctx)

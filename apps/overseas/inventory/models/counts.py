@@ -17,6 +17,8 @@ class Count(Versioned):
     position = models.ForeignKey(Position, models.PROTECT, related_name="counts", verbose_name=_("stock position"))
     book_qty = UnitsField(_("on the books"))
     counted_qty = UnitsField(_("counted"))
+    # Empty on counts that were decided before this was recorded.
+    held_qty = UnitsField(_("counted on hold"), null=True)
     hold_change = models.IntegerField(_("change of units on hold"), default=0)
     remark = models.CharField(_("remark"), max_length=500, blank=True)
     counted_by = models.ForeignKey(
