@@ -6,7 +6,7 @@ from django.core.files.storage import default_storage
 from django.db.models import F
 from django.utils import timezone
 
-from apps.accounts.models import User
+from apps.accounts.models import Role, User
 from apps.attachments.models import Attachment
 from apps.catalog.models import Sku
 from apps.core import clock
@@ -16,6 +16,7 @@ from apps.core.operations.commands import cancel_operation, start_bulk_command, 
 from apps.core.operations.models import Operation
 from apps.core.platform import Platform
 from apps.core.records import bulk
+from apps.core.scopes.models import Grant
 from apps.wallets.commands import approve_top_up, request_top_up
 from apps.wallets.models import TopUp, Wallet
 from tests.exports import cells, values
@@ -112,20 +113,40 @@ def test_the_api_answers_202_and_gives_a_link_that_does_not_last(monkeypatch, ti
     address = f"operations/{started.data['operationNo']}"
     done = api.get(address).data
     assert (done["status"], done["progressDone"]) == ("succeeded", 1)
-    assert len(values(Api(root="").get(done["resultUrl"]))) == 2
-    assert Api(root="").get(done["resultUrl"] + "x").status_code == 404
+    own = Api(operator, "")
+    assert len(values(own.get(done["resultUrl"]))) == 2
+    assert own.get(done["resultUrl"] + "x").status_code == 404
+    assert [Api(user, "").get(done["resultUrl"]).status_code for user in (None, superuser())] == [401, 404]
     assert Api(staff("operator"), PLATFORM).get(address).status_code == 404
     assert Api(BuyerFactory(), PLATFORM).get(address).status_code == 403
     assert Api(root=PLATFORM).get(address).status_code == 401
     assert signed_in(superuser()).get(f"{record_url(Operation.objects.get())}file/").status_code == 404
     with monkeypatch.context() as patch:
         patch.setattr(files, "LINK_LIFE", timedelta(seconds=-1))
-        assert Api(root="").get(done["resultUrl"]).status_code == 410
+        assert own.get(done["resultUrl"]).status_code == 410
     kept = Attachment.objects.get()
     time.advance(days=7, minutes=1)
-    assert Api(root="").get(done["resultUrl"]).status_code == 404
+    assert Api(operator, "").get(done["resultUrl"]).status_code == 404
     assert not default_storage.exists(kept.path)
     assert_consistent()
+
+
+@pytest.mark.parametrize("lost", ["scope", "role"])
+def test_an_export_is_withheld_once_its_owner_has_lost_the_access_that_made_it(lost):
+    SkuFactory()
+    operator = staff("operator")
+    operation = start_export(by(operator), model="catalog.sku")
+    running.carry_out(by(None), operation)
+    client, link = signed_in(operator), files.result_link(fresh(operation), operator)
+    assert len(values(client.get(link))) == 2
+    if lost == "scope":
+        Grant.objects.filter(user=operator).update(valid_to=clock.now())
+    else:
+        operator.groups.set([Role.objects.get(name="finance")])
+    assert client.get(link).status_code == 403
+    assert client.get(f"{record_url(operation)}file/").status_code == 404
+    assert "Your access has changed" in client.get(record_url(operation)).text
+    assert Api(operator, PLATFORM).get(f"operations/{operation}").data["resultUrl"] is None
 
 
 def test_an_export_survives_its_worker_and_stops_when_cancelled(monkeypatch):

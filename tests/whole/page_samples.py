@@ -6,7 +6,10 @@ from django.contrib.contenttypes.models import ContentType
 
 from apps.accounts.sign_in import reset_path
 from apps.core.admin import merchants
+from apps.core.commands import Context
+from apps.core.operations.commands import start_export
 from apps.core.operations.files import result_link
+from apps.core.operations.running import carry_out
 from apps.core.scopes.filter import scoped
 from apps.farm.production import timeline
 from apps.trace.public import standing_materials
@@ -54,7 +57,7 @@ def values_for(route, users):
         "/api/v1/field-photos/*": lambda: [timeline.public_photos(published).first().attachment_no],
         "/api/v1/payment-callbacks/*": lambda: ["alipay"],
         "/reset/*/*/": lambda: reset_path(users["stranger"]).split("/")[2:4],
-        "/operation-results/*": lambda: [result_link(export(), starter_of(export())).split("/")[-1]],
+        "/operation-results/*": lambda: [link_to_an_export(users["operator"]).split("/")[-1]],
         "/admin/buyers/*/": lambda: [users["buyer"].pk],
         "/admin/buyers/*/*/": lambda: [users["buyer"].pk, "wallets.bill"],
         "/admin/accounts/user/*/access/": lambda: [users["field"].pk],
@@ -78,8 +81,10 @@ def values_for(route, users):
     return known() if known else of_a_record(route, users)
 
 
-def starter_of(operation):
-    return rows("accounts.User", pk=operation.requested_by_id).get()
+def link_to_an_export(user):
+    operation = start_export(Context(user), model="places.farm")
+    carry_out(Context(), operation)
+    return result_link(operation, user)
 
 
 def of_a_record(route, users):

@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.core import display
 from apps.core.admin import Queue, RecordAdmin
 from apps.core.operations import files, starting
+from apps.core.operations.access import ACCESS_LOST, has_lost_access
 from apps.core.operations.models import Operation
 from apps.core.operations.progress import bring_up_to_date
 
@@ -55,13 +56,15 @@ class OperationAdmin(RecordAdmin):
         model: Any = row.target_type and apps.get_model(row.target_type)
         page = model and display.admin_for(request, model)
         failed_preview = (row.operation_type, row.status) == (Operation.Type.IMPORT_PREVIEW, Operation.Status.FAILED)
+        link = files.result_link(row, request.user)
+        withheld = own and (has_lost_access(request.user, row) or (row.result_file_id and not link))
         return {
             "timeline": None,
             "list_url": page and display.admin_url(page, "changelist"),
-            "file_url": files.result_link(row, request.user) and display.admin_url(self, "file", row.pk),
+            "file_url": link and display.admin_url(self, "file", row.pk),
             "again": own and failed_preview and starting.import_button(request, model, row.arguments["options"]),
-            "findings": row.findings if own else [],
-            "problems": row.error_message if own else "",
+            "findings": row.findings if own and not withheld else [],
+            "problems": ACCESS_LOST if withheld else row.error_message if own else "",
         }
 
     def get_urls(self) -> list[URLPattern]:

@@ -38,7 +38,7 @@ class OperationSerializer(CamelSerializer):
     current_step = serializers.CharField()
     result_summary = serializers.CharField()
     result_url = serializers.SerializerMethodField(
-        "link", source="*", help_text="Works for five minutes, with no token."
+        "link", source="*", help_text="Works for five minutes. Send your token with it."
     )
     error_code = serializers.CharField()
     error_message = serializers.CharField()
@@ -86,7 +86,7 @@ def starts(body: Any) -> Any:
 class OperationViewSet(viewsets.ReadOnlyModelViewSet):
     """Your own exports, imports, bulk actions and checks of the books."""
 
-    queryset = Operation.objects.defer("arguments", "findings").order_by("-pk")
+    queryset = Operation.objects.defer("findings").order_by("-pk")
     serializer_class = OperationSerializer
     permission_classes = (FollowsOperations,)
     pagination_class = CamelPages

@@ -5,7 +5,6 @@ from datetime import timedelta
 from typing import Any
 
 from django.apps import apps
-from django.contrib.auth import get_user_model
 from django.core import signing
 from django.core.files import File
 from django.core.files.storage import default_storage
@@ -13,9 +12,12 @@ from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
+from rest_framework.exceptions import AuthenticationFailed
 
+from apps.core.api.authentication import BearerAuthentication
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
+from apps.core.operations.access import ACCESS_LOST, may_download
 from apps.core.operations.models import Operation
 from apps.core.views import refusal
 
@@ -50,14 +52,25 @@ def discard_files(ctx: Context, operation: Operation) -> None:
 
 
 def result_link(operation: Operation, user: Any) -> str | None:
-    """Only for whoever asked, since the file shows what they may see. What the system asked for is anyone's."""
-    if not operation.result_file_id or operation.requested_by_id not in (None, user.pk):
+    if not operation.result_file_id or not may_download(user, operation):
         return None
     return reverse("operation-result", args=[signing.dumps([operation.pk, user.pk], salt=SALT)])
 
 
+def _signed_in(request: HttpRequest) -> Any:
+    """A script sends its API token, and a browser its session."""
+    try:
+        by_token = BearerAuthentication().authenticate(request)
+    except AuthenticationFailed:
+        return None
+    return by_token[0] if by_token else request.user if request.user.is_authenticated else None
+
+
 @require_safe
 def result_file(request: HttpRequest, token: str) -> HttpResponse | FileResponse:
+    if not (user := _signed_in(request)):
+        message = _("Sign in to download this file, or send your API token.")
+        return refusal(request, BusinessError("NOT_AUTHENTICATED", message, status=401))
     try:
         pk, user_id = signing.loads(token, salt=SALT, max_age=LINK_LIFE)
     except signing.SignatureExpired:
@@ -65,8 +78,10 @@ def result_file(request: HttpRequest, token: str) -> HttpResponse | FileResponse
         return refusal(request, BusinessError("LINK_EXPIRED", message, status=410))
     except signing.BadSignature:
         raise Http404 from None
-    file_id = Operation.objects.get(pk=pk).result_file_id
-    if not file_id or not get_user_model().objects.filter(pk=user_id, is_active=True).exists():
+    operation = Operation.objects.filter(pk=pk).first()
+    if not (operation and user.pk == user_id and (file_id := operation.result_file_id)):
         raise Http404
+    if not may_download(user, operation):
+        return refusal(request, BusinessError("PERMISSION_DENIED", str(ACCESS_LOST), status=403))
     headers = {"Cache-Control": "private, no-store"}
     return FileResponse(open_file(file_id), as_attachment=True, filename=_attachment(file_id).name, headers=headers)

@@ -18,6 +18,7 @@ from apps.core.background.runs import LEASE
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
 from apps.core.operations import files
+from apps.core.operations.access import access_of
 from apps.core.operations.models import Operation
 from apps.core.spreadsheets import xlsx_bytes
 from apps.core.spreadsheets.writing import Rows
@@ -108,6 +109,8 @@ class Worker:
                 raise errors.forbidden()
             if self.operation.attempt_count > MAX_ATTEMPTS:
                 raise BusinessError("OPERATION_FAILED", _("It was interrupted %(n)s times.") % {"n": MAX_ATTEMPTS})
+            if self.user:
+                self.write(arguments={**self.operation.arguments, "access": access_of(self.user, self.operation)})
             WORK[self.operation.operation_type](self)
         except BusinessError as error:
             self.finish("", Status.FAILED, error_code=error.code, error_message=error.message)
