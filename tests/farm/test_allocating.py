@@ -211,6 +211,16 @@ def test_an_allocation_can_be_undone_until_output_is_given(plot):
         commands.withdraw_allocation(by(None), right, reason="Wrong again")
 
 
+def test_days_that_were_served_are_not_undone(plot, time):
+    right = lease(plot, 100, None, 100).right
+    time.skip(hours=20)
+    commands.withdraw_allocation(by(None), right, reason="Wrong plot")
+    rights.confirm(rights.reserve(fresh(right), plot))
+    time.skip(hours=5)
+    with refused("ILLEGAL_STATE"):
+        commands.withdraw_allocation(by(None), right, reason="Wrong again")
+
+
 def test_a_frozen_allocation_keeps_its_place_and_outlasts_its_term(plot, time):
     occupancy = commands.freeze_allocation(by(None), lease(plot, 100, None, 5), reason="Dispute")
     with refused("NO_CAPACITY"):

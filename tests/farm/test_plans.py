@@ -4,14 +4,14 @@ import pytest
 
 from apps.core.commands import transact
 from apps.core.freezes import place_freeze
-from apps.farm.adoption.commands import adopt
+from apps.farm.adoption.commands import adopt, record_death
 from apps.farm.land.commands import disable_crop, offer_crops, rent_land
 from apps.farm.land.models import LandPlan
 from apps.farm.rights import commands
 from apps.orders.commands import cancel_order
 from tests.factories import funded_buyer, staff
 from tests.farm import rights
-from tests.support import assert_consistent, by, fresh, record_url, refused, signed_in
+from tests.support import assert_consistent, by, corrupt, fresh, record_url, refused, signed_in
 
 pytestmark = pytest.mark.django_db
 
@@ -135,3 +135,16 @@ def test_two_plans_cannot_count_on_one_animal():
     rights.adoption_plan(animal)
     with refused("CAPACITY_NOT_COVERED"):
         rights.adoption_plan(animal)
+
+
+def test_the_last_animal_is_kept_for_the_paid_order_of_another_plan():
+    sheep = rights.animal()
+    doomed = rights.animal(sheep.enclosure)
+    first, second = rights.adoption_plan(sheep), rights.adoption_plan(sheep)
+    paid = rights.paid_right(first)
+    record_death(by(None), doomed, reason="Ill")
+    corrupt(first, breed=rights.breed("Goat"))  # Its order keeps the terms that it was sold on.
+    with refused("SOLD_OUT"):
+        rights.unpaid_right(second)
+    commands.cancel(by(paid.user), paid, reason="No more")
+    assert rights.unpaid_right(second).status == "unpaid"

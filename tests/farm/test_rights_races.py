@@ -4,6 +4,7 @@ from functools import partial
 
 import pytest
 
+from apps.farm.adoption.commands import record_death
 from apps.farm.rights import commands
 from apps.farm.rights.entitlement import Part
 from tests.factories import AdminFactory, funded_buyer
@@ -93,3 +94,14 @@ def test_entitlement_goes_to_a_harvest_or_to_a_refund_but_not_both():
     assert outcomes([give_up, harvest]) == {"done": 1, "ENTITLEMENT_EXCEEDED": 1}
     assert fresh(right).allocatable_qty == 40
     rights.assert_consistent_without_harvests()
+
+
+def test_six_plans_race_for_the_last_animal():
+    sheep, *doomed = (rights.animal(pen) for pen in [rights.enclosure()] * 6)
+    plans = [rights.adoption_plan(sheep) for _plan in range(6)]
+    for animal in doomed:
+        record_death(by(None), animal, reason="Ill")
+    assert outcomes([partial(rights.unpaid_right, plan, funded_buyer()) for plan in plans]) == {
+        "done": 1,
+        "SOLD_OUT": 5,
+    }

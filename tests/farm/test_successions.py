@@ -80,15 +80,14 @@ def test_an_animal_takes_its_adopter_along_only_during_the_term(time):
     assert_consistent()
 
 
-def test_a_finished_term_frees_its_plot_but_the_next_season_is_sold_only_once_staff_offer_it(time):
+def test_a_finished_term_frees_its_plot_and_its_place_in_the_plan(time):
     plot = rights.plot()
     plan = rights.land_plan(plot, allocation_type="whole", sale_capacity=1)
     rights.allocated_right(plan, plot)
     with refused("CAPACITY_NOT_COVERED"):
         commands.change_capacity(office(), plan, sale_capacity=2)
-    time.advance(days=101)
     with refused("SOLD_OUT"):
         rights.unpaid_right(plan)
-    commands.change_capacity(office(), plan, sale_capacity=2)
+    time.advance(days=101)
     assert rights.allocated_right(plan, plot).status == "effective"
     assert_consistent()

@@ -20,6 +20,7 @@ from apps.farm.harvest import rules
 from apps.farm.harvest.inventory import Cause, Move, move_output, require_allocatable, require_in_pool, store_output
 from apps.farm.harvest.models import OutputAllocation, OutputBatch, Pool
 from apps.farm.harvest.models.allocations import right_columns
+from apps.farm.harvest.queries import rights_to_serve
 from apps.farm.rights import entitlement
 from apps.farm.rights.models import Right
 from apps.fulfillment.opening import Goods, Opening, open_fulfillments
@@ -52,6 +53,23 @@ class Round:
 
 def claim(batch: OutputBatch, owed: Decimal, unit: str) -> rules.Claim:
     return rules.Claim(owed, exactly(Decimal(1), batch.unit_code, unit))
+
+
+def surplus_of(batch: OutputBatch, *besides: Right) -> Decimal:
+    """What is left once its own buyers, other than these, have their due. Freezes and refund requests keep a claim."""
+    rights = [right for right in rights_to_serve(batch) if right not in besides]
+    claims = [
+        claim(batch, r.remaining_qty, r.promised_unit) for r in rights if convertible(batch.unit_code, r.promised_unit)
+    ]
+    return max(NOTHING, batch.available_qty - sum(owed.need(precision(batch.unit_code)) for owed in claims))
+
+
+def require_surplus(batch: OutputBatch, quantity: Decimal, *besides: Right) -> None:
+    if quantity > (spare := surplus_of(batch, *besides)):
+        message = _("Only %(spare)s is left once buyers have what they are owed, not %(quantity)s.")
+        raise BusinessError(
+            "NOT_SURPLUS", message % {"spare": batch.measure(spare), "quantity": batch.measure(quantity)}
+        )
 
 
 def plan_round(batch: OutputBatch, rights: Sequence[Right], quantity: Decimal, cap: Decimal | None = None) -> Round:
@@ -163,7 +181,7 @@ def _opening(batch: OutputBatch, share: Share, allocation_id: int, unit_name: st
 def make_up(
     ctx: Context, right: Right, batch: OutputBatch, quantity: Decimal | None = None, *, key: str = ""
 ) -> OutputAllocation:
-    """Give a right `quantity` of its own unit, or all that it is owed, from any output batch. It locks both.
+    """Give a right `quantity` of its own unit, or all that it is owed, from what any batch can spare. It locks both.
 
     The same `key` again gives the first result.
     """
@@ -179,5 +197,6 @@ def make_up(
         raise BusinessError("ENTITLEMENT_EXCEEDED", message % {"right": right, "available": available})
     needed = claim(batch, owed, right.promised_unit).need(precision(batch.unit_code))
     require_in_pool(batch, Pool.AVAILABLE, needed)
+    require_surplus(batch, needed, right)
     give(ctx, batch, [Share(right, needed, owed)], key)
     return batch.allocations.latest("pk")

@@ -9,13 +9,11 @@ from apps.catalog.models import Sku, StockFlow
 from apps.catalog.stock import change_stock
 from apps.core import errors
 from apps.core.commands import Context
-from apps.core.errors import BusinessError
-from apps.core.types.quantities import NOTHING, convertible, precision, require_quantity
-from apps.farm.harvest.allocating import claim, last_sequences
+from apps.core.types.quantities import require_quantity
+from apps.farm.harvest.allocating import last_sequences, require_surplus
 from apps.farm.harvest.delivery import book
 from apps.farm.harvest.inventory import Cause, Move, move_output, pool_for_returns, require_allocatable, store_output
 from apps.farm.harvest.models import OutputAllocation, OutputBatch, Pool
-from apps.farm.harvest.queries import rights_to_serve
 from apps.farm.harvest.shelf import harvests_in
 
 SHOP = OutputAllocation.Target.SHOP
@@ -25,25 +23,13 @@ def shop_skus() -> QuerySet[Sku]:
     return Sku.enabled().filter(stock_source=Sku.StockSource.NORMAL, product__merchant__is_platform=True)
 
 
-def surplus_of(batch: OutputBatch) -> Decimal:
-    """Frozen rights and open refund requests keep their claim."""
-    rights = [right for right in rights_to_serve(batch) if convertible(batch.unit_code, right.promised_unit)]
-    places = precision(batch.unit_code)
-    owed = sum(claim(batch, right.remaining_qty, right.promised_unit).need(places) for right in rights)
-    return max(NOTHING, batch.available_qty - owed)
-
-
 def put_on_sale(ctx: Context, batch: OutputBatch, sku: Sku, units: int, unit_qty: Decimal) -> OutputAllocation:
     require_allocatable(batch, ctx.now)
     sku = ctx.lock_row(Sku, sku.pk)
     if not shop_skus().filter(pk=sku.pk).exists():
         raise errors.invalid(_("Surplus goes to an enabled SKU of the platform that has its own stock."))
     quantity = require_quantity(units * require_quantity(unit_qty, batch.unit_code), batch.unit_code)
-    if quantity > (spare := surplus_of(batch)):
-        message = _("Only %(spare)s is left once buyers have what they are owed, not %(quantity)s.")
-        raise BusinessError(
-            "NOT_SURPLUS", message % {"spare": batch.measure(spare), "quantity": batch.measure(quantity)}
-        )
+    require_surplus(batch, quantity)
     allocation = OutputAllocation.objects.create(
         output_batch=batch,
         business_type=SHOP,
@@ -79,9 +65,10 @@ def take_off_sale(ctx: Context, allocation: OutputAllocation, units: int | None 
     sku = ctx.lock_row(Sku, allocation.sku_id)
     allocation.refresh_from_db()
     allocation.output_batch = batch
-    units = unsold_units(allocation) if units is None else units
-    if not 0 <= units <= units_of(allocation):
-        raise errors.invalid(_("At most %(units)s units can be taken off sale.") % {"units": units_of(allocation)})
+    unsold = unsold_units(allocation)
+    units = unsold if units is None else units
+    if not 0 <= units <= unsold:
+        raise errors.invalid(_("At most %(units)s units can be taken off sale.") % {"units": unsold})
     if units and allocation.sku_units:
         change_stock(ctx, sku, -units, StockFlow.Type.HARVEST_WITHDRAWN, batch.output_no)
         quantity = allocation.allocated_qty / allocation.sku_units * units

@@ -39,6 +39,8 @@ def reserve(
     asset = ctx.lock_row(type(asset), asset.pk)
     if held := model.live(ctx.now).filter(right=right, status=Allocation.Status.RESERVED).first():
         message = _("%(asset)s is already reserved for this order. Confirm or release that first.")
+        if held.is_offered:
+            message = _("%(asset)s is offered to this buyer in an incident plan. Wait for the answer, or plan anew.")
         raise BusinessError("ALREADY_RESERVED", message % {"asset": held.asset})
     if start_at and start_at < (earliest := capacity.first_term(right.rule_snapshot, ctx.now)[0]):
         raise errors.invalid(_("The term cannot start before %(time)s.") % {"time": moment(earliest)})
@@ -55,6 +57,26 @@ def reserve(
     allocation.reservation_token_hash = token_hash(reservation_token(allocation))
     allocation.save()
     return allocation
+
+
+def offer(ctx: Context, right: Right, asset: Any, *, until: datetime, reason: str) -> None:
+    """Keep a replacement for its buyer. `replace` takes it up, and `withdraw_offer` frees it."""
+    ctx.lock_row(type(asset), asset.pk)
+    drop_reservations(ctx, right)
+    allocation = reserve(ctx, right, asset, reason=reason)
+    allocation.lock_expires_at, allocation.reservation_token_hash = min(until, allocation.end_at), ""
+    allocation.store(ctx)
+
+
+def withdraw_offer(ctx: Context, right: Right) -> None:
+    if any(allocation.is_offered for allocation in right.allocations.all()):
+        drop_reservations(ctx, right)
+
+
+def time_served(right: Right, now: datetime) -> timedelta:
+    """On every asset that it has had, those of undone allocations too."""
+    held = right.allocations.filter(confirmed_at__isnull=False).values_list("start_at", "actual_end_at")
+    return sum((max((end or now) - start, timedelta()) for start, end in held), timedelta())
 
 
 def _require_suitable(ctx: Context, right: Right, asset: Any, end_at: datetime) -> None:

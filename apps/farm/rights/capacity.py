@@ -79,17 +79,17 @@ def survey(assets: QuerySet, terms: Mapping[str, Any], period: Period, now: date
     ]
 
 
-def orders_possible(plan: Plan, now: datetime, *, alone: bool = False) -> int:
+def orders_possible(plan: Plan, now: datetime, *, sold_only: bool = False) -> int:
     """How many more orders of `plan` its assets could serve, after all that is sold or on sale at the farm.
 
-    With `alone`, other plans count only with what is already allocated to their orders.
+    With `sold_only`, places that other plans merely offer do not count.
     """
     model = plan.rights.model.allocation_model()
     promised: dict[Any, list[rules.Use]] = defaultdict(list)
 
-    def candidates(of: Plan) -> list[Candidate]:
-        period = first_term(of.terms(), now)
-        return survey(usable_assets(model, of.terms(), period[1]), of.terms(), period, now)
+    def candidates(terms: Mapping[str, Any]) -> list[Candidate]:
+        period = first_term(terms, now)
+        return survey(usable_assets(model, terms, period[1]), terms, period, now)
 
     def times(spot: Candidate) -> int:
         uses = [*map(use_of, spot.allocations), *promised[spot.asset]]
@@ -101,17 +101,27 @@ def orders_possible(plan: Plan, now: datetime, *, alone: bool = False) -> int:
                 promised[spot.asset].append(replace(spot.wanted, size=spot.wanted.size * taken))
                 orders -= taken
 
-    own = candidates(plan)
+    own = candidates(plan.terms())
     contested = {spot.asset for spot in own}
-    others = type(plan)._default_manager.filter(farm=plan.farm_id).exclude(pk=plan.pk).order_by("pk")
-    for other in () if alone else others:
-        unsold = other.sale_capacity - other.sold_qty if other.status == Plan.Status.ON_SALE else 0
-        if orders := unsold + _unplaced(other, now):
-            spots = candidates(other)
-            set_aside(orders, sorted(spots, key=lambda s: (s.asset in contested, not s.allocations, s.asset.capacity)))
-    return sum(map(times, own)) - _unplaced(plan, now)
+    wanted = [*_unplaced(plan, now), *([] if sold_only else _on_offer_beside(plan))]
+    claims = [(orders, candidates(terms)) for orders, terms in wanted if orders > 0]
+    # Those with the least choice go first, so that nobody takes the only asset that suits another.
+    for orders, spots in sorted(claims, key=lambda claim: len(claim[1])):
+        set_aside(orders, sorted(spots, key=lambda s: (s.asset in contested, not s.allocations, s.asset.capacity)))
+    return sum(map(times, own))
 
 
-def _unplaced(plan: Plan, now: datetime) -> int:
-    reserved = plan.rights.model.allocation_model().live(now).values("right")
-    return plan.rights.filter(status__in=Right.WAITING).exclude(pk__in=reserved).count()
+def _unplaced(plan: Plan, now: datetime) -> list[tuple[int, Mapping[str, Any]]]:
+    """The farm's orders that still need an asset, by the terms that they were sold on."""
+    rights = plan.rights.model
+    reserved = rights.allocation_model().live(now).values("right")
+    waiting = rights.objects.filter(farm=plan.farm_id, status__in=Right.WAITING).exclude(pk__in=reserved)
+    alike = defaultdict(list)
+    for plan_id, terms in waiting.order_by("pk").values_list("plan", "rule_snapshot"):
+        alike[plan_id, terms["source_version"]].append(terms)
+    return [(len(orders), orders[0]) for orders in alike.values()]
+
+
+def _on_offer_beside(plan: Plan) -> list[tuple[int, Mapping[str, Any]]]:
+    others = type(plan)._default_manager.filter(farm=plan.farm_id, status=Plan.Status.ON_SALE).exclude(pk=plan.pk)
+    return [(other.sale_capacity - other.sold_qty, other.terms()) for other in others.order_by("pk")]

@@ -21,7 +21,9 @@ class CapacityForm(CommandForm):
     sale_capacity = units_field(capfirst(_("sale capacity")))
 
     def prepare(self) -> None:
-        self.fields["sale_capacity"].help_text = _("%(count)s are sold so far.") % {"count": self.target.sold_qty}
+        self.fields["sale_capacity"].help_text = _("%(count)s orders hold a place now.") % {
+            "count": self.target.sold_qty
+        }
 
 
 class ChooseAssetForm(CommandForm):

@@ -58,7 +58,7 @@ def rights_are_refunded_by_the_formula() -> Problems:
 @invariant
 def plans_are_not_oversold() -> Problems:
     for model in right_models().values():
-        sold = Counter(model.objects.exclude(status__in=Right.VOID).values_list("plan", flat=True))
+        sold = Counter(model.objects.filter(status__in=Right.PLACED).values_list("plan", flat=True))
         for plan in plan_model(model).objects.iterator():
             if sold[plan.pk] > plan.sale_capacity:
                 yield plan, f"has {sold[plan.pk]} orders, but a sale capacity of {plan.sale_capacity}"

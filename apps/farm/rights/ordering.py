@@ -16,6 +16,7 @@ from apps.farm.rights import capacity, rules
 from apps.farm.rights.models import Plan
 from apps.orders.creation import Draft, bind, create_orders
 from apps.orders.models import Order, OrderLine
+from apps.places.models import Farm
 
 # Each unpaid order keeps a place from other buyers.
 MAX_UNPAID_ORDERS = 3
@@ -23,6 +24,8 @@ COPIED = ("promised_qty", "minimum_qty", "promised_unit", "delay_tolerance_days"
 
 
 def lock_plan_on_sale(ctx: Context, model: type[Plan], plan_id: int, seen_version: int | None) -> Any:
+    # The farm's lock keeps two of its plans from selling the same asset.
+    ctx.lock(Farm.objects.filter(pk__in=list(model._default_manager.filter(pk=plan_id).values_list("farm", flat=True))))
     plan = ctx.lock_row(model, plan_id)
     if plan.status != Plan.Status.ON_SALE:
         raise BusinessError("PLAN_NOT_ON_SALE", _("This plan is not on sale."))
@@ -31,7 +34,7 @@ def lock_plan_on_sale(ctx: Context, model: type[Plan], plan_id: int, seen_versio
     require_unfrozen(Freeze.Flag.ALLOCATION, plan, plan.farm)
     plan.require_complete()
     # Since the plan was opened, animals may have died, or a batch may have come too near its end.
-    if plan.sold_qty >= plan.sale_capacity or capacity.orders_possible(plan, ctx.now, alone=True) < 1:
+    if plan.sold_qty >= plan.sale_capacity or capacity.orders_possible(plan, ctx.now, sold_only=True) < 1:
         raise BusinessError("SOLD_OUT", _("Sold out."))
     if plan.rights.filter(user=ctx.user, status=plan.rights.model.Status.UNPAID).count() >= MAX_UNPAID_ORDERS:
         message = _("You have %(count)s unpaid orders of this plan. Pay or cancel one first.")

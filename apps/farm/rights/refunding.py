@@ -58,7 +58,9 @@ def cumulative_due(right: Right, given_up: Decimal, unserved_days: int) -> Decim
 
 def quote(right: Right, kind: str, now: datetime, quantity: Decimal | None = None) -> Quote:
     """What a refund would pay now. Only giving up takes a quantity; the default is all that remains."""
-    if right.status not in STATES[kind]:
+    # A death ends the service on its day, however long the refund takes.
+    died_at = right.animal_died_at if kind == Kind.END_EARLY else None
+    if right.status not in STATES[kind] and not died_at:
         raise errors.illegal_state(right)
     require_no_open_refund(right.order)
     if kind != Kind.GIVE_UP or quantity is None:
@@ -69,7 +71,7 @@ def quote(right: Right, kind: str, now: datetime, quantity: Decimal | None = Non
     quantity = require_quantity(quantity, right.promised_unit, allow_zero=kind != Kind.GIVE_UP)
     days = right.term_days if kind == Kind.CANCEL else 0
     if kind == Kind.END_EARLY and right.term_start_at and right.term_end_at:
-        days = rules.unserved_days(right.term_start_at, right.term_end_at, now)
+        days = rules.unserved_days(right.term_start_at, right.term_end_at, min(now, died_at or now))
     due = cumulative_due(right, right.refunded_unfulfilled_qty + quantity, right.unserved_days + days)
     return Quote(kind, quantity, days, due, due - right.refunded_unfulfilled_amount)
 

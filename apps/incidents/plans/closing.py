@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 
 from apps.cloud.settlement.models import Buyback
 from apps.core.types.money import FEN
+from apps.farm.adoption.models import AdoptionOrder, Animal
 from apps.farm.harvest.models import OutputAllocation
 from apps.incidents.models import Incident
 from apps.incidents.models.plans import PlanVersion, Remedy
@@ -57,6 +58,14 @@ def unfinished_plans(incident: Incident) -> Iterator[str]:
             yield _("The quantity or amount of “%(step)s” does not add up.") % {"step": step}
         elif isinstance(result, AfterSale | Buyback) and result.status != result.Status.SUCCEEDED:
             yield _("The money of %(record)s has not reached the buyer yet.") % {"record": result}
+
+
+@blocks_closing
+def adopters_of_the_dead(incident: Incident) -> Iterator[str]:
+    if incident.target_type == Animal._meta.label_lower:
+        for right in AdoptionOrder.objects.filter(current_allocation__animal_asset=incident.target_id):
+            if right.animal_died_at:
+                yield _("%(right)s still adopts the dead animal. Replace it, or refund the order.") % {"right": right}
 
 
 def _untold(remedies: QuerySet[Remedy]) -> int:

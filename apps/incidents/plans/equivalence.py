@@ -30,7 +30,9 @@ def _results(right: Right, asset: Any, now: datetime) -> Iterator[tuple[str, boo
     yield "other", asset != original
     yield "promised", promised
     if promised:
-        yield "room", capacity.survey(usable.filter(pk=asset.pk), terms, period, now)[0].fits
+        (spot,) = capacity.survey(usable.filter(pk=asset.pk), terms, period, now)
+        spot.allocations = [row for row in spot.allocations if row.right_id != right.pk]  # It may be kept for them.
+        yield "room", spot.fits
         if isinstance(asset, Animal) and asset.born_on and original.born_on:
             yield "age", (asset.born_on - original.born_on).days <= MAX_DAYS_YOUNGER
 

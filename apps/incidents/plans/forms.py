@@ -108,7 +108,8 @@ class ReplaceForm(RemedyForm):
             model, now = right.allocation_model(), clock.now()
             field.queryset = capacity.usable_assets(model, right.rule_snapshot, right.term_end_at)
             if right.current_allocation.asset_field == "animal_asset":
-                taken = model.live(now).filter(animal_asset__isnull=False).values("animal_asset")
+                taken = model.live(now).filter(animal_asset__isnull=False)
+                taken = taken.exclude(right=right, status=model.Status.RESERVED).values("animal_asset")
                 field.queryset = field.queryset.exclude(pk__in=taken)
 
 
@@ -129,7 +130,8 @@ class RefundForm(RemedyForm):
         super().prepare()
         if impacts_for(self.target, self.kind).filter(target_type__in=RIGHTS).exists():
             label = _("End the service too, and refund its unused days")
-            self.fields["ends_service"] = forms.BooleanField(label=label, required=False)
+            hint = _("If the animal has died, the service always ends, on the day of its death.")
+            self.fields["ends_service"] = forms.BooleanField(label=label, required=False, help_text=hint)
 
 
 class ExtendForm(RemedyForm):

@@ -16,8 +16,10 @@ from apps.core.types.money import ZERO
 from apps.core.types.quantities import NOTHING, precision, require_quantity
 from apps.farm.adoption.models import Animal
 from apps.farm.harvest.allocating import claim as output_claim
+from apps.farm.harvest.allocating import require_surplus
 from apps.farm.harvest.inventory import require_allocatable, require_in_pool
 from apps.farm.harvest.models import Pool
+from apps.farm.harvest.queries import rights_to_serve
 from apps.farm.rights.models import Right
 from apps.incidents.models.plans import Remedy
 from apps.incidents.plans.claims import FarmClaim, OrderClaim, claim_on, target_of
@@ -56,6 +58,8 @@ def price(remedy: Remedy, now: datetime) -> FarmClaim | OrderClaim:
         raise BusinessError("REMEDY_UNSUITABLE", message % {"kind": remedy.get_kind_display(), "target": remedy.impact})
     claim = claim_on(remedy.impact)
     remedy.user_id, remedy.order_id = claim.order.user_id, claim.order.pk
+    if remedy.kind == Kind.REFUND and remedy.impact.target_type in RIGHTS and target_of(remedy.impact).animal_died_at:
+        remedy.ends_service = True
     divisible = remedy.kind in (Kind.MAKE_UP, Kind.REFUND) and not remedy.ends_service
     if not (divisible and remedy.quantity) or (isinstance(claim, FarmClaim) and claim.out):
         remedy.quantity = claim.quantity
@@ -96,6 +100,7 @@ def _price_farm(remedy: Remedy, claim: FarmClaim, now: datetime) -> None:
         require_quantity(remedy.quantity, right.promised_unit)
         require_allocatable(remedy.output_batch, now)
         require_in_pool(remedy.output_batch, Pool.AVAILABLE, output_needed(remedy))
+        require_surplus(remedy.output_batch, output_needed(remedy), right)
 
 
 def _price_order(remedy: Remedy, claim: OrderClaim) -> None:
@@ -122,8 +127,10 @@ def output_needed(remedy: Remedy) -> Decimal:
 def require_enough_for_all(remedies: Sequence[Remedy]) -> None:
     """Each may be possible alone, and yet two ask for the same output or animal."""
     for batch in {remedy.output_batch for remedy in remedies if remedy.output_batch}:
-        needed = sum((output_needed(remedy) for remedy in remedies if remedy.output_batch == batch), NOTHING)
-        require_in_pool(batch, Pool.AVAILABLE, needed)
+        takers = [remedy for remedy in remedies if remedy.output_batch == batch]
+        require_in_pool(batch, Pool.AVAILABLE, sum(map(output_needed, takers), NOTHING))
+        own = {right.order_id for right in rights_to_serve(batch)}
+        require_surplus(batch, sum((output_needed(remedy) for remedy in takers if remedy.order_id not in own), NOTHING))
     animals = Counter(remedy.asset for remedy in remedies if remedy.asset_type == Animal._meta.label_lower)
     for animal, times in animals.items():
         if times > 1:

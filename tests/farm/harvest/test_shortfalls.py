@@ -2,6 +2,7 @@ from decimal import Decimal
 
 import pytest
 
+from apps.catalog.commands import adjust_stock
 from apps.core.commands import transact
 from apps.core.models import OutboxEvent
 from apps.farm.harvest import commands
@@ -120,3 +121,22 @@ def test_staff_search_for_the_output_to_make_up_from():
     assert found == [{"id": other.pk, "text": f"Tomato · 30 jin · {other.output_no}"}]
     assert submit(client, command, shortfall, batch=other.pk, quantity="10", reason="Agreed").status_code == 302
     assert entitlement(tenant) == ("0", "10", "0", "0")
+
+
+def test_a_make_up_leaves_a_batchs_own_buyers_what_they_are_owed():
+    (stranger,), batch = garden("10").rights, passed(garden("8").source, "12")
+    with refused("NOT_SURPLUS"):
+        transact(root(), lambda ctx: make_up(ctx, stranger, batch, Decimal("4.001")))
+    transact(root(), lambda ctx: make_up(ctx, stranger, batch, Decimal(4)))
+    assert season.shares(allocate(batch)) == ["8"]
+
+
+def test_only_unsold_surplus_is_taken_off_sale():
+    batch = passed(garden("1").source, "11")
+    surplus = season.on_sale(batch, 10)
+    for change, reason in ((-7, "Sold at the gate"), (20, "Other goods")):
+        adjust_stock(root(), surplus.sku, change=change, reason=reason)
+    with refused("INVALID_INPUT"):
+        commands.withdraw_surplus(root(), surplus, units=4, reason="Back")
+    commands.withdraw_surplus(root(), surplus, units=3, reason="Back")
+    assert (fresh(surplus.sku).stock, fresh(batch).available_qty) == (20, 4)

@@ -100,7 +100,8 @@ def test_the_buyer_reads_and_declines_and_a_reviewed_version_lets_it_rest():
 
     approved(commands.draft_plan(maker(), incident, explanation="Settled by phone"), drop_stuck=True)
     run_jobs()
-    assert (fresh(remedy).status, fresh(incident).status, parts.blockers(incident)) == ("void", "resolved", [])
+    assert (fresh(remedy).status, fresh(incident).status) == ("void", "resolved")
+    assert parts.blockers(incident) == [f"{right} still adopts the dead animal. Replace it, or refund the order."]
 
 
 def test_a_new_version_leaves_other_buyers_offers_alone():

@@ -7,7 +7,9 @@ import pytest
 
 from apps.cloud.purchases.shipping.commands import pay_freight
 from apps.cloud.settlement.models import Buyback
+from apps.farm.rights.commands import release_reservation
 from apps.fulfillment.commands import return_package
+from apps.incidents.commands import dismiss_incident
 from apps.incidents.plans import commands
 from apps.incidents.recall.commands import recall_output
 from tests.cloud import cycle, offers
@@ -41,9 +43,50 @@ def test_a_dead_animal_is_replaced_and_both_allocations_stay():
     incident, right, spare = cases.dead_sheep()
     remedy = offered(incident, "replace", right, asset=spare)
     assert gain(remedy) == 0
-    assert list(right.allocations.order_by("pk").values_list("status", flat=True)) == ["replaced", "effective"]
+    assert list(right.allocations.order_by("pk").values_list("status", flat=True)) == [
+        "replaced",
+        "cancelled",
+        "effective",
+    ]
     assert fresh(right).current_allocation == incident.replacements.get().allocation
     assert fresh(right).current_allocation.asset == spare
+    assert_settled(remedy)
+
+
+def test_a_plan_makes_up_only_from_what_a_batchs_own_buyers_leave():
+    incident, (right,), _spare = cases.failed_crop("10")
+    batch = season.passed(season.garden("8").source, "12")
+    remedy = offered(incident, "make_up", output_batch=batch, refund_rest=True)
+    assert (remedy.quantity, remedy.rest_qty, remedy.order_id) == (4, 6, right.order_id)
+
+
+@pytest.mark.parametrize("ending", ["decline", "refund", "replan"])
+def test_an_offered_animal_is_kept_for_its_buyer_while_the_offer_stands(time, ending):
+    incident, right, spare = cases.dead_sheep(minimum_qty=Decimal(1))
+    plan = rights.adoption_plan(spare)
+    remedy = offered(incident, "replace", right, asset=spare)
+    time.skip(days=2)
+    with refused("SOLD_OUT"):
+        rights.unpaid_right(plan)
+    with refused("ILLEGAL_STATE"):
+        release_reservation(cases.maker(), spare.allocations.get())
+    if ending == "replan":
+        offered(incident, "replace", right, asset=spare)
+        offered(incident, "refund", right)
+    else:
+        gain(remedy, ending)
+    assert rights.allocated_right(plan, spare).status == "effective"
+
+
+@pytest.mark.parametrize("days_later", [20, 120])
+def test_the_default_refund_for_a_dead_animal_ends_the_service_on_the_day_of_its_death(time, days_later):
+    incident, right, _spare = cases.dead_sheep(price=Decimal("2000.00"), service_rate=3000)
+    time.advance(days=days_later)
+    with refused("INCIDENT_UNFINISHED"):
+        dismiss_incident(cases.maker(), incident, outcome="no_remedy", reason="Nothing to do")
+    remedy = offered(incident, "refund")
+    assert gain(remedy) == Decimal("1994.00")  # 1,400 for the meat, and 99 of 100 days of 600.
+    assert fresh(right).status == "closed_early"
     assert_settled(remedy)
 
 
@@ -191,7 +234,7 @@ def test_silence_gets_the_refund_that_was_quoted(time):
     time.advance(days=2)
     assert fresh(remedy).status == "awaiting_answer"
     time.advance(days=1)
-    assert balance(right.user) - before == remedy.refund_amount == Decimal("960.00")
+    assert balance(right.user) - before == remedy.refund_amount == Decimal("996.00")
     assert (fresh(right).status, fresh(remedy).answer) == ("closed_early", "timed_out")
     assert_settled(remedy)
 

@@ -82,6 +82,10 @@ def move_animal(ctx: Context, animal: Animal, *, enclosure: Enclosure, remark: s
     animal.store(ctx)
     following = ctx.lock(AdoptionAllocation.live(ctx.now).filter(animal_asset=animal))
     for allocation in following:
+        if allocation.is_offered:
+            allocation.enclosure = enclosure
+            allocation.store(ctx)
+            continue
         if allocation.status == AdoptionAllocation.Status.RESERVED:
             raise BusinessError("ASSET_IN_USE", _("It is reserved. Confirm or release the reservation first."))
         if not ctx.holds(allocation.right):
@@ -103,7 +107,8 @@ def record_leaving(ctx: Context, animal: Animal, *, reason: str) -> None:
     animal.leave(ctx)
 
 
-def mark_dead(ctx: Context, animal: Animal) -> None:
+def mark_dead(ctx: Context, animal: Animal, at: datetime | None = None) -> None:
+    animal.died_at = min(at or ctx.now, ctx.now)
     animal.die(ctx)
     ctx.emit("animal.died", animal)
 

@@ -119,6 +119,7 @@ class Animal(Versioned):
     arrived_on = models.DateField(_("arrived on"))
     health_status = models.CharField(_("health"), max_length=16, choices=Health, default=Health.HEALTHY)
     image = image_address(_("picture"), editable=False)
+    died_at = models.DateTimeField(_("died at"), null=True, editable=False)
     status = StatusField(choices=Status, default=Status.ON_FARM)
 
     leave = Step([Status.ON_FARM], Status.LEFT)

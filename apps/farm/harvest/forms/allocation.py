@@ -10,7 +10,7 @@ from apps.core import clock
 from apps.core.commands.forms import ReasonForm, remark_field, units_field
 from apps.core.types.quantities import Unit, convertible, show_quantity
 from apps.farm.harvest import queries, surplus
-from apps.farm.harvest.allocating import Round, plan_round
+from apps.farm.harvest.allocating import Round, plan_round, surplus_of
 from apps.farm.harvest.forms.measured import MeasuredForm, Quantity
 from apps.farm.harvest.models import OutputBatch
 from apps.farm.rights.models import Right
@@ -73,7 +73,7 @@ class SurplusForm(MeasuredForm):
 
     def prepare(self) -> None:
         self.name_unit(self.target.unit_code)
-        spare = self.target.measure(surplus.surplus_of(self.target))
+        spare = self.target.measure(surplus_of(self.target))
         self.fields["units"].help_text = gettext("No buyer is owed %(spare)s of this batch.") % {"spare": spare}
 
 

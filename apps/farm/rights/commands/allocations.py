@@ -1,10 +1,10 @@
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext_lazy as _
 
-from apps.core import errors
+from apps.core import clock, errors
 from apps.core.commands import Context
 from apps.core.commands.forms import ReasonForm
 from apps.core.errors import BusinessError
@@ -54,6 +54,7 @@ def reserve_replacement(ctx: Context, right: Right, *, asset: Any, reason: str) 
     form=ConfirmForm,
     hint=_("The buyer is told at once."),
     states=Allocation.confirm.sources,
+    when=lambda allocation: not allocation.is_offered,
     **ALLOCATOR,
 )
 def confirm_allocation(ctx: Context, allocation: Allocation, *, token: str, right_version: int | None = None) -> None:
@@ -68,11 +69,21 @@ def confirm_allocation(ctx: Context, allocation: Allocation, *, token: str, righ
 
 
 @for_both_kinds(
-    "ALLOCATION_RELEASE", label=_("Release the reservation"), states=Allocation.cancel.sources, danger=True, **ALLOCATOR
+    "ALLOCATION_RELEASE",
+    label=_("Release the reservation"),
+    states=Allocation.cancel.sources,
+    when=lambda allocation: not allocation.is_offered,
+    danger=True,
+    **ALLOCATOR,
 )
 def release_reservation(ctx: Context, allocation: Allocation) -> None:
     allocation.actual_end_at = ctx.now
     allocation.cancel(ctx)
+
+
+def _is_unused(right: Right) -> bool:
+    """Undoing gives the whole term and the right to cancel back, so it is only for a mistake that is seen at once."""
+    return right.remaining_qty == right.promised_qty and allocating.time_served(right, clock.now()) < timedelta(days=1)
 
 
 @for_both_kinds(
@@ -81,7 +92,7 @@ def release_reservation(ctx: Context, allocation: Allocation) -> None:
     form=ReasonForm,
     hint=_("The order waits for allocation again, with its whole term. The buyer is told."),
     states=Right.deallocate.sources,
-    when=lambda right: right.remaining_qty == right.promised_qty,
+    when=_is_unused,
     danger=True,
     **ALLOCATOR,
 )

@@ -15,7 +15,7 @@ WITH_FARM = ("farm",)
 
 
 def _require_assets(ctx: Context, plan: Plan) -> None:
-    most = plan.sold_qty + max(0, orders_possible(plan, ctx.now))
+    most = plan.sold_qty + orders_possible(plan, ctx.now)
     if plan.sale_capacity > most:
         message = _(
             "Beside the farm's other plans, the assets in service can take %(most)s orders of this one, "
@@ -54,7 +54,7 @@ def withdraw_plan(ctx: Context, plan: Plan) -> None:
 @for_both_kinds("PLAN_CAPACITY", label=_("Change the sale capacity"), perm=EDIT, form=CapacityForm, parents=WITH_FARM)
 def change_capacity(ctx: Context, plan: Plan, *, sale_capacity: int) -> None:
     if sale_capacity < plan.sold_qty:
-        raise BusinessError("CAPACITY_BELOW_SOLD", _("%(count)s are sold so far.") % {"count": plan.sold_qty})
+        raise BusinessError("CAPACITY_BELOW_SOLD", _("%(count)s orders hold a place now.") % {"count": plan.sold_qty})
     raised, plan.sale_capacity = sale_capacity > plan.sale_capacity, sale_capacity
     if raised and plan.status == Plan.Status.ON_SALE:
         _require_assets(ctx, plan)

@@ -87,6 +87,11 @@ class Allocation(Versioned):
         raise NotImplementedError
 
     @property
+    def is_offered(self) -> bool:
+        """Kept for a buyer who has yet to answer. It has no token, since no member of staff confirms it."""
+        return self.status == self.Status.RESERVED and not self.reservation_token_hash
+
+    @property
     def asset_field(self) -> str:
         return next(name for name in self.ASSETS if getattr(self, f"{name}_id"))
 

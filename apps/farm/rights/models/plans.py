@@ -81,7 +81,7 @@ class Plan(Versioned):
     )
     delivery_rules = models.TextField(_("how it is delivered"), max_length=2000, blank=True)
     sale_capacity = UnitsField(
-        _("sale capacity"), validators=[MinValueValidator(1)], help_text=_("How many orders it takes in all.")
+        _("sale capacity"), validators=[MinValueValidator(1)], help_text=_("How many orders it serves at one time.")
     )
     status = StatusField(choices=Status, default=Status.DRAFT)
 
@@ -134,10 +134,10 @@ class Plan(Versioned):
     @classmethod
     def with_sold_count(cls, plans: models.QuerySet) -> models.QuerySet:
         """`sold_qty` for a whole list, in one query."""
-        standing = ~models.Q(rights__status__in=cls.rights.field.model.VOID)
+        standing = models.Q(rights__status__in=cls.rights.field.model.PLACED)
         return plans.annotate(sold_count=models.Count("rights", filter=standing))
 
     @property
     def sold_qty(self) -> int:
-        """Unpaid orders count. Exact while the plan is locked."""
-        return self.rights.exclude(status__in=self.rights.model.VOID).count()
+        """The orders that hold a place now, unpaid ones too. Exact while the plan is locked."""
+        return self.rights.filter(status__in=self.rights.model.PLACED).count()

@@ -1,3 +1,4 @@
+from datetime import datetime
 from decimal import Decimal
 from typing import Any, ClassVar
 
@@ -65,9 +66,10 @@ class Right(Versioned):
     rule_snapshot = SnapshotField(_("terms as bought"))
     status = StatusField(choices=Status, default=Status.UNPAID)
 
-    VOID = (Status.CANCELLED, Status.REFUNDED)
     WAITING = (Status.UNPAID, Status.PENDING_ALLOCATION)
     IN_TERM = (Status.ALLOCATED, Status.ACTIVE)
+    # These take up their plan's sale capacity.
+    PLACED = (*WAITING, *IN_TERM)
     # Harvests may go to these.
     OWED = (*IN_TERM, Status.TERM_ENDED)
 
@@ -123,6 +125,14 @@ class Right(Versioned):
     def allocatable_qty(self) -> Decimal:
         """What a harvest may still give it."""
         return self.remaining_qty - self.refund_pending_qty if self.status in self.OWED else NOTHING
+
+    @property
+    def animal_died_at(self) -> datetime | None:
+        """If its animal died during the term, and was neither replaced nor paid back."""
+        if self.status not in self.OWED or not self.term_end_at:
+            return None
+        died_at = getattr(self.current_allocation.asset, "died_at", None)
+        return died_at if died_at and died_at < self.term_end_at else None
 
     @property
     def paid_amount(self) -> Decimal:

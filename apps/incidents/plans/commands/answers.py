@@ -10,6 +10,7 @@ from apps.core.commands.forms import RemarkForm
 from apps.core.errors import BusinessError
 from apps.incidents.models.plans import Remedy
 from apps.incidents.plans.progress import follow, start
+from apps.incidents.plans.reservations import free_assets
 
 ASKED: dict[str, Any] = {"states": [Remedy.Status.AWAITING_ANSWER], "parents": ("incident",)}
 
@@ -38,6 +39,7 @@ def decline_remedy(ctx: Context, remedy: Remedy, *, remark: str = "") -> None:
     remedy.answer, remedy.answered_at, remedy.buyer_remark = Remedy.Answer.DECLINED, ctx.now, remark
     remedy.decline(ctx)
     follow(ctx, remedy.incident)
+    free_assets(ctx, [remedy])
     ctx.emit("remedy.declined", remedy)
 
 

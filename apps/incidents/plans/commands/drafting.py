@@ -13,7 +13,9 @@ from apps.core.errors import BusinessError
 from apps.core.types.quantities import NOTHING, convertible, precision
 from apps.farm.harvest import rules
 from apps.farm.harvest.allocating import claim as output_claim
+from apps.farm.harvest.allocating import surplus_of
 from apps.farm.harvest.models import OutputBatch
+from apps.farm.harvest.queries import rights_to_serve
 from apps.incidents.models import Impact, Incident
 from apps.incidents.models.plans import PlanVersion, Remedy
 from apps.incidents.plans import forms
@@ -65,14 +67,15 @@ def _waiting(plan: PlanVersion, kind: str) -> list[Impact]:
 
 
 def _share_out(plan: PlanVersion, drafts: Sequence[Remedy], batch: OutputBatch, refund_rest: bool) -> list[Remedy]:
-    """Too little output is split in proportion to what each is owed."""
-    owed = {}
-    for place, draft in enumerate(drafts):
-        right = target_of(draft.impact)
-        if convertible(batch.unit_code, right.promised_unit) and right.allocatable_qty:
+    """Too little output is split in proportion to what each is owed. The batch's own buyers keep their part."""
+    rights, own, owed = [target_of(draft.impact) for draft in drafts], rights_to_serve(batch), {}
+    # Beside others, an own buyer is left to the batch's allocation, which shares it among all who have a claim.
+    alone = rights if len(rights) == 1 else []
+    for place, (draft, right) in enumerate(zip(drafts, rights, strict=True)):
+        if convertible(batch.unit_code, right.promised_unit) and right.allocatable_qty and (alone or right not in own):
             owed[place] = output_claim(batch, draft.quantity or right.allocatable_qty, right.promised_unit)
     promised = sum(map(output_needed, plan.remedies.filter(output_batch=batch)), NOTHING)
-    available = max(batch.available_qty - promised, NOTHING)
+    available = max(surplus_of(batch, *alone) - promised, NOTHING)
     shares, rows, kept = rules.share_out(available, list(owed.values()), precision(batch.unit_code)), [], []
     for (place, claim), share in zip(owed.items(), shares, strict=True):
         draft, credit = drafts[place], claim.credit(share)

@@ -16,6 +16,7 @@ from apps.incidents.plans.commands.drafting import A_DRAFT, note_maker
 from apps.incidents.plans.forms import SubmitForm
 from apps.incidents.plans.pricing import price, require_enough_for_all, stale
 from apps.incidents.plans.progress import follow, stuck
+from apps.incidents.plans.reservations import free_assets, keep_assets
 
 REVIEW = "incidents.review_planversion"
 IN_REVIEW: dict[str, Any] = {"perm": REVIEW, "states": PlanVersion.approve.sources, "parents": ("incident",)}
@@ -60,6 +61,7 @@ def submit_plan(ctx: Context, plan: PlanVersion, *, drop_stuck: bool = False) ->
     plan.prepared_by, plan.submitted_at = ctx.user, ctx.now
     plan.submit(ctx)
     follow(ctx, plan.incident)
+    free_assets(ctx, earlier)
     ctx.emit("incident_plan.submitted", plan)
 
 
@@ -99,6 +101,7 @@ def approve_plan(ctx: Context, plan: PlanVersion, *, remark: str = "") -> None:
         ctx.emit("remedy.offered", remedy)
     plan.incident.current_plan_version_id = plan.pk
     follow(ctx, plan.incident)
+    keep_assets(ctx, plan.remedies.all())
 
 
 @command("INCIDENT_PLAN_REJECT", label=_("Reject"), form=ReasonForm, danger=True, **IN_REVIEW)

@@ -1,0 +1,22 @@
+import django.core.validators
+from django.db import migrations
+
+import apps.core.types.fields
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("adoption", "0002_animal_died_at"),
+    ]
+
+    operations = [
+        migrations.AlterField(
+            model_name="adoptionplan",
+            name="sale_capacity",
+            field=apps.core.types.fields.UnitsField(
+                help_text="How many orders it serves at one time.",
+                validators=[django.core.validators.MinValueValidator(1)],
+                verbose_name="sale capacity",
+            ),
+        ),
+    ]
