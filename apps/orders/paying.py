@@ -5,6 +5,8 @@ from django.utils.translation import gettext_lazy as _
 from apps.core import errors
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
+from apps.core.freezes import Freeze
+from apps.core.freezes.bans import ban_on, require_unbanned
 from apps.core.records import store_all
 from apps.orders.models import AfterSale, GroupOrder, Order, OrderBinding, OrderLine
 from apps.orders.policies import POLICIES
@@ -23,6 +25,7 @@ def due(ctx: Context, group: GroupOrder) -> Due:
         raise errors.illegal_state(group)
     if ctx.now >= group.expires_at:
         raise BusinessError("ORDER_EXPIRED", _("The time to pay has passed. Please order again."))
+    require_unbanned(Freeze.Flag.ALLOCATION, group)
     subject = str(OrderLine.objects.filter(order__group_order=group).earliest("pk"))
     return Due(group.user_id, group.pay_amount, group.expires_at, group.group_order_no, subject)
 
@@ -31,6 +34,8 @@ def accept(ctx: Context, group: GroupOrder, payment: Payment) -> bool:
     if group.status not in GroupOrder.pay.sources:
         return False
     orders, bindings = lock_contents(ctx, group)
+    if ban_on(Freeze.Flag.ALLOCATION, group):
+        return False
     policy = POLICIES[bindings[0].business_type]
     for order in orders:
         order.paid_at = ctx.now

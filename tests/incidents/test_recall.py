@@ -6,9 +6,11 @@ from openpyxl import load_workbook
 
 from apps.catalog.commands import adjust_stock
 from apps.catalog.models import Product
+from apps.cloud.resale import shelf
 from apps.cloud.supply import commands as supplies
 from apps.core import clock
-from apps.core.freezes import is_frozen
+from apps.core.commands import transact
+from apps.core.freezes import is_frozen, lift_freezes
 from apps.farm.harvest.commands import close_output
 from apps.incidents.commands import change_freezes, dismiss_incident
 from apps.incidents.models import Incident
@@ -20,6 +22,7 @@ from apps.incidents.recall.forward import Spread
 from apps.incidents.recall.shelves import shelf_of
 from apps.notifications.models import NotificationLog
 from apps.orders import commands as orders
+from apps.orders import paying
 from tests.cloud import cycle, leftovers, offers
 from tests.cloud.cycle import root
 from tests.cloud.pickup.desk import hand_over
@@ -28,6 +31,7 @@ from tests.farm import rights
 from tests.farm.harvest import season
 from tests.farm.production import running_batch
 from tests.fulfillment import deliveries, flash
+from tests.incidents.remedies.cases import incident_on
 from tests.orders import shop
 from tests.support import (
     Api,
@@ -200,7 +204,7 @@ def test_a_resale_that_comes_back_after_the_final_node_is_followed_into_the_plat
     assert (sku.stock, shelf_of(sku.pk).present) == (2, {batch.supply})
 
 
-def test_a_supplys_recall_is_finished_once_its_goods_are_back_in_the_frozen_source_sku():
+def test_a_supplys_recall_is_finished_once_what_went_back_to_the_source_sku_is_written_off():
     supply = leftovers.partly_refused(accepted=6, refused=4)
     sku, acquisition = supply.source_sku_value, leftovers.approved(leftovers.prepared(supply))
     before, recall = leftovers.source_stock(supply), commands.recall_supply(root(), supply, **WORDS)
@@ -221,11 +225,114 @@ def test_a_supplys_recall_is_finished_once_its_goods_are_back_in_the_frozen_sour
     assert leftovers.source_stock(supply) == before + 10
     with refused("FROZEN"):
         bought(sku)
-    adjust_stock(root(), sku, change=-10, reason="Destroyed")
+    still_held()
+    adjust_stock(root(), sku, change=-9, reason="Destroyed")
+    assert Spread(fresh(supply)).unsold == [(sku, "1 units")]
+    still_held()
+    adjust_stock(root(), sku, change=-1, reason="Destroyed")
     commands.finish_recall(root(), recall, remark="The supplier destroyed it")
     dismiss_incident(root(), recall.incident, outcome="no_remedy", reason="None was sold")
     assert (fresh(recall).status, is_frozen("allocation", sku)) == ("completed", False)
+    assert fresh(sku).stock == before
+    adjust_stock(root(), sku, change=1, reason="Another lot")
+    assert bought(sku, ship=True).status == "shipped"
     assert_consistent()
+
+
+def untick_everything(recall):
+    """Version 0.1 let the freeze on allocating go too, so its data may have none."""
+    assert change_freezes(root(), recall.incident, freeze_flags=[], reason="Sell it").freeze_flags == ["allocation"]
+    lift_freezes(root(), source=recall.incident)
+
+
+def test_without_any_freeze_an_output_is_not_allocated_sold_paid_or_shipped_until_its_recall_is_called_off():
+    lot = season.passed(season.garden("4").source, "20")
+    (allocation,) = season.allocate(lot, quantity="2")
+    sku, buyer = season.on_sale(lot, 10).sku, funded_buyer()
+    unsent = bought(sku, buyer=buyer)
+    unpaid, cancelled = (
+        orders.place_order(by(buyer), lines=[{"sku_id": sku.pk, "quantity": 1}], address=cycle.ADDRESS)
+        for _order in range(2)
+    )
+    recall = commands.recall_output(root(), lot, **WORDS)
+    untick_everything(recall)
+    corrupt(fresh(lot), status=lot.Status.AVAILABLE)
+    orders.cancel_order(by(buyer), cancelled)
+    attempts = [
+        lambda: season.sent(allocation),
+        lambda: season.allocate(lot),
+        lambda: season.on_sale(lot, 1),
+        lambda: bought(sku, buyer=buyer),
+        lambda: orders.pay_order(by(buyer), unpaid),
+        lambda: orders.ship_order(root(), unsent, carrier="Courier", tracking_no="X1"),
+    ]
+    for attempt in attempts:
+        with refused("RECALLED"):
+            attempt()
+    # Money that arrives from a provider is not taken either, and so goes back.
+    assert transact(by(None), lambda ctx: paying.accept(ctx, ctx.lock_row(type(unpaid), unpaid.pk), None)) is False
+    commands.call_off_recall(root(), recall, reason="The sample was mixed up")
+    assert all(attempt() for attempt in attempts)
+
+
+def test_without_any_freeze_a_supplys_flash_sale_is_not_ordered_paid_shipped_or_handed_over():
+    batch = offers.batch_with_choices()
+    fulfillment, pickup = flash.shipping(cycle.paid(batch, 5)), offers.awaiting_pickup(cycle.paid(batch, 5))
+    unpaid = cycle.ordered(batch)
+    untick_everything(commands.recall_supply(root(), batch.supply, **WORDS))
+    for attempt in (
+        lambda: cycle.ordered(batch),
+        lambda: orders.pay_order(by(unpaid.user), unpaid.order.group_order),
+        lambda: deliveries.send(fulfillment),
+        lambda: hand_over(pickup, 1),
+    ):
+        with refused("RECALLED"):
+            attempt()
+
+
+def test_without_any_freeze_a_supplys_resale_is_not_ordered_paid_or_shipped(time):
+    batch = cycle.consigning_batch(time, holdings=(10,))
+    paid, unpaid = cycle.resale_order(batch, 1), cycle.resale_order(batch, 1)
+    orders.pay_order(by(paid.user), paid)
+    untick_everything(commands.recall_supply(root(), batch.supply, **WORDS))
+    transact(by(None), lambda ctx: shelf.follow_freeze(ctx, batch))
+    with refused("INSUFFICIENT_STOCK"):
+        cycle.resale_order(batch, 1)
+    with refused("RECALLED"):
+        orders.pay_order(by(unpaid.user), unpaid)
+    with refused("RECALLED"):
+        orders.ship_order(root(), paid.orders.get(), carrier="Courier", tracking_no="X1")
+
+
+def test_a_resale_order_obeys_the_shipping_freeze_of_its_batch(time):
+    batch = cycle.consigning_batch(time, holdings=(10,))
+    group = cycle.resale_order(batch, 1)
+    orders.pay_order(by(group.user), group)
+    incident = incident_on(batch, freeze_flags=["shipping"])
+    with refused("FROZEN"):
+        orders.ship_order(root(), group.orders.get(), carrier="Courier", tracking_no="X1")
+    change_freezes(root(), incident, freeze_flags=[], reason="Sound")
+    assert orders.ship_order(root(), group.orders.get(), carrier="Courier", tracking_no="X1").status == "shipped"
+
+
+def test_units_that_come_back_after_the_recall_is_finished_are_not_sold():
+    lot, buyer = own_lot(), funded_buyer()
+    sku = season.on_sale(lot, 10).sku
+    sent, unsent = bought(sku, 2, ship=True, buyer=buyer), bought(sku, buyer=buyer)
+    recall = commands.recall_output(root(), lot, **WORDS)
+    close_output(root(), lot, reason="Destroyed")
+    with refused("RECALLED_GOODS_LEFT"):
+        commands.finish_recall(root(), recall, remark="Destroyed")
+    shop.refund(unsent, resalable={unsent.lines.get().pk: 0})
+    commands.finish_recall(root(), recall, remark="Destroyed")
+    dismiss_incident(root(), recall.incident, outcome="no_remedy", reason="Refunded")
+    adjust_stock(root(), sku, change=5, reason="Another lot")
+    assert bought(sku, ship=True, buyer=buyer).status == "shipped"
+    shop.take_back(sent, resalable=2)
+    with refused("RECALLED"):
+        bought(sku, buyer=buyer)
+    adjust_stock(root(), sku, change=-2, reason="Destroyed")
+    assert bought(sku, 4, ship=True, buyer=buyer).status == "shipped"
 
 
 def test_a_supplys_recall_waits_for_its_returns_and_buybacks(time):

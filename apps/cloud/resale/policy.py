@@ -16,6 +16,8 @@ from apps.cloud.resale.refunds import REFUNDS
 from apps.cloud.supply.pools import Pool
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
+from apps.core.freezes import Freeze
+from apps.core.freezes.bans import ban_on
 from apps.core.records import store_all
 from apps.core.types.money import split
 from apps.orders.models import FinancePolicy, OrderBinding, OrderLine
@@ -33,7 +35,7 @@ def reserve(ctx: Context, lines: Sequence[OrderLine]) -> list[ResaleStock]:
     batches = sorted(ctx.lock(selling), key=lambda batch: (batch.maturity_at, batch.pk))
     # Read under the batches' locks, which whoever freezes one holds.
     frozen = set(shelf.frozen_batches().filter(pk__in=[batch.pk for batch in batches]).values_list("pk", flat=True))
-    batches = [batch for batch in batches if batch.pk not in frozen]
+    batches = [batch for batch in batches if batch.pk not in frozen and not ban_on(Freeze.Flag.ALLOCATION, batch)]
     stocks = [
         _allocate(ctx, line, [batch for batch in batches if batch.resale_sku_id == line.sku_id]) for line in lines
     ]

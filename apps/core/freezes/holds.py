@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from apps.core.errors import BusinessError
+from apps.core.freezes.bans import require_unbanned
 from apps.core.freezes.models import Freeze
 from apps.core.records import direct
 
@@ -50,9 +51,15 @@ def is_frozen(flag: str, *rows: models.Model) -> bool:
 
 
 def require_unfrozen(flag: str, *rows: models.Model) -> None:
-    """The reason stays out of the message, which a buyer may read."""
+    """Refuses what is banned too."""
     if frozen := _frozen(flag, rows):
-        raise BusinessError("FROZEN", _("%(row)s is frozen, so this cannot be done now.") % {"row": frozen[0]})
+        raise frozen_error(frozen[0])
+    require_unbanned(flag, *rows)
+
+
+def frozen_error(row: models.Model) -> BusinessError:
+    """The reason stays out of the message, which a buyer may read."""
+    return BusinessError("FROZEN", _("%(row)s is frozen, so this cannot be done now.") % {"row": row})
 
 
 def _frozen(flag: str, rows: tuple[models.Model, ...]) -> list[models.Model]:

@@ -12,6 +12,7 @@ from apps.core.commands import SYSTEM, Context, command
 from apps.core.commands.forms import RemarkForm
 from apps.core.dictionary.models import Term
 from apps.core.errors import BusinessError
+from apps.core.freezes import Freeze
 from apps.core.types import snapshots
 from apps.farm.adoption.commands import mark_dead
 from apps.farm.adoption.models import Animal
@@ -20,6 +21,7 @@ from apps.incidents.forms import CLOSE, HANDLE
 from apps.incidents.freezing import follow_flags
 from apps.incidents.impacts import record_impacts
 from apps.incidents.models import Incident
+from apps.incidents.models.recalls import Recall
 from apps.incidents.opening import TIME_ALLOWED, end, set_deadline
 from apps.incidents.reach import reach
 
@@ -68,7 +70,7 @@ def confirm_incident(
     record_impacts(ctx, incident, reach(incident.target))
     target = follow_flags(ctx, incident, with_target=True)
     if incident.event_type_id == "death" and isinstance(target, Animal) and target.status in Animal.die.sources:
-        mark_dead(ctx, target)
+        mark_dead(ctx, target, incident.occurred_at)
     bind_evidence(ctx, evidence, to=incident)
 
 
@@ -90,11 +92,13 @@ def refresh_impacts(ctx: Context, incident: Incident) -> None:
     label=_("Change the freezes"),
     perm=HANDLE,
     form=forms.FreezeForm,
-    hint=_("A record that another incident has frozen stays frozen."),
+    hint=_("A record that another incident has frozen stays frozen. Recalled goods stay off sale and are not shipped."),
     states=Incident.OPEN,
 )
 def change_freezes(ctx: Context, incident: Incident, *, freeze_flags: Collection[str], reason: str) -> None:
-    incident.freeze_flags = list(freeze_flags)
+    # The recall refuses their sale anyway. This freeze keeps the shop from offering them.
+    recalled = Recall.objects.filter(incident=incident, status=Recall.Status.ACTIVE).exists()
+    incident.freeze_flags = list(dict.fromkeys([*([Freeze.Flag.ALLOCATION.value] if recalled else []), *freeze_flags]))
     incident.store(ctx)
     record_impacts(ctx, incident, reach(incident.target))
     follow_flags(ctx, incident)

@@ -32,6 +32,8 @@ class Recall(Versioned):
     closing_remark = models.CharField(_("closing remark"), max_length=500, blank=True)
     status = StatusField(choices=Status, default=Status.ACTIVE)
 
+    # Its goods stay off sale after it is finished.
+    STANDING = (Status.ACTIVE, Status.FINISHED)
     finish = Step([Status.ACTIVE], Status.FINISHED)
     call_off = Step([Status.ACTIVE], Status.CALLED_OFF)
 

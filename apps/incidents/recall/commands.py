@@ -19,6 +19,7 @@ from apps.incidents.models import Incident
 from apps.incidents.models.recalls import Recall
 from apps.incidents.opening import open_incident
 from apps.incidents.reach import reach
+from apps.incidents.recall.ban import holds_recalled_goods
 from apps.incidents.recall.forward import Route, Spread, Where
 from apps.incidents.recall.shelves import Lot
 from apps.trace.models import PublicWarning
@@ -89,7 +90,7 @@ def _start(ctx: Context, lot: Lot, reason: str, flags: list[str], warning: Publi
 
 
 def is_recalled(lot: Lot) -> bool:
-    return lot.recalls.exclude(status=Recall.Status.CALLED_OFF).exists()
+    return lot.recalls.filter(status__in=Recall.STANDING).exists()
 
 
 STARTING: dict[str, Any] = {
@@ -130,14 +131,15 @@ class FinishForm(CommandForm):
     label=_("Finish the recall"),
     perm=RUN,
     form=FinishForm,
-    hint=_("Its incident can then be closed, which lifts the freezes. The public warning stays."),
+    hint=_("Its incident can then be closed. The goods stay off sale for good, and the public warning stays."),
     states=Recall.finish.sources,
     parents=("incident",),
 )
 def finish_recall(ctx: Context, recall: Recall, *, remark: str) -> None:
     spread = Spread(recall.lot)
-    unsent = [stop.order for stop in spread.stops if stop.where == Where.WAITING and stop.route != Route.SHOP]
-    if left := [*(row for row, _quantity in spread.unsold), *unsent]:
+    waiting = [stop for stop in spread.stops if stop.where == Where.WAITING]
+    unsent = [stop.order for stop in waiting if stop.route != Route.SHOP or holds_recalled_goods(stop.order)]
+    if left := [*(f"{row} ({quantity})" for row, quantity in spread.unsold), *unsent]:
         message = _("%(row)s still holds recalled goods. Write them off, return or refund them first.")
         raise BusinessError("RECALLED_GOODS_LEFT", message % {"row": left[0]})
     recall.closing_remark = remark

@@ -25,6 +25,7 @@ from apps.core.types.quantities import unit_label
 from apps.farm.harvest.models import OutputBatch
 from apps.fulfillment.models import FulfillmentItem, Package, PackageItem
 from apps.incidents.recall.shelves import Lot, Shelf, shelf_of, skus_entered_by
+from apps.incidents.recall.stock import remains_in
 from apps.orders.models import BusinessType, Order, OrderLine
 
 
@@ -193,7 +194,7 @@ class Spread:
 
     @property
     def unsold(self) -> list[tuple[models.Model, str]]:
-        """The rows that certainly still hold some of it, and how much."""
+        """The rows that still hold some of it, and how much. For a SKU, the most that it can hold."""
         lot = self.lot
         if isinstance(lot, OutputBatch):
             held: list[Any] = [(lot, lot.in_store_qty)]
@@ -203,7 +204,11 @@ class Spread:
             held = [(lot, sum(getattr(lot, column) for column in IN_SUPPLY))]
             held += [(batch, in_batches[batch.pk]) for batch in self._open_batches()]
             unit = lot.unit_code
-        return [(row, f"{Decimal(quantity).normalize():f} {unit}") for row, quantity in held if quantity]
+        found = [(row, f"{Decimal(quantity).normalize():f} {unit}") for row, quantity in held if quantity]
+        for sku in Sku.objects.filter(pk__in=self.shelves).select_related("product").order_by("pk"):
+            if units := sum(remains.in_stock for remains in remains_in(sku.pk) if remains.lot == lot):
+                found.append((sku, _("%(count)s units") % {"count": units}))
+        return found
 
     def _open_batches(self) -> list[Batch]:
         if isinstance(self.lot, OutputBatch):

@@ -10,7 +10,7 @@ from apps.incidents.parts import blocks_closing
 
 @blocks_closing
 def recall_under_way(incident: Incident) -> Iterator[str]:
-    """Closing lifts the freezes, which would put the goods back on sale."""
+    """Its buyers are served through the incident."""
     for recall in Recall.objects.filter(incident=incident, status=Recall.Status.ACTIVE):
         yield _("Finish or call off the recall %(recall)s.") % {"recall": recall}
 

@@ -43,9 +43,11 @@ def chain(request: HttpRequest, lot: Lot) -> str:
 def spread_context(request: HttpRequest, lot: Lot) -> dict[str, Any]:
     spread = Spread(lot)
     page = Paginator(spread.stops, ROWS_PER_PAGE).get_page(request.GET.get("page"))
+    unsold = dict(spread.unsold)
+    mixed = [sku for sku in spread.skus if sku.stock and sku not in unsold]
     rest = [
-        *spread.unsold,
-        *((sku, _("%(stock)s in stock, of any lot") % {"stock": sku.stock}) for sku in spread.skus if sku.stock),
+        *unsold.items(),
+        *((sku, _("%(stock)s in stock, of any lot") % {"stock": sku.stock}) for sku in mixed),
         *((supply, _("May hold some of it. Recall it separately.")) for supply in spread.later_supplies),
     ]
     return {

@@ -42,7 +42,7 @@ def skus_entered_by(lot: Lot) -> list[int]:
     return sorted({lot.source_sku_value_id, *bought_back, *acquired.values_list("sku", flat=True)})
 
 
-def _lots_by_number(sku_id: int) -> dict[str, set[Lot]]:
+def lots_by_number(sku_id: int) -> dict[str, set[Lot]]:
     """By the number that the stock flow which brought them in quotes."""
     lots: dict[str, set[Lot]] = defaultdict(set)
     for output in OutputBatch.objects.filter(pk__in=OutputAllocation.objects.filter(sku=sku_id).values("output_batch")):
@@ -65,7 +65,7 @@ def _lots_by_number(sku_id: int) -> dict[str, set[Lot]]:
 
 
 def shelf_of(sku_id: int) -> Shelf:
-    shelf, lots = Shelf(), _lots_by_number(sku_id)
+    shelf, lots = Shelf(), lots_by_number(sku_id)
     if not lots:
         return shelf
     for kind, number, _units, stock in history_of(sku_id):

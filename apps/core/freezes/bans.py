@@ -1,0 +1,28 @@
+"""What stops goods without a freeze of their own, so that lifting freezes does not end it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from django.db import models
+
+from apps.core.errors import BusinessError
+
+
+class Ban(ABC):
+    """A later app adds its subclass to `BANS`. Whatever obeys a freeze asks these too."""
+
+    @abstractmethod
+    def refusal(self, flag: str, rows: Sequence[models.Model]) -> BusinessError | None:
+        """Why what `flag` names may not be done with one of these rows."""
+
+
+BANS: list[Ban] = []
+
+
+def ban_on(flag: str, *rows: models.Model) -> BusinessError | None:
+    return next(filter(None, (ban.refusal(flag, rows) for ban in BANS)), None)
+
+
+def require_unbanned(flag: str, *rows: models.Model) -> None:
+    if refusal := ban_on(flag, *rows):
+        raise refusal
