@@ -8,6 +8,8 @@ from django.utils.translation import gettext_lazy as _
 from apps.core import errors
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
+from apps.core.freezes import Freeze
+from apps.core.freezes.bans import ban_on, require_unbanned
 from apps.core.platform import Platform
 from apps.core.records import store_all
 from apps.orders.models import AfterSale, GroupOrder, Order, OrderBinding, OrderLine
@@ -34,6 +36,7 @@ def due(ctx: Context, group: GroupOrder) -> Due:
     lines = OrderLine.objects.filter(order__group_order=group)
     if withdrawn := lines.filter(Q(sku__product__is_active=False) | Q(order__merchant__is_active=False)).first():
         raise no_longer_sold(withdrawn)
+    require_unbanned(Freeze.Flag.ALLOCATION, group)
     subject = str(lines.earliest("pk"))
     return Due(group.user_id, group.pay_amount, group.expires_at, group.group_order_no, subject)
 
@@ -42,6 +45,8 @@ def accept(ctx: Context, group: GroupOrder, payment: Payment) -> bool:
     if group.status not in GroupOrder.pay.sources:
         return False
     orders, bindings = lock_contents(ctx, group)
+    if ban_on(Freeze.Flag.ALLOCATION, group):
+        return False
     policy = POLICIES[bindings[0].business_type]
     ships = policy.fulfillment == OrderBinding.FulfillmentPolicy.NORMAL
     ship_due_at = ctx.now + timedelta(days=Platform.load().shipping_days) if ships else None

@@ -60,7 +60,7 @@ def record_payment(ctx: Context, payment: Payment, report: Report) -> Discrepanc
         payment.store(ctx)
         abandon_payments(ctx, payment.purpose, payment.source_id)
     else:
-        reason = _("The money came after its order had lapsed, been cancelled or been paid.")
+        reason = _("The money came when its order could no longer be paid.")
         request_refund(ctx, payment, payment.amount, origin_id=None, origin_no=payment.source_no, reason=reason)
     return None
 

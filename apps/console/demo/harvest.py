@@ -113,7 +113,8 @@ def tomatoes(stage: Stage, shed: Shed) -> Story:
     own = shed.inspect(shed.report(spare, 60, 10))
 
     yield stage.day(-45)
-    shed.deliver(commands.reship_parcel(operator(), lost, batch=own, reason="快递确认丢件"))
+    stage.agreed(commands.reship_parcel, stage.operator, lost, batch=own, reason="快递确认丢件")
+    shed.deliver(own.allocations.latest("pk"))
     shortfall = season.tomatoes.shortfalls.earliest("pk")
     mistaken = commands.make_up_shortfall(operator(), shortfall, batch=own, quantity=Decimal(3), reason="先补 3 斤")
     commands.cancel_allocation(operator(), mistaken, reason="买家希望一次补齐")

@@ -31,12 +31,16 @@ class RentLandForm(OrderPlanForm):
     form=RentLandForm,
     hint=_("Pay its group order like any other. Staff then allocate the plot."),
 )
-def rent_land(ctx: Context, *, plan_id: int, crop_id: int, plan_version: int | None = None) -> LandOrder:
-    plan = ordering.lock_plan_on_sale(ctx, LandPlan, plan_id, plan_version)
+def rent_land(
+    ctx: Context, *, plan_id: int, crop_id: int, plan_version: int | None = None, pay_now: bool = False
+) -> LandOrder:
+    plan = ordering.lock_plan_on_sale(ctx, LandPlan, plan_id, plan_version, pay_now=pay_now)
     crop = next((crop for crop in plan.offered_crops() if crop.pk == crop_id), None)
     if crop is None:
         raise errors.invalid(_("This plan does not offer that crop."))
-    return ordering.place_order(ctx, plan, product_name=str(crop), cycle_days=crop.cycle_days, crop=crop)
+    return ordering.place_order(
+        ctx, plan, pay_now=pay_now, product_name=str(crop), cycle_days=crop.cycle_days, crop=crop
+    )
 
 
 class CropsForm(CommandForm):

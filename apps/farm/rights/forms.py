@@ -8,11 +8,13 @@ from apps.core.display import money
 from apps.core.types.quantities import THOUSANDTH, show_quantity
 from apps.farm.rights import allocating, refunding
 from apps.farm.rights.models import Allocation, RightRefund
+from apps.orders.holding import pay_now_field
 
 
 class OrderPlanForm(CommandForm):
     plan_id = id_field(_("Plan on offer"))
     plan_version = id_field(_("version"), required=False, help_text=_("Refuse unless the plan still has this version."))
+    pay_now = pay_now_field()
 
 
 class CapacityForm(CommandForm):
@@ -21,7 +23,9 @@ class CapacityForm(CommandForm):
     sale_capacity = units_field(capfirst(_("sale capacity")))
 
     def prepare(self) -> None:
-        self.fields["sale_capacity"].help_text = _("%(count)s are sold so far.") % {"count": self.target.sold_qty}
+        self.fields["sale_capacity"].help_text = _("%(count)s orders hold a place now.") % {
+            "count": self.target.sold_qty
+        }
 
 
 class ChooseAssetForm(CommandForm):

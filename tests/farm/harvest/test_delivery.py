@@ -104,7 +104,8 @@ def test_a_lost_parcel_is_replaced_once_from_another_batch_at_the_platforms_cost
         commands.reship_parcel(root(), parcel, batch=allocation.output_batch, reason="Lost")
     assert fresh(parcel).status == "shipped"
     other = passed(garden().source, "20", unit_code="jin")
-    again = commands.reship_parcel(root(), parcel, batch=other, reason="Lost")
+    agreed(commands.reship_parcel, root(), parcel, batch=other, reason="Lost")
+    again = other.allocations.get()
     assert (again.allocated_qty, again.fulfillment.freight_payer, fresh(parcel).status) == (8, "platform", "returned")
     assert transact(root(), lambda ctx: reship(ctx, parcel, other, reason="Lost")) == again
     with refused("ILLEGAL_STATE"):

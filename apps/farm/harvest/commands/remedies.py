@@ -6,6 +6,7 @@ from decimal import Decimal
 from django.utils.translation import gettext_lazy as _
 
 from apps.core.commands import SYSTEM, Context, command
+from apps.core.scopes.models import Domain
 from apps.farm.harvest import delivery, shortfalls
 from apps.farm.harvest.allocating import make_up
 from apps.farm.harvest.commands.allocation import ALLOCATE
@@ -64,4 +65,6 @@ def _replaceable(package: Package) -> bool:
     parents=("fulfillment__order", "fulfillment"),
 )
 def reship_parcel(ctx: Context, package: Package, *, batch: OutputBatch, reason: str) -> OutputAllocation:
+    concern = _("%(buyer)s would get the goods of parcel %(parcel)s a second time, free of charge.")
+    ctx.ask_second_person(Domain.AGRICULTURE, concern, buyer=package.fulfillment.user, parcel=package)
     return delivery.reship(ctx, package, batch, reason=reason)
