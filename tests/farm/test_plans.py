@@ -4,6 +4,7 @@ import pytest
 
 from apps.core.commands import transact
 from apps.core.freezes import place_freeze
+from apps.core.models import Approval
 from apps.farm.adoption.commands import adopt, record_death
 from apps.farm.land.commands import disable_crop, offer_crops, rent_land
 from apps.farm.land.models import LandPlan
@@ -11,7 +12,7 @@ from apps.farm.rights import commands
 from apps.orders.commands import cancel_order
 from tests.factories import funded_buyer, staff
 from tests.farm import rights
-from tests.support import assert_consistent, by, corrupt, fresh, record_url, refused, signed_in
+from tests.support import assert_consistent, awaiting, by, corrupt, fresh, record_url, refused, signed_in
 
 pytestmark = pytest.mark.django_db
 
@@ -48,6 +49,22 @@ def test_existing_orders_keep_their_unit_and_area_when_the_plan_changes():
         (70, "kg"),
     ]
     assert [rights.reserve(right, plot).occupied_area for right in (earlier, later)] == [10, 30]
+
+
+def test_a_plan_at_under_half_of_the_best_price_needs_a_second_person():
+    plan, operator = rights.land_plan(), staff("operator")
+    for price in (plan.price / 2, plan.price / 2 - 1):
+        signed_in(operator).post(record_url(plan) + "change/", plan_form(plan, price=f"{price:.2f}"))
+    assert (fresh(plan).price, Approval.objects.count()) == (plan.price / 2, 1)
+    gift = rights.land_plan(publish=False, price=plan.price, promised_qty=plan.promised_qty * 3)
+    awaiting(commands.publish_plan, by(operator), gift)
+    assert fresh(gift).status == "draft"
+
+
+def test_a_plan_can_be_paid_for_as_it_is_ordered():
+    plan = rights.adoption_plan()
+    assert adopt(by(funded_buyer()), plan_id=plan.pk, pay_now=True).order.status == "paid"
+    assert_consistent()
 
 
 @pytest.mark.parametrize(

@@ -206,9 +206,9 @@ def test_cancelling_gives_the_goods_back_and_the_freight_too_if_nothing_left(tol
 def test_a_package_goes_back_to_its_business_until_the_after_sale_period_ends(told, time):
     fulfillment = addressed()
     lost, bad, kept = (send(fulfillment, quantity) for quantity in (6, 3, 1))
-    agreed(commands.return_package, root(), lost, reason="Lost")
+    commands.return_package(by(None), lost, reason="Lost")
     commands.receive_fulfillment(by(fulfillment.user), fulfillment)
-    agreed(commands.return_package, root(), bad, goods_intact=True, reason="Wrong goods")
+    commands.return_package(by(None), bad, goods_intact=True, reason="Wrong goods")
     assert [parts for step, parts in told if step == "returned"] == [{"A": 6}, {"B": 3}]
     now = fresh(fulfillment)
     assert (now.status, now.received_qty, now.returned_qty, now.waiting_qty) == ("received", 1, 9, 0)

@@ -332,7 +332,7 @@ def test_units_that_come_back_after_the_recall_is_finished_are_not_sold():
     shop.take_back(sent, resalable=2)
     with refused("RECALLED"):
         bought(sku, buyer=buyer)
-    adjust_stock(root(), sku, change=-2, reason="Destroyed")
+    agreed(adjust_stock, root(), sku, change=-2, reason="Destroyed")
     assert bought(sku, 4, ship=True, buyer=buyer).status == "shipped"
 
 

@@ -17,7 +17,7 @@ from tests.factories import SkuFactory, WarehouseFactory, superuser
 from tests.farm import rights
 from tests.farm.production import plan_terms
 from tests.fulfillment import deliveries
-from tests.support import by, fresh
+from tests.support import by, fresh, with_consent
 from tests.worlds import built_once
 
 
@@ -99,7 +99,8 @@ def shop_sku(**values):
 
 
 def on_sale(batch, units, sku=None, each="1"):
-    return commands.sell_surplus(root(), batch, sku=sku or shop_sku(), units=units, unit_qty=Decimal(each))
+    with_consent(commands.sell_surplus, root(), batch, sku=sku or shop_sku(), units=units, unit_qty=Decimal(each))
+    return batch.allocations.latest("pk")
 
 
 def quantities(row, *names):

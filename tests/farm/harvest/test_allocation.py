@@ -19,6 +19,7 @@ from tests.orders import shop
 from tests.support import (
     agreed,
     assert_consistent,
+    awaiting,
     by,
     fresh,
     record_url,
@@ -172,6 +173,16 @@ def test_surplus_becomes_shop_stock_that_leads_back_to_its_batch():
     commands.withdraw_surplus(root(), surplus, units=1, reason="Needed for a make-up")
     assert (fresh(sku).stock, quantities(batch, "available", "shipped")) == (3, ("13.5", "7.5"))
     assert_consistent()
+
+
+def test_surplus_far_cheaper_than_what_tenants_pay_needs_a_second_person():
+    source, (right,) = garden("10")
+    batch, usual = passed(source, "21"), right.delivery_refund_base_amount / 10
+    fair, cheap = (season.shop_sku(price=price) for price in (usual / 2, usual / 2 - Decimal("0.01")))
+    commands.sell_surplus(root(), batch, sku=fair, units=1, unit_qty=Decimal(1))
+    awaiting(commands.sell_surplus, root(), batch, sku=cheap, units=1, unit_qty=Decimal(1))
+    awaiting(commands.sell_surplus, root(), passed(source, "9"), sku=fair, units=1, unit_qty=Decimal(2))
+    assert (fresh(fair).stock, fresh(cheap).stock) == (1, 0)
 
 
 def test_a_by_product_is_all_surplus():
