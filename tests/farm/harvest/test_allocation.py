@@ -181,7 +181,7 @@ def test_surplus_far_cheaper_than_what_tenants_pay_needs_a_second_person():
     fair, cheap = (season.shop_sku(price=price) for price in (usual / 2, usual / 2 - Decimal("0.01")))
     commands.sell_surplus(root(), batch, sku=fair, units=1, unit_qty=Decimal(1))
     awaiting(commands.sell_surplus, root(), batch, sku=cheap, units=1, unit_qty=Decimal(1))
-    awaiting(commands.sell_surplus, root(), passed(source, "9"), sku=fair, units=1, unit_qty=Decimal(2))
+    awaiting(commands.sell_surplus, root(), batch, sku=fair, units=1, unit_qty=Decimal(2))
     assert (fresh(fair).stock, fresh(cheap).stock) == (1, 0)
 
 
