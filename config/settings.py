@@ -24,6 +24,8 @@ def required(name: str, by: str) -> str:
 PUBLIC_URL = env.str("PUBLIC_URL", "").rstrip("/")
 FENGCANG_HOME = data_folder()
 SECRET_KEY = env.str("SECRET_KEY", "") or secret_key(FENGCANG_HOME)
+# Earlier keys, under which what was signed or encrypted before a change still works.
+SECRET_KEY_FALLBACKS = env.list("SECRET_KEY_FALLBACKS", default=[])
 DEBUG = env.bool("DEBUG", False)
 ALLOWED_HOSTS = env.list("ALLOWED_HOSTS", default=["127.0.0.1", "localhost", "[::1]"])
 
@@ -99,12 +101,14 @@ MIDDLEWARE = [
     "apps.core.language.language_middleware",
     "apps.core.api.sizes.limit_body_size",
     "apps.core.api.rates.LimitPageRate",
+    "apps.core.outside.CapOutsideCalls",
     "apps.core.switches.middleware.refuse_writes_in_maintenance",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "apps.accounts.lockouts.mark_browsers",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "config.urls"
@@ -128,6 +132,8 @@ STATICFILES_DIRS = [RESOURCE_DIR / "static"]
 WHITENOISE_USE_FINDERS = True
 FIXTURE_DIRS = [RESOURCE_DIR / "fixtures"]
 DATA_UPLOAD_MAX_MEMORY_SIZE = 1024 * 1024
+# How many threads of a web process may wait for one outside service. Keep it two below gunicorn's `--threads`.
+OUTSIDE_CALLS = max(1, env.int("OUTSIDE_CALLS", 2))
 
 # Uploads. They are always read through the application, so a bucket stays private.
 
@@ -153,7 +159,7 @@ if env.str("S3_BUCKET", ""):
         ),
     }
     STORAGES = {
-        "default": {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": bucket},
+        "default": {"BACKEND": "apps.attachments.bucket.Bucket", "OPTIONS": bucket},
         "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
     }
 
@@ -193,15 +199,17 @@ DATABASES = {"default": {**database, "CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": T
 # Broker and cache
 
 REDIS_URL = env.str("REDIS_URL", "")
+REDIS_TIMEOUT = 0.5
 if REDIS_URL:
     CELERY_BROKER_URL = REDIS_URL
     # While Redis is away, every read of the cache is a miss.
-    forgiving = {"IGNORE_EXCEPTIONS": True, "SOCKET_CONNECT_TIMEOUT": 0.5, "SOCKET_TIMEOUT": 0.5}
+    forgiving = {"IGNORE_EXCEPTIONS": True, "SOCKET_CONNECT_TIMEOUT": REDIS_TIMEOUT, "SOCKET_TIMEOUT": REDIS_TIMEOUT}
     CACHES = {"default": {"BACKEND": "django_redis.cache.RedisCache", "LOCATION": REDIS_URL, "OPTIONS": forgiving}}
     CACHES["progress"] = CACHES["default"]
 else:
     CACHES = {
-        "default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"},
+        # It holds a count for each visitor, and would forget some past the default 300.
+        "default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 50_000}},
         # An import is one transaction, so its worker tells the web server here how far it is.
         "progress": {
             "BACKEND": "django.core.cache.backends.filebased.FileBasedCache",
@@ -282,7 +290,9 @@ ANONYMOUS_USER_NAME = None
 GUARDIAN_USER_OBJ_PERMS_MODEL = "core.Grant"
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
-AXES_LOCKOUT_PARAMETERS = ["username"]
+AXES_HANDLER = "apps.accounts.lockouts.Handler"
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_SENSITIVE_PARAMETERS = ["username", "ip_address", "code", "old_password", "new_password1", "new_password2"]
 AXES_LOCKOUT_CALLABLE = "apps.accounts.views.locked_out"
 AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
@@ -294,11 +304,12 @@ OTP_TOTP_THROTTLE_FACTOR = 0  # Wrong codes count towards the lockout instead.
 REST_KNOX = {"TOKEN_TTL": timedelta(hours=env.int("TOKEN_TTL_HOURS", 7 * 24)), "AUTH_HEADER_PREFIX": "Bearer"}
 SILENCED_SYSTEM_CHECKS = [
     "guardian.W001",  # ScopedBackend replaces guardian's, which ignores validity windows.
-    "axes.W006",  # Lockout is per account: many buyers share one carrier address.
 ]
 
 # API
 
+# Hundreds of buyers can share a carrier's address. Each hour it may pass a rate by this many minutes' worth.
+CROWD_RESERVE = env.int("CROWD_RESERVE", 20)
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["apps.core.api.authentication.BearerAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],

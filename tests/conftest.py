@@ -8,6 +8,8 @@ from django.test import TransactionTestCase
 from django.utils import translation
 
 from apps.core import clock
+from apps.core.api.crowds import forget_visits
+from apps.core.outside import forget_outages
 from apps.core.switches.state import forget_switches
 from tests import checks, copies, demo, lanes, worlds
 from tests.support import Time, chromium_path, skip_unless
@@ -76,6 +78,8 @@ def clean_slate(request):
     cache.clear()
     clock.forget_offset()
     forget_switches()
+    forget_outages()
+    forget_visits()
     checks.tripped.clear()
     if {"settings", "live_server"} & set(request.fixturenames):
         worlds.note_patch()

@@ -8,12 +8,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from apps.accounts import commands, forms, sign_in
+from apps.accounts import commands, forms, lockouts, sign_in
 from apps.accounts.models import User
 from apps.core.api.rates import SignInRate
 from apps.core.api.serializers import RowSerializer, form_schema
 from apps.core.api.views import REFUSAL, read_form
 from apps.core.commands import Context
+from apps.core.errors import BusinessError
 
 
 class AccountSerializer(RowSerializer):
@@ -53,13 +54,15 @@ class RegisterView(PasswordView):
     def post(self, request: Request) -> Response:
         """Create a buyer's account and sign in."""
         inputs = read_form(request, forms.RegisterForm)
-        return new_session(commands.register_buyer(Context.from_request(request, "api", actor=None), **inputs), 201)
+        user = commands.register_buyer(Context.from_request(request, "api", actor=None), **inputs)
+        lockouts.remember(request._request, user.username)
+        return new_session(user, 201)
 
 
 class LoginView(PasswordView):
     @extend_schema(request=form_schema("LoginRequest", forms.SignInForm), responses={200: SessionSerializer, 401: None})
     def post(self, request: Request) -> Response:
-        """Sign in. Five wrong passwords or codes lock the account for 15 minutes."""
+        """Sign in. Five wrong passwords or codes lock their sender out of the account for 15 minutes."""
         return new_session(sign_in.check_credentials(request._request, **read_form(request, forms.SignInForm)))
 
 
@@ -74,7 +77,13 @@ class ChangePasswordView(PasswordView):
     def post(self, request: Request) -> Response:
         """Change the password. Every earlier token stops working; the reply has a new one."""
         inputs = read_form(request, forms.ChangePasswordForm)
-        return new_session(commands.change_password(Context.from_request(request, "api"), **inputs))
+        sign_in.require_not_locked_out(request._request, request.user)
+        try:
+            return new_session(commands.change_password(Context.from_request(request, "api"), **inputs))
+        except BusinessError as error:
+            if error.code == "WRONG_PASSWORD":
+                sign_in.count_wrong(request._request, request.user)
+            raise
 
 
 class LogoutView(APIView):

@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Any
 
+from axes.handlers.proxy import AxesProxyHandler
 from axes.utils import reset as reset_attempts
 from django.conf import settings
 from django.contrib.auth import authenticate, user_logged_in, user_login_failed
@@ -21,10 +22,28 @@ from apps.accounts.models import User
 from apps.core.errors import BusinessError
 
 
-def locked_out() -> BusinessError:
-    minutes = int(settings.AXES_COOLOFF_TIME.total_seconds() // 60)
-    message = _("Too many wrong passwords. This account is locked for %(minutes)s minutes.") % {"minutes": minutes}
+def locked_out(request: HttpRequest) -> BusinessError:
+    if seconds := getattr(request, "slowed_for", 0):
+        message = _(
+            "Too many wrong passwords were tried. Try again in %(seconds)s seconds, "
+            "or from a device on which you have signed in before."
+        ) % {"seconds": seconds}
+    else:
+        minutes = int(settings.AXES_COOLOFF_TIME.total_seconds() // 60)
+        message = _("Too many wrong passwords came from here. Try again in %(minutes)s minutes.") % {"minutes": minutes}
     return BusinessError("ACCOUNT_LOCKED", message, status=429)
+
+
+def require_not_locked_out(request: Any, user: Any) -> None:
+    """For a page that asks someone who is signed in for their password. The session may be a stolen one."""
+    if AxesProxyHandler.is_locked(request, {"username": user.username}):
+        request.axes_locked_out = True  # The middleware then answers in place of the page.
+        raise locked_out(request)
+
+
+def count_wrong(request: HttpRequest, user: Any, *, second_step: bool = False) -> None:
+    credentials = {"username": user.username, "second_step": second_step}
+    user_login_failed.send(__name__, credentials=credentials, request=request)
 
 
 def wrong_code() -> BusinessError:
@@ -48,15 +67,15 @@ def check_second_step(request: HttpRequest, user: User, code: str) -> None:
     with transaction.atomic():  # Locked, so that a code works once.
         if any(accepts(device, code) for device in TOTPDevice.objects.select_for_update().filter(user=user)):
             return
-    user_login_failed.send(__name__, credentials={"username": user.username}, request=request)
-    raise locked_out() if getattr(request, "axes_locked_out", False) else wrong_code()
+    count_wrong(request, user, second_step=True)
+    raise locked_out(request) if getattr(request, "axes_locked_out", False) else wrong_code()
 
 
 def check_credentials(request: HttpRequest, username: str, password: str, code: str = "") -> User:
     user: Any = authenticate(request, username=username, password=password)
     if user is None:
         if getattr(request, "axes_locked_out", False):
-            raise locked_out()
+            raise locked_out(request)
         raise BusinessError("INVALID_CREDENTIALS", _("The username or password is not correct."), status=401)
     check_second_step(request, user, code)
     user_logged_in.send(User, request=request, user=user)  # Clears the count of failures.

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.conf import settings
 from django.contrib import admin
 from django.contrib.auth import update_session_auth_hash
 from django.contrib.auth.forms import SetPasswordForm
@@ -18,7 +19,9 @@ from apps.core.views import refusal
 
 
 def locked_out(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-    return refusal(request, sign_in.locked_out())
+    response = refusal(request, sign_in.locked_out(request))
+    response["Retry-After"] = getattr(request, "slowed_for", 0) or int(settings.AXES_COOLOFF_TIME.total_seconds())
+    return response
 
 
 def site_of(user: Any) -> admin.AdminSite:
@@ -42,6 +45,18 @@ class ChangePasswordView(PasswordChangeView):
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         self.request.current_app = self.site.name
         return super().get_context_data(**self.site.each_context(self.request), **kwargs)
+
+    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        try:
+            sign_in.require_not_locked_out(request, request.user)
+        except BusinessError:
+            return locked_out(request)
+        return super().post(request, *args, **kwargs)
+
+    def form_invalid(self, form: Any) -> HttpResponse:
+        if form.has_error("old_password", "password_incorrect"):
+            sign_in.count_wrong(self.request, self.request.user)
+        return super().form_invalid(form)
 
     def form_valid(self, form: Any) -> HttpResponse:
         typed = form.cleaned_data

@@ -4,11 +4,26 @@ import { KNOWN, Refusal, isFinal, newKey, send, t } from "../phone/shell.js";
 const ROOT = "/api/v1/";
 const UNANSWERED = `${KNOWN}unanswered`;
 const PAUSES_MS = [500, 1500];
+const CROWDED_PATIENCE_MS = 180_000;
+const CLOCK_TIMEOUT_MS = 3000;
+
+/** Many buyers can share one address. A request that was turned away for that did nothing, and is sent again. */
+async function inTurn(request) {
+  const until = Date.now() + CROWDED_PATIENCE_MS;
+  for (;;) {
+    try {
+      return await request();
+    } catch (error) {
+      if (error.code !== "THROTTLED" || Date.now() > until) throw error;
+    }
+    await new Promise((wake) => setTimeout(wake, 1000 + Math.random() * 3000));
+  }
+}
 
 /** For a request that changes nothing, or does no harm when repeated. */
 export async function ask(path, body) {
   try {
-    return await send(ROOT + path, body, body && newKey());
+    return await inTurn(() => send(ROOT + path, body, body && newKey()));
   } catch (error) {
     if (error instanceof Refusal) throw error;
     throw new Refusal({ message: t("noConnection") });
@@ -56,9 +71,12 @@ export async function loadLabels() {
 export const label = (group, code) => labels[group][code] ?? code;
 export const labelled = (group) => Object.entries(labels[group]);
 
-/** How far the server's clock is ahead of the phone's, in milliseconds. */
+let lastOffset = 0;
+
+/** How far the server's clock is ahead of the phone's, in milliseconds. Without an answer, what was last known. */
 export async function clockOffset() {
   const asked = Date.now();
-  const { now } = await ask("clock");
-  return Date.parse(now) - (asked + Date.now()) / 2;
+  const answer = await send(`${ROOT}clock`, undefined, undefined, CLOCK_TIMEOUT_MS).catch(() => null);
+  if (answer) lastOffset = Date.parse(answer.now) - (asked + Date.now()) / 2;
+  return lastOffset;
 }

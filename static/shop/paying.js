@@ -73,8 +73,11 @@ async function pay(purpose, id) {
   );
 }
 
+const openChecks = {};
+
 async function cashier(id) {
-  const check = () => ask(`payments/${id}/check`, {});
+  // The timer and "I have paid" share a check that is still open.
+  const check = () => (openChecks[id] ??= ask(`payments/${id}/check`, {}).finally(() => delete openChecks[id]));
   const payment = await check();
   const isTopUp = payment.purpose === "top_up";
   const source = isTopUp ? "wallet" : `pay/${payment.purpose}/${payment.source_id}`;

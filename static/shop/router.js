@@ -118,7 +118,19 @@ async function finish(request) {
 export const write = (path, body = {}, { next = here(), done } = {}) =>
   unanswered() ? refresh() : finish({ path, body, key: newKey(), next, done });
 
-/** Run `tick` now and then, for as long as `node` is on screen. */
+/** Run `tick` now and then, for as long as `node` is on screen, but never while its last run is unfinished. */
 export function whileShown(node, everyMs, tick) {
-  const timer = setInterval(() => (node.isConnected ? document.hidden || tick() : clearInterval(timer)), everyMs);
+  let running = false;
+  const run = async () => {
+    running = true;
+    try {
+      await tick();
+    } finally {
+      running = false;
+    }
+  };
+  const timer = setInterval(
+    () => (node.isConnected ? document.hidden || running || run() : clearInterval(timer)),
+    everyMs,
+  );
 }

@@ -81,8 +81,9 @@ def test_a_page_has_at_most_a_hundred_rows(path, size):
 
 
 @pytest.fixture
-def two_a_minute(monkeypatch):
-    """Gives the clock, 45 seconds into a minute."""
+def two_a_minute(monkeypatch, settings):
+    """With no reserve. Gives the clock, 45 seconds into a minute."""
+    settings.CROWD_RESERVE = 0
     now = [60_000_045]
     monkeypatch.setattr(Rate, "THROTTLE_RATES", dict.fromkeys(("user", "sign_in", "page"), "2/min"))
     monkeypatch.setattr(Rate, "timer", lambda self: now[0])

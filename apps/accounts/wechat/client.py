@@ -7,6 +7,8 @@ from django.conf import settings
 from django.core.cache import cache
 from django.db import connection
 
+from apps.core.outside import UnavailableError, outside_call
+
 TIMEOUT_SECONDS = 5
 TOKEN_CACHE_KEY = "wechat-access-token"
 UNREACHABLE = -1  # Also WeChat's own code for "busy".
@@ -64,10 +66,11 @@ def _access_token() -> str:
 def _request(method: str, path: str, **options: Any) -> dict[str, Any]:
     assert not connection.in_atomic_block, "WeChat must not be called inside a transaction"
     try:
-        response = requests.request(method, settings.WECHAT_API_URL + path, timeout=TIMEOUT_SECONDS, **options)
+        with outside_call("mini-program", TIMEOUT_SECONDS):
+            response = requests.request(method, settings.WECHAT_API_URL + path, timeout=TIMEOUT_SECONDS, **options)
         response.raise_for_status()
         reply: dict[str, Any] = response.json()
-    except requests.RequestException as error:
+    except (requests.RequestException, UnavailableError) as error:
         # Only its kind: the exception's text has the URL, and the URL has the secret.
         raise WeChatError(UNREACHABLE, type(error).__name__) from None
     if reply.get("errcode"):

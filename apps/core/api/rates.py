@@ -2,15 +2,21 @@
 
 import re
 from contextlib import suppress
+from ipaddress import IPv6Address, ip_address, ip_network
 from typing import Any
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
 from redis import RedisError
-from rest_framework.throttling import SimpleRateThrottle
+from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.throttling import BaseThrottle, SimpleRateThrottle
 
+from apps.core.api import crowds
+from apps.core.api.authentication import BearerAuthentication
 from apps.core.errors import BusinessError
+from apps.core.outside import UnavailableError, outside_call
 from apps.core.tracing import PROBES
 from apps.core.views import refusal
 
@@ -19,6 +25,8 @@ FOR_STAFF = ("/admin/", "/merchant/")
 # A provider reports a whole sale's payments from a few addresses, and a monitor must always get its answer.
 UNCOUNTED = ("/api/v1/payment-callbacks/", *PROBES)
 COUNT = "redis.call('SET', KEYS[1], 0, 'NX', 'EX', ARGV[1]) return redis.call('INCR', KEYS[1])"
+# The reserve is renewed after this many periods: each hour, for a rate by the minute.
+RESERVE_PERIODS = 60
 
 
 def too_many(seconds: int) -> BusinessError:
@@ -26,33 +34,62 @@ def too_many(seconds: int) -> BusinessError:
     return BusinessError("THROTTLED", message, status=429)
 
 
+def address_of(request: Any) -> str:
+    """Behind the trusted proxies. One subscriber has a whole IPv6 /64, so that counts as one address."""
+    try:
+        address = ip_address(BaseThrottle().get_ident(request) or "")
+    except ValueError:
+        return "0.0.0.0"
+    if isinstance(address, IPv6Address):
+        return str(address.ipv4_mapped or ip_network((int(address), 64), strict=False).network_address)
+    return str(address)
+
+
 class Rate(SimpleRateThrottle):
-    """One atomic counter for each period of the clock."""
+    """One atomic counter for each period of the clock. An address can be a carrier's, so it also has a reserve."""
 
     scope = "user"
+    gives_way = True
     num_requests: int
     duration: int
 
-    def who(self, request: Any) -> Any:
-        return request.user.pk or self.get_ident(request)
+    def account(self, request: Any) -> int | None:
+        if not request.authenticators:  # The route is open even to an expired token, but a good one says who asks.
+            with suppress(AuthenticationFailed):
+                if found := BearerAuthentication().authenticate(request):
+                    return found[0].pk
+        return request.user.pk
 
     def allow_request(self, request: Any, view: Any) -> bool:
-        period, passed = divmod(int(self.timer()), self.duration)
-        self.left = self.duration - passed
-        count = self._count(f"rate:{self.scope}:{self.who(request)}:{period}")
-        # None while Redis is down, when selling matters more than counting. Lockouts are kept in the database.
-        return count is None or count <= self.num_requests
+        account, address, now = self.account(request), address_of(request), int(self.timer())
+        self.left = self.duration - now % self.duration
+        if self._within(f"rate:{self.scope}:{account or address}", self.num_requests, self.duration, now):
+            crowds.note_visit(address)
+            return True
+        if account or not settings.CROWD_RESERVE:
+            return False
+        if self.gives_way and not crowds.admit(address):
+            self.left = 1
+            return False
+        reserve = self.num_requests * settings.CROWD_RESERVE
+        return self._within(f"reserve:{self.scope}:{address}", reserve, self.duration * RESERVE_PERIODS, now)
 
-    def _count(self, key: str) -> int | None:
+    def _within(self, name: str, limit: int, seconds: int, now: int) -> bool:
+        period, passed = divmod(now, seconds)
+        count = self._count(f"{name}:{period}", seconds - passed + 60)
+        # None while Redis is down, when selling matters more than counting. Lockouts are kept in the database.
+        return count is None or count <= limit
+
+    def _count(self, key: str, life: int) -> int | None:
         if redis := getattr(self.cache, "client", None):
             # One round trip, where the cache's own methods need two for a new key.
-            with suppress(RedisError):
-                return redis.get_client().eval(COUNT, 1, self.cache.make_key(key), self.left + 60)
+            with suppress(RedisError, UnavailableError), outside_call("redis", settings.REDIS_TIMEOUT, capped=False):
+                return redis.get_client().eval(COUNT, 1, self.cache.make_key(key), life)
             return None
         try:
             return self.cache.incr(key)
         except ValueError:
-            return 1 if self.cache.add(key, 1, self.left + 60) else self.cache.incr(key)
+            return 1 if self.cache.add(key, 1, life) else self.cache.incr(key)
 
     def wait(self) -> int:
         return self.left
@@ -61,13 +98,16 @@ class Rate(SimpleRateThrottle):
 class SignInRate(Rate):
     scope = "sign_in"
 
+    def account(self, request: Any) -> int | None:
+        return request.user.pk
+
 
 class PageRate(Rate):
     scope = "page"
+    gives_way = False  # A browser does not ask for a picture again.
 
-    def who(self, request: Any) -> Any:
+    def account(self, request: Any) -> None:
         """Looking at the session would keep public images out of shared caches."""
-        return self.get_ident(request)
 
 
 class LimitPageRate(MiddlewareMixin):
@@ -84,4 +124,8 @@ class LimitPageRate(MiddlewareMixin):
             return None
         response = refusal(request, too_many(rate.wait()))
         response["Retry-After"] = rate.wait()
+        return response
+
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        crowds.leave()
         return response

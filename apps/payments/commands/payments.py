@@ -3,9 +3,10 @@
 import logging
 from datetime import datetime, timedelta
 
+from django.conf import settings
 from django.utils.translation import gettext_lazy as _
 
-from apps.core import errors
+from apps.core import errors, outside
 from apps.core.background.outbox import retry_delay
 from apps.core.commands import BUYER, SYSTEM, Context, command, transact
 from apps.core.commands.forms import ReasonForm
@@ -20,6 +21,8 @@ FIRST_CHECK = timedelta(seconds=15)
 URGENT_CHECKS = timedelta(minutes=2)
 # A client that polls faster gets the last answer again.
 BETWEEN_CHECKS = timedelta(seconds=2)
+# A query and a close, each of which waits to connect and to read.
+WAITS_IN_A_CHECK = 4
 GIVE_UP_AFTER = timedelta(hours=24)
 
 
@@ -65,10 +68,16 @@ def launch_payment(ctx: Context, payment: Payment) -> Cashier:
     saga=True,
 )
 def check_payment(ctx: Context, payment: Payment) -> Payment:
-    asked_just_now = payment.checked_at and ctx.now - payment.checked_at < BETWEEN_CHECKS
-    if payment.launched_at and payment.status != Payment.Status.SUCCEEDED and not asked_just_now:
-        settle(ctx, payment)
-    return Payment.objects.get(pk=payment.pk)
+    row = Payment.objects.filter(pk=payment.pk)
+    if payment.launched_at and payment.status != Payment.Status.SUCCEEDED and outside.is_free(payment.provider):
+        # Claimed by dating it past the longest that it can take, so that no process asks again meanwhile.
+        claim = ctx.now + timedelta(seconds=WAITS_IN_A_CHECK * settings.PAYMENT_TIMEOUT)
+        if row.exclude(checked_at__gt=ctx.now - BETWEEN_CHECKS).update(checked_at=claim):
+            try:
+                settle(ctx, payment)
+            finally:
+                row.filter(checked_at=claim).update(checked_at=ctx.now)
+    return row.get()
 
 
 @command("SYS_PAY_CHASE", label=_("Chase online payments"), perm=SYSTEM, saga=True)

@@ -74,28 +74,29 @@ class AlipayDriver(OnlineDriver):
             "subject": payment.subject.translate(str.maketrans('/=&,"', "     ")),
             "time_expire": _text(payment.expires_at),
         }
-        with provider_call():
-            if payment.method == Method.ALIPAY_QR:
+        if payment.method == Method.ALIPAY_QR:
+            with provider_call(self.provider):
                 return Cashier(qr_code=self._call("alipay.trade.precreate", trade)["qr_code"])
-            query = self.sdk.client_api(
-                "alipay.trade.wap.pay",
-                {**trade, "product_code": "QUICK_WAP_WAY"},
-                return_url=settings.PAYMENT_RETURN_URL,
-                timestamp=_text(timezone.now()),
-            )
-            return Cashier(redirect_url=f"{self.url}?{query}")
+        # Only signs a link, so it works while calls are paused.
+        query = self.sdk.client_api(
+            "alipay.trade.wap.pay",
+            {**trade, "product_code": "QUICK_WAP_WAY"},
+            return_url=settings.PAYMENT_RETURN_URL,
+            timestamp=_text(timezone.now()),
+        )
+        return Cashier(redirect_url=f"{self.url}?{query}")
 
     def query(self, payment: Payment) -> Report:
-        with provider_call():
+        with provider_call(self.provider):
             trade = self._call("alipay.trade.query", {"out_trade_no": payment.payment_no}, NO_TRADE)
             return _trade(trade, "send_pay_date") if trade else Report(payment.payment_no, State.ABSENT)
 
     def close(self, payment: Payment) -> None:
-        with provider_call():
+        with provider_call(self.provider):
             self._call("alipay.trade.close", {"out_trade_no": payment.payment_no})
 
     def refund(self, ctx: Context, refund: Refund) -> Report:
-        with provider_call():
+        with provider_call(self.provider):
             reply = self._call("alipay.trade.refund", {**_numbers(refund), "refund_amount": f"{refund.amount:.2f}"})
             if reply.get("fund_change") == "Y":
                 # The reply's `refund_fee` is the total of all refunds so far.
@@ -104,7 +105,7 @@ class AlipayDriver(OnlineDriver):
         return self.query_refund(refund)
 
     def query_refund(self, refund: Refund) -> Report:
-        with provider_call():
+        with provider_call(self.provider):
             content = {**_numbers(refund), "query_options": ["gmt_refund_pay"]}
             reply = self._call("alipay.trade.fastpay.refund.query", content, NO_TRADE)
             if reply.get("refund_status") != "REFUND_SUCCESS":
@@ -113,7 +114,7 @@ class AlipayDriver(OnlineDriver):
             return Report(reply["out_request_no"], State.DONE, Decimal(reply["refund_amount"]), at=at, is_refund=True)
 
     def daily_bill(self, day: date) -> list[Report]:
-        with provider_call():
+        with provider_call(self.provider):
             content = {"bill_type": "trade", "bill_date": day.isoformat()}
             link = self._call("alipay.data.dataservice.bill.downloadurl.query", content, NO_BILL)
             if not link:

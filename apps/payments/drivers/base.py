@@ -14,6 +14,7 @@ from django.http import HttpResponse
 from django.urls import reverse
 
 from apps.core.commands import Context
+from apps.core.outside import UnavailableError, outside_call
 from apps.core.types.money import ZERO
 from apps.payments.models import Payment, Refund
 
@@ -104,7 +105,7 @@ class OnlineDriver(Driver):
 
 
 @contextmanager
-def provider_call() -> Iterator[None]:
+def provider_call(provider: str) -> Iterator[None]:
     """Wraps a call and the reading of its reply. The SDKs raise anything, a bare Exception included."""
     if connection.in_atomic_block:
         # Locks would be held for as long as the provider takes, and a rollback could not undo the call.
@@ -114,8 +115,11 @@ def provider_call() -> Iterator[None]:
         except RuntimeError:
             raise RuntimeError("A payment provider cannot be called inside a transaction.") from None
     try:
-        yield
+        with outside_call(provider, settings.PAYMENT_TIMEOUT):
+            yield
     except ProviderError:
         raise
+    except UnavailableError as error:
+        raise ProviderError(error.message) from error
     except Exception as error:
         raise ProviderError(f"{type(error).__name__}: {error}") from error

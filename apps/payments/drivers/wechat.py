@@ -85,7 +85,7 @@ class WeChatDriver(OnlineDriver):
             "amount": {"total": _fen(payment.amount), "currency": "CNY"},
             "time_expire": payment.expires_at.astimezone(BEIJING).isoformat(timespec="seconds"),
         }
-        with provider_call():
+        with provider_call(self.provider):
             if payment.method == Method.WECHAT_QR:
                 return Cashier(qr_code=_body(self.sdk.pay(**trade, pay_type=WeChatPayType.NATIVE))["code_url"])
             if payment.method == Method.WECHAT_H5:
@@ -104,26 +104,26 @@ class WeChatDriver(OnlineDriver):
         return Cashier(mini_program={**signed, "signType": "RSA", "paySign": signature})
 
     def query(self, payment: Payment) -> Report:
-        with provider_call():
+        with provider_call(self.provider):
             trade = _body(self.sdk.query(out_trade_no=payment.payment_no), absent="ORDER_NOT_EXIST")
             return self._trade(trade) if trade else Report(payment.payment_no, State.ABSENT)
 
     def close(self, payment: Payment) -> None:
-        with provider_call():
+        with provider_call(self.provider):
             _body(self.sdk.close(payment.payment_no))
 
     def refund(self, ctx: Context, refund: Refund) -> Report:
         amount = {"refund": _fen(refund.amount), "total": _fen(refund.payment.amount), "currency": "CNY"}
-        with provider_call():
+        with provider_call(self.provider):
             return _refund(_body(self.sdk.refund(refund.refund_no, amount, out_trade_no=refund.payment.payment_no)))
 
     def query_refund(self, refund: Refund) -> Report:
-        with provider_call():
+        with provider_call(self.provider):
             found = _body(self.sdk.query_refund(refund.refund_no), absent="RESOURCE_NOT_EXISTS")
             return _refund(found) if found else Report(refund.refund_no, State.ABSENT, is_refund=True)
 
     def daily_bill(self, day: date) -> list[Report]:
-        with provider_call():
+        with provider_call(self.provider):
             link = _body(self.sdk.trade_bill(day.isoformat()), absent="NO_STATEMENT_EXIST")
             if not link:
                 return []
