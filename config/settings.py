@@ -105,6 +105,7 @@ MIDDLEWARE = [
     "apps.core.switches.middleware.refuse_writes_in_maintenance",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
+    "apps.core.api.sizes.LimitFormRows",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",

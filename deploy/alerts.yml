@@ -41,3 +41,12 @@ groups:
         for: 1h
         labels: {severity: warning}
         annotations: {summary: The site has been read-only for an hour.}
+      - alert: FengcangDatabaseUnwritable
+        expr: max(fengcang_database_unwritable) == 1
+        labels: {severity: critical}
+        annotations: {summary: The database's disk is full or it takes no writes.}
+      - alert: FengcangSecretKeyMissing
+        expr: max(fengcang_secret_key_missing) == 1
+        for: 5m
+        labels: {severity: critical}
+        annotations: {summary: SECRET_KEY has changed. Put the earlier key in SECRET_KEY_FALLBACKS.}

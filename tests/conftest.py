@@ -7,6 +7,7 @@ from django.db import connection
 from django.test import TransactionTestCase
 from django.utils import translation
 
+from apps.console.health.writing import forget_probe
 from apps.core import clock
 from apps.core.api.crowds import forget_visits
 from apps.core.outside import forget_outages
@@ -79,6 +80,7 @@ def clean_slate(request):
     clock.forget_offset()
     forget_switches()
     forget_outages()
+    forget_probe()
     forget_visits()
     checks.tripped.clear()
     if {"settings", "live_server"} & set(request.fixturenames):

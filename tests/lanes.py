@@ -37,6 +37,7 @@ AGAIN_ON_MARIADB = (
     "orders/test_refunds.py",
     "payments/test_callbacks.py",
     "payments/test_refunds.py",
+    "production/test_health.py",
     "production/test_monitoring.py",
     "production/test_pruning.py",
     "wallets/",

@@ -1,7 +1,7 @@
 """Wrong passwords and codes lock out their sender. Guesses from many senders are slowed, except for the owner's own.
 
-django-axes keeps the counts by username and address. A browser in which the account has signed in counts as an address of
-its own, so that nobody behind the same carrier can lock it out.
+django-axes keeps the counts by username and address. A browser in which the account has signed in counts as an
+address of its own, so that nobody behind the same carrier can lock it out.
 """
 
 import re
@@ -30,7 +30,7 @@ MINUTE = timedelta(minutes=1)
 SENDERS_REMEMBERED = 20
 COOKIE = "browser"
 COOKIE_AGE = timedelta(days=365)
-# Marks an attempt's row, in place of the page that it was made on.
+# Stored as the user agent, which keeps wrong codes in a row of their own.
 WRONG_CODE = "two-step code"
 
 
@@ -97,7 +97,7 @@ class Handler(AxesDatabaseHandler):
         from_sender = AccessAttempt.objects.filter(ip_address=request.axes_ip_address)
         request.slowed_for = max(
             _seconds_left(at_account, SLOWED_AFTER, lately, BETWEEN_PASSWORDS),
-            _seconds_left(at_account.filter(path_info=WRONG_CODE), settings.AXES_FAILURE_LIMIT, 2 * lately, BETWEEN_CODES),
+            _seconds_left(at_account.filter(user_agent=WRONG_CODE), SLOWED_AFTER, lately, BETWEEN_CODES),
             _seconds_left(from_sender, WRONG_PER_ADDRESS, MINUTE, MINUTE),
         )
         return bool(request.slowed_for)
@@ -106,7 +106,7 @@ class Handler(AxesDatabaseHandler):
         if request is not None:
             _identify(request, credentials["username"])
             if credentials.get("second_step"):
-                request.axes_path_info = WRONG_CODE
+                request.axes_user_agent = WRONG_CODE
         super().user_login_failed(sender, credentials, request, **kwargs)
 
     def user_logged_in(self, sender: Any, request: Any, user: Any, **kwargs: Any) -> None:

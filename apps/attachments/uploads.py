@@ -1,20 +1,18 @@
 """Reads an uploaded file. Its content decides what it is; its name and declared type are never trusted."""
 
 import hashlib
-from io import BytesIO
 from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
 from django.core.files import File
 from django.utils.translation import gettext_lazy as _
-from PIL import Image, ImageOps, UnidentifiedImageError
 from unfold.widgets import UnfoldAdminFileFieldWidget
 
+from apps.attachments.redrawing import MAX_MEGAPIXELS, SAFE_MEGAPIXELS, redraw
+from apps.core.confined import TooHeavyError, confined
+
 MAX_MEGABYTES = 10
-MAX_MEGAPIXELS = 64
-LONGEST_SIDE = 2400
-PICTURE_FORMATS = ("JPEG", "PNG", "WEBP")
 CONTENT_TYPES = {
     "jpg": "image/jpeg",
     "png": "image/png",
@@ -49,43 +47,25 @@ def read_upload(file: File, *, allow_pdf: bool = False, kinds: str = "JPEG / PNG
             raise damaged()
         return Upload(name, "pdf", content)
     try:
-        return Upload(name, *_redraw(content))
-    except UnidentifiedImageError:
+        [(outcome, redrawn)] = confined(redraw, content)
+    except TooHeavyError:
+        message = _(
+            "This picture needs too much memory. Save it as an ordinary JPEG, or with at most %(limit)s megapixels."
+        )
+        raise ValidationError(message, "too_large", {"limit": SAFE_MEGAPIXELS}) from None
+    if outcome == "unknown":
         message = _("This is not a %(kinds)s file. Export other formats, such as an iPhone's HEIC, as JPEG first.")
-        kinds += " / PDF" if allow_pdf else ""
-        raise ValidationError(message, "wrong_type", {"kinds": kinds}) from None
-    except Image.DecompressionBombError:
-        raise _too_many_pixels() from None
-    except (OSError, SyntaxError, ValueError):
-        raise damaged() from None
-
-
-def _redraw(content: bytes) -> tuple[str, bytes]:
-    """Only the pixels survive, upright: no location, no camera data and nothing appended."""
-    with Image.open(BytesIO(content), formats=PICTURE_FORMATS) as source:
-        if source.width * source.height > MAX_MEGAPIXELS * 10**6:
-            raise _too_many_pixels()
-        source.draft(None, (LONGEST_SIDE, LONGEST_SIDE))
-        picture = ImageOps.exif_transpose(source)
-        lossless = source.format == "PNG" or picture.has_transparency_data
-    if picture.mode == "I;16":
-        picture = picture.point(lambda shade: shade / 256)  # Converting alone would clip a 16-bit scan to white.
-    picture = picture.convert("RGBA" if picture.has_transparency_data else "RGB")
-    picture.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
-    picture.info.clear()
-    output = BytesIO()
-    picture.save(output, "PNG" if lossless else "JPEG", quality=88)
-    return "png" if lossless else "jpg", output.getvalue()
+        raise ValidationError(message, "wrong_type", {"kinds": kinds + (" / PDF" if allow_pdf else "")})
+    if outcome == "too_large":
+        message = _("A picture may have at most %(limit)s megapixels.")
+        raise ValidationError(message, "too_large", {"limit": MAX_MEGAPIXELS})
+    if outcome == "damaged":
+        raise damaged()
+    return Upload(name, outcome, redrawn)
 
 
 def damaged() -> ValidationError:
     return ValidationError(_("This file is damaged or incomplete."), "damaged")
-
-
-def _too_many_pixels() -> ValidationError:
-    return ValidationError(
-        _("A picture may have at most %(limit)s megapixels."), "too_large", {"limit": MAX_MEGAPIXELS}
-    )
 
 
 class UploadInput(forms.FileField):

@@ -1,5 +1,6 @@
 from django.apps import AppConfig
-from django.db.models.signals import pre_migrate
+from django.core.signals import got_request_exception
+from django.db.models.signals import post_migrate, pre_migrate
 from django.utils.translation import gettext_lazy as _
 
 
@@ -9,7 +10,7 @@ class ConsoleConfig(AppConfig):
     verbose_name = _("Console")
 
     def ready(self) -> None:
-        from apps.console.health import declarations
+        from apps.console.health import declarations, secret_keys, writing
         from apps.console.upgrades import guards
         from apps.core.operations.recalculation import SUMMARIES
         from apps.core.switches.state import BEFORE_SWITCHING_ON, ENTRANCES
@@ -18,3 +19,5 @@ class ConsoleConfig(AppConfig):
         ENTRANCES.update({code: line for line, codes in declarations.ENTRANCES.items() for code in codes})
         BEFORE_SWITCHING_ON.append(guards.require_verified_upgrade)
         pre_migrate.connect(guards.keep_the_facts, sender=self)
+        post_migrate.connect(secret_keys.note_key, sender=self)
+        got_request_exception.connect(writing.note_failed_request)

@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 
 from apps.console.dashboard import figures
 from apps.console.dashboard.first_steps import first_steps
+from apps.console.health import secret_keys
 from apps.console.navigation import FLOW, INBOX, REFERENCE, groups
 from apps.core import clock
 from apps.core.admin import RecordAdmin
@@ -38,6 +39,7 @@ def home_context(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any
     return {
         **context,
         "title": _("Home"),
+        "key_warning": secret_keys.warning(),
         "first_steps": first_steps(request),
         "queues": queues,
         "alarms": alarms,

@@ -6,6 +6,8 @@ from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
 from django_stubs_ext import StrOrPromise
 
+PROBLEM_LENGTH = 500
+
 
 class BusinessError(Exception):
     """A refusal: a form message in the admin, a 4xx reply in the API. Nothing was written."""
@@ -23,6 +25,11 @@ class BusinessError(Exception):
 
 def invalid(message: StrOrPromise, details: Any = None) -> BusinessError:
     return BusinessError("INVALID_INPUT", message, status=400, details=details)
+
+
+def shortened(problem: str) -> str:
+    """For one that may quote what was sent."""
+    return problem if len(problem) <= PROBLEM_LENGTH else f"{problem[: PROBLEM_LENGTH - 100]}…{problem[-99:]}"
 
 
 def forbidden() -> BusinessError:

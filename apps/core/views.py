@@ -1,7 +1,7 @@
 import sys
 
 from django.conf import settings
-from django.core.exceptions import DisallowedHost, RequestDataTooBig
+from django.core.exceptions import DisallowedHost, RequestDataTooBig, TooManyFieldsSent
 from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
@@ -26,6 +26,9 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
             "limit": settings.DATA_UPLOAD_MAX_MEMORY_SIZE
         }
         return refusal(request, errors.BusinessError("BODY_TOO_LARGE", message, status=413))
+    if isinstance(exception, TooManyFieldsSent):
+        message = _("Give at most %(limit)s values.") % {"limit": settings.DATA_UPLOAD_MAX_NUMBER_FIELDS}
+        return refusal(request, errors.invalid(message))
     if isinstance(exception, DisallowedHost):
         return refusal(request, errors.invalid(_("This host name is not in the ALLOWED_HOSTS setting.")))
     return refusal(request, errors.invalid(_("This request cannot be understood.")))

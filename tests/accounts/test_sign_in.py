@@ -64,7 +64,7 @@ def test_a_malformed_token_is_a_401(token):
     assert me(token).status_code == 401
 
 
-def test_five_wrong_passwords_lock_the_account_for_a_while(client):
+def test_five_wrong_passwords_lock_out_their_sender_for_a_while(client):
     user, other = staff("operator"), BuyerFactory()
     assert [log_in(user, "wrong").status_code for _ in range(5)] == [401] * 4 + [429]
     assert log_in(user).json()["code"] == "ACCOUNT_LOCKED"

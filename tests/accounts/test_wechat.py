@@ -1,6 +1,7 @@
 """Against a loopback stand-in for the mini-program API."""
 
 import json
+import socket
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
@@ -9,6 +10,8 @@ import pytest
 
 from apps.accounts.commands import disable_account, release_phone
 from apps.accounts.models import User
+from apps.accounts.wechat import client
+from tests.core.test_outside import calls_to
 from tests.factories import BuyerFactory, staff
 from tests.support import Api, by, everything, race
 
@@ -120,3 +123,11 @@ def test_it_is_off_without_credentials(settings):
 def test_two_first_visits_at_once_make_one_account():
     replies = race([lambda number=number: sign_in(f"alice.{number}", "13800138000") for number in range(4)])
     assert ({reply.status_code for reply in replies}, User.objects.count()) == ({200}, 1)
+
+
+def test_a_wechat_that_does_not_answer_is_left_alone_for_a_while(settings, monkeypatch):
+    monkeypatch.setattr(client, "TIMEOUT_SECONDS", 0.05)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        settings.WECHAT_API_URL = f"http://127.0.0.1:{silent.getsockname()[1]}"
+        assert {sign_in("alice.1").json()["code"] for _attempt in range(5)} == {"WECHAT_UNAVAILABLE"}
+        assert calls_to(silent) == 2

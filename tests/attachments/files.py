@@ -1,3 +1,4 @@
+from functools import cache
 from io import BytesIO
 
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -36,5 +37,10 @@ def posted(content=None, name="photo.jpg"):
     return SimpleUploadedFile(name, encoded() if content is None else content, "image/jpeg")
 
 
+@cache
 def upload(kind="JPEG", colour="red"):
     return read_upload(posted(encoded(kind, colour)), allow_pdf=True)
+
+
+# 8,000 by 8,000 transparent pixels.
+BLANK_WEBP = bytes.fromhex("524946461a000000574542505650384c0d0000002f3fdfcf17071011118888fe0700")

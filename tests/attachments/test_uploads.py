@@ -6,12 +6,12 @@ import pytest
 from django.core.exceptions import ValidationError
 from django.core.files.storage import default_storage
 from django.test import Client
-from PIL import ExifTags, Image, PngImagePlugin
+from PIL import ExifTags, Image, ImageChops, PngImagePlugin
 
 from apps.attachments.models import Attachment
 from apps.attachments.uploads import read_upload
 from apps.core.commands import Context
-from tests.attachments.files import encoded, posted, upload
+from tests.attachments.files import BLANK_WEBP, encoded, posted, upload
 from tests.support import findings
 
 
@@ -63,6 +63,13 @@ def test_a_large_photo_is_scaled_down():
     assert opened(encoded(size=(6000, 300))).size == (2400, 120)
 
 
+def test_scaling_in_strips_leaves_no_seam():
+    source, content = Image.effect_noise((30, 3100), 80), BytesIO()
+    source.save(content, "PNG")
+    difference = ImageChops.difference(opened(content.getvalue()).convert("L"), source.resize((23, 2400)))
+    assert difference.getextrema()[1] <= 1
+
+
 def claiming(width, height):
     content = encoded("PNG")
     header = b"IHDR" + struct.pack(">II", width, height) + content[24:29]
@@ -78,6 +85,9 @@ REFUSED = {
     "cut off": (encoded(size=(400, 400))[:-500], "damaged"),
     "too heavy": (encoded() + bytes(10 * 1024 * 1024), "at most 10 MB"),
     "too wide": (claiming(9000, 8000), "64 megapixels"),
+    "too heavy to decode": (claiming(8000, 8000), "too much memory"),
+    "a WebP of 64 megapixels": (BLANK_WEBP, "too much memory"),
+    "half a WebP": (encoded("WEBP")[:-10], "damaged"),
     "far too wide": (claiming(60000, 60000), "64 megapixels"),
 }
 

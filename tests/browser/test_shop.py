@@ -187,3 +187,28 @@ def test_a_buyer_declines_one_offer_and_accepts_the_next(new_page):
     run_jobs()
     buyer.tap("查看订单")
     buyer.shows(spare.ear_tag)
+
+
+def test_paying_needs_no_clock_waits_out_a_crowd_and_sends_one_check_at_a_time(new_page, gateway):  # noqa: F811
+    group = shop.placed({shop.goods(): 1})
+    buyer = Shopper(new_page, f"/shop/#/pay/order/{group.pk}")
+    buyer.page.clock.install()
+    buyer.page.route("**/api/v1/clock", lambda route: route.abort())
+    crowded = {"status": 429, "json": {"code": "THROTTLED", "message": "Too many requests."}}
+    buyer.page.route("**/api/v1/auth/login", lambda route: route.fulfill(**crowded), times=1)
+    buyer.sign_in(group.user)
+    buyer.tap("支付宝扫码支付", "确认支付")
+    expect(buyer.page.locator("img.code")).to_be_visible()
+
+    buyer.page.evaluate("""() => {
+        const send = fetch, answered = new Promise((answer) => Object.assign(window, { answer, checks: 0 }));
+        const held = (path) => path.endsWith("/check") && ++window.checks && answered;
+        window.fetch = async (path, request) => (await held(path), send(path, { ...request, signal: null }));
+    }""")
+    buyer.page.clock.run_for(20_000)
+    buyer.find("我已").click()
+    buyer.page.clock.run_for(5_000)
+    assert buyer.page.evaluate("checks") == 1
+    pay_online(gateway, Payment.objects.get())
+    buyer.page.evaluate("answer()")
+    buyer.shows("待发货")

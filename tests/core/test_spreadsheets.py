@@ -1,3 +1,4 @@
+import zipfile
 from datetime import date
 from decimal import Decimal
 from io import BytesIO
@@ -6,7 +7,7 @@ import openpyxl
 import pytest
 from django import forms
 
-from apps.core.spreadsheets import CodeField, Column, csv_bytes, read_table, xlsx_bytes
+from apps.core.spreadsheets import CodeField, Column, csv_bytes, read_table, reading, xlsx_bytes
 from tests.support import refused
 
 COLUMNS = {
@@ -111,3 +112,52 @@ def test_any_other_number_is_refused(written):
 
 def test_a_row_of_totals_is_skipped_and_long_text_keeps_its_lines():
     assert amounts('"a\nb";kg;1', "Total;kg;2", "合计：;;3") == [("a\nb", 1), ("Total", 2)]
+
+
+def altered(part, before, more):
+    """A workbook with `more` put into one of its parts."""
+    source, output = zipfile.ZipFile(BytesIO(workbook([["code"], ["A"]]))), BytesIO()
+    with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed:
+        for name in source.namelist():
+            content = source.read(name)
+            packed.writestr(name, content.replace(before, more + before) if part in name else content)
+    return output.getvalue()
+
+
+def with_rows(rows):
+    return altered("sheet2", b"</sheetData>", rows)
+
+
+def text_row(text):
+    return b'<row><c t="inlineStr"><is><t>%s</t></is></c></row>' % text
+
+
+def test_a_large_workbook_is_read_by_another_process_to_the_same_rows():
+    codes = [f"A-{number}" for number in range(3000)]
+    assert read(with_rows(b"".join(text_row(code.encode()) for code in codes))) == [
+        (code, None, None) for code in ["A", *codes]
+    ]
+
+
+@pytest.mark.parametrize(
+    ("data", "code", "cause"),
+    [
+        (b"ab," * 33_334, "FILE_TOO_LARGE", "100,000 characters"),
+        (b"code\n" + b'"a\n",' * 20_001, "INVALID_ROWS", "Row 2: It is not valid CSV"),
+        (with_rows(text_row(b"a" * 100_001)), "FILE_TOO_LARGE", "100,000 characters"),
+        (workbook(*[[["notes"]]] * 50), "FILE_TOO_LARGE", "as CSV"),
+        (b"code\n" + b"#N/A\n" * 60, "INVALID_ROWS", "There are 10 more problems"),
+    ],
+    ids=["row", "row of many lines", "cell", "sheets", "problems"],
+)
+def test_what_is_too_long_is_refused_or_cut_short(data, code, cause):
+    with refused(code) as refusal:
+        read(data)
+    assert cause in refusal.value.message
+
+
+def test_only_the_text_of_known_columns_is_kept_and_only_so_much(monkeypatch):
+    monkeypatch.setattr(reading, "MAX_KEPT_BYTES", 1000)
+    assert read(b"code,notes\nA," + b"a" * 1000) == [("A", None, None)]
+    with refused("FILE_TOO_LARGE"):
+        read(b"code,notes\n" + b"a" * 1000)

@@ -4,7 +4,8 @@ from decimal import Decimal
 
 import pytest
 
-from apps.payments import commands
+from apps.core import outside
+from apps.payments import commands, drivers
 from apps.payments.commands import start_top_up
 from apps.payments.models import Discrepancy, OnlineTopUp
 from tests.factories import BuyerFactory, staff
@@ -141,3 +142,38 @@ def test_a_payment_is_never_sent_to_another_merchant_account(gateway, provider, 
     settings.ALIPAY = {**settings.ALIPAY, "SELLER_ID": "2088000000000002"}
     time.advance(days=3)
     assert (provider.calls, "no credentials" in fresh(payment).last_error) == (["create"], True)
+
+
+def test_a_check_that_is_open_is_not_made_again_however_long_it_takes(gateway, provider, payment, time, monkeypatch):
+    payment, driver = open_cashier(gateway, payment), drivers.driver_for(payment)
+    query = driver.query
+
+    def slow_query(asked):
+        monkeypatch.setattr(driver, "query", query)
+        time.skip(seconds=7)
+        assert Api(payment.user).post(f"payments/{payment.pk}/check").json()["status"] == "pending"
+        return query(asked)
+
+    monkeypatch.setattr(driver, "query", slow_query)
+    provider.pay(payment)
+    ctx = by(payment.user)
+    checked = commands.check_payment(ctx, payment)
+    assert (checked.status, checked.checked_at, provider.calls.count("query")) == ("succeeded", ctx.now, 1)
+
+
+def test_after_two_timeouts_a_provider_is_left_alone_for_a_while(gateway, provider, payment, settings, time):
+    provider.pay(open_cashier(gateway, payment))
+    settings.PAYMENT_TIMEOUT = 0.1
+    provider.fail("query", "timeout", times=2)
+    api = Api(payment.user)
+    for _poll in range(5):
+        time.skip(seconds=4)
+        assert api.post(f"payments/{payment.pk}/check").json()["status"] == "pending"
+    assert api.post(f"payments/{payment.pk}/launch").json()["code"] == "PROVIDER_UNAVAILABLE"
+    assert fresh(payment).check_count == 2
+    settings.PAYMENT_TIMEOUT = 30
+    time.advance(minutes=2)
+    assert statuses(payment) == ("pending", "unpaid")
+    outside.forget_outages()
+    time.advance(minutes=2)
+    assert statuses(payment) == ("succeeded", "succeeded")

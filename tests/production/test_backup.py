@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import subprocess
 import sys
 from io import StringIO
@@ -9,17 +10,19 @@ from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
 from django.db import connection, connections
 
-from apps.attachments.models import Attachment
+from apps.attachments.models import Attachment, Evidence
 from apps.attachments.uploads import Upload
 from apps.console.backups import database
+from apps.console.backups.folder import restore
 from apps.console.upgrades import scripts
 from apps.wallets.models import Bill
+from tests.attachments.evidence import farmhand, send
 from tests.attachments.files import upload
-from tests.factories import superuser
+from tests.factories import FarmFactory, superuser
 from tests.installs import empty_database
 from tests.orders import shop
 from tests.overseas import site
-from tests.support import by
+from tests.support import by, corrupt
 
 pytestmark = pytest.mark.django_db
 FACTS = """
@@ -89,6 +92,7 @@ def backup(tmp_path, monkeypatch):
 def test_a_backup_never_overwrites_and_a_restore_never_either(backup):
     with pytest.raises(CommandError, match="exists"):
         call_command("backup", backup)
+    assert (backup / "manifest.json").exists()
     with pytest.raises(CommandError, match="not empty"):
         call_command("restore", backup)
 
@@ -124,3 +128,48 @@ def test_a_restore_refuses_before_it_writes(backup, monkeypatch, settings, tmp_p
     with pytest.raises(CommandError, match=cause):
         call_command("restore", backup)
     assert not settings.MEDIA_ROOT.exists()
+
+
+@pytest.mark.parametrize("loss", ["every upload", "evidence", "part of a file"])
+def test_a_backup_without_its_uploads_fails_and_leaves_nothing(tmp_path, monkeypatch, settings, loss):
+    monkeypatch.setattr(database, "dump", lambda path: path.write_text("rows"))
+    picture, folder = keep_picture(), tmp_path / "backup"
+    send(farmhand(farm := FarmFactory()), farm)
+    corrupt(evidence := Evidence.objects.get(), status="bound", business_type="farm", business_id=farm.pk)
+    lost = {"every upload": [picture.path, evidence.storage_path], "evidence": [evidence.storage_path]}.get(loss, [])
+    for path in lost:
+        default_storage.delete(path)
+    if not lost:
+        (settings.MEDIA_ROOT / picture.path).write_bytes(b"x")
+        lost = [picture.path]
+    with pytest.raises(CommandError, match=f"{len(lost)} of 2 uploads are missing"):
+        call_command("backup", folder)
+    assert not folder.exists()
+    call_command("backup", folder, "--allow-missing-uploads", stdout=StringIO(), stderr=StringIO())
+    assert json.loads((folder / "manifest.json").read_text())["missing_uploads"] == sorted(lost)
+
+
+def fill_the_disk(path):
+    path.write_text("ro")
+    raise OSError(28, "No space left on device")
+
+
+@pytest.mark.parametrize(
+    ("dump", "error"),
+    [(fill_the_disk, CommandError), (lambda path: signal.raise_signal(signal.SIGTERM), KeyboardInterrupt)],
+    ids=["full", "stopped"],
+)
+def test_a_backup_that_does_not_finish_leaves_no_folder(tmp_path, monkeypatch, dump, error):
+    keep_picture()
+    monkeypatch.setattr(database, "dump", dump)
+    with pytest.raises(error):
+        call_command("backup", tmp_path / "backup")
+    assert not (tmp_path / "backup").exists()
+
+
+def test_a_backup_restores_under_a_new_key_that_falls_back_on_its_own(backup, monkeypatch, settings):
+    settings.SECRET_KEY, settings.SECRET_KEY_FALLBACKS = "another", [settings.SECRET_KEY]
+    monkeypatch.setattr(connection.introspection, "table_names", list)
+    monkeypatch.setattr(database, "load", (loaded := []).append)
+    restore(backup)
+    assert (loaded, settings.SECRET_KEY) == ([backup / database.file_name()], "another")

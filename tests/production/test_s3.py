@@ -1,5 +1,7 @@
 """Web and workers share nothing but the bucket: the local uploads folder stays empty."""
 
+import socket
+
 import pytest
 
 from apps.attachments.models import Attachment, Evidence
@@ -7,6 +9,7 @@ from apps.catalog.models import Product
 from apps.core.operations import commands
 from tests.attachments.evidence import download, farmhand, send
 from tests.attachments.files import upload
+from tests.core.test_outside import calls_to
 from tests.exports import values
 from tests.factories import FarmFactory, MerchantFactory, superuser
 from tests.support import assert_consistent, by, findings, fresh, record_url, run_jobs, signed_in
@@ -48,3 +51,16 @@ def test_imports_and_exports_pass_through_it_and_leave_it(bucket, time):
     assert list(bucket.objects.all())
     time.advance(days=8)
     assert list(bucket.objects.all()) == []
+
+
+def test_a_bucket_that_does_not_answer_is_left_alone_for_a_while(settings, settings_with, monkeypatch, client):
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    picture = Attachment.objects.create(stored_name=f"{'a' * 32}.jpg", size=1, is_public=True)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"http://127.0.0.1:{silent.getsockname()[1]}"
+        storages = settings_with(S3_BUCKET="b", S3_ENDPOINT_URL=url, S3_ACCESS_KEY="k", S3_SECRET_KEY="s")["STORAGES"]
+        config = storages["default"]["OPTIONS"]["client_config"]
+        config.read_timeout, config.retries = 0.05, {"total_max_attempts": 1}
+        settings.STORAGES, client.raise_request_exception = storages, False
+        assert [client.get(picture.address).status_code for _attempt in range(4)] == [500, 500, 503, 503]
+        assert calls_to(silent) == 2

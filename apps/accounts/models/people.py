@@ -103,8 +103,9 @@ class User(AbstractUser):
     def is_service(self) -> bool:
         return self.kind == self.Kind.SERVICE
 
-    def get_session_auth_hash(self) -> str:
-        return f"{super().get_session_auth_hash()}:{self.session_epoch}"
+    def _get_session_auth_hash(self, secret: str | None = None) -> str:
+        """Django calls this for the current key and for each fallback."""
+        return f"{super()._get_session_auth_hash(secret)}:{self.session_epoch}"  # type: ignore[misc]
 
     def get_full_name(self) -> str:
         return self.name or self.username

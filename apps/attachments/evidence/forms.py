@@ -20,6 +20,7 @@ class EvidenceInput(forms.Field):
     """For `bind_evidence`. An admin dialog posts files; the API sends the ids of earlier uploads."""
 
     takes_ids = True
+    max_items = MAX_PER_RECORD
 
     def __init__(self, **options: Any) -> None:
         usual = {

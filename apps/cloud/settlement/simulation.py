@@ -11,6 +11,7 @@ from apps.cloud.activities.rules import Terms, reached_milestone
 from apps.cloud.settlement.rules import COVERED_AT_MILESTONES, FINAL, TYPES, Node
 from apps.core import errors
 from apps.core.api.errors import describe
+from apps.core.api.lists import ListInput
 from apps.core.api.serializers import Money, Units
 from apps.core.types.money import FEN, FULL_RATE, ZERO, require_money
 
@@ -34,8 +35,8 @@ class CaseSerializer(serializers.Serializer):
     settlement_mode = serializers.ChoiceField(list(COVERED_AT_MILESTONES))
     user_profit_rate = serializers.IntegerField(min_value=0, max_value=FULL_RATE)
     buyback_rate = serializers.IntegerField(min_value=1, max_value=FULL_RATE)
-    holdings = serializers.ListField(child=Units(min_value=1), min_length=1, max_length=MAX_HOLDINGS)
-    events = serializers.ListField(child=EventSerializer(), max_length=MAX_EVENTS)
+    holdings = ListInput(child=Units(min_value=1), min_length=1, max_length=MAX_HOLDINGS)
+    events = ListInput(child=EventSerializer(), max_length=MAX_EVENTS)
 
 
 def simulate(raw_case: Any) -> dict[str, Any]:

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from django.conf import settings
 from django.db import Error
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.utils import translation
 from django.utils.crypto import constant_time_compare
 from django.views.decorators.cache import never_cache
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from apps.console.health import figures
+from apps.console.health import figures, secret_keys, writing
 from apps.core.models import JobRun, Operation, OutboxEvent, Switch
 from apps.core.switches.state import switched_off
 from apps.notifications.models import NotificationLog
@@ -20,12 +21,17 @@ from apps.wallets.models import FinancialPosting
 
 @never_cache
 def healthz(request: HttpRequest) -> HttpResponse:
-    """A backlog still answers 200: taking web servers away would not shorten it."""
+    """A backlog or a changed key still answers 200: taking web servers away would mend neither."""
     try:
         lag, failed = figures.outbox_lag(), figures.failed_postings()
+        if fault := writing.fault():
+            return JsonResponse({"status": fault}, status=503)
+        with translation.override("en"):
+            warning = secret_keys.warning()
     except Error:
         return JsonResponse({"status": "database unavailable"}, status=503)
-    return JsonResponse({"status": "ok", "outbox_lag_seconds": int(lag.total_seconds()), "failed_postings": failed})
+    status = {"status": "secret key changed", "message": warning} if warning else {"status": "ok"}
+    return JsonResponse({**status, "outbox_lag_seconds": int(lag.total_seconds()), "failed_postings": failed})
 
 
 class Gauges(Collector):
@@ -52,6 +58,8 @@ class Gauges(Collector):
             ("beat_up", "1 if beat woke a job in the last ten minutes", figures.beat_is_alive()),
             ("verify_failed", "1 if the last check failed", bool(check and check.status == Operation.Status.FAILED)),
             ("verify_timestamp_seconds", "When the books were last checked, or 0", checked_at),
+            ("database_unwritable", "1 if the database is full or takes no writes", bool(writing.fault())),
+            ("secret_key_missing", "1 if an earlier SECRET_KEY is not among the fallbacks", secret_keys.is_missing()),
             ("maintenance", "1 in read-only maintenance", Switch.Code.WRITING in switched_off()),
         ):
             yield GaugeMetricFamily(f"fengcang_{name}", meaning, float(value))

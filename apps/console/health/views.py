@@ -10,6 +10,7 @@ from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 from django_celery_beat.models import PeriodicTask
 
+from apps.console.health import secret_keys
 from apps.console.health.figures import beat_is_alive, outbox_lag
 from apps.core import display
 from apps.core.admin import dialogs
@@ -63,6 +64,7 @@ def health(request: HttpRequest) -> HttpResponse:
         **admin.site.each_context(request),
         "title": _("System health"),
         "buttons": dialogs.buttons(display.registered_admin(request, Operation), request),
+        "key_warning": secret_keys.warning(),
         "lag_seconds": int(lag.total_seconds()),
         "is_late": lag > LATE,
         "beat_is_alive": beat_is_alive(),

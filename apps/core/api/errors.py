@@ -6,6 +6,7 @@ from rest_framework.exceptions import APIException, Throttled, ValidationError
 from rest_framework.response import Response
 
 from apps.core import errors
+from apps.core.api.lists import MAX_PROBLEMS
 from apps.core.api.rates import too_many
 
 
@@ -17,6 +18,12 @@ def describe(problems: Any, path: str = "") -> Iterator[str]:
     for key, inner in problems.items() if isinstance(problems, dict) else enumerate(problems):
         anonymous = (isinstance(inner, str) and isinstance(key, int)) or key in ("__all__", "non_field_errors")
         yield from describe(inner, path if anonymous else f"{path}.{key}".lstrip("."))
+
+
+def _brief(problems: Any) -> Any:
+    if isinstance(problems, dict):
+        return {key: _brief(inner) for key, inner in problems.items()}
+    return errors.shortened(problems) if isinstance(problems, str) else list(map(_brief, problems[:MAX_PROBLEMS]))
 
 
 def handle_exception(error: Exception, context: Any) -> Response | None:
@@ -32,7 +39,8 @@ def handle_exception(error: Exception, context: Any) -> Response | None:
     elif isinstance(error, Http404):
         error = errors.not_found()
     elif isinstance(error, ValidationError):
-        error = errors.invalid(" ".join(describe(error.detail)), error.detail)
+        problems = _brief(error.detail)
+        error = errors.invalid(" ".join(describe(problems)), problems)
     elif isinstance(error, APIException):
         if challenge := getattr(error, "auth_header", None):
             headers["WWW-Authenticate"] = challenge

@@ -3,10 +3,14 @@ from typing import Any
 import django_filters
 from django import forms
 from django.db import models
+from django.utils.translation import gettext as _
+from django_filters.fields import BaseCSVField
 from django_filters.rest_framework import DjangoFilterBackend, FilterSet
 from drf_spectacular.utils import extend_schema_field
 
 from apps.core.types.fields import MAX_ID
+
+MAX_VALUES = 20
 
 
 @extend_schema_field({"type": "integer", "format": "int64", "minimum": 1, "maximum": MAX_ID})
@@ -17,6 +21,19 @@ class IdFilter(django_filters.Filter):
 
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, min_value=1, max_value=MAX_ID, **options)
+
+
+class _ValuesField(BaseCSVField):
+    def clean(self, value: Any) -> Any:
+        if value and len(value) > MAX_VALUES:
+            raise forms.ValidationError(_("Give at most %(limit)s values."), "max_length", {"limit": MAX_VALUES})
+        return super().clean(value)
+
+
+class AnyOfFilter(django_filters.BaseInFilter, django_filters.CharFilter):
+    """Values separated by commas."""
+
+    base_field_class = _ValuesField
 
 
 class Filters(FilterSet):

@@ -8,6 +8,7 @@ from drf_spectacular.openapi import AutoSchema
 from rest_framework import serializers
 from rest_framework.permissions import IsAuthenticated
 
+from apps.core.api.filters import MAX_VALUES
 from apps.core.api.serializers import ErrorSerializer
 from apps.core.api.sizes import most_bytes
 
@@ -41,6 +42,8 @@ class Schema(AutoSchema):
         for parameter in operation.get("parameters", ()):
             if parameter["schema"].get("pattern") == "^[0-9]{1,18}$":
                 parameter["schema"] = {"type": "integer", "format": "int64", "minimum": 1}
+            if parameter["schema"].get("type") == "array":
+                parameter["schema"]["maxItems"] = MAX_VALUES
         replies = operation["responses"]
         if any(parameter["name"] == "Idempotency-Key" for parameter in operation.get("parameters", ())):
             replies[min(replies)]["headers"] = REPLAY

@@ -6,6 +6,7 @@ from django.db import models
 from drf_spectacular.utils import extend_schema_field, inline_serializer
 from rest_framework import serializers
 
+from apps.core.api.lists import ListInput
 from apps.core.types.fields import MAX_ID, UnitsField
 from apps.core.types.money import MAX_UNITS
 
@@ -71,7 +72,7 @@ def form_schema(
 def _describe(name: str, field: forms.Field) -> serializers.Field:
     options: dict[str, Any] = {"required": field.required, "help_text": field.help_text or field.label}
     if getattr(field, "takes_ids", False):
-        return serializers.ListField(child=serializers.IntegerField(min_value=1), **options)
+        return ListInput(child=serializers.IntegerField(min_value=1), max_length=field.max_items, **options)  # type: ignore[attr-defined]
     if isinstance(field, forms.ModelChoiceField):
         return serializers.IntegerField(**options)
     if isinstance(field, forms.ChoiceField):

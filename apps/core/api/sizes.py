@@ -5,14 +5,18 @@ from typing import Any
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
+from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
 
 from apps.core import errors
+from apps.core.api.rates import FOR_STAFF
 from apps.core.language import View
 from apps.core.views import refusal
 
 # Well above any one file's limit, so that a file a little too large gets its form's own message.
 MAX_UPLOAD_BYTES = 32 * 1024 * 1024
+# More would not fit in the 1,000 fields that Django takes from a form.
+MAX_FORM_ROWS = 200
 
 
 def most_bytes(content_type: str | None) -> int:
@@ -51,3 +55,19 @@ def limit_body_size(get_response: View) -> View:
         return get_response(request)
 
     return middleware
+
+
+class LimitFormRows(MiddlewareMixin):
+    """A table in a form says how many rows it has. Django would build, check and draw 2,000 on its word."""
+
+    def process_view(self, request: HttpRequest, *view: Any) -> HttpResponse | None:
+        if request.method == "POST" and request.path.startswith(FOR_STAFF):
+            for name in request.POST:
+                if name.endswith("-TOTAL_FORMS") and not _is_few(request.POST[name]):
+                    message = _("A table in a form may have at most %(limit)s rows.") % {"limit": MAX_FORM_ROWS}
+                    return refusal(request, errors.invalid(message))
+        return None
+
+
+def _is_few(count: Any) -> bool:
+    return count.isdecimal() and int(count[:20]) <= MAX_FORM_ROWS and len(count) < 20

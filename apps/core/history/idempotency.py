@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 from django.apps import apps
 from django.db import IntegrityError, models
-from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
+from apps.core import keys
 from apps.core.errors import BusinessError
 from apps.core.history.models import IdempotencyRecord
 from apps.core.records import direct
@@ -51,7 +51,7 @@ class Request:
         }
         text = json.dumps([target, ctx.expected_version, inputs], sort_keys=True, default=_plain)
         # Keyed, because inputs can hold a password.
-        self.hash = salted_hmac("idempotency", text, algorithm="sha256").hexdigest()
+        self.hashes = keys.hashes("idempotency", text)
         self.record: IdempotencyRecord | None = None
 
     def claim(self, **answer: Any) -> None:
@@ -60,7 +60,7 @@ class Request:
             self.record = IdempotencyRecord(
                 **self.key,
                 **answer,
-                request_hash=self.hash,
+                request_hash=self.hashes[0],
                 target_type=self.target._meta.label_lower if self.target else "",
                 target_id=self.target.pk if self.target else None,
                 expired_at=self.ctx.now + KEPT_FOR,
@@ -86,7 +86,7 @@ class Request:
         record = IdempotencyRecord.objects.filter(**self.key).first()
         if record is None:
             return None
-        if record.request_hash != self.hash:
+        if record.request_hash not in self.hashes:
             message = _("This idempotency key was already used for a different request.")
             raise BusinessError("IDEMPOTENCY_CONFLICT", message)
         stored = record.response_snapshot or {}

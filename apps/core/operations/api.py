@@ -13,6 +13,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.core.api.camel import CamelSerializer, camel
+from apps.core.api.lists import ListInput
 from apps.core.api.pagination import CamelPages
 from apps.core.api.serializers import Id
 from apps.core.api.views import IDEMPOTENCY_KEY, REFUSAL, request_context, routes
@@ -70,7 +71,7 @@ class ImportSerializer(CamelSerializer):
 
 class BulkCommandSerializer(CamelSerializer):
     code = serializers.CharField(max_length=64, help_text="The command's operation code.")
-    ids = serializers.ListField(child=Id(), max_length=MAX_ROWS)
+    ids = ListInput(child=Id(), max_length=MAX_ROWS)
     remark = serializers.CharField(max_length=REMARK_LENGTH, default="", help_text="Also the reason, if one is needed.")
 
 

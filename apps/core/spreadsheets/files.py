@@ -1,25 +1,28 @@
 """From a file to grids of raw cells, within the limits."""
 
+import codecs
 import csv
 import io
-import warnings
-import zipfile
-from collections.abc import Iterable, Iterator, Sequence
-from math import inf
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import IO, Any
 
-import openpyxl
-from charset_normalizer import from_bytes
 from django.utils.translation import gettext as _
 
+from apps.core.confined import TooHeavyError, confined
 from apps.core.errors import BusinessError
+from apps.core.spreadsheets.workbooks import (
+    MAX_ROW_LENGTH,
+    MAX_ROWS,
+    MAX_UNPACKED_MEGABYTES,
+    unpacked_size,
+    visible_rows,
+)
 
 MAX_MEGABYTES = 20
-MAX_UNPACKED_MEGABYTES = 200
-MAX_ROWS = 100_000
-MAX_COLUMNS = 200
-# The header may stand under a title, notes and blank rows.
-HEADER_WITHIN = 30
+# So few bytes, unpacked, cannot take much memory, and are not worth a process.
+SMALL_WORKBOOK = 128 * 1024
 SEPARATORS = ",;\t|"
 # Stands for a line that is not valid CSV. With the wrong separator, that is no fault of the file.
 BAD_QUOTES = ("",)
@@ -35,14 +38,14 @@ def too_many_rows(limit: int) -> BusinessError:
     return BusinessError("FILE_TOO_LARGE", message, status=413)
 
 
-def _require_size(size: int, megabytes: int) -> None:
-    if size > megabytes * 1024 * 1024:
-        message = _("The file holds more than %(limit)s MB. Split it.") % {"limit": megabytes}
-        raise BusinessError("FILE_TOO_LARGE", message, status=413)
+def too_large(megabytes: int) -> BusinessError:
+    message = _("The file holds more than %(limit)s MB. Split it.") % {"limit": megabytes}
+    return BusinessError("FILE_TOO_LARGE", message, status=413)
 
 
 def content(file: IO[bytes]) -> bytes:
-    _require_size(file.seek(0, io.SEEK_END), MAX_MEGABYTES)
+    if file.seek(0, io.SEEK_END) > MAX_MEGABYTES * 1024 * 1024:
+        raise too_large(MAX_MEGABYTES)
     file.seek(0)
     return file.read()
 
@@ -53,54 +56,90 @@ def is_workbook(data: bytes) -> bool:
 
 def text_grids(data: bytes) -> list[Grid]:
     """The text as each separator would split it."""
-    # Any text counts as plausible, and UTF-8 goes first: most of it would pass for GBK too.
-    readings = from_bytes(data, cp_isolation=["utf_8", "gb18030", "utf_16"], threshold=inf)
-    decoded = min(readings, key=lambda reading: "utf_8" not in reading.could_be_from_charset, default=None)
-    if decoded is None:
+    # UTF-8 goes first: most of it would pass for GBK too.
+    candidates = ["utf-16"] if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else ["utf-8", "gb18030"]
+    encoding = next((name for name in candidates if _is_written_in(name, data)), None)
+    if encoding is None:
         raise unreadable(_("This is neither an xlsx workbook nor CSV in UTF-8 or GBK. Save it as one of these."))
-    text = str(decoded)
-    return [_text_rows(text, separator) for separator in SEPARATORS]
+    return [_text_rows(_text(data, encoding), separator) for separator in SEPARATORS]
 
 
-def _text_rows(text: str, separator: str) -> Grid:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
+def _text(data: bytes, encoding: str) -> IO[str]:
+    """Decoded as it is read. The whole would take up to four times the file's size."""
+    mark = b"" if encoding == "utf-16" else "\ufeff".encode(encoding)
+    stream = io.BytesIO(data)
+    stream.seek(len(mark) if data.startswith(mark) else 0)
+    return io.TextIOWrapper(stream, encoding, newline="")
+
+
+def _is_written_in(encoding: str, data: bytes) -> bool:
+    text = _text(data, encoding)
     try:
-        yield from reader
+        while text.read(MAX_ROW_LENGTH):
+            pass
+    except UnicodeError:
+        return False
+    return True
+
+
+def _text_rows(text: IO[str], separator: str) -> Grid:
+    length = 0
+
+    def lines() -> Iterator[str]:
+        """With quotes, a row can go on over many lines."""
+        nonlocal length
+        while line := text.readline(MAX_ROW_LENGTH + 1):
+            if (length := length + len(line)) > MAX_ROW_LENGTH:
+                if length > len(line):
+                    raise csv.Error  # An unclosed quote, or one that belongs to another separator.
+                raise _row_too_long()
+            yield line
+
+    try:
+        for row in csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=True):
+            length = 0
+            yield row
     except csv.Error:
         yield BAD_QUOTES
 
 
-def sheet_grids(data: bytes) -> list[Grid]:
-    """The visible sheets."""
+def _row_too_long() -> BusinessError:
+    message = _("A row may have at most %(limit)s characters. Check the file's line ends.")
+    return BusinessError("FILE_TOO_LARGE", message % {"limit": f"{MAX_ROW_LENGTH:,}"}, status=413)
+
+
+def sheet_grids(data: bytes) -> Iterator[Grid]:
+    """The visible sheets. Each must be read before the next is asked for."""
+    for _sheet, rows in groupby(_workbook_rows(data), itemgetter(0)):
+        yield map(itemgetter(1), rows)
+
+
+def _workbook_rows(data: bytes) -> Iterator[tuple[int, list[Any]]]:
     try:
-        _require_size(
-            sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()), MAX_UNPACKED_MEGABYTES
-        )
-        with warnings.catch_warnings(action="ignore"):  # About styles, which do not matter here.
-            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-    except BusinessError:
-        raise
-    except Exception:  # A damaged workbook raises whatever its zip or XML parser does.
-        raise _damaged() from None
-    return [_sheet_rows(sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"]
+        for item in visible_rows(data) if _is_small(data) else confined(visible_rows, data):
+            if isinstance(item, str):
+                raise _fault(item)
+            yield item
+    except TooHeavyError:
+        raise _fault("heavy") from None
 
 
-def _damaged() -> BusinessError:
-    return unreadable(_("This workbook is damaged, or is not an xlsx file. Save it again as xlsx or CSV."))
-
-
-def _sheet_rows(sheet: Any) -> Grid:
-    if (sheet.max_row or 0) > MAX_ROWS + HEADER_WITHIN:
-        raise too_many_rows(MAX_ROWS)
-    sheet.reset_dimensions()  # Some programs declare too few.
+def _is_small(data: bytes) -> bool:
     try:
-        for cells in sheet.iter_rows():
-            yield list(_shown(cells[:MAX_COLUMNS]))
+        return len(data) <= SMALL_WORKBOOK and unpacked_size(data) <= SMALL_WORKBOOK
     except Exception:
-        raise _damaged() from None
+        raise _fault("damaged") from None
 
 
-def _shown(cells: Iterable[Any]) -> Iterator[Any]:
-    for cell in cells:
-        padded = type(cell.value) is int and set(cell.number_format) == {"0"}
-        yield str(cell.value).zfill(len(cell.number_format)) if padded and len(cell.number_format) > 1 else cell.value
+def _fault(name: str) -> BusinessError:
+    match name:
+        case "unpacked":
+            return too_large(MAX_UNPACKED_MEGABYTES)
+        case "rows":
+            return too_many_rows(MAX_ROWS)
+        case "long":
+            return _row_too_long()
+        case "heavy":
+            message = _("This workbook holds too much to be read. Save the sheet to import as CSV.")
+            return BusinessError("FILE_TOO_LARGE", message, status=413)
+    return unreadable(_("This workbook is damaged, or is not an xlsx file. Save it again as xlsx or CSV."))

@@ -1,6 +1,8 @@
+import sys
 import unicodedata
+from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import IO, Any
 
@@ -9,10 +11,12 @@ from django.core.exceptions import ValidationError
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
-from apps.core.errors import BusinessError
+from apps.core.errors import BusinessError, shortened
 from apps.core.spreadsheets import cells, files
+from apps.core.spreadsheets.workbooks import HEADER_WITHIN, MAX_COLUMNS, MAX_ROWS
 
 PROBLEMS_SHOWN = 50
+MAX_KEPT_BYTES = 64 * 1024 * 1024
 TOTALS = ("合计", "总计", "小计", "total", "subtotal", "grandtotal")
 
 
@@ -45,6 +49,20 @@ class _Table:
     # Position -> column name.
     names: dict[int, str]
     body: Iterable[Sequence[Any]]
+    # Each row's number, with its cells under `names` or what is wrong with it.
+    lines: deque[tuple[int, tuple[Any, ...] | str]] = field(default_factory=deque)
+
+
+@dataclass
+class _Problems:
+    first: list[tuple[int, str]] = field(default_factory=list)
+    more: int = 0
+
+    def add(self, number: int, cause: str) -> None:
+        if len(self.first) < PROBLEMS_SHOWN:
+            self.first.append((number, cause))
+        else:
+            self.more += 1
 
 
 def read_table(
@@ -52,7 +70,7 @@ def read_table(
     columns: Mapping[str, Column],
     *,
     unique: Sequence[str] = (),
-    max_rows: int = files.MAX_ROWS,
+    max_rows: int = MAX_ROWS,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> list[Row]:
     """Every row of a CSV or xlsx file, cleaned, or a `BusinessError` that names the bad rows.
@@ -60,54 +78,69 @@ def read_table(
     Titles above the header, blank rows, totals and unknown columns are skipped. No two rows may agree in all of the
     `unique` columns. A file may have 20 MB and 100,000 rows, or `max_rows`.
     """
-    table = _find_table(files.content(file), columns)
-    body = list(islice(table.body, files.MAX_ROWS + 1))
-    if len(body) > files.MAX_ROWS:
-        raise files.too_many_rows(files.MAX_ROWS)
-    if sum(not _is_blank(raw) for raw in body) > max_rows:
-        message = _("The file has more than %(limit)s rows. Split it.") % {"limit": f"{max_rows:,}"}
-        raise BusinessError("FILE_TOO_LARGE", message, status=413)
-    positions = {name: position for position, name in table.names.items()}
-    required = [positions[name] for name, column in columns.items() if column.field.required]
-    rows, problems = [], []
+    table = _find_table(files.content(file), columns, max_rows)
+    titles = {name: str(table.header[position]).strip() for position, name in table.names.items()}
+    rows, problems, total = [], _Problems(), len(table.lines)
     first_seen: dict[tuple[Any, ...], int] = {}
-    for number, raw in enumerate(body, table.header_number + 1):
-        progress(number - table.header_number - 1, len(body))
-        if raw is files.BAD_QUOTES:
-            problems.append((number, _("It is not valid CSV. Check its quotes.")))
-        if _is_blank(raw) or raw == table.header or _is_total(raw, required):
+    while table.lines:
+        progress(total - len(table.lines), total)
+        number, line = table.lines.popleft()  # So that raw and cleaned rows are not both held.
+        if isinstance(line, str):
+            problems.add(number, line)
             continue
-        if not _is_blank(raw[len(table.header) :]):
-            problems.append((number, _("It has more cells than the header. Check its separators and quotes.")))
-            continue
-        values = {}
+        raw, values = dict(zip(titles, line, strict=True)), {}
         for name, column in columns.items():
-            cell = raw[positions[name]] if positions.get(name, len(raw)) < len(raw) else None
             try:
-                values[name] = cells.clean(column.field, cell)
+                values[name] = cells.clean(column.field, cell := raw.get(name))
             except ValidationError as error:
                 shown = "" if _is_blank([cell]) else f" “{Truncator(str(cell)).chars(40)}”"
-                problems.append((number, f"{str(table.header[positions[name]]).strip()}{shown}: {error.messages[0]}"))
+                problems.add(number, f"{titles[name]}{shown}: {error.messages[0]}")
         if len(values) == len(columns):
             key = tuple(values[name] for name in unique)
             if unique and first_seen.setdefault(key, number) != number:
                 repeat = {"value": " / ".join(map(str, key)), "row": first_seen[key]}
-                problems.append((number, _("%(value)s is a duplicate of row %(row)s.") % repeat))
+                problems.add(number, _("%(value)s is a duplicate of row %(row)s.") % repeat)
             rows.append(Row(number, values))
-    refuse_rows(problems)
+    refuse_rows(problems.first, problems.more)
     if not rows:
         raise files.unreadable(_("The file has a header but no rows."))
     return rows
 
 
-def refuse_rows(problems: Iterable[tuple[int, Any]]) -> None:
-    """If there are any (row number, cause), raise them as one refusal with a line for each."""
+def refuse_rows(problems: Iterable[tuple[int, Any]], more: int = 0) -> None:
+    """If there are any (row number, cause), raise them as one refusal with a line for each. `more` were not kept."""
     if found := sorted((number, str(cause)) for number, cause in problems):
-        details = [{"row": number, "message": cause} for number, cause in found[:PROBLEMS_SHOWN]]
+        details = [{"row": number, "message": shortened(cause)} for number, cause in found[:PROBLEMS_SHOWN]]
         lines = [_("Nothing was imported."), *(_("Row %(row)s: %(message)s") % detail for detail in details)]
-        if len(found) > PROBLEMS_SHOWN:
-            lines.append(_("There are %(count)s more problems.") % {"count": len(found) - PROBLEMS_SHOWN})
+        if hidden := len(found) + more - len(details):
+            lines.append(_("There are %(count)s more problems.") % {"count": hidden})
         raise BusinessError("INVALID_ROWS", "\n".join(lines), status=400, details=details)
+
+
+def _keep_lines(table: _Table, columns: Mapping[str, Column], max_rows: int) -> None:
+    """Only the cells of known columns, and only while they fit."""
+    required = [position for position, name in table.names.items() if columns[name].field.required]
+    filled = size = 0
+    for number, raw in enumerate(table.body, table.header_number + 1):
+        if number - table.header_number > MAX_ROWS:
+            raise files.too_many_rows(MAX_ROWS)
+        if raw is files.BAD_QUOTES:
+            table.lines.append((number, _("It is not valid CSV. Check its quotes.")))
+        if _is_blank(raw):
+            continue
+        if (filled := filled + 1) > max_rows:
+            message = _("The file has more than %(limit)s rows. Split it.") % {"limit": f"{max_rows:,}"}
+            raise BusinessError("FILE_TOO_LARGE", message, status=413)
+        if raw == table.header or _is_total(raw, required):
+            continue
+        if not _is_blank(raw[len(table.header) :]):
+            table.lines.append((number, _("It has more cells than the header. Check its separators and quotes.")))
+            continue
+        line = tuple(raw[position] if position < len(raw) else None for position in table.names)
+        table.lines.append((number, line))
+        # A workbook stores a long text once, however many cells show it.
+        if (size := size + sum(sys.getsizeof(cell) for cell in line if cell)) > MAX_KEPT_BYTES:
+            raise BusinessError("FILE_TOO_LARGE", _("The file holds too much text. Split it."), status=413)
 
 
 def _is_blank(raw: Sequence[Any]) -> bool:
@@ -123,21 +156,29 @@ def _plain(title: Any) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", str(title or "")[:100]).casefold()))
 
 
-def _find_table(data: bytes, columns: Mapping[str, Column]) -> _Table:
-    workbook = files.is_workbook(data)
-    grids = files.sheet_grids(data) if workbook else files.text_grids(data)
-    tables = [table for grid in grids if (table := _under_header(grid, columns))]
-    if not tables:
+def _find_table(data: bytes, columns: Mapping[str, Column], max_rows: int) -> _Table:
+    table = None
+    if files.is_workbook(data):
+        for grid in files.sheet_grids(data):
+            if found := _under_header(grid, columns):
+                if table:
+                    raise files.unreadable(_("Several sheets have these columns. Keep only the one to import."))
+                table = _read(found, columns, max_rows)
+    elif tables := [found for grid in files.text_grids(data) if (found := _under_header(grid, columns))]:
+        table = _read(max(tables, key=lambda table: len(table.names)), columns, max_rows)
+    if table is None:
         wanted = "; ".join(" / ".join(column.titles[:2]) for column in columns.values() if column.field.required)
         raise files.unreadable(_("No header row was found. It needs these columns: %(titles)s.") % {"titles": wanted})
-    if workbook and len(tables) > 1:
-        raise files.unreadable(_("Several sheets have these columns. Keep only the one to import."))
-    table = max(tables, key=lambda table: len(table.names))
+    return table
+
+
+def _read(table: _Table, columns: Mapping[str, Column], max_rows: int) -> _Table:
     names = list(table.names.values())
     if repeated := [str(table.header[position]) for position, name in table.names.items() if names.count(name) > 1]:
         raise files.unreadable(
             _("These columns mean the same: %(titles)s. Keep one.") % {"titles": ", ".join(repeated)}
         )
+    _keep_lines(table, columns, max_rows)
     return table
 
 
@@ -145,10 +186,10 @@ def _under_header(grid: files.Grid, columns: Mapping[str, Column]) -> _Table | N
     """The header is the first of the rows that name the most columns, the required ones among them."""
     meanings = {_plain(title): name for name, column in columns.items() for title in column.titles}
     required = {name for name, column in columns.items() if column.field.required}
-    top = list(islice(grid, files.HEADER_WITHIN))
+    top = list(islice(grid, HEADER_WITHIN))
     found = []
     for number, raw in enumerate(top, 1):
-        titles = map(_plain, raw[: files.MAX_COLUMNS])
+        titles = map(_plain, raw[:MAX_COLUMNS])
         names = {position: meanings[title] for position, title in enumerate(titles) if title in meanings}
         if names and required <= set(names.values()):
             found.append(_Table(number, raw, names, chain(top[number:], grid)))

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
-from apps.core import errors
+from apps.core import errors, keys
 from apps.core.commands import Context
 from apps.core.display import moment
 from apps.core.errors import BusinessError
@@ -24,7 +23,8 @@ MAX_DELAY_DAYS = 365
 def reservation_token(allocation: Allocation) -> str:
     """Only its hash is stored, and it dies with the reservation's version."""
     subject = f"{allocation._meta.label_lower}:{allocation.allocation_no}:{allocation.version}"
-    return salted_hmac("reservation", subject, algorithm="sha256").hexdigest()
+    tokens = keys.hashes("reservation", subject)
+    return next((token for token in tokens if token_hash(token) == allocation.reservation_token_hash), tokens[0])
 
 
 def token_hash(token: str) -> str:

@@ -2,6 +2,7 @@ import django_filters
 from rest_framework import serializers
 
 from apps.core.api.filters import IdFilter
+from apps.core.api.lists import ListInput
 from apps.core.api.serializers import Id, RowSerializer, Units
 from apps.core.api.views import BuyerViewSet, endpoint
 from apps.core.commands.forms import REMARK_LENGTH
@@ -19,7 +20,7 @@ class UnitsToRefundSerializer(serializers.Serializer):
 class AfterSaleRequestSerializer(serializers.Serializer):
     kind = serializers.ChoiceField(AfterSale.Kind.choices)
     reason = serializers.CharField(max_length=REMARK_LENGTH)
-    lines = serializers.ListField(
+    lines = ListInput(
         child=UnitsToRefundSerializer(),
         required=False,
         min_length=1,

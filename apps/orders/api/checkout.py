@@ -6,6 +6,7 @@ from rest_framework import serializers
 
 from apps.accounts.models import User, phone_number
 from apps.core import clock
+from apps.core.api.lists import ListInput
 from apps.core.api.serializers import Id, Money, Units
 from apps.orders import pricing
 from apps.orders.api.serializers import CouponSerializer, GoodsSerializer
@@ -30,7 +31,7 @@ class DestinationSerializer(serializers.Serializer):
 
 
 class QuoteRequestSerializer(serializers.Serializer):
-    lines = serializers.ListField(child=WantedSerializer(), min_length=1, max_length=pricing.MAX_LINES)
+    lines = ListInput(child=WantedSerializer(), min_length=1, max_length=pricing.MAX_LINES)
     address_id = Id(required=False, allow_null=True, help_text="A saved address. Give this or `address`.")
     address = DestinationSerializer(required=False, allow_null=True, help_text="An address for this order alone.")
     coupon_id = Id(required=False, allow_null=True, help_text="One of the buyer's own coupons.")

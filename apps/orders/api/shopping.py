@@ -11,6 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.core import clock
+from apps.core.api.lists import ListInput
 from apps.core.api.serializers import Id, Money, RowSerializer, Units
 from apps.core.api.views import IDEMPOTENCY_KEY, REFUSAL, BuyerViewSet, PublicViewSet, endpoint, request_context
 from apps.core.commands import Command
@@ -57,7 +58,7 @@ class AddressSerializer(RowSerializer):
 
 
 class RemoveAddressesSerializer(serializers.Serializer):
-    ids = serializers.ListField(child=Id(), min_length=1, max_length=MAX_ADDRESSES)
+    ids = ListInput(child=Id(), min_length=1, max_length=MAX_ADDRESSES)
 
 
 class AddressViewSet(BuyerViewSet):
@@ -95,7 +96,7 @@ class CartLineSerializer(RowSerializer):
 
 
 class RemoveFromCartSerializer(serializers.Serializer):
-    sku_ids = serializers.ListField(child=Id(), min_length=1, max_length=MAX_LINES)
+    sku_ids = ListInput(child=Id(), min_length=1, max_length=MAX_LINES)
 
 
 class CartViewSet(BuyerViewSet):

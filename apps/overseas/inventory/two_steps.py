@@ -36,7 +36,8 @@ def in_two_steps(
     current = target and type(target).objects.get(pk=target.pk)
     if current and not command.applies_to(current):
         raise errors.illegal_state(current)
-    claims = first(digest([request.key, request.hash])[:32] if ctx.request_id else uuid.uuid4().hex)
+    # Under the oldest secret key, so that a change of key between two attempts does not matter.
+    claims = first(digest([request.key, request.hashes[-1]])[:32] if ctx.request_id else uuid.uuid4().hex)
 
     @wraps(command.function)
     def function(ctx: Context, locked: Any = None, **inputs: Any) -> Any:

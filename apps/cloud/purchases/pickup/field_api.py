@@ -11,7 +11,7 @@ from apps.cloud.purchases.pickup import commands
 from apps.cloud.purchases.pickup.commands.handover import require_collectable
 from apps.cloud.purchases.pickup.forms import VoucherForm
 from apps.cloud.purchases.pickup.serializers import PICKUPS, PickupSerializer
-from apps.cloud.purchases.pickup.vouchers import voucher_hash
+from apps.cloud.purchases.pickup.vouchers import voucher_hashes
 from apps.core import clock, errors
 from apps.core.api.serializers import form_schema
 from apps.core.api.views import endpoint, read_form, routes
@@ -60,7 +60,7 @@ class PickupViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, FieldViewS
         if not request.user.has_perm(self.view_perm):
             raise errors.forbidden()
         code = read_form(request, VoucherForm)["voucher_code"]
-        if pickup := self.get_queryset().filter(voucher_code_hash=voucher_hash(code)).first():
+        if pickup := self.get_queryset().filter(voucher_code_hash__in=voucher_hashes(code)).first():
             return Response(ScannedPickupSerializer(pickup).data)
         message = _("No such voucher here. It may be mistyped, replaced, or for another pickup point.")
         raise BusinessError("VOUCHER_INVALID", message, status=404)

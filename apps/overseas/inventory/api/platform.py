@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from apps.core import errors
 from apps.core.api.camel import camel
-from apps.core.api.filters import IdFilter
+from apps.core.api.filters import AnyOfFilter, IdFilter
 from apps.core.api.views import IDEMPOTENCY_KEY, REFUSAL, documented, request_context, respond, routes
 from apps.overseas.inventory.api import serializers, shared
 from apps.overseas.inventory.commands import move_pallet
@@ -40,7 +40,7 @@ class PalletViewSet(shared.PalletViewSet):
 
 class MoveFilters(django_filters.FilterSet):
     palletId = IdFilter("pallet")  # noqa: N815
-    status = shared.StatusFilter(lookup_expr="in")
+    status = AnyOfFilter(lookup_expr="in")
 
 
 class MoveViewSet(ScopedViewSet, viewsets.ReadOnlyModelViewSet):

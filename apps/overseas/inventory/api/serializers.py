@@ -6,6 +6,7 @@ from rest_framework import serializers
 from rest_framework.serializers import BooleanField, CharField, ChoiceField, DateTimeField, IntegerField
 
 from apps.core.api.camel import CamelSerializer
+from apps.core.api.lists import ListInput
 from apps.core.api.serializers import Id, Units
 from apps.core.commands.forms import REMARK_LENGTH
 from apps.overseas.inventory import queries
@@ -96,7 +97,7 @@ class ResultSerializer(CamelSerializer):
 
 
 class SuggestionsSerializer(CamelSerializer):
-    pallet_ids = serializers.ListField(child=Id(), min_length=1, max_length=MAX_PALLETS)
+    pallet_ids = ListInput(child=Id(), min_length=1, max_length=MAX_PALLETS)
 
 
 class BatchItemSerializer(CamelSerializer):
@@ -111,7 +112,7 @@ class BatchItemSerializer(CamelSerializer):
 
 
 class BatchSerializer(CamelSerializer):
-    items = serializers.ListField(child=BatchItemSerializer(), min_length=1, max_length=MAX_PALLETS)
+    items = ListInput(child=BatchItemSerializer(), min_length=1, max_length=MAX_PALLETS)
     reason = CharField(max_length=REMARK_LENGTH)
     override = BooleanField(default=False)
 

@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.core import errors
-from apps.core.api.filters import IdFilter
+from apps.core.api.filters import AnyOfFilter, IdFilter
 from apps.core.api.views import REFUSAL
 from apps.core.commands import Command, Context
 from apps.overseas.inventory import queries
@@ -23,13 +23,9 @@ from apps.overseas.resources.codes import normalize
 from apps.overseas.resources.models import LocationType, Warehouse
 
 
-class StatusFilter(django_filters.BaseInFilter, django_filters.CharFilter):
-    pass
-
-
 class DocumentFilters(django_filters.FilterSet):
     warehouseId = IdFilter("warehouse_id")  # noqa: N815
-    status = StatusFilter(lookup_expr="in")
+    status = AnyOfFilter(lookup_expr="in")
 
 
 class PlanFilters(DocumentFilters):

@@ -2,7 +2,6 @@
 
 from datetime import datetime
 
-from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext_lazy as _
 
 from apps.cloud.activities.inventory import Cause, Move, move_units
@@ -41,7 +40,7 @@ def require_collectable(pickup: Pickup, now: datetime) -> None:
     domain="cloud",
 )
 def verify_pickup(ctx: Context, pickup: Pickup, *, voucher_code: str, quantity: int, remark: str = "") -> None:
-    if not constant_time_compare(vouchers.voucher_hash(voucher_code), pickup.voucher_code_hash):
+    if not vouchers.is_current(pickup, voucher_code):
         message = _("This is not the current voucher of this pickup. Ask the buyer to open theirs again.")
         raise BusinessError("VOUCHER_INVALID", message, status=400)
     if quantity < 1:
