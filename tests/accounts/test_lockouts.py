@@ -68,7 +68,7 @@ def test_a_sender_is_the_address_behind_the_proxy_or_a_whole_ipv6_network(settin
 def test_guesses_from_many_addresses_get_one_try_in_30_seconds_and_known_senders_do_not_wait():
     browser = Client()
     browser.post("/api/v1/auth/register", {"username": "ann", "password": PASSWORD}, "application/json")
-    assert [attempt("ann", f"10.0.0.{n}", "wrong") for n in range(12)] == [REFUSED] * 9 + [LOCKED] * 3
+    assert [attempt("ann", f"10.0.0.{n}", "wrong") for n in range(12)] == [REFUSED] * 10 + [LOCKED] * 2
     reply = Api().post("auth/login", {"username": "ann", "password": PASSWORD}, REMOTE_ADDR="192.0.2.1")
     assert f"in {reply['Retry-After']} seconds" in reply.json()["message"]
     assert (attempt("ann", "127.0.0.1"), attempt("ann", "192.0.2.2", client=browser)) == (IN, IN)
@@ -95,7 +95,7 @@ def test_an_address_that_tries_many_accounts_waits_a_minute():
     attempt(regular, "192.0.2.1")
     tried = {"ip_address": "192.0.2.1", "failures_since_start": 1}
     AccessAttempt.objects.bulk_create(AccessAttempt(username=f"name-{n}", **tried) for n in range(58))
-    assert [attempt(name, "192.0.2.1", "wrong") for name in "abc"] == [REFUSED, LOCKED, LOCKED]
+    assert [attempt(name, "192.0.2.1", "wrong") for name in "abc"] == [REFUSED, REFUSED, LOCKED]
     assert (attempt(regular, "192.0.2.1"), attempt(newcomer, "192.0.2.1")) == (IN, LOCKED)
     wait(seconds=60)
     assert attempt(newcomer, "192.0.2.1") == IN

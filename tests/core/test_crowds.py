@@ -66,6 +66,15 @@ def test_past_its_rate_an_address_gets_one_thread_while_anyone_else_is_there(mon
         assert other_thread.submit(ask, SignInRate()).result()[0]
 
 
+def test_passwords_give_way_from_the_eleventh_in_a_minute():
+    passes(Rate(), visitor(ELSEWHERE), 1)
+    with ThreadPoolExecutor(1) as other_thread:
+        assert other_thread.submit(crowds.admit, CARRIER).result()
+        passed = passes(SignInRate(), visitor(CARRIER), 12)
+        other_thread.submit(crowds.leave)
+    assert passed == 10
+
+
 @pytest.mark.parametrize("path", ["clock", "labels", "trace/ABC"])
 def test_with_a_token_an_open_route_counts_against_the_account(path, settings, monkeypatch):
     settings.CROWD_RESERVE = 0

@@ -67,12 +67,12 @@ FILES = {
 
 
 @pytest.mark.parametrize("name", FILES)
-def test_a_file_is_taken_or_refused_within_300_megabytes(name, tmp_path):
+def test_a_file_is_taken_or_refused_within_300_megabytes(name, tmp_path, record_property):
     make, expected = FILES[name]
     (tmp_path / name).write_bytes(make())
     command = [sys.executable, "-c", MEASURE, tmp_path / name]
     own = {**os.environ, "DJANGO_SETTINGS_MODULE": "config.settings"}
     megabytes, outcome = subprocess.check_output(command, env=own, text=True).split(maxsplit=1)
-    print(name, megabytes, "MB")
+    record_property("megabytes", megabytes)
     assert expected in outcome
     assert int(megabytes) < 300

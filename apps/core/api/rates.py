@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from ipaddress import IPv6Address, ip_address, ip_network
+from math import inf
 from typing import Any
 
 from django.conf import settings
@@ -49,7 +50,6 @@ class Rate(SimpleRateThrottle):
     """One atomic counter for each period of the clock. An address can be a carrier's, so it also has a reserve."""
 
     scope = "user"
-    gives_way = True
     num_requests: int
     duration: int
 
@@ -63,22 +63,26 @@ class Rate(SimpleRateThrottle):
     def allow_request(self, request: Any, view: Any) -> bool:
         account, address, now = self.account(request), address_of(request), int(self.timer())
         self.left = self.duration - now % self.duration
-        if self._within(f"rate:{self.scope}:{account or address}", self.num_requests, self.duration, now):
-            crowds.note_visit(address)
-            return True
-        if account or not settings.CROWD_RESERVE:
+        count = self._counted(f"rate:{self.scope}:{account or address}", self.duration, now)
+        if count > self.num_requests and (account or not settings.CROWD_RESERVE):
             return False
-        if self.gives_way and not crowds.admit(address):
+        if count <= self.gives_way_after():
+            crowds.note_visit(address)
+        elif not crowds.admit(address):
             self.left = 1
             return False
-        reserve = self.num_requests * settings.CROWD_RESERVE
-        return self._within(f"reserve:{self.scope}:{address}", reserve, self.duration * RESERVE_PERIODS, now)
+        if count <= self.num_requests:
+            return True
+        drawn = self._counted(f"reserve:{self.scope}:{address}", self.duration * RESERVE_PERIODS, now)
+        return drawn <= self.num_requests * settings.CROWD_RESERVE
 
-    def _within(self, name: str, limit: int, seconds: int, now: int) -> bool:
+    def gives_way_after(self) -> float:
+        return self.num_requests
+
+    def _counted(self, name: str, seconds: int, now: int) -> int:
         period, passed = divmod(now, seconds)
-        count = self._count(f"{name}:{period}", seconds - passed + 60)
         # None while Redis is down, when selling matters more than counting. Lockouts are kept in the database.
-        return count is None or count <= limit
+        return self._count(f"{name}:{period}", seconds - passed + 60) or 0
 
     def _count(self, key: str, life: int) -> int | None:
         if redis := getattr(self.cache, "client", None):
@@ -98,13 +102,18 @@ class Rate(SimpleRateThrottle):
 class SignInRate(Rate):
     scope = "sign_in"
 
+    def gives_way_after(self) -> float:
+        return min(self.num_requests, 10)  # Checking a password takes as long as dozens of other requests.
+
     def account(self, request: Any) -> int | None:
         return request.user.pk
 
 
 class PageRate(Rate):
     scope = "page"
-    gives_way = False  # A browser does not ask for a picture again.
+
+    def gives_way_after(self) -> float:
+        return inf  # A browser does not ask for a picture again.
 
     def account(self, request: Any) -> None:
         """Looking at the session would keep public images out of shared caches."""
