@@ -57,7 +57,7 @@ def remember(request: Any, username: str) -> None:
     request.browser_token = _token(request) or secrets.token_hex(15)
     senders, rows = (address_of(request), _as_address(request.browser_token)), AccessLog.objects
     rows.bulk_create([AccessLog(username=username, ip_address=sender) for sender in senders])
-    latest: dict[str, int] = {}
+    latest: dict[str | None, int] = {}
     found = list(rows.filter(username=username).order_by("-pk").values_list("ip_address", "pk"))
     for sender, pk in found:
         latest.setdefault(sender, pk)

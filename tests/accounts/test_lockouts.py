@@ -7,7 +7,7 @@ from axes.models import AccessAttempt, AccessLog
 from django.db.models import F
 from django.test import Client
 
-from tests.accounts.test_two_step import WRONG, enrolled
+from tests.accounts.codes import WRONG, enrolled
 from tests.factories import PASSWORD, BuyerFactory, staff
 from tests.support import Api, signed_in
 

@@ -9,17 +9,13 @@ from django_otp.plugins.otp_totp.models import TOTPDevice, default_key
 
 from apps.accounts import commands
 from apps.core.models import AuditLog
+from tests.accounts.codes import WRONG, enrolled
 from tests.factories import PASSWORD, BuyerFactory, FarmFactory, MerchantFactory, staff, superuser
 from tests.fulfillment.deliveries import packer
 from tests.support import Api, by, refused, signed_in
 
 pytestmark = pytest.mark.django_db
-PAGE, WRONG = "/admin/two-step/", "no code"
-
-
-def enrolled(user):
-    """Gives a code that the app shows now."""
-    return f"{totp(TOTPDevice.objects.create(user=user, name='app').bin_key):06}"
+PAGE = "/admin/two-step/"
 
 
 def by_api(user, root="/api/v1/", **more):

@@ -11,9 +11,8 @@ import pytest
 from apps.accounts.commands import disable_account, release_phone
 from apps.accounts.models import User
 from apps.accounts.wechat import client
-from tests.core.test_outside import calls_to
 from tests.factories import BuyerFactory, staff
-from tests.support import Api, by, everything, race
+from tests.support import Api, by, calls_to, everything, race
 
 pytestmark = pytest.mark.django_db(transaction=True)
 SECRET, SESSION_KEY = "app-secret-value", "session-key-value"

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from tests.attachments.files import BLANK_WEBP, encoded
-from tests.core.test_spreadsheets import altered, text_row, with_rows
+from tests.core.workbooks import altered, text_row, with_rows
 
 pytestmark = [pytest.mark.soak, pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")]
 # A child's own figure from getrusage would include its parent's, from before exec.
@@ -30,7 +30,7 @@ def watch(me):
     while True:
         for child in Path(f"/proc/{me}/task/{me}/children").read_text().split():
             with suppress(OSError, TypeError):
-                if "confined" in Path(f"/proc/{child}/cmdline").read_text():
+                if Path(f"/proc/{child}/cmdline").read_text() != Path("/proc/self/cmdline").read_text():
                     children.append(peak(child))
         time.sleep(0.002)
 

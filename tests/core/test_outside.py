@@ -2,24 +2,13 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 
 import pytest
 
 from apps.core import outside
 from apps.core.outside import CapOutsideCalls, UnavailableError, is_free, outside_call
 from tests.support import refused
-
-
-def calls_to(silent):
-    """How many connections wait at a listening socket that accepted none."""
-    silent.setblocking(False)
-    count = 0
-    with suppress(BlockingIOError):
-        while True:
-            silent.accept()[0].close()
-            count += 1
-    return count
 
 
 @pytest.fixture

@@ -1,4 +1,3 @@
-import zipfile
 from datetime import date
 from decimal import Decimal
 from io import BytesIO
@@ -8,6 +7,7 @@ import pytest
 from django import forms
 
 from apps.core.spreadsheets import CodeField, Column, csv_bytes, read_table, reading, xlsx_bytes
+from tests.core.workbooks import text_row, with_rows, workbook
 from tests.support import refused
 
 COLUMNS = {
@@ -20,17 +20,6 @@ TEXTS = ["06-8108", "007", "12345678901234567890", "=1+1"]
 
 def read(data):
     return [tuple(row.values.values()) for row in read_table(BytesIO(data), COLUMNS)]
-
-
-def workbook(*sheets, number_format="General"):
-    book, output = openpyxl.Workbook(), BytesIO()
-    for rows in sheets:
-        sheet = book.create_sheet()
-        for row in rows:
-            sheet.append(row)
-        sheet["A2"].number_format = number_format
-    book.save(output)
-    return output.getvalue()
 
 
 def test_exported_text_stays_text():
@@ -112,24 +101,6 @@ def test_any_other_number_is_refused(written):
 
 def test_a_row_of_totals_is_skipped_and_long_text_keeps_its_lines():
     assert amounts('"a\nb";kg;1', "Total;kg;2", "合计：;;3") == [("a\nb", 1), ("Total", 2)]
-
-
-def altered(part, before, more):
-    """A workbook with `more` put into one of its parts."""
-    source, output = zipfile.ZipFile(BytesIO(workbook([["code"], ["A"]]))), BytesIO()
-    with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed:
-        for name in source.namelist():
-            content = source.read(name)
-            packed.writestr(name, content.replace(before, more + before) if part in name else content)
-    return output.getvalue()
-
-
-def with_rows(rows):
-    return altered("sheet2", b"</sheetData>", rows)
-
-
-def text_row(text):
-    return b'<row><c t="inlineStr"><is><t>%s</t></is></c></row>' % text
 
 
 def test_a_large_workbook_is_read_by_another_process_to_the_same_rows():

@@ -9,10 +9,9 @@ from apps.catalog.models import Product
 from apps.core.operations import commands
 from tests.attachments.evidence import download, farmhand, send
 from tests.attachments.files import upload
-from tests.core.test_outside import calls_to
 from tests.exports import values
 from tests.factories import FarmFactory, MerchantFactory, superuser
-from tests.support import assert_consistent, by, findings, fresh, record_url, run_jobs, signed_in
+from tests.support import assert_consistent, by, calls_to, findings, fresh, record_url, run_jobs, signed_in
 
 pytestmark = pytest.mark.django_db
 

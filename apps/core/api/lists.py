@@ -8,6 +8,8 @@ MAX_PROBLEMS = 20
 
 
 class ListInput(serializers.ListField):
+    max_length: int
+
     def __init__(self, *, child: serializers.Field, max_length: int, **options: Any) -> None:
         super().__init__(child=child, max_length=max_length, **options)
 
