@@ -104,6 +104,9 @@ export function notify(text) {
 
 async function finish(request) {
   const answer = await deliver(request).catch(async (error) => {
+    if (error.code === "PAY_AT_ONCE" && confirm(`${error.message}\n${t("payAtOnceSure")}`)) {
+      return deliver({ ...request, body: { ...request.body, pay_now: true }, key: newKey() });
+    }
     // A refusal may mean that the screen is out of date, but a form keeps what was typed.
     if (unanswered() || !main.querySelector("form")) await refresh();
     throw error;
@@ -118,7 +121,19 @@ async function finish(request) {
 export const write = (path, body = {}, { next = here(), done } = {}) =>
   unanswered() ? refresh() : finish({ path, body, key: newKey(), next, done });
 
-/** Run `tick` now and then, for as long as `node` is on screen. */
+/** Run `tick` now and then, for as long as `node` is on screen, but never while its last run is unfinished. */
 export function whileShown(node, everyMs, tick) {
-  const timer = setInterval(() => (node.isConnected ? document.hidden || tick() : clearInterval(timer)), everyMs);
+  let running = false;
+  const run = async () => {
+    running = true;
+    try {
+      await tick();
+    } finally {
+      running = false;
+    }
+  };
+  const timer = setInterval(
+    () => (node.isConnected ? document.hidden || running || run() : clearInterval(timer)),
+    everyMs,
+  );
 }

@@ -6,7 +6,8 @@ import openpyxl
 import pytest
 from django import forms
 
-from apps.core.spreadsheets import CodeField, Column, csv_bytes, read_table, xlsx_bytes
+from apps.core.spreadsheets import CodeField, Column, csv_bytes, read_table, reading, xlsx_bytes
+from tests.core.workbooks import text_row, with_rows, workbook
 from tests.support import refused
 
 COLUMNS = {
@@ -19,17 +20,6 @@ TEXTS = ["06-8108", "007", "12345678901234567890", "=1+1"]
 
 def read(data):
     return [tuple(row.values.values()) for row in read_table(BytesIO(data), COLUMNS)]
-
-
-def workbook(*sheets, number_format="General"):
-    book, output = openpyxl.Workbook(), BytesIO()
-    for rows in sheets:
-        sheet = book.create_sheet()
-        for row in rows:
-            sheet.append(row)
-        sheet["A2"].number_format = number_format
-    book.save(output)
-    return output.getvalue()
 
 
 def test_exported_text_stays_text():
@@ -111,3 +101,34 @@ def test_any_other_number_is_refused(written):
 
 def test_a_row_of_totals_is_skipped_and_long_text_keeps_its_lines():
     assert amounts('"a\nb";kg;1', "Total;kg;2", "合计：;;3") == [("a\nb", 1), ("Total", 2)]
+
+
+def test_a_large_workbook_is_read_by_another_process_to_the_same_rows():
+    codes = [f"A-{number}" for number in range(3000)]
+    assert read(with_rows(b"".join(text_row(code.encode()) for code in codes))) == [
+        (code, None, None) for code in ["A", *codes]
+    ]
+
+
+@pytest.mark.parametrize(
+    ("data", "code", "cause"),
+    [
+        (b"ab," * 33_334, "FILE_TOO_LARGE", "100,000 characters"),
+        (b"code\n" + b'"a\n",' * 20_001, "INVALID_ROWS", "Row 2: It is not valid CSV"),
+        (with_rows(text_row(b"a" * 100_001)), "FILE_TOO_LARGE", "100,000 characters"),
+        (workbook(*[[["notes"]]] * 50), "FILE_TOO_LARGE", "as CSV"),
+        (b"code\n" + b"#N/A\n" * 60, "INVALID_ROWS", "There are 10 more problems"),
+    ],
+    ids=["row", "row of many lines", "cell", "sheets", "problems"],
+)
+def test_what_is_too_long_is_refused_or_cut_short(data, code, cause):
+    with refused(code) as refusal:
+        read(data)
+    assert cause in refusal.value.message
+
+
+def test_only_the_text_of_known_columns_is_kept_and_only_so_much(monkeypatch):
+    monkeypatch.setattr(reading, "MAX_KEPT_BYTES", 1000)
+    assert read(b"code,notes\nA," + b"a" * 1000) == [("A", None, None)]
+    with refused("FILE_TOO_LARGE"):
+        read(b"code,notes\n" + b"a" * 1000)

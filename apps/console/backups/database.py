@@ -29,7 +29,8 @@ def dump(path: Path) -> None:
     if program == "mysqldump" and b"MariaDB" in _run(program, "--version", stdout=subprocess.PIPE):
         raise CommandError("This mysqldump is MariaDB's, and MySQL could not restore its dump. Install MySQL's own.")
     with path.open("wb") as file:
-        _run(program, "--single-transaction", "--no-tablespaces", "--hex-blob", stdout=file)
+        # A trigger names its creator, who may not exist where it is restored. `restore` creates them anew.
+        _run(program, "--single-transaction", "--no-tablespaces", "--hex-blob", "--skip-triggers", stdout=file)
 
 
 def load(path: Path) -> None:
