@@ -31,7 +31,7 @@ ACCOUNTS = {"v1": ["buyer"], "field": ["field", "operator"], "pda": ["pda"], "pl
 # Their successes are tested against stand-ins for the providers, in tests/accounts and tests/payments.
 NEED_A_PROVIDER = {
     *("POST /api/v1/auth/wechat", "POST /api/v1/me/wechat", "POST /api/v1/me/phone"),
-    *("POST /api/v1/wallet/top-ups", "POST /api/v1/payments/{id}/launch"),
+    *("POST /api/v1/wallet/top-ups", "POST /api/v1/wallet/top-up-returns", "POST /api/v1/payments/{id}/launch"),
 }
 
 

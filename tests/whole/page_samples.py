@@ -4,6 +4,7 @@ from django.apps import apps
 from django.contrib import admin
 from django.contrib.contenttypes.models import ContentType
 
+from apps.accounts.commands.emails import confirmation_path
 from apps.accounts.resets import reset_path
 from apps.core.admin import merchants
 from apps.core.commands import Context
@@ -57,6 +58,7 @@ def values_for(route, users):
         "/api/v1/field-photos/*": lambda: [timeline.public_photos(published).first().attachment_no],
         "/api/v1/payment-callbacks/*": lambda: ["alipay"],
         "/reset/*/*/": lambda: reset_path(users["stranger"]).split("/")[2:4],
+        "/email/*/": lambda: confirmation_path(users["stranger"].pk, "a@example.com").split("/")[2:3],
         "/operation-results/*": lambda: [link_to_an_export(users["operator"]).split("/")[-1]],
         "/admin/buyers/*/": lambda: [users["buyer"].pk],
         "/admin/buyers/*/*/": lambda: [users["buyer"].pk, "wallets.bill"],

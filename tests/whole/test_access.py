@@ -31,7 +31,7 @@ SITE_ROLES = {
     "merchant": (GROUPS["merchants"], "rival", ["unscoped", "field", "buyer", "anonymous"]),
 }
 NEVER_ADDED = ("core.platform", "notifications.template")
-PERSONAL = ("notifications.message", "core.operation")
+PERSONAL = ("notifications.message", "core.operation", "core.approval")
 OF_EVERY_PAGE = ("", "*/", "add/", "*/change/", "*/history/", "*/delete/", "do/*/", "*/do/*/")
 DIALOGS = [
     command for command in COMMANDS.values() if command.in_admin and command.perm not in (BUYER, SIGNED_IN, SYSTEM)

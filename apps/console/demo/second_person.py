@@ -66,3 +66,6 @@ def unwilling_merchant(stage: Stage) -> Story:
     yield stage.day(-8)
     orders.cancel_unshipped(by(unshipped.user), unshipped)
     orders.approve_refund(by(stage.reviewer), unanswered, remark="商户逾期未处理")
+    buy(stage.buyers[8])  # Its buyer may cancel it by today.
+    yield stage.day(-1)
+    orders.reject_after_sale(by(stage.merchant2), complain(buy(stage.buyers[9])), reason="已经发货，请再等等")
