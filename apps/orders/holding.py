@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from django import forms
-from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -12,6 +11,7 @@ from apps.accounts.models import User
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
 from apps.core.platform import Platform
+from apps.core.records import direct
 from apps.orders.commands.payment import pay_order
 from apps.orders.models import GroupOrder
 
@@ -27,8 +27,8 @@ def require_may_hold(ctx: Context) -> None:
     ctx.lock_row(User, ctx.user.pk)
     limits = Platform.load()
     midnight = ctx.now.astimezone(timezone.get_default_timezone()).replace(hour=0, minute=0, second=0, microsecond=0)
-    unpaid_or_dropped = Q(status=Status.UNPAID) | Q(cancelled_at__gte=midnight)
-    statuses = list(GroupOrder.objects.filter(unpaid_or_dropped, user=ctx.user.pk).values_list("status", flat=True))
+    groups = direct.select(GroupOrder, user_id=ctx.user.pk, status={Status.UNPAID.value, Status.CANCELLED.value})
+    statuses = [group.status for group in groups if not group.cancelled_at or group.cancelled_at >= midnight]
     if statuses.count(Status.UNPAID) >= limits.max_unpaid_checkouts:
         message = _("You have %(count)s unpaid orders. Pay or cancel one first.")
         raise BusinessError("TOO_MANY_UNPAID", message % {"count": statuses.count(Status.UNPAID)})

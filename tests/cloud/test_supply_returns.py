@@ -19,6 +19,7 @@ from tests.cloud.leftovers import source_stock, supplier
 from tests.factories import MerchantFactory, SkuFactory, staff, superuser
 from tests.support import (
     Corruption,
+    agreed,
     assert_consistent,
     assert_named,
     by,
@@ -109,7 +110,7 @@ def test_a_difference_that_never_left_is_available_again():
 
 def test_lost_refused_units_are_written_off_but_accepted_ones_are_not():
     supply = leftovers.partly_refused(6, 4)
-    commands.write_off_difference(root(), leftovers.disputed(supply, 4, 0, "refused"), reason="Lost")
+    agreed(commands.write_off_difference, root(), leftovers.disputed(supply, 4, 0, "refused"), reason="Lost")
     assert (fresh(supply).rejected_discarded_qty, source_stock(supply)) == (4, 0)
     with refused("ILLEGAL_STATE"):
         commands.write_off_difference(root(), leftovers.disputed(supply, 6, 1), reason="Lost")

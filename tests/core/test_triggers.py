@@ -1,7 +1,7 @@
 """Plain SQL, as someone with the database's password would send it."""
 
 import pytest
-from django.db import IntegrityError, connection, transaction
+from django.db import DatabaseError, connection, transaction
 
 from apps.core.history import triggers
 from apps.core.models import AuditLog, StateTransition
@@ -33,7 +33,7 @@ def test_the_database_refuses_to_rewrite_history():
         f"UPDATE {WITHDRAWALS} SET amount = 11",
         f"DELETE FROM {WITHDRAWALS}",
     ):
-        with pytest.raises(IntegrityError, match="on record"):
+        with pytest.raises(DatabaseError, match="on record"):
             sql(statement)
     assert everything() == before
     sql(f"UPDATE {WITHDRAWALS} SET return_reason = 'Other columns change', amount = amount")

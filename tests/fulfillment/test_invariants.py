@@ -4,10 +4,9 @@ from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.models.freight import CloudFreightOrder, FreightRefund
 from apps.cloud.purchases.shipping.commands import refund_freight_order
 from apps.fulfillment.models import Fulfillment, FulfillmentItem, OutputFreightOrder, Package
-from tests.cloud.cycle import root
 from tests.fulfillment.deliveries import paid_for, send
 from tests.fulfillment.flash import shipping
-from tests.support import Corruption, assert_named, run_jobs
+from tests.support import Corruption, assert_named, by, run_jobs
 
 OF_A_HARVEST = [
     Corruption("fulfillment_items_equal_their_packages", FulfillmentItem, {"shipped_qty": 5}),
@@ -36,6 +35,6 @@ def test_a_corrupted_delivery_is_named(told, corruption):
 
 @pytest.mark.parametrize("corruption", OF_A_PURCHASE, ids=str)
 def test_corrupted_flash_freight_is_named(db, corruption):
-    refund_freight_order(root(), shipping().cloud_freight_orders.get(), reason="Late")
+    refund_freight_order(by(None), shipping().cloud_freight_orders.get(), reason="Late")
     run_jobs()
     assert_named(corruption)

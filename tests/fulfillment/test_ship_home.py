@@ -4,7 +4,7 @@ import pytest
 
 from apps.catalog.models import FreeFreight, FreightTemplate, Product, Sku
 from apps.cloud.purchases.commands import choose_disposition, consign_by_default
-from apps.cloud.purchases.models import Purchase
+from apps.cloud.purchases.models import FreightRefund, Purchase
 from apps.cloud.purchases.models.freight import CloudFreightOrder, FreightRefund
 from apps.cloud.purchases.shipping import commands
 from apps.core import clock
@@ -224,7 +224,8 @@ def test_a_failing_refund_is_retried_under_one_number(gateway, time):
     order = paying(freight_order())
     pay_online(gateway, order.payment)
     gateway.wechat.fail("refund", "NOT_ENOUGH", times=10)
-    row = commands.refund_freight_order(cycle.root(), order, reason="Sent late")
+    agreed(commands.refund_freight_order, cycle.root(), order, reason="Sent late")
+    row = FreightRefund.objects.get()
     with refused("ILLEGAL_STATE"):
         commands.refund_freight_order(cycle.root(), order, reason="Again")
     run_jobs()

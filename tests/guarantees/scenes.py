@@ -154,7 +154,7 @@ def freight_payment(time, gateway):
 @scene
 def freight_refund(time, gateway):
     order = freight_order()
-    refund_freight_order(cycle.root(), pay_freight(by(order.user), order), reason="Sent late")
+    refund_freight_order(by(None), pay_freight(by(order.user), order), reason="Sent late")
     writes = "Refund FreightRefund CloudFreightOrder Wallet Bill"
     return Scene(request(follow_freight, None, order), "CloudFreightOrder Payment Wallet", writes)
 

@@ -9,7 +9,7 @@ from apps.orders import commands
 from apps.orders.models import Coupon
 from apps.wallets.models import MerchantWallet
 from tests.cloud.cycle import ADDRESS, root
-from tests.factories import MerchantFactory, SkuFactory, funded_buyer, superuser
+from tests.factories import AdminFactory, MerchantFactory, SkuFactory, funded_buyer
 from tests.support import by, fresh
 
 
@@ -63,7 +63,7 @@ def ask(order, units=None, kind="money_only", *, late=False):
     """For `units` of the first line, or else for everything. Staff open a late one."""
     asked = units and [{"line_id": order.lines.earliest("pk").pk, "quantity": units}]
     command, ctx = (
-        (commands.open_after_sale, by(superuser("opener"))) if late else (commands.request_after_sale, by(order.user))
+        (commands.open_after_sale, by(AdminFactory())) if late else (commands.request_after_sale, by(order.user))
     )
     return command(ctx, order, kind=kind, reason="Bruised", lines=asked)
 

@@ -76,7 +76,7 @@ def test_an_operation_logs_under_the_request_that_asked_for_it(logged):
 
 def test_a_token_in_a_path_is_not_logged(client, logged):
     client.get(reverse("operation-result", args=["hidden-token"]))
-    assert [line["status"] for line in logged()] == [404]
+    assert [line["status"] for line in logged()] == [401]
     assert "hidden-token" not in json.dumps(logged())
 
 

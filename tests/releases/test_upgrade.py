@@ -37,6 +37,8 @@ ROOT = Path(__file__).parents[2]
 GROWING = {"console.upgrade", "core.auditlog", "core.statetransition"}
 # Cells that an upgrade may change. A migration that moves data adds its columns here, and a test of where they went.
 CHANGING = {"core_switch.version", "core_switch.updated_at", "core_switch.reason", "core_democlock.offset"}
+# The ready-made roles are the release's own, and may lose a permission.
+CHANGING |= {f"auth_group_permissions.{column}" for column in ("id", "group_id", "permission_id")}
 
 
 def cells():

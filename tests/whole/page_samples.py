@@ -101,7 +101,7 @@ def of_a_record(route, users):
     column = page.file_fields[0]
     row = found.filter(**{f"{column}__isnull": False}).first() or found.first()
     if not getattr(row, column):
-        found.model._base_manager.filter(pk=row.pk).update(**{column: rows("attachments.Attachment").last()})
+        corrupt(row, **{column: rows("attachments.Attachment").last()})
     return [row.pk, column]
 
 

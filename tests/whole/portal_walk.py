@@ -17,6 +17,7 @@ from apps.core.commands import COMMANDS
 from apps.core.models import AuditLog, StateTransition
 from apps.core.types.fields import KeyField, NumberField
 from apps.wallets.models import Bill
+from tests.guards import unguarded
 from tests.portal.merchants import exported, list_url, sheet
 from tests.support import signed_in
 
@@ -46,6 +47,7 @@ def _overwrite_text(rows):
             rows.exclude(**{field.name: ""}).update(**{field.name: FOREIGN})
 
 
+@unguarded()
 def plant_secrets(merchant):
     """Marks all that `merchant` must not see, and gives the texts by which a page would betray it."""
     others = list(Merchant.objects.exclude(pk=merchant.pk))

@@ -91,7 +91,9 @@ def shipped_home(stage: Stage) -> Story:
 
     yield stage.day(-16)
     commands.receive_fulfillment(by(in_two.user), in_two)
-    freight.refund_freight_order(by(stage.finance), in_two.cloud_freight_orders.get(), reason="晚到一天，退还运费")
+    stage.agreed(
+        freight.refund_freight_order, stage.finance, in_two.cloud_freight_orders.get(), reason="晚到一天，退还运费"
+    )
     stage.agreed(commands.return_package, operator, undelivered, goods_intact=True, reason="多次联系不上收件人")
 
     yield stage.day(-1)

@@ -115,7 +115,7 @@ def finished_returns(stage: Stage, supply: Supply) -> None:
     row = _disputed(stage, supply, 10, "少一箱")
     supplies.keep_difference(by(operator), row, reason="装车时漏下，仍在库位")
     row = _disputed(stage, supply, 2, "一箱已霉烂", Kind.REFUSED)
-    supplies.write_off_difference(by(operator), row, reason="拒收品，双方同意就地销毁")
+    stage.agreed(supplies.write_off_difference, operator, row, reason="拒收品，双方同意就地销毁")
     row = _disputed(stage, supply, 8, "一箱在途中压坏")
     loss = supplies.compensate_loss(by(operator), row, unit_price=supply.supply_price, reason="运输破损，平台赔付")
     for acquisition in (loss, _prepared(stage, supply, 20, "20.00")):

@@ -48,7 +48,7 @@ def pack(value: Any) -> Any:
         return {"moment": value.isoformat()}
     if isinstance(value, Mapping):
         return {"pairs": [[key, pack(inner)] for key, inner in value.items()]}
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple | models.QuerySet):
         return [pack(inner) for inner in value]
     assert value is None or isinstance(value, str | int), f"{type(value).__name__} cannot wait for a second person"
     return value

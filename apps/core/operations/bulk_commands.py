@@ -6,6 +6,7 @@ from typing import Any
 from django.utils.translation import gettext_lazy as _
 
 from apps.core import errors
+from apps.core.approvals.filing import AwaitingApproval
 from apps.core.commands import COMMANDS, Command, Context, command
 from apps.core.errors import BusinessError
 from apps.core.operations.models import Operation
@@ -56,10 +57,12 @@ def run_bulk_command(worker: Worker) -> None:
         row = scoped(worker.user, chosen.model.objects.filter(pk=pk)).first()
         try:
             chosen.run(ctx, row or chosen.model(pk=pk), operation.arguments["inputs"])
-            refusal = ""
+            refusal, outcome = "", str(_("Succeeded"))
+        except AwaitingApproval as waiting:
+            refusal, outcome = "", waiting.message
         except BusinessError as error:
-            refusal = error.message
-        results = [*results, [str(row or f"#{pk}"), refusal or str(_("Succeeded"))]]
+            refusal = outcome = error.message
+        results = [*results, [str(row or f"#{pk}"), outcome]]
         worker.count(operation.success_count + (not refusal), operation.failure_count + bool(refusal), findings=results)
     worker.keep_table(chosen.label, results[0], results[1:])
     counts = {"action": chosen.label, "done": operation.success_count, "refused": operation.failure_count}

@@ -1,5 +1,3 @@
-from datetime import timedelta
-
 from django import forms
 from django.db.models import Max
 from django.utils.translation import gettext_lazy as _
@@ -12,8 +10,8 @@ from apps.core.commands import BUYER, Context, command
 from apps.core.commands.forms import CommandForm, id_field, remark_field
 from apps.core.display import money
 from apps.core.errors import BusinessError
-from apps.core.platform import Platform
 from apps.core.scopes.models import Domain
+from apps.orders.goodwill import DAY, is_past_the_daily_limit, lock_actor
 from apps.orders.models import Coupon, GroupOrder, UserCoupon
 
 TERMS = ("name", "amount", "min_spend", "valid_from", "valid_to")
@@ -56,15 +54,14 @@ def claim_coupon(ctx: Context, *, offer_id: int) -> UserCoupon:
     perm="orders.grant_coupon",
     form=GrantForm,
     when=lambda coupon: coupon.is_active,
-    # Their daily limit is counted under it.
-    lock_first=lambda ctx, coupon: ctx.actor and ctx.lock_row(User, ctx.actor.pk),
+    lock_first=lock_actor,
 )
 def grant_coupon(ctx: Context, coupon: Coupon, *, user: User, reason: str) -> UserCoupon:
     if not user.is_buyer:
         raise errors.invalid(_("Only a buyer can hold a coupon."))
     issued = _issue(ctx, coupon, user, ctx.actor)
-    today = UserCoupon.objects.filter(granted_by=ctx.actor, created_at__gt=ctx.now - timedelta(days=1))
-    if ctx.actor and sum(today.values_list("amount", flat=True)) > Platform.load().daily_discretion:
+    today = UserCoupon.objects.filter(granted_by=ctx.actor, created_at__gt=ctx.now - DAY)
+    if ctx.actor and is_past_the_daily_limit(today.values_list("amount", flat=True)):
         concern = _("%(buyer)s would get a coupon of %(amount)s. That is past what one person may give in a day.")
         ctx.ask_second_person(Domain.SHOP, concern, buyer=user, amount=money(coupon.amount))
     ctx.emit("coupon.granted", issued)

@@ -5,7 +5,6 @@ from datetime import timedelta
 
 from django.utils.translation import gettext_lazy as _
 
-from apps.accounts.models import User
 from apps.core import errors
 from apps.core.commands import Context, command, require_second_person
 from apps.core.commands.forms import ReasonForm
@@ -15,6 +14,7 @@ from apps.core.platform import Platform
 from apps.core.scopes.models import Domain
 from apps.orders.commands.coupons import give_back_coupon
 from apps.orders.forms import ApproveRefundForm, ApproveReturnForm, ResalableForm
+from apps.orders.goodwill import DAY, is_past_the_daily_limit, lock_actor
 from apps.orders.models import AfterSale, BusinessType, Order, RefundStatus
 from apps.orders.refunding import (
     drop,
@@ -58,8 +58,7 @@ def _refundable_as_it_is(request: AfterSale) -> bool:
     states=AfterSale.AWAITING_SELLER,
     when=_refundable_as_it_is,
     parents=WITH_PAYMENT,
-    # Their daily limit is counted under it.
-    lock_first=lambda ctx, request: ctx.lock_row(User, ctx.user.pk),
+    lock_first=lock_actor,
 )
 def approve_refund(
     ctx: Context, request: AfterSale, *, resalable: Resalable = None, with_freight: bool = False, remark: str = ""
@@ -76,9 +75,10 @@ def _limit_gifts(ctx: Context, request: AfterSale) -> None:
     order = request.order
     for part in request.lines.select_related("line"):
         request.kept_amount += max(0, part.quantity - units_on_hand(order, part.line)) * part.line.unit_price
-    today = AfterSale.objects.filter(reviewed_by=ctx.user, granted_at__gt=ctx.now - timedelta(days=1))
-    given = sum(today.values_list("kept_amount", flat=True), request.kept_amount)
-    if request.kept_amount and given > Platform.load().daily_discretion:
+    today = AfterSale.objects.filter(reviewed_by=ctx.user, granted_at__gt=ctx.now - DAY)
+    if request.kept_amount and is_past_the_daily_limit(
+        [request.kept_amount, *today.values_list("kept_amount", flat=True)]
+    ):
         concern = _(
             "%(buyer)s would get %(amount)s back for order %(order)s, though no goods are known to have come back."
             " That is past what one person may give in a day."

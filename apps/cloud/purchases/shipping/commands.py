@@ -8,6 +8,8 @@ from apps.cloud.purchases.shipping.shipments import note_refund, refundable_frei
 from apps.core import errors
 from apps.core.commands import BUYER, SYSTEM, Context, command
 from apps.core.commands.forms import CommandForm, ReasonForm
+from apps.core.display import money
+from apps.core.scopes.models import Domain
 from apps.fulfillment.commands.freight import PAY_HINT, UNPAID
 from apps.fulfillment.forms import address_id_field, quote_hash_field
 from apps.fulfillment.freight import following, orders, paying
@@ -83,6 +85,8 @@ def close_freight(ctx: Context, order: CloudFreightOrder) -> None:
     danger=True,
 )
 def refund_freight_order(ctx: Context, order: CloudFreightOrder, *, reason: str) -> FreightRefund:
+    concern = _("%(buyer)s would get back %(amount)s of freight, and keep the delivery.")
+    ctx.ask_second_person(Domain.FINANCE, concern, buyer=order.user, amount=money(order.freight_amount))
     return note_refund(ctx, order, FreightRefund.Reason.PLATFORM)
 
 

@@ -4,7 +4,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.attachments.uploads import Upload
 from apps.cloud.supply import return_forms as forms
-from apps.cloud.supply.commands.returning import Cause, keep_proof, note_evidence
+from apps.cloud.supply.commands.returning import Cause, keep_proof, note_evidence, question_giving_up
 from apps.cloud.supply.inventory import move_supply, restore_source
 from apps.cloud.supply.models import SupplyReturn
 from apps.cloud.supply.permissions import RESOLVE_RETURN, SIGN_RETURN
@@ -107,4 +107,5 @@ def keep_difference(ctx: Context, row: SupplyReturn, *, reason: str) -> None:
     danger=True,
 )
 def write_off_difference(ctx: Context, row: SupplyReturn, *, reason: str) -> None:
+    question_giving_up(ctx, row.supply, row.difference_qty)
     _settle(ctx, row, SupplyPool.REJECTED_DISCARDED, Cause.RETURN_WRITE_OFF)

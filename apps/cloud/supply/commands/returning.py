@@ -18,6 +18,7 @@ from apps.core.commands.forms import ReasonForm
 from apps.core.errors import BusinessError
 from apps.core.freezes.holds import require_unfrozen
 from apps.core.freezes.models import Freeze
+from apps.core.scopes.models import Domain
 from apps.core.types import snapshots
 
 Cause = InventoryFlow.Type
@@ -27,6 +28,15 @@ def require_units(quantity: int, held: int) -> None:
     if not 0 < quantity <= held:
         message = _("There are %(held)s such units to spare, so %(asked)s cannot be taken.")
         raise BusinessError("INSUFFICIENT_SUPPLY", message % {"held": held, "asked": quantity})
+
+
+def question_giving_up(ctx: Context, supply: Supply, quantity: int) -> None:
+    """A merchant may give up its own goods."""
+    if ctx.actor and ctx.actor.is_staff:
+        concern = _(
+            "%(units)s refused units of %(supply)s would be given up. %(merchant)s gets neither goods nor money."
+        )
+        ctx.ask_second_person(Domain.CLOUD, concern, units=quantity, supply=supply, merchant=supply.merchant)
 
 
 def keep_proof(ctx: Context, supply: Supply, file: Upload | None) -> Attachment | None:
@@ -76,6 +86,7 @@ def request_return(ctx: Context, supply: Supply, *, kind: str, quantity: int, re
 )
 def discard_refused(ctx: Context, supply: Supply, *, quantity: int, reason: str) -> None:
     require_units(quantity, supply.rejected_held_qty)
+    question_giving_up(ctx, supply, quantity)
     pools = (SupplyPool.REJECTED, SupplyPool.REJECTED_DISCARDED)
     move_supply(ctx, supply, *pools, quantity, Cause.SUPPLY_DISCARD, supply.version)
     store_progress(ctx, supply)
