@@ -5,7 +5,7 @@ from tests.browser.admin import Staff
 from tests.browser.devices import PHONE
 from tests.cloud import offers
 from tests.cloud.pickup.desk import clerk, statuses
-from tests.factories import PASSWORD, superuser
+from tests.factories import PASSWORD, staff, superuser
 from tests.support import Api, assert_consistent, record_url
 
 pytestmark = pytest.mark.browser
@@ -49,6 +49,11 @@ def test_a_pickup_from_voucher_to_completion(new_page):
     office = Staff(new_page(), superuser().username, PASSWORD)
     office.page.goto(record_url(pickup))
     office.run("冲销", reason="只取走两箱")
+    reviewer = Staff(new_page(), staff("reviewer").username, PASSWORD)
+    reviewer.open_queue("待复核的申请")
+    expect(reviewer.page.get_by_text("再次领取").first).to_be_visible()
+    reviewer.run("同意并执行")
+    office.page.goto(record_url(pickup))
     office.run("核销提货", voucher_code=voucher["voucher_code"], quantity="2")
     office.sees_status("部分已提")
 

@@ -84,8 +84,9 @@ def test_a_merchant_from_application_to_withdrawal(new_page):
     expect(page.locator(".fc-tile", has_text="可提现余额")).to_contain_text("¥180.00")
     account = {"account_name": "山坡果园", "account_no": "6222 0000 1111 2222", "bank_name": "示例银行"}
     merchant.run("申请提现", amount="150", account_type="银行账户", **account)
-    platform.open_queue("待审核提现")
-    platform.run("通过")
+    reviewer = Staff(new_page(), staff("reviewer").username, PASSWORD)
+    reviewer.open_queue("待审核提现")
+    reviewer.run("通过")
     platform.open_list("提现单")
     platform.run("生成打款批次")
     platform.open_first("提现单")

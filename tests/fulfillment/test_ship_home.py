@@ -4,7 +4,7 @@ import pytest
 
 from apps.catalog.models import FreeFreight, FreightTemplate, Product, Sku
 from apps.cloud.purchases.commands import choose_disposition, consign_by_default
-from apps.cloud.purchases.models import FreightRefund, Purchase
+from apps.cloud.purchases.models import Purchase
 from apps.cloud.purchases.models.freight import CloudFreightOrder, FreightRefund
 from apps.cloud.purchases.shipping import commands
 from apps.core import clock
