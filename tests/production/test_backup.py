@@ -23,6 +23,7 @@ from tests.installs import empty_database
 from tests.orders import shop
 from tests.overseas import site
 from tests.support import by, corrupt
+from tests.wallets.money import withdraw
 
 pytestmark = pytest.mark.django_db
 FACTS = """
@@ -44,7 +45,7 @@ def keep_picture():
 @pytest.mark.process
 @pytest.mark.django_db(transaction=True)
 def test_a_backup_restores_on_a_new_machine_and_verifies(bucket, tmp_path, settings):
-    shop.paid({shop.goods("12.34"): 3})
+    withdraw(shop.paid({shop.goods("12.34"): 3}).user, "5.00")
     site.Site("A1").received(at="A1")  # A pallet has a generated column.
     picture, folder, home = keep_picture(), tmp_path / "backup", tmp_path / "new"
     amounts = [str(amount) for amount in Bill.objects.order_by("pk").values_list("amount", flat=True)]
@@ -61,7 +62,8 @@ def test_a_backup_restores_on_a_new_machine_and_verifies(bucket, tmp_path, setti
             assert done.returncode == 0, done.stdout + done.stderr
             return done.stdout
 
-        assert "checks passed" in fengcang("restore", str(folder))
+        restored = fengcang("restore", str(folder))
+        assert ("checks passed" in restored, "against the bank: 1\n" in restored) == (True, True)
         assert fengcang("shell", "--no-imports", "-c", FACTS) == f"{amounts}\n{picture.name!a} disabled\n"
     assert (home / "uploads" / picture.path).read_bytes() == upload().content
     assert (home / "secret_key").read_text() == settings.SECRET_KEY

@@ -3,6 +3,7 @@ from decimal import Decimal
 import pytest
 
 from apps.catalog.commands import adjust_stock
+from apps.core.approvals.commands import cancel
 from apps.core.commands import transact
 from apps.core.freezes import Freeze, place_freeze
 from apps.core.records import bulk
@@ -180,8 +181,8 @@ def test_surplus_far_cheaper_than_what_tenants_pay_needs_a_second_person():
     batch, usual = passed(source, "21"), right.delivery_refund_base_amount / 10
     fair, cheap = (season.shop_sku(price=price) for price in (usual / 2, usual / 2 - Decimal("0.01")))
     commands.sell_surplus(root(), batch, sku=fair, units=1, unit_qty=Decimal(1))
-    awaiting(commands.sell_surplus, root(), batch, sku=cheap, units=1, unit_qty=Decimal(1))
-    awaiting(commands.sell_surplus, root(), batch, sku=fair, units=1, unit_qty=Decimal(2))
+    for sku, each in ((cheap, 1), (fair, 2)):
+        cancel(root(), awaiting(commands.sell_surplus, root(), batch, sku=sku, units=1, unit_qty=Decimal(each)))
     assert (fresh(fair).stock, fresh(cheap).stock) == (1, 0)
 
 

@@ -145,7 +145,7 @@ def test_only_unsold_surplus_is_taken_off_sale():
     batch = passed(garden("1").source, "11")
     surplus = season.on_sale(batch, 10)
     for change, reason in ((-7, "Sold at the gate"), (20, "Other goods")):
-        adjust_stock(root(), surplus.sku, change=change, reason=reason)
+        adjust_stock(by(None), surplus.sku, change=change, reason=reason)
     with refused("INVALID_INPUT"):
         commands.withdraw_surplus(root(), surplus, units=4, reason="Back")
     commands.withdraw_surplus(root(), surplus, units=3, reason="Back")
