@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.conf import settings
 from django.contrib import admin, messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -25,17 +26,21 @@ def email_page(request: HttpRequest, site: admin.AdminSite) -> HttpResponse:
         except BusinessError as error:
             form.add_error(None, error.message)
         else:
-            messages.success(request, _("Done: %(action)s.") % {"action": _("Email address")})
+            messages.success(request, _("Saved."))
             return redirect(request.path)
     hint = _("Messages are emailed to %(address)s.") % {"address": user.confirmed_email} if user.confirmed_email else ""
     if user.email != user.confirmed_email:
         hint += " " + _(
             "%(address)s is not confirmed yet. Open the link that was sent there, or save to get a new one."
         ) % {"address": user.email}
+    if not settings.EMAIL_URL:
+        hint = _(
+            "This site sends no email yet. Once it does, save your address again to get the link that confirms it."
+        )
     request.current_app = site.name
     action = {"label": _("Email address"), "hint": hint}
     page = {**site.each_context(request), "title": action["label"], "command": action, "form": form, "back": "../"}
-    return TemplateResponse(request, "core/command_page.html", page)
+    return TemplateResponse(request, "core/command_page.html", {**page, "submit_label": _("Save")})
 
 
 def confirm_email_page(request: HttpRequest, token: str) -> HttpResponse:

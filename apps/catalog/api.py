@@ -1,3 +1,4 @@
+from functools import cached_property
 from typing import Any
 
 import django_filters
@@ -9,8 +10,9 @@ from apps.catalog.models import AgricultureProfile, Material, Product, Sku
 from apps.catalog.queries import shop_window
 from apps.core import clock
 from apps.core.api.filters import IdFilter
-from apps.core.api.serializers import Money, RowSerializer
+from apps.core.api.serializers import Money, RowSerializer, Units
 from apps.core.api.views import PublicViewSet, routes
+from apps.core.platform import Platform
 from apps.core.types.money import MAX_MONEY
 from apps.places import regions
 
@@ -47,6 +49,7 @@ class ProductSerializer(RowSerializer):
     consigned = serializers.BooleanField(help_text="Consigned goods cannot share a checkout with others.")
     images = serializers.SerializerMethodField(help_text="The cover first. Resolve each against the API's address.")
     skus = SkuSerializer(many=True)
+    max_quantity = serializers.SerializerMethodField(help_text="Of each SKU, in one order.")
     profile = AgricultureProfileSerializer(source="public_profile", allow_null=True)
     materials = MaterialSerializer(source="public_materials", many=True)
 
@@ -54,8 +57,16 @@ class ProductSerializer(RowSerializer):
         model = Product
         fields = (
             *("id", "name", "description", "image", "images", "unit_code", "merchant", "merchant_name"),
-            *("price", "consigned", "skus", "profile", "materials"),
+            *("price", "consigned", "max_quantity", "skus", "profile", "materials"),
         )
+
+    @extend_schema_field(Units())
+    def get_max_quantity(self, product: Product) -> str:
+        return str(self._limits.max_line_units)
+
+    @cached_property
+    def _limits(self) -> Platform:
+        return Platform.load()
 
     @extend_schema_field(serializers.ListField(child=serializers.CharField()))
     def get_images(self, product: Product) -> list[str]:

@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.commands.emails import ASKED
 from apps.accounts.models import AccountReset, User
-from apps.core.admin.timeline import operation_label
+from apps.core import phones
 from apps.core.approvals.models import REVIEW, Approval
 from apps.core.commands import Context
 from apps.notifications.posting import Letter, Letters, notice
@@ -15,14 +15,14 @@ from apps.notifications.registry import Audience
 
 
 def _about(approval: Approval) -> dict[str, object]:
-    return {"approval_no": approval.approval_no, "operation": operation_label(approval.operation_code)}
+    return {"approval_no": approval.approval_no, "what": phones.mask(approval.sentences[0])}
 
 
 @notice(
     "approval.requested",
     Audience.STAFF,
     _("A request awaits your confirmation"),
-    _("Request {approval_no} needs a second person: {operation}."),
+    _("Request {approval_no} needs a second person. {what}"),
 )
 def to_confirm(ctx: Context, approval: Approval, payload: dict[str, Any]) -> Letters:
     for user_id in platform_staff(REVIEW, approval):
@@ -34,7 +34,7 @@ def to_confirm(ctx: Context, approval: Approval, payload: dict[str, Any]) -> Let
     "approval.decided",
     Audience.STAFF,
     _("Your request was decided"),
-    _("Request {approval_no} ({operation}): {outcome}. {remark}"),
+    _("Request {approval_no}: {outcome}. {remark} Open it to see the result. It said: {what}"),
 )
 def decided(ctx: Context, approval: Approval, payload: dict[str, Any]) -> Letters:
     values = {**_about(approval), "outcome": approval.get_status_display(), "remark": approval.review_remark}
@@ -46,8 +46,8 @@ def decided(ctx: Context, approval: Approval, payload: dict[str, Any]) -> Letter
     Audience.ANYONE,
     _("Your account's sign-in details were changed"),
     _(
-        "This was reset or changed on your account: {what}. Its balance cannot be spent or withdrawn until {until}."
-        " If you did not ask for this, contact us at once."
+        "This was reset or changed on your account: {what}. Its balance cannot be spent or withdrawn until at least"
+        " {until}. If you did not ask for this, contact us at once."
     ),
     protective=True,
 )

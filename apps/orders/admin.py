@@ -72,6 +72,7 @@ class OrderBindingAdmin(RecordAdmin):
 class AfterSaleAdmin(RecordAdmin):
     list_display = ("after_sale_no", "order", "user", "kind", "amount", "status", "created_at")
     list_filter = ("status", "kind", "with_platform", "order__business_type", "created_at")
+    record_template = "orders/after_sale.html"
     search_fields = ("=after_sale_no", "=order__order_no", "=tracking_no", "=user__username")
     sections = (
         (_("Request"), ("order", "order_status", "user", "kind", "reason", "requested_by")),

@@ -65,8 +65,32 @@ def to_ship(ctx: Context, group: GroupOrder, payload: dict[str, Any]) -> Letters
 )
 def refund_requested(ctx: Context, request: AfterSale, payload: dict[str, Any]) -> Letters:
     values = {"order_no": request.order.order_no, "amount": request.amount, "reason": request.reason}
-    for user_id in _sellers(request.order, request, "orders.review_aftersale"):
+    for user_id in [] if request.appeal_of_id else _sellers(request.order, request, "orders.review_aftersale"):
         yield Letter(user_id, request, values)
+
+
+@notice(
+    "after_sale.appealed",
+    Audience.SELLERS,
+    _("A buyer has appealed"),
+    _("The buyer of order {order_no} appeals against the merchant's rejection, and the platform will decide: {reason}"),
+    on="after_sale.requested",
+)
+def appealed(ctx: Context, request: AfterSale, payload: dict[str, Any]) -> Letters:
+    for user_id in _sellers(request.order, request, "orders.review_aftersale") if request.appeal_of_id else []:
+        yield Letter(user_id, request, {"order_no": request.order.order_no, "reason": request.reason})
+
+
+@notice(
+    "after_sale.ruled",
+    Audience.MERCHANT,
+    _("The platform has decided a refund request"),
+    _("The platform has decided the request of ¥{amount} for order {order_no}: {outcome}."),
+)
+def ruled(ctx: Context, request: AfterSale, payload: dict[str, Any]) -> Letters:
+    values = {"order_no": request.order.order_no, "amount": request.amount, "outcome": request.get_status_display()}
+    for user_id in merchant_staff(request.order.merchant, "orders.view_aftersale", request):
+        yield Letter(user_id, request, values, occasion=request.status)
 
 
 @notice(

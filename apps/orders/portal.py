@@ -65,6 +65,7 @@ class AfterSalePage(MerchantPage):
     explanation = _("A refund is paid from the order's locked money, never from your balance.")
     list_display = ("after_sale_no", "order", "goods", "kind", "amount", "status", "created_at")
     list_filter = ("status", "kind", "created_at")
+    record_template = "orders/after_sale.html"
     search_fields = ("=after_sale_no", "=order__order_no", "=tracking_no")
     sections = (
         (_("Request"), ("order", "goods", "kind", "reason", "created_at")),

@@ -24,7 +24,7 @@ RESULTS = {
 }
 TOTALS = ("合计", "总计", "TOTAL")
 # Money has at most two decimals, so a separator before three digits groups thousands.
-THOUSANDS = re.compile(r"(?<=\d)[,. '](?=\d{3}(?!\d))")
+THOUSANDS = re.compile(r"(?<=\d)[,. '](?=\d{3}(?![\deE]))")
 
 
 def _plain(text: Any) -> str:

@@ -91,7 +91,7 @@ function origin({ profile, materials }) {
 function ordering(goods, skus) {
   const left = (sku) => t("inStock", { count: sku.stock, unit: goods.unit_code });
   const variant = options(skus.map((sku) => [sku.id, `${sku.name} ${money(sku.price)}`, note(left(sku))]));
-  const quantity = stepper(1, Math.max(...skus.map(({ stock }) => stock)));
+  const quantity = stepper(1, Math.min(goods.max_quantity, Math.max(...skus.map(({ stock }) => stock))));
   const add = () =>
     isSignedIn()
       ? write("cart", { sku_id: variant.value(), quantity: quantity.value() }, { done: t("added") })

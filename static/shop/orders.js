@@ -177,6 +177,7 @@ async function refund(id) {
         (request.status === "pending_review" && t(request.with_platform ? "withPlatform" : "underReview")),
     ),
     request.can_appeal && appealing(request),
+    request.appeal_id && link("a.warning", `refund/${request.appeal_id}`, t("seeAppeal")),
     request.status === "awaiting_return" && sendingBack(request),
     card(
       request.lines.map(({ goods, quantity }) => goodsRow(goods, quantity > 0 && note(`× ${quantity}`))),

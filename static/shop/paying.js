@@ -1,7 +1,7 @@
 // Paying an order or its freight, from the balance or through a provider.
 import { KNOWN, button, el, isSignedIn, t } from "../phone/shell.js";
 import { ask, label } from "./client.js";
-import { bar, card, countdown, empty, fen, money, note, options, section, sure } from "./parts.js";
+import { bar, card, countdown, empty, fen, money, note, options, section, sure, when } from "./parts.js";
 import { forBuyers, here, link, notify, page, refresh, whileShown, write } from "./router.js";
 
 const AWAITED = `${KNOWN}payment`;
@@ -33,14 +33,14 @@ export function awaitedPayment() {
 export const methods = async () => (await ask("payment-methods")).filter(({ method }) => method !== "wechat_mini");
 
 function methodChoice(offered, wallet, amount) {
-  const enough = fen(wallet.balance) >= fen(amount) && !fen(wallet.owed);
+  const enough = fen(wallet.balance) >= fen(amount) && !fen(wallet.owed) && !wallet.held_until;
   const usable = offered.filter(({ method }) => (method === "balance" ? enough : fen(amount) > 0));
   const available = note(t("available", { amount: money(wallet.balance) }));
   const choice = options(usable.map(({ method, name }) => [method, name, method === "balance" && available]));
   const short = fen(wallet.owed)
     ? t("owed", { amount: money(wallet.owed) })
-    : t("short", { amount: money(wallet.balance) });
-  const warning = !enough && fen(amount) > 0 && [el("p.warning", short), link("a.button", "top-up", t("topUp"))];
+    : t(wallet.held_until ? "heldUntil" : "short", { amount: money(wallet.balance), time: when(wallet.held_until) });
+  const warning = !enough && fen(amount) > 0 && [el("p.warning", short), !wallet.held_until && link("a.button", "top-up", t("topUp"))];
   return { choice, node: section(t("payWith"), choice, warning) };
 }
 

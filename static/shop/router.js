@@ -107,6 +107,7 @@ async function finish(request) {
     if (error.code === "PAY_AT_ONCE" && confirm(`${error.message}\n${t("payAtOnceSure")}`)) {
       return deliver({ ...request, body: { ...request.body, pay_now: true }, key: newKey() });
     }
+    if (error.code === "TOO_MANY_UNPAID") await go("orders");
     // A refusal may mean that the screen is out of date, but a form keeps what was typed.
     if (unanswered() || !main.querySelector("form")) await refresh();
     throw error;

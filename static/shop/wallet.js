@@ -31,6 +31,7 @@ async function wallet() {
     t("wallet"),
     el("div.banner", note(t("balance")), el("span.big", money(own.balance))),
     owing(own),
+    own.online_balance > 0 && card(note(t("returnTopUpHow", { amount: money(own.online_balance) }))),
     buttons(link("a.button", "top-up", t("topUp")), link("a.button", "withdraw", t("withdraw"))),
     el("nav.card.links", link("a", "payouts", t("payouts")), link("a", "withdrawals", t("withdrawals"))),
     section(t("bills"), bills),

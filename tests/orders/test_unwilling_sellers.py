@@ -6,12 +6,25 @@ from functools import partial
 import pytest
 
 from apps.console.support.commands import correct_order_address
+from apps.notifications.models import Message
 from apps.orders import commands
 from apps.orders.models import AfterSale
 from tests.factories import BuyerFactory, funded_buyer, staff
 from tests.orders import shop
 from tests.portal.merchants import colleague, page_url
-from tests.support import Api, agreed, assert_consistent, awaiting, by, fresh, race, refused, signed_in
+from tests.support import (
+    Api,
+    agreed,
+    assert_consistent,
+    awaiting,
+    by,
+    fresh,
+    race,
+    record_url,
+    refused,
+    run_jobs,
+    signed_in,
+)
 from tests.wallets.money import balance
 
 pytestmark = pytest.mark.django_db
@@ -46,7 +59,12 @@ def test_a_rejection_on_the_last_day_keeps_the_money_locked_for_the_appeal(order
         reject_as_merchant(appeal)
     time.advance(days=30)
     assert to_review() == 1
+    assert api.get(f"after-sales/{rejected.pk}").json()["appeal_id"] == appeal.pk
+    assert "It was sent" in signed_in(staff("reviewer")).get(record_url(appeal)).text
     commands.approve_refund(by(staff("reviewer")), appeal, with_freight=True)
+    run_jobs()
+    told = set(Message.of(rejected.reviewed_by_id).values_list("template_code", flat=True))
+    assert {"after_sale.appealed", "after_sale.ruled"} <= told
     assert (balance(order.user), shop.money(order)) == (100, ("0.00", "0.00"))
     assert_consistent()
 

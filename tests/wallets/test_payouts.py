@@ -121,7 +121,7 @@ def test_the_same_results_twice_change_nothing(finance, batch):
     assert (load(finance, batch, *lines)["unchanged"], everything("AuditLog")) == (2, before)
 
 
-@pytest.mark.parametrize("amount", ["¥1,200.50", "1.200,50", "1\xa0200,5", "１２００．５元"])
+@pytest.mark.parametrize("amount", ["1.200500E+03", "¥1,200.50", "1.200,50", "1\xa0200,5", "１２００．５元"])
 def test_a_bank_s_own_spelling_is_read(finance, batch, amount):
     lines = [f"{{0}} ;{amount}; 交易成功", "", "{1};30,00;SUCCESS", "合计：;1230.50;"]
     header = "批量转账结果\r\n\r\n商户订单号;金额（元）;状态"

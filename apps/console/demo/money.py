@@ -100,6 +100,7 @@ def online_payments(stage: Stage) -> Story:
         payments.explain_discrepancy(by(stage.finance), difference, reason="客服在商家平台补退了运费")
         payments.reconcile_again(by(stage.finance), DailyBill.objects.filter(provider=Provider.ALIPAY).earliest("day"))
         yield stage.day(-1, hour=11)
+        till.pay(till.top_up(others[-1], Method.ALIPAY_QR, "300.00"))  # It stays unspent.
 
 
 def withdrawals(stage: Stage) -> Story:

@@ -2,18 +2,22 @@ from typing import Any
 
 from django.contrib import admin
 from django.http import HttpRequest
+from django.utils.html import format_html_join
 from django.utils.translation import gettext_lazy as _
 
 from apps.core import display, phones
 from apps.core.admin import Queue, RecordAdmin
-from apps.core.admin.timeline import operation_label
+from apps.core.admin.timeline import MASTER_LABELS, operation_label
+from apps.core.approvals.filing import REQUESTED
 from apps.core.approvals.models import REVIEW, Approval
 from apps.core.commands import COMMANDS
+
+MASTER_LABELS[REQUESTED] = _("Ask a second person")
 
 
 @admin.register(Approval)
 class ApprovalAdmin(RecordAdmin):
-    list_display = ("approval_no", "operation", "concern", "requested_by", "status", "created_at")
+    list_display = ("approval_no", "concern", "requested_by", "status", "created_at")
     list_filter = ("status", "domain", "created_at")
     search_fields = ("=approval_no", "=requested_by__username")
     sections = (
@@ -31,7 +35,9 @@ class ApprovalAdmin(RecordAdmin):
 
     @admin.display(description=_("what is asked"))
     def concern(self, approval: Approval) -> str:
-        return approval.sentences[0]
+        """In full, since a bulk confirmation shows only the list."""
+        lines = [*approval.sentences, *([f"{_('Reason')}: {approval.reason}"] if approval.reason else [])]
+        return format_html_join("", '<p class="fc-sentence">{}</p>', ((line,) for line in lines))
 
     def record_context(self, request: HttpRequest, row: Approval) -> dict[str, Any]:
         sentences = row.sentences if phones.may_see(request.user) else map(phones.mask, row.sentences)

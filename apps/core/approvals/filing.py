@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import datetime
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
@@ -16,9 +17,12 @@ from django_stubs_ext import StrOrPromise
 
 from apps.core.approvals.models import Approval
 from apps.core.errors import BusinessError
+from apps.core.history.audit import write_audit
 
 if TYPE_CHECKING:
     from apps.core.commands.context import Context
+
+REQUESTED = "APPROVAL_REQUEST"
 
 
 class AwaitingApproval(BusinessError):  # noqa: N818
@@ -97,8 +101,13 @@ def file_request(
         waiting = Approval.objects.filter(live_key=approval.live_key).first()
         if waiting and (waiting.requested_by_id, waiting.inputs, waiting.concerns) == (ctx.user.pk, packed, concerns):
             return waiting
-        message = _("Another request for this already awaits a second person. It must be decided or cancelled first.")
-        raise BusinessError("APPROVAL_PENDING", message) from None
+        message = _(
+            "Request %(number)s for this already awaits a second person. It must be decided or withdrawn first."
+        )
+        raise BusinessError("APPROVAL_PENDING", message % {"number": waiting or ""}) from None
     ctx.note_inserted(approval)
+    asking = replace(ctx, operation=REQUESTED)
+    write_audit(asking, approval, {}, {})
+    asking.flush()
     ctx.emit("approval.requested", approval)
     return approval

@@ -42,6 +42,7 @@ class AfterSaleLineSerializer(RowSerializer):
 class AfterSaleSerializer(RowSerializer):
     order_id = serializers.IntegerField()
     lines = AfterSaleLineSerializer(many=True)
+    appeal_id = serializers.IntegerField(source="appeal.pk", allow_null=True, help_text="The request that appeals it.")
     can_appeal = serializers.SerializerMethodField(help_text="A merchant rejected it, and `appeal_ends_at` is to come.")
 
     class Meta:
@@ -51,7 +52,7 @@ class AfterSaleSerializer(RowSerializer):
             *("goods_amount", "freight_amount", "amount", "review_remark"),
             *("return_address", "return_due_at", "carrier", "tracking_no"),
             *("created_at", "reviewed_at", "refunded_at", "version"),
-            *("with_platform", "can_appeal", "appeal_ends_at"),
+            *("with_platform", "can_appeal", "appeal_ends_at", "appeal_id"),
         )
 
     def get_can_appeal(self, request: AfterSale) -> bool:
@@ -69,7 +70,7 @@ class AfterSaleFilter(django_filters.FilterSet):
 class AfterSaleViewSet(BuyerViewSet):
     """Refund requests. Open one on its order."""
 
-    queryset = AfterSale.objects.prefetch_related("lines__line").order_by("-pk")
+    queryset = AfterSale.objects.select_related("appeal").prefetch_related("lines__line").order_by("-pk")
     serializer_class = AfterSaleSerializer
     filterset_class = AfterSaleFilter
 

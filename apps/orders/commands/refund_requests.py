@@ -12,7 +12,7 @@ from apps.core.errors import BusinessError
 from apps.core.platform import Platform
 from apps.core.types.money import ZERO
 from apps.orders.forms import OpenAfterSaleForm, SendBackForm
-from apps.orders.models import AfterSale, AfterSaleLine, BusinessType, Order, OrderLine
+from apps.orders.models import AfterSale, AfterSaleLine, Order, OrderLine
 from apps.orders.policies import POLICIES
 from apps.orders.refunding import (
     after_sale_ended,
@@ -120,8 +120,7 @@ def file_request(
     goods = sum((part.goods_amount for part in parts), ZERO)
     nothing_left = sum(part.quantity for part in parts) == sum(line.kept_qty for line in lines.values())
     freight = order.kept_freight_amount if nothing_left and not order.shipped_at else ZERO
-    is_merchants = order.business_type == BusinessType.NORMAL and not order.merchant.is_platform
-    for_merchant = is_merchants and not appeal_of and bool(ctx.actor and ctx.actor.is_buyer)
+    for_merchant = order.is_a_merchants and not appeal_of and bool(ctx.actor and ctx.actor.is_buyer)
     request = AfterSale.objects.create(
         with_platform=not for_merchant,
         merchant_due_at=_answer_due(ctx) if for_merchant else None,

@@ -37,6 +37,8 @@ Resalable = Mapping[int, int] | None
 def _note_review(ctx: Context, request: AfterSale, *, with_freight: bool = False) -> None:
     request.reviewed_by, request.reviewed_at, request.review_remark = ctx.user, ctx.now, ctx.reason
     request.merchant_due_at = None
+    if ctx.user.is_staff and request.order.is_a_merchants:
+        ctx.emit("after_sale.ruled", request)
     if with_freight:
         request.freight_amount = request.order.kept_freight_amount
         request.amount = request.goods_amount + request.freight_amount

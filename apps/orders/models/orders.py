@@ -163,6 +163,11 @@ class Order(Versioned):
         return self.order_no
 
     @property
+    def is_a_merchants(self) -> bool:
+        """A flash order names its supplier, but is the platform's."""
+        return self.business_type == BusinessType.NORMAL and not self.merchant.is_platform
+
+    @property
     def has_open_refund(self) -> bool:
         return self.refund_status == RefundStatus.OPEN
 

@@ -202,9 +202,9 @@ def record_bounced(ctx: Context, withdrawal: Withdrawal, *, reason: str) -> None
     concern = _("The transfer of %(amount)s to %(payee)s failed. Check the bank's statement: %(owner)s gets it back.")
     if withdrawal.paid_at:
         concern = _(
-            "The transfer of %(amount)s to %(payee)s was recorded as paid, and is now said to have come back."
-            " Check the bank's statement: %(owner)s gets it back."
+            "The transfer of %(amount)s to %(payee)s was recorded as paid under “%(reference)s”, and is now said to"
+            " have come back. Check the bank's statement: %(owner)s gets it back."
         )
-    ctx.ask_second_person(Domain.FINANCE, concern, **figures(withdrawal))
+    ctx.ask_second_person(Domain.FINANCE, concern, reference=withdrawal.payout_reference, **figures(withdrawal))
     give_back(ctx, Withdrawal.bounce, {withdrawal: reason})
     complete_if_answered(ctx, withdrawal.batch)
