@@ -50,9 +50,9 @@ def write_off(user, sku, units=4, **values):
 
 
 def test_nothing_happens_until_it_is_confirmed_and_then_once(sku, operator):
-    reviewer, before = staff("reviewer"), everything("Approval", "OutboxEvent")
+    reviewer, before = staff("reviewer"), everything("Approval", "AuditLog", "OutboxEvent")
     approval = write_off(operator, sku)
-    assert everything("Approval", "OutboxEvent") == before
+    assert everything("Approval", "AuditLog", "OutboxEvent") == before
     run_jobs()
     assert (len(inbox(reviewer)), inbox(operator)) == (1, [])
     client = signed_in(reviewer)
