@@ -12,7 +12,6 @@ SYSTEM = (
     "test_install.py",
 )
 SYSTEM_ON_SQLITE = (
-    "crashes/",
     "production/test_backup.py",
     "releases/test_upgrade.py",
     "simulation/test_insider.py",

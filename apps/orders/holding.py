@@ -25,10 +25,12 @@ def pay_now_field() -> forms.BooleanField:
 def require_may_hold(ctx: Context) -> None:
     """Call it before any other lock: the account's keeps the count true."""
     ctx.lock_row(User, ctx.user.pk)
-    limits = Platform.load()
     midnight = ctx.now.astimezone(timezone.get_default_timezone()).replace(hour=0, minute=0, second=0, microsecond=0)
     groups = direct.select(GroupOrder, user_id=ctx.user.pk, status={Status.UNPAID.value, Status.CANCELLED.value})
     statuses = [group.status for group in groups if not group.cancelled_at or group.cancelled_at >= midnight]
+    if not statuses:  # Most of a flash sale's crowd, who are spared a read.
+        return
+    limits = Platform.load()
     if statuses.count(Status.UNPAID) >= limits.max_unpaid_checkouts:
         message = _("You have %(count)s unpaid orders. Pay or cancel one first.")
         raise BusinessError("TOO_MANY_UNPAID", message % {"count": statuses.count(Status.UNPAID)})

@@ -116,6 +116,16 @@ def test_the_platforms_reset_of_a_merchants_staff_holds_the_merchants_money():
         request_merchant_withdrawal(by(manager), wallet, amount=Decimal(1), **BANK)
 
 
+def test_so_does_the_platforms_change_of_their_phone():
+    clerk = colleague(earning_merchant().merchant, "merchant_finance")
+    corrupt(clerk, phone="13800138000")
+    form = {"name": "", "phone": "13900139000", "roles": [role.pk for role in clerk.groups.all()]}
+    submit(signed_in(superuser()), commands.edit_staff, clerk, **form)
+    assert fresh(clerk).phone == "13800138000"
+    confirm()
+    assert (fresh(clerk).phone, clerk.groups.get().name) == ("13900139000", "merchant_finance")
+
+
 def top_up(maker):
     return request_top_up(by(maker), user=BuyerFactory(), amount=Decimal(5), reference=f"B-{clock.now()}")
 

@@ -128,7 +128,7 @@ def test_a_retry_orders_nothing_more_even_once_the_line_is_switched_off():
     assert order(api, token, key="new").json()["code"] == "SWITCHED_OFF"
 
 
-def test_an_order_takes_at_most_23_statements_and_a_refusal_4_without_a_lock():
+def test_an_order_takes_at_most_22_statements_and_a_refusal_4_without_a_lock():
     batch, buyer = cycle.batch_on_sale(1), funded_buyer()
     api, token = Api(buyer), cycle.token(buyer, batch)
     clock.forget_offset()
@@ -137,7 +137,7 @@ def test_an_order_takes_at_most_23_statements_and_a_refusal_4_without_a_lock():
     clock.forget_offset()
     with statements() as refusing:
         assert order(api, token).json()["code"] == "SOLD_OUT"
-    assert len(placing) <= 23
+    assert len(placing) <= 22
     assert len(refusing) <= 4
     assert all(sql.startswith("SELECT") and "FOR UPDATE" not in sql for sql in refusing)
 

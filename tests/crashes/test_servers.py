@@ -41,6 +41,7 @@ def test_a_killed_workers_job_is_finished_by_the_other(stack, business):
     business.check()
 
 
+@pytest.mark.soak
 def test_a_worker_that_wakes_after_its_lease_repeats_nothing(stack, business):
     with business.load.running():
         runs = [hold_an_operation(stack, business)[1]]

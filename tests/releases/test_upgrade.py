@@ -33,8 +33,8 @@ from tests.support import Api, Time, fresh, submit
 
 pytestmark = pytest.mark.process
 ROOT = Path(__file__).parents[2]
-# An upgrade is itself recorded, and flips the switches.
-GROWING = {"console.upgrade", "core.auditlog", "core.statetransition"}
+# An upgrade is itself recorded, flips the switches, and brings the templates of new messages.
+GROWING = {"notifications.template", "console.upgrade", "core.auditlog", "core.statetransition"}
 # Cells that an upgrade may change. A migration that moves data adds its columns here, and a test of where they went.
 CHANGING = {"core_switch.version", "core_switch.updated_at", "core_switch.reason", "core_democlock.offset"}
 # The ready-made roles are the release's own, and may lose a permission.

@@ -110,7 +110,9 @@ class World:
         if self.chance(0.1):
             self.send(approvals.reject, self.checker, approval, reason="Not agreed")
             raise NothingToDo
+        asked = self.command
         self.send(approvals.confirm, self.checker, approval)
+        self.command = asked  # Followers ask which command took a step.
 
     def _unreliably(self, request, key):
         """The client hears nothing. It sends the request again, unless nothing came of it and it gives up."""

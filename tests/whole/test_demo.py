@@ -59,6 +59,7 @@ def test_running_every_job_and_delivering_every_event_again_changes_nothing():
     assert [table for table in before if before[table] != after[table] and table != "core.AuditLog"] == []
 
 
+@pytest.mark.soak
 def test_advance_runs_what_falls_due_and_all_stays_consistent():
     waiting = Batch.objects.get(status="matured")
     call_command("advance", "15", stdout=StringIO())
