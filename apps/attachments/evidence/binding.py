@@ -95,6 +95,13 @@ def carry_over(ctx: Context, evidence: Iterable[Evidence], *, to: models.Model) 
         Evidence.objects.create(**{**row, **fresh, "version": 1})
 
 
+def hand_on(ctx: Context, row: models.Model, *, to: models.Model) -> None:
+    """Before `row` is deleted: its files go to the record that it was part of."""
+    for file in ctx.lock(evidence_of(row)):
+        file.business_type, file.business_id = business_type(type(to)), to.pk
+        file.store(ctx)
+
+
 def bound_to(model: type[models.Model], ids: Collection[int] | QuerySet) -> QuerySet[Evidence]:
     return Evidence.objects.filter(business_type=business_type(model), business_id__in=ids).order_by("pk")
 

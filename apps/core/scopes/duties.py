@@ -30,6 +30,7 @@ PDA = (
     *("resources.view_location", "resources.report_location"),
     *("inventory.view_stockpallet", "inventory.move_by_pda", "inventory.rebind_overflow", "inventory.report_pallet"),
     *("inventory.view_inboundplan", "inventory.receive_goods", "inventory.view_outboundorder", "inventory.ship_goods"),
+    "inventory.manage_stock",
 )
 
 DUTIES = {

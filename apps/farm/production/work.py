@@ -9,10 +9,12 @@ from django.utils.translation import gettext as _
 
 from apps.accounts.models import ServiceScope, User
 from apps.core import errors
+from apps.core.clock import CLOCK_SLACK
 from apps.core.commands import Context
+from apps.core.display import moment
 from apps.core.errors import BusinessError
 from apps.core.types import snapshots
-from apps.farm.production.models import Task, TaskAssignment
+from apps.farm.production.models import ProductionBatch, Task, TaskAssignment
 from apps.farm.production.terms import DUTY_PERMS, FarmDuty
 
 
@@ -22,6 +24,14 @@ def business_day(moment: datetime) -> date:
 
 def end_of(day: date) -> datetime:
     return datetime.combine(day + timedelta(days=1), time(), timezone.get_default_timezone())
+
+
+def require_within(batch: ProductionBatch, occurred_at: datetime, now: datetime) -> None:
+    if occurred_at > now + CLOCK_SLACK:
+        raise errors.invalid(_("The work cannot have been done in the future. Check the time."))
+    if occurred_at < batch.began_at - CLOCK_SLACK:
+        message = _("The record is dated %(time)s, but its batch began only on %(start)s. Correct the time.")
+        raise errors.invalid(message % {"time": moment(occurred_at), "start": moment(batch.began_at)})
 
 
 def may_work(user: User, duty_code: str, row: models.Model) -> bool:
@@ -82,6 +92,9 @@ def hand_over(ctx: Context, task: Task, assignee: User, reason: str = "") -> Non
 
 def finish_task(ctx: Context, task: Task, note: str = "", *, files: int = 0) -> None:
     """Complete a locked task, after `require_own_task`. `files` is how many photos or videos came with the report."""
+    if task.needs_harvest and not task.output_batch_id:
+        message = _("Only reporting its harvest completes this task. If there is none, have the office cancel it.")
+        raise BusinessError("HARVEST_REQUIRED", message)
     if task.photo_required and not files:
         raise BusinessError("PHOTO_REQUIRED", _("This task needs a photo or video before it is completed."))
     task.completed_at, task.closing_note = ctx.now, note

@@ -1,7 +1,7 @@
 """A person reports an incident: from the list of incidents, from a record's own page, or from the field."""
 
 from collections.abc import Collection
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.utils.translation import gettext_lazy as _
@@ -10,6 +10,7 @@ from apps.core import errors
 from apps.core.clock import CLOCK_SLACK
 from apps.core.commands import Command, Context, command
 from apps.core.dictionary.models import Term
+from apps.core.display import moment
 from apps.core.freezes import Freeze
 from apps.core.records import Rank
 from apps.core.scopes.filter import scoped
@@ -28,6 +29,10 @@ REPORTING: dict[str, Any] = {
 }
 
 
+# An animal or a plot can be entered some time after it came to the farm.
+BEFORE_IT_WAS_ENTERED = timedelta(days=30)
+
+
 def _report(
     ctx: Context,
     row: Any,
@@ -39,6 +44,9 @@ def _report(
 ) -> Incident:
     if occurred_at and occurred_at > ctx.now + CLOCK_SLACK:
         raise errors.invalid(_("An incident cannot have happened in the future."))
+    if occurred_at and occurred_at < row.created_at - BEFORE_IT_WAS_ENTERED:
+        message = _("%(row)s was entered only on %(start)s. Check when the incident happened.")
+        raise errors.invalid(message % {"row": row, "start": moment(row.created_at)})
     if Freeze.Flag.POSTING in freeze_flags and not ctx.user.has_perm(HANDLE):
         raise errors.invalid(_("Only someone who handles incidents may freeze settling and posting."))
     return open_incident(

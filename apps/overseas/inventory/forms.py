@@ -120,6 +120,8 @@ class ScanForm(PalletForm, CartonForm):
     quantity = units_field(_("Units in it"), required=False, help_text=_("Only if it differs from the packing list."))
     damaged_qty = units_field(_("Damaged units"), 0, required=False)
     sku_code = ScanField(label=_("SKU code"), required=False, help_text=_("Only for a carton that is not on the list."))
+    confirm_difference = forms.BooleanField(label=_("I counted again: the large difference is right"), required=False)
+    recount = forms.BooleanField(label=_("This corrects its earlier scan onto this pallet"), required=False)
 
 
 class CompleteForm(CommandForm):

@@ -9,8 +9,6 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.attachments.evidence import binding
 from apps.attachments.evidence.models import Evidence
-from apps.core import errors
-from apps.core.clock import CLOCK_SLACK
 from apps.core.commands import Context, command
 from apps.core.dictionary.models import Term
 from apps.core.errors import BusinessError
@@ -49,16 +47,16 @@ def _add_version(
     as_draft: bool = False,
 ) -> ProductionEvent:
     """`about` is what the new files were uploaded for; `kept` are those of the version before."""
-    if occurred_at and occurred_at > ctx.now + CLOCK_SLACK:
-        raise errors.invalid(_("The work cannot have been done in the future. Check the time."))
     binding.require_room(len(kept) + len(evidence))
     earlier = event.current_version
     number = earlier.version_no + 1 if earlier else 1
+    occurred_at = occurred_at or (earlier.occurred_at if earlier else ctx.now)
+    work.require_within(event.production_batch, occurred_at, ctx.now)
     version = Version(
         production_event=event,
         version_no=number,
         event_type=event_type,
-        occurred_at=occurred_at or (earlier.occurred_at if earlier else ctx.now),
+        occurred_at=occurred_at,
         operator_name=operator_name or (earlier.operator_name if earlier else str(ctx.user)),
         content=content,
         material_snapshot=snapshots.freeze({"materials": materials}, source_version=number, now=ctx.now),

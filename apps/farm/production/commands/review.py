@@ -3,6 +3,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.core import errors
 from apps.core.commands import Context, command
 from apps.core.commands.forms import ReasonForm
+from apps.farm.production import work
 from apps.farm.production.forms.records import ApproveForm
 from apps.farm.production.models import ProductionEvent, ProductionEventVersion
 
@@ -22,6 +23,7 @@ def _sign(ctx: Context, event: ProductionEvent, remark: str, *, approved: bool) 
 
 
 def _publish(ctx: Context, event: ProductionEvent) -> None:
+    work.require_within(event.production_batch, event.current_version.occurred_at, ctx.now)
     event.published_version, event.published_at = event.current_version, ctx.now
     event.awaits_publication = False
     event.publish(ctx)

@@ -131,6 +131,7 @@ def still_theirs(ctx: Context, task: Task, **inputs: Any) -> None:
     perm="production.work_task",
     form=CompleteForm,
     states=TO_DO,
+    hidden_from=lambda person, task: task.needs_harvest,
     precheck=still_theirs,
 )
 def complete_task(ctx: Context, task: Task, *, remark: str = "", evidence: Proof = ()) -> None:

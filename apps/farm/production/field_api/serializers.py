@@ -43,6 +43,7 @@ class FieldTaskSerializer(RowSerializer):
     animal_asset = NamedRowSerializer(allow_null=True)
     instructions = serializers.CharField()
     photo_required = serializers.BooleanField()
+    needs_harvest = serializers.BooleanField(help_text="Only a harvest report completes it.")
 
     class Meta:
         model = Task
@@ -50,6 +51,7 @@ class FieldTaskSerializer(RowSerializer):
             *("id", "task_no", "title", "task_type", "duty_code", "priority", "instructions", "photo_required"),
             *("zone", "production_batch", "batch_name", "place", "animal_asset", "output_batch_id", "fulfillment_id"),
             *("plan_start_on", "due_on", "due_at", "is_overdue", "completed_at", "status", "version"),
+            "needs_harvest",
         )
 
 

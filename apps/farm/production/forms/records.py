@@ -76,6 +76,8 @@ class TaskRecordForm(ContentForm):
 
     def prepare(self) -> None:
         self.initial["event_type"] = self.target.task_type
+        if self.target.needs_harvest and not self.is_bound:
+            del self.fields["completes_task"]
 
 
 class ReviseForm(ContentForm):

@@ -1,3 +1,5 @@
+from datetime import datetime
+
 from django.db import models
 from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
@@ -86,6 +88,11 @@ class ProductionBatch(Versioned):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def began_at(self) -> datetime:
+        """The earliest that work can have been done on it. Preparing the ground comes before its start."""
+        return min(self.created_at, self.plan_start_at)
 
     @property
     def is_planting(self) -> bool:

@@ -62,6 +62,10 @@ class Work(Versioned):
         return self.requirement_snapshot["instructions"]
 
     @property
+    def needs_harvest(self) -> bool:
+        return bool(self.production_batch_id) and self.task_type_id == "harvest"
+
+    @property
     def photo_required(self) -> bool:
         return self.requirement_snapshot["photo_required"]
 

@@ -7,15 +7,18 @@ from rest_framework.decorators import action
 from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.serializers import CharField, IntegerField
 
 from apps.accounts.models import ServiceProfile
 from apps.accounts.service.field_api import IsFieldStaff
+from apps.attachments.evidence import field_api as evidence
 from apps.core import clock, errors
-from apps.core.api.camel import camel
+from apps.core.api.camel import CamelSerializer, camel
 from apps.core.api.camera import BarcodeView
+from apps.core.api.schema import Schema
 from apps.core.api.views import documented, endpoint, respond, routes
 from apps.overseas.inventory import commands, queries
-from apps.overseas.inventory.api import serializers, shared
+from apps.overseas.inventory.api import cartons, counting, serializers, shared
 from apps.overseas.inventory.models import OutboundOrder, PickTask, Position, StockPallet
 from apps.overseas.inventory.models.stock import HOLDS_GOODS
 from apps.overseas.resources.api import PlaceSerializer, ScopedViewSet
@@ -40,6 +43,15 @@ class MayUseMobile(BasePermission):
 PDA_ACCESS = (MayUseMobile, IsFieldStaff)
 
 
+def _code(request: Request) -> str:
+    return normalize(request.query_params.get("code", ""))[:100]
+
+
+class PalletNameSerializer(CamelSerializer):
+    id = IntegerField()
+    pallet_code = CharField()
+
+
 class WarehouseViewSet(ScopedViewSet):
     queryset = Warehouse.objects.filter(status=Warehouse.Status.ENABLED).order_by("code")
     serializer_class = serializers.SiteSerializer
@@ -60,7 +72,7 @@ class WarehouseViewSet(ScopedViewSet):
     @action(["get"], detail=True)
     def lookup(self, request: Request, **kwargs: Any) -> Response:
         """The pallet with this code, the pallets in this slot, or those that hold this SKU."""
-        warehouse, code = self.get_object(), normalize(request.query_params.get("code", ""))[:100]
+        warehouse, code = self.get_object(), _code(request)
         location = warehouse.locations.filter(location_code=code).first()
         holding = Position.objects.filter(HOLDS_GOODS, sku__code=code, sku__customer__warehouse_id=warehouse.pk)
         here = StockPallet.objects.filter(warehouse_id=warehouse.pk)
@@ -74,6 +86,20 @@ class WarehouseViewSet(ScopedViewSet):
             raise errors.BusinessError("NOT_FOUND", message, status=404)
         pallets = queries.states(shared.with_goods(here.filter(pk__in=ids[:PALLETS_LOOKED_UP])))
         return Response(serializers.LookupSerializer({"location": location, "pallets": pallets}).data)
+
+    @extend_schema(responses={200: counting.ZoneSerializer(many=True)})
+    @action(["get"], detail=True)
+    def zones(self, request: Request, **kwargs: Any) -> Response:
+        """The storage zones, to choose one to count."""
+        zones = self.get_object().locations.values("zone_code").order_by("zone_code").distinct()
+        return Response(counting.ZoneSerializer(zones, many=True).data)
+
+    @extend_schema(parameters=[OpenApiParameter("code", required=True)], responses={200: counting.CountSheetSerializer})
+    @action(["get"], detail=True, url_path="count-sheet")
+    def count_sheet(self, request: Request, **kwargs: Any) -> Response:
+        """The stock that stands in the slot, on the pallet or in the zone with this code."""
+        sheet = counting.count_sheet(self.get_object(), _code(request), clock.now())
+        return Response(counting.CountSheetSerializer(sheet).data)
 
     @shared.suggestions_schema
     @action(["post"], detail=True)
@@ -98,6 +124,26 @@ class PalletViewSet(shared.PalletViewSet):
         return respond(request, commands.move_by_pda, self.pallet(), serializers.MoveSerializer, spell=camel)
 
     report_misplaced = endpoint("report_misplaced", commands.report_misplaced, serializers.WithStatus, spell=camel)
+    merge = endpoint("merge", commands.merge, PalletNameSerializer, spell=camel)
+    photos = endpoint("photos", commands.photograph_pallet, PalletNameSerializer, spell=camel)
+
+
+class PositionViewSet(ScopedViewSet):
+    queryset = Position.objects.all()
+    permission_classes = PDA_ACCESS
+
+    count = endpoint("count", commands.count_position, counting.CountSerializer, spell=camel)
+    hold = endpoint("hold", commands.hold, serializers.PositionSerializer, spell=camel)
+    split = endpoint("split", commands.split, PalletNameSerializer, spell=camel)
+
+
+class CartonViewSet(cartons.CartonViewSet):
+    permission_classes = PDA_ACCESS
+
+
+class EvidenceViewSet(evidence.EvidenceViewSet):
+    schema = Schema()
+    permission_classes = PDA_ACCESS
 
 
 class PlanViewSet(shared.PlanViewSet):
@@ -107,8 +153,9 @@ class PlanViewSet(shared.PlanViewSet):
     add_pallet = endpoint("add_pallet", commands.add_pallet, serializers.PlanPalletSerializer, spell=camel)
     scan = endpoint("scan", commands.scan_carton, serializers.CartonSerializer, spell=camel)
     undo_scan = endpoint("undo_scan", commands.undo_scan, serializers.PlanSerializer, spell=camel)
-    post_pallet = endpoint("post_pallet", commands.post_pallet, serializers.PlanSerializer, spell=camel)
+    post_pallet = endpoint("post_pallet", commands.post_pallet, cartons.PostedSerializer, spell=camel)
     complete = endpoint("complete", commands.complete_plan, serializers.PlanSerializer, spell=camel)
+    reopen = endpoint("reopen", commands.reopen_plan, serializers.PlanSerializer, spell=camel)
 
 
 class OrderViewSet(shared.DocumentViewSet):
@@ -142,6 +189,9 @@ urlpatterns = [
             "warehouses": WarehouseViewSet,
             "locations": LocationViewSet,
             "pallets": PalletViewSet,
+            "positions": PositionViewSet,
+            "evidence": EvidenceViewSet,
+            "cartons": CartonViewSet,
             "inbound-plans": PlanViewSet,
             "outbound-orders": OrderViewSet,
             "pick-tasks": TaskViewSet,

@@ -42,6 +42,7 @@ class SiteSerializer(CamelSerializer):
 
 
 class PositionSerializer(CamelSerializer):
+    id = IntegerField()
     customer_code = CharField(source="customer.code")
     sku_code = CharField(source="sku.code")
     sku_name = CharField(source="sku.name")

@@ -1,3 +1,4 @@
+from apps.overseas.inventory.commands.damage import photograph_carton, photograph_pallet
 from apps.overseas.inventory.commands.inbound import (
     add_pallet,
     cancel_plan,
@@ -5,6 +6,7 @@ from apps.overseas.inventory.commands.inbound import (
     confirm_arrival,
     create_plan,
     post_pallet,
+    reopen_plan,
     scan_carton,
     undo_scan,
 )
@@ -49,10 +51,13 @@ __all__ = [
     "merge",
     "move_by_pda",
     "move_pallet",
+    "photograph_carton",
+    "photograph_pallet",
     "pick",
     "post_pallet",
     "reject_count",
     "release_hold",
+    "reopen_plan",
     "repair_pallet",
     "report_misplaced",
     "resume_move",

@@ -5,14 +5,16 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
+from django.db.models import Max
 from django.utils.translation import gettext_lazy as _
 
+from apps.attachments.evidence import binding
 from apps.core import errors
 from apps.core.commands import Context, command
 from apps.core.commands.forms import ReasonForm
 from apps.core.errors import BusinessError
 from apps.core.records import bulk
-from apps.overseas.inventory import forms, gateway, ledger, queries
+from apps.overseas.inventory import forms, gateway, ledger, mix_ups, queries
 from apps.overseas.inventory.commands import lookups
 from apps.overseas.inventory.gateway import Claim
 from apps.overseas.inventory.lists import MAX_CARTONS, Line
@@ -23,6 +25,10 @@ from apps.overseas.resources.reservations import Want
 
 PLAN = "inventory.plan_inbound"
 RECEIVE = "inventory.receive_goods"
+# A carton's units are questioned when they are off by more than both of these.
+USUAL_PERCENT, USUAL_UNITS = 25, 2
+# With no other carton of its SKU to go by, an unlisted one is questioned above this.
+USUAL_CARTON = 200
 RECEIVING: dict[str, Any] = {"perm": RECEIVE, "states": [InboundPlan.Status.RECEIVING]}
 
 
@@ -74,8 +80,7 @@ def confirm_arrival(ctx: Context, plan: InboundPlan) -> None:
 def add_pallet(ctx: Context, plan: InboundPlan, *, pallet_code: str = "") -> PlanPallet:
     def reserve(key: str) -> list[Claim]:
         gateway.require_receiving(plan.warehouse_id)
-        if pallet_code and plan.cartons.filter(carton_code=pallet_code).exists():
-            raise errors.invalid(_("%(code)s is a carton. Scan a pallet first.") % {"code": pallet_code})
+        mix_ups.require_pallet_label(plan.warehouse_id, pallet_code)
         return gateway.reserve(ctx, key, plan.warehouse_id, [Want(plan.customer_id, pallet_code)])
 
     def attach(ctx: Context, plan: InboundPlan, claims: list[Claim]) -> PlanPallet:
@@ -112,6 +117,7 @@ def _change(ctx: Context, plan: InboundPlan, pallet: StockPallet, carton: Carton
 
 
 def _unlisted(plan: InboundPlan, code: str, sku_code: str, quantity: int | None) -> Carton:
+    mix_ups.require_carton_label(plan.warehouse_id, code)
     if not (sku_code and quantity):
         message = _("Carton %(carton)s is not on the packing list. To receive it anyway, give its SKU and units.")
         raise BusinessError("CARTON_UNKNOWN", message % {"carton": code})
@@ -119,6 +125,25 @@ def _unlisted(plan: InboundPlan, code: str, sku_code: str, quantity: int | None)
     if sku is None:
         raise errors.invalid(lookups.no_such_sku(sku_code))
     return plan.cartons.create(carton_code=code, sku=sku, expected_qty=0)
+
+
+def _question_large_difference(plan: InboundPlan, carton: Carton) -> None:
+    """A slip of the thumb, or a barcode's digits, must not become stock."""
+    units, expected = carton.received_qty, carton.expected_qty
+    if expected:
+        off, message = abs(units - expected), _("Carton %(carton)s should hold %(expected)s units, not %(units)s.")
+    else:
+        expected = plan.cartons.filter(sku=carton.sku).aggregate(most=Max("expected_qty"))["most"] or USUAL_CARTON
+        off, message = units - expected, _("%(units)s units are unusually many for carton %(carton)s.")
+    if off > USUAL_UNITS and off * 100 > expected * USUAL_PERCENT:
+        sentence = message % {"carton": carton, "expected": expected, "units": units}
+        raise BusinessError("LARGE_DIFFERENCE", f"{sentence} {_('Count again, and confirm it if it is right.')}")
+
+
+def _take_off(ctx: Context, plan: InboundPlan, pallet: StockPallet, carton: Carton) -> None:
+    _change(ctx, plan, pallet, carton, Flow.Type.UNDO_SCAN, receiving=-carton.received_qty)
+    carton.pallet, carton.received_qty, carton.damaged_qty = None, 0, 0
+    carton.undo(ctx)
 
 
 @command("OS_CARTON_SCAN", label=_("Scan a carton"), form=forms.ScanForm, **RECEIVING)
@@ -131,9 +156,14 @@ def scan_carton(
     quantity: int | None = None,
     damaged_qty: int | None = None,
     sku_code: str = "",
+    confirm_difference: bool = False,
+    recount: bool = False,
 ) -> Carton:
     pallet = _open_pallet(ctx, plan, pallet_code).pallet
     carton = plan.cartons.filter(carton_code=carton_code).first()
+    if recount and carton and (carton.status, carton.pallet_id) == (Carton.Status.SCANNED, pallet.pk):
+        quantity = quantity or carton.received_qty
+        _take_off(ctx, plan, pallet, carton)
     if carton and carton.status != Carton.Status.EXPECTED:
         message = _("Carton %(carton)s is already on pallet %(pallet)s. It was not counted again.")
         raise BusinessError("CARTON_REPEATED", message % {"carton": carton, "pallet": carton.pallet})
@@ -143,6 +173,8 @@ def scan_carton(
         raise errors.invalid(_("The packing list says that this carton holds %(sku)s.") % {"sku": carton.sku.code})
     if carton.damaged_qty > carton.received_qty:
         raise errors.invalid(_("No more units can be damaged than the carton holds."))
+    if not confirm_difference:
+        _question_large_difference(plan, carton)
     carton.scan(ctx)
     _change(ctx, plan, pallet, carton, Flow.Type.SCAN, receiving=carton.received_qty)
     return carton
@@ -154,17 +186,14 @@ def undo_scan(ctx: Context, plan: InboundPlan, *, carton_code: str) -> None:
     if carton is None:
         message = _("Carton %(carton)s was not scanned, or its stock is posted already.") % {"carton": carton_code}
         raise BusinessError("CARTON_NOT_SCANNED", message)
-    pallet = _open_pallet(ctx, plan, str(carton.pallet)).pallet
-    _change(ctx, plan, pallet, carton, Flow.Type.UNDO_SCAN, receiving=-carton.received_qty)
-    if carton.expected_qty:
-        carton.pallet, carton.received_qty, carton.damaged_qty = None, 0, 0
-        carton.undo(ctx)
-    else:
+    _take_off(ctx, plan, _open_pallet(ctx, plan, str(carton.pallet)).pallet, carton)
+    if not carton.expected_qty:
+        binding.hand_on(ctx, carton, to=plan)
         carton.delete()
 
 
-def _post(ctx: Context, plan: InboundPlan, entry: PlanPallet) -> None:
-    pallet = entry.pallet
+def _post(ctx: Context, plan: InboundPlan, entry: PlanPallet) -> StockReceipt | None:
+    pallet, receipt = entry.pallet, None
     cartons = list(plan.cartons.filter(pallet=pallet, status=Carton.Status.SCANNED).select_related("sku"))
     received, damaged = Counter[int](), Counter[int]()
     for carton in cartons:
@@ -177,13 +206,21 @@ def _post(ctx: Context, plan: InboundPlan, entry: PlanPallet) -> None:
     if cartons:
         totals = {"carton_count": len(cartons), "received_qty": received.total(), "damaged_qty": damaged.total()}
         place = {"pallet": pallet, "location_code": pallet.warehouse_location_code}
-        StockReceipt.objects.create(plan=plan, occurred_at=ctx.now, **ctx.operator, **place, **totals)
+        receipt = StockReceipt.objects.create(plan=plan, occurred_at=ctx.now, **ctx.operator, **place, **totals)
     if plan.receipts.filter(pallet=pallet).exists():
         entry.post(ctx)
     else:
         entry.warehouse_location_id = None
         entry.close(ctx)
     ledger.give_up_unused(ctx, pallet)
+    return receipt
+
+
+def _say_posted(request: Any, plan: InboundPlan) -> str:
+    if receipt := plan.last_posted:
+        message = _("Posted: %(cartons)s cartons with %(units)s units.")
+        return message % {"cartons": receipt.carton_count, "units": receipt.received_qty}
+    return str(_("That pallet had no carton to post. No stock has changed."))
 
 
 @command(
@@ -193,9 +230,10 @@ def _post(ctx: Context, plan: InboundPlan, entry: PlanPallet) -> None:
     hint=_("Its good units become stock, and damaged ones go on hold. A pallet without cartons is given back."),
     perm=RECEIVE,
     states=[InboundPlan.Status.PLANNED, InboundPlan.Status.RECEIVING],
+    done=_say_posted,
 )
 def post_pallet(ctx: Context, plan: InboundPlan, *, pallet_code: str) -> None:
-    _post(ctx, plan, _open_pallet(ctx, plan, pallet_code))
+    plan.last_posted = _post(ctx, plan, _open_pallet(ctx, plan, pallet_code))
 
 
 def _give_back_empty_pallets(ctx: Context, plan: InboundPlan) -> None:
@@ -216,6 +254,21 @@ def complete_plan(ctx: Context, plan: InboundPlan, *, accept_shortage: bool = Fa
     Carton.miss.take_all(ctx, missing)
     plan.completed_at = ctx.now
     plan.complete(ctx)
+
+
+@command(
+    "OS_PLAN_REOPEN",
+    label=_("Reopen for a late carton"),
+    perm=RECEIVE,
+    form=ReasonForm,
+    hint=_("What is posted stays posted. The cartons that did not arrive are expected again."),
+    states=InboundPlan.reopen.sources,
+    precheck=lambda ctx, plan, **inputs: gateway.require_receiving(plan.warehouse_id),
+)
+def reopen_plan(ctx: Context, plan: InboundPlan, *, reason: str) -> None:
+    Carton.expect.take_all(ctx, list(plan.cartons.filter(status=Carton.Status.MISSING)))
+    plan.completed_at = None
+    plan.reopen(ctx)
 
 
 @command(

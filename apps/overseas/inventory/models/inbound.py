@@ -36,7 +36,11 @@ class InboundPlan(Versioned):
 
     arrive = Step([Status.PLANNED], Status.RECEIVING)
     complete = Step([Status.RECEIVING], Status.COMPLETED)
+    reopen = Step([Status.COMPLETED], Status.RECEIVING)
     cancel = Step([Status.PLANNED, Status.RECEIVING], Status.CANCELLED)
+
+    # What posting a pallet has just written, for its reply.
+    last_posted: "StockReceipt | None" = None
 
     scope = IN_WAREHOUSE
 
@@ -108,6 +112,7 @@ class Carton(Versioned):
     undo = Step([Status.SCANNED], Status.EXPECTED)
     post = Step([Status.SCANNED], Status.POSTED)
     miss = Step([Status.EXPECTED], Status.MISSING)
+    expect = Step([Status.MISSING], Status.EXPECTED)
 
     scope = InboundPlan.scope.through("plan")
     lock_rank = Rank.CHILD

@@ -137,7 +137,9 @@ def _answer(move: Move) -> Move:
     if move.status == Status.REJECTED:
         raise BusinessError(move.block_reason, move.last_error, details={"blockReason": move.block_reason})
     if move.status in Move.OPEN:
-        raise blocked("MOVE_IN_PROGRESS", pallet=move.pallet)
+        unfinished = blocked("MOVE_IN_PROGRESS", pallet=move.pallet)
+        unfinished.details["pending"] = True  # This very move may yet succeed, so its sender must ask again.
+        raise unfinished
     raise blocked(
         "RECONCILIATION_REQUIRED" if move.status == Status.RECONCILIATION_REQUIRED else "MOVE_UNDONE",
         pallet=move.pallet,

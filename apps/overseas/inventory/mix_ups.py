@@ -1,0 +1,48 @@
+"""A label that was scanned by mistake must not become a new pallet or carton."""
+
+import re
+
+from django.utils.translation import gettext as _
+
+from apps.core.errors import BusinessError
+from apps.overseas.inventory.models import Carton, CustomerSku, InboundPlan, OutboundOrder, Position, StockPallet
+from apps.overseas.resources.models import Location
+from apps.overseas.resources.models.locations import A0_CODE
+
+# ISO 6346: the owner's three letters, U, and seven digits.
+CONTAINER_NO = re.compile(r"[A-Z]{3}U[0-9]{7}")
+
+
+def _neither_pallet_nor_carton(warehouse_id: int, code: str) -> str:
+    """The sentence that says what else the code is, if it is known."""
+    plans = InboundPlan.objects.filter(warehouse_id=warehouse_id)
+    if CONTAINER_NO.fullmatch(code) or plans.filter(container_no=code).exists():
+        return _("%(code)s is a container.")
+    if CustomerSku.objects.filter(code=code, customer__warehouse_id=warehouse_id).exists():
+        return _("%(code)s is a product.")
+    if code == A0_CODE or Location.objects.filter(warehouse=warehouse_id, location_code=code).exists():
+        return _("%(code)s is a slot.")
+    if plans.filter(plan_no=code).exists() or OutboundOrder.objects.filter(order_no=code).exists():
+        return _("%(code)s is the number of a plan or an order.")
+    return ""
+
+
+def _refuse(code: str, sentence: str, advice: str) -> None:
+    if sentence:
+        raise BusinessError("WRONG_LABEL", f"{sentence % {'code': code}} {advice}", status=400)
+
+
+def require_pallet_label(warehouse_id: int, code: str) -> None:
+    """A pallet that has carried goods is one, whatever else has since been given its code."""
+    if not code or Position.objects.filter(pallet__warehouse_id=warehouse_id, pallet__pallet_code=code).exists():
+        return
+    is_carton = Carton.objects.filter(plan__warehouse_id=warehouse_id, carton_code=code).exists()
+    sentence = _("%(code)s is a carton.") if is_carton else _neither_pallet_nor_carton(warehouse_id, code)
+    _refuse(code, sentence, _("Scan a pallet's label."))
+
+
+def require_carton_label(warehouse_id: int, code: str) -> None:
+    """For a code that is not on the packing list."""
+    is_pallet = StockPallet.objects.filter(warehouse_id=warehouse_id, pallet_code=code).exists()
+    sentence = _("%(code)s is a pallet.") if is_pallet else _neither_pallet_nor_carton(warehouse_id, code)
+    _refuse(code, sentence, _("Scan a carton's label."))
