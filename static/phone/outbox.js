@@ -1,104 +1,180 @@
-// Drafts and their photos, kept in IndexedDB until the server has them. A draft's id is its idempotency key,
-// so however often it is sent, it counts once.
-//
-// A draft: { id, owner, path, about: [scope type, id], body, files: [{ key, blob, name, id }], state, problem }.
-// Its state is "editing", "waiting" (submitted, with no answer yet) or "refused".
-import { isFinal, newKey, send } from "./shell.js";
+// Safe resending, for every phone page. A write is kept on the phone before it is sent, and sent again under the same
+// idempotency key until the server has judged it. So it counts once, whatever the connection or a reload does.
+import { newKey, Refusal, send } from "./http.js";
 
-const UPLOAD_TIMEOUT_MS = 300_000;
+/**
+ * @typedef {object} Letter
+ * @property {string} key The idempotency key.
+ * @property {string} path
+ * @property {object} [body]
+ * @property {string} [label] What it is, in the person's words.
+ * @property {number} [owner] Keys are per account, so under another one it would count again.
+ * @property {number} [doubtedSince] When the first attempt began whose outcome is unknown.
+ * @property {boolean} [background] Nobody waits for it, so it also outlasts maintenance and a crowd.
+ *
+ * @typedef {object} Sending
+ * @property {Letter} letter
+ * @property {number} failures
+ * @property {string} problem What the server last said, if it asked for patience.
+ * @property {() => void} wake
+ * @property {(reason: Error) => void} stop
+ */
 
-const settled = (request, event) =>
-  new Promise((resolve, reject) => {
-    request.addEventListener(event, () => resolve(request.result));
-    for (const failure of ["error", "abort"]) request.addEventListener(failure, () => reject(request.error));
+const KEPT = `outbox:${location.pathname}:`;
+const PAUSES_MS = [500, 1500, 3000, 5000, 10_000, 20_000];
+// The server forgets a key after seven days.
+const SAFE_TO_RESEND_MS = 6 * 86_400_000;
+
+/** Sending has stopped without a verdict. Its `code` is NO_ANSWER, GIVEN_UP, SIGNED_OUT or TOO_OLD. */
+export class Unanswered extends Error {
+  inDoubt = true;
+
+  /** @param {string} code */
+  constructor(code) {
+    super(code);
+    this.code = code;
+  }
+}
+
+/** Says "change" whenever `kept()` or `underway` would give something else. */
+export const outbox = new EventTarget();
+const changed = () => outbox.dispatchEvent(new Event("change"));
+
+/** @type {Map<string, Sending>} */
+export const underway = new Map();
+
+/** @returns {Letter[]} */
+export const kept = () =>
+  Object.keys(localStorage)
+    .filter((name) => name.startsWith(KEPT))
+    .map((name) => JSON.parse(localStorage.getItem(name)));
+
+/** @param {Letter} letter */
+function store(letter) {
+  localStorage.setItem(KEPT + letter.key, JSON.stringify(letter));
+  changed();
+}
+
+/** @param {string} key */
+function forget(key) {
+  localStorage.removeItem(KEPT + key);
+  changed();
+}
+
+/**
+ * Put it in line without sending it yet. One that is there already keeps its history.
+ *
+ * @param {Letter} letter
+ * @returns {Letter}
+ */
+export function keep(letter) {
+  const merged = { ...kept().find(({ key }) => key === letter.key), ...letter };
+  store(merged);
+  return merged;
+}
+
+/** The server did not judge the request itself, which may work later. */
+const passing = (refusal) => [401, 429, 503].includes(refusal.status) || refusal.code === "BUSY";
+
+/**
+ * @param {Letter} letter
+ * @param {(post: typeof send) => Promise<any>} attempt
+ * @param {number} attempts
+ * @param {(letter: Letter) => void} remember
+ */
+async function untilJudged(letter, attempt, attempts, remember) {
+  /** @type {Sending} */
+  const sending = { letter, failures: 0, problem: "", wake: () => {}, stop: () => {} };
+  let reason;
+  const stopped = new Promise((_, reject) => {
+    sending.stop = (why) => {
+      reason = why;
+      reject(why);
+    };
   });
-
-let database;
-
-async function inStore(mode, ask) {
-  if (!database) {
-    const opening = indexedDB.open(`drafts:${location.pathname}`);
-    opening.onupgradeneeded = () => opening.result.createObjectStore("drafts", { keyPath: "id" });
-    database = settled(opening, "success");
-  }
-  const transaction = (await database).transaction("drafts", mode);
-  const request = ask(transaction.objectStore("drafts"));
-  await settled(transaction, "complete");
-  return request.result;
-}
-
-// A sending that is under way must neither bring these back nor finish them.
-const discarded = new Set();
-
-export const keep = async (draft) => discarded.has(draft.id) || inStore("readwrite", (store) => store.put(draft));
-const forget = (draft) => inStore("readwrite", (store) => store.delete(draft.id));
-
-/** One person's drafts, oldest first. Several people may share a phone. */
-export async function draftsOf(owner) {
-  const all = await inStore("readonly", (store) => store.getAll());
-  return all.filter((draft) => draft.owner === owner).sort((a, b) => a.begun - b.begun);
-}
-
-export async function discard(root, draft) {
-  discarded.add(draft.id);
-  await forget(draft);
-  // Without a signal these fail, and the server cleans up by itself.
-  for (const { id } of draft.files) if (id) send(`${root}evidence/${id}/discard`, {}, newKey()).catch(() => {});
-}
-
-let signOuts = 0;
-document.addEventListener("signedout", () => (signOuts += 1));
-
-async function post(root, draft, turn) {
-  const sendAsOwner = (...request) => {
-    if (turn !== signOuts || discarded.has(draft.id)) throw new Error("Called off");
-    return send(...request);
-  };
-  for (const file of draft.files.filter(({ id }) => !id)) {
-    const upload = new FormData();
-    upload.set("scope_object_type", draft.about[0]);
-    upload.set("scope_object_id", draft.about[1]);
-    upload.set("file", file.blob, file.name);
-    try {
-      file.id = (await sendAsOwner(`${root}evidence`, upload, file.key, UPLOAD_TIMEOUT_MS)).id;
-    } catch (error) {
-      if (error.status === 400) error.message = `${file.name}: ${error.details?.file ?? error.message}`;
-      throw error;
-    }
-    await keep(draft);
-  }
-  return sendAsOwner(root + draft.path, { ...draft.body, evidence: draft.files.map(({ id }) => id) }, draft.id);
-}
-
-async function deliver(root, draft, turn) {
+  /** @type {typeof send} */
+  const post = (...request) => (reason ? Promise.reject(reason) : send(...request));
+  underway.set(letter.key, sending);
   try {
-    await post(root, draft, turn).catch(async (error) => {
-      if (error.code !== "EVIDENCE_EXPIRED") throw error;
-      draft.files = draft.files.map(({ blob, name }) => ({ blob, name, key: newKey() }));
-      await keep(draft);
-      await post(root, draft, turn);
-    });
-    draft.state = "sent";
-    return await forget(draft);
-  } catch (error) {
-    const problem = error.status ? error.message : "";
-    Object.assign(draft, { state: isFinal(error) ? "refused" : "waiting", problem, code: error.code });
-    await keep(draft);
+    for (;;) {
+      const before = letter.doubtedSince;
+      if (Date.now() - before > SAFE_TO_RESEND_MS) throw new Unanswered("TOO_OLD");
+      letter.doubtedSince ??= Date.now();
+      remember(letter);
+      try {
+        return await Promise.race([attempt(post), stopped]);
+      } catch (error) {
+        if (error instanceof Unanswered) throw error;
+        sending.problem = error instanceof Refusal ? error.message : "";
+        if (error instanceof Refusal) {
+          letter.doubtedSince = before;
+          remember(letter);
+          // Access is checked before the key is looked up, so losing it says nothing of an earlier attempt.
+          error.inDoubt = Boolean(before) && [401, 403, 404].includes(error.status);
+          if (error.status === 401 || !passing(error) || !(before || letter.background)) throw error;
+        }
+      }
+      sending.failures += 1;
+      if (sending.failures >= attempts) throw new Unanswered("NO_ANSWER");
+      changed();
+      const pause = new Promise((wake) => {
+        sending.wake = () => wake(null);
+        setTimeout(wake, PAUSES_MS[sending.failures - 1] ?? PAUSES_MS.at(-1));
+      });
+      await Promise.race([pause, stopped]);
+    }
+  } finally {
+    underway.delete(letter.key);
+    changed();
   }
 }
 
-let sending = Promise.resolve();
-
-/** Send what waits, in order, until one gets no answer. Gives those drafts, each "sent", "refused" or "waiting". */
-export function sendWaiting(root, owner) {
-  const turn = signOuts;
-  const round = async () => {
-    const waiting = (await draftsOf(owner)).filter(({ state }) => state === "waiting");
-    for (const draft of waiting) {
-      await deliver(root, draft, turn);
-      if (draft.state === "waiting") break;
-    }
-    return waiting;
-  };
-  return (sending = sending.then(round, round));
+/**
+ * Gives the server's answer, or throws its `Refusal`. The letter stays on the phone, to be delivered again, only if its
+ * attempts ran out or its sender must sign in first.
+ *
+ * @param {Letter} letter
+ * @param {{ attempts?: number, attempt?: (post: typeof send) => Promise<any> }} [options] `attempt` is for a write that
+ *   takes several requests.
+ */
+export async function deliver(letter, { attempts = Infinity, attempt } = {}) {
+  const mine = keep(letter);
+  try {
+    const answer = await untilJudged(mine, attempt ?? ((post) => post(mine.path, mine.body, mine.key)), attempts, store);
+    forget(mine.key);
+    return answer;
+  } catch (error) {
+    const awaitsSignIn = error.status === 401 && (error.inDoubt || mine.background);
+    if (!awaitsSignIn && !["NO_ANSWER", "SIGNED_OUT"].includes(error.code)) forget(mine.key);
+    throw error;
+  }
 }
+
+/**
+ * The same persistence for a request that must not be kept: it only reads, or it holds a password.
+ *
+ * @param {string} path
+ * @param {object} [body]
+ */
+export function insist(path, body) {
+  const key = newKey();
+  return untilJudged({ key, path }, (post) => post(path, body, body && key), Infinity, changed);
+}
+
+/** Cut every pause short. */
+export function hurry() {
+  for (const sending of underway.values()) sending.wake();
+}
+
+/** @param {string} key */
+export function giveUp(key) {
+  underway.get(key)?.stop(new Unanswered("GIVEN_UP"));
+  forget(key);
+}
+
+/** Nothing may go on under the next person's token. */
+export function stopSending() {
+  for (const sending of underway.values()) sending.stop(new Unanswered("SIGNED_OUT"));
+}
+
+addEventListener("online", hurry);

@@ -1,21 +1,46 @@
-// The scan field, fed by a scanner gun, the keyboard or the camera.
-import { Refusal, act, say, send, show, t } from "./shell.js";
+// The scan field, fed by a scanner gun, the keyboard or the camera. No scan is ignored: a screen that takes none refuses it.
+import { offerCamera } from "./camera.js";
+import { byId, t } from "./dom.js";
+import { isField, watchFields } from "./gun.js";
+import { isSignedIn, Refusal } from "./http.js";
+import { clear } from "./message.js";
+import { show } from "./shell.js";
+import { scanned } from "./turns.js";
+import "./queue.js";
+import "./slips.js";
 
-const FRAME_SIDE = 1280;
-const FRAME_PAUSE_MS = 300;
-const bar = document.getElementById("scan");
-const [field, photo] = bar.querySelectorAll("input");
-const video = bar.querySelector("video");
-let onScan;
+const bar = byId("scan");
+const field = byId("code");
 
-const normalize = (code) => code.normalize("NFKC").trim().toUpperCase();
-// The handler is chosen when the scan's turn comes: the scan before it may change the screen.
-const deliver = (code) => normalize(code) && act(() => onScan?.(normalize(code)));
+/** @param {string} code */
+function unasked(code) {
+  /** @type {NodeListOf<HTMLInputElement>} */
+  const inputs = document.querySelectorAll("main input.scannable");
+  if (inputs.length !== 1) throw new Refusal({ message: t("noScanHere") });
+  inputs[0].value = code;
+  inputs[0].dispatchEvent(new Event("input", { bubbles: true }));
+}
 
-/** A screen that takes scans. */
-export function scanning({ prompt, scan, ...header }, ...children) {
+let onScan = unasked;
+let hidesCodes = false;
+
+/** @param {string} text */
+function deliver(text) {
+  const code = text.normalize("NFKC").trim().toUpperCase();
+  const shown = hidesCodes ? `…${code.slice(-4)}` : code.slice(0, 60);
+  // The handler is chosen when the scan's turn comes: the scan before it may change the screen.
+  if (code) scanned(shown, async () => (await onScan(code)) ?? shown);
+}
+
+/**
+ * A screen that takes scans. `scan` may give a text to show. With `secret`, the journal does not keep the codes.
+ *
+ * @param {{ title: string, back?: () => any, prompt: string, scan: (code: string) => any, secret?: boolean }} header
+ */
+export function scanning({ prompt, scan, secret = false, ...header }, ...children) {
   show(header, ...children);
   onScan = scan;
+  hidesCodes = secret;
   bar.hidden = false;
   bar.querySelector("label").textContent = prompt;
   field.focus({ preventScroll: true });
@@ -23,75 +48,48 @@ export function scanning({ prompt, scan, ...header }, ...children) {
 
 document.addEventListener("screen", () => {
   bar.hidden = true;
-  onScan = null;
-  stopCamera();
+  onScan = unasked;
+  hidesCodes &&= isSignedIn();
 });
 
 // Only Enter ends a scan, however many bursts it arrives in.
-bar.addEventListener("submit", (event) => {
+function finish(event) {
   event.preventDefault();
   deliver(field.value);
   field.value = "";
+}
+
+/** The field collects a scan even while it is hidden. */
+function goOn(text) {
+  field.value += text;
+  field.focus({ preventScroll: true });
+}
+
+bar.addEventListener("submit", finish);
+watchFields(goOn, deliver);
+
+addEventListener("keydown", (event) => {
+  if (!isSignedIn() || event.target === field || isField(event.target)) return;
+  if (event.key === "Enter" && field.value) return finish(event);
+  const isTyped = event.key.length === 1 && !(event.ctrlKey || event.metaKey || event.altKey);
+  if (!isTyped || (event.key === " " && !field.value)) return;
+  event.preventDefault();
+  goOn(event.key);
 });
 
-function keepFocus(event) {
-  if (!bar.hidden && !event.target.closest("main input, main label")) field.focus({ preventScroll: true });
-}
-document.addEventListener("click", keepFocus);
-document.addEventListener("keydown", (event) => event.key.length === 1 && keepFocus(event));
+document.addEventListener("click", (event) => {
+  if (!(event.target instanceof Element) || event.target.closest("main label")) return;
+  field.focus({ preventScroll: true });
+});
+
+// Whoever taps a red message, or the camera, has seen it.
+for (const id of ["message", "camera"]) byId(id).addEventListener("click", clear);
 
 field.inputMode = localStorage.getItem("keyboard") ?? "none";
-document.getElementById("keyboard").onclick = () => {
+byId("keyboard").onclick = () => {
   field.inputMode = field.inputMode === "none" ? "text" : "none";
   localStorage.setItem("keyboard", field.inputMode);
   field.blur();
 };
 
-async function decode(picture, width, height) {
-  const scale = Math.min(1, FRAME_SIDE / Math.max(width, height));
-  const canvas = Object.assign(document.createElement("canvas"), { width: width * scale, height: height * scale });
-  canvas.getContext("2d").drawImage(picture, 0, 0, canvas.width, canvas.height);
-  return (await send(bar.dataset.decoder, { image: canvas.toDataURL("image/jpeg", 0.7).split(",")[1] })).codes;
-}
-
-function stopCamera() {
-  video.srcObject?.getTracks().forEach((track) => track.stop());
-  Object.assign(video, { srcObject: null, hidden: true });
-}
-
-async function watch(stream) {
-  Object.assign(video, { srcObject: stream, hidden: false });
-  while (video.srcObject === stream) {
-    await new Promise((wake) => setTimeout(wake, FRAME_PAUSE_MS));
-    const codes = video.videoWidth ? await decode(video, video.videoWidth, video.videoHeight) : [];
-    // With two labels in view there is no telling which is meant.
-    if (codes.length === 1 && video.srcObject === stream) {
-      stopCamera();
-      deliver(codes[0]);
-    }
-  }
-}
-
-document.getElementById("camera").onclick = async () => {
-  if (video.srcObject) return stopCamera();
-  // Live video needs HTTPS. Without it, the phone's own camera takes a photo.
-  if (!navigator.mediaDevices) return photo.click();
-  try {
-    await watch(await navigator.mediaDevices.getUserMedia({ video: { facingMode: "environment", width: FRAME_SIDE } }));
-  } catch (error) {
-    stopCamera();
-    say(false, error instanceof Refusal ? error.message : t("cameraFailed"));
-  }
-};
-
-photo.onchange = async () => {
-  try {
-    const picture = await createImageBitmap(photo.files[0]);
-    const codes = await decode(picture, picture.width, picture.height);
-    if (codes.length === 1) deliver(codes[0]);
-    else say(false, t("oneLabel"));
-  } catch (error) {
-    say(false, error instanceof Refusal ? error.message : t("cameraFailed"));
-  }
-  photo.value = "";
-};
+offerCamera(deliver);

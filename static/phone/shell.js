@@ -1,36 +1,22 @@
-// What every phone page shares: words, screens, messages with a sound, the API client and signing in.
+// What every phone page shares: screens, buttons, forms and signing in. A page imports the rest of this folder's
+// basics from here too.
+import { byId, control, el, filled, present, t } from "./dom.js";
+import { authorization, forgetPerson, isSignedIn, keepToken, Refusal, send } from "./http.js";
+import { forgetSettled } from "./journal.js";
+import { sounds } from "./message.js";
+import { insist, stopSending } from "./outbox.js";
+import { account, act, reportInterrupted, tap } from "./turns.js";
 
-const TOKEN = `token:${location.pathname}`;
-/** Starts the keys of whatever else is kept for the person who is signed in. */
-export const KNOWN = `known:${location.pathname}:`;
-const TIMEOUT_MS = 20_000;
-const PAUSES_MS = [500, 1500];
-const byId = (id) => document.getElementById(id);
+export { el, filled, t, timeIn } from "./dom.js";
+export { isSignedIn, KNOWN, keepToken, newKey, Refusal, send } from "./http.js";
+export { say } from "./message.js";
+export { insist as api } from "./outbox.js";
+export { act, book } from "./turns.js";
 
 /** What a page may set before `start`: whether messages are heard, and the screen for whoever is not signed in. */
 export const manner = { sounds: true, signedOut: askPassword };
 
-/** A phrase from the page's `words`, with its {placeholders} filled. */
-export function t(id, values = {}) {
-  return byId("words").content.getElementById(id).textContent.replace(/\{(\w+)\}/g, (_, name) => values[name]);
-}
-
-export function timeIn(timeZone, moment, more = {}) {
-  const parts = { year: "numeric", month: "2-digit", day: "2-digit", hour: "2-digit", minute: "2-digit" };
-  return new Date(moment).toLocaleString(document.documentElement.lang, { ...parts, timeZone, ...more });
-}
-
-const present = (children) => children.flat(Infinity).filter(Boolean);
-
-/** `el("p.big", "text")`. Strings only ever become text. */
-export function el(selector, ...children) {
-  const [tag, ...classes] = selector.split(".");
-  const node = document.createElement(tag);
-  node.classList.add(...classes);
-  node.append(...present(children));
-  return node;
-}
-
+/** @param {{ title: string, back?: () => any }} header */
 export function show({ title, back }, ...children) {
   byId("title").textContent = title;
   byId("back").hidden = !back;
@@ -39,55 +25,9 @@ export function show({ title, back }, ...children) {
   document.dispatchEvent(new Event("screen"));
 }
 
-let audio;
-
-function sound(good) {
-  audio ??= new AudioContext();
-  audio.resume();
-  const tone = new OscillatorNode(audio, good ? { frequency: 1400 } : { frequency: 180, type: "square" });
-  tone.connect(new GainNode(audio, { gain: 0.3 })).connect(audio.destination);
-  tone.start();
-  tone.stop(audio.currentTime + (good ? 0.1 : 0.5));
-  if (!good) navigator.vibrate?.(300);
-}
-
-export function say(good, ...content) {
-  Object.assign(byId("message"), { hidden: false, className: good ? "good" : "bad" }).replaceChildren(...content);
-  if (manner.sounds) sound(good);
-}
-
-let queue = Promise.resolve();
-let waiting = 0;
-
-/** Actions run one after another, so a fast scanner loses nothing. A refusal is shown and heard. */
-export function act(action) {
-  waiting += 1;
-  document.body.ariaBusy = "true";
-  queue = queue.then(async () => {
-    byId("message").hidden = true;
-    try {
-      await action();
-    } catch (error) {
-      if (error.status === 401 && isSignedIn()) forgetToken();
-      say(false, error.message);
-      if (!(error instanceof Refusal)) reportError(error);
-    }
-    if (!--waiting) document.body.ariaBusy = null;
-  });
-}
-
-// A second tap while the first is at work is a slip, unlike a second scan.
-const tap = (action) => waiting || act(action);
-
-export function button(selector, label, action) {
-  return Object.assign(el(selector, label), { type: "button", onclick: () => tap(action) });
-}
-
-/** With `options`, pairs of value and label, it is a select; with `rows`, a text area. */
-function control({ options, ...properties }) {
-  const choices = (options ?? []).map(([value, label]) => new Option(label, value));
-  return Object.assign(el(options ? "select" : properties.rows ? "textarea" : "input", choices), properties);
-}
+/** @type {(selector: string, label: any, action: () => any) => HTMLButtonElement} */
+export const button = (selector, label, action) =>
+  Object.assign(el(selector, label), { type: "button", onclick: () => tap(action) });
 
 /** `fields` maps each name to its label and the input's properties. `submit` gets the values. */
 export function form(fields, label, submit) {
@@ -102,69 +42,15 @@ export function form(fields, label, submit) {
   return node;
 }
 
-export const filled = (node) => Object.fromEntries([...new FormData(node)].filter(([, value]) => value !== ""));
-
-export class Refusal extends Error {
-  constructor({ code, message, details }, status) {
-    super(message);
-    Object.assign(this, { code, status, details });
-  }
-}
-
-/** False if the request may yet have worked, or may work later: the server did not judge the request itself. */
-export const isFinal = (error) =>
-  error instanceof Refusal && ![401, 429, 503].includes(error.status) && error.code !== "BUSY";
-
-// Not crypto.randomUUID(), which a page served over plain HTTP does not have.
-export const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
-
-/** One attempt. Throws a `Refusal` if the server said no, and anything else if its answer is unknown. */
-export async function send(path, body, key, timeoutMs = TIMEOUT_MS) {
-  const token = localStorage.getItem(TOKEN);
-  const headers = { "Accept-Language": document.documentElement.lang };
-  const isUpload = body instanceof FormData;
-  if (!isUpload) headers["Content-Type"] = "application/json";
-  if (token) headers.Authorization = `Bearer ${token}`;
-  if (key) headers["Idempotency-Key"] = key;
-  const timeout = new AbortController();
-  setTimeout(() => timeout.abort(), timeoutMs);
-  const request = body ? { method: "POST", body: isUpload ? body : JSON.stringify(body) } : {};
-  const reply = await fetch(path, { ...request, headers, signal: timeout.signal });
-  const answer = reply.status === 204 ? null : await reply.json();
-  if (reply.status >= 500 && answer.code !== "MAINTENANCE") throw new Error(reply.statusText);
-  if (!reply.ok) throw new Refusal(answer, reply.status);
-  return answer;
-}
-
 /** A file that only the signed-in may read, as an address for an image or video. */
 export async function download(path) {
-  const headers = { Authorization: `Bearer ${localStorage.getItem(TOKEN)}` };
-  const reply = await fetch(path, { headers }).catch(() => Promise.reject(new Refusal({ message: t("offline") })));
+  const offline = () => Promise.reject(new Refusal({ message: t("offline") }));
+  const reply = await fetch(path, { headers: authorization() }).catch(offline);
   if (!reply.ok) throw new Refusal(await reply.json(), reply.status);
   return URL.createObjectURL(await reply.blob());
 }
 
-/** GET, or POST with a `body`. Until an answer comes it is sent again under the same key. */
-export async function api(path, body) {
-  const key = body && newKey();
-  for (let attempt = 0; ; attempt += 1) {
-    try {
-      return await send(path, body, key);
-    } catch (error) {
-      if (error instanceof Refusal && (error.status !== 503 || !attempt)) throw error;
-    }
-    await new Promise((again) => {
-      if (attempt < PAUSES_MS.length) setTimeout(again, PAUSES_MS[attempt]);
-      else say(false, t("offline"), Object.assign(el("button", t("retry")), { onclick: again }));
-    });
-    byId("message").hidden = true;
-  }
-}
-
 let home;
-
-export const isSignedIn = () => Boolean(localStorage.getItem(TOKEN));
-export const keepToken = (token) => localStorage.setItem(TOKEN, token);
 
 function askPassword() {
   const fields = {
@@ -173,11 +59,12 @@ function askPassword() {
   };
   const signIn = async (credentials) => {
     try {
-      keepToken((await api("/api/v1/auth/login", credentials)).token);
+      keepToken((await insist("/api/v1/auth/login", credentials)).token);
     } catch (error) {
       if (error.code !== "CODE_REQUIRED") throw error;
       const code = { label: t("oneTimeCode"), required: true, autocomplete: "one-time-code", inputMode: "numeric" };
-      return show({ title: document.title }, form({ code }, t("signIn"), (typed) => signIn({ ...credentials, ...typed })));
+      const withCode = (typed) => signIn({ ...credentials, ...typed });
+      return show({ title: document.title }, form({ code }, t("signIn"), withCode));
     }
     await home();
   };
@@ -185,20 +72,32 @@ function askPassword() {
 }
 
 export function forgetToken() {
-  for (const key of Object.keys(localStorage)) if (key === TOKEN || key.startsWith(KNOWN)) localStorage.removeItem(key);
+  stopSending();
+  forgetPerson();
+  forgetSettled();
+  account.id = undefined;
   document.dispatchEvent(new Event("signedout"));
   manner.signedOut();
 }
 
-export const signOutButton = () =>
-  button("button", t("signOut"), () => send("/api/v1/auth/logout", {}).catch(() => {}).then(forgetToken));
+document.addEventListener("expired", forgetToken);
+
+async function signOut() {
+  await send("/api/v1/auth/logout", {}).catch(() => {});
+  forgetToken();
+}
+
+export const signOutButton = () => button("button", t("signOut"), signOut);
 
 /** `first` shows the first screen after signing in. */
 export function start(first) {
   home = first;
+  sounds.on = manner.sounds;
   byId("language").onclick = (event) => {
+    // biome-ignore lint/suspicious/noDocumentCookie: the Cookie Store API needs HTTPS.
     document.cookie = `django_language=${event.target.dataset.language}; path=/; max-age=31536000; samesite=lax`;
     location.reload();
   };
+  reportInterrupted();
   act(isSignedIn() ? home : manner.signedOut);
 }

@@ -1,0 +1,142 @@
+// Scans and taps take turns. What a scan means depends on how the one before it ended, so a refusal drops all that wait.
+import { t } from "./dom.js";
+import { isSignedIn, Refusal } from "./http.js";
+import { amend, lines, note, stateOf, waiting } from "./journal.js";
+import { clear, complaint, drawStop, isStopped, mention, say, sound } from "./message.js";
+import { deliver, kept, Unanswered } from "./outbox.js";
+
+/**
+ * @typedef {object} Turn
+ * @property {() => any} action For a scan, a text that it gives is shown.
+ * @property {string} [line] The scan's line in the journal.
+ * @property {string} [booked] What it booked, in words.
+ * @property {Error} [reported] A refusal that the journal has already.
+ */
+
+/** @type {Turn[]} */
+const turns = [];
+export const isBusy = () => turns.length > 0;
+
+/** The id of whoever is signed in, once a page knows it. */
+export const account = { id: undefined };
+
+/** @param {any} error */
+export function explained(error) {
+  if (error instanceof Unanswered) return t(error.code === "TOO_OLD" ? "tooOld" : "noVerdict");
+  return error.inDoubt ? `${error.message} ${t(error.status === 401 ? "askedAfterSignIn" : "noVerdict")}` : error.message;
+}
+
+function dropWaiting(cause = "") {
+  waiting().forEach(({ id }, index) => {
+    amend(id, { state: "dropped", unseen: true, cause: index ? "" : cause });
+  });
+}
+
+function refuse(line, error, state = "refused") {
+  amend(line, { state, cause: explained(error), unseen: true });
+  dropWaiting();
+  sound(false);
+}
+
+/** @param {Turn} turn */
+function fail(turn, error) {
+  if (error === turn.reported) return;
+  if (stateOf(turn.line) === "waiting") return refuse(turn.line, error);
+  const cause = turn.booked ? t("bookedBut", { text: turn.booked, cause: explained(error) }) : explained(error);
+  if (waiting().length) dropWaiting(cause);
+  if (isStopped()) sound(false);
+  else say(false, cause);
+}
+
+/** @param {Turn} turn */
+async function take(turn) {
+  if (turn.line && stateOf(turn.line) !== "waiting") return;
+  clear();
+  try {
+    const text = await turn.action();
+    const wasRead = stateOf(turn.line) === "waiting";
+    if (wasRead) amend(turn.line, { state: "read" });
+    if (complaint()) dropWaiting(complaint());
+    else if (turn.booked && !waiting().length) say(true, turn.booked);
+    else if (turn.booked || wasRead) mention(turn.booked ?? text);
+  } catch (error) {
+    fail(turn, error);
+    if (error.status === 401 && isSignedIn()) document.dispatchEvent(new Event("expired"));
+    if (!(error instanceof Refusal || error instanceof Unanswered)) reportError(error);
+  }
+}
+
+/** @param {Turn} turn */
+async function join(turn) {
+  if (turns.push(turn) > 1) return;
+  document.body.ariaBusy = "true";
+  await null;
+  for (; turns.length; turns.shift()) await take(turns[0]);
+  document.body.ariaBusy = null;
+  document.dispatchEvent(new Event("idle"));
+}
+
+/** Run `action` after all that wait. A refusal is shown and heard. */
+export const act = (action) => void join({ action });
+
+/** A second tap while the first is at work is a slip, unlike a second scan. */
+export function tap(action) {
+  if (!isBusy() && !isStopped()) act(action);
+}
+
+/** `text` is what the journal shows of the scan. */
+export function scanned(text, action) {
+  const line = note(text);
+  if (!isStopped() && !complaint()) return void join({ action, line });
+  dropWaiting(isStopped() ? "" : complaint());
+  sound(false);
+}
+
+async function settle(letter, { told = null, question = "" } = {}) {
+  const [turn] = turns;
+  amend(letter.key, { state: "sending", text: letter.label });
+  try {
+    const answer = await deliver(letter);
+    turn.booked = told?.(answer) ?? letter.label;
+    amend(letter.key, { state: "booked", text: turn.booked });
+    return answer;
+  } catch (error) {
+    if (question && error.code === question) amend(letter.key, { state: "read" });
+    else refuse(letter.key, error, error.inDoubt ? "unknown" : "refused");
+    turn.reported = error;
+    throw error;
+  }
+}
+
+/**
+ * A write, from within a turn. It is journalled, and its turn ends in a green message.
+ *
+ * @param {string} path
+ * @param {object} body
+ * @param {string} label What is being booked. After a reload it is all that can be said.
+ * @param {{ told?: (answer: any) => string, question?: string }} [options] `told` words the answer. A refusal with the
+ *   code `question` stops nothing: the caller puts it to the person.
+ */
+export function book(path, body, label, options) {
+  const [{ line }] = turns;
+  const key = stateOf(line) === "waiting" ? line : note(label);
+  return settle({ key, path, body, label, owner: account.id }, options);
+}
+
+/** When the page opens: scans that were waiting are not replayed, since the screen that they were meant for is gone. */
+export function reportInterrupted() {
+  const unanswered = new Set(kept().map(({ key }) => key));
+  for (const { id, state } of lines()) {
+    if (state === "sending" && !unanswered.has(id)) amend(id, { state: "unknown", cause: t("noVerdict"), unseen: true });
+  }
+  dropWaiting(t("reloaded"));
+  drawStop();
+}
+
+/** From within a turn, once the page knows who is signed in: finish what they were booking when it closed. */
+export async function resume(id) {
+  account.id = id;
+  for (const letter of kept().filter(({ owner, background }) => owner === id && !background)) {
+    await settle(letter).catch((error) => error.status === 401 && Promise.reject(error));
+  }
+}
