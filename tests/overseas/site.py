@@ -75,12 +75,12 @@ class Site:
     def move(self, pallet, target, key="", **wish):
         return commands.move_by_pda(by(self.worker, request_id=key), pallet, location_code=target, **wish)
 
-    def order(self, lines="MUG 10", customer=None):
-        lines = lists.typed_order_lines(lines)
-        return commands.create_order(by(self.boss), customer=customer or self.acme, ship_to="Ontario, CA", lines=lines)
+    def order(self, lines="MUG 10", customer=None, **details):
+        details |= {"customer": customer or self.acme, "lines": lists.typed_order_lines(lines)}
+        return commands.create_order(by(self.boss), ship_to="Ontario, CA", **details)
 
-    def picked(self, lines="MUG 10", customer=None):
-        order = commands.allocate(by(self.worker), self.order(lines, customer))
+    def picked(self, lines="MUG 10", customer=None, **details):
+        order = commands.allocate(by(self.worker), self.order(lines, customer, **details))
         for task in order.tasks.all():
             commands.pick(by(self.worker), task, pallet_code=str(task.pallet), quantity=task.quantity)
         return order
@@ -88,6 +88,17 @@ class Site:
     def ship(self, lines="MUG 10", customer=None):
         order = commands.load(by(self.worker), self.picked(lines, customer), vehicle="T1")
         return commands.dispatch(by(self.worker), order)
+
+    def short(self, lines="MUG 10", lacking=3):
+        """An order whose first pick finds too few units."""
+        order = commands.allocate(by(self.worker), self.order(lines))
+        task = order.tasks.get()
+        commands.pick(by(self.worker), task, pallet_code=str(task.pallet), quantity=task.quantity - lacking)
+        return commands.short_pick(by(self.worker), task, reason="Not there").order
+
+    def load(self, *orders, vehicle="T9"):
+        load = commands.create_load(by(self.boss), warehouse=self.warehouse, vehicle=vehicle)
+        return commands.add_orders(by(self.boss), load, orders=orders) if orders else load
 
     def pda(self, user=None):
         return Api(user or self.worker, "/api/pda/v1/")

@@ -8,7 +8,7 @@ from apps.overseas.inventory.models import Flow, Move, RepairCase
 from apps.overseas.resources.commands import delete_location
 from apps.overseas.resources.models import Location
 from tests.overseas.site import Site, buckets, places
-from tests.support import assert_consistent, by, race
+from tests.support import assert_consistent, by, fresh, race
 
 pytestmark = [pytest.mark.mariadb, pytest.mark.django_db(transaction=True)]
 
@@ -64,6 +64,21 @@ def test_eight_orders_for_the_last_units():
     site.received(at="D111")
     orders = [partial(commands.allocate, by(site.worker), site.order("MUG 4")) for _ in range(8)]
     assert outcomes(orders) == {"done": 2, "INSUFFICIENT_STOCK": 6}
+
+
+def test_one_order_for_two_loads_and_a_departure_against_taking_it_off():
+    site = Site("D111")
+    site.received(cartons="MUG 1 40", at="D111")
+    for _ in range(3):
+        staying, order = site.picked("MUG 2"), site.picked("MUG 2")
+        adding = [partial(commands.add_orders, by(None), site.load(), orders=[order, staying]) for _ in range(2)]
+        assert outcomes(adding) == {"done": 1, "ORDER_ON_LOAD": 1}
+        load = fresh(order).load_plan
+        for each in (staying, order):
+            commands.load_order(by(None), load, code=each.order_no)
+        outcomes([partial(commands.dispatch_load, by(None), load), partial(commands.remove_from_load, by(None), order)])
+        assert fresh(staying).status == "DISPATCHED"
+        assert (fresh(order).status, fresh(order).load_plan) in (("DISPATCHED", load), ("PICKED", None))
 
 
 def test_one_carton_scanned_onto_two_new_pallets_at_once():

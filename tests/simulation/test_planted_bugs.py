@@ -70,6 +70,7 @@ def test_only_the_model_sees_damaged_goods_offered_as_sound(monkeypatch):
     def change(ctx, position, kind, number="", real=ledger.change, **changes):
         if kind == "POST":
             changes["available"] += changes.pop("hold")
+            del changes["damaged"]
         real(ctx, position, kind, number, **changes)
 
     monkeypatch.setattr(ledger, "change", change)

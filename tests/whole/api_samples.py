@@ -345,6 +345,16 @@ class Bodies:
         self.call(f"outbound-orders/{self.row.pk}/load", self.post_load(), "/api/pda/v1/")
         return {}
 
+    def post_load_order(self):
+        order = self.row.orders.first()
+        for task in order.tasks.filter(status="PENDING") if order else ():
+            self.pick(task)
+        return {"code": getattr(order, "order_no", "")}
+
+    def post_loads_depart(self):
+        self.call(f"loads/{self.row.pk}/load-order", self.post_load_order(), "/api/pda/v1/")
+        return {}
+
     # Operations
 
     def post_exports(self):

@@ -19,6 +19,8 @@ GOODS = {
     ("HOME", "示例家居"): {"MUG-01": "陶瓷马克杯", "LAMP-02": "竹编台灯"},
     ("TEA", "示例茶业"): {"OOLONG-250": "乌龙茶 250 g", "TEAPOT-1": "紫砂壶"},
 }
+# From the range that GS1 leaves to in-house use.
+BARCODES = {"MUG-01": "2000000000015", "OOLONG-250": "2000000000022"}
 
 
 class Site:
@@ -33,7 +35,7 @@ class Site:
                 warehouse_id=self.warehouse.pk, code=code, name=name
             )
             for sku_code, sku_name in skus.items():
-                customer.skus.create(code=sku_code, name=sku_name)
+                customer.skus.create(code=sku_code, name=sku_name, barcode=BARCODES.get(sku_code))
 
     def office(self) -> Context:
         return self.stage.by(self.stage.operator)
@@ -84,7 +86,14 @@ def stories(stage: Stage) -> list[Story]:
 def fortnight(stage: Stage) -> Story:
     yield stage.day(-14, 1)
     site = Site(stage)
-    for day, chapter in ((-14, move_in), (-9, overflow), (-6, ship), (-4, tidy_up), (-1, leave_work)):
+    for day, chapter in (
+        (-14, move_in),
+        (-9, overflow),
+        (-6, ship),
+        (-5, share_a_vehicle),
+        (-4, tidy_up),
+        (-1, leave_work),
+    ):
         yield stage.day(day, 1)  # Morning in Los Angeles.
         chapter(stage, site)
 
@@ -166,6 +175,27 @@ def ship(stage: Stage, site: Site) -> None:
     stock.cancel_plan(site.office(), site.plan("TEA", "DEMU1000031", "OOLONG-250 4 50"), reason="改走空运")
 
 
+def share_a_vehicle(stage: Stage, site: Site) -> None:
+    """Two customers' orders leave on one trailer, one of them short. A third is taken off again."""
+    wanted = (("HOME", "MUG-01 12", "SO-1003"), ("TEA", "TEAPOT-1 6", "SO-2004"), ("HOME", "LAMP-02 2", "SO-1004"))
+    mugs, teapots, lamps = orders = [stock.allocate(site.office(), site.order(*each)) for each in wanted]
+    load = stock.create_load(site.office(), warehouse=site.warehouse, vehicle="TRAILER-21")
+    stock.add_orders(site.office(), load, orders=orders)
+    stock.remove_from_load(site.office(), lamps)
+    site.pick_all(mugs)
+    task = teapots.tasks.get()
+    stock.pick(site.floor(), task, pallet_code=str(task.pallet), quantity=5)
+    stock.short_pick(site.floor(), task, reason="箱内少一把")
+    for order in (mugs, teapots):
+        stock.load_order(site.floor(), load, code=order.reference)
+    stock.dispatch_load(site.floor(), load, accept_short=True)
+
+    late = stock.create_load(site.office(), warehouse=site.warehouse, vehicle="VAN-03")
+    stock.add_orders(site.office(), late, orders=[lamps])
+    stock.cancel_load(site.office(), late, reason="车辆故障")
+    stock.cancel_order(site.office(), lamps, reason="客户改期")
+
+
 def tidy_up(stage: Stage, site: Site) -> None:
     stock.move_pallet(site.office(), site.pallet("PL0011"), location_code="A-01-1", reason="普通位已空出，移出 A0")
     stock.hold(site.office(), site.position("PL0007"), quantity=20, reason="外箱受潮，待检")
@@ -196,5 +226,9 @@ def leave_work(stage: Stage, site: Site) -> None:
     site.plan("TEA", "DEMU1000052", "OOLONG-250 4 50")
     site.order("TEA", "OOLONG-250 40", "SO-2003")
     stock.allocate(site.office(), site.order("HOME", "MUG-01 30\nLAMP-02 4", "SO-1002"))
+    load = stock.create_load(site.office(), warehouse=site.warehouse, vehicle="TRAILER-22")
+    stock.add_orders(
+        site.office(), load, orders=[stock.allocate(site.office(), site.order("HOME", "MUG-01 6", "SO-1005"))]
+    )
     stock.count_position(site.office(), site.position("PL0008"), counted_qty=198, remark="月末循环盘点")
     stock.report_misplaced(site.floor(), site.pallet("PL0014"), reason="库位上没有这个托盘")

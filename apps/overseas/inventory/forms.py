@@ -7,8 +7,8 @@ from apps.core.commands.forms import CommandForm, like, remark_field, units_fiel
 from apps.core.errors import BusinessError
 from apps.core.spreadsheets.forms import spreadsheet_field
 from apps.core.types.fields import MAX_ID
-from apps.overseas.inventory import gateway, lists
-from apps.overseas.inventory.models import Customer, InboundPlan, OutboundOrder
+from apps.overseas.inventory import gateway, lists, shipping
+from apps.overseas.inventory.models import Customer, InboundPlan, LoadPlan, OutboundOrder
 from apps.overseas.resources.codes import NewCodeField, ScanField
 from apps.overseas.resources.models import Warehouse
 
@@ -98,7 +98,7 @@ class OrderForm(ListForm):
         return lists.typed_order_lines(self.cleaned_data["lines"])
 
 
-class OpeningStockForm(CommandForm):
+class WarehouseForm(CommandForm):
     warehouse = forms.ModelChoiceField(Warehouse.objects.filter(status=Warehouse.Status.ENABLED), label=_("Warehouse"))
 
 
@@ -131,8 +131,33 @@ class QuantityForm(CommandForm):
     reason = remark_field(_("Reason"), required=True)
 
 
+class HoldForm(QuantityForm):
+    damaged = forms.BooleanField(label=_("These units are damaged"), required=False)
+
+
+class LiftForm(QuantityForm):
+    PARTS = {
+        "": _("Held, and not damaged"),
+        "damaged": _("Damaged, and now fit to ship"),
+        "missing": _("Missing, and now found"),
+    }
+    part = forms.ChoiceField(label=_("Which units"), choices=PARTS, required=False)
+    field_order = ["part"]
+
+    def prepare(self) -> None:
+        there = {part: getattr(self.target, f"{part or 'merely_held'}_qty") for part in self.PARTS}
+        field: Any = self.fields["part"]
+        field.choices = [(part, f"{self.PARTS[part]} ({units})") for part, units in there.items() if units]
+
+
 class SplitForm(AddPalletForm, QuantityForm):
     from_hold = forms.BooleanField(label=_("Take units that are on hold"), required=False)
+    damaged = forms.BooleanField(label=_("Take damaged units"), required=False)
+
+    def prepare(self) -> None:
+        for name, units in (("from_hold", self.target.merely_held_qty), ("damaged", self.target.damaged_qty)):
+            if not units:
+                self.fields[name].widget = forms.HiddenInput()
 
 
 class MergeForm(CommandForm):
@@ -146,6 +171,9 @@ class CountForm(CommandForm):
     held_qty = units_field(
         _("Of which on hold"), 0, required=False, help_text=_("Needed when units are missing and some are on hold.")
     )
+    damaged_qty = units_field(
+        _("Of those on hold, damaged"), 0, required=False, help_text=_("Only if it differs from the books.")
+    )
     remark = remark_field()
 
 
@@ -158,3 +186,56 @@ class PickForm(PalletForm):
 
 class LoadForm(CommandForm):
     vehicle = like(OutboundOrder, "vehicle", required=True)
+
+    def prepare(self) -> None:
+        if self.target.load_plan:
+            self.initial["vehicle"] = self.target.load_plan.vehicle
+
+
+class DepartureForm(CommandForm):
+    accept_short = forms.BooleanField(label=_("Let the goods leave short"), required=False)
+
+    def orders(self) -> shipping.Orders:
+        return [self.target]
+
+    def prepare(self) -> None:
+        field = self.fields["accept_short"]
+        field.help_text = " ".join(shipping.describe(shipping.shortages(self.orders())))
+        if not field.help_text:
+            field.widget = forms.HiddenInput()
+
+
+class LoadDepartureForm(DepartureForm):
+    def orders(self) -> shipping.Orders:
+        return self.target.orders.order_by("pk")
+
+
+class NewLoadForm(WarehouseForm):
+    vehicle = like(LoadPlan, "vehicle")
+    planned_on = like(LoadPlan, "planned_on", widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"))
+
+
+class OrdersField(forms.ModelMultipleChoiceField):
+    widget = forms.CheckboxSelectMultiple({"class": "fc-one-a-line"})
+    default_error_messages = {"invalid_choice": _("One of these orders can no longer be planned. Choose again.")}
+
+    def label_from_instance(self, order: Any) -> str:
+        return f"{order.title} · {order.customer.name} · {order.ship_to} · {order.get_status_display()}"
+
+
+class AddOrdersForm(CommandForm):
+    OFFERED = 500
+    orders = OrdersField(OutboundOrder.objects.none(), label=_("Outbound orders"))
+
+    def prepare(self) -> None:
+        oldest = list(shipping.plannable(self.target).order_by("pk").values_list("pk", flat=True)[: self.OFFERED])
+        field: Any = self.fields["orders"]
+        field.queryset = OutboundOrder.objects.filter(pk__in=oldest).select_related("customer").order_by("pk")
+        if not oldest:
+            field.help_text = _("No order is ready to be planned. Allocate stock to one first.")
+        elif len(oldest) == self.OFFERED:
+            field.help_text = _("These are the oldest %(count)s.") % {"count": self.OFFERED}
+
+
+class OrderCodeForm(CommandForm):
+    code = forms.CharField(label=_("Outbound no. or customer's reference"), max_length=64)

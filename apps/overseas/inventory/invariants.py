@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db.models import F
 
 from apps.core.invariants import Problems, compare, invariant, totals
@@ -7,20 +9,50 @@ from apps.overseas.inventory.models import (
     Carton,
     Flow,
     InboundPlan,
+    LoadPlan,
+    OutboundLine,
+    OutboundOrder,
     PickTask,
     Position,
     RepairCase,
     StockPallet,
     StockReceipt,
 )
-from apps.overseas.inventory.models.stock import BUCKETS
+from apps.overseas.inventory.models.stock import BUCKETS, HOLD_PARTS
+from apps.overseas.inventory.shipping import PLANNABLE
 
 
 @invariant
 def positions_equal_their_flows() -> Problems:
-    sums = {bucket: totals(Flow.objects.all(), f"{bucket}_change", "position") for bucket in BUCKETS}
+    names = (*BUCKETS, *HOLD_PARTS)
+    sums = {name: totals(Flow.objects.all(), f"{name}_change", "position") for name in names}
     for position in Position.objects.iterator():
-        yield from compare(position, **{f"{bucket}_qty": sums[bucket][position.pk] for bucket in BUCKETS})
+        yield from compare(position, **{f"{name}_qty": sums[name][position.pk] for name in names})
+
+
+@invariant
+def damaged_and_missing_units_are_on_hold() -> Problems:
+    for row in Position.objects.filter(hold_qty__lt=F("damaged_qty") + F("missing_qty")):
+        yield row, f"{row.damaged_qty} damaged and {row.missing_qty} missing, but {row.hold_qty} on hold"
+
+
+@invariant
+def orders_lack_what_was_not_found() -> Problems:
+    ordered = totals(OutboundLine.objects.all(), "ordered_qty", "order")
+    found = totals(PickTask.objects.all(), F("quantity") - F("short_qty"), "order")
+    for order in OutboundOrder.objects.iterator():
+        unallocated = order.status in (OutboundOrder.Status.PENDING, OutboundOrder.Status.CANCELLED)
+        yield from compare(order, short_qty=0 if unallocated else ordered[order.pk] - found[order.pk])
+
+
+@invariant
+def orders_leave_with_their_load() -> Problems:
+    status = OutboundOrder.Status
+    allowed = {LoadPlan.Status.PLANNED: (*PLANNABLE, status.LOADED), LoadPlan.Status.DISPATCHED: (status.DISPATCHED,)}
+    for order in OutboundOrder.objects.exclude(load_plan=None).select_related("load_plan").iterator():
+        load: Any = order.load_plan
+        if order.status not in allowed.get(load.status, ()) or order.warehouse_id != load.warehouse_id:
+            yield order, f"it is {order.status}, and its load {load} is {load.status} in warehouse {load.warehouse_id}"
 
 
 @invariant

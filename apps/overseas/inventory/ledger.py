@@ -14,7 +14,7 @@ from apps.core.types.money import MAX_UNITS
 from apps.overseas.inventory import gateway, queries
 from apps.overseas.inventory.gateway import Claim
 from apps.overseas.inventory.models import CustomerSku, Flow, PlanPallet, Position, Reservation, StockPallet
-from apps.overseas.inventory.models.stock import BUCKETS, HOLDS_GOODS, bucket_label
+from apps.overseas.inventory.models.stock import BUCKETS, HOLD_PARTS, HOLDS_GOODS, bucket_label
 from apps.overseas.resources.reasons import blocked
 
 
@@ -30,7 +30,7 @@ def record(ctx: Context, position: Position, kind: str, number: str, source: str
     ctx.defer(
         Flow,
         **ctx.operator,
-        **{f"{bucket}_change": changes.get(bucket, 0) for bucket in BUCKETS},
+        **{f"{bucket}_change": changes.get(bucket, 0) for bucket in (*BUCKETS, *HOLD_PARTS)},
         position_id=position.pk,
         flow_type=str(kind),
         business_no=number,
@@ -42,7 +42,11 @@ def record(ctx: Context, position: Position, kind: str, number: str, source: str
 
 
 def change(ctx: Context, position: Position, kind: str, number: str = "", **changes: int) -> None:
-    """Add to buckets or take from them: `change(ctx, position, HOLD, available=-2, hold=2)`."""
+    """Add to buckets or take from them: `change(ctx, position, HOLD, available=-2, hold=2)`.
+
+    `damaged` and `missing` say how much of the change in `hold` concerns such units.
+    """
+    merely_held = position.merely_held_qty
     for bucket, amount in changes.items():
         column = f"{bucket}_qty"
         held = getattr(position, column)
@@ -50,6 +54,9 @@ def change(ctx: Context, position: Position, kind: str, number: str = "", **chan
             values = {"position": position, "held": held, "bucket": bucket_label(bucket)}
             raise BusinessError("INSUFFICIENT_STOCK", _("%(position)s has only %(held)s “%(bucket)s”.") % values)
         setattr(position, column, held + amount)
+    if position.merely_held_qty < 0:
+        message = _("%(position)s has only %(held)s on hold that are neither damaged nor missing.")
+        raise BusinessError("INSUFFICIENT_STOCK", message % {"position": position, "held": merely_held})
     if position.total_qty > MAX_UNITS:
         raise BusinessError("TOO_MANY_UNITS", _("A position holds at most %(limit)s units.") % {"limit": MAX_UNITS})
     position.store(ctx)

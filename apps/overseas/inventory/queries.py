@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db import models
-from django.db.models import Exists, F, OuterRef, Q, QuerySet, Sum
+from django.db.models import Case, Exists, F, Func, OuterRef, Q, QuerySet, Subquery, Sum, When
+from django.db.models.functions import Coalesce
 from django.utils.translation import gettext_lazy as _
 
 from apps.core import display
@@ -14,6 +15,7 @@ from apps.overseas.inventory import gateway
 from apps.overseas.inventory.gateway import Physical, Place
 from apps.overseas.inventory.models import (
     InboundPlan,
+    LoadPlan,
     Move,
     OutboundLine,
     OutboundOrder,
@@ -24,7 +26,8 @@ from apps.overseas.inventory.models import (
     StockPallet,
 )
 from apps.overseas.inventory.models.moves import Finding
-from apps.overseas.inventory.models.stock import HOLDS_GOODS
+from apps.overseas.inventory.models.stock import BUCKETS, HOLD_PARTS, HOLDS_GOODS
+from apps.overseas.resources.codes import normalize
 from apps.overseas.resources.models import Location, LocationType
 from apps.overseas.resources.queries import counted
 from apps.overseas.resources.reasons import blocked
@@ -36,6 +39,11 @@ class Putaway(models.TextChoices):
     PENDING = "PENDING", _("To be put away")
     COMPLETED = "COMPLETED", _("In its place")
     RECONCILIATION_REQUIRED = "RECONCILIATION_REQUIRED", _("Awaits repair")
+
+
+def summed(rows: QuerySet, column: str) -> Coalesce:
+    total = Func(column, function="SUM", output_field=models.BigIntegerField())
+    return Coalesce(Subquery(rows.order_by().values(total=total)), 0, output_field=models.BigIntegerField())
 
 
 def surveyed(pallets: QuerySet) -> QuerySet:
@@ -183,9 +191,45 @@ def unallocated(order: OutboundOrder) -> dict[OutboundLine, int]:
     return {line: line.ordered_qty - found[line.sku_id] for line in order.lines.select_related("sku").order_by("pk")}
 
 
+def line_results(order: OutboundOrder) -> list[tuple[OutboundLine, int, int]]:
+    """Each line, with the units that were picked and those by which it is short."""
+    picked = totals(order.tasks.all(), "picked_qty", "sku")
+    return [(line, picked[line.sku_id], order.short_qty and lacking) for line, lacking in unallocated(order).items()]
+
+
 def pick_route(order: OutboundOrder) -> QuerySet[PickTask]:
     tasks = order.tasks.exclude(status=PickTask.Status.CANCELLED).select_related("pallet", "sku")
-    return tasks.order_by("pallet__warehouse_location_code", "pk")
+    to_pick = When(status=PickTask.Status.PENDING, then="pallet__warehouse_location_code")
+    return tasks.order_by(Case(to_pick, default="picked_from"), "pk")
+
+
+def order_named(code: str) -> Q:
+    """By its own number or its customer's, typed or scanned."""
+    return Q(order_no=normalize(code)) | Q(reference__iexact=code) | Q(reference__iexact=normalize(code))
+
+
+def orders_near(load: LoadPlan, orders: Iterable[OutboundOrder]) -> QuerySet[OutboundOrder]:
+    """Those of these orders that are in the load's warehouse."""
+    return OutboundOrder.objects.filter(pk__in=[order.pk for order in orders], warehouse_id=load.warehouse_id)
+
+
+def with_progress(loads: QuerySet) -> QuerySet:
+    orders = OutboundOrder.objects.filter(load_plan=OuterRef("pk"))
+    aboard = orders.filter(status__in=[OutboundOrder.Status.LOADED, OutboundOrder.Status.DISPATCHED])
+    return loads.annotate(
+        order_count=counted(orders), loaded_count=counted(aboard), short_qty=summed(orders, "short_qty")
+    )
+
+
+def with_stock(skus: QuerySet) -> QuerySet:
+    positions = Position.objects.filter(sku=OuterRef("pk"))
+    return skus.annotate(
+        **{f"{name}_qty": summed(positions, f"{name}_qty") for name in (*BUCKETS, *HOLD_PARTS)}
+    ).annotate(on_hand_qty=F("available_qty") + F("hold_qty") + F("allocated_qty") + F("picked_qty"))
+
+
+def is_loaded(load: LoadPlan) -> bool:
+    return set(load.orders.values_list("status", flat=True)) == {OutboundOrder.Status.LOADED}
 
 
 def pallet_using(location: Location) -> str | None:

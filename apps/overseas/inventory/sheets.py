@@ -12,7 +12,7 @@ from apps.core.spreadsheets.files import MAX_ROWS
 from apps.overseas.inventory import lists, opening
 from apps.overseas.inventory.commands import import_opening_stock
 from apps.overseas.inventory.commands.inbound import PLAN, create_plan
-from apps.overseas.inventory.forms import OpeningStockForm
+from apps.overseas.inventory.forms import WarehouseForm
 from apps.overseas.inventory.models import Customer, InboundPlan, StockPallet
 from apps.overseas.resources.codes import NewCodeField, ScanField
 from apps.overseas.resources.models import Warehouse
@@ -77,7 +77,7 @@ importable(
         label=import_opening_stock.label,
         perm=import_opening_stock.perm,
         hint=_("For goods that already stand in the warehouse. All rows are imported, or none."),
-        form=OpeningStockForm,
+        form=WarehouseForm,
         columns=lists.opening_columns,
         unique=("pallet", "customer", "sku", "received"),
         max_rows=MAX_ROWS,

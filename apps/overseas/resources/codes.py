@@ -21,8 +21,8 @@ class ScanField(CodeField):
     def __init__(self, **options: Any) -> None:
         super().__init__(**{"max_length": CODE_LENGTH, **options})
 
-    def to_python(self, value: Any) -> str:
-        return normalize(super().to_python(value) or "")
+    def to_python(self, value: Any) -> str | None:
+        return normalize(super().to_python(value) or "") or self.empty_value
 
 
 class NewCodeField(ScanField):

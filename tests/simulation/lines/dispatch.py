@@ -3,7 +3,7 @@
 from collections import Counter
 
 from apps.overseas.inventory import commands, lists
-from apps.overseas.inventory.models import Count, InboundPlan, OutboundOrder, PickTask, Position, StockPallet
+from apps.overseas.inventory.models import Count, InboundPlan, LoadPlan, OutboundOrder, PickTask, Position, StockPallet
 from tests.simulation.lines.receiving import SLOTS, key, shift
 from tests.simulation.model.books import expect
 from tests.simulation.registry import Line, follows
@@ -20,14 +20,21 @@ def _some(world, command, bucket):
     return position, world.up_to(held(world, key(position), bucket))
 
 
-@line.action(0.8)
-def hold_or_release(world):
-    command, source, target = world.one_of(
-        [(commands.hold, "available", "hold"), *[(commands.release_hold, "hold", "available")] * 2]
-    )
-    position, units = _some(world, command, source)
-    world.send(command, world.maker, position, quantity=units, reason="Looked at")
-    shift(world, key(position), source, target, units)
+@line.action(0.3)
+def hold(world):
+    position, units = _some(world, commands.hold, "available")
+    world.send(commands.hold, world.maker, position, quantity=units, damaged=world.chance(0.5), reason="Looked at")
+    shift(world, key(position), "available", "hold", units)
+
+
+@line.action(0.5)
+def release(world):
+    position = world.pick(commands.release_hold, hold_qty__gt=0)
+    parts = {"": position.merely_held_qty, "damaged": position.damaged_qty, "missing": position.missing_qty}
+    part = world.one_of([name for name, units in parts.items() if units])
+    units = world.up_to(parts[part])
+    world.send(commands.release_hold, world.maker, position, quantity=units, part=part, reason="Looked at")
+    shift(world, key(position), "hold", "available", units)
 
 
 def _carry(world, position, onto, bucket, units):
@@ -145,6 +152,14 @@ def undo_pick(world):
     _advance(world, world.send(commands.undo_pick, world.maker, world.pick(commands.undo_pick)), "picked", "allocated")
 
 
+@line.action(0.6)
+def plan_a_load(world):
+    order = world.any_row(OutboundOrder, status__in=["PICKING", "PICKED"], load_plan=None)
+    load = LoadPlan.objects.filter(status="PLANNED").first()
+    load = load or world.send(commands.create_load, world.maker, warehouse=world.site.warehouse, vehicle="T1")
+    world.send(commands.add_orders, world.maker, load, orders=[order])
+
+
 @follows(PickTask, "dispatch")
 def dispatched(world, pk):
     _advance(world, PickTask.objects.get(pk=pk), "picked", None)
@@ -158,5 +173,8 @@ def cancelled(world, pk):
 line.routine(2, commands.approve_count, "checker")
 line.routine(0.5, commands.reject_count, "checker")
 line.routine(4, commands.load, vehicle="T1")
-line.routine(4, commands.dispatch)
+line.routine(4, commands.dispatch, where={"load_plan": None}, accept_short=True)
+line.routine(2, commands.dispatch_load, where={"orders__status": "LOADED"}, accept_short=True)
+line.routine(0.2, commands.remove_from_load)
+line.routine(0.1, commands.cancel_load)
 line.routine(0.4, commands.cancel_order)

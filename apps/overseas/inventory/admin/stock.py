@@ -10,6 +10,7 @@ from unfold.widgets import UnfoldAdminSelectWidget
 
 from apps.core import display
 from apps.core.admin import MasterAdmin, Queue
+from apps.core.admin.neighbours import Table
 from apps.core.scopes.filter import scoped
 from apps.overseas.inventory import queries
 from apps.overseas.inventory.commands.moves import REPAIR
@@ -23,14 +24,16 @@ from apps.overseas.inventory.models import (
     Position,
     RepairCase,
     Reservation,
+    SkuStock,
     StockPallet,
 )
 from apps.overseas.inventory.models.moves import Finding
-from apps.overseas.inventory.models.stock import BUCKETS, HOLDS_GOODS
+from apps.overseas.inventory.models.stock import BUCKETS, HOLD_PARTS, HOLDS_GOODS, bucket_label
 from apps.overseas.resources.admin_base import LabelledAdmin, OverseasAdmin
 from apps.overseas.resources.models import LocationType, Warehouse
 
-QUANTITIES = tuple(f"{bucket}_qty" for bucket in BUCKETS)
+COLUMNS = ("receiving", "available", "hold", *HOLD_PARTS, "allocated", "picked")
+QUANTITIES = tuple(f"{name}_qty" for name in COLUMNS)
 CHANGES = tuple(f"{bucket}_change" for bucket in BUCKETS)
 OF_CUSTOMER = "position__customer"
 OF_POSITION = ("position__pallet", "position__sku")
@@ -57,8 +60,8 @@ class CustomerAdmin(OverseasAdmin, MasterAdmin):
 
 @admin.register(CustomerSku)
 class CustomerSkuAdmin(OverseasAdmin, MasterAdmin):
-    list_display = ("code", "name", "customer", "site", "is_active")
-    search_fields = ("^code", "name", "=customer__code")
+    list_display = ("code", "name", "barcode", "customer", "site", "is_active")
+    search_fields = ("^code", "name", "=barcode", "=customer__code")
     autocomplete_fields = ("customer",)
     fixed_after_creation = ("customer", "code")
 
@@ -88,12 +91,53 @@ class HoldsGoods(admin.SimpleListFilter):
     title = _("stock")
     parameter_name = "holds"
 
+    KINDS = {
+        "goods": (_("Holds goods"), HOLDS_GOODS),
+        "held": (_("on hold"), Q(hold_qty__gt=0)),
+        **{part: (bucket_label(part), Q(**{f"{part}_qty__gt": 0})) for part in HOLD_PARTS},
+    }
+
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
-        return [("goods", _("Holds goods")), ("held", _("on hold"))]
+        return [(kind, label) for kind, (label, _test) in self.KINDS.items()]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
-        wanted = {"goods": HOLDS_GOODS, "held": Q(hold_qty__gt=0)}
-        return queryset.filter(wanted.get(self.value() or "", Q()))
+        kind = self.KINDS.get(self.value() or "")
+        return queryset.filter(kind[1]) if kind else queryset
+
+
+def _sum_column(name: str, label: Any) -> Any:
+    @admin.display(description=label, ordering=name)
+    def column(page: Any, row: SkuStock) -> int:
+        return int(getattr(row, name))
+
+    column.__name__ = name
+    return column
+
+
+@admin.register(SkuStock)
+class SkuStockAdmin(OverseasAdmin):
+    list_display = ("code", "name", "customer", "site", "on_hand_qty", *QUANTITIES[1:], "receiving_qty")
+    list_filter = (HoldsGoods,)
+    search_fields = ("^code", "name", "=barcode", "=customer__code", "customer__name")
+    ordering = ("customer_id", "code")
+    sections = ((_("Details"), ("barcode", *list_display[2:])),)
+    other_details = False
+    exported = ("site", "customer_code", "code", "name", "barcode", *list_display[4:])
+
+    on_hand_qty = _sum_column("on_hand_qty", _("on the books"))
+    receiving_qty, available_qty, hold_qty, damaged_qty, missing_qty, allocated_qty, picked_qty = (
+        _sum_column(f"{name}_qty", bucket_label(name)) for name in COLUMNS
+    )
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return queries.with_stock(super().get_queryset(request))
+
+    def neighbours(self, request: HttpRequest, row: SkuStock) -> list[Table]:
+        return super().neighbours(request, CustomerSku(pk=row.pk))
+
+    @admin.display(description=_("customer"))
+    def customer_code(self, row: SkuStock) -> str:
+        return row.customer.code
 
 
 @admin.register(Position)

@@ -15,7 +15,7 @@ from apps.core.api.camel import camel
 from apps.core.api.camera import BarcodeView
 from apps.core.api.views import documented, endpoint, respond, routes
 from apps.overseas.inventory import commands, queries
-from apps.overseas.inventory.api import serializers, shared
+from apps.overseas.inventory.api import loads, serializers, shared
 from apps.overseas.inventory.models import OutboundOrder, PickTask, Position, StockPallet
 from apps.overseas.inventory.models.stock import HOLDS_GOODS
 from apps.overseas.resources.api import PlaceSerializer, ScopedViewSet
@@ -114,7 +114,7 @@ class PlanViewSet(shared.PlanViewSet):
 class OrderViewSet(shared.DocumentViewSet):
     """Outbound orders. One order comes with its pick tasks, by slot."""
 
-    queryset = OutboundOrder.objects.select_related("customer").order_by("pk")
+    queryset = OutboundOrder.objects.select_related("customer", "load_plan").order_by("pk")
     serializer_class = serializers.OutboundSerializer
     detail_serializer = serializers.OutboundDetailSerializer
     permission_classes = PDA_ACCESS
@@ -124,6 +124,10 @@ class OrderViewSet(shared.DocumentViewSet):
     allocate = endpoint("allocate", commands.allocate, serializers.OutboundSerializer, spell=camel)
     load = endpoint("load", commands.load, serializers.OutboundSerializer, spell=camel)
     depart = endpoint("depart", commands.dispatch, serializers.OutboundSerializer, spell=camel)
+
+
+class LoadViewSet(loads.LoadViewSet):
+    permission_classes = PDA_ACCESS
 
 
 class TaskViewSet(ScopedViewSet):
@@ -144,6 +148,7 @@ urlpatterns = [
             "pallets": PalletViewSet,
             "inbound-plans": PlanViewSet,
             "outbound-orders": OrderViewSet,
+            "loads": LoadViewSet,
             "pick-tasks": TaskViewSet,
         }
     ),

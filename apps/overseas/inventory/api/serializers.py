@@ -9,7 +9,7 @@ from apps.core.api.camel import CamelSerializer
 from apps.core.api.lists import ListInput
 from apps.core.api.serializers import Id, Units
 from apps.core.commands.forms import REMARK_LENGTH
-from apps.overseas.inventory import queries
+from apps.overseas.inventory import queries, shipping
 from apps.overseas.inventory.commands import allocate
 from apps.overseas.inventory.models import Carton, InboundPlan, Move, OutboundOrder, PlanPallet
 from apps.overseas.inventory.moving.batches import MAX_PALLETS
@@ -42,13 +42,16 @@ class SiteSerializer(CamelSerializer):
 
 
 class PositionSerializer(CamelSerializer):
+    id = IntegerField()
     customer_code = CharField(source="customer.code")
     sku_code = CharField(source="sku.code")
     sku_name = CharField(source="sku.name")
     received_at = DateTimeField()
     receiving_qty = Units()
     available_qty = Units()
-    hold_qty = Units()
+    hold_qty = Units(help_text="With the damaged and the missing units.")
+    damaged_qty = Units()
+    missing_qty = Units()
     allocated_qty = Units()
     picked_qty = Units()
 
@@ -176,6 +179,11 @@ class TaskSerializer(WithStatus):
     open_qty = Units()
 
 
+class LoadHeadSerializer(WithStatus):
+    load_no = CharField()
+    vehicle = CharField()
+
+
 class OutboundSerializer(WithStatus):
     order_no = CharField()
     warehouse_id = IntegerField()
@@ -183,14 +191,27 @@ class OutboundSerializer(WithStatus):
     reference = CharField()
     ship_to = CharField()
     vehicle = CharField()
+    load = LoadHeadSerializer(source="load_plan", allow_null=True)
+    short_qty = Units(help_text="Units that were not found, and not made up from other stock.")
+
+
+class ShortageSerializer(CamelSerializer):
+    sku_code = CharField()
+    short_qty = Units()
 
 
 class OutboundDetailSerializer(OutboundSerializer):
     tasks = serializers.SerializerMethodField()
+    shortages = serializers.SerializerMethodField()
     can_allocate = serializers.SerializerMethodField(method_name="lacks_stock")
 
     def lacks_stock(self, order: OutboundOrder) -> bool:
         return allocate.applies_to(order) and any(queries.unallocated(order).values())
+
+    @extend_schema_field(ShortageSerializer(many=True))
+    def get_shortages(self, order: OutboundOrder) -> Any:
+        rows = [{"sku_code": sku, "short_qty": units} for _order, sku, units in shipping.shortages([order])]
+        return ShortageSerializer(rows, many=True).data
 
     @extend_schema_field(TaskSerializer(many=True))
     def get_tasks(self, order: OutboundOrder) -> Any:

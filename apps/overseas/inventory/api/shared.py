@@ -39,7 +39,7 @@ class OrderFilters(DocumentFilters):
     code = django_filters.CharFilter(method="by_code", help_text="The order's number or the customer's reference.")
 
     def by_code(self, rows: QuerySet, name: str, code: str) -> QuerySet:
-        return rows.filter(Q(order_no=normalize(code)) | Q(reference__iexact=code))
+        return rows.filter(queries.order_named(code))
 
 
 class PalletFilters(django_filters.FilterSet):

@@ -8,6 +8,14 @@ from apps.overseas.inventory.commands.inbound import (
     scan_carton,
     undo_scan,
 )
+from apps.overseas.inventory.commands.loads import (
+    add_orders,
+    cancel_load,
+    create_load,
+    dispatch_load,
+    load_order,
+    remove_from_load,
+)
 from apps.overseas.inventory.commands.moves import (
     move_by_pda,
     move_pallet,
@@ -31,21 +39,26 @@ from apps.overseas.inventory.commands.stock import (
 )
 
 __all__ = [
+    "add_orders",
     "add_pallet",
     "allocate",
     "approve_count",
+    "cancel_load",
     "cancel_order",
     "cancel_plan",
     "complete_plan",
     "confirm_arrival",
     "count_position",
+    "create_load",
     "create_order",
     "create_plan",
     "dispatch",
+    "dispatch_load",
     "finish_relabelling",
     "hold",
     "import_opening_stock",
     "load",
+    "load_order",
     "merge",
     "move_by_pda",
     "move_pallet",
@@ -53,6 +66,7 @@ __all__ = [
     "post_pallet",
     "reject_count",
     "release_hold",
+    "remove_from_load",
     "repair_pallet",
     "report_misplaced",
     "resume_move",

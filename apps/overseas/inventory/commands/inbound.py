@@ -171,7 +171,12 @@ def _post(ctx: Context, plan: InboundPlan, entry: PlanPallet) -> None:
         received[carton.sku_id] += carton.received_qty
         damaged[carton.sku_id] += carton.damaged_qty
     for sku, carton in {carton.sku_id: carton for carton in cartons}.items():
-        changes = {"receiving": -received[sku], "available": received[sku] - damaged[sku], "hold": damaged[sku]}
+        changes = {
+            "receiving": -received[sku],
+            "available": received[sku] - damaged[sku],
+            "hold": damaged[sku],
+            "damaged": damaged[sku],
+        }
         _change(ctx, plan, pallet, carton, Flow.Type.POST, **changes)
     Carton.post.take_all(ctx, cartons)
     if cartons:

@@ -13,11 +13,12 @@ from apps.core.commands.forms import ReasonForm
 from apps.core.errors import BusinessError
 from apps.core.records import bulk
 from apps.core.types.money import MAX_UNITS
-from apps.overseas.inventory import forms, ledger, queries
+from apps.overseas.inventory import forms, ledger, queries, shipping
 from apps.overseas.inventory.commands import lookups
 from apps.overseas.inventory.lists import MAX_LINES, Line
 from apps.overseas.inventory.models import Customer, Flow, OutboundLine, OutboundOrder, PickTask, Position, StockPallet
 from apps.overseas.inventory.reconciliation import reconcile
+from apps.overseas.resources.codes import normalize
 
 PLAN = "inventory.plan_outbound"
 SHIP = "inventory.ship_goods"
@@ -52,10 +53,6 @@ def _candidates(order: OutboundOrder) -> QuerySet[Position]:
     return Position.objects.filter(sku__in=list(order.lines.values_list("sku", flat=True)), available_qty__gt=0)
 
 
-def _pallet_ids(rows: QuerySet) -> list[int]:
-    return sorted(set(rows.values_list("pallet", flat=True)))
-
-
 def _shortage(line: OutboundLine, needed: int, reach: Counter[str]) -> tuple[str, str]:
     """The code is that of what stands in the way, if the goods are there at all."""
     values = {"sku": line.sku.code, "needed": needed, "count": reach[""]}
@@ -70,14 +67,15 @@ def _shortage(line: OutboundLine, needed: int, reach: Counter[str]) -> tuple[str
     label=_("Allocate stock"),
     perm=SHIP,
     hint=_("The oldest receipts go first. After a short pick, this finds the missing units elsewhere."),
-    states=[Status.PENDING, Status.PICKING, Status.PICKED],
-    precheck=lambda ctx, order: reconcile(ctx, _pallet_ids(_candidates(order))),
+    states=[Status.PENDING, Status.PICKING, Status.PICKED, Status.LOADED],
+    hidden_from=lambda user, order: order.status != Status.PENDING and not order.short_qty,
+    precheck=lambda ctx, order: reconcile(ctx, shipping.pallet_ids(_candidates(order))),
 )
 def allocate(ctx: Context, order: OutboundOrder) -> None:
     needs = queries.unallocated(order)
     if not any(needs.values()):
         raise BusinessError("ALREADY_ALLOCATED", _("All of this order is allocated already."))
-    pallets = StockPallet.objects.filter(pk__in=_pallet_ids(_candidates(order)))
+    pallets = StockPallet.objects.filter(pk__in=shipping.pallet_ids(_candidates(order)))
     locked = ctx.lock(pallets)
     blocks = {pallet.pk: queries.outbound_block(pallet) for pallet in queries.surveyed(pallets)}
     stock = sorted(ctx.lock(_candidates(order).filter(pallet__in=locked)), key=lambda row: (row.received_at, row.pk))
@@ -93,6 +91,7 @@ def allocate(ctx: Context, order: OutboundOrder) -> None:
             shortages.append(_shortage(line, needed, reach))
     if shortages:
         raise BusinessError(shortages[0][0], "\n".join(text for _code, text in shortages))
+    order.short_qty = 0
     order.store(ctx) if order.status == Status.PICKING else order.start_picking(ctx)
 
 
@@ -102,15 +101,7 @@ def _assign(ctx: Context, order: OutboundOrder, position: Position, units: int) 
 
 
 def _reconcile_picked(ctx: Context, order: OutboundOrder, **inputs: Any) -> None:
-    reconcile(ctx, _pallet_ids(order.tasks.filter(picked_qty__gt=0)))
-
-
-def _shippable_pallets(ctx: Context, order: OutboundOrder) -> list[StockPallet]:
-    pallets = ctx.lock(StockPallet.objects.filter(pk__in=_pallet_ids(order.tasks.filter(picked_qty__gt=0))))
-    if not pallets:
-        raise BusinessError("NOTHING_PICKED", _("Nothing was picked. Allocate again, or cancel the order."))
-    ledger.require(queries.outbound_block, *pallets)
-    return pallets
+    shipping.reconcile_goods(ctx, [order])
 
 
 @command(
@@ -122,44 +113,47 @@ def _shippable_pallets(ctx: Context, order: OutboundOrder) -> list[StockPallet]:
     precheck=_reconcile_picked,
 )
 def load(ctx: Context, order: OutboundOrder, *, vehicle: str) -> None:
-    _shippable_pallets(ctx, order)
-    order.vehicle = vehicle
-    order.load(ctx)
+    planned = order.load_plan
+    if planned and normalize(vehicle) != normalize(planned.vehicle):
+        raise shipping.on_a_load(order)
+    shipping.put_on_vehicle(ctx, order, planned.vehicle if planned else vehicle)
 
 
 @command(
     "OS_ORDER_DISPATCH",
     label=_("Vehicle has left"),
     perm=SHIP,
+    form=forms.DepartureForm,
     hint=_("The picked goods leave the stock, and emptied pallets give up their slots. This cannot be undone."),
     states=OutboundOrder.dispatch.sources,
+    hidden_from=lambda user, order: order.load_plan_id is not None,
     precheck=_reconcile_picked,
 )
-def dispatch(ctx: Context, order: OutboundOrder) -> None:
-    pallets, tasks = _shippable_pallets(ctx, order), list(order.tasks.all())
-    for task in tasks:
-        if task.picked_qty:
-            position = ctx.lock_row(Position, task.position_id)
-            ledger.change(ctx, position, Flow.Type.DISPATCH, order.order_no, picked=-task.picked_qty)
-    PickTask.dispatch.take_all(ctx, tasks)
-    for pallet in pallets:
-        ledger.give_up_unused(ctx, pallet)
-    order.dispatched_at = ctx.now
-    order.dispatch(ctx)
+def dispatch(ctx: Context, order: OutboundOrder, *, accept_short: bool = False) -> None:
+    if order.load_plan_id:
+        raise shipping.on_a_load(order)
+    shipping.send_off(ctx, [order], accept_short=accept_short)
 
 
 @command(
-    "OS_ORDER_CANCEL", label=_("Cancel"), perm=PLAN, form=ReasonForm, states=OutboundOrder.cancel.sources, danger=True
+    "OS_ORDER_CANCEL",
+    label=_("Cancel"),
+    perm=PLAN,
+    form=ReasonForm,
+    states=OutboundOrder.cancel.sources,
+    parents=("load_plan",),
+    danger=True,
 )
 def cancel_order(ctx: Context, order: OutboundOrder, *, reason: str) -> None:
     if task := order.tasks.filter(picked_qty__gt=0).first():
         message = _("Goods were picked from %(task)s. Put them back and undo that pick first.") % {"task": task}
         raise BusinessError("GOODS_PICKED", message)
-    ctx.lock(StockPallet.objects.filter(pk__in=_pallet_ids(order.tasks.all())))
+    ctx.lock(StockPallet.objects.filter(pk__in=shipping.pallet_ids(order.tasks.all())))
     tasks = list(order.tasks.all())
     for task in tasks:
         if units := task.open_qty:
             position = ctx.lock_row(Position, task.position_id)
             ledger.change(ctx, position, Flow.Type.CANCEL, order.order_no, allocated=-units, available=units)
     PickTask.cancel.take_all(ctx, tasks)
+    order.load_plan, order.short_qty = None, 0
     order.cancel(ctx)

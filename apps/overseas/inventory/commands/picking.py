@@ -15,6 +15,7 @@ ON_TASK: dict[str, Any] = {"perm": SHIP, "parents": ("order", "pallet", "positio
 
 
 def _store_progress(ctx: Context, task: PickTask) -> None:
+    task.picked_from = task.pallet.warehouse_location_code
     task.store(ctx) if task.open_qty else task.finish(ctx)
     if not task.order.tasks.filter(status=PickTask.Status.PENDING).exists():
         task.order.finish_picking(ctx)
@@ -50,8 +51,11 @@ def pick(ctx: Context, task: PickTask, *, pallet_code: str, quantity: int) -> No
 )
 def short_pick(ctx: Context, task: PickTask, *, reason: str) -> None:
     units = task.open_qty
-    ledger.change(ctx, task.position, Flow.Type.SHORT_PICK, task.order.order_no, allocated=-units, hold=units)
+    changes = {"allocated": -units, "hold": units, "missing": units}
+    ledger.change(ctx, task.position, Flow.Type.SHORT_PICK, task.order.order_no, **changes)
     task.short_qty += units
+    task.order.short_qty += units
+    task.order.store(ctx)
     _store_progress(ctx, task)
 
 

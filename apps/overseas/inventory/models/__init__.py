@@ -1,9 +1,10 @@
 from apps.overseas.inventory.models.counts import Count
 from apps.overseas.inventory.models.flows import Flow
 from apps.overseas.inventory.models.inbound import Carton, InboundPlan, PlanPallet, StockReceipt
+from apps.overseas.inventory.models.loads import LoadPlan
 from apps.overseas.inventory.models.moves import Move, RepairCase
 from apps.overseas.inventory.models.outbound import OutboundLine, OutboundOrder, PickTask
-from apps.overseas.inventory.models.stock import Customer, CustomerSku, Position, Reservation, StockPallet
+from apps.overseas.inventory.models.stock import Customer, CustomerSku, Position, Reservation, SkuStock, StockPallet
 
 __all__ = [
     "Carton",
@@ -12,6 +13,7 @@ __all__ = [
     "CustomerSku",
     "Flow",
     "InboundPlan",
+    "LoadPlan",
     "Move",
     "OutboundLine",
     "OutboundOrder",
@@ -20,6 +22,7 @@ __all__ = [
     "Position",
     "RepairCase",
     "Reservation",
+    "SkuStock",
     "StockPallet",
     "StockReceipt",
 ]

@@ -17,9 +17,11 @@ class Count(Versioned):
     position = models.ForeignKey(Position, models.PROTECT, related_name="counts", verbose_name=_("stock position"))
     book_qty = UnitsField(_("on the books"))
     counted_qty = UnitsField(_("counted"))
-    # Empty on counts that were decided before this was recorded.
+    # Empty on counts that were decided before this was recorded, like `damaged_qty`.
     held_qty = UnitsField(_("counted on hold"), null=True)
     hold_change = models.IntegerField(_("change of units on hold"), default=0)
+    damaged_qty = UnitsField(_("counted as damaged"), null=True)
+    damaged_change = models.IntegerField(_("change of damaged units"), default=0)
     remark = models.CharField(_("remark"), max_length=500, blank=True)
     counted_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, related_name="+", verbose_name=_("counted by")

@@ -1,8 +1,9 @@
 from django.db import models
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from apps.core.history.models import OperatorJournal
-from apps.overseas.inventory.models.stock import Position, location_code
+from apps.overseas.inventory.models.stock import DAMAGED, MISSING, Position, location_code
 from apps.overseas.resources.codes import CODE_LENGTH
 
 
@@ -28,12 +29,14 @@ class Flow(OperatorJournal):
 
     position = models.ForeignKey(Position, models.PROTECT, related_name="flows", verbose_name=_("stock position"))
     flow_type = models.CharField(_("type"), max_length=16, choices=Type)
-    business_no = models.CharField(_("document no."), max_length=CODE_LENGTH, blank=True)
+    business_no = models.CharField(pgettext_lazy("stock movement", "document no."), max_length=CODE_LENGTH, blank=True)
     from_location_code = location_code(_("from slot"))
     location_code = location_code(_("slot code"))
     receiving_change = models.IntegerField(_("being received"), default=0)
     available_change = models.IntegerField(_("free to ship"), default=0)
     hold_change = models.IntegerField(_("on hold"), default=0)
+    damaged_change = models.IntegerField(DAMAGED, default=0)
+    missing_change = models.IntegerField(MISSING, default=0)
     allocated_change = models.IntegerField(_("to be picked"), default=0)
     picked_change = models.IntegerField(_("picked"), default=0)
     reason = models.TextField(_("reason"), blank=True)

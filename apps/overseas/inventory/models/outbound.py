@@ -3,11 +3,13 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.core.records import Rank, Record, Step, Versioned
 from apps.core.types.fields import NumberField, StatusField, UnitsField
+from apps.overseas.inventory.models.loads import LoadPlan
 from apps.overseas.inventory.models.stock import (
     IN_WAREHOUSE,
     Customer,
     CustomerSku,
     Position,
+    location_code,
     pallet_key,
     warehouse_ref,
 )
@@ -29,6 +31,11 @@ class OutboundOrder(Versioned):
     customer = models.ForeignKey(Customer, models.PROTECT, related_name="orders", verbose_name=_("customer"))
     reference = models.CharField(_("customer's reference"), max_length=64, blank=True)
     ship_to = models.CharField(_("ship to"), max_length=255)
+    load_plan = models.ForeignKey(
+        LoadPlan, models.PROTECT, null=True, related_name="orders", verbose_name=LoadPlan._meta.verbose_name
+    )
+    # Not found by a picker, and not made up from other stock.
+    short_qty = models.PositiveBigIntegerField(_("units short"), default=0)
     vehicle = models.CharField(_("vehicle or trailer"), max_length=64, blank=True)
     dispatched_at = models.DateTimeField(_("left at"), null=True)
     status = StatusField(choices=Status, default=Status.PENDING)
@@ -36,6 +43,7 @@ class OutboundOrder(Versioned):
     start_picking = Step([Status.PENDING, Status.PICKED, Status.LOADED], Status.PICKING)
     finish_picking = Step([Status.PICKING], Status.PICKED)
     load = Step([Status.PICKED], Status.LOADED)
+    unload = Step([Status.LOADED], Status.PICKED)
     dispatch = Step([Status.LOADED], Status.DISPATCHED)
     cancel = Step([Status.PENDING, Status.PICKING, Status.PICKED], Status.CANCELLED)
 
@@ -50,9 +58,15 @@ class OutboundOrder(Versioned):
             ("plan_outbound", _("Create and cancel outbound orders")),
             ("ship_goods", _("Allocate, pick, load and dispatch")),
         ]
+        indexes = [models.Index(fields=["reference"], name="idx_outbound_reference")]
 
     def __str__(self) -> str:
         return self.order_no
+
+    @property
+    def title(self) -> str:
+        """With the number that its customer knows it by."""
+        return f"{self.order_no} ({self.reference})" if self.reference else self.order_no
 
 
 class OutboundLine(Record):
@@ -89,6 +103,7 @@ class PickTask(Versioned):
     quantity = UnitsField(_("units to pick"))
     picked_qty = UnitsField(_("picked"), default=0)
     short_qty = UnitsField(_("not found"), default=0)
+    picked_from = location_code(_("slot when picked"))
     status = StatusField(choices=Status, default=Status.PENDING)
 
     finish = Step([Status.PENDING], Status.PICKED)
@@ -110,7 +125,8 @@ class PickTask(Versioned):
 
     @property
     def location_code(self) -> str:
-        return self.pallet.warehouse_location_code
+        """Where to go, and afterwards where the picker was: the pallet may have moved on."""
+        return self.pallet.warehouse_location_code if self.status == self.Status.PENDING else self.picked_from
 
     @property
     def open_qty(self) -> int:

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
@@ -13,6 +14,9 @@ from apps.overseas.resources.models import LocationType
 
 IN_WAREHOUSE = Scope("overseas", overseas_warehouse="warehouse_id")
 BUCKETS = ("receiving", "available", "hold", "allocated", "picked")
+# Parts of the hold bucket. The rest of it is merely held.
+HOLD_PARTS = ("damaged", "missing")
+DAMAGED, MISSING = _("on hold: damaged"), _("on hold: missing")
 HOLDS_GOODS = Q(*((f"{bucket}_qty__gt", 0) for bucket in BUCKETS), _connector=Q.OR)
 
 
@@ -54,6 +58,8 @@ class CustomerSku(Versioned):
     customer = models.ForeignKey(Customer, models.PROTECT, related_name="skus", verbose_name=_("customer"))
     code = LabelCodeField(_("SKU code"))
     name = models.CharField(_("name"), max_length=100)
+    # Null, so that any number of SKUs can be without one.
+    barcode = LabelCodeField(_("product barcode"), null=True, blank=True)
     is_active = models.BooleanField(_("enabled"), default=True)
 
     scope = Customer.scope.through("customer")
@@ -63,10 +69,31 @@ class CustomerSku(Versioned):
         verbose_name = _("customer SKU")
         verbose_name_plural = _("customer SKUs")
         default_permissions = ("view", "add", "change")
-        constraints = [models.UniqueConstraint(fields=["customer", "code"], name="uk_customer_sku")]
+        constraints = [
+            models.UniqueConstraint(fields=["customer", "code"], name="uk_customer_sku"),
+            models.UniqueConstraint(fields=["barcode", "customer"], name="uk_customer_barcode"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.code} {self.name}"
+
+    def clean(self) -> None:
+        """A scan must mean one SKU, whether it reads a barcode or a SKU's code."""
+        others = CustomerSku.objects.filter(customer=self.customer_id).exclude(pk=self.pk)
+        clashes = [(self.code, Q(barcode=self.code)), (self.barcode, Q(barcode=self.barcode) | Q(code=self.barcode))]
+        for code, clash in clashes:
+            if code and (other := others.filter(clash).first()):
+                raise ValidationError(_("%(code)s already stands for %(sku)s.") % {"code": code, "sku": other})
+
+
+class SkuStock(CustomerSku):
+    """A SKU, seen with the sums of its positions."""
+
+    class Meta:
+        proxy = True
+        verbose_name = _("stock by SKU")
+        verbose_name_plural = _("stock by SKU")
+        default_permissions = ("view",)
 
 
 class StockPallet(Versioned):
@@ -165,6 +192,8 @@ class Position(Versioned):
     receiving_qty = UnitsField(_("being received"), default=0)
     available_qty = UnitsField(_("free to ship"), default=0)
     hold_qty = UnitsField(_("on hold"), default=0)
+    damaged_qty = UnitsField(DAMAGED, default=0)
+    missing_qty = UnitsField(MISSING, default=0)
     allocated_qty = UnitsField(_("to be picked"), default=0)
     picked_qty = UnitsField(_("picked"), default=0)
 
@@ -188,8 +217,12 @@ class Position(Versioned):
 
     @property
     def standing_qty(self) -> int:
-        """What a count should find on the pallet."""
+        """What the books have on the pallet, and so what a count is compared with."""
         return self.available_qty + self.hold_qty + self.allocated_qty
+
+    @property
+    def merely_held_qty(self) -> int:
+        return self.hold_qty - self.damaged_qty - self.missing_qty
 
 
 def bucket_label(bucket: str) -> Any:
