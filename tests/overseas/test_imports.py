@@ -12,6 +12,7 @@ from tests.overseas.site import Site
 from tests.support import Api, assert_consistent, by, corrupt, fresh, record_url, refused, signed_in
 
 SLOTS, STOCK = "resources.location", "inventory.stockpallet"
+SKUS, ORDERS, PLANS = "inventory.customersku", "inventory.outboundorder", "inventory.inboundplan"
 OPENING = "托盘号,库位,客户,SKU,数量,入库日期\nP1,D111,ACME,MUG,5,2024-01-01\nP2,A0,ACME,MUG,7,2024-01-02\n"
 
 
@@ -64,3 +65,41 @@ def test_opening_stock_whose_worker_died_after_writing_is_finished_and_cannot_be
     corrupt(operation, lease_until=fresh(operation).created_at)
     assert (worked().status, Position.objects.count()) == ("succeeded", 2)
     assert_consistent()
+
+
+def test_skus_are_added_and_those_without_a_barcode_get_one(site):
+    header = "仓库,客户,SKU,品名,条码\n"
+    rows = "lax1,acme,vase,Vase,0012345678905\nLAX1,ACME,MUG,Mug,x1\nLAX1,ACME,LAMP,Lamp,\nLAX1,BETA,BOWL,Bowl,X1\n"
+    assert imported(SKUS, header + rows, site.boss) == "Rows imported: 3. Already there: 1."
+    assert dict(site.acme.skus.values_list("code", "barcode")) == {"VASE": "0012345678905", "MUG": "X1", "LAMP": None}
+    bad = {
+        "LAX1,ACME,MUG,Mug,X2": "exists with another product barcode",
+        "LAX1,ACME,LAMP,Lamp,X1": "X1 already stands for MUG Mug",
+        "LAX1,ACME,CUP,Cup,VASE": "VASE already stands for VASE Vase",
+        "LAX1,BETA,MUG,Beaker,X3": "exists with another name",
+        "HAM1,ACME,CUP,Cup,": "HAM1",
+    }
+    Site(code="HAM1")
+    found = problems(SKUS, header + "\n".join(bad), site.boss).splitlines()[-len(bad) :]
+    assert [cause in line for cause, line in zip(bad.values(), found, strict=True)] == [True] * len(bad), found
+
+
+def test_orders_are_imported_once_and_a_changed_one_only_when_it_is_meant(site):
+    header = "warehouse,customer,reference,ship to,SKU,qty\n"
+    rows = "LAX1,ACME,007,Ontario,MUG,4\nLAX1,BETA,007,Reno,MUG,1\nLAX1,ACME,007,,lamp,2\n"
+    assert "Row 4: This customer has no" in problems(ORDERS, header + rows.replace("lamp", "vase"), site.boss)
+    assert "must give one address" in problems(ORDERS, header + rows.replace(",,", ",Reno,"), site.boss)
+    assert imported(ORDERS, header + rows, site.boss) == "Rows imported: 3. Already there: 0."
+    order = site.acme.orders.get(reference="007", ship_to="Ontario")
+    assert sorted(map(str, order.lines.all())) == ["LAMP × 2", "MUG × 4"]
+    changed = header + rows.replace("MUG,4", "MUG,5")
+    assert f"Row 2: This customer's order 007 is already there as {order}" in problems(ORDERS, changed, site.boss)
+    assert imported(ORDERS, changed, site.boss, "allow_duplicate=on") == "Rows imported: 2. Already there: 1."
+
+
+def test_customers_share_a_container_within_a_file_but_a_later_file_is_asked(site):
+    header = "warehouse,customer,container,carton,SKU,qty\n"
+    shared, later = "LAX1,ACME,N1,C1,MUG,4\nLAX1,BETA,N1,C2,MUG,4\n", "LAX1,ACME,N1,C3,MUG,4\n"
+    assert imported(PLANS, header + shared, site.boss) == "Rows imported: 2. Already there: 0."
+    assert "Row 2: Container N1 is already on plan" in problems(PLANS, header + later, site.boss)
+    assert imported(PLANS, header + later, site.boss, "allow_duplicate=on") == "Rows imported: 1. Already there: 0."

@@ -81,6 +81,10 @@ def test_one_order_for_two_loads_and_a_departure_against_taking_it_off():
         assert (fresh(order).status, fresh(order).load_plan) in (("DISPATCHED", load), ("PICKED", None))
 
 
+def test_one_order_number_entered_four_times_at_once():
+    assert outcomes([partial(Site().order, reference="SO-1")] * 4) == {"done": 1, "DUPLICATE_REFERENCE": 3}
+
+
 def test_one_carton_scanned_onto_two_new_pallets_at_once():
     site = Site()
     plan = site.plan()

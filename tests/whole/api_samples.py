@@ -345,6 +345,14 @@ class Bodies:
         self.call(f"outbound-orders/{self.row.pk}/load", self.post_load(), "/api/pda/v1/")
         return {}
 
+    def post_inbound_plans(self):
+        lines = [{"skuCode": "MUG-01", "quantity": "24", "cartonCode": "C1"}]
+        return {"warehouseCode": "LAX1", "customerCode": "HOME", "containerNo": "DEMU1000099", "lines": lines}
+
+    def post_outbound_orders(self):
+        lines = [{"skuCode": "MUG-01", "quantity": "2"}]
+        return {"warehouseCode": "LAX1", "customerCode": "HOME", "shipTo": "Ontario, CA", "lines": lines}
+
     def post_load_order(self):
         order = self.row.orders.first()
         for task in order.tasks.filter(status="PENDING") if order else ():

@@ -1,16 +1,18 @@
 from typing import Any
 
 from django import forms
+from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from apps.core.commands.forms import CommandForm, like, remark_field, units_field
 from apps.core.errors import BusinessError
 from apps.core.spreadsheets.forms import spreadsheet_field
 from apps.core.types.fields import MAX_ID
-from apps.overseas.inventory import gateway, lists, shipping
+from apps.overseas.inventory import duplicates, gateway, lists, shipping
 from apps.overseas.inventory.models import Customer, InboundPlan, LoadPlan, OutboundOrder
 from apps.overseas.resources.codes import NewCodeField, ScanField
 from apps.overseas.resources.models import Warehouse
+from apps.overseas.resources.queries import with_warehouse
 
 
 def seen_field(**options: Any) -> forms.IntegerField:
@@ -23,7 +25,7 @@ def lines_field(label: Any, help_text: Any, **options: Any) -> forms.CharField:
 
 
 def customer_field() -> forms.ModelChoiceField:
-    return forms.ModelChoiceField(Customer.objects.filter(is_active=True), label=_("Customer"))
+    return forms.ModelChoiceField(with_warehouse(Customer.objects.filter(is_active=True)), label=_("Customer"))
 
 
 class PdaMoveForm(CommandForm):
@@ -59,11 +61,24 @@ class RepairForm(CommandForm):
     reason = remark_field(_("Reason"), required=True)
 
 
+def again_field(label: Any) -> forms.BooleanField:
+    return forms.BooleanField(label=label, required=False)
+
+
 class ListForm(CommandForm):
     def read(self) -> list[lists.Line]:
         raise NotImplementedError
 
+    def twins(self) -> QuerySet:
+        raise NotImplementedError
+
+    def prepare(self) -> None:
+        self.fields["allow_duplicate"].widget = forms.HiddenInput()
+
     def clean(self) -> None:
+        # The question is asked only once there is cause for it.
+        if self.cleaned_data["allow_duplicate"] or (not self.errors and self.twins().exists()):
+            self.fields["allow_duplicate"].widget = forms.CheckboxInput()
         try:
             self.cleaned_data["lines"] = [] if self.errors else self.read()
         except BusinessError as error:
@@ -80,6 +95,10 @@ class PlanForm(ListForm):
         required=False,
     )
     file = spreadsheet_field(_("Or a packing list, with the columns carton code, SKU and quantity."), required=False)
+    allow_duplicate = again_field(_("This container is meant to be entered again"))
+
+    def twins(self) -> QuerySet:
+        return duplicates.plans_like(self.cleaned_data["customer"], self.cleaned_data["container_no"])
 
     def read(self) -> list[lists.Line]:
         text, file = self.cleaned_data["lines"], self.cleaned_data.pop("file")
@@ -93,9 +112,17 @@ class OrderForm(ListForm):
     reference = like(OutboundOrder, "reference")
     ship_to = like(OutboundOrder, "ship_to")
     lines = lines_field(_("Goods"), _("One SKU a line, then its units: MUG-01 24."))
+    allow_duplicate = again_field(_("This order number is meant to be entered again"))
+
+    def twins(self) -> QuerySet:
+        return duplicates.orders_like(self.cleaned_data["customer"], self.cleaned_data["reference"])
 
     def read(self) -> list[lists.Line]:
         return lists.typed_order_lines(self.cleaned_data["lines"])
+
+
+class RepeatsForm(CommandForm):
+    allow_duplicate = again_field(_("Numbers that were used before are meant to be entered again"))
 
 
 class WarehouseForm(CommandForm):

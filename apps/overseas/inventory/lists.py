@@ -15,6 +15,7 @@ from apps.overseas.resources.codes import NewCodeField, ScanField, normalize
 MAX_CARTONS = 5000
 MAX_LINES = 500
 SKU_TITLES = ("SKU编码", "SKU", "SKU code", "商品编码", "货号")
+NAME_TITLES = ("品名", "SKU name", "商品名称", "name")
 QUANTITY_TITLES = ("数量", "quantity", "qty", "件数", "units")
 
 
@@ -88,7 +89,7 @@ def opening_columns() -> dict[str, Column]:
         "sku": Column(NewCodeField(), *SKU_TITLES),
         "quantity": Column(units_field(""), *QUANTITY_TITLES),
         "received": Column(forms.DateField(), "入库日期", "receipt date", "收货日期", "received on", "received"),
-        "name": Column(name, "品名", "SKU name", "商品名称", "name"),
+        "name": Column(name, *NAME_TITLES),
     }
 
 

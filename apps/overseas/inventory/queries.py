@@ -179,6 +179,13 @@ def pallets_of(plan: InboundPlan) -> QuerySet[StockPallet]:
     return StockPallet.objects.filter(pk__in=current.values("pallet")).order_by("pk")
 
 
+def moves_of(plan: InboundPlan) -> QuerySet[Move]:
+    """Those of its pallets while they were its own: an emptied pallet goes on to carry other goods."""
+    its_own = ~Q(status=PlanPallet.Status.CLOSED) | Q(updated_at__gte=OuterRef("created_at"))
+    entries = plan.pallets.filter(its_own, pallet=OuterRef("pallet"), created_at__lte=OuterRef("created_at"))
+    return Move.objects.filter(Exists(entries), pallet__in=plan.pallets.values("pallet"))
+
+
 def received_by_sku(plan: InboundPlan) -> list[dict[str, Any]]:
     sums = {name: Sum(f"{name}_qty") for name in ("expected", "received", "damaged")}
     rows = plan.cartons.values("sku__code", "sku__name").annotate(**sums).order_by("sku__code")

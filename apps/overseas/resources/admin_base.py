@@ -4,7 +4,7 @@ from typing import Any
 
 from django.contrib import admin
 from django.db import models
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, path
 from django.utils import timezone
@@ -13,7 +13,9 @@ from django.utils.translation import gettext_lazy as _
 from apps.core import display
 from apps.core.admin import RecordAdmin
 from apps.overseas.resources.labels import MAX_LABELS, label_page
+from apps.overseas.resources.list_filters import InWarehouse, LocalDays
 from apps.overseas.resources.models import Warehouse
+from apps.overseas.resources.queries import with_warehouse
 
 
 class OverseasAdmin(RecordAdmin):
@@ -25,11 +27,21 @@ class OverseasAdmin(RecordAdmin):
     change_list_template = "overseas/list.html"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
-        warehouse = Warehouse.objects.filter(pk=OuterRef(self.model.scope.roots["overseas_warehouse"]))
-        rows = super().get_queryset(request)
-        return rows.annotate(
-            local_zone=Subquery(warehouse.values("time_zone")), warehouse_code=Subquery(warehouse.values("code"))
-        )
+        return with_warehouse(super().get_queryset(request))
+
+    @property
+    def warehouse_path(self) -> str:
+        return str(self.model.scope.roots["overseas_warehouse"])
+
+    @property
+    def dated_by(self) -> str:
+        """The first time that the list shows, if any."""
+        times = [field.name for field in self.opts.concrete_fields if isinstance(field, models.DateTimeField)]
+        return next((str(name) for name in self.list_display if name in times), "")
+
+    def get_list_filter(self, request: HttpRequest) -> list[Any]:
+        shared = ((InWarehouse, self.model is not Warehouse), (LocalDays, self.dated_by))
+        return [*self.list_filter, *(each for each, applies in shared if applies)]
 
     @admin.display(description=_("warehouse"), ordering="warehouse_code")
     def site(self, row: Any) -> str:

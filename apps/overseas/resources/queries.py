@@ -61,3 +61,11 @@ def overflow(warehouse: Warehouse, now: datetime) -> Overflow:
     elif count >= warehouse.overflow_warn_count:
         warning = Warehouse.Warning.CROWDED
     return Overflow(count, oldest, warehouse.overflow_limit, str(warning))
+
+
+def with_warehouse(rows: QuerySet) -> QuerySet:
+    """Any overseas rows, with the code and the time zone of their warehouse."""
+    warehouse = Warehouse.objects.filter(pk=OuterRef(rows.model.scope.roots["overseas_warehouse"]))
+    return rows.annotate(
+        local_zone=Subquery(warehouse.values("time_zone")), warehouse_code=Subquery(warehouse.values("code"))
+    )

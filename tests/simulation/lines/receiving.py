@@ -40,7 +40,8 @@ def announce(world):
     cartons = [(world.one_of(["MUG", "LAMP"]), world.random.randint(5, 40)) for _ in range(world.random.randint(1, 3))]
     lines = lists.typed_cartons("\n".join(f"{sku} 1 {units}" for sku, units in cartons))
     customer = world.one_of([world.site.acme, world.site.acme, world.site.beta])
-    plan = world.send(commands.create_plan, world.maker, customer=customer, container_no="BOX", lines=lines)
+    container = {"container_no": "BOX", "allow_duplicate": True}
+    plan = world.send(commands.create_plan, world.maker, customer=customer, lines=lines, **container)
     for pk, (_sku, units) in zip(plan.cartons.order_by("pk").values_list("pk", flat=True), cartons, strict=True):
         world.known[Carton, pk] = {"expected": units}
 

@@ -27,7 +27,7 @@ class InboundPlanAdmin(OverseasAdmin):
     queues = (Queue(_("Containers to receive"), RECEIVE, {"status__in": "PLANNED,RECEIVING"}),)
 
     def record_context(self, request: HttpRequest, row: InboundPlan) -> dict[str, Any]:
-        moves = Move.objects.filter(pallet__plan_pallets__plan=row, created_at__gte=row.created_at).order_by("-pk")
+        moves = queries.moves_of(row).order_by("-pk")
         return {
             **super().record_context(request, row),
             "goods": queries.received_by_sku(row),
@@ -52,7 +52,17 @@ class PlanPalletAdmin(OverseasAdmin):
 
 @admin.register(Carton)
 class CartonAdmin(LabelledAdmin):
-    list_display = ("carton_code", "plan", "sku", "expected_qty", "received_qty", "damaged_qty", "pallet", "status")
+    list_display = (
+        "carton_code",
+        "site",
+        "plan",
+        "sku",
+        "expected_qty",
+        "received_qty",
+        "damaged_qty",
+        "pallet",
+        "status",
+    )
     list_filter = ("status",)
     search_fields = ("^carton_code", "=plan__plan_no")
     ordering = ("-plan", "pk")
@@ -63,5 +73,14 @@ class CartonAdmin(LabelledAdmin):
 
 @admin.register(StockReceipt)
 class StockReceiptAdmin(OverseasAdmin):
-    list_display = ("receipt_no", "plan", "pallet", "location_code", "received_qty", "damaged_qty", "occurred_at")
+    list_display = (
+        "receipt_no",
+        "site",
+        "plan",
+        "pallet",
+        "location_code",
+        "received_qty",
+        "damaged_qty",
+        "occurred_at",
+    )
     search_fields = ("=receipt_no", "=plan__plan_no", "=pallet__pallet_code")

@@ -13,6 +13,7 @@ from apps.core.admin import MasterAdmin, Queue
 from apps.core.admin.neighbours import Table
 from apps.core.scopes.filter import scoped
 from apps.overseas.inventory import queries
+from apps.overseas.inventory.admin import statement
 from apps.overseas.inventory.commands.moves import REPAIR
 from apps.overseas.inventory.commands.stock import APPROVE
 from apps.overseas.inventory.models import (
@@ -31,6 +32,7 @@ from apps.overseas.inventory.models.moves import Finding
 from apps.overseas.inventory.models.stock import BUCKETS, HOLD_PARTS, HOLDS_GOODS, bucket_label
 from apps.overseas.resources.admin_base import LabelledAdmin, OverseasAdmin
 from apps.overseas.resources.models import LocationType, Warehouse
+from apps.overseas.resources.queries import with_warehouse
 
 COLUMNS = ("receiving", "available", "hold", *HOLD_PARTS, "allocated", "picked")
 QUANTITIES = tuple(f"{name}_qty" for name in COLUMNS)
@@ -39,12 +41,18 @@ OF_CUSTOMER = "position__customer"
 OF_POSITION = ("position__pallet", "position__sku")
 
 
+def _list_url(request: HttpRequest, model: Any, lookup: str, customer: Customer) -> str:
+    page = display.admin_for(request, model)
+    return f"{display.admin_url(page, 'changelist')}?{lookup}={customer.pk}" if page else ""
+
+
 @admin.register(Customer)
 class CustomerAdmin(OverseasAdmin, MasterAdmin):
     list_display = ("code", "name", "site", "contact", "is_active")
     search_fields = ("^code", "name")
     fields = ("warehouse_id", "code", "name", "contact", "is_active")
     fixed_after_creation = ("warehouse_id", "code")
+    pages = {"statement": ""}
 
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         if db_field.name != "warehouse_id":
@@ -53,9 +61,16 @@ class CustomerAdmin(OverseasAdmin, MasterAdmin):
         return forms.TypedChoiceField(label=_("Warehouse"), choices=choices, coerce=int, widget=UnfoldAdminSelectWidget)
 
     def record_context(self, request: HttpRequest, row: Customer) -> dict[str, Any]:
-        flows = display.admin_for(request, Flow)
-        url = flows and f"{display.admin_url(flows, 'changelist')}?{OF_CUSTOMER}={row.pk}"
-        return {"pages": [(capfirst(Flow._meta.verbose_name_plural), url)] if url else []}
+        flows = _list_url(request, Flow, OF_CUSTOMER, row)
+        links = [
+            (capfirst(SkuStock._meta.verbose_name_plural), _list_url(request, SkuStock, "customer", row)),
+            (statement.TITLE, flows and display.admin_url(self, "statement", row.pk)),
+            (capfirst(Flow._meta.verbose_name_plural), flows),
+        ]
+        return {"pages": [(text, url) for text, url in links if url]}
+
+    def statement(self, request: HttpRequest, customer: Customer) -> Any:
+        return statement.statement_page(self, request, customer, _list_url(request, Flow, OF_CUSTOMER, customer))
 
 
 @admin.register(CustomerSku)
@@ -64,6 +79,9 @@ class CustomerSkuAdmin(OverseasAdmin, MasterAdmin):
     search_fields = ("^code", "name", "=barcode", "=customer__code")
     autocomplete_fields = ("customer",)
     fixed_after_creation = ("customer", "code")
+
+    def get_field_queryset(self, db: str | None, db_field: Any, request: HttpRequest) -> QuerySet:
+        return with_warehouse(super().get_field_queryset(db, db_field, request))
 
 
 @admin.register(StockPallet)
@@ -142,12 +160,14 @@ class SkuStockAdmin(OverseasAdmin):
 
 @admin.register(Position)
 class PositionAdmin(OverseasAdmin):
-    list_display = ("sku", "customer", "pallet", "slot", *QUANTITIES, "received_at")
+    list_display = ("sku", "customer", "site", "pallet", "slot", *QUANTITIES, "received_at")
     list_filter = (HoldsGoods, "pallet__location_type")
     search_fields = ("^sku__code", "sku__name", "=customer__code", "=pallet__pallet_code", "=warehouse_location_code")
 
     @admin.display(description=_("slot"), ordering="warehouse_location_code")
     def slot(self, row: Position) -> str:
+        if not row.total_qty:  # Its pallet may have gone on with other goods.
+            return display.EMPTY
         if row.pallet.location_type == LocationType.SHARED_OVERFLOW:
             return display.badge("pending", LocationType.SHARED_OVERFLOW.label)
         return row.warehouse_location_code or display.EMPTY
@@ -155,8 +175,8 @@ class PositionAdmin(OverseasAdmin):
 
 @admin.register(Flow)
 class FlowAdmin(OverseasAdmin):
-    list_display = ("occurred_at", "flow_type", "position", "location_code", *CHANGES, "business_no")
-    list_filter = ("flow_type", "occurred_at")
+    list_display = ("occurred_at", "flow_type", "site", "position", "location_code", *CHANGES, "business_no")
+    list_filter = ("flow_type",)
     list_select_related = (*OF_POSITION, OF_CUSTOMER)
     search_fields = (
         "=business_no",
@@ -166,7 +186,7 @@ class FlowAdmin(OverseasAdmin):
     )
     exported = (
         *("occurred_at", "flow_type", "business_no", "customer_code", "sku_code", "sku_name", "pallet_code"),
-        *("from_location_code", "location_code", *CHANGES, "reason"),
+        *("from_location_code", "location_code", *CHANGES, "reason", "damaged_change", "missing_change", "site"),
     )
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
@@ -191,7 +211,7 @@ class FlowAdmin(OverseasAdmin):
 
 @admin.register(Count)
 class CountAdmin(OverseasAdmin):
-    list_display = ("count_no", "position", "book_qty", "counted_qty", "counted_by", "created_at", "status")
+    list_display = ("count_no", "site", "position", "book_qty", "counted_qty", "counted_by", "created_at", "status")
     list_filter = ("status",)
     list_select_related = OF_POSITION
     search_fields = ("=count_no", "=position__pallet__pallet_code")
@@ -200,10 +220,16 @@ class CountAdmin(OverseasAdmin):
 
 @admin.register(Move)
 class MoveAdmin(OverseasAdmin):
-    list_display = ("created_at", "pallet", "source_code", "target_code", "channel", "operator", "status")
+    list_display = ("created_at", "site", "pallet", "source_code", "target_code", "channel", "operator", "status")
     list_filter = ("status", "channel")
     search_fields = ("=move_no", "=pallet__pallet_code")
-    sections = ((_("Details"), (*list_display[:-1], "reason", "overrides_free_slots", "last_error")),)
+    sections = (
+        (
+            _("Details"),
+            (*list_display[:-1], "reason", "overrides_free_slots", "failure_count", "next_retry_at", "last_error"),
+        ),
+    )
+    other_details = False
     queues = (Queue(_("Stuck moves"), REPAIR, {"status": "COMPENSATION_REQUIRED"}, alarm=True),)
 
 
@@ -218,7 +244,9 @@ class RepairCaseAdmin(OverseasAdmin):
     queues = (Queue(_("Pallets to repair"), REPAIR, {"status": "PENDING"}),)
 
     def record_context(self, request: HttpRequest, row: RepairCase) -> dict[str, Any]:
-        return {**super().record_context(request, row), "pallets": queries.states([queries.survey(row.pallet_id)])}
+        is_open = row.status == RepairCase.Status.PENDING
+        pallets = queries.states([queries.survey(row.pallet_id)]) if is_open else []
+        return {**super().record_context(request, row), "pallets": pallets}
 
     @admin.display(description=_("findings"))
     def findings(self, row: RepairCase) -> str:
@@ -226,6 +254,10 @@ class RepairCaseAdmin(OverseasAdmin):
 
     @admin.display(description=_("where its stock is booked"))
     def booked_slot(self, row: RepairCase) -> str:
+        if row.status != RepairCase.Status.PENDING:
+            flows = Flow.objects.filter(flow_type=Flow.Type.REPAIR, business_no=row.case_no)
+            changes = sorted(set(flows.values_list("from_location_code", "location_code")))
+            return ", ".join(f"{source or display.EMPTY} → {target}" for source, target in changes) or display.EMPTY
         codes = row.pallet.positions.filter(HOLDS_GOODS).values_list("warehouse_location_code", flat=True)
         return ", ".join(sorted(set(codes))) or display.EMPTY
 

@@ -11,7 +11,7 @@ from apps.core import errors
 from apps.core.api.camel import camel
 from apps.core.api.filters import AnyOfFilter, IdFilter
 from apps.core.api.views import IDEMPOTENCY_KEY, REFUSAL, documented, request_context, respond, routes
-from apps.overseas.inventory.api import serializers, shared
+from apps.overseas.inventory.api import documents, serializers, shared
 from apps.overseas.inventory.commands import move_pallet
 from apps.overseas.inventory.models import Move
 from apps.overseas.inventory.moving import batches
@@ -73,6 +73,8 @@ urlpatterns = routes(
         "warehouse-admin": WarehouseViewSet,
         "inventory/pallets": PalletViewSet,
         "inventory/moves": MoveViewSet,
-        "inventory/inbound-plans": shared.PlanViewSet,
+        "inventory/inbound-plans": documents.PlanViewSet,
+        "inventory/outbound-orders": documents.OrderViewSet,
+        "inventory/stock": documents.StockViewSet,
     }
 )

@@ -41,12 +41,7 @@ class SiteSerializer(CamelSerializer):
     can_override = BooleanField()
 
 
-class PositionSerializer(CamelSerializer):
-    id = IntegerField()
-    customer_code = CharField(source="customer.code")
-    sku_code = CharField(source="sku.code")
-    sku_name = CharField(source="sku.name")
-    received_at = DateTimeField()
+class BucketsSerializer(CamelSerializer):
     receiving_qty = Units()
     available_qty = Units()
     hold_qty = Units(help_text="With the damaged and the missing units.")
@@ -54,6 +49,14 @@ class PositionSerializer(CamelSerializer):
     missing_qty = Units()
     allocated_qty = Units()
     picked_qty = Units()
+
+
+class PositionSerializer(BucketsSerializer):
+    id = IntegerField()
+    customer_code = CharField(source="customer.code")
+    sku_code = CharField(source="sku.code")
+    sku_name = CharField(source="sku.name")
+    received_at = DateTimeField()
 
 
 class PalletSerializer(CamelSerializer):

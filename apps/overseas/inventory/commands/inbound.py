@@ -12,7 +12,7 @@ from apps.core.commands import Context, command
 from apps.core.commands.forms import ReasonForm
 from apps.core.errors import BusinessError
 from apps.core.records import bulk
-from apps.overseas.inventory import forms, gateway, ledger, queries
+from apps.overseas.inventory import duplicates, forms, gateway, ledger, queries
 from apps.overseas.inventory.commands import lookups
 from apps.overseas.inventory.gateway import Claim
 from apps.overseas.inventory.lists import MAX_CARTONS, Line
@@ -28,12 +28,20 @@ RECEIVING: dict[str, Any] = {"perm": RECEIVE, "states": [InboundPlan.Status.RECE
 
 @command("OS_PLAN_CREATE", label=_("New inbound plan"), perm=PLAN, form=forms.PlanForm)
 def create_plan(
-    ctx: Context, *, customer: Customer, container_no: str, lines: Sequence[Line], expected_on: date | None = None
+    ctx: Context,
+    *,
+    customer: Customer,
+    container_no: str,
+    lines: Sequence[Line],
+    expected_on: date | None = None,
+    allow_duplicate: bool = False,
 ) -> InboundPlan:
-    lookups.require_customer(ctx, customer)
+    lookups.lock_customer(ctx, customer)
     if not 0 < len(lines) <= MAX_CARTONS:
         raise errors.invalid(_("A plan may have 1 to %(limit)s cartons.") % {"limit": MAX_CARTONS})
     skus = lookups.skus_of(customer, lines)
+    if not allow_duplicate:
+        duplicates.require_new_container(customer, container_no)
     plan = customer.plans.create(warehouse_id=customer.warehouse_id, container_no=container_no, expected_on=expected_on)
     cartons = [
         {
@@ -44,6 +52,7 @@ def create_plan(
         }
         for number, line in enumerate(lines, 1)
     ]
+    lookups.require_distinct_cartons(lines, [str(carton["carton_code"]) for carton in cartons])
     bulk.insert(Carton, cartons)
     return plan
 

@@ -1,5 +1,6 @@
 """From the codes and choices in a command's input to rows."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from django.utils.translation import gettext as _
@@ -13,10 +14,13 @@ from apps.overseas.inventory.models import Customer, CustomerSku, StockPallet
 from apps.overseas.resources.reasons import blocked
 
 
-def require_customer(ctx: Context, customer: Customer) -> None:
-    rows = Customer.objects.filter(pk=customer.pk, is_active=True)
+def lock_customer(ctx: Context, customer: Customer) -> None:
+    """So that two documents with one number cannot both be the first."""
+    rows = Customer.objects.filter(pk=customer.pk)
     if not (scoped(ctx.actor, rows) if ctx.actor else rows).exists():
         raise errors.not_found()
+    if not ctx.lock_row(Customer, customer.pk).is_active:
+        raise errors.BusinessError("CUSTOMER_DISABLED", _("Customer %(code)s is disabled.") % {"code": customer.code})
 
 
 def no_such_sku(code: str) -> str:
@@ -27,6 +31,13 @@ def skus_of(customer: Customer, lines: Sequence[Line]) -> dict[str, CustomerSku]
     skus = {sku.code: sku for sku in customer.skus.filter(is_active=True, code__in={line.sku_code for line in lines})}
     refuse_rows({(line.row, no_such_sku(line.sku_code)) for line in lines if line.sku_code not in skus})
     return skus
+
+
+def require_distinct_cartons(lines: Sequence[Line], codes: Sequence[str]) -> None:
+    times, message = Counter(codes), _("Carton %(carton)s is listed twice.")
+    refuse_rows(
+        (line.row, message % {"carton": code}) for line, code in zip(lines, codes, strict=True) if times[code] > 1
+    )
 
 
 def find_pallet(warehouse_id: int, code: str) -> StockPallet:

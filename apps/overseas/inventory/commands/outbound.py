@@ -13,7 +13,7 @@ from apps.core.commands.forms import ReasonForm
 from apps.core.errors import BusinessError
 from apps.core.records import bulk
 from apps.core.types.money import MAX_UNITS
-from apps.overseas.inventory import forms, ledger, queries, shipping
+from apps.overseas.inventory import duplicates, forms, ledger, queries, shipping
 from apps.overseas.inventory.commands import lookups
 from apps.overseas.inventory.lists import MAX_LINES, Line
 from apps.overseas.inventory.models import Customer, Flow, OutboundLine, OutboundOrder, PickTask, Position, StockPallet
@@ -33,9 +33,15 @@ OUT_OF_REACH = {
 
 @command("OS_ORDER_CREATE", label=_("New outbound order"), perm=PLAN, form=forms.OrderForm)
 def create_order(
-    ctx: Context, *, customer: Customer, ship_to: str, lines: Sequence[Line], reference: str = ""
+    ctx: Context,
+    *,
+    customer: Customer,
+    ship_to: str,
+    lines: Sequence[Line],
+    reference: str = "",
+    allow_duplicate: bool = False,
 ) -> OutboundOrder:
-    lookups.require_customer(ctx, customer)
+    lookups.lock_customer(ctx, customer)
     wanted = Counter[str]()
     for line in lines:
         wanted[line.sku_code] += line.quantity
@@ -43,6 +49,8 @@ def create_order(
         message = _("An order may have 1 to %(limit)s lines, and %(units)s units of each SKU.")
         raise errors.invalid(message % {"limit": MAX_LINES, "units": MAX_UNITS})
     skus = lookups.skus_of(customer, lines)
+    if not allow_duplicate:
+        duplicates.require_new_reference(customer, reference)
     order = customer.orders.create(warehouse_id=customer.warehouse_id, ship_to=ship_to, reference=reference)
     rows = [{"order_id": order.pk, "sku_id": skus[code].pk, "ordered_qty": units} for code, units in wanted.items()]
     bulk.insert(OutboundLine, rows)

@@ -51,7 +51,9 @@ class Customer(Versioned):
         constraints = [models.UniqueConstraint(fields=["warehouse_id", "code"], name="uk_customer_code")]
 
     def __str__(self) -> str:
-        return f"{self.code} {self.name}"
+        """Pickers read it `with_warehouse`, because a customer of two warehouses has a record in each."""
+        site = getattr(self, "warehouse_code", "")
+        return f"{self.code} {self.name} · {site}" if site else f"{self.code} {self.name}"
 
 
 class CustomerSku(Versioned):

@@ -1,0 +1,39 @@
+"""A container or a customer's order number may come twice, but mostly that is a mistake. So a person confirms it."""
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from apps.core.errors import BusinessError
+from apps.overseas.inventory.models import Customer, InboundPlan, OutboundOrder
+
+
+def plans_like(customer: Customer, container_no: str) -> QuerySet[InboundPlan]:
+    """Of any customer of that warehouse: the mistake may have been the choice of customer."""
+    plans = InboundPlan.objects.filter(warehouse_id=customer.warehouse_id, container_no=container_no)
+    return plans.exclude(status=InboundPlan.Status.CANCELLED).order_by("-pk")
+
+
+def orders_like(customer: Customer, reference: str) -> QuerySet[OutboundOrder]:
+    orders = customer.orders.filter(reference__iexact=reference) if reference else customer.orders.none()
+    return orders.exclude(status=OutboundOrder.Status.CANCELLED).order_by("-pk")
+
+
+def require_new_container(customer: Customer, container_no: str) -> None:
+    if plan := plans_like(customer, container_no).first():
+        message = _(
+            "Container %(container)s is already on plan %(plan)s of %(customer)s (%(status)s)."
+            " If it is meant to be entered again, confirm that."
+        )
+        values = {"container": container_no, "plan": plan, "customer": plan.customer}
+        text = message % {**values, "status": plan.get_status_display()}
+        raise BusinessError("DUPLICATE_CONTAINER", text, details={"id": plan.pk, "planNo": plan.plan_no})
+
+
+def require_new_reference(customer: Customer, reference: str) -> None:
+    if order := orders_like(customer, reference).first():
+        message = _(
+            "This customer's order %(reference)s is already there as %(order)s (%(status)s)."
+            " If it is meant to be entered again, confirm that."
+        )
+        text = message % {"reference": reference, "order": order, "status": order.get_status_display()}
+        raise BusinessError("DUPLICATE_REFERENCE", text, details={"id": order.pk, "orderNo": order.order_no})

@@ -1,0 +1,45 @@
+"""Periods of whole days, as a warehouse's own clock counts them."""
+
+from datetime import date, datetime, time, timedelta, tzinfo
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
+
+FIRST_YEAR, LAST_YEAR = 1900, 2999
+
+
+def bounds(first: date | None, last: date | None, zone: tzinfo) -> tuple[datetime, datetime]:
+    """The start of the first day, and that of the day after the last. A missing day leaves its side open."""
+    days = first or date(FIRST_YEAR, 1, 1), (last or date(LAST_YEAR, 12, 31)) + timedelta(days=1)
+    return datetime.combine(days[0], time(), zone), datetime.combine(days[1], time(), zone)
+
+
+def _plausible(day: date) -> None:
+    if not FIRST_YEAR <= day.year <= LAST_YEAR:
+        raise forms.ValidationError(_("Write a real date with the year first, such as 2025-01-31."))
+
+
+class DayField(forms.DateField):
+    widget = forms.DateInput({"type": "date"}, "%Y-%m-%d")
+    input_formats = ["%Y-%m-%d"]
+    default_validators = [_plausible]
+    default_error_messages = {"invalid": _("Write a real date with the year first, such as 2025-01-31.")}
+
+
+class PeriodForm(forms.Form):
+    """`?from=&to=`, both days included."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["from"] = DayField(label=pgettext_lazy("period", "From"), required=False)
+        self.fields["to"] = DayField(label=pgettext_lazy("period", "To"), required=False)
+
+    def clean(self) -> None:
+        first, last = self.days()
+        if first and last and first > last:
+            raise forms.ValidationError(_("The first day must not be after the last."))
+
+    def days(self) -> tuple[date | None, date | None]:
+        return self.cleaned_data.get("from"), self.cleaned_data.get("to")
