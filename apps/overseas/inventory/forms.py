@@ -1,16 +1,18 @@
 from typing import Any
 
 from django import forms
+from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from apps.core.commands.forms import CommandForm, like, remark_field, units_field
 from apps.core.errors import BusinessError
 from apps.core.spreadsheets.forms import spreadsheet_field
 from apps.core.types.fields import MAX_ID
-from apps.overseas.inventory import gateway, lists
-from apps.overseas.inventory.models import Customer, InboundPlan, OutboundOrder
+from apps.overseas.inventory import duplicates, gateway, lists, shipping
+from apps.overseas.inventory.models import Customer, InboundPlan, LoadPlan, OutboundOrder
 from apps.overseas.resources.codes import NewCodeField, ScanField
 from apps.overseas.resources.models import Warehouse
+from apps.overseas.resources.queries import with_warehouse
 
 
 def seen_field(**options: Any) -> forms.IntegerField:
@@ -23,7 +25,7 @@ def lines_field(label: Any, help_text: Any, **options: Any) -> forms.CharField:
 
 
 def customer_field() -> forms.ModelChoiceField:
-    return forms.ModelChoiceField(Customer.objects.filter(is_active=True), label=_("Customer"))
+    return forms.ModelChoiceField(with_warehouse(Customer.objects.filter(is_active=True)), label=_("Customer"))
 
 
 class PdaMoveForm(CommandForm):
@@ -59,11 +61,24 @@ class RepairForm(CommandForm):
     reason = remark_field(_("Reason"), required=True)
 
 
+def again_field(label: Any) -> forms.BooleanField:
+    return forms.BooleanField(label=label, required=False)
+
+
 class ListForm(CommandForm):
     def read(self) -> list[lists.Line]:
         raise NotImplementedError
 
+    def twins(self) -> QuerySet:
+        raise NotImplementedError
+
+    def prepare(self) -> None:
+        self.fields["allow_duplicate"].widget = forms.HiddenInput()
+
     def clean(self) -> None:
+        # The question is asked only once there is cause for it.
+        if self.cleaned_data["allow_duplicate"] or (not self.errors and self.twins().exists()):
+            self.fields["allow_duplicate"].widget = forms.CheckboxInput()
         try:
             self.cleaned_data["lines"] = [] if self.errors else self.read()
         except BusinessError as error:
@@ -80,6 +95,10 @@ class PlanForm(ListForm):
         required=False,
     )
     file = spreadsheet_field(_("Or a packing list, with the columns carton code, SKU and quantity."), required=False)
+    allow_duplicate = again_field(_("This container is meant to be entered again"))
+
+    def twins(self) -> QuerySet:
+        return duplicates.plans_like(self.cleaned_data["customer"], self.cleaned_data["container_no"])
 
     def read(self) -> list[lists.Line]:
         text, file = self.cleaned_data["lines"], self.cleaned_data.pop("file")
@@ -93,12 +112,20 @@ class OrderForm(ListForm):
     reference = like(OutboundOrder, "reference")
     ship_to = like(OutboundOrder, "ship_to")
     lines = lines_field(_("Goods"), _("One SKU a line, then its units: MUG-01 24."))
+    allow_duplicate = again_field(_("This order number is meant to be entered again"))
+
+    def twins(self) -> QuerySet:
+        return duplicates.orders_like(self.cleaned_data["customer"], self.cleaned_data["reference"])
 
     def read(self) -> list[lists.Line]:
         return lists.typed_order_lines(self.cleaned_data["lines"])
 
 
-class OpeningStockForm(CommandForm):
+class RepeatsForm(CommandForm):
+    allow_duplicate = again_field(_("Numbers that were used before are meant to be entered again"))
+
+
+class WarehouseForm(CommandForm):
     warehouse = forms.ModelChoiceField(Warehouse.objects.filter(status=Warehouse.Status.ENABLED), label=_("Warehouse"))
 
 
@@ -133,8 +160,33 @@ class QuantityForm(CommandForm):
     reason = remark_field(_("Reason"), required=True)
 
 
+class HoldForm(QuantityForm):
+    damaged = forms.BooleanField(label=_("These units are damaged"), required=False)
+
+
+class LiftForm(QuantityForm):
+    PARTS = {
+        "": _("Held, and not damaged"),
+        "damaged": _("Damaged, and now fit to ship"),
+        "missing": _("Missing, and now found"),
+    }
+    part = forms.ChoiceField(label=_("Which units"), choices=PARTS, required=False)
+    field_order = ["part"]
+
+    def prepare(self) -> None:
+        there = {part: getattr(self.target, f"{part or 'merely_held'}_qty") for part in self.PARTS}
+        field: Any = self.fields["part"]
+        field.choices = [(part, f"{self.PARTS[part]} ({units})") for part, units in there.items() if units]
+
+
 class SplitForm(AddPalletForm, QuantityForm):
     from_hold = forms.BooleanField(label=_("Take units that are on hold"), required=False)
+    damaged = forms.BooleanField(label=_("Take damaged units"), required=False)
+
+    def prepare(self) -> None:
+        for name, units in (("from_hold", self.target.merely_held_qty), ("damaged", self.target.damaged_qty)):
+            if not units:
+                self.fields[name].widget = forms.HiddenInput()
 
 
 class MergeForm(CommandForm):
@@ -148,6 +200,9 @@ class CountForm(CommandForm):
     held_qty = units_field(
         _("Of which on hold"), 0, required=False, help_text=_("Needed when units are missing and some are on hold.")
     )
+    damaged_qty = units_field(
+        _("Of those on hold, damaged"), 0, required=False, help_text=_("Only if it differs from the books.")
+    )
     remark = remark_field()
 
 
@@ -160,3 +215,56 @@ class PickForm(PalletForm):
 
 class LoadForm(CommandForm):
     vehicle = like(OutboundOrder, "vehicle", required=True)
+
+    def prepare(self) -> None:
+        if self.target.load_plan:
+            self.initial["vehicle"] = self.target.load_plan.vehicle
+
+
+class DepartureForm(CommandForm):
+    accept_short = forms.BooleanField(label=_("Let the goods leave short"), required=False)
+
+    def orders(self) -> shipping.Orders:
+        return [self.target]
+
+    def prepare(self) -> None:
+        field = self.fields["accept_short"]
+        field.help_text = " ".join(shipping.describe(shipping.shortages(self.orders())))
+        if not field.help_text:
+            field.widget = forms.HiddenInput()
+
+
+class LoadDepartureForm(DepartureForm):
+    def orders(self) -> shipping.Orders:
+        return self.target.orders.order_by("pk")
+
+
+class NewLoadForm(WarehouseForm):
+    vehicle = like(LoadPlan, "vehicle")
+    planned_on = like(LoadPlan, "planned_on", widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"))
+
+
+class OrdersField(forms.ModelMultipleChoiceField):
+    widget = forms.CheckboxSelectMultiple({"class": "fc-one-a-line"})
+    default_error_messages = {"invalid_choice": _("One of these orders can no longer be planned. Choose again.")}
+
+    def label_from_instance(self, order: Any) -> str:
+        return f"{order.title} · {order.customer.name} · {order.ship_to} · {order.get_status_display()}"
+
+
+class AddOrdersForm(CommandForm):
+    OFFERED = 500
+    orders = OrdersField(OutboundOrder.objects.none(), label=_("Outbound orders"))
+
+    def prepare(self) -> None:
+        oldest = list(shipping.plannable(self.target).order_by("pk").values_list("pk", flat=True)[: self.OFFERED])
+        field: Any = self.fields["orders"]
+        field.queryset = OutboundOrder.objects.filter(pk__in=oldest).select_related("customer").order_by("pk")
+        if not oldest:
+            field.help_text = _("No order is ready to be planned. Allocate stock to one first.")
+        elif len(oldest) == self.OFFERED:
+            field.help_text = _("These are the oldest %(count)s.") % {"count": self.OFFERED}
+
+
+class OrderCodeForm(CommandForm):
+    code = forms.CharField(label=_("Outbound no. or customer's reference"), max_length=64)

@@ -18,7 +18,7 @@ from apps.core.api.camera import BarcodeView
 from apps.core.api.schema import Schema
 from apps.core.api.views import documented, endpoint, respond, routes
 from apps.overseas.inventory import commands, queries
-from apps.overseas.inventory.api import cartons, counting, serializers, shared
+from apps.overseas.inventory.api import cartons, counting, loads, serializers, shared
 from apps.overseas.inventory.models import OutboundOrder, PickTask, Position, StockPallet
 from apps.overseas.inventory.models.stock import HOLDS_GOODS
 from apps.overseas.resources.api import PlaceSerializer, ScopedViewSet
@@ -161,7 +161,7 @@ class PlanViewSet(shared.PlanViewSet):
 class OrderViewSet(shared.DocumentViewSet):
     """Outbound orders. One order comes with its pick tasks, by slot."""
 
-    queryset = OutboundOrder.objects.select_related("customer").order_by("pk")
+    queryset = OutboundOrder.objects.select_related("customer", "load_plan").order_by("pk")
     serializer_class = serializers.OutboundSerializer
     detail_serializer = serializers.OutboundDetailSerializer
     permission_classes = PDA_ACCESS
@@ -171,6 +171,10 @@ class OrderViewSet(shared.DocumentViewSet):
     allocate = endpoint("allocate", commands.allocate, serializers.OutboundSerializer, spell=camel)
     load = endpoint("load", commands.load, serializers.OutboundSerializer, spell=camel)
     depart = endpoint("depart", commands.dispatch, serializers.OutboundSerializer, spell=camel)
+
+
+class LoadViewSet(loads.LoadViewSet):
+    permission_classes = PDA_ACCESS
 
 
 class TaskViewSet(ScopedViewSet):
@@ -194,6 +198,7 @@ urlpatterns = [
             "cartons": CartonViewSet,
             "inbound-plans": PlanViewSet,
             "outbound-orders": OrderViewSet,
+            "loads": LoadViewSet,
             "pick-tasks": TaskViewSet,
         }
     ),

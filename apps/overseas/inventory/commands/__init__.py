@@ -10,6 +10,14 @@ from apps.overseas.inventory.commands.inbound import (
     scan_carton,
     undo_scan,
 )
+from apps.overseas.inventory.commands.loads import (
+    add_orders,
+    cancel_load,
+    create_load,
+    dispatch_load,
+    load_order,
+    remove_from_load,
+)
 from apps.overseas.inventory.commands.moves import (
     move_by_pda,
     move_pallet,
@@ -33,21 +41,26 @@ from apps.overseas.inventory.commands.stock import (
 )
 
 __all__ = [
+    "add_orders",
     "add_pallet",
     "allocate",
     "approve_count",
+    "cancel_load",
     "cancel_order",
     "cancel_plan",
     "complete_plan",
     "confirm_arrival",
     "count_position",
+    "create_load",
     "create_order",
     "create_plan",
     "dispatch",
+    "dispatch_load",
     "finish_relabelling",
     "hold",
     "import_opening_stock",
     "load",
+    "load_order",
     "merge",
     "move_by_pda",
     "move_pallet",
@@ -57,6 +70,7 @@ __all__ = [
     "post_pallet",
     "reject_count",
     "release_hold",
+    "remove_from_load",
     "reopen_plan",
     "repair_pallet",
     "report_misplaced",
