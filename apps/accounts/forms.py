@@ -108,7 +108,7 @@ class StaffForm(AccountForm):
         Merchant.objects.filter(is_active=True, is_platform=None),
         label=_("Merchant"),
         required=False,
-        help_text=_("For merchant staff."),
+        help_text=_("For merchant staff, and for service staff who work for one merchant only."),
     )
     roles = roles_field()
     domains = forms.MultipleChoiceField(

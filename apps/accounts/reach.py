@@ -49,6 +49,8 @@ def scopes_of(person: User) -> list[tuple[Any, str]]:
     now, rows = clock.now(), person.duties if person.is_service else person.scopes
 
     def standing(scope: Any) -> str:
+        if person.is_service and scope.workspace not in person.service_profile.workspaces:
+            return badge("closed", _("Its workspace is closed"))
         if scope.valid_from > now:
             return badge("pending", _("Not valid yet"))
         if scope.valid_to and scope.valid_to <= now:

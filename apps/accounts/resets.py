@@ -12,6 +12,7 @@ from django.utils.html import format_html
 from django.utils.http import urlsafe_base64_encode
 from django.utils.translation import gettext_lazy as _
 
+from apps.accounts.authority import holds_duties_of
 from apps.accounts.models import AccountReset, User
 from apps.core import clock
 from apps.core.commands import Context
@@ -50,7 +51,9 @@ def change_phone(ctx: Context, user: User, phone: str) -> None:
 
 def held_until(now: datetime, *, user_id: int | None = None, merchant_id: int | None = None) -> datetime | None:
     """A merchant's money is held when the platform has reset any of its staff, who could add further accounts."""
-    whose = Q(user=user_id) | Q(user__merchant=merchant_id, made_by__is_staff=True) if merchant_id else Q(user=user_id)
+    whose = Q(user=user_id)
+    if merchant_id:
+        whose |= Q(user__merchant=merchant_id, user__kind=User.Kind.MERCHANT, made_by__is_staff=True)
     resets = AccountReset.objects.filter(whose, holds_until__gt=now).exclude(kind=Kind.SET_UP)
     return resets.aggregate(until=Max("holds_until"))["until"]
 
@@ -68,7 +71,12 @@ def open_link(user: User) -> AccountReset | None:
     """Only the newest link works, and only once."""
     last = user.resets.filter(kind__in=AccountReset.WITH_LINK).order_by("pk").last()
     young = clock.now() - timedelta(seconds=settings.PASSWORD_RESET_TIMEOUT)
-    return last if last and user.is_active and not last.link_used_at and last.created_at > young else None
+    if not (last and user.is_active and not last.link_used_at and last.created_at > young):
+        return None
+    # A supervisor's link must not open an account that has since been given work elsewhere.
+    maker = last.made_by if user.is_service else None
+    outgrown = maker and not maker.has_perm("accounts.manage_staff") and not holds_duties_of(maker, user)
+    return None if outgrown else last
 
 
 class LinkTokens(PasswordResetTokenGenerator):

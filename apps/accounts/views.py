@@ -12,10 +12,12 @@ from django.utils.translation import gettext as _
 from unfold.forms import AdminOwnPasswordChangeForm
 
 from apps.accounts import commands, sign_in
+from apps.accounts.models import ServiceScope
 from apps.accounts.resets import link_tokens
 from apps.core.admin import merchants
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
+from apps.core.scopes.models import Domain
 from apps.core.views import refusal
 
 
@@ -27,6 +29,13 @@ def locked_out(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
 
 def site_of(user: Any) -> admin.AdminSite:
     return merchants.site if user.is_authenticated and user.is_merchant_staff else admin.site
+
+
+def home_of(user: Any) -> str:
+    if not user.is_service:
+        return reverse(f"{site_of(user).name}:index")
+    duties = user.duties.filter(status=ServiceScope.Status.ENABLED)
+    return reverse("pda" if {duty.gives for duty in duties} == {(Domain.OVERSEAS,)} else "field")
 
 
 def sign_in_page(request: HttpRequest, site: admin.AdminSite) -> HttpResponse:
@@ -85,6 +94,6 @@ class ResetPasswordView(PasswordResetConfirmView):
             return refusal(self.request, error)
         page = {
             "message": _("Your password is set. You can sign in now."),
-            "home": reverse(f"{site_of(form.user).name}:index"),
+            "home": home_of(form.user),
         }
         return render(self.request, "core/notice.html", page)

@@ -211,6 +211,7 @@ REFERENCE: dict[StrOrPromise, dict[str | Page, str]] = {
         "inventory.PickTask": "front_hand",
         "inventory.Reservation": "bookmark",
         "resources.Pallet": "pallet",
+        "resources.ApiKey": "vpn_key",
         "resources.ResourceLock": "lock",
         "resources.BatchItem": "list_alt",
         "resources.PalletOperation": "history",

@@ -1,8 +1,12 @@
 // Each module lists its menu entries: { perm, label (the id of a word), open }, and optionally `prepare`,
 // which fetches ahead what the screen needs with no signal.
+import { watchDuties } from "../phone/duties.js";
 import { keepPage } from "../phone/offline.js";
 import { Refusal, button, el, show, signOutButton, start, t } from "../phone/shell.js";
 import { twoStepButton } from "../phone/two_step.js";
+import harvestInspection from "./desk/harvests.js";
+import supplyInspection from "./desk/supplies.js";
+import support from "./desk/support.js";
 import { draftsButton, known, staleWarning } from "./drafts.js";
 import harvest from "./harvest.js";
 import incidents from "./incidents.js";
@@ -11,7 +15,13 @@ import pickup from "./pickup.js";
 import production from "./production.js";
 import { site } from "./site.js";
 
-const ENTRIES = [production, harvest, packing, pickup, incidents].flat();
+const ENTRIES = {
+  farm_desk: [support, supplyInspection, harvestInspection].flat(),
+  farm_work: [production, harvest, packing, pickup, incidents].flat(),
+};
+// The workspace to which this person has switched since the page opened.
+let chosen;
+document.addEventListener("signedout", () => (chosen = undefined));
 
 async function home() {
   let me = { permissions: [], duties: [] };
@@ -21,20 +31,31 @@ async function home() {
     if (!(error instanceof Refusal && error.status === 403)) throw error;
   }
   Object.assign(site, { me, home });
-  const offered = ENTRIES.filter(({ perm }) => me.permissions.includes(perm));
-  for (const { prepare } of offered) prepare?.();
+  const entriesOf = (workspace) => ENTRIES[workspace].filter(({ perm }) => me.permissions.includes(perm));
+  // What a phone kept for when it has no signal may not name the workspaces.
+  const usable = (me.workspaces ?? ["farm_work"]).filter((workspace) => entriesOf(workspace).length);
+  const current = usable.includes(chosen) ? chosen : usable[0];
+  const offered = current ? entriesOf(current) : [];
+  for (const { prepare } of usable.flatMap(entriesOf)) prepare?.();
+  const switchTo = (workspace) =>
+    button("button", t("goTo", { workspace: t(workspace) }), () => {
+      chosen = workspace;
+      return home();
+    });
   const menu = el("nav.menu", offered.map(({ label, open }) => button("button.primary", t(label), () => open())));
   const duties = me.duties.map(({ label }) => el("small", label));
   show(
-    { title: document.title },
+    { title: current === "farm_desk" ? t(current) : document.title },
     staleWarning(),
     await draftsButton(),
     offered.length ? menu : el("p.warning", t("noDuty")),
+    usable.filter((workspace) => workspace !== current).map(switchTo),
     me.username && el("section.card", el("p", el("strong", me.name || me.username), duties)),
     me.username && twoStepButton(home),
     signOutButton(),
   );
 }
 
+watchDuties(home);
 start(home);
 keepPage();

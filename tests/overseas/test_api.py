@@ -135,7 +135,11 @@ def test_the_pda_closes_at_once_without_a_duty_or_the_mobile_workspace(site):
     assert office_move(site.platform(site.worker), pallet, "D111").status_code == 403
     for mobile, status in ((False, 403), (True, 200)):
         choose_workspaces(
-            by(None), site.worker.service_profile, farm_enabled=False, mobile_enabled=mobile, default_workspace="chat"
+            by(None),
+            site.worker.service_profile,
+            farm_enabled=False,
+            mobile_enabled=mobile,
+            default_workspace="farm_work",
         )
         assert api.get("warehouses").status_code == status
     revoke_duty(by(None), site.worker.duties.get(), reason="Left")

@@ -18,7 +18,7 @@ from tests.support import by
 GROUPS = {
     "nobody": set(),
     "buyers": {"buyer", "stranger"},
-    "service": {"field", "pda", "elsewhere"},
+    "service": {"field", "pda", "desk", "elsewhere"},
     "staff": STAFF,
     "office": STAFF | {"unscoped"},
     "sellers": set(SELLERS),
@@ -64,14 +64,14 @@ ROUTES = {
 
 def accounts():
     """Each role but `anonymous`. `buyer` and the sellers are the demo's first; a test may put the owner there."""
-    demo = User.objects.in_bulk(["buyer", "field", "pda", "merchant"], field_name="username")
+    demo = User.objects.in_bulk(["buyer", "field", "pda", "desk", "merchant"], field_name="username")
     merchant = demo.pop("merchant").merchant
     unscoped, elsewhere = staff(domains=[]), BuyerFactory(kind="service")
     unscoped.user_permissions.set(Permission.objects.all())
     farm, abroad = FarmFactory(), Warehouse.objects.create(code="NEW1", name="Another warehouse")
+    places = {"overseas": abroad, "shop": MerchantFactory()}
     for code, duty in DUTIES.items():
-        if duty.mobile:
-            grant_duty(by(None), elsewhere, duty_code=code, root=abroad if "overseas" in duty.domains else farm)
+        grant_duty(by(None), elsewhere, duty_code=code, root=places.get(duty.domains[0], farm))
     return {
         **demo,
         **{role: staff(role) for role in STAFF},

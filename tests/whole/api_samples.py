@@ -27,7 +27,7 @@ from tests.imports import preview
 from tests.support import Api
 
 # Who tries a root's routes, in turn. A buyer's row is tried by its owner.
-ACCOUNTS = {"v1": ["buyer"], "field": ["field", "operator"], "pda": ["pda"], "platform": ["operator", "admin"]}
+ACCOUNTS = {"v1": ["buyer"], "field": ["field", "operator", "desk"], "pda": ["pda"], "platform": ["operator", "admin"]}
 # Their successes are tested against stand-ins for the providers, in tests/accounts and tests/payments.
 NEED_A_PROVIDER = {
     *("POST /api/v1/auth/wechat", "POST /api/v1/me/wechat", "POST /api/v1/me/phone"),
@@ -221,6 +221,29 @@ class Bodies:
 
     def post_lookup(self):
         return {"voucher_code": voucher_code(scoped(self.user, rows("purchases.Pickup", status="pending")).first())}
+
+    # The service desk
+
+    post_orders_refund = post_after_sales
+
+    def post_orders_address(self):
+        same = {"name": self.row.receiver_name, "phone": self.row.receiver_phone}
+        return {**same, "district_code": self.row.district_code, "detail": "2 Lake Road", "reason": "A reason"}
+
+    def get_buyers(self):
+        return {"q": "buyer"}
+
+    def post_notes(self):
+        return {"text": "A note"}
+
+    def post_supply_deliveries_inspect(self):
+        return {"accepted_qty": "1", "rejected_qty": "0", "pending_qty": "0"}
+
+    def post_supply_inspections_inspect(self):
+        return {"accepted_qty": str(self.row.pending_inspection_qty), "rejected_qty": "0", "pending_qty": "0"}
+
+    def post_output_inspections_inspect(self):
+        return {"qualified_qty": "0", "rejected_qty": "1"}
 
     # The farm
 

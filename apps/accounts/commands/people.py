@@ -10,6 +10,7 @@ from apps.accounts.commands.emails import give_email
 from apps.accounts.commands.passwords import set_password
 from apps.accounts.commands.scopes import save_scope
 from apps.accounts.models import AccountReset, Merchant, Role, User
+from apps.accounts.standing_access import StandingAccess
 from apps.core import errors
 from apps.core.commands import SIGNED_IN, SYSTEM, Context, command
 from apps.core.commands.forms import ReasonForm
@@ -17,7 +18,7 @@ from apps.core.errors import BusinessError
 from apps.core.history.audit import write_audit
 
 
-def _create(user: User) -> User:
+def add_account(user: User) -> User:
     taken = BusinessError("USERNAME_TAKEN", _("This username is already taken."))
     if User.objects.filter(username__iexact=user.username).exists():
         raise taken
@@ -52,7 +53,7 @@ def _set_roles(ctx: Context, user: User, roles: Iterable[Group]) -> None:
 def register_buyer(ctx: Context, *, username: str, password: str, name: str = "", phone: str = "") -> User:
     user = User(username=username, name=name, phone=phone, date_joined=ctx.now)
     set_password(user, password)
-    return _create(user)
+    return add_account(user)
 
 
 @command(
@@ -73,15 +74,15 @@ def create_staff(
     merchant: Merchant | None = None,
     **contact: Any,
 ) -> User:
-    if (kind == User.Kind.MERCHANT) != (merchant is not None):
-        raise errors.invalid(_("Merchant staff need a merchant, and other accounts must not have one."))
+    if kind != User.Kind.SERVICE and (kind == User.Kind.MERCHANT) != (merchant is not None):
+        raise errors.invalid(_("Merchant staff need a merchant, and platform staff must not have one."))
     if merchant and merchant.is_platform:
         raise errors.invalid(_("The platform's own goods are kept by platform staff."))
     if domains and kind == User.Kind.MERCHANT:
         raise errors.invalid(_("Merchant staff see their own merchant's records, and take no other scope."))
     user = User(username=username, kind=kind, merchant=merchant, date_joined=ctx.now, **contact)
     user.set_unusable_password()
-    _create(user)
+    add_account(user)
     for domain in domains:
         save_scope(ctx, user, domain)
     _set_roles(ctx, user, roles)
@@ -121,6 +122,7 @@ def disable_account(ctx: Context, user: User, *, reason: str) -> None:
     user.session_epoch += 1
     user.save()
     sign_in.revoke_tokens(user)
+    StandingAccess.end_all(ctx, user)
 
 
 @command("ACCOUNT_ENABLE", label=_("Enable"), perm="accounts.manage_buyer", when=lambda user: not user.is_active)

@@ -13,6 +13,8 @@ from apps.accounts.models.resets import AccountReset
 from apps.core import phones
 from apps.core.records import Rank, Versioned
 from apps.core.scopes.declaration import Scope
+from apps.core.scopes.filter import scoped
+from apps.core.scopes.keys import ActingKey
 from apps.core.types.fields import NumberField, RateField
 
 phone_number = RegexValidator(r"^\+?[0-9][0-9 -]{4,18}[0-9]\Z", _("Enter a phone number, such as 13800138000."))
@@ -70,6 +72,8 @@ class User(AbstractUser):
     scope = Scope("system", "shop", "finance", owner="pk", merchant="merchant")
     lock_rank = Rank.USER
     secret_fields = ("password", "is_staff", "session_epoch")
+    # Set for the length of a request that came with an API key. It is not stored.
+    acting_key: ActingKey | None = None
 
     class Meta:
         verbose_name = _("account")
@@ -107,6 +111,14 @@ class User(AbstractUser):
     @property
     def is_service(self) -> bool:
         return self.kind == self.Kind.SERVICE
+
+    def has_perm(self, perm: str, obj: Any = None) -> bool:
+        """A key's limits are applied here, since no backend is asked about a superuser."""
+        if self.acting_key is None:
+            return super().has_perm(perm, obj)
+        if not (self.acting_key.allows(perm) and super().has_perm(perm)):
+            return False
+        return obj is None or scoped(self, type(obj)._default_manager.filter(pk=obj.pk)).exists()
 
     def in_one_hand_with(self, other_id: int, now: datetime) -> datetime | None:
         """Until when one person may be signing in to both accounts."""

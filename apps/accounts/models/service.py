@@ -20,14 +20,13 @@ class ServiceProfile(Versioned):
     """Which workspaces a member of the service staff may enter. Their first duty creates it."""
 
     class Workspace(models.TextChoices):
-        CHAT = "chat", _("Customer service")
-        FARM_DESK = "farm_desk", _("Farm desk")
-        FARM_WORK = "farm_work", _("Phone and PDA")
+        FARM_DESK = "farm_desk", _("Service desk")
+        FARM_WORK = "farm_work", _("Field work")
 
     service = models.OneToOneField(User, models.PROTECT, related_name="service_profile", verbose_name=_("account"))
-    farm_enabled = models.BooleanField(_("may use the farm desk"), default=False)
+    farm_enabled = models.BooleanField(_("may use the service desk"), default=False)
     mobile_enabled = models.BooleanField(_("may use a phone or PDA"), default=False)
-    default_workspace = models.CharField(_("starts in"), max_length=20, choices=Workspace, default=Workspace.CHAT)
+    default_workspace = models.CharField(_("starts in"), max_length=20, choices=Workspace, default=Workspace.FARM_WORK)
     scope_version = models.PositiveIntegerField(_("scope set version"), default=0)
     last_scope_change_at = models.DateTimeField(_("scopes last changed at"), null=True)
 
@@ -41,6 +40,12 @@ class ServiceProfile(Versioned):
 
     def __str__(self) -> str:
         return str(self.service)
+
+    @property
+    def workspaces(self) -> list[str]:
+        """Those that they may enter, beginning with the one in which they start."""
+        switches = {self.Workspace.FARM_DESK: self.farm_enabled, self.Workspace.FARM_WORK: self.mobile_enabled}
+        return sorted((name.value for name, on in switches.items() if on), key=self.default_workspace.__ne__)
 
 
 class ServiceScope(Granted):
@@ -77,3 +82,8 @@ class ServiceScope(Granted):
     def gives(self) -> tuple[str, ...]:
         """The domains whose rows it shows."""
         return DUTIES[self.duty_code].domains
+
+    @property
+    def workspace(self) -> str:
+        kinds = ServiceProfile.Workspace
+        return kinds.FARM_WORK if DUTIES[self.duty_code].mobile else kinds.FARM_DESK

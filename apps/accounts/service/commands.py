@@ -1,4 +1,5 @@
 from datetime import datetime
+from typing import Any
 
 from django.db import models
 from django.utils.translation import gettext_lazy as _
@@ -12,8 +13,7 @@ from apps.core.commands.forms import CommandForm, ReasonForm, like
 from apps.core.history.audit import audited_values, write_audit
 from apps.core.platform import Platform
 from apps.core.scopes import grants
-from apps.core.scopes.duties import DUTIES, grant_name
-from apps.core.scopes.models import Domain
+from apps.core.scopes.duties import DUTIES, Duty, grant_name
 
 GRANT = "accounts.grant_scope"
 Workspace = ServiceProfile.Workspace
@@ -24,6 +24,19 @@ class DutyForm(GrantScopeForm):
 
     domain = None  # type: ignore[assignment]
     duty_code = like(ServiceScope, "duty_code")
+
+    def prepare(self) -> None:
+        super().prepare()
+        if self.target.merchant_id:
+            choice: Any = self.fields["duty_code"]
+            choice.choices = [(code, duty.label) for code, duty in DUTIES.items() if duty.for_merchants]
+            for name in ("whole_platform", *grants.ROOTS):
+                self.fields.pop(name, None)
+
+    def clean(self) -> None:
+        """A merchant's staff are not asked where: it is their merchant."""
+        if not self.target.merchant_id:
+            super().clean()
 
 
 class WorkspacesForm(CommandForm):
@@ -40,14 +53,59 @@ def _note_change(ctx: Context, profile: ServiceProfile) -> None:
     profile.store(ctx)
 
 
-def _profile(ctx: Context, user: User, duty_code: str) -> ServiceProfile:
-    """The caller holds the account's lock. A new profile opens the workspaces that its first duty needs."""
-    duty = DUTIES[duty_code]
-    farm = Domain.AGRICULTURE in duty.domains
-    start = Workspace.FARM_WORK if duty.mobile else Workspace.FARM_DESK if farm else Workspace.CHAT
-    return next(iter(ctx.lock(ServiceProfile.objects.filter(service=user))), None) or ServiceProfile.objects.create(
-        service=user, farm_enabled=farm, mobile_enabled=duty.mobile, default_workspace=start
+def _profile(ctx: Context, user: User) -> ServiceProfile:
+    """The caller holds the account's lock."""
+    found = ctx.lock(ServiceProfile.objects.filter(service=user))
+    return found[0] if found else ServiceProfile.objects.create(service=user)
+
+
+def _open_workspace(profile: ServiceProfile, duty: Duty) -> None:
+    """The first duty of a workspace opens it. One that was closed after that stays closed."""
+    alike = [code for code, other in DUTIES.items() if other.mobile == duty.mobile]
+    if not ServiceScope.objects.filter(service=profile.service_id, duty_code__in=alike).exists():
+        setattr(profile, "mobile_enabled" if duty.mobile else "farm_enabled", True)
+        profile.default_workspace = profile.workspaces[0]
+
+
+def _require_fitting(user: User, duty: Duty, root: models.Model | None) -> None:
+    if root and not set(duty.domains) & set(root.scope.domains):  # type: ignore[attr-defined]
+        raise errors.invalid(_("This duty has nothing to do at %(place)s.") % {"place": root})
+    if user.merchant and not (duty.for_merchants and root == user.merchant):
+        message = _("This account belongs to %(merchant)s. It can do only that merchant's customer service.")
+        raise errors.invalid(message % {"merchant": user.merchant})
+
+
+def save_duty(
+    ctx: Context, user: User, duty_code: str, root: models.Model | None, valid_from: datetime, valid_to: datetime | None
+) -> ServiceScope:
+    """Write a duty and its grant, under the account's lock."""
+    _require_fitting(user, DUTIES[duty_code], root)
+    profile = _profile(ctx, user)
+    _open_workspace(profile, DUTIES[duty_code])
+    _note_change(ctx, profile)
+    key = {"service": user, "duty_code": duty_code, **ServiceScope.columns_for(root)}
+    scope = next(iter(ctx.lock(ServiceScope.objects.filter(**key))), None) or ServiceScope(
+        **key, created_by=ctx.actor, created_by_type=ctx.operator["operator_type"]
     )
+    before = audited_values(scope) if scope.pk else {}
+    if scope.pk and scope.status == ServiceScope.Status.ENABLED:
+        require_grantable(ctx, user, scope)
+    scope.valid_from, scope.valid_to, scope.revoke_reason = valid_from, valid_to, ""
+    require_grantable(ctx, user, scope)
+    scope.merchant_id, scope.scope_object_name = user.merchant_id, str(root or "")[:200]
+    scope.renew(ctx) if scope.pk else scope.save()
+    grants.grant(user, grant_name(duty_code), root or Platform.load(), valid_from, valid_to)
+    write_audit(ctx, scope, before, audited_values(scope))
+    return scope
+
+
+def end_duty(ctx: Context, scope: ServiceScope, reason: str) -> None:
+    """The caller has locked the duty and its account."""
+    require_grantable(ctx, scope.service, scope)
+    scope.revoke_reason = reason
+    scope.disable(ctx)
+    _note_change(ctx, _profile(ctx, scope.service))
+    grants.revoke(scope.service, grant_name(scope.duty_code), scope.root or Platform.load())
 
 
 @command(
@@ -68,24 +126,7 @@ def grant_duty(
     valid_from: datetime | None = None,
     valid_to: datetime | None = None,
 ) -> ServiceScope:
-    valid_from = valid_from or ctx.now
-    if root and not set(DUTIES[duty_code].domains) & set(root.scope.domains):  # type: ignore[attr-defined]
-        raise errors.invalid(_("This duty has nothing to do at %(place)s.") % {"place": root})
-    _note_change(ctx, _profile(ctx, user, duty_code))
-    key = {"service": user, "duty_code": duty_code, **ServiceScope.columns_for(root)}
-    scope = next(iter(ctx.lock(ServiceScope.objects.filter(**key))), None) or ServiceScope(
-        **key, created_by=ctx.actor, created_by_type=ctx.operator["operator_type"]
-    )
-    before = audited_values(scope) if scope.pk else {}
-    if scope.pk and scope.status == ServiceScope.Status.ENABLED:
-        require_grantable(ctx, user, scope)
-    scope.valid_from, scope.valid_to, scope.revoke_reason = valid_from, valid_to, ""
-    require_grantable(ctx, user, scope)
-    scope.merchant_id, scope.scope_object_name = user.merchant_id, str(root or "")[:200]
-    scope.renew(ctx) if scope.pk else scope.save()
-    grants.grant(user, grant_name(duty_code), root or Platform.load(), valid_from, valid_to)
-    write_audit(ctx, scope, before, audited_values(scope))
-    return scope
+    return save_duty(ctx, user, duty_code, root or user.merchant, valid_from or ctx.now, valid_to)
 
 
 @command(
@@ -98,20 +139,22 @@ def grant_duty(
     danger=True,
 )
 def revoke_duty(ctx: Context, scope: ServiceScope, *, reason: str) -> None:
-    require_grantable(ctx, scope.service, scope)
-    scope.revoke_reason = reason
-    scope.disable(ctx)
-    _note_change(ctx, _profile(ctx, scope.service, scope.duty_code))
-    grants.revoke(scope.service, grant_name(scope.duty_code), scope.root or Platform.load())
+    end_duty(ctx, scope, reason)
 
 
-@command("SERVICE_WORKSPACES", label=_("Choose workspaces"), perm=GRANT, form=WorkspacesForm, parents=("service",))
+@command(
+    "SERVICE_WORKSPACES",
+    label=_("Choose workspaces"),
+    perm=GRANT,
+    form=WorkspacesForm,
+    hint=_("Customer service and inspections are done at the desk. Duties in a closed workspace give no access."),
+    parents=("service",),
+)
 def choose_workspaces(
     ctx: Context, profile: ServiceProfile, *, farm_enabled: bool, mobile_enabled: bool, default_workspace: str
 ) -> None:
-    allowed: dict[str, bool] = {Workspace.FARM_DESK: farm_enabled, Workspace.FARM_WORK: mobile_enabled}
-    if not allowed.get(default_workspace, True):
-        raise errors.invalid(_("They can start only in a workspace that they may use."))
     profile.farm_enabled, profile.mobile_enabled = farm_enabled, mobile_enabled
+    if default_workspace not in (profile.workspaces or Workspace.values):
+        raise errors.invalid(_("They can start only in a workspace that they may use."))
     profile.default_workspace = default_workspace
     _note_change(ctx, profile)

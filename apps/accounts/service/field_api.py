@@ -20,8 +20,15 @@ from apps.core.api.serializers import RowSerializer
 from apps.core.scopes.filter import scoped
 
 
+def workspaces_of(user: User) -> list[str]:
+    if not user.is_service:
+        return [ServiceProfile.Workspace.FARM_WORK, ServiceProfile.Workspace.FARM_DESK]
+    profile = ServiceProfile.objects.filter(service=user).first()
+    return profile.workspaces if profile else []
+
+
 class IsFieldStaff(BasePermission):
-    """Service staff who may use a phone, and the platform's. Merchants' staff have the portal, which shows less.
+    """Service staff who may enter a workspace, and the platform's. Merchants' staff have the portal, which shows less.
 
     Reading needs the view's `view_perm`; each command checks its own permission.
     """
@@ -30,7 +37,7 @@ class IsFieldStaff(BasePermission):
         user: Any = request.user
         if not user.is_authenticated or not (user.is_service or user.is_staff):
             return False
-        if user.is_service and not ServiceProfile.objects.filter(service=user, mobile_enabled=True).exists():
+        if user.is_service and not workspaces_of(user):
             return False
         return request.method not in ("GET", "HEAD") or not view.view_perm or user.has_perm(view.view_perm)
 
@@ -83,12 +90,16 @@ class WorkerSerializer(RowSerializer):
     duties = DutySerializer(many=True, source="current_duties")
     permissions = serializers.ListField(child=serializers.CharField(), source="held_permissions")
     scope_version = serializers.IntegerField(
-        source="service_profile.scope_version", allow_null=True, help_text="Rises whenever the duties change."
+        source="service_profile.scope_version", allow_null=True, help_text="Rises whenever duties or workspaces change."
+    )
+    workspaces = serializers.ListField(
+        child=serializers.ChoiceField(ServiceProfile.Workspace.values),
+        help_text="Those that this person may enter, beginning with the one in which they start.",
     )
 
     class Meta:
         model = User
-        fields = ("id", "username", "name", "kind", "duties", "permissions", "scope_version")
+        fields = ("id", "username", "name", "kind", "duties", "permissions", "scope_version", "workspaces")
 
 
 class WorkerView(FieldView):
@@ -100,6 +111,7 @@ class WorkerView(FieldView):
         current = Q(valid_to__isnull=True) | Q(valid_to__gt=now)
         duties = user.duties.filter(current, status=ServiceScope.Status.ENABLED, valid_from__lte=now)
         user.current_duties, user.held_permissions = duties.order_by("pk"), sorted(user.get_all_permissions())
+        user.workspaces = workspaces_of(user)
         return Response(WorkerSerializer(user).data)
 
 

@@ -19,6 +19,7 @@ from apps.console.demo import (
     returns,
     rights,
     second_person,
+    service_staff,
     shop,
     support,
     trace,
@@ -26,7 +27,20 @@ from apps.console.demo import (
 from apps.console.demo.stage import Stage
 from apps.core.platform import DemoClock
 
-ACCOUNTS = ("admin", "operator", "finance", "reviewer", "merchant", "merchant2", "field", "pda", "buyer", "support")
+ACCOUNTS = (
+    "admin",
+    "operator",
+    "finance",
+    "reviewer",
+    "merchant",
+    "merchant2",
+    "field",
+    "pda",
+    "buyer",
+    "support",
+    "desk",
+    "desk2",
+)
 AREAS = (
     catalogue,
     cloud,
@@ -45,6 +59,7 @@ AREAS = (
     incidents,
     remedies,
     support,
+    service_staff,
     second_person,
     back_office,
 )

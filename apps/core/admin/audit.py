@@ -15,7 +15,7 @@ from unfold.contrib.filters.admin import DropdownFilter
 from apps.core import display, phones
 from apps.core.admin.changes import changes
 from apps.core.admin.records import RecordAdmin
-from apps.core.admin.timeline import MASTER_LABELS, operation_label
+from apps.core.admin.timeline import MASTER_LABELS, operation_label, with_key
 from apps.core.commands import COMMANDS
 from apps.core.models import AuditLog, StateTransition
 
@@ -98,6 +98,10 @@ class AuditLogAdmin(OperatorJournalAdmin):
             "target": _link(request, model, row.target_id),
             "changes": changes(row, model, row.after_snapshot, phones.may_see(request.user), pointer),
         }
+
+    @admin.display(description=_("operator"))
+    def operator(self, row: Any) -> Any:
+        return with_key(super().operator(row), row.api_key)
 
     @admin.display(description=_("operation"))
     def operation(self, row: AuditLog) -> Any:

@@ -28,6 +28,7 @@ class Entry:
     operator_id: int | None
     reason: str
     operator: Any = ""
+    api_key: str = ""
     # Orders the steps that one job run takes at the same moment.
     audit_id: int = 0
     moves: list[tuple[str, str]] = field(default_factory=list)
@@ -36,6 +37,10 @@ class Entry:
 
 def operation_label(code: str) -> Any:
     return COMMANDS[code].label if code in COMMANDS else MASTER_LABELS.get(code, code)
+
+
+def with_key(operator: Any, api_key: str) -> Any:
+    return _("%(person)s, by API key %(key)s") % {"person": operator, "key": api_key} if api_key else operator
 
 
 def timeline(row: models.Model, columns: Collection[str] | None = None, *, whole_phones: bool = False) -> list[Entry]:
@@ -56,7 +61,7 @@ def timeline(row: models.Model, columns: Collection[str] | None = None, *, whole
         moves.insert(0, (source, target))
     for audit in AuditLog.objects.filter(target_type=label, target_id=row.pk).order_by("-pk")[:SHOWN]:
         item = entry(audit.occurred_at, audit.action_code, audit.operator_id, audit.reason)
-        item.audit_id = audit.pk
+        item.audit_id, item.api_key = audit.pk, audit.api_key
         names = [name for name in audit.before_snapshot if name in told]
         item.changes += changes(audit, type(row), names, whole_phones)
 
@@ -67,7 +72,7 @@ def timeline(row: models.Model, columns: Collection[str] | None = None, *, whole
 
     people = get_user_model().objects.in_bulk({item.operator_id for item in entries.values() if item.operator_id})
     for item in entries.values():
-        item.operator = item.operator or people.get(item.operator_id) or _("System")
+        item.operator = with_key(item.operator or people.get(item.operator_id) or _("System"), item.api_key)
     return sorted(entries.values(), key=lambda item: (item.at, item.audit_id), reverse=True)[:SHOWN]
 
 

@@ -53,11 +53,13 @@ class Rate(SimpleRateThrottle):
     num_requests: int
     duration: int
 
-    def account(self, request: Any) -> int | None:
+    def account(self, request: Any) -> int | str | None:
         if not request.authenticators:  # The route is open even to an expired token, but a good one says who asks.
             with suppress(AuthenticationFailed):
                 if found := BearerAuthentication().authenticate(request):
                     return found[0].pk
+        if key := getattr(request.user, "acting_key", None):  # A busy script must not shut out its maker.
+            return f"key{key.id}"
         return request.user.pk
 
     def allow_request(self, request: Any, view: Any) -> bool:

@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING, Any
 
 from django.db import models
 
-from apps.core.history.models import AuditLog
+from apps.core.history.models import BY_API_KEY, AuditLog
 
 if TYPE_CHECKING:
     from apps.core.commands.context import Context
@@ -21,6 +21,7 @@ def audited_values(row: models.Model | None) -> dict[str, Any]:
 
 def write_audit(ctx: "Context", target: models.Model | None, before: dict[str, Any], after: dict[str, Any]) -> None:
     changed = [name for name, value in after.items() if before.get(name) != value]
+    key = getattr(ctx.actor, "acting_key", None)
     ctx.defer(
         AuditLog,
         **ctx.operator,
@@ -28,7 +29,7 @@ def write_audit(ctx: "Context", target: models.Model | None, before: dict[str, A
         target_type=target._meta.label_lower if target else "",
         target_id=target.pk if target else None,
         before_snapshot={name: before[name] for name in changed if name in before},
-        after_snapshot={name: after[name] for name in changed},
+        after_snapshot={name: after[name] for name in changed} | ({BY_API_KEY: key.label} if key else {}),
         reason=ctx.reason,
         request_id=ctx.request_id,
         trace_id=ctx.trace_id,

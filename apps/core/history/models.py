@@ -5,6 +5,9 @@ from apps.core.records import Journal, Record
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import KeyField, RefField, SnapshotField
 
+# In an audit entry's `after_snapshot`. It has no column, since an upgrade writes entries before it runs its scripts.
+BY_API_KEY = "by_api_key"
+
 
 class Operator(models.TextChoices):
     SYSTEM = "system", _("System")
@@ -87,6 +90,11 @@ class AuditLog(OperatorJournal):
 
     def __str__(self) -> str:
         return f"#{self.pk}"
+
+    @property
+    def api_key(self) -> str:
+        """The key through which the operator acted, if any."""
+        return str(self.after_snapshot.get(BY_API_KEY, ""))
 
 
 class StateTransition(OperatorJournal):

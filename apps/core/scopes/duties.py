@@ -15,11 +15,18 @@ class Duty:
     # The domains whose rows it shows, within the scope.
     domains: tuple[str, ...]
     permissions: tuple[str, ...]
-    # Done on a phone or scanner.
+    # Field work, on a phone or scanner. The others are done at the desk.
     mobile: bool = False
+    # A merchant's own service staff may hold it.
+    for_merchants: bool = False
 
 
 REPORT_INCIDENT = "incidents.report_incident"
+ORDER_DESK = ("orders.view_order", "orders.open_aftersale", "accounts.see_phones")
+BUYER_DESK = (
+    *("accounts.view_user", "console.view_buyernote", "console.write_buyernote"),
+    "fulfillment.manage_fulfillment",
+)
 FARM_VIEWS = ("places.view_farm", "places.view_warehouse")
 RECORD_VIEWS = (*FARM_VIEWS, "production.view_productionbatch", "production.view_productionevent")
 FIELD_WORK = (
@@ -33,8 +40,13 @@ PDA = (
 )
 
 DUTIES = {
-    "platform_support": Duty(_("Platform customer service"), (Domain.SHOP, Domain.CLOUD), ("orders.view_order",)),
-    "merchant_support": Duty(_("Merchant customer service"), (Domain.SHOP,), ("orders.view_order",)),
+    "platform_support": Duty(_("Platform customer service"), (Domain.SHOP, Domain.CLOUD), (*ORDER_DESK, *BUYER_DESK)),
+    "merchant_support": Duty(_("Merchant customer service"), (Domain.SHOP,), ORDER_DESK, for_merchants=True),
+    "inspection": Duty(
+        _("Inspecting goods"),
+        (Domain.AGRICULTURE, Domain.CLOUD),
+        ("supply.inspect_supply", "harvest.view_outputbatch", "harvest.inspect_output"),
+    ),
     "farming": Duty(_("Crop work"), (Domain.AGRICULTURE,), (*FIELD_WORK, "production.tend_crops"), mobile=True),
     "husbandry": Duty(_("Animal care"), (Domain.AGRICULTURE,), (*FIELD_WORK, "production.tend_animals"), mobile=True),
     "review": Duty(

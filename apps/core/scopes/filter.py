@@ -19,11 +19,14 @@ def scoped(user: Any, rows: Rows, domain: str = "", perm: str = "") -> Rows:
         return rows.none()
     if user.is_buyer:
         return rows.filter(**{scope.owner: user.pk}) if scope.owner else rows.none()
+    if key := user.acting_key:
+        path = scope.roots.get(key.scope_type)
+        rows = rows.filter(**{path: key.scope_object_id}) if path else rows.none()
     if user.merchant_id:
         path = scope.roots.get("merchant")
-        rows = rows.filter(**{path: user.merchant_id}) if path else rows.none()
+        rows = rows.filter(**{path: user.merchant_id}, **scope.merchant_lookups) if path else rows.none()
         if not user.is_service:
-            return rows.filter(**scope.merchant_lookups)
+            return rows
     held = {ALL: [0]} if user.is_superuser else granted_roots(user, [domain] if domain else scope.domains, perm)
     if ALL in held:
         return rows
@@ -39,7 +42,9 @@ def scoped(user: Any, rows: Rows, domain: str = "", perm: str = "") -> Rows:
 
 
 def has_whole_domain(user: Any, domain: str) -> bool:
-    return user is None or user.is_superuser or ALL in granted_roots(user, [domain])
+    if user is None:
+        return True
+    return not (user.acting_key or user.merchant_id) and (user.is_superuser or ALL in granted_roots(user, [domain]))
 
 
 def require_whole_domain(user: Any, domain: str) -> None:

@@ -10,7 +10,7 @@ from django.db.models import Q, QuerySet
 
 from apps.core import clock
 from apps.core.platform import Platform
-from apps.core.scopes.duties import duty_grants
+from apps.core.scopes.duties import DUTIES, duty_grants, grant_name
 from apps.core.scopes.models import Grant
 
 if TYPE_CHECKING:
@@ -40,9 +40,18 @@ def revoke(user: "User", domain: str, root: models.Model) -> None:
     Grant.objects.filter(**_key(user, domain, root)).delete()
 
 
+def _in_open_workspace() -> Q:
+    """A duty counts only while its holder may enter the workspace in which it is done."""
+    mobile = [PERMISSION_PREFIX + grant_name(code) for code, duty in DUTIES.items() if duty.mobile]
+    in_field = Q(permission__codename__in=mobile)
+    may_work, may_sit = Q(user__service_profile__mobile_enabled=True), Q(user__service_profile__farm_enabled=True)
+    return (in_field & may_work) | (~in_field & may_sit)
+
+
 def current_grants(user: "User") -> QuerySet[Grant]:
     now = clock.now()
-    return Grant.objects.filter(Q(valid_to__isnull=True) | Q(valid_to__gt=now), user=user, valid_from__lte=now)
+    grants = Grant.objects.filter(Q(valid_to__isnull=True) | Q(valid_to__gt=now), user=user, valid_from__lte=now)
+    return grants.filter(_in_open_workspace()) if user.is_service else grants
 
 
 def granted_roots(user: "User", domains: Iterable[str], perm: str = "") -> dict[str, list[int]]:

@@ -23,6 +23,7 @@ from apps.overseas.resources.models import (
     Warehouse,
 )
 from apps.overseas.resources.models.locations import A0_CODE, A0_ZONE
+from apps.overseas.resources.operators import panel
 
 SLOTS_PER_MAP = 600
 THRESHOLDS = ("overflow_warn_count", "overflow_warn_hours", "overflow_limit")
@@ -43,15 +44,21 @@ class WarehouseAdmin(OverseasAdmin, MasterAdmin):
         if zone := request.GET.get("zone", ""):
             slots = slots.filter(zone_code=zone)
         importing = import_button(request, Location, f"warehouse={row.pk}")
+        in_panel = {display.admin_url(self, "command", row.pk, command.code) for command in panel.IN_PANEL}
+        buttons = [button for button in dialogs.buttons(self, request, row) if button.url not in in_panel]
         return {
             **super().record_context(request, row),
-            "buttons": [*dialogs.buttons(self, request, row), *filter(None, [importing])],
+            "buttons": [*buttons, *filter(None, [importing])],
+            "operators": panel.operators_panel(self, request, row),
             "overflow": queries.overflow(row, clock.now()),
             "a0": row.locations.filter(shared_overflow=True).first(),
             "zones": queries.zones(row),
             "zone": zone,
             "map": Paginator(queries.with_occupancy(slots), SLOTS_PER_MAP).get_page(request.GET.get("page")),
         }
+
+    def dialog_initial(self, request: HttpRequest, row: Warehouse) -> dict[str, Any]:
+        return panel.chosen_operator(request, row)
 
     def a0_label(self, request: HttpRequest, warehouse: Warehouse) -> Any:
         """The sign goes up before the first pallet creates A0."""

@@ -10,12 +10,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.accounts.service.field_api import IsFieldStaff
+from apps.core.api.authentication import BearerAuthentication
 from apps.core.api.camel import CamelSerializer, camel
 from apps.core.api.pagination import CamelPages
 from apps.core.api.views import IDEMPOTENCY_KEY, REFUSAL, documented, endpoint, request_context, respond
 from apps.core.scopes.filter import scoped
 from apps.overseas.resources import commands
 from apps.overseas.resources.codes import normalize
+from apps.overseas.resources.keys.authentication import KeyAuthentication
 from apps.overseas.resources.models import Location, LocationType, Warehouse
 from apps.overseas.resources.queries import with_occupancy
 
@@ -23,6 +25,7 @@ ID = r"[0-9]{1,18}"
 
 
 class ScopedViewSet(viewsets.GenericViewSet):
+    authentication_classes: Any = (KeyAuthentication, BearerAuthentication)
     permission_classes: Any = (IsAdminUser, IsFieldStaff)
     pagination_class: Any = CamelPages
     lookup_value_regex = ID

@@ -4,6 +4,7 @@ from django.utils.translation import gettext_lazy as _
 
 class ResourcesConfig(AppConfig):
     name = "apps.overseas.resources"
+    parts = ("keys", "operators")
     verbose_name = _("Overseas locations")
 
     def ready(self) -> None:

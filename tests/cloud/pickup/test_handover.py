@@ -100,7 +100,7 @@ def test_only_current_staff_of_its_point_verify(pickup):
     grant_duty(root(), elsewhere, duty_code="platform_support")  # Shows the whole platform, but hands nothing over.
     revoke_duty(root(), former.duties.get(), reason="Left")
     choose_workspaces(
-        root(), deskbound.service_profile, farm_enabled=False, mobile_enabled=False, default_workspace="chat"
+        root(), deskbound.service_profile, farm_enabled=False, mobile_enabled=False, default_workspace="farm_work"
     )
     for user in (elsewhere, former, deskbound, pickup.user):
         api = field_api(user)

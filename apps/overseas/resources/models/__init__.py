@@ -1,4 +1,5 @@
+from apps.overseas.resources.models.keys import ApiKey
 from apps.overseas.resources.models.locations import Location, LocationType, Warehouse
 from apps.overseas.resources.models.pallets import BatchItem, Pallet, PalletOperation, ResourceLock
 
-__all__ = ["BatchItem", "Location", "LocationType", "Pallet", "PalletOperation", "ResourceLock", "Warehouse"]
+__all__ = ["ApiKey", "BatchItem", "Location", "LocationType", "Pallet", "PalletOperation", "ResourceLock", "Warehouse"]

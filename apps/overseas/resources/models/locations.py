@@ -66,6 +66,7 @@ class Warehouse(Versioned):
         verbose_name = _("overseas warehouse")
         verbose_name_plural = _("overseas warehouses")
         default_permissions = ("view", "add", "change")
+        permissions = [("manage_operators", _("Add and remove a warehouse's operators"))]
         constraints = [
             models.CheckConstraint(
                 name="overflow_warns_before_it_stops",

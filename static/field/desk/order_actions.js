@@ -1,0 +1,64 @@
+// What customer service can do to an order. Each form goes `back` to the order when it is done.
+import { api, el, form, Refusal, say, show, t } from "../../phone/shell.js";
+import { field } from "../site.js";
+import { money } from "./parts.js";
+
+const reasonField = () => ({ label: t("deskReason"), rows: 2, maxLength: 500, required: true });
+
+export function askRefund(order, back) {
+  const lines = order.lines.filter((line) => Number(line.kept_qty));
+  const units = lines.map((line) => {
+    const label = t("deskRefundUnits", { goods: line.goods, most: line.kept_qty, unit: line.unit_code });
+    return [`line${line.id}`, { label, type: "number", min: 0, max: line.kept_qty, value: 0, required: true }];
+  });
+  const hasLeft = order.shipped_at || order.deliveries.some((delivery) => delivery.packages.length);
+  const options = [["money_only", t("deskMoneyOnly")], ...(hasLeft ? [["goods_back", t("deskGoodsBack")]] : [])];
+  const submit = async ({ kind, reason, ...typed }) => {
+    const asked = lines.map(({ id }) => ({ line_id: id, quantity: Number(typed[`line${id}`]) }));
+    const chosen = asked.filter(({ quantity }) => quantity > 0);
+    if (!chosen.length) throw new Refusal({ code: "INVALID_INPUT", message: t("deskRefundNothing"), details: null });
+    const request = await field(`orders/${order.id}/refund`, { kind, reason, lines: chosen, version: order.version });
+    await back();
+    say(true, t("deskRefundAsked", { amount: money(request.amount) }));
+  };
+  const fields = { ...Object.fromEntries(units), kind: { label: t("deskRefundKind"), options }, reason: reasonField() };
+  show({ title: t("deskRefund"), back }, el("p", t("deskRefundHint")), form(fields, t("deskRefund"), submit));
+}
+
+/** Fill each select with the regions under the one before it, and choose those in which `district` lies. */
+async function fillRegions(selects, parent, district) {
+  const [select, ...below] = selects;
+  for (const each of selects) each.replaceChildren(new Option("", ""));
+  if (parent === "" && below.length < 2) return;
+  const regions = await api(`/api/v1/regions?parent=${parent}`);
+  select.append(...regions.map(({ code, name }) => new Option(name, code)));
+  // A district's code begins with two digits of its province's, and four of its city's.
+  const digits = 6 - 2 * below.length;
+  select.value = district ? district.slice(0, digits).padEnd(6, "0") : "";
+  if (!below.length) return;
+  select.onchange = () => fillRegions(below, select.value, "");
+  await fillRegions(below, select.value, district);
+}
+
+export async function askAddress(order, back) {
+  const { name, phone, detail, district_code: district } = order.receiver;
+  const region = (word) => ({ label: t(word), options: [], required: true });
+  const fields = {
+    name: { label: t("deskReceiver"), value: name, maxLength: 50, required: true },
+    phone: { label: t("deskPhone"), value: phone, type: "tel", maxLength: 20, required: true },
+    province: region("deskProvince"),
+    city: region("deskCity"),
+    district_code: region("deskDistrict"),
+    detail: { label: t("deskStreet"), value: detail, required: true },
+    reason: reasonField(),
+  };
+  const submit = async (typed) => {
+    const answer = await field(`orders/${order.id}/address`, { ...typed, version: order.version });
+    await back();
+    if (answer.code === "AWAITING_APPROVAL") say(false, answer.message);
+    else say(true, t("deskAddressDone"));
+  };
+  const node = form(fields, t("deskAddress"), submit);
+  await fillRegions([...node.querySelectorAll("select")], "", district);
+  show({ title: t("deskAddress"), back }, el("p", t("deskAddressHint")), node);
+}

@@ -1,0 +1,72 @@
+// Receiving and inspecting a merchant's supply.
+import { button, el, form, Refusal, say, show, t } from "../../phone/shell.js";
+import { field, site } from "../site.js";
+import { group, item, optional, pagedRows } from "./parts.js";
+
+const ARRIVING = "supply-deliveries";
+const UNDECIDED = "supply-inspections";
+
+const waiting = (row) => `${row.waiting_qty} ${row.unit_code}`;
+const details = (row) => [
+  `${row.merchant} · ${row.warehouse}`,
+  [row.number, row.carrier, row.tracking_no, row.remark].filter(Boolean).join(" · "),
+];
+
+async function list() {
+  const rows = (path) =>
+    pagedRows(path, {}, (row) => item(`${row.goods} · ${waiting(row)}`, details(row), () => count(path, row)));
+  const [arriving, undecided] = [await rows(ARRIVING), await rows(UNDECIDED)];
+  show(
+    { title: t("inspectSupply"), back: site.home },
+    group("inspectArriving", arriving),
+    group("inspectUndecided", undecided),
+    !arriving.length && !undecided.length && el("p", t("inspectNone")),
+  );
+}
+
+function heading(row) {
+  const lines = details(row).map((detail) => el("small", detail));
+  return el("section.card", el("p", el("strong", row.goods), lines), el("p.big", waiting(row)));
+}
+
+function count(path, row, typed = {}) {
+  const units = (word, value) => {
+    const label = t(word, { unit: row.unit_code });
+    return { label, type: "number", min: 0, max: row.waiting_qty, inputMode: "numeric", value, required: true };
+  };
+  const place = { label: t("inspectLocation"), options: optional(row.locations), value: typed.location ?? "" };
+  const fields = {
+    accepted_qty: units("inspectPassed", typed.accepted_qty ?? ""),
+    rejected_qty: units("inspectFailed", typed.rejected_qty ?? 0),
+    pending_qty: units("inspectLater", typed.pending_qty ?? 0),
+    ...(row.locations.length && { location: place }),
+    remark: { label: t("inspectSupplyRemark"), rows: 2, maxLength: 500, value: typed.remark ?? "" },
+  };
+  const next = (values) => review(path, row, values);
+  show({ title: t("inspectSupply"), back: list }, heading(row), form(fields, t("inspectNext"), next));
+}
+
+/** A verdict cannot be taken back, so its figures are shown first, with what is short. */
+function review(path, row, typed) {
+  const [passed, failed, later] = [typed.accepted_qty, typed.rejected_qty, typed.pending_qty].map(Number);
+  const short = row.waiting_qty - passed - failed - later;
+  if (short < 0 || (short > 0 && path === UNDECIDED)) {
+    const message = t("inspectMiscounted", { counted: passed + failed + later, waiting: waiting(row) });
+    throw new Refusal({ code: "INVALID_INPUT", message, details: null });
+  }
+  const figures = t("inspectVerdict", { passed, failed, later, unit: row.unit_code });
+  const book = async () => {
+    await field(`${path}/${row.id}/inspect`, { ...typed, version: row.version });
+    await list();
+    say(true, t("inspectBooked", { goods: row.goods, figures }));
+  };
+  show(
+    { title: t("inspectSupply"), back: () => count(path, row, typed) },
+    heading(row),
+    el("section.card", el("p", el("strong", figures))),
+    short > 0 && el("p.warning", t("inspectShort", { short, unit: row.unit_code })),
+    button("button.primary", t("inspectBook"), book),
+  );
+}
+
+export default [{ perm: "supply.inspect_supply", label: "inspectSupply", open: list }];
