@@ -28,11 +28,14 @@ system-on-sqlite: .venv/dev.installed
 system-on-mariadb: .venv/dev.installed .venv/mysql.installed
 	deploy/with-services $(pytest) --lane system $(ARGS)
 
-lint: .venv/dev.installed
+# Needs Node.js 18 or newer.
+lint: .venv/dev.installed node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npx biome ci
+	npx tsc
 
 # Needs GNU gettext.
 messages: install
@@ -61,3 +64,6 @@ simulate: .venv/dev.installed
 .venv/%.installed: .venv/installed
 	$(install_pinned) --editable '.[$*]'
 	@touch $@
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --no-audit --no-fund

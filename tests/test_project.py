@@ -44,3 +44,9 @@ def test_the_api_schema_is_valid_and_has_no_warnings():
     schema = StringIO()
     call_command("spectacular", "--validate", "--fail-on-warn", stdout=schema)
     assert "/api/v1/cloud/purchases" in schema.getvalue()
+
+
+def test_the_phone_pages_outbox():
+    skip_unless(shutil.which("node"), "needs Node.js")
+    run = subprocess.run(["node", "--test", "tests/js/outbox.test.js"], cwd=ROOT, capture_output=True, text=True)
+    assert run.returncode == 0, run.stdout

@@ -18,13 +18,13 @@ async function report(group, row) {
     freeze_shipping: { label: t("incidentStopShipping"), type: "checkbox" },
   };
   const about = [group.scope_object_type, row.scope_object_id];
-  return openDraft({ title: t("incidentOn", { name: row.name }), path: pathOf(group, row), about, fields, back: () => choose() });
+  return openDraft({ title: t("incidentOn", { name: row.name }), path: pathOf(group, row), about, fields, back: () => choose(), repeats: true });
 }
 
 async function pick(group) {
   const mark = await draftMarks();
-  const rows = group.rows.map((row) => [button("button", row.name, () => report(group, row)), mark(pathOf(group, row))]);
-  show({ title: group.title, back: () => choose() }, group.more && el("p.warning", t("incidentMore")), el("nav.menu", rows.flat()));
+  const rows = group.rows.map((row) => button("button", [row.name, mark(pathOf(group, row))], () => report(group, row)));
+  show({ title: group.title, back: () => choose() }, group.more && el("p.warning", t("incidentMore")), el("nav.menu", rows));
 }
 
 async function mine() {

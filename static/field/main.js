@@ -3,6 +3,7 @@
 import { watchDuties } from "../phone/duties.js";
 import { keepPage } from "../phone/offline.js";
 import { Refusal, button, el, show, signOutButton, start, t } from "../phone/shell.js";
+import { resume } from "../phone/turns.js";
 import { twoStepButton } from "../phone/two_step.js";
 import harvestInspection from "./desk/harvests.js";
 import supplyInspection from "./desk/supplies.js";
@@ -31,6 +32,7 @@ async function home() {
     if (!(error instanceof Refusal && error.status === 403)) throw error;
   }
   Object.assign(site, { me, home });
+  await resume(me.id);
   const entriesOf = (workspace) => ENTRIES[workspace].filter(({ perm }) => me.permissions.includes(perm));
   // What a phone kept for when it has no signal may not name the workspaces.
   const usable = (me.workspaces ?? ["farm_work"]).filter((workspace) => entriesOf(workspace).length);
@@ -47,7 +49,7 @@ async function home() {
   show(
     { title: current === "farm_desk" ? t(current) : document.title },
     staleWarning(),
-    await draftsButton(),
+    await draftsButton(home),
     offered.length ? menu : el("p.warning", t("noDuty")),
     usable.filter((workspace) => workspace !== current).map(switchTo),
     me.username && el("section.card", el("p", el("strong", me.name || me.username), duties)),

@@ -1,7 +1,7 @@
 // Packing: find what waits to be sent, pack it with photos, and give packed parcels their tracking numbers.
-import { Refusal, button, el, form, say, show, t } from "../phone/shell.js";
-import { known, openDraft, prefetch, staleWarning } from "./drafts.js";
-import { field, scanning, site } from "./site.js";
+import { Refusal, button, el, form, show, t } from "../phone/shell.js";
+import { draftMarks, known, openDraft, prefetch, staleWarning } from "./drafts.js";
+import { book, field, scanning, site } from "./site.js";
 
 const WAITING = "fulfillments";
 const CARRIERS = "carriers";
@@ -9,9 +9,10 @@ const left = (row) => t("packingLeft", { quantity: Number(row.unpacked_qty), uni
 
 async function list() {
   const { results, next } = await known(WAITING);
+  const mark = await draftMarks();
   const entry = (row) => {
     const state = Number(row.unpacked_qty) ? left(row) : t("packingAwaits");
-    return button("button", el("p", el("strong", row.goods_name), el("small", `${state} · ${row.receiver_name}`)), () => open(row));
+    return button("button", el("p", el("strong", row.goods_name), el("small", `${state} · ${row.receiver_name}`), mark(`${WAITING}/${row.id}/pack`)), () => open(row));
   };
   scanning(
     { title: t("packing"), back: site.home, prompt: t("packingScan"), scan },
@@ -31,7 +32,7 @@ async function open(row) {
   const options = [["", ""], ...(await known(CARRIERS)).map(({ code, name }) => [code, name])];
   const label = (required) => ({
     carrier_code: { label: t("packingCarrier"), options, required },
-    tracking_no: { label: t(required ? "packingTracking" : "packingTrackingLater"), maxLength: 40, required },
+    tracking_no: { label: t(required ? "packingTracking" : "packingTrackingLater"), maxLength: 40, required, className: "scannable" },
   });
   const fixed = { address_version: row.address_version };
   const most = Number(row.unpacked_qty);
@@ -46,12 +47,13 @@ async function open(row) {
       fields: { quantity: { ...quantity, value: most, required: true }, ...label(false) },
       fixed,
       back: list,
+      repeats: true,
     });
   const packed = (parcel) => {
     const ship = async (values) => {
-      await field(`packages/${parcel.id}/ship`, { ...values, ...fixed });
+      const label = `${row.receiver_name} ${values.tracking_no}`;
+      await book(`packages/${parcel.id}/ship`, { ...values, ...fixed }, label, { told: () => `${t("packingShipped")} ${label}` });
       await list();
-      say(true, t("packingShipped"));
     };
     const heading = el("p", el("strong", `${Number(parcel.quantity)} ${row.unit_name} · ${t("packingAwaits")}`), el("small", parcel.package_no));
     return el("section.card", heading, form(label(true), t("packingShip"), ship));

@@ -1,6 +1,6 @@
 // The pickup desk: scan a voucher, see what it is for, and hand over all or part of it.
-import { el, form, say, show, t } from "../phone/shell.js";
-import { beijingTime, field, scanning, site } from "./site.js";
+import { Refusal, el, form, show, t } from "../phone/shell.js";
+import { beijingTime, book, field, scanning, site } from "./site.js";
 
 // Only while the quantity is still to be confirmed is the remainder shown large: afterwards it would be misread.
 function card(pickup, large = false) {
@@ -18,14 +18,14 @@ function card(pickup, large = false) {
   );
 }
 
-const desk = (last) => scanning({ title: t("pickupDesk"), back: site.home, prompt: t("pickupScan"), scan }, last && card(last));
+const desk = (last) => scanning({ title: t("pickupDesk"), back: site.home, prompt: t("pickupScan"), scan, secret: true }, last && card(last));
 
 async function scan(code) {
   desk(); // The buyer before must not stay on the screen if this code is refused.
   const pickup = await field("pickups/lookup", { voucher_code: code });
   if (pickup.refusal) {
     desk(pickup);
-    return say(false, pickup.refusal);
+    throw new Refusal({ message: pickup.refusal });
   }
   const left = pickup.remaining_qty;
   const fields = {
@@ -33,11 +33,11 @@ async function scan(code) {
     remark: { label: t("pickupRemark"), maxLength: 500 },
   };
   const handOver = async (values) => {
+    const amount = { count: values.quantity, unit: pickup.goods.unit_code };
+    const label = `${pickup.buyer_name}: ${pickup.goods.product_name} ${amount.count} ${amount.unit}`;
+    const told = ({ remaining_qty: left }) => `${t(left === "0" ? "pickupAll" : "pickupPart", { ...amount, left })} (${label})`;
     // The version stops a second desk that scanned the same voucher meanwhile.
-    const after = await field(`pickups/${pickup.id}/verify`, { ...values, voucher_code: code, version: pickup.version });
-    desk(after);
-    const counts = { count: values.quantity, unit: after.goods.unit_code, left: after.remaining_qty };
-    say(true, t(counts.left === "0" ? "pickupAll" : "pickupPart", counts));
+    desk(await book(`pickups/${pickup.id}/verify`, { ...values, voucher_code: code, version: pickup.version }, label, { told }));
   };
   show({ title: t("pickupDesk"), back: () => desk() }, card(pickup, true), form(fields, t("pickupConfirm"), handOver));
 }

@@ -1,7 +1,8 @@
 // My tasks, writing and correcting field records, and reviewing them.
-import { button, download, el, form, say, show, t } from "../phone/shell.js";
+import { button, download, el, form, show, t } from "../phone/shell.js";
 import { beijingInput, draftMarks, known, knownRows, openDraft, prefetch, prefetchRows, staleWarning } from "./drafts.js";
-import { beijingTime, field, site } from "./site.js";
+import { harvestPath, reportForTask } from "./harvest.js";
+import { beijingTime, book, field, site } from "./site.js";
 
 const TASKS = "tasks";
 const BATCHES = "production-batches";
@@ -34,7 +35,8 @@ async function recordFields(from, animals = []) {
 // Tasks
 
 const where = (task) => joined(task.place ?? task.zone, task.batch_name, task.animal_asset?.name);
-const reportPath = (task) => `tasks/${task.id}/${task.production_batch ? "records" : "complete"}`;
+const reportPath = (task) =>
+  task.needs_harvest ? harvestPath(task.production_batch) : `tasks/${task.id}/${task.production_batch ? "records" : "complete"}`;
 
 /** The date is shown as it comes. Read as a moment, it would slip by a day in some time zones. */
 function due(task) {
@@ -51,6 +53,7 @@ async function myTasks() {
 }
 
 async function openTask(task) {
+  if (task.needs_harvest) return reportForTask(task, myTasks);
   const completes = { label: t("taskCompletes"), type: "checkbox", value: "true", checked: true };
   const fields = task.production_batch
     ? { ...(await recordFields({ event_type: task.task_type })), completes_task: completes }
@@ -69,6 +72,7 @@ async function openTask(task) {
     fields,
     fixed: { version: task.version },
     back: myTasks,
+    repeats: Boolean(task.production_batch),
   });
 }
 
@@ -86,6 +90,7 @@ async function chooseBatch() {
         about: ["production_batch", batch.id],
         fields: await recordFields({}, batch.animals),
         back: chooseBatch,
+        repeats: true,
       });
     return button("button.item", [batch.name, el("small", joined(batch.place, batch.current_stage?.name)), mark(path)], open);
   };
@@ -146,9 +151,8 @@ function correcting(record) {
 
 function judging(record) {
   const decide = (verdict, word) => async (values) => {
-    await field(`records/${record.id}/${verdict}`, { ...values, version: record.version });
+    await book(`records/${record.id}/${verdict}`, { ...values, version: record.version }, `${t(word)}: ${heading(record)}`);
     await toReview();
-    say(true, t(word));
   };
   const reason = { label: t("recordReason"), required: true, maxLength: 500 };
   return [

@@ -23,7 +23,7 @@ function discardButton(draft, back) {
 }
 
 /** @param {Draft} draft */
-function formOf(draft, label, send) {
+function formOf(draft, label = "", send = null) {
   const node = form(draft.fields, label, send);
   for (const input of draft.values ? node.querySelectorAll("[name]") : []) {
     if (input.type === "checkbox") input.checked = input.name in draft.values;
@@ -107,7 +107,7 @@ export async function openDraft({ title, note = "", path, about, fields, fixed =
 export async function draftMarks(gist = () => "") {
   const drafts = await myDrafts();
   const mark = ({ id, state, values = {} }) => {
-    const node = el("small.mark", `${t("draftMark", { state: t(`draftIs_${state}`) })} ${gist(values)}`);
+    const node = el("small.mark", t("draftMark", { state: t(`draftIs_${state}`) }), ` ${gist(values)}`);
     node.dataset.draft = id;
     return node;
   };
@@ -120,7 +120,11 @@ async function listDrafts() {
   const card = (draft) =>
     el(
       "section.card",
-      el("p", el("strong", draft.title), el("small", `${timeIn(undefined, draft.begun)} · ${t(`draftIs_${draft.state}`)}`)),
+      el(
+        "p",
+        el("strong", draft.title),
+        el("small", `${timeIn(undefined, draft.begun)} · ${t(`draftIs_${draft.state}`)}`),
+      ),
       problemOf(draft),
       draft.state === "waiting"
         ? el("details", el("summary", t("draftOpen")), waitingCard(draft, listDrafts))
@@ -145,7 +149,7 @@ async function announce(draft) {
   if (draft.state === "waiting" || draft.owner !== account.id) return;
   if (isBusy()) return document.addEventListener("idle", () => announce(draft), { once: true });
   for (const mark of document.querySelectorAll(`[data-draft="${draft.id}"]`)) {
-    mark.textContent = t(`draftIs_${draft.state}`);
+    mark.firstChild.replaceWith(t(`draftIs_${draft.state}`));
   }
   await (document.querySelector(".drafts") ? listDrafts() : countDrafts());
   if (draft.state === "refused") return say(false, t("draftWasRefused", draft));

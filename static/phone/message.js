@@ -49,7 +49,7 @@ export function drawStop() {
   byId("screen").inert = trouble.length > 0;
   if (!trouble.length) return box.classList.contains("stop") && put("");
   const dropped = trouble.filter(({ state }) => state === "dropped");
-  const verdict = ({ state, text, cause }) =>
+  const verdict = ({ state, text, cause = "" }) =>
     el("p", state !== "dropped" && el("small", `${t(`lineIs_${state}`)}: ${text}`), cause);
   const last = lines().findLast(({ state }) => state === "booked");
   put(
@@ -57,7 +57,8 @@ export function drawStop() {
     el(
       "div",
       trouble.filter(({ cause }) => cause).map(verdict),
-      dropped.length && el("p", t("dropped", { count: dropped.length, codes: dropped.map(({ text }) => text).join(", ") })),
+      dropped.length &&
+        el("p", t("dropped", { count: dropped.length, codes: dropped.map(({ text }) => text).join(", ") })),
       dropped.length && last && el("small", t("lastBooked", last)),
     ),
     plainButton(t("understood"), markSeen),

@@ -68,7 +68,7 @@ function forget(key) {
  * @returns {Letter}
  */
 export function keep(letter) {
-  const merged = { ...kept().find(({ key }) => key === letter.key), ...letter };
+  const merged = { ...letter, doubtedSince: kept().find(({ key }) => key === letter.key)?.doubtedSince };
   store(merged);
   return merged;
 }
@@ -140,7 +140,12 @@ async function untilJudged(letter, attempt, attempts, remember) {
 export async function deliver(letter, { attempts = Infinity, attempt } = {}) {
   const mine = keep(letter);
   try {
-    const answer = await untilJudged(mine, attempt ?? ((post) => post(mine.path, mine.body, mine.key)), attempts, store);
+    const answer = await untilJudged(
+      mine,
+      attempt ?? ((post) => post(mine.path, mine.body, mine.key)),
+      attempts,
+      store,
+    );
     forget(mine.key);
     return answer;
   } catch (error) {

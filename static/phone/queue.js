@@ -33,7 +33,12 @@ function drawHistory() {
   if (!history.open) return;
   const item = ({ id, at, state, text, cause }) => {
     const time = new Date(at).toLocaleTimeString(document.documentElement.lang);
-    const node = el(`li.${state}`, el("b", t(`lineIs_${state}`)), el("span", text), el("small", `${time} ${cause ?? ""}`));
+    const node = el(
+      `li.${state}`,
+      el("b", t(`lineIs_${state}`)),
+      el("span", text),
+      el("small", `${time} ${cause ?? ""}`),
+    );
     node.dataset.line = id;
     return node;
   };

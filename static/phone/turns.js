@@ -23,7 +23,9 @@ export const account = { id: undefined };
 /** @param {any} error */
 export function explained(error) {
   if (error instanceof Unanswered) return t(error.code === "TOO_OLD" ? "tooOld" : "noVerdict");
-  return error.inDoubt ? `${error.message} ${t(error.status === 401 ? "askedAfterSignIn" : "noVerdict")}` : error.message;
+  return error.inDoubt
+    ? `${error.message} ${t(error.status === 401 ? "askedAfterSignIn" : "noVerdict")}`
+    : error.message;
 }
 
 function dropWaiting(cause = "") {
@@ -127,9 +129,10 @@ export function book(path, body, label, options) {
 export function reportInterrupted() {
   const unanswered = new Set(kept().map(({ key }) => key));
   for (const { id, state } of lines()) {
-    if (state === "sending" && !unanswered.has(id)) amend(id, { state: "unknown", cause: t("noVerdict"), unseen: true });
+    if (state === "sending" && !unanswered.has(id))
+      amend(id, { state: "unknown", cause: t("noVerdict"), unseen: true });
   }
-  dropWaiting(t("reloaded"));
+  if (waiting().length) dropWaiting(t("reloaded"));
   drawStop();
 }
 

@@ -1,9 +1,10 @@
-// The buyer API. A write is kept on the phone, with its idempotency key, until the server has answered it.
-import { KNOWN, Refusal, isFinal, newKey, send, t } from "../phone/shell.js";
+// The buyer API. A write goes through the outbox, and stays `unanswered` there until the server has judged it.
+import { deliver as deliverLetter, giveUp, kept } from "../phone/outbox.js";
+import { newKey, Refusal, send, t } from "../phone/shell.js";
 
 const ROOT = "/api/v1/";
-const UNANSWERED = `${KNOWN}unanswered`;
-const PAUSES_MS = [500, 1500];
+// An order that went through by itself minutes later would be a surprise, so after these the buyer decides.
+const ATTEMPTS = 3;
 const CROWDED_PATIENCE_MS = 180_000;
 const CLOCK_TIMEOUT_MS = 3000;
 
@@ -35,31 +36,26 @@ export const withQuery = (path, query) => `${path}${path.includes("?") ? "&" : "
 /** The whole of a list that is known to be short. */
 export const all = async (path) => (await ask(withQuery(path, { page_size: 100 }))).results;
 
-export const unanswered = () => JSON.parse(localStorage.getItem(UNANSWERED));
-export const dropUnanswered = () => localStorage.removeItem(UNANSWERED);
+export const unanswered = () => kept()[0];
+
+export function dropUnanswered() {
+  for (const { key } of kept()) giveUp(key);
+}
+
+// The shop does not know whether the same buyer signs in next.
+document.addEventListener("signedout", dropUnanswered);
 
 /** Gives the answer to `{ path, body, key }`, or null if none came. It then stays `unanswered`, also over a reload. */
 export async function deliver(request) {
-  let inDoubt = unanswered()?.key === request.key;
-  localStorage.setItem(UNANSWERED, JSON.stringify(request));
-  for (const pause of [0, ...PAUSES_MS]) {
-    await new Promise((wake) => setTimeout(wake, pause));
-    try {
-      const answer = await send(ROOT + request.path, request.body, request.key);
-      dropUnanswered();
-      return answer;
-    } catch (error) {
-      if (error instanceof Refusal) {
-        // "Too many requests" on a second attempt says nothing of how the first one ended.
-        if (isFinal(error) || !inDoubt) dropUnanswered();
-        // Signing in again forgets what the phone kept.
-        else if (error.status === 401) error.message = t("checkOrders");
-        throw error;
-      }
-      inDoubt = true;
-    }
+  try {
+    const attempt = (post) => post(ROOT + request.path, request.body, request.key);
+    return await deliverLetter(request, { attempts: ATTEMPTS, attempt });
+  } catch (error) {
+    if (error.code === "NO_ANSWER") return null;
+    if (error.code === "TOO_OLD") throw new Refusal({ message: t("tooOld") });
+    if (error.status === 401 && error.inDoubt) error.message = t("checkOrders");
+    throw error;
   }
-  return null;
 }
 
 let labels;

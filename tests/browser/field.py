@@ -9,9 +9,11 @@ expect.set_options(timeout=30_000)
 
 
 class FieldPhone:
+    address = "/field/"
+
     def __init__(self, page, user):
         self.page = page
-        page.goto("/field/")
+        page.goto(self.address)
         self.sign_in(user)
 
     def sign_in(self, user):

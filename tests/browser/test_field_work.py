@@ -1,4 +1,5 @@
 from contextlib import contextmanager
+from decimal import Decimal
 from io import BytesIO
 
 import pytest
@@ -9,6 +10,7 @@ from playwright.sync_api import expect
 
 from apps.attachments.models import Evidence
 from apps.core.api.pagination import Pages
+from apps.farm.harvest.models import OutputBatch
 from apps.farm.production import commands
 from apps.farm.production.models import ProductionEvent
 from tests.attachments.files import HEIC, located_portrait, video
@@ -75,7 +77,7 @@ def test_with_no_signal_the_page_opens_and_a_record_arrives_later_once(phone, jo
         phone.regain_signal()
     assert ProductionEvent.objects.count() == 1
     phone.page.reload()
-    phone.says("已提交 1 份草稿")
+    phone.says("已提交：浇水")
     expect(phone.page.get_by_role("button", name="份草稿")).to_be_hidden()
 
     assert (ProductionEvent.objects.get().current_version.content, fresh(job).status) == ("浇透了", "completed")
@@ -104,7 +106,7 @@ def test_a_draft_for_a_reassigned_task_is_refused_and_kept(phone, job):
     other = worker()
     commands.assign_task(office(), job, assignee=other, reason="请假")
     phone.regain_signal()
-    phone.says("1 份草稿被拒绝")
+    phone.says("被拒绝：浇水")
     phone.reopen()
     phone.tap("本机有 1 份草稿")
     phone.shows("已不再由您执行")
@@ -168,3 +170,27 @@ def test_lists_go_on_past_their_first_page_even_with_no_signal(new_page, monkeyp
             phone.shows(f"Bed {number}")
         phone.page.click("#back")
         phone.settle()
+
+
+def test_a_harvest_task_reports_a_harvest_and_one_that_waits_for_a_signal_is_not_entered_twice(new_page):
+    job = task(running_batch(), worker(), "harvest", title="摘番茄")
+    phone = FieldPhone(new_page(PHONE), job.assignee_service)
+    phone.lose_signal()
+    phone.tap("我的任务", "摘番茄")
+    phone.page.fill("[name=quantity]", "62.5")
+    phone.page.fill("[name=shelf_days]", "7")
+    phone.tap("提交")
+    phone.says("已保存在本机")
+    expect(phone.page.locator("#queue")).to_contain_text("等待中（1）")
+
+    phone.tap("摘番茄")
+    phone.shows("请不要重复填写")
+    expect(phone.page.locator("[name=quantity]:disabled")).to_have_value("62.5")
+    phone.reopen()
+    phone.tap("上报产出")
+    expect(phone.page.locator(".card .mark")).to_contain_text("62.5")
+
+    phone.regain_signal()
+    expect(phone.page.locator(".card .mark")).to_contain_text("已提交")
+    assert (OutputBatch.objects.get().total_qty, fresh(job).status) == (Decimal("62.5"), "completed")
+    assert not ProductionEvent.objects.exists()

@@ -42,6 +42,7 @@ def test_a_pickup_from_voucher_to_completion(new_page):
 
     type_code(lost["voucher_code"])
     expect(desk.locator("#message.bad")).to_contain_text("已重新签发")
+    desk.get_by_role("button", name="知道了").click()
     desk.set_input_files("#photo", {"name": "voucher.jpg", "mimeType": "image/jpeg", "buffer": picture})
     expect(desk.locator(".big")).to_contain_text("待提 5")
     hand_over("4", "还可提 1")
@@ -61,5 +62,6 @@ def test_a_pickup_from_voucher_to_completion(new_page):
     hand_over("3", "已全部提完")
     type_code(voucher["voucher_code"])
     expect(desk.locator("#message.bad")).to_contain_text("已没有可提的商品")
+    assert voucher["voucher_code"] not in desk.evaluate("JSON.stringify(localStorage)")
     assert statuses(pickup) == ("verified", "completed", "completed")
     assert_consistent()

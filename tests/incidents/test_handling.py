@@ -151,3 +151,10 @@ def test_it_ends_only_when_nothing_is_missing(monkeypatch):
     assert is_frozen("allocation", plot)
     missing.clear()
     assert (commands.close_incident(root(), incident).outcome, is_frozen("allocation", plot)) == ("remedied", False)
+
+
+def test_an_incident_cannot_be_dated_long_before_its_subject_was_entered():
+    animal = rights.animal()
+    with refused("INVALID_INPUT"):
+        reported(animal, event_type="death", occurred_at=clock.now() - timedelta(days=365))
+    assert reported(animal, event_type="death", occurred_at=clock.now() - timedelta(days=2)).target == animal

@@ -21,6 +21,7 @@ from apps.core.scopes.filter import scoped
 from apps.farm.harvest.queries import warehouses_of
 from apps.fulfillment.models import Fulfillment
 from apps.notifications.models import Message
+from apps.overseas.inventory.queries import merge_block, surveyed
 from tests.attachments.files import encoded, posted
 from tests.factories import PASSWORD
 from tests.imports import preview
@@ -302,6 +303,40 @@ class Bodies:
     def get_lookup(self):
         return {"code": getattr(self.pallets().first(), "pallet_code", "")}
 
+    get_count_sheet = get_lookup
+
+    def post_pda_v1_evidence(self):
+        place = {"scope_object_type": "overseas_warehouse", "scope_object_id": rows("resources.Warehouse").last().pk}
+        return {"file": (encoded(), "photo.jpg"), **place}
+
+    def uploaded(self):
+        upload = self.post_pda_v1_evidence() | {"file": posted()}
+        return self.call("evidence", upload, "/api/pda/v1/", format="multipart")["id"]
+
+    def post_pda_v1_evidence_discard(self):
+        self.path["id"] = self.uploaded()
+        return {}
+
+    def get_pda_v1_evidence_file(self):
+        self.path["id"] = rows("attachments.Evidence", business_type="ll_inventory_pallet").first().pk
+        return {}
+
+    def post_photos(self):
+        return {"evidence": [self.uploaded()]}
+
+    def post_count(self):
+        return {"countedQty": self.row.standing_qty}
+
+    def post_positions_hold(self):
+        return {"quantity": 1, "reason": "A reason"}
+
+    post_positions_split = post_positions_hold
+
+    def post_merge(self):
+        others = rows("inventory.StockPallet", in_use=True, warehouse_id=self.row.warehouse_id).exclude(pk=self.row.pk)
+        onto = next(pallet for pallet in surveyed(others) if not merge_block(pallet))
+        return {"palletCode": onto.pallet_code, "reason": "A reason"}
+
     def post_suggestions(self):
         return {"palletIds": [pallet.pk for pallet in self.pallets()[:3]]}
 
@@ -415,6 +450,7 @@ MODELS = {
     "/api/v1/land-orders/": "land.LandOrder",
     "/api/v1/adoption-orders/": "adoption.AdoptionOrder",
     "/api/v1/products/": "catalog.Product",
+    "/api/pda/v1/evidence/": "resources.Warehouse",
     "/api/field/v1/incident-subjects/": "places.Plot",
 }
 

@@ -6,6 +6,8 @@ from typing import Any
 
 from apps.accounts.models import Role, User
 from apps.accounts.service.commands import choose_workspaces, grant_duty, revoke_duty
+from apps.attachments.evidence.commands import upload_evidence
+from apps.console.demo.production_pictures import spoiled_carton
 from apps.console.demo.stage import Stage, Story
 from apps.core.commands import Context
 from apps.overseas.inventory import commands as stock
@@ -64,6 +66,10 @@ class Site:
             stock.scan_carton(self.floor(), plan, damaged_qty=0 if number else damaged, **scan)
         if post:
             stock.post_pallet(self.floor(), plan, pallet_code=pallet)
+
+    def photos(self, name: str, stain: str) -> list[int]:
+        place: dict[str, Any] = {"scope_object_type": "overseas_warehouse", "scope_object_id": self.warehouse.pk}
+        return [upload_evidence(self.floor(), file=spoiled_carton(name, stain), **place).pk]
 
     def put_away(self, pallet: str) -> None:
         target = next((slot.location_code for slot in gateway.free_slots(self.warehouse.pk, 1)), "A0")
@@ -135,6 +141,10 @@ def overflow(stage: Stage, site: Site) -> None:
     for number in range(9, 14):
         site.stack(plan, f"PL{number:04}", 2, damaged=3 if number == 9 else 0)
         site.put_away(f"PL{number:04}")
+    crushed = plan.cartons.get(damaged_qty__gt=0)
+    stock.photograph_carton(
+        site.floor(), crushed, evidence=site.photos("压损", "#8a6a3e"), remark="箱角被压，三只杯子碎裂"
+    )
     stock.complete_plan(site.floor(), plan, accept_shortage=True)
 
     plan = site.plan("TEA", "DEMU1000026", "TEAPOT-1 2 12")
@@ -143,6 +153,12 @@ def overflow(stage: Stage, site: Site) -> None:
     for code in ("WRONG-1", "EXTRA-1"):
         stock.scan_carton(site.floor(), plan, pallet_code="PL0010", carton_code=code, sku_code="TEAPOT-1", quantity=4)
     stock.undo_scan(site.floor(), plan, carton_code="WRONG-1")
+    stock.post_pallet(site.floor(), plan, pallet_code="PL0010")
+    stock.complete_plan(site.floor(), plan)
+    stock.reopen_plan(site.floor(), plan, reason="柜门后还有一箱")
+    stock.add_pallet(site.floor(), plan, pallet_code="PL0010")
+    late: dict[str, Any] = {"carton_code": "EXTRA-2", "sku_code": "TEAPOT-1", "quantity": 2}
+    stock.scan_carton(site.floor(), plan, pallet_code="PL0010", **late)
     stock.post_pallet(site.floor(), plan, pallet_code="PL0010")
     stock.complete_plan(site.floor(), plan)
 
@@ -199,6 +215,9 @@ def share_a_vehicle(stage: Stage, site: Site) -> None:
 def tidy_up(stage: Stage, site: Site) -> None:
     stock.move_pallet(site.office(), site.pallet("PL0011"), location_code="A-01-1", reason="普通位已空出，移出 A0")
     stock.hold(site.office(), site.position("PL0007"), quantity=20, reason="外箱受潮，待检")
+    stock.photograph_pallet(
+        site.floor(), site.pallet("PL0007"), evidence=site.photos("水渍", "#6f5a3c"), remark="底层外箱有水渍"
+    )
     stock.release_hold(site.office(), site.position("PL0007"), quantity=12, reason="抽检合格")
     stock.split(site.office(), site.position("PL0008"), quantity=100, pallet_code="PL0014", reason="分出一批换标")
     site.put_away("PL0014")

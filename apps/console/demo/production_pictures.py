@@ -134,3 +134,12 @@ def pasture(name: str, animal: Figure, count: int, growth: float = 1) -> Upload:
         _oval(draw, x, y, size * 0.9, size * 0.14, "#6ea64c")
         animal(draw, x, y, size)
     return _photo(picture, name)
+
+
+def spoiled_carton(name: str, stain: str) -> Upload:
+    picture = Image.new("RGB", (WIDTH, HEIGHT), "#c9cdd1")
+    draw = ImageDraw.Draw(picture)
+    draw.polygon(((300, 200), (780, 200), (820, 290), (900, 330), (900, 680), (300, 680)), "#c49a62")
+    draw.rectangle((570, 200, 630, 420), "#e3cfa6")
+    _oval(draw, 770, 580, 110, 80, stain)
+    return _photo(picture, name)

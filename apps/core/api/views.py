@@ -3,6 +3,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
+from django import forms
 from django.core.exceptions import NON_FIELD_ERRORS
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
@@ -30,6 +31,7 @@ IDEMPOTENCY_KEY = OpenApiParameter(
     description="A new value, such as a UUID, for each action. Send the same one again when retrying.",
 )
 VERSION = serializers.IntegerField(allow_null=True)
+YES_OR_NO = serializers.BooleanField()
 # For a view that a business rule can refuse. The schema adds the errors of input, access and limits itself.
 REFUSAL = {409: ErrorSerializer}
 # Turns the name of a form's field into the API's name for it.
@@ -62,6 +64,13 @@ def routes(resources: dict[str, Any]) -> list[Any]:
     return router.urls
 
 
+def _read(field: Any, name: str, value: Any) -> Any:
+    try:
+        return field.run_validation(value)
+    except ValidationError as error:
+        raise ValidationError({name: error.detail}) from None
+
+
 def read_form(
     request: Request, form_class: type[CommandForm], target: Any = None, spell: Spelling = str
 ) -> dict[str, Any]:
@@ -76,6 +85,9 @@ def read_form(
         for name, value in data.items()
         if value is not None
     }
+    for name, field in form_class.base_fields.items():
+        if isinstance(field, forms.BooleanField) and text.get(name):
+            text[name] = str(_read(YES_OR_NO, spell(name), text[name]))  # A checkbox would take "0" for a tick.
     form = form_class(text, actor=request.user, target=target)
     if not form.is_valid():
         raise ValidationError(
@@ -92,10 +104,7 @@ def request_context(request: Request) -> Context:
     if not re.fullmatch(KEY_PATTERN, key):
         message = _("Send an Idempotency-Key header: 1 to 128 visible ASCII characters, new for each action.")
         raise BusinessError("IDEMPOTENCY_KEY_REQUIRED", message, status=400)
-    try:
-        version = VERSION.run_validation(request.data.get("version"))
-    except ValidationError as error:
-        raise ValidationError({"version": error.detail}) from None
+    version = _read(VERSION, "version", request.data.get("version"))
     return Context.from_request(request, "api", request_id=key, expected_version=version)
 
 

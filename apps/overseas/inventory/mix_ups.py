@@ -2,6 +2,7 @@
 
 import re
 
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from apps.core.errors import BusinessError
@@ -18,7 +19,7 @@ def _neither_pallet_nor_carton(warehouse_id: int, code: str) -> str:
     plans = InboundPlan.objects.filter(warehouse_id=warehouse_id)
     if CONTAINER_NO.fullmatch(code) or plans.filter(container_no=code).exists():
         return _("%(code)s is a container.")
-    if CustomerSku.objects.filter(code=code, customer__warehouse_id=warehouse_id).exists():
+    if CustomerSku.objects.filter(Q(code=code) | Q(barcode=code), customer__warehouse_id=warehouse_id).exists():
         return _("%(code)s is a product.")
     if code == A0_CODE or Location.objects.filter(warehouse=warehouse_id, location_code=code).exists():
         return _("%(code)s is a slot.")

@@ -1,31 +1,65 @@
-import { Refusal, button, el, show, signOutButton, start, t } from "../../phone/shell.js";
+import { draftsButton } from "../../phone/drafts.js";
+import { watchDuties } from "../../phone/duties.js";
+import { scanning } from "../../phone/scanner.js";
+import { api, button, el, show, signOutButton, start, t } from "../../phone/shell.js";
+import { resume } from "../../phone/turns.js";
 import { twoStepButton } from "../../phone/two_step.js";
-import { choosePallet, lookUpScreen, putAway, reportBlocked } from "./moving.js";
-import { plans } from "./receiving.js";
-import { orders } from "./shipping.js";
-import { overflowWarning, pda, site } from "./site.js";
+import { overflowWarning } from "./cards.js";
+import { chooseCount, walkZone } from "./counting.js";
+import { hold, merge, split } from "./keeping.js";
+import { loads, openLoad } from "./loading.js";
+import { find, lookUpScreen } from "./looking.js";
+import { choosePallet, putAway, reportBlocked } from "./moving.js";
+import { orders, ship } from "./picking.js";
+import { plans, receive, resumeUnusual } from "./receiving.js";
+import { ask, lastPlace, site, standAt } from "./site.js";
 
-async function home() {
-  let warehouses = [];
-  try {
-    warehouses = await pda("warehouses");
-  } catch (error) {
-    if (!(error instanceof Refusal && error.status === 403)) throw error;
-  }
+/** Each is named by its phrase, and offered to whoever has its permission. */
+const MENU = {
+  receive: { open: plans, perm: "inventory.receive_goods" },
+  putAway: { open: putAway, perm: "inventory.move_by_pda" },
+  move: { open: choosePallet, perm: "inventory.move_by_pda" },
+  lookUp: { open: lookUpScreen, perm: "inventory.view_stockpallet" },
+  pick: { open: orders, perm: "inventory.ship_goods" },
+  loads: { open: loads, perm: "inventory.ship_goods" },
+  count: { open: chooseCount, perm: "inventory.manage_stock" },
+  split: { open: split, perm: "inventory.manage_stock" },
+  merge: { open: merge, perm: "inventory.manage_stock" },
+  hold: { open: hold, perm: "inventory.manage_stock" },
+  reportBlocked: { open: reportBlocked, perm: "resources.report_location" },
+};
+/** The other places that a reload comes back to. */
+const INSIDE = { plan: receive, unusual: resumeUnusual, order: ship, load: openLoad, zone: walkZone };
+
+/** Gives the warehouses in which this person works, and enters the one that they last chose. */
+async function enter() {
+  const shutOut = (nothing) => (error) => (error.status === 403 ? nothing : Promise.reject(error));
+  const me = await api("/api/field/v1/me").catch(shutOut({ permissions: [] }));
+  await resume(me.id);
+  const warehouses = await ask("warehouses").catch(shutOut([]));
   const remembered = warehouses.find(({ id }) => String(id) === localStorage.getItem("warehouse"));
   const chosen = warehouses.length === 1 ? warehouses[0] : remembered;
-  if (!chosen) return chooseWarehouse(warehouses);
-  Object.assign(site, chosen, { home });
-  const tasks = { receive: plans, putAway, move: choosePallet, lookUp: lookUpScreen, pick: orders, reportBlocked };
-  show(
-    { title: `${site.code} ${site.name}` },
+  Object.assign(site, { id: null }, chosen, { home, permissions: me.permissions, drafts: await draftsButton(home) });
+  return warehouses;
+}
+
+function menu(warehouses) {
+  standAt();
+  if (!site.id) return chooseWarehouse(warehouses);
+  const offered = Object.entries(MENU).filter(([, { perm }]) => site.permissions.includes(perm));
+  const entry = ([word, { open }]) => button("button.primary", t(word), () => open());
+  scanning(
+    { title: `${site.code} ${site.name}`, prompt: t("scanAnything"), scan: find },
     overflowWarning(),
-    el("nav.menu", Object.entries(tasks).map(([id, open]) => button("button.primary", t(id), () => open()))),
+    site.drafts,
+    el("nav.menu", offered.map(entry)),
     warehouses.length > 1 && button("button", t("chooseWarehouse"), () => chooseWarehouse(warehouses)),
     twoStepButton(home),
     signOutButton(),
   );
 }
+
+const home = async () => menu(await enter());
 
 function chooseWarehouse(warehouses) {
   const choice = ({ id, code, name }) =>
@@ -37,4 +71,17 @@ function chooseWarehouse(warehouses) {
   show({ title: t("chooseWarehouse") }, choices, signOutButton());
 }
 
-start(home);
+async function open() {
+  const warehouses = await enter();
+  const [name, ...details] = lastPlace();
+  const screen = site.id && (MENU[name]?.open ?? INSIDE[name]);
+  try {
+    await (screen ? screen(...details) : menu(warehouses));
+  } catch (error) {
+    menu(warehouses);
+    throw error;
+  }
+}
+
+watchDuties(home);
+start(open);

@@ -1,61 +1,80 @@
-// The warehouse in which the operator works, and what several screens show of it.
+// The warehouse in which the operator works, its API, and the pieces that several screens are made of.
 import { scanning } from "../../phone/scanner.js";
-import { Refusal, api, button, el, form, say, show, t, timeIn } from "../../phone/shell.js";
+import { api, book as bookAt, button, el, form, KNOWN, Refusal, t, timeIn } from "../../phone/shell.js";
 
+const ROOT = document.body.dataset.api;
+const PLACE = `${KNOWN}place`;
+
+/** One row of GET warehouses, with `home` and the operator's `permissions`. */
 export const site = {};
-export const pda = (path, body) => api(`/api/pda/v1/${path}`, body);
-export const refuse = (id, values) => new Refusal({ message: t(id, values) });
-export const lookUp = (code) => pda(`warehouses/${site.id}/lookup?code=${encodeURIComponent(code)}`);
 
-/** The oldest hundred; an operator scans for any other. */
-export const listed = async (path, filters) =>
-  (await pda(`${path}?${new URLSearchParams({ warehouseId: site.id, pageSize: 100, ...filters })}`)).results;
+/** For a request that books nothing. */
+export const ask = (path, body = undefined) => api(ROOT + path, body);
+/** @type {typeof bookAt} */
+export const book = (path, ...rest) => bookAt(ROOT + path, ...rest);
+export const refuse = (id, values = {}) => new Refusal({ message: t(id, values) });
 
-/** Lists the open plans or orders, to tap or scan one. `words` are the ids of its phrases. */
-export async function chooseDocument({ path, statuses, words, name, open }) {
-  const again = () => chooseDocument({ path, statuses, words, name, open });
-  const item = (row) => button("button.item", [name(row), el("small", `${row.customerName} · ${row.statusLabel}`)], () => open(row.id));
+export const query = (path, filters) =>
+  ask(`${path}?${new URLSearchParams({ warehouseId: site.id, pageSize: "100", ...filters })}`);
+/** The first hundred; an operator scans for any other. */
+export const listed = async (path, filters) => (await query(path, filters)).results;
+export const lookUp = (code) => ask(`warehouses/${site.id}/lookup?code=${encodeURIComponent(code)}`);
+
+export async function scannedPallet(code) {
+  const pallet = (await lookUp(code)).pallets.find(({ palletCode }) => palletCode === code);
+  if (!pallet) throw refuse("notAPallet", { code });
+  return pallet;
+}
+
+/** Where a reload comes back to: a name from main.js, and its arguments. Never the middle of a two-scan step. */
+export const standAt = (...place) => sessionStorage.setItem(PLACE, JSON.stringify(place));
+export const lastPlace = () => JSON.parse(sessionStorage.getItem(PLACE)) ?? [];
+document.addEventListener("signedout", () => standAt());
+
+/** A screen that waits for a tap. A scan there is refused with `why`, and leaves the form as it is. */
+export function tapping({ title, back, why = "tapFirst" }, ...content) {
+  const scan = () => Promise.reject(refuse(why));
+  scanning({ title, back, prompt: t(why), scan }, content);
+}
+
+/** Says what is about to happen. The way out comes first, and the button that does it last. */
+export function confirming({ title, back, label, action }, ...content) {
+  const ways = [button("button", t("notYet"), back), button("button.primary", label, action)];
+  tapping({ title, back }, el("section.card", content), ways);
+}
+
+export const item = (name, detail, action) => button("button.item", [name, el("small", detail)], action);
+export const folded = (summary, ...content) => el("details", el("summary", summary), content);
+export const reason = () => ({ label: t("reason"), required: true, maxLength: 500 });
+export const withReason = (label, submit) => folded(label, form({ reason: reason() }, t("confirm"), submit));
+export const units = (word, limits) => ({ label: t(word), type: "number", inputMode: "numeric", ...limits });
+export const localTime = (moment) => timeIn(site.timeZone, moment, { timeZoneName: "short" });
+
+/**
+ * Lists the open plans, orders or loads, to tap or scan one. `words` are the ids of its phrases.
+ *
+ * @param {object} kind
+ * @param {string} kind.path
+ * @param {string} kind.statuses
+ * @param {{ title: string, prompt: string, unknown: string }} kind.words
+ * @param {(row: any) => [string, string]} kind.describe Its name, and a line below that.
+ * @param {(id: number) => Promise<void>} kind.open
+ * @param {(code: string) => Promise<any[]>} [kind.otherwise] What a code finds when nothing open has it.
+ */
+export async function chooseDocument(kind) {
+  const { path, statuses, words, describe, open, otherwise } = kind;
+  const entry = (row) => item(...describe(row), () => open(row.id));
   async function scan(code) {
-    const found = await listed(path, { status: statuses, code });
+    let found = await listed(path, { status: statuses, code });
+    if (!found.length && otherwise) found = await otherwise(code);
     if (!found.length) throw refuse(words.unknown, { code });
     if (found.length === 1) await open(found[0].id);
-    else show({ title: code, back: again }, found.map(item));
-    say(true, code);
+    else tapping({ title: code, back: () => chooseDocument(kind), why: "chooseOne" }, found.map(entry));
   }
   const waiting = await listed(path, { status: statuses });
+  standAt(words.title);
   scanning(
     { title: t(words.title), back: site.home, prompt: t(words.prompt), scan },
-    waiting.length ? waiting.map(item) : el("p", t("nothingWaits")),
+    waiting.length ? waiting.map(entry) : el("p", t("nothingWaits")),
   );
 }
-
-const localTime = (moment) => timeIn(site.timeZone, moment, { timeZoneName: "short" });
-
-export const placeName = (place) =>
-  place ? { SHARED_OVERFLOW: t("a0"), VIRTUAL: t("receivingArea") }[place.locationType] ?? place.locationCode : "–";
-
-export function overflowWarning() {
-  const { warningMessage, palletCount, limit } = site.overflow;
-  return warningMessage && el("p.warning", `${warningMessage} (${palletCount} / ${limit})`);
-}
-
-export const folded = (summary, ...content) => el("details", el("summary", summary), content);
-
-export const withReason = (label, submit) =>
-  folded(label, form({ reason: { label: t("reason"), required: true, maxLength: 500 } }, t("confirm"), submit));
-
-function goods(position) {
-  const buckets = ["receivingQty", "availableQty", "holdQty", "allocatedQty", "pickedQty"];
-  const held = buckets.filter((name) => position[name] !== "0").map((name) => `${t(name)} ${position[name]}`);
-  const origin = `${position.customerCode} · ${localTime(position.receivedAt)}`;
-  return el("p", `${position.skuCode} ${position.skuName}: ${held.join(", ")}`, el("small", origin));
-}
-
-export const palletCard = (pallet, ...more) =>
-  el(
-    "section.card",
-    el("p", el("strong", `${pallet.palletCode} · ${placeName(pallet.location)}`), el("small", pallet.putawayLabel)),
-    pallet.positions.map(goods),
-    pallet.blockMessage && el("p.warning", pallet.blockMessage),
-    more,
-  );

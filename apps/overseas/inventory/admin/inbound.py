@@ -4,6 +4,7 @@ from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext_lazy as _
 
+from apps.attachments.evidence.binding import bound_to, evidence_of
 from apps.core.admin import Queue
 from apps.core.display import admin_for, admin_url
 from apps.overseas.inventory import queries
@@ -30,6 +31,7 @@ class InboundPlanAdmin(OverseasAdmin):
         moves = queries.moves_of(row).order_by("-pk")
         return {
             **super().record_context(request, row),
+            "evidence": bound_to(Carton, row.cartons.values("pk")) | evidence_of(row),
             "goods": queries.received_by_sku(row),
             "pallets": queries.states(queries.surveyed(queries.pallets_of(row))),
             "batch_url": move_pallet.permits(request.user) and admin_url(self, "batch_move", row.pk),
@@ -66,6 +68,9 @@ class CartonAdmin(LabelledAdmin):
     list_filter = ("status",)
     search_fields = ("^carton_code", "=plan__plan_no")
     ordering = ("-plan", "pk")
+
+    def record_context(self, request: HttpRequest, row: Carton) -> dict[str, Any]:
+        return {**super().record_context(request, row), "evidence": evidence_of(row)}
 
     def label_of(self, row: Any) -> tuple[str, str]:
         return row.carton_code, f"{row.sku} × {row.expected_qty or row.received_qty}"

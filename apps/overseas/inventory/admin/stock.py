@@ -8,6 +8,7 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminSelectWidget
 
+from apps.attachments.evidence.binding import evidence_of
 from apps.core import display
 from apps.core.admin import MasterAdmin, Queue
 from apps.core.admin.neighbours import Table
@@ -38,6 +39,8 @@ COLUMNS = ("receiving", "available", "hold", *HOLD_PARTS, "allocated", "picked")
 QUANTITIES = tuple(f"{name}_qty" for name in COLUMNS)
 CHANGES = tuple(f"{bucket}_change" for bucket in BUCKETS)
 OF_CUSTOMER = "position__customer"
+# The latest, since a pallet is used for years.
+PHOTOS_SHOWN = 18
 OF_POSITION = ("position__pallet", "position__sku")
 
 
@@ -98,7 +101,8 @@ class StockPalletAdmin(LabelledAdmin):
         return queries.surveyed(super().get_queryset(request))
 
     def record_context(self, request: HttpRequest, row: StockPallet) -> dict[str, Any]:
-        return {**super().record_context(request, row), "pallets": queries.states([row])}
+        photos = evidence_of(row).reverse()[:PHOTOS_SHOWN]
+        return {**super().record_context(request, row), "pallets": queries.states([row]), "evidence": photos}
 
     @admin.display(description=_("putaway status"))
     def putaway(self, row: StockPallet) -> str:

@@ -34,7 +34,10 @@ class CountLineSerializer(CamelSerializer):
     sku_name = CharField(source="sku.name")
     received_at = DateTimeField()
     standing_qty = Units()
-    hold_qty = Units()
+    merely_held_qty = Units()
+    damaged_qty = Units()
+    missing_qty = Units()
+    awaits_approval = BooleanField()
     counted = BooleanField(help_text="In the last 24 hours, or a count of it still awaits approval.")
 
 
@@ -61,7 +64,8 @@ def count_sheet(warehouse: Warehouse, code: str, now: datetime) -> dict[str, Any
     here = Q(warehouse_location_id__in=slots.values("pk")) if slots.exists() else Q(pallet__in=pallets)
     recent = Q(status=Count.Status.PENDING) | Q(status=Count.Status.COMPLETED, created_at__gte=now - COUNTED_FOR)
     counted = Exists(Count.objects.filter(recent, position=OuterRef("pk")))
-    lines = Position.objects.filter(STANDING, here).annotate(counted=counted)
+    waits = Exists(Count.objects.filter(status=Count.Status.PENDING, position=OuterRef("pk")))
+    lines = Position.objects.filter(STANDING, here).annotate(counted=counted, awaits_approval=waits)
     in_order = lines.select_related("pallet", "customer", "sku").order_by("counted", "warehouse_location_code", "pk")
     return {
         "is_zone": is_zone,

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.db.models import Q
 from django.urls import path
 from django.utils.translation import gettext_lazy as _
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -71,10 +72,11 @@ class WarehouseViewSet(ScopedViewSet):
     @extend_schema(parameters=[OpenApiParameter("code", required=True)], responses={200: serializers.LookupSerializer})
     @action(["get"], detail=True)
     def lookup(self, request: Request, **kwargs: Any) -> Response:
-        """The pallet with this code, the pallets in this slot, or those that hold this SKU."""
+        """The pallet with this code, the pallets in this slot, or those that hold this SKU or barcode."""
         warehouse, code = self.get_object(), _code(request)
         location = warehouse.locations.filter(location_code=code).first()
-        holding = Position.objects.filter(HOLDS_GOODS, sku__code=code, sku__customer__warehouse_id=warehouse.pk)
+        named = Q(sku__code=code) | Q(sku__barcode=code)
+        holding = Position.objects.filter(HOLDS_GOODS, named, sku__customer__warehouse_id=warehouse.pk)
         here = StockPallet.objects.filter(warehouse_id=warehouse.pk)
         ids = [
             *here.filter(pallet_code=code).values_list("pk", flat=True),

@@ -176,6 +176,7 @@ class TaskSerializer(WithStatus):
     pallet_code = CharField(source="pallet.pallet_code")
     sku_code = CharField(source="sku.code")
     sku_name = CharField(source="sku.name")
+    barcode = CharField(source="sku.barcode", allow_null=True)
     quantity = Units()
     picked_qty = Units()
     short_qty = Units()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
-from django.db.models import Max
+from django.db.models import Max, Q
 from django.utils.translation import gettext_lazy as _
 
 from apps.attachments.evidence import binding
@@ -130,7 +130,7 @@ def _unlisted(plan: InboundPlan, code: str, sku_code: str, quantity: int | None)
     if not (sku_code and quantity):
         message = _("Carton %(carton)s is not on the packing list. To receive it anyway, give its SKU and units.")
         raise BusinessError("CARTON_UNKNOWN", message % {"carton": code})
-    sku = plan.customer.skus.filter(code=sku_code, is_active=True).first()
+    sku = plan.customer.skus.filter(Q(code=sku_code) | Q(barcode=sku_code), is_active=True).first()
     if sku is None:
         raise errors.invalid(lookups.no_such_sku(sku_code))
     return plan.cartons.create(carton_code=code, sku=sku, expected_qty=0)
@@ -178,7 +178,7 @@ def scan_carton(
         raise BusinessError("CARTON_REPEATED", message % {"carton": carton, "pallet": carton.pallet})
     carton = carton or _unlisted(plan, carton_code, sku_code, quantity)
     carton.pallet, carton.received_qty, carton.damaged_qty = pallet, quantity or carton.expected_qty, damaged_qty or 0
-    if sku_code not in ("", carton.sku.code):
+    if sku_code not in ("", carton.sku.code, carton.sku.barcode):
         raise errors.invalid(_("The packing list says that this carton holds %(sku)s.") % {"sku": carton.sku.code})
     if carton.damaged_qty > carton.received_qty:
         raise errors.invalid(_("No more units can be damaged than the carton holds."))

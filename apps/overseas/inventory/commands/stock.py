@@ -9,7 +9,7 @@ from apps.core import errors
 from apps.core.commands import Context, command, require_second_person
 from apps.core.commands.forms import ReasonForm, RemarkForm
 from apps.core.errors import BusinessError
-from apps.overseas.inventory import forms, gateway, ledger, opening, queries
+from apps.overseas.inventory import forms, gateway, ledger, mix_ups, opening, queries
 from apps.overseas.inventory.commands import lookups
 from apps.overseas.inventory.commands.moves import is_stocked
 from apps.overseas.inventory.gateway import Claim
@@ -87,6 +87,7 @@ def split(
     damaged: bool = False,
 ) -> StockPallet:
     def reserve(key: str) -> list[Claim]:
+        mix_ups.require_pallet_label(position.pallet.warehouse_id, pallet_code)
         want = Want(position.customer_id, pallet_code, RECEIVING_CODE)
         return gateway.reserve(ctx, key, position.pallet.warehouse_id, [want])
 
