@@ -74,6 +74,11 @@ class Site:
         wanted = lists.typed_order_lines(lines)
         return stock.create_order(self.office(), customer=self.customers[customer], lines=wanted, **where)
 
+    def allocated(self, customer: str, lines: str, reference: str) -> OutboundOrder:
+        order = self.order(customer, lines, reference)
+        stock.allocate(self.office(), order)
+        return order
+
     def pick_all(self, order: OutboundOrder) -> None:
         for task in order.tasks.filter(status="PENDING"):
             stock.pick(self.floor(), task, pallet_code=str(task.pallet), quantity=task.open_qty)
@@ -178,7 +183,7 @@ def ship(stage: Stage, site: Site) -> None:
 def share_a_vehicle(stage: Stage, site: Site) -> None:
     """Two customers' orders leave on one trailer, one of them short. A third is taken off again."""
     wanted = (("HOME", "MUG-01 12", "SO-1003"), ("TEA", "TEAPOT-1 6", "SO-2004"), ("HOME", "LAMP-02 2", "SO-1004"))
-    mugs, teapots, lamps = orders = [stock.allocate(site.office(), site.order(*each)) for each in wanted]
+    mugs, teapots, lamps = orders = [site.allocated(*each) for each in wanted]
     load = stock.create_load(site.office(), warehouse=site.warehouse, vehicle="TRAILER-21")
     stock.add_orders(site.office(), load, orders=orders)
     stock.remove_from_load(site.office(), lamps)
@@ -227,8 +232,6 @@ def leave_work(stage: Stage, site: Site) -> None:
     site.order("TEA", "OOLONG-250 40", "SO-2003")
     stock.allocate(site.office(), site.order("HOME", "MUG-01 30\nLAMP-02 4", "SO-1002"))
     load = stock.create_load(site.office(), warehouse=site.warehouse, vehicle="TRAILER-22")
-    stock.add_orders(
-        site.office(), load, orders=[stock.allocate(site.office(), site.order("HOME", "MUG-01 6", "SO-1005"))]
-    )
+    stock.add_orders(site.office(), load, orders=[site.allocated("HOME", "MUG-01 6", "SO-1005")])
     stock.count_position(site.office(), site.position("PL0008"), counted_qty=198, remark="月末循环盘点")
     stock.report_misplaced(site.floor(), site.pallet("PL0014"), reason="库位上没有这个托盘")

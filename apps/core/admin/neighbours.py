@@ -26,7 +26,7 @@ class Table:
 def _pointers(model: type[models.Model]) -> Iterator[models.Field]:
     """A foreign key with `related_name="+"`, or a plain id without an index, stays off the page."""
     for other in apps.get_models():
-        for field in other._meta.concrete_fields:
+        for field in () if other._meta.proxy else other._meta.concrete_fields:
             if isinstance(field, RefField):
                 if field.to == model._meta.label and getattr(field, "db_index", False):
                     yield field

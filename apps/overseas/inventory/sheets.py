@@ -131,7 +131,7 @@ def order_columns() -> dict[str, Column]:
     return {
         **owner_columns(),
         "reference": Column(CodeField(max_length=64), *reference),
-        "ship_to": Column(address, "收货地址", "Ship to", "收货方", "地址", "address"),
+        "ship_to": Column(address, "收货方", "Ship to", "收货地址", "地址", "address"),
         "sku": Column(ScanField(), *lists.SKU_TITLES),
         "quantity": Column(units_field(""), *lists.QUANTITY_TITLES),
     }

@@ -14,8 +14,8 @@ from apps.core.admin.neighbours import Table
 from apps.core.scopes.filter import scoped
 from apps.overseas.inventory import queries
 from apps.overseas.inventory.admin import statement
+from apps.overseas.inventory.commands.counts import APPROVE
 from apps.overseas.inventory.commands.moves import REPAIR
-from apps.overseas.inventory.commands.stock import APPROVE
 from apps.overseas.inventory.models import (
     Count,
     Customer,

@@ -20,12 +20,13 @@ from rest_framework.serializers import (
 )
 
 from apps.core import errors
-from apps.core.api.camel import CamelSerializer, camel
+from apps.core.api.camel import CamelSerializer
 from apps.core.api.filters import IdFilter
 from apps.core.api.lists import ListInput
 from apps.core.api.serializers import Units
 from apps.core.api.views import documented, endpoint, respond
 from apps.core.commands import Command
+from apps.core.commands.forms import REMARK_LENGTH
 from apps.core.scopes.filter import scoped
 from apps.overseas.inventory import commands, queries
 from apps.overseas.inventory.api import serializers, shared
@@ -80,6 +81,10 @@ class NewOrderSerializer(NewDocumentSerializer):
     reference = CharField(max_length=64, default="", allow_blank=True, help_text="The customer's order number.")
     ship_to = CharField(max_length=255)
     lines = ListInput(child=NewLineSerializer(), min_length=1, max_length=MAX_LINES)
+
+
+class CancelSerializer(CamelSerializer):
+    reason = CharField(max_length=REMARK_LENGTH)
 
 
 class ReceivedSerializer(CamelSerializer):
@@ -180,7 +185,7 @@ class PlanViewSet(shared.PlanViewSet):
     filterset_class = PlanFilters
 
     create = creation(commands.create_plan, NewPlanSerializer, InboundPlanSerializer)
-    cancel = endpoint("cancel", commands.cancel_plan, InboundPlanSerializer, spell=camel)
+    cancel = endpoint("cancel", commands.cancel_plan, InboundPlanSerializer, CancelSerializer)
 
 
 class OrderViewSet(shared.DocumentViewSet):
@@ -193,7 +198,7 @@ class OrderViewSet(shared.DocumentViewSet):
     view_perm = "inventory.view_outboundorder"
 
     create = creation(commands.create_order, NewOrderSerializer, OutboundOrderSerializer)
-    cancel = endpoint("cancel", commands.cancel_order, OutboundOrderSerializer, spell=camel)
+    cancel = endpoint("cancel", commands.cancel_order, OutboundOrderSerializer, CancelSerializer)
 
 
 class StockViewSet(ScopedViewSet, mixins.ListModelMixin):

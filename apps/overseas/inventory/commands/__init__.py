@@ -1,3 +1,4 @@
+from apps.overseas.inventory.commands.counts import approve_count, count_position, reject_count
 from apps.overseas.inventory.commands.inbound import (
     add_pallet,
     cancel_plan,
@@ -26,13 +27,10 @@ from apps.overseas.inventory.commands.moves import (
 from apps.overseas.inventory.commands.outbound import allocate, cancel_order, create_order, dispatch, load
 from apps.overseas.inventory.commands.picking import pick, short_pick, undo_pick
 from apps.overseas.inventory.commands.stock import (
-    approve_count,
-    count_position,
     finish_relabelling,
     hold,
     import_opening_stock,
     merge,
-    reject_count,
     release_hold,
     split,
     start_relabelling,
