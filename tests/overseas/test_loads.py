@@ -17,6 +17,7 @@ def test_two_customers_orders_are_planned_in_the_office_and_leave_by_the_pda(sit
     assert pda.post(f"loads/{load.pk}/depart").json()["code"] == "LOAD_EMPTY"
     assert submit(office, commands.add_orders, load, orders=[first.pk, second.pk]).status_code == 302
 
+    assert f"{record_url(second)}do/OS_LOAD_REMOVE/" in office.get(record_url(load)).text
     (listed,) = pda.get("loads", {"warehouseId": site.warehouse.pk, "status": "PLANNED", "code": "TRUCK 9"}).json()[
         "results"
     ]

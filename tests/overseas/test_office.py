@@ -172,7 +172,9 @@ def test_a_statement_adds_up_and_counts_the_warehouses_days(site, office):
     during("2025-04-01 00:00")
 
     url, march = f"{record_url(site.acme)}statement/", {"from": "2025-03-01", "to": "2025-03-31"}
-    assert url in office.get(record_url(site.acme)).text
+    page = office.get(record_url(site.acme))
+    titles = [table.title for table in page.context["tables"]]
+    assert (url in page.text, len(titles)) == (True, len(set(titles)))
     expected = [("LAMP", "Lamp", [0, 6, 0, -1, 5, 0, 0]), ("MUG", "Mug", [20, 0, 5, 0, 15, 0, 3])]
     assert office.get(url, march).context["rows"] == expected
     _header, *rows = cells(office.get(url, {**march, "format": "xlsx"}))

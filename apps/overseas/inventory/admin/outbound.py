@@ -4,10 +4,11 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
 from apps.core import display
-from apps.core.admin import Queue
+from apps.core.admin import Queue, dialogs
 from apps.core.admin.neighbours import Table
 from apps.core.display import EMPTY
 from apps.core.qr import qr_code
@@ -57,10 +58,20 @@ class LoadPlanAdmin(OverseasAdmin):
         return {**super().record_context(request, row), "warnings": warnings}
 
     def neighbours(self, request: HttpRequest, row: LoadPlan) -> list[Table]:
-        """All of its orders, and not only the first few."""
+        """All of its orders, in so few columns that their buttons stay in view."""
         page = display.admin_for(request, OutboundOrder)
-        orders = page and list(page.get_queryset(request).filter(load_plan=row).order_by("pk"))
-        return [page.table(request, orders, without="load_plan")] if orders else []
+        if page is None or not (orders := list(page.get_queryset(request).filter(load_plan=row).order_by("pk"))):
+            return []
+        columns = [page.column(request, name) for name in ("customer", "reference", "status", "short")]
+        titles = [_("outbound no."), *(column.short_description for column in columns)]
+        rows = [
+            (
+                [display.link_to(request, order), *(column(order) for column in columns)],
+                dialogs.buttons(page, request, order, come_back=True),
+            )
+            for order in orders
+        ]
+        return [Table(_("Outbound orders"), list(map(capfirst, titles)), rows)]
 
     @admin.display(description=_("orders loaded"))
     def progress(self, row: Any) -> str:
@@ -84,11 +95,11 @@ class OutboundOrderAdmin(OverseasAdmin):
         "site",
         "customer",
         "reference",
-        "ship_to",
+        "status",
+        "short",
         "load_plan",
         "dispatched_at",
-        "short",
-        "status",
+        "ship_to",
     )
     list_filter = ("status", IsShort)
     search_fields = ("=order_no", "^reference", "=customer__code", "customer__name")
