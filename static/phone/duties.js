@@ -26,7 +26,7 @@ const hasLost = (before, after) => holdings(before).some((held) => !holdings(aft
 export function watchDuties(home) {
   const screen = document.getElementById("screen");
   const refresh = button("button", t("dutiesRefresh"), home);
-  const notice = Object.assign(el("section.card.warning", el("p", t("dutiesChanged")), refresh), {
+  const notice = Object.assign(el("section.warning", el("p", t("dutiesChanged")), refresh), {
     hidden: true,
     role: "status",
   });

@@ -3,6 +3,7 @@ from typing import Any
 from django.db import models
 from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from apps.accounts.models.people import Merchant, User
 from apps.accounts.models.scopes import Granted
@@ -21,7 +22,7 @@ class ServiceProfile(Versioned):
 
     class Workspace(models.TextChoices):
         FARM_DESK = "farm_desk", _("Service desk")
-        FARM_WORK = "farm_work", _("Field work")
+        FARM_WORK = "farm_work", pgettext_lazy("workspace", "Field work")
 
     service = models.OneToOneField(User, models.PROTECT, related_name="service_profile", verbose_name=_("account"))
     farm_enabled = models.BooleanField(_("may use the service desk"), default=False)

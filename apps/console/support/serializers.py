@@ -39,7 +39,7 @@ class ViewersSerializer(RowSerializer):
 
     def masked(self, data: Any) -> Any:
         if "sees_phones" not in self.context:
-            self.context["sees_phones"] = phones.may_see(self.viewer)  # type: ignore[index]
+            self.context["sees_phones"] = phones.may_see(self.viewer)
         return data if self.context["sees_phones"] else phones.mask(data)
 
     def to_representation(self, instance: Any) -> Any:

@@ -12,6 +12,7 @@ from apps.core.operations.starting import import_button
 from apps.overseas.resources import queries
 from apps.overseas.resources.admin_base import LabelledAdmin, OverseasAdmin
 from apps.overseas.resources.commands import MANAGE
+from apps.overseas.resources.keys.commands import create_key
 from apps.overseas.resources.labels import label_page
 from apps.overseas.resources.models import (
     BatchItem,
@@ -44,11 +45,15 @@ class WarehouseAdmin(OverseasAdmin, MasterAdmin):
         if zone := request.GET.get("zone", ""):
             slots = slots.filter(zone_code=zone)
         importing = import_button(request, Location, f"warehouse={row.pk}")
-        in_panel = {display.admin_url(self, "command", row.pk, command.code) for command in panel.IN_PANEL}
-        buttons = [button for button in dialogs.buttons(self, request, row) if button.url not in in_panel]
+        offered = {button.url: button for button in dialogs.buttons(self, request, row)}
+        for command in panel.IN_PANEL:
+            offered.pop(display.admin_url(self, "command", row.pk, command.code), None)
+        context = super().record_context(request, row)
+        if new_key := offered.pop(display.admin_url(self, "command", row.pk, create_key.code), None):
+            context["pages"].append((new_key.label, new_key.url))  # Seldom needed, so among the quiet links.
         return {
-            **super().record_context(request, row),
-            "buttons": [*buttons, *filter(None, [importing])],
+            **context,
+            "buttons": [*offered.values(), *filter(None, [importing])],
             "operators": panel.operators_panel(self, request, row),
             "overflow": queries.overflow(row, clock.now()),
             "a0": row.locations.filter(shared_overflow=True).first(),

@@ -57,7 +57,7 @@ def operators_panel(page: Any, request: HttpRequest, warehouse: Warehouse) -> di
 def chosen_operator(request: HttpRequest, warehouse: Warehouse) -> dict[str, Any]:
     """What a dialog starts from when it was opened on an operator's row."""
     wanted = request.GET.get("operator_id", "")[:18]
-    duty = duties_at(warehouse).filter(service=wanted).first() if wanted.isascii() and wanted.isdigit() else None
+    duty = duties_at(warehouse).filter(service=int(wanted)).first() if wanted.isascii() and wanted.isdigit() else None
     if duty is None:
         return {}
     return {"operator_id": duty.service_id, "username": duty.service.username, "duty_code": duty.duty_code}
