@@ -107,6 +107,7 @@ def test_it_works_only_while_its_maker_supervises_the_warehouse(site):
     key = key_of(site)
     accounts.revoke_scope(by(None), site.boss.scopes.get(), reason="Moved")
     assert status_of(key) == 401
+    assert "no longer supervises" in signed_in(superuser()).get(record_url(key)).text
     accounts.grant_scope(by(None), site.boss, domain="overseas", root=site.warehouse)
     assert status_of(key) == 200
     site.boss.groups.set(staff("warehouse").groups.all())

@@ -2,6 +2,7 @@
 
 import re
 from datetime import timedelta
+from functools import partial
 
 import pytest
 from django.test import Client
@@ -15,7 +16,7 @@ from apps.overseas.resources.operators import commands
 from tests.accounts.desk import on_duty
 from tests.factories import PASSWORD, BuyerFactory, MerchantFactory, staff, superuser
 from tests.overseas.site import Site
-from tests.support import assert_consistent, by, everything, fresh, record_url, refused, signed_in, submit
+from tests.support import assert_consistent, by, everything, fresh, race, record_url, refused, signed_in, submit
 
 
 def hire(site, username="ana"):
@@ -117,3 +118,12 @@ def test_a_new_operator_is_no_second_person_for_their_supervisor(site, time, hou
     time.skip(hours=hours)
     with refused("SECOND_PERSON_REQUIRED"):
         require_second_person(by(site.boss), ana.pk)
+
+
+@pytest.mark.mariadb
+@pytest.mark.django_db(transaction=True)
+def test_two_supervisors_at_once_leave_one_duty():
+    site, user = Site(), on_duty("farming")
+    race([partial(assign, site, user, duty_code) for duty_code in ("warehouse", "warehouse_lead") * 2])
+    assert len([code for code, root in duties_of(user) if root == site.warehouse]) == 1
+    assert_consistent()

@@ -8,7 +8,7 @@ from apps.overseas.resources.models import ApiKey
 
 @admin.register(ApiKey)
 class ApiKeyAdmin(OverseasAdmin):
-    list_display = ("name", "warehouse", "access", "created_by", "last_used_at", "expires_at", "standing")
+    list_display = ("name", "warehouse", "access", "created_by", "last_used_at", "expires_at", "status")
     list_filter = ("status", "access")
     search_fields = ("name", "=beginning")
     sections = (
