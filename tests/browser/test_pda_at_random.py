@@ -38,7 +38,8 @@ window.fetch = async (...request) => {
   return reply;
 };
 setInterval(() => {
-  if (document.querySelector("#message.good") && document.querySelector("#queue:not([hidden])")) sessionStorage.falselyGreen = 1;
+  const isGreen = document.querySelector("#message.good");
+  if (isGreen && document.querySelector("#queue:not([hidden])")) sessionStorage.falselyGreen = 1;
 }, 30);
 """
 LAST_LINE = "JSON.parse(localStorage['journal:/pda/']).at(-1).id"
@@ -46,7 +47,8 @@ JOURNAL = """async () => {
   const journal = document.getElementById("journal");
   journal.open = true;
   await new Promise((drawn) => setTimeout(drawn, 20));
-  const lines = [...journal.querySelectorAll("li")].map((li) => [li.dataset.line, [li.className, li.children[1].textContent]]);
+  const read = (li) => [li.dataset.line, [li.className, li.children[1].textContent]];
+  const lines = [...journal.querySelectorAll("li")].map(read);
   journal.open = false;
   return lines.reverse();
 }"""
@@ -77,11 +79,7 @@ class Shift:
 
     def shoot(self, *codes):
         for code in codes:
-            self.page.wait_for_function("document.activeElement.matches('input') || !document.body.ariaBusy")
-            self.page.keyboard.insert_text(code) if self.page.locator(
-                "#code:focus"
-            ).count() else self.page.keyboard.type(code)
-            self.page.keyboard.press("Enter")
+            self.pda.shoot(code)
             self.scans[self.page.evaluate(LAST_LINE)] = code
 
     def look(self):
@@ -132,9 +130,8 @@ class Shift:
         elif self.prompt() != "扫描箱码":
             self.page.dispatch_event("#back", "click")
         elif luck < 0.15:
-            self.page.get_by_role("button", name=re.compile("本托入账|退回本托盘")).dblclick(
-                delay=dice.choice([0, 120])
-            )
+            post = self.page.get_by_role("button", name=re.compile("本托入账|退回本托盘"))
+            post.dblclick(delay=dice.choice([0, 120]))
         elif luck < 0.35:
             self.unusual_carton()
         else:
@@ -146,7 +143,7 @@ class Shift:
 
     def unusual_carton(self):
         code, units, damaged = self.unscanned.pop(0), self.dice.randint(20, 27), self.dice.randint(0, 4)
-        self.press("短少、多出、破损")
+        self.press("少件、多件")
         self.shoot(code)
         self.look()
         self.pda.type_in(damagedQty=str(damaged), quantity=str(units))

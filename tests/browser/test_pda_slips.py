@@ -72,7 +72,7 @@ def test_a_cartons_figures_are_its_own_and_nothing_final_takes_one_tap(new_page)
     pda.has_booked("库存没有变化")
     pda.scan("P1")
 
-    pda.tap("短少")
+    pda.tap("少件")
     pda.scan(first.carton_code)
     pda.type_in(damagedQty="4", quantity="2")
     for code in (second.carton_code, "6901234567892"):

@@ -37,8 +37,8 @@ def test_no_other_label_becomes_a_pallet(site):
     for kind, codes in mistaken.items():
         for code in codes:
             reply = site.pda().post(f"inbound-plans/{plan.pk}/add-pallet", {"palletCode": code}).json()
-            assert (reply["code"], kind in reply["message"]) == ("WRONG_LABEL", True), code
-    with refused("WRONG_LABEL"):
+            assert (reply["code"], kind in reply["message"]) == ("INVALID_INPUT", True), code
+    with refused("INVALID_INPUT"):
         commands.split(by(site.worker), position, quantity=1, reason="Why", pallet_code="MUG")
     assert list(StockPallet.objects.values_list("pallet_code", flat=True)) == ["P1"]
 
@@ -52,7 +52,7 @@ def test_a_pallet_that_carried_goods_stays_one_when_a_sku_takes_its_code(site):
 @pytest.mark.parametrize("code", ["P1", "MUG", "D111"])
 def test_no_other_label_becomes_an_unlisted_carton(site, code):
     plan = stacking(site)
-    with refused("WRONG_LABEL"):
+    with refused("INVALID_INPUT"):
         commands.scan_carton(by(site.worker), plan, pallet_code="P1", carton_code=code, sku_code="MUG", quantity=5)
 
 

@@ -147,9 +147,7 @@ def overflow(stage: Stage, site: Site) -> None:
         site.stack(plan, f"PL{number:04}", 2, damaged=3 if number == 9 else 0)
         site.put_away(f"PL{number:04}")
     crushed = plan.cartons.get(damaged_qty__gt=0)
-    stock.photograph_carton(
-        site.floor(), crushed, evidence=site.photos("压损", "#8a6a3e"), remark="箱角被压，三只杯子碎裂"
-    )
+    stock.photograph_carton(site.floor(), crushed, evidence=site.photos("压损", "#8a6a3e"), remark="箱角被压")
     stock.complete_plan(site.floor(), plan, accept_shortage=True)
 
     plan = site.plan("TEA", "DEMU1000026", "TEAPOT-1 2 12")

@@ -5,7 +5,7 @@ import re
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
-from apps.core.errors import BusinessError
+from apps.core import errors
 from apps.overseas.inventory.models import Carton, CustomerSku, InboundPlan, OutboundOrder, Position, StockPallet
 from apps.overseas.resources.models import Location
 from apps.overseas.resources.models.locations import A0_CODE
@@ -30,7 +30,7 @@ def _neither_pallet_nor_carton(warehouse_id: int, code: str) -> str:
 
 def _refuse(code: str, sentence: str, advice: str) -> None:
     if sentence:
-        raise BusinessError("WRONG_LABEL", f"{sentence % {'code': code}} {advice}", status=400)
+        raise errors.invalid(f"{sentence % {'code': code}} {advice}")
 
 
 def require_pallet_label(warehouse_id: int, code: str) -> None:

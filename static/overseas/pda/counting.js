@@ -41,7 +41,11 @@ async function count(code, back, goOnWhenDone = false) {
   const forms = [];
 
   function card(line) {
-    const node = countForm(line, draw, () => count(code, back, true));
+    const node = countForm(
+      line,
+      () => draw(),
+      () => count(code, back, true),
+    );
     forms.push(node);
     const heading = el("p", el("strong", `${line.locationCode} · ${line.palletCode}`), el("small", origin(line)));
     const body = line.awaitsApproval ? el("p.warning", t("countWaits")) : node;

@@ -1,15 +1,11 @@
 from apps.overseas.inventory.commands.counts import approve_count, count_position, reject_count
 from apps.overseas.inventory.commands.damage import photograph_carton, photograph_pallet
 from apps.overseas.inventory.commands.inbound import (
-    add_pallet,
     cancel_plan,
     complete_plan,
     confirm_arrival,
     create_plan,
-    post_pallet,
     reopen_plan,
-    scan_carton,
-    undo_scan,
 )
 from apps.overseas.inventory.commands.loads import (
     add_orders,
@@ -28,6 +24,7 @@ from apps.overseas.inventory.commands.moves import (
 )
 from apps.overseas.inventory.commands.outbound import allocate, cancel_order, create_order, dispatch, load
 from apps.overseas.inventory.commands.picking import pick, short_pick, undo_pick
+from apps.overseas.inventory.commands.stacking import add_pallet, post_pallet, scan_carton, undo_scan
 from apps.overseas.inventory.commands.stock import (
     finish_relabelling,
     hold,

@@ -6,7 +6,7 @@ from apps.attachments.evidence import binding
 from apps.attachments.evidence.forms import EvidenceInput
 from apps.core.commands import Context, command
 from apps.core.commands.forms import RemarkForm
-from apps.overseas.inventory.commands.inbound import RECEIVE
+from apps.overseas.inventory.commands.stacking import RECEIVE
 from apps.overseas.inventory.models import Carton, StockPallet
 from apps.overseas.resources.models import Warehouse
 
