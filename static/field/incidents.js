@@ -47,7 +47,7 @@ async function choose(search = "") {
     staleWarning(),
     el("p", t(groups.length ? "incidentWhat" : "incidentNothing")),
     el("nav.menu", kinds),
-    form({ search: { label: t("incidentNumber"), maxLength: 64, value: search } }, t("incidentFind"), (typed) => choose(typed.search)),
+    form({ search: { label: t("incidentNumber"), type: "search", maxLength: 64, value: search } }, t("incidentFind"), (typed) => choose(typed.search)),
     button("button", t("incidentMine"), mine),
   );
 }

@@ -14,6 +14,9 @@ let pressedAt = null;
 /** @type {(target: any) => boolean} */
 export const isField = (target) => target.matches("main :is(textarea, input:not([type=checkbox], [type=file]))");
 
+// A scan is welcome in a search, and a password that is filled in at once is no scan.
+const isWatched = (field) => isSignedIn() && isField(field) && !["search", "password"].includes(field.type);
+
 function setValue(field, value) {
   field.value = value;
   field.dispatchEvent(new Event("input", { bubbles: true }));
@@ -36,7 +39,7 @@ export function watchFields(goOn, finish) {
     const field = event.target;
     const at = pressedAt ?? event.timeStamp;
     pressedAt = null;
-    if (!isSignedIn() || !isField(field) || event.inputType !== "insertText") return;
+    if (!isWatched(field) || event.inputType !== "insertText") return;
     const inOnePiece = event.data.length > 1;
     if (run.field !== field || at - run.at > GAP_MS || (run.inOnePiece && !inOnePiece)) {
       run = { field, before: field.value, text: "", at, inOnePiece };
@@ -57,7 +60,7 @@ export function watchFields(goOn, finish) {
     /** @type {any} */
     const field = event.target;
     pressedAt = event.timeStamp;
-    if (event.key !== "Enter" || event.isComposing || !isSignedIn() || !isField(field)) return;
+    if (event.key !== "Enter" || event.isComposing || !isWatched(field)) return;
     const isScan = run.field === field && event.timeStamp - run.at <= GAP_MS && run.text.length >= SHORTEST_CODE;
     // Only a tap sends a form: a slow gun's Enter cannot be told from a person's.
     if (isScan || field.tagName === "INPUT") event.preventDefault();

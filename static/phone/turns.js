@@ -10,6 +10,7 @@ import { deliver, kept, Unanswered } from "./outbox.js";
  * @property {() => any} action For a scan, a text that it gives is shown.
  * @property {string} [line] The scan's line in the journal.
  * @property {string} [booked] What it booked, in words.
+ * @property {boolean} [awaitsApproval] It was filed, and takes effect only when a second person confirms it.
  * @property {Error} [reported] A refusal that the journal has already.
  */
 
@@ -59,7 +60,7 @@ async function take(turn) {
     const wasRead = stateOf(turn.line) === "waiting";
     if (wasRead) amend(turn.line, { state: "read" });
     if (complaint()) dropWaiting(complaint());
-    else if (turn.booked && !waiting().length) say(true, turn.booked);
+    else if (turn.booked && !turn.awaitsApproval && !waiting().length) say(true, turn.booked);
     else if (turn.booked || wasRead) mention(turn.booked ?? text);
   } catch (error) {
     fail(turn, error);
@@ -99,7 +100,8 @@ async function settle(letter, { told = null, question = "" } = {}) {
   amend(letter.key, { state: "sending", text: letter.label });
   try {
     const answer = await deliver(letter);
-    turn.booked = told?.(answer) ?? letter.label;
+    turn.awaitsApproval = answer?.code === "AWAITING_APPROVAL";
+    turn.booked = turn.awaitsApproval ? answer.message : (told?.(answer) ?? letter.label);
     amend(letter.key, { state: "booked", text: turn.booked });
     return answer;
   } catch (error) {

@@ -108,7 +108,7 @@ def test_a_cartons_figures_are_its_own_and_nothing_final_takes_one_tap(new_page)
     pda.tap("完成收货")
     pda.shows(late.carton_code)
     assert fresh(plan).status == "RECEIVING"
-    pda.tap("仍然完成")
+    pda.tap("箱未到")
 
     pda.scan(late.carton_code)
     pda.type_in(reason="柜门后还有一箱")

@@ -1,6 +1,6 @@
 // What customer service can do to an order. Each form goes `back` to the order when it is done.
-import { api, el, form, Refusal, say, show, t } from "../../phone/shell.js";
-import { field } from "../site.js";
+import { api, el, form, Refusal, show, t } from "../../phone/shell.js";
+import { book } from "../site.js";
 import { money } from "./parts.js";
 
 const reasonField = () => ({ label: t("deskReason"), rows: 2, maxLength: 500, required: true });
@@ -16,10 +16,11 @@ export function askRefund(order, back) {
   const submit = async ({ kind, reason, ...typed }) => {
     const asked = lines.map(({ id }) => ({ line_id: id, quantity: Number(typed[`line${id}`]) }));
     const chosen = asked.filter(({ quantity }) => quantity > 0);
-    if (!chosen.length) throw new Refusal({ code: "INVALID_INPUT", message: t("deskRefundNothing"), details: null });
-    const request = await field(`orders/${order.id}/refund`, { kind, reason, lines: chosen, version: order.version });
+    if (!chosen.length) throw new Refusal({ message: t("deskRefundNothing") });
+    const body = { kind, reason, lines: chosen, version: order.version };
+    const told = ({ amount }) => t("deskRefundAsked", { amount: money(amount) });
+    await book(`orders/${order.id}/refund`, body, `${t("deskRefund")}: ${order.order_no}`, { told });
     await back();
-    say(true, t("deskRefundAsked", { amount: money(request.amount) }));
   };
   const fields = { ...Object.fromEntries(units), kind: { label: t("deskRefundKind"), options }, reason: reasonField() };
   show({ title: t("deskRefund"), back }, el("p", t("deskRefundHint")), form(fields, t("deskRefund"), submit));
@@ -53,10 +54,11 @@ export async function askAddress(order, back) {
     reason: reasonField(),
   };
   const submit = async (typed) => {
-    const answer = await field(`orders/${order.id}/address`, { ...typed, version: order.version });
+    const label = `${t("deskAddress")}: ${order.order_no}`;
+    await book(`orders/${order.id}/address`, { ...typed, version: order.version }, label, {
+      told: () => t("deskAddressDone"),
+    });
     await back();
-    if (answer.code === "AWAITING_APPROVAL") say(false, answer.message);
-    else say(true, t("deskAddressDone"));
   };
   const node = form(fields, t("deskAddress"), submit);
   await fillRegions([...node.querySelectorAll("select")], "", district);

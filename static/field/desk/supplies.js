@@ -1,6 +1,6 @@
 // Receiving and inspecting a merchant's supply.
-import { button, el, form, Refusal, say, show, t } from "../../phone/shell.js";
-import { field, site } from "../site.js";
+import { button, el, form, Refusal, show, t } from "../../phone/shell.js";
+import { book, site } from "../site.js";
 import { group, item, optional, pagedRows } from "./parts.js";
 
 const ARRIVING = "supply-deliveries";
@@ -52,20 +52,20 @@ function review(path, row, typed) {
   const short = row.waiting_qty - passed - failed - later;
   if (short < 0 || (short > 0 && path === UNDECIDED)) {
     const message = t("inspectMiscounted", { counted: passed + failed + later, waiting: waiting(row) });
-    throw new Refusal({ code: "INVALID_INPUT", message, details: null });
+    throw new Refusal({ message });
   }
   const figures = t("inspectVerdict", { passed, failed, later, unit: row.unit_code });
-  const book = async () => {
-    await field(`${path}/${row.id}/inspect`, { ...typed, version: row.version });
+  const decide = async () => {
+    const label = t("inspectBooked", { goods: row.goods, figures });
+    await book(`${path}/${row.id}/inspect`, { ...typed, version: row.version }, label);
     await list();
-    say(true, t("inspectBooked", { goods: row.goods, figures }));
   };
   show(
     { title: t("inspectSupply"), back: () => count(path, row, typed) },
     heading(row),
     el("section.card", el("p", el("strong", figures))),
     short > 0 && el("p.warning", t("inspectShort", { short, unit: row.unit_code })),
-    button("button.primary", t("inspectBook"), book),
+    button("button.primary", t("inspectBook"), decide),
   );
 }
 

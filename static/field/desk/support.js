@@ -1,6 +1,6 @@
 // Customer service: find an order or a buyer, and see how things stand.
-import { button, el, form, say, show, t } from "../../phone/shell.js";
-import { beijingTime, field, site } from "../site.js";
+import { button, el, form, show, t } from "../../phone/shell.js";
+import { beijingTime, book, field, site } from "../site.js";
 import { askAddress, askRefund } from "./order_actions.js";
 import { fact, group, item, money, pagedRows } from "./parts.js";
 
@@ -94,9 +94,8 @@ async function openBuyer(id, back) {
   const here = () => openBuyer(id, back);
   const orders = site.me.permissions.includes("orders.view_order") ? await orderRows({ buyer_id: id }, here) : [];
   const write = async (typed) => {
-    await field(`buyers/${id}/notes`, typed);
+    await book(`buyers/${id}/notes`, typed, `${t("deskNote")}: ${buyer.username}`, { told: () => t("deskNoted") });
     await here();
-    say(true, t("deskNoted"));
   };
   const text = { label: t("deskNoteLabel"), rows: 2, maxLength: 1000, required: true };
   show(

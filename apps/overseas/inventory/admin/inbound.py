@@ -10,7 +10,7 @@ from apps.core.display import admin_for, admin_url
 from apps.overseas.inventory import queries
 from apps.overseas.inventory.admin.batch_move import batch_move_page
 from apps.overseas.inventory.commands import move_pallet
-from apps.overseas.inventory.commands.inbound import RECEIVE
+from apps.overseas.inventory.commands.stacking import RECEIVE
 from apps.overseas.inventory.models import Carton, InboundPlan, Move, PlanPallet, StockReceipt
 from apps.overseas.resources.admin_base import LabelledAdmin, OverseasAdmin
 from apps.overseas.resources.labels import label_page
