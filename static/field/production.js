@@ -156,8 +156,8 @@ function judging(record) {
   };
   const reason = { label: t("recordReason"), required: true, maxLength: 500 };
   return [
-    button("button.primary", t("recordApprove"), decide("approve", "recordIs_accepted")),
-    el("details", el("summary", t("recordReject")), form({ reason }, t("recordReject"), decide("reject", "recordIs_rejected"))),
+    button("button.primary", t("recordApprove"), decide("approve", "recordApprove")),
+    el("details", el("summary", t("recordReject")), form({ reason }, t("recordReject"), decide("reject", "recordReject"))),
   ];
 }
 

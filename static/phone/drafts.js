@@ -51,7 +51,7 @@ function edit(draft, back) {
     const outcome = await Promise.race([sending, tooSlow()]);
     if (outcome?.state === "refused") {
       edit(draft, back);
-      return say(false, t("draftRefused"));
+      return say(false, `${t("draftRefused")} ${problemOf(draft).textContent}`);
     }
     if (!outcome) sending.then(announce);
     await back();

@@ -16,8 +16,11 @@ const abandon = plainButton(t("giveUp"), () => {
 const ways = el("div", plainButton(t("retry"), hurry), abandon);
 panel.append(list, trouble, ways);
 
+// With no signal after a reload, the page cannot ask who is signed in.
+const isMine = (letter) => letter.owner === account.id || (!account.id && !letter.background);
+
 function drawQueue() {
-  const mine = kept().filter(({ owner }) => owner === account.id);
+  const mine = kept().filter(isMine);
   const texts = [...mine.map(({ label }) => label), ...waiting().map(({ text }) => text)];
   const stalled = awaited() ?? [...underway.values()].find(({ failures }) => failures);
   list.textContent = texts.length ? t("waitingList", { count: texts.length, texts: texts.join(" · ") }) : "";

@@ -1,13 +1,15 @@
 // The scan field, fed by a scanner gun, the keyboard or the camera. No scan is ignored: a screen that takes none refuses it.
 import { offerCamera } from "./camera.js";
 import { byId, t } from "./dom.js";
-import { isField, watchFields } from "./gun.js";
+import { isField, isGunFast, setValue, watchFields } from "./gun.js";
 import { isSignedIn, Refusal } from "./http.js";
 import { clear } from "./message.js";
 import { show } from "./shell.js";
 import { scanned } from "./turns.js";
 import "./queue.js";
 import "./slips.js";
+
+const LEFT_AFTER_MS = 2000;
 
 const bar = byId("scan");
 const field = byId("code");
@@ -17,8 +19,7 @@ function unasked(code) {
   /** @type {NodeListOf<HTMLInputElement>} */
   const inputs = document.querySelectorAll("main input.scannable");
   if (inputs.length !== 1) throw new Refusal({ message: t("noScanHere") });
-  inputs[0].value = code;
-  inputs[0].dispatchEvent(new Event("input", { bubbles: true }));
+  setValue(inputs[0], code);
 }
 
 let onScan = unasked;
@@ -50,23 +51,28 @@ document.addEventListener("screen", () => {
   bar.hidden = true;
   onScan = unasked;
   hidesCodes &&= isSignedIn();
+  scrollTo(0, 0);
 });
 
-// Only Enter ends a scan, however many bursts it arrives in.
+// Only Enter ends a scan, however many bursts it arrives in. But what was typed and left long ago is no part of it.
+let sincePause = { offset: 0, began: 0, at: 0 };
+
+function noteTyping({ timeStamp: at }) {
+  if (at - sincePause.at > LEFT_AFTER_MS) sincePause = { offset: field.value.length, began: at, at };
+  sincePause.at = at;
+}
+
 function finish(event) {
   event.preventDefault();
-  deliver(field.value);
+  const latest = field.value.slice(sincePause.offset);
+  deliver(isGunFast(latest, sincePause.began, event.timeStamp) ? latest : field.value);
   field.value = "";
+  sincePause.offset = 0;
 }
 
-/** The field collects a scan even while it is hidden. */
-function goOn(text) {
-  field.value += text;
-  field.focus({ preventScroll: true });
-}
-
+field.addEventListener("beforeinput", noteTyping);
 bar.addEventListener("submit", finish);
-watchFields(goOn, deliver);
+watchFields(deliver);
 
 addEventListener("keydown", (event) => {
   if (!isSignedIn() || event.target === field || isField(event.target)) return;
@@ -74,7 +80,9 @@ addEventListener("keydown", (event) => {
   const isTyped = event.key.length === 1 && !(event.ctrlKey || event.metaKey || event.altKey);
   if (!isTyped || (event.key === " " && !field.value)) return;
   event.preventDefault();
-  goOn(event.key);
+  noteTyping(event);
+  field.value += event.key; // The field collects a scan even while it is hidden.
+  field.focus({ preventScroll: true });
 });
 
 document.addEventListener("click", (event) => {

@@ -35,8 +35,9 @@ function dropWaiting(cause = "") {
   });
 }
 
-function refuse(line, error, state = "refused") {
-  amend(line, { state, cause: explained(error), unseen: true });
+function refuse(line, error, advice = "") {
+  const state = error.inDoubt && stateOf(line) === "sending" ? "unknown" : "refused";
+  amend(line, { state, cause: `${explained(error)} ${advice}`.trim(), unseen: true });
   dropWaiting();
   sound(false);
 }
@@ -95,18 +96,19 @@ export function scanned(text, action) {
   sound(false);
 }
 
-async function settle(letter, { told = null, question = "" } = {}) {
+async function settle(letter, { told = null, question = "", advice = null } = {}) {
   const [turn] = turns;
   amend(letter.key, { state: "sending", text: letter.label });
   try {
     const answer = await deliver(letter);
     turn.awaitsApproval = answer?.code === "AWAITING_APPROVAL";
-    turn.booked = turn.awaitsApproval ? answer.message : (told?.(answer) ?? letter.label);
-    amend(letter.key, { state: "booked", text: turn.booked });
+    const words = turn.awaitsApproval ? answer.message : told?.(answer);
+    turn.booked = words ?? t("done", letter);
+    amend(letter.key, { state: "booked", text: words ?? letter.label });
     return answer;
   } catch (error) {
     if (question && error.code === question) amend(letter.key, { state: "read" });
-    else refuse(letter.key, error, error.inDoubt ? "unknown" : "refused");
+    else refuse(letter.key, error, advice?.(error) || "");
     turn.reported = error;
     throw error;
   }
@@ -117,9 +119,11 @@ async function settle(letter, { told = null, question = "" } = {}) {
  *
  * @param {string} path
  * @param {object} body
- * @param {string} label What is being booked. After a reload it is all that can be said.
- * @param {{ told?: (answer: any) => string, question?: string }} [options] `told` words the answer. A refusal with the
- *   code `question` stops nothing: the caller puts it to the person.
+ * @param {string} label What is asked for, in words that also fit its refusal. After a reload it is all that can be said.
+ * @param {object} [options]
+ * @param {(answer: any) => string} [options.told] Words the answer.
+ * @param {(refusal: Refusal) => string} [options.advice] What to do about a refusal on this screen.
+ * @param {string} [options.question] A refusal with this code stops nothing: the caller puts it to the person.
  */
 export function book(path, body, label, options) {
   const [{ line }] = turns;

@@ -35,7 +35,11 @@ class Pda(FieldPhone):
         """By hand, which is followed by a pause."""
         for name, value in values.items():
             self.page.fill(f"#screen [name={name}]", value)
-        self.page.wait_for_timeout(150)
+        self.page.wait_for_timeout(350)
+
+    def confirm(self, statement):
+        self.page.get_by_label(statement).check()
+        self.tap("确认")
 
     def has_booked(self, text):
         expect(self.page.locator("#message.good")).to_contain_text(text)

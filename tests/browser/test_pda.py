@@ -33,7 +33,8 @@ def test_from_container_to_dispatch_through_a0(new_page):
     pda.scan("P2")
     pda.scan(second)
     pda.tap("本托入账")
-    pda.tap("完成收货", "确认全部收完")
+    pda.tap("完成收货")
+    pda.confirm("确认全部收完")
 
     pda.home()
     pda.tap("上架")
@@ -58,7 +59,8 @@ def test_from_container_to_dispatch_through_a0(new_page):
         pda.tap("确认拣货")
     pda.page.fill("[name=vehicle]", "TRAILER-1")
     pda.tap("装车")
-    pda.tap("发车", "确认 TRAILER-1 已发车")
+    pda.tap("发车")
+    pda.confirm("TRAILER-1 已发车")
     run_jobs()
     assert (fresh(plan).status, fresh(order).status) == ("INBOUND_COMPLETED", "DISPATCHED")
     assert (buckets(site.pallet("P2")), physical(site.pallet("P2")).status, site.slot("D112").status) == (

@@ -173,7 +173,7 @@ class Shift:
 
     def check_cartons(self):
         shown = {}
-        for code, pallet, rest in self.booked(r"^(C[\d-]+) → (N\d+)(.*)"):
+        for code, pallet, rest in self.booked(r"(C[\d-]+) → (N\d+)(.*)"):
             units, damaged = re.search(r"× (\d+)", rest), re.search(r"破损 (\d+)", rest)
             shown[code] = (pallet, int(units[1]) if units else 24, int(damaged[1]) if damaged else 0)
             assert shown[code][1:] == self.typed.get(code, (24, 0))
@@ -183,7 +183,7 @@ class Shift:
 
         receipts = [(str(row.pallet), str(row.carton_count), str(row.received_qty)) for row in self.plan.receipts.all()]
         assert sorted(receipts) == sorted(self.booked(r"(N\d+) 已入账：(\d+) 箱，(\d+) 件"))
-        begun = {code for (code,) in self.booked(r"托盘 (\S+) 开始码箱")}
+        begun = {code for (code,) in self.booked(r"托盘 (\S+)(?: 开始码箱|$)")}
         assert {str(entry) for entry in self.plan.pallets.all()} == {"RIVAL", *begun}
         assert all(code.startswith("N") for code in begun)
         assert fresh(self.plan).status == "RECEIVING"

@@ -75,9 +75,9 @@ def test_a_cartons_figures_are_its_own_and_nothing_final_takes_one_tap(new_page)
     pda.tap("少件")
     pda.scan(first.carton_code)
     pda.type_in(damagedQty="4", quantity="2")
-    for code in (second.carton_code, "6901234567892"):
+    for code, key_ms in ((second.carton_code, 0), ("69012345", 90), ("6901234567892", None)):
         pda.page.focus("[name=quantity]")
-        pda.shoot(code) if code[0] == "C" else pda.scan(code)
+        pda.scan(code) if key_ms is None else pda.page.keyboard.type(f"{code}\n", delay=key_ms)
         pda.is_refused(code, "请先在下方登记")
         expect(pda.page.locator("[name=quantity]")).to_have_value("2")
     pda.tap("登记这一箱")
@@ -108,7 +108,7 @@ def test_a_cartons_figures_are_its_own_and_nothing_final_takes_one_tap(new_page)
     pda.tap("完成收货")
     pda.shows(late.carton_code)
     assert fresh(plan).status == "RECEIVING"
-    pda.tap("箱未到")
+    pda.confirm("箱未到")
 
     pda.scan(late.carton_code)
     pda.type_in(reason="柜门后还有一箱")
@@ -126,6 +126,8 @@ def test_picking_hears_scans_and_a_short_load_leaves_only_when_that_is_confirmed
     site.load(order, vehicle="T9")
     pda = Pda(new_page(PHONE), site.worker)
     pda.tap("拣货发车", order.order_no)
+    pda.scan("D-01")
+    pda.says("请扫描托盘：P1")
     pda.scan("P1")
     pda.scan("LAMP")
     pda.is_refused("不是要拣的商品")
@@ -139,9 +141,10 @@ def test_picking_hears_scans_and_a_short_load_leaves_only_when_that_is_confirmed
     pda.scan(order.order_no)
     pda.tap("发车")
     pda.shows("MUG 短少 3 件")
+    pda.tap("确认")
     assert fresh(order).status == "LOADED"
-    pda.tap("确认短少发车")
-    pda.has_booked("T9 已短少发车")
+    pda.confirm("确认短少发车")
+    pda.has_booked("短少发车 T9")
     assert fresh(order).status == "DISPATCHED"
 
 
@@ -160,7 +163,7 @@ def test_counting_holding_splitting_and_merging(new_page):
     pda.type_in(quantity="3", reason="分开存放")
     pda.scan("P-NEW")
     pda.tap("确认")
-    pda.has_booked("已从 P1 拆到 P-NEW：MUG × 3")
+    pda.has_booked("拆托 P1 → P-NEW：MUG × 3")
     pda.home()
     pda.tap("合托")
     pda.shoot("P-NEW", "P2")
@@ -176,7 +179,7 @@ def test_counting_holding_splitting_and_merging(new_page):
     pda.type_in(damagedQty="2", countedQty="6")
     pda.tap("提交盘点")
     pda.shows("实点 6 件，账面 7 件")
-    pda.tap("确实是 6 件")
+    pda.confirm("确实是 6 件")
     pda.has_booked("差异等待另一人审批")
     pda.shows("已盘 1 / 3")
     assert list(Count.objects.values_list("counted_qty", "status")) == [(6, "PENDING")]

@@ -49,11 +49,11 @@ def test_a_pallet_that_carried_goods_stays_one_when_a_sku_takes_its_code(site):
     assert str(commands.add_pallet(by(site.worker), site.plan(), pallet_code="1001")) == "1001"
 
 
-@pytest.mark.parametrize("code", ["P1", "MUG", "D111"])
-def test_no_other_label_becomes_an_unlisted_carton(site, code):
+def test_no_other_label_becomes_an_unlisted_carton(site):
     plan = stacking(site)
-    with refused("INVALID_INPUT"):
-        commands.scan_carton(by(site.worker), plan, pallet_code="P1", carton_code=code, sku_code="MUG", quantity=5)
+    for code in ("P1", "MUG", "D111", site.plan(customer=site.beta).cartons.get().carton_code):
+        with refused("INVALID_INPUT"):
+            commands.scan_carton(by(site.worker), plan, pallet_code="P1", carton_code=code, sku_code="MUG", quantity=5)
 
 
 @pytest.mark.parametrize(("quantity", "asked"), [(18, False), (30, False), (17, True), (31, True), (20002, True)])

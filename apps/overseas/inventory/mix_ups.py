@@ -44,6 +44,11 @@ def require_pallet_label(warehouse_id: int, code: str) -> None:
 
 def require_carton_label(warehouse_id: int, code: str) -> None:
     """For a code that is not on the packing list."""
+    unfinished = {"plan__warehouse_id": warehouse_id, "plan__status__in": InboundPlan.cancel.sources}
+    if awaited := Carton.objects.filter(carton_code=code, status=Carton.Status.EXPECTED, **unfinished).first():
+        message = _("Carton %(code)s belongs to container %(container)s of %(customer)s. Receive it there.")
+        plan = awaited.plan
+        raise errors.invalid(message % {"code": code, "container": plan.container_no, "customer": plan.customer})
     is_pallet = StockPallet.objects.filter(warehouse_id=warehouse_id, pallet_code=code).exists()
     sentence = _("%(code)s is a pallet.") if is_pallet else _neither_pallet_nor_carton(warehouse_id, code)
     _refuse(code, sentence, _("Scan a carton's label."))

@@ -16,7 +16,8 @@ export async function bookCarton({ plan, palletCode, done }, body) {
   const way = `${body.cartonCode} → ${palletCode}`;
   const damage = Number(body.damagedQty) > 0 && t("ofWhichDamaged", { count: body.damagedQty });
   const label = [body.quantity ? `${way}: × ${body.quantity}` : way, damage].filter(Boolean).join(" · ");
-  const options = { told: (carton) => `${way}: ${contents(carton)}`, question: "LARGE_DIFFERENCE" };
+  const advice = ({ code }) => code === "CARTON_UNKNOWN" && t("useButton", { button: t("unusualCarton") });
+  const options = { told: (carton) => `${way}: ${contents(carton)}`, advice, question: "LARGE_DIFFERENCE" };
   await done(await book(`inbound-plans/${plan.id}/scan`, { ...body, palletCode }, label, options));
 }
 

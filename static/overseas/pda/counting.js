@@ -6,6 +6,7 @@ import { ask, book, confirming, item, refuse, site, standAt, units } from "./sit
 
 const MOST_UNITS = 99_999_999;
 
+const zoneName = (code) => ({ OVERFLOW: t("a0"), RECEIVING: t("receivingArea") })[code] ?? code;
 const sheetOf = (code) => ask(`warehouses/${site.id}/count-sheet?code=${encodeURIComponent(code)}`);
 
 export async function chooseCount() {
@@ -13,7 +14,7 @@ export async function chooseCount() {
   standAt("count");
   scanning(
     { title: t("count"), back: site.home, prompt: t("scanToCount"), scan: (code) => count(code, chooseCount) },
-    zones.map(({ zoneCode }) => item(zoneCode, t("countZone"), () => walkZone(zoneCode))),
+    zones.map(({ zoneCode }) => item(zoneName(zoneCode), t("countZone"), () => walkZone(zoneCode))),
   );
 }
 
@@ -24,7 +25,7 @@ export async function walkZone(zone) {
   standAt("zone", zone);
   scanning(
     {
-      title: `${t("count")} · ${zone}`,
+      title: `${t("count")} · ${zoneName(zone)}`,
       back: chooseCount,
       prompt: t("scanToCount"),
       scan: (code) => count(code, again),
@@ -82,7 +83,7 @@ function countForm(line, back, done) {
   };
   const save = async (values) => {
     const label = t("counted", { pallet: line.palletCode, sku: line.skuCode, count: values.countedQty });
-    const told = ({ status }) => `${label} ${t(status === "PENDING" ? "countWaits" : "countAgrees")}`;
+    const told = ({ status }) => `${t("done", { label })} · ${t(status === "PENDING" ? "countWaits" : "countAgrees")}`;
     try {
       await book(`positions/${line.id}/count`, { ...values, version: line.version }, label, { told });
     } catch (error) {

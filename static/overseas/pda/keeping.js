@@ -67,7 +67,9 @@ export function split() {
       const words = ({ palletCode: onto = t("aNewPallet") }) =>
         t("splitOff", { pallet: pallet.palletCode, onto, sku: position.skuCode, count: values.quantity });
       const body = { ...values, ...(sort && { [sort]: true }) };
-      return book(`positions/${position.id}/split`, body, words(values), { told: words }).then(split);
+      return book(`positions/${position.id}/split`, body, words(values), {
+        told: (onto) => `${t("done", { label: words(onto) })} · ${t("putItAway")}`,
+      }).then(split);
     };
     const node = form(fields, t("confirm"), submit);
     const scan = (code) => {

@@ -1,6 +1,7 @@
 // Loading a planned vehicle, and confirming that a vehicle has left.
 import { scanning } from "../../phone/scanner.js";
 import { button, el, t } from "../../phone/shell.js";
+import { ship } from "./picking.js";
 import { ask, book, chooseDocument, confirming, standAt } from "./site.js";
 
 export const orderName = (order) => order.reference || order.orderNo;
@@ -45,6 +46,7 @@ export async function openLoad(id) {
       ),
       order.shortQty !== "0" && el("p.warning", t("orderShort", { count: order.shortQty })),
       order.status === "PICKED" && button("button", t("load"), () => scan(order.orderNo)),
+      order.status === "PICKING" && button("button", t("goPick"), () => ship(order.id)),
     );
   const depart = () => confirmDeparture({ path: `loads/${id}`, vehicle, orders, back: again, after: loads });
   standAt("load", id);

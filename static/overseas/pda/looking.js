@@ -24,7 +24,9 @@ function foundPallet(pallet, again) {
   const isSound = ["PENDING", "COMPLETED"].includes(pallet.putawayStatus);
   return palletCard(
     pallet,
-    pallet.canMove && may("move_by_pda") && button("button", t("move"), () => startMove(code, () => lookUpScreen())),
+    pallet.canMove &&
+      may("move_by_pda") &&
+      button("button", t("move"), () => startMove(code, { title: t("move"), show: () => lookUpScreen() })),
     pallet.location && may("view_inboundplan") && cartons,
     pallet.location && may("report_pallet") && photoButton(`pallets/${pallet.id}/photos`, code, again),
     isSound && may("report_pallet") && withReason(t("misplaced"), report),

@@ -1,5 +1,6 @@
 import { draftsButton } from "../../phone/drafts.js";
 import { watchDuties } from "../../phone/duties.js";
+import { keepPage } from "../../phone/offline.js";
 import { scanning } from "../../phone/scanner.js";
 import { api, button, el, show, signOutButton, start, t } from "../../phone/shell.js";
 import { resume } from "../../phone/turns.js";
@@ -85,3 +86,4 @@ async function open() {
 
 watchDuties(home);
 start(open);
+keepPage();

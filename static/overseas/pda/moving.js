@@ -4,51 +4,63 @@ import { el, Refusal, t } from "../../phone/shell.js";
 import { overflowWarning, palletCard, placeName, slotCard } from "./cards.js";
 import { ask, book, item, listed, lookUp, refuse, scannedPallet, site, standAt, withReason } from "./site.js";
 
-export async function startMove(code, back) {
+/** @typedef {{ title: string, show: () => any }} Start The screen at which a move began, and to which it returns. */
+
+/** @param {Start} from */
+export async function startMove(code, from) {
   const pallet = await scannedPallet(code);
   if (!pallet.canMove) throw new Refusal({ message: pallet.blockMessage });
-  await chooseSlot(pallet, back);
+  await chooseSlot(pallet, from);
   return t("nowTheSlot", { code });
 }
 
-const palletPrompt = (title, back, again, ...content) =>
-  scanning({ title, back, prompt: t("scanPallet"), scan: (code) => startMove(code, again) }, content);
+/** @param {Start} from */
+const palletPrompt = (from, ...content) =>
+  scanning(
+    { title: from.title, back: site.home, prompt: t("scanPallet"), scan: (code) => startMove(code, from) },
+    content,
+  );
 
 export async function putAway() {
+  const from = { title: t("putAway"), show: putAway };
   const waiting = await listed("pallets", { locationType: "VIRTUAL" });
-  const entry = ({ palletCode, blockMessage }) => item(palletCode, blockMessage, () => startMove(palletCode, putAway));
+  const entry = ({ palletCode, blockMessage }) => item(palletCode, blockMessage, () => startMove(palletCode, from));
   standAt("putAway");
-  palletPrompt(t("putAway"), site.home, putAway, waiting.length ? waiting.map(entry) : el("p", t("nothingWaits")));
+  palletPrompt(from, waiting.length ? waiting.map(entry) : el("p", t("nothingWaits")));
 }
 
 export function choosePallet() {
   standAt("move");
-  palletPrompt(t("move"), site.home, choosePallet);
+  palletPrompt({ title: t("move"), show: choosePallet });
+}
+
+async function warnOfOverflow() {
+  const warehouses = await ask("warehouses");
+  site.overflow = warehouses.find(({ id }) => id === site.id).overflow;
+  document.getElementById("screen").prepend(overflowWarning());
 }
 
 /** However it ends, the next scan is a pallet again: a slot must never go to a pallet that was left behind. */
-async function move(pallet, back, body) {
-  palletPrompt(t("move"), site.home, back);
-  const label = `${pallet.palletCode} → ${body.locationCode}`;
-  const told = ({ statusLabel, target }) => `${statusLabel}: ${pallet.palletCode} → ${placeName(target)}`;
+async function move(pallet, from, body) {
+  const { id, palletCode, palletVersion } = pallet;
+  const told = ({ statusLabel, target }) => `${statusLabel}: ${palletCode} → ${placeName(target)}`;
+  const advice = () => t("palletAgain");
+  palletPrompt(from);
+  let moved;
   try {
-    const { target } = await book(
-      `pallets/${pallet.id}/move`,
-      { ...body, palletVersion: pallet.palletVersion },
-      label,
-      { told },
-    );
-    if (target.sharedOverflow)
-      Object.assign(site, await ask("warehouses").then((all) => all.find(({ id }) => id === site.id)));
-    await back();
-    if (target.sharedOverflow) document.getElementById("screen").prepend(overflowWarning() || "");
+    moved = await book(`pallets/${id}/move`, { ...body, palletVersion }, `${palletCode} → ${body.locationCode}`, {
+      told,
+      advice,
+    });
   } catch (error) {
-    if (error.code === "NORMAL_AVAILABLE" && site.canOverride) {
-      const override = ({ reason }) => move(pallet, back, { locationCode: "A0", override: true, reason });
-      palletPrompt(t("move"), back, back, palletCard(pallet, withReason(t("override"), override)));
-    }
+    const override = ({ reason }) => move(pallet, from, { locationCode: "A0", override: true, reason });
+    if (error.code === "NORMAL_AVAILABLE" && site.canOverride)
+      palletPrompt(from, palletCard(pallet, withReason(t("override"), override)));
+    else if (error.status === 409) await from.show();
     throw error;
   }
+  await from.show();
+  if (moved.target.sharedOverflow) await warnOfOverflow();
 }
 
 const reportSlot = (slot, body) =>
@@ -56,16 +68,16 @@ const reportSlot = (slot, body) =>
     told: () => t("blockedReported", { code: slot.locationCode }),
   });
 
-async function chooseSlot(pallet, back) {
+async function chooseSlot(pallet, from) {
   const [{ location: slot, blockMessage }] = await ask(`warehouses/${site.id}/suggestions`, { palletIds: [pallet.id] });
-  const block = (body) => reportSlot(slot, body).then(() => chooseSlot(pallet, back));
+  const block = (body) => reportSlot(slot, body).then(() => chooseSlot(pallet, from));
   const hint = () => (slot.sharedOverflow ? t("noFreeSlot") : slot.zoneCode);
   scanning(
     {
       title: pallet.palletCode,
-      back,
+      back: from.show,
       prompt: t("scanSlot"),
-      scan: (locationCode) => move(pallet, back, { locationCode }),
+      scan: (locationCode) => move(pallet, from, { locationCode }),
     },
     slot
       ? el("section.card", el("small", t("suggested")), el("p.big", placeName(slot)), hint())

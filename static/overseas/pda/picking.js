@@ -75,6 +75,8 @@ export async function ship(id) {
 
   function scan(palletCode) {
     const here = open.filter((task) => task.palletCode === palletCode);
+    const inSlot = open.filter((task) => task.locationCode === palletCode).map((task) => task.palletCode);
+    if (inSlot.length) return t("rightSlot", { code: palletCode, pallets: [...new Set(inSlot)].join(", ") });
     if (!here.length) throw refuse("nothingToPick", { code: palletCode });
     confirmPick(order, here);
     return t("notBookedYet", { code: palletCode });
@@ -86,7 +88,7 @@ export async function ship(id) {
     const undo = () => confirming({ ...header, back: again, label: t("undoPickSure"), action }, taskCard(task));
     return taskCard(
       task,
-      task.status === "PENDING" && withReason(t("restMissing"), short),
+      task.status === "PENDING" && withReason(t("restMissing", { count: task.openQty }), short, t("notThere")),
       task.pickedQty !== "0" && button("button", t("undoPick"), undo),
     );
   }

@@ -50,8 +50,11 @@ export async function receive(id, palletCode = "", last = null) {
 function choosePallet(plan) {
   async function add(palletCode) {
     const told = (added) =>
-      t(added.alreadyPlaced ? "alreadyPlaced" : "palletBegun", { pallet: added.palletCode, slot: added.locationCode });
-    const label = t("palletBegun", { pallet: palletCode });
+      t(added.isNew ? "newPalletBegun" : added.alreadyPlaced ? "alreadyPlaced" : "palletBegun", {
+        pallet: added.palletCode,
+        slot: added.locationCode,
+      });
+    const label = `${t("addPallet")} ${palletCode}`;
     const added = await book(`inbound-plans/${plan.id}/add-pallet`, { palletCode }, label, { told });
     await receive(plan.id, added.palletCode);
   }
@@ -83,7 +86,7 @@ async function finish(id) {
       title: plan.containerNo,
       back: () => receive(id),
       label: count ? t("finishShort", { count }) : t("finishSure"),
-      action: () => bookStep(plan, "complete", { acceptShortage: count > 0 }, "finished").then(plans),
+      action: () => bookStep(plan, "complete", { acceptShortage: count > 0 }, "finish").then(plans),
     },
     progress(plan),
     count && [el("p.warning", t("willBeMissing", { count })), await cartonLines({ planId: id, status: "EXPECTED" })],

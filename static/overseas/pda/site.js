@@ -37,18 +37,19 @@ export function tapping({ title, back, why = "tapFirst" }, ...content) {
   scanning({ title, back, prompt: t(why), scan }, content);
 }
 
-/** Says what is about to happen. The way out comes first, and the button that does it last. */
+/** Says what is about to happen. `label` must be ticked first, so that no stray tap can be the confirmation. */
 export function confirming({ title, back, label, action }, ...content) {
-  const ways = [button("button", t("notYet"), back), button("button.primary", label, action)];
-  tapping({ title, back }, el("section.card", content), ways);
+  const sure = form({ sure: { label, type: "checkbox", required: true } }, t("confirm"), () => action());
+  tapping({ title, back }, el("section.card", content, sure), button("button", t("notYet"), back));
 }
 
 export const item = (name, detail, action) => button("button.item", [name, el("small", detail)], action);
 export const folded = (summary, ...content) => el("details", el("summary", summary), content);
 export const reason = () => ({ label: t("reason"), required: true, maxLength: 500 });
-export const withReason = (label, submit) => folded(label, form({ reason: reason() }, t("confirm"), submit));
+export const withReason = (label, submit, value = "") =>
+  folded(label, form({ reason: { ...reason(), value } }, t("confirm"), submit));
 export const units = (word, limits) => ({ label: t(word), type: "number", inputMode: "numeric", ...limits });
-export const localTime = (moment) => timeIn(site.timeZone, moment, { timeZoneName: "short" });
+export const localTime = (moment) => timeIn(site.timeZone, moment);
 
 /**
  * Lists the open plans, orders or loads, to tap or scan one. `words` are the ids of its phrases.

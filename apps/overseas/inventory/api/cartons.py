@@ -3,7 +3,7 @@
 import django_filters
 from django.db.models import Exists, OuterRef, QuerySet
 from rest_framework import mixins
-from rest_framework.serializers import CharField, IntegerField
+from rest_framework.serializers import CharField, IntegerField, SerializerMethodField
 
 from apps.core.api.camel import CamelSerializer, camel
 from apps.core.api.filters import AnyOfFilter, IdFilter
@@ -21,6 +21,13 @@ class FoundCartonSerializer(serializers.CartonSerializer):
     container_no = CharField(source="plan.container_no")
     customer_name = CharField(source="plan.customer.name")
     pallet_code = CharField(source="pallet.pallet_code", allow_null=True, help_text="The one that it was received on.")
+
+
+class AddedPalletSerializer(serializers.PlanPalletSerializer):
+    is_new = SerializerMethodField(method_name="never_carried_goods")
+
+    def never_carried_goods(self, entry: PlanPallet) -> bool:
+        return not entry.pallet.positions.exists()
 
 
 class ReceiptSerializer(CamelSerializer):

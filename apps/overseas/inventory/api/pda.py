@@ -152,7 +152,7 @@ class PlanViewSet(shared.PlanViewSet):
     permission_classes = PDA_ACCESS
 
     arrive = endpoint("arrive", commands.confirm_arrival, serializers.PlanSerializer, spell=camel)
-    add_pallet = endpoint("add_pallet", commands.add_pallet, serializers.PlanPalletSerializer, spell=camel)
+    add_pallet = endpoint("add_pallet", commands.add_pallet, cartons.AddedPalletSerializer, spell=camel)
     scan = endpoint("scan", commands.scan_carton, serializers.CartonSerializer, spell=camel)
     undo_scan = endpoint("undo_scan", commands.undo_scan, serializers.PlanSerializer, spell=camel)
     post_pallet = endpoint("post_pallet", commands.post_pallet, cartons.PostedSerializer, spell=camel)

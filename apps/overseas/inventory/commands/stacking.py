@@ -97,7 +97,8 @@ def _question_large_difference(plan: InboundPlan, carton: Carton) -> None:
         off, message = units - expected, _("%(units)s units are unusually many for carton %(carton)s.")
     if off > USUAL_UNITS and off * 100 > expected * USUAL_PERCENT:
         sentence = message % {"carton": carton, "expected": expected, "units": units}
-        raise BusinessError("LARGE_DIFFERENCE", f"{sentence} {_('Count again, and confirm it if it is right.')}")
+        advice = _("Count again, and confirm it if it is right.")
+        raise BusinessError("LARGE_DIFFERENCE", f"{sentence} {advice}")
 
 
 def _take_off(ctx: Context, plan: InboundPlan, pallet: StockPallet, carton: Carton) -> None:
