@@ -161,9 +161,14 @@ export async function deliver(letter, { attempts = Infinity, attempt } = {}) {
  * @param {string} path
  * @param {object} [body]
  */
-export function insist(path, body) {
+export async function insist(path, body) {
   const key = newKey();
-  return untilJudged({ key, path }, (post) => post(path, body, body && key), Infinity, changed);
+  try {
+    return await untilJudged({ key, path }, (post) => post(path, body, body && key), Infinity, changed);
+  } catch (error) {
+    error.inDoubt = false; // Nothing is booked this way.
+    throw error;
+  }
 }
 
 /** Cut every pause short. */

@@ -23,7 +23,8 @@ export const account = { id: undefined };
 
 /** @param {any} error */
 export function explained(error) {
-  if (error instanceof Unanswered) return t(error.code === "TOO_OLD" ? "tooOld" : "noVerdict");
+  if (error.code === "TOO_OLD") return t("tooOld");
+  if (error instanceof Unanswered) return t(error.inDoubt ? "noVerdict" : "offline");
   return error.inDoubt
     ? `${error.message} ${t(error.status === 401 ? "askedAfterSignIn" : "noVerdict")}`
     : error.message;

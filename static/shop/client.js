@@ -52,8 +52,7 @@ export async function deliver(request) {
     return await deliverLetter(request, { attempts: ATTEMPTS, attempt });
   } catch (error) {
     if (error.code === "NO_ANSWER") return null;
-    if (error.code === "TOO_OLD") throw new Refusal({ message: t("tooOld") });
-    if (error.status === 401 && error.inDoubt) error.message = t("checkOrders");
+    if (error.status === 401 && error.inDoubt) Object.assign(error, { message: t("checkOrders"), inDoubt: false });
     throw error;
   }
 }

@@ -25,6 +25,7 @@ from tests.farm.production import office, published_record, record, running_batc
 from tests.support import (
     Api,
     Corruption,
+    Time,
     assert_consistent,
     assert_named,
     by,
@@ -84,6 +85,7 @@ def test_a_buyer_sees_only_what_is_published(right, batch):
     for event in ProductionEvent.objects.exclude(current_version__content__in=["approved", "withdrawn"]):
         with refused("ILLEGAL_STATE"):
             commands.publish_record(office(), event)
+    Time().skip(days=1)
     published_record(batch, content="today", operator_name="SECRET")
     published_record(batch, content="yesterday", occurred_at=clock.now() - timedelta(days=1))
     published_record(running_batch(), content="another plot")

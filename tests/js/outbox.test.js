@@ -112,3 +112,8 @@ test("a password is sent again but never kept", async () => {
   await insist("/login", { password: "secret" });
   assert.deepEqual([stored, keys.length, new Set(keys).size], [[], 2, 1]);
 });
+
+test("a read that is refused after a lost answer leaves no doubt", async () => {
+  serve(LOST, no(404, "NOT_FOUND"));
+  await assert.rejects(insist("/lookup"), { code: "NOT_FOUND", inDoubt: false });
+});
