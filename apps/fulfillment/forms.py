@@ -4,6 +4,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from apps.attachments.evidence.forms import EvidenceInput
+from apps.core import phones
 from apps.core.commands.forms import CommandForm, id_field, like, remark_field
 from apps.core.types.quantities import THOUSANDTH
 from apps.fulfillment.models import Package
@@ -42,6 +43,14 @@ class CorrectAddressForm(CommandForm):
 
     def prepare(self) -> None:
         self.initial.update({name: self.target.address_snapshot.get(name) for name in self.fields})
+
+    def clean_phone(self) -> str:
+        phone = phones.plain(self.cleaned_data["phone"])
+        if phone == phones.plain(self.target.receiver_phone):
+            return str(self.target.receiver_phone)  # Another spelling is not another phone.
+        if phones.is_miscounted(phone):
+            raise forms.ValidationError(_("A mobile number has 11 digits, such as 13800138000."))
+        return phone
 
 
 class SplitForm(CommandForm):

@@ -9,6 +9,21 @@ from apps.core.history.audit import earlier_values
 from apps.core.scopes.models import Domain
 from apps.orders.models import Address
 
+RECEIVER = ("receiver_name", "receiver_phone", "receiver_address")
+# By whether this correction changes the phone, and the address.
+CONCERNS = {
+    (True, True): _("%(row)s would go to another place and another phone. Now: %(old)s. Afterwards: %(new)s."),
+    (True, False): _(
+        "%(row)s would get another phone, after an earlier change of address. Now: %(old)s. Afterwards: %(new)s."
+    ),
+    (False, True): _(
+        "%(row)s would go to another place, after an earlier change of phone. Now: %(old)s. Afterwards: %(new)s."
+    ),
+    (False, False): _(
+        "%(row)s would be corrected again, after earlier changes of address and phone. Now: %(old)s. Afterwards: %(new)s."
+    ),
+}
+
 
 def question_redirection(ctx: Context, row: Any, new: Address) -> None:
     """`row` has the new address, and is not yet stored. Earlier corrections count too, or two steps would do."""
@@ -19,5 +34,6 @@ def question_redirection(ctx: Context, row: Any, new: Address) -> None:
         user=row.user_id, phone=new.phone, district_code=new.district_code, detail=new.detail
     )
     if not saved.exists():
-        concern = _("%(row)s would go to another place and another phone: %(name)s, %(phone)s, %(address)s.")
-        ctx.ask_second_person(Domain.SHOP, concern, row=row, name=new.name, phone=new.phone, address=new)
+        old = type(row).objects.values_list(*RECEIVER).get(pk=row.pk)
+        concern = CONCERNS["receiver_phone" in changed, "receiver_address" in changed]
+        ctx.ask_second_person(Domain.SHOP, concern, row=row, old=", ".join(old), new=f"{new.name}, {new.phone}, {new}")

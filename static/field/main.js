@@ -1,8 +1,8 @@
 // Each module lists its menu entries: { perm, label (the id of a word), open }, and optionally `prepare`,
 // which fetches ahead what the screen needs with no signal.
-import { watchDuties } from "../phone/duties.js";
+import { noteDuties, nothingOffered, shutOut, watchDuties } from "../phone/duties.js";
 import { keepPage } from "../phone/offline.js";
-import { Refusal, button, el, show, signOutButton, start, t } from "../phone/shell.js";
+import { button, el, show, signOutButton, start, t } from "../phone/shell.js";
 import { resume } from "../phone/turns.js";
 import { twoStepButton } from "../phone/two_step.js";
 import harvestInspection from "./desk/harvests.js";
@@ -25,12 +25,8 @@ let chosen;
 document.addEventListener("signedout", () => (chosen = undefined));
 
 async function home() {
-  let me = { permissions: [], duties: [] };
-  try {
-    me = await known("me");
-  } catch (error) {
-    if (!(error instanceof Refusal && error.status === 403)) throw error;
-  }
+  const me = await known("me").catch(shutOut);
+  noteDuties(me);
   Object.assign(site, { me, home });
   await resume(me.id);
   const entriesOf = (workspace) => ENTRIES[workspace].filter(({ perm }) => me.permissions.includes(perm));
@@ -50,7 +46,7 @@ async function home() {
     { title: current === "farm_desk" ? t(current) : document.title },
     staleWarning(),
     await draftsButton(home),
-    offered.length ? menu : el("p.warning", t("noDuty")),
+    offered.length ? menu : nothingOffered(me),
     usable.filter((workspace) => workspace !== current).map(switchTo),
     me.username && el("section.card", el("p", el("strong", me.name || me.username), duties)),
     me.username && twoStepButton(home),

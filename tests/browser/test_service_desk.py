@@ -50,6 +50,8 @@ def test_a_day_at_the_desk_while_the_duties_change(new_page):
     phone.tap("提交", "返回")
     assert (fresh(delivery.supply).accepted_qty, fresh(harvest).available_qty) == (9, 10)
 
+    phone.tap("订单与买家")
+    page.fill("[name=q]", "138")
     revoke_duty(by(None), user.duties.get(duty_code="platform_support"), reason="调岗")
     come_back_to_the_page()
     expect(menu).to_have_text(["供货验收", "产出质检"])

@@ -92,3 +92,52 @@ def test_phone_numbers_are_masked_for_staff_who_may_not_see_them(order):
     desk = desk_of(staff("finance"))
     assert "****" in desk.get(f"orders/{order.pk}").json()["receiver"]["phone"]
     assert desk.get(f"buyers/{order.user_id}").json()["phone"] == "137****7000"
+
+
+def test_a_corrected_mobile_number_is_counted_and_stored_plain_and_found_however_it_is_written(order):
+    user = on_duty("platform_support")
+    desk, path = desk_of(user), f"orders/{order.pk}/address"
+    corrupt(order, receiver_phone="137 0013 7000"), corrupt(order.user, phone="13700137000")
+    assert listed(user, "orders", q="+8613700137000") == [order.pk]
+    assert listed(user, "buyers", q="137-0013-7000") == [order.user_id]
+    same = {**desk.get(f"orders/{order.pk}").json()["receiver"], "reason": "Rang"}
+    assert "11 digits" in desk.post(path, {**same, "phone": "1390013"}).json()["message"]
+    assert "already has" in desk.post(path, {**same, "phone": "13700137000"}).json()["message"]
+    for typed, stored in (("0571-88880000", "0571-88880000"), ("+86 139 0013 9000", "13900139000")):
+        assert (desk.post(path, {**same, "phone": typed}).status_code, fresh(order).receiver_phone) == (200, stored)
+    assert listed(user, "orders", q="139-0013-9000") == [order.pk]
+
+
+def test_a_waiting_correction_is_shown_and_only_its_maker_withdraws_it(order):
+    maker, colleague, path = (
+        desk_of(on_duty("platform_support")),
+        desk_of(on_duty("platform_support")),
+        f"orders/{order.pk}",
+    )
+    moved = {**maker.get(path).json()["receiver"], "detail": "9 Hill Road", "reason": "Moved"}
+    maker.post(f"{path}/address", moved)
+    maker.post(f"{path}/address", {**moved, "phone": "13900139000"})
+    shown = maker.get(path).json()
+    waiting = shown["waiting_address"]
+    assert (shown["actions"], waiting["can_withdraw"]) == (["refund"], True)
+    now, afterwards = waiting["sentences"][0].split("Afterwards")
+    assert ("would get another phone" in now, order.receiver_phone in now, "13900139000" in afterwards) == (True,) * 3
+    assert not colleague.get(path).json()["waiting_address"]["can_withdraw"]
+    assert desk_of(on_duty("merchant_support", root=order.merchant)).get(path).json()["waiting_address"] is None
+    assert colleague.post(f"approvals/{waiting['id']}/withdraw", {}).status_code == 404
+    assert maker.post(f"approvals/{waiting['id']}/withdraw", {}).json()["status"] == "cancelled"
+    assert maker.get(path).json()["actions"] == ["refund", "address"]
+
+
+def test_a_delivery_shows_its_receiver_whose_phone_finds_the_order():
+    delivery, user = parcels.flash(), on_duty("platform_support")
+    (shown,) = desk_of(user).get(f"orders/{delivery.order_id}").json()["deliveries"]
+    assert shown["receiver_address"] == delivery.receiver_address != ""
+    assert listed(user, "orders", q=delivery.receiver_phone) == [delivery.order_id]
+
+
+def test_a_closed_workspace_is_told_apart_from_having_no_duty():
+    user = on_duty("platform_support")
+    assert desk_of(user).get("me").json()["duties"][0]["workspace"] == "farm_desk"
+    corrupt(user.service_profile, farm_enabled=False)
+    assert desk_of(fresh(user)).get("me").json()["details"] == {"workspaces_closed": True}

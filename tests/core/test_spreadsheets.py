@@ -132,3 +132,26 @@ def test_only_the_text_of_known_columns_is_kept_and_only_so_much(monkeypatch):
     assert read(b"code,notes\nA," + b"a" * 1000) == [("A", None, None)]
     with refused("FILE_TOO_LARGE"):
         read(b"code,notes\n" + b"a" * 1000)
+
+
+def test_a_header_that_lacks_a_column_is_told_which():
+    columns = {name: Column(CodeField(), name) for name in ("code", "zone", "shelf")}
+    for data in (b"Slots\nzone;shelf\nA;1", workbook([["zone"]], [["Slots"], ["zone", "shelf"]])):
+        with refused("FILE_UNREADABLE") as refusal:
+            read_table(BytesIO(data), columns)
+        assert refusal.value.message == "Row 2 looks like the header, but lacks these columns: code."
+
+
+@pytest.mark.parametrize(
+    ("field", "text", "advice"),
+    [
+        (forms.IntegerField(), "1,200", "If you mean 1200, write"),
+        (forms.IntegerField(), "1.000", "Write 1000 or 1."),
+        (forms.IntegerField(max_value=9), "1,200", "or equal to 9"),
+        (forms.DecimalField(decimal_places=2), "1,200", "Write 1200 or 1.2000."),
+    ],
+)
+def test_a_number_with_two_readings_is_advised_only_what_its_column_takes(field, text, advice):
+    with refused("INVALID_ROWS") as refusal:
+        read_table(BytesIO(workbook([["n"], [text]])), {"n": Column(field, "n")})
+    assert advice in refusal.value.message

@@ -2,10 +2,11 @@
 
 import pytest
 
+from apps.overseas.inventory.commands import create_plan
 from apps.overseas.inventory.models import InboundPlan, OutboundOrder
 from tests.factories import staff
 from tests.overseas.site import Site
-from tests.support import corrupt
+from tests.support import corrupt, signed_in, submit
 
 OWNER = {"warehouseCode": "lax1", "customerCode": " acme"}
 MUGS = {"skuCode": "mug", "quantity": "4"}
@@ -76,3 +77,24 @@ def test_stock_and_a_short_order_are_read_within_the_callers_scope(site):
     assert empty["onHandQty"] == "0"
     lines = api.get(f"{ORDERS}/{order.pk}").json()["lines"]
     assert lines == [{"skuCode": "MUG", "orderedQty": "5", "pickedQty": "2", "shortQty": "3"}]
+
+
+@pytest.mark.parametrize("path", [PLANS, ORDERS])
+def test_a_program_is_told_what_to_change(site, path):
+    api, body = site.platform(), BODIES[path]
+    assert list(api.post(path, {**body, "expected_on": "2030-01-01"}).json()["details"]) == ["expected_on"]
+    assert "qty" in api.post(path, {**body, "lines": [{**MUGS, "qty": 1}]}).json()["message"]
+    assert "import" not in api.post(path, {**body, "lines": [{**MUGS, "skuCode": "VASE"}]}).json()["message"]
+    assert "CANCELLED" in api.get(path, {"status": "dispatched"}).json()["message"]
+    api.post(path, body)
+    assert "allowDuplicate" in api.post(path, body).json()["message"]
+
+
+def test_a_container_is_the_same_with_any_separators(site):
+    api, plan = site.platform(), site.plan()
+    corrupt(plan, container_no="KITU-1234567")
+    for code in ("KITU1234567", "kitu123456-7", "KITU 123456 7"):
+        assert api.post(PLANS, {**BODIES[PLANS], "containerNo": code}).json()["code"] == "DUPLICATE_CONTAINER"
+        assert [row["id"] for row in site.pda().get("inbound-plans", {"code": code}).json()["results"]] == [plan.pk]
+    typed = {"customer": site.acme.pk, "container_no": "KITU 123456 7", "lines": "MUG 1 1"}
+    assert plan.plan_no in submit(signed_in(site.boss), create_plan, **typed).context["form"].non_field_errors()[0]

@@ -3,8 +3,11 @@
 import pytest
 
 from apps.attachments.evidence.binding import evidence_of
+from apps.attachments.evidence.reading import read_evidence
 from apps.overseas.inventory import commands
-from apps.overseas.inventory.models import Move, StockPallet
+from apps.overseas.inventory.admin import photos
+from apps.overseas.inventory.commands.damage import photograph_carton
+from apps.overseas.inventory.models import Carton, Move, StockPallet
 from apps.overseas.inventory.moving import saga
 from tests.attachments.files import posted
 from tests.overseas.site import Site, buckets
@@ -146,14 +149,24 @@ def test_photos_of_damage_reach_the_office_and_outlive_an_undone_carton(site):
     photograph(f"cartons/{carton.pk}")
     photograph(f"pallets/{carton.pallet_id}")
     office = signed_in(site.boss)
-    for row, of in ((carton, carton), (plan, carton), (carton.pallet, carton.pallet)):
+    for row, of in ((carton, carton), (plan, carton), (carton.pallet, carton), (carton.pallet, carton.pallet)):
         address = f"/evidence/{evidence_of(of).get().pk}"
         assert address in office.get(record_url(row)).content.decode()
         assert office.get(address, follow=True).status_code == 200
 
+    assert all("Carton X1</figcaption>" in office.get(record_url(row)).text for row in (plan, carton.pallet))
+
     commands.undo_scan(by(site.worker), plan, carton_code="X1")
     assert evidence_of(plan).count() == 1
     assert_consistent()
+
+
+def test_a_cartons_photo_leaves_its_pallet_with_the_load(site):
+    pallet = site.received(at="D111")
+    photograph_carton(by(site.boss), Carton.objects.get(), evidence=[read_evidence(posted())])
+    assert len(photos.of_pallet(pallet)) == 1
+    site.ship()
+    assert photos.of_pallet(pallet) == []
 
 
 def test_a_zone_shows_what_is_still_to_count_and_stale_figures_are_refused(site):

@@ -9,11 +9,14 @@ from django.contrib import admin
 
 from apps.core import clock
 from apps.overseas.inventory import commands, lists
-from apps.overseas.inventory.models import Flow, InboundPlan, OutboundOrder
+from apps.overseas.inventory.models import CustomerSku, Flow, InboundPlan, OutboundOrder
 from apps.overseas.resources.admin_base import OverseasAdmin
 from tests.factories import staff, superuser
+from tests.imports import KEY, preview
 from tests.overseas.site import Site
 from tests.support import by, corrupt, fresh, record_url, refused, run_jobs, signed_in, submit
+
+NEW_SKU = "warehouse,customer,SKU,name\nLAX1,ACME,VASE,Vase"
 
 
 @pytest.fixture
@@ -182,3 +185,44 @@ def test_a_statement_adds_up_and_counts_the_warehouses_days(site, office):
     assert office.get(url, {"to": "2025-04-30"}).context["totals"] == [20, 0, 1, 0, 19, 0, 3]
     assert office.get(url, {"from": "2025-04-02", "to": "2025-04-01"}).status_code == 400
     assert signed_in(Site(code="HAM1").boss).get(url).status_code == 404
+
+
+@pytest.mark.parametrize("language", ["en", "zh-hans"])
+def test_exported_skus_import_again_and_leave_nothing_to_confirm(site, office, language):
+    corrupt(site.beta, is_active=False), corrupt(site.acme.skus.get(code="MUG"), barcode="0012")
+    office.cookies["django_language"] = language
+    started = office.post("/admin/core/operation/export/inventory.customersku/", KEY)
+    run_jobs()
+    file = office.get(f"{started.url}file/", follow=True).getvalue()
+    previewed = preview("inventory.customersku", file, site.boss)
+    assert (previewed.error_message, previewed.success_count) == ("", CustomerSku.objects.count())
+    assert "SYS_IMPORT/" not in office.get(record_url(previewed)).text
+    assert "SYS_IMPORT/" in office.get(record_url(preview("inventory.customersku", NEW_SKU, site.boss))).text
+
+
+def test_a_repeated_code_is_named(site, office):
+    customer = {"warehouse_id": site.warehouse.pk, "code": "acme", "name": "Again"}
+    assert "already has a customer ACME" in office.post("/admin/inventory/customer/add/", customer).text
+    sku = {"customer": site.acme.pk, "code": "mug", "name": "Again"}
+    assert "already has a SKU with the code MUG" in office.post("/admin/inventory/customersku/add/", sku).text
+
+
+def test_a_customers_movements_name_them_within_the_viewers_scope(site, office):
+    for customer, named in ((site.acme, site.acme), (Site(code="HAM1").acme, None)):
+        reply = office.get("/admin/inventory/flow/", {"position__customer": customer.pk})
+        assert (reply.context["of_customer"], customer.name in reply.text) == (named, bool(named))
+
+
+def test_a_pallets_stock_has_only_the_columns_that_say_something(site, office):
+    page = office.get(record_url(site.received(at="D111"))).text
+    assert ("<th>Free to ship</th>" in page, "<th>Picked</th>" in page, "<th>Warehouse</th>" in page) == (
+        True,
+        False,
+        False,
+    )
+
+
+def test_whoever_counted_is_not_offered_to_approve(site, office):
+    count = commands.count_position(by(site.boss), site.received(at="D111").positions.get(), counted_qty=9)
+    pages = [client.get(record_url(count)).text for client in (office, signed_in(superuser()))]
+    assert ["OS_COUNT_APPROVE" in page for page in pages] == [False, True]

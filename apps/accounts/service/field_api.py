@@ -4,6 +4,7 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 from django.urls import path
+from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, viewsets
 from rest_framework.permissions import BasePermission
@@ -17,6 +18,7 @@ from apps.core import clock
 from apps.core.api.camera import BarcodeView
 from apps.core.api.schema import Schema
 from apps.core.api.serializers import RowSerializer
+from apps.core.errors import BusinessError
 from apps.core.scopes.filter import scoped
 
 
@@ -38,6 +40,10 @@ class IsFieldStaff(BasePermission):
         if not user.is_authenticated or not (user.is_service or user.is_staff):
             return False
         if user.is_service and not workspaces_of(user):
+            if ServiceProfile.objects.filter(service=user).exists():
+                view.check_throttles(request)
+                message = _("Your workspace is closed. Ask an administrator to open it.")
+                raise BusinessError("PERMISSION_DENIED", message, status=403, details={"workspaces_closed": True})
             return False
         return request.method not in ("GET", "HEAD") or not view.view_perm or user.has_perm(view.view_perm)
 
@@ -80,10 +86,11 @@ class FieldBarcodeView(FieldView, BarcodeView):
 
 class DutySerializer(RowSerializer):
     label = serializers.CharField(source="__str__")  # type: ignore[assignment]
+    workspace = serializers.CharField(help_text="The duty gives no access while this is closed.")
 
     class Meta:
         model = ServiceScope
-        fields = ("duty_code", "label", "scope_type", "scope_object_id", "scope_object_name", "valid_to")
+        fields = ("duty_code", "label", "workspace", "scope_type", "scope_object_id", "scope_object_name", "valid_to")
 
 
 class WorkerSerializer(RowSerializer):

@@ -3,6 +3,8 @@ from typing import Any
 from django import forms
 from django.core.exceptions import ValidationError
 from django.core.files import File
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
 
 from apps.attachments.evidence.binding import MAX_PER_RECORD, Proof
@@ -11,6 +13,11 @@ from apps.attachments.evidence.reading import read_evidence
 
 class FilesOrIds(forms.FileInput):
     allow_multiple_selected = True
+
+    def render(self, *args: Any, **kwargs: Any) -> SafeString:
+        """The theme's script writes the chosen file's name into the first text box three levels above the input."""
+        frame = '<div><input type="text" hidden><div><div>{}</div></div></div>'
+        return format_html(frame, super().render(*args, **kwargs))
 
     def value_from_datadict(self, data: Any, files: Any, name: str) -> Any:
         return files.getlist(name) if name in files else data.get(name)

@@ -17,6 +17,8 @@ from apps.console.support import commands, finding, serializers
 from apps.core.api.filters import IdFilter
 from apps.core.api.serializers import ErrorSerializer, form_schema
 from apps.core.api.views import IDEMPOTENCY_KEY, REFUSAL, endpoint, respond, routes
+from apps.core.approvals import commands as approvals
+from apps.core.approvals.models import Approval
 from apps.orders.api.after_sales import AfterSaleRequestSerializer
 from apps.orders.commands.refund_requests import open_after_sale
 from apps.orders.models import Order
@@ -73,6 +75,15 @@ class DeskOrderViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, FieldVi
         return respond(request, commands.correct_order_address, self.get_object(), serializers.OrderNumberSerializer)
 
 
+class DeskRequestViewSet(FieldViewSet):
+    """Your own requests for a second person."""
+
+    queryset = Approval.objects.all()
+    view_perm = approvals.cancel.perm
+
+    withdraw = endpoint("withdraw", approvals.cancel, serializers.RequestNumberSerializer)
+
+
 class DeskBuyerFilters(django_filters.FilterSet):
     q = django_filters.CharFilter(
         method="by_name", max_length=TERM_LENGTH, help_text="A whole username, name or phone number."
@@ -100,4 +111,4 @@ class DeskBuyerViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, FieldVi
         return serializers.DeskBuyerSerializer if self.action == "list" else serializers.DeskBuyerDetailSerializer
 
 
-urlpatterns = routes({"orders": DeskOrderViewSet, "buyers": DeskBuyerViewSet})
+urlpatterns = routes({"orders": DeskOrderViewSet, "approvals": DeskRequestViewSet, "buyers": DeskBuyerViewSet})

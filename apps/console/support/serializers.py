@@ -11,6 +11,8 @@ from apps.console.support import commands
 from apps.console.support.finding import VIEW_BUYER, shows_receiver
 from apps.core import phones
 from apps.core.api.serializers import RowSerializer, Units
+from apps.core.approvals import commands as approvals
+from apps.core.approvals.models import Approval
 from apps.core.commands import Command
 from apps.core.scopes.filter import scoped
 from apps.fulfillment.models import Fulfillment, Package
@@ -24,6 +26,10 @@ ORDER_ACTIONS: dict[str, Command[..., Any]] = {"refund": open_after_sale, "addre
 
 def _offered(user: Any, command: Command[..., Any], row: Any) -> bool:
     return command.applies_to(row) and user.has_perm(command.perm, row)
+
+
+def _waiting_address(order: Order) -> Approval | None:
+    return Approval.waiting_on(order).filter(operation_code=commands.correct_order_address.code).first()
 
 
 class StatusSerializer(RowSerializer):
@@ -75,7 +81,29 @@ class DeskDeliverySerializer(StatusSerializer):
 
     class Meta:
         model = Fulfillment
-        fields = ("fulfillment_no", "goods_name", "status", "status_label", "packages")
+        fields = (
+            *("fulfillment_no", "goods_name", "status", "status_label", "packages"),
+            *("receiver_name", "receiver_phone", "receiver_address"),
+        )
+
+
+class RequestNumberSerializer(RowSerializer):
+    class Meta:
+        model = Approval
+        fields: tuple[str, ...] = ("id", "approval_no", "status")
+
+
+class DeskRequestSerializer(RequestNumberSerializer):
+    sentences = serializers.ListField(child=serializers.CharField(), help_text="What would change.")
+    requested_by = serializers.CharField()
+    can_withdraw = serializers.SerializerMethodField()
+
+    class Meta(RequestNumberSerializer.Meta):
+        fields = (*RequestNumberSerializer.Meta.fields, "sentences", "requested_by", "created_at", "can_withdraw")
+
+    def get_can_withdraw(self, approval: Approval) -> bool:
+        viewer = self.context["request"].user
+        return approval.requested_by_id == viewer.pk and approvals.cancel.permits(viewer)
 
 
 class DeskReceiverSerializer(serializers.Serializer):
@@ -113,6 +141,7 @@ class DeskOrderDetailSerializer(DeskOrderSerializer):
     receiver = serializers.SerializerMethodField(help_text="For a merchant's service, null once the order is over.")
     buyer_id = serializers.SerializerMethodField(help_text="Null unless you may see buyers.")
     deliveries = serializers.SerializerMethodField(help_text="Those of a flash, land or adoption order.")
+    waiting_address = serializers.SerializerMethodField(help_text="A correction that awaits a second person.")
     actions = serializers.SerializerMethodField(help_text="What you can do now.")
 
     class Meta(DeskOrderSerializer.Meta):
@@ -120,6 +149,7 @@ class DeskOrderDetailSerializer(DeskOrderSerializer):
             *DeskOrderSerializer.Meta.fields,
             *("freight_amount", "refunded_amount", "paid_at", "ship_due_at", "shipped_at", "received_at"),
             *("carrier", "tracking_no", "after_sales", "receiver", "buyer_id", "deliveries", "actions", "version"),
+            "waiting_address",
         )
 
     @extend_schema_field(DeskReceiverSerializer(allow_null=True))
@@ -135,9 +165,15 @@ class DeskOrderDetailSerializer(DeskOrderSerializer):
         shown = order.in_full and (self.viewer.is_service or self.viewer.has_perm("fulfillment.view_fulfillment"))
         return DeskDeliverySerializer(deliveries if shown else [], many=True).data
 
+    @extend_schema_field(DeskRequestSerializer(allow_null=True))
+    def get_waiting_address(self, order: Any) -> Any:
+        waiting = order.in_full and _waiting_address(order)
+        return DeskRequestSerializer(waiting, context=self.context).data if waiting else None
+
     @extend_schema_field(serializers.ListField(child=serializers.ChoiceField(list(ORDER_ACTIONS))))
     def get_actions(self, order: Order) -> list[str]:
-        return [name for name, command in ORDER_ACTIONS.items() if _offered(self.viewer, command, order)]
+        offered = [name for name, command in ORDER_ACTIONS.items() if _offered(self.viewer, command, order)]
+        return [name for name in offered if name != "address" or not _waiting_address(order)]
 
 
 class DeskNoteSerializer(RowSerializer):

@@ -138,9 +138,13 @@ class ListAdmin(ModelAdmin):
         except OverflowError:  # An id in the query string that SQLite cannot hold.
             raise Http404 from None
 
+    def table_columns(self, rows: Sequence[Any], without: str) -> list[str]:
+        """Another page has less room than the list."""
+        return list(self.list_display)
+
     def table(self, request: HttpRequest, rows: Sequence[Any], without: str = "") -> Table:
         """`rows` with this admin's columns, for showing on another page."""
-        first, *others = (self.column(request, name) for name in self.list_display)
+        first, *others = (self.column(request, name) for name in self.table_columns(rows, without))
         others = [column for column in others if column.__name__ != without]
         return Table(
             capfirst(self.opts.verbose_name_plural),

@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from django_filters.fields import BaseCSVField
 from django_filters.rest_framework import DjangoFilterBackend, FilterSet
 from drf_spectacular.utils import extend_schema_field
+from rest_framework.exceptions import ValidationError
 
 from apps.core.types.fields import MAX_ID
 
@@ -31,9 +32,17 @@ class _ValuesField(BaseCSVField):
 
 
 class AnyOfFilter(django_filters.BaseInFilter, django_filters.CharFilter):
-    """Values separated by commas."""
+    """Some of a column's choices, separated by commas."""
 
     base_field_class = _ValuesField
+
+    def filter(self, rows: models.QuerySet, values: Any) -> models.QuerySet:
+        column: Any = rows.model._meta.get_field(self.field_name)
+        known = [code for code, _label in column.choices]
+        if set(values or ()) - {"", *known}:
+            message = _("Write one of these: %(choices)s.") % {"choices": ", ".join(known)}
+            raise ValidationError({self.field_name: [message]})
+        return super().filter(rows, values)
 
 
 class Filters(FilterSet):

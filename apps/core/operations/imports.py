@@ -8,6 +8,7 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext
 
 from apps.core import errors
 from apps.core.background.runs import LEASE
@@ -40,6 +41,7 @@ def start_import(ctx: Context, *, model: str, content: bytes, options: str = "")
     perm="core.view_operation",
     hint=_("The rows are checked again. If any is wrong by now, nothing is imported."),
     when=lambda row: row.awaits_confirmation(Operation.Type.IMPORT_PREVIEW),
+    hidden_from=lambda user, preview: preview.arguments.get("new_rows") == 0,
 )
 def confirm_import(ctx: Context, preview: Operation) -> Operation:
     permitted_sheet(ctx.user, preview.target_type)
@@ -92,7 +94,8 @@ def run_import(worker: Worker) -> None:
 def _finish(worker: Worker, sheet: Sheet, upload: Upload, loaded: Loaded) -> None:
     taken = len(upload.rows) - len(loaded.refused)
     table = [[_shown(cell) for cell in row] for row in loaded.table or _table(worker, sheet, upload, loaded)]
-    worker.count(taken, len(loaded.refused), findings=table)
+    arguments = {**worker.operation.arguments, "new_rows": len(loaded.new)}
+    worker.count(taken, len(loaded.refused), findings=table, arguments=arguments)
     summary = (
         _("Nothing is imported yet. New rows: %(new)s. Already there: %(known)s.")
         if upload.is_preview
@@ -109,7 +112,9 @@ def _table(worker: Worker, sheet: Sheet, upload: Upload, loaded: Loaded) -> list
     table: list[list[Any]] = [[_("Row"), *sheet.titles(worker.operation.language), _("Result")]]
     for row in (*rows[:-1][: PREVIEWED - 1], rows[-1]):
         values = [column.field.prepare_value(row[name]) for name, column in columns.items()]
-        table.append([row.number, *values, _("New") if row.number in loaded.new else _("Already there")])
+        table.append(
+            [row.number, *values, _("New") if row.number in loaded.new else pgettext("imported row", "Already there")]
+        )
     if len(rows) > PREVIEWED:
         table.insert(-1, ["…"] * len(table[0]))
     return table

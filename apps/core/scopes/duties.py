@@ -25,7 +25,7 @@ REPORT_INCIDENT = "incidents.report_incident"
 ORDER_DESK = ("orders.view_order", "orders.open_aftersale", "accounts.see_phones")
 BUYER_DESK = (
     *("accounts.view_user", "console.view_buyernote", "console.write_buyernote"),
-    "fulfillment.manage_fulfillment",
+    *("fulfillment.manage_fulfillment", "core.view_approval"),
 )
 FARM_VIEWS = ("places.view_farm", "places.view_warehouse")
 RECORD_VIEWS = (*FARM_VIEWS, "production.view_productionbatch", "production.view_productionevent")

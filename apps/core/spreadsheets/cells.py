@@ -33,15 +33,34 @@ def clean(field: forms.Field, cell: Any) -> Any:
     if isinstance(field, forms.DateField) and text:
         return field.clean(_date(text))
     if isinstance(field, forms.IntegerField) and isinstance(cell, str):  # Decimal fields too.
-        return field.clean(_number(unicodedata.normalize("NFKC", text)))
+        text = unicodedata.normalize("NFKC", text)
+        _require_one_reading(field, text)
+        return field.clean(_number(text))
     return field.clean(cell if text and isinstance(cell, str) and isinstance(field.widget, forms.Textarea) else text)
+
+
+def _require_one_reading(field: forms.Field, text: str) -> None:
+    if not (found := TWO_READINGS.fullmatch(text)):
+        return
+    readings = {"whole": found[1] + found[2], "fraction": f"{found[1]}.{found[2]}0" if int(found[2]) else found[1]}
+    accepted = [reading for reading in readings.values() if _accepts(field, reading)]
+    if not accepted:
+        field.clean(readings["whole"])
+    if len(accepted) == 1:
+        raise ValidationError(_("It could be misread. If you mean %(number)s, write that.") % {"number": accepted[0]})
+    raise ValidationError(_("It could be read in two ways. Write %(whole)s or %(fraction)s.") % readings)
+
+
+def _accepts(field: forms.Field, text: str) -> bool:
+    try:
+        field.clean(_number(text))
+    except ValidationError:
+        return False
+    return True
 
 
 def _number(text: str) -> str:
     """Without grouping, and with a decimal point."""
-    if found := TWO_READINGS.fullmatch(text):
-        readings = {"whole": found[1] + found[2], "fraction": f"{found[1]}.{found[2]}0"}
-        raise ValidationError(_("It could be read in two ways. Write %(whole)s or %(fraction)s.") % readings)
     found = WRITTEN_NUMBER.fullmatch(text)
     if not found or (found["point"] and found["point"] == found["group"]):
         return text

@@ -49,6 +49,8 @@ class _Table:
     # Position -> column name.
     names: dict[int, str]
     body: Iterable[Sequence[Any]]
+    # The required columns that the header lacks.
+    missing: list[Column]
     # Each row's number, with its cells under `names` or what is wrong with it.
     lines: deque[tuple[int, tuple[Any, ...] | str]] = field(default_factory=deque)
 
@@ -111,7 +113,7 @@ def refuse_rows(problems: Iterable[tuple[int, Any]], more: int = 0) -> None:
     """If there are any (row number, cause), raise them as one refusal with a line for each. `more` were not kept."""
     if found := sorted((number, str(cause)) for number, cause in problems):
         details = [{"row": number, "message": shortened(cause)} for number, cause in found[:PROBLEMS_SHOWN]]
-        lines = [_("Nothing was imported."), *(_("Row %(row)s: %(message)s") % detail for detail in details)]
+        lines = [_("Nothing was saved."), *(_("Row %(row)s: %(message)s") % detail for detail in details)]
         if hidden := len(found) + more - len(details):
             lines.append(_("There are %(count)s more problems.") % {"count": hidden})
         raise BusinessError("INVALID_ROWS", "\n".join(lines), status=400, details=details)
@@ -157,19 +159,30 @@ def _plain(title: Any) -> str:
 
 
 def _find_table(data: bytes, columns: Mapping[str, Column], max_rows: int) -> _Table:
-    table = None
-    if files.is_workbook(data):
-        for grid in files.sheet_grids(data):
-            if found := _under_header(grid, columns):
-                if table:
-                    raise files.unreadable(_("Several sheets have these columns. Keep only the one to import."))
-                table = _read(found, columns, max_rows)
-    elif tables := [found for grid in files.text_grids(data) if (found := _under_header(grid, columns))]:
-        table = _read(max(tables, key=lambda table: len(table.names)), columns, max_rows)
-    if table is None:
-        wanted = "; ".join(" / ".join(column.titles[:2]) for column in columns.values() if column.field.required)
+    is_workbook = files.is_workbook(data)
+    table, candidates = None, []
+    for grid in files.sheet_grids(data) if is_workbook else files.text_grids(data):
+        found = _under_header(grid, columns)
+        if found and is_workbook and not found.missing:
+            if table:
+                raise files.unreadable(_("Several sheets have these columns. Keep only the one to import."))
+            table = _read(found, columns, max_rows)
+        elif found:
+            candidates.append(found)
+    if table:
+        return table
+    likeliest = max(candidates, key=lambda each: (not each.missing, len(each.names)), default=None)
+    if likeliest is None:
+        wanted = _titles(column for column in columns.values() if column.field.required)
         raise files.unreadable(_("No header row was found. It needs these columns: %(titles)s.") % {"titles": wanted})
-    return table
+    if likeliest.missing:
+        message = _("Row %(row)s looks like the header, but lacks these columns: %(titles)s.")
+        raise files.unreadable(message % {"row": likeliest.header_number, "titles": _titles(likeliest.missing)})
+    return _read(likeliest, columns, max_rows)
+
+
+def _titles(columns: Iterable[Column]) -> str:
+    return "; ".join(" / ".join(column.titles[:2]) for column in columns)
 
 
 def _read(table: _Table, columns: Mapping[str, Column], max_rows: int) -> _Table:
@@ -183,14 +196,16 @@ def _read(table: _Table, columns: Mapping[str, Column], max_rows: int) -> _Table
 
 
 def _under_header(grid: files.Grid, columns: Mapping[str, Column]) -> _Table | None:
-    """The header is the first of the rows that name the most columns, the required ones among them."""
+    """The header is the first of the rows that name the most columns. One with all required ones goes first."""
     meanings = {_plain(title): name for name, column in columns.items() for title in column.titles}
-    required = {name for name, column in columns.items() if column.field.required}
     top = list(islice(grid, HEADER_WITHIN))
     found = []
     for number, raw in enumerate(top, 1):
         titles = map(_plain, raw[:MAX_COLUMNS])
         names = {position: meanings[title] for position, title in enumerate(titles) if title in meanings}
-        if names and required <= set(names.values()):
-            found.append(_Table(number, raw, names, chain(top[number:], grid)))
-    return max(found, key=lambda table: len(set(table.names.values())), default=None)
+        if names:
+            missing = [
+                column for name, column in columns.items() if column.field.required and name not in names.values()
+            ]
+            found.append(_Table(number, raw, names, chain(top[number:], grid), missing))
+    return max(found, key=lambda table: (not table.missing, len(set(table.names.values()))), default=None)

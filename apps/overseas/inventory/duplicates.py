@@ -4,12 +4,13 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from apps.core.errors import BusinessError
+from apps.overseas.inventory import containers
 from apps.overseas.inventory.models import Customer, InboundPlan, OutboundOrder
 
 
 def plans_like(customer: Customer, container_no: str) -> QuerySet[InboundPlan]:
     """Of any customer of that warehouse: the mistake may have been the choice of customer."""
-    plans = InboundPlan.objects.filter(warehouse_id=customer.warehouse_id, container_no=container_no)
+    plans = InboundPlan.objects.filter(containers.numbered(container_no), warehouse_id=customer.warehouse_id)
     return plans.exclude(status=InboundPlan.Status.CANCELLED).order_by("-pk")
 
 

@@ -3,12 +3,14 @@ from typing import Any
 from django import forms
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from apps.core.commands.forms import CommandForm, like, remark_field, units_field
 from apps.core.errors import BusinessError
 from apps.core.spreadsheets.forms import spreadsheet_field
 from apps.core.types.fields import MAX_ID
 from apps.overseas.inventory import duplicates, gateway, lists, shipping
+from apps.overseas.inventory.containers import ContainerField
 from apps.overseas.inventory.models import Customer, InboundPlan, LoadPlan, OutboundOrder
 from apps.overseas.resources.codes import NewCodeField, ScanField
 from apps.overseas.resources.models import Warehouse
@@ -87,7 +89,7 @@ class ListForm(CommandForm):
 
 class PlanForm(ListForm):
     customer = customer_field()
-    container_no = like(InboundPlan, "container_no")
+    container_no = like(InboundPlan, "container_no", form_class=ContainerField)
     expected_on = like(InboundPlan, "expected_on", widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"))
     lines = lines_field(
         _("Cartons"),
@@ -111,7 +113,7 @@ class OrderForm(ListForm):
     customer = customer_field()
     reference = like(OutboundOrder, "reference")
     ship_to = like(OutboundOrder, "ship_to")
-    lines = lines_field(_("Goods"), _("One SKU a line, then its units: MUG-01 24."))
+    lines = lines_field(pgettext_lazy("order lines", "Goods"), _("One SKU a line, then its units: MUG-01 24."))
     allow_duplicate = again_field(_("This order number is meant to be entered again"))
 
     def twins(self) -> QuerySet:

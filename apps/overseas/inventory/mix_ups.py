@@ -1,23 +1,19 @@
 """A label that was scanned by mistake must not become a new pallet or carton."""
 
-import re
-
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from apps.core import errors
+from apps.overseas.inventory import containers
 from apps.overseas.inventory.models import Carton, CustomerSku, InboundPlan, OutboundOrder, Position, StockPallet
 from apps.overseas.resources.models import Location
 from apps.overseas.resources.models.locations import A0_CODE
-
-# ISO 6346: the owner's three letters, U, and seven digits.
-CONTAINER_NO = re.compile(r"[A-Z]{3}U[0-9]{7}")
 
 
 def _neither_pallet_nor_carton(warehouse_id: int, code: str) -> str:
     """The sentence that says what else the code is, if it is known."""
     plans = InboundPlan.objects.filter(warehouse_id=warehouse_id)
-    if CONTAINER_NO.fullmatch(code) or plans.filter(container_no=code).exists():
+    if containers.STANDARD.fullmatch(code) or plans.filter(container_no=code).exists():
         return _("%(code)s is a container.")
     if CustomerSku.objects.filter(Q(code=code) | Q(barcode=code), customer__warehouse_id=warehouse_id).exists():
         return _("%(code)s is a product.")

@@ -2,6 +2,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from django import forms
+from django.db.models import Exists, OuterRef, Q
 from django.utils.translation import gettext_lazy as _
 
 from apps.core import errors
@@ -14,6 +15,7 @@ from apps.core.spreadsheets import CodeField, Column, Row
 from apps.core.spreadsheets.files import MAX_ROWS
 from apps.overseas.inventory import duplicates, lists, opening
 from apps.overseas.inventory.commands import create_order, create_plan, import_opening_stock
+from apps.overseas.inventory.containers import ContainerField
 from apps.overseas.inventory.forms import RepeatsForm, WarehouseForm
 from apps.overseas.inventory.models import Customer, CustomerSku, InboundPlan, OutboundOrder, StockPallet
 from apps.overseas.resources.codes import NewCodeField, ScanField
@@ -22,6 +24,7 @@ from apps.overseas.resources.models import Warehouse
 CONTAINER = ("warehouse", "customer", "container_no")
 ORDER = ("warehouse", "customer", "reference")
 MAX_ORDER_ROWS = 5000
+ENABLED = Q(is_active=True)
 
 
 def owner_columns() -> dict[str, Column]:
@@ -31,9 +34,9 @@ def owner_columns() -> dict[str, Column]:
     }
 
 
-def owner_of(ctx: Context, row: Row) -> Customer:
+def owner_of(ctx: Context, row: Row, among: Q = ENABLED) -> Customer:
     warehouse = find(ctx, Warehouse.objects.all(), row["warehouse"], "code")
-    return find(ctx, Customer.objects.filter(warehouse_id=warehouse.pk, is_active=True), row["customer"], "code")
+    return find(ctx, Customer.objects.filter(among, warehouse_id=warehouse.pk), row["customer"], "code")
 
 
 def sku_columns() -> dict[str, Column]:
@@ -41,14 +44,16 @@ def sku_columns() -> dict[str, Column]:
     return {
         **owner_columns(),
         "sku": Column(NewCodeField(), *lists.SKU_TITLES),
-        "name": Column(like(CustomerSku, "name"), *lists.NAME_TITLES),
+        "name": Column(like(CustomerSku, "name"), *lists.NAME_TITLES, "名称"),
         "barcode": Column(barcode, "商品条码", "Barcode", "条码", "条形码", "product barcode", "UPC", "EAN", "GTIN"),
     }
 
 
 def add_sku(ctx: Context, rows: Sequence[Row]) -> bool:
     (row,) = rows
-    key, barcode = {"customer": owner_of(ctx, row), "code": row["sku"]}, row["barcode"]
+    # An export also has the SKUs of disabled customers.
+    has_it = Exists(CustomerSku.objects.filter(customer=OuterRef("pk"), code=row["sku"]))
+    key, barcode = {"customer": owner_of(ctx, row, ENABLED | Q(has_it)), "code": row["sku"]}, row["barcode"]
     bare = barcode and CustomerSku.objects.filter(**key, name=row["name"], barcode=None).first()
     if not bare:
         return add_unless_there(ctx, CustomerSku, key, {"name": row["name"], "barcode": barcode})[1]
@@ -76,7 +81,7 @@ def plan_columns() -> dict[str, Column]:
     expected = forms.DateField(required=False, help_text=_("With the year first, such as 2025-01-31."))
     return {
         **owner_columns(),
-        "container_no": Column(NewCodeField(), "柜号", "Container no.", "集装箱号", "container"),
+        "container_no": Column(ContainerField(), "柜号", "Container no.", "集装箱号", "container"),
         **lists.carton_columns(),
         "expected_on": Column(expected, "预计到达日期", "Expected on", "预计到达", "ETA"),
     }

@@ -1,5 +1,6 @@
 """What the overseas admin pages share: times in the warehouse's own zone, and extra pages such as printouts."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.contrib import admin
@@ -46,6 +47,10 @@ class OverseasAdmin(RecordAdmin):
     @admin.display(description=_("warehouse"), ordering="warehouse_code")
     def site(self, row: Any) -> str:
         return str(row.warehouse_code)
+
+    def table_columns(self, rows: Sequence[Any], without: str) -> list[str]:
+        """The record that they belong to names the warehouse."""
+        return [name for name in super().table_columns(rows, without) if name != "site" or not without]
 
     def column(self, request: HttpRequest, name: str) -> Any:
         column = super().column(request, name)

@@ -6,6 +6,7 @@ from typing import Any
 from django import forms
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
+from unfold.widgets import UnfoldAdminFileFieldWidget
 
 from apps.accounts.models import User
 from apps.core.approvals.models import Approval
@@ -86,7 +87,7 @@ class ResultsForm(CommandForm):
     file = forms.FileField(
         label=_("Results file"),
         help_text=_("CSV or xlsx. Each result is paid, failed or bounced; a row without one stays open."),
-        widget=forms.FileInput({"accept": ".csv,.xlsx,.txt"}),
+        widget=UnfoldAdminFileFieldWidget({"accept": ".csv,.xlsx,.txt"}),
     )
 
     def inputs(self) -> dict[str, Any]:

@@ -54,15 +54,33 @@ function orderCard(order) {
   );
 }
 
+const receiverFact = (name, phone, address) => fact("deskReceiver", `${name} ${phone}\n${address}`);
+
 const receiverCard = ({ name, phone, address, note }) =>
-  el("section.card", fact("deskReceiver", `${name} ${phone}\n${address}`), fact("deskBuyersNote", note));
+  el("section.card", receiverFact(name, phone, address), fact("deskBuyersNote", note));
 
 const deliveryCard = (delivery) =>
   el(
     "section.card",
     el("p", el("strong", joined(delivery.goods_name, delivery.status_label)), el("small", delivery.fulfillment_no)),
+    delivery.receiver_name && receiverFact(delivery.receiver_name, delivery.receiver_phone, delivery.receiver_address),
     delivery.packages.map((parcel) => el("p", joined(parcel.status_label, parcel.carrier, parcel.tracking_no))),
   );
+
+function waitingCard(request, back) {
+  const withdraw = async () => {
+    const label = `${t("deskWithdraw")}: ${request.approval_no}`;
+    await book(`approvals/${request.id}/withdraw`, {}, label, { told: () => t("deskWithdrawn") });
+    await back();
+  };
+  return el(
+    "section.card",
+    el("p.warning", t("deskAddressWaits")),
+    request.sentences.map((sentence) => el("p", sentence)),
+    el("p", el("small", joined(request.approval_no, request.requested_by, time(request.created_at)))),
+    request.can_withdraw && button("button", t("deskWithdraw"), withdraw),
+  );
+}
 
 const afterSaleCard = (request) =>
   el(
@@ -79,6 +97,7 @@ async function openOrder(id, back) {
     { title: t("deskOrder"), back },
     orderCard(order),
     order.receiver && receiverCard(order.receiver),
+    order.waiting_address && waitingCard(order.waiting_address, here),
     group("deskDeliveries", order.deliveries.map(deliveryCard)),
     group("deskAfterSales", order.after_sales.map(afterSaleCard)),
     order.actions.map((name) => offer(ACTIONS[name])),

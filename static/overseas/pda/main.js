@@ -1,5 +1,5 @@
 import { draftsButton } from "../../phone/drafts.js";
-import { watchDuties } from "../../phone/duties.js";
+import { noteDuties, nothingOffered, shutOut, watchDuties } from "../../phone/duties.js";
 import { keepPage } from "../../phone/offline.js";
 import { scanning } from "../../phone/scanner.js";
 import { api, button, el, show, signOutButton, start, t } from "../../phone/shell.js";
@@ -34,13 +34,13 @@ const INSIDE = { plan: receive, unusual: resumeUnusual, order: ship, load: openL
 
 /** Gives the warehouses in which this person works, and enters the one that they last chose. */
 async function enter() {
-  const shutOut = (nothing) => (error) => (error.status === 403 ? nothing : Promise.reject(error));
-  const me = await api("/api/field/v1/me").catch(shutOut({ permissions: [] }));
+  const me = await api("/api/field/v1/me").catch(shutOut);
+  noteDuties(me);
   await resume(me.id);
-  const warehouses = await ask("warehouses").catch(shutOut([]));
+  const warehouses = await ask("warehouses").catch((error) => (error.status === 403 ? [] : Promise.reject(error)));
   const remembered = warehouses.find(({ id }) => String(id) === localStorage.getItem("warehouse"));
   const chosen = warehouses.length === 1 ? warehouses[0] : remembered;
-  Object.assign(site, { id: null }, chosen, { home, permissions: me.permissions, drafts: await draftsButton(home) });
+  Object.assign(site, { id: null }, chosen, { home, me, permissions: me.permissions, drafts: await draftsButton(home) });
   return warehouses;
 }
 
@@ -68,7 +68,7 @@ function chooseWarehouse(warehouses) {
       localStorage.setItem("warehouse", id);
       return home();
     });
-  const choices = warehouses.length ? warehouses.map(choice) : el("p.warning", t("noDuty"));
+  const choices = warehouses.length ? warehouses.map(choice) : nothingOffered(site.me);
   show({ title: t("chooseWarehouse") }, choices, signOutButton());
 }
 

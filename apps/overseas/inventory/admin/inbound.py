@@ -4,10 +4,11 @@ from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext_lazy as _
 
-from apps.attachments.evidence.binding import bound_to, evidence_of
+from apps.attachments.evidence.binding import evidence_of
 from apps.core.admin import Queue
 from apps.core.display import admin_for, admin_url
 from apps.overseas.inventory import queries
+from apps.overseas.inventory.admin import photos
 from apps.overseas.inventory.admin.batch_move import batch_move_page
 from apps.overseas.inventory.commands import move_pallet
 from apps.overseas.inventory.commands.stacking import RECEIVE
@@ -31,7 +32,7 @@ class InboundPlanAdmin(OverseasAdmin):
         moves = queries.moves_of(row).order_by("-pk")
         return {
             **super().record_context(request, row),
-            "evidence": bound_to(Carton, row.cartons.values("pk")) | evidence_of(row),
+            "evidence": photos.of_plan(row),
             "goods": queries.received_by_sku(row),
             "pallets": queries.states(queries.surveyed(queries.pallets_of(row))),
             "batch_url": move_pallet.permits(request.user) and admin_url(self, "batch_move", row.pk),

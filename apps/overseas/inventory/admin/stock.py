@@ -1,3 +1,5 @@
+import re
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
@@ -8,13 +10,12 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminSelectWidget
 
-from apps.attachments.evidence.binding import evidence_of
 from apps.core import display
 from apps.core.admin import MasterAdmin, Queue
 from apps.core.admin.neighbours import Table
 from apps.core.scopes.filter import scoped
 from apps.overseas.inventory import queries
-from apps.overseas.inventory.admin import statement
+from apps.overseas.inventory.admin import photos, statement
 from apps.overseas.inventory.commands.counts import APPROVE
 from apps.overseas.inventory.commands.moves import REPAIR
 from apps.overseas.inventory.models import (
@@ -39,14 +40,17 @@ COLUMNS = ("receiving", "available", "hold", *HOLD_PARTS, "allocated", "picked")
 QUANTITIES = tuple(f"{name}_qty" for name in COLUMNS)
 CHANGES = tuple(f"{bucket}_change" for bucket in BUCKETS)
 OF_CUSTOMER = "position__customer"
-# The latest, since a pallet is used for years.
-PHOTOS_SHOWN = 18
 OF_POSITION = ("position__pallet", "position__sku")
 
 
 def _list_url(request: HttpRequest, model: Any, lookup: str, customer: Customer) -> str:
     page = display.admin_for(request, model)
     return f"{display.admin_url(page, 'changelist')}?{lookup}={customer.pk}" if page else ""
+
+
+@admin.display(description=_("customer"))
+def _customer_code(page: Any, sku: CustomerSku) -> str:
+    return sku.customer.code
 
 
 @admin.register(Customer)
@@ -82,6 +86,10 @@ class CustomerSkuAdmin(OverseasAdmin, MasterAdmin):
     search_fields = ("^code", "name", "=barcode", "=customer__code")
     autocomplete_fields = ("customer",)
     fixed_after_creation = ("customer", "code")
+    # As the import reads them.
+    exported = ("site", "customer_code", "code", "name", "barcode", "is_active")
+
+    customer_code = _customer_code
 
     def get_field_queryset(self, db: str | None, db_field: Any, request: HttpRequest) -> QuerySet:
         return with_warehouse(super().get_field_queryset(db, db_field, request))
@@ -101,8 +109,11 @@ class StockPalletAdmin(LabelledAdmin):
         return queries.surveyed(super().get_queryset(request))
 
     def record_context(self, request: HttpRequest, row: StockPallet) -> dict[str, Any]:
-        photos = evidence_of(row).reverse()[:PHOTOS_SHOWN]
-        return {**super().record_context(request, row), "pallets": queries.states([row]), "evidence": photos}
+        return {
+            **super().record_context(request, row),
+            "pallets": queries.states([row]),
+            "evidence": photos.of_pallet(row),
+        }
 
     @admin.display(description=_("putaway status"))
     def putaway(self, row: StockPallet) -> str:
@@ -146,6 +157,7 @@ class SkuStockAdmin(OverseasAdmin):
     other_details = False
     exported = ("site", "customer_code", "code", "name", "barcode", *list_display[4:])
 
+    customer_code = _customer_code
     on_hand_qty = _sum_column("on_hand_qty", _("on the books"))
     receiving_qty, available_qty, hold_qty, damaged_qty, missing_qty, allocated_qty, picked_qty = (
         _sum_column(f"{name}_qty", bucket_label(name)) for name in COLUMNS
@@ -157,16 +169,18 @@ class SkuStockAdmin(OverseasAdmin):
     def neighbours(self, request: HttpRequest, row: SkuStock) -> list[Table]:
         return super().neighbours(request, CustomerSku(pk=row.pk))
 
-    @admin.display(description=_("customer"))
-    def customer_code(self, row: SkuStock) -> str:
-        return row.customer.code
-
 
 @admin.register(Position)
 class PositionAdmin(OverseasAdmin):
     list_display = ("sku", "customer", "site", "pallet", "slot", *QUANTITIES, "received_at")
     list_filter = (HoldsGoods, "pallet__location_type")
     search_fields = ("^sku__code", "sku__name", "=customer__code", "=pallet__pallet_code", "=warehouse_location_code")
+
+    def table_columns(self, rows: Sequence[Any], without: str) -> list[str]:
+        idle = {name for name in QUANTITIES if not any(getattr(row, name) for row in rows)} - {"available_qty"}
+        if without == "pallet":
+            idle.add("slot")
+        return [name for name in super().table_columns(rows, without) if name not in idle]
 
     @admin.display(description=_("slot"), ordering="warehouse_location_code")
     def slot(self, row: Position) -> str:
@@ -195,6 +209,12 @@ class FlowAdmin(OverseasAdmin):
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
         return lookup == OF_CUSTOMER or super().lookup_allowed(lookup, value, request)
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        chosen = request.GET.get(OF_CUSTOMER, "")
+        customers = with_warehouse(scoped(request.user, Customer.objects.all()))
+        customer = customers.filter(pk=chosen).first() if re.fullmatch(r"[0-9]{1,18}", chosen) else None
+        return super().changelist_view(request, {"of_customer": customer, **(extra_context or {})})
 
     @admin.display(description=_("customer"))
     def customer_code(self, row: Flow) -> str:

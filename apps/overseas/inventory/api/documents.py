@@ -20,7 +20,7 @@ from rest_framework.serializers import (
 )
 
 from apps.core import errors
-from apps.core.api.camel import CamelSerializer
+from apps.core.api.camel import CamelSerializer, StrictSerializer
 from apps.core.api.filters import IdFilter
 from apps.core.api.lists import ListInput
 from apps.core.api.serializers import Units
@@ -28,7 +28,7 @@ from apps.core.api.views import documented, endpoint, respond
 from apps.core.commands import Command
 from apps.core.commands.forms import REMARK_LENGTH
 from apps.core.scopes.filter import scoped
-from apps.overseas.inventory import commands, queries
+from apps.overseas.inventory import commands, containers, queries
 from apps.overseas.inventory.api import serializers, shared
 from apps.overseas.inventory.lists import MAX_CARTONS, MAX_LINES, Line
 from apps.overseas.inventory.models import Customer, InboundPlan, OutboundOrder, SkuStock
@@ -46,7 +46,12 @@ class Code(CharField):
         return normalize(super().to_internal_value(data))
 
 
-class NewLineSerializer(CamelSerializer):
+class ContainerNo(Code):
+    def to_internal_value(self, data: Any) -> str:
+        return containers.tidy(super().to_internal_value(data))
+
+
+class NewLineSerializer(StrictSerializer):
     sku_code = Code()
     quantity = Units(min_value=1)
 
@@ -55,7 +60,7 @@ class NewCartonSerializer(NewLineSerializer):
     carton_code = Code(required=False, validators=[label_code], help_text="Without it, the plan numbers the carton.")
 
 
-class NewDocumentSerializer(CamelSerializer):
+class NewDocumentSerializer(StrictSerializer):
     warehouse_code = Code()
     customer_code = Code()
     allow_duplicate = BooleanField(default=False, help_text="Its container or reference is meant to come again.")
@@ -72,7 +77,7 @@ class NewDocumentSerializer(CamelSerializer):
 
 
 class NewPlanSerializer(NewDocumentSerializer):
-    container_no = Code(validators=[label_code])
+    container_no = ContainerNo(validators=[label_code])
     expected_on = DateField(required=False, allow_null=True)
     lines = ListInput(child=NewCartonSerializer(), min_length=1, max_length=MAX_CARTONS, help_text="One a carton.")
 
@@ -150,7 +155,13 @@ def creation(command: Command[..., Any], body: Any, output: Any) -> Any:
     def create(self: Any, request: Request) -> Response:
         if not command.permits(request.user):
             raise errors.forbidden()
-        return respond(request, command, None, output, partial(body, context={"actor": request.user}), status=201)
+        try:
+            return respond(request, command, None, output, partial(body, context={"actor": request.user}), status=201)
+        except errors.BusinessError as error:
+            if error.code not in ("DUPLICATE_CONTAINER", "DUPLICATE_REFERENCE"):
+                raise
+            advice = _("To confirm it, send allowDuplicate as true.")
+            raise errors.BusinessError(error.code, f"{error.message} {advice}", details=error.details) from None
 
     return create
 

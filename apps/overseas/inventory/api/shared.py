@@ -13,7 +13,7 @@ from apps.core import errors
 from apps.core.api.filters import AnyOfFilter, IdFilter
 from apps.core.api.views import REFUSAL
 from apps.core.commands import Command, Context
-from apps.overseas.inventory import queries
+from apps.overseas.inventory import containers, queries
 from apps.overseas.inventory.api import serializers
 from apps.overseas.inventory.models import InboundPlan, Position, StockPallet
 from apps.overseas.inventory.models.stock import HOLDS_GOODS
@@ -32,7 +32,7 @@ class PlanFilters(DocumentFilters):
     code = django_filters.CharFilter(method="by_code", help_text="The plan's number or the container's.")
 
     def by_code(self, rows: QuerySet, name: str, code: str) -> QuerySet:
-        return rows.filter(Q(plan_no=normalize(code)) | Q(container_no=normalize(code)))
+        return rows.filter(Q(plan_no=normalize(code)) | containers.numbered(code))
 
 
 class OrderFilters(DocumentFilters):

@@ -87,6 +87,7 @@ def count_position(
     form=RemarkForm,
     hint=_("The units on hold and those free to ship are each set to what was counted."),
     states=Count.approve.sources,
+    hidden_from=lambda user, count: count.counted_by_id == user.pk,
     parents=("position__pallet", "position"),
 )
 def approve_count(ctx: Context, count: Count, *, remark: str = "") -> None:

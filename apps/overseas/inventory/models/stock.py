@@ -55,6 +55,9 @@ class Customer(Versioned):
         site = getattr(self, "warehouse_code", "")
         return f"{self.code} {self.name} · {site}" if site else f"{self.code} {self.name}"
 
+    def unique_error_message(self, model_class: Any, unique_check: Any) -> ValidationError:
+        return ValidationError(_("This warehouse already has a customer %(code)s.") % {"code": self.code})
+
 
 class CustomerSku(Versioned):
     customer = models.ForeignKey(Customer, models.PROTECT, related_name="skus", verbose_name=_("customer"))
@@ -78,6 +81,10 @@ class CustomerSku(Versioned):
 
     def __str__(self) -> str:
         return f"{self.code} {self.name}"
+
+    def unique_error_message(self, model_class: Any, unique_check: Any) -> ValidationError:
+        code = self.barcode if "barcode" in unique_check else self.code
+        return ValidationError(_("This customer already has a SKU with the code %(code)s.") % {"code": code})
 
     def clean(self) -> None:
         """A scan must mean one SKU, whether it reads a barcode or a SKU's code."""
