@@ -20,7 +20,8 @@ CONCERNS = {
         "%(row)s would go to another place, after an earlier change of phone. Now: %(old)s. Afterwards: %(new)s."
     ),
     (False, False): _(
-        "%(row)s would be corrected again, after earlier changes of address and phone. Now: %(old)s. Afterwards: %(new)s."
+        "%(row)s would be corrected again, after earlier changes of address and phone."
+        " Now: %(old)s. Afterwards: %(new)s."
     ),
 }
 

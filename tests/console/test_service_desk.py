@@ -6,6 +6,7 @@ from apps.core.models import Approval
 from tests.accounts.desk import desk_of, listed, on_duty
 from tests.cloud import cycle
 from tests.factories import staff
+from tests.fulfillment import flash
 from tests.orders import shop
 from tests.support import assert_consistent, confirm, corrupt, fresh
 
@@ -130,7 +131,7 @@ def test_a_waiting_correction_is_shown_and_only_its_maker_withdraws_it(order):
 
 
 def test_a_delivery_shows_its_receiver_whose_phone_finds_the_order():
-    delivery, user = parcels.flash(), on_duty("platform_support")
+    delivery, user = flash.shipping(), on_duty("platform_support")
     (shown,) = desk_of(user).get(f"orders/{delivery.order_id}").json()["deliveries"]
     assert shown["receiver_address"] == delivery.receiver_address != ""
     assert listed(user, "orders", q=delivery.receiver_phone) == [delivery.order_id]

@@ -25,7 +25,7 @@ from apps.overseas.inventory.queries import merge_block, surveyed
 from tests.attachments.files import encoded, posted
 from tests.factories import PASSWORD
 from tests.imports import preview
-from tests.support import Api
+from tests.support import Api, corrupt
 
 # Who tries a root's routes, in turn. A buyer's row is tried by its owner.
 ACCOUNTS = {"v1": ["buyer"], "field": ["field", "operator", "desk"], "pda": ["pda"], "platform": ["operator", "admin"]}
@@ -230,6 +230,11 @@ class Bodies:
     def post_orders_address(self):
         same = {"name": self.row.receiver_name, "phone": self.row.receiver_phone}
         return {**same, "district_code": self.row.district_code, "detail": "2 Lake Road", "reason": "A reason"}
+
+    def post_approvals_withdraw(self):
+        self.user = User.objects.get(username="desk")
+        corrupt(self.row, requested_by=self.user)
+        return {}
 
     def get_buyers(self):
         return {"q": "buyer"}

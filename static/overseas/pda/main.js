@@ -40,7 +40,12 @@ async function enter() {
   const warehouses = await ask("warehouses").catch((error) => (error.status === 403 ? [] : Promise.reject(error)));
   const remembered = warehouses.find(({ id }) => String(id) === localStorage.getItem("warehouse"));
   const chosen = warehouses.length === 1 ? warehouses[0] : remembered;
-  Object.assign(site, { id: null }, chosen, { home, me, permissions: me.permissions, drafts: await draftsButton(home) });
+  Object.assign(site, { id: null }, chosen, {
+    home,
+    me,
+    permissions: me.permissions,
+    drafts: await draftsButton(home),
+  });
   return warehouses;
 }
 

@@ -49,7 +49,7 @@ def _list_url(request: HttpRequest, model: Any, lookup: str, customer: Customer)
 
 
 @admin.display(description=_("customer"))
-def _customer_code(page: Any, sku: CustomerSku) -> str:
+def customer_code(page: Any, sku: CustomerSku) -> str:
     return sku.customer.code
 
 
@@ -89,7 +89,7 @@ class CustomerSkuAdmin(OverseasAdmin, MasterAdmin):
     # As the import reads them.
     exported = ("site", "customer_code", "code", "name", "barcode", "is_active")
 
-    customer_code = _customer_code
+    customer_code = customer_code
 
     def get_field_queryset(self, db: str | None, db_field: Any, request: HttpRequest) -> QuerySet:
         return with_warehouse(super().get_field_queryset(db, db_field, request))
@@ -157,7 +157,7 @@ class SkuStockAdmin(OverseasAdmin):
     other_details = False
     exported = ("site", "customer_code", "code", "name", "barcode", *list_display[4:])
 
-    customer_code = _customer_code
+    customer_code = customer_code
     on_hand_qty = _sum_column("on_hand_qty", _("on the books"))
     receiving_qty, available_qty, hold_qty, damaged_qty, missing_qty, allocated_qty, picked_qty = (
         _sum_column(f"{name}_qty", bucket_label(name)) for name in COLUMNS
