@@ -24,6 +24,8 @@ class OverseasAdmin(RecordAdmin):
     pages: dict[str, Any] = {}
     # The same for the list: the method gets the rows that its filters leave.
     list_pages: dict[str, Any] = {}
+    # Columns that another record's page has no room for. That page names the warehouse itself.
+    list_only: Sequence[str] = ("site",)
     record_template = "overseas/record.html"
     change_list_template = "overseas/list.html"
 
@@ -49,8 +51,7 @@ class OverseasAdmin(RecordAdmin):
         return str(row.warehouse_code)
 
     def table_columns(self, rows: Sequence[Any], without: str) -> list[str]:
-        """The record that they belong to names the warehouse."""
-        return [name for name in super().table_columns(rows, without) if name != "site" or not without]
+        return [name for name in super().table_columns(rows, without) if name not in self.list_only or not without]
 
     def column(self, request: HttpRequest, name: str) -> Any:
         column = super().column(request, name)

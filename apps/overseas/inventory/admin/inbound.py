@@ -20,6 +20,7 @@ from apps.overseas.resources.labels import label_page
 @admin.register(InboundPlan)
 class InboundPlanAdmin(OverseasAdmin):
     list_display = ("plan_no", "site", "customer", "container_no", "expected_on", "arrived_at", "status")
+    list_only = ("site", "expected_on", "arrived_at")
     list_filter = ("status",)
     search_fields = ("=plan_no", "^container_no", "=customer__code", "customer__name")
     sections = ((_("Details"), ("site", "customer", "container_no", "expected_on", "arrived_at", "completed_at")),)

@@ -90,6 +90,7 @@ class LoadPlanAdmin(OverseasAdmin):
 
 @admin.register(OutboundOrder)
 class OutboundOrderAdmin(OverseasAdmin):
+    list_only = ("site", "dispatched_at", "ship_to")
     list_display = (
         "order_no",
         "site",

@@ -98,6 +98,7 @@ class CustomerSkuAdmin(OverseasAdmin, MasterAdmin):
 @admin.register(StockPallet)
 class StockPalletAdmin(LabelledAdmin):
     list_display = ("pallet_code", "site", "warehouse_location_code", "location_type", "putaway", "updated_at")
+    list_only = ("site", "updated_at")
     list_filter = ("in_use", "location_type", "needs_repair", "relabelling")
     search_fields = ("^pallet_code", "=warehouse_location_code")
     sections = ((_("Details"), ("site", "warehouse_location_id", "relabelling", "checked_at")),)
@@ -180,6 +181,8 @@ class PositionAdmin(OverseasAdmin):
         idle = {name for name in QUANTITIES if not any(getattr(row, name) for row in rows)} - {"available_qty"}
         if without == "pallet":
             idle.add("slot")
+        elif without in ("customer", "sku"):
+            idle |= {"customer", "received_at"}
         return [name for name in super().table_columns(rows, without) if name not in idle]
 
     @admin.display(description=_("slot"), ordering="warehouse_location_code")
