@@ -1,5 +1,6 @@
 """What the overseas admin pages share: times in the warehouse's own zone, and extra pages such as printouts."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.contrib import admin
@@ -23,6 +24,8 @@ class OverseasAdmin(RecordAdmin):
     pages: dict[str, Any] = {}
     # The same for the list: the method gets the rows that its filters leave.
     list_pages: dict[str, Any] = {}
+    # Columns that another record's page has no room for. That page names the warehouse itself.
+    list_only: Sequence[str] = ("site",)
     record_template = "overseas/record.html"
     change_list_template = "overseas/list.html"
 
@@ -46,6 +49,9 @@ class OverseasAdmin(RecordAdmin):
     @admin.display(description=_("warehouse"), ordering="warehouse_code")
     def site(self, row: Any) -> str:
         return str(row.warehouse_code)
+
+    def table_columns(self, rows: Sequence[Any], without: str) -> list[str]:
+        return [name for name in super().table_columns(rows, without) if name not in self.list_only or not without]
 
     def column(self, request: HttpRequest, name: str) -> Any:
         column = super().column(request, name)
