@@ -56,8 +56,8 @@ def test_every_list_in_a_query_has_a_length():
         AnyOfFilter
     }
     api = Api(superuser(), "/api/platform/v1/")
-    assert api.get("inventory/moves", {"status": ",".join("a" * 20)}).status_code == 200
-    assert api.get("inventory/moves", {"status": ",".join("a" * 21)}).json()["details"] == {
+    assert api.get("inventory/moves", {"status": ",".join(["NO_OP"] * 20)}).status_code == 200
+    assert api.get("inventory/moves", {"status": ",".join(["NO_OP"] * 21)}).json()["details"] == {
         "status": ["Give at most 20 values."]
     }
 
