@@ -33,7 +33,8 @@ def test_twenty_operators_allocate_the_last_kilogram():
 
 
 def test_twenty_operators_want_the_last_kilogram_for_different_things():
-    tenants, batch, sku = garden(*["1"] * 10).rights, passed(garden().source, "1"), season.shop_sku()
+    tenants, batch = garden(*["1"] * 10).rights, passed(garden().source, "1")
+    sku = season.shop_sku(price=Decimal("9999.00"))  # Too dear to need a second person, so a seller can win.
     operators = [by(user) for user in AdminFactory.create_batch(20)]
     calls = [
         *(
