@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from typing import Any
 
 from django.contrib import admin
@@ -44,6 +45,13 @@ def in_order(permissions: QuerySet[Permission]) -> QuerySet[Permission]:
     return permissions.select_related("content_type").order_by("pk")
 
 
+def outside_period(scope: Any, now: datetime) -> str:
+    """The badge of a scope or duty that has not begun or is over."""
+    if scope.valid_from > now:
+        return badge("pending", _("Not valid yet"))
+    return badge("closed", _("No longer valid")) if scope.valid_to and scope.valid_to <= now else ""
+
+
 def scopes_of(person: User) -> list[tuple[Any, str]]:
     """Their scopes or duties, each with whether it holds now."""
     now, rows = clock.now(), person.duties if person.is_service else person.scopes
@@ -51,11 +59,7 @@ def scopes_of(person: User) -> list[tuple[Any, str]]:
     def standing(scope: Any) -> str:
         if person.is_service and scope.workspace not in person.service_profile.workspaces:
             return badge("closed", _("Its workspace is closed"))
-        if scope.valid_from > now:
-            return badge("pending", _("Not valid yet"))
-        if scope.valid_to and scope.valid_to <= now:
-            return badge("closed", _("No longer valid"))
-        return badge("effective", _("Valid now"))
+        return outside_period(scope, now) or badge("effective", _("Valid now"))
 
     return [(scope, standing(scope)) for scope in rows.filter(status=AdminScope.Status.ENABLED).order_by("pk")]
 

@@ -1,10 +1,9 @@
 // What the field page's forms need in order to work with no signal.
+import { ROOT } from "../phone/dom.js";
 import { everyPage, recall, remember, signal } from "../phone/offline.js";
 import { el, t } from "../phone/shell.js";
 
 export { draftMarks, draftsButton, openDraft } from "../phone/drafts.js";
-
-const ROOT = document.body.dataset.api;
 
 /** GET that also answers with no signal, if it was fetched or `prefetch`ed before. */
 export const known = (path) => recall(ROOT + path);

@@ -2,14 +2,13 @@
 import { button, download, el, form, show, t } from "../phone/shell.js";
 import { beijingInput, draftMarks, known, knownRows, openDraft, prefetch, prefetchRows, staleWarning } from "./drafts.js";
 import { harvestPath, reportForTask } from "./harvest.js";
-import { beijingTime, book, field, site } from "./site.js";
+import { beijingTime, book, field, joined, site } from "./site.js";
 
 const TASKS = "tasks";
 const BATCHES = "production-batches";
 const WORK_TYPES = "work-types";
 const URGENT = 3;
 
-const joined = (...parts) => parts.filter(Boolean).join(" · ");
 const materialLines = (materials) => materials.map(({ name, quantity, unit }) => `${name} ${quantity} ${unit}`).join("\n");
 
 function list(title, { results, count = results.length }, item, empty) {

@@ -1,5 +1,5 @@
 // Reading a label with the phone's camera. The server decodes the frames.
-import { byId, t } from "./dom.js";
+import { byId, ROOT, t } from "./dom.js";
 import { Refusal, send } from "./http.js";
 import { say } from "./message.js";
 
@@ -15,7 +15,7 @@ async function decode(picture, width, height) {
   const canvas = Object.assign(document.createElement("canvas"), { width: width * scale, height: height * scale });
   canvas.getContext("2d").drawImage(picture, 0, 0, canvas.width, canvas.height);
   const image = canvas.toDataURL("image/jpeg", 0.7).split(",")[1];
-  return (await send(`${document.body.dataset.api}barcodes`, { image })).codes;
+  return (await send(`${ROOT}barcodes`, { image })).codes;
 }
 
 function stop() {

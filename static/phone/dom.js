@@ -3,6 +3,9 @@
 /** @type {(id: string) => any} */
 export const byId = (id) => document.getElementById(id);
 
+/** Where the routes of this page's own API begin. */
+export const ROOT = document.body.dataset.api;
+
 /**
  * A phrase from the page's `words`, with its {placeholders} filled.
  *
@@ -18,10 +21,10 @@ export function t(id, values = {}) {
  * @param {string} timeZone
  * @param {string | number} moment
  */
-export function timeIn(timeZone, moment, more = {}) {
+export function timeIn(timeZone, moment) {
   /** @type {Intl.DateTimeFormatOptions} */
   const parts = { year: "numeric", month: "2-digit", day: "2-digit", hour: "2-digit", minute: "2-digit" };
-  return new Date(moment).toLocaleString(document.documentElement.lang, { ...parts, timeZone, ...more });
+  return new Date(moment).toLocaleString(document.documentElement.lang, { ...parts, timeZone });
 }
 
 /** @param {any[]} children */

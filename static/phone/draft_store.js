@@ -1,4 +1,5 @@
 // Drafts and their photos, kept in IndexedDB until the server has them. A draft's id is its idempotency key.
+import { ROOT } from "./dom.js";
 import { newKey, send } from "./http.js";
 import { deliver, giveUp, keep, underway } from "./outbox.js";
 import { account, explained } from "./turns.js";
@@ -22,7 +23,6 @@ import { account, explained } from "./turns.js";
  * @property {string} [code]
  */
 
-const ROOT = document.body.dataset.api;
 const UPLOAD_TIMEOUT_MS = 300_000;
 
 const settled = (request, event) =>

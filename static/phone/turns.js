@@ -1,5 +1,5 @@
 // Scans and taps take turns. What a scan means depends on how the one before it ended, so a refusal drops all that wait.
-import { t } from "./dom.js";
+import { ROOT, t } from "./dom.js";
 import { isSignedIn, Refusal } from "./http.js";
 import { amend, lines, note, stateOf, waiting } from "./journal.js";
 import { clear, complaint, drawStop, isStopped, mention, say, sound } from "./message.js";
@@ -118,7 +118,7 @@ async function settle(letter, { told = null, question = "", advice = null } = {}
 /**
  * A write, from within a turn. It is journalled, and its turn ends in a green message.
  *
- * @param {string} path
+ * @param {string} path Below the page's API.
  * @param {object} body
  * @param {string} label What is asked for, in words that also fit its refusal. After a reload it is all that can be said.
  * @param {object} [options]
@@ -129,7 +129,7 @@ async function settle(letter, { told = null, question = "", advice = null } = {}
 export function book(path, body, label, options) {
   const [{ line }] = turns;
   const key = stateOf(line) === "waiting" ? line : note(label);
-  return settle({ key, path, body, label, owner: account.id }, options);
+  return settle({ key, path: ROOT + path, body, label, owner: account.id }, options);
 }
 
 /** When the page opens: scans that were waiting are not replayed, since the screen that they were meant for is gone. */

@@ -1,10 +1,9 @@
 """A label that was scanned by mistake must not become a new pallet or carton."""
 
-from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from apps.core import errors
-from apps.overseas.inventory import containers
+from apps.overseas.inventory import containers, queries
 from apps.overseas.inventory.models import Carton, CustomerSku, InboundPlan, OutboundOrder, Position, StockPallet
 from apps.overseas.resources.models import Location
 from apps.overseas.resources.models.locations import A0_CODE
@@ -15,7 +14,7 @@ def _neither_pallet_nor_carton(warehouse_id: int, code: str) -> str:
     plans = InboundPlan.objects.filter(warehouse_id=warehouse_id)
     if containers.STANDARD.fullmatch(code) or plans.filter(container_no=code).exists():
         return _("%(code)s is a container.")
-    if CustomerSku.objects.filter(Q(code=code) | Q(barcode=code), customer__warehouse_id=warehouse_id).exists():
+    if CustomerSku.objects.filter(queries.sku_named(code), customer__warehouse_id=warehouse_id).exists():
         return _("%(code)s is a product.")
     if code == A0_CODE or Location.objects.filter(warehouse=warehouse_id, location_code=code).exists():
         return _("%(code)s is a slot.")

@@ -1,6 +1,6 @@
 // Receiving and inspecting a merchant's supply.
 import { button, el, form, Refusal, show, t } from "../../phone/shell.js";
-import { book, site } from "../site.js";
+import { book, joined, site } from "../site.js";
 import { group, item, optional, pagedRows } from "./parts.js";
 
 const ARRIVING = "supply-deliveries";
@@ -9,7 +9,7 @@ const UNDECIDED = "supply-inspections";
 const waiting = (row) => `${row.waiting_qty} ${row.unit_code}`;
 const details = (row) => [
   `${row.merchant} · ${row.warehouse}`,
-  [row.number, row.carrier, row.tracking_no, row.remark].filter(Boolean).join(" · "),
+  joined(row.number, row.carrier, row.tracking_no, row.remark),
 ];
 
 async function list() {

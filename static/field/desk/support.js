@@ -1,13 +1,12 @@
 // Customer service: find an order or a buyer, and see how things stand.
 import { button, el, form, show, t } from "../../phone/shell.js";
-import { beijingTime, book, field, site } from "../site.js";
+import { beijingTime, book, field, joined, site } from "../site.js";
 import { askAddress, askRefund } from "./order_actions.js";
 import { fact, group, item, money, pagedRows } from "./parts.js";
 
 const ACTIONS = { refund: ["deskRefund", askRefund], address: ["deskAddress", askAddress] };
 
 const time = (moment) => moment && beijingTime(moment);
-const joined = (...parts) => parts.filter(Boolean).join(" · ");
 const goodsOf = (line) => `${line.goods} × ${line.quantity} ${line.unit_code}`;
 
 function orderRows(query, back) {

@@ -61,6 +61,12 @@ export async function cartonLines(filters) {
   return el("section.card", count ? [results.map(line), rest] : t("noCartons"));
 }
 
+/** A button that gives way to the cartons that `filters` leave. */
+export function cartonsButton(label, filters) {
+  const node = button("button", label, async () => node.replaceWith(await cartonLines(filters)));
+  return node;
+}
+
 /** The photos wait on the device like any draft, so a slow upload holds up no scan. */
 export function photoButton(path, code, back) {
   const fields = { remark: { label: t("whatIsDamaged"), rows: 2, maxLength: 500 } };

@@ -1,12 +1,12 @@
 // Looking up a pallet, a slot, a product or a carton.
 import { scanning } from "../../phone/scanner.js";
 import { button, el, t } from "../../phone/shell.js";
-import { cartonLines, contents, palletCard, photoButton, slotCard } from "./cards.js";
+import { cartonsButton, contents, palletCard, photoButton, slotCard } from "./cards.js";
 import { startMove } from "./moving.js";
 import { receive } from "./receiving.js";
 import { book, listed, lookUp, refuse, site, standAt, withReason } from "./site.js";
 
-const may = (permission) => site.permissions.includes(`inventory.${permission}`);
+const may = (permission) => site.me.permissions.includes(`inventory.${permission}`);
 
 export function lookUpScreen(...found) {
   standAt("lookUp");
@@ -18,16 +18,13 @@ function foundPallet(pallet, again) {
   const told = () => t("misplacedReported", { code });
   const report = (body) =>
     book(`pallets/${pallet.id}/report-misplaced`, body, `${t("misplaced")}: ${code}`, { told }).then(again);
-  const cartons = button("button", t("palletCartons"), async () =>
-    cartons.replaceWith(await cartonLines({ palletId: pallet.id })),
-  );
   const isSound = ["PENDING", "COMPLETED"].includes(pallet.putawayStatus);
   return palletCard(
     pallet,
     pallet.canMove &&
       may("move_by_pda") &&
       button("button", t("move"), () => startMove(code, { title: t("move"), show: () => lookUpScreen() })),
-    pallet.location && may("view_inboundplan") && cartons,
+    pallet.location && may("view_inboundplan") && cartonsButton(t("palletCartons"), { palletId: pallet.id }),
     pallet.location && may("report_pallet") && photoButton(`pallets/${pallet.id}/photos`, code, again),
     isSound && may("report_pallet") && withReason(t("misplaced"), report),
   );

@@ -43,7 +43,6 @@ async function enter() {
   Object.assign(site, { id: null }, chosen, {
     home,
     me,
-    permissions: me.permissions,
     drafts: await draftsButton(home),
   });
   return warehouses;
@@ -52,7 +51,7 @@ async function enter() {
 function menu(warehouses) {
   standAt();
   if (!site.id) return chooseWarehouse(warehouses);
-  const offered = Object.entries(MENU).filter(([, { perm }]) => site.permissions.includes(perm));
+  const offered = Object.entries(MENU).filter(([, { perm }]) => site.me.permissions.includes(perm));
   const entry = ([word, { open }]) => button("button.primary", t(word), () => open());
   scanning(
     { title: `${site.code} ${site.name}`, prompt: t("scanAnything"), scan: find },

@@ -1,7 +1,7 @@
 // Receiving a container: its pallets, their cartons, and finishing.
 import { scanning } from "../../phone/scanner.js";
 import { button, el, form, t } from "../../phone/shell.js";
-import { cartonLines, photoButton } from "./cards.js";
+import { cartonLines, cartonsButton, photoButton } from "./cards.js";
 import { bookCarton, describeCarton, undoScreen, unusualScreen } from "./cartons.js";
 import { ask, book, chooseDocument, confirming, item, listed, reason, site, standAt, tapping } from "./site.js";
 
@@ -72,10 +72,7 @@ function choosePallet(plan) {
 
 function missingButton(plan) {
   const label = t("stillMissing", { count: plan.cartonCount - plan.scannedCount });
-  const node = button("button", label, async () =>
-    node.replaceWith(await cartonLines({ planId: plan.id, status: "EXPECTED" })),
-  );
-  return node;
+  return cartonsButton(label, { planId: plan.id, status: "EXPECTED" });
 }
 
 async function finish(id) {
@@ -93,8 +90,14 @@ async function finish(id) {
   );
 }
 
+const stacking = (plan, palletCode) => ({
+  plan,
+  palletCode,
+  done: (carton = null) => receive(plan.id, palletCode, carton),
+});
+
 function stack(plan, palletCode, last) {
-  const at = { plan, palletCode, done: (carton = null) => receive(plan.id, palletCode, carton) };
+  const at = stacking(plan, palletCode);
   const back = () => at.done(last);
 
   async function scan(code) {
@@ -115,10 +118,8 @@ function stack(plan, palletCode, last) {
 
   const isEmpty = !plan.unpostedCartons[palletCode];
   const word = isEmpty ? "leaveEmpty" : "post";
-  const cartons = button("button", t("palletCartons"), async () => {
-    const { palletId } = plan.openPallets.find((open) => open.palletCode === palletCode);
-    cartons.replaceWith(await cartonLines({ planId: plan.id, palletId }));
-  });
+  const { palletId } = plan.openPallets.find((open) => open.palletCode === palletCode);
+  const cartons = cartonsButton(t("palletCartons"), { planId: plan.id, palletId });
   standAt("plan", plan.id, palletCode);
   scanning(
     { title: plan.containerNo, back: () => receive(plan.id), prompt: t("scanCarton"), scan },
@@ -136,5 +137,5 @@ function stack(plan, palletCode, last) {
 export async function resumeUnusual(id, palletCode) {
   const plan = await ask(`inbound-plans/${id}`);
   if (!isOpen(plan, palletCode) || plan.warehouseId !== site.id) return receive(id);
-  unusualScreen({ plan, palletCode, done: (carton = null) => receive(id, palletCode, carton) });
+  unusualScreen(stacking(plan, palletCode));
 }

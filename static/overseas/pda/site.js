@@ -1,17 +1,17 @@
 // The warehouse in which the operator works, its API, and the pieces that several screens are made of.
+import { ROOT } from "../../phone/dom.js";
 import { scanning } from "../../phone/scanner.js";
-import { api, book as bookAt, button, el, form, KNOWN, Refusal, t, timeIn } from "../../phone/shell.js";
+import { api, button, el, form, KNOWN, Refusal, t, timeIn } from "../../phone/shell.js";
 
-const ROOT = document.body.dataset.api;
+export { book } from "../../phone/shell.js";
+
 const PLACE = `${KNOWN}place`;
 
-/** One row of GET warehouses, with `home` and the operator's `permissions`. */
+/** One row of GET warehouses, with `home` and `me`, the answer of GET me. */
 export const site = {};
 
 /** For a request that books nothing. */
 export const ask = (path, body = undefined) => api(ROOT + path, body);
-/** @type {typeof bookAt} */
-export const book = (path, ...rest) => bookAt(ROOT + path, ...rest);
 export const refuse = (id, values = {}) => new Refusal({ message: t(id, values) });
 
 export const query = (path, filters) =>
@@ -44,10 +44,9 @@ export function confirming({ title, back, label, action }, ...content) {
 }
 
 export const item = (name, detail, action) => button("button.item", [name, el("small", detail)], action);
-export const folded = (summary, ...content) => el("details", el("summary", summary), content);
 export const reason = () => ({ label: t("reason"), required: true, maxLength: 500 });
 export const withReason = (label, submit, value = "") =>
-  folded(label, form({ reason: { ...reason(), value } }, t("confirm"), submit));
+  el("details", el("summary", label), form({ reason: { ...reason(), value } }, t("confirm"), submit));
 export const units = (word, limits) => ({ label: t(word), type: "number", inputMode: "numeric", ...limits });
 export const localTime = (moment) => timeIn(site.timeZone, moment);
 

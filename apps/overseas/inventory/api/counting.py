@@ -57,11 +57,12 @@ class CountSerializer(WithStatus):
 def count_sheet(warehouse: Warehouse, code: str, now: datetime) -> dict[str, Any]:
     slots = warehouse.locations.filter(location_code=code)
     pallets = StockPallet.objects.filter(warehouse_id=warehouse.pk, pallet_code=code)
-    is_zone = not (slots.exists() or pallets.exists())
+    is_slot = slots.exists()
+    is_zone = not (is_slot or pallets.exists())
     if is_zone and not (slots := warehouse.locations.filter(zone_code=code)).exists():
         message = _("This warehouse has no slot, pallet or zone %(code)s.") % {"code": code}
         raise BusinessError("NOT_FOUND", message, status=404)
-    here = Q(warehouse_location_id__in=slots.values("pk")) if slots.exists() else Q(pallet__in=pallets)
+    here = Q(warehouse_location_id__in=slots.values("pk")) if is_slot or is_zone else Q(pallet__in=pallets)
     recent = Q(status=Count.Status.PENDING) | Q(status=Count.Status.COMPLETED, created_at__gte=now - COUNTED_FOR)
     counted = Exists(Count.objects.filter(recent, position=OuterRef("pk")))
     waits = Exists(Count.objects.filter(status=Count.Status.PENDING, position=OuterRef("pk")))

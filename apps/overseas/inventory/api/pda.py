@@ -1,6 +1,5 @@
 from typing import Any
 
-from django.db.models import Q
 from django.urls import path
 from django.utils.translation import gettext_lazy as _
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -75,7 +74,7 @@ class WarehouseViewSet(ScopedViewSet):
         """The pallet with this code, the pallets in this slot, or those that hold this SKU or barcode."""
         warehouse, code = self.get_object(), _code(request)
         location = warehouse.locations.filter(location_code=code).first()
-        named = Q(sku__code=code) | Q(sku__barcode=code)
+        named = queries.sku_named(code, "sku__")
         holding = Position.objects.filter(HOLDS_GOODS, named, sku__customer__warehouse_id=warehouse.pk)
         here = StockPallet.objects.filter(warehouse_id=warehouse.pk)
         ids = [

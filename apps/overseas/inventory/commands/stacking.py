@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from django.db.models import Max, Q
+from django.db.models import Max
 from django.utils.translation import gettext_lazy as _
 
 from apps.attachments.evidence import binding
@@ -81,7 +81,7 @@ def _unlisted(plan: InboundPlan, code: str, sku_code: str, quantity: int | None)
     if not (sku_code and quantity):
         message = _("Carton %(carton)s is not on the packing list. To receive it anyway, give its SKU and units.")
         raise BusinessError("CARTON_UNKNOWN", message % {"carton": code})
-    sku = plan.customer.skus.filter(Q(code=sku_code) | Q(barcode=sku_code), is_active=True).first()
+    sku = plan.customer.skus.filter(queries.sku_named(sku_code), is_active=True).first()
     if sku is None:
         raise errors.invalid(lookups.no_such_sku(sku_code))
     return plan.cartons.create(carton_code=code, sku=sku, expected_qty=0)

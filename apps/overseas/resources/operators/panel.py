@@ -7,6 +7,7 @@ from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import ServiceScope
+from apps.accounts.reach import outside_period
 from apps.core import clock, display
 from apps.core.admin.dialogs import Button
 from apps.core.commands import Command
@@ -19,13 +20,11 @@ IN_PANEL = (commands.create_operator, commands.assign_operator, commands.remove_
 
 
 def _standing(duty: ServiceScope) -> str:
-    person, now = duty.service, clock.now()
+    person = duty.service
     if not (person.is_active and person.service_profile.mobile_enabled):
         return display.badge("disabled", _("Disabled"))
-    if duty.valid_to and duty.valid_to <= now:
-        return display.badge("closed", _("No longer valid"))
-    if duty.valid_from > now:
-        return display.badge("pending", _("Not valid yet"))
+    if outside := outside_period(duty, clock.now()):
+        return outside
     if not person.has_usable_password():
         return display.badge("pending", _("Has not chosen a password"))
     return display.badge("effective", _("Valid now"))
@@ -42,7 +41,9 @@ def operators_panel(page: Any, request: HttpRequest, warehouse: Warehouse) -> di
 
     def buttons_of(duty: ServiceScope) -> list[Button]:
         person = duty.service
-        offered = [button(commands.assign_operator, _("Change the duty"), operator_id=person.pk)] * person.is_active
+        offered = []
+        if person.is_active:
+            offered.append(button(commands.assign_operator, _("Change the duty"), operator_id=person.pk))
         if may_reset(actor, person):
             offered.append(button(commands.issue_operator_link, operator_id=person.pk))
         return [*offered, button(commands.remove_operator, operator_id=person.pk)]
