@@ -58,13 +58,19 @@ def held_until(now: datetime, *, user_id: int | None = None, merchant_id: int | 
     return resets.aggregate(until=Max("holds_until"))["until"]
 
 
+def hold_notice(now: datetime, *, user_id: int, merchant_id: int | None = None) -> str:
+    """Empty unless the balance is held."""
+    until = held_until(now, user_id=user_id, merchant_id=merchant_id)
+    message = _(
+        "A password, phone or two-step sign-in was just reset. For your safety the balance can be neither spent"
+        " nor withdrawn until %(time)s."
+    )
+    return message % {"time": moment(until)} if until else ""
+
+
 def require_not_held(now: datetime, *, user_id: int, merchant_id: int | None = None) -> None:
-    if until := held_until(now, user_id=user_id, merchant_id=merchant_id):
-        message = _(
-            "A password, phone or two-step sign-in was just reset. For your safety the balance can be neither spent"
-            " nor withdrawn until %(time)s."
-        )
-        raise BusinessError("BALANCE_HELD", message % {"time": moment(until)})
+    if notice := hold_notice(now, user_id=user_id, merchant_id=merchant_id):
+        raise BusinessError("BALANCE_HELD", notice)
 
 
 def open_link(user: User) -> AccountReset | None:

@@ -13,7 +13,7 @@ from unfold.forms import AdminOwnPasswordChangeForm
 
 from apps.accounts import commands, sign_in
 from apps.accounts.models import ServiceScope
-from apps.accounts.resets import link_tokens
+from apps.accounts.resets import hold_notice, link_tokens
 from apps.core.admin import merchants
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
@@ -32,6 +32,8 @@ def site_of(user: Any) -> admin.AdminSite:
 
 
 def home_of(user: Any) -> str:
+    if user.is_buyer:
+        return reverse("shop")
     if not user.is_service:
         return reverse(f"{site_of(user).name}:index")
     duties = user.duties.filter(status=ServiceScope.Status.ENABLED)
@@ -92,8 +94,8 @@ class ResetPasswordView(PasswordResetConfirmView):
             commands.set_password_by_link(ctx, form.user, token=token, password=form.cleaned_data["new_password1"])
         except BusinessError as error:
             return refusal(self.request, error)
-        page = {
-            "message": _("Your password is set. You can sign in now."),
-            "home": home_of(form.user),
-        }
+        user, message = form.user, _("Your password is set. You can sign in now.")
+        if user.is_buyer or user.is_merchant_staff:
+            message = f"{message} {hold_notice(ctx.now, user_id=user.pk, merchant_id=user.merchant_id)}".strip()
+        page = {"message": message, "home": home_of(user)}
         return render(self.request, "core/notice.html", page)

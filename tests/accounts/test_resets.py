@@ -12,6 +12,7 @@ from apps.accounts import commands
 from apps.accounts.models import AdminScope, Role
 from apps.accounts.resets import link_tokens
 from apps.core import clock
+from apps.core.display import moment
 from apps.core.models import Approval
 from apps.notifications.models import Message, Template
 from apps.orders.commands import pay_order
@@ -72,6 +73,14 @@ def test_a_reset_of_an_account_with_money_needs_a_second_person_and_holds_the_ba
     time.skip(minutes=3)
     pay_order(by(buyer), group)
     assert withdraw(buyer, "90.00").amount == 90
+
+
+def test_a_buyer_who_sets_a_password_is_led_to_the_shop_and_told_of_the_hold():
+    buyer, support = BuyerFactory(), signed_in(staff("support"))
+    [link] = links(support.get(submit(support, commands.issue_reset_link, buyer, reason="Rang").url))
+    page = use(link)
+    assert 'href="/shop/"' in page.text
+    assert moment(buyer.resets.get().holds_until) in page.text
 
 
 def test_the_owner_is_told_whatever_staff_did_to_the_template():
