@@ -85,9 +85,13 @@ async function order(id) {
   const next = can("receive")
     ? t("autoReceive", { time: when(shown.receipt_due_at) })
     : waits && t(can("cancel_unshipped") ? "shipsLate" : "shipsBy", { time: when(shown.ship_due_at) });
+  // The order counts a refund once it is granted, but a provider may take a while to pay it.
+  const refunds = await all(`after-sales?order_id=${id}`);
+  const moneyIsComing = refunds.some(({ status }) => status === "refunding");
+  const standing = moneyIsComing && shown.status === "refunded" ? label("after_sale_status", "refunding") : label("order_status", shown.status);
   return page(
     t("orderTitle"),
-    headline(label("order_status", shown.status), next),
+    headline(standing, next),
     buttons(
       can("cancel_unshipped") &&
         sure("button.primary", t("cancelUnshipped"), t("cancelUnshippedSure"), `orders/${id}/cancel-unshipped`),
@@ -107,9 +111,9 @@ async function order(id) {
     section(
       shown.merchant_name,
       shown.lines.map(lineRow),
-      amounts(shown, [t("refunded"), shown.refunded_amount > 0 && money(shown.refunded_amount)]),
+      amounts(shown, [t("refunded"), !moneyIsComing && shown.refunded_amount > 0 && money(shown.refunded_amount)]),
     ),
-    (await all(`after-sales?order_id=${id}`)).map(refundCard),
+    refunds.map(refundCard),
     card(
       facts(
         [t("orderNo"), shown.order_no],

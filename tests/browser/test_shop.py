@@ -142,6 +142,24 @@ def test_the_cart_a_coupon_an_online_payment_and_a_refund(new_page, gateway):  #
     buyer.shows("购物车还是空的")
 
 
+def test_an_order_is_not_called_refunded_before_the_provider_has_paid(new_page, gateway):  # noqa: F811
+    user = BuyerFactory()
+    group = shop.placed({shop.goods(): 1}, user)
+    buyer = Shopper(new_page, f"/shop/#/order/{group.orders.get().pk}")
+    buyer.sign_in(user)
+    buyer.tap("去付款", "支付宝扫码支付", "确认支付")
+    expect(buyer.page.locator("img.code")).to_be_visible()
+    pay_online(gateway, Payment.objects.get())
+    buyer.shows("待发货")
+    shop.refund(group.orders.get())
+    buyer.reload()
+    expect(buyer.page.locator(".banner")).to_have_text("退款中")
+    expect(buyer.page.locator("#screen")).not_to_contain_text("已退款")
+    run_jobs()
+    buyer.reload()
+    expect(buyer.page.locator(".banner")).to_have_text("已退款")
+
+
 def test_shipping_pickup_and_what_goes_wrong(new_page):
     user, batch = funded_buyer(), offers.batch_with_choices()
     shipped, collected = cycle.paid(batch, 5, user), cycle.paid(batch, 1, user)
