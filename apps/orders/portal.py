@@ -1,5 +1,7 @@
 """A merchant's own shop orders. Their scope keeps out unpaid ones, and flash sales, whose buyers are the platform's."""
 
+from typing import Any
+
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
@@ -51,6 +53,10 @@ class OrderPage(MerchantPage):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         return super().get_queryset(request).prefetch_related("lines")
+
+    def record_context(self, request: HttpRequest, row: Order) -> dict[str, Any]:
+        taken_over = row.after_sales.filter(with_platform=True, status=AfterSale.Status.PENDING_REVIEW)
+        return {**super().record_context(request, row), "platform_decides": taken_over.exists()}
 
     @admin.display(description=_("goods"))
     def goods(self, order: Order) -> str:

@@ -69,6 +69,14 @@ def test_a_rejection_on_the_last_day_keeps_the_money_locked_for_the_appeal(order
     assert_consistent()
 
 
+def test_the_merchants_order_page_says_when_the_platform_decides(order):
+    request, portal = shop.ask(order), signed_in(colleague(order.merchant), "zh-hans")
+    assert "请先处理完毕" in portal.get(page_url(order)).text
+    commands.appeal(by(order.user), reject_as_merchant(request), reason="No parcel")
+    page = portal.get(page_url(order)).text
+    assert ("平台正在裁定" in page, "请先处理完毕" in page) == (True, False)
+
+
 def test_without_an_appeal_in_time_the_money_is_released(order, time):
     commands.confirm_receipt(by(order.user), shop.ship(order))
     final = shop.reject(shop.ask(order))
