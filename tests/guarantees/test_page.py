@@ -1,4 +1,4 @@
-"""docs/guarantees.md names only what exists."""
+"""docs/developing/guarantees.md names only what exists."""
 
 import re
 from pathlib import Path
@@ -14,7 +14,7 @@ from tests.guarantees.scenes import SCENES
 from tests.guarantees.years import SCANS
 
 ROOT = Path(__file__).parents[2]
-PAGE = (ROOT / "docs/guarantees.md").read_text()
+PAGE = (ROOT / "docs/developing/guarantees.md").read_text()
 
 
 def names(text):

@@ -1,4 +1,4 @@
-"""Routes tried as each role, against the intent in access.txt. The short form is explained in docs/testing.md."""
+"""Routes tried as each role, against the intent in access.txt. The short form is explained in docs/developing/testing.md."""
 
 import re
 from copy import deepcopy

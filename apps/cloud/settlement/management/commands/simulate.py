@@ -13,7 +13,7 @@ MAX_BYTES = 20 * 1024 * 1024
 
 
 class Command(BaseCommand):
-    help = "Print the payouts of each settlement case in a JSON list. See docs/settlement.md for the format."
+    help = "Print the payouts of each settlement case in a JSON list. See docs/business/settlement.md for the format."
     requires_system_checks = ()
 
     def add_arguments(self, parser: CommandParser) -> None:
