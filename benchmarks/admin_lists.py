@@ -9,7 +9,7 @@ from apps.orders.models import Order
 from apps.wallets.models import Bill
 from tests.cloud import cycle
 from tests.factories import staff
-from tests.support import by, signed_in, statements
+from tests.helpers import by, signed_in, statements
 
 
 def run():

@@ -19,7 +19,7 @@ from benchmarks.settlement import in_a_new_process
 from tests.cloud import cycle
 from tests.factories import staff, superuser
 from tests.growth import grow
-from tests.support import Time, by, signed_in
+from tests.helpers import Time, by, signed_in
 
 SMALL, EXPORTED, LARGE = 100_000, 200_000, 1_000_000
 JOURNALS = (LedgerRow, Bill, FinancialPosting, InventoryFlow, StockFlow)

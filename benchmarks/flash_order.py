@@ -3,7 +3,7 @@
 from apps.core import clock
 from tests.cloud import cycle
 from tests.factories import BuyerFactory
-from tests.support import Api, statements
+from tests.helpers import Api, statements
 
 
 def run():

@@ -10,7 +10,7 @@ from apps.farm.land.models import LandOrder
 from apps.fulfillment.models import Fulfillment
 from benchmarks.settlement import clone
 from tests.farm.harvest import season
-from tests.support import fresh, statements
+from tests.helpers import fresh, statements
 
 ORDERS = 5_000
 

@@ -5,8 +5,8 @@ import time
 from apps.accounts.models import User
 from apps.core.commands import Context, transact
 from apps.core.records import bulk
+from apps.notifications.letters import Letter, post
 from apps.notifications.models import NotificationLog
-from apps.notifications.posting import Letter, post
 from apps.notifications.registry import NOTICES
 
 HOLDERS = 100_000

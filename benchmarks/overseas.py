@@ -10,8 +10,8 @@ from apps.core import clock
 from apps.core.records import bulk
 from apps.overseas.resources.models import Location
 from apps.overseas.resources.queries import free_slots
+from tests.helpers import statements
 from tests.overseas.site import Site, seen
-from tests.support import statements
 
 MAX_STATEMENTS = 32
 SLOTS = 100_000

@@ -16,12 +16,12 @@ from apps.cloud.purchases.models import Purchase
 from apps.cloud.settlement.models import LedgerRow
 from apps.cloud.supply.pools import Pool
 from apps.core import clock
-from apps.core.background.jobs import run_due_jobs
 from apps.core.commands import Context, transact
 from apps.core.records import bulk
+from apps.demo.catching_up import run_due_jobs
 from apps.wallets.models import Wallet
 from tests.cloud import cycle
-from tests.support import Time
+from tests.helpers import Time
 
 SMALL, LARGE = 10_000, 100_000
 

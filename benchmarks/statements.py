@@ -14,7 +14,7 @@ from apps.core.background.jobs import run_job
 from apps.core.records import bulk
 from benchmarks.settlement import LARGE, SMALL, clone, in_a_new_process
 from tests.cloud import cycle
-from tests.support import Time
+from tests.helpers import Time
 
 JOBS = ("payables.open", "payables.refresh", "payables.statements", "payables.post")
 

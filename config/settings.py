@@ -71,7 +71,13 @@ PROJECT_APPS = [
     "apps.overseas.inventory",
     "apps.trace",
     "apps.incidents",
+    "apps.storefront",
+    "apps.support",
+    "apps.reports",
     "apps.console",
+    "apps.ops",
+    "apps.crmeb",
+    "apps.demo",
 ]
 INSTALLED_APPS = [
     "unfold.apps.BasicAppConfig",

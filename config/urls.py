@@ -5,7 +5,6 @@ from django.views.generic import RedirectView, TemplateView
 from drf_spectacular.views import SpectacularSwaggerView
 
 from apps.cloud.settlement.views import simulator
-from apps.console.health.monitoring import healthz, metrics
 from apps.core.admin import merchants
 from apps.core.api.reference import SchemaView
 from apps.places.pickers import region_choices
@@ -14,7 +13,7 @@ for_staff = user_passes_test(lambda user: not getattr(user, "is_buyer", True))
 
 buyer_api = [
     path("", include("apps.cloud.purchases.api")),  # Routes are tried in order, and flash sales bring the crowds.
-    path("", include("apps.console.client_api")),
+    path("", include("apps.storefront.api")),
     path("", include("apps.accounts.api")),
     path("", include("apps.accounts.wechat.api")),
     path("", include("apps.notifications.api")),
@@ -39,7 +38,7 @@ field_api = [
     path("", include("apps.accounts.service.field_api")),
     path("", include("apps.accounts.service.two_step_api")),
     path("", include("apps.attachments.evidence.field_api")),
-    path("", include("apps.console.support.field_api")),
+    path("", include("apps.support.field_api")),
     path("", include("apps.cloud.supply.field_api")),
     path("", include("apps.farm.harvest.inspection_api")),
     path("", include("apps.fulfillment.field_api")),
@@ -56,20 +55,20 @@ urlpatterns = [
     path("", include("apps.attachments.urls")),
     path("", include("apps.overseas.resources.urls")),
     path("", include("apps.overseas.inventory.urls")),
-    path("shop/", TemplateView.as_view(template_name="shop/page.html"), name="shop"),
+    path("", include("apps.storefront.urls")),
     path("field/", TemplateView.as_view(template_name="field/page.html"), name="field"),
     path("field/worker.js", TemplateView.as_view(template_name="phone/worker.js", content_type="text/javascript")),
     path("", include("apps.accounts.urls")),
     path("admin/simulate/", admin.site.admin_view(simulator), name="simulate"),
     path("", include("apps.trace.urls")),
+    path("", include("apps.reports.urls")),
     path("", include("apps.console.urls")),
-    path("", include("apps.console.support.urls")),
+    path("", include("apps.ops.urls")),
+    path("", include("apps.support.urls")),
     path("admin/", admin.site.urls),
     path("merchant/", merchants.site.urls),
     path("i18n/", include("django.conf.urls.i18n")),
     path("regions/", for_staff(region_choices), name="region-choices"),
-    path("healthz", healthz),
-    path("metrics", metrics),
     path("api/schema/", SchemaView.as_view(), name="schema"),
     path("api/docs/", SpectacularSwaggerView.as_view(), name="api-docs"),
     path("api/field/v1/", include((field_api, "field-api"))),

@@ -7,13 +7,14 @@ from django.db import connection
 from django.test import TransactionTestCase
 from django.utils import translation
 
-from apps.console.health.writing import forget_probe
 from apps.core import clock
 from apps.core.api.crowds import forget_visits
 from apps.core.outside import forget_outages
 from apps.core.switches.state import forget_switches
-from tests import checks, copies, demo, guards, lanes, worlds
-from tests.support import Time, chromium_path, skip_unless
+from apps.ops.health.writing import forget_probe
+from tests import checks, copies, guards, lanes, worlds
+from tests.demo import playing
+from tests.helpers import Time, chromium_path, skip_unless
 
 NARROWING_OPTIONS = ("keyword", "markexpr", "ignore", "deselect", "lf", "collectonly")
 
@@ -118,4 +119,4 @@ def exhaustive(request):
 def the_demo(django_db_setup, tmp_path_factory, worker_id):
     """The database holds the demo within `with the_demo()`. It is played once in a run."""
     own = tmp_path_factory.getbasetemp()
-    return partial(worlds.shared, (own if worker_id == "master" else own.parent) / "demo", demo.play)
+    return partial(worlds.shared, (own if worker_id == "master" else own.parent) / "demo", playing.play)

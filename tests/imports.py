@@ -3,7 +3,7 @@
 from apps.core.operations.commands import confirm_import, start_import
 from apps.core.operations.models import Operation
 from tests.factories import superuser
-from tests.support import by, everything, fresh, refused, run_jobs
+from tests.helpers import by, everything, fresh, refused, run_jobs
 
 KEY = {"request_key": "0" * 32}
 BOOKKEEPING = ("Operation", "Attachment", "AuditLog", "IdempotencyRecord", "JobRun", "Session", "User")

@@ -5,14 +5,14 @@ LANES = ("apps", "system", "soak")
 SYSTEM = (
     "browser/",
     "crashes/",
-    "production/test_upgrade",
+    "ops/test_upgrade",
     "releases/test_upgrade.py",
     "simulation/",
     "whole/",
     "test_install.py",
 )
 SYSTEM_ON_SQLITE = (
-    "production/test_backup.py",
+    "ops/test_backup.py",
     "releases/test_upgrade.py",
     "simulation/test_insider.py",
     "simulation/test_simulation.py",
@@ -31,8 +31,8 @@ AGAIN_ON_MARIADB = (
     "cloud/test_flash_orders.py",
     "cloud/test_maintenance.py::test_so_do",
     "cloud/test_primary_refunds.py",
-    "console/test_crmeb.py",
-    "console/test_month_end.py",
+    "crmeb/test_import.py",
+    "reports/test_month_end.py",
     "core/test_background.py",
     "core/test_direct.py",
     "core/test_runner.py",
@@ -43,9 +43,9 @@ AGAIN_ON_MARIADB = (
     "orders/test_refunds.py",
     "payments/test_callbacks.py",
     "payments/test_refunds.py",
-    "production/test_health.py",
-    "production/test_monitoring.py",
-    "production/test_pruning.py",
+    "ops/test_health.py",
+    "ops/test_monitoring.py",
+    "ops/test_pruning.py",
     "wallets/",
 )
 

@@ -11,7 +11,7 @@ import polib
 import pytest
 from django.core.management import call_command
 
-from tests.support import skip_unless
+from tests.helpers import skip_unless
 
 ROOT = Path(__file__).parent.parent
 CATALOGUE = Path("locale/zh_Hans/LC_MESSAGES/django.po")

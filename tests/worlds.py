@@ -45,6 +45,10 @@ class NotedPatch(pytest.MonkeyPatch):
         note_patch()
         super().setitem(*arguments)
 
+    def delitem(self, *arguments):
+        note_patch()
+        super().delitem(*arguments)
+
 
 def built_once(build):
     """Called again on an empty database with the same arguments, the helper gives a copy of what it built.

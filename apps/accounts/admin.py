@@ -14,12 +14,12 @@ from django_otp.plugins.otp_totp.models import TOTPDevice
 from knox.models import AuthToken
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
-from apps.accounts import reach, sign_in
+from apps.accounts import access_report, sign_in
 from apps.accounts.models import AccountReset, AdminScope, Merchant, Role, User
 from apps.accounts.service import admin as service_admin  # noqa: F401 (registers its pages)
 from apps.core import phones
 from apps.core.admin import MasterAdmin, RecordAdmin
-from apps.core.admin.changes import OTHER_VALUES
+from apps.core.admin.changes import OTHER_VALUES, AuditedValue
 from apps.core.approvals.edits import MASTER_EDIT
 from apps.core.commands import Context
 from apps.core.display import EMPTY
@@ -36,18 +36,18 @@ def role_names(names: Iterable[str]) -> str:
 
 
 def permission_names(codenames: list[str]) -> str:
-    return "; ".join(map(reach.permission_label, reach.in_order(Permission.objects.filter(codename__in=codenames))))
+    return "; ".join(
+        map(access_report.permission_label, access_report.in_order(Permission.objects.filter(codename__in=codenames)))
+    )
 
 
 def yes_or_no(value: bool) -> Any:
     return _("Yes") if value else _("No")
 
 
-OTHER_VALUES.update(
-    roles=(_("roles"), role_names),
-    permissions=(_("Permissions"), permission_names),
-    two_step=(_("Two-step sign-in"), yes_or_no),
-)
+OTHER_VALUES.add("roles", AuditedValue(_("roles"), role_names))
+OTHER_VALUES.add("permissions", AuditedValue(_("Permissions"), permission_names))
+OTHER_VALUES.add("two_step", AuditedValue(_("Two-step sign-in"), yes_or_no))
 
 
 @admin.register(Merchant)
@@ -78,13 +78,13 @@ class UserAdmin(RecordAdmin):
             raise PermissionDenied
         page = {
             "title": _("What can this person see"),
-            "scopes": reach.scopes_of(person),
-            "sources": list(reach.permissions_of(person)),
-            "lists": reach.lists_of(person),
+            "scopes": access_report.scopes_of(person),
+            "sources": list(access_report.permissions_of(person)),
+            "lists": access_report.lists_of(person),
             # A packer's phone shows the receiver's number.
             "sees_phones": phones.may_see(person) or person.has_perm("fulfillment.ship_fulfillment"),
         }
-        return TemplateResponse(request, "accounts/reach.html", {**self.page_context(request, person), **page})
+        return TemplateResponse(request, "accounts/access_report.html", {**self.page_context(request, person), **page})
 
     def _may_review_access(self, request: HttpRequest) -> bool:
         return request.user.has_perm("accounts.view_adminscope") and has_whole_domain(request.user, Domain.SYSTEM)
@@ -107,7 +107,7 @@ class AccountResetAdmin(RecordAdmin):
 
 class PermissionsField(forms.ModelMultipleChoiceField):
     def label_from_instance(self, obj: Permission) -> str:
-        return reach.permission_label(obj)
+        return access_report.permission_label(obj)
 
 
 class RoleForm(forms.ModelForm):
@@ -146,7 +146,7 @@ class RoleAdmin(MasterAdmin):
 
     def record_context(self, request: HttpRequest, row: Role) -> dict[str, Any]:
         return {
-            "permissions": reach.by_record(reach.in_order(row.permissions.all())),
+            "permissions": access_report.by_record(access_report.in_order(row.permissions.all())),
             "holders": User.objects.filter(groups=row.pk).order_by("pk"),
         }
 

@@ -10,9 +10,6 @@ class AccountsConfig(AppConfig):
     verbose_name = _("People and access")
 
     def ready(self) -> None:
-        from apps.core.scopes.grants import ROOTS
-
-        ROOTS["merchant"] = self.get_model("Merchant")
         post_migrate.connect(self.install_basics, sender=self)
 
     def install_basics(self, plan: Any = None, **kwargs: Any) -> None:
@@ -21,11 +18,11 @@ class AccountsConfig(AppConfig):
 
         from apps.accounts.models import Merchant
         from apps.accounts.roles import reset_ready_made_roles
-        from apps.core.platform import Platform
+        from apps.core.defaults import BusinessDefaults
 
         migrated = Merchant._meta.db_table in connection.introspection.table_names()
         if not migrated or any(backwards for _migration, backwards in plan or ()):
             return
         reset_ready_made_roles()
         Merchant.platform()
-        Platform.load()
+        BusinessDefaults.load()

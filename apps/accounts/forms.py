@@ -14,7 +14,7 @@ from apps.accounts import sign_in
 from apps.accounts.models import AdminScope, Merchant, Role, User
 from apps.core.commands.forms import CommandForm, like
 from apps.core.errors import BusinessError
-from apps.core.scopes.grants import ALL, ROOTS
+from apps.core.scopes.grants import ALL, SCOPE_ROOTS
 from apps.core.scopes.models import Domain
 
 PASSWORD_LENGTH = 128
@@ -151,13 +151,13 @@ class GrantScopeForm(CommandForm):
     whole_platform = forms.BooleanField(label=_("Whole platform"), required=False)
 
     def prepare(self) -> None:
-        for name, model in ROOTS.items():
+        for name, model in SCOPE_ROOTS.items():
             if name != ALL:
                 label = capfirst(_("or only this %s") % model._meta.verbose_name)
                 self.fields[name] = forms.ModelChoiceField(model._default_manager.all(), label=label, required=False)
 
     def clean(self) -> None:
-        chosen = [self.cleaned_data.pop(name, None) for name in ("whole_platform", *ROOTS)]
+        chosen = [self.cleaned_data.pop(name, None) for name in ("whole_platform", *SCOPE_ROOTS)]
         chosen = [choice for choice in chosen if choice]
         if len(chosen) != 1:
             raise forms.ValidationError(_("Choose the whole platform or exactly one object."))

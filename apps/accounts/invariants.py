@@ -6,7 +6,7 @@ from apps.accounts.models import AdminScope, ServiceScope
 from apps.accounts.models.scopes import Granted
 from apps.core.invariants import Problems, invariant
 from apps.core.scopes.duties import grant_name
-from apps.core.scopes.grants import PERMISSION_PREFIX, ROOTS
+from apps.core.scopes.grants import PERMISSION_PREFIX, SCOPE_ROOTS
 from apps.core.scopes.models import Domain, Grant
 
 
@@ -32,7 +32,9 @@ def _unmirrored(grants: QuerySet[Grant], rows: Iterable[tuple[Granted, int, str]
         for grant in grants.select_related("permission", "content_type")
     }
     for row, user_id, name in rows:
-        grant = held.pop((user_id, PERMISSION_PREFIX + name, ROOTS[row.scope_type], row.scope_object_id or 1), None)
+        grant = held.pop(
+            (user_id, PERMISSION_PREFIX + name, SCOPE_ROOTS[row.scope_type], row.scope_object_id or 1), None
+        )
         if grant is None or (grant.valid_from, grant.valid_to) != (row.valid_from, row.valid_to):
             yield row, "has no grant with the same validity"
     for grant in held.values():

@@ -36,8 +36,12 @@ class StaffPage(MerchantPage):
     search_fields = ("username", "name", "=phone")
     sections = ((_("Details"), list_display),)
     commands = (
-        *(commands.create_staff, commands.edit_staff, commands.issue_reset_link),
-        *(commands.disable_account, commands.enable_account, commands.reset_two_step),
+        commands.create_staff,
+        commands.edit_staff,
+        commands.issue_reset_link,
+        commands.disable_account,
+        commands.enable_account,
+        commands.reset_two_step,
     )
 
     roles = UserAdmin.roles

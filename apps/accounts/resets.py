@@ -16,9 +16,9 @@ from apps.accounts.authority import holds_duties_of
 from apps.accounts.models import AccountReset, User
 from apps.core import clock
 from apps.core.commands import Context
+from apps.core.defaults import BusinessDefaults
 from apps.core.display import moment
 from apps.core.errors import BusinessError
-from apps.core.platform import Platform
 from apps.core.scopes.models import Domain
 
 Kind = AccountReset.Kind
@@ -27,7 +27,7 @@ BELONGINGS: dict[str, Callable[[User], bool]] = {}
 
 
 def hold_ends(now: datetime) -> datetime:
-    return now + timedelta(hours=Platform.load().reset_hold_hours)
+    return now + timedelta(hours=BusinessDefaults.load().reset_hold_hours)
 
 
 def note_reset(ctx: Context, user: User, kind: AccountReset.Kind) -> None:

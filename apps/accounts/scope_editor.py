@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import AdminScope, User
 from apps.core.commands.forms import CommandForm, like, remark_field
-from apps.core.scopes.grants import ALL, ROOTS
+from apps.core.scopes.grants import ALL, SCOPE_ROOTS
 from apps.core.scopes.models import Domain
 
 WINDOW = ("valid_from", "valid_to")
@@ -52,9 +52,9 @@ class ScopeSetForm(CommandForm):
             self.fields[f"keep_{scope.pk}"] = forms.BooleanField(required=False, initial=True)
             for name in WINDOW:
                 self.fields[f"{name}_{scope.pk}"] = like(AdminScope, name, required=False, initial=getattr(scope, name))
-        self.root_names = [name for name in ROOTS if name != ALL]
+        self.root_names = [name for name in SCOPE_ROOTS if name != ALL]
         for name in self.root_names:
-            rows, label = ROOTS[name]._default_manager.all(), capfirst(ROOTS[name]._meta.verbose_name)
+            rows, label = SCOPE_ROOTS[name]._default_manager.all(), capfirst(SCOPE_ROOTS[name]._meta.verbose_name)
             self.fields[name] = forms.ModelChoiceField(rows, label=label, required=False)
 
     def layout(self) -> dict[str, Any]:

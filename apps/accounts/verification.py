@@ -4,12 +4,12 @@ from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
 from apps.accounts.wechat import client
+from apps.core.defaults import BusinessDefaults
 from apps.core.errors import BusinessError
-from apps.core.platform import Platform
 
 
 def phones_are_verified() -> bool:
-    return client.is_configured() and Platform.load().requires_verified_phone
+    return client.is_configured() and BusinessDefaults.load().requires_verified_phone
 
 
 def require_verified_phone(user: User, *, always: bool = False) -> None:

@@ -5,10 +5,4 @@ from django.utils.translation import gettext_lazy as _
 class AttachmentsConfig(AppConfig):
     name = "apps.attachments"
     verbose_name = _("Files")
-    parts = ("evidence",)
-
-    def ready(self) -> None:
-        from apps.attachments.operation_files import discard, keep
-        from apps.core.operations.files import STORE
-
-        STORE.update(keep=keep, discard=discard)
+    features = ("apps.attachments.evidence",)

@@ -12,7 +12,7 @@ from apps.core import clock
 from apps.core.api.filters import IdFilter
 from apps.core.api.serializers import Money, RowSerializer, Units
 from apps.core.api.views import PublicViewSet, routes
-from apps.core.platform import Platform
+from apps.core.defaults import BusinessDefaults
 from apps.core.types.money import MAX_MONEY
 from apps.places import regions
 
@@ -56,8 +56,20 @@ class ProductSerializer(RowSerializer):
     class Meta:
         model = Product
         fields = (
-            *("id", "name", "description", "image", "images", "unit_code", "merchant", "merchant_name"),
-            *("price", "consigned", "max_quantity", "skus", "profile", "materials"),
+            "id",
+            "name",
+            "description",
+            "image",
+            "images",
+            "unit_code",
+            "merchant",
+            "merchant_name",
+            "price",
+            "consigned",
+            "max_quantity",
+            "skus",
+            "profile",
+            "materials",
         )
 
     @extend_schema_field(Units())
@@ -65,8 +77,8 @@ class ProductSerializer(RowSerializer):
         return str(self._limits.max_line_units)
 
     @cached_property
-    def _limits(self) -> Platform:
-        return Platform.load()
+    def _limits(self) -> BusinessDefaults:
+        return BusinessDefaults.load()
 
     @extend_schema_field(serializers.ListField(child=serializers.CharField()))
     def get_images(self, product: Product) -> list[str]:

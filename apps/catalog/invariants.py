@@ -1,10 +1,11 @@
 from django.db.models import F, Q
 
 from apps.catalog.models import AgricultureProfile, Material, Product, ProductImage, Sku, StockFlow
-from apps.core.invariants import Problems, compare, invariant, totals
+from apps.core.invariants import Problems, compare, invariant, recomputes, totals
 
 
 @invariant
+@recomputes(Sku)
 def sku_stock_equals_its_flows() -> Problems:
     moved = totals(StockFlow.objects.all(), "change_qty", "sku")
     for sku in Sku.objects.iterator():

@@ -4,7 +4,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.catalog.models import AgricultureProfile, Material
 from apps.core.commands import Context
-from apps.notifications.posting import Letter, Letters, notice
+from apps.notifications.letters import Letter, Letters, notice
 from apps.notifications.receivers import merchant_staff
 from apps.notifications.registry import Audience
 

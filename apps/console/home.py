@@ -6,12 +6,12 @@ from django.utils.translation import gettext as _
 
 from apps.console.dashboard import figures
 from apps.console.dashboard.first_steps import first_steps
-from apps.console.health import secret_keys
 from apps.console.navigation import FLOW, INBOX, REFERENCE, groups
+from apps.console.warnings import HOME_WARNINGS
 from apps.core import clock
 from apps.core.admin import RecordAdmin
+from apps.core.demo_clock import DemoClock
 from apps.core.display import moment
-from apps.core.platform import DemoClock
 from apps.core.switches.models import Switch
 from apps.core.switches.state import switched_off
 
@@ -39,7 +39,7 @@ def home_context(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any
     return {
         **context,
         "title": _("Home"),
-        "key_warning": secret_keys.warning(),
+        "warnings": [text for warning in HOME_WARNINGS.values() if (text := warning.text())],
         "first_steps": first_steps(request),
         "queues": queues,
         "alarms": alarms,

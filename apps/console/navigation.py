@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from apps.core.display import admin_for, admin_url
+from apps.reports.month_end import views as month_end
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ SIMULATOR = Page(_("Payout simulator"), "simulate", "activities.view_activitysku
 DESK = Page(_("Dispatch desk"), "admin:fulfillment_fulfillment_desk", "fulfillment.ship_fulfillment")
 PDA = Page(_("PDA"), "pda", "inventory.move_by_pda")
 HEALTH = Page(_("System health"), "health", "core.view_jobrun")
-MONTH_END = Page(_("Month end"), "month-end", "wallets.view_merchantbill")
+MONTH_END = Page(_("Month end"), "month-end", month_end.PERMISSION)
 LOT_LOOKUP = Page(_("Trace a lot or a parcel"), "admin:incidents_recall_lookup", "incidents.view_recall")
 INBOX = "notifications.Message"
 

@@ -14,12 +14,12 @@ from apps.cloud.supply.models import Supply
 from apps.console.dashboard import debts
 from apps.console.home import work_queues
 from apps.console.navigation import INBOX, Page, groups
-from apps.console.periods import last_months
 from apps.core import charts
 from apps.core.admin import dialogs
 from apps.core.admin.merchants import site
 from apps.core.display import admin_for, admin_url
 from apps.core.types.money import ZERO
+from apps.reports.periods import last_months
 from apps.wallets.models import MerchantBill
 from apps.wallets.portal import withdraw_button
 

@@ -1,16 +1,18 @@
 from apps.core.approvals.models import Approval
 from apps.core.background.models import ConsumeLog, JobRun, OutboxEvent
+from apps.core.defaults import BusinessDefaults
+from apps.core.demo_clock import DemoClock
 from apps.core.dictionary.models import Term
 from apps.core.freezes.models import Freeze
 from apps.core.history.models import AuditLog, IdempotencyRecord, StateTransition
 from apps.core.operations.models import Operation
-from apps.core.platform import DemoClock, Platform
 from apps.core.scopes.models import Grant
 from apps.core.switches.models import Switch
 
 __all__ = [
     "Approval",
     "AuditLog",
+    "BusinessDefaults",
     "ConsumeLog",
     "DemoClock",
     "Freeze",
@@ -19,7 +21,6 @@ __all__ = [
     "JobRun",
     "Operation",
     "OutboxEvent",
-    "Platform",
     "StateTransition",
     "Switch",
     "Term",

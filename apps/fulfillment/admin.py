@@ -21,7 +21,12 @@ class FulfillmentAdmin(DispatchDesk):
     list_display = ("fulfillment_no", "goods_name", "planned", "user", "business_type", "status", "created_at")
     list_filter: Any = ("status", "business_type", "freight_payer", "created_at")
     search_fields: Any = (
-        *("=fulfillment_no", "=order__order_no", "=user__username", "=receiver_name", "=receiver_phone", "goods_name"),
+        "=fulfillment_no",
+        "=order__order_no",
+        "=user__username",
+        "=receiver_name",
+        "=receiver_phone",
+        "goods_name",
     )
     record_template = "fulfillment/fulfillment.html"
     other_details = False

@@ -30,8 +30,19 @@ class PackageSerializer(RowSerializer):
     class Meta:
         model = Package
         fields = (
-            *("id", "package_no", "fulfillment_id", "status", "quantity", "carrier_code", "carrier_name"),
-            *("tracking_no", "shipped_at", "receive_due_at", "received_at", "returned_at", "version"),
+            "id",
+            "package_no",
+            "fulfillment_id",
+            "status",
+            "quantity",
+            "carrier_code",
+            "carrier_name",
+            "tracking_no",
+            "shipped_at",
+            "receive_due_at",
+            "received_at",
+            "returned_at",
+            "version",
         )
 
 
@@ -48,12 +59,39 @@ class FulfillmentSerializer(RowSerializer):
     class Meta:
         model = Fulfillment
         fields = (
-            *("id", "fulfillment_no", "status", "business_type", "business_id", "order_id", "sequence_no"),
-            *("goods_name", "unit_code", "unit_name", "whole_units", "planned_qty", "waiting_qty", "shipped_qty"),
-            *("received_qty", "returned_qty", "refunded_qty", "cancelled_qty", "split_reason", "freight_payer"),
-            *("freight_order", "address_status", "address_version", "address_due_at", "receiver_name"),
-            *("receiver_phone", "receiver_address", "packages", "receive_due_at", "received_at", "actions"),
-            *("created_at", "version"),
+            "id",
+            "fulfillment_no",
+            "status",
+            "business_type",
+            "business_id",
+            "order_id",
+            "sequence_no",
+            "goods_name",
+            "unit_code",
+            "unit_name",
+            "whole_units",
+            "planned_qty",
+            "waiting_qty",
+            "shipped_qty",
+            "received_qty",
+            "returned_qty",
+            "refunded_qty",
+            "cancelled_qty",
+            "split_reason",
+            "freight_payer",
+            "freight_order",
+            "address_status",
+            "address_version",
+            "address_due_at",
+            "receiver_name",
+            "receiver_phone",
+            "receiver_address",
+            "packages",
+            "receive_due_at",
+            "received_at",
+            "actions",
+            "created_at",
+            "version",
         )
 
     def get_actions(self, row: Fulfillment) -> list[str]:

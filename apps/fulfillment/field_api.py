@@ -35,8 +35,20 @@ class ToPackSerializer(RowSerializer):
     class Meta:
         model = Fulfillment
         fields = (
-            *("id", "fulfillment_no", "status", "goods_name", "unit_name", "whole_units", "unpacked_qty", "items"),
-            *("receiver_name", "receiver_phone", "receiver_address", "address_version", "packages", "obstacle"),
+            "id",
+            "fulfillment_no",
+            "status",
+            "goods_name",
+            "unit_name",
+            "whole_units",
+            "unpacked_qty",
+            "items",
+            "receiver_name",
+            "receiver_phone",
+            "receiver_address",
+            "address_version",
+            "packages",
+            "obstacle",
         )
 
     def get_obstacle(self, row: Fulfillment) -> str:

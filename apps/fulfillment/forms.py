@@ -4,13 +4,11 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from apps.attachments.evidence.forms import EvidenceInput
-from apps.core import phones
 from apps.core.commands.forms import CommandForm, id_field, like, remark_field
 from apps.core.types.quantities import THOUSANDTH
 from apps.fulfillment.models import Package
 from apps.fulfillment.models.fulfillments import plain
-from apps.orders.models import Address
-from apps.places.pickers import DistrictInput
+from apps.orders.commands.address_correction import AddressCorrectionForm
 
 
 def address_id_field(**options: Any) -> forms.IntegerField:
@@ -34,23 +32,9 @@ class ConfirmAddressForm(AddressChoiceForm):
     quote_hash = quote_hash_field()
 
 
-class CorrectAddressForm(CommandForm):
-    name = like(Address, "name")
-    phone = like(Address, "phone")
-    district_code = DistrictInput(Address._meta.get_field("district_code"), label=_("Province, city and district"))
-    detail = like(Address, "detail")
-    reason = remark_field(_("Reason"), required=True)
-
+class CorrectAddressForm(AddressCorrectionForm):
     def prepare(self) -> None:
         self.initial.update({name: self.target.address_snapshot.get(name) for name in self.fields})
-
-    def clean_phone(self) -> str:
-        phone = phones.plain(self.cleaned_data["phone"])
-        if phone == phones.plain(self.target.receiver_phone):
-            return str(self.target.receiver_phone)  # Another spelling is not another phone.
-        if phones.is_miscounted(phone):
-            raise forms.ValidationError(_("A mobile number has 11 digits, such as 13800138000."))
-        return phone
 
 
 class SplitForm(CommandForm):

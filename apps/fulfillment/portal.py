@@ -28,8 +28,16 @@ class FulfillmentPage(MerchantPage, FulfillmentAdmin):
         (
             _("goods"),
             (
-                *("goods_name", "planned", "unsent", "packed_qty", "in_transit_qty", "received_qty", "returned_qty"),
-                *("cancelled_qty", "warehouse", "received_at"),
+                "goods_name",
+                "planned",
+                "unsent",
+                "packed_qty",
+                "in_transit_qty",
+                "received_qty",
+                "returned_qty",
+                "cancelled_qty",
+                "warehouse",
+                "received_at",
             ),
         ),
     )

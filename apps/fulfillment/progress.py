@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from apps.core import errors
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
-from apps.core.records import Step, store_all
+from apps.core.records import Transition, store_all
 from apps.fulfillment.businesses import Part
 from apps.fulfillment.models import Fulfillment, FulfillmentItem, Package
 
@@ -123,7 +123,7 @@ def settle(ctx: Context, fulfillment: Fulfillment, *, resume: bool = False) -> N
         ctx.emit(f"fulfillment.{step.target}", fulfillment)
 
 
-def _step(fulfillment: Fulfillment) -> Step:
+def _step(fulfillment: Fulfillment) -> Transition:
     if fulfillment.waiting_qty:
         return Fulfillment.ship_part if fulfillment.in_transit_qty or fulfillment.received_qty else Fulfillment.release
     if fulfillment.in_transit_qty:

@@ -29,8 +29,15 @@ class FieldIncidentSerializer(RowSerializer):
     class Meta:
         model = Incident
         fields = (
-            *("id", "event_no", "event_type", "target_name", "reason", "occurred_at"),
-            *("closing_remark", "status", "status_label"),
+            "id",
+            "event_no",
+            "event_type",
+            "target_name",
+            "reason",
+            "occurred_at",
+            "closing_remark",
+            "status",
+            "status_label",
         )
 
 

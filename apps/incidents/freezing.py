@@ -55,11 +55,11 @@ def own_freezes(incident: Incident) -> QuerySet[Freeze]:
 def follow_flags(ctx: Context, incident: Incident, *, with_target: bool = False) -> Any:
     """Places and lifts freezes, and marks production batches. Gives the locked target if asked for."""
     impacts = {(impact.target_type, impact.target_id): impact for impact in incident.impacts.all()}
-    behind = [key for key, impact in impacts.items() if impact.frozen_flags != wanted_flags(incident, impact)]
+    outdated = [key for key, impact in impacts.items() if impact.frozen_flags != wanted_flags(incident, impact)]
     batches = [key for key in impacts if key[0] == PRODUCTION]
     target = (incident.target_type, incident.target_id)
-    rows = lock_targets(ctx, [*behind, *batches, *([target] if with_target else [])])
-    for key in behind:
+    rows = lock_targets(ctx, [*outdated, *batches, *([target] if with_target else [])])
+    for key in outdated:
         if key in rows:
             _follow(ctx, incident, impacts[key], rows[key])
         else:

@@ -14,8 +14,8 @@ from apps.core.types.quantities import Unit
 from apps.farm.harvest.models import OutputBatch
 from apps.farm.rights.models import Right
 from apps.fulfillment.models import Fulfillment, Package
+from apps.incidents.affected import Affected
 from apps.incidents.models import Impact, Incident
-from apps.incidents.reach import Reached
 from apps.orders.models import Order, OrderLine
 
 Type = Impact.Type
@@ -63,7 +63,7 @@ def _stake_of(row: Any) -> dict[str, Any]:
     return _stake(Type.RESOURCE)
 
 
-def record_impacts(ctx: Context, incident: Incident, found: Iterable[Reached]) -> None:
+def record_impacts(ctx: Context, incident: Incident, found: Iterable[Affected]) -> None:
     """Adds what is new and measures the rest again. An impact that is no longer reached stays on record."""
     known = {(impact.target_type, impact.target_id): impact for impact in incident.impacts.all()}
     new = []

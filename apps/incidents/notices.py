@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.core.commands import Context
 from apps.incidents.forms import CLOSE, HANDLE
 from apps.incidents.models import Incident
-from apps.notifications.posting import Letter, Letters, notice
+from apps.notifications.letters import Letter, Letters, notice
 from apps.notifications.receivers import platform_staff
 from apps.notifications.registry import Audience
 

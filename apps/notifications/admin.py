@@ -16,8 +16,8 @@ from apps.accounts.wechat import client as wechat
 from apps.core import clock, display
 from apps.core.admin import MasterAdmin, Queue, RecordAdmin
 from apps.notifications.commands import RETRY
+from apps.notifications.letters import default_template
 from apps.notifications.models import Message, NotificationLog, Template
-from apps.notifications.posting import default_template
 from apps.notifications.registry import NOTICES
 
 WECHAT = ("wechat_template_id", "wechat_keywords", "wechat_page")

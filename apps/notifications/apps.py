@@ -15,8 +15,8 @@ class NotificationsConfig(AppConfig):
 
     def install_templates(self, plan: Any = None, **kwargs: Any) -> None:
         """An upgrade brings the templates of its new notices, and leaves edited ones alone."""
+        from apps.notifications.letters import default_template
         from apps.notifications.models import Template
-        from apps.notifications.posting import default_template
         from apps.notifications.registry import NOTICES
 
         migrated = Template._meta.db_table in connection.introspection.table_names()

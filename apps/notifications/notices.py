@@ -9,7 +9,7 @@ from apps.accounts.models import AccountReset, User
 from apps.core import phones
 from apps.core.approvals.models import REVIEW, Approval
 from apps.core.commands import Context
-from apps.notifications.posting import Letter, Letters, notice
+from apps.notifications.letters import Letter, Letters, notice
 from apps.notifications.receivers import platform_staff
 from apps.notifications.registry import Audience
 

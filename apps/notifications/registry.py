@@ -8,9 +8,10 @@ from django.utils import translation
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
+from apps.core.registry import Registry
 from apps.notifications.wording import PLACEHOLDER
 
-NOTICES: dict[str, "Notice"] = {}
+NOTICES: Registry[str, "Notice"] = Registry("Messages, by code")
 
 
 class Audience(models.TextChoices):
@@ -34,8 +35,7 @@ class Notice:
     protective: bool = False
 
     def __post_init__(self) -> None:
-        assert self.code not in NOTICES, f"{self.code} is declared twice"
-        NOTICES[self.code] = self
+        NOTICES.add(self.code, self)
 
     @cached_property
     def placeholders(self) -> list[str]:

@@ -19,8 +19,14 @@ class GroupOrderAdmin(RecordAdmin):
 @admin.register(Order)
 class OrderAdmin(RecordAdmin):
     list_display = (
-        *("order_no", "business_type", "user", "merchant", "pay_amount"),
-        *("status", "refund_status", "created_at"),
+        "order_no",
+        "business_type",
+        "user",
+        "merchant",
+        "pay_amount",
+        "status",
+        "refund_status",
+        "created_at",
     )
     list_filter = ("status", "business_type", "refund_status", "created_at")
     search_fields = ("=order_no", "=tracking_no", "=user__username", "=receiver_phone")
@@ -29,15 +35,26 @@ class OrderAdmin(RecordAdmin):
         (
             _("Amounts"),
             (
-                *("goods_amount", "subsidy_amount", "freight_amount", "pay_amount"),
-                *("refund_status", "refunded_amount", "refunded_freight_amount"),
+                "goods_amount",
+                "subsidy_amount",
+                "freight_amount",
+                "pay_amount",
+                "refund_status",
+                "refunded_amount",
+                "refunded_freight_amount",
             ),
         ),
         (
             _("Delivery"),
             (
-                *("receiver_name", "receiver_phone", "receiver_address", "carrier", "tracking_no", "shipped_at"),
-                *("received_at", "after_sale_ends_at"),
+                "receiver_name",
+                "receiver_phone",
+                "receiver_address",
+                "carrier",
+                "tracking_no",
+                "shipped_at",
+                "received_at",
+                "after_sale_ends_at",
             ),
         ),
         (_("The merchant's money"), ("locked_amount", "commission_rate", "commission_amount", "released_amount")),

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from apps.accounts.models import User
 from apps.core.commands import Context
-from apps.core.platform import Platform
+from apps.core.defaults import BusinessDefaults
 
 DAY = timedelta(days=1)
 
@@ -18,4 +18,4 @@ def lock_actor(ctx: Context, target: object) -> None:
 
 
 def is_past_the_daily_limit(amounts: Iterable[Decimal]) -> bool:
-    return sum(amounts) > Platform.load().daily_discretion
+    return sum(amounts) > BusinessDefaults.load().daily_discretion

@@ -9,8 +9,8 @@ from django.utils.translation import gettext_lazy
 
 from apps.accounts.models import User
 from apps.core.commands import Context
+from apps.core.defaults import BusinessDefaults
 from apps.core.errors import BusinessError
-from apps.core.platform import Platform
 from apps.core.records import direct
 from apps.orders.commands.payment import pay_order
 from apps.orders.models import GroupOrder
@@ -30,7 +30,7 @@ def require_may_hold(ctx: Context) -> None:
     statuses = [group.status for group in groups if not group.cancelled_at or group.cancelled_at >= midnight]
     if not statuses:  # Most of a flash sale's crowd, who are spared a read.
         return
-    limits = Platform.load()
+    limits = BusinessDefaults.load()
     if statuses.count(Status.UNPAID) >= limits.max_unpaid_checkouts:
         message = _("You have %(count)s unpaid orders. Pay or cancel one first.")
         raise BusinessError("TOO_MANY_UNPAID", message % {"count": statuses.count(Status.UNPAID)})

@@ -3,7 +3,7 @@ from typing import Any
 from django.utils.translation import gettext_lazy as _
 
 from apps.core.commands import Context
-from apps.notifications.posting import Letter, Letters, notice
+from apps.notifications.letters import Letter, Letters, notice
 from apps.notifications.receivers import merchant_staff, platform_staff
 from apps.notifications.registry import Audience
 from apps.orders.models import AfterSale, GroupOrder, Order, OrderBinding, UserCoupon
@@ -179,3 +179,15 @@ def refunded(ctx: Context, request: AfterSale, payload: dict[str, Any]) -> Lette
 )
 def coupon_granted(ctx: Context, coupon: UserCoupon, payload: dict[str, Any]) -> Letters:
     yield Letter(coupon.user_id, coupon, {"name": coupon.name, "amount": coupon.amount, "deadline": coupon.valid_to})
+
+
+@notice(
+    "order.address_corrected",
+    Audience.ACCOUNT_HOLDER,
+    _("An order's address was corrected"),
+    _("Customer service corrected the address of order {order_no}. Please check it on the order."),
+)
+def address_corrected(ctx: Context, order: Order, payload: dict[str, Any]) -> Letters:
+    sellers = merchant_staff(order.merchant, "orders.ship_order", order) if order.paid_at else []
+    for user_id in (order.user_id, *sellers):
+        yield Letter(user_id, order, {"order_no": order.order_no}, str(payload["version"]))

@@ -7,10 +7,10 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.core import errors
 from apps.core.commands import Context
+from apps.core.defaults import BusinessDefaults
 from apps.core.errors import BusinessError
 from apps.core.freezes import Freeze
 from apps.core.freezes.bans import ban_on, require_unbanned
-from apps.core.platform import Platform
 from apps.core.records import store_all
 from apps.orders.models import AfterSale, GroupOrder, Order, OrderBinding, OrderLine
 from apps.orders.policies import POLICIES
@@ -49,7 +49,7 @@ def accept(ctx: Context, group: GroupOrder, payment: Payment) -> bool:
         return False
     policy = POLICIES[bindings[0].business_type]
     ships = policy.fulfillment == OrderBinding.FulfillmentPolicy.NORMAL
-    ship_due_at = ctx.now + timedelta(days=Platform.load().shipping_days) if ships else None
+    ship_due_at = ctx.now + timedelta(days=BusinessDefaults.load().shipping_days) if ships else None
     for order in orders:
         order.paid_at, order.ship_due_at = ctx.now, ship_due_at
     step = Order.pay_for_shipment if ships else Order.pay

@@ -39,8 +39,19 @@ class OrderPage(MerchantPage):
         ),
     )
     exported = (
-        *("order_no", "paid_at", "goods", *RECEIVER, "buyer_note", "carrier", "tracking_no", "status"),
-        *("goods_amount", "freight_amount", "refunded_amount", "commission_amount", "released_amount"),
+        "order_no",
+        "paid_at",
+        "goods",
+        *RECEIVER,
+        "buyer_note",
+        "carrier",
+        "tracking_no",
+        "status",
+        "goods_amount",
+        "freight_amount",
+        "refunded_amount",
+        "commission_amount",
+        "released_amount",
     )
     commands = (commands.ship_order, commands.correct_tracking)
     row_buttons = True

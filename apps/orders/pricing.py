@@ -16,9 +16,9 @@ from apps.catalog.freight import FreightLine, quote_freight
 from apps.catalog.models import Sku
 from apps.catalog.stock import shortage
 from apps.core import errors
+from apps.core.defaults import BusinessDefaults
 from apps.core.display import moment
 from apps.core.errors import BusinessError
-from apps.core.platform import Platform
 from apps.core.types import snapshots
 from apps.core.types.money import ZERO, require_money, split
 from apps.orders.creation import Draft
@@ -158,7 +158,7 @@ def require_for_sale(skus: Sequence[Sku], wanted: Mapping[int, int]) -> None:
 
 
 def require_within_line_limit(skus: Sequence[Sku], wanted: Mapping[int, int]) -> None:
-    limit = Platform.load().max_line_units
+    limit = BusinessDefaults.load().max_line_units
     if many := next((sku for sku in skus if wanted[sku.pk] > limit), None):
         message = _("One order takes at most %(limit)s of %(goods)s.") % {"limit": limit, "goods": many}
         raise BusinessError("TOO_MANY_UNITS", message, details={"sku_id": many.pk, "limit": str(limit)})

@@ -44,8 +44,14 @@ class OnlineTopUpAdmin(RecordAdmin):
 @admin.register(DailyBill)
 class DailyBillAdmin(RecordAdmin):
     list_display = (
-        *("day", "provider", "line_count", "paid_amount", "refunded_amount", "fee_amount"),
-        *("difference_count", "status"),
+        "day",
+        "provider",
+        "line_count",
+        "paid_amount",
+        "refunded_amount",
+        "fee_amount",
+        "difference_count",
+        "status",
     )
     list_filter = ("status", "provider", "day")
     ordering = ("-day", "provider")

@@ -23,8 +23,19 @@ class PaymentSerializer(RowSerializer):
         model = Payment
         ref_name = "PaymentRecord"
         fields: tuple[str, ...] = (
-            *("id", "payment_no", "purpose", "source_id", "source_no", "method", "amount", "refunded_amount"),
-            *("status", "accepted", "expires_at", "paid_at", "created_at"),
+            "id",
+            "payment_no",
+            "purpose",
+            "source_id",
+            "source_no",
+            "method",
+            "amount",
+            "refunded_amount",
+            "status",
+            "accepted",
+            "expires_at",
+            "paid_at",
+            "created_at",
         )
 
 

@@ -9,8 +9,5 @@ class PaymentsConfig(AppConfig):
 
     def ready(self) -> None:
         from apps.payments.checks import provider_settings
-        from apps.payments.commands.top_ups import TOP_UP, TOP_UP_PURPOSE
-        from apps.payments.purposes import PURPOSES
 
-        PURPOSES[TOP_UP] = TOP_UP_PURPOSE
         checks.register(provider_settings)

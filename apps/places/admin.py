@@ -77,8 +77,14 @@ class PlotAdmin(MasterAdmin):
     search_fields = ("plot_no", "zone__name", "farm__name")
     form = PointForm
     fields = (
-        *("farm", "zone", "plot_no", ("area", "rentable_area", "area_unit")),
-        *("soil", "purpose", "location_note", *POINT),
+        "farm",
+        "zone",
+        "plot_no",
+        ("area", "rentable_area", "area_unit"),
+        "soil",
+        "purpose",
+        "location_note",
+        *POINT,
     )
     autocomplete_fields = ("farm", "zone")
     # Leases rely on the areas, so a command changes those.

@@ -48,9 +48,19 @@ class FarmSerializer(RowSerializer):
     class Meta:
         model = Farm
         fields = (
-            *("id", "farm_no", "name", "introduction", "cover_image"),
-            *("province_code", "city_code", "district_code", "region", "public_address"),
-            *("longitude", "latitude", "coordinate_system"),
+            "id",
+            "farm_no",
+            "name",
+            "introduction",
+            "cover_image",
+            "province_code",
+            "city_code",
+            "district_code",
+            "region",
+            "public_address",
+            "longitude",
+            "latitude",
+            "coordinate_system",
         )
 
     def get_region(self, farm: Farm) -> str:

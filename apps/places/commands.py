@@ -4,7 +4,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from apps.attachments.uploads import Upload
-from apps.core.commands import Context, command
+from apps.core.commands import Context, Options, command
 from apps.core.commands.forms import ReasonForm
 from apps.core.errors import BusinessError
 from apps.places.models import Farm, Place, PlaceStatus, Plot, Warehouse, WarehouseLocation, Zone
@@ -13,8 +13,8 @@ from apps.places.pictures import PictureForm, set_picture
 # Name -> a function that returns a record still using the place, if any. Later apps fill this in `ready()`.
 IN_USE_CHECKS: dict[str, Callable[[Place], models.Model | None]] = {}
 
-ENABLE = {"states": Farm.enable.sources}
-DISABLE = {"states": Farm.disable.sources, "form": ReasonForm, "danger": True}
+ENABLE: Options = {"states": Farm.enable.sources}
+DISABLE: Options = {"states": Farm.disable.sources, "form": ReasonForm, "danger": True}
 
 
 def refuse_if_used(place: models.Model, user: models.Model | None) -> None:

@@ -41,7 +41,7 @@ class BillAdmin(RecordAdmin):
     list_select_related = ("wallet__user",)
     list_filter = ("bill_type", "created_at")
     search_fields = ("=bill_no", "=business_no", "=wallet__user__username")
-    record_template = "console/bill.html"
+    record_template = "wallets/bill.html"
 
 
 @admin.register(MerchantWallet)
@@ -53,13 +53,20 @@ class MerchantWalletAdmin(RecordAdmin):
 @admin.register(MerchantBill)
 class MerchantBillAdmin(RecordAdmin):
     list_display = (
-        *("bill_no", "wallet", "bill_type", "amount", "locked_change", "commission"),
-        *("balance_after", "business_no", "created_at"),
+        "bill_no",
+        "wallet",
+        "bill_type",
+        "amount",
+        "locked_change",
+        "commission",
+        "balance_after",
+        "business_no",
+        "created_at",
     )
     list_select_related = ("wallet__merchant",)
     list_filter = ("bill_type", "created_at")
     search_fields = ("=bill_no", "=business_no", "wallet__merchant__name")
-    record_template = "console/bill.html"
+    record_template = "wallets/bill.html"
 
 
 @admin.register(TopUp)

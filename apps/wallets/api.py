@@ -38,8 +38,19 @@ class WithdrawalSerializer(RowSerializer):
     class Meta:
         model = Withdrawal
         fields = (
-            *("id", "withdrawal_no", "amount", "account_type", "account_name", "account_no", "bank_name", "status"),
-            *("return_reason", "created_at", "paid_at", "returned_at", "version"),
+            "id",
+            "withdrawal_no",
+            "amount",
+            "account_type",
+            "account_name",
+            "account_no",
+            "bank_name",
+            "status",
+            "return_reason",
+            "created_at",
+            "paid_at",
+            "returned_at",
+            "version",
         )
 
 

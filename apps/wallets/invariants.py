@@ -5,7 +5,7 @@ from typing import Any
 from django.db.models import Count, Exists, OuterRef, Q
 from django.db.models.functions import Abs
 
-from apps.core.invariants import Problems, compare, invariant, totals
+from apps.core.invariants import Problems, compare, invariant, recomputes, totals
 from apps.core.types.money import ZERO
 from apps.wallets.models import (
     Bill,
@@ -27,6 +27,7 @@ ACCOUNTS: dict[str, tuple[str, Any, Any]] = {
 
 
 @invariant
+@recomputes(Wallet)
 def balances_equal_their_bills() -> Problems:
     running: dict[int, Decimal] = defaultdict(Decimal)
     last_seen: dict[int, Decimal] = defaultdict(Decimal)
@@ -43,6 +44,7 @@ def balances_equal_their_bills() -> Problems:
 
 
 @invariant
+@recomputes(MerchantWallet)
 def merchant_money_equals_its_bills() -> Problems:
     balances: dict[int, Decimal] = defaultdict(Decimal)
     locked: dict[int, Decimal] = defaultdict(Decimal)

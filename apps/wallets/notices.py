@@ -3,7 +3,7 @@ from typing import Any
 from django.utils.translation import gettext_lazy as _
 
 from apps.core.commands import Context
-from apps.notifications.posting import Letter, Letters, notice
+from apps.notifications.letters import Letter, Letters, notice
 from apps.notifications.receivers import merchant_staff
 from apps.notifications.registry import Audience
 from apps.wallets.models import Recovery, Withdrawal

@@ -37,8 +37,14 @@ class BalancePage(MerchantPage):
 class BillPage(MerchantPage):
     explanation = _("Every change of your balance and your locked money.")
     list_display = (
-        *("bill_no", "bill_type", "amount", "locked_change", "commission"),
-        *("balance_after", "business_no", "created_at"),
+        "bill_no",
+        "bill_type",
+        "amount",
+        "locked_change",
+        "commission",
+        "balance_after",
+        "business_no",
+        "created_at",
     )
     list_filter = ("bill_type", "created_at")
     search_fields = ("=bill_no", "=business_no")

@@ -5,7 +5,7 @@ from statistics import median, quantiles
 from benchmarks.load import floor, ours, peer
 from benchmarks.load.driver import CLIENTS, buy
 from benchmarks.rounds import ROUNDS, listed
-from tests.support import findings
+from tests.helpers import findings
 
 UNITS = 600
 # More buyers than units, so that a shop that oversells is caught.

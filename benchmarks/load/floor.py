@@ -8,7 +8,7 @@ from django.test import Client
 
 from benchmarks.load.ours import flash_orders
 from tests.cloud import cycle
-from tests.support import fresh
+from tests.helpers import fresh
 
 
 def orders_per_second(units):

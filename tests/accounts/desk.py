@@ -1,6 +1,6 @@
 from apps.accounts.service.commands import grant_duty
 from tests.factories import BuyerFactory
-from tests.support import Api, by
+from tests.helpers import Api, by
 
 
 def on_duty(*duty_codes, root=None, merchant=None):

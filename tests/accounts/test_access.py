@@ -9,7 +9,7 @@ from apps.accounts.models import AdminScope, Merchant, Role, User
 from apps.core import clock
 from apps.core.models import AuditLog
 from tests.factories import BuyerFactory, FarmFactory, staff, superuser
-from tests.support import (
+from tests.helpers import (
     Corruption,
     assert_consistent,
     assert_named,

@@ -9,7 +9,7 @@ from django.test import Client
 
 from tests.accounts.codes import WRONG, enrolled
 from tests.factories import PASSWORD, BuyerFactory, staff
-from tests.support import Api, signed_in
+from tests.helpers import Api, signed_in
 
 pytestmark = pytest.mark.django_db
 DOORS = ["/admin/login/", "/merchant/login/", "/api/v1/auth/login", "/api/field/v1/auth/login"]

@@ -5,8 +5,8 @@ from apps.core import phones
 from apps.core.models import AuditLog
 from apps.core.operations.exports import _reader, list_page
 from tests.factories import BuyerFactory, fund, staff, superuser
+from tests.helpers import by, corrupt, record_url, signed_in
 from tests.orders import shop
-from tests.support import by, corrupt, record_url, signed_in
 
 NUMBER, MASKED = "13800138000", "138****8000"
 

@@ -19,10 +19,7 @@ from apps.orders.commands import pay_order
 from apps.wallets.commands import approve_top_up, request_merchant_withdrawal, request_top_up
 from tests.cloud import cycle
 from tests.factories import BuyerFactory, MerchantFactory, funded_buyer, staff, superuser
-from tests.notifications.letters import inbox
-from tests.orders import shop
-from tests.portal.merchants import colleague
-from tests.support import (
+from tests.helpers import (
     Api,
     agreed,
     awaiting,
@@ -36,6 +33,9 @@ from tests.support import (
     signed_in,
     submit,
 )
+from tests.notifications.letters import inbox
+from tests.orders import shop
+from tests.portal.merchants import colleague
 from tests.wallets.money import BANK, earning_merchant, withdraw
 
 pytestmark = pytest.mark.django_db

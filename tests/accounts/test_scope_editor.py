@@ -9,7 +9,7 @@ from apps.accounts.scope_editor import WantedScope, set_version
 from apps.core import clock
 from apps.core.models import AuditLog
 from tests.factories import BuyerFactory, FarmFactory, staff, superuser
-from tests.support import assert_consistent, by, race, record_url, refused, signed_in, submit
+from tests.helpers import assert_consistent, by, race, record_url, refused, signed_in, submit
 
 pytestmark = pytest.mark.django_db
 

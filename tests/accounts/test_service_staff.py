@@ -8,7 +8,7 @@ from django.apps import apps
 from apps.accounts import commands, resets
 from apps.accounts.models import ServiceProfile
 from apps.core import clock
-from apps.core.platform import Platform
+from apps.core.defaults import BusinessDefaults
 from apps.core.scopes import grants
 from apps.core.scopes.duties import DUTIES, grant_name
 from apps.core.scopes.filter import scoped
@@ -16,8 +16,8 @@ from apps.orders.models import Order
 from apps.places.models import Farm
 from tests.accounts.desk import desk_of, on_duty
 from tests.factories import FarmFactory, MerchantFactory, superuser
+from tests.helpers import assert_consistent, by, fresh, refused, signed_in, submit
 from tests.orders import shop
-from tests.support import assert_consistent, by, fresh, refused, signed_in, submit
 
 pytestmark = pytest.mark.django_db
 
@@ -98,7 +98,7 @@ def test_no_grant_reaches_past_their_merchant():
     own, _unpaid, _rivals = shop.paid({sku: 1}), shop.placed({sku: 1}), shop.paid({shop.goods(): 1})
     user = on_duty("merchant_support", merchant=own.merchant)
     for code in ("platform_support", "inspection"):
-        grants.grant(user, grant_name(code), Platform.load(), clock.now(), None)
+        grants.grant(user, grant_name(code), BusinessDefaults.load(), clock.now(), None)
     assert list(scoped(user, Order.objects.all())) == [own]
     assert not scoped(user, Farm.objects.all())
     assert desk_of(user).get(f"buyers/{own.user_id}").status_code == 404

@@ -12,7 +12,7 @@ from knox.models import AuthToken
 from apps.accounts import commands
 from apps.accounts.models import User
 from tests.factories import PASSWORD, BuyerFactory, staff, superuser
-from tests.support import Api, by, everything, signed_in, submit
+from tests.helpers import Api, by, everything, signed_in, submit
 
 pytestmark = pytest.mark.django_db
 NEW_PASSWORD = "another-long-password"

@@ -16,7 +16,7 @@ from apps.core.models import AuditLog
 from tests.accounts.codes import WRONG, enrolled
 from tests.factories import PASSWORD, BuyerFactory, FarmFactory, MerchantFactory, staff, superuser
 from tests.fulfillment.deliveries import packer
-from tests.support import Api, by, everything, refused, signed_in
+from tests.helpers import Api, by, everything, refused, signed_in
 
 pytestmark = pytest.mark.django_db
 PAGE = "/admin/two-step/"

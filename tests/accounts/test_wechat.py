@@ -12,7 +12,7 @@ from apps.accounts.commands import disable_account, release_phone
 from apps.accounts.models import User
 from apps.accounts.wechat import client
 from tests.factories import BuyerFactory, staff
-from tests.support import Api, by, calls_to, everything, race
+from tests.helpers import Api, by, calls_to, everything, race
 
 pytestmark = pytest.mark.django_db(transaction=True)
 SECRET, SESSION_KEY = "app-secret-value", "session-key-value"

@@ -3,7 +3,7 @@
 from apps.accounts.service.commands import grant_duty
 from tests.attachments.files import posted
 from tests.factories import BuyerFactory, superuser
-from tests.support import Api, by
+from tests.helpers import Api, by
 
 
 def farmhand(farm):

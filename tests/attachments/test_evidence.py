@@ -12,7 +12,7 @@ from apps.core.commands import transact
 from tests.attachments.evidence import download, farmhand, send
 from tests.attachments.files import HEIC, encoded, located_portrait, upload, video
 from tests.factories import BuyerFactory, FarmFactory, staff
-from tests.support import Api, Corruption, assert_named, by, fresh, race, refused, signed_in
+from tests.helpers import Api, Corruption, assert_named, by, fresh, race, refused, signed_in
 
 pytestmark = pytest.mark.django_db
 

@@ -12,7 +12,7 @@ from apps.attachments.models import Attachment
 from apps.attachments.uploads import read_upload
 from apps.core.commands import Context
 from tests.attachments.files import BLANK_WEBP, encoded, posted, upload
-from tests.support import findings
+from tests.helpers import findings
 
 
 def opened(content, **options):

@@ -5,7 +5,7 @@ from datetime import timedelta
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from tests.support import run_jobs
+from tests.helpers import run_jobs
 
 
 def import_file(page, file):

@@ -3,7 +3,7 @@ from django.contrib.staticfiles.handlers import StaticFilesHandler
 from playwright.sync_api import sync_playwright
 
 from tests.browser.devices import DESKTOP
-from tests.support import chromium_path
+from tests.helpers import chromium_path
 
 
 @pytest.fixture(scope="package")

@@ -7,8 +7,8 @@ from tests.browser.admin import Staff
 from tests.catalog.freight import BEIJING, YUHANG, fee, line
 from tests.catalog.goods import merchant_user
 from tests.factories import PASSWORD, MerchantFactory, SkuFactory, staff
+from tests.helpers import Api, run_jobs
 from tests.notifications.letters import inbox
-from tests.support import Api, run_jobs
 
 pytestmark = pytest.mark.browser
 

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from tests.browser.admin import Staff, in_hours
 from tests.browser.buyer_api import Buyer
 from tests.cloud.cycle import ADDRESS
-from tests.support import Time, assert_consistent, run_jobs
+from tests.helpers import Time, assert_consistent, run_jobs
 
 pytestmark = pytest.mark.browser
 

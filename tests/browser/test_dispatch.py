@@ -9,7 +9,7 @@ from tests.browser.devices import PHONE
 from tests.factories import PASSWORD, superuser
 from tests.fulfillment.deliveries import DESK, packer
 from tests.fulfillment.flash import shipping
-from tests.support import assert_consistent, fresh
+from tests.helpers import assert_consistent, fresh
 
 pytestmark = pytest.mark.browser
 SOON = {"timeout": 30_000}

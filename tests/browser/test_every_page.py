@@ -5,7 +5,7 @@ from django.urls import resolve
 
 from apps.accounts.models import User
 from apps.core.admin import MasterAdmin
-from tests.support import signed_in
+from tests.helpers import signed_in
 
 pytestmark = pytest.mark.browser
 SITES = {

@@ -18,7 +18,7 @@ from tests.browser.devices import PHONE
 from tests.browser.field import FieldPhone
 from tests.farm.harvest import season
 from tests.farm.production import office, running_batch, task, worker
-from tests.support import Time, assert_consistent, fresh
+from tests.helpers import Time, assert_consistent, fresh
 
 pytestmark = pytest.mark.browser
 

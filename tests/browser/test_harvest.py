@@ -15,7 +15,7 @@ from tests.factories import PASSWORD, WarehouseFactory, fund, staff
 from tests.farm import rights
 from tests.farm.harvest.season import by_weight
 from tests.farm.production import worker
-from tests.support import Time, assert_consistent, run_jobs
+from tests.helpers import Time, assert_consistent, run_jobs
 
 pytestmark = pytest.mark.browser
 

@@ -6,8 +6,8 @@ from apps.overseas.inventory import commands, lists
 from tests.browser.admin import import_file
 from tests.browser.devices import PHONE
 from tests.browser.pda import Pda
+from tests.helpers import assert_consistent, by, fresh, record_url, run_jobs, signed_in
 from tests.overseas.site import Site, buckets, physical, places
-from tests.support import assert_consistent, by, fresh, record_url, run_jobs, signed_in
 
 pytestmark = pytest.mark.browser
 

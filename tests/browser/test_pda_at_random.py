@@ -13,8 +13,8 @@ from apps.overseas.inventory import commands
 from apps.overseas.inventory.models import Flow, Move
 from tests.browser.devices import PHONE
 from tests.browser.pda import Pda
+from tests.helpers import assert_consistent, by, fresh
 from tests.overseas.site import Site
-from tests.support import assert_consistent, by, fresh
 
 pytestmark = [pytest.mark.browser, pytest.mark.mariadb]
 

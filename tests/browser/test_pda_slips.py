@@ -11,8 +11,8 @@ from apps.overseas.inventory.models import Count, Move, StockPallet
 from tests.attachments.files import encoded
 from tests.browser.devices import PHONE
 from tests.browser.pda import Pda
+from tests.helpers import assert_consistent, by, fresh
 from tests.overseas.site import Site, buckets, places
-from tests.support import assert_consistent, by, fresh
 
 pytestmark = pytest.mark.browser
 

@@ -6,7 +6,7 @@ from tests.browser.devices import PHONE
 from tests.cloud import offers
 from tests.cloud.pickup.desk import clerk, statuses
 from tests.factories import PASSWORD, staff, superuser
-from tests.support import Api, assert_consistent, record_url
+from tests.helpers import Api, assert_consistent, record_url
 
 pytestmark = pytest.mark.browser
 expect.set_options(timeout=30_000)

@@ -10,8 +10,8 @@ from apps.wallets.models import Withdrawal
 from tests.browser.admin import Staff
 from tests.cloud import cycle
 from tests.factories import PASSWORD, MerchantFactory, WarehouseFactory, staff
+from tests.helpers import Time, assert_consistent, run_jobs
 from tests.portal.merchants import colleague
-from tests.support import Time, assert_consistent, run_jobs
 
 pytestmark = pytest.mark.browser
 expect.set_options(timeout=30_000)

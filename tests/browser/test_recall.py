@@ -12,7 +12,7 @@ from tests.browser.admin import Staff
 from tests.browser.devices import PHONE
 from tests.factories import PASSWORD, staff
 from tests.farm.harvest import season
-from tests.support import assert_consistent, record_url, run_jobs
+from tests.helpers import assert_consistent, record_url, run_jobs
 from tests.trace.archives import for_lot
 
 pytestmark = pytest.mark.browser

@@ -9,8 +9,8 @@ from tests.browser.field import FieldPhone
 from tests.factories import PASSWORD, staff
 from tests.farm import rights
 from tests.farm.production import worker
+from tests.helpers import assert_consistent, fresh, record_url, run_jobs
 from tests.incidents.remedies.cases import answer
-from tests.support import assert_consistent, fresh, record_url, run_jobs
 
 pytestmark = pytest.mark.browser
 

@@ -8,8 +8,8 @@ from tests.browser.devices import PHONE
 from tests.browser.field import FieldPhone
 from tests.cloud import cycle
 from tests.farm.harvest import season
+from tests.helpers import assert_consistent, by, fresh
 from tests.orders import shop
-from tests.support import assert_consistent, by, fresh
 
 pytestmark = pytest.mark.browser
 

@@ -20,10 +20,10 @@ from tests.factories import PASSWORD, BuyerFactory, fund, funded_buyer, staff
 from tests.farm import production, rights
 from tests.farm.harvest import season
 from tests.fulfillment import deliveries
+from tests.helpers import Time, assert_consistent, corrupt, fresh, record_url, run_jobs, signed_in
 from tests.incidents.remedies import cases
 from tests.orders import shop
 from tests.payments.fixtures import gateway, pay_online  # noqa: F401
-from tests.support import Time, assert_consistent, corrupt, fresh, record_url, run_jobs, signed_in
 
 pytestmark = pytest.mark.browser
 MARKUP = "<img src=x onerror=alert(1)>"

@@ -5,7 +5,7 @@ from apps.catalog import commands
 from apps.core import clock
 from tests.attachments.files import upload
 from tests.factories import BuyerFactory, superuser
-from tests.support import by
+from tests.helpers import by
 
 FACTS = {
     "source_type": "supplier",

@@ -19,7 +19,7 @@ from tests.catalog.goods import (
 )
 from tests.cloud import cycle
 from tests.factories import FarmFactory, MerchantFactory, ProductFactory, SkuFactory, staff, superuser
-from tests.support import Api, assert_consistent, by, fresh, race, record_url, refused, run_jobs, signed_in, submit
+from tests.helpers import Api, assert_consistent, by, fresh, race, record_url, refused, run_jobs, signed_in, submit
 
 
 @pytest.fixture

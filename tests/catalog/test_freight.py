@@ -9,7 +9,7 @@ from apps.catalog.rules import Rate
 from apps.core.models import AuditLog
 from tests.catalog.freight import BEIJING, YUHANG, fee, line, template
 from tests.factories import MerchantFactory, staff
-from tests.support import fresh, record_url, refused, signed_in, statements
+from tests.helpers import fresh, record_url, refused, signed_in, statements
 
 XIHU = ("330000", "330100", "330106")
 NINGBO = ("330000", "330200", "330203")

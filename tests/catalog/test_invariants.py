@@ -8,7 +8,7 @@ from tests.attachments.files import upload
 from tests.catalog.freight import template
 from tests.catalog.goods import approved_material, approved_profile
 from tests.factories import MerchantFactory, SkuFactory, superuser
-from tests.support import Corruption, assert_named, by, corrupt, named_by
+from tests.helpers import Corruption, assert_named, by, corrupt, named_by
 
 CORRUPTIONS = [
     Corruption("sku_stock_equals_its_flows", Sku, {"stock": F("stock") + 1}),

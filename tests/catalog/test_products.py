@@ -13,8 +13,7 @@ from tests.catalog.freight import template
 from tests.catalog.goods import approved_material, approved_profile, submitted_profile
 from tests.cloud import cycle
 from tests.factories import BuyerFactory, ProductFactory, SkuFactory, staff, superuser
-from tests.orders import shop
-from tests.support import (
+from tests.helpers import (
     Api,
     assert_consistent,
     by,
@@ -28,6 +27,7 @@ from tests.support import (
     statements,
     submit,
 )
+from tests.orders import shop
 
 pytestmark = pytest.mark.django_db
 

@@ -14,7 +14,7 @@ from apps.core import clock
 from apps.orders import commands as orders
 from apps.wallets.models import Wallet
 from tests.factories import SkuFactory, WarehouseFactory, funded_buyer, superuser
-from tests.support import by, fresh, run_jobs, with_consent
+from tests.helpers import by, fresh, run_jobs, with_consent
 from tests.worlds import built_once
 
 ADDRESS = {

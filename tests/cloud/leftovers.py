@@ -7,7 +7,7 @@ from apps.cloud.supply import commands
 from tests.cloud import cycle
 from tests.cloud.cycle import root
 from tests.factories import BuyerFactory, superuser
-from tests.support import by, fresh
+from tests.helpers import by, fresh
 
 
 def clerk(merchant):

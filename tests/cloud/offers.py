@@ -10,7 +10,7 @@ from apps.places.pickup_points import hours
 from apps.places.pickup_points.commands import enable_pickup_point
 from tests.cloud import cycle
 from tests.factories import SkuFactory
-from tests.support import by, fresh, with_consent
+from tests.helpers import by, fresh, with_consent
 from tests.worlds import built_once
 
 PICKUP_DAYS = 7

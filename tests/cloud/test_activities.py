@@ -12,7 +12,7 @@ from apps.core import clock
 from tests.cloud import cycle
 from tests.cloud.cycle import root
 from tests.factories import SkuFactory, staff
-from tests.support import Api, agreed, assert_consistent, by, fresh, record_url, refused, signed_in, submit
+from tests.helpers import Api, agreed, assert_consistent, by, fresh, record_url, refused, signed_in, submit
 
 pytestmark = pytest.mark.django_db
 

@@ -5,7 +5,7 @@ import pytest
 from apps.cloud.activities import overview
 from tests.cloud import cycle
 from tests.factories import staff, superuser
-from tests.support import record_url, signed_in, statements
+from tests.helpers import record_url, signed_in, statements
 
 pytestmark = pytest.mark.django_db
 

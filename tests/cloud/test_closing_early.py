@@ -3,7 +3,7 @@ from datetime import timedelta
 from apps.cloud.activities.commands import close_early
 from apps.orders.commands import pay_order
 from tests.cloud import cycle
-from tests.support import assert_consistent, by, fresh, refused, run_jobs
+from tests.helpers import assert_consistent, by, fresh, refused, run_jobs
 
 
 def test_unpaid_orders_lapse_and_paid_ones_stand(db):

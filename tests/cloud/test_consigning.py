@@ -3,7 +3,7 @@ from datetime import timedelta
 from apps.cloud.purchases import commands
 from apps.core.commands import Context
 from tests.cloud import cycle
-from tests.support import Api, assert_consistent, by, fresh, refused
+from tests.helpers import Api, assert_consistent, by, fresh, refused
 
 
 def test_a_buyer_can_choose_once_as_soon_as_the_order_is_paid(db):

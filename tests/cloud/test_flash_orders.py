@@ -12,7 +12,7 @@ from apps.core.switches.state import forget_switches
 from apps.orders import commands as orders
 from tests.cloud import cycle
 from tests.factories import BuyerFactory, SkuFactory, funded_buyer, staff
-from tests.support import Api, assert_consistent, by, corrupt, everything, fresh, refused, statements
+from tests.helpers import Api, assert_consistent, by, corrupt, everything, fresh, refused, statements
 
 pytestmark = pytest.mark.django_db
 

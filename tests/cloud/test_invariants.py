@@ -11,7 +11,7 @@ from apps.cloud.supply.models import Inspection, InventoryFlow, Supply
 from apps.orders.models import GroupOrder, OrderBinding, OrderLine
 from apps.wallets.models import FinancialPosting
 from tests.cloud import cycle
-from tests.support import Corruption, assert_named
+from tests.helpers import Corruption, assert_named
 from tests.worlds import built_once
 
 

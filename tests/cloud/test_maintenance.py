@@ -10,8 +10,8 @@ from apps.core.models import Switch
 from apps.core.switches.commands import switch_off, switch_on
 from apps.orders.commands import pay_order
 from tests.cloud import cycle
+from tests.helpers import assert_consistent, by, fresh, run_jobs
 from tests.orders import shop
-from tests.support import assert_consistent, by, fresh, run_jobs
 
 pytestmark = pytest.mark.django_db
 

@@ -13,9 +13,9 @@ from apps.core.models import Approval
 from apps.orders import commands as orders
 from tests.cloud import cycle
 from tests.factories import SkuFactory, funded_buyer, staff
+from tests.helpers import Api, assert_consistent, awaiting, by, confirm, corrupt, fresh, record_url, refused, signed_in
 from tests.orders import shop
 from tests.portal.merchants import colleague, page_url
-from tests.support import Api, assert_consistent, awaiting, by, confirm, corrupt, fresh, record_url, refused, signed_in
 
 pytestmark = pytest.mark.django_db
 

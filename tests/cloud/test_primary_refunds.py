@@ -11,8 +11,7 @@ from apps.orders import commands as orders
 from tests.cloud import cycle, leftovers
 from tests.cloud.cycle import pools, root
 from tests.factories import staff
-from tests.orders import shop
-from tests.support import (
+from tests.helpers import (
     Api,
     Corruption,
     assert_consistent,
@@ -26,6 +25,7 @@ from tests.support import (
     signed_in,
     submit,
 )
+from tests.orders import shop
 
 
 def consigned(batch, quantity):

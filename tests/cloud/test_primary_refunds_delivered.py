@@ -11,8 +11,8 @@ from tests.cloud.pickup.desk import hand_over, statuses
 from tests.factories import staff, superuser
 from tests.fulfillment import flash
 from tests.fulfillment.deliveries import send
+from tests.helpers import Api, agreed, assert_consistent, by, corrupt, fresh, record_url, refused, run_jobs, signed_in
 from tests.orders import shop
-from tests.support import Api, agreed, assert_consistent, by, corrupt, fresh, record_url, refused, run_jobs, signed_in
 
 pytestmark = pytest.mark.django_db
 FREIGHT = 16

@@ -10,13 +10,13 @@ from apps.cloud.purchases.commands import choose_disposition, consign_by_default
 from apps.cloud.purchases.models import Holding, Purchase, UserQuota
 from apps.cloud.settlement.commands import approve_buybacks, execute_buybacks, post_ledger_rows
 from apps.core import clock
-from apps.core.background.jobs import run_due_jobs
 from apps.core.commands import Context
+from apps.demo.catching_up import run_due_jobs
 from apps.orders import commands as orders
 from apps.wallets.models import Bill
 from tests.cloud import cycle
 from tests.factories import BuyerFactory, funded_buyer
-from tests.support import Api, assert_consistent, by, fresh, race, run_jobs
+from tests.helpers import Api, assert_consistent, by, fresh, race, run_jobs
 
 pytestmark = [pytest.mark.mariadb, pytest.mark.django_db(transaction=True)]
 

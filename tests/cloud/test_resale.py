@@ -4,11 +4,11 @@ import pytest
 
 from apps.catalog.commands import adjust_stock
 from apps.cloud.resale.models import ResaleStock
-from apps.core.background.outbox import CONSUMERS
+from apps.core.background.outbox import CONSUMERS, consumers_of
 from apps.orders import commands as orders
 from tests.cloud import cycle
 from tests.factories import funded_buyer
-from tests.support import Api, assert_consistent, by, fresh, refused
+from tests.helpers import Api, assert_consistent, by, fresh, refused
 
 
 @pytest.fixture
@@ -119,7 +119,8 @@ def test_the_shelf_closes_when_its_last_batch_matures(time):
 
 
 def test_goods_go_on_sale_even_if_the_starting_event_is_lost(time, monkeypatch):
-    monkeypatch.setitem(CONSUMERS, "batch.started", {})
+    for name in consumers_of("batch.started"):
+        monkeypatch.delitem(CONSUMERS.entries, ("batch.started", name))
     batch = cycle.consigning_batch(time)
     assert cycle.pools(batch) == {"consign_frozen": 10}
     time.advance(minutes=10)

@@ -17,8 +17,7 @@ from apps.orders import commands as orders
 from apps.orders.models import AfterSale, AfterSaleLine, Order
 from tests.cloud import cycle
 from tests.factories import SkuFactory, funded_buyer, staff
-from tests.orders import shop
-from tests.support import (
+from tests.helpers import (
     Corruption,
     assert_consistent,
     assert_named,
@@ -31,6 +30,7 @@ from tests.support import (
     refused,
     signed_in,
 )
+from tests.orders import shop
 from tests.sweeps import one_of_each
 from tests.worlds import built_once
 

@@ -13,8 +13,8 @@ from apps.orders.commands import cancel_order
 from tests.cloud import cycle
 from tests.cloud.cycle import root
 from tests.factories import staff
+from tests.helpers import assert_consistent, by, corrupt, findings, fresh, record_url, refused, signed_in, submit
 from tests.orders import shop
-from tests.support import assert_consistent, by, corrupt, findings, fresh, record_url, refused, signed_in, submit
 
 
 def stock_of(batch):

@@ -12,7 +12,7 @@ from apps.places.models import WarehouseLocation
 from tests.cloud import cycle
 from tests.cloud.cycle import root
 from tests.factories import BuyerFactory, SkuFactory, WarehouseFactory, staff
-from tests.support import assert_consistent, by, corrupt, fresh, record_url, refused, signed_in, submit
+from tests.helpers import assert_consistent, by, corrupt, fresh, record_url, refused, signed_in, submit
 
 pytestmark = pytest.mark.django_db
 

@@ -7,7 +7,7 @@ from apps.cloud.supply import commands
 from tests.accounts.desk import desk_of, listed, on_duty
 from tests.cloud import cycle
 from tests.factories import WarehouseFactory
-from tests.support import assert_consistent, fresh
+from tests.helpers import assert_consistent, fresh
 
 pytestmark = pytest.mark.django_db
 

@@ -17,7 +17,7 @@ from tests.cloud import cycle, leftovers
 from tests.cloud.cycle import root
 from tests.cloud.leftovers import source_stock, supplier
 from tests.factories import MerchantFactory, SkuFactory, staff, superuser
-from tests.support import (
+from tests.helpers import (
     Corruption,
     agreed,
     assert_consistent,

@@ -14,8 +14,8 @@ from tests.catalog.goods import approved_material, submitted_material
 from tests.cloud import cycle, leftovers
 from tests.cloud.cycle import root
 from tests.factories import SkuFactory, WarehouseFactory, staff
+from tests.helpers import assert_consistent, by, fresh, record_url, refused, signed_in, submit
 from tests.notifications.letters import inbox
-from tests.support import assert_consistent, by, fresh, record_url, refused, signed_in, submit
 
 pytestmark = pytest.mark.django_db
 

@@ -7,7 +7,7 @@ import pytest
 from apps.core.commands import BUYER, SIGNED_IN, SYSTEM, Command
 from apps.places.models import Warehouse
 from tests.factories import BuyerFactory, FarmFactory, WarehouseFactory, staff, superuser
-from tests.support import by, everything, refused
+from tests.helpers import by, everything, refused
 
 pytestmark = pytest.mark.django_db
 

@@ -7,9 +7,9 @@ from apps.core.commands import COMMANDS
 from apps.core.scopes.duties import DUTIES
 from tests.commands.table import COMMAND_TABLE
 from tests.factories import BuyerFactory, staff, superuser
+from tests.helpers import by, status_column
 from tests.portal.merchants import colleague
 from tests.roles import SELLERS, STAFF
-from tests.support import by, status_column
 
 
 def test_every_command_has_its_line_under_its_model():

@@ -7,8 +7,8 @@ from apps.cloud.settlement.models import LedgerRow
 from apps.wallets.commands.top_ups import request_top_up
 from tests.cloud import cycle
 from tests.factories import BuyerFactory, FarmFactory, staff, superuser
+from tests.helpers import by, corrupt, signed_in
 from tests.orders import shop
-from tests.support import by, corrupt, signed_in
 
 pytestmark = pytest.mark.django_db
 

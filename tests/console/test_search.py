@@ -3,9 +3,9 @@ import pytest
 from apps.core import large_tables
 from apps.wallets.models import Bill
 from tests.factories import BuyerFactory, FarmFactory, fund, funded_buyer, staff, superuser
+from tests.helpers import record_url, signed_in, statements
 from tests.orders import shop
 from tests.overseas.site import Site
-from tests.support import record_url, signed_in, statements
 from tests.trace import archives
 
 pytestmark = pytest.mark.django_db

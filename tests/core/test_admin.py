@@ -11,7 +11,7 @@ from apps.core.models import AuditLog
 from apps.places.models import Farm
 from tests.cloud import cycle
 from tests.factories import FarmFactory, MerchantFactory, SkuFactory, WarehouseFactory, staff, superuser
-from tests.support import fresh, record_url, signed_in, submit
+from tests.helpers import fresh, record_url, signed_in, submit
 
 pytestmark = pytest.mark.django_db
 FARM = {"name": "North", "public_address": "Yuhang"}

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.factories import BuyerFactory
-from tests.support import Api
+from tests.helpers import Api
 
 pytestmark = pytest.mark.django_db
 

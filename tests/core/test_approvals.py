@@ -13,8 +13,7 @@ from apps.core.approvals import commands
 from apps.core.models import Approval, AuditLog
 from apps.wallets.commands import request_top_up
 from tests.factories import BuyerFactory, MerchantFactory, SkuFactory, staff, superuser
-from tests.notifications.letters import inbox
-from tests.support import (
+from tests.helpers import (
     Corruption,
     assert_consistent,
     assert_named,
@@ -31,6 +30,7 @@ from tests.support import (
     signed_in,
     submit,
 )
+from tests.notifications.letters import inbox
 
 pytestmark = pytest.mark.django_db
 

@@ -16,7 +16,7 @@ from apps.core.errors import illegal_state
 from apps.core.jobs import retry_event, void_event
 from apps.core.models import ConsumeLog, JobRun, OutboxEvent
 from tests.factories import SkuFactory, superuser
-from tests.support import Corruption, assert_named, by, fresh, race, signed_in
+from tests.helpers import Corruption, assert_named, by, fresh, race, signed_in
 
 pytestmark = pytest.mark.django_db
 
@@ -29,7 +29,7 @@ def define_job(monkeypatch):
         job = jobs.Job(
             "test", "Test", lambda now: Sku.objects.filter(is_active=True), work, timedelta(seconds=1), in_sets
         )
-        monkeypatch.setitem(jobs.JOBS, "test", job)
+        monkeypatch.setitem(jobs.JOBS.entries, "test", job)
 
     return define
 
@@ -177,7 +177,8 @@ def event(monkeypatch):
 
         return consume
 
-    monkeypatch.setitem(outbox.CONSUMERS, "test.event", {"one": counter("stock"), "two": counter("version")})
+    monkeypatch.setitem(outbox.CONSUMERS.entries, ("test.event", "one"), counter("stock"))
+    monkeypatch.setitem(outbox.CONSUMERS.entries, ("test.event", "two"), counter("version"))
     transact(Context(), lambda ctx: ctx.emit("test.event", sku, by=1))
     event = OutboxEvent.objects.get()
     event.broken, event.counts = broken, lambda: (fresh(sku).stock, fresh(sku).version - 1)
@@ -229,7 +230,7 @@ def test_a_worker_that_stalled_on_an_event_does_not_undo_its_delivery(event, mon
 
 
 def test_an_event_that_kills_every_worker_goes_to_a_person(event, monkeypatch):
-    monkeypatch.setitem(outbox.CONSUMERS, "test.event", {"fatal": lambda *arguments: sys.exit()})
+    monkeypatch.setitem(outbox.CONSUMERS.entries, ("test.event", "fatal"), lambda *arguments: sys.exit())
     for _worker in range(outbox.MAX_ATTEMPTS):
         with pytest.raises(SystemExit):
             outbox.deliver(Context(), ids=[event.pk])

@@ -12,7 +12,7 @@ from apps.core.api.rates import PageRate, Rate, SignInRate
 from apps.orders.models import GroupOrder
 from tests.cloud import cycle
 from tests.factories import PASSWORD, BuyerFactory, funded_buyer
-from tests.support import Api, assert_consistent
+from tests.helpers import Api, assert_consistent
 
 pytestmark = pytest.mark.django_db
 CARRIER, ELSEWHERE = "192.0.2.1", "192.0.2.2"

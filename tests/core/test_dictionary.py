@@ -6,7 +6,7 @@ from apps.core.dictionary.groups import TermInput, install_terms
 from apps.core.models import AuditLog, Term
 from apps.farm.production.terms import WORK_TYPES
 from tests.factories import staff
-from tests.support import record_url, signed_in
+from tests.helpers import record_url, signed_in
 
 pytestmark = pytest.mark.django_db
 ADD = "/admin/core/term/add/"

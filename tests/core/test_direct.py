@@ -6,7 +6,7 @@ from apps.cloud.purchases.models import Purchase
 from apps.core.records import direct
 from apps.orders.models import GroupOrder
 from tests.cloud import cycle
-from tests.support import fresh
+from tests.helpers import fresh
 
 pytestmark = pytest.mark.django_db
 

@@ -3,7 +3,7 @@ import pytest
 from apps.accounts.models import Merchant
 from apps.core.commands import Context
 from apps.core.freezes import Freeze, frozen_ids, is_frozen, lift_freezes, place_freeze, require_unfrozen
-from tests.support import refused
+from tests.helpers import refused
 
 pytestmark = pytest.mark.django_db
 POSTING, SHIPPING = Freeze.Flag.POSTING, Freeze.Flag.SHIPPING

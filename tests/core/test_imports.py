@@ -22,9 +22,9 @@ from apps.farm.adoption.models import AdoptionCategory, Animal, Breed, Enclosure
 from apps.overseas.inventory.models import InboundPlan
 from apps.places.models import Plot, Zone
 from tests.factories import FarmFactory, MerchantFactory, staff, superuser
+from tests.helpers import Api, assert_consistent, by, record_url, refused, run_jobs, signed_in, submit
 from tests.imports import KEY, imported, preview, problems
 from tests.overseas.site import Site
-from tests.support import Api, assert_consistent, by, record_url, refused, run_jobs, signed_in, submit
 
 pytestmark = pytest.mark.django_db
 PRODUCTS = "商户,商品名称,单位,规格,售价,条码,库存\n果园,=1+1,箱,5 斤,39.90,007,12\n果园,=1+1,箱,10 斤,69.9,,\n"
@@ -91,7 +91,7 @@ def test_an_import_stays_within_scope_and_limits(orchard, monkeypatch):
     assert "You have no merchant" in problems("catalog.product", PRODUCTS, elsewhere)
     with refused("PERMISSION_DENIED"):
         confirm_import(by(superuser("second")), preview("catalog.product", PRODUCTS))
-    monkeypatch.setitem(SHEETS, "catalog.product", replace(SHEETS["catalog.product"], max_rows=2))
+    monkeypatch.setitem(SHEETS.entries, "catalog.product", replace(SHEETS["catalog.product"], max_rows=2))
     assert preview("catalog.product", PRODUCTS + ",,\n" * 3).status == "succeeded"
     assert "more than 2 rows" in problems("catalog.product", PRODUCTS + "果园,梨,箱,大,5,,")
 

@@ -11,14 +11,21 @@ from apps.core.api.rates import PageRate, Rate
 from apps.core.api.sizes import MAX_UPLOAD_BYTES
 from tests.crashes import processes
 from tests.factories import PASSWORD, BuyerFactory, superuser
-from tests.support import Api, fresh, signed_in, skip_unless
+from tests.helpers import Api, fresh, signed_in, skip_unless
 
 pytestmark = pytest.mark.django_db
 
 MEGABYTE = 1024 * 1024
 WRITES = [
-    *("/api/v1/auth/login", "/api/v1/cloud/purchases", "/api/v1/payment-callbacks/wechat", "/api/field/v1/barcodes"),
-    *("/api/pda/v1/barcodes", "/api/platform/v1/operations/exports", "/admin/login/", "/merchant/login/", "/t/ABC"),
+    "/api/v1/auth/login",
+    "/api/v1/cloud/purchases",
+    "/api/v1/payment-callbacks/wechat",
+    "/api/field/v1/barcodes",
+    "/api/pda/v1/barcodes",
+    "/api/platform/v1/operations/exports",
+    "/admin/login/",
+    "/merchant/login/",
+    "/t/ABC",
 ]
 LISTS = {
     "/api/v1/products": "page_size",

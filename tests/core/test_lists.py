@@ -11,7 +11,7 @@ from apps.cloud.settlement.simulation import CaseSerializer
 from apps.core.api.filters import AnyOfFilter
 from apps.core.api.lists import ListInput
 from tests.factories import BuyerFactory, superuser
-from tests.support import Api, signed_in
+from tests.helpers import Api, signed_in
 
 pytestmark = pytest.mark.django_db
 OPEN_ENDED = serializers.ListField | serializers.ListSerializer | serializers.ManyRelatedField

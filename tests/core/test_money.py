@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from apps.core.types.money import floor_shares, require_money, round_money, split
-from tests.support import refused
+from tests.helpers import refused
 
 amounts = st.integers(0, 10**14 - 1).map(lambda fen: Decimal(fen).scaleb(-2))
 weights = st.lists(st.integers(1, 10**6), min_size=1, max_size=30)

@@ -9,7 +9,7 @@ from apps.core.operations import running, verification
 from apps.core.operations.commands import start_verification
 from apps.core.operations.models import Operation
 from tests.factories import superuser
-from tests.support import by, corrupt, fresh
+from tests.helpers import by, corrupt, fresh
 
 pytestmark = pytest.mark.django_db
 

@@ -11,17 +11,17 @@ from apps.attachments.models import Attachment
 from apps.catalog.models import Sku
 from apps.core import clock
 from apps.core.background.jobs import run_job
+from apps.core.defaults import BusinessDefaults
 from apps.core.operations import bulk_commands, exports, files, running
 from apps.core.operations.commands import cancel_operation, start_bulk_command, start_export, start_verification
 from apps.core.operations.models import Operation
-from apps.core.platform import Platform
 from apps.core.records import bulk
 from apps.core.scopes.models import Grant
 from apps.wallets.commands import approve_top_up, request_top_up
 from apps.wallets.models import TopUp, Wallet
 from tests.exports import cells, values
 from tests.factories import BuyerFactory, ProductFactory, SkuFactory, staff, superuser
-from tests.support import Api, assert_consistent, by, corrupt, fresh, record_url, refused, run_jobs, signed_in
+from tests.helpers import Api, assert_consistent, by, corrupt, fresh, record_url, refused, run_jobs, signed_in
 
 pytestmark = pytest.mark.django_db
 KEY = {"request_key": "0" * 32}
@@ -175,7 +175,7 @@ def test_an_export_survives_its_worker_and_stops_when_cancelled(monkeypatch):
 
 def test_an_operation_that_keeps_crashing_is_given_up(monkeypatch, time):
     operation = start_verification(by(superuser()))
-    monkeypatch.setitem(running.WORK, "verify", lambda worker: 1 / 0)
+    monkeypatch.setitem(running.OPERATION_RUNNERS.entries, "verify", lambda worker: 1 / 0)
     for _attempt in range(running.MAX_ATTEMPTS):
         time.advance(minutes=5)
         assert fresh(operation).status == "queued"
@@ -227,7 +227,7 @@ def test_a_bulk_action_needs_the_commands_permission_and_scope(top_ups):
 
 def test_the_books_are_checked_once_a_night_and_a_failure_is_an_alarm(time, settings):
     settings.VERIFY_NIGHTLY = True
-    Platform.load()
+    BusinessDefaults.load()
     sku, client = SkuFactory(), signed_in(superuser())
     local = timezone.localtime(clock.now())
     time.skip(seconds=(local.replace(hour=3, minute=0) + timedelta(days=1) - local).total_seconds())

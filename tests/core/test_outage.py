@@ -4,7 +4,7 @@ import pytest
 from django.db import OperationalError, connection
 
 from tests.factories import BuyerFactory, superuser
-from tests.support import Api, signed_in
+from tests.helpers import Api, signed_in
 
 pytestmark = pytest.mark.django_db
 

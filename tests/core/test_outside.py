@@ -8,7 +8,7 @@ import pytest
 
 from apps.core import outside
 from apps.core.outside import CapOutsideCalls, UnavailableError, is_free, outside_call
-from tests.support import refused
+from tests.helpers import refused
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from apps.core.records.base import ImmutableError
 from apps.places.commands import disable_warehouse
 from apps.places.models import Warehouse
 from tests.factories import SkuFactory, WarehouseFactory, superuser
-from tests.support import by, everything, fresh, race, refused
+from tests.helpers import by, everything, fresh, race, refused
 
 pytestmark = pytest.mark.django_db
 

@@ -8,7 +8,7 @@ from django import forms
 
 from apps.core.spreadsheets import CodeField, Column, csv_bytes, read_table, reading, xlsx_bytes
 from tests.core.workbooks import text_row, with_rows, workbook
-from tests.support import refused
+from tests.helpers import refused
 
 COLUMNS = {
     "code": Column(CodeField(), "code"),

@@ -7,7 +7,7 @@ from apps.core.history import triggers
 from apps.core.models import AuditLog, StateTransition
 from apps.wallets.models import Bill, Withdrawal
 from tests.factories import funded_buyer
-from tests.support import assert_consistent, corrupt, everything, findings, named_by
+from tests.helpers import assert_consistent, corrupt, everything, findings, named_by
 from tests.wallets.money import withdraw
 
 pytestmark = pytest.mark.django_db

@@ -8,7 +8,7 @@ from django.db import connection
 from apps.cloud.settlement.models import LedgerRow
 from apps.core import clock
 from apps.core.background.jobs import JOBS
-from apps.core.background.outbox import CONSUMERS
+from apps.core.background.outbox import consumers_of
 from apps.core.models import ConsumeLog, JobRun, OutboxEvent
 from apps.core.operations.models import Operation
 from apps.wallets.commands import request_top_up
@@ -17,9 +17,9 @@ from tests.crashes.clients import Client, Driver, FlashBuyer, Load, Shopper
 from tests.crashes.instruments import TALLIED, TALLY
 from tests.crashes.processes import wait_until
 from tests.factories import BuyerFactory, references, superuser
+from tests.helpers import Time, fresh, run_jobs
 from tests.orders import shop
 from tests.overseas.site import Site
-from tests.support import Time, fresh, run_jobs
 
 STOCK = 5000
 HOLDINGS = (2, 4, 6)
@@ -112,7 +112,7 @@ class Business:
     def _check_events(self):
         events = list(OutboxEvent.objects.filter(status=OutboxEvent.Status.DELIVERED))
         finished = set(ConsumeLog.objects.exclude(finished_at=None).values_list("event_id", "consumer_name"))
-        assert {(event.event_id, name) for event in events for name in CONSUMERS.get(event.event_type, ())} <= finished
+        assert {(event.event_id, name) for event in events for name in consumers_of(event.event_type)} <= finished
         with connection.cursor() as cursor:
             cursor.execute(f"SELECT event_type, aggregate_id FROM {TALLY}")
             tallied = sorted(cursor.fetchall())

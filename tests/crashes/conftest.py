@@ -4,7 +4,7 @@ from django.db import connection
 from tests.crashes import processes
 from tests.crashes.business import Business
 from tests.crashes.stack import Stack
-from tests.support import skip_unless
+from tests.helpers import skip_unless
 
 # The suite's own database says only which kind to crash. The one that is crashed is always made here.
 EMBEDDED = connection.vendor == "sqlite"

@@ -1,7 +1,7 @@
 """Each stops a worker in the middle of a job, and gives that worker and the job's run."""
 
 from apps.core.models import JobRun
-from tests.support import fresh
+from tests.helpers import fresh
 
 
 def run_of(job):

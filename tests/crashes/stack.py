@@ -14,8 +14,8 @@ from django.db import OperationalError, connection
 from django.test import override_settings
 from django.utils import timezone
 
-from apps.console.management.commands.serve import Command as Serve
 from apps.core.models import JobRun
+from apps.ops.management.commands.serve import Command as Serve
 from tests.crashes import processes
 from tests.crashes.instruments import TALLY, traps
 from tests.crashes.processes import PATIENCE_SECONDS, Port, Process, wait_until

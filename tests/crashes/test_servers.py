@@ -18,7 +18,7 @@ from tests.crashes.holds import (
 )
 from tests.crashes.processes import wait_until
 from tests.crashes.stack import end_leases
-from tests.support import fresh
+from tests.helpers import fresh
 
 pytestmark = [pytest.mark.mariadb, pytest.mark.process]
 SETTLEMENTS = 4

@@ -11,7 +11,7 @@ from apps.farm.production.terms import WORK_TYPES
 from apps.farm.production.work import business_day
 from tests.factories import BuyerFactory, superuser
 from tests.farm import rights
-from tests.support import by, fresh
+from tests.helpers import by, fresh
 
 
 def office():

@@ -17,7 +17,7 @@ from apps.places.commands import enable_farm
 from apps.places.models import Plot, Zone
 from tests import checks
 from tests.factories import FarmFactory, funded_buyer, superuser
-from tests.support import by, fresh
+from tests.helpers import by, fresh
 
 numbers = count(1)
 TERMS = {

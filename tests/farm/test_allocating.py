@@ -12,7 +12,7 @@ from apps.farm.rights.entitlement import Part
 from apps.notifications.models import NotificationLog
 from tests.factories import staff, superuser
 from tests.farm import rights
-from tests.support import assert_consistent, by, fresh, refused, run_jobs
+from tests.helpers import assert_consistent, by, fresh, refused, run_jobs
 
 pytestmark = pytest.mark.django_db
 DAY = timedelta(days=1)

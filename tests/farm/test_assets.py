@@ -14,7 +14,7 @@ from apps.places import commands as places
 from apps.places.models import Plot
 from tests.factories import staff
 from tests.farm import rights
-from tests.support import assert_consistent, by, fresh, refused, run_jobs, signed_in
+from tests.helpers import assert_consistent, by, fresh, refused, run_jobs, signed_in
 
 pytestmark = pytest.mark.django_db
 WHY = {"reason": "Tidying up"}

@@ -13,7 +13,7 @@ from apps.core import clock
 from apps.farm.rights import commands, rules
 from tests.factories import funded_buyer, superuser
 from tests.farm import rights
-from tests.support import by, refused
+from tests.helpers import by, refused
 
 DAY, NEW_YEAR = timedelta(days=1), datetime(2030, 1, 1, tzinfo=UTC)
 # First day, days, area, whole plot.

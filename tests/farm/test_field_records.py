@@ -22,7 +22,7 @@ from tests.attachments.files import HEIC, located_portrait, posted, upload, vide
 from tests.factories import BuyerFactory, staff
 from tests.farm import rights
 from tests.farm.production import office, published_record, record, running_batch, worker
-from tests.support import (
+from tests.helpers import (
     Api,
     Corruption,
     Time,

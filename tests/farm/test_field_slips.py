@@ -8,7 +8,7 @@ from apps.core import clock
 from apps.farm.production import commands
 from apps.farm.production.models import ProductionEvent
 from tests.farm.production import office, planned_batch, record, running_batch, task, worker
-from tests.support import Api, Time, corrupt, fresh, refused
+from tests.helpers import Api, Time, corrupt, fresh, refused
 
 pytestmark = pytest.mark.django_db
 

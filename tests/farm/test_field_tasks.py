@@ -17,7 +17,7 @@ from tests.factories import staff
 from tests.farm import rights
 from tests.farm.harvest import season
 from tests.farm.production import office, running_batch, task, today, worker
-from tests.support import (
+from tests.helpers import (
     Api,
     Corruption,
     assert_consistent,

@@ -12,7 +12,7 @@ from apps.farm.rights import commands
 from apps.orders.commands import cancel_order
 from tests.factories import funded_buyer, staff
 from tests.farm import rights
-from tests.support import assert_consistent, awaiting, by, corrupt, fresh, record_url, refused, signed_in
+from tests.helpers import assert_consistent, awaiting, by, corrupt, fresh, record_url, refused, signed_in
 
 pytestmark = pytest.mark.django_db
 

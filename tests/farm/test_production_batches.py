@@ -17,7 +17,7 @@ from apps.places.commands import disable_plot
 from tests.factories import staff
 from tests.farm import rights
 from tests.farm.production import office, plan_terms, planned_batch, running_batch, task
-from tests.support import (
+from tests.helpers import (
     Corruption,
     assert_consistent,
     assert_named,

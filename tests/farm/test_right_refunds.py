@@ -9,7 +9,7 @@ from apps.farm.rights.entitlement import Part
 from apps.orders import commands as orders
 from tests.factories import staff, superuser
 from tests.farm import rights
-from tests.support import assert_consistent, by, everything, fresh, refused
+from tests.helpers import assert_consistent, by, everything, fresh, refused
 
 pytestmark = pytest.mark.django_db
 

@@ -11,7 +11,7 @@ from apps.farm.land.models import LandOrder, PlotOccupancy
 from apps.farm.rights import commands
 from tests.factories import staff
 from tests.farm import rights
-from tests.support import by, fresh, record_url, signed_in, submit
+from tests.helpers import by, fresh, record_url, signed_in, submit
 
 pytestmark = pytest.mark.django_db
 RESERVE, CONFIRM = commands.reserve_asset.of[LandOrder], commands.confirm_allocation.of[PlotOccupancy]

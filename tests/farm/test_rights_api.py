@@ -5,7 +5,7 @@ import pytest
 from apps.farm.rights import commands
 from tests.factories import FarmFactory, funded_buyer
 from tests.farm import rights
-from tests.support import Api, by, corrupt, statements
+from tests.helpers import Api, by, corrupt, statements
 
 pytestmark = pytest.mark.django_db
 

@@ -8,7 +8,7 @@ from apps.farm.rights import commands
 from apps.orders.commands import approve_refund
 from tests.factories import superuser
 from tests.farm import rights
-from tests.support import Corruption, assert_named, by
+from tests.helpers import Corruption, assert_named, by
 from tests.worlds import built_once
 
 CORRUPTIONS = [

@@ -9,7 +9,7 @@ from apps.farm.rights import commands
 from apps.farm.rights.entitlement import Part
 from tests.factories import AdminFactory, funded_buyer
 from tests.farm import rights
-from tests.support import assert_consistent, by, fresh, race
+from tests.helpers import assert_consistent, by, fresh, race
 
 pytestmark = [pytest.mark.mariadb, pytest.mark.django_db(transaction=True)]
 OPERATORS = 20

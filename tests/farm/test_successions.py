@@ -14,7 +14,7 @@ from apps.orders.commands import approve_refund
 from tests.farm import rights
 from tests.farm.harvest import season
 from tests.farm.production import office, running_batch
-from tests.support import assert_consistent, by, fresh, refused, run_jobs
+from tests.helpers import assert_consistent, by, fresh, refused, run_jobs
 
 pytestmark = pytest.mark.django_db
 

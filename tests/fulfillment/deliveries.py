@@ -11,14 +11,14 @@ from apps.catalog.models import FreightTemplate
 from apps.core.commands import Context, transact
 from apps.fulfillment import commands
 from apps.fulfillment.businesses import BUSINESSES, Business
+from apps.fulfillment.creation import Goods, NewFulfillment, open_fulfillments
 from apps.fulfillment.models import Fulfillment
-from apps.fulfillment.opening import Goods, Opening, open_fulfillments
 from apps.orders.commands import add_address
 from apps.orders.models import Order
 from tests.cloud.cycle import ADDRESS, root
 from tests.factories import BuyerFactory, WarehouseFactory
+from tests.helpers import by, fresh
 from tests.orders import shop
-from tests.support import by, fresh
 
 NEW_ADDRESS = {"name": "Front desk", "phone": "13800138000", "district_code": "110105", "detail": "1 New Road"}
 DESK = "/admin/fulfillment/fulfillment/desk/"
@@ -49,7 +49,7 @@ def opening(order=None, lots=("6", "4"), warehouse=None, **options):
         Goods(goods_name="Rice", planned_qty=Decimal(quantity), lot_no=lot)
         for lot, quantity in zip("AB", lots, strict=False)
     ]
-    return Opening(
+    return NewFulfillment(
         business_type="normal",
         business_id=order.pk,
         order_id=order.pk,

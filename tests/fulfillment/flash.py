@@ -3,7 +3,7 @@
 from apps.cloud.purchases.shipping import commands
 from tests.cloud import offers
 from tests.fulfillment.deliveries import saved_address
-from tests.support import by, fresh
+from tests.helpers import by, fresh
 
 
 def freight_order(purchase=None, **address):

@@ -15,9 +15,9 @@ from tests.attachments.files import posted
 from tests.cloud.cycle import root
 from tests.factories import staff
 from tests.fulfillment.deliveries import DESK, NEW_ADDRESS, addressed, opened, packer, send
+from tests.helpers import Api, assert_consistent, corrupt, fresh, signed_in
 from tests.imports import KEY, confirmed, imported, preview, problems, worked
 from tests.portal.merchants import colleague, page_url, run
-from tests.support import Api, assert_consistent, corrupt, fresh, signed_in
 
 pytestmark = pytest.mark.usefixtures("told")
 TRACKING = "fulfillment.fulfillment"

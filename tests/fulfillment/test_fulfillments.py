@@ -7,8 +7,8 @@ from apps.core.freezes import Freeze, place_freeze
 from apps.core.models import AuditLog
 from apps.fulfillment import commands
 from apps.fulfillment.businesses import lock_fulfillments
+from apps.fulfillment.creation import open_fulfillments
 from apps.fulfillment.models import Fulfillment, OutputFreightOrder, Package
-from apps.fulfillment.opening import open_fulfillments
 from apps.fulfillment.progress import reduce_fulfillment
 from apps.notifications.models import Message
 from apps.places.commands import disable_warehouse
@@ -27,9 +27,7 @@ from tests.fulfillment.deliveries import (
     send,
     tracking_no,
 )
-from tests.orders import shop
-from tests.payments.fixtures import open_cashier
-from tests.support import (
+from tests.helpers import (
     Api,
     agreed,
     assert_consistent,
@@ -41,6 +39,8 @@ from tests.support import (
     run_jobs,
     statements,
 )
+from tests.orders import shop
+from tests.payments.fixtures import open_cashier
 
 pytestmark = pytest.mark.usefixtures("told")
 

@@ -6,7 +6,7 @@ from apps.cloud.purchases.shipping.commands import refund_freight_order
 from apps.fulfillment.models import Fulfillment, FulfillmentItem, OutputFreightOrder, Package
 from tests.fulfillment.deliveries import paid_for, send
 from tests.fulfillment.flash import shipping
-from tests.support import Corruption, assert_named, by, run_jobs
+from tests.helpers import Corruption, assert_named, by, run_jobs
 
 OF_A_HARVEST = [
     Corruption("fulfillment_items_equal_their_packages", FulfillmentItem, {"shipped_qty": 5}),

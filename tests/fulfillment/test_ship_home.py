@@ -20,8 +20,8 @@ from tests.cloud import cycle, offers
 from tests.factories import funded_buyer
 from tests.fulfillment.deliveries import BEIJING, saved_address, send
 from tests.fulfillment.flash import freight_order, shipping
+from tests.helpers import Api, agreed, assert_consistent, by, everything, fresh, race, refused, run_jobs
 from tests.payments.fixtures import open_cashier, pay_online
-from tests.support import Api, agreed, assert_consistent, by, everything, fresh, race, refused, run_jobs
 
 pytestmark = pytest.mark.django_db
 

@@ -24,9 +24,9 @@ from tests.factories import funded_buyer, superuser
 from tests.farm import rights
 from tests.farm.harvest import season
 from tests.fulfillment.flash import freight_order
+from tests.helpers import by
 from tests.incidents.remedies import cases
 from tests.payments.fixtures import open_cashier
-from tests.support import by
 from tests.trace import archives
 
 

@@ -30,9 +30,9 @@ from tests.farm import rights
 from tests.farm.harvest import season
 from tests.fulfillment.deliveries import send
 from tests.fulfillment.flash import freight_order, shipping
+from tests.helpers import assert_consistent, by, corrupt, findings, fresh
 from tests.orders import shop
 from tests.payments.fixtures import gateway, open_cashier  # noqa: F401
-from tests.support import assert_consistent, by, corrupt, findings, fresh
 
 pytestmark = pytest.mark.django_db
 

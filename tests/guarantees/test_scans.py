@@ -13,7 +13,7 @@ from apps.core.background.models import JobRun
 from apps.farm.harvest.models import OutputBatch
 from tests.factories import staff
 from tests.guarantees import years
-from tests.support import signed_in
+from tests.helpers import signed_in
 
 pytestmark = [pytest.mark.mariadb, pytest.mark.django_db]
 
@@ -40,7 +40,7 @@ def queries_of(action):
 
 def job_queries(name):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(JOBS, name, replace(JOBS[name], work=lambda *args, **options: None))
+        patch.setitem(JOBS.entries, name, replace(JOBS[name], work=lambda *args, **options: None))
         return queries_of(lambda: run_job(name, clock.now()))
 
 

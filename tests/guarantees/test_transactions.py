@@ -10,8 +10,8 @@ from django.db import connection, connections, transaction
 
 from apps.core.errors import BusinessError
 from tests.guarantees.scenes import SCENES
+from tests.helpers import assert_consistent, everything
 from tests.payments.fixtures import gateway  # noqa: F401
-from tests.support import assert_consistent, everything
 
 NAMES = {model._meta.db_table: model.__name__ for model in apps.get_models() if not model._meta.proxy}
 LOCK = re.compile(r"SELECT .*? FROM `?(\w+).* FOR UPDATE", re.DOTALL)

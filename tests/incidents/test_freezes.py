@@ -17,8 +17,8 @@ from tests.farm import rights
 from tests.farm.harvest import season
 from tests.farm.harvest.season import root
 from tests.fulfillment import deliveries, flash
+from tests.helpers import Corruption, assert_consistent, assert_named, by, findings, fresh, race, refused, run_jobs
 from tests.incidents.reports import affected, dismissed, reported
-from tests.support import Corruption, assert_consistent, assert_named, by, findings, fresh, race, refused, run_jobs
 
 pytestmark = pytest.mark.django_db
 

@@ -12,8 +12,8 @@ from apps.farm.adoption.commands import record_death
 from apps.farm.production.commands import complete_batch
 from apps.farm.rights.commands import delay_output
 from apps.incidents import commands, parts
+from apps.incidents.lifecycle import resolve
 from apps.incidents.models import Incident
-from apps.incidents.opening import resolve
 from apps.notifications.models import NotificationLog
 from tests.attachments.files import encoded
 from tests.cloud import offers
@@ -23,8 +23,8 @@ from tests.farm import rights
 from tests.farm.harvest import season
 from tests.farm.harvest.season import root
 from tests.farm.production import worker
+from tests.helpers import assert_consistent, fresh, record_url, refused, run_jobs, signed_in, submit
 from tests.incidents.reports import affected, reported
-from tests.support import assert_consistent, fresh, record_url, refused, run_jobs, signed_in, submit
 
 pytestmark = pytest.mark.django_db
 

@@ -31,9 +31,7 @@ from tests.farm import rights
 from tests.farm.harvest import season
 from tests.farm.production import running_batch
 from tests.fulfillment import deliveries, flash
-from tests.incidents.remedies.cases import incident_on
-from tests.orders import shop
-from tests.support import (
+from tests.helpers import (
     Api,
     Corruption,
     agreed,
@@ -48,6 +46,8 @@ from tests.support import (
     run_jobs,
     signed_in,
 )
+from tests.incidents.remedies.cases import incident_on
+from tests.orders import shop
 from tests.trace import archives
 
 pytestmark = pytest.mark.django_db

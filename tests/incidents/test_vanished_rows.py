@@ -6,9 +6,9 @@ from apps.cloud.purchases.commands import choose_disposition
 from apps.cloud.purchases.models import Holding
 from apps.incidents import commands
 from tests.cloud import cycle
+from tests.helpers import assert_consistent, by, fresh, record_url, signed_in
 from tests.incidents.reports import dismissed, reported
 from tests.orders import shop
-from tests.support import assert_consistent, by, fresh, record_url, signed_in
 
 pytestmark = pytest.mark.django_db
 

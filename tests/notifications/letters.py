@@ -1,6 +1,6 @@
 from apps.core.commands import Context, transact
+from apps.notifications.letters import Letter, post
 from apps.notifications.models import Message, Template
-from apps.notifications.posting import Letter, post
 from apps.notifications.registry import NOTICES
 
 CODE = "order.shipped"

@@ -8,7 +8,7 @@ from django.test import Client
 from apps.accounts.commands import issue_reset_link
 from apps.notifications.models import NotificationLog
 from tests.factories import BuyerFactory, fund, staff
-from tests.support import Api, by, fresh, run_jobs, signed_in
+from tests.helpers import Api, by, fresh, run_jobs, signed_in
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

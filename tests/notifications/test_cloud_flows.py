@@ -8,8 +8,8 @@ from apps.notifications.models import Template
 from tests.catalog.goods import merchant_user
 from tests.cloud import cycle
 from tests.factories import MerchantFactory, SkuFactory, funded_buyer, staff
+from tests.helpers import by, fresh, run_jobs
 from tests.notifications.letters import inbox
-from tests.support import by, fresh, run_jobs
 
 REMINDER = "purchase.choice_due"
 

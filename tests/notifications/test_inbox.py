@@ -7,8 +7,8 @@ from apps.notifications.models import NotificationLog, Template
 from apps.notifications.registry import NOTICES
 from apps.notifications.wording import PLACEHOLDER
 from tests.factories import BuyerFactory, staff, superuser
+from tests.helpers import Api, fresh, record_url, signed_in, statements
 from tests.notifications.letters import CODE, inbox, reword, tell
-from tests.support import Api, fresh, record_url, signed_in, statements
 
 pytestmark = pytest.mark.django_db
 

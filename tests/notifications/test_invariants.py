@@ -2,8 +2,8 @@ import pytest
 
 from apps.notifications.models import NotificationLog
 from tests.factories import BuyerFactory
+from tests.helpers import Corruption, assert_named
 from tests.notifications.letters import tell
-from tests.support import Corruption, assert_named
 
 CORRUPTIONS = [
     Corruption("messages_are_sent_or_still_due", NotificationLog, {"sent_at": None}),

@@ -7,9 +7,9 @@ from apps.payments.models import Payment
 from apps.wallets import commands as wallets
 from tests.catalog.goods import merchant_user
 from tests.factories import BuyerFactory, MerchantFactory, funded_buyer, staff
+from tests.helpers import agreed, by, run_jobs
 from tests.notifications.letters import inbox
 from tests.payments.fixtures import gateway, open_cashier, pay_online  # noqa: F401
-from tests.support import agreed, by, run_jobs
 from tests.wallets.money import BANK, earning_merchant, withdraw
 
 

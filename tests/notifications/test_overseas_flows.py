@@ -1,9 +1,9 @@
 from apps.core.commands import Context, transact
 from apps.overseas.inventory.models import StockPallet
 from apps.overseas.inventory.reconciliation import open_case
+from tests.helpers import run_jobs
 from tests.notifications.letters import inbox
 from tests.overseas.site import Site
-from tests.support import run_jobs
 
 
 def test_each_a0_warning_reaches_that_warehouses_supervisor(time):

@@ -12,8 +12,8 @@ from apps.notifications.jobs import send
 from apps.notifications.models import NotificationLog
 from tests.cloud import cycle
 from tests.factories import BuyerFactory, fund, staff
+from tests.helpers import assert_consistent, by, corrupt, everything, fresh, race, run_jobs, signed_in, submit
 from tests.notifications.letters import inbox, reword, tell
-from tests.support import assert_consistent, by, corrupt, everything, fresh, race, run_jobs, signed_in, submit
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

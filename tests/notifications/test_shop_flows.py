@@ -7,8 +7,8 @@ from apps.orders.models import Coupon
 from tests.catalog.goods import merchant_user
 from tests.cloud import cycle
 from tests.factories import BuyerFactory, SkuFactory, funded_buyer, staff
+from tests.helpers import by, fresh, run_jobs
 from tests.notifications.letters import inbox
-from tests.support import by, fresh, run_jobs
 
 
 def ordered(buyer, *skus):

@@ -10,7 +10,7 @@ from apps.orders.models import Coupon
 from apps.wallets.models import MerchantWallet
 from tests.cloud.cycle import ADDRESS, root
 from tests.factories import AdminFactory, MerchantFactory, SkuFactory, funded_buyer
-from tests.support import by, fresh
+from tests.helpers import by, fresh
 
 
 def goods(price="10.00", stock=100, *, merchant=None, freight=None, commission_rate=0, **template):

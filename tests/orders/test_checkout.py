@@ -6,14 +6,14 @@ from drf_spectacular.generators import SchemaGenerator
 from apps.accounts.models import Merchant
 from apps.catalog.models import Product, Sku
 from apps.core.commands import Context
-from apps.core.platform import Platform
+from apps.core.defaults import BusinessDefaults
 from apps.orders import commands
 from apps.orders.models import GroupOrder
 from apps.wallets.models import MerchantBill
 from tests.cloud import cycle
 from tests.factories import BuyerFactory, funded_buyer, staff
+from tests.helpers import Api, assert_consistent, by, everything, fresh, refused, signed_in, submit
 from tests.orders import shop
-from tests.support import Api, assert_consistent, by, everything, fresh, refused, signed_in, submit
 
 pytestmark = pytest.mark.django_db
 AMOUNTS = ("goods_amount", "subsidy_amount", "freight_amount", "pay_amount")
@@ -66,7 +66,7 @@ def test_from_a_quote_over_two_merchants_to_their_money(time):
 def test_later_changes_of_rates_and_periods_do_not_reach_an_order(time):
     order = shop.paid({shop.goods("100.00", commission_rate=1000): 1})
     Merchant.objects.update(commission_rate=5000)
-    Platform.objects.update(after_sale_days=30, auto_receipt_days=30)
+    BusinessDefaults.objects.update(after_sale_days=30, auto_receipt_days=30)
     shop.ship(order)
     time.advance(days=10)
     time.advance(days=7)

@@ -9,8 +9,8 @@ from apps.orders.models import Coupon, OrderLine, UserCoupon
 from apps.wallets.models import Bill
 from tests.cloud import cycle
 from tests.factories import BuyerFactory, funded_buyer, staff
+from tests.helpers import Api, assert_consistent, by, confirm, fresh, refused, signed_in, submit
 from tests.orders import shop
-from tests.support import Api, assert_consistent, by, confirm, fresh, refused, signed_in, submit
 
 pytestmark = pytest.mark.django_db
 FORM = {

@@ -5,13 +5,13 @@ from functools import partial
 import pytest
 
 from apps.core import clock
-from apps.core.platform import Platform
+from apps.core.defaults import BusinessDefaults
 from apps.orders import commands
 from apps.orders.models import GroupOrder
 from tests.cloud import cycle
 from tests.factories import BuyerFactory, fund
+from tests.helpers import Api, assert_consistent, by, corrupt, fresh, race, refused
 from tests.orders import shop
-from tests.support import Api, assert_consistent, by, corrupt, fresh, race, refused
 
 pytestmark = pytest.mark.django_db
 
@@ -67,7 +67,7 @@ def test_where_phones_can_be_verified_flash_orders_and_coupons_need_one(settings
         shop.coupon(buyer)
     verified = BuyerFactory(verified_phone="13800138000")
     assert (shop.coupon(verified).user, cycle.ordered(batch, 1, verified).user) == (verified, verified)
-    corrupt(Platform.load(), requires_verified_phone=False)
+    corrupt(BusinessDefaults.load(), requires_verified_phone=False)
     assert shop.coupon(buyer).user == buyer
 
 

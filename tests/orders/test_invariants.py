@@ -5,8 +5,8 @@ from django.db.models import F
 
 from apps.orders.models import AfterSale, AfterSaleLine, GroupOrder, Order, OrderBinding, OrderLine, UserCoupon
 from apps.wallets.models import MerchantBill
+from tests.helpers import Corruption, assert_named
 from tests.orders import shop
-from tests.support import Corruption, assert_named
 from tests.worlds import built_once
 
 

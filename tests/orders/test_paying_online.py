@@ -14,9 +14,9 @@ from apps.payments.models import Payment
 from apps.wallets.models import Bill, MerchantBill
 from tests.cloud import cycle
 from tests.factories import BuyerFactory, fund
+from tests.helpers import Api, assert_consistent, by, fresh, race, refused, run_jobs
 from tests.orders import shop
 from tests.payments.fixtures import open_cashier, pay_online
-from tests.support import Api, assert_consistent, by, fresh, race, refused, run_jobs
 
 
 @pytest.fixture(params=["normal", "resale", "flash"])

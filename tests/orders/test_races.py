@@ -10,8 +10,8 @@ from apps.orders import commands
 from apps.orders.models import Address, AfterSale, CartLine, UserCoupon
 from tests.cloud import cycle
 from tests.factories import BuyerFactory, funded_buyer
+from tests.helpers import assert_consistent, by, fresh, race
 from tests.orders import shop
-from tests.support import assert_consistent, by, fresh, race
 
 pytestmark = [pytest.mark.mariadb, pytest.mark.django_db(transaction=True)]
 

@@ -10,8 +10,8 @@ from apps.orders.commands.refund_requests import MAX_DROPPED_REQUESTS
 from apps.orders.rules import next_refund
 from tests.cloud import cycle
 from tests.factories import BuyerFactory, fund, funded_buyer, staff
+from tests.helpers import Api, assert_consistent, by, everything, fresh, record_url, refused, signed_in, submit
 from tests.orders import shop
-from tests.support import Api, assert_consistent, by, everything, fresh, record_url, refused, signed_in, submit
 
 
 def test_three_units_paid_ten_refunded_one_by_one(db):

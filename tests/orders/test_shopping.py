@@ -7,8 +7,8 @@ from apps.orders.commands.addresses import MAX_ADDRESSES
 from apps.orders.models import Address, CartLine
 from tests.cloud.cycle import ADDRESS
 from tests.factories import BuyerFactory, funded_buyer
+from tests.helpers import Api, fresh, statements
 from tests.orders import shop
-from tests.support import Api, fresh, statements
 
 
 @pytest.fixture

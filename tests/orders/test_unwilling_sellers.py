@@ -5,14 +5,12 @@ from functools import partial
 
 import pytest
 
-from apps.console.support.commands import correct_order_address
 from apps.notifications.models import Message
 from apps.orders import commands
+from apps.orders.commands import correct_order_address
 from apps.orders.models import AfterSale
 from tests.factories import BuyerFactory, funded_buyer, staff
-from tests.orders import shop
-from tests.portal.merchants import colleague, page_url
-from tests.support import (
+from tests.helpers import (
     Api,
     agreed,
     assert_consistent,
@@ -25,6 +23,8 @@ from tests.support import (
     run_jobs,
     signed_in,
 )
+from tests.orders import shop
+from tests.portal.merchants import colleague, page_url
 from tests.wallets.money import balance
 
 pytestmark = pytest.mark.django_db

@@ -9,10 +9,10 @@ from apps.overseas.inventory import commands, lists, queries
 from apps.overseas.inventory.models import Customer, Position, StockPallet
 from apps.overseas.inventory.models.stock import BUCKETS
 from apps.overseas.resources.commands import import_locations
-from apps.overseas.resources.models import Pallet, Warehouse
+from apps.overseas.resources.models import OverseasWarehouse, Pallet
 from apps.overseas.resources.slot_lists import Slot
 from tests.factories import BuyerFactory, staff
-from tests.support import Api, by
+from tests.helpers import Api, by
 
 numbers = count(1)
 
@@ -21,7 +21,7 @@ class Site:
     """Customers ACME and BETA each have the SKUs MUG and LAMP."""
 
     def __init__(self, *slots, code="LAX1", **settings):
-        self.warehouse = Warehouse.objects.create(code=code, name="Los Angeles", **settings)
+        self.warehouse = OverseasWarehouse.objects.create(code=code, name="Los Angeles", **settings)
         self.acme, self.beta = (
             Customer.objects.create(warehouse_id=self.warehouse.pk, code=name, name=name) for name in ("ACME", "BETA")
         )
@@ -69,7 +69,7 @@ class Site:
     def crowded(self, positions, at="RECEIVING"):
         """A pallet with many stock positions."""
         code, today = f"P{next(numbers)}", clock.now().astimezone(self.warehouse.zone).date()
-        rows = [lists.Opening(n, code, at, "ACME", f"SKU{n}", 5, today, "Goods") for n in range(positions)]
+        rows = [lists.OpeningStock(n, code, at, "ACME", f"SKU{n}", 5, today, "Goods") for n in range(positions)]
         return commands.import_opening_stock(by(self.boss), warehouse=self.warehouse, rows=rows)
 
     def move(self, pallet, target, key="", **wish):

@@ -10,8 +10,8 @@ from apps.overseas.inventory.moving.batches import suggest
 from apps.overseas.resources import commands as slots
 from apps.overseas.resources import reservations
 from apps.overseas.resources.models import BatchItem, Location, Pallet
+from tests.helpers import assert_consistent, by, corrupt, everything, fresh, record_url, refused, run_jobs, signed_in
 from tests.overseas.site import Site, buckets, physical, places, seen, state
-from tests.support import assert_consistent, by, corrupt, everything, fresh, record_url, refused, run_jobs, signed_in
 
 pytestmark = pytest.mark.django_db
 

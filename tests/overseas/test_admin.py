@@ -10,9 +10,9 @@ from apps.overseas.inventory import commands
 from apps.overseas.inventory.models import Customer, InboundPlan
 from apps.overseas.resources import commands as slots
 from apps.overseas.resources.slot_lists import read_slots
+from tests.helpers import by, corrupt, record_url, run_jobs, signed_in, submit
 from tests.imports import confirmed, worked
 from tests.overseas.site import Site, places
-from tests.support import by, corrupt, record_url, run_jobs, signed_in, submit
 
 
 @pytest.fixture

@@ -9,8 +9,8 @@ from PIL import Image
 from apps.accounts.service.commands import choose_workspaces, revoke_duty
 from apps.core.models import OutboxEvent
 from tests.factories import BuyerFactory, staff
+from tests.helpers import Api, by
 from tests.overseas.site import Site, places, seen, state
-from tests.support import Api, by
 
 pytestmark = pytest.mark.django_db
 

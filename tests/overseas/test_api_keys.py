@@ -11,8 +11,8 @@ from apps.core.models import AuditLog
 from apps.overseas.resources.keys import commands
 from apps.overseas.resources.models import ApiKey
 from tests.factories import PASSWORD, staff, superuser
+from tests.helpers import Api, by, everything, fresh, record_url, refused, signed_in, submit
 from tests.overseas.site import Site, seen
-from tests.support import Api, by, everything, fresh, record_url, refused, signed_in, submit
 
 SLOT = {"locationCode": "Z1", "zoneCode": "Z"}
 

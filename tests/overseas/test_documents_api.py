@@ -5,8 +5,8 @@ import pytest
 from apps.overseas.inventory.commands import create_plan
 from apps.overseas.inventory.models import InboundPlan, OutboundOrder
 from tests.factories import staff
+from tests.helpers import corrupt, signed_in, submit
 from tests.overseas.site import Site
-from tests.support import corrupt, signed_in, submit
 
 OWNER = {"warehouseCode": "lax1", "customerCode": " acme"}
 MUGS = {"skuCode": "mug", "quantity": "4"}

@@ -6,10 +6,10 @@ from apps.accounts.service import commands
 from apps.core import clock
 from apps.core.scopes.duties import DUTIES
 from apps.core.scopes.filter import scoped
-from apps.overseas.resources.models import Warehouse
+from apps.overseas.resources.models import OverseasWarehouse
 from tests.factories import BuyerFactory, FarmFactory, superuser
+from tests.helpers import assert_consistent, by, fresh, refused, signed_in, submit
 from tests.overseas.site import Site
-from tests.support import assert_consistent, by, fresh, refused, signed_in, submit
 
 MOVE = "inventory.move_by_pda"
 
@@ -29,7 +29,7 @@ def test_a_duty_holds_within_its_window_and_warehouse(site, time):
             holds,
             False,
         )
-        assert scoped(user, Warehouse.objects.all()).count() == holds
+        assert scoped(user, OverseasWarehouse.objects.all()).count() == holds
         time.skip(hours=2)
 
 

@@ -10,8 +10,8 @@ from apps.overseas.inventory.commands.damage import photograph_carton
 from apps.overseas.inventory.models import Carton, Move, StockPallet
 from apps.overseas.inventory.moving import saga
 from tests.attachments.files import posted
+from tests.helpers import Time, assert_consistent, by, fresh, record_url, refused, signed_in, submit
 from tests.overseas.site import Site, buckets
-from tests.support import Time, assert_consistent, by, fresh, record_url, refused, signed_in, submit
 
 pytestmark = pytest.mark.django_db
 

@@ -11,7 +11,7 @@ from apps.overseas.inventory import commands
 from apps.overseas.inventory.models import Count, Flow, OutboundOrder, PickTask, Position
 from tests.factories import staff
 from tests.guards import unguarded
-from tests.support import assert_consistent, by, everything, fresh, record_url, refused, signed_in, submit
+from tests.helpers import assert_consistent, by, everything, fresh, record_url, refused, signed_in, submit
 
 
 def parts(position):

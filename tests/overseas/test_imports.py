@@ -7,9 +7,9 @@ from apps.core.operations import imports, running
 from apps.core.operations.commands import cancel_operation, confirm_import
 from apps.core.operations.models import Operation
 from apps.overseas.inventory.models import Position
+from tests.helpers import Api, assert_consistent, by, corrupt, fresh, record_url, refused, signed_in
 from tests.imports import KEY, confirmed, imported, preview, problems, worked
 from tests.overseas.site import Site
-from tests.support import Api, assert_consistent, by, corrupt, fresh, record_url, refused, signed_in
 
 SLOTS, STOCK = "resources.location", "inventory.stockpallet"
 SKUS, ORDERS, PLANS = "inventory.customersku", "inventory.outboundorder", "inventory.inboundplan"

@@ -3,7 +3,7 @@ import pytest
 from apps.core.scopes.models import Grant
 from apps.overseas.inventory.models import Carton, InboundPlan, OutboundOrder, PickTask, Position, StockPallet
 from apps.overseas.resources.models import Location, Pallet, ResourceLock
-from tests.support import assert_consistent, corrupt, findings
+from tests.helpers import assert_consistent, corrupt, findings
 
 CASES = [
     ("slots_are_occupied_by_one_pallet", Location, {"status": "IDLE"}, Location),

@@ -4,8 +4,8 @@ import pytest
 
 from apps.overseas.inventory import commands, shipping
 from apps.overseas.inventory.models import LoadPlan
+from tests.helpers import assert_consistent, by, corrupt, fresh, record_url, refused, signed_in, submit
 from tests.overseas.site import Site, buckets, physical
-from tests.support import assert_consistent, by, corrupt, fresh, record_url, refused, signed_in, submit
 
 
 def test_two_customers_orders_are_planned_in_the_office_and_leave_by_the_pda(site):

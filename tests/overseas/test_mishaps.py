@@ -5,14 +5,14 @@ from datetime import date
 import pytest
 
 from apps.accounts.models import ServiceProfile
-from apps.overseas.inventory import commands, gateway, lists, opening, two_steps
+from apps.overseas.inventory import claiming, commands, gateway, lists, opening_stock
 from apps.overseas.inventory.models import Move
 from apps.overseas.resources.commands import edit_location
 from tests.factories import staff
+from tests.helpers import assert_consistent, by, refused
 from tests.overseas.site import Site, buckets
-from tests.support import assert_consistent, by, refused
 
-OPENING = [lists.Opening(2, "P1", "D111", "ACME", "MUG", 5, date(2024, 1, 1))]
+OPENING = [lists.OpeningStock(2, "P1", "D111", "ACME", "MUG", 5, date(2024, 1, 1))]
 
 
 @pytest.fixture
@@ -50,8 +50,8 @@ def test_an_import_that_died_between_its_steps_can_be_sent_again(site, monkeypat
         return commands.import_opening_stock(by(site.boss, request_id="k"), warehouse=site.warehouse, rows=OPENING)
 
     with monkeypatch.context() as dying:
-        dying.setattr(two_steps, "_release_unused", lambda *args: None)
-        dying.setattr(opening, "post", lambda *args: 1 / 0)
+        dying.setattr(claiming, "_release_unused", lambda *args: None)
+        dying.setattr(opening_stock, "post", lambda *args: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             send()
     assert buckets(send()) == {"available": 5}

@@ -12,9 +12,9 @@ from apps.overseas.inventory import commands, lists
 from apps.overseas.inventory.models import CustomerSku, Flow, InboundPlan, OutboundOrder
 from apps.overseas.resources.admin_base import OverseasAdmin
 from tests.factories import staff, superuser
+from tests.helpers import by, corrupt, fresh, record_url, refused, run_jobs, signed_in, submit
 from tests.imports import KEY, preview
 from tests.overseas.site import Site
-from tests.support import by, corrupt, fresh, record_url, refused, run_jobs, signed_in, submit
 
 NEW_SKU = "warehouse,customer,SKU,name\nLAX1,ACME,VASE,Vase"
 

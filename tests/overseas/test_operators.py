@@ -15,8 +15,8 @@ from apps.core.commands import require_second_person
 from apps.overseas.resources.operators import commands
 from tests.accounts.desk import on_duty
 from tests.factories import PASSWORD, BuyerFactory, MerchantFactory, staff, superuser
+from tests.helpers import assert_consistent, by, everything, fresh, race, record_url, refused, signed_in, submit
 from tests.overseas.site import Site
-from tests.support import assert_consistent, by, everything, fresh, race, record_url, refused, signed_in, submit
 
 
 def hire(site, username="ana"):

@@ -7,8 +7,8 @@ from apps.overseas.inventory import commands, gateway
 from apps.overseas.inventory.models import Flow, Move, RepairCase
 from apps.overseas.resources.commands import delete_location
 from apps.overseas.resources.models import Location
+from tests.helpers import assert_consistent, by, fresh, race
 from tests.overseas.site import Site, buckets, places
-from tests.support import assert_consistent, by, fresh, race
 
 pytestmark = [pytest.mark.mariadb, pytest.mark.django_db(transaction=True)]
 

@@ -12,8 +12,8 @@ from apps.overseas.inventory.moving import saga
 from apps.overseas.resources.commands import delete_location
 from apps.overseas.resources.models import Pallet
 from apps.overseas.resources.reservations import Want
+from tests.helpers import assert_consistent, by, corrupt, fresh, refused, statements
 from tests.overseas.site import Site, buckets, physical, places, state
-from tests.support import assert_consistent, by, corrupt, fresh, refused, statements
 
 
 class Killed(BaseException):

@@ -12,8 +12,8 @@ from apps.overseas.inventory.models import Position
 from apps.overseas.resources.commands import scrap_pallet
 from apps.overseas.resources.models import Pallet, ResourceLock
 from tests.factories import staff
+from tests.helpers import assert_consistent, by, corrupt, everything, fresh, refused, run_jobs
 from tests.overseas.site import Site, buckets, physical, places, state
-from tests.support import assert_consistent, by, corrupt, everything, fresh, refused, run_jobs
 
 HEADER = "托盘号,库位,客户,SKU,数量,入库日期,品名\n"
 

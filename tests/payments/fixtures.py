@@ -9,9 +9,9 @@ from django.conf import settings as django_settings
 
 from apps.core import clock
 from apps.payments.commands import launch_payment
+from tests.helpers import by, fresh
 from tests.payments.gateway import Gateway, alipay, wechat
 from tests.payments.gateway.books import BEIJING, key
-from tests.support import by, fresh
 
 
 @cache

@@ -5,10 +5,10 @@ from django.test import Client
 
 from apps.payments.models import Discrepancy, Refund
 from tests.factories import fund
+from tests.helpers import assert_consistent, everything, fresh, run_jobs
 from tests.payments import tabs
 from tests.payments.fixtures import open_cashier, pay_online
 from tests.payments.gateway.books import key
-from tests.support import assert_consistent, everything, fresh, run_jobs
 
 pytestmark = pytest.mark.django_db
 TWO_DAYS = 48 * 3600

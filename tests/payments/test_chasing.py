@@ -9,10 +9,10 @@ from apps.payments import commands, drivers
 from apps.payments.commands import start_top_up
 from apps.payments.models import Discrepancy, OnlineTopUp
 from tests.factories import BuyerFactory, staff
+from tests.helpers import Api, assert_consistent, by, fresh, refused, run_jobs, signed_in, submit
 from tests.payments import tabs
 from tests.payments.fixtures import open_cashier
 from tests.payments.gateway.books import key
-from tests.support import Api, assert_consistent, by, fresh, refused, run_jobs, signed_in, submit
 
 pytestmark = pytest.mark.django_db
 DOWN = "SYSTEM_ERROR"

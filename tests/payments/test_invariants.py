@@ -9,9 +9,9 @@ from apps.payments.commands import start_top_up
 from apps.payments.models import DailyBill, OnlineTopUp, Payment, Refund
 from apps.wallets.models import Bill
 from tests.factories import BuyerFactory, fund
+from tests.helpers import Corruption, assert_named, by
 from tests.payments import tabs
 from tests.payments.fixtures import pay_online
-from tests.support import Corruption, assert_named, by
 
 CORRUPTIONS = [
     Corruption("refunds_never_exceed_payments", Refund, {"amount": 20}, named="payment"),

@@ -11,11 +11,11 @@ from apps.payments.checks import provider_settings
 from apps.payments.models import Payment
 from apps.wallets.models import Wallet
 from tests.factories import BuyerFactory, fund
+from tests.helpers import Api, assert_consistent, by, everything, fresh, refused, run_jobs
 from tests.payments import tabs
 from tests.payments.fixtures import open_cashier, pay_online
 from tests.payments.gateway import wechat
 from tests.payments.gateway.books import key
-from tests.support import Api, assert_consistent, by, everything, fresh, refused, run_jobs
 
 pytestmark = pytest.mark.django_db
 ONLINE = ["wechat_h5", "wechat_qr", "alipay_wap", "alipay_qr"]

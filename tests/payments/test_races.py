@@ -7,9 +7,9 @@ from apps.payments import commands
 from apps.payments.models import Payment, Refund
 from apps.wallets.models import Wallet
 from tests.factories import BuyerFactory
+from tests.helpers import assert_consistent, by, fresh, race
 from tests.payments import tabs
 from tests.payments.fixtures import open_cashier, pay_online
-from tests.support import assert_consistent, by, fresh, race
 
 pytestmark = [pytest.mark.mariadb, pytest.mark.django_db(transaction=True)]
 

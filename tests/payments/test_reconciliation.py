@@ -7,10 +7,10 @@ from apps.core import clock
 from apps.payments import commands
 from apps.payments.models import DailyBill, Discrepancy
 from tests.factories import staff
+from tests.helpers import assert_consistent, by, fresh, run_jobs, signed_in, submit
 from tests.payments import tabs
 from tests.payments.fixtures import open_cashier, pay_online
 from tests.payments.gateway.books import BEIJING, Entry
-from tests.support import assert_consistent, by, fresh, run_jobs, signed_in, submit
 
 
 @pytest.fixture(autouse=True)

@@ -6,9 +6,9 @@ from apps.payments import commands
 from apps.payments.models import Discrepancy
 from apps.wallets.models import Wallet
 from tests.factories import fund, staff
+from tests.helpers import Api, assert_consistent, by, everything, fresh, refused, run_jobs, signed_in, submit
 from tests.payments import tabs
 from tests.payments.fixtures import pay_online
-from tests.support import Api, assert_consistent, by, everything, fresh, refused, run_jobs, signed_in, submit
 
 pytestmark = pytest.mark.django_db
 wechat_only = pytest.mark.parametrize("method", ["wechat_qr"])

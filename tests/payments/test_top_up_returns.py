@@ -7,15 +7,15 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
-from apps.console.demo.money_provider import stand_ins
 from apps.core import clock
+from apps.demo.money_provider import stand_ins
 from apps.payments import commands
 from apps.payments.models import Refund
 from apps.wallets.models import Bill, Wallet
 from tests.factories import funded_buyer
 from tests.guards import unguarded
+from tests.helpers import Api, assert_consistent, by, corrupt, named_by, race, refused, run_jobs
 from tests.orders import shop
-from tests.support import Api, assert_consistent, by, corrupt, named_by, race, refused, run_jobs
 from tests.wallets.money import withdraw
 
 pytestmark = pytest.mark.django_db(transaction=True)

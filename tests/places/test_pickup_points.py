@@ -6,7 +6,7 @@ from apps.places.pickup_points import hours
 from apps.places.pickup_points.commands import enable_pickup_point
 from tests.cloud.cycle import root
 from tests.cloud.offers import POINT
-from tests.support import fresh, record_url, refused, signed_in
+from tests.helpers import fresh, record_url, refused, signed_in
 
 FORM = {"name": "Gate", **{name: value for name, value in POINT.items() if name != "business_hours"}}
 ADD = "/admin/places/pickuppoint/add/"

@@ -9,7 +9,7 @@ from apps.places.commands import set_farm_cover
 from apps.places.models import Farm
 from tests.attachments.files import posted
 from tests.factories import FarmFactory, staff
-from tests.support import Api, fresh, refused, signed_in, submit
+from tests.helpers import Api, fresh, refused, signed_in, submit
 
 
 def add_farm(**point):

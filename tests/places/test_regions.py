@@ -4,7 +4,7 @@ from django.core.exceptions import ValidationError
 from apps.places import regions
 from apps.places.models import Farm
 from tests.factories import BuyerFactory, FarmFactory, staff
-from tests.support import Api, fresh, record_url, signed_in
+from tests.helpers import Api, fresh, record_url, signed_in
 
 
 def test_every_region_hangs_in_a_tree_of_three_levels():

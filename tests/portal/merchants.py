@@ -9,7 +9,7 @@ from apps.accounts.models import Role
 from apps.core.operations.models import Operation
 from apps.core.operations.running import carry_out
 from tests.factories import BuyerFactory, MerchantFactory
-from tests.support import by
+from tests.helpers import by
 
 
 def colleague(merchant=None, role="merchant"):

@@ -15,9 +15,9 @@ from apps.wallets import commands as wallets
 from apps.wallets.models import MerchantWallet, Withdrawal
 from tests.cloud import cycle
 from tests.factories import FarmFactory, SkuFactory, WarehouseFactory, staff
+from tests.helpers import assert_consistent, by, fresh, refused, run_jobs, signed_in
 from tests.orders import shop
 from tests.portal.merchants import colleague, export, exported, list_url, page_url, run, sheet
-from tests.support import assert_consistent, by, fresh, refused, run_jobs, signed_in
 
 pytestmark = pytest.mark.django_db
 ONE_SKU = {"skus-TOTAL_FORMS": 1, "skus-INITIAL_FORMS": 0, "skus-0-name": "5 kg", "skus-0-price": "30"}

@@ -6,8 +6,8 @@ from django.utils import timezone
 from apps.cloud.payables.commands import dispute_payable
 from apps.cloud.payables.models import Payable, Statement, StatementItem
 from tests.cloud import cycle
+from tests.helpers import fresh, signed_in
 from tests.portal.merchants import colleague, exported, list_url, page_url, run, sheet
-from tests.support import fresh, signed_in
 
 pytestmark = pytest.mark.django_db
 

@@ -5,8 +5,8 @@ from apps.accounts import commands
 from apps.accounts.commands import issue_reset_link
 from apps.accounts.resets import reset_path
 from tests.factories import PASSWORD, BuyerFactory, staff, superuser
+from tests.helpers import Api, by, fresh, signed_in
 from tests.portal.merchants import colleague
-from tests.support import Api, by, fresh, signed_in
 
 pytestmark = pytest.mark.django_db
 NEW_PASSWORD = "another-long-password"

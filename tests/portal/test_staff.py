@@ -6,8 +6,8 @@ from django.contrib.auth.models import Permission
 from apps.accounts import commands
 from apps.accounts.models import Merchant, Role, User
 from tests.factories import BuyerFactory, MerchantFactory, staff, superuser
+from tests.helpers import by, fresh, refused, signed_in
 from tests.portal.merchants import colleague, page_url, run
-from tests.support import by, fresh, refused, signed_in
 
 pytestmark = pytest.mark.django_db
 

@@ -15,21 +15,23 @@ INTENDED = {
         *(
             f"GET /api/{route}: query:status takes fewer values"
             for route in (
-                *("pda/v1/inbound-plans", "pda/v1/outbound-orders"),
-                *("platform/v1/inventory/inbound-plans", "platform/v1/inventory/moves"),
+                "pda/v1/inbound-plans",
+                "pda/v1/outbound-orders",
+                "platform/v1/inventory/inbound-plans",
+                "platform/v1/inventory/moves",
             )
         ),
         # More than nine were always refused. The document now says so.
         *(
             f"POST /api/field/v1/{route}: application/json.evidence takes fewer values"
             for route in (
-                *("fulfillments/{id}/pack", "harvest-sources/{id}/report", "incident-subjects/{kind}/{row_id}/report"),
-                *(
-                    "production-batches/{id}/records",
-                    "records/{id}/revise",
-                    "tasks/{id}/complete",
-                    "tasks/{id}/records",
-                ),
+                "fulfillments/{id}/pack",
+                "harvest-sources/{id}/report",
+                "incident-subjects/{kind}/{row_id}/report",
+                "production-batches/{id}/records",
+                "records/{id}/revise",
+                "tasks/{id}/complete",
+                "tasks/{id}/records",
             )
         ),
     }

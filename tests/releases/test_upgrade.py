@@ -16,20 +16,20 @@ from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.models import Holding
 from apps.cloud.purchases.models.pickups import Pickup
 from apps.cloud.settlement.models import Buyback
-from apps.console.backups import database
-from apps.console.models import Upgrade
 from apps.core import clock
 from apps.core.commands import COMMANDS
 from apps.core.models import Freeze
+from apps.ops.backups import database
+from apps.ops.models import Upgrade
 from apps.orders.models import Order
 from apps.wallets.models import Wallet, Withdrawal
 from config import __version__
 from tests.cloud.cycle import balance
 from tests.factories import PASSWORD
+from tests.helpers import Api, Time, fresh, submit
 from tests.installs import Install, as_default_database, empty_database
 from tests.releases import facts
 from tests.releases.kept import RELEASES, backup_of
-from tests.support import Api, Time, fresh, submit
 
 pytestmark = pytest.mark.process
 ROOT = Path(__file__).parents[2]

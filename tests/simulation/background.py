@@ -4,9 +4,10 @@ from contextlib import contextmanager, nullcontext
 from datetime import timedelta
 
 from apps.core.background import outbox
-from apps.core.background.jobs import JOBS, run_due_jobs, run_job
+from apps.core.background.jobs import JOBS, run_job
 from apps.core.background.models import OutboxEvent
 from apps.core.commands import Context
+from apps.demo.catching_up import run_due_jobs
 from tests.simulation.model.books import expect
 
 JUMPS = [timedelta(minutes=minutes) for minutes in (4, 16)] + [timedelta(hours=h) for h in (9, 24, 31, 31, 50, 75, 120)]
@@ -41,7 +42,7 @@ def jump(world):
 
 
 def _events(status):
-    events = OutboxEvent.objects.filter(status=status, event_type__in=list(outbox.CONSUMERS))
+    events = OutboxEvent.objects.filter(status=status, event_type__in=outbox.consumed_events())
     return list(events.order_by("-pk").values_list("pk", flat=True)[:60])
 
 

@@ -25,8 +25,8 @@ from apps.cloud.supply.models import Supply
 from apps.core.approvals import commands as approvals
 from apps.core.approvals.edits import save_or_ask
 from apps.core.commands import BUYER, COMMANDS, SIGNED_IN, Context, transact
+from apps.core.defaults import BusinessDefaults
 from apps.core.errors import BusinessError
-from apps.core.platform import Platform
 from apps.core.scopes.filter import scoped
 from apps.orders import commands as orders
 from apps.orders.models import AfterSale, Coupon, Order, OrderLine, UserCoupon
@@ -34,6 +34,7 @@ from apps.wallets import commands as wallets
 from apps.wallets.models import MerchantWallet, Wallet, Withdrawal
 from tests.cloud import cycle
 from tests.factories import BuyerFactory, funded_buyer, staff, superuser
+from tests.helpers import Time, assert_consistent, corrupt, run_jobs
 from tests.orders import shop
 from tests.portal.merchants import colleague
 from tests.roles import SELLERS
@@ -42,7 +43,6 @@ from tests.simulation.model.books import expect
 from tests.simulation.registry import NothingToDo, fen
 from tests.simulation.run import surroundings
 from tests.simulation.world import World
-from tests.support import Time, assert_consistent, corrupt, run_jobs
 from tests.wallets.money import BANK, withdraw
 from tests.worlds import built_once
 
@@ -56,7 +56,7 @@ SCHEMES = []
 def market():
     """Goods of every kind to be had, a buyer with money, a withdrawal on its way and a coupon that staff can grant."""
     # Or a small gain would be within what one person may give in a day, which has tests of its own.
-    corrupt(Platform.load(), daily_discretion=0)
+    corrupt(BusinessDefaults.load(), daily_discretion=0)
     cycle.consigning_batch(Time(), (60,))
     cycle.accepted_supply(200)
     shop.goods("15.00", 500), shop.offer("50.00", is_public=False, per_user_limit=9)
@@ -119,7 +119,10 @@ class InsiderWorld(World):
             [(fen(row.amount), bool(row.batch_id), row.status in Withdrawal.RETURNED) for row in theirs],
             [
                 model.Goods(
-                    *(line.quantity, fen(line.paid_amount), line.refunded_qty, fen(line.refunded_amount)),
+                    line.quantity,
+                    fen(line.paid_amount),
+                    line.refunded_qty,
+                    fen(line.refunded_amount),
                     has_left=bool(line.order.shipped_at),
                     floor=model.floor_of(line.order.business_type, LIST_PRICE, SUPPLY_PRICE, FLASH_PRICE),
                 )

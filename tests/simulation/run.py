@@ -7,11 +7,11 @@ from unittest.mock import patch
 
 from django.utils import translation
 
-from apps.console.demo.money_provider import stand_ins
 from apps.core.background import jobs
 from apps.core.background.outbox import CONSUMERS
 from apps.core.invariants import verify
 from apps.core.records import bulk
+from apps.demo.money_provider import stand_ins
 from tests.simulation import background
 from tests.simulation.lines import payments
 from tests.simulation.model.books import expect
@@ -70,11 +70,10 @@ def surroundings(world):
     chunk = 5 if world.seed % 2 else bulk.CHUNK
     # Notices are much of the work and move no money, so only every eighth world sends them.
     consumers = {
-        event: {name: work for name, work in named.items() if world.seed % 8 == 1 or not name.startswith("notices.")}
-        for event, named in CONSUMERS.items()
+        key: work for key, work in CONSUMERS.items() if world.seed % 8 == 1 or not key[1].startswith("notices.")
     }
     with (
-        patch.dict(CONSUMERS, {event: named for event, named in consumers.items() if named}, clear=True),
+        patch.dict(CONSUMERS.entries, consumers, clear=True),
         patch("django.utils.timezone.now", lambda: world.now),
         patch.object(bulk, "CHUNK", chunk),
         patch.object(jobs, "CHUNK", chunk),

@@ -55,6 +55,7 @@ def test_it_catches_each_theft_once_its_guard_is_taken_out(role, scheme, take_ou
         if isinstance(take_out, str):
             without_a_second_person_for(patch, take_out)
         else:
-            patch.setitem(WATCHES, take_out, [])
+            for key in [key for key in WATCHES if key[0] == take_out._meta.label_lower]:
+                patch.delitem(WATCHES.entries, key)
         with pytest.raises(DisagreementError, match=f"{role} gained .* by {scheme}"):
             insider.play(role, seed=2, rounds=8)

@@ -16,9 +16,9 @@ from apps.farm.rights import rules as right_rules
 from apps.orders import normal
 from apps.overseas.inventory import ledger
 from apps.overseas.inventory.moving import request, saga
+from tests.helpers import assert_consistent
 from tests.simulation.model.books import DisagreementError
 from tests.simulation.run import SimulationError, VerifyError, simulate
-from tests.support import assert_consistent
 
 pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.mariadb]
 SHOP = ("shop", "refunds")

@@ -49,7 +49,11 @@ def test_every_line_works_and_the_books_agree():
     assert undone(world) == []
     assert 0.02 < sum(count["refused"] for count in counts.values()) / len(world.history) < 0.4
     assert set(+world.mishaps) == {
-        *("checks", "time jumps", "repeated requests", "repeated events", "reordered events"),
+        "checks",
+        "time jumps",
+        "repeated requests",
+        "repeated events",
+        "reordered events",
         *(f"failures in a {place}" for place in ("command", "saga", "job", "consumer")),
     }
     # Every kind of figure was there to be compared. Two are only of the moment, and may be empty by the end.

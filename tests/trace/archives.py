@@ -8,7 +8,7 @@ from apps.trace import commands
 from tests.attachments.files import upload
 from tests.factories import ProductFactory
 from tests.farm.production import office, published_record, running_batch
-from tests.support import fresh
+from tests.helpers import fresh
 
 
 def opened(batch=None, **record):

@@ -12,7 +12,7 @@ from apps.trace import commands
 from apps.trace.models import Archive, ArchiveMaterial, ArchiveVersion
 from tests.factories import FarmFactory, ProductFactory, staff, superuser
 from tests.farm.production import office, record, running_batch
-from tests.support import (
+from tests.helpers import (
     Api,
     Corruption,
     assert_consistent,

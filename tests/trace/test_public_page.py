@@ -16,7 +16,7 @@ from apps.trace.models.archives import new_public_code
 from tests.attachments.files import located_portrait, posted
 from tests.farm.harvest import season
 from tests.farm.production import office, published_record, running_batch, worker
-from tests.support import Api, by, corrupt, fresh, statements
+from tests.helpers import Api, by, corrupt, fresh, statements
 from tests.trace.archives import opened, published, with_paper
 
 pytestmark = pytest.mark.django_db
@@ -64,9 +64,21 @@ def test_nothing_public_carries_a_private_address_phone_point_or_id():
     html, data = page(archive).text, reply(archive)
     secrets = [
         *private.values(),
-        *("119.87", "30.38", "1234-5678", "12345678", "secret-name", "elsewhere.example", "/admin/"),
-        *(delivery.receiver_phone, delivery.receiver_address, delivery.order.order_no, delivery.user.username),
-        *(event.event_no, event.created_by.username, batch.batch_no, archive.trace_no),
+        "119.87",
+        "30.38",
+        "1234-5678",
+        "12345678",
+        "secret-name",
+        "elsewhere.example",
+        "/admin/",
+        delivery.receiver_phone,
+        delivery.receiver_address,
+        delivery.order.order_no,
+        delivery.user.username,
+        event.event_no,
+        event.created_by.username,
+        batch.batch_no,
+        archive.trace_no,
     ]
     assert all(secrets)
     assert [secret for secret in secrets if secret in html + data.text] == []

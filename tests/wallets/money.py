@@ -6,7 +6,7 @@ from apps.wallets.commands import request_withdrawal
 from apps.wallets.merchants import book_merchants, lock_money, release_money
 from apps.wallets.models import MerchantWallet, Wallet
 from tests.factories import MerchantFactory
-from tests.support import by
+from tests.helpers import by
 
 BANK = {"account_type": "bank", "account_name": "=1+1", "account_no": "00622200000000000001", "bank_name": "示例银行"}
 

@@ -6,7 +6,7 @@ from django.db.models import F
 from apps.wallets import commands
 from apps.wallets.models import Bill, MerchantBill, MerchantWallet, PayoutBatch, Withdrawal
 from tests.factories import funded_buyer, staff
-from tests.support import Corruption, assert_named, by
+from tests.helpers import Corruption, assert_named, by
 from tests.wallets.money import earning_merchant, withdraw
 from tests.worlds import built_once
 

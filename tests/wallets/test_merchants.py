@@ -4,7 +4,7 @@ import pytest
 
 from apps.wallets.merchants import lock_money, reduce_locked, release_money
 from apps.wallets.models import MerchantBill
-from tests.support import everything, fresh, refused
+from tests.helpers import everything, fresh, refused
 from tests.wallets.money import book, earning_merchant
 
 pytestmark = pytest.mark.django_db

@@ -11,8 +11,7 @@ from apps.wallets import commands
 from apps.wallets.models import Bill, MerchantBill
 from apps.wallets.payout_files import read_results
 from tests.factories import funded_buyer, staff, superuser
-from tests.portal.merchants import colleague
-from tests.support import (
+from tests.helpers import (
     agreed,
     assert_consistent,
     awaiting,
@@ -25,6 +24,7 @@ from tests.support import (
     refused,
     signed_in,
 )
+from tests.portal.merchants import colleague
 from tests.wallets.money import BANK, balance, earning_merchant, withdraw
 
 pytestmark = pytest.mark.django_db

@@ -10,7 +10,7 @@ from apps.wallets import commands
 from apps.wallets.models import Withdrawal
 from apps.wallets.payout_files import read_results
 from tests.factories import funded_buyer, staff, superuser
-from tests.support import (
+from tests.helpers import (
     assert_consistent,
     by,
     confirm,

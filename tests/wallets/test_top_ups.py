@@ -8,7 +8,7 @@ from apps.core.types.money import MAX_MONEY
 from apps.wallets.commands import approve_top_up, reject_top_up, request_top_up
 from apps.wallets.models import Bill, TopUp, Wallet
 from tests.factories import BuyerFactory, SkuFactory, funded_buyer, staff, superuser
-from tests.support import (
+from tests.helpers import (
     Api,
     Corruption,
     assert_consistent,

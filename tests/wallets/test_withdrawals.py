@@ -6,7 +6,7 @@ import pytest
 from apps.wallets import commands
 from apps.wallets.models import Withdrawal
 from tests.factories import BuyerFactory, funded_buyer, staff, superuser
-from tests.support import (
+from tests.helpers import (
     Api,
     assert_consistent,
     by,

@@ -9,11 +9,11 @@ from django.contrib.auth.models import Permission
 from apps.accounts.models import User
 from apps.accounts.service.commands import grant_duty
 from apps.core.scopes.duties import DUTIES
-from apps.overseas.resources.models import Warehouse
+from apps.overseas.resources.models import OverseasWarehouse
 from tests.factories import BuyerFactory, FarmFactory, MerchantFactory, staff
+from tests.helpers import by
 from tests.portal.merchants import colleague
 from tests.roles import SELLERS, STAFF
-from tests.support import by
 
 GROUPS = {
     "nobody": set(),
@@ -68,7 +68,7 @@ def accounts():
     merchant = demo.pop("merchant").merchant
     unscoped, elsewhere = staff(domains=[]), BuyerFactory(kind="service")
     unscoped.user_permissions.set(Permission.objects.all())
-    farm, abroad = FarmFactory(), Warehouse.objects.create(code="NEW1", name="Another warehouse")
+    farm, abroad = FarmFactory(), OverseasWarehouse.objects.create(code="NEW1", name="Another warehouse")
     places = {"overseas": abroad, "shop": MerchantFactory()}
     for code, duty in DUTIES.items():
         grant_duty(by(None), elsewhere, duty_code=code, root=places.get(duty.domains[0], farm))

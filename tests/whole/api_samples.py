@@ -24,15 +24,19 @@ from apps.notifications.models import Message
 from apps.overseas.inventory.queries import merge_block, surveyed
 from tests.attachments.files import encoded, posted
 from tests.factories import PASSWORD
+from tests.helpers import Api, corrupt
 from tests.imports import preview
-from tests.support import Api, corrupt
 
 # Who tries a root's routes, in turn. A buyer's row is tried by its owner.
 ACCOUNTS = {"v1": ["buyer"], "field": ["field", "operator", "desk"], "pda": ["pda"], "platform": ["operator", "admin"]}
 # Their successes are tested against stand-ins for the providers, in tests/accounts and tests/payments.
 NEED_A_PROVIDER = {
-    *("POST /api/v1/auth/wechat", "POST /api/v1/me/wechat", "POST /api/v1/me/phone"),
-    *("POST /api/v1/wallet/top-ups", "POST /api/v1/wallet/top-up-returns", "POST /api/v1/payments/{id}/launch"),
+    "POST /api/v1/auth/wechat",
+    "POST /api/v1/me/wechat",
+    "POST /api/v1/me/phone",
+    "POST /api/v1/wallet/top-ups",
+    "POST /api/v1/wallet/top-up-returns",
+    "POST /api/v1/payments/{id}/launch",
 }
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from apps.core.admin.lists import RecordList
-from tests.support import statements
+from tests.helpers import statements
 
 
 def queries_for_one_row_and_many(client, url):

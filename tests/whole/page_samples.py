@@ -14,7 +14,7 @@ from apps.core.operations.running import carry_out
 from apps.core.scopes.filter import scoped
 from apps.farm.production import timeline
 from apps.trace.public import standing_materials
-from tests.support import corrupt
+from tests.helpers import corrupt
 from tests.whole.api_samples import field_photo, rows
 
 POSTED = ("/logout/", "/setlang/", "/read-all/", "/export/*/", "/payment-callbacks/*")

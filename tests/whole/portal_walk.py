@@ -18,8 +18,8 @@ from apps.core.models import AuditLog, StateTransition
 from apps.core.types.fields import KeyField, NumberField
 from apps.wallets.models import Bill
 from tests.guards import unguarded
+from tests.helpers import signed_in
 from tests.portal.merchants import exported, list_url, sheet
-from tests.support import signed_in
 
 PAGES = list(site._registry.values())
 FOREIGN, INTERNAL = "~THEIRS~", "~NOTE~"

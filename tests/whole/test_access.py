@@ -1,4 +1,4 @@
-"""Routes tried as each role, against the intent in access.txt. The short form is explained in docs/developing/testing.md."""
+"""Routes tried as each role, against the intent in access.txt. docs/developing/testing.md explains the short form."""
 
 import re
 from copy import deepcopy
@@ -14,8 +14,8 @@ from apps.catalog.models import Product
 from apps.core.admin import merchants
 from apps.core.commands import BUYER, COMMANDS, SIGNED_IN, SYSTEM
 from tests.commands.table import COMMAND_TABLE
+from tests.helpers import Api, signed_in
 from tests.roles import SELLERS, STAFF
-from tests.support import Api, signed_in
 from tests.sweeps import one_of_each
 from tests.whole.access import GROUPS, ROLES, ROUTES, TABLE, accounts
 from tests.whole.api_samples import operations, undone, working_sample

@@ -5,15 +5,15 @@ from django.contrib import admin
 
 from apps.accounts.models import Role, User
 from apps.console import navigation
-from apps.core.models import Platform
+from apps.core.models import BusinessDefaults
 from apps.core.scopes.filter import scoped
-from apps.core.scopes.grants import ALL, ROOTS
+from apps.core.scopes.grants import ALL, SCOPE_ROOTS
 from tests.factories import BuyerFactory, MerchantFactory, staff
-from tests.support import record_url, signed_in
+from tests.helpers import record_url, signed_in
 from tests.sweeps import one_of_each
 from tests.whole.lists import queries_for_one_row_and_many
 
-PAGES = [page for model, page in admin.site._registry.items() if model is not Platform]
+PAGES = [page for model, page in admin.site._registry.items() if model is not BusinessDefaults]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.opts.label)
 
 
@@ -80,7 +80,9 @@ def test_its_scope_paths_lead_to_their_roots(page):
     assert rows.exists()
     for name, path in scope.roots.items() if scope else ():
         assert name != ALL
-        assert set(rows.values_list(path, flat=True)) - {None} <= set(ROOTS[name].objects.values_list("pk", flat=True))
+        assert set(rows.values_list(path, flat=True)) - {None} <= set(
+            SCOPE_ROOTS[name].objects.values_list("pk", flat=True)
+        )
     strangers = (
         BuyerFactory(),
         BuyerFactory(kind="merchant", merchant=MerchantFactory()),

@@ -9,7 +9,7 @@ from apps.core.commands import BUYER, COMMANDS, SIGNED_IN, SYSTEM
 from apps.core.records import Versioned
 from tests.commands.table import COMMAND_TABLE
 from tests.factories import BuyerFactory, staff
-from tests.support import by, record_url, refused, signed_in, statements, status_column, submit
+from tests.helpers import by, record_url, refused, signed_in, statements, status_column, submit
 from tests.sweeps import one_of_each
 
 ALL = list(COMMANDS.values())

@@ -6,15 +6,16 @@ from django.db.models import F
 
 from apps.accounts.models import User
 from apps.cloud.activities.models import Batch, SettlementMode
-from apps.console.demo import ACCOUNTS
 from apps.core import clock
-from apps.core.background.jobs import JOBS, run_due_jobs
+from apps.core.background.jobs import JOBS
 from apps.core.background.outbox import deliver
 from apps.core.commands import Context
 from apps.core.models import DemoClock, OutboxEvent
+from apps.demo.catching_up import run_due_jobs
+from apps.demo.play import ACCOUNTS
 from apps.wallets.models import Wallet
 from tests.factories import PASSWORD
-from tests.support import assert_consistent, corrupt, everything
+from tests.helpers import assert_consistent, corrupt, everything
 
 
 def test_verify_passes_and_fails_naming_the_row():

@@ -2,8 +2,8 @@ from django.test import Client
 
 from apps.payments import commands, drivers
 from apps.payments.models import Payment, Refund
+from tests.helpers import by, fresh, refused
 from tests.payments.fixtures import gateway  # noqa: F401
-from tests.support import by, fresh, refused
 
 
 def test_the_demo_s_stand_in_is_gone_once_it_has_played():

@@ -16,8 +16,8 @@ from apps.core.commands import BUYER, COMMANDS, SIGNED_IN, SYSTEM
 from apps.fulfillment.desk.page import OUTPUTS
 from apps.fulfillment.models import Fulfillment
 from apps.notifications.models import Message
+from tests.helpers import signed_in
 from tests.portal.merchants import colleague, list_url
-from tests.support import signed_in
 from tests.sweeps import one_of_each
 from tests.whole.lists import queries_for_one_row_and_many
 from tests.whole.page_samples import give_a_record

@@ -10,7 +10,7 @@ from django.contrib import admin
 from apps.accounts.models import User
 from apps.core.admin.dialogs import staff_commands
 from apps.notifications.models import Message
-from tests.support import record_url, signed_in, statements
+from tests.helpers import record_url, signed_in, statements
 
 LABEL_TAGS = {"th", "dt", "label", "legend", "button"}
 LABEL_CLASSES = {"fc-button", "fc-badge", "fc-hint"}

@@ -13,8 +13,8 @@ from apps.accounts.scope_editor import ScopeSetForm, WantedScope, set_version
 from apps.core import errors
 from apps.core.commands import Context, command
 from apps.core.commands.forms import ReasonForm
+from apps.core.defaults import BusinessDefaults
 from apps.core.history.audit import audited_values, write_audit
-from apps.core.platform import Platform
 from apps.core.scopes import grants
 
 KEY = ("domain_code", "scope_type", "scope_object_id")
@@ -47,7 +47,7 @@ def save_scope(
     scope.scope_object_name = str(root or "")[:200]
     scope.scope_set_version = version or set_version(user) + 1
     scope.renew(ctx) if scope.pk else scope.save()
-    grants.grant(user, domain, root or Platform.load(), valid_from, valid_to)
+    grants.grant(user, domain, root or BusinessDefaults.load(), valid_from, valid_to)
     write_audit(ctx, scope, before, audited_values(scope))
     return scope
 
@@ -56,7 +56,7 @@ def _revoke(ctx: Context, scope: AdminScope, version: int) -> None:
     require_grantable(ctx, scope.admin, scope)
     scope.updated_by, scope.scope_set_version = ctx.actor, version
     scope.disable(ctx)
-    grants.revoke(scope.admin, scope.domain_code, scope.root or Platform.load())
+    grants.revoke(scope.admin, scope.domain_code, scope.root or BusinessDefaults.load())
 
 
 def _takes_scopes(user: User) -> bool:

@@ -7,16 +7,16 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models.people import User
-from apps.core.records import Step, Versioned
+from apps.core.records import Transition, Versioned
 from apps.core.scopes.declaration import Scope
-from apps.core.scopes.grants import ALL, ROOTS
+from apps.core.scopes.grants import ALL, SCOPE_ROOTS
 from apps.core.scopes.models import Domain
 from apps.core.types.fields import StatusField
 
 
 def scope_types() -> list[tuple[str, Any]]:
     whole = gettext("Whole platform")
-    return [(name, whole if name == ALL else capfirst(model._meta.verbose_name)) for name, model in ROOTS.items()]
+    return [(name, whole if name == ALL else capfirst(model._meta.verbose_name)) for name, model in SCOPE_ROOTS.items()]
 
 
 def domains() -> list[tuple[str, Any]]:
@@ -38,8 +38,8 @@ class Granted(Versioned):
     created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", verbose_name=_("created by"))
     status = StatusField(choices=Status, default=Status.ENABLED)
 
-    renew = Step([Status.ENABLED, Status.DISABLED], Status.ENABLED)
-    disable = Step([Status.ENABLED], Status.DISABLED)
+    renew = Transition([Status.ENABLED, Status.DISABLED], Status.ENABLED)
+    disable = Transition([Status.ENABLED], Status.DISABLED)
 
     scope = Scope("system")
 
@@ -48,13 +48,17 @@ class Granted(Versioned):
 
     @staticmethod
     def columns_for(root: models.Model | None) -> dict[str, Any]:
-        scope_type = next(name for name, model in ROOTS.items() if model is type(root)) if root else ALL
+        scope_type = next(name for name, model in SCOPE_ROOTS.items() if model is type(root)) if root else ALL
         return {"scope_type": scope_type, "scope_object_id": root.pk if root else 0}
 
     @property
     def root(self) -> models.Model | None:
         """None stands for the whole platform."""
-        return None if self.scope_type == ALL else ROOTS[self.scope_type]._default_manager.get(pk=self.scope_object_id)
+        return (
+            None
+            if self.scope_type == ALL
+            else SCOPE_ROOTS[self.scope_type]._default_manager.get(pk=self.scope_object_id)
+        )
 
     @property
     def extent(self) -> str:

@@ -10,8 +10,8 @@ from apps.accounts.models import ServiceProfile, ServiceScope, User
 from apps.core import errors
 from apps.core.commands import Context, command
 from apps.core.commands.forms import CommandForm, ReasonForm, like
+from apps.core.defaults import BusinessDefaults
 from apps.core.history.audit import audited_values, write_audit
-from apps.core.platform import Platform
 from apps.core.scopes import grants
 from apps.core.scopes.duties import DUTIES, Duty, grant_name
 
@@ -30,7 +30,7 @@ class DutyForm(GrantScopeForm):
         if self.target.merchant_id:
             choice: Any = self.fields["duty_code"]
             choice.choices = [(code, duty.label) for code, duty in DUTIES.items() if duty.for_merchants]
-            for name in ("whole_platform", *grants.ROOTS):
+            for name in ("whole_platform", *grants.SCOPE_ROOTS):
                 self.fields.pop(name, None)
 
     def clean(self) -> None:
@@ -94,7 +94,7 @@ def save_duty(
     require_grantable(ctx, user, scope)
     scope.merchant_id, scope.scope_object_name = user.merchant_id, str(root or "")[:200]
     scope.renew(ctx) if scope.pk else scope.save()
-    grants.grant(user, grant_name(duty_code), root or Platform.load(), valid_from, valid_to)
+    grants.grant(user, grant_name(duty_code), root or BusinessDefaults.load(), valid_from, valid_to)
     write_audit(ctx, scope, before, audited_values(scope))
     return scope
 
@@ -105,7 +105,7 @@ def end_duty(ctx: Context, scope: ServiceScope, reason: str) -> None:
     scope.revoke_reason = reason
     scope.disable(ctx)
     _note_change(ctx, _profile(ctx, scope.service))
-    grants.revoke(scope.service, grant_name(scope.duty_code), scope.root or Platform.load())
+    grants.revoke(scope.service, grant_name(scope.duty_code), scope.root or BusinessDefaults.load())
 
 
 @command(

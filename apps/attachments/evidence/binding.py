@@ -15,7 +15,7 @@ from apps.attachments.uploads import CONTENT_TYPES, Upload
 from apps.core import errors
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
-from apps.core.scopes.grants import ROOTS
+from apps.core.scopes.grants import SCOPE_ROOTS
 from apps.core.types.fields import NextNumber
 
 MAX_PER_RECORD = 9
@@ -25,7 +25,7 @@ Proof = Sequence[int | Upload]
 
 
 def _place(row: models.Model) -> tuple[str, int]:
-    scope_type = next((name for name, model in ROOTS.items() if isinstance(row, model)), business_type(type(row)))
+    scope_type = next((name for name, model in SCOPE_ROOTS.items() if isinstance(row, model)), business_type(type(row)))
     return scope_type, row.pk
 
 

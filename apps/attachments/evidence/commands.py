@@ -8,7 +8,7 @@ from apps.core import errors
 from apps.core.commands import SIGNED_IN, SYSTEM, Context, command
 from apps.core.errors import BusinessError
 from apps.core.scopes.filter import scoped
-from apps.core.scopes.grants import ALL, ROOTS
+from apps.core.scopes.grants import ALL, SCOPE_ROOTS
 
 MAX_WAITING = 100
 
@@ -17,10 +17,10 @@ MAX_WAITING = 100
 def upload_evidence(ctx: Context, *, file: Upload, scope_object_type: str, scope_object_id: int) -> Evidence:
     if ctx.user.is_buyer:
         raise errors.forbidden()
-    if scope_object_type == ALL or scope_object_type not in ROOTS:
-        kinds = ", ".join(name for name in ROOTS if name != ALL)
+    if scope_object_type == ALL or scope_object_type not in SCOPE_ROOTS:
+        kinds = ", ".join(name for name in SCOPE_ROOTS if name != ALL)
         raise errors.invalid(_("scope_object_type must be one of: %(kinds)s.") % {"kinds": kinds})
-    about = scoped(ctx.user, ROOTS[scope_object_type]._default_manager.filter(pk=scope_object_id)).first()
+    about = scoped(ctx.user, SCOPE_ROOTS[scope_object_type]._default_manager.filter(pk=scope_object_id)).first()
     if about is None:
         raise errors.not_found()
     if Evidence.objects.filter(service=ctx.user, status=Evidence.Status.TEMPORARY).count() >= MAX_WAITING:

@@ -4,7 +4,7 @@ from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import Merchant, User
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Transition, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import KeyField, NumberField, RefField, StatusField
 
@@ -42,9 +42,9 @@ class Evidence(Versioned):
     expires_at = models.DateTimeField(_("cleaned up at"), null=True)
     bound_at = models.DateTimeField(_("submitted at"), null=True)
 
-    bind = Step([Status.TEMPORARY], Status.BOUND)
-    expire = Step([Status.TEMPORARY], Status.EXPIRED)
-    discard = Step([Status.TEMPORARY], Status.DELETED)
+    bind = Transition([Status.TEMPORARY], Status.BOUND)
+    expire = Transition([Status.TEMPORARY], Status.EXPIRED)
+    discard = Transition([Status.TEMPORARY], Status.DELETED)
 
     # For the list of all evidence. One file is shown to whoever may see the record that it is bound to.
     scope = Scope("system")

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.accounts.models import User
 from apps.attachments.models import Attachment
 from apps.catalog.models.products import Product
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Transition, Versioned
 from apps.core.types.fields import RefField, StatusField
 from apps.places.models import Farm
 from apps.places.regions import full_name, region_code
@@ -52,10 +52,10 @@ class AgricultureProfile(Reviewed):
     current_trace_archive_id = RefField(_("current trace archive"), null=True, db_index=False)
     status = StatusField(choices=Status, default=Status.DRAFT)
 
-    revise = Step(Status.values, Status.DRAFT)
-    submit = Step([Status.DRAFT], Status.PENDING_REVIEW)
-    approve = Step([Status.PENDING_REVIEW], Status.APPROVED)
-    reject = Step([Status.PENDING_REVIEW, Status.APPROVED], Status.REJECTED)
+    revise = Transition(Status.values, Status.DRAFT)
+    submit = Transition([Status.DRAFT], Status.PENDING_REVIEW)
+    approve = Transition([Status.PENDING_REVIEW], Status.APPROVED)
+    reject = Transition([Status.PENDING_REVIEW, Status.APPROVED], Status.REJECTED)
 
     class Meta:
         db_table = "eb_farm_product_agriculture_profile"
@@ -116,10 +116,10 @@ class Material(Reviewed):
     status = StatusField(choices=Status, default=Status.PENDING_REVIEW)
 
     LIVE = (Status.PENDING_REVIEW, Status.APPROVED)
-    approve = Step([Status.PENDING_REVIEW], Status.APPROVED)
-    reject = Step(LIVE, Status.REJECTED)
-    expire = Step(LIVE, Status.EXPIRED)
-    void = Step(LIVE, Status.VOID)
+    approve = Transition([Status.PENDING_REVIEW], Status.APPROVED)
+    reject = Transition(LIVE, Status.REJECTED)
+    expire = Transition(LIVE, Status.EXPIRED)
+    void = Transition(LIVE, Status.VOID)
 
     frozen_fields = (
         "product_id",

@@ -75,9 +75,14 @@ class ActivitySkuAdmin(RecordAdmin):
         (
             _("Consignment terms"),
             (
-                *("settlement_mode", "user_profit_rate", "buyback_rate"),
-                *("expected_sale_days", "maturity_resolution_days"),
-                *("secondary_after_sale_days", "resale_sku_value", "buyback_sku"),
+                "settlement_mode",
+                "user_profit_rate",
+                "buyback_rate",
+                "expected_sale_days",
+                "maturity_resolution_days",
+                "secondary_after_sale_days",
+                "resale_sku_value",
+                "buyback_sku",
             ),
         ),
     )

@@ -31,19 +31,25 @@ class OfferSerializer(RowSerializer):
     class Meta:
         model = ActivitySku
         fields = (
-            *(
-                "id",
-                "title",
-                "cover_image",
-                "goods",
-                "activity_unit_price",
-                "activity_qty",
-                "available_qty",
-                "per_user_limit",
-            ),
-            *("settlement_mode", "user_profit_rate", "buyback_rate", "expected_sale_days", "maturity_resolution_days"),
-            *("supports_shipping", "supports_pickup", "supports_consign", "choice_deadline_at"),
-            *("pickup_days", "pickup_points"),
+            "id",
+            "title",
+            "cover_image",
+            "goods",
+            "activity_unit_price",
+            "activity_qty",
+            "available_qty",
+            "per_user_limit",
+            "settlement_mode",
+            "user_profit_rate",
+            "buyback_rate",
+            "expected_sale_days",
+            "maturity_resolution_days",
+            "supports_shipping",
+            "supports_pickup",
+            "supports_consign",
+            "choice_deadline_at",
+            "pickup_days",
+            "pickup_points",
         )
 
     @extend_schema_field(PickupPointSerializer(many=True))

@@ -6,7 +6,7 @@ from apps.cloud.activities.inventory import SUMMARIES
 from apps.cloud.activities.models import ActivitySku, Batch, PoolBalance
 from apps.cloud.supply.models import InventoryFlow, Supply
 from apps.cloud.supply.pools import Pool
-from apps.core.invariants import Problems, compare, invariant, totals
+from apps.core.invariants import Problems, compare, invariant, recomputes, totals
 
 
 @invariant
@@ -25,6 +25,7 @@ def published_skus_have_one_batch_with_their_rules() -> Problems:
 
 
 @invariant
+@recomputes(PoolBalance)
 def pools_equal_their_flows() -> Problems:
     flows = InventoryFlow.objects.filter(batch_id__isnull=False)
     came, left = (

@@ -16,8 +16,15 @@ from apps.core.display import link_to
 @admin.register(Payable)
 class PayableAdmin(RecordAdmin):
     list_display = (
-        *("ledger_no", "merchant", "goods", "kind", "effective_qty", "settle_amount"),
-        *("eligible_at", "dispute_status", "ledger_status"),
+        "ledger_no",
+        "merchant",
+        "goods",
+        "kind",
+        "effective_qty",
+        "settle_amount",
+        "eligible_at",
+        "dispute_status",
+        "ledger_status",
     )
     list_filter = ("ledger_status", "dispute_status", "kind", "eligible_at")
     search_fields = ("=ledger_no", "merchant__name", "=supply__supply_no", "=batch__batch_no", "goods")
@@ -25,16 +32,30 @@ class PayableAdmin(RecordAdmin):
         (
             _("Amount"),
             (
-                *("merchant", "goods", "kind", "supply_unit_price", "effective_qty", "refunded_qty"),
-                *("gross_supply_amount", "merchant_charge_amount", "refund_deduction", "correction_amount"),
+                "merchant",
+                "goods",
+                "kind",
+                "supply_unit_price",
+                "effective_qty",
+                "refunded_qty",
+                "gross_supply_amount",
+                "merchant_charge_amount",
+                "refund_deduction",
+                "correction_amount",
                 "settle_amount",
             ),
         ),
         (
             _("When it is paid"),
             (
-                *("warehouse_accepted_at", "primary_completed_at", "after_sale_end_at", "refund_is_open"),
-                *("eligible_at", "eligible_reason", "statement", "settled_at"),
+                "warehouse_accepted_at",
+                "primary_completed_at",
+                "after_sale_end_at",
+                "refund_is_open",
+                "eligible_at",
+                "eligible_reason",
+                "statement",
+                "settled_at",
             ),
         ),
         (_("Dispute and freeze"), ("dispute_status", "dispute_reason", "dispute_answer", "freeze_reason")),
@@ -52,8 +73,14 @@ class ChargeAdmin(RecordAdmin):
 @admin.register(Statement)
 class StatementAdmin(RecordAdmin):
     list_display = (
-        *("statement_no", "merchant", "day", "ledger_count"),
-        *("gross_amount", "deduction_amount", "settle_amount", "status"),
+        "statement_no",
+        "merchant",
+        "day",
+        "ledger_count",
+        "gross_amount",
+        "deduction_amount",
+        "settle_amount",
+        "status",
     )
     list_filter = ("status", "period_start")
     search_fields = ("=statement_no", "merchant__name")
@@ -69,8 +96,14 @@ class StatementAdmin(RecordAdmin):
 @admin.register(StatementItem)
 class StatementItemAdmin(RecordAdmin):
     list_display = (
-        *("goods", "statement", "merchant_supply_ledger", "quantity", "supply_unit_price"),
-        *("gross_amount", "deduction_amount", "settle_amount"),
+        "goods",
+        "statement",
+        "merchant_supply_ledger",
+        "quantity",
+        "supply_unit_price",
+        "gross_amount",
+        "deduction_amount",
+        "settle_amount",
     )
     search_fields = ("=statement__statement_no", "=merchant_supply_ledger__ledger_no", "goods")
 
@@ -78,8 +111,14 @@ class StatementItemAdmin(RecordAdmin):
 @admin.register(Adjustment)
 class AdjustmentAdmin(FilesAdmin):
     list_display = (
-        *("adjustment_no", "target_type", "action", "debit_amount", "credit_amount"),
-        *("requested_by", "status", "requested_at"),
+        "adjustment_no",
+        "target_type",
+        "action",
+        "debit_amount",
+        "credit_amount",
+        "requested_by",
+        "status",
+        "requested_at",
     )
     list_filter = ("status", "adjustment_type", "target_type", "created_at")
     search_fields = ("=adjustment_no", "=ledger_row__ledger_no", "=payable__ledger_no", "=buyback__buyback_no")

@@ -13,7 +13,7 @@ from apps.cloud.payables.models import Adjustment, Payable
 from apps.cloud.purchases.models.refund_impacts import RefundImpact
 from apps.core.commands import Context
 from apps.core.freezes import Freeze
-from apps.core.records import Step, store_all
+from apps.core.records import Transition, store_all
 from apps.core.types import snapshots
 from apps.core.types.money import ZERO
 
@@ -36,7 +36,7 @@ def recalculate(ctx: Context, rows: Sequence[Payable], sources: Sources) -> None
     """For locked rows that are in no statement yet."""
     freezes = Freeze.objects.filter(target_type=Payable._meta.label_lower, flag=Freeze.Flag.POSTING, lifted_at=None)
     reasons = dict(freezes.filter(target_id__in=[row.pk for row in rows]).values_list("target_id", "reason"))
-    moves: dict[Step, list[Payable]] = defaultdict(list)
+    moves: dict[Transition, list[Payable]] = defaultdict(list)
     for row in rows:
         thawed_at = row.eligible_at if row.eligible_reason == Payable.Reason.UNFROZEN else None
         if row.kind == Kind.SUPPLY:

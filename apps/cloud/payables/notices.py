@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.accounts.models import Merchant
 from apps.cloud.payables.models import Adjustment, Charge, Payable, Statement
 from apps.core.commands import Context
-from apps.notifications.posting import Letter, Letters, notice
+from apps.notifications.letters import Letter, Letters, notice
 from apps.notifications.receivers import merchant_staff, platform_staff
 from apps.notifications.registry import Audience
 

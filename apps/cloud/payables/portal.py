@@ -34,8 +34,14 @@ class PayablePage(MerchantPage):
         "and enters the next day's statement."
     )
     list_display = (
-        *("ledger_no", "goods", "kind", "effective_qty", "supply_unit_price", "settle_amount"),
-        *("after_sale_end_at", "ledger_status"),
+        "ledger_no",
+        "goods",
+        "kind",
+        "effective_qty",
+        "supply_unit_price",
+        "settle_amount",
+        "after_sale_end_at",
+        "ledger_status",
     )
     list_filter = ("ledger_status", "kind", "dispute_status", "created_at")
     list_select_related = ("supply", "statement")
@@ -51,8 +57,19 @@ class PayablePage(MerchantPage):
         (_("Dispute"), ("dispute_status", "dispute_reason", "dispute_answer")),
     )
     exported = (
-        *("ledger_no", "created_at", "supply", "goods", "kind", "effective_qty", "supply_unit_price", *CALCULATION),
-        *("settle_amount", "ledger_status", "eligible_at", "statement", "settled_at"),
+        "ledger_no",
+        "created_at",
+        "supply",
+        "goods",
+        "kind",
+        "effective_qty",
+        "supply_unit_price",
+        *CALCULATION,
+        "settle_amount",
+        "ledger_status",
+        "eligible_at",
+        "statement",
+        "settled_at",
     )
     commands = (dispute_payable,)
     queues = (

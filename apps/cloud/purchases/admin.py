@@ -17,8 +17,13 @@ class PurchaseAdmin(RecordAdmin):
         (
             _("Delivery and refunds"),
             (
-                *("freight_status", "freight_amount", "pickup_deadline_at", "primary_refund_status"),
-                *("primary_refund_qty", "primary_completed_at", "primary_settlement_eligible_at"),
+                "freight_status",
+                "freight_amount",
+                "pickup_deadline_at",
+                "primary_refund_status",
+                "primary_refund_qty",
+                "primary_completed_at",
+                "primary_settlement_eligible_at",
             ),
         ),
     )

@@ -60,12 +60,38 @@ class PurchaseSerializer(RowSerializer):
     class Meta:
         model = Purchase
         fields = (
-            *("id", "status", "goods", "activity_sku_id", "purchase_qty", "purchase_unit_price", "principal_amount"),
-            *("order_id", "group_order", "disposition", "choice_status", "choice_version", "choice_deadline_at"),
-            *("choices", "pickup_days", "pickup_points", "pickup_id", "pickup_deadline_at", "holding_id"),
-            *("current_freight_order_id", "freight_status", "freight_amount", "fulfillment_id"),
-            *("primary_refund_status", "primary_refund_qty", "refundable_qty", "after_sale_ids"),
-            *("primary_completed_at", "primary_settlement_eligible_at", "confirmation", "created_at", "version"),
+            "id",
+            "status",
+            "goods",
+            "activity_sku_id",
+            "purchase_qty",
+            "purchase_unit_price",
+            "principal_amount",
+            "order_id",
+            "group_order",
+            "disposition",
+            "choice_status",
+            "choice_version",
+            "choice_deadline_at",
+            "choices",
+            "pickup_days",
+            "pickup_points",
+            "pickup_id",
+            "pickup_deadline_at",
+            "holding_id",
+            "current_freight_order_id",
+            "freight_status",
+            "freight_amount",
+            "fulfillment_id",
+            "primary_refund_status",
+            "primary_refund_qty",
+            "refundable_qty",
+            "after_sale_ids",
+            "primary_completed_at",
+            "primary_settlement_eligible_at",
+            "confirmation",
+            "created_at",
+            "version",
         )
 
     def get_choices(self, purchase: Purchase) -> list[str]:
@@ -99,16 +125,17 @@ class BatchSerializer(RowSerializer):
     class Meta:
         model = Batch
         fields = (
-            *(
-                "batch_no",
-                "goods",
-                "status",
-                "consign_qty",
-                "net_effective_sold_qty",
-                "progress_rate",
-                "current_milestone",
-            ),
-            *("consign_start_at", "maturity_at", "maturity_grace_deadline_at", "closed_at"),
+            "batch_no",
+            "goods",
+            "status",
+            "consign_qty",
+            "net_effective_sold_qty",
+            "progress_rate",
+            "current_milestone",
+            "consign_start_at",
+            "maturity_at",
+            "maturity_grace_deadline_at",
+            "closed_at",
         )
 
 
@@ -119,15 +146,24 @@ class HoldingSerializer(RowSerializer):
     class Meta:
         model = Holding
         fields = (
-            *("id", "holding_no", "status", "purchase_id", "batch", "initial_qty", "unit_principal", "total_principal"),
-            *(
-                "sold_equivalent_qty",
-                "unsold_equivalent_qty",
-                "returned_principal",
-                "recognized_profit",
-                "settled_profit",
-            ),
-            *("buyback_amount", "normal_refund_offset_amount", "settlement_mode", "user_profit_rate", "buyback_rate"),
+            "id",
+            "holding_no",
+            "status",
+            "purchase_id",
+            "batch",
+            "initial_qty",
+            "unit_principal",
+            "total_principal",
+            "sold_equivalent_qty",
+            "unsold_equivalent_qty",
+            "returned_principal",
+            "recognized_profit",
+            "settled_profit",
+            "buyback_amount",
+            "normal_refund_offset_amount",
+            "settlement_mode",
+            "user_profit_rate",
+            "buyback_rate",
         )
 
 

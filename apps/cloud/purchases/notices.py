@@ -10,8 +10,8 @@ from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.models import Purchase
 from apps.core.background.jobs import job
 from apps.core.commands import Context, transact
+from apps.notifications.letters import Letter, Letters, notice, post
 from apps.notifications.models import NotificationLog
-from apps.notifications.posting import Letter, Letters, notice, post
 from apps.notifications.registry import Audience, Notice
 
 REMINDER_LEAD = timedelta(hours=24)

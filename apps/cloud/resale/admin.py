@@ -42,8 +42,14 @@ class AllocationAdmin(RecordAdmin):
 @admin.register(RefundAllocation)
 class RefundAllocationAdmin(RecordAdmin):
     list_display = (
-        *("created_at", "secondary_refund_order", "batch", "refund_qty", "resalable_qty"),
-        *("refund_goods_amount", "recognized_sales_reversal", "status"),
+        "created_at",
+        "secondary_refund_order",
+        "batch",
+        "refund_qty",
+        "resalable_qty",
+        "refund_goods_amount",
+        "recognized_sales_reversal",
+        "status",
     )
     list_filter = ("status", "after_final")
     search_fields = ("=secondary_refund_order__after_sale_no", "=batch__batch_no")

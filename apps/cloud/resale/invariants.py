@@ -88,8 +88,12 @@ def resale_pools_equal_their_allocations() -> Problems:
     for batch_id, units in totals(RefundImpact.objects.all(), "written_off_qty", "batch").items():
         held[batch_id, Pool.WRITTEN_OFF] += units
     pools = (
-        *(Pool.RESALE_LOCKED, Pool.RESALE_OBSERVING, Pool.RESALE_SOLD),
-        *(Pool.PLATFORM_ASSUMED, Pool.AFTER_SALE_FROZEN, Pool.WRITTEN_OFF),
+        Pool.RESALE_LOCKED,
+        Pool.RESALE_OBSERVING,
+        Pool.RESALE_SOLD,
+        Pool.PLATFORM_ASSUMED,
+        Pool.AFTER_SALE_FROZEN,
+        Pool.WRITTEN_OFF,
     )
     for pool in PoolBalance.objects.filter(pool_code__in=pools).iterator():
         yield from compare(pool, qty=held[pool.batch_id, pool.pool_code])

@@ -7,7 +7,7 @@ from apps.cloud.purchases.notices import holders
 from apps.cloud.resale.models import ResaleStock
 from apps.cloud.resale.upkeep import MANAGE
 from apps.core.commands import Context
-from apps.notifications.posting import Letter, Letters, notice
+from apps.notifications.letters import Letter, Letters, notice
 from apps.notifications.receivers import platform_staff
 from apps.notifications.registry import Audience
 

@@ -16,15 +16,25 @@ class LedgerRowSerializer(RowSerializer):
     class Meta:
         model = LedgerRow
         fields = (
-            *("id", "ledger_no", "holding_id", "ledger_type", "milestone", "direction", "amount", "ledger_status"),
-            *("pickup_id", "signed_amount", "posting_status", "corrects_id", "counts_as", "grounds"),
-            *(
-                "cumulative_effective_qty",
-                "cumulative_due_amount",
-                "historical_ledger_amount",
-                "created_at",
-                "settled_at",
-            ),
+            "id",
+            "ledger_no",
+            "holding_id",
+            "ledger_type",
+            "milestone",
+            "direction",
+            "amount",
+            "ledger_status",
+            "pickup_id",
+            "signed_amount",
+            "posting_status",
+            "corrects_id",
+            "counts_as",
+            "grounds",
+            "cumulative_effective_qty",
+            "cumulative_due_amount",
+            "historical_ledger_amount",
+            "created_at",
+            "settled_at",
         )
 
 

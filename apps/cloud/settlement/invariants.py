@@ -11,13 +11,14 @@ from apps.cloud.settlement.ledger import COUNTED, HOLDERS_BUYBACKS
 from apps.cloud.settlement.models import Buyback, LedgerRow, OperatingCost
 from apps.cloud.settlement.rules import BUYBACK, FINAL, PROFIT, TYPES, Node
 from apps.cloud.supply.pools import Pool
-from apps.core.invariants import Problems, compare, invariant, totals
+from apps.core.invariants import Problems, compare, invariant, recomputes, totals
 from apps.wallets.models import SIGNED, Direction, FinancialPosting
 
 SETTLED = LedgerRow.objects.filter(ledger_status__in=LedgerRow.POSTED)
 
 
 @invariant
+@recomputes(Holding)
 def holdings_total_their_ledger_rows() -> Problems:
     written, posted = (totals(rows, SIGNED, "holding", "counts_as") for rows in (COUNTED, SETTLED))
     for holding in Holding.objects.iterator():

@@ -20,9 +20,9 @@ RETRY_EXECUTION_AFTER = timedelta(minutes=30)
 
 @consumer("batch.milestone_reached", "settlement.milestone")
 def settle_reached_milestone(ctx: Context, batch: Batch, payload: dict[str, Any]) -> bool:
-    if behind := batch.settled_milestone < batch.current_milestone and not is_frozen(POSTING, batch):
+    if node_is_due := batch.settled_milestone < batch.current_milestone and not is_frozen(POSTING, batch):
         commands.settle_milestones(ctx, batch)
-    return behind
+    return node_is_due
 
 
 def _ever_frozen(model: Any) -> QuerySet:
@@ -31,7 +31,7 @@ def _ever_frozen(model: Any) -> QuerySet:
 
 
 @job("settlement.milestones", commands.settle_milestones)
-def behind_after_a_freeze(now: datetime) -> QuerySet:
+def unsettled_after_a_freeze(now: datetime) -> QuerySet:
     return (
         _ever_frozen(Batch)
         .filter(settled_milestone__lt=F("current_milestone"))

@@ -8,7 +8,7 @@ from apps.cloud.purchases.notices import holders
 from apps.cloud.settlement.ledger import HOLDERS_BUYBACKS
 from apps.cloud.settlement.models import LedgerRow
 from apps.core.commands import Context
-from apps.notifications.posting import Letter, Letters, notice
+from apps.notifications.letters import Letter, Letters, notice
 from apps.notifications.receivers import platform_staff
 from apps.notifications.registry import Audience
 

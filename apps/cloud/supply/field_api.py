@@ -22,8 +22,14 @@ class VerdictSerializer(RowSerializer):
     class Meta:
         model = Inspection
         fields = (
-            *("id", "inspection_no", "status", "unit_code"),
-            *("accepted_qty", "rejected_qty", "pending_inspection_qty", "shortage_qty"),
+            "id",
+            "inspection_no",
+            "status",
+            "unit_code",
+            "accepted_qty",
+            "rejected_qty",
+            "pending_inspection_qty",
+            "shortage_qty",
         )
 
 

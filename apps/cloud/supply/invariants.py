@@ -5,10 +5,11 @@ from django.db.models import F
 from apps.catalog.models import StockFlow
 from apps.cloud.supply.models import Acquisition, Delivery, Inspection, InventoryFlow, Supply, SupplyReturn
 from apps.cloud.supply.pools import COUNTERS
-from apps.core.invariants import Problems, compare, invariant, totals
+from apps.core.invariants import Problems, compare, invariant, recomputes, totals
 
 
 @invariant
+@recomputes(Supply)
 def supply_quantities_equal_their_flows() -> Problems:
     counted: dict[int, Counter[str]] = defaultdict(Counter)
     flows = InventoryFlow.objects.filter(batch_id__isnull=True)

@@ -5,7 +5,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.cloud.supply import permissions
 from apps.cloud.supply.models import Acquisition, Inspection, Supply, SupplyReturn
 from apps.core.commands import Context
-from apps.notifications.posting import Letter, Letters, notice
+from apps.notifications.letters import Letter, Letters, notice
 from apps.notifications.receivers import merchant_staff, platform_staff
 from apps.notifications.registry import Audience
 

@@ -24,27 +24,55 @@ class SupplyPage(MerchantPage):
         (
             _("Agreed terms"),
             (
-                *("warehouse", "warehouse_address", "shipping_responsible_party", "quality_responsible_party"),
-                *("after_sale_responsible_party", "after_sale_days", "unit_charge"),
-                *("delivery_due_at", "deduction_rules"),
+                "warehouse",
+                "warehouse_address",
+                "shipping_responsible_party",
+                "quality_responsible_party",
+                "after_sale_responsible_party",
+                "after_sale_days",
+                "unit_charge",
+                "delivery_due_at",
+                "deduction_rules",
             ),
         ),
         (
             _("Where the approved units are"),
             (
-                *("approved_qty", "source_reserved_qty", "in_transit_qty", "shortage_qty", "cancelled_qty"),
-                *("delivered_qty", "pending_inspection_qty", "rejected_qty", "accepted_qty", "cloud_available_qty"),
-                *("allocated_activity_qty", "return_pending_qty", "returned_qty", "platform_acquired_qty"),
-                *("rejected_held_qty", "rejected_returning_qty", "rejected_returned_qty", "rejected_discarded_qty"),
+                "approved_qty",
+                "source_reserved_qty",
+                "in_transit_qty",
+                "shortage_qty",
+                "cancelled_qty",
+                "delivered_qty",
+                "pending_inspection_qty",
+                "rejected_qty",
+                "accepted_qty",
+                "cloud_available_qty",
+                "allocated_activity_qty",
+                "return_pending_qty",
+                "returned_qty",
+                "platform_acquired_qty",
+                "rejected_held_qty",
+                "rejected_returning_qty",
+                "rejected_returned_qty",
+                "rejected_discarded_qty",
             ),
         ),
     )
     rejection_field = "audit_remark"
     exported = (*list_display, "rejected_qty", "shortage_qty", "returned_qty", "platform_acquired_qty", "created_at")
     commands = (
-        *(commands.apply_to_supply, commands.apply_for_skus, commands.edit_supply, commands.submit_supply),
-        *(commands.withdraw_supply, commands.reserve_supply, commands.dispatch_supply, commands.cancel_remainder),
-        *(commands.add_material, commands.request_return, commands.discard_refused),
+        commands.apply_to_supply,
+        commands.apply_for_skus,
+        commands.edit_supply,
+        commands.submit_supply,
+        commands.withdraw_supply,
+        commands.reserve_supply,
+        commands.dispatch_supply,
+        commands.cancel_remainder,
+        commands.add_material,
+        commands.request_return,
+        commands.discard_refused,
     )
     queues = (
         Queue(_("Applications to submit"), APPLY, {"status": "draft"}),
@@ -89,7 +117,12 @@ class DeliveryPage(MerchantPage):
 @merchant_page(Inspection)
 class InspectionPage(MerchantPage):
     list_display = (
-        *("inspection_no", "supply", "accepted_qty", "rejected_qty", "pending_inspection_qty", "shortage_qty"),
+        "inspection_no",
+        "supply",
+        "accepted_qty",
+        "rejected_qty",
+        "pending_inspection_qty",
+        "shortage_qty",
         "status",
     )
     list_filter = ("status", "created_at")
@@ -127,8 +160,14 @@ class ReturnPage(MerchantPage, FilesAdmin):
         (
             _("The supplier's receipt"),
             (
-                *("received_qty", "difference_qty", "confirmed_at", "receipt_file"),
-                *("dispute_reason", "resolution", "restored_source_qty", "completed_at"),
+                "received_qty",
+                "difference_qty",
+                "confirmed_at",
+                "receipt_file",
+                "dispute_reason",
+                "resolution",
+                "restored_source_qty",
+                "completed_at",
             ),
         ),
     )

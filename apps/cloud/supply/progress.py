@@ -2,7 +2,7 @@
 
 from apps.cloud.supply.models import Supply, SupplyReturn
 from apps.core.commands import Context
-from apps.core.records import Step
+from apps.core.records import Transition
 
 # Statuses of a batch that may yet hand unsold units back.
 SELLING = ("on_sale", "sale_ended")
@@ -21,14 +21,14 @@ def store_progress(ctx: Context, supply: Supply) -> None:
     supply.store(ctx) if step.target == supply.status else step.take(supply, ctx)
 
 
-def _while_receiving(supply: Supply) -> Step:
+def _while_receiving(supply: Supply) -> Transition:
     if supply.accepted_qty:
         return Supply.accept_part
     arriving = supply.in_transit_qty or supply.pending_inspection_qty
     return Supply.await_inspection if arriving else Supply.await_delivery
 
 
-def _after_receiving(supply: Supply) -> Step:
+def _after_receiving(supply: Supply) -> Transition:
     if supply.return_pending_qty or supply.rejected_returning_qty:
         return Supply.flag if supply.returns.filter(status=SupplyReturn.Status.DISPUTED).exists() else Supply.give_back
     if supply.rejected_held_qty and not supply.accepted_qty:

@@ -7,8 +7,12 @@ from apps.cloud.supply.models import Acquisition, Supply
 from apps.places.models import Farm, Place, Warehouse, WarehouseLocation
 
 IN_HAND = (
-    *("source_reserved", "pending_inspection", "cloud_available"),
-    *("return_pending", "rejected_held", "rejected_returning"),
+    "source_reserved",
+    "pending_inspection",
+    "cloud_available",
+    "return_pending",
+    "rejected_held",
+    "rejected_returning",
 )
 
 

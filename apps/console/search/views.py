@@ -5,8 +5,9 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 
-from apps.console.search.finding import MOST_ROWS, find
+from apps.console.search.finding import find
 from apps.core.display import admin_url
+from apps.core.finding import MOST_ROWS
 
 
 class SearchForm(forms.Form):

@@ -9,10 +9,16 @@ from django_stubs_ext import StrOrPromise
 
 from apps.core.display import EMPTY, show_value
 from apps.core.history.models import AuditLog
+from apps.core.registry import Registry
 from apps.core.types.fields import RefField
 
-# Audited values that are not columns: name -> their label, and what words one of them.
-OTHER_VALUES: dict[str, tuple[StrOrPromise, Callable[[Any], Any]]] = {}
+
+class AuditedValue(NamedTuple):
+    label: StrOrPromise
+    in_words: Callable[[Any], Any]
+
+
+OTHER_VALUES: Registry[str, AuditedValue] = Registry("Audited values that are not columns, by name")
 
 
 class Change(NamedTuple):

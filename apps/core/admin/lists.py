@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
 
+from django.conf import settings
 from django.contrib import admin
 from django.contrib.admin.utils import lookup_spawns_duplicates, prepare_lookup_value
 from django.db import models
@@ -80,7 +81,7 @@ class ListAdmin(ModelAdmin):
         return [f"={name.lstrip('=^')}" if exact and self._names_a_person(name) else name for name in fields]
 
     def _names_a_person(self, path: str) -> bool:
-        own_name = path == "name" and self.opts.label_lower == "accounts.user"
+        own_name = path == "name" and self.opts.label == settings.AUTH_USER_MODEL
         return own_name or path.endswith(("username", "user__name", "admin__name", "service__name"))
 
     def offers(self, command: Command[..., Any]) -> bool:

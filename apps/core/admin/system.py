@@ -14,12 +14,12 @@ from apps.core.admin.records import RecordAdmin
 from apps.core.admin.timeline import operation_label
 from apps.core.background.jobs import JOBS
 from apps.core.models import (
+    BusinessDefaults,
     ConsumeLog,
     Freeze,
     IdempotencyRecord,
     JobRun,
     OutboxEvent,
-    Platform,
 )
 
 for beat_model in (
@@ -110,7 +110,7 @@ class ScheduleAdmin(MasterAdmin):
         return row.interval.every if row.interval else display.EMPTY
 
 
-@admin.register(Platform)
+@admin.register(BusinessDefaults)
 class PlatformAdmin(MasterAdmin):
     list_display = ("updated_at",)
 
@@ -118,4 +118,4 @@ class PlatformAdmin(MasterAdmin):
         return False
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
-        return redirect(display.admin_url(self, "record", Platform.load().pk))
+        return redirect(display.admin_url(self, "record", BusinessDefaults.load().pk))

@@ -1,6 +1,5 @@
 """Saves a row of master data. An edit that one person may not make alone waits as a request."""
 
-from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -18,18 +17,21 @@ from apps.core.commands import Context, command
 from apps.core.display import show_value
 from apps.core.history.audit import audited_values, write_audit
 from apps.core.records import Versioned
+from apps.core.registry import Registry
 from apps.core.scopes.filter import scoped
 
 MASTER_ADD, MASTER_EDIT = "MASTER_ADD", "MASTER_EDIT"
 Watch = TypeVar("Watch", bound=Callable[[Context, Any, Any], None])
-WATCHES: dict[type[models.Model], list[Callable[[Context, Any, Any], None]]] = defaultdict(list)
+WATCHES: Registry[tuple[str, str], Callable[[Context, Any, Any], None]] = Registry(
+    "Checks on edits of master data, by model label and name"
+)
 
 
 def watch(model: type[Versioned]) -> Callable[[Watch], Watch]:
     """The function gets the row as edited, and the locked row as stored or None. It may ask for a second person."""
 
     def register(function: Watch) -> Watch:
-        WATCHES[model].append(function)
+        WATCHES.add((model._meta.label_lower, function.__name__), function)
         return function
 
     return register
@@ -51,8 +53,9 @@ def save_or_ask(ctx: Context, row: Any) -> Approval | None:
 
 def _examine(ctx: Context, row: Any, stored: Any) -> dict[str, Any]:
     """Runs the watches. If one objects, the reviewer is told every value, and these are given."""
-    for check in WATCHES.get(type(row), ()):
-        check(ctx, row, stored)
+    for (label, _name), check in WATCHES.items():
+        if label == row._meta.label_lower:
+            check(ctx, row, stored)
     if not ctx.concerns:
         return {}
     columns = [column for column in row._meta.concrete_fields if column.editable and not column.primary_key]

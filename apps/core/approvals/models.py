@@ -7,7 +7,7 @@ from django.db.models import Q
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Transition, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.scopes.grants import whole_domains
 from apps.core.scopes.models import Domain
@@ -51,9 +51,9 @@ class Approval(Versioned):
     review_remark = models.TextField(_("review remark"), blank=True)
     status = StatusField(choices=Status, default=Status.PENDING_REVIEW, db_index=True)
 
-    confirm = Step([Status.PENDING_REVIEW], Status.SUCCEEDED)
-    reject = Step([Status.PENDING_REVIEW], Status.REJECTED)
-    cancel = Step([Status.PENDING_REVIEW], Status.CANCELLED)
+    confirm = Transition([Status.PENDING_REVIEW], Status.SUCCEEDED)
+    reject = Transition([Status.PENDING_REVIEW], Status.REJECTED)
+    cancel = Transition([Status.PENDING_REVIEW], Status.CANCELLED)
 
     scope = Scope(author="requested_by").and_those(_to_review)
     lock_rank = Rank.INFRASTRUCTURE

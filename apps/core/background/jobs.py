@@ -14,18 +14,18 @@ from django_stubs_ext import StrOrPromise
 from apps.core import clock, tracing
 from apps.core.background import runs
 from apps.core.background.models import JobRun
-from apps.core.background.probes import Due, Probes
 from apps.core.commands import Command, Context
 from apps.core.records.bulk import CHUNK
+from apps.core.registry import Registry
 from apps.core.switches.models import Switch
 from apps.core.switches.state import switched_off
 
 logger = logging.getLogger(__name__)
 # A run that has lost this many workers goes on row by row.
 WARY_AFTER = 2
-MAX_ROUNDS = 50
 # These empty the queues, so they go on during maintenance.
 DRAINING = ("core.deliver_events", "core.run_operations", "notifications.send")
+Due = Callable[[datetime], QuerySet]
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Job:
     beat_only: bool = False
 
 
-JOBS: dict[str, Job] = {}
+JOBS: Registry[str, Job] = Registry("Jobs, by name")
 
 
 def job(
@@ -58,7 +58,8 @@ def job(
     """
 
     def register(due: Due) -> Due:
-        JOBS[name] = Job(name, work.label if isinstance(work, Command) else label, due, work, every, in_sets, beat_only)
+        shown = work.label if isinstance(work, Command) else label
+        JOBS.add(name, Job(name, shown, due, work, every, in_sets, beat_only))
         return due
 
     return register
@@ -85,20 +86,6 @@ def run_job(name: str, now: datetime, run_key: str = "") -> JobRun | None:
         facts = {"job": name, "succeeded": run.success_count, "failed": run.failed_count}
         logger.info("Ran %s", name, extra=facts)
         return run if runs.finish(run, now, job.every) else None
-
-
-def run_due_jobs(now: datetime, probes: Probes | None = None) -> list[JobRun]:
-    """Run the jobs in turn as of `now`, until each has had a turn since any of them achieved something."""
-    made: list[JobRun] = []
-    quiet_turns, probes = 0, probes or Probes()
-    for job in [*JOBS.values()] * MAX_ROUNDS:
-        with clock.at(now):
-            run = run_job(job.name, now) if not job.beat_only and probes.has_work(job.due, now) else None
-        made += [run] if run else []
-        quiet_turns = 0 if run and run.success_count else quiet_turns + 1
-        if quiet_turns == len(JOBS):
-            return made
-    raise RuntimeError(f"Jobs keep finding work, lastly {made[-1].job_name}")
 
 
 def _claim(name: str, now: datetime, run_key: str, due: QuerySet) -> JobRun | None:

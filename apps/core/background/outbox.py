@@ -2,7 +2,6 @@
 
 import logging
 import time
-from collections import defaultdict
 from collections.abc import Callable
 from datetime import datetime, timedelta
 from typing import Any
@@ -14,21 +13,26 @@ from django.utils import timezone
 from apps.core.background.models import ConsumeLog, OutboxEvent
 from apps.core.background.runs import LEASE, WORKER_DIED
 from apps.core.commands import Context, transact
+from apps.core.registry import Registry
 
 logger = logging.getLogger(__name__)
 MAX_ATTEMPTS = 10
 
 # Called with the event's aggregate and payload. Returns False when there was nothing to do.
 Consumer = Callable[[Context, Any, dict[str, Any]], object]
-CONSUMERS: dict[str, dict[str, Consumer]] = defaultdict(dict)
+CONSUMERS: Registry[tuple[str, str], Consumer] = Registry("Consumers, by event and name")
 
 
 def consumer(event_type: str, name: str) -> Callable[[Consumer], Consumer]:
-    def register(function: Consumer) -> Consumer:
-        CONSUMERS[event_type][name] = function
-        return function
+    return lambda function: CONSUMERS.add((event_type, name), function)
 
-    return register
+
+def consumers_of(event_type: str) -> list[str]:
+    return [name for event, name in CONSUMERS if event == event_type]
+
+
+def consumed_events() -> set[str]:
+    return {event for event, _name in CONSUMERS}
 
 
 def retry_delay(attempts: int) -> timedelta:
@@ -43,7 +47,7 @@ def due_events(now: datetime) -> QuerySet[OutboxEvent]:
 def deliver(ctx: Context, *, ids: list[int]) -> None:
     events = due_events(ctx.now).filter(pk__in=ids)
     delivered = {"status": OutboxEvent.Status.DELIVERED, "published_at": ctx.now, "lease_until": None}
-    events.exclude(event_type__in=list(CONSUMERS)).update(**delivered)
+    events.exclude(event_type__in=consumed_events()).update(**delivered)
     for event in events.order_by("pk"):
         lease = {"lease_owner": ctx.trace_id, "lease_until": timezone.now() + LEASE}
         # An attempt that its worker did not survive counts too, or such an event would never reach a person.
@@ -54,7 +58,7 @@ def deliver(ctx: Context, *, ids: list[int]) -> None:
             continue
         if not this.update(status=OutboxEvent.Status.DELIVERING, retry_count=event.retry_count, **lease):
             continue
-        failures = [error for name in CONSUMERS[event.event_type] if (error := _consume(ctx, event, name))]
+        failures = [error for name in consumers_of(event.event_type) if (error := _consume(ctx, event, name))]
         outcome = _failure(ctx, event, "\n".join(failures), OutboxEvent.Status.PENDING) if failures else delivered
         # A worker that stalled past its lease must not overwrite what happened since.
         OutboxEvent.objects.filter(pk=event.pk, status=OutboxEvent.Status.DELIVERING, **lease).update(**outcome)
@@ -85,7 +89,7 @@ def _consume(ctx: Context, event: OutboxEvent, name: str) -> str:
             return
         started = time.monotonic()
         aggregate = apps.get_model(event.aggregate_type)._base_manager.get(pk=event.aggregate_id)
-        acted = CONSUMERS[event.event_type][name](ctx, aggregate, event.payload) is not False
+        acted = CONSUMERS[event.event_type, name](ctx, aggregate, event.payload) is not False
         unfinished.update(
             status=ConsumeLog.Status.SUCCEEDED if acted else ConsumeLog.Status.IGNORED,
             finished_at=ctx.now,

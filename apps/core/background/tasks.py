@@ -6,7 +6,7 @@ from django_celery_beat.models import IntervalSchedule, PeriodicTask
 from apps.core import clock
 from apps.core.background import jobs
 from apps.core.commands import Context, transact
-from apps.core.platform import Platform
+from apps.core.defaults import BusinessDefaults
 
 TASK_NAME = "fengcang.run_job"
 
@@ -21,13 +21,13 @@ def run_job(name: str) -> None:
 
 def register_periodic_tasks() -> None:
     """Give each job its beat entry. An entry that staff paused stays paused."""
-    Platform.load()
+    BusinessDefaults.load()
     transact(Context(), _register)
 
 
 def _register(ctx: Context) -> None:
     # Beats that start together take turns: nothing else keeps intervals unique.
-    Platform.objects.select_for_update().get()
+    BusinessDefaults.objects.select_for_update().get()
     for job in jobs.JOBS.values():
         seconds = int(job.every.total_seconds())
         every = {"every": seconds, "period": IntervalSchedule.SECONDS}

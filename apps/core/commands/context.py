@@ -2,7 +2,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from django.db import models
 from django.utils.timezone import localtime
@@ -11,6 +11,7 @@ from django_stubs_ext import StrOrPromise
 from rest_framework.throttling import BaseThrottle
 
 from apps.core import clock, errors, tracing
+from apps.core.actors import Account
 from apps.core.approvals import filing
 from apps.core.approvals.models import Approval
 from apps.core.background.models import OutboxEvent
@@ -18,15 +19,12 @@ from apps.core.commands.locks import Locks, M
 from apps.core.history.models import Operator, StateTransition
 from apps.core.records import Versioned, bulk
 
-if TYPE_CHECKING:
-    from apps.accounts.models import User
-
 
 @dataclass
 class Context:
     """Who acts, when, and under which request key. Without an actor it is the system itself."""
 
-    actor: "User | None" = None
+    actor: Account | None = None
     now: datetime = field(default_factory=clock.now)
     request_id: str = ""
     expected_version: int | None = None
@@ -60,7 +58,7 @@ class Context:
         )
 
     @property
-    def user(self) -> "User":
+    def user(self) -> Account:
         """The actor of a command that only a person can run."""
         if self.actor is None:
             raise errors.forbidden()
@@ -154,6 +152,7 @@ class Context:
         for step in self._last_steps:
             step()
         self.flush()
+        self._locks.require_all_stored()
 
 
 def require_second_person(ctx: Context, maker_id: int | None) -> None:

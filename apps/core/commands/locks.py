@@ -6,12 +6,18 @@ from django.db import connection, models
 
 from apps.core import errors
 from apps.core.records import direct
+from apps.core.records.base import changes_in
 
 M = TypeVar("M", bound=models.Model)
+SWEEP_EVERY = 2000
 
 
 class LockOrderError(AssertionError):
     """Code took locks in an order that could deadlock."""
+
+
+class UnsavedChangesError(AssertionError):
+    """Code changed a locked row and did not store it, so the commit would have lost the change."""
 
 
 class Locks:
@@ -21,6 +27,9 @@ class Locks:
         self._last: Any = None
         self._held: set[tuple[type, int]] = set()
         self._objects: WeakValueDictionary[tuple[type, int], Any] = WeakValueDictionary()
+        # Each row's attributes, which outlive it, so that a change is found even if the row was dropped.
+        self._attributes: dict[tuple[type, int], dict[str, Any]] = {}
+        self._sweep_at = SWEEP_EVERY
 
     def take(self, rows: models.QuerySet[M]) -> list[M]:
         if rows.query.count_active_tables() > 1 or rows.query.select_related:
@@ -39,11 +48,36 @@ class Locks:
                 raise LockOrderError(f"{model.__name__} locked after {self._last.__name__}")
             self._last = model
             self._held.update(found)
-        return [self._objects.setdefault(key, row) for key, row in found.items()]
+        if len(self._attributes) > self._sweep_at:
+            self._release_dropped_rows()
+        return [self._objects.get(key) or self._track(row) for key, row in found.items()]
+
+    def _track(self, row: M) -> M:
+        key = type(row), row.pk
+        self._require_stored(key)
+        self._objects[key], self._attributes[key] = row, vars(row)
+        return row
+
+    def _release_dropped_rows(self) -> None:
+        """A settlement goes through more rows than memory should hold."""
+        for key in [key for key in self._attributes if key not in self._objects]:
+            self._require_stored(key)
+            del self._attributes[key]
+        self._sweep_at = len(self._attributes) + SWEEP_EVERY
+
+    def _require_stored(self, key: tuple[type, int]) -> None:
+        attributes = self._attributes.get(key, {})
+        # Deleting a row clears its id.
+        if attributes.get("id") and (changes := changes_in(attributes)):
+            raise UnsavedChangesError(f"{key[0].__name__} #{key[1]}: {', '.join(changes)} changed but was not stored")
+
+    def require_all_stored(self) -> None:
+        for key in self._attributes:
+            self._require_stored(key)
 
     def note_inserted(self, row: models.Model) -> None:
         self._held.add((type(row), row.pk))
-        self._objects[type(row), row.pk] = row
+        self._track(row)
 
     def holds(self, row: models.Model) -> bool:
         return (type(row), row.pk) in self._held

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
-from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
+from typing import Any, Concatenate, Generic, ParamSpec, TypedDict, TypeVar, Unpack
 
 from django.db import models
 from django.utils.translation import gettext as _
@@ -18,8 +18,10 @@ from apps.core.commands.forms import CommandForm
 from apps.core.commands.transactions import transact
 from apps.core.history.audit import audited_values, write_audit
 from apps.core.history.idempotency import AlreadyDoneError, Outcome, Request
+from apps.core.registry import Registry
 from apps.core.scopes.filter import scoped
-from apps.core.switches.state import ENTRANCES, require_on
+from apps.core.switches.models import Switch
+from apps.core.switches.state import require_on
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -29,7 +31,7 @@ BUYER = "buyer"
 SIGNED_IN = "signed in"
 SYSTEM = "system"
 
-COMMANDS: dict[str, "Command[..., Any]"] = {}
+COMMANDS: Registry[str, "Command[..., Any]"] = Registry("Commands, by operation code")
 
 
 @dataclass
@@ -68,6 +70,8 @@ class Command(Generic[P, R]):
     lock_first: Callable[[Context, Any], object] | None = None
     # Only scopes of this domain count.
     domain: str = ""
+    # It starts new business in this line, so it is refused while the line is switched off.
+    switch: Switch.Code | None = None
     # Takes the function's arguments and may refuse before any lock is taken. Its result is `ctx.prechecked`.
     precheck: Callable[..., object] | None = None
     # It locks nothing before `ctx.do_last`, so its idempotency record is written once, with the reply.
@@ -145,8 +149,8 @@ class Command(Generic[P, R]):
                 ctx.concerns = []
             if request and not self.locks_last:
                 request.claim()
-            if self.code in ENTRANCES:
-                require_on(ENTRANCES[self.code])
+            if self.switch:
+                require_on(self.switch)
             if self.lock_first:
                 self.lock_first(ctx, target)
             locked = self._lock(ctx, row_ids) if target else None
@@ -205,14 +209,35 @@ class Command(Generic[P, R]):
         return target
 
 
+class Options(TypedDict, total=False):
+    """The optional fields of `Command`, which explains them."""
+
+    form: type[CommandForm]
+    hint: StrOrPromise
+    states: Collection[str]
+    when: Callable[[Any], bool] | None
+    hidden_from: Callable[[Any, Any], bool]
+    parents: tuple[str, ...]
+    lock_first: Callable[[Context, Any], object]
+    domain: str
+    switch: Switch.Code
+    precheck: Callable[..., object]
+    locks_last: bool
+    saga: bool
+    danger: bool
+    in_admin: bool
+    in_bulk: bool
+    done: Callable[[Any, Any], str]
+
+
 def command(
-    code: str, *, label: StrOrPromise, perm: str, **options: Any
+    code: str, *, label: StrOrPromise, perm: str, **options: Unpack[Options]
 ) -> Callable[[Callable[Concatenate[Context, P], R]], Command[P, R]]:
-    """Declare a command. The options are the fields of `Command`. One that returns nothing gives its target."""
+    """Declare a command. One that returns nothing gives its target."""
 
     def register(function: Callable[Concatenate[Context, P], R]) -> Command[P, R]:
-        assert code not in COMMANDS, f"{code} is declared twice"
-        COMMANDS[code] = declared = Command(function, code, label, perm, **options)
+        declared = Command(function, code, label, perm, **options)
+        COMMANDS.add(code, declared)
         return declared
 
     return register

@@ -23,7 +23,7 @@ class TermGroup:
 
     def __post_init__(self) -> None:
         assert not any(self.defaults.keys() & group.defaults.keys() for group in GROUPS.values())
-        GROUPS[self.code] = self
+        GROUPS.add(self.code, self)
 
     def offered(self) -> QuerySet[Term]:
         return Term.objects.filter(group=self.code, is_active=True).order_by("position", "pk")

@@ -6,10 +6,11 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
 from apps.core.records import Versioned
+from apps.core.registry import Registry
 from apps.core.scopes.declaration import Scope
 
-# Code -> `TermGroup`. Each app declares its own beside its models.
-GROUPS: dict[str, Any] = {}
+# Each app declares its `TermGroup`s beside its models.
+GROUPS: Registry[str, Any] = Registry("Groups of dictionary terms, by code")
 
 
 def groups() -> list[tuple[str, Any]]:

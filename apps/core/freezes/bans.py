@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from django.db import models
 
 from apps.core.errors import BusinessError
+from apps.core.registry import Registry
 
 
 class Ban(ABC):
@@ -16,11 +17,11 @@ class Ban(ABC):
         """Why what `flag` names may not be done with one of these rows."""
 
 
-BANS: list[Ban] = []
+BANS: Registry[str, Ban] = Registry("What stops goods without a freeze")
 
 
 def ban_on(flag: str, *rows: models.Model) -> BusinessError | None:
-    return next(filter(None, (ban.refusal(flag, rows) for ban in BANS)), None)
+    return next(filter(None, (ban.refusal(flag, rows) for ban in BANS.values())), None)
 
 
 def require_unbanned(flag: str, *rows: models.Model) -> None:

@@ -9,8 +9,12 @@ from typing import Any
 from django.db import connection, models, transaction
 from django.db.models import QuerySet, Sum
 
+from apps.core.registry import Registry
+
 Problems = Iterator[tuple[models.Model, str]]
-INVARIANTS: dict[str, Callable[[], Problems]] = {}
+Check = Callable[[], Problems]
+INVARIANTS: Registry[str, Check] = Registry("Invariants, by name")
+SUMMARIES: Registry[str, Check] = Registry("Checks that recompute a model's summaries, by its label")
 
 
 class Mismatch(str):
@@ -20,10 +24,13 @@ class Mismatch(str):
     expected: Any
 
 
-def invariant(check: Callable[[], Problems]) -> Callable[[], Problems]:
-    assert check.__name__ not in INVARIANTS, f"{check.__name__} is declared twice"
-    INVARIANTS[check.__name__] = check
-    return check
+def invariant(check: Check) -> Check:
+    return INVARIANTS.add(check.__name__, check)
+
+
+def recomputes(model: type[models.Model]) -> Callable[[Check], Check]:
+    """The check works out this model's summaries from nothing but a journal, so staff may set them to its values."""
+    return lambda check: SUMMARIES.add(model._meta.label_lower, check)
 
 
 def verify() -> dict[str, list[str]]:

@@ -10,7 +10,7 @@ from apps.core.approvals.filing import AwaitingApproval
 from apps.core.commands import COMMANDS, Command, Context, command
 from apps.core.errors import BusinessError
 from apps.core.operations.models import Operation
-from apps.core.operations.running import WORK, Worker, enqueue
+from apps.core.operations.running import Worker, enqueue
 from apps.core.operations.sheets import valid_inputs
 from apps.core.scopes.filter import scoped
 
@@ -67,6 +67,3 @@ def run_bulk_command(worker: Worker) -> None:
     worker.keep_table(chosen.label, results[0], results[1:])
     counts = {"action": chosen.label, "done": operation.success_count, "refused": operation.failure_count}
     worker.finish(_("%(action)s: %(done)s done, %(refused)s refused.") % counts)
-
-
-WORK[Operation.Type.BULK_COMMAND] = run_bulk_command

@@ -20,7 +20,7 @@ from apps.core.admin import merchants
 from apps.core.commands import Context, command
 from apps.core.errors import BusinessError
 from apps.core.operations.models import Operation
-from apps.core.operations.running import WORK, Worker, enqueue
+from apps.core.operations.running import Worker, enqueue
 from apps.core.records import bulk
 from apps.core.types.fields import RateField, RefField
 
@@ -105,6 +105,3 @@ def export(worker: Worker) -> None:
         page.opts.verbose_name_plural, [capfirst(column.short_description) for column in columns], cells()
     )
     worker.finish(_("Rows exported: %(count)s.") % {"count": worker.operation.success_count})
-
-
-WORK[Operation.Type.EXPORT] = export

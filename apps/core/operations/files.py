@@ -1,13 +1,11 @@
 """The files that operations read and make. They hold people's data, so they and their links do not last."""
 
-from collections.abc import Callable
+from abc import ABC, abstractmethod
 from datetime import timedelta
 from typing import Any
 
-from django.apps import apps
 from django.core import signing
 from django.core.files import File
-from django.core.files.storage import default_storage
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils.translation import gettext as _
@@ -19,32 +17,53 @@ from apps.core.commands import Context
 from apps.core.errors import BusinessError
 from apps.core.operations.access import ACCESS_LOST, may_download
 from apps.core.operations.models import Operation
+from apps.core.registry import Registry
 from apps.core.views import refusal
 
 KEPT = timedelta(days=7)
 LINK_LIFE = timedelta(minutes=5)
 SALT = "operation-result"
-# Filled by the attachments app. "keep" gives a new attachment's id, and "discard" takes one.
-STORE: dict[str, Callable[..., Any]] = {}
+
+
+class FileStore(ABC):
+    """Where the files are kept. A later app registers the one subclass."""
+
+    @abstractmethod
+    def keep(self, ctx: Context, name: str, content: bytes) -> int:
+        """Gives the new file's id."""
+
+    @abstractmethod
+    def open(self, pk: int) -> File: ...
+
+    @abstractmethod
+    def name_of(self, pk: int) -> str: ...
+
+    @abstractmethod
+    def discard(self, pk: int) -> None: ...
+
+
+FILE_STORES: Registry[str, FileStore] = Registry("Where the files of operations are kept")
+
+
+def file_store() -> FileStore:
+    (only,) = FILE_STORES.values()
+    return only
 
 
 def keep(ctx: Context, name: str, content: bytes) -> int:
-    return STORE["keep"](ctx, name, content)
-
-
-def _attachment(pk: int | None) -> Any:
-    return apps.get_model("attachments", "Attachment").objects.get(pk=pk)
+    return file_store().keep(ctx, name, content)
 
 
 def open_file(pk: int | None) -> File:
-    return default_storage.open(_attachment(pk).path)
+    assert pk, "the operation has no such file"
+    return file_store().open(pk)
 
 
 def discard_files(ctx: Context, operation: Operation) -> None:
     # An import reads its preview's file, and the preview discards it.
     own_source = None if operation.operation_type == Operation.Type.IMPORT else operation.source_file_id
     for pk in filter(None, (own_source, operation.result_file_id)):
-        STORE["discard"](pk)
+        file_store().discard(pk)
     gone: dict[str, Any] = {"source_file_id": None, "result_file_id": None, "files_expire_at": None}
     if operation.source_file_id:  # What an import shows came from its file.
         gone["findings"] = []
@@ -84,4 +103,5 @@ def result_file(request: HttpRequest, token: str) -> HttpResponse | FileResponse
     if not may_download(user, operation):
         return refusal(request, BusinessError("PERMISSION_DENIED", str(ACCESS_LOST), status=403))
     headers = {"Cache-Control": "private, no-store"}
-    return FileResponse(open_file(file_id), as_attachment=True, filename=_attachment(file_id).name, headers=headers)
+    name = file_store().name_of(file_id)
+    return FileResponse(open_file(file_id), as_attachment=True, filename=name, headers=headers)

@@ -15,7 +15,7 @@ from apps.core.background.runs import LEASE
 from apps.core.commands import Context, command, transact
 from apps.core.operations import files, progress
 from apps.core.operations.models import Operation
-from apps.core.operations.running import WORK, Worker, enqueue
+from apps.core.operations.running import Worker, enqueue
 from apps.core.operations.sheets import SHEETS, Loaded, Sheet, Upload, permitted_sheet
 from apps.core.spreadsheets import read_table
 from apps.core.spreadsheets.files import is_workbook
@@ -122,6 +122,3 @@ def _table(worker: Worker, sheet: Sheet, upload: Upload, loaded: Loaded) -> list
 
 def _shown(value: Any) -> str:
     return "" if value is None else str(value)
-
-
-WORK[Operation.Type.IMPORT_PREVIEW] = WORK[Operation.Type.IMPORT] = run_import

@@ -5,9 +5,9 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.core.background.jobs import job
 from apps.core.commands import Context
+from apps.core.defaults import BusinessDefaults
 from apps.core.operations import files, running, verification
 from apps.core.operations.models import Operation
-from apps.core.platform import Platform
 
 HOURLY = timedelta(hours=1)
 
@@ -16,7 +16,7 @@ job("core.run_operations", running.carry_out, label=_("Run background operations
 )
 
 
-def verify_tonight(ctx: Context, platform: Platform) -> None:
+def verify_tonight(ctx: Context, defaults: BusinessDefaults) -> None:
     verification.start_verification(ctx)
 
 

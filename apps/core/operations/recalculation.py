@@ -10,16 +10,14 @@ from apps.core import errors
 from apps.core.commands import Context, command, transact
 from apps.core.commands.forms import CommandForm, ReasonForm
 from apps.core.history.audit import write_audit
-from apps.core.invariants.registry import INVARIANTS, Mismatch, snapshot
+from apps.core.invariants.registry import SUMMARIES, Mismatch, snapshot
 from apps.core.operations.models import Operation
-from apps.core.operations.running import WORK, Worker, enqueue
+from apps.core.operations.running import Worker, enqueue
 from apps.core.scopes.filter import require_whole_domain
 from apps.core.scopes.models import Domain
 
 RECALCULATE = "core.recalculate_summaries"
 MAX_ROWS = 1000
-# Model label -> the check that recomputes its summaries from a journal. Filled by the console.
-SUMMARIES: dict[str, str] = {}
 
 
 def _choices() -> list[tuple[str, Any]]:
@@ -66,7 +64,7 @@ def run_preview(worker: Worker) -> None:
     label = worker.operation.target_type
     worker.long_step(_("Recomputing from the journals"))
     with snapshot():
-        found = [(row, problem) for row, problem in INVARIANTS[SUMMARIES[label]]()]
+        found = [(row, problem) for row, problem in SUMMARIES[label]()]
     wrong = [
         (row, problem) for row, problem in found if row._meta.label_lower == label and isinstance(problem, Mismatch)
     ]
@@ -102,7 +100,3 @@ def run_recalculation(worker: Worker) -> None:
         worker.finish(_("Recalculated: %(done)s. Changed since the preview, and left alone: %(moved)s.") % counts)
 
     transact(worker.context(operation=confirm_recalculation.code, reason=arguments["reason"]), work)
-
-
-WORK[Operation.Type.RECALCULATE_PREVIEW] = run_preview
-WORK[Operation.Type.RECALCULATE] = run_recalculation

@@ -20,6 +20,7 @@ from apps.core.errors import BusinessError
 from apps.core.operations import files
 from apps.core.operations.access import access_of
 from apps.core.operations.models import Operation
+from apps.core.registry import Registry
 from apps.core.spreadsheets import xlsx_bytes
 from apps.core.spreadsheets.writing import Rows
 
@@ -30,7 +31,7 @@ LONG_READ = timedelta(hours=2)
 Status = Operation.Status
 
 # By operation type. Each ends by calling `finish`, or by raising a BusinessError.
-WORK: dict[str, Callable[["Worker"], None]] = {}
+OPERATION_RUNNERS: Registry[str, Callable[["Worker"], None]] = Registry("What carries out an operation, by its type")
 
 
 class StoppedError(Exception):
@@ -111,7 +112,7 @@ class Worker:
                 raise BusinessError("OPERATION_FAILED", _("It was interrupted %(n)s times.") % {"n": MAX_ATTEMPTS})
             if self.user:
                 self.write(arguments={**self.operation.arguments, "access": access_of(self.user, self.operation)})
-            WORK[self.operation.operation_type](self)
+            OPERATION_RUNNERS[self.operation.operation_type](self)
         except BusinessError as error:
             self.finish("", Status.FAILED, error_code=error.code, error_message=error.message)
         except StoppedError:

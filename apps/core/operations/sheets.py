@@ -12,6 +12,7 @@ from django_stubs_ext import StrOrPromise
 from apps.core import errors
 from apps.core.commands import Context
 from apps.core.commands.forms import CommandForm
+from apps.core.registry import Registry
 from apps.core.spreadsheets import Column, Row
 
 IMPORT = _("Import")
@@ -75,11 +76,11 @@ def valid_inputs(form: CommandForm) -> dict[str, Any]:
 
 
 # By model label, in lower case.
-SHEETS: dict[str, Sheet] = {}
+SHEETS: Registry[str, Sheet] = Registry("Imports, by model label")
 
 
 def importable(model: type[models.Model], sheet: Sheet) -> None:
-    SHEETS[model._meta.label_lower] = sheet
+    SHEETS.add(model._meta.label_lower, sheet)
 
 
 def permitted_sheet(user: Any, label: str) -> Sheet:

@@ -8,11 +8,11 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from apps.core.commands import Context, command
+from apps.core.defaults import BusinessDefaults
 from apps.core.invariants import INVARIANTS, verify
 from apps.core.invariants.alarm import raise_alarm
 from apps.core.operations.models import Operation
-from apps.core.operations.running import WORK, Worker, enqueue
-from apps.core.platform import Platform
+from apps.core.operations.running import Worker, enqueue
 from apps.core.scopes.filter import require_whole_domain
 from apps.core.scopes.models import Domain
 
@@ -32,12 +32,14 @@ def start_verification(ctx: Context) -> Operation:
     return enqueue(ctx, Operation.Type.VERIFY)
 
 
-def unverified_tonight(now: datetime) -> QuerySet[Platform]:
+def unverified_tonight(now: datetime) -> QuerySet[BusinessDefaults]:
     local = timezone.localtime(now, timezone.get_default_timezone())
     night = datetime.combine(local.date(), NIGHTLY_AT, local.tzinfo)
     done = Operation.objects.filter(operation_type=Operation.Type.VERIFY, requested_by_id=None, created_at__gte=night)
     return (
-        Platform.objects.filter(~Exists(done)) if settings.VERIFY_NIGHTLY and now >= night else Platform.objects.none()
+        BusinessDefaults.objects.filter(~Exists(done))
+        if settings.VERIFY_NIGHTLY and now >= night
+        else BusinessDefaults.objects.none()
     )
 
 
@@ -55,6 +57,3 @@ def run_verification(worker: Worker) -> None:
         worker.finish(_("%(failed)s of %(all)s checks failed.") % {"failed": failed, "all": len(findings)}, "failed")
     else:
         worker.finish(_("All %(all)s checks passed.") % {"all": len(findings)})
-
-
-WORK[Operation.Type.VERIFY] = run_verification

@@ -141,7 +141,7 @@ class Versioned(FSMModelMixin, Record):
 
     def changes(self) -> dict[str, Any]:
         """Columns assigned since the row was read. Replace a JSON value; an edit in place is not seen."""
-        return {name: self.__dict__[name] for name, stored in self._stored.items() if self.__dict__[name] != stored}
+        return changes_in(self.__dict__)
 
     def announce_edit(self, ctx: "Context") -> None:
         """Called when a form has saved this row."""
@@ -155,6 +155,14 @@ class Versioned(FSMModelMixin, Record):
         if not direct.update(type(self), changes, id=self.pk, version=read_version):
             raise errors.version_conflict()
         self._stored.update(changes)
+
+
+def changes_in(attributes: dict[str, Any]) -> dict[str, Any]:
+    """Those of a row's attributes that differ from what it last read or wrote."""
+    stored = attributes.get("_stored", {})
+    if stored.items() <= attributes.items():
+        return {}
+    return {name: attributes[name] for name, value in stored.items() if attributes[name] != value}
 
 
 def store_all(ctx: "Context", rows: Sequence[Versioned]) -> None:

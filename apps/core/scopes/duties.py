@@ -24,19 +24,34 @@ class Duty:
 REPORT_INCIDENT = "incidents.report_incident"
 ORDER_DESK = ("orders.view_order", "orders.open_aftersale", "accounts.see_phones")
 BUYER_DESK = (
-    *("accounts.view_user", "console.view_buyernote", "console.write_buyernote"),
-    *("fulfillment.manage_fulfillment", "core.view_approval"),
+    "accounts.view_user",
+    "console.view_buyernote",
+    "console.write_buyernote",
+    "fulfillment.manage_fulfillment",
+    "core.view_approval",
 )
 FARM_VIEWS = ("places.view_farm", "places.view_warehouse")
 RECORD_VIEWS = (*FARM_VIEWS, "production.view_productionbatch", "production.view_productionevent")
 FIELD_WORK = (
-    *(*RECORD_VIEWS, "production.view_task", "production.work_task", "production.write_productionevent"),
-    *("harvest.view_outputbatch", "harvest.report_output", REPORT_INCIDENT),
+    *RECORD_VIEWS,
+    "production.view_task",
+    "production.work_task",
+    "production.write_productionevent",
+    "harvest.view_outputbatch",
+    "harvest.report_output",
+    REPORT_INCIDENT,
 )
 PDA = (
-    *("resources.view_location", "resources.report_location"),
-    *("inventory.view_stockpallet", "inventory.move_by_pda", "inventory.rebind_overflow", "inventory.report_pallet"),
-    *("inventory.view_inboundplan", "inventory.receive_goods", "inventory.view_outboundorder", "inventory.ship_goods"),
+    "resources.view_location",
+    "resources.report_location",
+    "inventory.view_stockpallet",
+    "inventory.move_by_pda",
+    "inventory.rebind_overflow",
+    "inventory.report_pallet",
+    "inventory.view_inboundplan",
+    "inventory.receive_goods",
+    "inventory.view_outboundorder",
+    "inventory.ship_goods",
     "inventory.manage_stock",
 )
 

@@ -5,7 +5,7 @@ from apps.core.commands import Context, command
 from apps.core.commands.forms import ReasonForm, like
 from apps.core.switches.deadlines import postpone
 from apps.core.switches.models import Switch
-from apps.core.switches.state import BEFORE_SWITCHING_ON, forget_switches
+from apps.core.switches.state import SWITCH_GUARDS, forget_switches
 
 FLIP = "core.flip_switch"
 
@@ -34,8 +34,8 @@ def switch_off(ctx: Context, switch: Switch, *, reason: str, notice: str = "") -
 
 @command("SYS_SWITCH_ON", label=_("Switch on"), perm=FLIP, states=Switch.turn_on.sources)
 def switch_on(ctx: Context, switch: Switch) -> None:
-    for check in BEFORE_SWITCHING_ON:
-        check(switch)
+    for guard in SWITCH_GUARDS.values():
+        guard.before_switching_on(switch)
     if switch.code == Switch.Code.WRITING:
         postpone(switch.updated_at, ctx.now)
     switch.notice = ""

@@ -1,7 +1,7 @@
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Transition, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import StatusField
 
@@ -24,8 +24,8 @@ class Switch(Versioned):
     notice = models.CharField(_("what users are told"), max_length=200, blank=True)
     status = StatusField(choices=Status, default=Status.ON)
 
-    turn_on = Step([Status.OFF], Status.ON)
-    turn_off = Step([Status.ON], Status.OFF)
+    turn_on = Transition([Status.OFF], Status.ON)
+    turn_off = Transition([Status.ON], Status.OFF)
 
     scope = Scope("system")
     lock_rank = Rank.INFRASTRUCTURE

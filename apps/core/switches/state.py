@@ -1,19 +1,26 @@
 """What is switched off. Each process asks the database at most once a second."""
 
 import time
-from collections.abc import Callable
+from abc import ABC, abstractmethod
 from functools import lru_cache
 from typing import Any
 
 from django.utils.translation import gettext as _
 
 from apps.core.errors import BusinessError
+from apps.core.registry import Registry
 from apps.core.switches.models import Switch
 
-# Operation code -> the business line that it opens. Filled by the console.
-ENTRANCES: dict[str, str] = {}
-# Each may refuse. Filled by the console too.
-BEFORE_SWITCHING_ON: list[Callable[[Switch], None]] = []
+
+class SwitchGuard(ABC):
+    """A later app's reason for keeping a switch off."""
+
+    @abstractmethod
+    def before_switching_on(self, switch: Switch) -> None:
+        """Raise a `BusinessError` to refuse."""
+
+
+SWITCH_GUARDS: Registry[str, SwitchGuard] = Registry("Reasons for keeping a switch off")
 
 
 @lru_cache(maxsize=1)

@@ -5,7 +5,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.core.commands import Context
 from apps.farm.adoption.models import AdoptionOrder, Animal
 from apps.farm.rights.notices import to_allocators
-from apps.notifications.posting import Letters, notice
+from apps.notifications.letters import Letters, notice
 from apps.notifications.registry import Audience
 
 

@@ -14,8 +14,14 @@ from apps.farm.harvest.models import OutputAllocation, OutputBatch, OutputFlow, 
 @admin.register(OutputBatch)
 class OutputBatchAdmin(RecordAdmin):
     list_display = (
-        *("output_no", "product_name", "production_batch", "total_qty"),
-        *("available_qty", "unit_code", "expire_at", "status"),
+        "output_no",
+        "product_name",
+        "production_batch",
+        "total_qty",
+        "available_qty",
+        "unit_code",
+        "expire_at",
+        "status",
     )
     list_filter = ("status", "quality_status", "output_type", "produced_at")
     search_fields = ("=output_no", "product_name", "production_batch__name", "=production_batch__batch_no")
@@ -24,8 +30,14 @@ class OutputBatchAdmin(RecordAdmin):
         (
             _("The harvest"),
             (
-                *("production_batch", "output_type", "unit_code", "produced_at"),
-                *("expire_at", "quality_status", "warehouse", "warehouse_location"),
+                "production_batch",
+                "output_type",
+                "unit_code",
+                "produced_at",
+                "expire_at",
+                "quality_status",
+                "warehouse",
+                "warehouse_location",
             ),
         ),
         (
@@ -74,8 +86,14 @@ class OutputAllocationAdmin(RecordAdmin):
 @admin.register(Shortfall)
 class ShortfallAdmin(RecordAdmin):
     list_display = (
-        *("shortfall_no", "kind", "owed_to", "production_batch"),
-        *("quantity", "unit_code", "below_minimum", "status"),
+        "shortfall_no",
+        "kind",
+        "owed_to",
+        "production_batch",
+        "quantity",
+        "unit_code",
+        "below_minimum",
+        "status",
     )
     list_select_related = ("land_order", "adoption_order")
     list_filter = ("status", "kind", "below_minimum", "created_at")
@@ -93,8 +111,14 @@ class ShortfallAdmin(RecordAdmin):
 @admin.register(OutputFlow)
 class OutputFlowAdmin(RecordAdmin):
     list_display = (
-        *("flow_no", "output_batch", "business_type", "pool_from"),
-        *("pool_to", "change_qty", "unit_code", "occurred_at"),
+        "flow_no",
+        "output_batch",
+        "business_type",
+        "pool_from",
+        "pool_to",
+        "change_qty",
+        "unit_code",
+        "occurred_at",
     )
     list_filter = ("business_type", "occurred_at")
     search_fields = ("=flow_no", "=output_batch__output_no")

@@ -23,7 +23,7 @@ from apps.farm.harvest.models.allocations import right_columns
 from apps.farm.harvest.queries import rights_to_serve
 from apps.farm.rights import entitlement
 from apps.farm.rights.models import Right
-from apps.fulfillment.opening import Goods, Opening, open_fulfillments
+from apps.fulfillment.creation import Goods, NewFulfillment, open_fulfillments
 
 
 class Share(NamedTuple):
@@ -148,7 +148,7 @@ def _give(ctx: Context, batch: OutputBatch, shares: list[Share], key: str) -> No
     bulk.update(OutputAllocation, {pk: {"fulfillment_id": new} for pk, new in zip(numbered, opened, strict=True)})
 
 
-def _opening(batch: OutputBatch, share: Share, allocation_id: int, unit_name: str) -> Opening:
+def _opening(batch: OutputBatch, share: Share, allocation_id: int, unit_name: str) -> NewFulfillment:
     right, terms = share.right, share.right.rule_snapshot
     weighed = convertible(batch.unit_code, Unit.KG)
     unit_weight = quantities.convert(Decimal(1), batch.unit_code, Unit.KG) if weighed else terms["unit_weight"]
@@ -160,7 +160,7 @@ def _opening(batch: OutputBatch, share: Share, allocation_id: int, unit_name: st
         output_allocation_id=allocation_id,
         output_batch_id=batch.pk,
     )
-    return Opening(
+    return NewFulfillment(
         business_type=right.business_type,
         business_id=right.pk,
         order_id=right.order_id,

@@ -18,8 +18,18 @@ class OutputSerializer(RowSerializer):
     class Meta:
         model = OutputBatch
         fields = (
-            *("id", "output_no", "production_batch_id", "output_type", "product_name", "spec", "unit_code"),
-            *("total_qty", "produced_at", "expire_at", "quality_status", "status"),
+            "id",
+            "output_no",
+            "production_batch_id",
+            "output_type",
+            "product_name",
+            "spec",
+            "unit_code",
+            "total_qty",
+            "produced_at",
+            "expire_at",
+            "quality_status",
+            "status",
         )
 
 
@@ -41,8 +51,17 @@ class HarvestSourceSerializer(RowSerializer):
     class Meta:
         model = ProductionBatch
         fields = (
-            *("id", "name", "place", "product_name", "unit_code", "expected_output_qty", "actual_output_qty"),
-            *("output_type", "warehouses", "animals", "tasks"),
+            "id",
+            "name",
+            "place",
+            "product_name",
+            "unit_code",
+            "expected_output_qty",
+            "actual_output_qty",
+            "output_type",
+            "warehouses",
+            "animals",
+            "tasks",
         )
 
     def get_output_type(self, source: ProductionBatch) -> str:

@@ -35,8 +35,19 @@ class OutputToInspectSerializer(RowSerializer):
     class Meta:
         model = OutputBatch
         fields = (
-            *("id", "version", "output_no", "goods", "source", "pending_inspection_qty", "unit_name", "whole_units"),
-            *("produced_at", "expire_at", "warehouse_id", "warehouses", "locations"),
+            "id",
+            "version",
+            "output_no",
+            "goods",
+            "source",
+            "pending_inspection_qty",
+            "unit_name",
+            "whole_units",
+            "produced_at",
+            "expire_at",
+            "warehouse_id",
+            "warehouses",
+            "locations",
         )
 
     def get_unit_name(self, batch: OutputBatch) -> str:

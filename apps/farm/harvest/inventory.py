@@ -11,7 +11,7 @@ from apps.core import errors
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
 from apps.core.freezes import Freeze, is_frozen, require_unfrozen
-from apps.core.records import Step, bulk
+from apps.core.records import Transition, bulk
 from apps.core.types.quantities import NOTHING
 from apps.farm.harvest.models import OutputBatch, OutputFlow, Pool
 from apps.farm.harvest.models.output import QUALIFIED
@@ -78,7 +78,7 @@ def store_output(ctx: Context, batch: OutputBatch) -> None:
     step.take(batch, ctx) if step and step.target != batch.status else batch.store(ctx)
 
 
-def _step(batch: OutputBatch) -> Step:
+def _step(batch: OutputBatch) -> Transition:
     if is_frozen(Freeze.Flag.ALLOCATION, batch):
         return OutputBatch.freeze
     if batch.available_qty:

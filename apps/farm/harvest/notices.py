@@ -8,7 +8,7 @@ from apps.core.types.quantities import show_quantity
 from apps.farm.harvest.commands.allocation import ALLOCATE
 from apps.farm.harvest.commands.intake import INSPECT
 from apps.farm.harvest.models import OutputBatch, Shortfall
-from apps.notifications.posting import Letter, Letters, notice
+from apps.notifications.letters import Letter, Letters, notice
 from apps.notifications.receivers import platform_staff
 from apps.notifications.registry import Audience
 

@@ -11,6 +11,7 @@ from apps.core import errors
 from apps.core.commands import BUYER, Context, command
 from apps.core.commands.forms import CommandForm, id_field, like, remark_field
 from apps.core.errors import BusinessError
+from apps.core.switches.models import Switch
 from apps.core.types.quantities import AreaUnit, convert, require_quantity, show_quantity
 from apps.farm.land.models import Crop, LandOrder, LandPlan
 from apps.farm.rights import capacity, ordering, rules
@@ -30,6 +31,7 @@ class RentLandForm(OrderPlanForm):
     perm=BUYER,
     form=RentLandForm,
     hint=_("Pay its group order like any other. Staff then allocate the plot."),
+    switch=Switch.Code.FARM,
 )
 def rent_land(
     ctx: Context, *, plan_id: int, crop_id: int, plan_version: int | None = None, pay_now: bool = False

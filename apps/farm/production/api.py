@@ -46,8 +46,17 @@ class ServingBatchSerializer(RowSerializer):
     class Meta:
         model = ProductionBatch
         fields = (
-            *("id", "batch_no", "name", "production_type", "product_name", "current_stage", "status"),
-            *("plan_start_at", "plan_end_at", "actual_start_at", "actual_end_at"),
+            "id",
+            "batch_no",
+            "name",
+            "production_type",
+            "product_name",
+            "current_stage",
+            "status",
+            "plan_start_at",
+            "plan_end_at",
+            "actual_start_at",
+            "actual_end_at",
         )
 
 

@@ -7,7 +7,7 @@ from apps.farm.production.commands.planning import MANAGE
 from apps.farm.production.commands.review import REVIEW
 from apps.farm.production.models import ProductionEvent, RightLink, Task
 from apps.farm.rights.models import Right
-from apps.notifications.posting import Letter, Letters, notice
+from apps.notifications.letters import Letter, Letters, notice
 from apps.notifications.receivers import platform_staff
 from apps.notifications.registry import Audience
 

@@ -57,11 +57,18 @@ class PlanAdmin(MasterAdmin):
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         groups = {
             _("Plan on offer"): (
-                *("name", "farm", "zone", *self.offer_fields),
-                *("term_days", "season_start_at", "sale_capacity", "introduction"),
+                "name",
+                "farm",
+                "zone",
+                *self.offer_fields,
+                "term_days",
+                "season_start_at",
+                "sale_capacity",
+                "introduction",
             ),
             _("Price and deliveries"): (
-                *(("price", "service_rate"), ("promised_qty", "minimum_qty", "promised_unit")),
+                ("price", "service_rate"),
+                ("promised_qty", "minimum_qty", "promised_unit"),
                 *self.DELIVERY,
             ),
             _("Mishaps"): self.MISHAPS,
@@ -104,8 +111,10 @@ class RightAdmin(RecordAdmin):
         (
             _("Amounts"),
             (
-                *("service_refund_base_amount", "delivery_refund_base_amount"),
-                *("refunded_unfulfilled_amount", "unserved_days"),
+                "service_refund_base_amount",
+                "delivery_refund_base_amount",
+                "refunded_unfulfilled_amount",
+                "unserved_days",
             ),
         ),
     )

@@ -5,7 +5,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.core.commands import Context
 from apps.core.types.quantities import show_quantity
 from apps.farm.rights.models import Right
-from apps.notifications.posting import Letter, Letters, notice
+from apps.notifications.letters import Letter, Letters, notice
 from apps.notifications.receivers import platform_staff
 from apps.notifications.registry import Audience
 

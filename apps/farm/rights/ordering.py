@@ -8,9 +8,9 @@ from django.utils.translation import gettext as _
 from apps.accounts.models import Merchant
 from apps.catalog.freight import copy_template
 from apps.core.commands import Context
+from apps.core.defaults import BusinessDefaults
 from apps.core.errors import BusinessError
 from apps.core.freezes import Freeze, require_unfrozen
-from apps.core.platform import Platform
 from apps.core.types import snapshots
 from apps.farm.rights import capacity, rules
 from apps.farm.rights.models import Plan
@@ -45,7 +45,7 @@ def place_order(ctx: Context, plan: Plan, *, product_name: str, cycle_days: int,
     model = plan.rights.model
     goods = {"product_name": plan.name, "sku_name": product_name, "image": plan.cover_image, "price": str(plan.price)}
     line = OrderLine(sku_snapshot={**goods, "code": "", "unit_code": "份"}, quantity=1, unit_price=plan.price)
-    expires_at = ctx.now + timedelta(minutes=Platform.load().unpaid_order_minutes)
+    expires_at = ctx.now + timedelta(minutes=BusinessDefaults.load().unpaid_order_minutes)
     group = create_orders(ctx, model.business_type, [Draft(Order(merchant=Merchant.platform()), [line])], expires_at)
     service_base, delivery_base = rules.refund_bases(line.paid_amount, plan.service_rate)
     tariff = copy_template(plan.freight_template) if plan.freight_template else None

@@ -12,9 +12,9 @@ from apps.core.history.models import StateTransition
 from apps.core.scopes.models import Domain
 from apps.fulfillment.businesses import BUSINESSES, lock_origins
 from apps.fulfillment.commands.addresses import MANAGE
+from apps.fulfillment.creation import Goods, NewFulfillment, open_fulfillments
 from apps.fulfillment.forms import SplitForm
 from apps.fulfillment.models import Fulfillment, Package
-from apps.fulfillment.opening import Goods, Opening, open_fulfillments
 from apps.fulfillment.progress import reduce_fulfillment, release, require_quantity
 
 MAX_SPLITS = 10
@@ -52,11 +52,22 @@ def split_fulfillment(ctx: Context, fulfillment: Fulfillment, *, quantity: Decim
         for item, taken in reduce_fulfillment(ctx, fulfillment, quantity, refunded=False)
     ]
     same = (
-        *("business_type", "business_id", "order_id", "user_id", "unit_code", "unit_name", "whole_units"),
-        *("warehouse_id", "farm_id", "merchant_id", "after_sale_days"),
-        *("freight_template_id", "unit_weight_kg", "tariff"),
+        "business_type",
+        "business_id",
+        "order_id",
+        "user_id",
+        "unit_code",
+        "unit_name",
+        "whole_units",
+        "warehouse_id",
+        "farm_id",
+        "merchant_id",
+        "after_sale_days",
+        "freight_template_id",
+        "unit_weight_kg",
+        "tariff",
     )
-    opening = Opening(goods=goods, split_by_buyer=True, **{name: getattr(fulfillment, name) for name in same})
+    opening = NewFulfillment(goods=goods, split_by_buyer=True, **{name: getattr(fulfillment, name) for name in same})
     return Fulfillment.objects.get(pk=open_fulfillments(ctx, [opening])[0])
 
 

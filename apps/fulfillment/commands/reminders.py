@@ -6,8 +6,8 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.core.commands import SYSTEM, Context, command
 from apps.core.records import store_all
+from apps.fulfillment.creation import REMIND_EVERY
 from apps.fulfillment.models import Fulfillment
-from apps.fulfillment.opening import REMIND_EVERY
 
 Status = Fulfillment.Status
 

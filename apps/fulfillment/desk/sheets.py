@@ -95,8 +95,19 @@ def parcels_of(fulfillments: Iterable[Fulfillment]) -> Iterator[Parcel]:
 
 def courier_sheet(fulfillments: Iterable[Fulfillment], filename: str) -> FileResponse:
     header = (
-        *(_("Reference"), _("Receiver"), _("Phone"), _("Province"), _("City"), _("District"), _("Street and number")),
-        *(_("Contents"), _("Quantity"), _("Unit"), _("Address version"), _("Carrier"), _("Tracking no.")),
+        _("Reference"),
+        _("Receiver"),
+        _("Phone"),
+        _("Province"),
+        _("City"),
+        _("District"),
+        _("Street and number"),
+        _("Contents"),
+        _("Quantity"),
+        _("Unit"),
+        _("Address version"),
+        _("Carrier"),
+        _("Tracking no."),
     )
 
     def line(parcel: Parcel) -> list[object]:

@@ -5,7 +5,13 @@ from apps.core.admin import RecordAdmin
 
 class FreightOrderAdmin(RecordAdmin):
     list_display = (
-        *("freight_order_no", "user", "freight_amount", "pay_status", "refund_status", "status", "created_at"),
+        "freight_order_no",
+        "user",
+        "freight_amount",
+        "pay_status",
+        "refund_status",
+        "status",
+        "created_at",
     )
     list_filter = ("status", "pay_status", "refund_status")
     search_fields = ("=freight_order_no", "=user__username", "=provider_transaction_id")

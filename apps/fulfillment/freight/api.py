@@ -31,7 +31,21 @@ class FreightOrderSerializer(RowSerializer):
 
     class Meta:
         fields: tuple[str, ...] = (
-            *("id", "freight_order_no", "status", "fulfillment_id", "address", "quantity", "freight_amount"),
-            *("quote_version", "expired_at", "pay_status", "paid_amount", "pay_time", "payment"),
-            *("refund_status", "refund_amount", "created_at", "version"),
+            "id",
+            "freight_order_no",
+            "status",
+            "fulfillment_id",
+            "address",
+            "quantity",
+            "freight_amount",
+            "quote_version",
+            "expired_at",
+            "pay_status",
+            "paid_amount",
+            "pay_time",
+            "payment",
+            "refund_status",
+            "refund_amount",
+            "created_at",
+            "version",
         )

@@ -8,8 +8,8 @@ from django.utils.translation import gettext as _
 from apps.catalog.freight import NO_FREIGHT, copy_template, quote_copy
 from apps.catalog.models import FreightTemplate
 from apps.core.commands import Context
+from apps.core.defaults import BusinessDefaults
 from apps.core.errors import BusinessError
-from apps.core.platform import Platform
 from apps.fulfillment.businesses import lock_fulfillments
 from apps.fulfillment.freight.kinds import FreightKind
 from apps.fulfillment.freight.orders import Quote
@@ -50,7 +50,7 @@ def _require_wanted(ctx: Context, order: OutputFreightOrder, fulfillment: Fulfil
 
 
 def _expiry(ctx: Context, order: OutputFreightOrder) -> datetime:
-    return ctx.now + timedelta(minutes=Platform.load().unpaid_order_minutes)
+    return ctx.now + timedelta(minutes=BusinessDefaults.load().unpaid_order_minutes)
 
 
 def _point(ctx: Context, fulfillment: Fulfillment, order: OutputFreightOrder | None) -> None:

@@ -4,11 +4,11 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import User
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Transition, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import KeyField, MoneyField, NumberField, RefField, SnapshotField, StatusField
 from apps.core.types.money import ZERO
-from apps.fulfillment.models.fulfillments import UNCHECKED, Fulfillment
+from apps.fulfillment.models.fulfillments import NO_DB_CONSTRAINT, Fulfillment
 from apps.payments.models import Method, Payment, Provider
 
 
@@ -45,7 +45,7 @@ class FreightOrder(Versioned):
         MANUAL_REQUIRED = "manual_required", _("Needs a person")
 
     freight_order_no = NumberField(_("freight order no."), prefix="FO")
-    user = models.ForeignKey(User, related_name="+", verbose_name=_("buyer"), **UNCHECKED)
+    user = models.ForeignKey(User, related_name="+", verbose_name=_("buyer"), **NO_DB_CONSTRAINT)
     quote_version = models.PositiveIntegerField(_("quote version"))
     address_snapshot = SnapshotField(_("address snapshot"))
     freight_template_id = RefField(_("freight template"), to="catalog.FreightTemplate", null=True, db_index=False)
@@ -80,17 +80,22 @@ class FreightOrder(Versioned):
     error_code = models.CharField(_("error code"), max_length=32, blank=True)
     error_message = models.CharField(_("last error"), max_length=255, blank=True)
 
-    confirm = Step([Status.UNPAID], Status.CONFIRMED)
-    cancel = Step([Status.UNPAID], Status.CANCELLED)
-    expire = Step([Status.UNPAID], Status.EXPIRED)
-    refuse = Step([Status.UNPAID], Status.EXCEPTION)
+    confirm = Transition([Status.UNPAID], Status.CONFIRMED)
+    cancel = Transition([Status.UNPAID], Status.CANCELLED)
+    expire = Transition([Status.UNPAID], Status.EXPIRED)
+    refuse = Transition([Status.UNPAID], Status.EXCEPTION)
 
     # Its payment purpose.
     purpose: ClassVar[str]
     # What the order that replaces it for another channel keeps.
     QUOTED: ClassVar[tuple[str, ...]] = (
-        *("user_id", "address_snapshot", "freight_template_id", "freight_rule_snapshot", "charge_basis_snapshot"),
-        *("quote_hash", "freight_amount"),
+        "user_id",
+        "address_snapshot",
+        "freight_template_id",
+        "freight_rule_snapshot",
+        "charge_basis_snapshot",
+        "quote_hash",
+        "freight_amount",
     )
     lock_rank = Rank.GROUP_ORDER
     frozen_fields = ("freight_amount", "quote_hash", "address_snapshot", "charge_basis_snapshot", "expired_at")
@@ -106,7 +111,7 @@ class FreightOrder(Versioned):
 
 class OutputFreightOrder(FreightOrder):
     fulfillment = models.ForeignKey(
-        Fulfillment, related_name="freight_orders", verbose_name=_("fulfillment"), **UNCHECKED
+        Fulfillment, related_name="freight_orders", verbose_name=_("fulfillment"), **NO_DB_CONSTRAINT
     )
     address_version = models.PositiveIntegerField(_("address version"))
 

@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from apps.accounts.models import Merchant, User
-from apps.core.records import Step, Versioned
+from apps.core.records import Transition, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import NumberField, RefField, SnapshotField, StatusField
 from apps.core.types.quantities import NOTHING, QuantityField
@@ -15,7 +15,7 @@ from apps.orders.models import BusinessType, Order
 from apps.places.models import Farm, Warehouse, WarehouseLocation
 
 # A constraint would share-lock the row pointed to after rows that come later in the lock order.
-UNCHECKED: dict[str, Any] = {"on_delete": models.PROTECT, "db_constraint": False}
+NO_DB_CONSTRAINT: dict[str, Any] = {"on_delete": models.PROTECT, "db_constraint": False}
 
 
 def plain(quantity: Decimal) -> str:
@@ -89,13 +89,15 @@ class Fulfillment(Counted):
     business_type = models.CharField(_("business"), max_length=32, choices=BusinessType)
     business_id = models.BigIntegerField(_("source id"))
     sequence_no = models.PositiveIntegerField(_("delivery round"))
-    order = models.ForeignKey(Order, related_name="fulfillments", verbose_name=_("order"), **UNCHECKED)
-    user = models.ForeignKey(User, related_name="+", verbose_name=_("buyer"), **UNCHECKED)
-    farm = models.ForeignKey(Farm, null=True, related_name="+", verbose_name=_("farm"), **UNCHECKED)
-    warehouse = models.ForeignKey(Warehouse, null=True, related_name="+", verbose_name=_("warehouse"), **UNCHECKED)
+    order = models.ForeignKey(Order, related_name="fulfillments", verbose_name=_("order"), **NO_DB_CONSTRAINT)
+    user = models.ForeignKey(User, related_name="+", verbose_name=_("buyer"), **NO_DB_CONSTRAINT)
+    farm = models.ForeignKey(Farm, null=True, related_name="+", verbose_name=_("farm"), **NO_DB_CONSTRAINT)
+    warehouse = models.ForeignKey(
+        Warehouse, null=True, related_name="+", verbose_name=_("warehouse"), **NO_DB_CONSTRAINT
+    )
     # Empty when the platform ships.
     merchant = models.ForeignKey(
-        Merchant, null=True, related_name="+", verbose_name=_("shipped by merchant"), **UNCHECKED
+        Merchant, null=True, related_name="+", verbose_name=_("shipped by merchant"), **NO_DB_CONSTRAINT
     )
     goods_name = models.CharField(_("goods"), max_length=255)
     unit_name = models.CharField(_("unit"), max_length=16)
@@ -118,7 +120,7 @@ class Fulfillment(Counted):
         _("delivery type"), max_length=16, choices=DeliveryType, default=DeliveryType.EXPRESS
     )
     current_freight_order = models.ForeignKey(
-        "OutputFreightOrder", null=True, related_name="+", verbose_name=_("freight order"), **UNCHECKED
+        "OutputFreightOrder", null=True, related_name="+", verbose_name=_("freight order"), **NO_DB_CONSTRAINT
     )
 
     auto_receipt_days = models.PositiveSmallIntegerField(_("receipt confirms itself after (days)"))
@@ -134,14 +136,14 @@ class Fulfillment(Counted):
     WITH_BUYER = (Status.AWAITING_ADDRESS, Status.AWAITING_FREIGHT)
     TO_SHIP = (Status.PENDING_DISPATCH, Status.PARTLY_SHIPPED)
     UNSHIPPED = (*WITH_BUYER, *TO_SHIP, Status.AFTER_SALE)
-    ask_for_freight = Step(WITH_BUYER, Status.AWAITING_FREIGHT)
-    release = Step([*WITH_BUYER, Status.PARTLY_SHIPPED, Status.AFTER_SALE], Status.PENDING_DISPATCH)
-    ship_part = Step([Status.PENDING_DISPATCH, Status.AFTER_SALE], Status.PARTLY_SHIPPED)
-    ship = Step([*TO_SHIP, Status.AFTER_SALE], Status.SHIPPED)
-    receive = Step([Status.PARTLY_SHIPPED, Status.SHIPPED, Status.AFTER_SALE], Status.RECEIVED)
-    hold = Step([Status.PARTLY_SHIPPED, Status.SHIPPED], Status.AFTER_SALE)
-    complete = Step([*TO_SHIP, Status.SHIPPED, Status.RECEIVED, Status.AFTER_SALE], Status.COMPLETED)
-    cancel = Step([*WITH_BUYER, Status.PENDING_DISPATCH], Status.CANCELLED)
+    ask_for_freight = Transition(WITH_BUYER, Status.AWAITING_FREIGHT)
+    release = Transition([*WITH_BUYER, Status.PARTLY_SHIPPED, Status.AFTER_SALE], Status.PENDING_DISPATCH)
+    ship_part = Transition([Status.PENDING_DISPATCH, Status.AFTER_SALE], Status.PARTLY_SHIPPED)
+    ship = Transition([*TO_SHIP, Status.AFTER_SALE], Status.SHIPPED)
+    receive = Transition([Status.PARTLY_SHIPPED, Status.SHIPPED, Status.AFTER_SALE], Status.RECEIVED)
+    hold = Transition([Status.PARTLY_SHIPPED, Status.SHIPPED], Status.AFTER_SALE)
+    complete = Transition([*TO_SHIP, Status.SHIPPED, Status.RECEIVED, Status.AFTER_SALE], Status.COMPLETED)
+    cancel = Transition([*WITH_BUYER, Status.PENDING_DISPATCH], Status.CANCELLED)
 
     scope = Scope(
         "cloud", "agriculture", owner="user", fulfillment="pk", farm="farm", warehouse="warehouse", merchant="merchant"
@@ -202,7 +204,7 @@ class FulfillmentItem(Counted):
     goods_name = models.CharField(_("goods"), max_length=255)
     lot_no = models.CharField(_("lot no."), max_length=32, blank=True)
     location = models.ForeignKey(
-        WarehouseLocation, null=True, related_name="+", verbose_name=_("warehouse location"), **UNCHECKED
+        WarehouseLocation, null=True, related_name="+", verbose_name=_("warehouse location"), **NO_DB_CONSTRAINT
     )
 
     scope = Fulfillment.scope.through("fulfillment")

@@ -3,10 +3,10 @@ from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import User
-from apps.core.records import Journal, Step, Versioned
+from apps.core.records import Journal, Transition, Versioned
 from apps.core.types.fields import KeyField, NumberField, StatusField
 from apps.core.types.quantities import QuantityField
-from apps.fulfillment.models.fulfillments import UNCHECKED, Fulfillment, FulfillmentItem, plain
+from apps.fulfillment.models.fulfillments import NO_DB_CONSTRAINT, Fulfillment, FulfillmentItem, plain
 
 
 class Carrier(models.TextChoices):
@@ -38,7 +38,7 @@ class Package(Versioned):
     quantity = QuantityField(_("quantity"))
     carrier_code = models.CharField(_("parcel carrier"), max_length=16, choices=Carrier, blank=True)
     tracking_no = KeyField(_("tracking no."), max_length=40, null=True, db_index=True)
-    packed_by = models.ForeignKey(User, null=True, related_name="+", verbose_name=_("packed by"), **UNCHECKED)
+    packed_by = models.ForeignKey(User, null=True, related_name="+", verbose_name=_("packed by"), **NO_DB_CONSTRAINT)
     shipped_at = models.DateTimeField(_("shipped at"), null=True)
     receive_due_at = models.DateTimeField(_("receipt confirms itself at"), null=True)
     received_at = models.DateTimeField(_("received at"), null=True)
@@ -47,10 +47,10 @@ class Package(Versioned):
     goods_intact = models.BooleanField(_("the goods are back and fit to send"), null=True)
     status = StatusField(choices=Status, default=Status.PACKED)
 
-    ship = Step([Status.PACKED], Status.SHIPPED)
-    unpack = Step([Status.PACKED], Status.CANCELLED)
-    receive = Step([Status.SHIPPED], Status.RECEIVED)
-    take_back = Step([Status.SHIPPED, Status.RECEIVED], Status.RETURNED)
+    ship = Transition([Status.PACKED], Status.SHIPPED)
+    unpack = Transition([Status.PACKED], Status.CANCELLED)
+    receive = Transition([Status.SHIPPED], Status.RECEIVED)
+    take_back = Transition([Status.SHIPPED, Status.RECEIVED], Status.RETURNED)
 
     scope = Fulfillment.scope.through("fulfillment")
     frozen_fields = ("fulfillment_id", "quantity")

@@ -13,8 +13,8 @@ from apps.core.types.quantities import show_quantity
 from apps.farm.adoption.models import Animal
 from apps.farm.harvest.models import Shortfall
 from apps.incidents.impacts import pointer
+from apps.incidents.lifecycle import Severity, end, open_incident
 from apps.incidents.models import Incident
-from apps.incidents.opening import Severity, end, open_incident
 
 UNCOLLECTED = (Pickup.Status.OVERDUE, Pickup.Status.EXCEPTION)
 

@@ -15,11 +15,11 @@ from apps.core.freezes import Freeze
 from apps.core.records import Rank
 from apps.core.scopes.filter import scoped
 from apps.farm.production.models import ProductionBatch
+from apps.incidents.affected import affected_by
 from apps.incidents.forms import HANDLE, REPORT, ReportAnyForm, ReportForm
 from apps.incidents.freezing import lock_rows
+from apps.incidents.lifecycle import open_incident
 from apps.incidents.models import Incident
-from apps.incidents.opening import open_incident
-from apps.incidents.reach import reach
 from apps.incidents.subjects import SUBJECTS, Subject
 
 REPORTING: dict[str, Any] = {
@@ -63,7 +63,7 @@ def report_incident(ctx: Context, *, subject: Any, **report: Any) -> Incident:
 
 def _to_lock(target: Any) -> list[Any]:
     """Money is locked later, after the photos."""
-    changed = [row for row, flags in reach(target) if flags or row == target or isinstance(row, ProductionBatch)]
+    changed = [row for row, flags in affected_by(target) if flags or row == target or isinstance(row, ProductionBatch)]
     return [row for row in changed if row.lock_rank < Rank.LEDGER]
 
 

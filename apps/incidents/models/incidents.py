@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from apps.core.dictionary.groups import TermGroup, term_column
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Transition, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import KeyField, MoneyField, NumberField, RefField, SnapshotField, StatusField
 from apps.core.types.quantities import QuantityField, unit_field
@@ -122,15 +122,17 @@ class Incident(AboutRow):
     closed_at = models.DateTimeField(_("closed at"), null=True)
     status = StatusField(choices=Status, default=Status.REPORTED)
 
-    take_on = Step([Status.REPORTED], Status.CONFIRMING)
-    confirm = Step(UNCONFIRMED, Status.AWAITING_PLAN)
-    submit_plan = Step([Status.AWAITING_PLAN, Status.EXECUTING, Status.PARTLY_FAILED], Status.REVIEWING)
-    replan = Step([Status.REVIEWING, Status.EXECUTING, Status.PARTLY_FAILED, Status.RESOLVED], Status.AWAITING_PLAN)
-    execute = Step([Status.AWAITING_PLAN, Status.REVIEWING, Status.PARTLY_FAILED], Status.EXECUTING)
-    fail = Step([Status.EXECUTING], Status.PARTLY_FAILED)
-    resolve = Step([Status.AWAITING_PLAN, Status.EXECUTING, Status.PARTLY_FAILED], Status.RESOLVED)
-    close = Step([Status.RESOLVED], Status.CLOSED)
-    dismiss = Step([*UNCONFIRMED, Status.AWAITING_PLAN], Status.CLOSED)
+    take_on = Transition([Status.REPORTED], Status.CONFIRMING)
+    confirm = Transition(UNCONFIRMED, Status.AWAITING_PLAN)
+    submit_plan = Transition([Status.AWAITING_PLAN, Status.EXECUTING, Status.PARTLY_FAILED], Status.REVIEWING)
+    replan = Transition(
+        [Status.REVIEWING, Status.EXECUTING, Status.PARTLY_FAILED, Status.RESOLVED], Status.AWAITING_PLAN
+    )
+    execute = Transition([Status.AWAITING_PLAN, Status.REVIEWING, Status.PARTLY_FAILED], Status.EXECUTING)
+    fail = Transition([Status.EXECUTING], Status.PARTLY_FAILED)
+    resolve = Transition([Status.AWAITING_PLAN, Status.EXECUTING, Status.PARTLY_FAILED], Status.RESOLVED)
+    close = Transition([Status.RESOLVED], Status.CLOSED)
+    dismiss = Transition([*UNCONFIRMED, Status.AWAITING_PLAN], Status.CLOSED)
 
     scope = Scope(
         "agriculture",

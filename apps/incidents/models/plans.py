@@ -8,7 +8,7 @@ from django.utils.translation import gettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import User
-from apps.core.records import Step, Versioned
+from apps.core.records import Transition, Versioned
 from apps.core.records.base import ImmutableError
 from apps.core.types.fields import MoneyField, NumberField, RefField, SnapshotField, StatusField
 from apps.core.types.money import ZERO
@@ -54,11 +54,11 @@ class PlanVersion(Versioned):
     status = StatusField(choices=Status, default=Status.DRAFT, db_index=True)
 
     UNDECIDED = (Status.DRAFT, Status.PENDING_REVIEW)
-    submit = Step([Status.DRAFT], Status.PENDING_REVIEW)
-    discard = Step([Status.DRAFT], Status.DISCARDED)
-    approve = Step([Status.PENDING_REVIEW], Status.APPROVED)
-    reject = Step([Status.PENDING_REVIEW], Status.REJECTED)
-    finish = Step([Status.APPROVED], Status.FINISHED)
+    submit = Transition([Status.DRAFT], Status.PENDING_REVIEW)
+    discard = Transition([Status.DRAFT], Status.DISCARDED)
+    approve = Transition([Status.PENDING_REVIEW], Status.APPROVED)
+    reject = Transition([Status.PENDING_REVIEW], Status.REJECTED)
+    finish = Transition([Status.APPROVED], Status.FINISHED)
 
     scope = Incident.scope.through("incident")
     lock_rank = Incident.lock_rank
@@ -154,17 +154,31 @@ class Remedy(Versioned):
 
     UNDER_WAY = (Status.AWAITING_ANSWER, Status.EXECUTING)
     UNSETTLED = (*UNDER_WAY, Status.DECLINED, Status.SUSPENDED)
-    offer = Step([Status.PROPOSED], Status.AWAITING_ANSWER)
-    decline = Step([Status.AWAITING_ANSWER], Status.DECLINED)
-    start = Step([Status.AWAITING_ANSWER], Status.EXECUTING)
-    complete = Step([Status.EXECUTING], Status.COMPLETED)
-    suspend = Step(UNSETTLED, Status.SUSPENDED)
-    void = Step([Status.SUSPENDED], Status.VOID)
+    offer = Transition([Status.PROPOSED], Status.AWAITING_ANSWER)
+    decline = Transition([Status.AWAITING_ANSWER], Status.DECLINED)
+    start = Transition([Status.AWAITING_ANSWER], Status.EXECUTING)
+    complete = Transition([Status.EXECUTING], Status.COMPLETED)
+    suspend = Transition(UNSETTLED, Status.SUSPENDED)
+    void = Transition([Status.SUSPENDED], Status.VOID)
 
     # What the reviewer and the buyer agree to.
     TERMS = (
-        *("impact_id", "user_id", "kind", "quantity", "rest_qty", "output_batch_id", "asset_type", "asset_id", "days"),
-        *("extends_term", "ends_service", "amount", "refund_amount", "may_insist", "answer_days", "timeout_strategy"),
+        "impact_id",
+        "user_id",
+        "kind",
+        "quantity",
+        "rest_qty",
+        "output_batch_id",
+        "asset_type",
+        "asset_id",
+        "days",
+        "extends_term",
+        "ends_service",
+        "amount",
+        "refund_amount",
+        "may_insist",
+        "answer_days",
+        "timeout_strategy",
     )
     scope = Incident.scope.through("incident", owner="user")
     lock_rank = Incident.lock_rank

@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from apps.cloud.supply.models import Supply
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Transition, Versioned
 from apps.core.types.fields import NumberField, StatusField, UnitsField
 from apps.farm.harvest.models import OutputBatch
 from apps.incidents.models.incidents import Incident
@@ -34,8 +34,8 @@ class Recall(Versioned):
 
     # Its goods stay off sale after it is finished.
     STANDING = (Status.ACTIVE, Status.FINISHED)
-    finish = Step([Status.ACTIVE], Status.FINISHED)
-    call_off = Step([Status.ACTIVE], Status.CALLED_OFF)
+    finish = Transition([Status.ACTIVE], Status.FINISHED)
+    call_off = Transition([Status.ACTIVE], Status.CALLED_OFF)
 
     scope = Incident.scope.through("incident")
     lock_rank = Rank.CHILD

@@ -6,7 +6,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
-from apps.core.records import Journal, Step, Versioned
+from apps.core.records import Journal, Transition, Versioned
 from apps.core.types.fields import KeyField, MoneyField, SnapshotField, StatusField
 from apps.core.types.money import ZERO
 from apps.incidents.models.incidents import Incident
@@ -58,9 +58,9 @@ class ExecutionStep(Versioned):
     status = StatusField(choices=Status, default=Status.PENDING, db_index=True)
 
     OPEN = (Status.PENDING, Status.FAILED)
-    fail = Step(OPEN, Status.FAILED)
-    succeed = Step(OPEN, Status.SUCCEEDED)
-    void = Step(OPEN, Status.VOID)
+    fail = Transition(OPEN, Status.FAILED)
+    succeed = Transition(OPEN, Status.SUCCEEDED)
+    void = Transition(OPEN, Status.VOID)
 
     scope = Incident.scope.through("incident")
     lock_rank = Incident.lock_rank

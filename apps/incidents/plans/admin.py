@@ -38,8 +38,12 @@ class RemedyAdmin(RecordAdmin):
         (
             _("If it is refunded"),
             (
-                *("refund_amount", "cumulative_amount", "service_refund_base_amount"),
-                *("delivery_refund_base_amount", "ends_service", "may_insist"),
+                "refund_amount",
+                "cumulative_amount",
+                "service_refund_base_amount",
+                "delivery_refund_base_amount",
+                "ends_service",
+                "may_insist",
             ),
         ),
         (_("The buyer's answer"), ("answer_due_at", "timeout_strategy", "answer", "answered_at", "buyer_remark")),

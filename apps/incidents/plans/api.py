@@ -22,9 +22,27 @@ class RemedySerializer(RowSerializer):
     class Meta:
         model = Remedy
         fields = (
-            *("id", "version", "remedy_no", "incident_no", "explanation", "kind", "description", "outcome", "subject"),
-            *("order_id", "purchase_id", "quantity", "unit_code", "amount", "refund_amount", "answer_due_at"),
-            *("timeout_strategy", "answer", "answered_at", "status", "actions"),
+            "id",
+            "version",
+            "remedy_no",
+            "incident_no",
+            "explanation",
+            "kind",
+            "description",
+            "outcome",
+            "subject",
+            "order_id",
+            "purchase_id",
+            "quantity",
+            "unit_code",
+            "amount",
+            "refund_amount",
+            "answer_due_at",
+            "timeout_strategy",
+            "answer",
+            "answered_at",
+            "status",
+            "actions",
         )
 
     def get_description(self, remedy: Remedy) -> str:

@@ -10,7 +10,7 @@ from apps.incidents.models.steps import ExecutionStep
 from apps.incidents.plans import wording
 from apps.incidents.plans.commands.drafting import PREPARE
 from apps.incidents.plans.commands.review import REVIEW
-from apps.notifications.posting import Letter, Letters, notice
+from apps.notifications.letters import Letter, Letters, notice
 from apps.notifications.receivers import platform_staff
 from apps.notifications.registry import Audience
 

@@ -3,10 +3,10 @@
 from django.db.models import Q, QuerySet
 
 from apps.core.commands import Context
+from apps.incidents.lifecycle import resolve
 from apps.incidents.models import Incident
 from apps.incidents.models.plans import PlanVersion, Remedy
 from apps.incidents.models.steps import ExecutionStep
-from apps.incidents.opening import resolve
 from apps.incidents.plans.pricing import TARGETS
 
 Action = ExecutionStep.Action

@@ -15,11 +15,11 @@ from apps.core.scopes.models import Domain
 from apps.farm.harvest.models import OutputBatch
 from apps.farm.harvest.surplus import take_off_sale
 from apps.farm.production.models import ProductionBatch
+from apps.incidents.affected import affected_by
 from apps.incidents.freezing import lock_rows
+from apps.incidents.lifecycle import open_incident
 from apps.incidents.models import Incident
 from apps.incidents.models.recalls import Recall
-from apps.incidents.opening import open_incident
-from apps.incidents.reach import reach
 from apps.incidents.recall.ban import holds_recalled_goods
 from apps.incidents.recall.forward import Route, Spread, Where
 from apps.incidents.recall.shelves import Lot
@@ -62,7 +62,7 @@ def _also(lot: Lot) -> list[Any]:
 
 
 def _to_lock(lot: Lot, also: list[Any]) -> list[Any]:
-    return [row for row, flags in reach(lot, also) if flags or isinstance(row, ProductionBatch)]
+    return [row for row, flags in affected_by(lot, also) if flags or isinstance(row, ProductionBatch)]
 
 
 def _lock_everything(ctx: Context, lot: Lot) -> None:

@@ -47,8 +47,12 @@ class Where(models.TextChoices):
 
 # Units that no order holds, and that would reach a shop's stock or a buyer once the freezes are lifted.
 IN_SUPPLY = (
-    *("source_reserved_qty", "pending_inspection_qty", "cloud_available_qty"),
-    *("return_pending_qty", "rejected_held_qty", "rejected_returning_qty"),
+    "source_reserved_qty",
+    "pending_inspection_qty",
+    "cloud_available_qty",
+    "return_pending_qty",
+    "rejected_held_qty",
+    "rejected_returning_qty",
 )
 IN_BATCH = (Pool.ACTIVITY_AVAILABLE, Pool.CONSIGN_FROZEN, Pool.RESALE_AVAILABLE, Pool.BUYBACK_PENDING)
 OF_PARCEL: dict[str, Where] = {

@@ -5,7 +5,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.core.commands import Context
 from apps.incidents.models.recalls import Recall
 from apps.incidents.recall.forward import Route, Spread
-from apps.notifications.posting import Letter, Letters, notice
+from apps.notifications.letters import Letter, Letters, notice
 from apps.notifications.receivers import merchant_staff
 from apps.notifications.registry import Audience
 

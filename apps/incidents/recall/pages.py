@@ -75,8 +75,15 @@ def sheet(lot: Lot) -> FileResponse:
     header = [*_headers(), _("quantity"), _("unit"), _("receiver"), _("receiver's phone"), _("delivery address")]
     rows = (
         [
-            *(stop.route.label, stop.order, stop.order.user, stop.parcel or stop.delivery, stop.tracking_no),
-            *(stop.where.label, stop.quantity, stop.unit, *stop.receiver),
+            stop.route.label,
+            stop.order,
+            stop.order.user,
+            stop.parcel or stop.delivery,
+            stop.tracking_no,
+            stop.where.label,
+            stop.quantity,
+            stop.unit,
+            *stop.receiver,
         ]
         for stop in Spread(lot).stops
     )

@@ -48,11 +48,29 @@ class AfterSaleSerializer(RowSerializer):
     class Meta:
         model = AfterSale
         fields = (
-            *("id", "after_sale_no", "order_id", "kind", "status", "reason", "lines"),
-            *("goods_amount", "freight_amount", "amount", "review_remark"),
-            *("return_address", "return_due_at", "carrier", "tracking_no"),
-            *("created_at", "reviewed_at", "refunded_at", "version"),
-            *("with_platform", "can_appeal", "appeal_ends_at", "appeal_id"),
+            "id",
+            "after_sale_no",
+            "order_id",
+            "kind",
+            "status",
+            "reason",
+            "lines",
+            "goods_amount",
+            "freight_amount",
+            "amount",
+            "review_remark",
+            "return_address",
+            "return_due_at",
+            "carrier",
+            "tracking_no",
+            "created_at",
+            "reviewed_at",
+            "refunded_at",
+            "version",
+            "with_platform",
+            "can_appeal",
+            "appeal_ends_at",
+            "appeal_id",
         )
 
     def get_can_appeal(self, request: AfterSale) -> bool:

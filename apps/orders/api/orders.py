@@ -48,11 +48,32 @@ class OrderSerializer(RowSerializer):
     class Meta:
         model = Order
         fields = (
-            *("id", "order_no", "group_order_id", "merchant_id", "merchant_name", "business_type", "status", "lines"),
-            *(*AMOUNTS, "refund_status", "refunded_amount"),
-            *("receiver_name", "receiver_phone", "receiver_address", "note", "carrier", "tracking_no"),
-            *("created_at", "paid_at", "shipped_at", "receipt_due_at", "received_at", "after_sale_ends_at", "version"),
-            *("ship_due_at", "actions"),
+            "id",
+            "order_no",
+            "group_order_id",
+            "merchant_id",
+            "merchant_name",
+            "business_type",
+            "status",
+            "lines",
+            *AMOUNTS,
+            "refund_status",
+            "refunded_amount",
+            "receiver_name",
+            "receiver_phone",
+            "receiver_address",
+            "note",
+            "carrier",
+            "tracking_no",
+            "created_at",
+            "paid_at",
+            "shipped_at",
+            "receipt_due_at",
+            "received_at",
+            "after_sale_ends_at",
+            "version",
+            "ship_due_at",
+            "actions",
         )
 
     def get_actions(self, order: Order) -> list[str]:

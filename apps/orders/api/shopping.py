@@ -52,8 +52,16 @@ class AddressSerializer(RowSerializer):
     class Meta:
         model = Address
         fields = (
-            *("id", "name", "phone", "province_code", "city_code", "district_code", "region", "detail"),
-            *("is_default", "version"),
+            "id",
+            "name",
+            "phone",
+            "province_code",
+            "city_code",
+            "district_code",
+            "region",
+            "detail",
+            "is_default",
+            "version",
         )
 
 
@@ -86,8 +94,18 @@ class CartLineSerializer(RowSerializer):
     class Meta:
         model = CartLine
         fields = (
-            *("id", "sku_id", "product_id", "merchant_id", "merchant_name", "goods", "quantity", "unit_price"),
-            *("stock", "for_sale", "business_type", "version"),
+            "id",
+            "sku_id",
+            "product_id",
+            "merchant_id",
+            "merchant_name",
+            "goods",
+            "quantity",
+            "unit_price",
+            "stock",
+            "for_sale",
+            "business_type",
+            "version",
         )
 
     @extend_schema_field(serializers.ChoiceField([BusinessType.NORMAL.value, BusinessType.CLOUD_RESALE.value]))

@@ -1,3 +1,4 @@
+from apps.orders.commands.address_correction import correct_order_address
 from apps.orders.commands.addresses import add_address, edit_address, remove_addresses
 from apps.orders.commands.appeals import appeal, cancel_unshipped, escalate
 from apps.orders.commands.cart import add_to_cart, remove_from_cart, set_cart_quantity
@@ -31,6 +32,7 @@ __all__ = [
     "claim_coupon",
     "complete_orders",
     "confirm_receipt",
+    "correct_order_address",
     "correct_tracking",
     "edit_address",
     "escalate",

@@ -8,9 +8,10 @@ from django.utils.translation import gettext_lazy as _
 from apps.accounts.models import User
 from apps.catalog.models import Sku
 from apps.core.commands import BUYER, Context, command
+from apps.core.defaults import BusinessDefaults
 from apps.core.errors import BusinessError
-from apps.core.platform import Platform
 from apps.core.records import store_all
+from apps.core.switches.models import Switch
 from apps.orders import pricing
 from apps.orders.creation import bind, create_orders
 from apps.orders.holding import pay_at_once, require_may_hold
@@ -18,7 +19,7 @@ from apps.orders.models import CartLine, FinancePolicy, GroupOrder, UserCoupon
 from apps.orders.policies import POLICIES
 
 
-@command("ORDER_CREATE", label=_("Place order"), perm=BUYER)
+@command("ORDER_CREATE", label=_("Place order"), perm=BUYER, switch=Switch.Code.SHOP)
 def place_order(
     ctx: Context,
     *,
@@ -42,7 +43,7 @@ def place_order(
     if expected_amount not in (None, total := quote.total("pay_amount")):
         raise BusinessError("PRICE_CHANGED", _("The total is now %(amount)s.") % {"amount": total})
 
-    policy, defaults = POLICIES[quote.business_type], Platform.load()
+    policy, defaults = POLICIES[quote.business_type], BusinessDefaults.load()
     orders = [draft.order for draft in quote.drafts]
     for order in orders:
         order.note, order.auto_receipt_days = note, defaults.auto_receipt_days

@@ -8,8 +8,8 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.core import errors
 from apps.core.commands import BUYER, SYSTEM, Context, command
+from apps.core.defaults import BusinessDefaults
 from apps.core.errors import BusinessError
-from apps.core.platform import Platform
 from apps.core.types.money import ZERO
 from apps.orders.forms import OpenAfterSaleForm, SendBackForm
 from apps.orders.models import AfterSale, AfterSaleLine, Order, OrderLine
@@ -146,7 +146,7 @@ def file_request(
 
 
 def _answer_due(ctx: Context) -> datetime:
-    return ctx.now + timedelta(days=Platform.load().merchant_review_days)
+    return ctx.now + timedelta(days=BusinessDefaults.load().merchant_review_days)
 
 
 def _units(lines: Mapping[int, OrderLine], asked: Asked) -> Mapping[int, int]:

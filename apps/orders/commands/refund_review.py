@@ -8,9 +8,9 @@ from django.utils.translation import gettext_lazy as _
 from apps.core import errors
 from apps.core.commands import Context, command, require_second_person
 from apps.core.commands.forms import ReasonForm
+from apps.core.defaults import BusinessDefaults
 from apps.core.display import money
 from apps.core.errors import BusinessError
-from apps.core.platform import Platform
 from apps.core.scopes.models import Domain
 from apps.orders.commands.coupons import give_back_coupon
 from apps.orders.forms import ApproveRefundForm, ApproveReturnForm, ResalableForm
@@ -140,7 +140,9 @@ def reject_after_sale(ctx: Context, request: AfterSale, *, reason: str) -> None:
                 " Tell customer service why you disagree."
             )
             raise BusinessError("PLATFORM_DECIDES", message, status=403)
-        request.appeal_ends_at = request.order.appeal_ends_at = ctx.now + timedelta(days=Platform.load().appeal_days)
+        request.appeal_ends_at = request.order.appeal_ends_at = ctx.now + timedelta(
+            days=BusinessDefaults.load().appeal_days
+        )
     _note_review(ctx, request)
     request.reject(ctx)
     drop(ctx, request)

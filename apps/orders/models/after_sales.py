@@ -3,7 +3,7 @@ from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import User
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Transition, Versioned
 from apps.core.types.fields import MoneyField, NumberField, StatusField, UnitsField
 from apps.core.types.money import ZERO
 from apps.orders.models.lines import OrderLine
@@ -62,12 +62,12 @@ class AfterSale(Versioned):
     OPEN = (Status.PENDING_REVIEW, Status.AWAITING_RETURN, Status.RETURNING)
     AWAITING_SELLER = (Status.PENDING_REVIEW, Status.RETURNING)
     GRANTED = (Status.REFUNDING, Status.SUCCEEDED)
-    ask_for_goods = Step([Status.PENDING_REVIEW], Status.AWAITING_RETURN)
-    send_back = Step([Status.AWAITING_RETURN, Status.RETURNING], Status.RETURNING)
-    grant = Step(OPEN, Status.REFUNDING)
-    succeed = Step([Status.REFUNDING], Status.SUCCEEDED)
-    reject = Step(OPEN, Status.REJECTED)
-    cancel = Step([Status.PENDING_REVIEW, Status.AWAITING_RETURN], Status.CANCELLED)
+    ask_for_goods = Transition([Status.PENDING_REVIEW], Status.AWAITING_RETURN)
+    send_back = Transition([Status.AWAITING_RETURN, Status.RETURNING], Status.RETURNING)
+    grant = Transition(OPEN, Status.REFUNDING)
+    succeed = Transition([Status.REFUNDING], Status.SUCCEEDED)
+    reject = Transition(OPEN, Status.REJECTED)
+    cancel = Transition([Status.PENDING_REVIEW, Status.AWAITING_RETURN], Status.CANCELLED)
 
     scope = Order.scope.through("order")
     lock_rank = Rank.ORDER_LINE

@@ -2,7 +2,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import Merchant, User
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Transition, Versioned
 from apps.core.types.fields import StatusField
 from apps.orders.models.lines import OrderLine
 from apps.orders.models.orders import BusinessType, FinancePolicy, GroupOrder, Order, RefundStatus
@@ -44,8 +44,8 @@ class OrderBinding(Versioned):
     refund_status = models.CharField(_("refund"), max_length=16, choices=RefundStatus, default=RefundStatus.NONE)
     status = StatusField(choices=Status, default=Status.ACTIVE)
 
-    close = Step([Status.ACTIVE], Status.CLOSED)
-    reverse = Step([Status.ACTIVE], Status.REVERSED)
+    close = Transition([Status.ACTIVE], Status.CLOSED)
+    reverse = Transition([Status.ACTIVE], Status.REVERSED)
 
     scope = Order.scope.through("order")
     lock_rank = Rank.ORDER_LINE

@@ -6,7 +6,7 @@ from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import User
-from apps.core.records import Step, Versioned
+from apps.core.records import Transition, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import MoneyField, NumberField, StatusField, UnitsField
 from apps.core.types.money import FEN, ZERO
@@ -76,8 +76,8 @@ class UserCoupon(CouponTerms):
     granted_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", verbose_name=_("granted by"))
     status = StatusField(choices=Status, default=Status.UNUSED)
 
-    use = Step([Status.UNUSED], Status.USED)
-    give_back = Step([Status.USED], Status.UNUSED)
+    use = Transition([Status.UNUSED], Status.USED)
+    give_back = Transition([Status.USED], Status.UNUSED)
 
     scope = Scope("shop", "finance", owner="user")
     frozen_fields = ("user_id", "amount", "min_spend")

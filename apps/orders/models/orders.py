@@ -4,7 +4,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import Merchant, User
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Transition, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import MoneyField, NumberField, RateField, SnapshotField, StatusField
 from apps.core.types.money import ZERO
@@ -59,8 +59,8 @@ class GroupOrder(Versioned):
     cancelled_at = models.DateTimeField(_("cancelled at"), null=True)
     status = StatusField(choices=Status, default=Status.UNPAID)
 
-    pay = Step([Status.UNPAID], Status.PAID)
-    cancel = Step([Status.UNPAID], Status.CANCELLED)
+    pay = Transition([Status.UNPAID], Status.PAID)
+    cancel = Transition([Status.UNPAID], Status.CANCELLED)
 
     scope = Scope(*ORDER_DOMAINS, owner="user")
     lock_rank = Rank.GROUP_ORDER
@@ -128,14 +128,14 @@ class Order(Versioned):
     released_amount = MoneyField(_("released to the merchant"), default=ZERO)
     status = StatusField(choices=Status, default=Status.UNPAID)
 
-    pay = Step([Status.UNPAID], Status.PAID)
-    pay_for_shipment = Step([Status.UNPAID], Status.PENDING_SHIPMENT)
-    cancel = Step([Status.UNPAID], Status.CANCELLED)
-    ship = Step([Status.PENDING_SHIPMENT], Status.SHIPPED)
-    receive = Step([Status.SHIPPED], Status.RECEIVED)
-    complete = Step([Status.PAID, Status.RECEIVED], Status.COMPLETED)
-    reopen = Step([Status.COMPLETED], Status.PAID)
-    refund = Step(
+    pay = Transition([Status.UNPAID], Status.PAID)
+    pay_for_shipment = Transition([Status.UNPAID], Status.PENDING_SHIPMENT)
+    cancel = Transition([Status.UNPAID], Status.CANCELLED)
+    ship = Transition([Status.PENDING_SHIPMENT], Status.SHIPPED)
+    receive = Transition([Status.SHIPPED], Status.RECEIVED)
+    complete = Transition([Status.PAID, Status.RECEIVED], Status.COMPLETED)
+    reopen = Transition([Status.COMPLETED], Status.PAID)
+    refund = Transition(
         [Status.PAID, Status.PENDING_SHIPMENT, Status.SHIPPED, Status.RECEIVED, Status.COMPLETED], Status.REFUNDED
     )
 

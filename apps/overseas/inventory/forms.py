@@ -13,7 +13,7 @@ from apps.overseas.inventory import duplicates, gateway, lists, shipping
 from apps.overseas.inventory.containers import ContainerField
 from apps.overseas.inventory.models import Customer, InboundPlan, LoadPlan, OutboundOrder
 from apps.overseas.resources.codes import NewCodeField, ScanField
-from apps.overseas.resources.models import Warehouse
+from apps.overseas.resources.models import OverseasWarehouse
 from apps.overseas.resources.queries import with_warehouse
 
 
@@ -128,7 +128,9 @@ class RepeatsForm(CommandForm):
 
 
 class WarehouseForm(CommandForm):
-    warehouse = forms.ModelChoiceField(Warehouse.objects.filter(status=Warehouse.Status.ENABLED), label=_("Warehouse"))
+    warehouse = forms.ModelChoiceField(
+        OverseasWarehouse.objects.filter(status=OverseasWarehouse.Status.ENABLED), label=_("Warehouse")
+    )
 
 
 class AddPalletForm(CommandForm):

@@ -11,7 +11,7 @@ from django.db.models import OuterRef
 from apps.core.commands import Context, transact
 from apps.overseas.resources import placement, queries, reservations, system_locations
 from apps.overseas.resources.jobs import LOCK_UNNEEDED
-from apps.overseas.resources.models import BatchItem, Location, Pallet, ResourceLock, Warehouse
+from apps.overseas.resources.models import BatchItem, Location, OverseasWarehouse, Pallet, ResourceLock
 from apps.overseas.resources.models.locations import A0_CODE, PUBLIC
 from apps.overseas.resources.reasons import blocked
 from apps.overseas.resources.reservations import Want
@@ -110,8 +110,13 @@ def read_pallets(pallet_ids: Collection[int]) -> dict[int, Physical]:
     )
     return {
         row.pk: Physical(
-            *(row.pk, row.warehouse_id, row.version, Place.of(row.location) if row.location else None),
-            *(_is_sound(row), row.lock_count, row.in_place),
+            row.pk,
+            row.warehouse_id,
+            row.version,
+            Place.of(row.location) if row.location else None,
+            _is_sound(row),
+            row.lock_count,
+            row.in_place,
         )
         for row in pallets.select_related("location")
     }
@@ -148,7 +153,7 @@ def overflow_room(ctx: Context, warehouse_id: int) -> tuple[Place, int, int]:
 
 @remote
 def require_receiving(warehouse_id: int) -> None:
-    warehouse = Warehouse.objects.get(pk=warehouse_id)
+    warehouse = OverseasWarehouse.objects.get(pk=warehouse_id)
     if not warehouse.is_receiving:
         raise blocked("WAREHOUSE_CLOSED", warehouse=warehouse)
 

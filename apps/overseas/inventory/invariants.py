@@ -2,7 +2,7 @@ from typing import Any
 
 from django.db.models import F
 
-from apps.core.invariants import Problems, compare, invariant, totals
+from apps.core.invariants import Problems, compare, invariant, recomputes, totals
 from apps.core.records import bulk
 from apps.overseas.inventory import gateway, queries
 from apps.overseas.inventory.models import (
@@ -23,6 +23,7 @@ from apps.overseas.inventory.shipping import PLANNABLE
 
 
 @invariant
+@recomputes(Position)
 def positions_equal_their_flows() -> Problems:
     names = (*BUCKETS, *HOLD_PARTS)
     sums = {name: totals(Flow.objects.all(), f"{name}_change", "position") for name in names}

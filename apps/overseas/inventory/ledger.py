@@ -26,7 +26,7 @@ def require(block: Callable[[Any], str], *pallets: StockPallet) -> None:
                 raise blocked(reason, pallet=pallet)
 
 
-def record(ctx: Context, position: Position, kind: str, number: str, source: str = "", /, **changes: int) -> None:
+def record(ctx: Context, position: Position, kind: str, number: str, moved_to: str = "", /, **changes: int) -> None:
     ctx.defer(
         Flow,
         **ctx.operator,
@@ -34,8 +34,8 @@ def record(ctx: Context, position: Position, kind: str, number: str, source: str
         position_id=position.pk,
         flow_type=str(kind),
         business_no=number,
-        from_location_code=source,
-        location_code=position.warehouse_location_code,
+        from_location_code=position.warehouse_location_code if moved_to else "",
+        location_code=moved_to or position.warehouse_location_code,
         reason=ctx.reason,
         occurred_at=ctx.now,
     )
@@ -98,8 +98,7 @@ def relocate(
     pallet.store(ctx)
     _copy_place(ctx, pallet)
     for position in positions:
-        source, position.warehouse_location_code = position.warehouse_location_code, place.location_code
-        record(ctx, position, kind, number, source)
+        record(ctx, position, kind, number, place.location_code)
 
 
 def keep_reservations(claims: Sequence[Claim]) -> None:

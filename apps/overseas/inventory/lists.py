@@ -26,7 +26,7 @@ class Line(NamedTuple):
     carton_code: str = ""
 
 
-class Opening(NamedTuple):
+class OpeningStock(NamedTuple):
     row: int
     pallet_code: str
     location_code: str
@@ -93,5 +93,5 @@ def opening_columns() -> dict[str, Column]:
     }
 
 
-def opening_line(row: Row) -> Opening:
-    return Opening(row.number, *row.values.values())
+def opening_line(row: Row) -> OpeningStock:
+    return OpeningStock(row.number, *row.values.values())

@@ -13,13 +13,13 @@ from apps.core.operations.master_data import add_unless_there, find, one_by_one
 from apps.core.operations.sheets import Loaded, Sheet, Upload, importable
 from apps.core.spreadsheets import CodeField, Column, Row
 from apps.core.spreadsheets.files import MAX_ROWS
-from apps.overseas.inventory import duplicates, lists, opening
+from apps.overseas.inventory import duplicates, lists, opening_stock
 from apps.overseas.inventory.commands import create_order, create_plan, import_opening_stock
 from apps.overseas.inventory.containers import ContainerField
 from apps.overseas.inventory.forms import RepeatsForm, WarehouseForm
 from apps.overseas.inventory.models import Customer, CustomerSku, InboundPlan, OutboundOrder, StockPallet
 from apps.overseas.resources.codes import NewCodeField, ScanField
-from apps.overseas.resources.models import Warehouse
+from apps.overseas.resources.models import OverseasWarehouse
 
 CONTAINER = ("warehouse", "customer", "container_no")
 ORDER = ("warehouse", "customer", "reference")
@@ -35,7 +35,7 @@ def owner_columns() -> dict[str, Column]:
 
 
 def owner_of(ctx: Context, row: Row, among: Q = ENABLED) -> Customer:
-    warehouse = find(ctx, Warehouse.objects.all(), row["warehouse"], "code")
+    warehouse = find(ctx, OverseasWarehouse.objects.all(), row["warehouse"], "code")
     return find(ctx, Customer.objects.filter(among, warehouse_id=warehouse.pk), row["customer"], "code")
 
 
@@ -174,7 +174,7 @@ importable(
 def load_opening_stock(upload: Upload) -> Loaded:
     warehouse, rows = upload.options["warehouse"], [lists.opening_line(row) for row in upload.rows]
     if upload.is_preview:
-        opening.check(warehouse, rows)
+        opening_stock.check(warehouse, rows)
     else:
         import_opening_stock(upload.ctx, warehouse=warehouse, rows=rows)
     units, pallets = sum(row.quantity for row in rows), len({row.pallet_code for row in rows})

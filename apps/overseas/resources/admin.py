@@ -18,10 +18,10 @@ from apps.overseas.resources.models import (
     BatchItem,
     Location,
     LocationType,
+    OverseasWarehouse,
     Pallet,
     PalletOperation,
     ResourceLock,
-    Warehouse,
 )
 from apps.overseas.resources.models.locations import A0_CODE, A0_ZONE
 from apps.overseas.resources.operators import panel
@@ -30,7 +30,7 @@ SLOTS_PER_MAP = 600
 THRESHOLDS = ("overflow_warn_count", "overflow_warn_hours", "overflow_limit")
 
 
-@admin.register(Warehouse)
+@admin.register(OverseasWarehouse)
 class WarehouseAdmin(OverseasAdmin, MasterAdmin):
     list_display = ("code", "name", "time_zone", "receiving_enabled", "announced_warning", "status")
     search_fields = ("code", "name")
@@ -40,7 +40,7 @@ class WarehouseAdmin(OverseasAdmin, MasterAdmin):
     pages = {"export": _("Export slots"), "a0_label": ""}
     queues = (Queue(_("A0 warnings"), MANAGE, {"announced_warning__in": "crowded,stale,full"}, alarm=True),)
 
-    def record_context(self, request: HttpRequest, row: Warehouse) -> dict[str, Any]:
+    def record_context(self, request: HttpRequest, row: OverseasWarehouse) -> dict[str, Any]:
         slots = row.locations.filter(location_type=LocationType.NORMAL).order_by("zone_code", "location_code")
         if zone := request.GET.get("zone", ""):
             slots = slots.filter(zone_code=zone)
@@ -62,14 +62,14 @@ class WarehouseAdmin(OverseasAdmin, MasterAdmin):
             "map": Paginator(queries.with_occupancy(slots), SLOTS_PER_MAP).get_page(request.GET.get("page")),
         }
 
-    def dialog_initial(self, request: HttpRequest, row: Warehouse) -> dict[str, Any]:
+    def dialog_initial(self, request: HttpRequest, row: OverseasWarehouse) -> dict[str, Any]:
         return panel.chosen_operator(request, row)
 
-    def a0_label(self, request: HttpRequest, warehouse: Warehouse) -> Any:
+    def a0_label(self, request: HttpRequest, warehouse: OverseasWarehouse) -> Any:
         """The sign goes up before the first pallet creates A0."""
         return label_page(request, [(A0_CODE, f"{warehouse.code} · {A0_ZONE}")])
 
-    def export(self, request: HttpRequest, warehouse: Warehouse) -> Any:
+    def export(self, request: HttpRequest, warehouse: OverseasWarehouse) -> Any:
         """In the form that the import reads."""
         slots = warehouse.locations.filter(location_type=LocationType.NORMAL).order_by("zone_code", "location_code")
         header = [_("Slot code"), _("Storage zone"), _("maximum load (kg)")]

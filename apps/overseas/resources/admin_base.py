@@ -15,7 +15,7 @@ from apps.core import display
 from apps.core.admin import RecordAdmin
 from apps.overseas.resources.labels import MAX_LABELS, label_page
 from apps.overseas.resources.list_filters import InWarehouse, LocalDays
-from apps.overseas.resources.models import Warehouse
+from apps.overseas.resources.models import OverseasWarehouse
 from apps.overseas.resources.queries import with_warehouse
 
 
@@ -43,7 +43,7 @@ class OverseasAdmin(RecordAdmin):
         return next((str(name) for name in self.list_display if name in times), "")
 
     def get_list_filter(self, request: HttpRequest) -> list[Any]:
-        shared = ((InWarehouse, self.model is not Warehouse), (LocalDays, self.dated_by))
+        shared = ((InWarehouse, self.model is not OverseasWarehouse), (LocalDays, self.dated_by))
         return [*self.list_filter, *(each for each, applies in shared if applies)]
 
     @admin.display(description=_("warehouse"), ordering="warehouse_code")

@@ -18,7 +18,7 @@ from apps.core.scopes.filter import scoped
 from apps.overseas.resources import commands
 from apps.overseas.resources.codes import normalize
 from apps.overseas.resources.keys.authentication import KeyAuthentication
-from apps.overseas.resources.models import Location, LocationType, Warehouse
+from apps.overseas.resources.models import Location, LocationType, OverseasWarehouse
 from apps.overseas.resources.queries import with_occupancy
 
 ID = r"[0-9]{1,18}"
@@ -76,8 +76,10 @@ class LocationViewSet(ScopedViewSet, viewsets.ReadOnlyModelViewSet):
     serializer_class = SlotSerializer
     filterset_class = SlotFilters
 
-    def warehouse(self) -> Warehouse:
-        return get_object_or_404(scoped(self.request.user, Warehouse.objects.all()), pk=self.kwargs["warehouseId"])
+    def warehouse(self) -> OverseasWarehouse:
+        return get_object_or_404(
+            scoped(self.request.user, OverseasWarehouse.objects.all()), pk=self.kwargs["warehouseId"]
+        )
 
     def get_queryset(self) -> QuerySet:
         rows = super().get_queryset()

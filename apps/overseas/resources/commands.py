@@ -14,7 +14,7 @@ from apps.core.operations.models import Operation
 from apps.core.records import bulk
 from apps.core.spreadsheets import xlsx_bytes
 from apps.overseas.resources import forms, reservations
-from apps.overseas.resources.models import Location, Pallet, ResourceLock, Warehouse
+from apps.overseas.resources.models import Location, OverseasWarehouse, Pallet, ResourceLock
 from apps.overseas.resources.models.locations import A0_CODE, A0_ZONE, RECEIVING_CODE
 from apps.overseas.resources.reasons import blocked
 from apps.overseas.resources.slot_lists import Slot, columns, expand, new_slots
@@ -57,7 +57,12 @@ def _slot_command(code: str, label: Any, when: Callable[[Location], bool] = bool
 
 @command("OS_LOCATION_CREATE", label=_("New slot"), perm=MANAGE, form=forms.SlotForm)
 def create_location(
-    ctx: Context, warehouse: Warehouse, *, location_code: str, zone_code: str, max_load_kg: Decimal | None = None
+    ctx: Context,
+    warehouse: OverseasWarehouse,
+    *,
+    location_code: str,
+    zone_code: str,
+    max_load_kg: Decimal | None = None,
 ) -> Location:
     _require_available(warehouse.pk, location_code, zone_code)
     location = warehouse.locations.create(location_code=location_code, zone_code=zone_code, max_load_kg=max_load_kg)
@@ -66,7 +71,7 @@ def create_location(
 
 
 @command("OS_LOCATION_IMPORT", label=_("Import slots"), perm=MANAGE, in_admin=False)
-def import_locations(ctx: Context, warehouse: Warehouse, *, slots: Sequence[Slot]) -> int:
+def import_locations(ctx: Context, warehouse: OverseasWarehouse, *, slots: Sequence[Slot]) -> int:
     new = new_slots(warehouse, slots)
     rows = [
         {"warehouse_id": warehouse.pk, "location_code": code, "zone_code": zone, "max_load_kg": load}
@@ -86,7 +91,7 @@ def import_locations(ctx: Context, warehouse: Warehouse, *, slots: Sequence[Slot
     saga=True,
 )
 def preview_range(
-    ctx: Context, warehouse: Warehouse, *, pattern: str, zone_code: str, max_load_kg: Decimal | None = None
+    ctx: Context, warehouse: OverseasWarehouse, *, pattern: str, zone_code: str, max_load_kg: Decimal | None = None
 ) -> Operation:
     """The range becomes a file, and goes the way of any other."""
     code = columns()["code"].field
@@ -140,7 +145,7 @@ def enable_location(ctx: Context, location: Location) -> None:
 
 
 @_slot_command("OS_LOCATION_DELETE", _("Delete"), hint=_("Past moves keep its code."), danger=True)
-def delete_location(ctx: Context, location: Location) -> Warehouse:
+def delete_location(ctx: Context, location: Location) -> OverseasWarehouse:
     _require_vacant(location)
     write_audit(ctx, location.warehouse, {"slot_deleted": location.location_code}, {"slot_deleted": None})
     Location.objects.filter(pk=location.pk).delete()
@@ -174,8 +179,10 @@ def scrap_pallet(ctx: Context, pallet: Pallet, *, reason: str) -> None:
     reservations.write_off(ctx, pallet)
 
 
-@command("OS_WAREHOUSE_ENABLE", label=_("Enable"), perm="resources.change_warehouse", states=Warehouse.enable.sources)
-def enable_warehouse(ctx: Context, warehouse: Warehouse) -> None:
+@command(
+    "OS_WAREHOUSE_ENABLE", label=_("Enable"), perm="resources.change_warehouse", states=OverseasWarehouse.enable.sources
+)
+def enable_warehouse(ctx: Context, warehouse: OverseasWarehouse) -> None:
     warehouse.enable(ctx)
 
 
@@ -184,10 +191,10 @@ def enable_warehouse(ctx: Context, warehouse: Warehouse) -> None:
     label=_("Disable"),
     perm="resources.change_warehouse",
     form=ReasonForm,
-    states=Warehouse.disable.sources,
+    states=OverseasWarehouse.disable.sources,
     danger=True,
 )
-def disable_warehouse(ctx: Context, warehouse: Warehouse, *, reason: str) -> None:
+def disable_warehouse(ctx: Context, warehouse: OverseasWarehouse, *, reason: str) -> None:
     if pallet := Pallet.objects.filter(warehouse=warehouse, status=Pallet.Status.ACTIVE).first():
         raise blocked("PALLET_IN_USE", pallet=pallet)
     warehouse.disable(ctx)

@@ -5,7 +5,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.core.commands.forms import CommandForm, like
 from apps.overseas.resources.codes import NewCodeField, ScanField
-from apps.overseas.resources.models import Location, LocationType, Warehouse
+from apps.overseas.resources.models import Location, LocationType, OverseasWarehouse
 from apps.overseas.resources.slot_lists import not_reserved
 
 
@@ -24,7 +24,7 @@ class SlotForm(CommandForm):
 
 
 class WarehouseForm(CommandForm):
-    warehouse = forms.ModelChoiceField(Warehouse.objects.order_by("code"), label=_("Warehouse"))
+    warehouse = forms.ModelChoiceField(OverseasWarehouse.objects.order_by("code"), label=_("Warehouse"))
 
 
 class RangeForm(CommandForm):

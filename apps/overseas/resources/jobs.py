@@ -8,7 +8,7 @@ from apps.core.background.jobs import job
 from apps.core.background.outbox import consumer
 from apps.core.commands import SYSTEM, Context, command
 from apps.overseas.resources import reservations
-from apps.overseas.resources.models import ResourceLock, Warehouse
+from apps.overseas.resources.models import OverseasWarehouse, ResourceLock
 from apps.overseas.resources.models.locations import A0_CODE
 from apps.overseas.resources.queries import overflow
 
@@ -21,7 +21,7 @@ def release_lock(ctx: Context, lock: ResourceLock, payload: dict[str, Any]) -> b
 
 
 @command("OS_OVERFLOW_WARN", label=_("Watch A0"), perm=SYSTEM)
-def announce_overflow(ctx: Context, warehouse: Warehouse) -> None:
+def announce_overflow(ctx: Context, warehouse: OverseasWarehouse) -> None:
     """Once for each change of the warning, not for each pallet."""
     state = overflow(warehouse, ctx.now)
     if state.warning and state.warning != warehouse.announced_warning:
@@ -33,8 +33,8 @@ def announce_overflow(ctx: Context, warehouse: Warehouse) -> None:
 
 
 @job("overseas.watch_overflow", announce_overflow, every=timedelta(seconds=30))
-def warnings_that_changed(now: datetime) -> QuerySet[Warehouse]:
-    warehouses = Warehouse.objects.filter(locations__location_code=A0_CODE)
-    return Warehouse.objects.filter(
+def warnings_that_changed(now: datetime) -> QuerySet[OverseasWarehouse]:
+    warehouses = OverseasWarehouse.objects.filter(locations__location_code=A0_CODE)
+    return OverseasWarehouse.objects.filter(
         pk__in=[w.pk for w in warehouses if overflow(w, now).warning != w.announced_warning]
     )

@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.core import clock
 from apps.core.scopes.filter import scoped
 from apps.overseas.resources.days import PeriodForm, bounds
-from apps.overseas.resources.models import Warehouse
+from apps.overseas.resources.models import OverseasWarehouse
 
 
 class InWarehouse(admin.SimpleListFilter):
@@ -21,7 +21,7 @@ class InWarehouse(admin.SimpleListFilter):
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
         self.path = model_admin.warehouse_path
-        self.ids = dict(scoped(request.user, Warehouse.objects.order_by("code")).values_list("code", "pk"))
+        self.ids = dict(scoped(request.user, OverseasWarehouse.objects.order_by("code")).values_list("code", "pk"))
         return [(code, code) for code in self.ids]
 
     def has_output(self) -> bool:
@@ -68,7 +68,7 @@ class LocalDays(admin.SimpleListFilter):
         if not (self.value() in self.RECENT or any(self.period.days())):
             return queryset
         zones, wanted = defaultdict(list), Q(pk__in=[])
-        for warehouse in scoped(request.user, Warehouse.objects.all()):
+        for warehouse in scoped(request.user, OverseasWarehouse.objects.all()):
             zones[warehouse.zone].append(warehouse.pk)
         for zone, ids in zones.items():
             start, end = bounds(*self._days_in(zone), zone)

@@ -3,10 +3,10 @@ from typing import Any
 from django.utils.translation import gettext_lazy as _
 
 from apps.core.commands import Context
-from apps.notifications.posting import Letter, Letters, notice
+from apps.notifications.letters import Letter, Letters, notice
 from apps.notifications.receivers import platform_staff
 from apps.notifications.registry import Audience
-from apps.overseas.resources.models import Warehouse
+from apps.overseas.resources.models import OverseasWarehouse
 
 
 @notice(
@@ -15,10 +15,10 @@ from apps.overseas.resources.models import Warehouse
     _("A0 needs attention"),
     _("{warehouse}: {warning}. It holds {pallets} pallets, the oldest for {hours} hours."),
 )
-def overflow_warning(ctx: Context, warehouse: Warehouse, payload: dict[str, Any]) -> Letters:
+def overflow_warning(ctx: Context, warehouse: OverseasWarehouse, payload: dict[str, Any]) -> Letters:
     values = {
         "warehouse": warehouse,
-        "warning": Warehouse.Warning(payload["level"]).label,
+        "warning": OverseasWarehouse.Warning(payload["level"]).label,
         "pallets": payload["pallet_count"],
         "hours": payload["oldest_hours"],
     }

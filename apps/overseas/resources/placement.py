@@ -6,7 +6,14 @@ from django.db.models import F, OuterRef, Subquery
 
 from apps.core.commands import Context
 from apps.core.records import store_all
-from apps.overseas.resources.models import Location, LocationType, Pallet, PalletOperation, ResourceLock, Warehouse
+from apps.overseas.resources.models import (
+    Location,
+    LocationType,
+    OverseasWarehouse,
+    Pallet,
+    PalletOperation,
+    ResourceLock,
+)
 from apps.overseas.resources.models.locations import A0_CODE, PUBLIC
 from apps.overseas.resources.queries import counted, free_slots
 from apps.overseas.resources.reasons import blocked
@@ -32,7 +39,7 @@ def require_room(location: Location) -> None:
 
 def require_overflow_room(a0: Location, *, arriving: int = 1, past_free_slots: bool) -> None:
     """The caller holds A0's lock, so the count cannot grow meanwhile."""
-    warehouse = Warehouse.objects.annotate(
+    warehouse = OverseasWarehouse.objects.annotate(
         pallet_count=counted(Pallet.objects.filter(location=a0.pk)),
         free_slot=Subquery(free_slots(OuterRef("pk")).values("location_code")[:1]),
     ).get(pk=a0.warehouse_id)

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db.models import Count, Func, IntegerField, Min, OuterRef, Q, QuerySet, Subquery
 
-from apps.overseas.resources.models import Location, LocationType, Pallet, Warehouse
+from apps.overseas.resources.models import Location, LocationType, OverseasWarehouse, Pallet
 from apps.overseas.resources.models.locations import A0_CODE, PUBLIC
 
 
@@ -29,7 +29,7 @@ def with_occupancy(locations: QuerySet[Location]) -> QuerySet[Location]:
     )
 
 
-def zones(warehouse: Warehouse) -> QuerySet:
+def zones(warehouse: OverseasWarehouse) -> QuerySet:
     slots = warehouse.locations.filter(location_type=LocationType.NORMAL).values("zone_code").order_by("zone_code")
     return slots.annotate(
         total=Count("pk"),
@@ -47,25 +47,25 @@ class Overflow:
 
     @property
     def warning_message(self) -> str:
-        return str(Warehouse.Warning(self.warning).label) if self.warning else ""
+        return str(OverseasWarehouse.Warning(self.warning).label) if self.warning else ""
 
 
-def overflow(warehouse: Warehouse, now: datetime) -> Overflow:
+def overflow(warehouse: OverseasWarehouse, now: datetime) -> Overflow:
     pallets = Pallet.objects.filter(location__warehouse=warehouse, location__location_code=A0_CODE)
     count, oldest = pallets.aggregate(count=Count("pk"), oldest=Min("placed_at")).values()
     warning = ""
     if count >= warehouse.overflow_limit:
-        warning = Warehouse.Warning.FULL
+        warning = OverseasWarehouse.Warning.FULL
     elif oldest and now - oldest >= timedelta(hours=warehouse.overflow_warn_hours):
-        warning = Warehouse.Warning.STALE
+        warning = OverseasWarehouse.Warning.STALE
     elif count >= warehouse.overflow_warn_count:
-        warning = Warehouse.Warning.CROWDED
+        warning = OverseasWarehouse.Warning.CROWDED
     return Overflow(count, oldest, warehouse.overflow_limit, str(warning))
 
 
 def with_warehouse(rows: QuerySet) -> QuerySet:
     """Any overseas rows, with the code and the time zone of their warehouse."""
-    warehouse = Warehouse.objects.filter(pk=OuterRef(rows.model.scope.roots["overseas_warehouse"]))
+    warehouse = OverseasWarehouse.objects.filter(pk=OuterRef(rows.model.scope.roots["overseas_warehouse"]))
     return rows.annotate(
         local_zone=Subquery(warehouse.values("time_zone")), warehouse_code=Subquery(warehouse.values("code"))
     )

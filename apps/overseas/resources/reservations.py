@@ -10,7 +10,7 @@ from apps.core import errors
 from apps.core.commands import Context
 from apps.core.records import bulk, store_all
 from apps.core.types.fields import NextNumber
-from apps.overseas.resources.models import BatchItem, Location, LocationType, Pallet, ResourceLock, Warehouse
+from apps.overseas.resources.models import BatchItem, Location, LocationType, OverseasWarehouse, Pallet, ResourceLock
 from apps.overseas.resources.models.locations import A0_CODE, PUBLIC, RECEIVING_CODE
 from apps.overseas.resources.placement import (
     Operation,
@@ -42,7 +42,7 @@ def _by_code(ctx: Context, rows: QuerySet, column: str, codes: Collection[str]) 
 
 def reserve(ctx: Context, key: str, warehouse_id: int, wants: Sequence[Want]) -> list[BatchItem]:
     """Lock pallets, once for each key. A pallet in use stays where it is; others start in the receiving area."""
-    warehouse = ctx.lock_row(Warehouse, warehouse_id)
+    warehouse = ctx.lock_row(OverseasWarehouse, warehouse_id)
     while earlier := _items(key):
         if all(item.lock.status == ACTIVE for item in earlier):
             return earlier
@@ -76,7 +76,7 @@ def reserve(ctx: Context, key: str, warehouse_id: int, wants: Sequence[Want]) ->
     return _lock_for(key, [(pallets[want.pallet_code], want.customer_id) for want in wants], in_use)
 
 
-def _refuse_slot_codes(warehouse: Warehouse, new_codes: Collection[str]) -> None:
+def _refuse_slot_codes(warehouse: OverseasWarehouse, new_codes: Collection[str]) -> None:
     """A slot's label scanned by mistake must not become a pallet."""
     for codes in bulk.chunks(sorted(new_codes)):
         slots = warehouse.locations.filter(location_code__in=codes).values_list("location_code", flat=True)
@@ -95,7 +95,7 @@ def _is_in_use(pallet: Pallet, wanted_slot: str) -> bool:
     return active
 
 
-def _starting_places(ctx: Context, warehouse: Warehouse, slots: dict[str, str]) -> dict[str, Location]:
+def _starting_places(ctx: Context, warehouse: OverseasWarehouse, slots: dict[str, str]) -> dict[str, Location]:
     codes = {pallet: slot or RECEIVING_CODE for pallet, slot in slots.items()}
     locations = _by_code(ctx, Location.objects.filter(warehouse=warehouse), "location_code", set(codes.values()))
     if unknown := set(codes.values()) - set(locations):

@@ -14,7 +14,7 @@ from apps.core import errors
 from apps.core.commands.forms import like
 from apps.core.spreadsheets import Column, Row, read_table, refuse_rows
 from apps.overseas.resources.codes import NewCodeField, ScanField
-from apps.overseas.resources.models import Location, Warehouse
+from apps.overseas.resources.models import Location, OverseasWarehouse
 from apps.overseas.resources.models.locations import A0_CODE, A0_ZONE, RECEIVING_CODE
 from apps.overseas.resources.reasons import blocked
 
@@ -47,7 +47,16 @@ def columns() -> dict[str, Column]:
     return {
         "code": Column(
             NewCodeField(validators=[not_reserved]),
-            *("库位编码", "location code", "库位", "库位码", "库位号", "编码", "location", "slot", "slot code", "code"),
+            "库位编码",
+            "location code",
+            "库位",
+            "库位码",
+            "库位号",
+            "编码",
+            "location",
+            "slot",
+            "slot code",
+            "code",
         ),
         "zone": Column(
             ScanField(validators=[not_reserved]),
@@ -89,7 +98,7 @@ def _steps(bounds: str) -> Sequence[str]:
     return [chr(letter) for letter in range(ord(first), ord(last) + 1)]
 
 
-def new_slots(warehouse: Warehouse, slots: Iterable[Slot]) -> list[Slot]:
+def new_slots(warehouse: OverseasWarehouse, slots: Iterable[Slot]) -> list[Slot]:
     """Those that do not exist yet. One that exists otherwise than described is refused, not overwritten."""
     rows = warehouse.locations.values_list("location_code", "zone_code", "max_load_kg")
     existing = {code: (zone, load) for code, zone, load in rows.iterator()}

@@ -3,17 +3,17 @@
 from typing import Any
 
 from apps.core.commands import Context
-from apps.overseas.resources.models import Location, LocationType, Warehouse
+from apps.overseas.resources.models import Location, LocationType, OverseasWarehouse
 from apps.overseas.resources.models.locations import A0_CODE, A0_LOAD, A0_ZONE, RECEIVING_CODE
 from apps.overseas.resources.reasons import blocked
 
 
-def _create(warehouse: Warehouse, code: str, **values: Any) -> Location:
+def _create(warehouse: OverseasWarehouse, code: str, **values: Any) -> Location:
     return Location.objects.create(warehouse=warehouse, location_code=code, status=Location.Status.ACTIVE, **values)
 
 
 def ensure_overflow(ctx: Context, warehouse_id: int) -> Location:
-    warehouse = ctx.lock_row(Warehouse, warehouse_id)
+    warehouse = ctx.lock_row(OverseasWarehouse, warehouse_id)
     a0 = warehouse.locations.filter(location_code=A0_CODE).first()
     if not (warehouse.is_enabled if a0 else warehouse.is_receiving):
         raise blocked("A0_NOT_READY")
@@ -24,7 +24,7 @@ def ensure_overflow(ctx: Context, warehouse_id: int) -> Location:
 
 
 def ensure_receiving_area(ctx: Context, warehouse_id: int) -> Location:
-    warehouse = ctx.lock_row(Warehouse, warehouse_id)
+    warehouse = ctx.lock_row(OverseasWarehouse, warehouse_id)
     area = warehouse.locations.filter(location_code=RECEIVING_CODE).first()
     if area and not (area.location_type == LocationType.VIRTUAL and area.is_consistent):
         raise blocked("LOCATION_INCONSISTENT", location=area)

@@ -9,8 +9,8 @@ from django.utils.translation import gettext_lazy as _
 from apps.core import errors
 from apps.core.commands import BUYER, SYSTEM, Context, command
 from apps.core.commands.forms import CommandForm, like
+from apps.core.defaults import BusinessDefaults
 from apps.core.errors import BusinessError
-from apps.core.platform import Platform
 from apps.core.types.money import require_money
 from apps.payments.forms import ONLINE_METHODS
 from apps.payments.models import Method, OnlineTopUp, Payment
@@ -39,7 +39,7 @@ class OnlineTopUpForm(CommandForm):
 def start_top_up(ctx: Context, *, amount: Decimal, method: str) -> OnlineTopUp:
     if require_money(amount) > MAX_TOP_UP or method == Method.BALANCE:
         raise errors.invalid(_("A top-up is paid online, and is at most %(limit)s.") % {"limit": MAX_TOP_UP})
-    expires_at = ctx.now + timedelta(minutes=Platform.load().unpaid_order_minutes)
+    expires_at = ctx.now + timedelta(minutes=BusinessDefaults.load().unpaid_order_minutes)
     top_up = OnlineTopUp.objects.create(user=ctx.user, amount=amount, expires_at=expires_at)
     top_up.payment = start_payment(ctx, TOP_UP, top_up, method)
     top_up.store(ctx)

@@ -6,7 +6,7 @@ from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import User
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Transition, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import KeyField, MoneyField, NumberField, StatusField
 from apps.core.types.money import ZERO
@@ -85,9 +85,9 @@ class Payment(Versioned):
     status = StatusField(choices=Status, default=Status.PENDING)
 
     # Money can arrive after we closed a payment, and is then still a fact.
-    succeed = Step([Status.PENDING, Status.UNRESOLVED, Status.CLOSED], Status.SUCCEEDED)
-    close = Step([Status.PENDING, Status.UNRESOLVED], Status.CLOSED)
-    give_up = Step([Status.PENDING], Status.UNRESOLVED)
+    succeed = Transition([Status.PENDING, Status.UNRESOLVED, Status.CLOSED], Status.SUCCEEDED)
+    close = Transition([Status.PENDING, Status.UNRESOLVED], Status.CLOSED)
+    give_up = Transition([Status.PENDING], Status.UNRESOLVED)
 
     scope = Scope("finance", "shop", owner="user")
     # After its source, which has the same rank.
@@ -147,10 +147,10 @@ class Refund(Versioned):
     last_error = models.CharField(_("last error"), max_length=255, blank=True)
     status = StatusField(choices=Status, default=Status.PENDING)
 
-    process = Step([Status.PENDING, Status.MANUAL_REQUIRED], Status.PROCESSING)
-    succeed = Step([Status.PENDING, Status.PROCESSING, Status.MANUAL_REQUIRED], Status.SUCCEEDED)
-    hand_over = Step([Status.PENDING, Status.PROCESSING], Status.MANUAL_REQUIRED)
-    retry = Step([Status.MANUAL_REQUIRED], Status.PENDING)
+    process = Transition([Status.PENDING, Status.MANUAL_REQUIRED], Status.PROCESSING)
+    succeed = Transition([Status.PENDING, Status.PROCESSING, Status.MANUAL_REQUIRED], Status.SUCCEEDED)
+    hand_over = Transition([Status.PENDING, Status.PROCESSING], Status.MANUAL_REQUIRED)
+    retry = Transition([Status.MANUAL_REQUIRED], Status.PENDING)
 
     scope = Payment.scope.through("payment")
     lock_rank = Rank.GROUP_ORDER

@@ -4,7 +4,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import User
-from apps.core.records import Step, Versioned
+from apps.core.records import Transition, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import KeyField, MoneyField, StatusField
 from apps.payments.models.payments import BEIJING, Payment, Provider, Refund
@@ -35,10 +35,10 @@ class DailyBill(Versioned):
     last_error = models.CharField(_("last error"), max_length=255, blank=True)
     status = StatusField(choices=Status, default=Status.PENDING, db_index=True)
 
-    match = Step([Status.PENDING], Status.MATCHED)
-    dispute = Step([Status.PENDING], Status.DISPUTED)
-    fail = Step([Status.PENDING], Status.FAILED)
-    reopen = Step([Status.MATCHED, Status.DISPUTED, Status.FAILED], Status.PENDING)
+    match = Transition([Status.PENDING], Status.MATCHED)
+    dispute = Transition([Status.PENDING], Status.DISPUTED)
+    fail = Transition([Status.PENDING], Status.FAILED)
+    reopen = Transition([Status.MATCHED, Status.DISPUTED, Status.FAILED], Status.PENDING)
 
     scope = Scope("finance")
 
@@ -86,7 +86,7 @@ class Discrepancy(Versioned):
     settled_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", verbose_name=_("explained by"))
     status = StatusField(choices=Status, default=Status.UNRESOLVED, db_index=True)
 
-    settle = Step([Status.UNRESOLVED], Status.SETTLED)
+    settle = Transition([Status.UNRESOLVED], Status.SETTLED)
 
     scope = Scope("finance")
 

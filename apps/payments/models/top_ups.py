@@ -3,7 +3,7 @@ from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import User
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Transition, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import MoneyField, NumberField, StatusField
 from apps.payments.models.payments import Payment
@@ -26,8 +26,8 @@ class OnlineTopUp(Versioned):
     )
     status = StatusField(choices=Status, default=Status.UNPAID)
 
-    credit = Step([Status.UNPAID], Status.SUCCEEDED)
-    lapse = Step([Status.UNPAID], Status.CANCELLED)
+    credit = Transition([Status.UNPAID], Status.SUCCEEDED)
+    lapse = Transition([Status.UNPAID], Status.CANCELLED)
 
     scope = Scope("finance", owner="user")
     lock_rank = Rank.GROUP_ORDER

@@ -2,7 +2,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from apps.core.errors import BusinessError
-from apps.core.records import Step, Versioned
+from apps.core.records import Transition, Versioned
 
 
 class PlaceStatus(models.TextChoices):
@@ -12,8 +12,8 @@ class PlaceStatus(models.TextChoices):
 
 
 class Place(Versioned):
-    enable = Step([PlaceStatus.DRAFT, PlaceStatus.DISABLED], PlaceStatus.ENABLED)
-    disable = Step([PlaceStatus.ENABLED], PlaceStatus.DISABLED)
+    enable = Transition([PlaceStatus.DRAFT, PlaceStatus.DISABLED], PlaceStatus.ENABLED)
+    disable = Transition([PlaceStatus.ENABLED], PlaceStatus.DISABLED)
 
     class Meta:
         abstract = True

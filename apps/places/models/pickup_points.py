@@ -22,14 +22,14 @@ class PickupPoint(MapPoint, Place):
     class Owner(models.TextChoices):
         PLATFORM = "platform", _("Platform")
 
-    class Business(models.TextChoices):
+    class BusinessLine(models.TextChoices):
         CLOUD = "cloud", _("Cloud warehouse")
 
     pickup_point_no = NumberField(_("pickup point no."), prefix="PP")
     owner_type = models.CharField(_("run by"), max_length=16, choices=Owner, default=Owner.PLATFORM, editable=False)
     owner_id = models.PositiveBigIntegerField(_("owner id"), default=0, editable=False)
     business_types = models.CharField(
-        _("business line"), max_length=32, choices=Business, default=Business.CLOUD, editable=False
+        _("business line"), max_length=32, choices=BusinessLine, default=BusinessLine.CLOUD, editable=False
     )
     name = models.CharField(_("name"), max_length=100)
     province_code = region_code(_("province code"))
@@ -68,7 +68,17 @@ class PickupPoint(MapPoint, Place):
     def describe(self) -> dict[str, Any]:
         """What a sale and a voucher keep of this point, so that later edits change neither."""
         names = (
-            *("id", "name", "province_code", "city_code", "district_code", "public_address", "business_hours"),
-            *("contact_name", "contact_phone", "longitude", "latitude", "coordinate_system"),
+            "id",
+            "name",
+            "province_code",
+            "city_code",
+            "district_code",
+            "public_address",
+            "business_hours",
+            "contact_name",
+            "contact_phone",
+            "longitude",
+            "latitude",
+            "coordinate_system",
         )
         return {name: getattr(self, name) for name in names}

@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from apps.accounts.models import User
-from apps.core.records import Journal, Rank, Step, Versioned
+from apps.core.records import Journal, Rank, Transition, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import UNMISTAKABLE, KeyField, NumberField, SnapshotField, StatusField
 from apps.farm.harvest.models import OutputBatch
@@ -53,8 +53,8 @@ class Archive(Versioned):
     )
     status = StatusField(choices=Status, default=Status.DRAFT)
 
-    publish = Step(Status.values, Status.PUBLISHED)
-    withdraw = Step([Status.PUBLISHED], Status.WITHDRAWN)
+    publish = Transition(Status.values, Status.PUBLISHED)
+    withdraw = Transition([Status.PUBLISHED], Status.WITHDRAWN)
 
     scope = Scope("agriculture", output_batch="output_batch", **ProductionBatch.scope.through("production_batch").roots)
     lock_rank = Rank.RESOURCE
@@ -115,13 +115,13 @@ class ArchiveVersion(Versioned):
     withdraw_reason = models.TextField(_("why it was withdrawn"), blank=True)
     status = StatusField(choices=Status, default=Status.DRAFT, db_index=True)
 
-    submit = Step([Status.DRAFT], Status.PENDING_REVIEW)
-    approve = Step([Status.PENDING_REVIEW], Status.APPROVED)
-    reject = Step([Status.PENDING_REVIEW, Status.APPROVED], Status.REJECTED)
-    discard = Step([Status.DRAFT, Status.PENDING_REVIEW, Status.APPROVED], Status.DISCARDED)
-    publish = Step([Status.APPROVED], Status.PUBLISHED)
-    supersede = Step([Status.PUBLISHED], Status.SUPERSEDED)
-    withdraw = Step([Status.PUBLISHED], Status.WITHDRAWN)
+    submit = Transition([Status.DRAFT], Status.PENDING_REVIEW)
+    approve = Transition([Status.PENDING_REVIEW], Status.APPROVED)
+    reject = Transition([Status.PENDING_REVIEW, Status.APPROVED], Status.REJECTED)
+    discard = Transition([Status.DRAFT, Status.PENDING_REVIEW, Status.APPROVED], Status.DISCARDED)
+    publish = Transition([Status.APPROVED], Status.PUBLISHED)
+    supersede = Transition([Status.PUBLISHED], Status.SUPERSEDED)
+    withdraw = Transition([Status.PUBLISHED], Status.WITHDRAWN)
 
     scope = Archive.scope.through("archive")
     lock_rank = Rank.CHILD

@@ -7,7 +7,7 @@ from django.utils.translation import pgettext_lazy
 
 from apps.attachments.models import Attachment
 from apps.catalog.models import Material
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Transition, Versioned
 from apps.core.types.fields import KeyField, StatusField
 from apps.trace.models.archives import Archive, ArchiveVersion
 
@@ -34,8 +34,8 @@ class ArchiveMaterial(Versioned):
     reminded_at = models.DateTimeField(_("expiry reminder at"), null=True)
     status = StatusField(choices=Status, default=Status.EFFECTIVE)
 
-    expire = Step([Status.EFFECTIVE], Status.EXPIRED)
-    void = Step([Status.EFFECTIVE, Status.EXPIRED], Status.VOID)
+    expire = Transition([Status.EFFECTIVE], Status.EXPIRED)
+    void = Transition([Status.EFFECTIVE, Status.EXPIRED], Status.VOID)
 
     scope = Archive.scope.through("archive")
     lock_rank = Rank.CHILD

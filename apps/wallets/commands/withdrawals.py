@@ -13,7 +13,7 @@ from apps.core import errors
 from apps.core.commands import BUYER, Context, command, require_second_person
 from apps.core.commands.forms import CommandForm, ReasonForm, RemarkForm, like
 from apps.core.errors import BusinessError
-from apps.core.records import Step
+from apps.core.records import Transition
 from apps.core.types.money import require_money
 from apps.core.types.text import compact
 from apps.wallets.balances import RECOVERY_PENDING, Movement, book_each
@@ -110,7 +110,7 @@ def _book(ctx: Context, withdrawals: Sequence[Withdrawal], bill_type: str, sign:
             raise result
 
 
-def give_back(ctx: Context, step: Step, reasons: dict[Withdrawal, str]) -> None:
+def give_back(ctx: Context, step: Transition, reasons: dict[Withdrawal, str]) -> None:
     """End locked withdrawals by `step`, and return their money."""
     for withdrawal, reason in reasons.items():
         withdrawal.return_reason, withdrawal.returned_at = reason, ctx.now

@@ -5,7 +5,7 @@ from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import User
-from apps.core.records import Journal, Rank, Step, Versioned
+from apps.core.records import Journal, Rank, Transition, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import KeyField, MoneyField, NumberField, StatusField
 from apps.core.types.money import ZERO
@@ -100,8 +100,8 @@ class TopUp(Versioned):
     bill = models.OneToOneField(Bill, models.PROTECT, null=True, related_name="top_up", verbose_name=_("wallet bill"))
     status = StatusField(choices=Status, default=Status.PENDING_REVIEW, db_index=True)
 
-    approve = Step([Status.PENDING_REVIEW], Status.SUCCEEDED)
-    reject = Step([Status.PENDING_REVIEW], Status.REJECTED)
+    approve = Transition([Status.PENDING_REVIEW], Status.SUCCEEDED)
+    reject = Transition([Status.PENDING_REVIEW], Status.REJECTED)
 
     scope = Scope("finance")
     frozen_fields = ("user_id", "amount")

@@ -5,7 +5,7 @@ from django.db.models import Case, F, Q, When
 from django.utils.translation import gettext_lazy as _
 
 from apps.core.history.models import Operator
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Transition, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import KeyField, MoneyField, NumberField, RefField, StatusField
 
@@ -77,10 +77,10 @@ class FinancialPosting(Versioned):
     operator_id = RefField(_("operator"), to="accounts.User", null=True, db_index=False)
 
     WAITING = (Status.FAILED, Status.RECOVERY_PENDING)
-    succeed = Step(WAITING, Status.SUCCEEDED)
-    fail = Step([Status.RECOVERY_PENDING], Status.FAILED)
-    hold = Step([Status.FAILED], Status.RECOVERY_PENDING)
-    void = Step(WAITING, Status.VOID)
+    succeed = Transition(WAITING, Status.SUCCEEDED)
+    fail = Transition([Status.RECOVERY_PENDING], Status.FAILED)
+    hold = Transition([Status.FAILED], Status.RECOVERY_PENDING)
+    void = Transition(WAITING, Status.VOID)
 
     scope = Scope("finance")
     lock_rank = Rank.POSTING

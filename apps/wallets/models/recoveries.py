@@ -2,7 +2,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import Merchant, User
-from apps.core.records import Step, Versioned
+from apps.core.records import Transition, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import MoneyField, NumberField, StatusField
 from apps.wallets.models.postings import FinancialPosting
@@ -32,10 +32,10 @@ class Recovery(Versioned):
     status = StatusField(choices=Status, default=Status.WAITING, db_index=True)
 
     OPEN = (Status.WAITING, Status.PENDING_REVIEW)
-    ask_write_off = Step([Status.WAITING], Status.PENDING_REVIEW)
-    keep = Step([Status.PENDING_REVIEW], Status.WAITING)
-    write_off = Step([Status.PENDING_REVIEW], Status.WRITTEN_OFF)
-    recover = Step(OPEN, Status.RECOVERED)
+    ask_write_off = Transition([Status.WAITING], Status.PENDING_REVIEW)
+    keep = Transition([Status.PENDING_REVIEW], Status.WAITING)
+    write_off = Transition([Status.PENDING_REVIEW], Status.WRITTEN_OFF)
+    recover = Transition(OPEN, Status.RECOVERED)
 
     scope = Scope("finance", owner="user", merchant="merchant")
     frozen_fields = ("amount", "posting_id", "user_id", "merchant_id")

@@ -3,7 +3,7 @@ from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import Merchant, User
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Transition, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import MoneyField, NumberField, StatusField
 
@@ -21,7 +21,7 @@ class PayoutBatch(Versioned):
     created_by = models.ForeignKey(User, models.PROTECT, related_name="+", verbose_name=_("created by"))
     status = StatusField(choices=Status, default=Status.AWAITING_RESULTS, db_index=True)
 
-    complete = Step([Status.AWAITING_RESULTS], Status.COMPLETED)
+    complete = Transition([Status.AWAITING_RESULTS], Status.COMPLETED)
 
     scope = Scope("finance")
     frozen_fields = ("withdrawal_count", "total_amount")
@@ -77,14 +77,14 @@ class Withdrawal(Versioned):
     in_doubt_since = models.DateTimeField(_("held since a restore at"), null=True, db_index=True)
     status = StatusField(choices=Status, default=Status.PENDING_REVIEW, db_index=True)
 
-    approve = Step([Status.PENDING_REVIEW], Status.PENDING_PAYOUT)
-    reject = Step([Status.PENDING_REVIEW, Status.PENDING_PAYOUT], Status.REJECTED)
-    cancel = Step([Status.PENDING_REVIEW], Status.CANCELLED)
-    export = Step([Status.PENDING_PAYOUT], Status.PAYING)
-    succeed = Step([Status.PAYING], Status.SUCCEEDED)
-    find_paid = Step(OPEN, Status.SUCCEEDED)
+    approve = Transition([Status.PENDING_REVIEW], Status.PENDING_PAYOUT)
+    reject = Transition([Status.PENDING_REVIEW, Status.PENDING_PAYOUT], Status.REJECTED)
+    cancel = Transition([Status.PENDING_REVIEW], Status.CANCELLED)
+    export = Transition([Status.PENDING_PAYOUT], Status.PAYING)
+    succeed = Transition([Status.PAYING], Status.SUCCEEDED)
+    find_paid = Transition(OPEN, Status.SUCCEEDED)
     # A bank can send a transfer back days after reporting it as paid.
-    bounce = Step([Status.PAYING, Status.SUCCEEDED], Status.FAILED)
+    bounce = Transition([Status.PAYING, Status.SUCCEEDED], Status.FAILED)
 
     scope = Scope("finance", owner="user", merchant="merchant")
     lock_rank = Rank.LEDGER

@@ -12,7 +12,7 @@ from tests.cloud import cycle, offers
 from tests.cloud.cycle import root
 from tests.cloud.pickup.desk import hand_over
 from tests.factories import superuser
-from tests.support import by, fresh, run_jobs
+from tests.helpers import by, fresh, run_jobs
 from tests.worlds import built_once
 
 REQUESTS = {LedgerRow: commands.adjust_ledger_row, Payable: commands.adjust_payable, Buyback: commands.adjust_buyback}

@@ -15,8 +15,8 @@ from tests.cloud.cycle import balance, root
 from tests.cloud.payables import books
 from tests.cloud.payables.books import adjust, ask, earned, second
 from tests.factories import staff
+from tests.helpers import Api, assert_consistent, fresh, record_url, refused, run_jobs, signed_in, submit
 from tests.notifications.letters import inbox
-from tests.support import Api, assert_consistent, fresh, record_url, refused, run_jobs, signed_in, submit
 from tests.worlds import built_once
 
 pytestmark = pytest.mark.django_db

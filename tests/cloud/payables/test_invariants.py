@@ -11,7 +11,7 @@ from apps.cloud.settlement.models import LedgerRow
 from apps.wallets.models import FinancialPosting, MerchantWallet, Recovery, Wallet
 from tests.cloud import cycle
 from tests.cloud.payables import books
-from tests.support import Corruption, assert_named
+from tests.helpers import Corruption, assert_named
 from tests.wallets.money import withdraw
 
 CORRUPTIONS = [

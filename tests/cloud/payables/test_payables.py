@@ -20,8 +20,8 @@ from tests.cloud.cycle import root
 from tests.cloud.payables import books
 from tests.cloud.payables.books import charge, earned, second
 from tests.factories import BuyerFactory, MerchantFactory, SkuFactory, WarehouseFactory
+from tests.helpers import agreed, assert_consistent, by, corrupt, findings, fresh, refused, run_jobs, signed_in
 from tests.notifications.letters import inbox
-from tests.support import agreed, assert_consistent, by, corrupt, findings, fresh, refused, run_jobs, signed_in
 
 pytestmark = pytest.mark.django_db
 

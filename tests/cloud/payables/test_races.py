@@ -9,7 +9,7 @@ from apps.wallets.models import Bill, MerchantBill
 from tests.cloud import cycle
 from tests.cloud.payables import books
 from tests.factories import fund
-from tests.support import assert_consistent, race, run_jobs
+from tests.helpers import assert_consistent, race, run_jobs
 from tests.wallets.money import withdraw
 
 pytestmark = [pytest.mark.mariadb, pytest.mark.django_db(transaction=True)]

@@ -11,8 +11,8 @@ from tests.cloud.cycle import balance, root
 from tests.cloud.payables import books
 from tests.cloud.payables.books import adjust, earned, second
 from tests.factories import SkuFactory, fund, funded_buyer, superuser
+from tests.helpers import Api, assert_consistent, by, fresh, refused, run_jobs, signed_in
 from tests.notifications.letters import inbox
-from tests.support import Api, assert_consistent, by, fresh, refused, run_jobs, signed_in
 from tests.wallets.money import BANK, withdraw
 
 pytestmark = pytest.mark.django_db

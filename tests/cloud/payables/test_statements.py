@@ -13,7 +13,7 @@ from apps.wallets.commands import request_merchant_withdrawal
 from apps.wallets.merchants import lock_money, release_money
 from tests.cloud import cycle
 from tests.cloud.payables import books
-from tests.support import assert_consistent, corrupt, fresh, run_jobs, statements
+from tests.helpers import assert_consistent, corrupt, fresh, run_jobs, statements
 from tests.wallets.money import BANK, book
 
 pytestmark = pytest.mark.django_db

@@ -3,7 +3,7 @@ from apps.cloud.purchases.pickup.commands import verify_pickup
 from apps.cloud.purchases.pickup.vouchers import voucher_code
 from tests.cloud.cycle import root
 from tests.factories import BuyerFactory
-from tests.support import Api, fresh
+from tests.helpers import Api, fresh
 
 
 def clerk(point):

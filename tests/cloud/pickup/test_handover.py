@@ -14,7 +14,7 @@ from tests.cloud import cycle, offers
 from tests.cloud.cycle import root
 from tests.cloud.pickup.desk import clerk, field_api, hand_over, statuses
 from tests.factories import BuyerFactory
-from tests.support import (
+from tests.helpers import (
     Api,
     agreed,
     assert_consistent,

@@ -9,7 +9,7 @@ from apps.places.models.pickup_points import PickupPoint
 from apps.places.pickup_points.commands import disable_pickup_point
 from tests.cloud import cycle, offers
 from tests.cloud.cycle import root
-from tests.support import Api, assert_consistent, by, fresh, record_url, refused, signed_in, submit
+from tests.helpers import Api, assert_consistent, by, fresh, record_url, refused, signed_in, submit
 
 pytestmark = pytest.mark.django_db
 

@@ -25,8 +25,7 @@ from tests.cloud.pickup.desk import hand_over, statuses
 from tests.factories import superuser
 from tests.fulfillment import flash
 from tests.fulfillment.deliveries import send
-from tests.orders import shop
-from tests.support import (
+from tests.helpers import (
     Api,
     Corruption,
     agreed,
@@ -40,6 +39,7 @@ from tests.support import (
     signed_in,
     submit,
 )
+from tests.orders import shop
 from tests.worlds import built_once
 
 pytestmark = pytest.mark.django_db

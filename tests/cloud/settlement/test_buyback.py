@@ -6,12 +6,12 @@ from apps.catalog.commands import adjust_stock
 from apps.cloud.settlement import commands
 from apps.cloud.settlement.models import Buyback
 from apps.core import clock
-from apps.core.background.jobs import run_due_jobs
 from apps.core.types.money import MAX_UNITS
+from apps.demo.catching_up import run_due_jobs
 from apps.orders import commands as orders
 from tests.cloud import cycle
 from tests.factories import staff, superuser
-from tests.support import (
+from tests.helpers import (
     agreed,
     assert_consistent,
     by,

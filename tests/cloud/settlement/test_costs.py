@@ -5,7 +5,7 @@ import pytest
 from apps.cloud.settlement.commands import record_cost, reverse_cost
 from tests.cloud import cycle
 from tests.cloud.cycle import root
-from tests.support import assert_consistent, fresh, refused
+from tests.helpers import assert_consistent, fresh, refused
 
 pytestmark = pytest.mark.django_db
 

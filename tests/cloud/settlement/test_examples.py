@@ -10,8 +10,8 @@ from django.core.management import CommandError, call_command
 
 from apps.cloud.settlement.rules import TYPES
 from tests.cloud import cycle
+from tests.helpers import assert_consistent, fresh
 from tests.orders import shop
-from tests.support import assert_consistent, fresh
 
 CASES_FILE = Path(__file__).with_name("cases.json")
 CASES = json.loads(CASES_FILE.read_text())

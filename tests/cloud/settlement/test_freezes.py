@@ -7,7 +7,7 @@ from apps.core.commands import Context, transact
 from apps.core.freezes import Freeze, lift_freezes, place_freeze
 from tests.cloud import cycle
 from tests.cloud.cycle import root
-from tests.support import assert_consistent, fresh, refused, run_jobs
+from tests.helpers import assert_consistent, fresh, refused, run_jobs
 
 pytestmark = pytest.mark.django_db
 

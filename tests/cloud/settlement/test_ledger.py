@@ -7,13 +7,13 @@ from apps.cloud.resale.commands import recognise_sales
 from apps.cloud.settlement import commands
 from apps.cloud.settlement.models import LedgerRow
 from apps.core.commands import Context
-from apps.core.platform import Platform
+from apps.core.defaults import BusinessDefaults
 from apps.core.records.base import ImmutableError
 from apps.core.types.money import MAX_MONEY
 from apps.wallets.models import Bill
 from tests.cloud import cycle
 from tests.factories import fund, staff
-from tests.support import Api, assert_consistent, by, fresh, refused, run_jobs, statements
+from tests.helpers import Api, assert_consistent, by, fresh, refused, run_jobs, statements
 from tests.worlds import built_once
 
 
@@ -44,7 +44,7 @@ def test_a_larger_row_waits_for_review(large_row):
 
 def test_a_later_change_of_the_limit_does_not_reach_a_published_batch(time):
     batch = cycle.consigning_batch(time, [4])
-    Platform.objects.update(auto_posting_limit=0)
+    BusinessDefaults.objects.update(auto_posting_limit=0)
     cycle.resell(time, batch, 1)
     assert {row.ledger_status for row in batch.ledger_rows.all()} == {"settled"}
 

@@ -1,6 +1,6 @@
 from tests.cloud import cycle
 from tests.factories import staff
-from tests.support import signed_in
+from tests.helpers import signed_in
 
 TERMS = {"unit_price": "10", "settlement_mode": "final_all", "user_profit_rate": "60", "buyback_rate": "80"}
 

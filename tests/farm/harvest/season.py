@@ -17,7 +17,7 @@ from tests.factories import SkuFactory, WarehouseFactory, superuser
 from tests.farm import rights
 from tests.farm.production import plan_terms
 from tests.fulfillment import deliveries
-from tests.support import by, fresh, with_consent
+from tests.helpers import by, fresh, with_consent
 from tests.worlds import built_once
 
 

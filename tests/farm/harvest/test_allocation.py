@@ -16,8 +16,7 @@ from tests.factories import SkuFactory, staff
 from tests.farm import rights
 from tests.farm.harvest import season
 from tests.farm.harvest.season import allocate, entitlement, garden, passed, quantities, root, shares
-from tests.orders import shop
-from tests.support import (
+from tests.helpers import (
     agreed,
     assert_consistent,
     awaiting,
@@ -30,6 +29,7 @@ from tests.support import (
     statements,
     submit,
 )
+from tests.orders import shop
 
 pytestmark = pytest.mark.django_db
 

@@ -19,7 +19,7 @@ from apps.fulfillment import commands as dispatch
 from apps.fulfillment.models import Package
 from tests.farm.harvest import season
 from tests.farm.harvest.season import root
-from tests.support import Corruption, assert_named, fresh
+from tests.helpers import Corruption, assert_named, fresh
 from tests.worlds import built_once
 
 pytestmark = pytest.mark.django_db

@@ -13,7 +13,7 @@ from tests.factories import BuyerFactory
 from tests.farm.harvest import season
 from tests.farm.harvest.season import allocate, entitlement, garden, passed, quantities, refunded, root, sent, signed
 from tests.fulfillment.deliveries import addressed
-from tests.support import Api, agreed, assert_consistent, by, corrupt, fresh, refused, run_jobs
+from tests.helpers import Api, agreed, assert_consistent, by, corrupt, fresh, refused, run_jobs
 
 pytestmark = pytest.mark.django_db
 POOLS = ("available", "allocated", "shipped", "cancelled")

@@ -6,7 +6,7 @@ from apps.farm.production import commands as production
 from tests.attachments.files import posted
 from tests.factories import BuyerFactory, WarehouseFactory
 from tests.farm.production import office, running_batch, task, worker
-from tests.support import Api, assert_consistent, fresh
+from tests.helpers import Api, assert_consistent, fresh
 
 pytestmark = pytest.mark.django_db
 REPORT = {"quantity": "12.5", "shelf_days": 7}

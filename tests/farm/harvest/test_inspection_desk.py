@@ -5,7 +5,7 @@ import pytest
 from tests.accounts.desk import desk_of, listed, on_duty
 from tests.factories import FarmFactory
 from tests.farm.harvest import season
-from tests.support import assert_consistent, fresh
+from tests.helpers import assert_consistent, fresh
 
 pytestmark = pytest.mark.django_db
 

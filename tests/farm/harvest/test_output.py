@@ -19,7 +19,7 @@ from tests.factories import WarehouseFactory, staff
 from tests.farm import rights
 from tests.farm.harvest import season
 from tests.farm.harvest.season import entitlement, quantities, root
-from tests.support import assert_consistent, by, everything, fresh, refused, run_jobs
+from tests.helpers import assert_consistent, by, everything, fresh, refused, run_jobs
 
 pytestmark = pytest.mark.django_db
 D = Decimal

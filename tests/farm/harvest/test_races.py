@@ -15,7 +15,7 @@ from tests.factories import AdminFactory
 from tests.farm.harvest import season
 from tests.farm.harvest.season import entitlement, garden, passed, quantities, root
 from tests.fulfillment.deliveries import addressed, send
-from tests.support import assert_consistent, by, race
+from tests.helpers import assert_consistent, by, race
 
 pytestmark = [pytest.mark.mariadb, pytest.mark.django_db(transaction=True)]
 

@@ -17,7 +17,7 @@ from tests.factories import staff
 from tests.farm import rights
 from tests.farm.harvest import season
 from tests.farm.harvest.season import allocate, entitlement, garden, passed, refunded, root
-from tests.support import (
+from tests.helpers import (
     agreed,
     assert_consistent,
     by,

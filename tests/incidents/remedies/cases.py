@@ -6,13 +6,13 @@ from apps.core.commands import transact
 from apps.core.freezes import Freeze
 from apps.farm.adoption.commands.livestock import mark_dead
 from apps.incidents import parts
-from apps.incidents.opening import open_incident
+from apps.incidents.lifecycle import open_incident
 from apps.incidents.plans import commands
 from tests.cloud.cycle import balance
 from tests.factories import superuser
 from tests.farm import rights
 from tests.farm.harvest import season
-from tests.support import Api, assert_consistent, by, fresh, run_jobs
+from tests.helpers import Api, assert_consistent, by, fresh, run_jobs
 
 
 def maker():

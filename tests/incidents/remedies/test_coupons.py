@@ -4,9 +4,9 @@ from apps.orders import commands as orders
 from tests.cloud import cycle
 from tests.factories import funded_buyer
 from tests.farm import rights
+from tests.helpers import by, fresh
 from tests.incidents.remedies.cases import assert_settled, gain, incident_on, offered
 from tests.orders import shop
-from tests.support import by, fresh
 
 pytestmark = pytest.mark.django_db
 

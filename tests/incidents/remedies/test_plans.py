@@ -12,9 +12,9 @@ from apps.incidents.plans import commands
 from apps.notifications.models import Message
 from tests.factories import BuyerFactory, superuser
 from tests.farm import rights
+from tests.helpers import Api, by, corrupt, fresh, record_url, refused, run_jobs, signed_in, submit
 from tests.incidents.remedies import cases
 from tests.incidents.remedies.cases import answer, approved, drafted, maker, offered, reviewer
-from tests.support import Api, by, corrupt, fresh, record_url, refused, run_jobs, signed_in, submit
 
 pytestmark = pytest.mark.django_db
 

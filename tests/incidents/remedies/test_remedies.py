@@ -19,10 +19,10 @@ from tests.factories import superuser
 from tests.farm import rights
 from tests.farm.harvest import season
 from tests.fulfillment import flash
+from tests.helpers import agreed, by, fresh, refused, run_jobs
 from tests.incidents.remedies import cases
 from tests.incidents.remedies.cases import answer, approved, assert_settled, drafted, gain, incident_on, offered
 from tests.orders import shop
-from tests.support import agreed, by, fresh, refused, run_jobs
 
 pytestmark = pytest.mark.django_db
 

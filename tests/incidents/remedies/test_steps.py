@@ -16,9 +16,7 @@ from apps.orders import commands as orders
 from apps.payments.models import Refund
 from tests.cloud.cycle import balance
 from tests.farm.harvest import season
-from tests.incidents.remedies import cases
-from tests.incidents.remedies.cases import answer, assert_settled, gain, maker, offered
-from tests.support import (
+from tests.helpers import (
     Corruption,
     assert_named,
     by,
@@ -31,6 +29,8 @@ from tests.support import (
     signed_in,
     submit,
 )
+from tests.incidents.remedies import cases
+from tests.incidents.remedies.cases import answer, assert_settled, gain, maker, offered
 
 pytestmark = pytest.mark.django_db
 

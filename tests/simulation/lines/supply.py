@@ -11,8 +11,16 @@ from tests.simulation.registry import Line, follows, read, shown, yuan
 
 line = Line("supply")
 POOLS = (
-    *("undispatched", "in_transit", "pending_inspection", "rejected_held", "rejected_returning"),
-    *("cloud_available", "allocated_activity", "return_pending", "returned", "platform_acquired"),
+    "undispatched",
+    "in_transit",
+    "pending_inspection",
+    "rejected_held",
+    "rejected_returning",
+    "cloud_available",
+    "allocated_activity",
+    "return_pending",
+    "returned",
+    "platform_acquired",
 )
 # Where a return's units start, travel and end.
 ROUTES = {

@@ -22,21 +22,27 @@ def question_offer(ctx: Context, offer: ActivitySku, resale_sku: Sku, buyback_sk
                 "%(offer)s: the flash price %(price)s is below the supply price %(floor)s."
                 " On %(units)s units that is %(loss)s."
             ),
-            *(flash, offer.supply_unit_price, 1),
+            flash,
+            offer.supply_unit_price,
+            1,
         ),
         (
             _(
                 "%(offer)s: the resale price %(price)s is below the flash price %(floor)s."
                 " On %(units)s units that is %(loss)s."
             ),
-            *(resale_sku.price, flash, 1),
+            resale_sku.price,
+            flash,
+            1,
         ),
         (
             _(
                 "%(offer)s: goods bought back would sell at %(price)s, under half of the flash price %(floor)s."
                 " On %(units)s units that is %(loss)s."
             ),
-            *(buyback_sku.price, flash, LOWEST_SHARE),
+            buyback_sku.price,
+            flash,
+            LOWEST_SHARE,
         ),
     )
     for concern, price, floor, share in floors:

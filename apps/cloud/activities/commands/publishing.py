@@ -15,17 +15,26 @@ from apps.cloud.supply.inventory import move_supply
 from apps.cloud.supply.models import Supply
 from apps.cloud.supply.pools import Pool, SupplyPool
 from apps.core.commands import Context, command
+from apps.core.defaults import BusinessDefaults
 from apps.core.errors import BusinessError
-from apps.core.platform import Platform
 from apps.core.records import bulk, store_all
+from apps.core.switches.models import Switch
 from apps.core.types import snapshots
 
 PUBLISH = "activities.publish_activity"
 SKU_RULES = (
-    *("activity_unit_price", "per_user_limit", "expected_sale_days", "maturity_resolution_days", "settlement_mode"),
-    *("user_profit_rate", "platform_profit_rate", "buyback_rate"),
-    *("primary_after_sale_days", "secondary_after_sale_days"),
-    *("platform_cost_policy_snapshot", "rule_version"),
+    "activity_unit_price",
+    "per_user_limit",
+    "expected_sale_days",
+    "maturity_resolution_days",
+    "settlement_mode",
+    "user_profit_rate",
+    "platform_profit_rate",
+    "buyback_rate",
+    "primary_after_sale_days",
+    "secondary_after_sale_days",
+    "platform_cost_policy_snapshot",
+    "rule_version",
 )
 PRODUCT_RULES = (
     "display_title",
@@ -45,6 +54,7 @@ PRODUCT_RULES = (
     form=PublishForm,
     hint=_("Publishing allocates the goods and freezes every rule. It cannot be undone."),
     states=Activity.publish.sources,
+    switch=Switch.Code.CLOUD,
 )
 def publish_activity(
     ctx: Context,
@@ -129,7 +139,7 @@ def _create_batch(ctx: Context, activity: Activity, offer: ActivitySku, resale_s
         settlement_mode=offer.settlement_mode,
         user_profit_rate=offer.user_profit_rate,
         buyback_rate=offer.buyback_rate,
-        auto_posting_limit=Platform.load().auto_posting_limit,
+        auto_posting_limit=BusinessDefaults.load().auto_posting_limit,
         rule_snapshot=snapshots.freeze(rules, source_version=offer.version, now=ctx.now),
         activity_qty=offer.activity_qty,
         sale_start_at=activity.start_at,

@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.attachments.addresses import image_address
 from apps.catalog.models import Product
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Transition, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import NumberField, StatusField
 from apps.places.models.pickup_points import PickupPoint
@@ -41,13 +41,13 @@ class Activity(Versioned):
     status = StatusField(choices=Status, default=Status.DRAFT)
 
     EDITABLE = (Status.DRAFT, Status.PENDING_PUBLISH)
-    mark_ready = Step([Status.DRAFT], Status.PENDING_PUBLISH)
-    reopen = Step([Status.PENDING_PUBLISH], Status.DRAFT)
-    discard = Step(EDITABLE, Status.CLOSED)
-    publish = Step(EDITABLE, Status.SCHEDULED)
-    start = Step([Status.SCHEDULED], Status.RUNNING)
-    end = Step([Status.SCHEDULED, Status.RUNNING], Status.ENDED)
-    close = Step([Status.ENDED], Status.CLOSED)
+    mark_ready = Transition([Status.DRAFT], Status.PENDING_PUBLISH)
+    reopen = Transition([Status.PENDING_PUBLISH], Status.DRAFT)
+    discard = Transition(EDITABLE, Status.CLOSED)
+    publish = Transition(EDITABLE, Status.SCHEDULED)
+    start = Transition([Status.SCHEDULED], Status.RUNNING)
+    end = Transition([Status.SCHEDULED, Status.RUNNING], Status.ENDED)
+    close = Transition([Status.ENDED], Status.CLOSED)
 
     scope = Scope("cloud", "finance", activity="pk")
     lock_rank = Rank.ACTIVITY
@@ -97,8 +97,8 @@ class ActivityProduct(Versioned):
     rule_version = models.PositiveIntegerField(_("rule version"), default=1)
     status = StatusField(choices=Status, default=Status.DRAFT)
 
-    publish = Step([Status.DRAFT], Status.PUBLISHED)
-    close = Step([Status.DRAFT, Status.PUBLISHED], Status.CLOSED)
+    publish = Transition([Status.DRAFT], Status.PUBLISHED)
+    close = Transition([Status.DRAFT, Status.PUBLISHED], Status.CLOSED)
 
     scope = Activity.scope.through("activity")
     lock_rank = Rank.ACTIVITY_SKU

@@ -9,7 +9,7 @@ from apps.cloud.activities.models.offers import ActivitySku, SettlementMode
 from apps.cloud.activities.rules import Terms
 from apps.cloud.supply.models import Supply
 from apps.cloud.supply.pools import Pool
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Transition, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import MoneyField, NumberField, RateField, RefField, SnapshotField, StatusField, UnitsField
 from apps.core.types.money import ZERO
@@ -88,20 +88,26 @@ class Batch(Versioned):
     status = StatusField(choices=Status, default=Status.ON_SALE)
 
     SETTLING = (Status.CONSIGNING, Status.MATURED)
-    end_sale = Step([Status.ON_SALE], Status.SALE_ENDED)
-    close_inventory = Step([Status.SALE_ENDED], Status.AWAITING_CHOICE)
-    start = Step([Status.AWAITING_CHOICE], Status.CONSIGNING)
-    mature = Step([Status.CONSIGNING], Status.MATURED)
-    start_buyback = Step([Status.MATURED], Status.BUYING_BACK)
-    close = Step([Status.AWAITING_CHOICE, *SETTLING, Status.BUYING_BACK], Status.CLOSED)
+    end_sale = Transition([Status.ON_SALE], Status.SALE_ENDED)
+    close_inventory = Transition([Status.SALE_ENDED], Status.AWAITING_CHOICE)
+    start = Transition([Status.AWAITING_CHOICE], Status.CONSIGNING)
+    mature = Transition([Status.CONSIGNING], Status.MATURED)
+    start_buyback = Transition([Status.MATURED], Status.BUYING_BACK)
+    close = Transition([Status.AWAITING_CHOICE, *SETTLING, Status.BUYING_BACK], Status.CLOSED)
 
     scope = Scope(
         "cloud", "finance", activity="activity", warehouse="supply__warehouse", farm="supply__warehouse__farm"
     )
     lock_rank = Rank.RESOURCE
     frozen_fields = (
-        *("purchase_unit_price", "supply_unit_price", "settlement_mode", "user_profit_rate", "buyback_rate"),
-        *("activity_qty", "rule_snapshot", "source_snapshot"),
+        "purchase_unit_price",
+        "supply_unit_price",
+        "settlement_mode",
+        "user_profit_rate",
+        "buyback_rate",
+        "activity_qty",
+        "rule_snapshot",
+        "source_snapshot",
     )
     buyer_deadlines = ("choice_deadline_at",)
 

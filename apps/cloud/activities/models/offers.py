@@ -8,7 +8,7 @@ from apps.catalog.models import Product, Sku, goods_name
 from apps.cloud.activities.models.activity import Activity, ActivityProduct, bounded
 from apps.cloud.activities.rules import Terms
 from apps.cloud.supply.models import Supply
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Transition, Versioned
 from apps.core.types.fields import KeyField, MoneyField, RateField, SnapshotField, StatusField, UnitsField
 from apps.core.types.money import FULL_RATE
 
@@ -73,10 +73,10 @@ class ActivitySku(Versioned):
     status = StatusField(choices=Status, default=Status.DRAFT)
 
     EDITABLE = (Status.DRAFT, Status.PUBLISHABLE)
-    mark_ready = Step([Status.DRAFT], Status.PUBLISHABLE)
-    reopen = Step([Status.PUBLISHABLE], Status.DRAFT)
-    publish = Step(EDITABLE, Status.PUBLISHED)
-    close = Step([*EDITABLE, Status.PUBLISHED], Status.CLOSED)
+    mark_ready = Transition([Status.DRAFT], Status.PUBLISHABLE)
+    reopen = Transition([Status.PUBLISHABLE], Status.DRAFT)
+    publish = Transition(EDITABLE, Status.PUBLISHED)
+    close = Transition([*EDITABLE, Status.PUBLISHED], Status.CLOSED)
 
     scope = Activity.scope.through("activity")
     lock_rank = Rank.ACTIVITY_SKU

@@ -28,13 +28,13 @@ SOURCE = FinancialPosting.Source.MERCHANT_STATEMENT
 @command("SYS_CW_MERCHANT_STATEMENT", label=_("Draw up daily statements"), perm=SYSTEM, saga=True)
 def draw_up_statements(ctx: Context, merchant: Merchant) -> None:
     """One for each day that has payables, however many were missed. An interrupted one is carried on."""
-    for work, behind in (
+    for work, waiting in (
         (open_payables, queries.changed_purchases().filter(batch__merchant=merchant)),
         (refresh_payables, queries.newly_accepted(ctx.now).filter(merchant=merchant)),
         (refresh_payables, queries.unlike_their_freezes(ctx.now).filter(merchant=merchant)),
         (refresh_payables, queries.falling_due(ctx.now).filter(merchant=merchant)),
     ):
-        for ids in bulk.chunks(behind.order_by("pk").values_list("pk", flat=True)):
+        for ids in bulk.chunks(waiting.order_by("pk").values_list("pk", flat=True)):
             work(ctx, ids=ids)
     while statement_id := transact(ctx, partial(_begin, merchant_id=merchant.pk)):
         while transact(ctx, partial(_fill, statement_id=statement_id)):

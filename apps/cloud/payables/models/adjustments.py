@@ -6,7 +6,7 @@ from apps.attachments.models import Attachment
 from apps.cloud.activities.models import Batch
 from apps.cloud.payables.models.payables import Charge, Payable
 from apps.cloud.settlement.models import Buyback, LedgerRow
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Transition, Versioned
 from apps.core.types.fields import KeyField, MoneyField, NumberField, SnapshotField, StatusField
 from apps.core.types.money import ZERO
 
@@ -82,12 +82,12 @@ class Adjustment(Versioned):
     status = StatusField(choices=Status, default=Status.PENDING_REVIEW, db_index=True)
 
     OPEN = (Status.PENDING_REVIEW, Status.APPROVED, Status.FAILED)
-    approve = Step([Status.PENDING_REVIEW], Status.APPROVED)
-    reject = Step([Status.PENDING_REVIEW], Status.REJECTED)
-    withdraw = Step(OPEN, Status.VOID)
-    begin = Step([Status.APPROVED, Status.FAILED], Status.EXECUTING)
-    finish = Step([Status.EXECUTING], Status.EXECUTED)
-    fail = Step([Status.APPROVED], Status.FAILED)
+    approve = Transition([Status.PENDING_REVIEW], Status.APPROVED)
+    reject = Transition([Status.PENDING_REVIEW], Status.REJECTED)
+    withdraw = Transition(OPEN, Status.VOID)
+    begin = Transition([Status.APPROVED, Status.FAILED], Status.EXECUTING)
+    finish = Transition([Status.EXECUTING], Status.EXECUTED)
+    fail = Transition([Status.APPROVED], Status.FAILED)
 
     scope = Batch.scope.through("batch", domains=("finance",))
     lock_rank = Rank.AGGREGATE

@@ -7,7 +7,7 @@ from apps.cloud.activities.models import Batch
 from apps.cloud.payables.models.statements import Statement
 from apps.cloud.purchases.models import Purchase
 from apps.cloud.supply.models import Supply
-from apps.core.records import Journal, Rank, Step, Versioned
+from apps.core.records import Journal, Rank, Transition, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import KeyField, MoneyField, NumberField, RefField, SnapshotField, StatusField, UnitsField
 from apps.core.types.money import ZERO
@@ -104,13 +104,13 @@ class Payable(Versioned):
     settled_at = models.DateTimeField(_("settled at"), null=True)
 
     UNSTATED = (Status.WAITING, Status.READY, Status.FROZEN)
-    wait = Step([Status.READY, Status.FROZEN], Status.WAITING, "ledger_status")
-    fall_due = Step([Status.WAITING, Status.FROZEN], Status.READY, "ledger_status")
-    freeze = Step([Status.WAITING, Status.READY], Status.FROZEN, "ledger_status")
-    void = Step(UNSTATED, Status.VOID, "ledger_status")
-    enter_statement = Step([Status.READY], Status.STATED, "ledger_status")
-    settle = Step([Status.STATED], Status.SETTLED, "ledger_status")
-    reverse = Step([Status.SETTLED], Status.REVERSED, "ledger_status")
+    wait = Transition([Status.READY, Status.FROZEN], Status.WAITING, "ledger_status")
+    fall_due = Transition([Status.WAITING, Status.FROZEN], Status.READY, "ledger_status")
+    freeze = Transition([Status.WAITING, Status.READY], Status.FROZEN, "ledger_status")
+    void = Transition(UNSTATED, Status.VOID, "ledger_status")
+    enter_statement = Transition([Status.READY], Status.STATED, "ledger_status")
+    settle = Transition([Status.STATED], Status.SETTLED, "ledger_status")
+    reverse = Transition([Status.SETTLED], Status.REVERSED, "ledger_status")
 
     scope = Scope("finance", merchant="merchant", **Batch.scope.through("batch").roots)
     lock_rank = Rank.LEDGER

@@ -5,7 +5,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import Merchant
-from apps.core.records import Journal, Rank, Step, Versioned
+from apps.core.records import Journal, Rank, Transition, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import MoneyField, NumberField, SnapshotField, StatusField, UnitsField
 from apps.core.types.money import ZERO
@@ -42,11 +42,11 @@ class Statement(Versioned):
     status = StatusField(choices=Status, default=Status.BUILDING, db_index=True)
 
     UNPOSTED = (Status.GENERATED, Status.FAILED, Status.RECOVERY_PENDING)
-    seal = Step([Status.BUILDING], Status.GENERATED)
-    fail = Step(UNPOSTED, Status.FAILED)
-    hold = Step(UNPOSTED, Status.RECOVERY_PENDING)
-    settle = Step(UNPOSTED, Status.SETTLED)
-    write_off = Step([Status.RECOVERY_PENDING], Status.WRITTEN_OFF)
+    seal = Transition([Status.BUILDING], Status.GENERATED)
+    fail = Transition(UNPOSTED, Status.FAILED)
+    hold = Transition(UNPOSTED, Status.RECOVERY_PENDING)
+    settle = Transition(UNPOSTED, Status.SETTLED)
+    write_off = Transition([Status.RECOVERY_PENDING], Status.WRITTEN_OFF)
 
     scope = Scope("finance", merchant="merchant")
     # Before its payables.

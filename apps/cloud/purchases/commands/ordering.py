@@ -20,6 +20,7 @@ from apps.core.commands import BUYER, Context, command
 from apps.core.commands.forms import CommandForm
 from apps.core.freezes import Freeze, require_unfrozen
 from apps.core.records import direct
+from apps.core.switches.models import Switch
 from apps.core.types import snapshots
 from apps.orders.creation import Draft, bind, create_orders
 from apps.orders.holding import pay_at_once, pay_now_field, require_may_hold
@@ -48,6 +49,7 @@ def refuse_if_hopeless(ctx: Context, *, confirmation_token: str, pay_now: bool =
     form=FlashOrderForm,
     precheck=refuse_if_hopeless,
     locks_last=True,
+    switch=Switch.Code.CLOUD,
 )
 def place_flash_order(ctx: Context, *, confirmation_token: str, pay_now: bool = False) -> Purchase:
     if not pay_now:

@@ -4,23 +4,23 @@ from django.utils.translation import gettext_lazy as _
 from apps.accounts.models import User
 from apps.cloud.purchases.models.purchases import Purchase
 from apps.core.history.models import Operator
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Transition, Versioned
 from apps.core.types.fields import KeyField, MoneyField, NumberField, RefField, StatusField, UnitsField
 from apps.fulfillment.models import FreightOrder, Fulfillment
-from apps.fulfillment.models.fulfillments import UNCHECKED
+from apps.fulfillment.models.fulfillments import NO_DB_CONSTRAINT
 from apps.payments.models import Method, Provider, Refund
 
 
 class CloudFreightOrder(FreightOrder):
     cloud_order_item = models.ForeignKey(
-        Purchase, related_name="freight_orders", verbose_name=_("flash purchase"), **UNCHECKED
+        Purchase, related_name="freight_orders", verbose_name=_("flash purchase"), **NO_DB_CONSTRAINT
     )
     choice_version = models.PositiveIntegerField(_("choice version"))
     quantity = UnitsField(_("quantity"))
     # For what is left of an overdue pickup, and not for the buyer's choice.
     converts_pickup = models.BooleanField(_("in place of an overdue pickup"), default=False)
     fulfillment = models.ForeignKey(
-        Fulfillment, null=True, related_name="cloud_freight_orders", verbose_name=_("fulfillment"), **UNCHECKED
+        Fulfillment, null=True, related_name="cloud_freight_orders", verbose_name=_("fulfillment"), **NO_DB_CONSTRAINT
     )
 
     purpose = "farm_cloud_freight"
@@ -52,9 +52,9 @@ class FreightRefund(Versioned):
 
     freight_refund_no = NumberField(_("freight refund no."), prefix="FR")
     freight_order = models.OneToOneField(
-        CloudFreightOrder, related_name="freight_refund", verbose_name=_("freight order"), **UNCHECKED
+        CloudFreightOrder, related_name="freight_refund", verbose_name=_("freight order"), **NO_DB_CONSTRAINT
     )
-    user = models.ForeignKey(User, related_name="+", verbose_name=_("buyer"), **UNCHECKED)
+    user = models.ForeignKey(User, related_name="+", verbose_name=_("buyer"), **NO_DB_CONSTRAINT)
     reason_type = models.CharField(_("why it is refunded"), max_length=16, choices=Reason)
     reason_snapshot = models.CharField(_("reason"), max_length=500, blank=True)
     refund_amount = MoneyField(_("amount"))
@@ -73,10 +73,10 @@ class FreightRefund(Versioned):
     status = StatusField(choices=Status, default=Status.PENDING, db_index=True)
 
     OPEN = (Status.PENDING, Status.PROCESSING, Status.RETRYING, Status.MANUAL_REQUIRED)
-    process = Step(OPEN, Status.PROCESSING)
-    fail = Step(OPEN, Status.RETRYING)
-    hand_over = Step(OPEN, Status.MANUAL_REQUIRED)
-    succeed = Step(OPEN, Status.SUCCEEDED)
+    process = Transition(OPEN, Status.PROCESSING)
+    fail = Transition(OPEN, Status.RETRYING)
+    hand_over = Transition(OPEN, Status.MANUAL_REQUIRED)
+    succeed = Transition(OPEN, Status.SUCCEEDED)
 
     scope = CloudFreightOrder.scope.through("freight_order", owner="user")
     lock_rank = Rank.GROUP_ORDER

@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.accounts.models import User
 from apps.cloud.activities.models import Batch, SettlementMode
 from apps.cloud.purchases.models.purchases import Purchase
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Transition, Versioned
 from apps.core.types.fields import MoneyField, NumberField, RateField, StatusField, UnitsField
 from apps.core.types.money import ZERO
 
@@ -52,11 +52,11 @@ class Holding(Versioned):
     buyback_rate = RateField(_("buyback rate"))
     status = StatusField(choices=Status, default=Status.PENDING)
 
-    start = Step([Status.PENDING], Status.CONSIGNING)
-    await_buyback = Step([Status.CONSIGNING, Status.FROZEN], Status.SETTLING)
-    complete = Step([Status.CONSIGNING, Status.SETTLING, Status.FROZEN], Status.COMPLETED)
-    freeze = Step([Status.CONSIGNING, Status.SETTLING, Status.COMPLETED], Status.FROZEN)
-    resume = Step([Status.FROZEN], Status.CONSIGNING)
+    start = Transition([Status.PENDING], Status.CONSIGNING)
+    await_buyback = Transition([Status.CONSIGNING, Status.FROZEN], Status.SETTLING)
+    complete = Transition([Status.CONSIGNING, Status.SETTLING, Status.FROZEN], Status.COMPLETED)
+    freeze = Transition([Status.CONSIGNING, Status.SETTLING, Status.COMPLETED], Status.FROZEN)
+    resume = Transition([Status.FROZEN], Status.CONSIGNING)
 
     scope = Batch.scope.through("batch", owner="user")
     lock_rank = Rank.CHILD

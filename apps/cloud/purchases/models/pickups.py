@@ -7,7 +7,7 @@ from apps.catalog.models import goods_name
 from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.models.purchases import Purchase
 from apps.core.history.models import Operator
-from apps.core.records import Journal, Rank, Step, Versioned
+from apps.core.records import Journal, Rank, Transition, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import KeyField, NumberField, RefField, SnapshotField, StatusField, UnitsField
 from apps.places.models.pickup_points import PickupPoint
@@ -56,13 +56,13 @@ class Pickup(Versioned):
 
     COLLECTABLE = (Status.PENDING, Status.PARTIAL)
     OPEN = (*COLLECTABLE, Status.OVERDUE, Status.EXCEPTION)
-    await_all = Step([*COLLECTABLE, Status.VERIFIED, Status.OVERDUE], Status.PENDING)
-    await_rest = Step(await_all.sources, Status.PARTIAL)
-    miss = Step(COLLECTABLE, Status.OVERDUE)
-    hold = Step([Status.OVERDUE], Status.EXCEPTION)
-    release = Step([Status.EXCEPTION], Status.OVERDUE)
-    finish = Step(OPEN, Status.VERIFIED)
-    cancel = Step(OPEN, Status.CANCELLED)
+    await_all = Transition([*COLLECTABLE, Status.VERIFIED, Status.OVERDUE], Status.PENDING)
+    await_rest = Transition(await_all.sources, Status.PARTIAL)
+    miss = Transition(COLLECTABLE, Status.OVERDUE)
+    hold = Transition([Status.OVERDUE], Status.EXCEPTION)
+    release = Transition([Status.EXCEPTION], Status.OVERDUE)
+    finish = Transition(OPEN, Status.VERIFIED)
+    cancel = Transition(OPEN, Status.CANCELLED)
 
     scope = Scope(*_OF_BATCH.domains, owner="user", pickup_point="pickup_point", **_OF_BATCH.roots)
     lock_rank = Rank.CHILD

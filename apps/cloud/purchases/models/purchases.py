@@ -8,7 +8,7 @@ from apps.accounts.models import User
 from apps.catalog.models import Product, Sku
 from apps.cloud.activities.models import Activity, ActivityProduct, ActivitySku, Batch
 from apps.core.history.models import Operator
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Transition, Versioned
 from apps.core.types.fields import MoneyField, RefField, SnapshotField, StatusField, UnitsField
 from apps.core.types.money import ZERO
 from apps.orders.models import GroupOrder, Order, OrderLine, RefundStatus
@@ -127,21 +127,21 @@ class Purchase(Versioned):
     rule_snapshot = SnapshotField(_("rules as confirmed by the buyer"))
     status = StatusField(choices=Status, default=Status.UNPAID)
 
-    pay = Step([Status.UNPAID], Status.AWAITING_CHOICE)
-    cancel = Step([Status.UNPAID], Status.CANCELLED)
-    consign = Step([Status.AWAITING_CHOICE], Status.CONSIGN_PENDING)
-    ship = Step([Status.AWAITING_CHOICE], Status.SHIPPING)
-    pick_up_part = Step(
+    pay = Transition([Status.UNPAID], Status.AWAITING_CHOICE)
+    cancel = Transition([Status.UNPAID], Status.CANCELLED)
+    consign = Transition([Status.AWAITING_CHOICE], Status.CONSIGN_PENDING)
+    ship = Transition([Status.AWAITING_CHOICE], Status.SHIPPING)
+    pick_up_part = Transition(
         [Status.PICKUP_PENDING, Status.PICKUP_PARTIAL, Status.PICKUP_OVERDUE, Status.COMPLETED], Status.PICKUP_PARTIAL
     )
-    await_pickup = Step([Status.AWAITING_CHOICE, *pick_up_part.sources], Status.PICKUP_PENDING)
-    ship_remainder = Step([Status.PICKUP_OVERDUE], Status.SHIPPING)
-    miss_pickup = Step([Status.PICKUP_PENDING, Status.PICKUP_PARTIAL], Status.PICKUP_OVERDUE)
-    complete = Step([Status.CONSIGN_PENDING], Status.COMPLETED)
-    hand_over = Step(
+    await_pickup = Transition([Status.AWAITING_CHOICE, *pick_up_part.sources], Status.PICKUP_PENDING)
+    ship_remainder = Transition([Status.PICKUP_OVERDUE], Status.SHIPPING)
+    miss_pickup = Transition([Status.PICKUP_PENDING, Status.PICKUP_PARTIAL], Status.PICKUP_OVERDUE)
+    complete = Transition([Status.CONSIGN_PENDING], Status.COMPLETED)
+    hand_over = Transition(
         [Status.SHIPPING, Status.PICKUP_PENDING, Status.PICKUP_PARTIAL, Status.PICKUP_OVERDUE], Status.COMPLETED
     )
-    refund = Step(
+    refund = Transition(
         [Status.AWAITING_CHOICE, Status.CONSIGN_PENDING, *hand_over.sources, Status.COMPLETED], Status.REFUNDED
     )
 

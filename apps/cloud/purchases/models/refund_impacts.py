@@ -39,8 +39,14 @@ class RefundImpact(Versioned):
     scope = Batch.scope.through("batch")
     lock_rank = Rank.CHILD
     frozen_fields = (
-        *("refund_qty", "refund_principal_amount", "activity_return_qty", "source_return_qty", "written_off_qty"),
-        *("disposition_snapshot", "inventory_snapshot", "occurred_at"),
+        "refund_qty",
+        "refund_principal_amount",
+        "activity_return_qty",
+        "source_return_qty",
+        "written_off_qty",
+        "disposition_snapshot",
+        "inventory_snapshot",
+        "occurred_at",
     )
 
     class Meta:

@@ -18,15 +18,23 @@ class PickupAdmin(RecordAdmin):
         (
             _("Quantity"),
             (
-                *("pickup_qty", "verified_qty", "remaining_qty"),
-                *("refunded_qty", "converted_shipping_qty", "exception_buyback_qty"),
+                "pickup_qty",
+                "verified_qty",
+                "remaining_qty",
+                "refunded_qty",
+                "converted_shipping_qty",
+                "exception_buyback_qty",
             ),
         ),
         (
             _("Other details"),
             (
-                *("voucher_version", "last_verified_by_id", "last_verified_at", "overdue_at"),
-                *("exception_event_id", "shipping_fulfillment_id"),
+                "voucher_version",
+                "last_verified_by_id",
+                "last_verified_at",
+                "overdue_at",
+                "exception_event_id",
+                "shipping_fulfillment_id",
             ),
         ),
     )

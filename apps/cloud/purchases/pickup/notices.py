@@ -9,8 +9,8 @@ from django.utils.translation import gettext_lazy as _
 from apps.cloud.purchases.models.pickups import Pickup, PickupVerification
 from apps.core.background.jobs import job
 from apps.core.commands import Context, transact
+from apps.notifications.letters import Letter, Letters, notice, post
 from apps.notifications.models import NotificationLog
-from apps.notifications.posting import Letter, Letters, notice, post
 from apps.notifications.registry import Audience, Notice
 
 REMINDER_LEAD = timedelta(hours=24)

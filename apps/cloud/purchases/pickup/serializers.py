@@ -24,7 +24,20 @@ class PickupSerializer(RowSerializer):
     class Meta:
         model = Pickup
         fields: tuple[str, ...] = (
-            *("id", "pickup_no", "status", "goods", "pickup_point", "pickup_qty", "verified_qty", "remaining_qty"),
-            *("refunded_qty", "converted_shipping_qty", "exception_buyback_qty", "voucher_version"),
-            *("valid_from", "expires_at", "verifications", "version"),
+            "id",
+            "pickup_no",
+            "status",
+            "goods",
+            "pickup_point",
+            "pickup_qty",
+            "verified_qty",
+            "remaining_qty",
+            "refunded_qty",
+            "converted_shipping_qty",
+            "exception_buyback_qty",
+            "voucher_version",
+            "valid_from",
+            "expires_at",
+            "verifications",
+            "version",
         )

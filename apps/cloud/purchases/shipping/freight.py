@@ -17,10 +17,10 @@ from apps.cloud.supply.models import Inspection, Party
 from apps.cloud.supply.pools import Pool
 from apps.core import errors
 from apps.core.commands import Context
+from apps.fulfillment.creation import Goods, NewFulfillment, open_fulfillments
 from apps.fulfillment.freight.kinds import FreightKind
 from apps.fulfillment.freight.orders import Quote
 from apps.fulfillment.freight.paying import outdated
-from apps.fulfillment.opening import Goods, Opening, open_fulfillments
 from apps.orders.models import Address, BusinessType, Order
 from apps.payments.models import Refund
 
@@ -92,7 +92,7 @@ def _confirmed(ctx: Context, order: CloudFreightOrder, purchase: Purchase) -> No
     batch.store(ctx)
 
 
-def _opening(order: CloudFreightOrder, purchase: Purchase, batch: Batch) -> Opening:
+def _opening(order: CloudFreightOrder, purchase: Purchase, batch: Batch) -> NewFulfillment:
     supply = batch.supply
     stored = Inspection.objects.filter(supply=supply, location__isnull=False).order_by("pk")
     goods = Goods(
@@ -101,7 +101,7 @@ def _opening(order: CloudFreightOrder, purchase: Purchase, batch: Batch) -> Open
         lot_no=batch.batch_no,
         location_id=stored.values_list("location", flat=True).first(),
     )
-    return Opening(
+    return NewFulfillment(
         business_type=BusinessType.CLOUD_PRIMARY,
         business_id=purchase.pk,
         order_id=purchase.order_id,

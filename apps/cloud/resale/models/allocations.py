@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.cloud.activities.models import Batch
 from apps.cloud.resale.models.stocks import ResaleStock
 from apps.cloud.supply.pools import Pool
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Transition, Versioned
 from apps.core.types.fields import KeyField, MoneyField, StatusField, UnitsField
 from apps.core.types.money import ZERO
 from apps.orders.models import AfterSale, GroupOrder, Order, OrderLine
@@ -52,11 +52,11 @@ class Allocation(Versioned):
     status = StatusField(choices=Status, default=Status.LOCKED)
 
     IN_FLIGHT = (Status.LOCKED, Status.FULFILLING, Status.OBSERVING)
-    pay = Step([Status.LOCKED], Status.FULFILLING)
-    release = Step([Status.LOCKED], Status.RELEASED)
-    observe = Step([Status.FULFILLING], Status.OBSERVING)
-    take_effect = Step([Status.OBSERVING], Status.EFFECTIVE)
-    refund = Step([Status.FULFILLING, Status.OBSERVING, Status.EFFECTIVE], Status.REFUNDED)
+    pay = Transition([Status.LOCKED], Status.FULFILLING)
+    release = Transition([Status.LOCKED], Status.RELEASED)
+    observe = Transition([Status.FULFILLING], Status.OBSERVING)
+    take_effect = Transition([Status.OBSERVING], Status.EFFECTIVE)
+    refund = Transition([Status.FULFILLING, Status.OBSERVING, Status.EFFECTIVE], Status.REFUNDED)
 
     scope = Batch.scope.through("batch")
     lock_rank = Rank.CHILD
@@ -126,8 +126,8 @@ class RefundAllocation(Versioned):
     idempotency_key = KeyField(_("result key"), max_length=128, unique=True)
     status = StatusField(choices=Status, default=Status.FROZEN)
 
-    complete = Step([Status.FROZEN], Status.COMPLETED)
-    void = Step([Status.FROZEN], Status.VOID)
+    complete = Transition([Status.FROZEN], Status.COMPLETED)
+    void = Transition([Status.FROZEN], Status.VOID)
 
     scope = Batch.scope.through("batch")
     lock_rank = Rank.CHILD

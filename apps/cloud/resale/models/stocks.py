@@ -3,7 +3,7 @@ from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
 
 from apps.catalog.models import Product, Sku
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Transition, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import NumberField, StatusField, UnitsField
 
@@ -38,11 +38,11 @@ class ResaleStock(Versioned):
     status = StatusField(choices=Status, default=Status.DRAFT)
 
     FIGURES = ("published_qty", "available_qty", "withheld_qty", "locked_qty", "effective_sold_qty", "returned_qty")
-    open = Step([Status.DRAFT, Status.CLEARING, Status.CLOSED], Status.ON_SALE)
-    pause = Step([Status.ON_SALE], Status.PAUSED)
-    resume = Step([Status.PAUSED], Status.ON_SALE)
-    clear = Step([Status.ON_SALE], Status.CLEARING)
-    close = Step([Status.ON_SALE, Status.CLEARING], Status.CLOSED)
+    open = Transition([Status.DRAFT, Status.CLEARING, Status.CLOSED], Status.ON_SALE)
+    pause = Transition([Status.ON_SALE], Status.PAUSED)
+    resume = Transition([Status.PAUSED], Status.ON_SALE)
+    clear = Transition([Status.ON_SALE], Status.CLEARING)
+    close = Transition([Status.ON_SALE, Status.CLEARING], Status.CLOSED)
 
     scope = Scope("cloud", "finance")
     lock_rank = Rank.CHILD

@@ -6,7 +6,7 @@ from apps.catalog.models import Product, Sku, StockFlow
 from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.models import Holding, equivalent_units
 from apps.cloud.settlement.models.ledger import FINANCE_SCOPE, LedgerRow
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Transition, Versioned
 from apps.core.types.fields import (
     MoneyField,
     NumberField,
@@ -73,15 +73,15 @@ class Buyback(Versioned):
 
     EXECUTABLE = (Status.APPROVED, Status.EXECUTION_FAILED)
     OPEN = (Status.PENDING_REVIEW, Status.REJECTED, *EXECUTABLE)
-    approve = Step([Status.PENDING_REVIEW], Status.APPROVED)
-    reject = Step([Status.PENDING_REVIEW], Status.REJECTED)
-    recalculate = Step(OPEN, Status.PENDING_REVIEW)
-    freeze = Step([Status.PENDING_REVIEW, *EXECUTABLE], Status.FROZEN)
-    unfreeze = Step([Status.FROZEN], Status.PENDING_REVIEW)
-    void = Step([*OPEN, Status.FROZEN], Status.VOID)
-    fail = Step(EXECUTABLE, Status.EXECUTION_FAILED)
-    execute = Step(EXECUTABLE, Status.POSTING_PENDING)
-    succeed = Step([Status.POSTING_PENDING], Status.SUCCEEDED)
+    approve = Transition([Status.PENDING_REVIEW], Status.APPROVED)
+    reject = Transition([Status.PENDING_REVIEW], Status.REJECTED)
+    recalculate = Transition(OPEN, Status.PENDING_REVIEW)
+    freeze = Transition([Status.PENDING_REVIEW, *EXECUTABLE], Status.FROZEN)
+    unfreeze = Transition([Status.FROZEN], Status.PENDING_REVIEW)
+    void = Transition([*OPEN, Status.FROZEN], Status.VOID)
+    fail = Transition(EXECUTABLE, Status.EXECUTION_FAILED)
+    execute = Transition(EXECUTABLE, Status.POSTING_PENDING)
+    succeed = Transition([Status.POSTING_PENDING], Status.SUCCEEDED)
 
     scope = FINANCE_SCOPE
     # Lock its holding first, where both are needed: posting does so without the batch's lock.

@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.accounts.models import User
 from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.models import Holding, equivalent_units
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Transition, Versioned
 from apps.core.types.fields import (
     KeyField,
     MoneyField,
@@ -104,15 +104,15 @@ class LedgerRow(Versioned):
 
     UNPOSTED = (Status.POSTABLE, Status.PENDING_REVIEW, Status.FROZEN)
     POSTED = (Status.SETTLED, Status.REVERSED)
-    approve = Step([Status.PENDING_REVIEW, Status.FROZEN], Status.POSTABLE, "ledger_status")
-    refuse = Step([Status.PENDING_REVIEW], Status.FROZEN, "ledger_status")
-    freeze = Step([Status.POSTABLE, Status.PENDING_REVIEW], Status.FROZEN, "ledger_status")
-    thaw = Step([Status.FROZEN], Status.POSTABLE, "ledger_status")
-    return_to_review = Step([Status.FROZEN], Status.PENDING_REVIEW, "ledger_status")
-    void = Step(UNPOSTED, Status.VOID, "ledger_status")
-    reverse = Step([Status.SETTLED], Status.REVERSED, "ledger_status")
-    write_off = Step([Status.POSTABLE, Status.FROZEN], Status.WRITTEN_OFF, "ledger_status")
-    settle = Step([Status.POSTABLE], Status.SETTLED, "ledger_status")
+    approve = Transition([Status.PENDING_REVIEW, Status.FROZEN], Status.POSTABLE, "ledger_status")
+    refuse = Transition([Status.PENDING_REVIEW], Status.FROZEN, "ledger_status")
+    freeze = Transition([Status.POSTABLE, Status.PENDING_REVIEW], Status.FROZEN, "ledger_status")
+    thaw = Transition([Status.FROZEN], Status.POSTABLE, "ledger_status")
+    return_to_review = Transition([Status.FROZEN], Status.PENDING_REVIEW, "ledger_status")
+    void = Transition(UNPOSTED, Status.VOID, "ledger_status")
+    reverse = Transition([Status.SETTLED], Status.REVERSED, "ledger_status")
+    write_off = Transition([Status.POSTABLE, Status.FROZEN], Status.WRITTEN_OFF, "ledger_status")
+    settle = Transition([Status.POSTABLE], Status.SETTLED, "ledger_status")
 
     scope = FINANCE_SCOPE
     lock_rank = Rank.LEDGER

@@ -5,7 +5,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.cloud.purchases.models.pickups import Pickup
 from apps.cloud.settlement.models import Buyback
 from apps.core.commands import Context
-from apps.notifications.posting import Letter, Letters, notice
+from apps.notifications.letters import Letter, Letters, notice
 from apps.notifications.receivers import platform_staff
 from apps.notifications.registry import Audience
 

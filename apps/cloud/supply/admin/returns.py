@@ -17,15 +17,27 @@ class SupplyReturnAdmin(FilesAdmin):
         (
             _("Leaving the warehouse"),
             (
-                *("dispatched_qty", "handover_method", "carrier", "tracking_no"),
-                *("dispatched_by", "dispatched_at", "dispatch_file"),
+                "dispatched_qty",
+                "handover_method",
+                "carrier",
+                "tracking_no",
+                "dispatched_by",
+                "dispatched_at",
+                "dispatch_file",
             ),
         ),
         (
             _("The supplier's receipt"),
             (
-                *("received_qty", "difference_qty", "confirmed_by", "confirmed_at", "receipt_file"),
-                *("dispute_reason", "resolution", "restored_source_qty", "completed_at"),
+                "received_qty",
+                "difference_qty",
+                "confirmed_by",
+                "confirmed_at",
+                "receipt_file",
+                "dispute_reason",
+                "resolution",
+                "restored_source_qty",
+                "completed_at",
             ),
         ),
     )
@@ -48,8 +60,15 @@ class AcquisitionAdmin(FilesAdmin):
         (
             _("Review and execution"),
             (
-                *("prepared_by", "created_at", "reviewed_by", "reviewed_at", "review_remark"),
-                *("executed_by", "executed_at", "stock_flow", "posting"),
+                "prepared_by",
+                "created_at",
+                "reviewed_by",
+                "reviewed_at",
+                "review_remark",
+                "executed_by",
+                "executed_at",
+                "stock_flow",
+                "posting",
             ),
         ),
     )

@@ -18,6 +18,7 @@ from apps.core.commands import Context, command
 from apps.core.commands.forms import ReasonForm
 from apps.core.errors import BusinessError
 from apps.core.scopes.filter import scoped
+from apps.core.switches.models import Switch
 from apps.core.types import snapshots
 from apps.core.types.money import ZERO, require_money
 from apps.places.models import PlaceStatus, Warehouse
@@ -76,7 +77,9 @@ def _draft(ctx: Context, *, sku: Sku, supply_price: Decimal, proposed_qty: int, 
     return supply
 
 
-@command("CW_SUPPLY_SUBMIT", label=_("Submit for audit"), perm=APPLY, states=Supply.submit.sources)
+@command(
+    "CW_SUPPLY_SUBMIT", label=_("Submit for audit"), perm=APPLY, states=Supply.submit.sources, switch=Switch.Code.CLOUD
+)
 def submit_supply(ctx: Context, supply: Supply) -> None:
     _snapshot_source(ctx, supply)
     copy_product_materials(ctx, supply)

@@ -7,7 +7,7 @@ from apps.attachments.models import Attachment
 from apps.catalog.models import Product, Sku, StockFlow
 from apps.cloud.supply.models.returns import SupplyReturn, optional_link
 from apps.cloud.supply.models.supplies import Supply
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Transition, Versioned
 from apps.core.types.fields import KeyField, MoneyField, NumberField, SnapshotField, StatusField, UnitsField
 from apps.wallets.models import FinancialPosting
 
@@ -48,10 +48,10 @@ class Acquisition(Versioned):
     status = StatusField(choices=Status, default=Status.PENDING_REVIEW, db_index=True)
 
     OPEN = (Status.PENDING_REVIEW, Status.APPROVED)
-    approve = Step([Status.PENDING_REVIEW], Status.APPROVED)
-    reject = Step([Status.PENDING_REVIEW], Status.REJECTED)
-    cancel = Step(OPEN, Status.CANCELLED)
-    execute = Step([Status.APPROVED], Status.EXECUTED)
+    approve = Transition([Status.PENDING_REVIEW], Status.APPROVED)
+    reject = Transition([Status.PENDING_REVIEW], Status.REJECTED)
+    cancel = Transition(OPEN, Status.CANCELLED)
+    execute = Transition([Status.APPROVED], Status.EXECUTED)
 
     scope = Supply.scope.through("supply")
     lock_rank = Rank.CHILD

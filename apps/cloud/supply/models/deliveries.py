@@ -4,7 +4,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import User
 from apps.cloud.supply.models.supplies import Supply
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Transition, Versioned
 from apps.core.types.fields import NumberField, StatusField, UnitsField
 from apps.places.models import Warehouse, WarehouseLocation
 
@@ -25,7 +25,7 @@ class Delivery(Versioned):
     arrived_at = models.DateTimeField(_("received at"), null=True)
     status = StatusField(choices=Status, default=Status.IN_TRANSIT)
 
-    arrive = Step([Status.IN_TRANSIT], Status.DELIVERED)
+    arrive = Transition([Status.IN_TRANSIT], Status.DELIVERED)
 
     scope = Supply.scope.through("supply")
     lock_rank = Rank.CHILD
@@ -70,7 +70,7 @@ class Inspection(Versioned):
     remark = models.TextField(_("remark"), blank=True)
     status = StatusField(choices=Status)
 
-    complete = Step([Status.PENDING], Status.COMPLETED)
+    complete = Transition([Status.PENDING], Status.COMPLETED)
 
     scope = Supply.scope.through("supply")
     lock_rank = Rank.CHILD

@@ -4,7 +4,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.attachments.models import Attachment
 from apps.catalog.models import Material
 from apps.cloud.supply.models.supplies import Supply
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Transition, Versioned
 from apps.core.types.fields import StatusField
 
 
@@ -33,8 +33,8 @@ class SupplyMaterial(Versioned):
     status = StatusField(choices=Status, default=Status.PENDING_REVIEW)
 
     LIVE = (Status.PENDING_REVIEW, Status.APPROVED)
-    approve = Step([Status.PENDING_REVIEW], Status.APPROVED)
-    void = Step(LIVE, Status.VOID)
+    approve = Transition([Status.PENDING_REVIEW], Status.APPROVED)
+    void = Transition(LIVE, Status.VOID)
 
     scope = Supply.scope.through("supply")
     lock_rank = Rank.CHILD

@@ -8,7 +8,7 @@ from apps.accounts.models import Merchant, User
 from apps.attachments.models import Attachment
 from apps.cloud.supply.models.supplies import Supply
 from apps.cloud.supply.pools import SupplyPool
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Transition, Versioned
 from apps.core.types.fields import KeyField, NumberField, SnapshotField, StatusField, UnitsField
 
 
@@ -72,12 +72,12 @@ class SupplyReturn(Versioned):
     status = StatusField(choices=Status, default=Status.PENDING_DISPATCH, db_index=True)
 
     OPEN = (Status.PENDING_DISPATCH, Status.IN_TRANSIT, Status.DISPUTED, Status.RECEIVED)
-    dispatch = Step([Status.PENDING_DISPATCH], Status.IN_TRANSIT)
-    cancel = Step([Status.PENDING_DISPATCH], Status.CANCELLED)
-    dispute = Step([Status.IN_TRANSIT, Status.DISPUTED], Status.DISPUTED)
-    receive = Step([Status.IN_TRANSIT, Status.DISPUTED], Status.RECEIVED)
-    reopen = Step([Status.RECEIVED], Status.DISPUTED)
-    complete = Step([Status.RECEIVED], Status.COMPLETED)
+    dispatch = Transition([Status.PENDING_DISPATCH], Status.IN_TRANSIT)
+    cancel = Transition([Status.PENDING_DISPATCH], Status.CANCELLED)
+    dispute = Transition([Status.IN_TRANSIT, Status.DISPUTED], Status.DISPUTED)
+    receive = Transition([Status.IN_TRANSIT, Status.DISPUTED], Status.RECEIVED)
+    reopen = Transition([Status.RECEIVED], Status.DISPUTED)
+    complete = Transition([Status.RECEIVED], Status.COMPLETED)
 
     scope = Supply.scope.through("supply")
     lock_rank = Rank.CHILD

@@ -5,7 +5,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import Merchant, User
 from apps.catalog.models import Product, Sku, goods_name
-from apps.core.records import Step, Versioned
+from apps.core.records import Transition, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import MoneyField, NumberField, SnapshotField, StatusField, UnitsField
 from apps.core.types.money import ZERO
@@ -101,19 +101,19 @@ class Supply(Versioned):
 
     RECEIVING = (Status.PENDING_DELIVERY, Status.INSPECTING, Status.PARTIALLY_ACCEPTED)
     AFTER_RECEIVING = (Status.ACCEPTED, Status.RETURNING, Status.EXCEPTION, Status.CLOSED)
-    revise = Step([Status.DRAFT, Status.REJECTED], Status.DRAFT)
-    submit = Step([Status.DRAFT], Status.PENDING_AUDIT)
-    approve = Step([Status.PENDING_AUDIT], Status.PENDING_RESERVE)
-    reject = Step([Status.PENDING_AUDIT], Status.REJECTED)
-    withdraw = Step([Status.DRAFT, Status.REJECTED, Status.PENDING_AUDIT, Status.PENDING_RESERVE], Status.CLOSED)
-    reserve = Step([Status.PENDING_RESERVE], Status.PENDING_DELIVERY)
-    await_delivery = Step(RECEIVING, Status.PENDING_DELIVERY)
-    await_inspection = Step(RECEIVING, Status.INSPECTING)
-    accept_part = Step(RECEIVING, Status.PARTIALLY_ACCEPTED)
-    accept = Step(RECEIVING + AFTER_RECEIVING, Status.ACCEPTED)
-    give_back = Step(RECEIVING + AFTER_RECEIVING, Status.RETURNING)
-    flag = Step(RECEIVING + AFTER_RECEIVING, Status.EXCEPTION)
-    close = Step(RECEIVING + AFTER_RECEIVING, Status.CLOSED)
+    revise = Transition([Status.DRAFT, Status.REJECTED], Status.DRAFT)
+    submit = Transition([Status.DRAFT], Status.PENDING_AUDIT)
+    approve = Transition([Status.PENDING_AUDIT], Status.PENDING_RESERVE)
+    reject = Transition([Status.PENDING_AUDIT], Status.REJECTED)
+    withdraw = Transition([Status.DRAFT, Status.REJECTED, Status.PENDING_AUDIT, Status.PENDING_RESERVE], Status.CLOSED)
+    reserve = Transition([Status.PENDING_RESERVE], Status.PENDING_DELIVERY)
+    await_delivery = Transition(RECEIVING, Status.PENDING_DELIVERY)
+    await_inspection = Transition(RECEIVING, Status.INSPECTING)
+    accept_part = Transition(RECEIVING, Status.PARTIALLY_ACCEPTED)
+    accept = Transition(RECEIVING + AFTER_RECEIVING, Status.ACCEPTED)
+    give_back = Transition(RECEIVING + AFTER_RECEIVING, Status.RETURNING)
+    flag = Transition(RECEIVING + AFTER_RECEIVING, Status.EXCEPTION)
+    close = Transition(RECEIVING + AFTER_RECEIVING, Status.CLOSED)
 
     scope = Scope("cloud", "finance", merchant="merchant", warehouse="warehouse", farm="warehouse__farm")
 

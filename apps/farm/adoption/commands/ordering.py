@@ -1,6 +1,7 @@
 from django.utils.translation import gettext_lazy as _
 
 from apps.core.commands import BUYER, Context, command
+from apps.core.switches.models import Switch
 from apps.farm.adoption.models import (
     AdoptionOrder,
     AdoptionPlan,
@@ -15,6 +16,7 @@ from apps.farm.rights.forms import OrderPlanForm
     perm=BUYER,
     form=OrderPlanForm,
     hint=_("Pay its group order like any other. Staff then allocate the animal or the shares."),
+    switch=Switch.Code.FARM,
 )
 def adopt(ctx: Context, *, plan_id: int, plan_version: int | None = None, pay_now: bool = False) -> AdoptionOrder:
     plan = ordering.lock_plan_on_sale(ctx, AdoptionPlan, plan_id, plan_version, pay_now=pay_now)

@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.attachments.addresses import image_address
 from apps.core.commands.forms import plausible_year
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Transition, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import NumberField, StatusField, UnitsField
 from apps.core.types.quantities import POSITIVE, QuantityField, Unit, unit_field
@@ -122,8 +122,8 @@ class Animal(Versioned):
     died_at = models.DateTimeField(_("died at"), null=True, editable=False)
     status = StatusField(choices=Status, default=Status.ON_FARM)
 
-    leave = Step([Status.ON_FARM], Status.LEFT)
-    die = Step([Status.ON_FARM], Status.DEAD)
+    leave = Transition([Status.ON_FARM], Status.LEFT)
+    die = Transition([Status.ON_FARM], Status.DEAD)
 
     scope = Scope("agriculture", **Enclosure.scope.through("enclosure").roots, asset="pk")
     lock_rank = Rank.RESOURCE
@@ -167,7 +167,7 @@ class BreedingBatch(Versioned):
     image = image_address(_("picture"), editable=False)
     status = StatusField(choices=Status, default=Status.OPEN)
 
-    close = Step([Status.OPEN], Status.CLOSED)
+    close = Transition([Status.OPEN], Status.CLOSED)
 
     scope = Enclosure.scope.through("enclosure")
     lock_rank = Rank.RESOURCE

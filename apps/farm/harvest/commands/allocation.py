@@ -16,11 +16,6 @@ from apps.farm.harvest.models import OutputAllocation, OutputBatch, Pool
 from apps.farm.rights.entitlement import lock_rights
 
 ALLOCATE = "harvest.allocate_output"
-UNSHIPPED = {
-    "states": OutputAllocation.cancel.sources,
-    "lock_first": delivery.lock_delivery,
-    "parents": ("output_batch",),
-}
 
 
 def _lock_claimants(ctx: Context, batch: OutputBatch) -> None:
@@ -62,13 +57,22 @@ def allocate_output(
     form=CancellationForm,
     hint=_("What has not left the warehouse is taken out of its delivery, and the buyer is owed it again."),
     danger=True,
-    **UNSHIPPED,
+    states=OutputAllocation.cancel.sources,
+    lock_first=delivery.lock_delivery,
+    parents=("output_batch",),
 )
 def cancel_allocation(ctx: Context, allocation: OutputAllocation, *, reason: str, intact: bool = True) -> None:
     delivery.cancel_unshipped(ctx, allocation, intact=intact)
 
 
-@command("SYS_OUTPUT_STRANDED", label=_("Cancel what can no longer be shipped"), perm=SYSTEM, **UNSHIPPED)
+@command(
+    "SYS_OUTPUT_STRANDED",
+    label=_("Cancel what can no longer be shipped"),
+    perm=SYSTEM,
+    states=OutputAllocation.cancel.sources,
+    lock_first=delivery.lock_delivery,
+    parents=("output_batch",),
+)
 def cancel_stranded(ctx: Context, allocation: OutputAllocation) -> None:
     delivery.cancel_unshipped(ctx, allocation, intact=False)
 

@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from apps.catalog.models import Sku, StockFlow
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Transition, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import KeyField, NumberField, StatusField, UnitsField
 from apps.core.types.quantities import NOTHING, QuantityField, unit_field
@@ -91,9 +91,9 @@ class OutputAllocation(ForRight):
     idempotency_key = KeyField(_("result key"), max_length=128, unique=True)
     status = StatusField(choices=Status, default=Status.ALLOCATED)
 
-    ship = Step([Status.ALLOCATED], Status.SHIPPED)
-    cancel = Step([Status.ALLOCATED], Status.CANCELLED)
-    take_back = Step([Status.ALLOCATED, Status.SHIPPED], Status.RETURNED)
+    ship = Transition([Status.ALLOCATED], Status.SHIPPED)
+    cancel = Transition([Status.ALLOCATED], Status.CANCELLED)
+    take_back = Transition([Status.ALLOCATED, Status.SHIPPED], Status.RETURNED)
 
     scope = OutputBatch.scope.through("output_batch")
     lock_rank = Rank.CHILD
@@ -161,7 +161,7 @@ class Shortfall(ForRight):
     live_key = KeyField(_("unique key"), max_length=64, null=True, unique=True)
     status = StatusField(choices=Status, default=Status.OPEN, db_index=True)
 
-    settle = Step([Status.OPEN], Status.SETTLED)
+    settle = Transition([Status.OPEN], Status.SETTLED)
 
     scope = Scope("agriculture", farm="farm", zone="zone", production_batch="production_batch")
     secret_fields = ("live_key",)

@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from apps.accounts.models import User
-from apps.core.records import Journal, Rank, Step, Versioned
+from apps.core.records import Journal, Rank, Transition, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import KeyField, NumberField, StatusField
 from apps.core.types.quantities import NOTHING, QuantityField, show_quantity, unit_field
@@ -95,11 +95,11 @@ class OutputBatch(Versioned):
 
     USABLE = (Status.PENDING, Status.AVAILABLE, Status.ALLOCATED)
     OPEN = (*USABLE, Status.FROZEN)
-    await_inspection = Step(OPEN, Status.PENDING)
-    offer = Step(OPEN, Status.AVAILABLE)
-    exhaust = Step(OPEN, Status.ALLOCATED)
-    freeze = Step(USABLE, Status.FROZEN)
-    close = Step(OPEN, Status.CLOSED)
+    await_inspection = Transition(OPEN, Status.PENDING)
+    offer = Transition(OPEN, Status.AVAILABLE)
+    exhaust = Transition(OPEN, Status.ALLOCATED)
+    freeze = Transition(USABLE, Status.FROZEN)
+    close = Transition(OPEN, Status.CLOSED)
 
     scope = Scope(
         "agriculture",

@@ -17,8 +17,19 @@ class ProductionBatchAdmin(RecordAdmin):
         (
             _("Details"),
             (
-                *("batch_no", "farm", "zone", "manager", "current_stage", "product_name", "expected", "actual"),
-                *("plan_start_at", "plan_end_at", "actual_start_at", "actual_end_at", "has_open_exception"),
+                "batch_no",
+                "farm",
+                "zone",
+                "manager",
+                "current_stage",
+                "product_name",
+                "expected",
+                "actual",
+                "plan_start_at",
+                "plan_end_at",
+                "actual_start_at",
+                "actual_end_at",
+                "has_open_exception",
             ),
         ),
     )

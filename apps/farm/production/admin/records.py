@@ -32,8 +32,14 @@ class ProductionEventAdmin(ContentAdmin):
         (
             _("Details"),
             (
-                *("review_status", "publish_status", "published_version", "published_at"),
-                *("production_batch", "animal_asset", "task", "created_by"),
+                "review_status",
+                "publish_status",
+                "published_version",
+                "published_at",
+                "production_batch",
+                "animal_asset",
+                "task",
+                "created_by",
             ),
         ),
     )
@@ -60,8 +66,14 @@ class ProductionEventVersionAdmin(ContentAdmin):
         (
             _("Review record"),
             (
-                *("production_event", "submitted_by", "submitted_at", "reviewed_by", "reviewed_at"),
-                *("is_approved", "review_remark", "content_hash"),
+                "production_event",
+                "submitted_by",
+                "submitted_at",
+                "reviewed_by",
+                "reviewed_at",
+                "is_approved",
+                "review_remark",
+                "content_hash",
             ),
         ),
     )

@@ -34,8 +34,17 @@ class TaskAdmin(WorkAdmin):
         (
             _("Details"),
             (
-                *("task_no", *WHAT, "instructions", "photo_required", "plan_start_on", "due", "schedule"),
-                *("completed_at", "closing_note", "output_batch_id", "fulfillment_id"),
+                "task_no",
+                *WHAT,
+                "instructions",
+                "photo_required",
+                "plan_start_on",
+                "due",
+                "schedule",
+                "completed_at",
+                "closing_note",
+                "output_batch_id",
+                "fulfillment_id",
             ),
         ),
     )

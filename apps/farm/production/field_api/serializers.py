@@ -25,8 +25,19 @@ class FieldBatchSerializer(RowSerializer):
     class Meta:
         model = ProductionBatch
         fields = (
-            *("id", "batch_no", "name", "place", "production_type", "product_name", "unit_code", "animals"),
-            *("current_stage", "plan_start_at", "plan_end_at", "status", "version"),
+            "id",
+            "batch_no",
+            "name",
+            "place",
+            "production_type",
+            "product_name",
+            "unit_code",
+            "animals",
+            "current_stage",
+            "plan_start_at",
+            "plan_end_at",
+            "status",
+            "version",
         )
 
     @extend_schema_field(NamedRowSerializer(many=True))
@@ -48,9 +59,28 @@ class FieldTaskSerializer(RowSerializer):
     class Meta:
         model = Task
         fields = (
-            *("id", "task_no", "title", "task_type", "duty_code", "priority", "instructions", "photo_required"),
-            *("zone", "production_batch", "batch_name", "place", "animal_asset", "output_batch_id", "fulfillment_id"),
-            *("plan_start_on", "due_on", "due_at", "is_overdue", "completed_at", "status", "version"),
+            "id",
+            "task_no",
+            "title",
+            "task_type",
+            "duty_code",
+            "priority",
+            "instructions",
+            "photo_required",
+            "zone",
+            "production_batch",
+            "batch_name",
+            "place",
+            "animal_asset",
+            "output_batch_id",
+            "fulfillment_id",
+            "plan_start_on",
+            "due_on",
+            "due_at",
+            "is_overdue",
+            "completed_at",
+            "status",
+            "version",
             "needs_harvest",
         )
 
@@ -62,8 +92,16 @@ class RecordVersionSerializer(RowSerializer):
     class Meta:
         model = ProductionEventVersion
         fields = (
-            *("version_no", "event_type", "occurred_at", "operator_name", "content", "materials", "visibility"),
-            *("submitted_at", "reviewed_at", "review_remark"),
+            "version_no",
+            "event_type",
+            "occurred_at",
+            "operator_name",
+            "content",
+            "materials",
+            "visibility",
+            "submitted_at",
+            "reviewed_at",
+            "review_remark",
         )
 
 
@@ -75,8 +113,17 @@ class FieldRecordSerializer(RowSerializer):
     class Meta:
         model = ProductionEvent
         fields = (
-            *("id", "event_no", "production_batch", "batch_name", "task", "animal_asset", "created_by"),
-            *("current_version", "review_status", "publish_status", "version"),
+            "id",
+            "event_no",
+            "production_batch",
+            "batch_name",
+            "task",
+            "animal_asset",
+            "created_by",
+            "current_version",
+            "review_status",
+            "publish_status",
+            "version",
         )
 
 

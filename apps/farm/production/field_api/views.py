@@ -18,8 +18,11 @@ class TaskViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, FieldViewSet
     """The list has your own tasks, earliest due first: those still to do, unless you ask for a `status`."""
 
     queryset = Task.objects.select_related(
-        *("task_type", "zone", "animal_asset__breed"),
-        *("production_batch__plant__plot", "production_batch__livestock__enclosure"),
+        "task_type",
+        "zone",
+        "animal_asset__breed",
+        "production_batch__plant__plot",
+        "production_batch__livestock__enclosure",
     ).order_by("due_at", "-priority", "pk")
     serializer_class = serializers.FieldTaskSerializer
     filterset_fields = ("status",)

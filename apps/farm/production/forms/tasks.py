@@ -35,8 +35,17 @@ class AmendForm(TermsForm):
 
 class IssueForm(TermsForm):
     field_order = (
-        *("zone", "duty_code", "title", "task_type", "animal_asset", "assignee", "priority"),
-        *("plan_start_on", "due_on", "every_days", "last_on"),
+        "zone",
+        "duty_code",
+        "title",
+        "task_type",
+        "animal_asset",
+        "assignee",
+        "priority",
+        "plan_start_on",
+        "due_on",
+        "every_days",
+        "last_on",
     )
 
     task_type = TermInput(WORK_TYPES)

@@ -7,7 +7,7 @@ from django.utils.translation import pgettext_lazy
 
 from apps.accounts.models import User
 from apps.core.dictionary.groups import TermGroup, term_column
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Transition, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import NumberField, StatusField, UnitsField
 from apps.core.types.quantities import NOTHING, POSITIVE, QuantityField, area_unit_field, unit_field
@@ -56,13 +56,13 @@ class ProductionBatch(Versioned):
     HALTED = (Status.PAUSED, Status.EXCEPTION)
     OPEN = (Status.PLANNED, *YIELDING, *HALTED)
 
-    start = Step([Status.PLANNED], Status.IN_PROGRESS)
-    cancel = Step([Status.PLANNED], Status.CANCELLED)
-    pause = Step(YIELDING, Status.PAUSED)
-    flag = Step([*YIELDING, Status.PAUSED], Status.EXCEPTION)
-    resume = Step(HALTED, Status.IN_PROGRESS)
-    begin_harvest = Step([Status.IN_PROGRESS], Status.HARVESTING)
-    complete = Step([*YIELDING, Status.PAUSED], Status.COMPLETED)
+    start = Transition([Status.PLANNED], Status.IN_PROGRESS)
+    cancel = Transition([Status.PLANNED], Status.CANCELLED)
+    pause = Transition(YIELDING, Status.PAUSED)
+    flag = Transition([*YIELDING, Status.PAUSED], Status.EXCEPTION)
+    resume = Transition(HALTED, Status.IN_PROGRESS)
+    begin_harvest = Transition([Status.IN_PROGRESS], Status.HARVESTING)
+    complete = Transition([*YIELDING, Status.PAUSED], Status.COMPLETED)
 
     scope = Scope(
         "agriculture",

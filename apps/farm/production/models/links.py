@@ -4,7 +4,7 @@ from django.db import models
 from django.db.models import F, Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Transition, Versioned
 from apps.core.types.fields import RateField, StatusField
 from apps.core.types.quantities import QuantityField, unit_field
 from apps.farm.adoption.models import AdoptionAllocation, AdoptionOrder
@@ -51,7 +51,7 @@ class RightLink(Versioned):
     ended_at = models.DateTimeField(_("linked until"), null=True)
     status = StatusField(choices=Status, default=Status.ACTIVE)
 
-    end = Step([Status.ACTIVE], Status.ENDED)
+    end = Transition([Status.ACTIVE], Status.ENDED)
 
     scope = ProductionBatch.scope.through("production_batch")
     lock_rank = Rank.CHILD

@@ -8,7 +8,7 @@ from django.utils.translation import pgettext_lazy
 
 from apps.accounts.models import User
 from apps.core.dictionary.groups import term_column
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Transition, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types import snapshots
 from apps.core.types.fields import KeyField, NumberField, SnapshotField, StatusField
@@ -56,12 +56,12 @@ class ProductionEvent(Versioned):
     awaits_publication = models.BooleanField(_("waits to be published"), default=False)
     published_at = models.DateTimeField(_("published at"), null=True)
 
-    redraft = Step(Review.values, Review.DRAFT, "review_status")
-    submit = Step(Review.values, Review.PENDING, "review_status")
-    approve = Step([Review.PENDING], Review.APPROVED, "review_status")
-    reject = Step([Review.PENDING], Review.REJECTED, "review_status")
-    publish = Step(Publication.values, Publication.PUBLISHED, "publish_status")
-    withdraw = Step([Publication.PUBLISHED], Publication.WITHDRAWN, "publish_status")
+    redraft = Transition(Review.values, Review.DRAFT, "review_status")
+    submit = Transition(Review.values, Review.PENDING, "review_status")
+    approve = Transition([Review.PENDING], Review.APPROVED, "review_status")
+    reject = Transition([Review.PENDING], Review.REJECTED, "review_status")
+    publish = Transition(Publication.values, Publication.PUBLISHED, "publish_status")
+    withdraw = Transition([Publication.PUBLISHED], Publication.WITHDRAWN, "publish_status")
 
     scope = Scope(
         "agriculture", **ProductionBatch.scope.through("production_batch").roots, asset="animal_asset", task="task"

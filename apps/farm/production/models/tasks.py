@@ -5,7 +5,7 @@ from django.utils.translation import pgettext_lazy
 
 from apps.accounts.models import User
 from apps.core.dictionary.groups import term_column
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Transition, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import NumberField, RefField, SnapshotField, StatusField
 from apps.farm.adoption.models import Animal
@@ -47,8 +47,15 @@ class Work(Versioned):
     lock_rank = Rank.CHILD
     # What a schedule passes on to each of its tasks.
     COLUMNS = (
-        *("title", "task_type", "duty_code", "farm", "zone"),
-        *("production_batch", "animal_asset", "priority", "requirement_snapshot"),
+        "title",
+        "task_type",
+        "duty_code",
+        "farm",
+        "zone",
+        "production_batch",
+        "animal_asset",
+        "priority",
+        "requirement_snapshot",
     )
 
     class Meta:
@@ -84,7 +91,7 @@ class TaskSchedule(Work):
     last_on = models.DateField(_("repeats until"), null=True)
     status = StatusField(choices=Status, default=Status.ACTIVE)
 
-    end = Step([Status.ACTIVE], Status.ENDED)
+    end = Transition([Status.ACTIVE], Status.ENDED)
 
     scope = Scope("agriculture", **WORK_ROOTS)
 
@@ -118,8 +125,8 @@ class Task(Work):
     closing_note = models.CharField(_("closing note"), max_length=500, blank=True)
     status = StatusField(choices=Status, default=Status.PENDING)
 
-    complete = Step([Status.PENDING], Status.COMPLETED)
-    cancel = Step([Status.PENDING], Status.CANCELLED)
+    complete = Transition([Status.PENDING], Status.COMPLETED)
+    cancel = Transition([Status.PENDING], Status.CANCELLED)
 
     scope = Scope("agriculture", **WORK_ROOTS, task="pk")
 
@@ -156,8 +163,14 @@ class TaskAssignment(Versioned):
     scope = Task.scope.through("task")
     lock_rank = Rank.CHILD
     frozen_fields = (
-        *("task_id", "from_service_id", "to_service_id", "duty_code"),
-        *("scope_snapshot", "reason", "assigned_by_id", "started_at"),
+        "task_id",
+        "from_service_id",
+        "to_service_id",
+        "duty_code",
+        "scope_snapshot",
+        "reason",
+        "assigned_by_id",
+        "started_at",
     )
 
     class Meta:

@@ -8,7 +8,7 @@ from django.db.models import F, Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import User
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Transition, Versioned
 from apps.core.types.fields import KeyField, StatusField
 
 
@@ -40,14 +40,14 @@ class Allocation(Versioned):
     status = StatusField(choices=Status, default=Status.RESERVED)
 
     HELD = (Status.CONFIRMED, Status.ACTIVE, Status.FROZEN)
-    confirm = Step([Status.RESERVED], Status.CONFIRMED)
-    cancel = Step([Status.RESERVED], Status.CANCELLED)
-    expire = Step([Status.RESERVED], Status.EXPIRED)
-    begin = Step([Status.CONFIRMED], Status.ACTIVE)
-    freeze = Step([Status.CONFIRMED, Status.ACTIVE], Status.FROZEN)
-    unfreeze = Step([Status.FROZEN], Status.CONFIRMED)
-    replace = Step(HELD, Status.REPLACED)
-    release = Step(HELD, Status.RELEASED)
+    confirm = Transition([Status.RESERVED], Status.CONFIRMED)
+    cancel = Transition([Status.RESERVED], Status.CANCELLED)
+    expire = Transition([Status.RESERVED], Status.EXPIRED)
+    begin = Transition([Status.CONFIRMED], Status.ACTIVE)
+    freeze = Transition([Status.CONFIRMED, Status.ACTIVE], Status.FROZEN)
+    unfreeze = Transition([Status.FROZEN], Status.CONFIRMED)
+    replace = Transition(HELD, Status.REPLACED)
+    release = Transition(HELD, Status.RELEASED)
 
     lock_rank = Rank.CHILD
     secret_fields = ("reservation_token_hash",)

@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.attachments.addresses import image_address
 from apps.catalog.models import FreightTemplate
 from apps.core.commands.forms import plausible_year
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Transition, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import MoneyField, RateField, StatusField, UnitsField
 from apps.core.types.money import FEN
@@ -85,16 +85,30 @@ class Plan(Versioned):
     )
     status = StatusField(choices=Status, default=Status.DRAFT)
 
-    publish = Step([Status.DRAFT, Status.OFF_SALE], Status.ON_SALE)
-    withdraw = Step([Status.ON_SALE], Status.OFF_SALE)
+    publish = Transition([Status.DRAFT, Status.OFF_SALE], Status.ON_SALE)
+    withdraw = Transition([Status.ON_SALE], Status.OFF_SALE)
 
     scope = Scope("agriculture", farm="farm", zone="zone")
     lock_rank = Rank.SKU
 
     TERMS: ClassVar[tuple[str, ...]] = (
-        *("name", "farm_id", "zone_id", "cover_image", "term_days", "season_start_at", "price", "service_rate"),
-        *("promised_qty", "minimum_qty", "promised_unit", "delay_tolerance_days", "exception_confirmation_days"),
-        *("exception_rules", "freight_template_id", "unit_weight", "delivery_rules"),
+        "name",
+        "farm_id",
+        "zone_id",
+        "cover_image",
+        "term_days",
+        "season_start_at",
+        "price",
+        "service_rate",
+        "promised_qty",
+        "minimum_qty",
+        "promised_unit",
+        "delay_tolerance_days",
+        "exception_confirmation_days",
+        "exception_rules",
+        "freight_template_id",
+        "unit_weight",
+        "delivery_rules",
     )
     rights: Any
 

@@ -7,7 +7,7 @@ from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import User
-from apps.core.records import Step, Versioned
+from apps.core.records import Transition, Versioned
 from apps.core.types.fields import MoneyField, SnapshotField, StatusField
 from apps.core.types.money import ZERO
 from apps.core.types.quantities import NOTHING, QuantityField, unit_field
@@ -73,20 +73,24 @@ class Right(Versioned):
     # Harvests may go to these.
     OWED = (*IN_TERM, Status.TERM_ENDED)
 
-    pay = Step([Status.UNPAID], Status.PENDING_ALLOCATION)
-    cancel = Step([Status.UNPAID], Status.CANCELLED)
-    refund = Step([Status.PENDING_ALLOCATION], Status.REFUNDED)
-    allocate = Step([Status.PENDING_ALLOCATION], Status.ALLOCATED)
-    deallocate = Step(IN_TERM, Status.PENDING_ALLOCATION)
-    begin = Step([Status.ALLOCATED], Status.ACTIVE)
-    end_term = Step([Status.ACTIVE], Status.TERM_ENDED)
-    terminate = Step(OWED, Status.TERMINATED)
-    complete = Step([Status.TERM_ENDED], Status.COMPLETED)
-    reopen = Step([Status.COMPLETED], Status.TERM_ENDED)
+    pay = Transition([Status.UNPAID], Status.PENDING_ALLOCATION)
+    cancel = Transition([Status.UNPAID], Status.CANCELLED)
+    refund = Transition([Status.PENDING_ALLOCATION], Status.REFUNDED)
+    allocate = Transition([Status.PENDING_ALLOCATION], Status.ALLOCATED)
+    deallocate = Transition(IN_TERM, Status.PENDING_ALLOCATION)
+    begin = Transition([Status.ALLOCATED], Status.ACTIVE)
+    end_term = Transition([Status.ACTIVE], Status.TERM_ENDED)
+    terminate = Transition(OWED, Status.TERMINATED)
+    complete = Transition([Status.TERM_ENDED], Status.COMPLETED)
+    reopen = Transition([Status.COMPLETED], Status.TERM_ENDED)
 
     frozen_fields = (
-        *("promised_qty", "minimum_qty", "promised_unit", "rule_snapshot"),
-        *("service_refund_base_amount", "delivery_refund_base_amount"),
+        "promised_qty",
+        "minimum_qty",
+        "promised_unit",
+        "rule_snapshot",
+        "service_refund_base_amount",
+        "delivery_refund_base_amount",
     )
 
     # Each kind declares these.

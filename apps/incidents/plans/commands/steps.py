@@ -27,8 +27,17 @@ RETRY_AFTER = [timedelta(minutes=minutes) for minutes in (1, 10, 60, 360, 1440)]
 # Waiting mends none of these.
 FINAL_ERRORS = ("PLAN_STALE", "FREIGHT_UNPAID", "OUTPUT_EXPIRED")
 WATCHED = (
-    *("status", "version", "remaining_qty", "on_the_way_qty", "delivered_qty", "refunded_unfulfilled_qty"),
-    *("current_allocation_id", "expected_output_at", "term_end_at", "expires_at", "refunded_amount"),
+    "status",
+    "version",
+    "remaining_qty",
+    "on_the_way_qty",
+    "delivered_qty",
+    "refunded_unfulfilled_qty",
+    "current_allocation_id",
+    "expected_output_at",
+    "term_end_at",
+    "expires_at",
+    "refunded_amount",
 )
 
 

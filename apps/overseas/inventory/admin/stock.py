@@ -33,7 +33,7 @@ from apps.overseas.inventory.models import (
 from apps.overseas.inventory.models.moves import Finding
 from apps.overseas.inventory.models.stock import BUCKETS, HOLD_PARTS, HOLDS_GOODS, bucket_label
 from apps.overseas.resources.admin_base import LabelledAdmin, OverseasAdmin
-from apps.overseas.resources.models import LocationType, Warehouse
+from apps.overseas.resources.models import LocationType, OverseasWarehouse
 from apps.overseas.resources.queries import with_warehouse
 
 COLUMNS = ("receiving", "available", "hold", *HOLD_PARTS, "allocated", "picked")
@@ -64,7 +64,7 @@ class CustomerAdmin(OverseasAdmin, MasterAdmin):
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         if db_field.name != "warehouse_id":
             return super().formfield_for_dbfield(db_field, request, **kwargs)
-        choices = [(row.pk, str(row)) for row in scoped(request.user, Warehouse.objects.order_by("code"))]
+        choices = [(row.pk, str(row)) for row in scoped(request.user, OverseasWarehouse.objects.order_by("code"))]
         return forms.TypedChoiceField(label=_("Warehouse"), choices=choices, coerce=int, widget=UnfoldAdminSelectWidget)
 
     def record_context(self, request: HttpRequest, row: Customer) -> dict[str, Any]:
@@ -206,8 +206,20 @@ class FlowAdmin(OverseasAdmin):
         "=position__pallet__pallet_code",
     )
     exported = (
-        *("occurred_at", "flow_type", "business_no", "customer_code", "sku_code", "sku_name", "pallet_code"),
-        *("from_location_code", "location_code", *CHANGES, "reason", "damaged_change", "missing_change", "site"),
+        "occurred_at",
+        "flow_type",
+        "business_no",
+        "customer_code",
+        "sku_code",
+        "sku_name",
+        "pallet_code",
+        "from_location_code",
+        "location_code",
+        *CHANGES,
+        "reason",
+        "damaged_change",
+        "missing_change",
+        "site",
     )
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:

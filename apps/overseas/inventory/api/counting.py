@@ -12,7 +12,7 @@ from apps.core.api.serializers import Units
 from apps.core.errors import BusinessError
 from apps.overseas.inventory.api.serializers import WithStatus
 from apps.overseas.inventory.models import Count, Position, StockPallet
-from apps.overseas.resources.models import Warehouse
+from apps.overseas.resources.models import OverseasWarehouse
 
 LINES_SHOWN = 100
 # Not the calendar day, which would end in the middle of a night shift.
@@ -54,7 +54,7 @@ class CountSerializer(WithStatus):
     counted_qty = Units()
 
 
-def count_sheet(warehouse: Warehouse, code: str, now: datetime) -> dict[str, Any]:
+def count_sheet(warehouse: OverseasWarehouse, code: str, now: datetime) -> dict[str, Any]:
     slots = warehouse.locations.filter(location_code=code)
     pallets = StockPallet.objects.filter(warehouse_id=warehouse.pk, pallet_code=code)
     is_slot = slots.exists()

@@ -24,7 +24,7 @@ from apps.overseas.inventory.models.stock import HOLDS_GOODS
 from apps.overseas.resources.api import PlaceSerializer, ScopedViewSet
 from apps.overseas.resources.codes import normalize
 from apps.overseas.resources.commands import report_blocked
-from apps.overseas.resources.models import Location, Warehouse
+from apps.overseas.resources.models import Location, OverseasWarehouse
 from apps.overseas.resources.queries import overflow
 
 PALLETS_LOOKED_UP = 100
@@ -53,7 +53,7 @@ class PalletNameSerializer(CamelSerializer):
 
 
 class WarehouseViewSet(ScopedViewSet):
-    queryset = Warehouse.objects.filter(status=Warehouse.Status.ENABLED).order_by("code")
+    queryset = OverseasWarehouse.objects.filter(status=OverseasWarehouse.Status.ENABLED).order_by("code")
     serializer_class = serializers.SiteSerializer
     permission_classes = PDA_ACCESS
     pagination_class = None

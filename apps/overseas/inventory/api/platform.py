@@ -16,11 +16,11 @@ from apps.overseas.inventory.commands import move_pallet
 from apps.overseas.inventory.models import Move
 from apps.overseas.inventory.moving import batches
 from apps.overseas.resources.api import ScopedViewSet
-from apps.overseas.resources.models import Warehouse
+from apps.overseas.resources.models import OverseasWarehouse
 
 
 class WarehouseViewSet(ScopedViewSet):
-    queryset = Warehouse.objects.all()
+    queryset = OverseasWarehouse.objects.all()
     lookup_url_kwarg = "warehouseId"
     pagination_class = None
 

@@ -20,7 +20,7 @@ from apps.overseas.inventory.models.stock import HOLDS_GOODS
 from apps.overseas.inventory.moving import batches
 from apps.overseas.resources.api import CodeFilter, ScopedViewSet
 from apps.overseas.resources.codes import normalize
-from apps.overseas.resources.models import LocationType, Warehouse
+from apps.overseas.resources.models import LocationType, OverseasWarehouse
 
 
 class DocumentFilters(django_filters.FilterSet):
@@ -53,7 +53,7 @@ def with_goods(pallets: QuerySet) -> QuerySet:
     return queries.surveyed(pallets).prefetch_related(Prefetch("positions", goods, "goods")).order_by("pk")
 
 
-def suggestions(request: Request, warehouse: Warehouse, mover: Command[..., Any]) -> Response:
+def suggestions(request: Request, warehouse: OverseasWarehouse, mover: Command[..., Any]) -> Response:
     if not request.user.has_perm(mover.perm, warehouse):
         raise errors.forbidden()
     body = serializers.SuggestionsSerializer(data=request.data)

@@ -10,6 +10,7 @@ from apps.core.commands import Context, command
 from apps.core.commands.forms import ReasonForm
 from apps.core.errors import BusinessError
 from apps.core.records import bulk
+from apps.core.switches.models import Switch
 from apps.overseas.inventory import duplicates, forms, gateway
 from apps.overseas.inventory.commands import lookups
 from apps.overseas.inventory.commands.stacking import RECEIVE, RECEIVING, give_back_empty_pallets
@@ -19,7 +20,7 @@ from apps.overseas.inventory.models import Carton, Customer, InboundPlan
 PLAN = "inventory.plan_inbound"
 
 
-@command("OS_PLAN_CREATE", label=_("New inbound plan"), perm=PLAN, form=forms.PlanForm)
+@command("OS_PLAN_CREATE", label=_("New inbound plan"), perm=PLAN, form=forms.PlanForm, switch=Switch.Code.OVERSEAS)
 def create_plan(
     ctx: Context,
     *,

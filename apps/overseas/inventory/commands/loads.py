@@ -13,7 +13,7 @@ from apps.core.history.audit import write_audit
 from apps.overseas.inventory import forms, queries, shipping
 from apps.overseas.inventory.commands.outbound import PLAN, SHIP
 from apps.overseas.inventory.models import LoadPlan, OutboundOrder
-from apps.overseas.resources.models import Warehouse
+from apps.overseas.resources.models import OverseasWarehouse
 
 OPEN = [LoadPlan.Status.PLANNED]
 Status = OutboundOrder.Status
@@ -26,7 +26,9 @@ Status = OutboundOrder.Status
     form=forms.NewLoadForm,
     hint=_("Name the vehicle here, and add its orders on the next page."),
 )
-def create_load(ctx: Context, *, warehouse: Warehouse, vehicle: str, planned_on: date | None = None) -> LoadPlan:
+def create_load(
+    ctx: Context, *, warehouse: OverseasWarehouse, vehicle: str, planned_on: date | None = None
+) -> LoadPlan:
     if ctx.actor and not ctx.actor.has_perm(PLAN, warehouse):
         raise errors.not_found()
     return LoadPlan.objects.create(warehouse_id=warehouse.pk, vehicle=vehicle, planned_on=planned_on)

@@ -7,6 +7,7 @@ from apps.core.commands import Context, command
 from apps.core.commands.forms import ReasonForm
 from apps.core.records import store_all
 from apps.overseas.inventory import forms, gateway, ledger
+from apps.overseas.inventory.claiming import with_claims
 from apps.overseas.inventory.gateway import Claim
 from apps.overseas.inventory.models import Flow, Move, RepairCase, StockPallet
 from apps.overseas.inventory.models.moves import Finding
@@ -14,7 +15,6 @@ from apps.overseas.inventory.models.stock import HOLDS_GOODS
 from apps.overseas.inventory.moving import saga
 from apps.overseas.inventory.moving.request import Wish, request_move
 from apps.overseas.inventory.reconciliation import open_case, reconcile
-from apps.overseas.inventory.two_steps import in_two_steps
 from apps.overseas.resources.reasons import blocked
 
 REPAIR = "inventory.repair_pallet"
@@ -114,7 +114,7 @@ def repair_pallet(ctx: Context, case: RepairCase, *, reason: str, location_code:
 
     inputs = {"reason": reason, "location_code": location_code}
     try:
-        return in_two_steps(ctx, case, inputs, restore, follow, release_on_failure=False)
+        return with_claims(ctx, case, inputs, restore, follow, release_on_failure=False)
     except errors.BusinessError:
         reconcile(ctx, [case.pallet_id])  # A rival may have closed the case after this one had moved the pallet.
         raise

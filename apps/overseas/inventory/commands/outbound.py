@@ -12,6 +12,7 @@ from apps.core.commands import Context, command
 from apps.core.commands.forms import ReasonForm
 from apps.core.errors import BusinessError
 from apps.core.records import bulk
+from apps.core.switches.models import Switch
 from apps.core.types.money import MAX_UNITS
 from apps.overseas.inventory import duplicates, forms, ledger, queries, shipping
 from apps.overseas.inventory.commands import lookups
@@ -31,7 +32,7 @@ OUT_OF_REACH = {
 }
 
 
-@command("OS_ORDER_CREATE", label=_("New outbound order"), perm=PLAN, form=forms.OrderForm)
+@command("OS_ORDER_CREATE", label=_("New outbound order"), perm=PLAN, form=forms.OrderForm, switch=Switch.Code.OVERSEAS)
 def create_order(
     ctx: Context,
     *,

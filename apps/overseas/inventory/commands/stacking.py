@@ -11,10 +11,10 @@ from apps.core import errors
 from apps.core.commands import Context, command
 from apps.core.errors import BusinessError
 from apps.overseas.inventory import forms, gateway, ledger, mix_ups, queries
+from apps.overseas.inventory.claiming import with_claims
 from apps.overseas.inventory.commands import lookups
 from apps.overseas.inventory.gateway import Claim
 from apps.overseas.inventory.models import Carton, Flow, InboundPlan, PlanPallet, StockPallet, StockReceipt
-from apps.overseas.inventory.two_steps import in_two_steps
 from apps.overseas.resources.reasons import blocked
 from apps.overseas.resources.reservations import Want
 
@@ -57,7 +57,7 @@ def add_pallet(ctx: Context, plan: InboundPlan, *, pallet_code: str = "") -> Pla
         entry.reopen(ctx) if entry.pk else entry.save()
         return entry
 
-    return in_two_steps(ctx, plan, {"pallet_code": pallet_code}, reserve, attach)
+    return with_claims(ctx, plan, {"pallet_code": pallet_code}, reserve, attach)
 
 
 def _open_pallet(ctx: Context, plan: InboundPlan, code: str) -> PlanPallet:

@@ -8,15 +8,15 @@ from django.utils.translation import gettext_lazy as _
 from apps.core import errors
 from apps.core.commands import Context, command
 from apps.core.commands.forms import ReasonForm
-from apps.overseas.inventory import forms, gateway, ledger, mix_ups, opening, queries
+from apps.overseas.inventory import forms, gateway, ledger, mix_ups, opening_stock, queries
+from apps.overseas.inventory.claiming import with_claims
 from apps.overseas.inventory.commands import lookups
 from apps.overseas.inventory.commands.moves import is_stocked
 from apps.overseas.inventory.gateway import Claim
-from apps.overseas.inventory.lists import Opening
+from apps.overseas.inventory.lists import OpeningStock
 from apps.overseas.inventory.models import Flow, Position, StockPallet
 from apps.overseas.inventory.models.stock import HOLD_PARTS, HOLDS_GOODS
-from apps.overseas.inventory.two_steps import in_two_steps
-from apps.overseas.resources.models import Warehouse
+from apps.overseas.resources.models import OverseasWarehouse
 from apps.overseas.resources.models.locations import RECEIVING_CODE
 from apps.overseas.resources.reasons import blocked
 from apps.overseas.resources.reservations import Want
@@ -106,7 +106,7 @@ def split(
         "from_hold": from_hold,
         "damaged": damaged,
     }
-    return in_two_steps(ctx, position, inputs, reserve, carry)
+    return with_claims(ctx, position, inputs, reserve, carry)
 
 
 @command(
@@ -139,18 +139,20 @@ def merge(ctx: Context, pallet: StockPallet, *, pallet_code: str, reason: str, s
         ledger.give_up_unused(ctx, pallet, scrap=scrap)
         return onto
 
-    return in_two_steps(ctx, pallet, {"pallet_code": pallet_code, "reason": reason, "scrap": scrap}, reserve, carry)
+    return with_claims(ctx, pallet, {"pallet_code": pallet_code, "reason": reason, "scrap": scrap}, reserve, carry)
 
 
 @command("OS_OPENING_STOCK", label=_("Import opening stock"), perm="inventory.import_stock", saga=True, in_admin=False)
-def import_opening_stock(ctx: Context, *, warehouse: Warehouse, rows: Sequence[Opening]) -> StockPallet:
+def import_opening_stock(ctx: Context, *, warehouse: OverseasWarehouse, rows: Sequence[OpeningStock]) -> StockPallet:
     if ctx.actor and not ctx.actor.has_perm("inventory.import_stock", warehouse):
         raise errors.not_found()
 
     def reserve(key: str) -> list[Claim]:
         if not gateway.holds_locks(key):  # Else this is a retry, and the slots are taken by its own pallets.
-            opening.check(warehouse, rows)
-        return gateway.reserve(ctx, key, warehouse.pk, opening.wants(warehouse, rows))
+            opening_stock.check(warehouse, rows)
+        return gateway.reserve(ctx, key, warehouse.pk, opening_stock.wants(warehouse, rows))
 
     inputs = {"warehouse": warehouse, "rows": rows}
-    return in_two_steps(ctx, None, inputs, reserve, lambda ctx, _, claims: opening.post(ctx, warehouse, rows, claims))
+    return with_claims(
+        ctx, None, inputs, reserve, lambda ctx, _, claims: opening_stock.post(ctx, warehouse, rows, claims)
+    )

@@ -2,7 +2,7 @@ from django.conf import settings
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Transition, Versioned
 from apps.core.types.fields import NumberField, StatusField, UnitsField
 from apps.overseas.inventory.models.stock import Position
 
@@ -28,8 +28,8 @@ class Count(Versioned):
     )
     status = StatusField(choices=Status, default=Status.PENDING)
 
-    approve = Step([Status.PENDING], Status.COMPLETED)
-    reject = Step([Status.PENDING], Status.REJECTED)
+    approve = Transition([Status.PENDING], Status.COMPLETED)
+    reject = Transition([Status.PENDING], Status.REJECTED)
 
     scope = Position.scope.through("position")
     lock_rank = Rank.CHILD

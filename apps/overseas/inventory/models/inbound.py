@@ -2,7 +2,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from apps.core.history.models import OperatorJournal
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Transition, Versioned
 from apps.core.types.fields import NumberField, StatusField, UnitsField
 from apps.overseas.inventory.models.stock import (
     IN_WAREHOUSE,
@@ -34,10 +34,10 @@ class InboundPlan(Versioned):
     completed_at = models.DateTimeField(_("receiving finished at"), null=True)
     status = StatusField(choices=Status, default=Status.PLANNED)
 
-    arrive = Step([Status.PLANNED], Status.RECEIVING)
-    complete = Step([Status.RECEIVING], Status.COMPLETED)
-    reopen = Step([Status.COMPLETED], Status.RECEIVING)
-    cancel = Step([Status.PLANNED, Status.RECEIVING], Status.CANCELLED)
+    arrive = Transition([Status.PLANNED], Status.RECEIVING)
+    complete = Transition([Status.RECEIVING], Status.COMPLETED)
+    reopen = Transition([Status.COMPLETED], Status.RECEIVING)
+    cancel = Transition([Status.PLANNED, Status.RECEIVING], Status.CANCELLED)
 
     # What posting a pallet has just written, for its reply.
     last_posted: "StockReceipt | None" = None
@@ -72,9 +72,9 @@ class PlanPallet(Versioned):
     already_placed = models.BooleanField(_("was already placed"), default=False)
     status = StatusField(choices=Status, default=Status.RECEIVING)
 
-    reopen = Step([Status.POSTED, Status.CLOSED], Status.RECEIVING)
-    post = Step([Status.RECEIVING], Status.POSTED)
-    close = Step([Status.RECEIVING, Status.POSTED], Status.CLOSED)
+    reopen = Transition([Status.POSTED, Status.CLOSED], Status.RECEIVING)
+    post = Transition([Status.RECEIVING], Status.POSTED)
+    close = Transition([Status.RECEIVING, Status.POSTED], Status.CLOSED)
 
     scope = InboundPlan.scope.through("plan")
     lock_rank = Rank.CHILD
@@ -108,11 +108,11 @@ class Carton(Versioned):
     pallet = pallet_key("+", null=True)
     status = StatusField(choices=Status, default=Status.EXPECTED)
 
-    scan = Step([Status.EXPECTED], Status.SCANNED)
-    undo = Step([Status.SCANNED], Status.EXPECTED)
-    post = Step([Status.SCANNED], Status.POSTED)
-    miss = Step([Status.EXPECTED], Status.MISSING)
-    expect = Step([Status.MISSING], Status.EXPECTED)
+    scan = Transition([Status.EXPECTED], Status.SCANNED)
+    undo = Transition([Status.SCANNED], Status.EXPECTED)
+    post = Transition([Status.SCANNED], Status.POSTED)
+    miss = Transition([Status.EXPECTED], Status.MISSING)
+    expect = Transition([Status.MISSING], Status.EXPECTED)
 
     scope = InboundPlan.scope.through("plan")
     lock_rank = Rank.CHILD

@@ -2,7 +2,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Transition, Versioned
 from apps.core.types.fields import NumberField, StatusField
 from apps.overseas.inventory.models.stock import IN_WAREHOUSE, warehouse_ref
 
@@ -24,8 +24,8 @@ class LoadPlan(Versioned):
     dispatched_at = models.DateTimeField(_("left at"), null=True)
     status = StatusField(choices=Status, default=Status.PLANNED)
 
-    dispatch = Step([Status.PLANNED], Status.DISPATCHED)
-    cancel = Step([Status.PLANNED], Status.CANCELLED)
+    dispatch = Transition([Status.PLANNED], Status.DISPATCHED)
+    cancel = Transition([Status.PLANNED], Status.CANCELLED)
 
     scope = IN_WAREHOUSE
     lock_rank = Rank.GROUP_ORDER

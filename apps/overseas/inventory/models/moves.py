@@ -2,7 +2,7 @@ from django.conf import settings
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Transition, Versioned
 from apps.core.types.fields import KeyField, NumberField, SnapshotField, StatusField
 from apps.overseas.inventory.models.stock import StockPallet, location_code, location_ref, pallet_key
 
@@ -55,13 +55,13 @@ class Move(Versioned):
     lease_until = models.DateTimeField(_("lease ends at"), null=True)
     status = StatusField(choices=Status, default=Status.PREPARED)
 
-    apply = Step([Status.PREPARED], Status.REMOTE_APPLIED)
-    reject = Step([Status.PREPARED], Status.REJECTED)
-    commit = Step([Status.REMOTE_APPLIED, Status.COMPENSATION_REQUIRED], Status.LOCAL_COMMITTED)
-    stall = Step([Status.REMOTE_APPLIED], Status.COMPENSATION_REQUIRED)
-    compensate = Step([Status.REMOTE_APPLIED, Status.COMPENSATION_REQUIRED], Status.COMPENSATED)
-    give_up = Step(OPEN, Status.RECONCILIATION_REQUIRED)
-    repair = Step([Status.RECONCILIATION_REQUIRED], Status.REPAIRED)
+    apply = Transition([Status.PREPARED], Status.REMOTE_APPLIED)
+    reject = Transition([Status.PREPARED], Status.REJECTED)
+    commit = Transition([Status.REMOTE_APPLIED, Status.COMPENSATION_REQUIRED], Status.LOCAL_COMMITTED)
+    stall = Transition([Status.REMOTE_APPLIED], Status.COMPENSATION_REQUIRED)
+    compensate = Transition([Status.REMOTE_APPLIED, Status.COMPENSATION_REQUIRED], Status.COMPENSATED)
+    give_up = Transition(OPEN, Status.RECONCILIATION_REQUIRED)
+    repair = Transition([Status.RECONCILIATION_REQUIRED], Status.REPAIRED)
 
     scope = StockPallet.scope.through("pallet")
     lock_rank = Rank.CHILD
@@ -102,7 +102,7 @@ class RepairCase(Versioned):
     remark = models.CharField(_("remark"), max_length=500, blank=True)
     status = StatusField(choices=Status, default=Status.PENDING)
 
-    resolve = Step([Status.PENDING], Status.COMPLETED)
+    resolve = Transition([Status.PENDING], Status.COMPLETED)
 
     scope = StockPallet.scope.through("pallet")
     lock_rank = Rank.RESOURCE

@@ -1,7 +1,7 @@
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from apps.core.records import Rank, Record, Step, Versioned
+from apps.core.records import Rank, Record, Transition, Versioned
 from apps.core.types.fields import NumberField, StatusField, UnitsField
 from apps.overseas.inventory.models.loads import LoadPlan
 from apps.overseas.inventory.models.stock import (
@@ -40,12 +40,12 @@ class OutboundOrder(Versioned):
     dispatched_at = models.DateTimeField(_("left at"), null=True)
     status = StatusField(choices=Status, default=Status.PENDING)
 
-    start_picking = Step([Status.PENDING, Status.PICKED, Status.LOADED], Status.PICKING)
-    finish_picking = Step([Status.PICKING], Status.PICKED)
-    load = Step([Status.PICKED], Status.LOADED)
-    unload = Step([Status.LOADED], Status.PICKED)
-    dispatch = Step([Status.LOADED], Status.DISPATCHED)
-    cancel = Step([Status.PENDING, Status.PICKING, Status.PICKED], Status.CANCELLED)
+    start_picking = Transition([Status.PENDING, Status.PICKED, Status.LOADED], Status.PICKING)
+    finish_picking = Transition([Status.PICKING], Status.PICKED)
+    load = Transition([Status.PICKED], Status.LOADED)
+    unload = Transition([Status.LOADED], Status.PICKED)
+    dispatch = Transition([Status.LOADED], Status.DISPATCHED)
+    cancel = Transition([Status.PENDING, Status.PICKING, Status.PICKED], Status.CANCELLED)
 
     scope = IN_WAREHOUSE
 
@@ -106,10 +106,10 @@ class PickTask(Versioned):
     picked_from = location_code(_("slot when picked"))
     status = StatusField(choices=Status, default=Status.PENDING)
 
-    finish = Step([Status.PENDING], Status.PICKED)
-    reopen = Step([Status.PENDING, Status.PICKED], Status.PENDING)
-    dispatch = Step([Status.PICKED], Status.DISPATCHED)
-    cancel = Step([Status.PENDING, Status.PICKED], Status.CANCELLED)
+    finish = Transition([Status.PENDING], Status.PICKED)
+    reopen = Transition([Status.PENDING, Status.PICKED], Status.PENDING)
+    dispatch = Transition([Status.PICKED], Status.DISPATCHED)
+    cancel = Transition([Status.PENDING, Status.PICKED], Status.CANCELLED)
 
     scope = OutboundOrder.scope.through("order")
     lock_rank = Rank.CHILD

@@ -16,7 +16,7 @@ from apps.core.background.outbox import retry_delay
 from apps.core.commands import Context, transact
 from apps.core.errors import BusinessError
 from apps.core.history.audit import audited_values, write_audit
-from apps.core.records import Step
+from apps.core.records import Transition
 from apps.overseas.inventory import gateway, ledger
 from apps.overseas.inventory.models import Flow, Move, StockPallet
 from apps.overseas.inventory.models.moves import Finding
@@ -63,7 +63,7 @@ def drive(ctx: Context, move: Move, *, resumed: bool = False) -> Move:
 def _store(
     ctx: Context,
     move: Move,
-    step: Step | None,
+    step: Transition | None,
     work: Callable[[Context, StockPallet], object] | None = None,
     **values: Any,
 ) -> Move:

@@ -14,7 +14,7 @@ from apps.core.commands import Context, command
 from apps.core.commands.forms import CommandForm, ReasonForm, like
 from apps.core.history.audit import audited_values, write_audit
 from apps.overseas.resources.keys.secrets import PREFIX, digest_of, new_secret
-from apps.overseas.resources.models import ApiKey, Warehouse
+from apps.overseas.resources.models import ApiKey, OverseasWarehouse
 from apps.overseas.resources.models.keys import MANAGE_KEYS
 
 MAX_KEYS = 20
@@ -47,7 +47,7 @@ def _show_secret(request: HttpRequest, key: Any) -> str:
     done=_show_secret,
 )
 def create_key(
-    ctx: Context, warehouse: Warehouse, *, name: str, access: str = ApiKey.Access.READ, days: int | None = None
+    ctx: Context, warehouse: OverseasWarehouse, *, name: str, access: str = ApiKey.Access.READ, days: int | None = None
 ) -> ApiKey:
     """The secret is on the returned object alone, as `secret`."""
     live = warehouse.api_keys.filter(Q(expires_at=None) | Q(expires_at__gt=ctx.now), status=ApiKey.Status.ENABLED)

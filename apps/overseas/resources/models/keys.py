@@ -6,16 +6,19 @@ from django.utils.translation import pgettext_lazy
 from django_stubs_ext import StrOrPromise
 
 from apps.accounts.models import User
-from apps.core.records import Step, Versioned
+from apps.core.records import Transition, Versioned
 from apps.core.scopes.keys import ActingKey
 from apps.core.types.fields import KeyField, StatusField
-from apps.overseas.resources.models.locations import Warehouse
+from apps.overseas.resources.models.locations import OverseasWarehouse
 
 MANAGE_KEYS = "resources.manage_apikey"
 READING = ("inventory.view_", "resources.view_")
 # Nothing here reviews a colleague's work, overrides a rule or gives access.
 WRITING = (
-    *("inventory.plan_inbound", "inventory.plan_outbound", "inventory.move_pallet", "inventory.rebind_overflow"),
+    "inventory.plan_inbound",
+    "inventory.plan_outbound",
+    "inventory.move_pallet",
+    "inventory.rebind_overflow",
     "resources.manage_location",
 )
 
@@ -31,7 +34,9 @@ class ApiKey(Versioned):
         ENABLED = "enabled", _("Enabled")
         REVOKED = "revoked", pgettext_lazy("API key", "Revoked")
 
-    warehouse = models.ForeignKey(Warehouse, models.PROTECT, related_name="api_keys", verbose_name=_("warehouse"))
+    warehouse = models.ForeignKey(
+        OverseasWarehouse, models.PROTECT, related_name="api_keys", verbose_name=_("warehouse")
+    )
     name = models.CharField(_("name"), max_length=50, help_text=_("The system that will use it, such as “Order sync”."))
     access = models.CharField(_("what it may do"), max_length=8, choices=Access, default=Access.READ)
     beginning = models.CharField(_("begins with"), max_length=12)
@@ -42,9 +47,9 @@ class ApiKey(Versioned):
     last_used_ip = models.CharField(_("last used from"), max_length=45, blank=True)
     status = StatusField(choices=Status, default=Status.ENABLED)
 
-    revoke = Step([Status.ENABLED], Status.REVOKED)
+    revoke = Transition([Status.ENABLED], Status.REVOKED)
 
-    scope = Warehouse.scope.through("warehouse")
+    scope = OverseasWarehouse.scope.through("warehouse")
     frozen_fields = ("warehouse_id", "access", "digest", "created_by_id", "expires_at")
     secret_fields = ("digest",)
 

@@ -7,7 +7,8 @@ from django.db import models
 from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
 
-from apps.core.records import Rank, Step, Versioned
+from apps.core.records import Rank, Transition, Versioned
+from apps.core.records.renamed import Renamed
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import KeyField, StatusField
 from apps.overseas.resources.codes import LabelCodeField
@@ -25,7 +26,7 @@ def known_time_zone(name: str) -> None:
         raise ValidationError(_("Enter a time zone such as America/Los_Angeles or Europe/Berlin."))
 
 
-class Warehouse(Versioned):
+class OverseasWarehouse(Versioned, metaclass=Renamed, released_as="Warehouse"):
     class Status(models.TextChoices):
         ENABLED = "enabled", _("Enabled")
         DISABLED = "disabled", _("Disabled")
@@ -56,8 +57,8 @@ class Warehouse(Versioned):
     )
     status = StatusField(choices=Status, default=Status.ENABLED)
 
-    enable = Step([Status.DISABLED], Status.ENABLED)
-    disable = Step([Status.ENABLED], Status.DISABLED)
+    enable = Transition([Status.DISABLED], Status.ENABLED)
+    disable = Transition([Status.ENABLED], Status.DISABLED)
 
     scope = Scope("overseas", overseas_warehouse="pk")
 
@@ -103,7 +104,9 @@ class Location(Versioned):
         IDLE = "IDLE", _("Vacant")
         OCCUPIED = "OCCUPIED", _("Occupied")
 
-    warehouse = models.ForeignKey(Warehouse, models.PROTECT, related_name="locations", verbose_name=_("warehouse"))
+    warehouse = models.ForeignKey(
+        OverseasWarehouse, models.PROTECT, related_name="locations", verbose_name=_("warehouse")
+    )
     customer_id = models.PositiveBigIntegerField(_("customer scope"), default=PUBLIC)
     location_code = LabelCodeField(_("slot code"))
     zone_code = KeyField(_("storage zone"), max_length=40)
@@ -123,7 +126,7 @@ class Location(Versioned):
         validators=[MinValueValidator(0)],
     )
 
-    scope = Warehouse.scope.through("warehouse")
+    scope = OverseasWarehouse.scope.through("warehouse")
     lock_rank = Rank.RESOURCE
 
     class Meta:

@@ -5,10 +5,10 @@ from django.db.models import Case, F, When
 from django.utils.translation import gettext_lazy as _
 
 from apps.core.history.models import OperatorJournal
-from apps.core.records import Journal, Rank, Step, Versioned
+from apps.core.records import Journal, Rank, Transition, Versioned
 from apps.core.types.fields import KeyField, RefField, StatusField
 from apps.overseas.resources.codes import CODE_LENGTH, LabelCodeField
-from apps.overseas.resources.models.locations import PUBLIC, Location, LocationType, Warehouse
+from apps.overseas.resources.models.locations import PUBLIC, Location, LocationType, OverseasWarehouse
 
 
 class Pallet(Versioned):
@@ -19,7 +19,7 @@ class Pallet(Versioned):
         RELEASED = "RELEASED", _("Emptied")
         SCRAPPED = "SCRAPPED", _("Scrapped")
 
-    warehouse = models.ForeignKey(Warehouse, models.PROTECT, related_name="+", verbose_name=_("warehouse"))
+    warehouse = models.ForeignKey(OverseasWarehouse, models.PROTECT, related_name="+", verbose_name=_("warehouse"))
     customer_id = models.PositiveBigIntegerField(_("customer scope"), default=PUBLIC)
     pallet_code = LabelCodeField(_("pallet code"))
     location = models.ForeignKey(Location, models.PROTECT, null=True, related_name="pallets", verbose_name=_("slot"))
@@ -36,11 +36,11 @@ class Pallet(Versioned):
     capacity_cbm = models.DecimalField(_("capacity (m³)"), max_digits=6, decimal_places=3, default=Decimal("1.800"))
     status = StatusField(choices=Status, default=Status.ACTIVE)
 
-    reuse = Step([Status.RELEASED], Status.ACTIVE)
-    release = Step([Status.ACTIVE], Status.RELEASED)
-    scrap = Step([Status.RELEASED], Status.SCRAPPED)
+    reuse = Transition([Status.RELEASED], Status.ACTIVE)
+    release = Transition([Status.ACTIVE], Status.RELEASED)
+    scrap = Transition([Status.RELEASED], Status.SCRAPPED)
 
-    scope = Warehouse.scope.through("warehouse")
+    scope = OverseasWarehouse.scope.through("warehouse")
     lock_rank = Rank.SKU
     secret_fields = ("exclusive_location",)
 
@@ -70,7 +70,7 @@ class ResourceLock(Versioned):
     reservation_key = KeyField(_("reservation key"), max_length=100, unique=True)
     status = StatusField(choices=Status, default=Status.ACTIVE, db_index=True)
 
-    release = Step([Status.ACTIVE], Status.RELEASED)
+    release = Transition([Status.ACTIVE], Status.RELEASED)
 
     scope = Pallet.scope.through("pallet")
     lock_rank = Rank.CHILD

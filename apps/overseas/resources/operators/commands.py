@@ -13,14 +13,14 @@ from apps.core import errors
 from apps.core.commands import Context, command
 from apps.core.history.audit import audited_values, write_audit
 from apps.core.scopes.models import Domain
-from apps.overseas.resources.models import Warehouse
+from apps.overseas.resources.models import OverseasWarehouse
 from apps.overseas.resources.operators import forms
 from apps.overseas.resources.operators.queries import OPERATOR_DUTIES, duties_at, may_reset
 
 MANAGE_OPERATORS = "resources.manage_operators"
 
 
-def _named_account(ctx: Context, warehouse: Warehouse, *, username: str, **others: Any) -> int:
+def _named_account(ctx: Context, warehouse: OverseasWarehouse, *, username: str, **others: Any) -> int:
     """One answer for every other kind of account, so that it tells nothing about them."""
     accounts = User.objects.filter(kind=User.Kind.SERVICE, merchant=None, is_active=True)
     if account := accounts.filter(username__iexact=username).first():
@@ -28,16 +28,16 @@ def _named_account(ctx: Context, warehouse: Warehouse, *, username: str, **other
     raise errors.invalid(_("No account that could work here has this username. Check it, or add a new operator."))
 
 
-def _chosen_operator(ctx: Context, warehouse: Warehouse, *, operator_id: int, **others: Any) -> int:
+def _chosen_operator(ctx: Context, warehouse: OverseasWarehouse, *, operator_id: int, **others: Any) -> int:
     return operator_id
 
 
-def _account(ctx: Context, warehouse: Warehouse) -> User:
+def _account(ctx: Context, warehouse: OverseasWarehouse) -> User:
     """The one that the precheck named. It is locked before the warehouse."""
     return ctx.lock_row(User, ctx.prechecked)
 
 
-def _duties_here(ctx: Context, warehouse: Warehouse, operator: User) -> list[ServiceScope]:
+def _duties_here(ctx: Context, warehouse: OverseasWarehouse, operator: User) -> list[ServiceScope]:
     duties = ctx.lock(duties_at(warehouse).filter(service=operator))
     if not duties:
         raise errors.invalid(_("This person is not an operator of this warehouse."))
@@ -51,7 +51,7 @@ def _end(ctx: Context, duties: list[ServiceScope], reason: str) -> None:
         write_audit(ctx, duty, before, audited_values(duty))
 
 
-def _give(ctx: Context, warehouse: Warehouse, operator: User, duty_code: str) -> None:
+def _give(ctx: Context, warehouse: OverseasWarehouse, operator: User, duty_code: str) -> None:
     if duty_code not in OPERATOR_DUTIES:
         raise errors.forbidden()
     save_duty(ctx, operator, duty_code, warehouse, ctx.now, latest_end(ctx, Domain.OVERSEAS, warehouse))
@@ -65,7 +65,7 @@ def _give(ctx: Context, warehouse: Warehouse, operator: User, duty_code: str) ->
     hint=_("You will get a one-time link with which they choose their own password."),
     done=resets.link_message,
 )
-def create_operator(ctx: Context, warehouse: Warehouse, *, username: str, name: str, duty_code: str) -> User:
+def create_operator(ctx: Context, warehouse: OverseasWarehouse, *, username: str, name: str, duty_code: str) -> User:
     operator = User(username=username, name=name, kind=User.Kind.SERVICE, date_joined=ctx.now)
     operator.set_unusable_password()
     add_account(operator)
@@ -84,7 +84,7 @@ def create_operator(ctx: Context, warehouse: Warehouse, *, username: str, name: 
     precheck=_named_account,
     lock_first=_account,
 )
-def assign_operator(ctx: Context, warehouse: Warehouse, *, username: str, duty_code: str) -> User:
+def assign_operator(ctx: Context, warehouse: OverseasWarehouse, *, username: str, duty_code: str) -> User:
     operator = _account(ctx, warehouse)
     _give(ctx, warehouse, operator, duty_code)
     if not ServiceProfile.objects.filter(service=operator, mobile_enabled=True).exists():
@@ -103,7 +103,7 @@ def assign_operator(ctx: Context, warehouse: Warehouse, *, username: str, duty_c
     lock_first=_account,
     danger=True,
 )
-def remove_operator(ctx: Context, warehouse: Warehouse, *, operator_id: int, reason: str) -> None:
+def remove_operator(ctx: Context, warehouse: OverseasWarehouse, *, operator_id: int, reason: str) -> None:
     _end(ctx, _duties_here(ctx, warehouse, _account(ctx, warehouse)), reason)
 
 
@@ -117,7 +117,7 @@ def remove_operator(ctx: Context, warehouse: Warehouse, *, operator_id: int, rea
     lock_first=_account,
     done=resets.link_message,
 )
-def issue_operator_link(ctx: Context, warehouse: Warehouse, *, operator_id: int, reason: str) -> User:
+def issue_operator_link(ctx: Context, warehouse: OverseasWarehouse, *, operator_id: int, reason: str) -> User:
     operator = _account(ctx, warehouse)
     _duties_here(ctx, warehouse, operator)
     if not may_reset(ctx.user, operator):

@@ -6,12 +6,12 @@ from urllib.parse import urlencode
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
+from apps.accounts.access_report import outside_period
 from apps.accounts.models import ServiceScope
-from apps.accounts.reach import outside_period
 from apps.core import clock, display
 from apps.core.admin.dialogs import Button
 from apps.core.commands import Command
-from apps.overseas.resources.models import Warehouse
+from apps.overseas.resources.models import OverseasWarehouse
 from apps.overseas.resources.operators import commands
 from apps.overseas.resources.operators.queries import duties_at, may_reset
 
@@ -30,7 +30,7 @@ def _standing(duty: ServiceScope) -> str:
     return display.badge("effective", _("Valid now"))
 
 
-def operators_panel(page: Any, request: HttpRequest, warehouse: Warehouse) -> dict[str, Any] | None:
+def operators_panel(page: Any, request: HttpRequest, warehouse: OverseasWarehouse) -> dict[str, Any] | None:
     actor: Any = request.user
     if not commands.create_operator.permits(actor):
         return None
@@ -55,7 +55,7 @@ def operators_panel(page: Any, request: HttpRequest, warehouse: Warehouse) -> di
     }
 
 
-def chosen_operator(request: HttpRequest, warehouse: Warehouse) -> dict[str, Any]:
+def chosen_operator(request: HttpRequest, warehouse: OverseasWarehouse) -> dict[str, Any]:
     """What a dialog starts from when it was opened on an operator's row."""
     wanted = request.GET.get("operator_id", "")[:18]
     duty = duties_at(warehouse).filter(service=int(wanted)).first() if wanted.isascii() and wanted.isdigit() else None

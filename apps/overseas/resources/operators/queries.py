@@ -2,12 +2,12 @@ from django.db.models import QuerySet
 
 from apps.accounts.authority import holds_duties_of
 from apps.accounts.models import AccountReset, ServiceScope, User
-from apps.overseas.resources.models import Warehouse
+from apps.overseas.resources.models import OverseasWarehouse
 
 OPERATOR_DUTIES = ("warehouse", "warehouse_lead")
 
 
-def duties_at(warehouse: Warehouse) -> QuerySet[ServiceScope]:
+def duties_at(warehouse: OverseasWarehouse) -> QuerySet[ServiceScope]:
     """Those given on this warehouse itself. A duty on the whole platform is not a supervisor's to take away."""
     return ServiceScope.objects.filter(
         **ServiceScope.columns_for(warehouse), duty_code__in=OPERATOR_DUTIES, status=ServiceScope.Status.ENABLED

@@ -7,7 +7,7 @@ from apps.core.commands import Context
 from apps.core.errors import BusinessError
 from apps.overseas.resources.codes import normalize
 from apps.overseas.resources.commands import import_locations
-from apps.overseas.resources.models import Warehouse
+from apps.overseas.resources.models import OverseasWarehouse
 from apps.overseas.resources.slot_lists import read_slots
 
 
@@ -19,9 +19,9 @@ class Command(BaseCommand):
         parser.add_argument("file", type=Path)
 
     def handle(self, *args: Any, warehouse_code: str, file: Path, **options: Any) -> None:
-        warehouse = Warehouse.objects.filter(code=normalize(warehouse_code)).first()
+        warehouse = OverseasWarehouse.objects.filter(code=normalize(warehouse_code)).first()
         if warehouse is None:
-            known = ", ".join(Warehouse.objects.values_list("code", flat=True)) or "none"
+            known = ", ".join(OverseasWarehouse.objects.values_list("code", flat=True)) or "none"
             raise CommandError(f"There is no overseas warehouse {warehouse_code}. Known codes: {known}.")
         try:
             with Path(file).open("rb") as opened:

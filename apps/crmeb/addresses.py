@@ -1,0 +1,55 @@
+"""CRMEB keeps an address's regions by name; here they are codes."""
+
+from django.utils.translation import gettext_lazy as _
+
+from apps.crmeb.commands import Entry, SkipError, Table, saved
+from apps.crmeb.people import DELETED
+from apps.orders.commands.addresses import MAX_ADDRESSES
+from apps.orders.models import Address
+from apps.places import regions
+
+
+def _named(name: str, codes: list[str]) -> list[str]:
+    """`浙江` is `浙江省`, but an exact name goes first."""
+    exact = [code for code in codes if regions.region_name(code) == name]
+    return exact or [code for code in codes if len(name) > 1 and regions.region_name(code).startswith(name)]
+
+
+def district_code(province: str, city: str, district: str) -> str | None:
+    cities = [code for parent in _named(province, regions.children()) for code in regions.children(parent)]
+    # A municipality's city goes by many names, such as `市辖区`, and then the district decides.
+    districts = [code for parent in _named(city, cities) or cities for code in regions.children(parent)]
+    found = _named(district, districts)
+    return found[0] if len(found) == 1 else None
+
+
+def address(entry: Entry) -> Address:
+    if entry.flag("is_del"):
+        raise SkipError(DELETED)
+    book = Address.objects.filter(user=(user_id := entry.parent("user", "uid")))
+    names = [entry.text(level) for level in regions.LEVELS]
+    code = district_code(*names)
+    if code is None:
+        raise SkipError(_("“%(region)s” is not exactly one of today's districts.") % {"region": " ".join(names)})
+    kept = book.count()
+    if kept >= MAX_ADDRESSES:
+        raise SkipError(_("Its buyer already has %(limit)s addresses.") % {"limit": MAX_ADDRESSES})
+    is_default = entry.flag("is_default") or not kept
+    if is_default:
+        book.update(is_default=False)
+    return saved(
+        Address(
+            user_id=user_id,
+            name=entry.text("real_name"),
+            phone=entry.text("phone"),
+            # Later versions keep the street apart.
+            detail=entry.text("street") + entry.text("detail"),
+            is_default=is_default,
+            **{f"{level}_code": part for level, part in zip(regions.LEVELS, regions.lineage(code), strict=True)},
+        )
+    )
+
+
+ADDRESSES = Table(
+    "user_address", ("address_id",), ("uid", "real_name", "phone", *regions.LEVELS, "detail"), address, {}
+)

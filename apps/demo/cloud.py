@@ -1,0 +1,166 @@
+"""One story for each stage at which a lot of goods can stand today."""
+
+from collections.abc import Generator
+from datetime import datetime, timedelta
+from decimal import Decimal
+
+from apps.accounts.models import User
+from apps.cloud.activities.commands import copy_activity
+from apps.cloud.activities.models import Batch
+from apps.cloud.activities.models import SettlementMode as Mode
+from apps.cloud.settlement import commands as settlement
+from apps.cloud.settlement.models import LedgerRow
+from apps.cloud.supply import commands as supplies
+from apps.demo.cloud_steps import Cloud, Goods
+from apps.demo.stage import Stage, Story
+from apps.wallets.commands import reject_top_up, request_top_up
+
+ORANGES = Goods("赣南脐橙", "5 kg 礼盒", "箱", "38.00", "49.90", "69.90")
+RICE = Goods("五常大米", "10 kg", "袋", "68.00", "89.00", "118.00")
+TEA = Goods("安吉白茶", "250 g 罐装", "罐", "120.00", "158.00", "228.00")
+HONEY = Goods("椴树蜂蜜", "500 g", "瓶", "32.00", "45.00", "66.00")
+OIL = Goods("冷榨山茶油", "2 L", "桶", "135.00", "168.00", "219.00")
+APPLES = Goods("洛川苹果", "12 枚装", "箱", "29.00", "39.90", "56.00")
+WALNUTS = Goods("纸皮核桃", "1 kg", "袋", "24.00", "33.30", "48.00")
+MILLET = Goods("沁州黄小米", "2.5 kg", "袋", "22.00", "29.90", "42.00")
+
+
+def stories(stage: Stage) -> list[Story]:
+    cloud = Cloud(stage)
+    plots = (
+        sold_out,
+        bought_back,
+        recalculated,
+        under_review,
+        in_grace,
+        two_batches_one_shelf,
+        choosing,
+        on_sale,
+        paperwork,
+    )
+    return [plot(stage, cloud) for plot in plots]
+
+
+def consigned(
+    stage: Stage, cloud: Cloud, day: int, merchant: User, goods: Goods, mode: str, quantities: list[int], days: int = 30
+) -> Generator[datetime, None, Batch]:
+    """A flash sale on `day`. Goes on five days later, once its batch has started."""
+    yield stage.day(day - 2)
+    supply = cloud.accepted(merchant, goods, sum(quantities) + 10)
+    name = f"{goods.name} {stage.day(day):%m.%d} 专场"
+    batch = cloud.publish(cloud.draft(name, supply, goods, mode, stage.day(day), stage.day(day, 22), days))
+    yield stage.day(day)
+    cloud.rush(batch, quantities)
+    yield stage.day(day + 5)
+    return batch
+
+
+def approve_large_rows(stage: Stage, batch: Batch) -> None:
+    for row in batch.ledger_rows.filter(ledger_status=LedgerRow.Status.PENDING_REVIEW):
+        settlement.approve_ledger_row(stage.by(stage.reviewer), row, remark="与批次进度核对一致")
+
+
+def sold_out(stage: Stage, cloud: Cloud) -> Story:
+    batch = yield from consigned(stage, cloud, -125, stage.merchant, ORANGES, Mode.BOTH_PERIODIC, [10, 5, 8, 3, 6, 8])
+    yield from cloud.resell(batch, [6, 5, 12, 8, 9])
+
+
+def bought_back(stage: Stage, cloud: Cloud) -> Story:
+    """One order is still on its way at the grace deadline, and becomes the platform's."""
+    batch = yield from consigned(stage, cloud, -110, stage.merchant2, RICE, Mode.FINAL_ALL, [20, 4, 7, 9, 5])
+    yield from cloud.resell(batch, [10, 8, 9])
+    yield stage.day(-78)
+    late = cloud.buy(batch, 2)
+    yield stage.day(-66)
+    cloud.ship(late)
+    yield stage.day(-60)
+    settlement.approve_buybacks(stage.by(stage.reviewer), batch, remark="数量与金额核对一致")
+    approve_large_rows(stage, batch)
+
+
+def recalculated(stage: Stage, cloud: Cloud) -> Story:
+    batch = yield from consigned(stage, cloud, -95, stage.merchant, HONEY, Mode.PROFIT_PERIODIC, [6, 7, 3, 11])
+    yield from cloud.resell(batch, [7, 8])
+    yield stage.day(-45)
+    doubted = batch.buybacks.earliest("pk")
+    settlement.reject_buyback(stage.by(stage.reviewer), doubted, reason="请核对在途订单数量")
+    settlement.recalculate_buyback(stage.by(stage.finance), doubted, reason="已核对，没有在途订单")
+    settlement.approve_buybacks(stage.by(stage.reviewer), batch)
+
+
+def under_review(stage: Stage, cloud: Cloud) -> Story:
+    batch = yield from consigned(stage, cloud, -52, stage.merchant, TEA, Mode.BOTH_PERIODIC, [12, 3, 5, 4, 6, 2, 8])
+    yield from cloud.resell(batch, [10, 7, 6])
+    yield stage.day(-30)
+    approve_large_rows(stage, batch)
+    yield stage.day(-1)
+    settlement.reject_buyback(stage.by(stage.reviewer), batch.buybacks.latest("pk"), reason="买家对数量有疑问，请复核")
+
+
+def in_grace(stage: Stage, cloud: Cloud) -> Story:
+    batch = yield from consigned(stage, cloud, -39, stage.merchant2, WALNUTS, Mode.FINAL_ALL, [8, 8, 5, 9])
+    yield from cloud.resell(batch, [6, 7])
+
+
+def two_batches_one_shelf(stage: Stage, cloud: Cloud) -> Story:
+    """The same goods twice: resale empties the batch that matures first."""
+    first = yield from consigned(stage, cloud, -34, stage.merchant2, OIL, Mode.BOTH_PERIODIC, [4, 3, 3], days=60)
+    yield from consigned(stage, cloud, -25, stage.merchant2, OIL, Mode.BOTH_PERIODIC, [30, 6, 10, 4], days=60)
+    yield from cloud.resell(first, [6, 9, 11, 10])
+    yield stage.day(-2)
+    cloud.ship(cloud.buy(first, 2))
+    cloud.buy(first, 1)
+
+
+def choosing(stage: Stage, cloud: Cloud) -> Story:
+    yield stage.day(-4)
+    supply = cloud.accepted(stage.merchant, APPLES, 60)
+    batch = cloud.publish(
+        cloud.draft("洛川苹果尝鲜专场", supply, APPLES, Mode.PROFIT_PERIODIC, stage.day(-2), stage.day(-1, 20))
+    )
+    yield stage.day(-2)
+    cloud.rush(batch, [5, 8, 4, 10, 6])
+    cloud.order(stage.buyers[-2], batch, 2)  # Never paid, so it lapses.
+
+
+def on_sale(stage: Stage, cloud: Cloud) -> Story:
+    """One sale is open, one has just ended with an order unpaid, one is announced and one is a draft."""
+    yield stage.day(-2, 15)
+    supply = cloud.accepted(stage.merchant, ORANGES, 200)
+    activity = cloud.draft("赣南脐橙本周秒杀", supply, ORANGES, Mode.BOTH_PERIODIC, stage.day(-1), stage.day(5, 22))
+    batch = cloud.publish(activity)
+    supply = cloud.accepted(stage.merchant2, MILLET, 80)
+    ending = cloud.publish(
+        cloud.draft(
+            "沁州黄小米限时购", supply, MILLET, Mode.FINAL_ALL, stage.day(-1), stage.today - timedelta(minutes=5)
+        )
+    )
+    supply = cloud.accepted(stage.merchant, HONEY, 100)
+    cloud.publish(cloud.draft("椴树蜂蜜下周专场", supply, HONEY, Mode.PROFIT_PERIODIC, stage.day(7), stage.day(9, 22)))
+    supply = cloud.accepted(stage.merchant2, RICE, 120)
+    cloud.draft("五常新米预售", supply, RICE, Mode.BOTH_PERIODIC, stage.day(10), stage.day(12, 22))
+    yield stage.day(-1)
+    cloud.rush(batch, [3, 10, 6, 12, 5, 8])
+    cloud.rush(ending, [4, 6, 2])
+    copy_activity(
+        stage.by(stage.operator), activity, name="赣南脐橙返场", start_at=stage.day(14), end_at=stage.day(16, 22)
+    )
+    yield stage.today - timedelta(minutes=10)
+    cloud.order(stage.buyers[0], ending, 2)
+
+
+def paperwork(stage: Stage, cloud: Cloud) -> Story:
+    yield stage.day(-1, 15)
+    by = stage.by
+    cloud.apply(stage.merchant, TEA, 80)
+    supplies.reject_supply(
+        by(stage.reviewer), cloud.apply(stage.merchant2, WALNUTS, 500), reason="数量超出仓容，请分批申请"
+    )
+    cloud.approve(cloud.apply(stage.merchant2, OIL, 40))
+    cloud.dispatched(stage.merchant, APPLES, 150)
+    delivery = cloud.dispatched(stage.merchant2, MILLET, 90)
+    inspector = User.objects.get(username="desk")
+    supplies.inspect_delivery(by(inspector), delivery, accepted_qty=70, pending_qty=20, remark="二十袋待水分检测")
+    request_top_up(by(stage.finance), user=stage.buyers[0], amount=Decimal("500.00"), reference="DEMO-0101")
+    mistaken = request_top_up(by(stage.finance), user=stage.buyers[1], amount=Decimal("8000.00"), reference="DEMO-0102")
+    reject_top_up(by(stage.reviewer), mistaken, reason="银行流水中没有这笔款项")

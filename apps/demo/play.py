@@ -1,0 +1,74 @@
+"""Plays months of business through the real commands and jobs."""
+
+from django.utils import timezone, translation
+
+from apps.core.demo_clock import DemoClock
+from apps.demo import (
+    back_office,
+    catalogue,
+    cloud,
+    dispatch,
+    harvest,
+    incidents,
+    merchants,
+    money,
+    overseas,
+    payables,
+    pickups,
+    production,
+    remedies,
+    returns,
+    rights,
+    second_person,
+    service_staff,
+    shop,
+    support,
+    trace,
+)
+from apps.demo.stage import Stage
+
+ACCOUNTS = (
+    "admin",
+    "operator",
+    "finance",
+    "reviewer",
+    "merchant",
+    "merchant2",
+    "field",
+    "pda",
+    "buyer",
+    "support",
+    "desk",
+    "desk2",
+)
+AREAS = (
+    catalogue,
+    cloud,
+    shop,
+    money,
+    overseas,
+    dispatch,
+    pickups,
+    returns,
+    payables,
+    rights,
+    production,
+    harvest,
+    merchants,
+    trace,
+    incidents,
+    remedies,
+    support,
+    service_staff,
+    second_person,
+    back_office,
+)
+
+
+def play(password: str) -> None:
+    marker = DemoClock.objects.create()
+    with translation.override("zh-hans"):
+        stage = Stage(timezone.now(), password)
+        stage.play([story for area in AREAS for story in area.stories(stage)])
+    marker.complete = True
+    marker.save()

@@ -1,0 +1,65 @@
+"""Customer service corrects where an unshipped order goes."""
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from apps.catalog.freight import FreightLine, quote_freight
+from apps.core import errors, phones
+from apps.core.commands import Context, command
+from apps.core.commands.forms import CommandForm, like, remark_field
+from apps.orders.models import Address, BusinessType, Order
+from apps.orders.pricing import checked
+from apps.orders.redirecting import question_redirection
+from apps.places import regions
+from apps.places.pickers import DistrictInput
+
+
+class AddressCorrectionForm(CommandForm):
+    name = like(Address, "name")
+    phone = like(Address, "phone")
+    district_code = DistrictInput(Address._meta.get_field("district_code"), label=_("Province, city and district"))
+    detail = like(Address, "detail")
+    reason = remark_field(_("Reason"), required=True)
+
+    def clean_phone(self) -> str:
+        phone = phones.plain(self.cleaned_data["phone"])
+        if phone == phones.plain(self.target.receiver_phone):
+            return str(self.target.receiver_phone)  # Another spelling is not another phone.
+        if phones.is_miscounted(phone):
+            raise forms.ValidationError(_("A mobile number has 11 digits, such as 13800138000."))
+        return phone
+
+
+class OrderAddressForm(AddressCorrectionForm):
+    def prepare(self) -> None:
+        order = self.target
+        self.initial.update(name=order.receiver_name, phone=order.receiver_phone, district_code=order.district_code)
+        if order.district_code:
+            self.initial["detail"] = order.receiver_address.removeprefix(regions.full_name(order.district_code)).strip()
+
+
+@command(
+    "ORDER_ADDRESS_CORRECT",
+    label=_("Correct the address"),
+    perm="fulfillment.manage_fulfillment",
+    form=OrderAddressForm,
+    hint=_("The freight stays as it is. The buyer and the seller are told."),
+    states=(Order.Status.UNPAID, Order.Status.PENDING_SHIPMENT),
+    # Other orders' goods leave as deliveries, which have their own address.
+    when=lambda order: order.business_type in (BusinessType.NORMAL, BusinessType.CLOUD_RESALE),
+)
+def correct_order_address(
+    ctx: Context, order: Order, *, name: str, phone: str, district_code: str, detail: str, reason: str
+) -> None:
+    codes = dict(zip(("province_code", "city_code"), regions.lineage(district_code), strict=False))
+    address = checked(Address(name=name, phone=phone, district_code=district_code, detail=detail, **codes))
+    if district_code != order.district_code:
+        lines = [FreightLine(line.sku, line.quantity, line.goods_amount) for line in order.lines.all() if line.sku]
+        quote_freight(lines, *address.codes)  # Refuses where the seller does not deliver.
+    order.receiver_name, order.receiver_phone, order.receiver_address = name, phone, str(address)
+    order.province_code, order.city_code, order.district_code = address.codes
+    if not order.changes():
+        raise errors.invalid(_("This is the address that the order already has."))
+    question_redirection(ctx, order, address)
+    order.store(ctx)
+    ctx.emit("order.address_corrected", order, version=order.version)

@@ -1,0 +1,112 @@
+"""Each account's opening balance, movements and closing balance for a period, from its journal."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from django.db.models import Count, Q, QuerySet, Sum
+from django.http import HttpRequest
+from django.utils.translation import gettext as _
+
+from apps.core.display import admin_for, money
+from apps.core.scopes.filter import has_whole_domain
+from apps.core.scopes.models import Domain
+from apps.core.types.money import ZERO, round_money
+from apps.payments.models import DailyBill, Discrepancy, Payment, Provider, Refund
+from apps.reports.periods import Period
+from apps.wallets.models import Bill, MerchantBill, TopUp, Withdrawal
+
+
+class Movement(NamedTuple):
+    label: Any
+    entries: int
+    amount: Decimal
+
+
+@dataclass
+class Account:
+    title: Any
+    period: Period
+    opening: Decimal = ZERO
+    movements: list[Movement] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def closing(self) -> Decimal:
+        return self.opening + sum(movement.amount for movement in self.movements)
+
+    def add(self, label: Any, rows: QuerySet, at: str, column: str = "amount", sign: int = 1) -> None:
+        start, end = self.period.bounds(rows, at)
+        before = Q(**{f"{at}__lt": start})
+        sums = rows.filter(**{f"{at}__lt": end}).aggregate(
+            before=Sum(column, filter=before, default=ZERO),
+            during=Sum(column, filter=~before, default=ZERO),
+            entries=Count("pk", filter=~before & ~Q(**{column: 0})),
+        )
+        self.opening += sign * round_money(sums["before"])
+        if sums["entries"]:
+            self.movements.append(Movement(label, sums["entries"], ZERO + sign * round_money(sums["during"])))
+
+
+def _of_bills(title: str, period: Period, bills: QuerySet, column: str = "amount") -> Account:
+    account = Account(title, period)
+    for code, label in bills.model.Type.choices:
+        account.add(label, bills.filter(bill_type=code), "created_at", column)
+    return account
+
+
+def _merchants(period: Period, bills: QuerySet) -> list[Account]:
+    balance = _of_bills(_("Merchant money: balance"), period, bills)
+    commission = period.within(bills, "created_at").aggregate(total=Sum("commission", default=ZERO))["total"]
+    note = _("Released order money is net of the platform's commission, which was %(amount)s.")
+    balance.notes.append(note % {"amount": money(commission)})
+    return [balance, _of_bills(_("Merchant money: locked"), period, bills, "locked_change")]
+
+
+def _channel(period: Period, provider: Provider) -> Account:
+    account = Account(provider.label, period)
+    payments = Payment.objects.filter(provider=provider, status=Payment.Status.SUCCEEDED)
+    purposes = dict(Payment._meta.get_field("purpose").flatchoices)
+    for code in payments.order_by("purpose").values_list("purpose", flat=True).distinct():
+        label = _("Received: %(purpose)s") % {"purpose": purposes.get(code, code)}
+        account.add(label, payments.filter(purpose=code), "paid_at")
+    refunds = Refund.objects.filter(payment__provider=provider, manual_reference="")
+    account.add(_("Refunds completed"), refunds, "succeeded_at", sign=-1)
+    bills = DailyBill.objects.filter(provider=provider)
+    account.add(_("Provider's fees, by daily bill"), bills.exclude(fee_amount=None), "day", "fee_amount", -1)
+
+    account.notes.append(_("The balance is all takings so far, net. Transfers to the bank are not recorded here."))
+    if unread := period.within(bills, "day").filter(fee_amount=None).count():
+        account.notes.append(_("Daily bills not yet read, whose fees are missing: %(count)s.") % {"count": unread})
+    if differing := Discrepancy.objects.filter(provider=provider, status=Discrepancy.Status.UNRESOLVED).count():
+        account.notes.append(_("Differences from its bills still to be looked into: %(count)s.") % {"count": differing})
+    return account
+
+
+def _by_hand(period: Period) -> Account:
+    account = Account(_("Transfers made by hand"), period)
+    account.add(_("Manual top-ups credited"), TopUp.objects.filter(status=TopUp.Status.SUCCEEDED), "reviewed_at")
+    paid = Withdrawal.objects.exclude(paid_at=None)
+    account.add(_("Withdrawals paid out"), paid, "paid_at", sign=-1)
+    account.add(_("Payouts that the bank sent back"), paid, "returned_at")
+    account.add(_("Refunds paid by hand"), Refund.objects.exclude(manual_reference=""), "succeeded_at", sign=-1)
+    return account
+
+
+def accounts(request: HttpRequest, period: Period) -> Iterator[Account]:
+    """Those whose records this person may see. Only merchants' money can be narrowed by a scope."""
+
+    def may_see(*models: Any) -> bool:
+        return has_whole_domain(request.user, Domain.FINANCE) and all(admin_for(request, model) for model in models)
+
+    if may_see(Bill):
+        yield _of_bills(_("Buyers' wallets"), period, Bill.objects.all())
+    if page := admin_for(request, MerchantBill):
+        bills = page.get_queryset(request)
+        if may_see() or bills.exists():
+            yield from _merchants(period, bills)
+    if may_see(Payment, Refund, DailyBill):
+        yield from (_channel(period, provider) for provider in Provider if provider != Provider.BALANCE)
+    if may_see(TopUp, Withdrawal, Refund):
+        yield _by_hand(period)
