@@ -7,6 +7,8 @@ from django.core.paginator import Paginator
 from django.db.models import Q, QuerySet
 from django.utils.text import smart_split, unescape_string_literal
 
+from apps.core.records import undocumented
+
 MOST_COUNTED = 1000
 MOST_IDS = 500
 LOOKUPS = {"=": "iexact", "^": "istartswith"}
@@ -50,7 +52,7 @@ def search(rows: QuerySet, search_fields: Any, text: str) -> QuerySet:
 
 def _match(rows: QuerySet, field: str, value: str) -> Q | None:
     path, lookup = field.lstrip("=^"), LOOKUPS.get(field[0], "icontains")
-    if path in rows.query.annotations:
+    if undocumented.is_annotation(rows, path):
         return Q(**{f"{path}__{lookup}": value})
     relation, _, rest = path.partition("__")
     holder: Any = rows.model._meta.get_field(relation).related_model if rest else rows.model

@@ -7,6 +7,7 @@ from django.core.exceptions import EmptyResultSet
 from django.db import connection
 
 from apps.core.background.jobs import Due
+from apps.core.records import undocumented
 
 # A query that stayed the same over so many days does not depend on the time.
 TIMELESS_AFTER = timedelta(days=3)
@@ -39,9 +40,9 @@ class Probes:
 
         with connection.execute_wrapper(note_read):
             rows = due(now)
-        _tables[due] = connection.ops.quote_name(rows.model._meta.db_table)
+        _tables[due] = undocumented.quoted(rows.model._meta.db_table)
         try:
-            statement = rows.query.exists().sql_with_params()
+            statement = undocumented.exists_statement(rows)
         except EmptyResultSet:
             return False
         # A query that was built from what the database held may be out of date by the next turn.

@@ -5,14 +5,13 @@ from typing import Any
 
 from django.db import connection
 from django.db.models import QuerySet
-from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from apps.core import clock
+from apps.core.background import leases
 from apps.core.background.jobs import job
-from apps.core.background.outbox import MAX_ATTEMPTS, retry_delay
-from apps.core.background.runs import LEASE
+from apps.core.background.retries import after_failure
 from apps.core.commands import Context
 from apps.notifications import channels
 from apps.notifications.models import NotificationLog
@@ -23,13 +22,11 @@ OUTAGE_PAUSE = timedelta(minutes=1)
 
 def send(ctx: Context, log: NotificationLog) -> None:
     assert not connection.in_atomic_block, "a provider must not be called inside a transaction"
-    row = NotificationLog.objects.filter(pk=log.pk)
-    as_read = row.filter(status=Status.PENDING, retry_count=log.retry_count)
-    lease = {"status": Status.SENDING, "lease_until": timezone.now() + LEASE}
-    if as_read.update(**lease):
-        outcome = {"lease_until": None, "next_retry_at": None, **_attempt(ctx, log)}
+    if leases.take(log, NotificationLog.objects.filter(status=Status.PENDING, retry_count=log.retry_count)):
+        outcome = {"next_retry_at": None, **_attempt(ctx, log)}
         # That it went out is true however late. A stalled worker's failure must not queue it once more.
-        (row if outcome["status"] == Status.SUCCEEDED else row.filter(**lease)).update(**outcome)
+        if not leases.release(log, **outcome) and outcome["status"] == Status.SUCCEEDED:
+            NotificationLog.objects.filter(pk=log.pk).update(**outcome, lease_until=None)
 
 
 def _attempt(ctx: Context, log: NotificationLog) -> dict[str, Any]:
@@ -38,14 +35,11 @@ def _attempt(ctx: Context, log: NotificationLog) -> dict[str, Any]:
     except channels.UnwantedError as error:
         return {"status": Status.CANCELLED, "last_error": str(error)}
     except (channels.RefusedError, channels.DeferredError) as error:
-        attempts = log.retry_count + 1
-        failure = {"status": Status.FAILED, "retry_count": attempts, "last_error": str(error)[:500]}
         if isinstance(error, channels.OutageError):
             # Or each row of a backlog would hold the worker for a whole timeout.
             waiting(ctx.now).filter(channel=log.channel).update(next_retry_at=ctx.now + OUTAGE_PAUSE)
-        if isinstance(error, channels.RefusedError) or attempts >= MAX_ATTEMPTS:
-            return failure
-        return {**failure, "status": Status.PENDING, "next_retry_at": ctx.now + retry_delay(attempts)}
+        retry_as = None if isinstance(error, channels.RefusedError) else Status.PENDING
+        return after_failure(log.retry_count, ctx.now, str(error)[:500], retry_as=retry_as)
     return {"status": Status.SUCCEEDED, "sent_at": clock.now(), "provider_message_id": provider_id[:255]}
 
 
@@ -68,4 +62,4 @@ def hand_over(ctx: Context, *, ids: list[int]) -> None:
     in_sets=True,
 )
 def interrupted(now: datetime) -> QuerySet:
-    return NotificationLog.objects.filter(status=Status.SENDING, lease_until__lt=timezone.now())
+    return NotificationLog.objects.filter(leases.abandoned(NotificationLog))

@@ -4,7 +4,8 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import User
-from apps.core.records import Rank, Record, Versioned
+from apps.core.background.leases import Leased
+from apps.core.records import Rank, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import KeyField, SnapshotField
 from apps.notifications.registry import NOTICES, Audience
@@ -59,7 +60,7 @@ class Template(Versioned):
         return NOTICES[self.code].placeholders if self.code in NOTICES else []
 
 
-class NotificationLog(Record):
+class NotificationLog(Leased):
     """One message to one person on one channel. The inbox is the rows of its channel."""
 
     class Channel(models.TextChoices):
@@ -91,10 +92,10 @@ class NotificationLog(Record):
     read_at = models.DateTimeField(_("read at"), null=True)
     retry_count = models.PositiveIntegerField(_("retries"), default=0)
     next_retry_at = models.DateTimeField(_("next attempt at"), null=True)
-    lease_until = models.DateTimeField(_("lease ends at"), null=True)
     last_error = models.TextField(_("last error"), blank=True)
     status = models.CharField(_("status"), max_length=16, choices=Status, default=Status.PENDING)
 
+    working_status = Status.SENDING
     scope = Scope("system", "shop", owner="receiver")
     lock_rank = Rank.INFRASTRUCTURE
     frozen_fields = ("content_snapshot", "business_key")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from apps.core.background.outbox import retry_delay
+from apps.core.background.retries import retry_delay
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
 from apps.core.records import bulk, store_all

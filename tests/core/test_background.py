@@ -9,7 +9,7 @@ from django_celery_beat.models import IntervalSchedule, PeriodicTask
 
 from apps.catalog.models import Sku
 from apps.core import clock
-from apps.core.background import jobs, outbox, runs
+from apps.core.background import jobs, outbox, retries, runs
 from apps.core.background.tasks import register_periodic_tasks
 from apps.core.commands import Context, transact
 from apps.core.errors import illegal_state
@@ -144,7 +144,7 @@ def test_a_row_that_kills_every_worker_is_named_and_the_rest_go_on(define_job, i
         lapse(JobRun)
     run = fresh(jobs.run_job("test", clock.now()))
     assert (run.status, run.scanned_count, run.success_count, run.failed_count) == ("partly_failed", 3, 2, 1)
-    assert run.last_error == f"#{fatal.pk}: {runs.WORKER_DIED}\n"
+    assert run.last_error == f"#{fatal.pk}: {retries.WORKER_DIED}\n"
     assert list(Sku.objects.filter(is_active=True)) == [fatal]
 
 
@@ -207,9 +207,9 @@ def test_each_consumer_acts_once_however_often_the_event_comes(event):
 )
 def test_an_event_that_keeps_failing_goes_to_a_person(event, remedy, inputs, status):
     event.broken.add("stock")
-    for attempt in range(outbox.MAX_ATTEMPTS + 2):
+    for attempt in range(retries.MAX_ATTEMPTS + 2):
         deliver(hours=2 * attempt)
-    assert (fresh(event).status, fresh(event).retry_count) == ("failed", outbox.MAX_ATTEMPTS)
+    assert (fresh(event).status, fresh(event).retry_count) == ("failed", retries.MAX_ATTEMPTS)
     event.broken.clear()
     remedy(by(superuser()), event, **inputs)
     deliver(hours=1)
@@ -231,12 +231,12 @@ def test_a_worker_that_stalled_on_an_event_does_not_undo_its_delivery(event, mon
 
 def test_an_event_that_kills_every_worker_goes_to_a_person(event, monkeypatch):
     monkeypatch.setitem(outbox.CONSUMERS.entries, ("test.event", "fatal"), lambda *arguments: sys.exit())
-    for _worker in range(outbox.MAX_ATTEMPTS):
+    for _worker in range(retries.MAX_ATTEMPTS):
         with pytest.raises(SystemExit):
             outbox.deliver(Context(), ids=[event.pk])
         lapse(OutboxEvent)
     deliver()
-    assert (fresh(event).status, fresh(event).last_error) == ("failed", runs.WORKER_DIED)
+    assert (fresh(event).status, fresh(event).last_error) == ("failed", retries.WORKER_DIED)
 
 
 def test_verify_names_a_delivered_event_with_an_unfinished_consumer(event):

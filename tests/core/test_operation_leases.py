@@ -4,7 +4,7 @@ import pytest
 from django.db.models import F
 
 from apps.core import clock
-from apps.core.background.runs import LEASE
+from apps.core.background import leases
 from apps.core.operations import running, verification
 from apps.core.operations.commands import start_verification
 from apps.core.operations.models import Operation
@@ -16,7 +16,7 @@ pytestmark = pytest.mark.django_db
 
 def test_a_check_of_large_books_is_not_taken_for_a_dead_worker(monkeypatch):
     def slow():
-        Operation.objects.update(lease_until=F("lease_until") - LEASE - timedelta(minutes=30))
+        Operation.objects.update(lease_until=F("lease_until") - leases.LENGTH - timedelta(minutes=30))
         return {"check": [str(taken) for taken in running.due_operations(clock.now())]}
 
     monkeypatch.setattr(verification, "verify", slow)

@@ -9,7 +9,7 @@ from apps.catalog import rules as freight_rules
 from apps.catalog.models import Sku
 from apps.cloud.activities.rules import Terms
 from apps.cloud.payables import rules as payable_rules
-from apps.core.background import outbox
+from apps.core.background import leases
 from apps.core.history.idempotency import Request
 from apps.core.history.models import IdempotencyRecord
 from apps.farm.rights import rules as right_rules
@@ -99,7 +99,7 @@ def test_a_request_key_that_is_forgotten(monkeypatch):
 
 
 def test_events_that_a_dead_worker_holds_for_ever(monkeypatch):
-    monkeypatch.setattr(outbox, "LEASE", timedelta(days=3650))
+    monkeypatch.setattr(leases, "LENGTH", timedelta(days=3650))
     assert str(caught(("land",))).startswith("work is stuck")
 
 

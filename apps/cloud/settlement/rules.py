@@ -26,33 +26,52 @@ class Payout:
     excess: Decimal
 
 
+def pools(terms: Terms, consigned: int, sold: int, revenue: Decimal) -> dict[str, Decimal]:
+    """What all holders together are due so far, by type."""
+    return {
+        PRINCIPAL: terms.principal_pool(sold),
+        PROFIT: terms.profit_pool(sold, revenue),
+        BUYBACK: terms.buyback_pool(consigned - sold),
+    }
+
+
+def rounds_down(milestone: str) -> bool:
+    """Before the end shares round down: largest remainder could lower a due as the pool grows."""
+    return milestone != FINAL
+
+
+def gap(due: Decimal, earlier: Decimal) -> Decimal:
+    """What a holding is still owed of one type. Below zero, it was overpaid."""
+    return due - earlier
+
+
+def withheld(due: Decimal, earlier: Decimal, paid: Decimal) -> Decimal:
+    """The part of a gap that was kept back for overpayments."""
+    return gap(due, earlier) - paid
+
+
 class Node:
     """One settlement of a batch, on its cumulative sales. `milestone` is "25" to "100", or "final"."""
 
     def __init__(self, terms: Terms, weights: Sequence[int], sold: int, revenue: Decimal, milestone: str) -> None:
-        pools = {
-            PRINCIPAL: terms.principal_pool(sold),
-            PROFIT: terms.profit_pool(sold, revenue),
-            BUYBACK: terms.buyback_pool(sum(weights) - sold),
-        }
+        every_pool = pools(terms, sum(weights), sold, revenue)
         self.sold, self.revenue, self.milestone = sold, revenue, milestone
         covered = TYPES if milestone == FINAL else COVERED_AT_MILESTONES[terms.settlement_mode]
-        self.pools = {kind: pools[kind] for kind in covered}
-        # Before the end shares round down: largest remainder could lower a due as the pool grows.
+        self.pools = {kind: every_pool[kind] for kind in covered}
         self.floors = {kind: floor_shares(pool, weights) for kind, pool in self.pools.items()}
         self.dues = (
-            {kind: split(pool, weights) for kind, pool in self.pools.items()} if milestone == FINAL else self.floors
+            self.floors if rounds_down(milestone) else {kind: split(pool, weights) for kind, pool in self.pools.items()}
         )
 
     def payout(self, position: int, earlier: Mapping[str, Decimal]) -> Payout:
         """`earlier` sums the holding's ledger rows by type. Nobody is debited: an overpayment is withheld."""
         due = {kind: shares[position] for kind, shares in self.dues.items()}
-        gaps = {kind: amount - earlier.get(kind, ZERO) for kind, amount in due.items()}
-        overpaid = excess = -sum((gap for gap in gaps.values() if gap < 0), ZERO)
+        gaps = {kind: gap(amount, earlier.get(kind, ZERO)) for kind, amount in due.items()}
+        overpaid = excess = -sum((owed for owed in gaps.values() if owed < 0), ZERO)
         amounts = {}
-        for kind, gap in gaps.items():
-            kept_back = min(excess, max(gap, ZERO))
+        for kind, owed in gaps.items():
+            kept_back = min(excess, max(owed, ZERO))
             excess -= kept_back
-            if gap > kept_back:
-                amounts[kind] = gap - kept_back
+            if owed > kept_back:
+                amounts[kind] = owed - kept_back
         return Payout(due, amounts, overpaid - excess, excess)

@@ -14,6 +14,7 @@ from django_stubs_ext import StrOrPromise
 from apps.core import clock, tracing
 from apps.core.background import runs
 from apps.core.background.models import JobRun
+from apps.core.background.retries import WORKER_DIED
 from apps.core.commands import Command, Context
 from apps.core.records.bulk import CHUNK
 from apps.core.registry import Registry
@@ -130,5 +131,5 @@ def _work_through(job: Job, ctx: Context, due: QuerySet, ids: list[int], run: Jo
 
 def _presume_fatal(run: JobRun, pk: int) -> bool:
     """Stands unless the worker survives this row, so that a row which kills workers is named and passed."""
-    runs.note_failure(run, pk, runs.WORKER_DIED)
+    runs.note_failure(run, pk, WORKER_DIED)
     return runs.advance(run, pk, 1)

@@ -3,6 +3,7 @@ import uuid
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from apps.core.background.leases import Leased
 from apps.core.records import Rank, Record
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import KeyField, SnapshotField
@@ -24,15 +25,7 @@ class Retried(Record):
         abstract = True
 
 
-class Leased(Retried):
-    lease_owner = models.CharField(_("lease owner"), max_length=64, blank=True)
-    lease_until = models.DateTimeField(_("lease ends at"), null=True)
-
-    class Meta:
-        abstract = True
-
-
-class OutboxEvent(Leased):
+class OutboxEvent(Retried, Leased):
     class Status(models.TextChoices):
         PENDING = "pending", _("Waiting")
         DELIVERING = "delivering", _("Delivering")
@@ -51,6 +44,8 @@ class OutboxEvent(Leased):
     occurred_at = models.DateTimeField(_("occurred at"))
     published_at = models.DateTimeField(_("delivered at"), null=True)
     status = models.CharField(_("status"), max_length=16, choices=Status, default=Status.PENDING)
+
+    working_status = Status.DELIVERING
 
     class Meta:
         db_table = "eb_farm_domain_outbox"
@@ -93,7 +88,7 @@ class ConsumeLog(Retried):
         return f"{self.consumer_name} #{self.pk}"
 
 
-class JobRun(Leased):
+class JobRun(Retried, Leased):
     class Status(models.TextChoices):
         RUNNING = "running", _("Running")
         SUCCEEDED = "succeeded", _("Succeeded")
@@ -117,6 +112,8 @@ class JobRun(Leased):
     started_at = models.DateTimeField(_("started at"))
     finished_at = models.DateTimeField(_("finished at"), null=True)
     status = models.CharField(_("status"), max_length=16, choices=Status, default=Status.RUNNING)
+
+    working_status = Status.RUNNING
 
     class Meta:
         db_table = "eb_farm_job_run"

@@ -3,20 +3,19 @@
 import logging
 import time
 from collections.abc import Callable
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any
 
 from django.apps import apps
 from django.db.models import Q, QuerySet
-from django.utils import timezone
 
+from apps.core.background import leases
 from apps.core.background.models import ConsumeLog, OutboxEvent
-from apps.core.background.runs import LEASE, WORKER_DIED
+from apps.core.background.retries import MAX_ATTEMPTS, WORKER_DIED, after_failure
 from apps.core.commands import Context, transact
 from apps.core.registry import Registry
 
 logger = logging.getLogger(__name__)
-MAX_ATTEMPTS = 10
 
 # Called with the event's aggregate and payload. Returns False when there was nothing to do.
 Consumer = Callable[[Context, Any, dict[str, Any]], object]
@@ -35,43 +34,25 @@ def consumed_events() -> set[str]:
     return {event for event, _name in CONSUMERS}
 
 
-def retry_delay(attempts: int) -> timedelta:
-    return timedelta(seconds=min(10 * 2 ** min(attempts, 10), 3600))
-
-
 def due_events(now: datetime) -> QuerySet[OutboxEvent]:
     waiting = Q(status=OutboxEvent.Status.PENDING, next_retry_at__lte=now)
-    return OutboxEvent.objects.filter(waiting | Q(status=OutboxEvent.Status.DELIVERING, lease_until__lt=timezone.now()))
+    return OutboxEvent.objects.filter(waiting | leases.abandoned(OutboxEvent))
 
 
 def deliver(ctx: Context, *, ids: list[int]) -> None:
     events = due_events(ctx.now).filter(pk__in=ids)
-    delivered = {"status": OutboxEvent.Status.DELIVERED, "published_at": ctx.now, "lease_until": None}
-    events.exclude(event_type__in=consumed_events()).update(**delivered)
+    delivered = {"status": OutboxEvent.Status.DELIVERED, "published_at": ctx.now}
+    events.exclude(event_type__in=consumed_events()).update(**delivered, lease_until=None)
     for event in events.order_by("pk"):
-        lease = {"lease_owner": ctx.trace_id, "lease_until": timezone.now() + LEASE}
         # An attempt that its worker did not survive counts too, or such an event would never reach a person.
         event.retry_count += event.status == OutboxEvent.Status.DELIVERING
-        this = events.filter(pk=event.pk)
         if event.retry_count >= MAX_ATTEMPTS:
-            this.update(status=OutboxEvent.Status.FAILED, retry_count=event.retry_count, last_error=WORKER_DIED)
-            continue
-        if not this.update(status=OutboxEvent.Status.DELIVERING, retry_count=event.retry_count, **lease):
-            continue
-        failures = [error for name in consumers_of(event.event_type) if (error := _consume(ctx, event, name))]
-        outcome = _failure(ctx, event, "\n".join(failures), OutboxEvent.Status.PENDING) if failures else delivered
-        # A worker that stalled past its lease must not overwrite what happened since.
-        OutboxEvent.objects.filter(pk=event.pk, status=OutboxEvent.Status.DELIVERING, **lease).update(**outcome)
-
-
-def _failure(ctx: Context, event: OutboxEvent, error: str, retry_status: str) -> dict[str, Any]:
-    attempts = event.retry_count + 1
-    return {
-        "status": retry_status if attempts < MAX_ATTEMPTS else "failed",
-        "retry_count": attempts,
-        "next_retry_at": ctx.now + retry_delay(attempts),
-        "last_error": error,
-    }
+            given_up = {"status": OutboxEvent.Status.FAILED, "retry_count": event.retry_count}
+            events.filter(pk=event.pk).update(**given_up, last_error=WORKER_DIED)
+        elif leases.take(event, events, retry_count=event.retry_count):
+            errors = "\n".join(filter(None, (_consume(ctx, event, name) for name in consumers_of(event.event_type))))
+            failed = after_failure(event.retry_count, ctx.now, errors, retry_as=OutboxEvent.Status.PENDING)
+            leases.release(event, **(failed if errors else delivered))
 
 
 def _consume(ctx: Context, event: OutboxEvent, name: str) -> str:
@@ -102,6 +83,8 @@ def _consume(ctx: Context, event: OutboxEvent, name: str) -> str:
     except Exception as error:
         logger.exception("%s failed on event %s", name, event.event_id, extra={"trace_id": event.trace_id})
         summary = f"{name}: {error!s:.500}"
-        unfinished.update(**_failure(ctx, event, summary, ConsumeLog.Status.RETRY_PENDING))
+        unfinished.update(
+            **after_failure(event.retry_count, ctx.now, summary, retry_as=ConsumeLog.Status.RETRY_PENDING)
+        )
         return summary
     return ""

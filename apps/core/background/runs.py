@@ -1,6 +1,5 @@
-"""The record of a job's run, and the lease on it. A worker that lost its lease can write nothing more."""
+"""The record of a job's run, which one worker at a time holds under a lease."""
 
-import uuid
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -9,14 +8,13 @@ from django.db import IntegrityError
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
+from apps.core.background import leases
 from apps.core.background.models import JobRun
 from apps.core.commands import Context, transact
 
-LEASE = timedelta(minutes=5)
 # A run stops here and leaves the rest to the next, so that a backlog cannot hold a worker for ever.
 TIME_LIMIT = timedelta(minutes=30)
 ERRORS_KEPT = 20
-WORKER_DIED = "Its worker died or stalled again and again."
 
 
 def unsettled(name: str) -> QuerySet[JobRun]:
@@ -36,7 +34,8 @@ def start(name: str, now: datetime, run_key: str, due: QuerySet) -> JobRun | Non
             started_at=now,
             timezone=settings.TIME_ZONE,
             selector_snapshot={"table": due.model._meta.db_table, "as_of": now},
-            **_lease(),
+            timeout_at=timezone.now() + TIME_LIMIT,
+            **leases.new(JobRun),
         )
 
     try:
@@ -47,9 +46,9 @@ def start(name: str, now: datetime, run_key: str, due: QuerySet) -> JobRun | Non
 
 def take_over(run: JobRun) -> JobRun | None:
     """Go on from the cursor of a run whose worker died."""
-    this, lease = JobRun.objects.filter(pk=run.pk), _lease()
-    if this.filter(lease_until__lt=timezone.now()).update(retry_count=F("retry_count") + 1, **lease):
-        return this.filter(lease_owner=lease["lease_owner"]).first()
+    again = {"retry_count": F("retry_count") + 1, "timeout_at": timezone.now() + TIME_LIMIT}
+    if leases.take(run, JobRun.objects.filter(leases.abandoned(JobRun)), **again):
+        return JobRun.objects.filter(pk=run.pk, lease_owner=run.lease_owner).first()
     return None
 
 
@@ -63,8 +62,8 @@ def advance(run: JobRun, cursor: int, scanned: int) -> bool:
     """Returns whether this worker still holds the lease."""
     run.cursor_value = cursor
     run.scanned_count += scanned
-    run.lease_until = timezone.now() + LEASE
-    return _write(run, "cursor_value", "scanned_count", "success_count", "failed_count", "last_error", "lease_until")
+    progress = _values(run, "cursor_value", "scanned_count", "success_count", "failed_count", "last_error")
+    return leases.renew(run, **progress)
 
 
 def finish(run: JobRun, now: datetime, every: timedelta) -> bool:
@@ -74,10 +73,10 @@ def finish(run: JobRun, now: datetime, every: timedelta) -> bool:
         run.status = JobRun.Status.PARTLY_FAILED if run.success_count else JobRun.Status.FAILED
         run.next_retry_at = now + every
     run.finished_at = now + (timezone.now() - (run.timeout_at - TIME_LIMIT))
-    run.running_job = run.lease_until = None
+    run.running_job = None
 
     def close(ctx: Context) -> bool:
-        if not _write(run, "status", "next_retry_at", "finished_at", "running_job", "lease_until"):
+        if not leases.release(run, **_values(run, "status", "next_retry_at", "finished_at", "running_job")):
             return False
         if ids := list(unsettled(run.job_name).filter(pk__lt=run.pk).values_list("pk", flat=True)):
             earlier = JobRun.objects.filter(pk__in=ids)
@@ -90,12 +89,5 @@ def finish(run: JobRun, now: datetime, every: timedelta) -> bool:
     return transact(Context(now=now), close)
 
 
-def _lease() -> dict[str, Any]:
-    """Leases run on real time, whatever moment the job works as of."""
-    now = timezone.now()
-    return {"lease_owner": uuid.uuid4().hex, "lease_until": now + LEASE, "timeout_at": now + TIME_LIMIT}
-
-
-def _write(run: JobRun, *columns: str) -> bool:
-    mine = JobRun.objects.filter(pk=run.pk, lease_owner=run.lease_owner)
-    return bool(mine.update(**{name: getattr(run, name) for name in columns}))
+def _values(run: JobRun, *columns: str) -> dict[str, Any]:
+    return {name: getattr(run, name) for name in columns}

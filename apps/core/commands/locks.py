@@ -5,7 +5,7 @@ from weakref import WeakValueDictionary
 from django.db import connection, models
 
 from apps.core import errors
-from apps.core.records import direct
+from apps.core.records import direct, undocumented
 from apps.core.records.base import changes_in
 
 M = TypeVar("M", bound=models.Model)
@@ -32,7 +32,7 @@ class Locks:
         self._sweep_at = SWEEP_EVERY
 
     def take(self, rows: models.QuerySet[M]) -> list[M]:
-        if rows.query.count_active_tables() > 1 or rows.query.select_related:
+        if undocumented.joins_other_tables(rows):
             raise LockOrderError(f"a join would lock more than {rows.model.__name__}")
         return self._take(rows.model, lambda: rows.select_for_update().order_by("pk"))
 

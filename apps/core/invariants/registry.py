@@ -6,9 +6,10 @@ from contextlib import contextmanager
 from decimal import Decimal
 from typing import Any
 
-from django.db import connection, models, transaction
+from django.db import connection, models
 from django.db.models import QuerySet, Sum
 
+from apps.core.records import undocumented
 from apps.core.registry import Registry
 
 Problems = Iterator[tuple[models.Model, str]]
@@ -70,14 +71,9 @@ def snapshot() -> Iterator[None]:
     if connection.in_atomic_block:
         yield
         return
-    database: Any = connection
     with connection.cursor() as cursor:
         if connection.vendor == "mysql":
             cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
     # SQLite's usual IMMEDIATE transaction would keep every writer waiting.
-    usual, database.transaction_mode = getattr(database, "transaction_mode", None), None
-    try:
-        with transaction.atomic():
-            yield
-    finally:
-        database.transaction_mode = usual
+    with undocumented.atomic_without_write_lock():
+        yield

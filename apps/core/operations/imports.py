@@ -6,12 +6,11 @@ from functools import partial
 from typing import Any
 
 from django.db import transaction
-from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext
 
 from apps.core import errors
-from apps.core.background.runs import LEASE
+from apps.core.background import leases
 from apps.core.commands import Context, command, transact
 from apps.core.operations import files, progress
 from apps.core.operations.models import Operation
@@ -69,7 +68,7 @@ def run_import(worker: Worker) -> None:
     with files.open_file(operation.source_file_id) as file:
         rows = read_table(file, sheet.columns(), unique=sheet.unique, max_rows=sheet.max_rows, progress=publish)
     # Nothing that is written inside the import's transaction can renew the lease, so it covers all rows.
-    lease = timezone.now() + min(LEASE + LEASE_PER_ROW * len(rows), LONGEST_LEASE)
+    lease = leases.ends(min(leases.LENGTH + LEASE_PER_ROW * len(rows), LONGEST_LEASE))
     step = _("Checking the rows") if is_preview else _("Importing the rows")
     worker.step(step, progress_total=len(rows), lease_until=lease)
     # Under the operation's own key, a step that a dead worker had finished is replayed.

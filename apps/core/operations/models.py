@@ -2,13 +2,14 @@ from django.db import models
 from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
 
+from apps.core.background.leases import Leased
 from apps.core.history.models import Operator
 from apps.core.records import Rank, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import NumberField, RefField, SnapshotField
 
 
-class Operation(Versioned):
+class Operation(Leased, Versioned):
     """Long work that a worker does for someone, who follows it by its number."""
 
     class Type(models.TextChoices):
@@ -56,14 +57,13 @@ class Operation(Versioned):
     error_code = models.CharField(_("last error code"), max_length=64, blank=True)
     error_message = models.TextField(_("last error"), blank=True)
     attempt_count = models.PositiveSmallIntegerField(_("attempts"), default=0)
-    lease_owner = models.CharField(_("lease owner"), max_length=64, blank=True)
-    lease_until = models.DateTimeField(_("lease ends at"), null=True)
     next_retry_at = models.DateTimeField(_("next attempt at"), null=True)
     started_at = models.DateTimeField(_("started at"), null=True)
     finished_at = models.DateTimeField(_("finished at"), null=True)
     status = models.CharField(_("status"), max_length=16, choices=Status, default=Status.QUEUED)
 
     scope = Scope("system", author="requested_by_id", merchant="merchant_id")
+    working_status = Status.RUNNING
     lock_rank = Rank.INFRASTRUCTURE
     secret_fields = ("arguments", "findings", "language", "source_file_id", "result_file_id", "merchant_id")
 

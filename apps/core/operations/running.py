@@ -1,7 +1,6 @@
 """Queues an operation and carries it out under a lease, so that another worker goes on if this one dies."""
 
 import logging
-import uuid
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from typing import Any
@@ -13,8 +12,8 @@ from django.utils.translation import gettext as _
 from django_stubs_ext import StrOrPromise
 
 from apps.core import errors, tracing
-from apps.core.background.outbox import retry_delay
-from apps.core.background.runs import LEASE
+from apps.core.background import leases
+from apps.core.background.retries import retry_delay
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
 from apps.core.operations import files
@@ -63,7 +62,7 @@ def enqueue(ctx: Context, operation_type: str, target_type: str = "", **columns:
 
 def due_operations(now: datetime) -> QuerySet[Operation]:
     waiting = Q(status=Status.QUEUED, next_retry_at__lte=now)
-    return Operation.objects.filter(waiting | Q(status=Status.RUNNING, lease_until__lt=timezone.now()))
+    return Operation.objects.filter(waiting | leases.abandoned(Operation))
 
 
 class Worker:
@@ -82,7 +81,7 @@ class Worker:
 
     def long_step(self, text: StrOrPromise) -> None:
         """For one that reads a snapshot of whole tables, from inside which the lease cannot be renewed."""
-        self.step(text, lease_until=timezone.now() + LONG_READ)
+        self.step(text, lease_until=leases.ends(LONG_READ))
 
     def count(self, succeeded: int, failed: int = 0, **columns: Any) -> None:
         self.write(success_count=succeeded, failure_count=failed, progress_done=succeeded + failed, **columns)
@@ -98,8 +97,7 @@ class Worker:
         self.step("", status=status or by_count or Status.FAILED, result_summary=summary[:255], **ended, **columns)
 
     def write(self, **columns: Any) -> None:
-        mine = Operation.objects.filter(pk=self.operation.pk, lease_owner=self.operation.lease_owner)
-        if not mine.filter(status=Status.RUNNING).update(**{"lease_until": timezone.now() + LEASE, **columns}):
+        if not leases.renew(self.operation, **columns):
             raise StoppedError
         vars(self.operation).update(columns)
 
@@ -123,16 +121,12 @@ class Worker:
 
 
 def carry_out(ctx: Context, operation: Operation) -> None:
-    lease = {"lease_owner": uuid.uuid4().hex, "lease_until": timezone.now() + LEASE}
-    start = {"status": Status.RUNNING, "started_at": operation.started_at or ctx.now}
-    if (
-        not due_operations(ctx.now)
-        .filter(pk=operation.pk)
-        .update(attempt_count=F("attempt_count") + 1, **start, **lease)
-    ):
+    start = {"attempt_count": F("attempt_count") + 1, "started_at": operation.started_at or ctx.now}
+    if not leases.take(operation, due_operations(ctx.now), **start):
         return
+    owner = operation.lease_owner
     operation.refresh_from_db()
-    operation.lease_owner = str(lease["lease_owner"])  # Not that of a worker who has taken over since.
+    operation.lease_owner = owner  # Not that of a worker who has taken over since.
     with translation.override(operation.language), tracing.trace(operation.trace_id):
         try:
             Worker(ctx.now, operation).run()

@@ -3,7 +3,6 @@ from enum import IntEnum
 from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Self
 
 from django.db import models
-from django.db.models.base import ModelState
 from django.utils.translation import gettext_lazy as _
 from django_fsm import FSMModelMixin
 
@@ -123,11 +122,8 @@ class Versioned(FSMModelMixin, Record):
 
     @classmethod
     def from_db(cls, db: str | None, field_names: Collection[str], values: Collection[Any]) -> Self:
-        # Not through `__init__`, which sets each column by its descriptor and is most of the cost of a wide row.
-        row = cls.__new__(cls)
-        stored = dict(zip(field_names, values, strict=True))
-        row.__dict__.update(stored, _stored=stored, _state=ModelState())
-        row._state.adding, row._state.db = False, db
+        row = super().from_db(db, field_names, values)
+        row._stored = dict(zip(field_names, values, strict=True))
         return row
 
     def refresh_from_db(self, using: Any = None, fields: Any = None, from_queryset: Any = None) -> None:

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from django.db import connections, models
 
+from apps.core.records import undocumented
 from apps.core.records.direct import for_the_driver
 
 # Well below 1000, where MariaDB turns an IN list into a subquery and may scan, and lock, the whole table.
@@ -53,7 +54,7 @@ def insert(model: type[models.Model], rows: Sequence[Row]) -> None:
     constant = [field for field in fields.values() if not (field.unique and field.has_default())]
     defaults = [_adapter(field, connection)(field.get_default()) for field in constant]
     ordered = [_columns(model)[name] for name in rows[0]] + generated + constant
-    names = ", ".join(connection.ops.quote_name(str(field.column)) for field in ordered)
+    names = ", ".join(undocumented.quoted(field.column) for field in ordered)
     sql = f"INSERT INTO {model._meta.db_table} ({names}) VALUES ({', '.join(['%s'] * len(ordered))})"
     with connection.cursor() as cursor:
         for chunk in chunks(rows):
@@ -77,7 +78,7 @@ def update(model: type[models.Model], rows: Mapping[int, Row]) -> None:
                 for pk in ids:
                     groups[adapt(rows[pk][name])].append(pk)
                 cases = " ".join(f"WHEN id IN ({_listed(group)}) THEN %s" for group in groups.values())
-                column = connection.ops.quote_name(str(fields[name].column))
+                column = undocumented.quoted(fields[name].column)
                 assignments.append(f"{column} = %s" if len(groups) == 1 else f"{column} = CASE {cases} END")
                 parameters.extend(groups)
             sql = f"UPDATE {model._meta.db_table} SET {', '.join(assignments)} WHERE id IN ({_listed(ids)})"

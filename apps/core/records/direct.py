@@ -6,8 +6,10 @@ from decimal import Decimal
 from functools import cache, lru_cache
 from typing import Any, TypeVar
 
-from django.db import connections, models, transaction
+from django.db import connections, models
 from django.db.models.expressions import RawSQL
+
+from apps.core.records import undocumented
 
 M = TypeVar("M", bound=models.Model)
 TAKES_AS_IT_IS: dict[type, tuple[type, ...]] = {
@@ -21,15 +23,15 @@ MOMENT: models.Field = models.DateTimeField()
 def select(model: type[M], *, lock: bool = False, **where: Any) -> list[M]:
     """The rows with these values, in id order. A set means any of its values, and RawSQL a subquery."""
     connection = connections["default"]
-    head, names, converters = _reading(model)
+    head, names, readers = _reading(model)
     condition, parameters = _condition(model, where)
     ending = " FOR UPDATE" if lock and connection.features.has_select_for_update else ""
     with connection.cursor() as cursor:
         cursor.execute(f"{head} WHERE {condition} ORDER BY id{ending}", parameters)
         rows = [list(row) for row in cursor.fetchall()]
     for row in rows:
-        for position, convert, column in converters:
-            row[position] = convert(row[position], column, connection)
+        for position, read in readers:
+            row[position] = read(row[position], connection)
     return [model.from_db("default", names, row) for row in rows]
 
 
@@ -42,7 +44,7 @@ def insert(row: models.Model) -> None:
         if (value := field.pre_save(row, True)) is not None or not field.null
     }
     sql = f"INSERT INTO {table} ({', '.join(values)}) VALUES ({', '.join(['%s'] * len(values))})"
-    with transaction.mark_for_rollback_on_error(), connection.cursor() as cursor:
+    with undocumented.doom_transaction_on_error(), connection.cursor() as cursor:
         cursor.execute(sql, list(values.values()))
         row.pk = cursor.lastrowid
     row._state.adding, row._state.db = False, "default"
@@ -55,8 +57,10 @@ def update(model: type[models.Model], values: Mapping[str, Any], **where: Any) -
     assignments = ", ".join(f"{columns[name][0]} = %s" for name in values)
     parameters = [for_the_driver(columns[name][1], value, connection) for name, value in values.items()]
     condition, more = _condition(model, where)
-    with transaction.mark_for_rollback_on_error(), connection.cursor() as cursor:
-        cursor.execute(f"UPDATE {_quoted(model._meta.db_table)} SET {assignments} WHERE {condition}", parameters + more)
+    with undocumented.doom_transaction_on_error(), connection.cursor() as cursor:
+        cursor.execute(
+            f"UPDATE {undocumented.quoted(model._meta.db_table)} SET {assignments} WHERE {condition}", parameters + more
+        )
         return cursor.rowcount
 
 
@@ -92,28 +96,21 @@ def _condition(model: type[models.Model], where: Mapping[str, Any]) -> tuple[str
     return " AND ".join(tests), parameters
 
 
-def _quoted(name: Any) -> str:
-    return connections["default"].ops.quote_name(name)
-
-
 @cache
 def _columns(model: type[models.Model]) -> dict[str, tuple[str, Any]]:
-    return {field.attname: (_quoted(field.column), field) for field in model._meta.concrete_fields}
+    return {field.attname: (undocumented.quoted(field.column), field) for field in model._meta.concrete_fields}
 
 
 @cache
-def _reading(model: type[models.Model]) -> tuple[str, list[str], list[tuple[int, Any, Any]]]:
-    connection, columns = connections["default"], _columns(model)
-    converters = [
-        (position, convert, column)
-        for position, column in enumerate(field.get_col(model._meta.db_table) for _name, field in columns.values())
-        for convert in connection.ops.get_db_converters(column) + column.get_db_converters(connection)
-    ]
+def _reading(model: type[models.Model]) -> tuple[str, list[str], list[tuple[int, Any]]]:
+    columns = _columns(model)
+    fields = enumerate(field for _name, field in columns.values())
+    readers = [(position, read) for position, field in fields if (read := undocumented.reader(field))]
     names = ", ".join(name for name, _field in columns.values())
-    return f"SELECT {names} FROM {_quoted(model._meta.db_table)}", list(columns), converters
+    return f"SELECT {names} FROM {undocumented.quoted(model._meta.db_table)}", list(columns), readers
 
 
 @cache
 def _inserting(model: type[models.Model]) -> tuple[str, list[tuple[str, Any]]]:
     written = [(name, field) for name, field in _columns(model).values() if not (field.primary_key or field.generated)]
-    return _quoted(model._meta.db_table), written
+    return undocumented.quoted(model._meta.db_table), written

@@ -5,6 +5,7 @@ from django.core.paginator import Paginator
 from django.db.models import QuerySet
 
 from apps.core import display
+from apps.core.records import undocumented
 
 register = template.Library()
 register.filter(display.money)
@@ -31,6 +32,6 @@ def paged_table(context: Any, rows: QuerySet, without: str = "") -> dict[str, An
     """`rows` with their admin's columns and command buttons, a page at a time."""
     request = context["request"]
     model_admin = display.registered_admin(request, rows.model)
-    visible = model_admin.get_queryset(request).filter(pk__in=rows.values("pk")).order_by(*rows.query.order_by)
+    visible = model_admin.get_queryset(request).filter(pk__in=rows.values("pk")).order_by(*undocumented.ordering(rows))
     page = Paginator(visible, model_admin.list_per_page).get_page(request.GET.get("page"))
     return {"table": model_admin.table(request, list(page), without), "page": page}

@@ -2,7 +2,6 @@ from datetime import datetime, timedelta
 from functools import partial
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
-from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from apps.core.background.jobs import job
@@ -11,6 +10,7 @@ from apps.overseas.inventory.commands import resume_move
 from apps.overseas.inventory.models import Move, Position, Reservation, StockPallet
 from apps.overseas.inventory.models.moves import Finding
 from apps.overseas.inventory.models.stock import HOLDS_GOODS
+from apps.overseas.inventory.moving import saga
 from apps.overseas.inventory.reconciliation import open_case, reconcile
 from apps.overseas.resources.models import Pallet, ResourceLock
 
@@ -21,8 +21,7 @@ ORPHANED_AFTER = timedelta(minutes=15)
 
 @job("overseas.resume_moves", resume_move)
 def stuck_moves(now: datetime) -> QuerySet[Move]:
-    unattended = Q(lease_until=None) | Q(lease_until__lt=timezone.now())
-    return Move.objects.filter(unattended, open_pallet_id__gt=0, next_retry_at__lte=now)
+    return saga.unattended().filter(next_retry_at__lte=now)
 
 
 def check_pallets(ctx: Context, *, ids: list[int]) -> None:

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.utils.translation import gettext_lazy as _
 
 from apps.core import errors, outside
-from apps.core.background.outbox import retry_delay
+from apps.core.background.retries import retry_delay
 from apps.core.commands import BUYER, SYSTEM, Context, command, transact
 from apps.core.commands.forms import ReasonForm
 from apps.core.errors import BusinessError

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from django.utils.translation import gettext_lazy as _
 
-from apps.core.background.outbox import retry_delay
+from apps.core.background.retries import retry_delay
 from apps.core.commands import SYSTEM, Context, command, transact
 from apps.core.commands.forms import CommandForm, RemarkForm, like, remark_field
 from apps.core.errors import BusinessError

@@ -1,12 +1,12 @@
-"""An amount's arithmetic, from the inputs that were stored with it."""
+"""An amount's arithmetic in words. The inputs were stored with it, and settlement's own rules give the figures."""
 
 from decimal import Decimal
 from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
+from apps.cloud.settlement import rules
 from apps.cloud.settlement.models import LedgerRow
-from apps.cloud.settlement.rules import FINAL, PRINCIPAL, PROFIT
 from apps.core.display import money, percent
 from apps.wallets.models import MerchantBill
 
@@ -31,11 +31,11 @@ def of_ledger_row(row: LedgerRow) -> list[Line]:
         return [Line(_("This amount"), _("units not picked up × flash price × buyback rate"), inputs, row.amount)]
 
     due, earlier = Decimal(facts["due"]), Decimal(facts["earlier"])
-    withheld = due - earlier - row.amount
+    withheld = rules.withheld(due, earlier, row.amount)
     share_rule = (
-        _("pool × units held ÷ units consigned; leftover fen go to the largest fractions")
-        if row.milestone == FINAL
-        else _("pool × units held ÷ units consigned, rounded down")
+        _("pool × units held ÷ units consigned, rounded down")
+        if rules.rounds_down(row.milestone)
+        else _("pool × units held ÷ units consigned; leftover fen go to the largest fractions")
     )
     share_inputs = f"{money(facts['pool'])} × {facts['holding_qty']} ÷ {facts['consigned']}"
     return [
@@ -52,15 +52,16 @@ def of_ledger_row(row: LedgerRow) -> list[Line]:
 
 def _pool(row: LedgerRow) -> list[Line]:
     facts, terms = row.calculation_snapshot, row.batch.terms
-    sold, price, pool = facts["sold"], money(terms.unit_price), Decimal(facts["pool"])
-    if row.ledger_type == PRINCIPAL:
+    sold, revenue, price = facts["sold"], Decimal(facts["revenue"]), money(terms.unit_price)
+    pool = rules.pools(terms, facts["consigned"], sold, revenue)[row.ledger_type]
+    if row.ledger_type == rules.PRINCIPAL:
         return [Line(_("Pool of principal"), _("units resold × flash price"), f"{sold} × {price}", pool)]
-    if row.ledger_type == PROFIT:
-        profit = terms.distributable_profit(sold, Decimal(facts["revenue"]))
+    if row.ledger_type == rules.PROFIT:
+        profit = terms.distributable_profit(sold, revenue)
         rule = _("confirmed sales − units resold × flash price, at least 0")
         shared = f"{money(profit)} × {percent(terms.user_profit_rate)}"
         return [
-            Line(_("The batch's profit"), rule, f"{money(facts['revenue'])} − {sold} × {price}", profit),
+            Line(_("The batch's profit"), rule, f"{money(revenue)} − {sold} × {price}", profit),
             Line(_("Pool of profit"), _("profit × holders' share"), shared, pool),
         ]
     inputs = f"({facts['consigned']} − {sold}) × {price} × {percent(terms.buyback_rate)}"

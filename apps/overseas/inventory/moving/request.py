@@ -5,10 +5,10 @@ import uuid
 from dataclasses import asdict, dataclass
 
 from django.db import IntegrityError
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from apps.core import errors
+from apps.core.background import leases
 from apps.core.commands import Context, transact
 from apps.core.errors import BusinessError
 from apps.core.types.snapshots import digest
@@ -69,7 +69,7 @@ def _prepare(ctx: Context, pallet_id: int, wish: Wish, **request: str) -> Move:
         pallet = ctx.lock_row(StockPallet, pallet_id)
         source = _require_movable(ctx, pallet, physical, wish, stays=stays)
         no_op = {"status": Status.NO_OP, "after_version": physical.version}
-        leased = {"open_pallet_id": pallet_id, "next_retry_at": ctx.now, "lease_until": timezone.now() + saga.LEASE}
+        leased = {"open_pallet_id": pallet_id, "next_retry_at": ctx.now, "lease_until": leases.ends(saga.LEASE)}
         return Move.objects.create(
             **request,
             **(no_op if stays else leased),

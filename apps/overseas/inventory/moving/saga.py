@@ -1,6 +1,6 @@
 """Carries a prepared move to its end. Each step commits on its own, and any of them can be repeated.
 
-Taking the lease bumps the move's version, so a worker that lost it can store nothing more.
+A move's lease needs no owner: taking it raises the move's version, so a worker that lost it can store nothing more.
 """
 
 import copy
@@ -10,9 +10,10 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
-from django.utils import timezone
+from django.db.models import Q, QuerySet
 
-from apps.core.background.outbox import retry_delay
+from apps.core.background import leases
+from apps.core.background.retries import MAX_ATTEMPTS, retry_delay
 from apps.core.commands import Context, transact
 from apps.core.errors import BusinessError
 from apps.core.history.audit import audited_values, write_audit
@@ -27,16 +28,20 @@ logger = logging.getLogger(__name__)
 Status = Move.Status
 LEASE = timedelta(seconds=60)
 FORWARD_ATTEMPTS = 3
-MAX_ATTEMPTS = 10
 ENDED = {"open_pallet_id": None, "lease_until": None, "next_retry_at": None}
+
+
+def unattended() -> QuerySet[Move]:
+    """The open moves on which nobody holds a lease."""
+    return Move.objects.filter(Q(lease_until=None) | leases.ended(), open_pallet_id__gt=0)
 
 
 def resume(ctx: Context, move: Move) -> Move | None:
     """Take over an open move, unless someone holds its lease."""
-    if move.status not in Move.OPEN or (move.lease_until and move.lease_until > timezone.now()):
+    if not unattended().filter(pk=move.pk).exists():
         return None
     try:
-        mine = _store(ctx, move, None, lease_until=timezone.now() + LEASE)
+        mine = _store(ctx, move, None, lease_until=leases.ends(LEASE))
     except BusinessError:
         return None
     return drive(replace(ctx, reason=move.reason), mine, resumed=True)
@@ -63,7 +68,7 @@ def drive(ctx: Context, move: Move, *, resumed: bool = False) -> Move:
 def _store(
     ctx: Context,
     move: Move,
-    step: Transition | None,
+    transition: Transition | None,
     work: Callable[[Context, StockPallet], object] | None = None,
     **values: Any,
 ) -> Move:
@@ -76,7 +81,7 @@ def _store(
             work(ctx, changed.pallet)
         for name, value in values.items():
             setattr(changed, name, value)
-        step.take(changed, ctx) if step else changed.store(ctx)
+        transition.take(changed, ctx) if transition else changed.store(ctx)
         return changed
 
     return transact(ctx, store)

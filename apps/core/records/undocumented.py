@@ -1,0 +1,65 @@
+"""Every call into Django's ORM that its documentation does not promise.
+
+tests/core/test_undocumented.py says what each must do, so those tests show what a new Django has changed.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any
+
+from django.db import connections, models, transaction
+from django.db.models import QuerySet
+
+
+def reader(field: models.Field) -> Callable[[Any, Any], Any] | None:
+    """What turns the driver's value for this column into Python's, given the connection, if it needs turning."""
+    setup: Any = connections["default"]
+    column = field.get_col(field.model._meta.db_table)
+    converters = setup.ops.get_db_converters(column) + column.get_db_converters(setup)
+
+    def read(value: Any, connection: Any) -> Any:
+        for convert in converters:
+            value = convert(value, column, connection)
+        return value
+
+    return read if converters else None
+
+
+def quoted(name: Any) -> str:
+    return connections["default"].ops.quote_name(name)
+
+
+def doom_transaction_on_error() -> AbstractContextManager[None]:
+    """As the ORM's own writes do, so that nothing commits after a statement that failed."""
+    return transaction.mark_for_rollback_on_error()
+
+
+@contextmanager
+def atomic_without_write_lock() -> Iterator[None]:
+    """`atomic`, but on SQLite DEFERRED in place of the IMMEDIATE of the settings."""
+    database: Any = connections["default"]
+    database.ensure_connection()
+    usual, database.transaction_mode = getattr(database, "transaction_mode", None), None
+    try:
+        with transaction.atomic():
+            yield
+    finally:
+        database.transaction_mode = usual
+
+
+def joins_other_tables(rows: QuerySet) -> bool:
+    return rows.query.count_active_tables() > 1 or bool(rows.query.select_related)
+
+
+def is_annotation(rows: QuerySet, name: str) -> bool:
+    return name in rows.query.annotations
+
+
+def ordering(rows: QuerySet) -> tuple[Any, ...]:
+    """What was given to `order_by`."""
+    return tuple(rows.query.order_by)
+
+
+def exists_statement(rows: QuerySet) -> tuple[str, Any]:
+    """The SQL and parameters of `rows.exists()`. Raises EmptyResultSet if no row could match."""
+    return rows.query.exists().sql_with_params()

@@ -1,0 +1,87 @@
+"""What the project needs of Django beyond its documentation."""
+
+import re
+from pathlib import Path
+
+import pytest
+from django.core.exceptions import EmptyResultSet
+from django.db import IntegrityError, connection, transaction
+from django.db.models import F
+from django.test.utils import CaptureQueriesContext
+
+from apps.accounts.models import User
+from apps.catalog.models import Sku
+from apps.core.records import undocumented
+from tests.cloud import cycle
+from tests.factories import BuyerFactory
+from tests.helpers import fresh
+
+pytestmark = pytest.mark.django_db
+APPS = Path(__file__).parents[2] / "apps"
+
+
+def test_a_reader_gives_each_value_as_the_orm_does():
+    batch = fresh(cycle.batch_on_sale())
+    turned = set()
+    for field in batch._meta.concrete_fields:
+        with connection.cursor() as cursor:
+            cursor.execute(f"SELECT {undocumented.quoted(field.column)} FROM {batch._meta.db_table}")
+            (raw,) = cursor.fetchone()
+        read = undocumented.reader(field)
+        value = read(raw, connection) if read else raw
+        assert repr(value) == repr(getattr(batch, field.attname))
+        turned |= {type(value).__name__} if read else set()
+    assert turned >= {"datetime", "dict"}
+
+
+def test_a_quoted_name_may_be_a_reserved_word():
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT 1 AS {undocumented.quoted('order')}")
+        assert cursor.description[0][0] == "order"
+
+
+def test_an_error_dooms_the_transaction_even_if_it_is_caught():
+    with transaction.atomic():
+        with pytest.raises(IntegrityError), undocumented.doom_transaction_on_error():
+            raise IntegrityError
+        assert transaction.get_rollback()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_reading_transaction_takes_no_write_lock_and_the_next_one_does():
+    if connection.vendor != "sqlite":
+        pytest.skip("only SQLite has one write lock")
+    with CaptureQueriesContext(connection) as seen:
+        with undocumented.atomic_without_write_lock():
+            assert connection.in_atomic_block
+        with transaction.atomic():
+            pass
+    assert [query["sql"] for query in seen if "BEGIN" in query["sql"]] == ["BEGIN", "BEGIN IMMEDIATE"]
+
+
+def test_a_join_is_noticed_but_a_foreign_key_or_a_subquery_is_none():
+    assert undocumented.joins_other_tables(Sku.objects.filter(product__name="Rice"))
+    assert undocumented.joins_other_tables(Sku.objects.select_related("product"))
+    assert not undocumented.joins_other_tables(Sku.objects.filter(product=1))
+    assert not undocumented.joins_other_tables(Sku.objects.filter(pk__in=Sku.objects.filter(product__name="Rice")))
+
+
+def test_a_queryset_tells_its_annotations_and_its_order():
+    rows = Sku.objects.annotate(twice=F("stock") * 2).order_by("-twice", "pk")
+    assert [undocumented.is_annotation(rows, name) for name in ("twice", "stock")] == [True, False]
+    assert undocumented.ordering(rows) == ("-twice", "pk")
+
+
+def test_the_statement_of_exists_finds_what_exists_does():
+    buyer = BuyerFactory()
+    for name, found in ((buyer.username, True), ("nobody", False)):
+        with connection.cursor() as cursor:
+            cursor.execute(*undocumented.exists_statement(User.objects.filter(username=name)))
+            assert (cursor.fetchone() is not None) == found
+    with pytest.raises(EmptyResultSet):
+        undocumented.exists_statement(User.objects.filter(pk__in=[]))
+
+
+def test_no_other_module_makes_such_calls():
+    calls = re.compile(r"\.query\.\w|get_db_converters|\.get_col\(|mark_for_rollback|ModelState|\.transaction_mode")
+    assert [file.name for file in APPS.rglob("*.py") if calls.search(file.read_text())] == ["undocumented.py"]
