@@ -9,7 +9,7 @@ from urllib.parse import unquote, urlsplit
 
 import pytest
 
-from tests.support import skip_unless
+from tests.helpers import skip_unless
 
 ROOT = Path(__file__).parent.parent
 INDEX = "docs/README.md"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import wraps
 from typing import Any
 from urllib.parse import quote
 
@@ -54,6 +55,7 @@ def notice(
 
     def register(write: Writer) -> Writer:
         @consumer(on or code, f"notices.{code}")
+        @wraps(write)
         def consume(ctx: Context, aggregate: Any, payload: dict[str, Any]) -> bool:
             return post(ctx, declared, write(ctx, aggregate, payload))
 
