@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.attachments.uploads import UploadInput
 from apps.catalog.models import AgricultureProfile, Material
-from apps.core.commands.forms import CommandForm, ReasonForm, like, remark_field
+from apps.core.commands.forms import CommandForm, ReasonForm, date_input, like, remark_field
 from apps.places.models import Farm, PlaceStatus
 from apps.places.pickers import DistrictInput
 
@@ -59,7 +59,7 @@ class EligibilityForm(ReasonForm):
 
 def _day(label: Any, **options: Any) -> forms.DateField:
     limits = [MinValueValidator(date(1990, 1, 1)), MaxValueValidator(date(2199, 12, 31))]
-    return forms.DateField(label=label, widget=forms.DateInput({"type": "date"}), validators=limits, **options)
+    return forms.DateField(label=label, widget=date_input(), validators=limits, **options)
 
 
 def _midnight(day: date) -> datetime:

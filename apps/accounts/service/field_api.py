@@ -20,6 +20,7 @@ from apps.core.api.schema import Schema
 from apps.core.api.serializers import RowSerializer
 from apps.core.errors import BusinessError
 from apps.core.scopes.filter import scoped
+from apps.core.types.ids import ID_PATTERN
 
 
 def workspaces_of(user: User) -> list[str]:
@@ -63,7 +64,7 @@ class FieldView(APIView):
 class FieldViewSet(FieldView, viewsets.GenericViewSet):
     """The rows of `queryset` that lie within a duty which carries `view_perm`."""
 
-    lookup_value_regex = r"[0-9]{1,18}"
+    lookup_value_regex = ID_PATTERN
 
     def get_queryset(self) -> QuerySet:
         rows = super().get_queryset()

@@ -15,6 +15,7 @@ from apps.cloud.settlement.rules import TYPES
 from apps.cloud.settlement.simulation import simulate
 from apps.core.errors import BusinessError
 from apps.core.scopes.filter import scoped
+from apps.core.types.ids import is_id
 
 
 def simulator(request: HttpRequest) -> HttpResponse:
@@ -33,7 +34,7 @@ def simulator(request: HttpRequest) -> HttpResponse:
 def _example(request: HttpRequest) -> dict[str, Any] | None:
     """With `?sku=`, that SKU's terms, and six of ten units resold."""
     pk = request.GET.get("sku", "")
-    offer = scoped(request.user, ActivitySku.objects.filter(pk=pk)).first() if pk.isascii() and pk.isdigit() else None
+    offer = scoped(request.user, ActivitySku.objects.filter(pk=pk)).first() if is_id(pk) else None
     if offer is None:
         return None
     price = outlets.suggest(offer).resale_price(offer)

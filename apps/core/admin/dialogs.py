@@ -23,6 +23,7 @@ from apps.core.commands.forms import CommandForm
 from apps.core.display import admin_for, admin_url, registered_admin
 from apps.core.operations.models import Operation
 from apps.core.scopes.filter import scoped
+from apps.core.types.ids import is_id
 
 if TYPE_CHECKING:
     from apps.core.admin.lists import ListAdmin
@@ -61,7 +62,7 @@ class SearchSelect(UnfoldAdminAutocompleteModelChoiceFieldWidget):
     option_template_name = "django/forms/widgets/select_option.html"
 
     def optgroups(self, name: str, value: list[str], attrs: Any = None) -> list[Any]:
-        ids = [pk for pk in value if pk.isascii() and pk.isdigit()]
+        ids = [pk for pk in value if is_id(pk)]
         chosen = [
             (row.pk, self.choices.field.label_from_instance(row)) for row in self.choices.queryset.filter(pk__in=ids)
         ]
@@ -187,7 +188,7 @@ def _use_search_widgets(request: HttpRequest, form: CommandForm) -> None:
 def _search_choices(request: HttpRequest, form: CommandForm) -> HttpResponse:
     field = _searchable(form).get(request.GET["choices"])
     page = request.GET.get("page", "1")
-    if field is None or not (page.isascii() and page.isdigit() and 0 < int(page[:7]) < 10**6):
+    if field is None or not (is_id(page) and 0 < int(page[:7]) < 10**6):
         raise Http404
     rows = field.queryset.order_by("-pk")
     if searcher := registered_admin(request, rows.model):

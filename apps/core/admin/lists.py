@@ -143,9 +143,9 @@ class ListAdmin(ModelAdmin):
         """Another page has less room than the list."""
         return list(self.list_display)
 
-    def table(self, request: HttpRequest, rows: Sequence[Any], without: str = "") -> Table:
-        """`rows` with this admin's columns, for showing on another page."""
-        first, *others = (self.column(request, name) for name in self.table_columns(rows, without))
+    def table(self, request: HttpRequest, rows: Sequence[Any], without: str = "", columns: Sequence[str] = ()) -> Table:
+        """`rows` with `columns`, or else this admin's, for showing on another page."""
+        first, *others = (self.column(request, name) for name in columns or self.table_columns(rows, without))
         others = [column for column in others if column.__name__ != without]
         return Table(
             capfirst(self.opts.verbose_name_plural),

@@ -26,6 +26,7 @@ from apps.core.freezes import Freeze
 from apps.core.history.models import AuditLog
 from apps.core.records import Journal
 from apps.core.types.fields import RefField
+from apps.core.types.ids import is_id
 
 
 class RecordAdmin(ListAdmin):
@@ -73,7 +74,7 @@ class RecordAdmin(ListAdmin):
         return self.record_page(request, self.viewable_row(request, pk))
 
     def change_view(self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None) -> Any:
-        if not (object_id.isascii() and object_id.isdigit()):
+        if not is_id(object_id):
             raise Http404
         row = self.viewable_row(request, int(object_id))
         if self.has_change_permission(request, row):

@@ -21,6 +21,7 @@ from apps.core.commands import Command, Context
 from apps.core.commands.forms import CommandForm
 from apps.core.errors import BusinessError
 from apps.core.scopes.filter import scoped
+from apps.core.types.ids import ID_PATTERN
 
 KEY_PATTERN = r"^[!-~]{1,128}$"
 IDEMPOTENCY_KEY = OpenApiParameter(
@@ -45,7 +46,7 @@ class IsBuyer(BasePermission):
 
 class PublicViewSet(viewsets.ReadOnlyModelViewSet):
     permission_classes: Any = ()
-    lookup_value_regex = r"[0-9]{1,18}"
+    lookup_value_regex = ID_PATTERN
 
 
 class BuyerViewSet(PublicViewSet):

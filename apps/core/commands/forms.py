@@ -48,6 +48,10 @@ def plausible_year(moment: datetime) -> None:
         raise forms.ValidationError(_("Enter a date between the years 2000 and 2100."))
 
 
+def date_input() -> forms.DateInput:
+    return forms.DateInput({"type": "date"}, "%Y-%m-%d")
+
+
 def like(model: type[models.Model], name: str, **overrides: Any) -> Any:
     """An input with the label, default and limits of a model's column."""
     column: Any = model._meta.get_field(name)
@@ -55,6 +59,8 @@ def like(model: type[models.Model], name: str, **overrides: Any) -> Any:
     if isinstance(column, models.DateTimeField):
         options["widget"] = forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M")
         options["validators"] = [plausible_year]
+    elif isinstance(column, models.DateField):
+        options.update(widget=date_input(), validators=column._validators)
     elif isinstance(column, models.TextField):
         options["widget"] = forms.Textarea({"rows": 3})
     elif isinstance(column, MoneyField):

@@ -100,7 +100,7 @@ class NumberField(models.CharField):
 
 
 class StatusField(FSMField):
-    """A business status. Only a declared `Step` changes it."""
+    """A business status. Only a declared `Transition` changes it."""
 
     def __init__(self, verbose_name: StrOrPromise = _("status"), **kwargs: Any) -> None:  # noqa: B008
         super().__init__(verbose_name, **{"max_length": 32, "protected": True, "editable": False, **kwargs})

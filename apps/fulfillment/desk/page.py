@@ -15,6 +15,7 @@ from apps.core.admin import RecordAdmin
 from apps.core.commands import Context
 from apps.core.operations.starting import import_button
 from apps.core.scopes.filter import scoped
+from apps.core.types.ids import is_id
 from apps.core.views import refusal
 from apps.fulfillment import commands
 from apps.fulfillment.commands.addresses import SHIP
@@ -94,7 +95,7 @@ class DispatchDesk(RecordAdmin):
         return rows.filter(pk__in=found.values("pk"))
 
     def _output(self, request: HttpRequest, waiting: QuerySet) -> HttpResponseBase:
-        ids = {int(pk) for pk in request.POST.getlist("ids") if pk.isascii() and pk.isdigit() and len(pk) < 19}
+        ids = {int(pk) for pk in request.POST.getlist("ids") if is_id(pk)}
         output = OUTPUTS.get(request.POST.get("output", ""))
         if output is None or not 0 < len(ids) <= PER_PAGE:
             return refusal(request, errors.invalid(_("Select 1 to %(limit)s parcels.") % {"limit": PER_PAGE}))

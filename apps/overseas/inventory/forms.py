@@ -90,7 +90,7 @@ class ListForm(CommandForm):
 class PlanForm(ListForm):
     customer = customer_field()
     container_no = like(InboundPlan, "container_no", form_class=ContainerField)
-    expected_on = like(InboundPlan, "expected_on", widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"))
+    expected_on = like(InboundPlan, "expected_on")
     lines = lines_field(
         _("Cartons"),
         _("One SKU a line, then its cartons and the units in each: MUG-01 10 24. Print their labels afterwards."),
@@ -245,7 +245,7 @@ class LoadDepartureForm(DepartureForm):
 
 class NewLoadForm(WarehouseForm):
     vehicle = like(LoadPlan, "vehicle")
-    planned_on = like(LoadPlan, "planned_on", widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"))
+    planned_on = like(LoadPlan, "planned_on")
 
 
 class OrdersField(forms.ModelMultipleChoiceField):

@@ -7,6 +7,8 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
+from apps.core.commands.forms import date_input
+
 FIRST_YEAR, LAST_YEAR = 1900, 2999
 
 
@@ -22,7 +24,7 @@ def _plausible(day: date) -> None:
 
 
 class DayField(forms.DateField):
-    widget = forms.DateInput({"type": "date"}, "%Y-%m-%d")
+    widget = date_input()
     input_formats = ["%Y-%m-%d"]
     default_validators = [_plausible]
     default_error_messages = {"invalid": _("Write a real date with the year first, such as 2025-01-31.")}

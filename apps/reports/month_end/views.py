@@ -10,6 +10,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy as _
 
+from apps.core.commands.forms import date_input
 from apps.core.spreadsheets.writing import download
 from apps.reports.month_end.accounts import Account, accounts
 from apps.reports.periods import Period, last_months
@@ -21,7 +22,7 @@ HEADER = (_("First day"), _("Up to, but not including"), _("Money account"), _("
 
 def _day(label: Any) -> forms.DateField:
     limits = [MinValueValidator(date(2000, 1, 1)), MaxValueValidator(date(2200, 1, 1))]
-    return forms.DateField(label=label, validators=limits, widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"))
+    return forms.DateField(label=label, validators=limits, widget=date_input())
 
 
 class PeriodForm(forms.Form):

@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import ServiceScope, User
-from apps.core.commands.forms import CommandForm, plausible_year
+from apps.core.commands.forms import CommandForm, date_input, plausible_year
 from apps.farm.adoption.models import Animal
 
 
@@ -22,7 +22,7 @@ class FarmForm(CommandForm):
 
 
 def day_field(label: Any, **options: Any) -> forms.DateField:
-    widget = forms.DateInput({"type": "date"}, "%Y-%m-%d")
+    widget = date_input()
     return forms.DateField(label=label, widget=widget, validators=[plausible_year], **options)
 
 

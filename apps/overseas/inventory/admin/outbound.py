@@ -4,11 +4,10 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
 from apps.core import display
-from apps.core.admin import Queue, dialogs
+from apps.core.admin import Queue
 from apps.core.admin.neighbours import Table
 from apps.core.display import EMPTY
 from apps.core.qr import qr_code
@@ -62,16 +61,7 @@ class LoadPlanAdmin(OverseasAdmin):
         page = display.admin_for(request, OutboundOrder)
         if page is None or not (orders := list(page.get_queryset(request).filter(load_plan=row).order_by("pk"))):
             return []
-        columns = [page.column(request, name) for name in ("customer", "reference", "status", "short")]
-        titles = [_("outbound no."), *(column.short_description for column in columns)]
-        rows = [
-            (
-                [display.link_to(request, order), *(column(order) for column in columns)],
-                dialogs.buttons(page, request, order, come_back=True),
-            )
-            for order in orders
-        ]
-        return [Table(_("Outbound orders"), list(map(capfirst, titles)), rows)]
+        return [page.table(request, orders, columns=("order_no", "customer", "reference", "status", "short"))]
 
     @admin.display(description=_("orders loaded"))
     def progress(self, row: Any) -> str:

@@ -1,4 +1,3 @@
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,6 +13,7 @@ from apps.core import display
 from apps.core.admin import MasterAdmin, Queue
 from apps.core.admin.neighbours import Table
 from apps.core.scopes.filter import scoped
+from apps.core.types.ids import is_id
 from apps.overseas.inventory import queries
 from apps.overseas.inventory.admin import photos, statement
 from apps.overseas.inventory.commands.counts import APPROVE
@@ -228,7 +228,7 @@ class FlowAdmin(OverseasAdmin):
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
         chosen = request.GET.get(OF_CUSTOMER, "")
         customers = with_warehouse(scoped(request.user, Customer.objects.all()))
-        customer = customers.filter(pk=chosen).first() if re.fullmatch(r"[0-9]{1,18}", chosen) else None
+        customer = customers.filter(pk=chosen).first() if is_id(chosen) else None
         return super().changelist_view(request, {"of_customer": customer, **(extra_context or {})})
 
     @admin.display(description=_("customer"))

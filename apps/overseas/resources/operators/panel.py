@@ -11,6 +11,7 @@ from apps.accounts.models import ServiceScope
 from apps.core import clock, display
 from apps.core.admin.dialogs import Button
 from apps.core.commands import Command
+from apps.core.types.ids import is_id
 from apps.overseas.resources.models import OverseasWarehouse
 from apps.overseas.resources.operators import commands
 from apps.overseas.resources.operators.queries import duties_at, may_reset
@@ -58,7 +59,7 @@ def operators_panel(page: Any, request: HttpRequest, warehouse: OverseasWarehous
 def chosen_operator(request: HttpRequest, warehouse: OverseasWarehouse) -> dict[str, Any]:
     """What a dialog starts from when it was opened on an operator's row."""
     wanted = request.GET.get("operator_id", "")[:18]
-    duty = duties_at(warehouse).filter(service=int(wanted)).first() if wanted.isascii() and wanted.isdigit() else None
+    duty = duties_at(warehouse).filter(service=int(wanted)).first() if is_id(wanted) else None
     if duty is None:
         return {}
     return {"operator_id": duty.service_id, "username": duty.service.username, "duty_code": duty.duty_code}
