@@ -9,7 +9,7 @@ on_sqlite = env -u DATABASE_URL -u REDIS_URL
 # Or every process that the tests start would compile the project again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install run test test-system system-on-sqlite system-on-mariadb lint messages bench soak soak-tests simulate
+.PHONY: install run test test-system system-on-sqlite system-on-mariadb lint messages pictures bench soak soak-tests simulate
 
 install: .venv/installed $(MYSQL)
 
@@ -42,6 +42,10 @@ messages: install
 	$(BIN)/fengcang makemessages --locale zh_Hans --no-location --no-obsolete --no-wrap \
 		--ignore .venv --ignore tests --ignore benchmarks --ignore data
 	msgfmt --check-format --output-file locale/zh_Hans/LC_MESSAGES/django.mo locale/zh_Hans/LC_MESSAGES/django.po
+
+# Needs Chromium and a Chinese font.
+pictures: .venv/dev.installed
+	$(BIN)/python -m docs.pictures $(ARGS)
 
 bench: .venv/dev.installed .venv/mysql.installed
 	DURABLE=1 deploy/with-services $(BIN)/python -m benchmarks $(ARGS)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 PACKAGE_DIR = Path(__file__).resolve().parent
-# The wheel carries templates, static files, fixtures and catalogues inside this package.
+# The wheel carries templates, static files, fixtures, catalogues and the handbook inside this package.
 INSTALLED = (PACKAGE_DIR / "templates").is_dir()
 RESOURCE_DIR = PACKAGE_DIR if INSTALLED else PACKAGE_DIR.parent
 

@@ -29,6 +29,13 @@ def install(installed, tmp_path, django_db_blocker):
         yield Install(installed, tmp_path, url)
 
 
+def test_the_wheel_carries_the_handbook(installed):
+    def files(folder):
+        return {path.relative_to(folder) for path in folder.rglob("*")}
+
+    assert files(installed / "config/docs/handbook") == files(ROOT / "docs/handbook")
+
+
 @pytest.mark.soak
 def test_an_empty_install_migrates_serves_and_its_worker_runs_jobs(install):
     assert "Verified and recorded" in install.fengcang("upgrade")

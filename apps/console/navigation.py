@@ -262,5 +262,6 @@ def groups(request: HttpRequest, layout: dict[StrOrPromise, dict[str | Page, str
 
 def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
     home = {"title": _("Home"), "icon": "home", "link": reverse("admin:index")}
-    top = {"items": list(filter(None, [home, _item(request, INBOX, "notifications")]))}
+    handbook = {"title": _("Handbook"), "icon": "help", "link": reverse("handbook")}
+    top = {"items": list(filter(None, [home, _item(request, INBOX, "notifications"), handbook]))}
     return [top, *groups(request, FLOW | REFERENCE)]

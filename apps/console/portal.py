@@ -69,7 +69,8 @@ LAYOUT: dict[StrOrPromise, dict[Any, str]] = {
 def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
     home = {"title": _("Home"), "icon": "home", "link": reverse("merchant:index")}
     inbox = [item for group in groups(request, {"": {INBOX: "notifications"}}) for item in group["items"]]
-    return [{"items": [home, *inbox]}, *({**group, "collapsible": False} for group in groups(request, LAYOUT))]
+    top = [home, *inbox, {"title": _("Handbook"), "icon": "help", "link": reverse("merchant-handbook")}]
+    return [{"items": top}, *({**group, "collapsible": False} for group in groups(request, LAYOUT))]
 
 
 def _shortcuts(request: HttpRequest) -> list[dialogs.Button]:

@@ -1,5 +1,5 @@
 from django.contrib import admin
-from django.urls import path
+from django.urls import include, path
 
 from apps.console.explain.views import explain_bill, explain_ledger_row
 from apps.console.health.views import health
@@ -10,6 +10,7 @@ from apps.wallets.models import Bill, MerchantBill
 for_staff = admin.site.admin_view
 
 urlpatterns = [
+    path("", include("apps.console.handbook")),
     path("admin/health/", for_staff(health), name="health"),
     path("admin/find/", for_staff(search), name="find"),
     path("admin/month-end/", for_staff(month_end), name="month-end"),

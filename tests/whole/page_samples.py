@@ -73,6 +73,8 @@ def values_for(route, users):
         "*": lambda: ["nowhere"],
         "*/": lambda: ["wallets"],
         "r/*/*/": lambda: [ContentType.objects.get_for_model(users["buyer"]).pk, users["buyer"].pk],
+        "handbook/*/": lambda: ["operator"],
+        "handbook/images/*": lambda: ["merchant-home.png"],
         "core/operation/*/file/": lambda: [export().pk],
         "core/operation/export/*/": lambda: ["orders.order"],
         "core/operation/import/*/": lambda: ["catalog.product"],
