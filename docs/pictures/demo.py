@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-# With any of these, the demo would be played into somebody's real services.
-NOT_INHERITED = ("DATABASE_URL", "REDIS_URL", "S3_BUCKET", "PRODUCTION", "PUBLIC_URL", "ALLOWED_HOSTS", "DEMO_PASSWORD")
+# Nothing else is passed on, so that the demo never reaches somebody's real database, bucket or providers.
+INHERITED = ("PATH", "HOME", "LANG", "LC_ALL", "TMPDIR", "PYTHONPATH", "DJANGO_SETTINGS_MODULE")
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ def serving(folder: Path) -> Iterator[Demo]:
     """`serve` migrates and plays the demo if the folder is empty."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    inherited = {name: value for name, value in os.environ.items() if name not in NOT_INHERITED}
+    inherited = {name: value for name, value in os.environ.items() if name in INHERITED}
     environment = {**inherited, "FENGCANG_HOME": str(folder), "DEMO": "1"}
     command = [sys.executable, "manage.py", "serve", "--host", "127.0.0.1", "--port", str(port), "--workers", "1"]
     with subprocess.Popen(command, cwd=ROOT, env=environment, stdout=subprocess.PIPE, text=True) as server:
