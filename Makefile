@@ -9,7 +9,7 @@ on_sqlite = env -u DATABASE_URL -u REDIS_URL
 # Or every process that the tests start would compile the project again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install run test test-system system-on-sqlite system-on-mariadb lint messages reference bench soak soak-tests simulate
+.PHONY: install run test test-system system-on-sqlite system-on-mariadb lint messages reference pictures bench soak soak-tests simulate
 
 install: .venv/installed $(MYSQL)
 
@@ -45,6 +45,10 @@ messages: install
 
 reference: install
 	$(BIN)/python -m docs.generate_reference
+
+# Needs Chromium and a Chinese font.
+pictures: .venv/dev.installed
+	$(BIN)/python -m docs.pictures $(ARGS)
 
 bench: .venv/dev.installed .venv/mysql.installed
 	DURABLE=1 deploy/with-services $(BIN)/python -m benchmarks $(ARGS)

@@ -1,10 +1,11 @@
 from django.contrib import admin
-from django.urls import path
+from django.urls import include, path
 
 from apps.console.search.views import search
 
 for_staff = admin.site.admin_view
 
 urlpatterns = [
+    path("", include("apps.console.handbook")),
     path("admin/find/", for_staff(search), name="find"),
 ]
