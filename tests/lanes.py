@@ -37,6 +37,7 @@ AGAIN_ON_MARIADB = (
     "core/test_direct.py",
     "core/test_runner.py",
     "core/test_triggers.py",
+    "core/test_undocumented.py",
     "guarantees/test_page.py",
     "guarantees/test_rules.py",
     "orders/test_checkout.py",

@@ -3,15 +3,16 @@ import threading
 import pytest
 from django.db import OperationalError
 
+from apps.accounts.models import User
 from apps.catalog.commands import adjust_stock
 from apps.catalog.models import Sku, StockFlow
-from apps.core.commands import Context, transact
+from apps.core.commands import Context, locks, transact
 from apps.core.commands.locks import LockOrderError
 from apps.core.models import AuditLog, IdempotencyRecord, OutboxEvent, StateTransition
 from apps.core.records.base import ImmutableError
 from apps.places.commands import disable_warehouse
 from apps.places.models import Warehouse
-from tests.factories import SkuFactory, WarehouseFactory, superuser
+from tests.factories import BuyerFactory, SkuFactory, WarehouseFactory, superuser
 from tests.helpers import by, everything, fresh, race, refused
 
 pytestmark = pytest.mark.django_db
@@ -60,6 +61,56 @@ def test_a_stale_row_cannot_be_stored():
     fresh(sku).store(Context())
     with refused("VERSION_CONFLICT"):
         sku.store(Context())
+
+
+def rename(ctx, row):
+    locked = ctx.lock_row(type(row), row.pk)
+    locked.name = "Renamed"
+    return locked
+
+
+@pytest.mark.parametrize("factory", [SkuFactory, BuyerFactory])
+@pytest.mark.parametrize(
+    "forgetful",
+    [
+        rename,
+        lambda ctx, row: rename(ctx, row) and None,
+        lambda ctx, row: (rename(ctx, row) and None, ctx.lock_row(type(row), row.pk)),
+        lambda ctx, row: ctx.do_last(lambda: rename(ctx, row)),
+        lambda ctx, row: rename(ctx, row).save(update_fields=[]),
+    ],
+    ids=["kept", "dropped", "dropped and locked again", "in the last step", "saved in part"],
+)
+def test_a_locked_row_that_was_changed_and_not_stored_rolls_everything_back(factory, forgetful):
+    row = factory()
+
+    def work(ctx):
+        ctx.emit("test.event", row)
+        return forgetful(ctx, row)
+
+    before = everything()
+    with pytest.raises(locks.UnsavedChangesError, match=f"#{row.pk}: name changed"):
+        transact(Context(), work)
+    assert everything() == before
+
+
+def test_a_change_is_noticed_among_more_rows_than_are_kept(monkeypatch):
+    monkeypatch.setattr(locks, "SWEEP_EVERY", 1)
+    first, *others = BuyerFactory.create_batch(4)
+
+    def work(ctx):
+        rename(ctx, first)
+        for other in others:
+            ctx.lock_row(User, other.pk)
+
+    with pytest.raises(locks.UnsavedChangesError):
+        transact(Context(), work)
+
+
+def test_a_row_that_was_stored_or_deleted_has_nothing_unsaved():
+    kept, gone = SkuFactory.create_batch(2)
+    transact(Context(), lambda ctx: (rename(ctx, kept).store(ctx), rename(ctx, gone).delete()))
+    assert list(Sku.objects.values_list("name", flat=True)) == ["Renamed"]
 
 
 def test_a_status_cannot_be_assigned():

@@ -49,14 +49,13 @@ def test_an_error_dooms_the_transaction_even_if_it_is_caught():
 
 @pytest.mark.django_db(transaction=True)
 def test_a_reading_transaction_takes_no_write_lock_and_the_next_one_does():
-    if connection.vendor != "sqlite":
-        pytest.skip("only SQLite has one write lock")
     with CaptureQueriesContext(connection) as seen:
         with undocumented.atomic_without_write_lock():
             assert connection.in_atomic_block
         with transaction.atomic():
             pass
-    assert [query["sql"] for query in seen if "BEGIN" in query["sql"]] == ["BEGIN", "BEGIN IMMEDIATE"]
+    second = "BEGIN IMMEDIATE" if connection.vendor == "sqlite" else "BEGIN"
+    assert [query["sql"] for query in seen if "BEGIN" in query["sql"]] == ["BEGIN", second]
 
 
 def test_a_join_is_noticed_but_a_foreign_key_or_a_subquery_is_none():

@@ -19,7 +19,7 @@ SALT = "email confirmation"
 
 
 def give_email(ctx: Context, user: User, address: str, origin: str) -> None:
-    """The caller saves the locked account. Giving an unconfirmed address again sends a new link, to `origin`."""
+    """Giving an unconfirmed address again sends a new link, to `origin`."""
     user.email = address
     if not address:
         user.confirmed_email = ""

@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.accounts.models.resets import AccountReset
 from apps.core import phones
 from apps.core.records import Rank, Versioned
+from apps.core.records.tracked import Tracked
 from apps.core.scopes.declaration import Scope
 from apps.core.scopes.filter import scoped
 from apps.core.scopes.keys import ActingKey
@@ -51,7 +52,7 @@ class Merchant(Versioned):
         return cls.objects.get_or_create(is_platform=True, defaults={"name": "平台自营"})[0]
 
 
-class User(AbstractUser):
+class User(Tracked, AbstractUser):
     class Kind(models.TextChoices):
         BUYER = "buyer", _("Buyer")
         PLATFORM = "platform", _("Platform staff")

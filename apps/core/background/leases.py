@@ -13,11 +13,12 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from apps.core.records import Record
+from apps.core.records.tracked import Tracked
 
 LENGTH = timedelta(minutes=5)
 
 
-class Leased(Record):
+class Leased(Tracked, Record):
     lease_owner = models.CharField(_("lease owner"), max_length=64, blank=True)
     lease_until = models.DateTimeField(_("lease ends at"), null=True)
 

@@ -6,7 +6,7 @@ from django.db import connection, models
 
 from apps.core import errors
 from apps.core.records import direct, undocumented
-from apps.core.records.base import changes_in
+from apps.core.records.tracked import changes_in
 
 M = TypeVar("M", bound=models.Model)
 SWEEP_EVERY = 2000

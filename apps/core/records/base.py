@@ -1,4 +1,4 @@
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Self
 
@@ -8,6 +8,7 @@ from django_fsm import FSMModelMixin
 
 from apps.core import clock, errors
 from apps.core.records import bulk, direct
+from apps.core.records.tracked import Tracked
 from apps.core.scopes.declaration import Scope
 
 if TYPE_CHECKING:
@@ -99,13 +100,11 @@ class Journal(Record):
         raise ImmutableError(f"{cls.__name__} rows cannot change")
 
 
-class Versioned(FSMModelMixin, Record):
-    """A row that changes. It remembers what it read, so `store` writes only the difference."""
+class Versioned(Tracked, FSMModelMixin, Record):
+    """A business row that changes. `store` writes only the difference, as its next version."""
 
     updated_at = models.DateTimeField(_("updated at"), default=clock.now, editable=False)
     version = models.PositiveIntegerField(_("version"), default=1, editable=False)
-
-    _stored: dict[str, Any]
 
     class Meta:
         abstract = True
@@ -114,30 +113,10 @@ class Versioned(FSMModelMixin, Record):
         if not self._state.adding:
             self.require_mutable(self.changes())
         super().save(*args, **kwargs)
-        self._remember()
 
     def insert(self) -> Self:
         super().insert()._remember()
         return self
-
-    @classmethod
-    def from_db(cls, db: str | None, field_names: Collection[str], values: Collection[Any]) -> Self:
-        row = super().from_db(db, field_names, values)
-        row._stored = dict(zip(field_names, values, strict=True))
-        return row
-
-    def refresh_from_db(self, using: Any = None, fields: Any = None, from_queryset: Any = None) -> None:
-        super().refresh_from_db(using, fields, from_queryset)
-        self._remember(fields)
-
-    def _remember(self, only: Collection[str] | None = None) -> None:
-        names = [f.attname for f in self._meta.concrete_fields if only is None or {f.name, f.attname} & set(only)]
-        loaded = {name: self.__dict__[name] for name in names if name in self.__dict__}
-        self._stored = {**getattr(self, "_stored", {}), **loaded}
-
-    def changes(self) -> dict[str, Any]:
-        """Columns assigned since the row was read. Replace a JSON value; an edit in place is not seen."""
-        return changes_in(self.__dict__)
 
     def announce_edit(self, ctx: "Context") -> None:
         """Called when a form has saved this row."""
@@ -151,14 +130,6 @@ class Versioned(FSMModelMixin, Record):
         if not direct.update(type(self), changes, id=self.pk, version=read_version):
             raise errors.version_conflict()
         self._stored.update(changes)
-
-
-def changes_in(attributes: dict[str, Any]) -> dict[str, Any]:
-    """Those of a row's attributes that differ from what it last read or wrote."""
-    stored = attributes.get("_stored", {})
-    if stored.items() <= attributes.items():
-        return {}
-    return {name: attributes[name] for name, value in stored.items() if attributes[name] != value}
 
 
 def store_all(ctx: "Context", rows: Sequence[Versioned]) -> None:

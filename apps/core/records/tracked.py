@@ -1,0 +1,44 @@
+from collections.abc import Collection
+from typing import Any, Self
+
+from django.db import models
+
+
+class Tracked(models.Model):
+    """A row that remembers what it last read or wrote. A commit is refused while a locked one differs from that."""
+
+    _stored: dict[str, Any]
+
+    class Meta:
+        abstract = True
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        super().save(*args, **kwargs)
+        self._remember(kwargs.get("update_fields"))
+
+    @classmethod
+    def from_db(cls, db: str | None, field_names: Collection[str], values: Collection[Any]) -> Self:
+        row = super().from_db(db, field_names, values)
+        row._stored = dict(zip(field_names, values, strict=True))
+        return row
+
+    def refresh_from_db(self, using: Any = None, fields: Any = None, from_queryset: Any = None) -> None:
+        super().refresh_from_db(using, fields, from_queryset)
+        self._remember(fields)
+
+    def _remember(self, only: Collection[str] | None = None) -> None:
+        names = [f.attname for f in self._meta.concrete_fields if only is None or {f.name, f.attname} & set(only)]
+        loaded = {name: self.__dict__[name] for name in names if name in self.__dict__}
+        self._stored = {**getattr(self, "_stored", {}), **loaded}
+
+    def changes(self) -> dict[str, Any]:
+        """Columns assigned since the row was read. Replace a JSON value; an edit in place is not seen."""
+        return changes_in(self.__dict__)
+
+
+def changes_in(attributes: dict[str, Any]) -> dict[str, Any]:
+    """Those of a row's attributes that differ from what it last read or wrote."""
+    stored = attributes.get("_stored", {})
+    if stored.items() <= attributes.items():
+        return {}
+    return {name: attributes[name] for name, value in stored.items() if attributes[name] != value}
