@@ -1,8 +1,8 @@
 from datetime import timedelta
 
 import pytest
+from django.utils import timezone
 
-from apps.core import clock
 from apps.core.background import leases, retries
 from apps.core.commands import Context, transact
 from apps.core.models import OutboxEvent
@@ -37,7 +37,7 @@ def test_a_row_has_one_worker_until_the_lease_ends_and_then_the_first_can_write_
     ],
 )
 def test_a_failure_is_retried_later_each_time_and_then_left_to_a_person(earlier, retry_as, status, seconds):
-    now = clock.now()
+    now = timezone.now()
     assert retries.after_failure(earlier, now, "No", retry_as=retry_as) == {
         "status": status,
         "retry_count": earlier + 1,
