@@ -1,6 +1,5 @@
 """What follows when an account may have changed hands: a second person, a notice, and a hold on its money."""
 
-from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from django.conf import settings
@@ -13,6 +12,7 @@ from django.utils.http import urlsafe_base64_encode
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.authority import holds_duties_of
+from apps.accounts.belongings import has_belongings
 from apps.accounts.models import AccountReset, User
 from apps.core import clock
 from apps.core.commands import Context
@@ -22,8 +22,6 @@ from apps.core.errors import BusinessError
 from apps.core.scopes.models import Domain
 
 Kind = AccountReset.Kind
-# Later apps add a check of whether an account has money or goods with them.
-BELONGINGS: dict[str, Callable[[User], bool]] = {}
 
 
 def hold_ends(now: datetime) -> datetime:
@@ -33,7 +31,7 @@ def hold_ends(now: datetime) -> datetime:
 def note_reset(ctx: Context, user: User, kind: AccountReset.Kind) -> None:
     """`user` is locked. A merchant's manager needs nobody: they can reach its money from their own account."""
     by_platform = ctx.actor is not None and ctx.actor.is_staff and ctx.actor != user
-    if by_platform and kind != Kind.SET_UP and any(has(user) for has in BELONGINGS.values()):
+    if by_platform and kind != Kind.SET_UP and has_belongings(user):
         concern = _("%(account)s has money or goods with us, and this is reset: %(what)s. Make sure that they asked.")
         ctx.ask_second_person(Domain.SHOP, concern, account=user, what=kind.label)
     reset = AccountReset.objects.create(user=user, kind=kind, made_by=ctx.actor, holds_until=hold_ends(ctx.now))

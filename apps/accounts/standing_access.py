@@ -2,18 +2,21 @@ from abc import ABC, abstractmethod
 
 from apps.accounts.models import User
 from apps.core.commands import Context
+from apps.core.registry import Registry
 
 
 class StandingAccess(ABC):
-    """A way into an account that needs no password, such as an API key. A later app subclasses it."""
+    """A later app's way into an account that needs no password, such as an API key."""
 
-    @staticmethod
     @abstractmethod
-    def end(ctx: Context, user: User) -> None:
+    def end(self, ctx: Context, user: User) -> None:
         """End it for good. The account is locked."""
 
-    @classmethod
-    def end_all(cls, ctx: Context, user: User) -> None:
-        """For an account that may have been in the wrong hands."""
-        for kind in cls.__subclasses__():
-            kind.end(ctx, user)
+
+STANDING_ACCESS: Registry[str, StandingAccess] = Registry("Ways into an account that need no password")
+
+
+def end_standing_access(ctx: Context, user: User) -> None:
+    """For an account that may have been in the wrong hands."""
+    for access in STANDING_ACCESS.values():
+        access.end(ctx, user)

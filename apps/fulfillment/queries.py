@@ -1,18 +1,7 @@
-from django.db import models
-
 from apps.core.errors import BusinessError
 from apps.fulfillment.businesses import BUSINESSES
 from apps.fulfillment.models import Fulfillment
 from apps.fulfillment.parcels import require_shippable
-from apps.places.models import Warehouse, WarehouseLocation
-
-
-def waiting_at(place: models.Model) -> Fulfillment | None:
-    """One whose goods have yet to leave the place, or may still come back to it."""
-    active = Fulfillment.objects.filter(status__in=[*Fulfillment.UNSHIPPED, Fulfillment.Status.SHIPPED])
-    if isinstance(place, WarehouseLocation):
-        return active.filter(items__location=place).first()
-    return active.filter(warehouse=place).first() if isinstance(place, Warehouse) else None
 
 
 def obstacle(fulfillment: Fulfillment) -> str:

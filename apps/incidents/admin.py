@@ -16,9 +16,10 @@ from apps.core.admin import Queue, RecordAdmin
 from apps.core.admin.neighbours import Table
 from apps.core.freezes import Freeze
 from apps.core.types.quantities import show_quantity
-from apps.incidents import parts
+from apps.incidents import closing
 from apps.incidents.forms import CLOSE, HANDLE
 from apps.incidents.models import Impact, Incident
+from apps.incidents.panels import INCIDENT_PANELS
 
 Status = Incident.Status
 IMPACTS_PER_PAGE = 20
@@ -86,7 +87,7 @@ class IncidentAdmin(RecordAdmin):
         return [table for table in super().neighbours(request, row) if table.title != impacts]
 
     def record_context(self, request: HttpRequest, row: Incident) -> dict[str, Any]:
-        contexts = {template: make(request, row) for template, make in parts.PANELS.items()}
+        contexts = {panel.template: panel.context(request, row) for panel in INCIDENT_PANELS.values()}
         page = Paginator(row.impacts.order_by("pk"), IMPACTS_PER_PAGE).get_page(request.GET.get("page"))
         buyers = User.objects.in_bulk([impact.user_id for impact in page])
         owed = row.impacts.filter(impact_type=Impact.Type.ENTITLEMENT)
@@ -99,7 +100,7 @@ class IncidentAdmin(RecordAdmin):
             "is_overdue": row.status in Incident.WITH_STAFF and row.sla_due_at <= clock.now(),
             "buyer_count": row.impacts.exclude(user_id=None).values("user_id").distinct().count(),
             "at_stake": display.money(owed.aggregate(total=Sum("amount"))["total"] or 0),
-            "missing": parts.blockers(row) if row.status in Incident.OPEN else [],
+            "missing": closing.blockers(row) if row.status in Incident.OPEN else [],
             "evidence": evidence_of(row),
             "impacts": Table(_("What it affects"), list(map(capfirst, headers)), lines),
             "page": page,

@@ -136,8 +136,8 @@ class AfterSaleLineAdmin(RecordAdmin):
     search_fields = ("=after_sale__after_sale_no",)
 
     @admin.display(description=_("goods"))
-    def goods(self, part: AfterSaleLine) -> str:
-        return str(part.line)
+    def goods(self, refund_line: AfterSaleLine) -> str:
+        return str(refund_line.line)
 
 
 @admin.register(Coupon)

@@ -9,7 +9,7 @@ from django.db import models
 from apps.core.commands import Context
 from apps.core.types.money import ZERO, require_money
 from apps.orders.models import GroupOrder, Order, OrderBinding, OrderLine, UserCoupon
-from apps.orders.policies import POLICIES
+from apps.orders.policies import ORDER_POLICIES
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ def create_orders(
 ) -> GroupOrder:
     group = GroupOrder(
         user=ctx.user,
-        finance_policy=POLICIES[business_type].finance,
+        finance_policy=ORDER_POLICIES[business_type].finance,
         pay_amount=require_money(sum((draft.order.pay_amount for draft in drafts), ZERO), allow_zero=True),
         expires_at=expires_at,
         coupon=coupon,
@@ -51,7 +51,7 @@ def create_orders(
 
 def bind(line: OrderLine, aggregate: models.Model) -> None:
     order = line.order
-    policy = POLICIES[order.business_type]
+    policy = ORDER_POLICIES[order.business_type]
     OrderBinding(
         group_order_id=order.group_order_id,
         order=order,

@@ -8,7 +8,8 @@ from django.utils.translation import gettext_lazy as _
 from apps.core.commands.forms import CommandForm, like, remark_field, units_field
 from apps.core.display import money
 from apps.orders.models import AfterSale
-from apps.orders.refunding import refunds_of, usually_resalable
+from apps.orders.policies import refunds_of
+from apps.orders.refunding import usually_resalable
 
 LINE = "line_"
 
@@ -53,10 +54,10 @@ class ResalableForm(PerLineForm):
 
     def prepare(self) -> None:
         help_text = _("Units that are in the warehouse and fit for sale. This does not change the refund.")
-        for part in self.target.lines.filter(line__sku__isnull=False).select_related("line").order_by("pk"):
-            initial = usually_resalable(self.target, part)
-            label = _("Back in stock, of %(goods)s") % {"goods": part}
-            self.add_line(part.line_id, label, part.quantity, initial, help_text)
+        for refund_line in self.target.lines.filter(line__sku__isnull=False).select_related("line").order_by("pk"):
+            initial = usually_resalable(self.target, refund_line)
+            label = _("Back in stock, of %(goods)s") % {"goods": refund_line}
+            self.add_line(refund_line.line_id, label, refund_line.quantity, initial, help_text)
         self.put_last("remark")
 
     def inputs(self) -> dict[str, Any]:
@@ -83,8 +84,6 @@ class ApproveReturnForm(CommandForm):
     remark = remark_field()
 
     def prepare(self) -> None:
-        order, merchant = self.target.order, self.target.order.merchant
-        sellers = f"{merchant.address} {merchant.contact_name} {merchant.contact_phone}".strip()
-        elsewhere = refunds_of(order).return_address
-        self.initial["return_address"] = elsewhere(order) if elsewhere else sellers
+        order = self.target.order
+        self.initial["return_address"] = refunds_of(order).return_address(order)
         _offer_freight(self)

@@ -9,14 +9,53 @@ from apps.core.commands import Context
 from apps.core.records import store_all
 from apps.core.types.money import ZERO, at_rate
 from apps.orders.models import AfterSale, AfterSaleLine, FinancePolicy, Order, OrderBinding, OrderLine, RefundStatus
-from apps.orders.policies import Policy, Refunds
+from apps.orders.policies import OrderPolicy, RefundPolicy
 from apps.wallets.merchants import MerchantMovement, book_merchants, lock_money, reduce_locked, release_money
 
 
-def reserve(ctx: Context, lines: Sequence[OrderLine]) -> list[Sku]:
-    for line in lines:
-        change_stock(ctx, line.stocked_sku, -line.quantity, StockFlow.Type.ORDER_PLACED, line.order.order_no)
-    return [line.stocked_sku for line in lines]
+class ShopRefunds(RefundPolicy):
+    def granted(self, ctx: Context, request: AfterSale, refund_lines: Sequence[AfterSaleLine]) -> None:
+        returns = [
+            (refund_line.line.sku_id, refund_line.resalable_qty, request.after_sale_no)
+            for refund_line in refund_lines
+            if refund_line.resalable_qty
+        ]
+        _restock(ctx, StockFlow.Type.REFUND_RETURNED, returns)
+        order = request.order
+        amount = request.amount + sum((refund_line.subsidy_amount for refund_line in refund_lines), ZERO)
+        order.locked_amount -= amount
+        movements = [reduce_locked(order.merchant_id, amount, order.order_no, f"after_sale:{request.pk}")]
+        if order.refund_status == RefundStatus.FULL:  # Only freight can be left, and nothing more can happen to it.
+            movements.append(release(order))
+        book_merchants(ctx, movements)
+
+
+class ShopPolicy(OrderPolicy):
+    finance = FinancePolicy.NORMAL
+    stock = OrderBinding.StockPolicy.NORMAL
+    fulfillment = OrderBinding.FulfillmentPolicy.NORMAL
+    refunds = ShopRefunds()
+    sells_stock_source = Sku.StockSource.NORMAL
+
+    def reserve(self, ctx: Context, lines: Sequence[OrderLine]) -> list[Sku]:
+        for line in lines:
+            change_stock(ctx, line.stocked_sku, -line.quantity, StockFlow.Type.ORDER_PLACED, line.order.order_no)
+        return [line.stocked_sku for line in lines]
+
+    def paid(self, ctx: Context, bindings: Sequence[OrderBinding]) -> None:
+        """The platform bears a coupon, so the merchant's money is the full price."""
+        orders = ctx.lock(Order.objects.filter(pk__in={binding.order_id for binding in bindings}))
+        for order in orders:
+            order.locked_amount = order.goods_amount + order.freight_amount
+        store_all(ctx, orders)
+        movements = [
+            lock_money(order.merchant_id, order.locked_amount, order.order_no, f"order:{order.pk}") for order in orders
+        ]
+        book_merchants(ctx, movements)
+
+    def cancelled(self, ctx: Context, bindings: Sequence[OrderBinding]) -> None:
+        lines = OrderLine.objects.filter(pk__in=[binding.order_product_id for binding in bindings])
+        _restock(ctx, StockFlow.Type.ORDER_CANCELLED, list(lines.values_list("sku", "quantity", "order__order_no")))
 
 
 def _restock(ctx: Context, flow_type: str, returns: Sequence[tuple[Any, int, str]]) -> None:
@@ -26,49 +65,9 @@ def _restock(ctx: Context, flow_type: str, returns: Sequence[tuple[Any, int, str
         change_stock(ctx, skus[sku_id], units, flow_type, business_no)
 
 
-def cancelled(ctx: Context, bindings: Sequence[OrderBinding]) -> None:
-    lines = OrderLine.objects.filter(pk__in=[binding.order_product_id for binding in bindings])
-    _restock(ctx, StockFlow.Type.ORDER_CANCELLED, list(lines.values_list("sku", "quantity", "order__order_no")))
-
-
-def paid(ctx: Context, bindings: Sequence[OrderBinding]) -> None:
-    """The platform bears a coupon, so the merchant's money is the full price."""
-    orders = ctx.lock(Order.objects.filter(pk__in={binding.order_id for binding in bindings}))
-    for order in orders:
-        order.locked_amount = order.goods_amount + order.freight_amount
-    store_all(ctx, orders)
-    book_merchants(
-        ctx,
-        [lock_money(order.merchant_id, order.locked_amount, order.order_no, f"order:{order.pk}") for order in orders],
-    )
-
-
-def refund_granted(ctx: Context, request: AfterSale, parts: Sequence[AfterSaleLine]) -> None:
-    returns = [(part.line.sku_id, part.resalable_qty, request.after_sale_no) for part in parts if part.resalable_qty]
-    _restock(ctx, StockFlow.Type.REFUND_RETURNED, returns)
-    order = request.order
-    amount = request.amount + sum((part.subsidy_amount for part in parts), ZERO)
-    order.locked_amount -= amount
-    movements = [reduce_locked(order.merchant_id, amount, order.order_no, f"after_sale:{request.pk}")]
-    if order.refund_status == RefundStatus.FULL:  # Only freight can be left, and nothing more can happen to it.
-        movements.append(release(order))
-    book_merchants(ctx, movements)
-
-
 def release(order: Order) -> MerchantMovement:
     """All that is still locked, less commission on the goods. The caller books it and stores the order."""
     amount, order.locked_amount = order.locked_amount, ZERO
     order.commission_amount = at_rate(amount - order.kept_freight_amount, order.commission_rate or 0)
     order.released_amount = amount - order.commission_amount
     return release_money(order.merchant_id, amount, order.commission_amount, order.order_no, f"release:{order.pk}")
-
-
-POLICY = Policy(
-    FinancePolicy.NORMAL,
-    OrderBinding.StockPolicy.NORMAL,
-    OrderBinding.FulfillmentPolicy.NORMAL,
-    paid=paid,
-    cancelled=cancelled,
-    reserve=reserve,
-    refunds=Refunds(refund_granted),
-)

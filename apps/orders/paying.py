@@ -13,7 +13,7 @@ from apps.core.freezes import Freeze
 from apps.core.freezes.bans import ban_on, require_unbanned
 from apps.core.records import store_all
 from apps.orders.models import AfterSale, GroupOrder, Order, OrderBinding, OrderLine
-from apps.orders.policies import POLICIES
+from apps.orders.policies import ORDER_POLICIES
 from apps.payments.models import Payment, Refund
 from apps.payments.purposes import Due, Purpose
 
@@ -47,7 +47,7 @@ def accept(ctx: Context, group: GroupOrder, payment: Payment) -> bool:
     orders, bindings = lock_contents(ctx, group)
     if ban_on(Freeze.Flag.ALLOCATION, group):
         return False
-    policy = POLICIES[bindings[0].business_type]
+    policy = ORDER_POLICIES[bindings[0].business_type]
     ships = policy.fulfillment == OrderBinding.FulfillmentPolicy.NORMAL
     ship_due_at = ctx.now + timedelta(days=BusinessDefaults.load().shipping_days) if ships else None
     for order in orders:

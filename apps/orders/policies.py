@@ -1,52 +1,90 @@
-"""How each business line takes part in an order's transactions. Apps fill these in `ready()`."""
+"""How each business line takes part in an order's transactions. It registers its policy in its `wiring.py`."""
 
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
 
 from django.db import models
 
 from apps.core.commands import Context
+from apps.core.registry import Registry
 from apps.orders.models import AfterSale, AfterSaleLine, Order, OrderBinding, OrderLine
 
-Handler = Callable[[Context, Sequence[OrderBinding]], None]
-# The request's order and lines are locked. The caller stores the order.
-RefundHandler = Callable[[Context, AfterSale, Sequence[AfterSaleLine]], None]
 
+class RefundPolicy(ABC):
+    """What an after-sale request does to a business line's goods and accounts. It does not pay the buyer."""
 
-@dataclass(frozen=True)
-class Refunds:
-    granted: RefundHandler
-    requested: RefundHandler | None = None
-    # Rejected, withdrawn or lapsed.
-    dropped: RefundHandler | None = None
     # Whether staff may still refund a completed order.
-    after_completion: bool = False
+    after_completion = False
     # The business line opens the requests and names their amounts; nobody asks for units of the order.
-    by_amount: bool = False
-    # For a business line that moves its goods without the order's own shipment:
-    # whether anything can still be refunded, how many of a line's units have not left, and where goods go back to.
-    still_possible: Callable[[Order], bool] | None = None
-    on_hand: Callable[[OrderLine], int] | None = None
-    return_address: Callable[[Order], str] | None = None
+    by_amount = False
+
+    def requested(self, ctx: Context, request: AfterSale, refund_lines: Sequence[AfterSaleLine]) -> None:
+        """The request was just opened. The order, its lines and its bindings are locked. Raise to refuse."""
+        return
+
+    def dropped(self, ctx: Context, request: AfterSale, refund_lines: Sequence[AfterSaleLine]) -> None:
+        """It was rejected, withdrawn or has lapsed. The request and all that `requested` names are locked."""
+        return
+
+    @abstractmethod
+    def granted(self, ctx: Context, request: AfterSale, refund_lines: Sequence[AfterSaleLine]) -> None:
+        """Locked as for `dropped`, and the group order and its payment too. `request_refund` then pays the buyer."""
+
+    # A business line that moves its goods without the order's own shipment overrides the next three.
+
+    def still_possible(self, order: Order) -> bool:
+        """Whether staff are offered a new request. It only reads."""
+        return True
+
+    def units_on_hand(self, order: Order, line: OrderLine) -> int:
+        """How many of a line's unrefunded units have not left the seller. It only reads."""
+        return 0 if order.shipped_at else line.kept_qty
+
+    def return_address(self, order: Order) -> str:
+        """Where goods usually go back to. It only reads."""
+        merchant = order.merchant
+        return f"{merchant.address} {merchant.contact_name} {merchant.contact_phone}".strip()
 
 
-@dataclass(frozen=True)
-class Policy:
+class OrderPolicy(ABC):
+    """What placing, paying, cancelling and receiving an order do in one business line."""
+
+    # Each of its orders' bindings records these three.
     finance: str
     stock: str
     fulfillment: str
-    paid: Handler
-    cancelled: Handler
-    received: Handler | None = None
-    # For goods ordered by SKU: takes their stock, and returns each line's aggregate. The SKUs are locked.
-    reserve: Callable[[Context, Sequence[OrderLine]], Sequence[models.Model]] | None = None
-    # Of these SKUs, those whose sales pay this buyer. A coupon spent on them would come back as cash.
-    earns_from: Callable[[int, Collection[int]], Collection[int]] | None = None
-    # Without these its orders cannot be refunded.
-    refunds: Refunds | None = None
+    refunds: RefundPolicy
+    # The stock source of the SKUs that it sells through the cart. Without one it creates its orders itself.
+    sells_stock_source: str | None = None
+
+    def reserve(self, ctx: Context, lines: Sequence[OrderLine]) -> Sequence[models.Model]:
+        """Required with `sells_stock_source`: take the stock, and give each line's aggregate. The SKUs are locked."""
+        raise NotImplementedError
+
+    def earns_from(self, user_id: int, sku_ids: Collection[int]) -> Collection[int]:
+        """Of these SKUs, those whose sales pay this buyer. A coupon spent on them would come back as cash."""
+        return ()
+
+    @abstractmethod
+    def paid(self, ctx: Context, bindings: Sequence[OrderBinding]) -> None:
+        """The group order, its orders and their bindings are locked."""
+
+    @abstractmethod
+    def cancelled(self, ctx: Context, bindings: Sequence[OrderBinding]) -> None:
+        """An unpaid order was cancelled or has lapsed. Locked as for `paid`."""
+
+    def received(self, ctx: Context, bindings: Sequence[OrderBinding]) -> None:
+        """The order's own shipment has arrived. The order and its bindings are locked."""
+        return
 
 
-# By business type.
-POLICIES: dict[str, Policy] = {}
-# A SKU's stock source -> the business type that sells it.
-SOLD_AS: dict[str, str] = {}
+ORDER_POLICIES: Registry[str, OrderPolicy] = Registry("What a business line does with its orders, by business type")
+
+
+def refunds_of(order: Order) -> RefundPolicy:
+    return ORDER_POLICIES[order.business_type].refunds
+
+
+def business_types_by_stock_source() -> dict[str, str]:
+    """A SKU whose stock source is not here cannot be ordered through the cart."""
+    return {policy.sells_stock_source: name for name, policy in ORDER_POLICIES.items() if policy.sells_stock_source}

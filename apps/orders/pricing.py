@@ -23,7 +23,7 @@ from apps.core.types import snapshots
 from apps.core.types.money import ZERO, require_money, split
 from apps.orders.creation import Draft
 from apps.orders.models import Address, Order, OrderLine, UserCoupon
-from apps.orders.policies import POLICIES, SOLD_AS
+from apps.orders.policies import ORDER_POLICIES, business_types_by_stock_source
 
 MAX_LINES = 50
 Lines = Sequence[Mapping[str, int]]
@@ -114,8 +114,7 @@ def price(
         for sku in skus
     ]
     require_money(sum((line.goods_amount for line in lines), ZERO))
-    earns_from = POLICIES[business_type].earns_from
-    own = earns_from(user.pk, wanted) if earns_from else ()
+    own = ORDER_POLICIES[business_type].earns_from(user.pk, wanted)
     couponable = [line for line in lines if line.sku_id not in own]
     amounts = [line.goods_amount for line in couponable]
     goods = sum(amounts, ZERO)
@@ -152,7 +151,8 @@ def _draft(lines: Sequence[OrderLine], address: Address, now: datetime) -> Draft
 
 
 def require_for_sale(skus: Sequence[Sku], wanted: Mapping[int, int]) -> None:
-    if others := sorted(wanted.keys() - {sku.pk for sku in skus if sku.stock_source in SOLD_AS and sku.is_on_sale}):
+    sold_as = business_types_by_stock_source()
+    if others := sorted(wanted.keys() - {sku.pk for sku in skus if sku.stock_source in sold_as and sku.is_on_sale}):
         message = _("These SKUs are not for sale: %(ids)s.") % {"ids": ", ".join(map(str, others))}
         raise BusinessError("NOT_FOR_SALE", message, details={"sku_ids": others})
 
@@ -174,9 +174,10 @@ def require_stock(skus: Sequence[Sku], wanted: Mapping[int, int]) -> None:
 
 def _business_type(skus: Sequence[Sku], wanted: Mapping[int, int]) -> str:
     require_for_sale(skus, wanted)
+    sold_as = business_types_by_stock_source()
     sku_ids = defaultdict(list)
     for sku in skus:
-        sku_ids[str(SOLD_AS[sku.stock_source])].append(sku.pk)
+        sku_ids[str(sold_as[sku.stock_source])].append(sku.pk)
     if len(sku_ids) > 1:
         message = _("Consigned goods and merchants' own goods cannot share a checkout. Please order them separately.")
         raise BusinessError("MIXED_CHECKOUT", message, details=sku_ids)

@@ -10,14 +10,7 @@ from apps.core.display import moment
 from apps.core.errors import BusinessError
 from apps.core.records import store_all
 from apps.orders.models import AfterSale, AfterSaleLine, Order, OrderBinding, OrderLine, RefundStatus
-from apps.orders.policies import POLICIES, Refunds
-
-
-def refunds_of(order: Order) -> Refunds:
-    if refunds := POLICIES[order.business_type].refunds:
-        return refunds
-    message = _("Orders of the kind “%(kind)s” cannot be refunded.") % {"kind": order.get_business_type_display()}
-    raise BusinessError("REFUND_NOT_SUPPORTED", message)
+from apps.orders.policies import refunds_of
 
 
 def refund_open() -> BusinessError:
@@ -34,29 +27,22 @@ def require_refundable(line: OrderLine, quantity: int, left: int) -> None:
         raise BusinessError("REFUND_TOO_MANY", message % {"line": line, "left": left, "asked": quantity})
 
 
-def units_on_hand(order: Order, line: OrderLine) -> int:
-    """How many of a line's unrefunded units have not left the seller."""
-    if on_hand := refunds_of(order).on_hand:
-        return on_hand(line)
-    return 0 if order.shipped_at else line.kept_qty
-
-
-def usually_resalable(request: AfterSale, part: AfterSaleLine) -> int:
+def usually_resalable(request: AfterSale, refund_line: AfterSaleLine) -> int:
     """How many of the refunded units the seller normally has when the refund is granted."""
     if request.kind == AfterSale.Kind.GOODS_BACK:
-        return part.quantity
-    return min(part.quantity, units_on_hand(request.order, part.line))
+        return refund_line.quantity
+    return min(refund_line.quantity, refunds_of(request.order).units_on_hand(request.order, refund_line.line))
 
 
 def lock_lines(ctx: Context, order: Order) -> dict[int, OrderLine]:
     return {line.pk: line for line in ctx.lock(OrderLine.objects.filter(order=order))}
 
 
-def lock_parts(ctx: Context, request: AfterSale, lines: Mapping[int, OrderLine]) -> list[AfterSaleLine]:
-    parts = ctx.lock(AfterSaleLine.objects.filter(after_sale=request))
-    for part in parts:
-        part.line = lines[part.line_id]
-    return parts
+def lock_refund_lines(ctx: Context, request: AfterSale, lines: Mapping[int, OrderLine]) -> list[AfterSaleLine]:
+    refund_lines = ctx.lock(AfterSaleLine.objects.filter(after_sale=request))
+    for refund_line in refund_lines:
+        refund_line.line = lines[refund_line.line_id]
+    return refund_lines
 
 
 def refund_status(lines: Collection[OrderLine], open_line_ids: Collection[int]) -> str:
@@ -68,10 +54,9 @@ def refund_status(lines: Collection[OrderLine], open_line_ids: Collection[int]) 
 
 
 def note_refund_status(
-    ctx: Context, order: Order, lines: Mapping[int, OrderLine], open_parts: Sequence[AfterSaleLine] = ()
+    ctx: Context, order: Order, lines: Mapping[int, OrderLine], open_refund_lines: Sequence[AfterSaleLine] = ()
 ) -> None:
-    """The caller stores the order."""
-    open_line_ids = {part.line_id for part in open_parts}
+    open_line_ids = {refund_line.line_id for refund_line in open_refund_lines}
     order.refund_status = refund_status(lines.values(), open_line_ids)
     bindings = ctx.lock(OrderBinding.objects.filter(order=order, status=OrderBinding.Status.ACTIVE))
     for binding in bindings:
@@ -84,8 +69,7 @@ def drop(ctx: Context, request: AfterSale) -> None:
     """Undo what opening the request held back."""
     order = request.order
     lines = lock_lines(ctx, order)
-    parts = lock_parts(ctx, request, lines)
+    refund_lines = lock_refund_lines(ctx, request, lines)
     note_refund_status(ctx, order, lines)
-    if dropped := refunds_of(order).dropped:
-        dropped(ctx, request, parts)
+    refunds_of(order).dropped(ctx, request, refund_lines)
     order.store(ctx)

@@ -1,12 +1,11 @@
-from apps.accounts.resets import BELONGINGS
-from apps.catalog.models import Sku
-from apps.orders import normal, paying
+from apps.accounts.belongings import BELONGINGS
+from apps.orders import paying
+from apps.orders.belongings import OpenOrders
 from apps.orders.models import BusinessType
-from apps.orders.policies import POLICIES, SOLD_AS
-from apps.orders.queries import has_open_orders
+from apps.orders.normal import ShopPolicy
+from apps.orders.policies import ORDER_POLICIES
 from apps.payments.purposes import PURPOSES
 
-BELONGINGS["orders"] = has_open_orders
-POLICIES[BusinessType.NORMAL] = normal.POLICY
-SOLD_AS[Sku.StockSource.NORMAL] = BusinessType.NORMAL
+BELONGINGS.add("orders", OpenOrders())
+ORDER_POLICIES.add(BusinessType.NORMAL, ShopPolicy())
 PURPOSES[paying.ORDER] = paying.PURPOSE

@@ -1,5 +1,3 @@
-from collections.abc import Callable
-
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
@@ -7,11 +5,9 @@ from apps.attachments.uploads import Upload
 from apps.core.commands import Context, Options, command
 from apps.core.commands.forms import ReasonForm
 from apps.core.errors import BusinessError
+from apps.places.in_use import PLACE_USES
 from apps.places.models import Farm, Place, PlaceStatus, Plot, Warehouse, WarehouseLocation, Zone
 from apps.places.pictures import PictureForm, set_picture
-
-# Name -> a function that returns a record still using the place, if any. Later apps fill this in `ready()`.
-IN_USE_CHECKS: dict[str, Callable[[Place], models.Model | None]] = {}
 
 ENABLE: Options = {"states": Farm.enable.sources}
 DISABLE: Options = {"states": Farm.disable.sources, "form": ReasonForm, "danger": True}
@@ -24,8 +20,8 @@ def refuse_if_used(place: models.Model, user: models.Model | None) -> None:
 
 
 def disable_place(ctx: Context, place: Place) -> None:
-    for check in IN_USE_CHECKS.values():
-        refuse_if_used(place, check(place))
+    for use in PLACE_USES.values():
+        refuse_if_used(place, use.record_using(place))
     place.disable(ctx)
 
 

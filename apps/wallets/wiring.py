@@ -1,4 +1,4 @@
-from apps.accounts.resets import BELONGINGS
-from apps.wallets.queries import has_money
+from apps.accounts.belongings import BELONGINGS
+from apps.wallets.belongings import WalletMoney
 
-BELONGINGS["wallets"] = has_money
+BELONGINGS.add("wallets", WalletMoney())

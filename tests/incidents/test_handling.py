@@ -11,7 +11,7 @@ from apps.core.freezes import is_frozen
 from apps.farm.adoption.commands import record_death
 from apps.farm.production.commands import complete_batch
 from apps.farm.rights.commands import delay_output
-from apps.incidents import commands, parts
+from apps.incidents import closing, commands
 from apps.incidents.lifecycle import resolve
 from apps.incidents.models import Incident
 from apps.notifications.models import NotificationLog
@@ -141,7 +141,12 @@ def test_it_warns_its_owner_and_then_escalates_three_times(time):
 
 def test_it_ends_only_when_nothing_is_missing(monkeypatch):
     plot, missing = rights.plot(), ["A refund is short."]
-    monkeypatch.setattr(parts, "CHECKS", [lambda incident: missing])
+
+    class ShortRefund(closing.ClosingCheck):
+        def blockers(self, incident):
+            return missing
+
+    monkeypatch.setattr(closing.CLOSING_CHECKS, "entries", {"refund": ShortRefund()})
     incident = commands.confirm_incident(root(), reported(plot, "allocation"), reason="Blight")
     with refused("INCIDENT_UNFINISHED"):
         commands.dismiss_incident(root(), incident, outcome="no_remedy", reason="Enough")

@@ -12,10 +12,10 @@ from apps.core import clock
 from apps.core.commands import transact
 from apps.core.freezes import is_frozen, lift_freezes
 from apps.farm.harvest.commands import close_output
+from apps.incidents.closing import blockers
 from apps.incidents.commands import change_freezes, dismiss_incident
 from apps.incidents.models import Incident
 from apps.incidents.models.recalls import Recall
-from apps.incidents.parts import blockers
 from apps.incidents.recall import commands
 from apps.incidents.recall.backward import origins_of, sources_of
 from apps.incidents.recall.forward import Spread

@@ -1,14 +1,12 @@
 """Each check of an upgrade passes on a sound database, and names what is wrong with another."""
 
-from dataclasses import replace
-
 import pytest
 from django.db import IntegrityError, connection, models
 
 from apps.catalog.models import Sku
 from apps.ops.upgrades import checks
 from apps.orders.models import Order, OrderBinding
-from apps.orders.policies import POLICIES
+from apps.orders.policies import ORDER_POLICIES
 from tests.cloud import cycle
 from tests.factories import BuyerFactory, SkuFactory
 from tests.helpers import corrupt
@@ -91,7 +89,7 @@ def test_an_orphaned_binding_is_named():
 def test_a_release_that_would_mishandle_farm_orders_is_named(monkeypatch):
     cycle.paid(cycle.batch_on_sale())
     business = OrderBinding.objects.get().business_type
-    monkeypatch.setitem(POLICIES, business, replace(POLICIES[business], finance="normal"))
+    monkeypatch.setattr(type(ORDER_POLICIES[business]), "finance", "normal")
     assert len(list(checks.every_order_has_a_policy_in_this_release())) == 1
-    monkeypatch.delitem(POLICIES, business)
+    monkeypatch.delitem(ORDER_POLICIES.entries, business)
     assert len(list(checks.every_order_has_a_policy_in_this_release())) == 1

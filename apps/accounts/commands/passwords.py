@@ -5,7 +5,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.accounts import forms, resets, sign_in
 from apps.accounts.authority import require_authority
 from apps.accounts.models import AccountReset, User
-from apps.accounts.standing_access import StandingAccess
+from apps.accounts.standing_access import end_standing_access
 from apps.core.commands import SIGNED_IN, SYSTEM, Context, command
 from apps.core.commands.forms import ReasonForm
 from apps.core.errors import BusinessError
@@ -55,5 +55,5 @@ def set_password_by_link(ctx: Context, user: User, *, token: str, password: str)
     set_password(user, password)
     user.save()
     sign_in.revoke_tokens(user)
-    StandingAccess.end_all(ctx, user)
+    end_standing_access(ctx, user)
     sign_in.lift_lockout(user)

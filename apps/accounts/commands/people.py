@@ -10,7 +10,7 @@ from apps.accounts.commands.emails import give_email
 from apps.accounts.commands.passwords import set_password
 from apps.accounts.commands.scopes import save_scope
 from apps.accounts.models import AccountReset, Merchant, Role, User
-from apps.accounts.standing_access import StandingAccess
+from apps.accounts.standing_access import end_standing_access
 from apps.core import errors
 from apps.core.commands import SIGNED_IN, SYSTEM, Context, command
 from apps.core.commands.forms import ReasonForm
@@ -122,7 +122,7 @@ def disable_account(ctx: Context, user: User, *, reason: str) -> None:
     user.session_epoch += 1
     user.save()
     sign_in.revoke_tokens(user)
-    StandingAccess.end_all(ctx, user)
+    end_standing_access(ctx, user)
 
 
 @command("ACCOUNT_ENABLE", label=_("Enable"), perm="accounts.manage_buyer", when=lambda user: not user.is_active)

@@ -1,4 +1,3 @@
-from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
@@ -11,6 +10,7 @@ from apps.accounts.models import Merchant
 from apps.attachments.addresses import image_address
 from apps.attachments.models import Attachment
 from apps.catalog.models.freight import FreightTemplate, measure_field
+from apps.catalog.sale_guards import SALE_GUARDS
 from apps.core.commands import Context
 from apps.core.records import Rank, Versioned
 from apps.core.scopes.declaration import Scope
@@ -18,14 +18,11 @@ from apps.core.types.fields import MoneyField, NumberField, UnitsField
 from apps.core.types.money import FEN
 from apps.core.types.text import compact
 
-# Later apps add a check that gives the reason, if any, why one of these SKUs must stay on sale.
-KEEP_ON_SALE: dict[str, Callable[[models.QuerySet["Sku"]], str]] = {}
-
 
 def _refuse_if_needed(row: Versioned, switch: str, skus: models.QuerySet["Sku"]) -> None:
     if row.pk and row.changes().get(switch) is False:
-        for check in KEEP_ON_SALE.values():
-            if reason := check(skus):
+        for guard in SALE_GUARDS.values():
+            if reason := guard.reason_to_keep_on_sale(skus):
                 raise ValidationError({switch: reason})
 
 

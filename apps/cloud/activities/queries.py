@@ -6,9 +6,8 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from apps.cloud.activities import dispositions, sources
-from apps.cloud.activities.models import Activity, ActivitySku, Batch
-from apps.cloud.supply.queries import at_place, free_qty
-from apps.places.models import Place
+from apps.cloud.activities.models import Activity, ActivitySku
+from apps.cloud.supply.queries import free_qty
 
 
 def publish_blockers(activity: Activity, offers: Sequence[ActivitySku], now: datetime) -> Iterator[str]:
@@ -32,7 +31,3 @@ def publish_blockers(activity: Activity, offers: Sequence[ActivitySku], now: dat
 def visible_activities(now: datetime) -> QuerySet[Activity]:
     shown = Q(preview_at__isnull=True) | Q(preview_at__lte=now) | Q(start_at__lte=now)
     return Activity.objects.filter(shown, publish_at__isnull=False)
-
-
-def batch_using(place: Place) -> Batch | None:
-    return Batch.objects.filter(at_place(place, "supply__")).exclude(status=Batch.Status.CLOSED).first()

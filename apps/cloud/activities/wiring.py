@@ -1,7 +1,7 @@
+from apps.cloud.activities.in_use import OpenBatches
 from apps.cloud.activities.models import Activity
-from apps.cloud.activities.queries import batch_using
 from apps.core.scopes.grants import SCOPE_ROOTS
-from apps.places.commands import IN_USE_CHECKS
+from apps.places.in_use import PLACE_USES
 
 SCOPE_ROOTS.add("activity", Activity)
-IN_USE_CHECKS["batch"] = batch_using
+PLACE_USES.add("batch", OpenBatches())

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from apps.accounts.models import User
 from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.models import Holding
 from apps.core.commands import Context
@@ -22,7 +21,3 @@ class Holders:
         for positions in bulk.chunks(range(len(self.ids))):
             rows = ctx.lock_where(Holding, id={self.ids[position] for position in positions})
             yield dict(zip(positions, rows, strict=True))
-
-
-def has_holdings(user: User) -> bool:
-    return Holding.objects.filter(user=user).exclude(status=Holding.Status.COMPLETED).exists()

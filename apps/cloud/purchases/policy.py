@@ -5,11 +5,34 @@ from collections.abc import Sequence
 from apps.cloud.activities.inventory import Cause, Move, move_units
 from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.models import Purchase, UserQuota
-from apps.cloud.purchases.refunds.handlers import REFUNDS
+from apps.cloud.purchases.refunds.policy import FlashRefunds
 from apps.cloud.supply.pools import Pool
 from apps.core.commands import Context
 from apps.orders.models import FinancePolicy, OrderBinding
-from apps.orders.policies import Policy
+from apps.orders.policies import OrderPolicy
+
+
+class FlashPolicy(OrderPolicy):
+    finance = FinancePolicy.FARM_MANAGED
+    stock = OrderBinding.StockPolicy.CLOUD_PRIMARY
+    fulfillment = OrderBinding.FulfillmentPolicy.DEFERRED_CHOICE
+    refunds = FlashRefunds()
+
+    def paid(self, ctx: Context, bindings: Sequence[OrderBinding]) -> None:
+        purchase, batch, quota = _unlock(ctx, bindings, Pool.PAID_WAITING_CHOICE, Cause.ORDER_PAID)
+        quota.paid_qty += purchase.purchase_qty
+        batch.gross_paid_qty += purchase.purchase_qty
+        batch.net_paid_qty += purchase.purchase_qty
+        quota.store(ctx)
+        batch.store(ctx)
+        purchase.payable_is_behind = True
+        purchase.pay(ctx)
+
+    def cancelled(self, ctx: Context, bindings: Sequence[OrderBinding]) -> None:
+        purchase, batch, quota = _unlock(ctx, bindings, Pool.ACTIVITY_AVAILABLE, Cause.ORDER_RELEASE)
+        quota.store(ctx)
+        batch.store(ctx)
+        purchase.cancel(ctx)
 
 
 def _unlock(ctx: Context, bindings: Sequence[OrderBinding], pool: str, cause: str) -> tuple[Purchase, Batch, UserQuota]:
@@ -20,31 +43,3 @@ def _unlock(ctx: Context, bindings: Sequence[OrderBinding], pool: str, cause: st
     quota.locked_unpaid_qty -= purchase.purchase_qty
     move_units(ctx, batch, [Move(Pool.PRIMARY_UNPAID_LOCKED, pool, purchase.purchase_qty, cause, purchase.pk)])
     return purchase, batch, quota
-
-
-def paid(ctx: Context, bindings: Sequence[OrderBinding]) -> None:
-    purchase, batch, quota = _unlock(ctx, bindings, Pool.PAID_WAITING_CHOICE, Cause.ORDER_PAID)
-    quota.paid_qty += purchase.purchase_qty
-    batch.gross_paid_qty += purchase.purchase_qty
-    batch.net_paid_qty += purchase.purchase_qty
-    quota.store(ctx)
-    batch.store(ctx)
-    purchase.payable_is_behind = True
-    purchase.pay(ctx)
-
-
-def cancelled(ctx: Context, bindings: Sequence[OrderBinding]) -> None:
-    purchase, batch, quota = _unlock(ctx, bindings, Pool.ACTIVITY_AVAILABLE, Cause.ORDER_RELEASE)
-    quota.store(ctx)
-    batch.store(ctx)
-    purchase.cancel(ctx)
-
-
-POLICY = Policy(
-    FinancePolicy.FARM_MANAGED,
-    OrderBinding.StockPolicy.CLOUD_PRIMARY,
-    OrderBinding.FulfillmentPolicy.DEFERRED_CHOICE,
-    paid=paid,
-    cancelled=cancelled,
-    refunds=REFUNDS,
-)

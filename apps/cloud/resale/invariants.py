@@ -129,8 +129,10 @@ def resale_refunds_are_fully_allocated() -> Problems:
     }
     rows, keys = RefundAllocation.objects.all(), ("secondary_refund_order", "secondary_order_product")
     sums = {name: totals(rows, column, *keys) for name, column in columns.items()}
-    for part in AfterSaleLine.objects.filter(line__order__business_type=BusinessType.CLOUD_RESALE).iterator():
-        yield from compare(part, **{name: sums[name][part.after_sale_id, part.line_id] for name in columns})
+    for refund_line in AfterSaleLine.objects.filter(line__order__business_type=BusinessType.CLOUD_RESALE).iterator():
+        yield from compare(
+            refund_line, **{name: sums[name][refund_line.after_sale_id, refund_line.line_id] for name in columns}
+        )
     follows: dict[str, str] = {
         **dict.fromkeys(AfterSale.OPEN, RefundAllocation.Status.FROZEN),
         **dict.fromkeys(AfterSale.GRANTED, RefundAllocation.Status.COMPLETED),

@@ -13,7 +13,7 @@ from apps.cloud.purchases.models import Holding
 from apps.cloud.resale import shelf
 from apps.cloud.resale.locks import lock_allocations
 from apps.cloud.resale.models import Allocation, ResaleStock
-from apps.cloud.resale.refunds import REFUNDS
+from apps.cloud.resale.refunds import ResaleRefunds
 from apps.cloud.supply.pools import Pool
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
@@ -22,26 +22,65 @@ from apps.core.freezes.bans import ban_on
 from apps.core.records import store_all
 from apps.core.types.money import split
 from apps.orders.models import FinancePolicy, OrderBinding, OrderLine
-from apps.orders.policies import Policy
+from apps.orders.policies import OrderPolicy
 
 
-def reserve(ctx: Context, lines: Sequence[OrderLine]) -> list[ResaleStock]:
-    """First expired, first out."""
-    selling = Batch.objects.filter(
-        resale_sku__in=[line.sku_id for line in lines],
-        status=Batch.Status.CONSIGNING,
-        maturity_at__gt=ctx.now,
-        remaining_qty__gt=0,
-    )
-    batches = sorted(ctx.lock(selling), key=lambda batch: (batch.maturity_at, batch.pk))
-    # Read under the batches' locks, which whoever freezes one holds.
-    frozen = set(shelf.frozen_batches().filter(pk__in=[batch.pk for batch in batches]).values_list("pk", flat=True))
-    batches = [batch for batch in batches if batch.pk not in frozen and not ban_on(Freeze.Flag.ALLOCATION, batch)]
-    stocks = [
-        _allocate(ctx, line, [batch for batch in batches if batch.resale_sku_id == line.sku_id]) for line in lines
-    ]
-    store_all(ctx, batches)
-    return stocks
+class ResalePolicy(OrderPolicy):
+    finance = FinancePolicy.FARM_MANAGED
+    stock = OrderBinding.StockPolicy.CLOUD_RESALE
+    fulfillment = OrderBinding.FulfillmentPolicy.NORMAL
+    refunds = ResaleRefunds()
+    sells_stock_source = Sku.StockSource.CLOUD_ONLY
+
+    def reserve(self, ctx: Context, lines: Sequence[OrderLine]) -> list[ResaleStock]:
+        """First expired, first out."""
+        selling = Batch.objects.filter(
+            resale_sku__in=[line.sku_id for line in lines],
+            status=Batch.Status.CONSIGNING,
+            maturity_at__gt=ctx.now,
+            remaining_qty__gt=0,
+        )
+        batches = sorted(ctx.lock(selling), key=lambda batch: (batch.maturity_at, batch.pk))
+        # Read under the batches' locks, which whoever freezes one holds.
+        frozen = set(shelf.frozen_batches().filter(pk__in=[batch.pk for batch in batches]).values_list("pk", flat=True))
+        batches = [batch for batch in batches if batch.pk not in frozen and not ban_on(Freeze.Flag.ALLOCATION, batch)]
+        stocks = [
+            _allocate(ctx, line, [batch for batch in batches if batch.resale_sku_id == line.sku_id]) for line in lines
+        ]
+        store_all(ctx, batches)
+        return stocks
+
+    def earns_from(self, user_id: int, sku_ids: Collection[int]) -> set[int]:
+        holdings = Holding.objects.filter(user=user_id, batch__resale_sku__in=sku_ids)
+        return set(holdings.exclude(batch__status=Batch.Status.CLOSED).values_list("batch__resale_sku", flat=True))
+
+    def paid(self, ctx: Context, bindings: Sequence[OrderBinding]) -> None:
+        Allocation.pay.take_all(ctx, _lock_allocations(ctx, bindings))
+
+    def cancelled(self, ctx: Context, bindings: Sequence[OrderBinding]) -> None:
+        allocations = _lock_allocations(ctx, bindings, with_skus=True)
+        for allocation in allocations:
+            batch, quantity, order_no = allocation.batch, allocation.allocated_qty, allocation.secondary_order.order_no
+            pools = (Pool.RESALE_LOCKED, Pool.RESALE_AVAILABLE)
+            if allocation.platform_assumed:
+                pools = (Pool.PLATFORM_ASSUMED, Pool.PLATFORM_BUYBACK_STOCK)
+                change_stock(ctx, ctx.lock_row(Sku, batch.buyback_sku_id), quantity, StockFlow.Type.BUYBACK, order_no)
+            move_units(ctx, batch, [Move(*pools, quantity, Cause.RESALE_RELEASE, allocation.pk)])
+            batch.store(ctx)
+            event = shelf.RESTOCK if batch.status == Batch.Status.CONSIGNING else shelf.DROP
+            shelf.shift(ctx, ctx.lock_row(Sku, batch.resale_sku_id), event, quantity, order_no)
+        Allocation.release.take_all(ctx, allocations)
+
+    def received(self, ctx: Context, bindings: Sequence[OrderBinding]) -> None:
+        allocations = [allocation for allocation in _lock_allocations(ctx, bindings) if allocation.kept_qty]
+        for allocation in allocations:
+            batch = allocation.batch
+            allocation.observation_ends_at = ctx.now + timedelta(days=batch.rule_snapshot["secondary_after_sale_days"])
+            if not allocation.platform_assumed:
+                quantity = allocation.kept_qty - allocation.frozen_qty
+                move = Move(Pool.RESALE_LOCKED, Pool.RESALE_OBSERVING, quantity, Cause.RESALE_RECEIVE, allocation.pk)
+                move_units(ctx, batch, [move])
+        Allocation.observe.take_all(ctx, allocations)
 
 
 def _allocate(ctx: Context, line: OrderLine, batches: Sequence[Batch]) -> ResaleStock:
@@ -78,52 +117,3 @@ def _allocate(ctx: Context, line: OrderLine, batches: Sequence[Batch]) -> Resale
 
 def _lock_allocations(ctx: Context, bindings: Sequence[OrderBinding], *, with_skus: bool = False) -> list[Allocation]:
     return lock_allocations(ctx, [binding.order_product_id for binding in bindings], with_skus=with_skus)
-
-
-def paid(ctx: Context, bindings: Sequence[OrderBinding]) -> None:
-    Allocation.pay.take_all(ctx, _lock_allocations(ctx, bindings))
-
-
-def cancelled(ctx: Context, bindings: Sequence[OrderBinding]) -> None:
-    allocations = _lock_allocations(ctx, bindings, with_skus=True)
-    for allocation in allocations:
-        batch, quantity, order_no = allocation.batch, allocation.allocated_qty, allocation.secondary_order.order_no
-        pools = (Pool.RESALE_LOCKED, Pool.RESALE_AVAILABLE)
-        if allocation.platform_assumed:
-            pools = (Pool.PLATFORM_ASSUMED, Pool.PLATFORM_BUYBACK_STOCK)
-            change_stock(ctx, ctx.lock_row(Sku, batch.buyback_sku_id), quantity, StockFlow.Type.BUYBACK, order_no)
-        move_units(ctx, batch, [Move(*pools, quantity, Cause.RESALE_RELEASE, allocation.pk)])
-        batch.store(ctx)
-        event = shelf.RESTOCK if batch.status == Batch.Status.CONSIGNING else shelf.DROP
-        shelf.shift(ctx, ctx.lock_row(Sku, batch.resale_sku_id), event, quantity, order_no)
-    Allocation.release.take_all(ctx, allocations)
-
-
-def received(ctx: Context, bindings: Sequence[OrderBinding]) -> None:
-    allocations = [allocation for allocation in _lock_allocations(ctx, bindings) if allocation.kept_qty]
-    for allocation in allocations:
-        batch = allocation.batch
-        allocation.observation_ends_at = ctx.now + timedelta(days=batch.rule_snapshot["secondary_after_sale_days"])
-        if not allocation.platform_assumed:
-            quantity = allocation.kept_qty - allocation.frozen_qty
-            move = Move(Pool.RESALE_LOCKED, Pool.RESALE_OBSERVING, quantity, Cause.RESALE_RECEIVE, allocation.pk)
-            move_units(ctx, batch, [move])
-    Allocation.observe.take_all(ctx, allocations)
-
-
-def held_by(user_id: int, sku_ids: Collection[int]) -> set[int]:
-    holdings = Holding.objects.filter(user=user_id, batch__resale_sku__in=sku_ids)
-    return set(holdings.exclude(batch__status=Batch.Status.CLOSED).values_list("batch__resale_sku", flat=True))
-
-
-POLICY = Policy(
-    FinancePolicy.FARM_MANAGED,
-    OrderBinding.StockPolicy.CLOUD_RESALE,
-    OrderBinding.FulfillmentPolicy.NORMAL,
-    paid=paid,
-    cancelled=cancelled,
-    received=received,
-    reserve=reserve,
-    earns_from=held_by,
-    refunds=REFUNDS,
-)

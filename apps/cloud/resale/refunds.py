@@ -14,25 +14,58 @@ from apps.core.commands import Context
 from apps.core.records import store_all
 from apps.core.types.money import split
 from apps.orders.models import AfterSale, AfterSaleLine
-from apps.orders.policies import Refunds
+from apps.orders.policies import RefundPolicy
 
 FROZEN = Pool.AFTER_SALE_FROZEN
 
 
-def requested(ctx: Context, request: AfterSale, parts: Sequence[AfterSaleLine]) -> None:
-    allocations = lock_allocations(ctx, [part.line_id for part in parts])
-    for part in parts:
-        taken: dict[Allocation, int] = {}
-        for allocation in reversed(allocations):
-            quantity = min(allocation.kept_qty, part.quantity - sum(taken.values()))
-            if quantity and allocation.secondary_order_product_id == part.line_id:
-                taken[allocation] = quantity
-        quantities = list(taken.values())
-        amounts = zip(split(part.goods_amount, quantities), split(part.subsidy_amount, quantities), strict=True)
-        for (allocation, quantity), (goods, subsidy) in zip(taken.items(), amounts, strict=True):
-            _freeze(ctx, request, allocation, quantity, goods, subsidy)
-    store_all(ctx, allocations)
-    _store_batches(ctx, allocations)
+class ResaleRefunds(RefundPolicy):
+    after_completion = True
+
+    def requested(self, ctx: Context, request: AfterSale, refund_lines: Sequence[AfterSaleLine]) -> None:
+        allocations = lock_allocations(ctx, [refund_line.line_id for refund_line in refund_lines])
+        for refund_line in refund_lines:
+            taken: dict[Allocation, int] = {}
+            for allocation in reversed(allocations):
+                quantity = min(allocation.kept_qty, refund_line.quantity - sum(taken.values()))
+                if quantity and allocation.secondary_order_product_id == refund_line.line_id:
+                    taken[allocation] = quantity
+            quantities = list(taken.values())
+            amounts = zip(
+                split(refund_line.goods_amount, quantities), split(refund_line.subsidy_amount, quantities), strict=True
+            )
+            for (allocation, quantity), (goods, subsidy) in zip(taken.items(), amounts, strict=True):
+                _freeze(ctx, request, allocation, quantity, goods, subsidy)
+        store_all(ctx, allocations)
+        _store_batches(ctx, allocations)
+
+    def dropped(self, ctx: Context, request: AfterSale, refund_lines: Sequence[AfterSaleLine]) -> None:
+        """The units go to wherever their allocation has got to meanwhile."""
+        rows = _thaw(ctx, request, refund_lines)
+        allocations = [row.resale_allocation for row in rows]
+        for row, allocation in zip(rows, allocations, strict=True):
+            move_units(
+                ctx, allocation.batch, [Move(FROZEN, allocation.pool, row.refund_qty, Cause.REFUND_VOID, row.pk)]
+            )
+        RefundAllocation.void.take_all(ctx, rows)
+        store_all(ctx, allocations)
+        _store_batches(ctx, allocations)
+
+    def granted(self, ctx: Context, request: AfterSale, refund_lines: Sequence[AfterSaleLine]) -> None:
+        rows = _thaw(ctx, request, refund_lines, with_skus=True)
+        resalable = {refund_line.line_id: refund_line.resalable_qty for refund_line in refund_lines}
+        for row in rows:
+            allocation = row.resale_allocation
+            row.resalable_qty = min(row.refund_qty, resalable[row.secondary_order_product_id])
+            resalable[row.secondary_order_product_id] -= row.resalable_qty
+            row.effective_at, row.after_final = ctx.now, allocation.batch.ownership_cutover_at is not None
+            allocation.refunded_qty += row.refund_qty
+            _return_units(ctx, row, request.after_sale_no)
+            if allocation.status == Allocation.Status.EFFECTIVE and not row.after_final:
+                _reverse_sale(ctx, row)
+            allocation.store(ctx) if allocation.kept_qty else allocation.refund(ctx)
+        RefundAllocation.complete.take_all(ctx, rows)
+        _store_batches(ctx, [row.resale_allocation for row in rows])
 
 
 def _freeze(
@@ -52,38 +85,13 @@ def _freeze(
     move_units(ctx, allocation.batch, [Move(allocation.pool, FROZEN, quantity, Cause.REFUND_FREEZE, row.pk)])
 
 
-def dropped(ctx: Context, request: AfterSale, parts: Sequence[AfterSaleLine]) -> None:
-    """The units go to wherever their allocation has got to meanwhile."""
-    rows = _thaw(ctx, request, parts)
-    allocations = [row.resale_allocation for row in rows]
-    for row, allocation in zip(rows, allocations, strict=True):
-        move_units(ctx, allocation.batch, [Move(FROZEN, allocation.pool, row.refund_qty, Cause.REFUND_VOID, row.pk)])
-    RefundAllocation.void.take_all(ctx, rows)
-    store_all(ctx, allocations)
-    _store_batches(ctx, allocations)
-
-
-def granted(ctx: Context, request: AfterSale, parts: Sequence[AfterSaleLine]) -> None:
-    rows = _thaw(ctx, request, parts, with_skus=True)
-    resalable = {part.line_id: part.resalable_qty for part in parts}
-    for row in rows:
-        allocation = row.resale_allocation
-        row.resalable_qty = min(row.refund_qty, resalable[row.secondary_order_product_id])
-        resalable[row.secondary_order_product_id] -= row.resalable_qty
-        row.effective_at, row.after_final = ctx.now, allocation.batch.ownership_cutover_at is not None
-        allocation.refunded_qty += row.refund_qty
-        _return_units(ctx, row, request.after_sale_no)
-        if allocation.status == Allocation.Status.EFFECTIVE and not row.after_final:
-            _reverse_sale(ctx, row)
-        allocation.store(ctx) if allocation.kept_qty else allocation.refund(ctx)
-    RefundAllocation.complete.take_all(ctx, rows)
-    _store_batches(ctx, [row.resale_allocation for row in rows])
-
-
 def _thaw(
-    ctx: Context, request: AfterSale, parts: Sequence[AfterSaleLine], *, with_skus: bool = False
+    ctx: Context, request: AfterSale, refund_lines: Sequence[AfterSaleLine], *, with_skus: bool = False
 ) -> list[RefundAllocation]:
-    allocations = {row.pk: row for row in lock_allocations(ctx, [part.line_id for part in parts], with_skus=with_skus)}
+    allocations = {
+        row.pk: row
+        for row in lock_allocations(ctx, [refund_line.line_id for refund_line in refund_lines], with_skus=with_skus)
+    }
     rows = ctx.lock(RefundAllocation.objects.filter(secondary_refund_order=request))
     for row in rows:
         row.resale_allocation = allocations[row.resale_allocation_id]
@@ -128,6 +136,3 @@ def _reverse_sale(ctx: Context, row: RefundAllocation) -> None:
 
 def _store_batches(ctx: Context, allocations: Sequence[Allocation]) -> None:
     store_all(ctx, list({allocation.batch for allocation in allocations}))
-
-
-REFUNDS = Refunds(granted, requested, dropped, after_completion=True)

@@ -1,10 +1,8 @@
-from apps.catalog.models import Sku
-from apps.catalog.models.products import KEEP_ON_SALE
-from apps.cloud.resale.policy import POLICY
-from apps.cloud.resale.queries import reason_to_keep_on_sale
+from apps.catalog.sale_guards import SALE_GUARDS
+from apps.cloud.resale.policy import ResalePolicy
+from apps.cloud.resale.sale_guard import BatchesBeingResold
 from apps.orders.models import BusinessType
-from apps.orders.policies import POLICIES, SOLD_AS
+from apps.orders.policies import ORDER_POLICIES
 
-POLICIES[BusinessType.CLOUD_RESALE] = POLICY
-KEEP_ON_SALE["resale"] = reason_to_keep_on_sale
-SOLD_AS[Sku.StockSource.CLOUD_ONLY] = BusinessType.CLOUD_RESALE
+ORDER_POLICIES.add(BusinessType.CLOUD_RESALE, ResalePolicy())
+SALE_GUARDS.add("resale", BatchesBeingResold())

@@ -1,5 +1,4 @@
-from apps.accounts.resets import BELONGINGS
-from apps.cloud.settlement.models import LedgerRow
+from apps.accounts.belongings import BELONGINGS
+from apps.cloud.settlement.belongings import UnpostedPayouts
 
-unposted = LedgerRow.objects.filter(ledger_status__in=LedgerRow.UNPOSTED)
-BELONGINGS["payouts"] = lambda user: unposted.filter(user=user).exists()
+BELONGINGS.add("payouts", UnpostedPayouts())

@@ -6,15 +6,6 @@ from django.db.models import F, Q, QuerySet
 from apps.cloud.supply.models import Acquisition, Supply
 from apps.places.models import Farm, Place, Warehouse, WarehouseLocation
 
-IN_HAND = (
-    "source_reserved",
-    "pending_inspection",
-    "cloud_available",
-    "return_pending",
-    "rejected_held",
-    "rejected_returning",
-)
-
 
 def free_qty(supply: Supply) -> int:
     """Accepted units that no activity holds and no open acquisition counts on."""
@@ -27,13 +18,6 @@ def newly_overdue(now: datetime) -> QuerySet[Supply]:
     unsent = Q(status__in=Supply.RECEIVING, source_reserved_qty__gt=F("in_transit_qty"))
     late = Supply.objects.filter(delivery_due_at__lte=now, overdue_since=None)
     return late.filter(unsent | Q(status=Supply.Status.PENDING_RESERVE))
-
-
-def supply_using(place: Place) -> Supply | None:
-    """A supply whose goods are expected at this place, lie there unallocated, or are being returned from it."""
-    goods = Q(*((f"{name}_qty__gt", 0) for name in IN_HAND), _connector=Q.OR)
-    live = Supply.objects.filter(goods | Q(status=Supply.Status.PENDING_RESERVE))
-    return live.filter(at_place(place)).first()
 
 
 def at_place(place: Place, path: str = "") -> Q:

@@ -1,4 +1,4 @@
-from apps.cloud.supply.queries import supply_using
-from apps.places.commands import IN_USE_CHECKS
+from apps.cloud.supply.in_use import SuppliesInHand
+from apps.places.in_use import PLACE_USES
 
-IN_USE_CHECKS["supply"] = supply_using
+PLACE_USES.add("supply", SuppliesInHand())

@@ -1,5 +1,4 @@
 from datetime import datetime
-from typing import Any
 
 from django.db.models import Q, QuerySet
 
@@ -8,7 +7,7 @@ from apps.farm.harvest.models.allocations import RIGHT_KEYS
 from apps.farm.production.models import ProductionBatch, RightLink
 from apps.farm.rights.kinds import right_models
 from apps.farm.rights.models import Right
-from apps.places.models import Farm, Place, PlaceStatus, Warehouse, WarehouseLocation
+from apps.places.models import PlaceStatus, Warehouse
 
 UNALLOCATED = Q(pending_inspection_qty__gt=0) | Q(available_qty__gt=0)
 
@@ -50,10 +49,3 @@ def usual_type(source: ProductionBatch) -> str:
 
 def warehouses_of(source: ProductionBatch) -> QuerySet[Warehouse]:
     return Warehouse.objects.filter(farm=source.farm_id, status=PlaceStatus.ENABLED).order_by("pk")
-
-
-def output_using(place: Place) -> OutputBatch | None:
-    lookups: dict[Any, str] = {Farm: "warehouse__farm", Warehouse: "warehouse", WarehouseLocation: "warehouse_location"}
-    if type(place) not in lookups:
-        return None
-    return OutputBatch.objects.filter(UNALLOCATED | Q(allocated_qty__gt=0), **{lookups[type(place)]: place}).first()

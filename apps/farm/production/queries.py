@@ -1,25 +1,11 @@
 from typing import Any
 
-from django.db import models
 from django.db.models import Q, QuerySet
 
 from apps.core.scopes.filter import scoped
 from apps.farm.adoption.models import Animal
-from apps.farm.production.models import ProductionBatch, Task, TaskSchedule
+from apps.farm.production.models import ProductionBatch
 from apps.farm.production.terms import DUTY_PERMS, FarmDuty
-
-
-def work_at(place: models.Model) -> models.Model | None:
-    """An unfinished batch, task or schedule that keeps a farm, zone, plot or enclosure from being disabled."""
-    root = place._meta.model_name or ""
-    for rows in (
-        ProductionBatch.objects.filter(status__in=ProductionBatch.OPEN),
-        Task.objects.filter(status=Task.Status.PENDING),
-        TaskSchedule.objects.filter(status=TaskSchedule.Status.ACTIVE),
-    ):
-        if (path := rows.model.scope.roots.get(root)) and (found := rows.filter(**{path: place.pk}).first()):
-            return found
-    return None
 
 
 def animals_of(batch: ProductionBatch) -> QuerySet[Animal]:

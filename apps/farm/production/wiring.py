@@ -1,8 +1,8 @@
 from apps.core.scopes.grants import SCOPE_ROOTS
+from apps.farm.production.in_use import UnfinishedWork
 from apps.farm.production.models import ProductionBatch, Task
-from apps.farm.production.queries import work_at
-from apps.places.commands import IN_USE_CHECKS
+from apps.places.in_use import PLACE_USES
 
-IN_USE_CHECKS["production"] = work_at
+PLACE_USES.add("production", UnfinishedWork())
 SCOPE_ROOTS.add("production_batch", ProductionBatch)
 SCOPE_ROOTS.add("task", Task)

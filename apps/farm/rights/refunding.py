@@ -11,11 +11,8 @@ from django.utils.translation import gettext as _
 from apps.core import errors
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
-from apps.core.freezes import Freeze, require_unfrozen
-from apps.core.types.quantities import NOTHING, require_quantity, show_quantity
-from apps.farm.rights import allocating, entitlement, rules
-from apps.farm.rights.entitlement import Part
-from apps.farm.rights.kinds import right_models
+from apps.core.types.quantities import require_quantity, show_quantity
+from apps.farm.rights import rules
 from apps.farm.rights.models import Right, RightRefund
 from apps.orders.commands.refund_requests import file_request, require_no_open_refund
 from apps.orders.commands.refund_review import grant_without_review
@@ -130,35 +127,3 @@ def refund_now(
     refund = _file(ctx, right, kind, quantity, reason, key, as_of or ctx.now)
     grant_without_review(ctx, refund.after_sale)
     return refund
-
-
-def _lock_right(ctx: Context, request: AfterSale) -> Right:
-    (right,) = ctx.lock(right_models()[request.order.business_type]._default_manager.filter(order=request.order_id))
-    return right
-
-
-def granted(ctx: Context, request: AfterSale, parts: Sequence[AfterSaleLine]) -> None:
-    right = _lock_right(ctx, request)
-    refund = right.refunds.get(after_sale=request)
-    if not refund.idempotency_key:  # Whoever refunds by key, such as an incident, may be what froze it.
-        require_unfrozen(Freeze.Flag.POSTING, right)
-    right.refund_pending_qty = NOTHING
-    right.unserved_days += refund.unserved_days
-    right.refunded_unfulfilled_amount += refund.amount
-    entitlement.move(ctx, {right: refund.quantity}, Part.REMAINING, Part.REFUNDED)
-    if refund.kind == Kind.CANCEL:
-        allocating.drop_reservations(ctx, right)
-        right.refund(ctx)
-    elif (refund.kind == Kind.END_EARLY or parts[0].quantity) and right.status in Right.terminate.sources:
-        allocating.drop_reservations(ctx, right)
-        allocating.release(ctx, [right])
-        right.terminated_at = ctx.now
-        right.terminate(ctx)
-        ctx.emit("right.released", right, allocation_id=right.current_allocation_id, cause="terminated")
-    ctx.emit("right.refunded", right, refund_id=refund.pk)
-
-
-def dropped(ctx: Context, request: AfterSale, parts: Sequence[AfterSaleLine]) -> None:
-    right = _lock_right(ctx, request)
-    right.refund_pending_qty = NOTHING
-    right.store(ctx)

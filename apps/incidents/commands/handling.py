@@ -16,7 +16,7 @@ from apps.core.freezes import Freeze
 from apps.core.types import snapshots
 from apps.farm.adoption.commands import mark_dead
 from apps.farm.adoption.models import Animal
-from apps.incidents import forms, parts
+from apps.incidents import closing, forms
 from apps.incidents.affected import affected_by
 from apps.incidents.forms import CLOSE, HANDLE
 from apps.incidents.freezing import follow_flags
@@ -138,7 +138,7 @@ def escalate_incident(ctx: Context, incident: Incident) -> None:
 
 
 def _require_nothing_missing(incident: Incident) -> None:
-    if missing := parts.blockers(incident):
+    if missing := closing.blockers(incident):
         raise BusinessError("INCIDENT_UNFINISHED", " ".join([str(_("It cannot be closed yet.")), *missing[:5]]))
 
 

@@ -9,10 +9,10 @@ from apps.cloud.settlement.models import Buyback
 from apps.core.types.money import FEN
 from apps.farm.adoption.models import AdoptionOrder, Animal
 from apps.farm.harvest.models import OutputAllocation
+from apps.incidents.closing import ClosingCheck
 from apps.incidents.models import Incident
 from apps.incidents.models.plans import PlanVersion, Remedy
 from apps.incidents.models.steps import AssetReplacement, ExecutionStep
-from apps.incidents.parts import blocks_closing
 from apps.incidents.plans.actions.refunds import refund_promised
 from apps.notifications.models import NotificationLog
 from apps.orders.models import AfterSale
@@ -43,29 +43,31 @@ def adds_up(step: ExecutionStep) -> bool:
     return result is not None and not step.amount
 
 
-@blocks_closing
-def unfinished_plans(incident: Incident) -> Iterator[str]:
-    for plan in incident.plans.filter(status__in=PlanVersion.UNDECIDED):
-        yield _("Plan %(number)s is not yet approved or discarded.") % {"number": plan.version_no}
-    remedies = Remedy.objects.filter(incident=incident)
-    if count := remedies.filter(status__in=Remedy.UNSETTLED).count():
-        yield _("Remedies not yet carried out: %(count)s.") % {"count": count}
-    if count := _untold(remedies):
-        yield _("Buyers whose notice is not yet recorded: %(count)s.") % {"count": count}
-    for step in succeeded_steps().filter(incident=incident):
-        result = step.result
-        if not adds_up(step):
-            yield _("The quantity or amount of “%(step)s” does not add up.") % {"step": step}
-        elif isinstance(result, AfterSale | Buyback) and result.status != result.Status.SUCCEEDED:
-            yield _("The money of %(record)s has not reached the buyer yet.") % {"record": result}
+class UnfinishedPlans(ClosingCheck):
+    def blockers(self, incident: Incident) -> Iterator[str]:
+        for plan in incident.plans.filter(status__in=PlanVersion.UNDECIDED):
+            yield _("Plan %(number)s is not yet approved or discarded.") % {"number": plan.version_no}
+        remedies = Remedy.objects.filter(incident=incident)
+        if count := remedies.filter(status__in=Remedy.UNSETTLED).count():
+            yield _("Remedies not yet carried out: %(count)s.") % {"count": count}
+        if count := _untold(remedies):
+            yield _("Buyers whose notice is not yet recorded: %(count)s.") % {"count": count}
+        for step in succeeded_steps().filter(incident=incident):
+            result = step.result
+            if not adds_up(step):
+                yield _("The quantity or amount of “%(step)s” does not add up.") % {"step": step}
+            elif isinstance(result, AfterSale | Buyback) and result.status != result.Status.SUCCEEDED:
+                yield _("The money of %(record)s has not reached the buyer yet.") % {"record": result}
 
 
-@blocks_closing
-def adopters_of_the_dead(incident: Incident) -> Iterator[str]:
-    if incident.target_type == Animal._meta.label_lower:
-        for right in AdoptionOrder.objects.filter(current_allocation__animal_asset=incident.target_id):
-            if right.animal_died_at:
-                yield _("%(right)s still adopts the dead animal. Replace it, or refund the order.") % {"right": right}
+class AdoptersOfDeadAnimal(ClosingCheck):
+    def blockers(self, incident: Incident) -> Iterator[str]:
+        if incident.target_type == Animal._meta.label_lower:
+            for right in AdoptionOrder.objects.filter(current_allocation__animal_asset=incident.target_id):
+                if right.animal_died_at:
+                    yield _("%(right)s still adopts the dead animal. Replace it, or refund the order.") % {
+                        "right": right
+                    }
 
 
 def _untold(remedies: QuerySet[Remedy]) -> int:

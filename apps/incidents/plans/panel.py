@@ -11,7 +11,7 @@ from apps.core.admin import dialogs
 from apps.incidents.models import Incident
 from apps.incidents.models.plans import PlanVersion, Remedy
 from apps.incidents.models.steps import ExecutionStep
-from apps.incidents.parts import panel
+from apps.incidents.panels import IncidentPanel
 from apps.incidents.plans import wording
 from apps.incidents.plans.equivalence import CHECKS
 from apps.incidents.plans.progress import unserved
@@ -59,10 +59,15 @@ def plan_cards(request: HttpRequest, plans: Iterable[PlanVersion]) -> list[dict[
     return cards
 
 
-@panel("incidents/plans_panel.html")
-def panel_context(request: HttpRequest, incident: Incident) -> dict[str, Any] | None:
-    if not display.admin_for(request, PlanVersion):
-        return None
-    plans = incident.plans.exclude(status=PlanVersion.Status.DISCARDED).order_by("-version_no")
-    planned = incident.current_plan_version_id
-    return {"plan_cards": plan_cards(request, plans), "unserved": unserved(incident)[:ROWS_SHOWN] if planned else ()}
+class PlansPanel(IncidentPanel):
+    template = "incidents/plans_panel.html"
+
+    def context(self, request: HttpRequest, incident: Incident) -> dict[str, Any] | None:
+        if not display.admin_for(request, PlanVersion):
+            return None
+        plans = incident.plans.exclude(status=PlanVersion.Status.DISCARDED).order_by("-version_no")
+        planned = incident.current_plan_version_id
+        return {
+            "plan_cards": plan_cards(request, plans),
+            "unserved": unserved(incident)[:ROWS_SHOWN] if planned else (),
+        }

@@ -1,18 +1,6 @@
-from collections.abc import Iterator
-
-from django.utils.translation import gettext as _
-
 from apps.core.invariants import Problems, invariant
 from apps.incidents.models import Incident
 from apps.incidents.models.recalls import Recall
-from apps.incidents.parts import blocks_closing
-
-
-@blocks_closing
-def recall_under_way(incident: Incident) -> Iterator[str]:
-    """Its buyers are served through the incident."""
-    for recall in Recall.objects.filter(incident=incident, status=Recall.Status.ACTIVE):
-        yield _("Finish or call off the recall %(recall)s.") % {"recall": recall}
 
 
 @invariant

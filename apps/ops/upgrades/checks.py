@@ -13,7 +13,7 @@ from apps.core.invariants import verify
 from apps.core.types.fields import MoneyField, NumberField
 from apps.ops.upgrades.scripts import too_fine
 from apps.orders.models import OrderBinding
-from apps.orders.policies import POLICIES
+from apps.orders.policies import ORDER_POLICIES
 
 
 def _tables() -> list[Any]:
@@ -107,7 +107,7 @@ def every_order_has_a_policy_in_this_release() -> Iterator[str]:
     """Or an older release would take a farm-managed order for a normal one, or not know what to do with it."""
     kinds = OrderBinding.objects.order_by().values_list("business_type", "finance_policy").distinct()
     for business, finance in kinds:
-        if business not in POLICIES or POLICIES[business].finance != finance:
+        if business not in ORDER_POLICIES or ORDER_POLICIES[business].finance != finance:
             yield f"This release cannot handle {business} orders whose finance policy is {finance}"
 
 

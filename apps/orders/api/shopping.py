@@ -19,7 +19,7 @@ from apps.orders import commands
 from apps.orders.api.serializers import CouponSerializer, GoodsSerializer
 from apps.orders.commands.addresses import MAX_ADDRESSES
 from apps.orders.models import Address, BusinessType, CartLine, Coupon, UserCoupon
-from apps.orders.policies import SOLD_AS
+from apps.orders.policies import business_types_by_stock_source
 from apps.orders.pricing import MAX_LINES
 
 
@@ -110,7 +110,7 @@ class CartLineSerializer(RowSerializer):
 
     @extend_schema_field(serializers.ChoiceField([BusinessType.NORMAL.value, BusinessType.CLOUD_RESALE.value]))
     def get_business_type(self, line: CartLine) -> str:
-        return SOLD_AS[line.sku.stock_source]
+        return business_types_by_stock_source()[line.sku.stock_source]
 
 
 class RemoveFromCartSerializer(serializers.Serializer):

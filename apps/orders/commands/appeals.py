@@ -37,7 +37,7 @@ def appeal(ctx: Context, rejected: AfterSale, *, reason: str) -> AfterSale:
         raise errors.illegal_state(order)
     rejected.appeal_ends_at = None
     rejected.store(ctx)
-    lines = [{"line_id": part.line_id, "quantity": part.quantity} for part in rejected.lines.all()]
+    lines = [{"line_id": refund_line.line_id, "quantity": refund_line.quantity} for refund_line in rejected.lines.all()]
     return open_request(ctx, order, rejected.kind, reason, lines, appeal_of=rejected)
 
 

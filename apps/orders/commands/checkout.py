@@ -16,7 +16,7 @@ from apps.orders import pricing
 from apps.orders.creation import bind, create_orders
 from apps.orders.holding import pay_at_once, require_may_hold
 from apps.orders.models import CartLine, FinancePolicy, GroupOrder, UserCoupon
-from apps.orders.policies import POLICIES
+from apps.orders.policies import ORDER_POLICIES
 
 
 @command("ORDER_CREATE", label=_("Place order"), perm=BUYER, switch=Switch.Code.SHOP)
@@ -43,7 +43,7 @@ def place_order(
     if expected_amount not in (None, total := quote.total("pay_amount")):
         raise BusinessError("PRICE_CHANGED", _("The total is now %(amount)s.") % {"amount": total})
 
-    policy, defaults = POLICIES[quote.business_type], BusinessDefaults.load()
+    policy, defaults = ORDER_POLICIES[quote.business_type], BusinessDefaults.load()
     orders = [draft.order for draft in quote.drafts]
     for order in orders:
         order.note, order.auto_receipt_days = note, defaults.auto_receipt_days
@@ -54,7 +54,6 @@ def place_order(
     if coupon:
         coupon.use(ctx)
     order_lines = [line for draft in quote.drafts for line in draft.lines]
-    assert policy.reserve
     for line, aggregate in zip(order_lines, policy.reserve(ctx, order_lines), strict=True):
         bind(line, aggregate)
     store_all(ctx, orders)  # A business line sets its own after-sale period.

@@ -10,7 +10,7 @@ from apps.core.freezes import Freeze, require_unfrozen
 from apps.orders import normal
 from apps.orders.commands.refund_requests import require_no_open_refund
 from apps.orders.models import BusinessType, Order, OrderBinding, RefundStatus
-from apps.orders.policies import POLICIES
+from apps.orders.policies import ORDER_POLICIES
 from apps.wallets.merchants import book_merchants
 
 
@@ -52,8 +52,7 @@ def confirm_receipt(ctx: Context, order: Order) -> None:
     order.received_at, order.after_sale_ends_at = ctx.now, ctx.now + timedelta(days=order.after_sale_days or 0)
     order.receive(ctx)
     bindings = ctx.lock(OrderBinding.objects.filter(order=order))
-    if received := POLICIES[bindings[0].business_type].received:
-        received(ctx, bindings)
+    ORDER_POLICIES[bindings[0].business_type].received(ctx, bindings)
     ctx.emit("order.received", order)
 
 

@@ -5,7 +5,7 @@ from apps.core.commands import BUYER, SYSTEM, Context, command
 from apps.orders.commands.coupons import give_back_coupon
 from apps.orders.models import GroupOrder, Order, OrderBinding
 from apps.orders.paying import ORDER, lock_contents
-from apps.orders.policies import POLICIES
+from apps.orders.policies import ORDER_POLICIES
 from apps.payments.forms import PayForm
 from apps.payments.models import Method
 from apps.payments.paying import abandon_payments, require_provider_answered, start_payment
@@ -31,7 +31,7 @@ def _cancel(ctx: Context, group: GroupOrder, *, lapsed: bool) -> None:
         binding.payment_status = GroupOrder.Status.CANCELLED
     OrderBinding.close.take_all(ctx, bindings)
     give_back_coupon(ctx, group)
-    POLICIES[bindings[0].business_type].cancelled(ctx, bindings)
+    ORDER_POLICIES[bindings[0].business_type].cancelled(ctx, bindings)
     group.cancelled_at = ctx.now
     group.cancel(ctx)
     ctx.emit("order.cancelled", group, lapsed=lapsed)

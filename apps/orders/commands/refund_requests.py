@@ -13,16 +13,14 @@ from apps.core.errors import BusinessError
 from apps.core.types.money import ZERO
 from apps.orders.forms import OpenAfterSaleForm, SendBackForm
 from apps.orders.models import AfterSale, AfterSaleLine, Order, OrderLine
-from apps.orders.policies import POLICIES
+from apps.orders.policies import refunds_of
 from apps.orders.refunding import (
     after_sale_ended,
     drop,
     lock_lines,
     note_refund_status,
     refund_open,
-    refunds_of,
     require_refundable,
-    units_on_hand,
 )
 from apps.orders.rules import next_refund
 
@@ -57,11 +55,11 @@ def require_few_dropped_requests(order: Order) -> None:
 
 
 def _open_to_staff(order: Order) -> bool:
-    refunds = POLICIES[order.business_type].refunds
-    if refunds is None or refunds.by_amount or order.has_open_refund:
+    refunds = refunds_of(order)
+    if refunds.by_amount or order.has_open_refund:
         return False
     in_time = refunds.after_completion or order.status != Order.Status.COMPLETED
-    return in_time and (refunds.still_possible is None or refunds.still_possible(order))
+    return in_time and refunds.still_possible(order)
 
 
 @command(
@@ -92,15 +90,16 @@ def open_request(
     appeal_of: AfterSale | None = None,
     tell: bool = True,
 ) -> AfterSale:
-    if refunds_of(order).by_amount:
+    refunds = refunds_of(order)
+    if refunds.by_amount:
         raise BusinessError("REFUND_NOT_SUPPORTED", _("Ask for this refund on the land or adoption order itself."))
     require_no_open_refund(order)
     lines = lock_lines(ctx, order)
-    nothing_sent = all(units_on_hand(order, line) == line.kept_qty for line in lines.values())
+    nothing_sent = all(refunds.units_on_hand(order, line) == line.kept_qty for line in lines.values())
     if kind not in AfterSale.Kind.values or (kind == AfterSale.Kind.GOODS_BACK and nothing_sent):
         raise errors.invalid(_("Ask for money only or, once the order is shipped, to send the goods back."))
-    parts = [part_of_line(lines[pk], quantity) for pk, quantity in sorted(_units(lines, asked).items())]
-    request = file_request(ctx, order, parts, kind=kind, reason=reason, appeal_of=appeal_of)
+    refund_lines = [new_refund_line(lines[pk], quantity) for pk, quantity in sorted(_units(lines, asked).items())]
+    request = file_request(ctx, order, refund_lines, kind=kind, reason=reason, appeal_of=appeal_of)
     if tell:
         ctx.emit("after_sale.requested", request)
     return request
@@ -109,16 +108,17 @@ def open_request(
 def file_request(
     ctx: Context,
     order: Order,
-    parts: Sequence[AfterSaleLine],
+    refund_lines: Sequence[AfterSaleLine],
     *,
     kind: str,
     reason: str,
     appeal_of: AfterSale | None = None,
 ) -> AfterSale:
-    """Open a request for unsaved `parts`. The order is locked, and has no open request."""
+    """Open a request for unsaved `refund_lines`. The order is locked, and has no open request."""
     lines = lock_lines(ctx, order)
-    goods = sum((part.goods_amount for part in parts), ZERO)
-    nothing_left = sum(part.quantity for part in parts) == sum(line.kept_qty for line in lines.values())
+    goods = sum((refund_line.goods_amount for refund_line in refund_lines), ZERO)
+    units = sum(refund_line.quantity for refund_line in refund_lines)
+    nothing_left = units == sum(line.kept_qty for line in lines.values())
     freight = order.kept_freight_amount if nothing_left and not order.shipped_at else ZERO
     for_merchant = order.is_a_merchants and not appeal_of and bool(ctx.actor and ctx.actor.is_buyer)
     request = AfterSale.objects.create(
@@ -134,13 +134,12 @@ def file_request(
         freight_amount=freight,
         amount=goods + freight,
     )
-    for part in parts:
-        part.after_sale = request
-        part.save()
-    ctx.note_inserted(request, *parts)
-    note_refund_status(ctx, order, lines, open_parts=parts)
-    if requested := refunds_of(order).requested:
-        requested(ctx, request, parts)
+    for refund_line in refund_lines:
+        refund_line.after_sale = request
+        refund_line.save()
+    ctx.note_inserted(request, *refund_lines)
+    note_refund_status(ctx, order, lines, open_refund_lines=refund_lines)
+    refunds_of(order).requested(ctx, request, refund_lines)
     order.store(ctx)
     return request
 
@@ -163,7 +162,7 @@ def _units(lines: Mapping[int, OrderLine], asked: Asked) -> Mapping[int, int]:
     return units
 
 
-def part_of_line(line: OrderLine, quantity: int) -> AfterSaleLine:
+def new_refund_line(line: OrderLine, quantity: int) -> AfterSaleLine:
     require_refundable(line, quantity, line.kept_qty)
     goods = next_refund(line.paid_amount, line.quantity, line.refunded_qty, quantity)
     # The rest of the price, rather than a second rounding that could disagree with the first.

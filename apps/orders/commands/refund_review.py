@@ -16,13 +16,12 @@ from apps.orders.commands.coupons import give_back_coupon
 from apps.orders.forms import ApproveRefundForm, ApproveReturnForm, ResalableForm
 from apps.orders.goodwill import DAY, is_past_the_daily_limit, lock_actor
 from apps.orders.models import AfterSale, BusinessType, Order, RefundStatus
+from apps.orders.policies import refunds_of
 from apps.orders.refunding import (
     drop,
     lock_lines,
-    lock_parts,
+    lock_refund_lines,
     note_refund_status,
-    refunds_of,
-    units_on_hand,
     usually_resalable,
 )
 from apps.payments.refunding import request_refund
@@ -75,8 +74,9 @@ def approve_refund(
 def _limit_gifts(ctx: Context, request: AfterSale) -> None:
     """A buyer's request is no second person: the reviewer may be that buyer."""
     order = request.order
-    for part in request.lines.select_related("line"):
-        request.kept_amount += max(0, part.quantity - units_on_hand(order, part.line)) * part.line.unit_price
+    for refund_line in request.lines.select_related("line"):
+        on_hand = refunds_of(order).units_on_hand(order, refund_line.line)
+        request.kept_amount += max(0, refund_line.quantity - on_hand) * refund_line.line.unit_price
     today = AfterSale.objects.filter(reviewed_by=ctx.user, granted_at__gt=ctx.now - DAY)
     if request.kept_amount and is_past_the_daily_limit(
         [request.kept_amount, *today.values_list("kept_amount", flat=True)]
@@ -158,22 +158,23 @@ def grant_without_review(ctx: Context, request: AfterSale, resalable: Resalable 
 def _grant(ctx: Context, request: AfterSale, resalable: Resalable) -> None:
     order, group = request.order, request.order.group_order
     lines = lock_lines(ctx, order)
-    parts = lock_parts(ctx, request, lines)
-    for part in parts:
-        part.resalable_qty = (resalable or {}).get(part.line_id, usually_resalable(request, part))
-        if not 0 <= part.resalable_qty <= part.quantity:
-            raise errors.invalid(_("%(line)s: more units cannot go back in stock than are refunded.") % {"line": part})
-        part.line.refunded_qty += part.quantity
-        part.line.refunded_amount += part.goods_amount
-        part.line.store(ctx)
-        part.store(ctx)
+    refund_lines = lock_refund_lines(ctx, request, lines)
+    for refund_line in refund_lines:
+        refund_line.resalable_qty = (resalable or {}).get(refund_line.line_id, usually_resalable(request, refund_line))
+        if not 0 <= refund_line.resalable_qty <= refund_line.quantity:
+            message = _("%(line)s: more units cannot go back in stock than are refunded.")
+            raise errors.invalid(message % {"line": refund_line})
+        refund_line.line.refunded_qty += refund_line.quantity
+        refund_line.line.refunded_amount += refund_line.goods_amount
+        refund_line.line.store(ctx)
+        refund_line.store(ctx)
     order.refunded_amount += request.amount
     order.refunded_freight_amount += request.freight_amount
     note_refund_status(ctx, order, lines)
     in_full = order.refund_status == RefundStatus.FULL
     if in_full and not group.orders.exclude(pk=order.pk).exclude(status=Order.Status.REFUNDED).exists():
         give_back_coupon(ctx, group)
-    refunds_of(order).granted(ctx, request, parts)
+    refunds_of(order).granted(ctx, request, refund_lines)
     order.refund(ctx) if in_full else order.store(ctx)
 
     request.granted_at, request.merchant_due_at = ctx.now, None

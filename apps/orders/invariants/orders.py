@@ -113,7 +113,9 @@ def normal_orders_took_their_stock() -> Problems:
         if (found := -taken[line.order.order_no, line.sku_id]) != expected:
             yield line, f"took {found} from stock, expected {expected}"
     returned = totals(flows.filter(flow_type=StockFlow.Type.REFUND_RETURNED), "change_qty", "business_no", "sku")
-    for part in (
+    for refund_line in (
         AfterSaleLine.objects.filter(line__in=lines.values("pk")).select_related("after_sale", "line").iterator()
     ):
-        yield from compare(part, resalable_qty=returned[part.after_sale.after_sale_no, part.line.sku_id])
+        yield from compare(
+            refund_line, resalable_qty=returned[refund_line.after_sale.after_sale_no, refund_line.line.sku_id]
+        )

@@ -5,7 +5,7 @@ from django.db.models import F, Q
 from apps.core.invariants import Problems, compare, invariant, totals
 from apps.orders.models import AfterSale, AfterSaleLine, Order, OrderLine, RefundStatus
 from apps.orders.paying import ORDER
-from apps.orders.policies import POLICIES
+from apps.orders.policies import ORDER_POLICIES
 from apps.orders.refunding import refund_status
 from apps.orders.rules import refunded_part
 from apps.payments.models import Refund
@@ -16,13 +16,15 @@ GRANTED = AfterSale.objects.filter(status__in=AfterSale.GRANTED)
 @invariant
 def lines_are_refunded_in_proportion() -> Problems:
     """And so never by more than was paid for them."""
-    parts = AfterSaleLine.objects.filter(after_sale__status__in=AfterSale.GRANTED)
-    units, goods, subsidy = (totals(parts, name, "line") for name in ("quantity", "goods_amount", "subsidy_amount"))
-    by_amount = {name for name, policy in POLICIES.items() if policy.refunds and policy.refunds.by_amount}
+    refund_lines = AfterSaleLine.objects.filter(after_sale__status__in=AfterSale.GRANTED)
+    units, goods, subsidy = (
+        totals(refund_lines, name, "line") for name in ("quantity", "goods_amount", "subsidy_amount")
+    )
+    by_amount = {name for name, policy in ORDER_POLICIES.items() if policy.refunds.by_amount}
     for line in OrderLine.objects.defer("sku_snapshot").annotate(business=F("order__business_type")).iterator():
         yield from compare(line, refunded_qty=units[line.pk], refunded_amount=goods[line.pk])
         if line.business in by_amount and not line.refunded_qty:
-            continue  # Its business line checks the parts.
+            continue  # Its business line checks the amounts.
         due = refunded_part(line.paid_amount, line.quantity, line.refunded_qty)
         if (goods[line.pk], subsidy[line.pk]) != (due, line.unit_price * line.refunded_qty - due):
             yield line, f"refunded {goods[line.pk]} and {subsidy[line.pk]} of subsidy, but {due} was due to the buyer"

@@ -28,7 +28,7 @@ from apps.overseas.inventory.models import (
 from apps.overseas.inventory.models.moves import Finding
 from apps.overseas.inventory.models.stock import BUCKETS, HOLD_PARTS, HOLDS_GOODS
 from apps.overseas.resources.codes import normalize
-from apps.overseas.resources.models import Location, LocationType
+from apps.overseas.resources.models import LocationType
 from apps.overseas.resources.queries import counted
 from apps.overseas.resources.reasons import blocked
 
@@ -242,15 +242,3 @@ def with_stock(skus: QuerySet) -> QuerySet:
 
 def is_loaded(load: LoadPlan) -> bool:
     return set(load.orders.values_list("status", flat=True)) == {OutboundOrder.Status.LOADED}
-
-
-def pallet_using(location: Location) -> str | None:
-    """The code of a pallet whose stock or unfinished move refers to a slot."""
-    moves = Move.objects.filter(Q(source_location_id=location.pk) | Q(target_location_id=location.pk))
-    for rows in (
-        Position.objects.filter(HOLDS_GOODS, warehouse_location_id=location.pk),
-        moves.filter(open_pallet_id__gt=0),
-    ):
-        if code := rows.values_list("pallet__pallet_code", flat=True).first():
-            return str(code)
-    return None

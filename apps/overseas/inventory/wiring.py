@@ -1,4 +1,4 @@
-from apps.overseas.inventory.queries import pallet_using
-from apps.overseas.resources.commands import IN_USE_CHECKS
+from apps.overseas.inventory.in_use import StockAndMoves
+from apps.overseas.resources.in_use import SLOT_USES
 
-IN_USE_CHECKS["inventory"] = pallet_using
+SLOT_USES.add("inventory", StockAndMoves())

@@ -14,14 +14,13 @@ from apps.core.operations.models import Operation
 from apps.core.records import bulk
 from apps.core.spreadsheets import xlsx_bytes
 from apps.overseas.resources import forms, reservations
+from apps.overseas.resources.in_use import SLOT_USES
 from apps.overseas.resources.models import Location, OverseasWarehouse, Pallet, ResourceLock
 from apps.overseas.resources.models.locations import A0_CODE, A0_ZONE, RECEIVING_CODE
 from apps.overseas.resources.reasons import blocked
 from apps.overseas.resources.slot_lists import Slot, columns, expand, new_slots
 
 MANAGE = "resources.manage_location"
-# Name -> a function that gives the code of a pallet that still refers to a slot. Later apps fill this in `ready()`.
-IN_USE_CHECKS: dict[str, Callable[[Location], str | None]] = {}
 
 
 def _refuse_if_used(location: Location, pallet: Any) -> None:
@@ -33,8 +32,8 @@ def _require_unreferenced(ctx: Context, location: Location, **inputs: Any) -> No
     """Before the transaction, which may not reach into other apps' tables."""
     if location.non_exclusive:
         raise blocked("LOCATION_RESERVED", location=location)
-    for check in IN_USE_CHECKS.values():
-        _refuse_if_used(location, check(location))
+    for use in SLOT_USES.values():
+        _refuse_if_used(location, use.pallet_using(location))
 
 
 def _require_vacant(location: Location) -> None:

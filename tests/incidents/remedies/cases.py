@@ -5,7 +5,7 @@ from decimal import Decimal
 from apps.core.commands import transact
 from apps.core.freezes import Freeze
 from apps.farm.adoption.commands.livestock import mark_dead
-from apps.incidents import parts
+from apps.incidents import closing
 from apps.incidents.lifecycle import open_incident
 from apps.incidents.plans import commands
 from tests.cloud.cycle import balance
@@ -64,7 +64,7 @@ def gain(remedy, action="accept"):
 def assert_settled(remedy):
     incident = fresh(remedy.incident)
     assert list(remedy.steps.exclude(status="succeeded").values_list("error_message", flat=True)) == []
-    assert (fresh(remedy).status, incident.status, parts.blockers(incident)) == ("completed", "resolved", [])
+    assert (fresh(remedy).status, incident.status, closing.blockers(incident)) == ("completed", "resolved", [])
     assert_consistent()
 
 

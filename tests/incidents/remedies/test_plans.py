@@ -7,7 +7,7 @@ import pytest
 
 from apps.core.records.base import ImmutableError
 from apps.farm.harvest.allocating import make_up
-from apps.incidents import parts
+from apps.incidents import closing
 from apps.incidents.plans import commands
 from apps.notifications.models import Message
 from tests.factories import BuyerFactory, superuser
@@ -69,9 +69,9 @@ def test_what_cannot_be_done_is_refused_while_drafting():
     commands.remove_remedy(maker(), plan.remedies.get())
     with refused("PLAN_EMPTY"):
         commands.submit_plan(maker(), plan)
-    assert len(parts.blockers(incident)) == 1
+    assert len(closing.blockers(incident)) == 1
     commands.discard_plan(maker(), plan)
-    assert parts.blockers(incident) == []
+    assert closing.blockers(incident) == []
 
 
 def test_a_plan_that_went_stale_in_review_cannot_be_approved():
@@ -96,12 +96,12 @@ def test_the_buyer_reads_and_declines_and_a_reviewed_version_lets_it_rest():
     assert answer(remedy, "decline", remark="Not that one")["actions"] == []
     assert buyer.post(f"remedies/{remedy.pk}/accept").json()["code"] == "ILLEGAL_STATE"
     assert fresh(incident).status == "pending_plan"
-    assert parts.blockers(incident)
+    assert closing.blockers(incident)
 
     approved(commands.draft_plan(maker(), incident, explanation="Settled by phone"), drop_stuck=True)
     run_jobs()
     assert (fresh(remedy).status, fresh(incident).status) == ("void", "resolved")
-    assert parts.blockers(incident) == [f"{right} still adopts the dead animal. Replace it, or refund the order."]
+    assert closing.blockers(incident) == [f"{right} still adopts the dead animal. Replace it, or refund the order."]
 
 
 def test_a_new_version_leaves_other_buyers_offers_alone():

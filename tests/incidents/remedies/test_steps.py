@@ -7,7 +7,7 @@ import pytest
 from apps.farm.harvest.allocating import make_up
 from apps.farm.rights import commands as rights_commands
 from apps.farm.rights import refunding
-from apps.incidents import parts
+from apps.incidents import closing
 from apps.incidents.models.plans import Remedy
 from apps.incidents.models.steps import ExecutionStep
 from apps.incidents.plans import commands
@@ -59,7 +59,7 @@ def test_a_step_that_breaks_after_paying_is_undone_and_its_retry_pays_once(half,
     step, before = remedy.steps.get(action="refund"), balance(right.user)
     assert statuses(remedy) == [("succeeded", ""), ("failed", "UNEXPECTED")]
     assert (fresh(remedy.incident).status, step.compensation) == ("partial_failed", "rolled_back")
-    assert len(parts.blockers(remedy.incident)) == 1
+    assert len(closing.blockers(remedy.incident)) == 1
     assert NotificationLog.objects.filter(template_code="remedy.step_failed").exists()
 
     client = signed_in(maker().actor)
@@ -102,9 +102,9 @@ def test_closing_waits_for_the_notice_and_verify_names_what_does_not_add_up(half
     told = NotificationLog.objects.get(template_code="remedy.completed")
     assert "300.00" in told.body
     corrupt(told, status="pending")
-    assert len(parts.blockers(remedy.incident)) == 1
+    assert len(closing.blockers(remedy.incident)) == 1
     assert_named(Corruption("steps_gave_what_was_promised", ExecutionStep, {"result_id": None, "amount": 1}))
-    assert len(parts.blockers(remedy.incident)) == 2
+    assert len(closing.blockers(remedy.incident)) == 2
     assert_named(Corruption("submitted_plans_are_unchanged", Remedy, {"days": 9}, "plan"))
     assert_named(Corruption("remedies_follow_their_steps", Remedy, {"status": "executing"}))
 

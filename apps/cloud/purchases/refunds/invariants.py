@@ -17,10 +17,10 @@ def granted_flash_refunds_have_their_impact() -> Problems:
         totals(RefundImpact.objects.all(), column, "refund_order")
         for column in ("refund_qty", "refund_principal_amount", "written_off_qty")
     )
-    parts = AfterSaleLine.objects.filter(line__order__business_type=BusinessType.CLOUD_PRIMARY)
-    for part in parts.select_related("after_sale").iterator():
-        request = part.after_sale
-        due = (part.quantity, part.goods_amount, part.quantity - part.resalable_qty)
+    refund_lines = AfterSaleLine.objects.filter(line__order__business_type=BusinessType.CLOUD_PRIMARY)
+    for refund_line in refund_lines.select_related("after_sale").iterator():
+        request = refund_line.after_sale
+        due = (refund_line.quantity, refund_line.goods_amount, refund_line.quantity - refund_line.resalable_qty)
         if (units[request.pk], amounts[request.pk], lost[request.pk]) != (
             due if request.status in AfterSale.GRANTED else (0, 0, 0)
         ):

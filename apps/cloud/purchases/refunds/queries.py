@@ -8,7 +8,7 @@ from apps.cloud.purchases.models import Purchase
 from apps.cloud.purchases.shipping.shipments import lost_qty, undelivered
 from apps.cloud.supply.pools import Pool
 from apps.core.errors import BusinessError
-from apps.orders.models import Order, OrderLine, RefundStatus
+from apps.orders.models import RefundStatus
 from apps.orders.refunding import after_sale_ended
 
 Disposition = Purchase.Disposition
@@ -68,17 +68,3 @@ def refundable_qty(purchase: Purchase, now: datetime | None) -> int:
     if unpaid or purchase.primary_refund_status == RefundStatus.OPEN or request_refusal(purchase, now):
         return 0
     return unrefunded_qty(purchase)
-
-
-def line_on_hand(line: OrderLine) -> int:
-    return units_on_hand(Purchase.objects.get(order_product=line))
-
-
-def is_refundable(order: Order) -> bool:
-    return refundable_qty(order.purchases.get(), None) > 0
-
-
-def warehouse_address(order: Order) -> str:
-    warehouse = order.purchases.get().batch.supply.warehouse
-    assert warehouse
-    return f"{warehouse.name} {warehouse.internal_address} {warehouse.manager_name}".strip()

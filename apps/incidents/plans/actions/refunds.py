@@ -16,7 +16,7 @@ from apps.incidents.models.plans import Remedy
 from apps.incidents.models.steps import ExecutionStep
 from apps.incidents.plans.claims import FarmClaim, OrderClaim, claim_on, right_of
 from apps.incidents.plans.pricing import stale
-from apps.orders.commands.refund_requests import file_request, part_of_line
+from apps.orders.commands.refund_requests import file_request, new_refund_line
 from apps.orders.commands.refund_review import grant_without_review
 from apps.orders.models import AfterSale, GroupOrder, Order, OrderBinding, UserCoupon
 from apps.orders.refunding import lock_lines
@@ -74,9 +74,9 @@ def _refund_order(ctx: Context, remedy: Remedy, quantity: Decimal) -> AfterSale:
     if quantity > claim.quantity:
         raise stale()
     _require_as_promised(remedy, claim.quote(quantity))
-    parts = [part_of_line(lines[line.pk], count) for line, count in claim.part(quantity).items()]
-    _lock_goods(ctx, order, [part.line_id for part in parts])
-    request = file_request(ctx, order, parts, kind=AfterSale.Kind.MONEY_ONLY, reason=remedy.plan.explanation)
+    refund_lines = [new_refund_line(lines[line.pk], count) for line, count in claim.part(quantity).items()]
+    _lock_goods(ctx, order, [refund_line.line_id for refund_line in refund_lines])
+    request = file_request(ctx, order, refund_lines, kind=AfterSale.Kind.MONEY_ONLY, reason=remedy.plan.explanation)
     # Goods that were merely not collected can be sold again. Those that an incident reached cannot.
     uncollected = remedy.incident.event_type_id == "pickup_overdue"
     grant_without_review(ctx, request, resalable=None if uncollected else dict.fromkeys(lines, 0))

@@ -7,8 +7,6 @@ from django.http import HttpRequest
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
-from apps.accounts.models import User
-from apps.accounts.standing_access import StandingAccess
 from apps.core import errors
 from apps.core.commands import Context, command
 from apps.core.commands.forms import CommandForm, ReasonForm, like
@@ -79,10 +77,3 @@ def create_key(
 )
 def revoke_key(ctx: Context, key: ApiKey, *, reason: str) -> None:
     key.revoke(ctx)
-
-
-class MakersKeys(StandingAccess):
-    @staticmethod
-    def end(ctx: Context, user: User) -> None:
-        for key in ctx.lock(ApiKey.objects.filter(created_by=user, status=ApiKey.Status.ENABLED)):
-            key.revoke(ctx)

@@ -21,8 +21,8 @@ from apps.core.commands import Context
 from apps.core.freezes.holds import require_unfrozen
 from apps.core.freezes.models import Freeze
 from apps.core.types import snapshots
-from apps.orders.models import AfterSale, AfterSaleLine, RefundStatus
-from apps.orders.policies import Refunds
+from apps.orders.models import AfterSale, AfterSaleLine, Order, OrderLine, RefundStatus
+from apps.orders.policies import RefundPolicy
 from apps.orders.refunding import require_refundable
 
 # The batch's column that counts each disposition's units.
@@ -33,6 +33,63 @@ CHOSEN: dict[str, str] = {
 }
 
 
+class FlashRefunds(RefundPolicy):
+    after_completion = True
+
+    def requested(self, ctx: Context, request: AfterSale, refund_lines: Sequence[AfterSaleLine]) -> None:
+        (refund_line,) = refund_lines
+        purchase = _lock_purchase(ctx, request)
+        purchase.batch = ctx.lock_row(Batch, purchase.batch_id)  # So that it starts either before this or after.
+        if refusal := queries.request_refusal(purchase, ctx.now if request.requested_by.is_buyer else None):
+            raise refusal
+        require_refundable(refund_line.line, refund_line.quantity, queries.unrefunded_qty(purchase))
+        received = queries.whereabouts(purchase).get(Pool.DELIVERED, 0)
+        if request.kind == AfterSale.Kind.GOODS_BACK and refund_line.quantity > received:
+            message = _("Only %(count)s were received and can be sent back. For the others ask for money only.")
+            raise errors.invalid(message % {"count": received})
+        purchase.store(ctx)
+
+    def dropped(self, ctx: Context, request: AfterSale, refund_lines: Sequence[AfterSaleLine]) -> None:
+        _lock_purchase(ctx, request).store(ctx)
+
+    def granted(self, ctx: Context, request: AfterSale, refund_lines: Sequence[AfterSaleLine]) -> None:
+        (refund_line,) = refund_lines
+        request.order.store(ctx)  # Completing the purchase must find the request settled.
+        purchase = _lock_purchase(ctx, request)
+        supply = ctx.lock_row(Supply, purchase.batch.supply_id)
+        taken = _choose_units(purchase, request, refund_line)
+        away = 0
+        if on_the_way := taken.get(Pool.SHIPPING_FULFILLMENT):
+            lost, units = lost_qty(purchase), withdraw_from_shipping(ctx, purchase, on_the_way)
+            away = units.in_transit + min(lost, max(0, units.unshipped - refund_line.resalable_qty))
+        batch = purchase.batch = ctx.lock_row(Batch, purchase.batch_id)
+        if refusal := queries.consignment_refusal(purchase):
+            raise refusal
+
+        impact = _record(ctx, request, refund_line, purchase, taken, away)
+        _move(ctx, batch, impact, taken)
+        _count(ctx, purchase, refund_line.quantity)
+        _advance(ctx, purchase, taken)
+        batch.store(ctx)
+        if impact.source_return_qty:
+            cause = (Cause.PRIMARY_REFUND, impact.pk)
+            pools = (SupplyPool.ALLOCATED, SupplyPool.AVAILABLE)
+            move_supply(ctx, supply, *pools, impact.source_return_qty, *cause, activity_sku_id=batch.activity_sku_id)
+            store_progress(ctx, supply)
+        ctx.emit("purchase.refunded", purchase, impact_id=impact.pk)
+
+    def still_possible(self, order: Order) -> bool:
+        return queries.refundable_qty(order.purchases.get(), None) > 0
+
+    def units_on_hand(self, order: Order, line: OrderLine) -> int:
+        return queries.units_on_hand(Purchase.objects.get(order_product=line))
+
+    def return_address(self, order: Order) -> str:
+        warehouse = order.purchases.get().batch.supply.warehouse
+        assert warehouse
+        return f"{warehouse.name} {warehouse.internal_address} {warehouse.manager_name}".strip()
+
+
 def _lock_purchase(ctx: Context, request: AfterSale) -> Purchase:
     (purchase,) = ctx.lock(Purchase.objects.filter(order=request.order_id))
     purchase.primary_refund_status = request.order.refund_status
@@ -40,69 +97,29 @@ def _lock_purchase(ctx: Context, request: AfterSale) -> Purchase:
     return purchase
 
 
-def requested(ctx: Context, request: AfterSale, parts: Sequence[AfterSaleLine]) -> None:
-    (part,) = parts
-    purchase = _lock_purchase(ctx, request)
-    purchase.batch = ctx.lock_row(Batch, purchase.batch_id)  # So that it starts either before this or after.
-    if refusal := queries.request_refusal(purchase, ctx.now if request.requested_by.is_buyer else None):
-        raise refusal
-    require_refundable(part.line, part.quantity, queries.unrefunded_qty(purchase))
-    received = queries.whereabouts(purchase).get(Pool.DELIVERED, 0)
-    if request.kind == AfterSale.Kind.GOODS_BACK and part.quantity > received:
-        message = _("Only %(count)s were received and can be sent back. For the others ask for money only.")
-        raise errors.invalid(message % {"count": received})
-    purchase.store(ctx)
-
-
-def dropped(ctx: Context, request: AfterSale, parts: Sequence[AfterSaleLine]) -> None:
-    _lock_purchase(ctx, request).store(ctx)
-
-
-def granted(ctx: Context, request: AfterSale, parts: Sequence[AfterSaleLine]) -> None:
-    (part,) = parts
-    request.order.store(ctx)  # Completing the purchase must find the request settled.
-    purchase = _lock_purchase(ctx, request)
-    supply = ctx.lock_row(Supply, purchase.batch.supply_id)
-    taken = _choose_units(purchase, request, part)
-    away = 0
-    if on_the_way := taken.get(Pool.SHIPPING_FULFILLMENT):
-        lost, units = lost_qty(purchase), withdraw_from_shipping(ctx, purchase, on_the_way)
-        away = units.in_transit + min(lost, max(0, units.unshipped - part.resalable_qty))
-    batch = purchase.batch = ctx.lock_row(Batch, purchase.batch_id)
-    if refusal := queries.consignment_refusal(purchase):
-        raise refusal
-
-    impact = _record(ctx, request, part, purchase, taken, away)
-    _move(ctx, batch, impact, taken)
-    _count(ctx, purchase, part.quantity)
-    _advance(ctx, purchase, taken)
-    batch.store(ctx)
-    if impact.source_return_qty:
-        cause = (Cause.PRIMARY_REFUND, impact.pk)
-        pools = (SupplyPool.ALLOCATED, SupplyPool.AVAILABLE)
-        move_supply(ctx, supply, *pools, impact.source_return_qty, *cause, activity_sku_id=batch.activity_sku_id)
-        store_progress(ctx, supply)
-    ctx.emit("purchase.refunded", purchase, impact_id=impact.pk)
-
-
-def _choose_units(purchase: Purchase, request: AfterSale, part: AfterSaleLine) -> dict[str, int]:
+def _choose_units(purchase: Purchase, request: AfterSale, refund_line: AfterSaleLine) -> dict[str, int]:
     """Goods that come back are the buyer's. A refund of money alone takes first what has not left."""
-    require_refundable(part.line, part.quantity, queries.unrefunded_qty(purchase))
+    require_refundable(refund_line.line, refund_line.quantity, queries.unrefunded_qty(purchase))
     pools = list(queries.whereabouts(purchase).items())
     if request.kind == AfterSale.Kind.GOODS_BACK:
         pools.reverse()
-    elif part.resalable_qty > (on_hand := queries.units_on_hand(purchase)):
+    elif refund_line.resalable_qty > (on_hand := queries.units_on_hand(purchase)):
         message = _("Only %(count)s of these units are in the warehouse, so no more can go back in stock.")
         raise errors.invalid(message % {"count": on_hand})
     taken: dict[str, int] = {}
     for pool, held in pools:
-        if quantity := min(held, part.quantity - sum(taken.values())):
+        if quantity := min(held, refund_line.quantity - sum(taken.values())):
             taken[str(pool)] = quantity
     return taken
 
 
 def _record(
-    ctx: Context, request: AfterSale, part: AfterSaleLine, purchase: Purchase, taken: Mapping[str, int], away: int
+    ctx: Context,
+    request: AfterSale,
+    refund_line: AfterSaleLine,
+    purchase: Purchase,
+    taken: Mapping[str, int],
+    away: int,
 ) -> RefundImpact:
     batch = purchase.batch
     on_sale = batch.status == Batch.Status.ON_SALE and ctx.now < batch.sale_end_at
@@ -112,11 +129,11 @@ def _record(
         refund_order=request,
         cloud_order_item=purchase,
         batch=batch,
-        refund_qty=part.quantity,
-        refund_principal_amount=part.goods_amount,
-        activity_return_qty=part.resalable_qty if on_sale else 0,
-        source_return_qty=0 if on_sale else part.resalable_qty,
-        written_off_qty=part.quantity - part.resalable_qty,
+        refund_qty=refund_line.quantity,
+        refund_principal_amount=refund_line.goods_amount,
+        activity_return_qty=refund_line.resalable_qty if on_sale else 0,
+        source_return_qty=0 if on_sale else refund_line.resalable_qty,
+        written_off_qty=refund_line.quantity - refund_line.resalable_qty,
         disposition_snapshot=snapshots.freeze(stage, source_version=purchase.version, now=ctx.now),
         inventory_snapshot=snapshots.freeze(inventory, source_version=batch.version, now=ctx.now),
         idempotency_key=f"{request.pk}:{purchase.pk}",
@@ -169,14 +186,3 @@ def _advance(ctx: Context, purchase: Purchase, taken: Mapping[str, int]) -> None
         complete_purchase(ctx, purchase)
     if purchase.changes():
         purchase.store(ctx)
-
-
-REFUNDS = Refunds(
-    granted,
-    requested,
-    dropped,
-    after_completion=True,
-    still_possible=queries.is_refundable,
-    on_hand=queries.line_on_hand,
-    return_address=queries.warehouse_address,
-)
