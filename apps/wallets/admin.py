@@ -7,7 +7,7 @@ from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
 
 from apps.core.admin import Queue, RecordAdmin, dialogs
-from apps.core.admin.timeline import MASTER_LABELS
+from apps.core.admin.timeline import OTHER_OPERATIONS
 from apps.core.commands import Context, transact
 from apps.core.display import admin_url, registered_admin
 from apps.core.history.audit import write_audit
@@ -26,7 +26,7 @@ from apps.wallets.models import (
 from apps.wallets.payout_files import payout_file
 
 DOWNLOAD = "WALLET_PAYOUT_DOWNLOAD"
-MASTER_LABELS[DOWNLOAD] = _("Download the payout file")
+OTHER_OPERATIONS.add(DOWNLOAD, _("Download the payout file"))
 
 
 @admin.register(Wallet)

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from importlib import import_module
 from typing import Any
 
+from django.utils.functional import Promise
+
 from apps.core.background.jobs import JOBS
 from apps.core.commands import COMMANDS, Command
 from apps.core.loading import APPS_FOLDER
@@ -76,6 +78,8 @@ def _key(key: Any) -> str:
 
 def _entry(value: Any) -> str:
     """An implementation is shown with its base class, and with any other that it holds."""
+    if isinstance(value, Promise):
+        return both_languages(value)
     if not isinstance(value, ABC):
         return source(value)
     held = [getattr(value, name) for name in dir(type(value)) if isinstance(getattr(type(value), name), ABC)]

@@ -15,7 +15,7 @@ from unfold.contrib.filters.admin import DropdownFilter
 from apps.core import display, phones
 from apps.core.admin.changes import changes
 from apps.core.admin.records import RecordAdmin
-from apps.core.admin.timeline import MASTER_LABELS, operation_label, with_key
+from apps.core.admin.timeline import OTHER_OPERATIONS, operation_label, with_key
 from apps.core.commands import COMMANDS
 from apps.core.models import AuditLog, StateTransition
 
@@ -56,7 +56,7 @@ class OperationFilter(ColumnFilter):
             opts = getattr(command.model, "_meta", None)
             return f"{capfirst(opts.verbose_name)} · {command.label}" if opts else command.label
 
-        return [*MASTER_LABELS.items(), *((code, label(command)) for code, command in COMMANDS.items())]
+        return [*OTHER_OPERATIONS.items(), *((code, label(command)) for code, command in COMMANDS.items())]
 
 
 class OperatorJournalAdmin(RecordAdmin):

@@ -8,6 +8,7 @@ from typing import Any
 from django.contrib.auth import get_user_model
 from django.db import models
 from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
 
 from apps.core import phones
 from apps.core.admin.changes import OTHER_VALUES, Change, changes, points_elsewhere
@@ -15,10 +16,13 @@ from apps.core.approvals.edits import MASTER_ADD, MASTER_EDIT
 from apps.core.commands import COMMANDS
 from apps.core.display import badge, status_labels
 from apps.core.history.models import AuditLog, StateTransition
+from apps.core.registry import Registry
 from apps.core.types.fields import StatusField
 
 SHOWN = 50
-MASTER_LABELS = {MASTER_ADD: _("Created"), MASTER_EDIT: _("Edited")}
+OTHER_OPERATIONS: Registry[str, StrOrPromise] = Registry("Labels of audited operations that are not commands, by code")
+OTHER_OPERATIONS.add(MASTER_ADD, _("Created"))
+OTHER_OPERATIONS.add(MASTER_EDIT, _("Edited"))
 
 
 @dataclass
@@ -36,7 +40,7 @@ class Entry:
 
 
 def operation_label(code: str) -> Any:
-    return COMMANDS[code].label if code in COMMANDS else MASTER_LABELS.get(code, code)
+    return COMMANDS[code].label if code in COMMANDS else OTHER_OPERATIONS.get(code, code)
 
 
 def with_key(operator: Any, api_key: str) -> Any:

@@ -7,12 +7,12 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.core import display, phones
 from apps.core.admin import Queue, RecordAdmin
-from apps.core.admin.timeline import MASTER_LABELS, operation_label
+from apps.core.admin.timeline import OTHER_OPERATIONS, operation_label
 from apps.core.approvals.filing import REQUESTED
 from apps.core.approvals.models import REVIEW, Approval
 from apps.core.commands import COMMANDS
 
-MASTER_LABELS[REQUESTED] = _("Ask a second person")
+OTHER_OPERATIONS.add(REQUESTED, _("Ask a second person"))
 
 
 @admin.register(Approval)
