@@ -11,6 +11,8 @@ import polib
 import pytest
 from django.core.management import call_command
 
+from apps.core.background.jobs import JOBS
+from apps.core.commands import COMMANDS
 from tests.helpers import skip_unless
 
 ROOT = Path(__file__).parent.parent
@@ -37,6 +39,12 @@ def test_the_catalogue_has_every_source_string(tmp_path):
     extracted, known = ({entry.msgid for entry in polib.pofile(base / CATALOGUE)} for base in (tmp_path, ROOT))
     assert len(extracted) > 500
     assert extracted == known
+
+
+def test_a_text_search_finds_every_operation_code_and_job_name():
+    files = [file for file in (ROOT / "apps").rglob("*.py") if "migrations" not in file.parts]
+    source = "".join(file.read_text(encoding="utf-8") for file in files)
+    assert [name for name in (*COMMANDS, *JOBS) if f'"{name}"' not in source] == []
 
 
 @pytest.mark.django_db

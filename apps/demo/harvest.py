@@ -11,9 +11,9 @@ from apps.demo.production_steps import season_of
 from apps.demo.stage import Stage, Story
 from apps.farm.harvest import commands
 from apps.farm.harvest.models import OutputAllocation, OutputBatch
+from apps.farm.land.commands import give_up
 from apps.farm.production.commands import complete_batch
 from apps.farm.production.models import ProductionBatch
-from apps.farm.rights.commands import give_up
 from apps.fulfillment import commands as dispatch
 from apps.fulfillment.models import Fulfillment, Package
 from apps.orders.commands import add_address, approve_refund

@@ -5,8 +5,8 @@ from typing import Any
 
 from apps.demo.rights_farm import RULES, DemoFarm, farm_of
 from apps.demo.stage import Stage, Story
+from apps.farm.adoption.commands import publish_plan, withdraw_plan
 from apps.farm.adoption.models import AdoptionPlan, Animal, Enclosure
-from apps.farm.rights.commands import publish_plan, withdraw_plan
 from apps.incidents import commands as incidents
 from apps.incidents.models import INCIDENT_TYPES, Incident
 from apps.incidents.models.plans import PlanVersion, Remedy

@@ -13,8 +13,8 @@ from apps.demo.stage import FIRST_DAY, Stage
 from apps.farm.adoption import commands as adoption
 from apps.farm.adoption.models import AdoptionCategory, AdoptionPlan, Animal, Breed, BreedingBatch, Enclosure
 from apps.farm.land import commands as land
-from apps.farm.land.models import Crop, LandPlan
-from apps.farm.rights import allocating, commands
+from apps.farm.land.models import Crop, LandPlan, PlotOccupancy
+from apps.farm.rights import allocating
 from apps.orders.commands import pay_order
 from apps.places import commands as places
 from apps.places.models import Farm, Plot, Zone
@@ -103,8 +103,8 @@ class DemoFarm:
             name=name, farm=self.farm, introduction="农场代种代管，农事记录随时可看。", **RULES, **terms
         )
         land.offer_crops(self.operator(), plan, crop_ids=[crop.pk for crop in crops])
-        commands.set_plan_cover(self.operator(), plan, picture=pictures.beds(name, colour))
-        return commands.publish_plan(self.operator(), plan)
+        land.set_plan_cover(self.operator(), plan, picture=pictures.beds(name, colour))
+        return land.publish_plan(self.operator(), plan)
 
     def _stock_pens(self) -> None:
         self.pasture = self._zone("C", "林下牧场", Zone.Purpose.LIVESTOCK)
@@ -155,8 +155,8 @@ class DemoFarm:
         plan = AdoptionPlan.objects.create(
             name=name, farm=self.farm, introduction="农场代养，饲喂和防疫记录随时可看。", **RULES, **terms
         )
-        commands.set_plan_cover(self.operator(), plan, picture=cover)
-        return commands.publish_plan(self.operator(), plan)
+        adoption.set_plan_cover(self.operator(), plan, picture=cover)
+        return adoption.publish_plan(self.operator(), plan)
 
     def order(self, buyer: User, plan: LandPlan | AdoptionPlan, crop: Crop | None = None) -> Any:
         if isinstance(plan, AdoptionPlan):
@@ -171,13 +171,15 @@ class DemoFarm:
     def confirm(self, reservation: Any) -> Any:
         """Gives the right as it then is."""
         token = allocating.reservation_token(reservation)
-        return commands.confirm_allocation(self.operator(), reservation, token=token).right
+        confirm = land.confirm_allocation if isinstance(reservation, PlotOccupancy) else adoption.confirm_allocation
+        return confirm(self.operator(), reservation, token=token).right
 
     def allocated(
         self, buyer: User, plan: Any, asset: Any, crop: Crop | None = None, start_at: datetime | None = None
     ) -> Any:
         right = self.paid(buyer, plan, crop)
-        return self.confirm(commands.reserve_asset(self.operator(), right, asset=asset, start_at=start_at))
+        reserve = land.reserve_asset if isinstance(plan, LandPlan) else adoption.reserve_asset
+        return self.confirm(reserve(self.operator(), right, asset=asset, start_at=start_at))
 
 
 def _sells(price: int, quantity: int, unit: str) -> dict[str, Any]:

@@ -11,12 +11,13 @@ from apps.farm.adoption.commands import adopt
 from apps.farm.adoption.models import AdoptionCategory, AdoptionPlan, Animal, Breed, BreedingBatch, Enclosure
 from apps.farm.land.commands import offer_crops, rent_land
 from apps.farm.land.models import Crop, LandPlan
-from apps.farm.rights import allocating, commands, entitlement
+from apps.farm.rights import allocating, entitlement
 from apps.orders.commands import pay_order
 from apps.places.commands import enable_farm
 from apps.places.models import Plot, Zone
 from tests import checks
 from tests.factories import FarmFactory, funded_buyer, superuser
+from tests.farm import either_kind
 from tests.helpers import by, fresh
 
 numbers = count(1)
@@ -53,7 +54,7 @@ def land_plan(on=None, *, crops=None, publish=True, **terms):
     values = {**TERMS, "allocation_type": "share", "area": Decimal(10), **terms}
     plan = LandPlan.objects.create(name=f"Garden {next(numbers)}", farm=on.farm, **values)
     offer_crops(Context(), plan, crop_ids=[offered.pk for offered in crops or [crop()]])
-    return commands.publish_plan(Context(), plan) if publish else fresh(plan)
+    return either_kind.publish_plan(Context(), plan) if publish else fresh(plan)
 
 
 def breed(name="Hu sheep", **values):
@@ -88,7 +89,7 @@ def adoption_plan(on=None, *, publish=True, **terms):
     plan = AdoptionPlan.objects.create(
         name=f"Herd {next(numbers)}", farm=on.enclosure.farm, breed=on.breed, allocation_mode=mode, **{**TERMS, **terms}
     )
-    return commands.publish_plan(Context(), plan) if publish else plan
+    return either_kind.publish_plan(Context(), plan) if publish else plan
 
 
 def unpaid_right(plan, buyer=None):
@@ -105,12 +106,12 @@ def paid_right(plan, buyer=None):
 
 
 def reserve(right, asset, operator=None, **inputs):
-    return commands.reserve_asset(by(operator or superuser()), right, asset=asset, **inputs)
+    return either_kind.reserve_asset(by(operator or superuser()), right, asset=asset, **inputs)
 
 
 def confirm(reservation):
     token = allocating.reservation_token(reservation)
-    return commands.confirm_allocation(by(reservation.reserved_by), reservation, token=token)
+    return either_kind.confirm_allocation(by(reservation.reserved_by), reservation, token=token)
 
 
 def allocated_right(plan, asset, buyer=None, **inputs):

@@ -7,11 +7,11 @@ from apps.core import clock
 from apps.core.commands import transact
 from apps.core.freezes import is_frozen, place_freeze
 from apps.farm.adoption import commands as livestock
-from apps.farm.rights import allocating, commands
-from apps.farm.rights.entitlement import Part
+from apps.farm.rights import allocating
+from apps.farm.rights.entitlement import QuantityState
 from apps.notifications.models import NotificationLog
 from tests.factories import staff, superuser
-from tests.farm import rights
+from tests.farm import either_kind, rights
 from tests.helpers import assert_consistent, by, fresh, refused, run_jobs
 
 pytestmark = pytest.mark.django_db
@@ -88,7 +88,7 @@ def test_a_confirmation_that_waited_past_the_expiry_loses_to_the_next_reservatio
     time.skip(minutes=6)
     rights.reserve(rival, plot)
     with refused("NO_CAPACITY"):
-        commands.confirm_allocation(sent_in_time, reservation, token=allocating.reservation_token(reservation))
+        either_kind.confirm_allocation(sent_in_time, reservation, token=allocating.reservation_token(reservation))
 
 
 def test_confirming_checks_the_token_the_order_and_the_asset_again():
@@ -98,13 +98,13 @@ def test_confirming_checks_the_token_the_order_and_the_asset_again():
     token = allocating.reservation_token(reservation)
     assert token not in str(vars(fresh(reservation)))
     with refused("INVALID_RESERVATION_TOKEN"):
-        commands.confirm_allocation(operator, reservation, token="")
+        either_kind.confirm_allocation(operator, reservation, token="")
     with refused("VERSION_CONFLICT"):
-        commands.confirm_allocation(operator, reservation, token=token, right_version=right.version - 1)
+        either_kind.confirm_allocation(operator, reservation, token=token, right_version=right.version - 1)
     livestock.record_health(operator, animal, health_status="sick")
     with refused("ASSET_UNSUITABLE"):
         rights.confirm(reservation)
-    commands.cancel(by(right.user), right, reason="Too slow")
+    either_kind.cancel(by(right.user), right, reason="Too slow")
     assert fresh(reservation).status == "cancelled"
     assert_consistent()
 
@@ -152,9 +152,9 @@ def test_a_replacement_keeps_the_term_and_the_history(time):
     run_jobs()
     assert NotificationLog.objects.filter(template_code="animal.died", receiver_id=operator.pk).exists()
     with refused("SAME_ASSET"):
-        commands.reserve_replacement(by(operator), right, asset=animal, reason="It died")
+        either_kind.reserve_replacement(by(operator), right, asset=animal, reason="It died")
     other = rights.animal(animal.enclosure)
-    reservation = commands.reserve_replacement(by(operator), right, asset=other, reason="It died")
+    reservation = either_kind.reserve_replacement(by(operator), right, asset=other, reason="It died")
     assert fresh(right).current_allocation.asset == animal
     new, old = rights.confirm(reservation), fresh(right.current_allocation)
     assert (old.status, new.status, new.replaces_allocation, new.end_at) == ("replaced", "effective", old, old.end_at)
@@ -179,15 +179,15 @@ def test_a_term_begins_ends_and_is_completed_once_all_is_delivered(plot, time):
     time.advance(days=100)
     assert (fresh(right).status, fresh(right).allocatable_qty) == ("awaiting_delivery", 100)
     assert (fresh(occupancy).status, fresh(occupancy).actual_end_at) == ("released", occupancy.end_at)
-    rights.move(right, 100, Part.REMAINING, Part.ON_THE_WAY)
+    rights.move(right, 100, QuantityState.REMAINING, QuantityState.ON_THE_WAY)
     time.advance(minutes=2)
     assert fresh(right).status == "awaiting_delivery"
     with refused("ENTITLEMENT_EXCEEDED"):
-        rights.move(right, "100.001", Part.ON_THE_WAY, Part.DELIVERED)
-    rights.move(right, 100, Part.ON_THE_WAY, Part.DELIVERED)
+        rights.move(right, "100.001", QuantityState.ON_THE_WAY, QuantityState.DELIVERED)
+    rights.move(right, 100, QuantityState.ON_THE_WAY, QuantityState.DELIVERED)
     time.advance(minutes=2)
     assert (fresh(right).status, fresh(right.order).status) == ("completed", "completed")
-    assert rights.move(right, 5, Part.DELIVERED, Part.REMAINING).status == "awaiting_delivery"
+    assert rights.move(right, 5, QuantityState.DELIVERED, QuantityState.REMAINING).status == "awaiting_delivery"
     rights.assert_consistent_without_harvests()
 
 
@@ -195,39 +195,39 @@ def test_a_term_is_extended_only_where_there_is_room(plot):
     first = lease(plot, 100, None, 100)
     lease(plot, 100, first.end_at + 10 * DAY, 10)
     with refused("NO_CAPACITY"):
-        commands.delay_output(by(None), first.right, days=11, extend_term=True, reason="Rain")
-    commands.delay_output(by(None), first.right, days=10, extend_term=True, reason="Rain")
-    right = commands.delay_output(by(None), first.right, days=30, reason="More rain")
+        either_kind.delay_output(by(None), first.right, days=11, extend_term=True, reason="Rain")
+    either_kind.delay_output(by(None), first.right, days=10, extend_term=True, reason="Rain")
+    right = either_kind.delay_output(by(None), first.right, days=30, reason="More rain")
     assert (right.term_days, right.expected_output_at) == (110, first.start_at + 100 * DAY)
     assert_consistent()
 
 
 def test_an_allocation_can_be_undone_until_output_is_given(plot):
-    right = commands.withdraw_allocation(by(None), lease(plot, 100, None, 100).right, reason="Wrong plot")
+    right = either_kind.withdraw_allocation(by(None), lease(plot, 100, None, 100).right, reason="Wrong plot")
     assert (right.status, right.current_allocation, right.term_end_at) == ("pending_allocation", None, None)
     rights.confirm(rights.reserve(right, plot))
-    rights.move(right, 1, Part.REMAINING, Part.ON_THE_WAY)
+    rights.move(right, 1, QuantityState.REMAINING, QuantityState.ON_THE_WAY)
     with refused("ILLEGAL_STATE"):
-        commands.withdraw_allocation(by(None), right, reason="Wrong again")
+        either_kind.withdraw_allocation(by(None), right, reason="Wrong again")
 
 
 def test_days_that_were_served_are_not_undone(plot, time):
     right = lease(plot, 100, None, 100).right
     time.skip(hours=20)
-    commands.withdraw_allocation(by(None), right, reason="Wrong plot")
+    either_kind.withdraw_allocation(by(None), right, reason="Wrong plot")
     rights.confirm(rights.reserve(fresh(right), plot))
     time.skip(hours=5)
     with refused("ILLEGAL_STATE"):
-        commands.withdraw_allocation(by(None), right, reason="Wrong again")
+        either_kind.withdraw_allocation(by(None), right, reason="Wrong again")
 
 
 def test_a_frozen_allocation_keeps_its_place_and_outlasts_its_term(plot, time):
-    occupancy = commands.freeze_allocation(by(None), lease(plot, 100, None, 5), reason="Dispute")
+    occupancy = either_kind.freeze_allocation(by(None), lease(plot, 100, None, 5), reason="Dispute")
     with refused("NO_CAPACITY"):
         lease(plot, 1, None, 5)
     time.advance(days=6)
     assert (fresh(occupancy.right).status, is_frozen("allocation", occupancy.right)) == ("effective", True)
-    commands.unfreeze_allocation(by(None), occupancy)
+    either_kind.unfreeze_allocation(by(None), occupancy)
     time.advance(minutes=2)
     assert (fresh(occupancy.right).status, is_frozen("allocation", occupancy.right)) == ("awaiting_delivery", False)
     assert_consistent()

@@ -9,11 +9,10 @@ from apps.farm.adoption import commands as livestock
 from apps.farm.adoption.models import AdoptionOrder, Animal
 from apps.farm.land.commands import resize_plot
 from apps.farm.land.models import LandOrder
-from apps.farm.rights import commands
 from apps.places import commands as places
 from apps.places.models import Plot
 from tests.factories import staff
-from tests.farm import rights
+from tests.farm import either_kind, rights
 from tests.helpers import assert_consistent, by, fresh, refused, run_jobs, signed_in
 
 pytestmark = pytest.mark.django_db
@@ -36,19 +35,23 @@ def test_places_are_disabled_from_the_inside_out_and_only_when_unused():
     blocked(places.disable_farm, farm, zone)
     blocked(places.disable_zone, zone, plot)
     blocked(places.disable_plot, plot, reservation)
-    commands.release_reservation(by(None), reservation)
+    either_kind.release_reservation(by(None), reservation)
     places.disable_plot(by(None), plot, **WHY)
     blocked(places.disable_zone, zone, plan)
-    commands.withdraw_plan(by(None), plan)
+    either_kind.withdraw_plan(by(None), plan)
     blocked(places.disable_zone, zone, right)
-    commands.cancel(by(right.user), right, **WHY)
+    either_kind.cancel(by(right.user), right, **WHY)
     blocked(places.disable_zone, zone, pen)
     blocked(livestock.disable_enclosure, pen, animal)
     livestock.record_leaving(by(None), animal, **WHY)
     livestock.disable_enclosure(by(None), pen, **WHY)
     places.disable_zone(by(None), zone, **WHY)
     assert places.disable_farm(by(None), farm, **WHY).status == "disabled"
-    for command, row in ((places.enable_plot, plot), (livestock.enable_enclosure, pen), (commands.publish_plan, plan)):
+    for command, row in (
+        (places.enable_plot, plot),
+        (livestock.enable_enclosure, pen),
+        (either_kind.publish_plan, plan),
+    ):
         with refused("PLACE_NOT_ENABLED"):
             command(by(None), row)
 

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.django import TestCase
 
 from apps.core import clock
-from apps.farm.rights import commands, rules
+from apps.farm.rights import rules
 from tests.factories import funded_buyer, superuser
-from tests.farm import rights
+from tests.farm import either_kind, rights
 from tests.helpers import by, refused
 
 DAY, NEW_YEAR = timedelta(days=1), datetime(2030, 1, 1, tzinfo=UTC)
@@ -61,7 +61,7 @@ class TestAPlot(TestCase):
                 continue
             reservation = rights.reserve(right, plot, start_at=tomorrow + first * DAY)
             if then == "release":
-                commands.release_reservation(by(superuser()), reservation)
+                either_kind.release_reservation(by(superuser()), reservation)
                 continue
             if then == "confirm":
                 rights.confirm(reservation)

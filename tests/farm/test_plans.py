@@ -8,10 +8,9 @@ from apps.core.models import Approval
 from apps.farm.adoption.commands import adopt, record_death
 from apps.farm.land.commands import disable_crop, offer_crops, rent_land
 from apps.farm.land.models import LandPlan
-from apps.farm.rights import commands
 from apps.orders.commands import cancel_order
 from tests.factories import funded_buyer, staff
-from tests.farm import rights
+from tests.farm import either_kind, rights
 from tests.helpers import assert_consistent, awaiting, by, corrupt, fresh, record_url, refused, signed_in
 
 pytestmark = pytest.mark.django_db
@@ -40,9 +39,9 @@ def test_existing_orders_keep_their_unit_and_area_when_the_plan_changes():
     changed = plan_form(plan, promised_unit="kg", area=30, promised_qty=70)
     client.post(record_url(plan) + "change/", changed)
     assert (fresh(plan).promised_unit, fresh(plan).area, fresh(plan).promised_qty) == ("jin", 10, 70), "while on sale"
-    commands.withdraw_plan(by(None), plan)
+    either_kind.withdraw_plan(by(None), plan)
     client.post(record_url(plan) + "change/", changed)
-    commands.publish_plan(by(None), plan)
+    either_kind.publish_plan(by(None), plan)
     later = rights.paid_right(plan)
     assert [(right.promised_qty, right.promised_unit) for right in (fresh(earlier), later)] == [
         (100, "jin"),
@@ -57,7 +56,7 @@ def test_a_plan_at_under_half_of_the_best_price_needs_a_second_person():
         signed_in(operator).post(record_url(plan) + "change/", plan_form(plan, price=f"{price:.2f}"))
     assert (fresh(plan).price, Approval.objects.count()) == (plan.price / 2, 1)
     gift = rights.land_plan(publish=False, price=plan.price, promised_qty=plan.promised_qty * 3)
-    awaiting(commands.publish_plan, by(operator), gift)
+    awaiting(either_kind.publish_plan, by(operator), gift)
     assert fresh(gift).status == "draft"
 
 
@@ -91,7 +90,7 @@ def test_cancelling_and_lapsing_give_the_place_back(time):
     second = rights.unpaid_right(plan)
     time.advance(minutes=16)
     third = rights.paid_right(plan)
-    commands.cancel(by(third.user), third, reason="Changed my mind")
+    either_kind.cancel(by(third.user), third, reason="Changed my mind")
     assert [fresh(right).status for right in (first, second, third)] == ["cancelled", "cancelled", "refunded"]
     assert rights.paid_right(plan).status == "pending_allocation"
     assert_consistent()
@@ -116,7 +115,7 @@ def test_ordering_refuses_what_is_not_on_offer():
     transact(by(None), lambda ctx: place_freeze(ctx, plan.farm, "allocation", reason="Flood"))
     with refused("FROZEN"):
         rights.unpaid_right(plan)
-    commands.withdraw_plan(by(None), plan)
+    either_kind.withdraw_plan(by(None), plan)
     with refused("PLAN_NOT_ON_SALE"):
         rights.unpaid_right(plan)
 
@@ -139,11 +138,11 @@ def test_no_more_is_put_on_sale_than_the_plots_can_take():
     rights.paid_right(plan)
     rival = rights.land_plan(plot, area=Decimal(20), sale_capacity=1)
     with refused("CAPACITY_NOT_COVERED"):
-        commands.change_capacity(by(None), plan, sale_capacity=3)
-    commands.withdraw_plan(by(None), rival)
-    assert commands.change_capacity(by(None), plan, sale_capacity=3).sale_capacity == 3
+        either_kind.change_capacity(by(None), plan, sale_capacity=3)
+    either_kind.withdraw_plan(by(None), rival)
+    assert either_kind.change_capacity(by(None), plan, sale_capacity=3).sale_capacity == 3
     with refused("CAPACITY_BELOW_SOLD"):
-        commands.change_capacity(by(None), plan, sale_capacity=1)
+        either_kind.change_capacity(by(None), plan, sale_capacity=1)
 
 
 def test_two_plans_cannot_count_on_one_animal():
@@ -163,5 +162,5 @@ def test_the_last_animal_is_kept_for_the_paid_order_of_another_plan():
     corrupt(first, breed=rights.breed("Goat"))  # Its order keeps the terms that it was sold on.
     with refused("SOLD_OUT"):
         rights.unpaid_right(second)
-    commands.cancel(by(paid.user), paid, reason="No more")
+    either_kind.cancel(by(paid.user), paid, reason="No more")
     assert rights.unpaid_right(second).status == "unpaid"

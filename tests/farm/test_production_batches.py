@@ -10,12 +10,11 @@ from apps.farm.production import commands
 from apps.farm.production.models import ProductionBatch, RightLink
 from apps.farm.production.output import record_output
 from apps.farm.rights import allocating
-from apps.farm.rights import commands as right_commands
 from apps.notifications.models import NotificationLog
 from apps.orders.commands import approve_refund
 from apps.places.commands import disable_plot
 from tests.factories import staff
-from tests.farm import rights
+from tests.farm import either_kind, rights
 from tests.farm.production import office, plan_terms, planned_batch, running_batch, task
 from tests.helpers import (
     Corruption,
@@ -69,7 +68,7 @@ def test_a_whole_plots_tenant_is_named_until_they_leave():
     right = rights.allocated_right(rights.land_plan(plot, allocation_type="whole"), plot)
     batch = running_batch(right)
     assert fresh(batch.plant).plot_occupancy == right.current_allocation
-    right_commands.end_early(by(right.user), right, reason="Moving away")
+    either_kind.end_early(by(right.user), right, reason="Moving away")
     approve_refund(by(staff("reviewer")), right.refunds.get().after_sale)
     assert served(batch) == []
     run_jobs()
@@ -96,7 +95,7 @@ def test_an_allocation_that_is_undone_loses_its_link():
     plot = rights.plot()
     right = rights.allocated_right(rights.land_plan(plot), plot, start_at=clock.now() + timedelta(days=5))
     batch = planned_batch(plot)
-    right_commands.withdraw_allocation(office(), right, reason="Wrong plot")
+    either_kind.withdraw_allocation(office(), right, reason="Wrong plot")
     run_jobs()
     assert batch.links.get().status == "released"
 

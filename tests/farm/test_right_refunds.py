@@ -4,11 +4,11 @@ import pytest
 
 from apps.core.commands import transact
 from apps.core.freezes import place_freeze
-from apps.farm.rights import commands, refunding
-from apps.farm.rights.entitlement import Part
+from apps.farm.rights import refunding
+from apps.farm.rights.entitlement import QuantityState
 from apps.orders import commands as orders
 from tests.factories import staff, superuser
-from tests.farm import rights
+from tests.farm import either_kind, rights
 from tests.helpers import assert_consistent, by, everything, fresh, refused
 
 pytestmark = pytest.mark.django_db
@@ -24,7 +24,7 @@ def open_request(right):
 
 
 def ask(right, quantity):
-    commands.give_up(by(right.user), right, quantity=Decimal(quantity), reason="Too much")
+    either_kind.give_up(by(right.user), right, quantity=Decimal(quantity), reason="Too much")
     return open_request(right)
 
 
@@ -62,11 +62,11 @@ def test_nothing_is_paid_before_the_review_and_the_quantity_is_held_meanwhile():
     request = ask(right, 70)
     assert (balance(right), fresh(right).allocatable_qty) == (9000, 30)
     with refused("ENTITLEMENT_EXCEEDED"):
-        rights.move(right, 31, Part.REMAINING, Part.ON_THE_WAY)
+        rights.move(right, 31, QuantityState.REMAINING, QuantityState.ON_THE_WAY)
     with refused("REFUND_OPEN"):
         ask(right, 1)
     with refused("REFUND_OPEN"):
-        commands.delay_output(by(None), right, days=5, extend_term=True, reason="Rain")
+        either_kind.delay_output(by(None), right, days=5, extend_term=True, reason="Rain")
     rights.assert_consistent_without_harvests()
     orders.reject_after_sale(by(staff("reviewer")), request, reason="The harvest is tomorrow")
     orders.withdraw_after_sale(by(right.user), ask(right, 10))
@@ -85,7 +85,7 @@ def test_nothing_is_paid_before_the_review_and_the_quantity_is_held_meanwhile():
 )
 def test_only_whole_remaining_pieces_can_be_given_up(quantity, code):
     right = tenant(promised_unit="piece", crops=[rights.crop("Melon", unit_code="piece")])
-    rights.move(right, 40, Part.REMAINING, Part.ON_THE_WAY)
+    rights.move(right, 40, QuantityState.REMAINING, QuantityState.ON_THE_WAY)
     before = everything()
     with refused(code):
         ask(right, quantity)
@@ -95,16 +95,16 @@ def test_only_whole_remaining_pieces_can_be_given_up(quantity, code):
 def test_ending_early_refunds_the_days_left_at_the_request_and_frees_the_plot(time):
     right = tenant()
     approve(ask(right, 30))
-    rights.move(right, 20, Part.REMAINING, Part.ON_THE_WAY)
+    rights.move(right, 20, QuantityState.REMAINING, QuantityState.ON_THE_WAY)
     time.skip(days=24, hours=12)
-    commands.end_early(by(right.user), right, reason="Moving away")
+    either_kind.end_early(by(right.user), right, reason="Moving away")
     time.skip(days=3)
     # 600 × 80/100 + 400 × 75/100 - 180
     assert approve(open_request(right)) == 600
     right = fresh(right)
     assert (right.status, right.current_allocation.status, right.on_the_way_qty) == ("closed_early", "released", 20)
     # Goods that never arrive can still be given up, and the service is not refunded twice.
-    rights.move(right, 20, Part.ON_THE_WAY, Part.REMAINING)
+    rights.move(right, 20, QuantityState.ON_THE_WAY, QuantityState.REMAINING)
     assert approve(ask(right, 20)) == 120
     time.advance(minutes=2)
     assert (fresh(right.order).status, balance(right)) == ("completed", 9900)
@@ -114,7 +114,7 @@ def test_ending_early_refunds_the_days_left_at_the_request_and_frees_the_plot(ti
 def test_a_request_is_honoured_though_the_term_ends_before_its_review(time):
     right = tenant()
     time.skip(days=89, hours=12)
-    commands.end_early_for_buyer(by(staff("support", domains=["shop"])), right, reason="By phone")
+    either_kind.end_early_for_buyer(by(staff("support", domains=["shop"])), right, reason="By phone")
     time.advance(days=20)
     assert approve(open_request(right)) == 640
     assert_consistent()
@@ -126,11 +126,11 @@ def test_cancelling_pays_at_once_but_only_before_allocation():
         ask(right, 1)
     with refused("REFUND_NOT_SUPPORTED"):
         orders.request_after_sale(by(right.user), right.order, kind="money_only", reason="All of it")
-    commands.cancel(by(right.user), right, reason="Wrong plan")
+    either_kind.cancel(by(right.user), right, reason="Wrong plan")
     assert (balance(right), fresh(right.order).status) == (10000, "refunded")
     allocated = tenant()
     with refused("ILLEGAL_STATE"):
-        commands.cancel(by(allocated.user), allocated, reason="Too late")
+        either_kind.cancel(by(allocated.user), allocated, reason="Too late")
     assert_consistent()
 
 

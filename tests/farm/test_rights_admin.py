@@ -6,19 +6,20 @@ import pytest
 from django.utils import timezone
 
 from apps.core import clock
-from apps.farm.adoption.commands import record_death
+from apps.farm.adoption import commands as adoption
+from apps.farm.land import commands as land
 from apps.farm.land.models import LandOrder, PlotOccupancy
-from apps.farm.rights import commands
 from tests.factories import staff
 from tests.farm import rights
 from tests.helpers import by, fresh, record_url, signed_in, submit
 
 pytestmark = pytest.mark.django_db
-RESERVE, CONFIRM = commands.reserve_asset.of[LandOrder], commands.confirm_allocation.of[PlotOccupancy]
+RESERVE, CONFIRM = land.reserve_asset, land.confirm_allocation
 
 
 def board(client, right, **query):
-    page = client.get(f"{record_url(right)}do/{commands.reserve_asset.of[type(right)].code}/", query)
+    reserve = RESERVE if isinstance(right, LandOrder) else adoption.reserve_asset
+    page = client.get(f"{record_url(right)}do/{reserve.code}/", query)
     return {row["asset"]: row for row in page.context["board"]["rows"]}
 
 
@@ -70,7 +71,7 @@ def test_an_operator_reserves_and_only_they_can_confirm():
 def test_an_adoption_whose_animal_died_waits_on_the_home_page():
     animal = rights.animal()
     right, client = rights.allocated_right(rights.adoption_plan(animal), animal), signed_in(staff("operator"))
-    record_death(by(None), animal, reason="Pneumonia")
+    adoption.record_death(by(None), animal, reason="Pneumonia")
     (queue,) = [queue for queue in client.get("/admin/").context["queues"] if "dead" in queue["url"]]
     assert list(client.get(queue["url"]).context["cl"].result_list) == [right]
 
@@ -78,7 +79,7 @@ def test_an_adoption_whose_animal_died_waits_on_the_home_page():
 def test_the_replacement_screen_leaves_out_the_present_asset_and_needs_a_reason():
     plot = rights.plot()
     other, right = rights.plot(100, plot.zone), rights.allocated_right(rights.land_plan(plot), plot)
-    client, replace = signed_in(staff("operator")), commands.reserve_replacement.of[LandOrder]
+    client, replace = signed_in(staff("operator")), land.reserve_replacement
     page = submit(client, replace, right, asset=other.pk)
     assert [row["asset"] for row in page.context["board"]["rows"]] == [other]
     assert "Reason: This field is required" in page.text

@@ -2,9 +2,8 @@ from decimal import Decimal
 
 import pytest
 
-from apps.farm.rights import commands
 from tests.factories import FarmFactory, funded_buyer
-from tests.farm import rights
+from tests.farm import either_kind, rights
 from tests.helpers import Api, by, corrupt, statements
 
 pytestmark = pytest.mark.django_db
@@ -52,7 +51,7 @@ def test_my_animal_and_my_shares():
     right = rights.allocated_right(plans[0], animal, buyer)
     rights.allocated_right(plans[1], batch, buyer)
     other = rights.animal(animal.enclosure)
-    rights.confirm(commands.reserve_replacement(by(None), right, asset=other, reason="It fell ill"))
+    rights.confirm(either_kind.reserve_replacement(by(None), right, asset=other, reason="It fell ill"))
     assert api.post("adoption-orders", {"plan_id": plans[1].pk}).json()["animal"] is None
     with statements() as seen:
         _unpaid, shares, single = api.get("adoption-orders").json()["results"]

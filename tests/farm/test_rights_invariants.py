@@ -4,10 +4,9 @@ import pytest
 
 from apps.farm.adoption.models import AdoptionAllocation, AdoptionOrder, BreedingBatch
 from apps.farm.land.models import LandOrder, LandPlan, LandRefund, PlotOccupancy
-from apps.farm.rights import commands
 from apps.orders.commands import approve_refund
 from tests.factories import superuser
-from tests.farm import rights
+from tests.farm import either_kind, rights
 from tests.helpers import Corruption, assert_named, by
 from tests.worlds import built_once
 
@@ -32,7 +31,7 @@ def rights_in_use(db):
     plan = rights.land_plan(plot, sale_capacity=2)
     right, _neighbour = rights.allocated_right(plan, plot), rights.allocated_right(plan, plot)
     rights.allocated_right(rights.adoption_plan(batch), batch)
-    commands.give_up(by(right.user), right, quantity=Decimal(30), reason="Too much")
+    either_kind.give_up(by(right.user), right, quantity=Decimal(30), reason="Too much")
     approve_refund(by(superuser()), right.refunds.get().after_sale)
 
 

@@ -5,10 +5,9 @@ from functools import partial
 import pytest
 
 from apps.farm.adoption.commands import record_death
-from apps.farm.rights import commands
-from apps.farm.rights.entitlement import Part
+from apps.farm.rights.entitlement import QuantityState
 from tests.factories import AdminFactory, funded_buyer
-from tests.farm import rights
+from tests.farm import either_kind, rights
 from tests.helpers import assert_consistent, by, fresh, race
 
 pytestmark = [pytest.mark.mariadb, pytest.mark.django_db(transaction=True)]
@@ -78,7 +77,7 @@ def test_an_order_is_cancelled_or_allocated_but_not_both():
     plot = rights.plot()
     plan = rights.land_plan(plot, sale_capacity=5)
     for right in [rights.paid_right(plan) for _round in range(5)]:
-        cancel = partial(commands.cancel, by(right.user), right, reason="Changed my mind")
+        cancel = partial(either_kind.cancel, by(right.user), right, reason="Changed my mind")
         assert outcomes([cancel, partial(rights.confirm, rights.reserve(right, plot))]) == {
             "done": 1,
             "ILLEGAL_STATE": 1,
@@ -89,8 +88,8 @@ def test_an_order_is_cancelled_or_allocated_but_not_both():
 def test_entitlement_goes_to_a_harvest_or_to_a_refund_but_not_both():
     plot = rights.plot()
     right = rights.allocated_right(rights.land_plan(plot), plot)
-    give_up = partial(commands.give_up, by(right.user), right, quantity=Decimal(60), reason="Too much")
-    harvest = partial(rights.move, right, 60, Part.REMAINING, Part.ON_THE_WAY)
+    give_up = partial(either_kind.give_up, by(right.user), right, quantity=Decimal(60), reason="Too much")
+    harvest = partial(rights.move, right, 60, QuantityState.REMAINING, QuantityState.ON_THE_WAY)
     assert outcomes([give_up, harvest]) == {"done": 1, "ENTITLEMENT_EXCEEDED": 1}
     assert fresh(right).allocatable_qty == 40
     rights.assert_consistent_without_harvests()

@@ -9,9 +9,8 @@ from apps.core import clock
 from apps.farm.adoption import commands as livestock
 from apps.farm.harvest.models import Shortfall
 from apps.farm.production.commands import complete_batch
-from apps.farm.rights import commands
 from apps.orders.commands import approve_refund
-from tests.farm import rights
+from tests.farm import either_kind, rights
 from tests.farm.harvest import season
 from tests.farm.production import office, running_batch
 from tests.helpers import assert_consistent, by, fresh, refused, run_jobs
@@ -27,7 +26,7 @@ def test_an_animal_is_not_adopted_again_while_its_last_adopter_is_owed_its_outpu
     time.advance(days=101)
     with refused("ASSET_UNSUITABLE"):
         rights.reserve(second, sheep)
-    commands.give_up(by(first.user), first, quantity=first.promised_qty, reason="Enough")
+    either_kind.give_up(by(first.user), first, quantity=first.promised_qty, reason="Enough")
     approve_refund(office(), first.refunds.get().after_sale)
     assert rights.reserve(second, sheep).asset == sheep
 
@@ -59,8 +58,8 @@ def test_no_term_is_sold_or_extended_past_the_end_of_its_breeding_batch(time):
     plan = rights.adoption_plan(hens, sale_capacity=2)
     adopter = rights.allocated_right(plan, hens)
     with refused("ASSET_UNSUITABLE"):
-        commands.delay_output(office(), adopter, days=11, extend_term=True, reason="Moulting")
-    assert commands.delay_output(office(), adopter, days=9, extend_term=True, reason="Moulting").term_days == 109
+        either_kind.delay_output(office(), adopter, days=11, extend_term=True, reason="Moulting")
+    assert either_kind.delay_output(office(), adopter, days=9, extend_term=True, reason="Moulting").term_days == 109
     time.skip(days=11)
     with refused("SOLD_OUT"):
         rights.unpaid_right(plan)
@@ -85,7 +84,7 @@ def test_a_finished_term_frees_its_plot_and_its_place_in_the_plan(time):
     plan = rights.land_plan(plot, allocation_type="whole", sale_capacity=1)
     rights.allocated_right(plan, plot)
     with refused("CAPACITY_NOT_COVERED"):
-        commands.change_capacity(office(), plan, sale_capacity=2)
+        either_kind.change_capacity(office(), plan, sale_capacity=2)
     with refused("SOLD_OUT"):
         rights.unpaid_right(plan)
     time.advance(days=101)

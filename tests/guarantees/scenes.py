@@ -13,7 +13,6 @@ from apps.cloud.resale.commands import recognise_sales
 from apps.cloud.settlement import commands as settlement
 from apps.core.commands import Context
 from apps.farm.harvest.commands import allocate_output
-from apps.farm.rights import commands as allocations
 from apps.farm.rights.allocating import reservation_token
 from apps.incidents.plans.commands import run_step
 from apps.orders import commands as orders
@@ -21,7 +20,7 @@ from apps.trace import commands as trace
 from tests.cloud import cycle, offers
 from tests.cloud.payables import books
 from tests.factories import funded_buyer, superuser
-from tests.farm import rights
+from tests.farm import either_kind, rights
 from tests.farm.harvest import season
 from tests.fulfillment.flash import freight_order
 from tests.helpers import by
@@ -242,10 +241,10 @@ def merchant_posting(time, gateway):
 
 def confirming(plan, asset, rows):
     reservation = rights.reserve(right := rights.paid_right(plan), asset)
-    confirm = request(allocations.confirm_allocation, superuser(), reservation, token=reservation_token(reservation))
+    confirm = request(either_kind.confirm_allocation, superuser(), reservation, token=reservation_token(reservation))
     rivals = [
-        request(allocations.cancel, right.user, right, reason="Unwanted"),
-        request(allocations.release_reservation, superuser(), reservation),
+        request(either_kind.cancel, right.user, right, reason="Unwanted"),
+        request(either_kind.release_reservation, superuser(), reservation),
     ]
     return Scene(confirm, f"{rows} {type(asset).__name__}", f"{rows} {STEPS} {EVENTS}", rivals)
 
@@ -269,7 +268,7 @@ def share_allocation(time, gateway):
 def output_allocation(time, gateway):
     source, (tenant,) = season.garden("10")
     mine, another = (request(allocate_output, superuser(), season.passed(source, "15")) for _ in range(2))
-    give_up = request(allocations.give_up, tenant.user, tenant, quantity=Decimal(1), reason="Away")
+    give_up = request(either_kind.give_up, tenant.user, tenant, quantity=Decimal(1), reason="Away")
     writes = f"OutputBatch LandOrder OutputAllocation OutputFlow Fulfillment {EVENTS}"
     return Scene(mine, "OutputBatch LandOrder", writes, [another, give_up])
 

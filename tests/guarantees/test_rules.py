@@ -18,7 +18,6 @@ from apps.core.records.base import ImmutableError
 from apps.farm.adoption.models import AdoptionOrder
 from apps.farm.harvest.models import OutputBatch, OutputFlow
 from apps.farm.land.models import LandOrder
-from apps.farm.rights.commands import cancel
 from apps.fulfillment.commands import receive_package
 from apps.orders.commands import cancel_order
 from apps.wallets.models import Bill, FinancialPosting, MerchantBill, MerchantWallet, Wallet
@@ -27,6 +26,7 @@ from tests.cloud import cycle, offers
 from tests.cloud.payables import books
 from tests.factories import SkuFactory, funded_buyer
 from tests.farm import rights
+from tests.farm.either_kind import cancel
 from tests.farm.harvest import season
 from tests.fulfillment.deliveries import send
 from tests.fulfillment.flash import freight_order, shipping

@@ -6,7 +6,6 @@ from apps.cloud.payables.models import Payable
 from apps.core.commands import transact
 from apps.core.freezes import Freeze, is_frozen
 from apps.farm.production.commands import flag_batch, resume_batch
-from apps.farm.rights.commands import give_up
 from apps.incidents import commands
 from apps.incidents.freezing import own_freezes_aside, release
 from apps.incidents.models import Impact, Incident
@@ -14,6 +13,7 @@ from apps.orders.commands import approve_refund
 from tests.cloud import cycle, offers
 from tests.cloud.pickup.desk import hand_over
 from tests.farm import rights
+from tests.farm.either_kind import give_up
 from tests.farm.harvest import season
 from tests.farm.harvest.season import root
 from tests.fulfillment import deliveries, flash

@@ -10,7 +10,6 @@ from apps.core.commands import transact
 from apps.core.freezes import is_frozen
 from apps.farm.adoption.commands import record_death
 from apps.farm.production.commands import complete_batch
-from apps.farm.rights.commands import delay_output
 from apps.incidents import commands, parts
 from apps.incidents.lifecycle import resolve
 from apps.incidents.models import Incident
@@ -20,6 +19,7 @@ from tests.cloud import offers
 from tests.cloud.pickup.desk import field_api
 from tests.factories import staff, superuser
 from tests.farm import rights
+from tests.farm.either_kind import delay_output
 from tests.farm.harvest import season
 from tests.farm.harvest.season import root
 from tests.farm.production import worker

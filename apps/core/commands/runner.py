@@ -56,6 +56,8 @@ class Command(Generic[P, R]):
     code: str
     label: StrOrPromise
     perm: str
+    # The target's model, where one function serves several and so its annotation cannot say.
+    target: type[models.Model] | None = None
     form: type[CommandForm] = CommandForm
     # A sentence for the dialog, on what will happen.
     hint: StrOrPromise = ""
@@ -90,7 +92,9 @@ class Command(Generic[P, R]):
 
     @cached_property
     def target_model(self) -> Any:
-        """The annotation of the second positional parameter, if there is one."""
+        """`target`, or else the annotation of the second positional parameter, if there is one."""
+        if self.target:
+            return self.target
         parameters = inspect.signature(self.function).parameters.values()
         positional = [parameter for parameter in parameters if parameter.kind == parameter.POSITIONAL_OR_KEYWORD]
         return positional[1].annotation if len(positional) > 1 else None
@@ -212,6 +216,7 @@ class Command(Generic[P, R]):
 class Options(TypedDict, total=False):
     """The optional fields of `Command`, which explains them."""
 
+    target: type[models.Model]
     form: type[CommandForm]
     hint: StrOrPromise
     states: Collection[str]

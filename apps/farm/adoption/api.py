@@ -2,7 +2,7 @@ from rest_framework import serializers
 
 from apps.core.api.serializers import RowSerializer, Units
 from apps.core.api.views import PublicViewSet, routes
-from apps.farm.adoption.commands import adopt
+from apps.farm.adoption import commands
 from apps.farm.adoption.models import AdoptionOrder, AdoptionPlan, AllocationMode, Animal, Breed, BreedingBatch
 from apps.farm.rights.api import PlanSerializer, RightSerializer, TermsSerializer, plans_on_sale, rights_viewset
 
@@ -60,7 +60,16 @@ class AdoptionPlanViewSet(PublicViewSet):
     filterset_fields = ("farm", "allocation_mode")
 
 
-Base = rights_viewset(AdoptionOrder, AdoptionOrderSerializer, adopt, "animal_asset__breed", "breeding_batch")
+Base = rights_viewset(
+    AdoptionOrder,
+    AdoptionOrderSerializer,
+    "animal_asset__breed",
+    "breeding_batch",
+    ordering=commands.adopt,
+    cancelling=commands.cancel,
+    giving_up=commands.give_up,
+    ending_early=commands.end_early,
+)
 
 
 class AdoptionOrderViewSet(Base):  # type: ignore[misc, valid-type]

@@ -141,7 +141,7 @@ def _give(ctx: Context, batch: OutputBatch, shares: list[Share], key: str) -> No
     moves = [Move(Pool.AVAILABLE, Pool.ALLOCATED, share.quantity, Cause.ALLOCATE, pk) for pk, share in numbered.items()]
     move_output(ctx, batch, moves)
     credits = {share.right: share.credit for share in shares}
-    entitlement.move(ctx, credits, entitlement.Part.REMAINING, entitlement.Part.ON_THE_WAY)
+    entitlement.move(ctx, credits, entitlement.QuantityState.REMAINING, entitlement.QuantityState.ON_THE_WAY)
     with translation.override(settings.LANGUAGE_CODE):
         unit_name = quantities.unit_label(batch.unit_code)
     opened = open_fulfillments(ctx, [_opening(batch, share, pk, unit_name) for pk, share in numbered.items()])

@@ -8,11 +8,13 @@ from apps.catalog.models import Sku
 from apps.core.background.jobs import job
 from apps.core.background.outbox import consumer
 from apps.core.commands import Context
+from apps.farm.adoption.models import AdoptionOrder
 from apps.farm.harvest import commands, queries, shortfalls
 from apps.farm.harvest.models import OutputAllocation, OutputBatch, Shortfall
 from apps.farm.harvest.shelf import harvests_in
 from apps.farm.harvest.surplus import take_off_sale
-from apps.farm.rights.kinds import right_models
+from apps.farm.land.models import LandOrder
+from apps.farm.rights.models import Right
 
 EACH_MINUTE = timedelta(minutes=1)
 
@@ -37,14 +39,16 @@ def withdraw_expired(ctx: Context, sku: Sku, payload: dict[str, Any]) -> bool:
 
 job("harvest.cancel_stranded", commands.cancel_stranded)(queries.stranded_allocations)
 
-for business_type, model in right_models().items():
-    for kind in Shortfall.Kind:
-        job(
-            f"harvest.{business_type}_{kind}",
-            partial(commands.report_shortfalls, business_type=business_type, kind=kind),
-            label=commands.report_shortfalls.label,
-            every=EACH_MINUTE,
-            in_sets=True,
-        )(partial(shortfalls.unreported, model, kind))
+
+def _find_shortfalls(name: str, model: type[Right], kind: Shortfall.Kind) -> None:
+    report = partial(commands.report_shortfalls, business_type=model.business_type, kind=kind)
+    due = partial(shortfalls.unreported, model, kind)
+    job(name, report, label=commands.report_shortfalls.label, every=EACH_MINUTE, in_sets=True)(due)
+
+
+_find_shortfalls("harvest.land_shortfall", LandOrder, Shortfall.Kind.SHORT)
+_find_shortfalls("harvest.land_delay", LandOrder, Shortfall.Kind.LATE)
+_find_shortfalls("harvest.adoption_shortfall", AdoptionOrder, Shortfall.Kind.SHORT)
+_find_shortfalls("harvest.adoption_delay", AdoptionOrder, Shortfall.Kind.LATE)
 
 job("harvest.settle_shortfalls", commands.settle_shortfalls, every=EACH_MINUTE, in_sets=True)(shortfalls.overcome)

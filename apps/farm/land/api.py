@@ -3,7 +3,7 @@ from rest_framework import serializers
 from apps.core.api.serializers import RowSerializer
 from apps.core.api.views import PublicViewSet, routes
 from apps.core.types.quantities import AreaUnit
-from apps.farm.land.commands import rent_land
+from apps.farm.land import commands
 from apps.farm.land.models import AllocationType, Crop, LandOrder, LandPlan, PlotOccupancy
 from apps.farm.rights.api import (
     PlanSerializer,
@@ -71,7 +71,18 @@ class LandPlanViewSet(PublicViewSet):
     filterset_fields = ("farm", "allocation_type")
 
 
-class LandOrderViewSet(rights_viewset(LandOrder, LandOrderSerializer, rent_land, "plot__zone")):  # type: ignore[misc]
+Base = rights_viewset(
+    LandOrder,
+    LandOrderSerializer,
+    "plot__zone",
+    ordering=commands.rent_land,
+    cancelling=commands.cancel,
+    giving_up=commands.give_up,
+    ending_early=commands.end_early,
+)
+
+
+class LandOrderViewSet(Base):  # type: ignore[misc, valid-type]
     """My plots."""
 
 

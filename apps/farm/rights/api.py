@@ -12,8 +12,9 @@ from rest_framework.response import Response
 from apps.core import clock
 from apps.core.api.serializers import Money, RowSerializer, Units
 from apps.core.api.views import REFUSAL, BuyerViewSet, endpoint
+from apps.core.commands import Command
 from apps.core.types.quantities import Unit
-from apps.farm.rights import commands, refunding
+from apps.farm.rights import refunding
 from apps.farm.rights.models import Plan, Right, RightRefund
 from apps.orders.api.serializers import GroupSummarySerializer
 from apps.orders.models import AfterSale
@@ -147,8 +148,16 @@ class RightSerializer(RowSerializer):
         return [kind for kind in Kind.values if refunding.is_possible(right, kind)]
 
 
-def rights_viewset(model: type[Right], output: type[RightSerializer], order: Any, *assets: str) -> Any:
-    """The base of a kind's viewset. `order` is its ordering command; `assets` lead from an allocation to what shows."""
+def rights_viewset(
+    model: type[Right],
+    output: type[RightSerializer],
+    *assets: str,
+    ordering: Command[..., Any],
+    cancelling: Command[..., Any],
+    giving_up: Command[..., Any],
+    ending_early: Command[..., Any],
+) -> Any:
+    """The base of a kind's viewset. `assets` lead from an allocation to what shows."""
     allocations = model.allocation_model().objects.select_related(*assets)
 
     class RightViewSet(BuyerViewSet):
@@ -161,10 +170,10 @@ def rights_viewset(model: type[Right], output: type[RightSerializer], order: Any
         serializer_class = output
         filterset_fields = ("status", "order")
 
-        create = endpoint("create", order, output)
-        cancel = endpoint("cancel", commands.cancel.of[model], output)
-        give_up = endpoint("give_up", commands.give_up.of[model], output)
-        end_early = endpoint("end_early", commands.end_early.of[model], output)
+        create = endpoint("create", ordering, output)
+        cancel = endpoint("cancel", cancelling, output)
+        give_up = endpoint("give_up", giving_up, output)
+        end_early = endpoint("end_early", ending_early, output)
 
         @extend_schema(parameters=[RefundQuery], responses={200: RefundQuoteSerializer, **REFUSAL})
         @action(detail=True, url_path="refund-quote")

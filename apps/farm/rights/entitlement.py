@@ -16,11 +16,17 @@ from apps.farm.rights.models import Right
 R = TypeVar("R", bound=Right)
 
 
-class Part(StrEnum):
+class QuantityState(StrEnum):
+    """Where a promised quantity stands. Each value is the right's column that counts it."""
+
     REMAINING = "remaining_qty"
     ON_THE_WAY = "on_the_way_qty"
     DELIVERED = "delivered_qty"
     REFUNDED = "refunded_unfulfilled_qty"
+
+
+# Only `harvest.delivery` still uses this name.
+Part = QuantityState
 
 
 def lock_rights(ctx: Context, model: type[R], ids: Iterable[int]) -> list[R]:
@@ -28,10 +34,10 @@ def lock_rights(ctx: Context, model: type[R], ids: Iterable[int]) -> list[R]:
     return [row for chunk in bulk.chunks(sorted(ids)) for row in ctx.lock(model._default_manager.filter(pk__in=chunk))]
 
 
-def move(ctx: Context, quantities: Mapping[R, Decimal], source: Part, target: Part) -> None:
+def move(ctx: Context, quantities: Mapping[R, Decimal], source: QuantityState, target: QuantityState) -> None:
     """Move each locked right's quantity, in its `promised_unit`, and store the rights in sets."""
     for right, quantity in quantities.items():
-        held = right.refund_pending_qty if source == Part.REMAINING else 0
+        held = right.refund_pending_qty if source == QuantityState.REMAINING else 0
         available = getattr(right, source) - held
         if not 0 <= quantity <= available:
             message = _("%(right)s has only %(available)s of entitlement for this.")

@@ -14,8 +14,8 @@ from apps.orders.models import AfterSale, GroupOrder
 def entitlements_add_up() -> Problems:
     for model in right_models().values():
         for right in model.objects.defer("rule_snapshot").iterator():
-            parts = right.remaining_qty + right.on_the_way_qty + right.delivered_qty + right.refunded_unfulfilled_qty
-            yield from compare(right, promised_qty=parts)
+            total = right.remaining_qty + right.on_the_way_qty + right.delivered_qty + right.refunded_unfulfilled_qty
+            yield from compare(right, promised_qty=total)
             if right.completed_at and (right.remaining_qty or right.on_the_way_qty):
                 yield right, "is completed, but still owed output"
 

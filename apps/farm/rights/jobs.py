@@ -1,32 +1,37 @@
-"""What time does to reservations and terms."""
+"""What time does to reservations and terms. `land.jobs` and `adoption.jobs` declare the jobs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import datetime, timedelta
-from functools import partial
 from typing import Any
 
 from django.db.models import Q, QuerySet
 from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
 
-from apps.core.background.jobs import job
-from apps.core.commands import SYSTEM, Context, command
+from apps.core.commands import Context
 from apps.core.records import store_all
 from apps.farm.rights import allocating
-from apps.farm.rights.kinds import right_models
 from apps.farm.rights.models import Allocation, Right
 from apps.orders.commands.delivery import complete_orders
 from apps.orders.models import Order, RefundStatus
 
 Status = Right.Status
 SETTLED = Q(status__in=[Status.TERM_ENDED, Status.TERMINATED], completed_at=None, remaining_qty=0, on_the_way_qty=0)
+EACH_MINUTE = timedelta(minutes=1)
+EXPIRING = _("Expire reservations")
+ADVANCING = _("Begin, end and complete terms")
+
+
+def label(model: type[Right], work: StrOrPromise) -> StrOrPromise:
+    return format_lazy("{} · {}", model._meta.verbose_name_plural, work)
 
 
 def overdue_reservations(model: Any, now: datetime) -> QuerySet:
     return model.allocation_model().objects.filter(status=Allocation.Status.RESERVED, lock_expires_at__lte=now)
 
 
-def expire_reservations(model: Any, ctx: Context, *, ids: Sequence[int]) -> None:
+def expire_reservations(ctx: Context, model: Any, ids: Sequence[int]) -> None:
     overdue = ctx.lock(overdue_reservations(model, ctx.now).filter(pk__in=ids))
     for allocation in overdue:
         allocation.actual_end_at = allocation.lock_expires_at
@@ -39,7 +44,7 @@ def rights_to_move_on(model: Any, now: datetime) -> QuerySet:
     return model.objects.filter(starting | ending | (SETTLED & ~Q(order__refund_status=RefundStatus.OPEN)))
 
 
-def move_rights_on(model: Any, ctx: Context, *, ids: Sequence[int]) -> None:
+def move_rights_on(ctx: Context, model: Any, ids: Sequence[int]) -> None:
     """One step each; a right that is due for another comes round again."""
     ctx.lock(Order.objects.filter(pk__in=list(model.objects.filter(pk__in=ids).values_list("order", flat=True))))
     locked = ctx.lock(model.objects.filter(pk__in=ids))
@@ -63,14 +68,3 @@ def move_rights_on(model: Any, ctx: Context, *, ids: Sequence[int]) -> None:
     Right.complete.take_all(ctx, ended)
     store_all(ctx, terminated)
     complete_orders(ctx, [right.order_id for right in ended + terminated])
-
-
-def _declare(name: str, label: Any, due: Callable[..., QuerySet], work: Callable[..., None]) -> None:
-    for kind, model in right_models().items():
-        named = format_lazy("{} · {}", model._meta.verbose_name_plural, label)
-        declared = command(f"SYS_{kind}_{name}".upper(), label=named, perm=SYSTEM)(partial(work, model))
-        job(f"{kind}.{name}", declared, every=timedelta(minutes=1), in_sets=True)(partial(due, model))
-
-
-_declare("expire_reservations", _("Expire reservations"), overdue_reservations, expire_reservations)
-_declare("advance_terms", _("Begin, end and complete terms"), rights_to_move_on, move_rights_on)

@@ -14,7 +14,7 @@ from apps.core.errors import BusinessError
 from apps.core.freezes import Freeze, require_unfrozen
 from apps.core.types.quantities import NOTHING, require_quantity, show_quantity
 from apps.farm.rights import allocating, entitlement, rules
-from apps.farm.rights.entitlement import Part
+from apps.farm.rights.entitlement import QuantityState
 from apps.farm.rights.kinds import right_models
 from apps.farm.rights.models import Right, RightRefund
 from apps.orders.commands.refund_requests import file_request, require_no_open_refund
@@ -145,7 +145,7 @@ def granted(ctx: Context, request: AfterSale, parts: Sequence[AfterSaleLine]) ->
     right.refund_pending_qty = NOTHING
     right.unserved_days += refund.unserved_days
     right.refunded_unfulfilled_amount += refund.amount
-    entitlement.move(ctx, {right: refund.quantity}, Part.REMAINING, Part.REFUNDED)
+    entitlement.move(ctx, {right: refund.quantity}, QuantityState.REMAINING, QuantityState.REFUNDED)
     if refund.kind == Kind.CANCEL:
         allocating.drop_reservations(ctx, right)
         right.refund(ctx)

@@ -20,7 +20,7 @@ from apps.incidents.forms import HANDLE, REPORT, ReportAnyForm, ReportForm
 from apps.incidents.freezing import lock_rows
 from apps.incidents.lifecycle import open_incident
 from apps.incidents.models import Incident
-from apps.incidents.subjects import SUBJECTS, Subject
+from apps.incidents.subjects import SUBJECTS
 
 REPORTING: dict[str, Any] = {
     "label": _("Report an incident"),
@@ -71,14 +71,25 @@ def _lock_reach(ctx: Context, target: Any) -> None:
     lock_rows(ctx, _to_lock(target))
 
 
-def _declare(kind: str, subject: Subject) -> Command[..., Incident]:
-    def report_on(ctx: Context, target: Any, **report: Any) -> Incident:
-        if not all(map(ctx.holds, _to_lock(target))):
-            raise errors.version_conflict()
-        return _report(ctx, target, evidence_for=subject.photographed(target), **report)
-
-    report_on.__annotations__["target"] = subject.model
-    return command(f"INCIDENT_REPORT_{kind.upper()}", form=ReportForm, lock_first=_lock_reach, **REPORTING)(report_on)
+def report_on(ctx: Context, target: Any, **report: Any) -> Incident:
+    if not all(map(ctx.holds, _to_lock(target))):
+        raise errors.version_conflict()
+    subject = next(subject for subject in SUBJECTS.values() if isinstance(target, subject.model))
+    return _report(ctx, target, evidence_for=subject.photographed(target), **report)
 
 
-REPORT_ON = {kind: _declare(kind, subject) for kind, subject in SUBJECTS.items()}
+REPORT_ON: dict[str, Command[..., Incident]] = {
+    kind: command(code, target=SUBJECTS[kind].model, form=ReportForm, lock_first=_lock_reach, **REPORTING)(report_on)
+    for kind, code in {
+        "animal": "INCIDENT_REPORT_ANIMAL",
+        "plot": "INCIDENT_REPORT_PLOT",
+        "production_batch": "INCIDENT_REPORT_PRODUCTION_BATCH",
+        "output_batch": "INCIDENT_REPORT_OUTPUT_BATCH",
+        "package": "INCIDENT_REPORT_PACKAGE",
+        "pickup": "INCIDENT_REPORT_PICKUP",
+        "cloud_batch": "INCIDENT_REPORT_CLOUD_BATCH",
+        "holding": "INCIDENT_REPORT_HOLDING",
+        "land_order": "INCIDENT_REPORT_LAND_ORDER",
+        "adoption_order": "INCIDENT_REPORT_ADOPTION_ORDER",
+    }.items()
+}

@@ -9,12 +9,12 @@ from apps.farm.harvest import commands
 from apps.farm.harvest.models import OutputAllocation
 from apps.farm.production import commands as production
 from apps.farm.production.models import ProductionBatch
-from apps.farm.rights.commands import give_up
 from apps.farm.rights.models import Right
 from apps.fulfillment import commands as dispatch
 from apps.orders.commands import approve_refund
 from tests.factories import SkuFactory, WarehouseFactory, superuser
 from tests.farm import rights
+from tests.farm.either_kind import give_up
 from tests.farm.production import plan_terms
 from tests.fulfillment import deliveries
 from tests.helpers import by, fresh, with_consent

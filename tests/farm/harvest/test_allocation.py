@@ -9,11 +9,11 @@ from apps.core.freezes import Freeze, place_freeze
 from apps.core.records import bulk
 from apps.farm.harvest import commands
 from apps.farm.production import commands as production
-from apps.farm.rights.commands import give_up
 from apps.notifications.models import NotificationLog
 from apps.orders.commands import cancel_order
 from tests.factories import SkuFactory, staff
 from tests.farm import rights
+from tests.farm.either_kind import give_up
 from tests.farm.harvest import season
 from tests.farm.harvest.season import allocate, entitlement, garden, passed, quantities, root, shares
 from tests.helpers import (

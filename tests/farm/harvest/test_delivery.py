@@ -5,11 +5,11 @@ import pytest
 from apps.core.commands import transact
 from apps.farm.harvest import commands
 from apps.farm.harvest.delivery import reship
-from apps.farm.rights.commands import give_up
 from apps.fulfillment import commands as dispatch
 from apps.orders.commands import approve_refund
 from apps.wallets.models import Wallet
 from tests.factories import BuyerFactory
+from tests.farm.either_kind import give_up
 from tests.farm.harvest import season
 from tests.farm.harvest.season import allocate, entitlement, garden, passed, quantities, refunded, root, sent, signed
 from tests.fulfillment.deliveries import addressed

@@ -10,8 +10,8 @@ from apps.core.commands import transact
 from apps.farm.harvest import commands
 from apps.farm.harvest.allocating import make_up
 from apps.farm.harvest.models import OutputAllocation
-from apps.farm.rights.commands import give_up
 from tests.factories import AdminFactory
+from tests.farm.either_kind import give_up
 from tests.farm.harvest import season
 from tests.farm.harvest.season import entitlement, garden, passed, quantities, root
 from tests.fulfillment.deliveries import addressed, send

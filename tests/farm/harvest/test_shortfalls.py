@@ -9,12 +9,12 @@ from apps.farm.harvest import commands
 from apps.farm.harvest.allocating import make_up
 from apps.farm.harvest.models import Shortfall
 from apps.farm.production import commands as production
-from apps.farm.rights.commands import delay_output, end_early
 from apps.fulfillment.commands import return_package
 from apps.notifications.models import NotificationLog
 from apps.orders.commands import approve_refund
 from tests.factories import staff
 from tests.farm import rights
+from tests.farm.either_kind import delay_output, end_early
 from tests.farm.harvest import season
 from tests.farm.harvest.season import allocate, entitlement, garden, passed, refunded, root
 from tests.helpers import (

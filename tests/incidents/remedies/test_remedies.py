@@ -7,7 +7,6 @@ import pytest
 
 from apps.cloud.purchases.shipping.commands import pay_freight
 from apps.cloud.settlement.models import Buyback
-from apps.farm.rights.commands import release_reservation
 from apps.fulfillment.commands import return_package
 from apps.incidents.commands import dismiss_incident
 from apps.incidents.plans import commands
@@ -17,6 +16,7 @@ from tests.cloud.cycle import balance
 from tests.cloud.pickup.desk import hand_over
 from tests.factories import superuser
 from tests.farm import rights
+from tests.farm.either_kind import release_reservation
 from tests.farm.harvest import season
 from tests.fulfillment import flash
 from tests.helpers import agreed, by, fresh, refused, run_jobs

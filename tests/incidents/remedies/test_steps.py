@@ -5,7 +5,6 @@ from decimal import Decimal
 import pytest
 
 from apps.farm.harvest.allocating import make_up
-from apps.farm.rights import commands as rights_commands
 from apps.farm.rights import refunding
 from apps.incidents import parts
 from apps.incidents.models.plans import Remedy
@@ -15,6 +14,7 @@ from apps.notifications.models import NotificationLog
 from apps.orders import commands as orders
 from apps.payments.models import Refund
 from tests.cloud.cycle import balance
+from tests.farm import either_kind
 from tests.farm.harvest import season
 from tests.helpers import (
     Corruption,
@@ -75,7 +75,7 @@ def test_a_step_that_breaks_after_paying_is_undone_and_its_retry_pays_once(half,
 
 def test_the_job_tries_again_once_the_obstacle_is_gone(half, time):
     remedy, right = half
-    rights_commands.give_up(by(right.user), right, quantity=Decimal(1), reason="Too much")
+    either_kind.give_up(by(right.user), right, quantity=Decimal(1), reason="Too much")
     gain(remedy)
     assert statuses(remedy) == [("succeeded", ""), ("failed", "REFUND_OPEN")]
     orders.withdraw_after_sale(by(right.user), right.refunds.get().after_sale)

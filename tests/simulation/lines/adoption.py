@@ -1,8 +1,8 @@
 """Shares of a flock of hens, and single sheep."""
 
-from apps.farm.adoption.commands import adopt
+from apps.farm.adoption import commands
 from apps.farm.adoption.commands.livestock import record_death
-from apps.farm.adoption.models import AdoptionOrder, Animal
+from apps.farm.adoption.models import Animal
 from tests.farm import rights as build
 from tests.simulation.lines import rights
 from tests.simulation.registry import Line
@@ -27,10 +27,10 @@ def any_sheep(world):
 
 @line.action(1)
 def order(world):
-    rights.order(world, adopt, world.one_of(world.adoption_plans))
+    rights.order(world, commands.adopt, world.one_of(world.adoption_plans))
 
 
 line.routine(0.1, record_death)
 rights.declare(
-    line, AdoptionOrder, lambda world, right: world.hens if right.allocation_mode == "share" else any_sheep(world)
+    line, commands, lambda world, right: world.hens if right.allocation_mode == "share" else any_sheep(world)
 )

@@ -1,7 +1,6 @@
 """Shares of two small plots, promised in kilograms and in jin."""
 
-from apps.farm.land.commands import rent_land
-from apps.farm.land.models import LandOrder
+from apps.farm.land import commands
 from tests.farm import rights as build
 from tests.simulation.lines import rights
 from tests.simulation.registry import Line
@@ -21,7 +20,7 @@ def plots(world):
 
 @line.action(1.2)
 def rent(world):
-    rights.order(world, rent_land, world.one_of(world.land_plans), crop_id=world.crop.pk)
+    rights.order(world, commands.rent_land, world.one_of(world.land_plans), crop_id=world.crop.pk)
 
 
-rights.declare(line, LandOrder, lambda world, right: world.one_of(world.plots))
+rights.declare(line, commands, lambda world, right: world.one_of(world.plots))

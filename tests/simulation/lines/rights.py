@@ -1,7 +1,7 @@
 """What land and adoption have in common."""
 
 from apps.accounts.models import Merchant
-from apps.farm.rights import allocating, commands
+from apps.farm.rights import allocating
 from apps.orders.models import GroupOrder, Order
 from tests.simulation.lines.payments import pay
 from tests.simulation.lines.shop import new_tariff
@@ -29,22 +29,19 @@ def order(world, command, plan, **inputs):
         pay(world, right.order.group_order)
 
 
-def declare(line, model, any_asset):
-    """`any_asset` takes the world and a right."""
-
-    def of_kind(command, target=model):
-        return command.of[target]
+def declare(line, commands, any_asset):
+    """`commands` is the module of one kind. `any_asset` takes the world and a right."""
 
     def reserve(world, command, **inputs):
         right = world.pick(command)
         world.send(command, world.maker, right, asset=any_asset(world, right), **inputs)
 
-    line.action(5)(lambda world: reserve(world, of_kind(commands.reserve_asset)))
-    line.action(0.2)(lambda world: reserve(world, of_kind(commands.reserve_replacement), reason="Better"))
+    line.action(5)(lambda world: reserve(world, commands.reserve_asset))
+    line.action(0.2)(lambda world: reserve(world, commands.reserve_replacement, reason="Better"))
 
     @line.action(15)
     def confirm(world):
-        command = of_kind(commands.confirm_allocation, model.allocation_model())
+        command = commands.confirm_allocation
         reservation = world.pick(command)
         world.seldom_if(world.now >= reservation.lock_expires_at)
         world.send(command, world.maker, reservation, token=allocating.reservation_token(reservation))
@@ -52,20 +49,20 @@ def declare(line, model, any_asset):
     @line.action(0.9)
     def ask_for_a_refund(world):
         kind = world.one_of([commands.cancel, commands.give_up, commands.give_up, commands.end_early])
-        right = world.pick(of_kind(kind))
+        right = world.pick(kind)
         ours, inputs = world.known[Order, right.order_id], {}
         quantity, days = ours.remaining, right.rule_snapshot["term_days"] if kind is commands.cancel else 0
         if kind is commands.give_up:
             grain = 1000 if right.promised_unit == "piece" else 1
             quantity = world.up_to(ours.remaining // grain // world.one_of([1, 3])) * grain
             inputs["quantity"] = measure(quantity)
-        world.send(of_kind(kind), right.user, right, reason="Moving away", **inputs)
+        world.send(kind, right.user, right, reason="Moving away", **inputs)
         if kind is commands.end_early:
             days = max(0, (right.term_end_at - max(right.term_start_at, world.now)).days)
         ours.request = (quantity, days)
 
-    line.routine(0.15, of_kind(commands.withdraw_allocation))
-    line.routine(0.15, of_kind(commands.delay_output), days=3, extend_term=True)
-    line.routine(1, of_kind(commands.release_reservation, model.allocation_model()))
-    line.routine(0.15, of_kind(commands.freeze_allocation, model.allocation_model()))
-    line.routine(1, of_kind(commands.unfreeze_allocation, model.allocation_model()))
+    line.routine(0.15, commands.withdraw_allocation)
+    line.routine(0.15, commands.delay_output, days=3, extend_term=True)
+    line.routine(1, commands.release_reservation)
+    line.routine(0.15, commands.freeze_allocation)
+    line.routine(1, commands.unfreeze_allocation)

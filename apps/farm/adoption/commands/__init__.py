@@ -1,3 +1,13 @@
+from apps.farm.adoption.commands.allocations import (
+    confirm_allocation,
+    delay_output,
+    freeze_allocation,
+    release_reservation,
+    reserve_asset,
+    reserve_replacement,
+    unfreeze_allocation,
+    withdraw_allocation,
+)
 from apps.farm.adoption.commands.breeds import (
     disable_breed,
     disable_category,
@@ -19,23 +29,50 @@ from apps.farm.adoption.commands.livestock import (
     set_batch_picture,
 )
 from apps.farm.adoption.commands.ordering import adopt
+from apps.farm.adoption.commands.plans import change_capacity, publish_plan, set_plan_cover, withdraw_plan
+from apps.farm.adoption.commands.refunds import (
+    cancel,
+    cancel_for_buyer,
+    end_early,
+    end_early_for_buyer,
+    give_up,
+    give_up_for_buyer,
+)
 
 __all__ = [
     "adopt",
+    "cancel",
+    "cancel_for_buyer",
+    "change_capacity",
     "close_batch",
+    "confirm_allocation",
+    "delay_output",
     "disable_breed",
     "disable_category",
     "disable_enclosure",
     "enable_breed",
     "enable_category",
     "enable_enclosure",
+    "end_early",
+    "end_early_for_buyer",
+    "freeze_allocation",
+    "give_up",
+    "give_up_for_buyer",
     "mark_dead",
     "move_animal",
+    "publish_plan",
     "record_death",
     "record_health",
     "record_leaving",
+    "release_reservation",
+    "reserve_asset",
+    "reserve_replacement",
     "resize_batch",
     "set_animal_picture",
     "set_batch_picture",
     "set_breed_picture",
+    "set_plan_cover",
+    "unfreeze_allocation",
+    "withdraw_allocation",
+    "withdraw_plan",
 ]

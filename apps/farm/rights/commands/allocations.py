@@ -11,52 +11,54 @@ from apps.core.errors import BusinessError
 from apps.core.freezes import Freeze, lift_freezes, place_freeze
 from apps.farm.rights import allocating
 from apps.farm.rights.forms import ConfirmForm, DelayForm, ReplaceForm, ReserveForm
-from apps.farm.rights.kinds import for_both_kinds
 from apps.farm.rights.models import Allocation, Right
 from apps.orders.commands.refund_requests import require_no_open_refund
 
-ALLOCATOR: dict[str, Any] = {"perm": "{app}.allocate_{right}", "domain": "agriculture"}
+DOMAIN = "agriculture"
 
 
 def _reserved(request: Any, allocation: Allocation) -> str:
     return _("%(asset)s is reserved. Confirm it within five minutes.") % {"asset": allocation.asset}
 
 
-@for_both_kinds(
-    "ALLOCATION_RESERVE",
-    label=_("Choose and reserve"),
-    form=ReserveForm,
-    hint=_("A reservation keeps the place for five minutes, until you confirm it."),
-    states=Right.allocate.sources,
-    done=_reserved,
-    **ALLOCATOR,
-)
+RESERVE: dict[str, Any] = {
+    "label": _("Choose and reserve"),
+    "form": ReserveForm,
+    "hint": _("A reservation keeps the place for five minutes, until you confirm it."),
+    "states": Right.allocate.sources,
+    "done": _reserved,
+    "domain": DOMAIN,
+}
+
+
 def reserve_asset(ctx: Context, right: Right, *, asset: Any, start_at: datetime | None = None) -> Allocation:
     return allocating.reserve(ctx, right, asset, start_at=start_at)
 
 
-@for_both_kinds(
-    "ALLOCATION_REPLACE",
-    label=_("Choose a replacement"),
-    form=ReplaceForm,
-    hint=_("For the rest of the term. The buyer keeps the present one until you confirm, and reads the reason."),
-    states=Right.IN_TERM,
-    done=_reserved,
-    **ALLOCATOR,
-)
+REPLACE: dict[str, Any] = {
+    "label": _("Choose a replacement"),
+    "form": ReplaceForm,
+    "hint": _("For the rest of the term. The buyer keeps the present one until you confirm, and reads the reason."),
+    "states": Right.IN_TERM,
+    "done": _reserved,
+    "domain": DOMAIN,
+}
+
+
 def reserve_replacement(ctx: Context, right: Right, *, asset: Any, reason: str) -> Allocation:
     return allocating.reserve(ctx, right, asset, reason=reason)
 
 
-@for_both_kinds(
-    "ALLOCATION_CONFIRM",
-    label=_("Confirm the allocation"),
-    form=ConfirmForm,
-    hint=_("The buyer is told at once."),
-    states=Allocation.confirm.sources,
-    when=lambda allocation: not allocation.is_offered,
-    **ALLOCATOR,
-)
+CONFIRM: dict[str, Any] = {
+    "label": _("Confirm the allocation"),
+    "form": ConfirmForm,
+    "hint": _("The buyer is told at once."),
+    "states": Allocation.confirm.sources,
+    "when": lambda allocation: not allocation.is_offered,
+    "domain": DOMAIN,
+}
+
+
 def confirm_allocation(ctx: Context, allocation: Allocation, *, token: str, right_version: int | None = None) -> None:
     if ctx.now >= allocation.lock_expires_at:
         raise BusinessError("RESERVATION_EXPIRED", _("This reservation has expired. Reserve again."))
@@ -68,14 +70,15 @@ def confirm_allocation(ctx: Context, allocation: Allocation, *, token: str, righ
     allocating.confirm(ctx, allocation)
 
 
-@for_both_kinds(
-    "ALLOCATION_RELEASE",
-    label=_("Release the reservation"),
-    states=Allocation.cancel.sources,
-    when=lambda allocation: not allocation.is_offered,
-    danger=True,
-    **ALLOCATOR,
-)
+RELEASE: dict[str, Any] = {
+    "label": _("Release the reservation"),
+    "states": Allocation.cancel.sources,
+    "when": lambda allocation: not allocation.is_offered,
+    "danger": True,
+    "domain": DOMAIN,
+}
+
+
 def release_reservation(ctx: Context, allocation: Allocation) -> None:
     allocation.actual_end_at = ctx.now
     allocation.cancel(ctx)
@@ -86,16 +89,17 @@ def _is_unused(right: Right) -> bool:
     return right.remaining_qty == right.promised_qty and allocating.time_served(right, clock.now()) < timedelta(days=1)
 
 
-@for_both_kinds(
-    "ALLOCATION_WITHDRAW",
-    label=_("Undo the allocation"),
-    form=ReasonForm,
-    hint=_("The order waits for allocation again, with its whole term. The buyer is told."),
-    states=Right.deallocate.sources,
-    when=_is_unused,
-    danger=True,
-    **ALLOCATOR,
-)
+WITHDRAW: dict[str, Any] = {
+    "label": _("Undo the allocation"),
+    "form": ReasonForm,
+    "hint": _("The order waits for allocation again, with its whole term. The buyer is told."),
+    "states": Right.deallocate.sources,
+    "when": _is_unused,
+    "danger": True,
+    "domain": DOMAIN,
+}
+
+
 def withdraw_allocation(ctx: Context, right: Right, *, reason: str) -> None:
     require_no_open_refund(right.order)
     allocating.drop_reservations(ctx, right)
@@ -107,33 +111,37 @@ def withdraw_allocation(ctx: Context, right: Right, *, reason: str) -> None:
     right.deallocate(ctx)
 
 
-@for_both_kinds(
-    "ORDER_DELAY",
-    label=_("Postpone the output"),
-    form=DelayForm,
-    hint=_("The buyer is told the new date."),
-    states=Right.OWED,
-    **ALLOCATOR,
-)
+DELAY: dict[str, Any] = {
+    "label": _("Postpone the output"),
+    "form": DelayForm,
+    "hint": _("The buyer is told the new date."),
+    "states": Right.OWED,
+    "domain": DOMAIN,
+}
+
+
 def delay_output(ctx: Context, right: Right, *, days: int, reason: str, extend_term: bool = False) -> None:
     allocating.delay(ctx, right, days=days, extend_term=extend_term)
 
 
-@for_both_kinds(
-    "ALLOCATION_FREEZE",
-    label=_("Freeze"),
-    form=ReasonForm,
-    hint=_("The buyer keeps the place, but gets no output, and the term does not end, until it is unfrozen."),
-    states=Allocation.freeze.sources,
-    danger=True,
-    **ALLOCATOR,
-)
+FREEZE: dict[str, Any] = {
+    "label": _("Freeze"),
+    "form": ReasonForm,
+    "hint": _("The buyer keeps the place, but gets no output, and the term does not end, until it is unfrozen."),
+    "states": Allocation.freeze.sources,
+    "danger": True,
+    "domain": DOMAIN,
+}
+
+
 def freeze_allocation(ctx: Context, allocation: Allocation, *, reason: str) -> None:
     place_freeze(ctx, allocation.right, Freeze.Flag.ALLOCATION, reason=reason, source=allocation)
     allocation.freeze(ctx)
 
 
-@for_both_kinds("ALLOCATION_UNFREEZE", label=_("Unfreeze"), states=Allocation.unfreeze.sources, **ALLOCATOR)
+UNFREEZE: dict[str, Any] = {"label": _("Unfreeze"), "states": Allocation.unfreeze.sources, "domain": DOMAIN}
+
+
 def unfreeze_allocation(ctx: Context, allocation: Allocation) -> None:
     lift_freezes(ctx, source=allocation)
     allocation.unfreeze(ctx)

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.utils.translation import gettext_lazy as _
 
 from apps.attachments.uploads import Upload
@@ -5,12 +7,10 @@ from apps.core.commands import Context
 from apps.core.errors import BusinessError
 from apps.farm.rights.capacity import orders_possible
 from apps.farm.rights.forms import CapacityForm
-from apps.farm.rights.kinds import for_both_kinds
 from apps.farm.rights.models import Plan
 from apps.farm.rights.prices import question_plan
 from apps.places.pictures import PictureForm, set_picture
 
-EDIT = "{app}.change_{plan}"
 # The farm's lock keeps two of its plans from counting on the same assets.
 WITH_FARM = ("farm",)
 
@@ -25,14 +25,14 @@ def _require_assets(ctx: Context, plan: Plan) -> None:
         raise BusinessError("CAPACITY_NOT_COVERED", message % {"most": most, "asked": plan.sale_capacity})
 
 
-@for_both_kinds(
-    "PLAN_PUBLISH",
-    label=_("Open for orders"),
-    perm=EDIT,
-    hint=_("The farm must have enough free assets for the whole sale capacity."),
-    states=Plan.publish.sources,
-    parents=WITH_FARM,
-)
+PUBLISH: dict[str, Any] = {
+    "label": _("Open for orders"),
+    "hint": _("The farm must have enough free assets for the whole sale capacity."),
+    "states": Plan.publish.sources,
+    "parents": WITH_FARM,
+}
+
+
 def publish_plan(ctx: Context, plan: Plan) -> None:
     plan.farm.require_enabled()
     plan.require_complete()
@@ -41,19 +41,21 @@ def publish_plan(ctx: Context, plan: Plan) -> None:
     plan.publish(ctx)
 
 
-@for_both_kinds(
-    "PLAN_WITHDRAW",
-    label=_("Close for orders"),
-    perm=EDIT,
-    hint=_("Orders that are already placed go on."),
-    states=Plan.withdraw.sources,
-    danger=True,
-)
+WITHDRAW: dict[str, Any] = {
+    "label": _("Close for orders"),
+    "hint": _("Orders that are already placed go on."),
+    "states": Plan.withdraw.sources,
+    "danger": True,
+}
+
+
 def withdraw_plan(ctx: Context, plan: Plan) -> None:
     plan.withdraw(ctx)
 
 
-@for_both_kinds("PLAN_CAPACITY", label=_("Change the sale capacity"), perm=EDIT, form=CapacityForm, parents=WITH_FARM)
+CHANGE_CAPACITY: dict[str, Any] = {"label": _("Change the sale capacity"), "form": CapacityForm, "parents": WITH_FARM}
+
+
 def change_capacity(ctx: Context, plan: Plan, *, sale_capacity: int) -> None:
     if sale_capacity < plan.sold_qty:
         raise BusinessError("CAPACITY_BELOW_SOLD", _("%(count)s orders hold a place now.") % {"count": plan.sold_qty})
@@ -63,6 +65,8 @@ def change_capacity(ctx: Context, plan: Plan, *, sale_capacity: int) -> None:
     plan.store(ctx)
 
 
-@for_both_kinds("PLAN_PICTURE", label=_("Upload the cover"), perm=EDIT, form=PictureForm)
+SET_COVER: dict[str, Any] = {"label": _("Upload the cover"), "form": PictureForm}
+
+
 def set_plan_cover(ctx: Context, plan: Plan, *, picture: Upload) -> None:
     set_picture(ctx, plan, "cover_image", picture)

@@ -147,13 +147,12 @@ def _save_possible(ctx: Context, plan: PlanVersion, drafts: Sequence[Remedy]) ->
     return added
 
 
-def _adding(kind: Kind, label: Any) -> Command[..., int]:
+def _adding(code: str, kind: Kind, label: Any) -> Command[..., int]:
     def add(ctx: Context, plan: PlanVersion, **inputs: Any) -> int:
         return add_remedies(ctx, plan, kind.value, **inputs)
 
-    add.__name__ = f"add_{kind.value}"
     return command(
-        f"INCIDENT_PLAN_{kind.name}",
+        code,
         label=label,
         form=forms.FORMS[kind],
         when=lambda plan: forms.impacts_for(plan, kind).exists(),
@@ -163,17 +162,14 @@ def _adding(kind: Kind, label: Any) -> Command[..., int]:
 
 
 ADD: dict[str, Command[..., int]] = {
-    kind: _adding(kind, label)
-    for kind, label in {
-        Kind.MAKE_UP: _("Offer to make up"),
-        Kind.REPLACE: _("Offer a replacement"),
-        Kind.DELAY: _("Offer a delay"),
-        Kind.RESHIP: _("Offer to send again"),
-        Kind.REFUND: _("Offer a refund"),
-        Kind.EXTEND_PICKUP: _("Offer a later pickup"),
-        Kind.SHIP_HOME: _("Offer shipping with freight"),
-        Kind.BUY_BACK: _("Offer a buyback"),
-    }.items()
+    Kind.MAKE_UP: _adding("INCIDENT_PLAN_MAKE_UP", Kind.MAKE_UP, _("Offer to make up")),
+    Kind.REPLACE: _adding("INCIDENT_PLAN_REPLACE", Kind.REPLACE, _("Offer a replacement")),
+    Kind.DELAY: _adding("INCIDENT_PLAN_DELAY", Kind.DELAY, _("Offer a delay")),
+    Kind.RESHIP: _adding("INCIDENT_PLAN_RESHIP", Kind.RESHIP, _("Offer to send again")),
+    Kind.REFUND: _adding("INCIDENT_PLAN_REFUND", Kind.REFUND, _("Offer a refund")),
+    Kind.EXTEND_PICKUP: _adding("INCIDENT_PLAN_EXTEND_PICKUP", Kind.EXTEND_PICKUP, _("Offer a later pickup")),
+    Kind.SHIP_HOME: _adding("INCIDENT_PLAN_SHIP_HOME", Kind.SHIP_HOME, _("Offer shipping with freight")),
+    Kind.BUY_BACK: _adding("INCIDENT_PLAN_BUY_BACK", Kind.BUY_BACK, _("Offer a buyback")),
 }
 
 
