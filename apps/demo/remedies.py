@@ -25,7 +25,8 @@ def _stock(stage: Stage, farm: DemoFarm) -> tuple[list[Animal], AdoptionPlan]:
     promise: dict[str, Any] = {"promised_qty": 20, "minimum_qty": 16, "price": Decimal(2400), "service_rate": 4000}
     single: dict[str, Any] = {"breed": farm.sheep_breed, "allocation_mode": "single", "sale_capacity": 3}
     plan = AdoptionPlan.objects.create(name="认养一只湖羊羔", term_days=180, **here, **single, **promise, **RULES)
-    return flock, publish_plan(farm.operator(), plan)
+    publish_plan(farm.operator(), plan)
+    return flock, plan
 
 
 def _confirmed(stage: Stage, lamb: Animal, kind: str, reason: str) -> Incident:

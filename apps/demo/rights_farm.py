@@ -104,7 +104,9 @@ class DemoFarm:
         )
         land.offer_crops(self.operator(), plan, crop_ids=[crop.pk for crop in crops])
         land.set_plan_cover(self.operator(), plan, picture=pictures.beds(name, colour))
-        return land.publish_plan(self.operator(), plan)
+        land.publish_plan(self.operator(), plan)
+        plan.refresh_from_db()
+        return plan
 
     def _stock_pens(self) -> None:
         self.pasture = self._zone("C", "林下牧场", Zone.Purpose.LIVESTOCK)
@@ -156,7 +158,9 @@ class DemoFarm:
             name=name, farm=self.farm, introduction="农场代养，饲喂和防疫记录随时可看。", **RULES, **terms
         )
         adoption.set_plan_cover(self.operator(), plan, picture=cover)
-        return adoption.publish_plan(self.operator(), plan)
+        adoption.publish_plan(self.operator(), plan)
+        plan.refresh_from_db()
+        return plan
 
     def order(self, buyer: User, plan: LandPlan | AdoptionPlan, crop: Crop | None = None) -> Any:
         if isinstance(plan, AdoptionPlan):
@@ -172,7 +176,9 @@ class DemoFarm:
         """Gives the right as it then is."""
         token = allocating.reservation_token(reservation)
         confirm = land.confirm_allocation if isinstance(reservation, PlotOccupancy) else adoption.confirm_allocation
-        return confirm(self.operator(), reservation, token=token).right
+        confirm(self.operator(), reservation, token=token)
+        reservation.right.refresh_from_db()
+        return reservation.right
 
     def allocated(
         self, buyer: User, plan: Any, asset: Any, crop: Crop | None = None, start_at: datetime | None = None
