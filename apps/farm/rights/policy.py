@@ -6,7 +6,7 @@ from apps.core.commands import Context
 from apps.core.freezes import Freeze, require_unfrozen
 from apps.core.types.quantities import NOTHING
 from apps.farm.rights import allocating, entitlement
-from apps.farm.rights.entitlement import Part
+from apps.farm.rights.entitlement import QuantityState
 from apps.farm.rights.kinds import right_models
 from apps.farm.rights.models import Right
 from apps.farm.rights.refunding import Kind
@@ -31,7 +31,7 @@ class LandAndAdoptionRefunds(RefundPolicy):
         right.refund_pending_qty = NOTHING
         right.unserved_days += refund.unserved_days
         right.refunded_unfulfilled_amount += refund.amount
-        entitlement.move(ctx, {right: refund.quantity}, Part.REMAINING, Part.REFUNDED)
+        entitlement.move(ctx, {right: refund.quantity}, QuantityState.REMAINING, QuantityState.REFUNDED)
         if refund.kind == Kind.CANCEL:
             allocating.drop_reservations(ctx, right)
             right.refund(ctx)
