@@ -68,6 +68,8 @@ def registries_page() -> Iterator[str]:
         yield f"{registry.holds}. It is declared as {file_link(name, module)}."
         if name in OWN_PAGES:
             yield f"The entries are in [{OWN_PAGES[name]}]({OWN_PAGES[name]})."
+        elif len(entries := {_entry(value) for value in registry.values()}) == 1 < len(registry):
+            yield f"Each of these is declared as one {entries.pop()}: {code(*sorted(registry))}."
         else:
             yield table(["Key", "Entry"], sorted([_key(key), _entry(value)] for key, value in registry.items()))
 
@@ -83,7 +85,7 @@ def _entry(value: Any) -> str:
     if not isinstance(value, ABC):
         return source(value)
     held = [getattr(value, name) for name in dir(type(value)) if isinstance(getattr(type(value), name), ABC)]
-    return "<br>".join(f"{source(each)}, a {source(_base(each))}" for each in (value, *held))
+    return "<br>".join(f"{source(each)} implements {source(_base(each))}" for each in (value, *held))
 
 
 def _base(implementation: ABC) -> type:
