@@ -283,7 +283,11 @@ PAYMENT_TIMEOUT = env.float("PAYMENT_TIMEOUT", 8)
 # Sign-in and access
 
 AUTH_USER_MODEL = "accounts.User"
-AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "apps.core.scopes.backend.ScopedBackend"]
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "apps.core.scopes.backend.ScopedBackend",
+    "guardian.backends.ObjectPermissionBackend",
+]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
@@ -295,6 +299,7 @@ PASSWORD_RESET_TIMEOUT = 24 * 3600
 SESSION_COOKIE_AGE = 12 * 3600
 ANONYMOUS_USER_NAME = None
 GUARDIAN_USER_OBJ_PERMS_MODEL = "core.Grant"
+GUARDIAN_AUTO_PREFETCH = True  # Its checker then asks the account: see `HeldOnRoots`.
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_HANDLER = "apps.accounts.lockouts.Handler"
@@ -309,9 +314,6 @@ AXES_VERBOSE = False
 OTP_TOTP_ISSUER = "Fengcang"
 OTP_TOTP_THROTTLE_FACTOR = 0  # Wrong codes count towards the lockout instead.
 REST_KNOX = {"TOKEN_TTL": timedelta(hours=env.int("TOKEN_TTL_HOURS", 7 * 24)), "AUTH_HEADER_PREFIX": "Bearer"}
-SILENCED_SYSTEM_CHECKS = [
-    "guardian.W001",  # ScopedBackend replaces guardian's, which ignores validity windows.
-]
 
 # API
 

@@ -25,8 +25,7 @@ from apps.core.commands import Context
 from apps.core.display import EMPTY
 from apps.core.history.audit import write_audit
 from apps.core.scopes.filter import has_whole_domain
-from apps.core.scopes.grants import PERMISSION_PREFIX
-from apps.core.scopes.models import Domain
+from apps.core.scopes.models import PERMISSION_PREFIX, Domain
 
 admin.site.unregister([Group, AuthToken, TOTPDevice])
 

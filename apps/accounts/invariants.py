@@ -6,21 +6,21 @@ from apps.accounts.models import AdminScope, ServiceScope
 from apps.accounts.models.scopes import Granted
 from apps.core.invariants import Problems, invariant
 from apps.core.scopes.duties import grant_name
-from apps.core.scopes.grants import PERMISSION_PREFIX, SCOPE_ROOTS
-from apps.core.scopes.models import Domain, Grant
+from apps.core.scopes.grants import SCOPE_ROOTS
+from apps.core.scopes.models import PERMISSION_PREFIX, Domain, Grant
 
 
 @invariant
 def grants_mirror_scopes() -> Problems:
     codenames = [PERMISSION_PREFIX + domain for domain in Domain.values]
-    grants = Grant.objects.filter(permission__codename__in=codenames, user__is_staff=True)
+    grants = Grant.stored.filter(permission__codename__in=codenames, user__is_staff=True)
     scopes = AdminScope.objects.filter(status=Granted.Status.ENABLED)
     yield from _unmirrored(grants, ((row, row.admin_id, row.domain_code) for row in scopes), "scope")
 
 
 @invariant
 def grants_mirror_duties() -> Problems:
-    grants = Grant.objects.filter(permission__codename__startswith=PERMISSION_PREFIX + grant_name(""))
+    grants = Grant.stored.filter(permission__codename__startswith=PERMISSION_PREFIX + grant_name(""))
     duties = ServiceScope.objects.filter(status=Granted.Status.ENABLED)
     yield from _unmirrored(grants, ((row, row.service_id, grant_name(row.duty_code)) for row in duties), "duty")
 

@@ -140,7 +140,7 @@ def test_an_export_is_withheld_once_its_owner_has_lost_the_access_that_made_it(l
     client, link = signed_in(operator), files.result_link(fresh(operation), operator)
     assert len(values(client.get(link))) == 2
     if lost == "scope":
-        Grant.objects.filter(user=operator).update(valid_to=clock.now())
+        Grant.stored.filter(user=operator).update(valid_to=clock.now())
     else:
         operator.groups.set([Role.objects.get(name="finance")])
     assert client.get(link).status_code == 403

@@ -31,5 +31,5 @@ def test_a_corrupted_row_is_named(site, check, model, values, named):
 
 
 def test_a_duty_without_its_grant_is_named(site):
-    Grant.objects.filter(user=site.worker).delete()
+    Grant.stored.filter(user=site.worker).delete()
     assert findings()["grants_mirror_duties"][0].startswith("eb_farm_service_scope")

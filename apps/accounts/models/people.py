@@ -15,6 +15,7 @@ from apps.core.records import Rank, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.scopes.filter import scoped
 from apps.core.scopes.keys import ActingKey
+from apps.core.scopes.permissions import HeldOnRoots
 from apps.core.types.fields import NumberField, RateField
 
 phone_number = RegexValidator(r"^\+?[0-9][0-9 -]{4,18}[0-9]\Z", _("Enter a phone number, such as 13800138000."))
@@ -111,6 +112,11 @@ class User(AbstractUser):
     @property
     def is_service(self) -> bool:
         return self.kind == self.Kind.SERVICE
+
+    @property
+    def _guardian_perms_cache(self) -> HeldOnRoots:
+        """Where guardian's checker looks, under GUARDIAN_AUTO_PREFETCH."""
+        return HeldOnRoots(self)
 
     def has_perm(self, perm: str, obj: Any = None) -> bool:
         """A key's limits are applied here, since no backend is asked about a superuser."""

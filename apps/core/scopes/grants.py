@@ -1,55 +1,33 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
-from typing import Any
 
-from django.contrib.auth.models import Permission
 from django.contrib.contenttypes.models import ContentType
 from django.db import models
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
-from apps.core import clock
 from apps.core.actors import Account
 from apps.core.defaults import BusinessDefaults
 from apps.core.registry import Registry
-from apps.core.scopes.duties import DUTIES, duty_grants, grant_name
-from apps.core.scopes.models import Grant
+from apps.core.scopes.duties import duty_grants
+from apps.core.scopes.models import PERMISSION_PREFIX, Grant, in_open_workspace, within_window
 
 ALL = "all"
-PERMISSION_PREFIX = "scope_"
 SCOPE_ROOTS: Registry[str, type[models.Model]] = Registry("Models whose rows can be granted, by scope type")
 
 
-def _key(user: Account, domain: str, root: models.Model) -> dict[str, Any]:
-    content_type = ContentType.objects.get_for_model(root)
-    permission, _created = Permission.objects.get_or_create(
-        content_type=content_type, codename=PERMISSION_PREFIX + domain, defaults={"name": f"Scope: {domain}"}
-    )
-    return {"user": user, "permission": permission, "content_type": content_type, "object_pk": str(root.pk)}
-
-
 def grant(user: Account, domain: str, root: models.Model, valid_from: datetime, valid_to: datetime | None) -> None:
-    Grant.objects.update_or_create(
-        **_key(user, domain, root), defaults={"valid_from": valid_from, "valid_to": valid_to}
-    )
+    Grant.objects.assign_perm(PERMISSION_PREFIX + domain, user, root, valid_from, valid_to)
 
 
 def revoke(user: Account, domain: str, root: models.Model) -> None:
-    Grant.objects.filter(**_key(user, domain, root)).delete()
-
-
-def _in_open_workspace() -> Q:
-    """A duty counts only while its holder may enter the workspace in which it is done."""
-    mobile = [PERMISSION_PREFIX + grant_name(code) for code, duty in DUTIES.items() if duty.mobile]
-    in_field = Q(permission__codename__in=mobile)
-    may_work, may_sit = Q(user__service_profile__mobile_enabled=True), Q(user__service_profile__farm_enabled=True)
-    return (in_field & may_work) | (~in_field & may_sit)
+    Grant.objects.remove_perm(PERMISSION_PREFIX + domain, user, root)
 
 
 def current_grants(user: Account) -> QuerySet[Grant]:
-    now = clock.now()
-    grants = Grant.objects.filter(Q(valid_to__isnull=True) | Q(valid_to__gt=now), user=user, valid_from__lte=now)
-    return grants.filter(_in_open_workspace()) if user.is_service else grants
+    """Also of a disabled account, whose page tells what it would see. `scoped` refuses it before it asks."""
+    grants = Grant.stored.filter(within_window(), user=user)
+    return grants.filter(in_open_workspace()) if user.is_service else grants
 
 
 def granted_roots(user: Account, domains: Iterable[str], perm: str = "") -> dict[str, list[int]]:
