@@ -9,6 +9,7 @@ from django.db import models
 from django.http import HttpRequest
 
 from apps.core.admin.records import RecordAdmin
+from apps.core.records import hidden_fields
 from apps.core.types.fields import NumberField
 
 MOST_ROWS = 20
@@ -20,7 +21,7 @@ def text_columns() -> Iterator[tuple[RecordAdmin, models.CharField]]:
     for model, page in admin.site._registry.items():
         if isinstance(page, RecordAdmin):
             for field in model._meta.concrete_fields:
-                if isinstance(field, models.CharField) and field.name not in getattr(model, "secret_fields", ()):
+                if isinstance(field, models.CharField) and field.name not in hidden_fields(model):
                     yield page, field
 
 

@@ -18,7 +18,6 @@ class TermsForm(CommandForm):
 
     supply_price = like(Supply, "supply_price")
     proposed_qty = like(Supply, "proposed_qty", min_value=1)
-    fulfillment_type = like(Supply, "fulfillment_type")
     remark = remark_field()
 
 
@@ -33,7 +32,6 @@ class ManyApplicationsForm(CommandForm):
     ends_on_list = True
     COLUMNS = ("sku", "supply_price", "proposed_qty")
 
-    fulfillment_type = like(Supply, "fulfillment_type")
     remark = remark_field()
 
     def prepare(self) -> None:

@@ -20,7 +20,7 @@ class SupplyPage(MerchantPage):
     list_filter = ("status", "created_at")
     search_fields = ("=supply_no", "product__name")
     sections = (
-        (_("Application"), ("source_sku_value", "supply_price", "proposed_qty", "fulfillment_type", "remark")),
+        (_("Application"), ("source_sku_value", "supply_price", "proposed_qty", "remark")),
         (
             _("Agreed terms"),
             (

@@ -9,6 +9,7 @@ from django_stubs_ext import StrOrPromise
 
 from apps.core.display import EMPTY, show_value
 from apps.core.history.models import AuditLog
+from apps.core.records import hidden_fields
 from apps.core.registry import Registry
 from apps.core.types.fields import RefField
 
@@ -28,7 +29,9 @@ class Change(NamedTuple):
 
 
 def columns_of(model: type[models.Model]) -> dict[str, models.Field]:
-    return {field.attname: field for field in model._meta.concrete_fields}
+    """Without the hidden ones, which an older audit entry may hold."""
+    hidden = hidden_fields(model)
+    return {field.attname: field for field in model._meta.concrete_fields if field.name not in hidden}
 
 
 def points_elsewhere(column: models.Field) -> bool:

@@ -22,6 +22,7 @@ from apps.core.admin import dialogs
 from apps.core.admin.neighbours import Table
 from apps.core.commands import Command
 from apps.core.large_tables import MOST_COUNTED, BoundedPaginator, count_up_to, search
+from apps.core.records import hidden_fields
 from apps.core.scopes.filter import scoped
 
 
@@ -72,7 +73,7 @@ class ListAdmin(ModelAdmin):
         partial_name = self._names_a_person(lookup.rpartition("__")[0])
         if request and not phones.may_see(request.user) and (partial_name or re.search(r"(phone|snapshot)__", lookup)):
             return False
-        return lookup.split("__")[0] not in self._secret_fields() and super().lookup_allowed(lookup, value, request)
+        return lookup.split("__")[0] not in hidden_fields(self.model) and super().lookup_allowed(lookup, value, request)
 
     def get_search_fields(self, request: HttpRequest) -> list[str]:
         """For the same reason, a search with digits must then give the whole username."""
@@ -177,6 +178,3 @@ class ListAdmin(ModelAdmin):
 
         column.__name__ = name
         return column
-
-    def _secret_fields(self) -> tuple[str, ...]:
-        return getattr(self.model, "secret_fields", ())

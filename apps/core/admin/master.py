@@ -17,7 +17,7 @@ from apps.core.approvals.edits import save_or_ask
 from apps.core.approvals.filing import AwaitingApproval
 from apps.core.commands import Context
 from apps.core.display import admin_url
-from apps.core.records import Versioned
+from apps.core.records import Versioned, hidden_fields
 from apps.core.scopes.filter import scoped
 from apps.core.scopes.grants import ALL, granted_roots
 
@@ -41,6 +41,9 @@ class MasterAdmin(RecordAdmin):
             return bool(user.is_superuser)
         held = ["merchant"] if user.merchant_id else granted_roots(user, scope.domains)
         return ALL in held or any(scope.roots.get(name, "pk") != "pk" for name in held)
+
+    def get_exclude(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
+        return (*(self.exclude or ()), *hidden_fields(self.model))
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
         return (*self.readonly_fields, *(self.fixed_after_creation if obj else ()))

@@ -24,7 +24,7 @@ from apps.core.admin.timeline import Entry, operation_label, timeline
 from apps.core.approvals.models import Approval
 from apps.core.freezes import Freeze
 from apps.core.history.models import AuditLog
-from apps.core.records import Journal
+from apps.core.records import Journal, hidden_fields
 from apps.core.types.fields import RefField
 
 
@@ -98,7 +98,7 @@ class RecordAdmin(ListAdmin):
 
     def snapshot_fields(self) -> list[str]:
         stored = [field.name for field in self.opts.concrete_fields if isinstance(field, models.JSONField)]
-        return [name for name in stored if name not in self._secret_fields()]
+        return [name for name in stored if name not in hidden_fields(self.model)]
 
     def neighbours(self, request: HttpRequest, row: Any) -> list[Table]:
         return neighbour_tables(request, row)
@@ -107,7 +107,7 @@ class RecordAdmin(ListAdmin):
         return timeline(row, whole_phones=phones.may_see(request.user))
 
     def record_page(self, request: HttpRequest, row: Any, dialog: dict[str, Any] | None = None) -> HttpResponse:
-        hidden = ("id", *self._secret_fields())
+        hidden = ("id", *hidden_fields(self.model))
         plain = [field for field in self.opts.concrete_fields if not isinstance(field, models.JSONField)]
         fields = {field.name: field for field in plain if field.name not in hidden}
         status = fields.pop("status", None) or fields.pop("ledger_status", None)

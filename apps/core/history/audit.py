@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING, Any
 from django.db import models
 
 from apps.core.history.models import BY_API_KEY, AuditLog
+from apps.core.records import hidden_fields
 
 if TYPE_CHECKING:
     from apps.core.commands.context import Context
@@ -14,7 +15,7 @@ def audited_values(row: models.Model | None) -> dict[str, Any]:
     """Plain columns. Snapshots are immutable and stay in their own rows."""
     if row is None:
         return {}
-    skipped = (*UNAUDITED, *getattr(row, "secret_fields", ()))
+    skipped = (*UNAUDITED, *hidden_fields(type(row)))
     fields = [f for f in row._meta.concrete_fields if f.name not in skipped and not isinstance(f, models.JSONField)]
     return {f.attname: row.__dict__[f.attname] for f in fields if f.attname in row.__dict__ and not f.generated}
 

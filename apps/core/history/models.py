@@ -42,6 +42,7 @@ class IdempotencyRecord(Record):
     scope = Scope("system")
     # A response can hold a buyer's address.
     secret_fields = ("response_snapshot",)
+    unused_fields = ("locked_until",)
 
     class Meta:
         db_table = "eb_farm_idempotency_record"
@@ -108,6 +109,8 @@ class StateTransition(OperatorJournal):
     idempotency_key = KeyField(_("result key"), max_length=128)
     reason_code = models.CharField(_("reason code"), max_length=32, blank=True)
     reason_snapshot = models.TextField(_("reason"), blank=True)
+
+    unused_fields = ("reason_code",)
 
     class Meta:
         db_table = "eb_farm_state_transition"

@@ -61,6 +61,8 @@ class Record(models.Model):
     buyer_deadlines: ClassVar[tuple[str, ...]] = ()
     # Columns that stay out of the admin and the audit log.
     secret_fields: ClassVar[tuple[str, ...]] = ()
+    # Columns of the specs that decide nothing. They stay out as well, so that no screen suggests an effect.
+    unused_fields: ClassVar[tuple[str, ...]] = ()
 
     class Meta:
         abstract = True
@@ -79,6 +81,11 @@ class Record(models.Model):
         # `update` takes a foreign key by either of its names.
         if frozen := {name for column in columns for name in (column, f"{column}_id")} & set(cls.frozen_fields):
             raise ImmutableError(f"{cls.__name__}.{', '.join(sorted(frozen))} cannot change")
+
+
+def hidden_fields(model: type[models.Model]) -> tuple[str, ...]:
+    """Those that no page, form, filter, search or audit entry shows."""
+    return (*getattr(model, "secret_fields", ()), *getattr(model, "unused_fields", ()))
 
 
 class Journal(Record):

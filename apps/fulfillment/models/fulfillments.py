@@ -148,6 +148,7 @@ class Fulfillment(Counted):
     scope = Scope(
         "cloud", "agriculture", owner="user", fulfillment="pk", farm="farm", warehouse="warehouse", merchant="merchant"
     )
+    unused_fields = ("delivery_type",)
     frozen_fields = ("business_type", "business_id", "sequence_no", "user_id", "freight_payer")
     buyer_deadlines = ("address_due_at", "receive_due_at", "after_sale_ends_at")
 

@@ -80,6 +80,7 @@ class WarehouseLocation(Place):
     status = StatusField(choices=PlaceStatus, default=PlaceStatus.ENABLED)
 
     scope = Warehouse.scope.through("warehouse")
+    unused_fields = ("allowed_categories",)
 
     class Meta(Place.Meta):
         db_table = "eb_farm_warehouse_location"

@@ -43,6 +43,7 @@ class PickupPoint(MapPoint, Place):
     status = StatusField(choices=PlaceStatus, default=PlaceStatus.DRAFT)
 
     scope = Scope("cloud", pickup_point="pk")
+    unused_fields = ("owner_type", "owner_id", "business_types")
 
     class Meta(Place.Meta):
         db_table = "eb_farm_pickup_point"

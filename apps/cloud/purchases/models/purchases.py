@@ -146,6 +146,7 @@ class Purchase(Versioned):
     )
 
     scope = Batch.scope.through("batch", owner="user")
+    unused_fields = ("discount_amount",)
     frozen_fields = ("purchase_unit_price", "purchase_qty", "principal_amount", "rule_snapshot", "sku_snapshot")
     buyer_deadlines = ("choice_deadline_at", "pickup_deadline_at", "primary_settlement_eligible_at")
 

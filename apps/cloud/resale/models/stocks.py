@@ -46,6 +46,7 @@ class ResaleStock(Versioned):
 
     scope = Scope("cloud", "finance")
     lock_rank = Rank.CHILD
+    unused_fields = ("is_visible", "is_saleable")
 
     class Meta:
         db_table = "eb_farm_cloud_resale_stock"

@@ -25,7 +25,7 @@ class SupplyAdmin(RecordAdmin):
     sections = (
         (
             _("Application"),
-            ("merchant", "source_sku_value", "supply_price", "proposed_qty", "fulfillment_type", "warehouse"),
+            ("merchant", "source_sku_value", "supply_price", "proposed_qty", "warehouse"),
         ),
         (
             _("Where the approved units are"),

@@ -89,10 +89,16 @@ def submit_supply(ctx: Context, supply: Supply) -> None:
 
 @command("CW_SUPPLY_EDIT", label=_("Edit"), perm=APPLY, form=forms.TermsForm, states=Supply.revise.sources)
 def edit_supply(
-    ctx: Context, supply: Supply, *, supply_price: Decimal, proposed_qty: int, fulfillment_type: str, remark: str = ""
+    ctx: Context,
+    supply: Supply,
+    *,
+    supply_price: Decimal,
+    proposed_qty: int,
+    fulfillment_type: str = "",
+    remark: str = "",
 ) -> None:
     supply.supply_price, supply.proposed_qty = require_money(supply_price), proposed_qty
-    supply.fulfillment_type, supply.remark = fulfillment_type, remark
+    supply.fulfillment_type, supply.remark = fulfillment_type or supply.fulfillment_type, remark
     supply.revise(ctx)
 
 

@@ -116,6 +116,7 @@ class Supply(Versioned):
     close = Transition(RECEIVING + AFTER_RECEIVING, Status.CLOSED)
 
     scope = Scope("cloud", "finance", merchant="merchant", warehouse="warehouse", farm="warehouse__farm")
+    unused_fields = ("fulfillment_type",)
 
     class Meta:
         db_table = "eb_farm_cloud_supply"

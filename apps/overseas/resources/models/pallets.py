@@ -43,6 +43,7 @@ class Pallet(Versioned):
     scope = OverseasWarehouse.scope.through("warehouse")
     lock_rank = Rank.SKU
     secret_fields = ("exclusive_location",)
+    unused_fields = ("capacity_cbm",)
 
     class Meta:
         db_table = "wh_pallet"
