@@ -1,5 +1,5 @@
 from datetime import datetime
-from typing import Any
+from typing import Any, ClassVar
 
 from django.conf import settings
 from django.contrib.auth.models import Permission
@@ -42,7 +42,7 @@ def in_open_workspace() -> Q:
 class GrantsInForce(UserObjectPermissionManager):
     """Reads only the grants that count now. Assigning and removing also reach those that do not."""
 
-    def get_queryset(self) -> QuerySet["Grant"]:
+    def get_queryset(self) -> QuerySet[Any]:
         usable = ~Q(user__kind="service") | in_open_workspace()
         return super().get_queryset().filter(within_window(), usable, user__is_active=True)
 
@@ -79,7 +79,7 @@ class GrantsInForce(UserObjectPermissionManager):
 class JoinToGrantsInForce(models.ManyToOneRel):
     """guardian also reaches grants by joins from accounts and permissions, which pass by every manager."""
 
-    def get_extra_restriction(self, alias: str, related_alias: str) -> In:
+    def get_extra_restriction(self, alias: str, related_alias: str) -> In:  # type: ignore[override]
         return In(Grant._meta.pk.get_col(alias), Grant.objects.values("pk").query)
 
 
@@ -101,8 +101,8 @@ class Grant(UserObjectPermissionAbstract):
     valid_to = models.DateTimeField(null=True, blank=True)
 
     # Django's dumps and checks of uniqueness use the first manager, and guardian the one named `objects`.
-    stored = UserObjectPermissionManager()
-    objects = GrantsInForce()
+    stored: ClassVar[UserObjectPermissionManager] = UserObjectPermissionManager()
+    objects: ClassVar[GrantsInForce] = GrantsInForce()
 
     class Meta(UserObjectPermissionAbstract.Meta):
         abstract = False
