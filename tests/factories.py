@@ -11,7 +11,7 @@ from apps.accounts.models import Merchant, Role, User
 from apps.catalog.commands import adjust_stock
 from apps.catalog.models import Product, Sku
 from apps.core.commands import Context, transact
-from apps.core.scopes.models import Domain
+from apps.core.scopes.domains import Domain
 from apps.places.models import Farm, Warehouse
 from apps.wallets.commands import approve_top_up, request_top_up
 

@@ -16,9 +16,9 @@ from apps.core import clock
 from apps.core.admin import merchants
 from apps.core.display import badge
 from apps.core.scopes.declaration import Scope
+from apps.core.scopes.domains import Domain
 from apps.core.scopes.duties import DUTIES
 from apps.core.scopes.grants import ALL, SCOPE_ROOTS, granted_roots
-from apps.core.scopes.models import Domain
 
 ACTIONS = {"view": _("View"), "add": _("Create"), "change": _("Edit")}
 

@@ -24,8 +24,9 @@ from apps.core.approvals.edits import MASTER_EDIT
 from apps.core.commands import Context
 from apps.core.display import EMPTY
 from apps.core.history.audit import write_audit
+from apps.core.scopes.domains import Domain
 from apps.core.scopes.filter import has_whole_domain
-from apps.core.scopes.models import PERMISSION_PREFIX, Domain
+from apps.core.scopes.models import PERMISSION_PREFIX
 
 admin.site.unregister([Group, AuthToken, TOTPDevice])
 

@@ -9,9 +9,9 @@ from django.utils.translation import gettext as _
 from apps.accounts.models import AdminScope, ServiceScope, User
 from apps.core import errors
 from apps.core.commands import Context
+from apps.core.scopes.domains import Domain
 from apps.core.scopes.duties import DUTIES
 from apps.core.scopes.filter import require_whole_domain, scoped
-from apps.core.scopes.models import Domain
 
 
 def require_authority(ctx: Context, user: User) -> None:

@@ -14,8 +14,8 @@ from apps.accounts import sign_in
 from apps.accounts.models import AdminScope, Merchant, Role, User
 from apps.core.commands.forms import CommandForm, like
 from apps.core.errors import BusinessError
+from apps.core.scopes.domains import Domain
 from apps.core.scopes.grants import ALL, SCOPE_ROOTS
-from apps.core.scopes.models import Domain
 
 PASSWORD_LENGTH = 128
 

@@ -5,9 +5,10 @@ from django.db.models import QuerySet
 from apps.accounts.models import AdminScope, ServiceScope
 from apps.accounts.models.scopes import Granted
 from apps.core.invariants import Problems, invariant
+from apps.core.scopes.domains import Domain
 from apps.core.scopes.duties import grant_name
 from apps.core.scopes.grants import SCOPE_ROOTS
-from apps.core.scopes.models import PERMISSION_PREFIX, Domain, Grant
+from apps.core.scopes.models import PERMISSION_PREFIX, Grant
 
 
 @invariant

@@ -19,7 +19,7 @@ from apps.core.commands import Context
 from apps.core.defaults import BusinessDefaults
 from apps.core.display import moment
 from apps.core.errors import BusinessError
-from apps.core.scopes.models import Domain
+from apps.core.scopes.domains import Domain
 
 Kind = AccountReset.Kind
 

@@ -12,8 +12,8 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import AdminScope, User
 from apps.core.commands.forms import CommandForm, like, remark_field
+from apps.core.scopes.domains import Domain
 from apps.core.scopes.grants import ALL, SCOPE_ROOTS
-from apps.core.scopes.models import Domain
 
 WINDOW = ("valid_from", "valid_to")
 

@@ -17,7 +17,7 @@ from apps.accounts.resets import hold_notice, link_tokens
 from apps.core.admin import merchants
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
-from apps.core.scopes.models import Domain
+from apps.core.scopes.domains import Domain
 from apps.core.views import refusal
 
 

@@ -17,7 +17,7 @@ from apps.core import clock
 from apps.core.approvals.commands import confirm
 from apps.core.approvals.filing import AwaitingApproval
 from apps.core.commands import Command, Context
-from apps.core.scopes.models import Domain
+from apps.core.scopes.domains import Domain
 from apps.demo.catching_up import run_due_jobs
 from apps.demo.probes import Probes
 from apps.wallets.commands import approve_top_up, request_top_up

@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.core.commands import Context
 from apps.core.history.audit import earlier_values
-from apps.core.scopes.models import Domain
+from apps.core.scopes.domains import Domain
 from apps.orders.models import Address
 
 RECEIVER = ("receiver_name", "receiver_phone", "receiver_address")

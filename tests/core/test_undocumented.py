@@ -11,9 +11,11 @@ from django.test.utils import CaptureQueriesContext
 
 from apps.accounts.models import User
 from apps.catalog.models import Sku
+from apps.core import clock
 from apps.core.records import undocumented
+from apps.core.scopes.models import Grant
 from tests.cloud import cycle
-from tests.factories import BuyerFactory
+from tests.factories import BuyerFactory, staff
 from tests.helpers import fresh
 
 pytestmark = pytest.mark.django_db
@@ -79,6 +81,14 @@ def test_the_statement_of_exists_finds_what_exists_does():
             assert (cursor.fetchone() is not None) == found
     with pytest.raises(EmptyResultSet):
         undocumented.exists_statement(User.objects.filter(pk__in=[]))
+
+
+def test_a_managed_join_reaches_only_what_the_manager_gives():
+    person = staff("operator")
+    joined = User.objects.filter(pk=person.pk, grant__isnull=False)
+    assert joined.exists()
+    Grant.stored.update(valid_to=clock.now())
+    assert (joined.exists(), Grant.stored.filter(user=person).exists()) == (False, True)
 
 
 def test_no_other_module_makes_such_calls():

@@ -6,7 +6,7 @@ from apps.core.approvals.edits import watch
 from apps.core.commands import Context, command
 from apps.core.commands.forms import CommandForm, like
 from apps.core.display import percent
-from apps.core.scopes.models import Domain
+from apps.core.scopes.domains import Domain
 
 
 class ContactForm(CommandForm):

@@ -9,8 +9,8 @@ from django.utils.translation import gettext_lazy as _
 from apps.accounts.models.people import User
 from apps.core.records import Transition, Versioned
 from apps.core.scopes.declaration import Scope
+from apps.core.scopes.domains import Domain
 from apps.core.scopes.grants import ALL, SCOPE_ROOTS
-from apps.core.scopes.models import Domain
 from apps.core.types.fields import StatusField
 
 

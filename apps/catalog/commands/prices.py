@@ -9,7 +9,7 @@ from apps.core.approvals.edits import watch
 from apps.core.commands import Context
 from apps.core.display import money
 from apps.core.history.audit import earlier_values
-from apps.core.scopes.models import Domain
+from apps.core.scopes.domains import Domain
 
 # Of the price that it is compared with.
 LOWEST_SHARE = Decimal("0.5")

@@ -6,7 +6,7 @@ from apps.core import errors
 from apps.core.commands import Context, command
 from apps.core.commands.forms import CommandForm, remark_field, units_field
 from apps.core.display import money
-from apps.core.scopes.models import Domain
+from apps.core.scopes.domains import Domain
 from apps.core.types.money import MAX_UNITS
 
 

@@ -17,8 +17,8 @@ from apps.cloud.settlement.models import Buyback, LedgerRow
 from apps.console.dashboard import debts
 from apps.core import charts, clock
 from apps.core.display import admin_for, admin_url, money
+from apps.core.scopes.domains import Domain
 from apps.core.scopes.filter import scoped
-from apps.core.scopes.models import Domain
 from apps.core.types.money import ZERO, round_money
 from apps.orders.models import Order
 from apps.wallets.models import SIGNED

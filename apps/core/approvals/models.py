@@ -9,8 +9,8 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.core.records import Rank, Transition, Versioned
 from apps.core.scopes.declaration import Scope
+from apps.core.scopes.domains import Domain
 from apps.core.scopes.grants import whole_domains
-from apps.core.scopes.models import Domain
 from apps.core.types.fields import KeyField, NumberField, SnapshotField, StatusField
 
 REVIEW = "core.review_approval"

@@ -114,6 +114,7 @@ class JobRun(Retried, Leased):
     status = models.CharField(_("status"), max_length=16, choices=Status, default=Status.RUNNING)
 
     working_status = Status.RUNNING
+    unused_fields = ("shard_key",)
 
     class Meta:
         db_table = "eb_farm_job_run"

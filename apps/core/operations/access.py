@@ -6,8 +6,8 @@ from django.apps import apps
 from django.utils.translation import gettext_lazy as _
 
 from apps.core.operations.models import Operation
+from apps.core.scopes.domains import Domain
 from apps.core.scopes.grants import ALL, granted_roots
-from apps.core.scopes.models import Domain
 
 ACCESS_LOST = _("Your access has changed since this result was made. Ask for it again.")
 

@@ -13,8 +13,8 @@ from apps.core.history.audit import write_audit
 from apps.core.invariants.registry import SUMMARIES, Mismatch, snapshot
 from apps.core.operations.models import Operation
 from apps.core.operations.running import Worker, enqueue
+from apps.core.scopes.domains import Domain
 from apps.core.scopes.filter import require_whole_domain
-from apps.core.scopes.models import Domain
 
 RECALCULATE = "core.recalculate_summaries"
 MAX_ROWS = 1000

@@ -13,8 +13,8 @@ from apps.core.invariants import INVARIANTS, verify
 from apps.core.invariants.alarm import raise_alarm
 from apps.core.operations.models import Operation
 from apps.core.operations.running import Worker, enqueue
+from apps.core.scopes.domains import Domain
 from apps.core.scopes.filter import require_whole_domain
-from apps.core.scopes.models import Domain
 
 NIGHTLY_AT = time(3, 30)
 SHOWN = 100

@@ -9,6 +9,7 @@ from typing import Any
 
 from django.db import connections, models, transaction
 from django.db.models import QuerySet
+from django.db.models.lookups import In
 
 
 def reader(field: models.Field) -> Callable[[Any, Any], Any] | None:
@@ -63,3 +64,20 @@ def ordering(rows: QuerySet) -> tuple[Any, ...]:
 def exists_statement(rows: QuerySet) -> tuple[str, Any]:
     """The SQL and parameters of `rows.exists()`. Raises EmptyResultSet if no row could match."""
     return rows.query.exists().sql_with_params()
+
+
+class ManagedJoin(models.ManyToOneRel):
+    def get_extra_restriction(self, alias: str, related_alias: str) -> In:  # type: ignore[override]
+        model: Any = self.related_model
+        return In(model._meta.pk.get_col(alias), model.objects.values("pk").query)
+
+
+class ManagedJoinKey(models.ForeignKey):
+    """A foreign key whose joins reach only the rows that its model's `objects` gives."""
+
+    rel_class = ManagedJoin
+
+    def deconstruct(self) -> Any:
+        """The column is a plain foreign key."""
+        name, _path, args, kwargs = super().deconstruct()
+        return name, "django.db.models.ForeignKey", args, kwargs

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
+from apps.core.scopes.domains import Domain
+
 
 @dataclass(frozen=True)
 class Duty:
@@ -54,33 +56,33 @@ PDA = (
 )
 
 DUTIES = {
-    "platform_support": Duty(_("Platform customer service"), ("shop", "cloud"), (*ORDER_DESK, *BUYER_DESK)),
-    "merchant_support": Duty(_("Merchant customer service"), ("shop",), ORDER_DESK, for_merchants=True),
+    "platform_support": Duty(_("Platform customer service"), (Domain.SHOP, Domain.CLOUD), (*ORDER_DESK, *BUYER_DESK)),
+    "merchant_support": Duty(_("Merchant customer service"), (Domain.SHOP,), ORDER_DESK, for_merchants=True),
     "inspection": Duty(
         _("Inspecting goods"),
-        ("agriculture", "cloud"),
+        (Domain.AGRICULTURE, Domain.CLOUD),
         ("supply.inspect_supply", "harvest.view_outputbatch", "harvest.inspect_output"),
     ),
-    "farming": Duty(_("Crop work"), ("agriculture",), (*FIELD_WORK, "production.tend_crops"), mobile=True),
-    "husbandry": Duty(_("Animal care"), ("agriculture",), (*FIELD_WORK, "production.tend_animals"), mobile=True),
+    "farming": Duty(_("Crop work"), (Domain.AGRICULTURE,), (*FIELD_WORK, "production.tend_crops"), mobile=True),
+    "husbandry": Duty(_("Animal care"), (Domain.AGRICULTURE,), (*FIELD_WORK, "production.tend_animals"), mobile=True),
     "review": Duty(
-        _("Field review"), ("agriculture",), (*RECORD_VIEWS, "production.review_productionevent"), mobile=True
+        _("Field review"), (Domain.AGRICULTURE,), (*RECORD_VIEWS, "production.review_productionevent"), mobile=True
     ),
     "packing": Duty(
         _("Packing parcels"),
-        ("agriculture", "cloud"),
+        (Domain.AGRICULTURE, Domain.CLOUD),
         ("fulfillment.view_fulfillment", "fulfillment.view_package", "fulfillment.ship_fulfillment", REPORT_INCIDENT),
         mobile=True,
     ),
     "pickup": Duty(
         _("Pickup desk"),
-        ("cloud",),
+        (Domain.CLOUD,),
         ("purchases.view_pickup", "purchases.verify_pickup", "purchases.view_pickupverification", REPORT_INCIDENT),
         mobile=True,
     ),
-    "warehouse": Duty(_("Warehouse work"), ("overseas",), PDA, mobile=True),
+    "warehouse": Duty(_("Warehouse work"), (Domain.OVERSEAS,), PDA, mobile=True),
     "warehouse_lead": Duty(
-        _("Warehouse shift lead"), ("overseas",), (*PDA, "inventory.override_overflow"), mobile=True
+        _("Warehouse shift lead"), (Domain.OVERSEAS,), (*PDA, "inventory.override_overflow"), mobile=True
     ),
 }
 

@@ -6,24 +6,14 @@ from django.contrib.auth.models import Permission
 from django.contrib.contenttypes.models import ContentType
 from django.db import models
 from django.db.models import Q, QuerySet
-from django.db.models.lookups import In
-from django.utils.translation import gettext_lazy as _
 from guardian.managers import UserObjectPermissionManager
 from guardian.models import UserObjectPermissionAbstract
 
 from apps.core import clock
+from apps.core.records.undocumented import ManagedJoinKey
 from apps.core.scopes.duties import DUTIES, grant_name
 
 PERMISSION_PREFIX = "scope_"
-
-
-class Domain(models.TextChoices):
-    SHOP = "shop", _("Shop")
-    CLOUD = "cloud", _("Cloud warehouse")
-    AGRICULTURE = "agriculture", _("Agriculture")
-    OVERSEAS = "overseas", _("Overseas warehousing")
-    FINANCE = "finance", _("Finance")
-    SYSTEM = "system", _("System")
 
 
 def within_window() -> Q:
@@ -76,27 +66,12 @@ class GrantsInForce(UserObjectPermissionManager):
         return Grant.stored.remove_perm_from_many(*args, **kwargs)
 
 
-class JoinToGrantsInForce(models.ManyToOneRel):
-    """guardian also reaches grants by joins from accounts and permissions, which pass by every manager."""
-
-    def get_extra_restriction(self, alias: str, related_alias: str) -> In:  # type: ignore[override]
-        return In(Grant._meta.pk.get_col(alias), Grant.objects.values("pk").query)
-
-
-class GrantKey(models.ForeignKey):
-    rel_class = JoinToGrantsInForce
-
-    def deconstruct(self) -> Any:
-        """The column is a plain foreign key."""
-        name, _path, args, kwargs = super().deconstruct()
-        return name, "django.db.models.ForeignKey", args, kwargs
-
-
 class Grant(UserObjectPermissionAbstract):
     """A django-guardian object permission with a validity window."""
 
-    permission = GrantKey(Permission, models.CASCADE)
-    user = GrantKey(settings.AUTH_USER_MODEL, models.CASCADE)
+    # guardian also reaches grants by joins from accounts and permissions, which would pass by every manager.
+    permission = ManagedJoinKey(Permission, models.CASCADE)
+    user = ManagedJoinKey(settings.AUTH_USER_MODEL, models.CASCADE)
     valid_from = models.DateTimeField()
     valid_to = models.DateTimeField(null=True, blank=True)
 

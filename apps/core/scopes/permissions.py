@@ -4,10 +4,11 @@ from typing import Any
 
 from django.contrib.contenttypes.models import ContentType
 
+from apps.core.scopes.domains import Domain
 from apps.core.scopes.duties import DUTIES, grant_name
 from apps.core.scopes.filter import has_whole_domain, scoped
 from apps.core.scopes.grants import SCOPE_ROOTS
-from apps.core.scopes.models import PERMISSION_PREFIX, Domain
+from apps.core.scopes.models import PERMISSION_PREFIX
 
 
 def _names(user: Any) -> list[str]:

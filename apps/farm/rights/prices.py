@@ -8,7 +8,7 @@ from apps.catalog.commands.prices import LOWEST_SHARE
 from apps.core.commands import Context
 from apps.core.display import money
 from apps.core.history.audit import earlier_values
-from apps.core.scopes.models import Domain
+from apps.core.scopes.domains import Domain
 from apps.core.types.quantities import show_quantity
 from apps.farm.rights.kinds import right_models
 from apps.farm.rights.models import Plan

@@ -9,7 +9,7 @@ from apps.core.commands.forms import ReasonForm, RemarkForm
 from apps.core.errors import BusinessError
 from apps.core.freezes import Freeze, require_unfrozen
 from apps.core.history.models import StateTransition
-from apps.core.scopes.models import Domain
+from apps.core.scopes.domains import Domain
 from apps.fulfillment.businesses import BUSINESSES, lock_origins
 from apps.fulfillment.commands.addresses import MANAGE
 from apps.fulfillment.creation import Goods, NewFulfillment, open_fulfillments

@@ -9,7 +9,7 @@ from apps.attachments.evidence.binding import Proof, bind_evidence
 from apps.core.commands import BUYER, SYSTEM, Context, command
 from apps.core.commands.forms import RemarkForm
 from apps.core.errors import BusinessError
-from apps.core.scopes.models import Domain
+from apps.core.scopes.domains import Domain
 from apps.fulfillment import parcels, progress
 from apps.fulfillment.businesses import BUSINESSES
 from apps.fulfillment.commands.addresses import SHIP

@@ -11,7 +11,7 @@ from apps.core.commands import Context, command
 from apps.core.commands.forms import CommandForm, ReasonForm, like, remark_field
 from apps.core.errors import BusinessError
 from apps.core.freezes import Freeze
-from apps.core.scopes.models import Domain
+from apps.core.scopes.domains import Domain
 from apps.farm.harvest.models import OutputBatch
 from apps.farm.harvest.surplus import take_off_sale
 from apps.farm.production.models import ProductionBatch

@@ -14,8 +14,8 @@ from apps.core import display
 from apps.core.admin import dialogs
 from apps.core.background.jobs import JOBS
 from apps.core.models import JobRun, Operation, OutboxEvent, Switch
+from apps.core.scopes.domains import Domain
 from apps.core.scopes.filter import has_whole_domain
-from apps.core.scopes.models import Domain
 from apps.notifications.models import NotificationLog
 from apps.ops.health import secret_keys
 from apps.ops.health.figures import beat_is_alive, outbox_lag

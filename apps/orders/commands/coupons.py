@@ -10,7 +10,7 @@ from apps.core.commands import BUYER, Context, command
 from apps.core.commands.forms import CommandForm, id_field, remark_field
 from apps.core.display import money
 from apps.core.errors import BusinessError
-from apps.core.scopes.models import Domain
+from apps.core.scopes.domains import Domain
 from apps.orders.goodwill import DAY, is_past_the_daily_limit, lock_actor
 from apps.orders.models import Coupon, GroupOrder, UserCoupon
 

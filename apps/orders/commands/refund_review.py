@@ -11,7 +11,7 @@ from apps.core.commands.forms import ReasonForm
 from apps.core.defaults import BusinessDefaults
 from apps.core.display import money
 from apps.core.errors import BusinessError
-from apps.core.scopes.models import Domain
+from apps.core.scopes.domains import Domain
 from apps.orders.commands.coupons import give_back_coupon
 from apps.orders.forms import ApproveRefundForm, ApproveReturnForm, ResalableForm
 from apps.orders.goodwill import DAY, is_past_the_daily_limit, lock_actor

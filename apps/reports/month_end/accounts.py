@@ -10,8 +10,8 @@ from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
 from apps.core.display import admin_for, money
+from apps.core.scopes.domains import Domain
 from apps.core.scopes.filter import has_whole_domain
-from apps.core.scopes.models import Domain
 from apps.core.types.money import ZERO, round_money
 from apps.payments.models import DailyBill, Discrepancy, Payment, Provider, Refund
 from apps.reports.periods import Period

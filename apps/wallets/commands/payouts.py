@@ -16,8 +16,8 @@ from apps.core.commands.runner import ask_beside
 from apps.core.display import money
 from apps.core.errors import BusinessError
 from apps.core.records.bulk import CHUNK
+from apps.core.scopes.domains import Domain
 from apps.core.scopes.filter import require_whole_domain
-from apps.core.scopes.models import Domain
 from apps.core.spreadsheets import Row, refuse_rows
 from apps.core.types.money import ZERO, require_money
 from apps.wallets.commands.withdrawals import OWNER_DISABLED, give_back

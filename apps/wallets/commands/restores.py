@@ -5,7 +5,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.core.commands import SYSTEM, Context, command, require_second_person
 from apps.core.commands.forms import RemarkForm
 from apps.core.records import store_all
-from apps.core.scopes.models import Domain
+from apps.core.scopes.domains import Domain
 from apps.wallets.commands.payouts import PAY, PaidForm, complete_if_answered, figures
 from apps.wallets.models import PayoutBatch, Withdrawal
 

@@ -9,7 +9,7 @@ from apps.accounts.commands import create_staff
 from apps.accounts.models import Role, User
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
-from apps.core.scopes.models import Domain
+from apps.core.scopes.domains import Domain
 
 
 class Command(BaseCommand):

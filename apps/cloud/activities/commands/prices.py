@@ -11,7 +11,7 @@ from apps.cloud.activities.models import ActivitySku, Batch
 from apps.core.approvals.edits import watch
 from apps.core.commands import Context
 from apps.core.display import money
-from apps.core.scopes.models import Domain
+from apps.core.scopes.domains import Domain
 
 
 def question_offer(ctx: Context, offer: ActivitySku, resale_sku: Sku, buyback_sku: Sku) -> None:

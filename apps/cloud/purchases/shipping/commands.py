@@ -9,7 +9,7 @@ from apps.core import errors
 from apps.core.commands import BUYER, SYSTEM, Context, command
 from apps.core.commands.forms import CommandForm, ReasonForm
 from apps.core.display import money
-from apps.core.scopes.models import Domain
+from apps.core.scopes.domains import Domain
 from apps.fulfillment.commands.freight import PAY_HINT, UNPAID
 from apps.fulfillment.forms import address_id_field, quote_hash_field
 from apps.fulfillment.freight import following, orders, paying

@@ -18,7 +18,7 @@ from apps.core.commands.forms import ReasonForm
 from apps.core.errors import BusinessError
 from apps.core.freezes.holds import require_unfrozen
 from apps.core.freezes.models import Freeze
-from apps.core.scopes.models import Domain
+from apps.core.scopes.domains import Domain
 from apps.core.types import snapshots
 
 Cause = InventoryFlow.Type

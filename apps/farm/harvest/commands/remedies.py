@@ -6,7 +6,7 @@ from decimal import Decimal
 from django.utils.translation import gettext_lazy as _
 
 from apps.core.commands import SYSTEM, Context, command
-from apps.core.scopes.models import Domain
+from apps.core.scopes.domains import Domain
 from apps.farm.harvest import delivery, shortfalls
 from apps.farm.harvest.allocating import make_up
 from apps.farm.harvest.commands.allocation import ALLOCATE

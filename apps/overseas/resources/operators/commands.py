@@ -12,7 +12,7 @@ from apps.accounts.service.commands import end_duty, save_duty
 from apps.core import errors
 from apps.core.commands import Context, command
 from apps.core.history.audit import audited_values, write_audit
-from apps.core.scopes.models import Domain
+from apps.core.scopes.domains import Domain
 from apps.overseas.resources.models import OverseasWarehouse
 from apps.overseas.resources.operators import forms
 from apps.overseas.resources.operators.queries import OPERATOR_DUTIES, duties_at, may_reset

@@ -18,7 +18,7 @@ from apps.core.commands.forms import ReasonForm
 from apps.core.display import moment
 from apps.core.errors import BusinessError
 from apps.core.freezes import Freeze, require_unfrozen
-from apps.core.scopes.models import Domain
+from apps.core.scopes.domains import Domain
 
 
 def require_collectable(pickup: Pickup, now: datetime) -> None:
