@@ -3,6 +3,7 @@ from collections.abc import Iterable
 from django.db.models import F, Q
 
 from apps.core.invariants import Problems, compare, invariant, totals
+from apps.fulfillment.freight.statuses import CLOSE_STATUS, refund_status_of
 from apps.fulfillment.models import FreightOrder, Fulfillment, FulfillmentItem, OutputFreightOrder, Package, PackageItem
 from apps.payments.models import Payment
 
@@ -54,8 +55,10 @@ def freight_problems(orders: Iterable[FreightOrder]) -> Problems:
             yield order, "its status and its payment disagree"
         if paid not in (0, order.freight_amount):
             yield order, f"{paid} was paid for a freight of {order.freight_amount}"
-        if payment and payment.refunded_amount and order.refund_status == FreightOrder.RefundStatus.NONE:
-            yield order, "does not know of its payment's refund"
+        if payment and order.status != FreightOrder.Status.UNPAID:
+            yield from compare(order, close_status=CLOSE_STATUS[payment.status])
+        refund = payment.refunds.first() if payment and payment.refunded_amount else None
+        yield from compare(order, refund_status=refund_status_of(refund) if refund else FreightOrder.RefundStatus.NONE)
         refunded = order.refund_status == FreightOrder.RefundStatus.SUCCEEDED
         yield from compare(order, refund_amount=payment.refunded_amount if payment and refunded else 0)
 

@@ -7,7 +7,6 @@ from apps.core.freezes import Freeze, frozen_ids
 from apps.fulfillment import commands
 from apps.fulfillment.commands.packages import past_after_sales
 from apps.fulfillment.commands.reminders import to_remind
-from apps.fulfillment.freight import following
 from apps.fulfillment.models import Fulfillment, OutputFreightOrder, Package
 from apps.orders.models import RefundStatus
 
@@ -32,13 +31,8 @@ def unpayable_freight(now: datetime) -> QuerySet:
     return unpaid.filter(Q(expired_at__lte=now) | ~Q(fulfillment__status=Status.AWAITING_FREIGHT))
 
 
-@job("fulfillment.refund_freight", commands.follow_output_freight)
+@job("fulfillment.refund_freight", commands.refund_output_freight)
 def freight_of_cancelled(now: datetime) -> QuerySet:
     return OutputFreightOrder.objects.filter(
         fulfillment__status=Status.CANCELLED, pay_status=OutputFreightOrder.PayStatus.PAID
     )
-
-
-@job("fulfillment.follow_freight", commands.follow_output_freight)
-def freight_behind(now: datetime) -> QuerySet:
-    return following.behind(OutputFreightOrder.objects.all())

@@ -14,9 +14,10 @@ from apps.core.errors import BusinessError
 from apps.core.freezes import Freeze, require_unfrozen
 from apps.core.records import bulk
 from apps.core.types.text import compact
-from apps.fulfillment.businesses import BUSINESSES, Part, lock_origins
+from apps.fulfillment.locks import lock_origins
 from apps.fulfillment.models import Carrier, Fulfillment, Package, PackageItem
 from apps.fulfillment.progress import contents, count, require_quantity, settle, spread
+from apps.fulfillment.sources import ItemQuantity, source_of
 from apps.orders.commands.refund_requests import require_no_open_refund
 
 MAX_PACKAGES = 200
@@ -25,7 +26,7 @@ MAX_PACKAGES = 200
 def require_shippable(fulfillment: Fulfillment, origins: Sequence[models.Model]) -> None:
     if fulfillment.status not in Fulfillment.TO_SHIP:
         raise errors.illegal_state(fulfillment)
-    if BUSINESSES[fulfillment.business_type].waits_for_refunds:
+    if source_of(fulfillment).waits_for_refunds:
         require_no_open_refund(fulfillment.order)
     require_unfrozen(Freeze.Flag.SHIPPING, fulfillment, *origins)
 
@@ -62,47 +63,45 @@ def pack(ctx: Context, fulfillment: Fulfillment, quantity: Decimal | None = None
     if quantity < fulfillment.unpacked_qty and fulfillment.packages.count() >= MAX_PACKAGES - 1:
         message = _("A fulfillment has at most %(limit)s packages. Put all the rest in this one.")
         raise BusinessError("TOO_MANY_PACKAGES", message % {"limit": MAX_PACKAGES})
-    parts = spread(fulfillment.items.order_by("pk"), quantity, lambda item: item.unpacked_qty)
+    quantities = spread(fulfillment.items.order_by("pk"), quantity, lambda item: item.unpacked_qty)
     package = Package.objects.create(fulfillment=fulfillment, quantity=quantity, packed_by=ctx.actor)
     bulk.insert(
         PackageItem,
-        [{"package_id": package.pk, "fulfillment_item_id": item.pk, "quantity": taken} for item, taken in parts],
+        [{"package_id": package.pk, "fulfillment_item_id": item.pk, "quantity": taken} for item, taken in quantities],
     )
-    count(ctx, fulfillment, parts, packed_qty=1)
+    count(ctx, fulfillment, quantities, packed_qty=1)
     fulfillment.address_status = Fulfillment.AddressStatus.LOCKED
     fulfillment.store(ctx)
     return package
 
 
 def ship(ctx: Context, package: Package, carrier_code: str, tracking_no: str) -> None:
-    fulfillment, parts = package.fulfillment, contents(package)
+    fulfillment, quantities = package.fulfillment, contents(package)
     require_shippable(fulfillment, lock_origins(ctx, fulfillment))
     set_tracking(ctx, package, carrier_code, tracking_no)
     package.shipped_at, package.receive_due_at = ctx.now, ctx.now + timedelta(days=fulfillment.auto_receipt_days)
     package.ship(ctx)
-    count(ctx, fulfillment, parts, packed_qty=-1, shipped_qty=1, in_transit_qty=1)
+    count(ctx, fulfillment, quantities, packed_qty=-1, shipped_qty=1, in_transit_qty=1)
     settle(ctx, fulfillment)
-    if shipped := BUSINESSES[fulfillment.business_type].shipped:
-        shipped(ctx, package, parts)
+    source_of(fulfillment).shipped(ctx, package, quantities)
     ctx.emit("package.shipped", package)
 
 
-def _still_owed(parts: Sequence[Part]) -> list[Part]:
+def _still_owed(quantities: Sequence[ItemQuantity]) -> list[ItemQuantity]:
     """Goods that were refunded on their way count for nothing when they arrive."""
-    return [Part(item, min(quantity, item.owed_qty)) for item, quantity in parts if item.owed_qty]
+    return [ItemQuantity(item, min(quantity, item.owed_qty)) for item, quantity in quantities if item.owed_qty]
 
 
 def receive(ctx: Context, package: Package) -> None:
-    fulfillment, parts = package.fulfillment, contents(package)
+    fulfillment, quantities = package.fulfillment, contents(package)
     lock_origins(ctx, fulfillment)
     package.received_at = ctx.now
     package.receive(ctx)
-    count(ctx, fulfillment, parts, in_transit_qty=-1)
-    counted = _still_owed(parts)
+    count(ctx, fulfillment, quantities, in_transit_qty=-1)
+    counted = _still_owed(quantities)
     count(ctx, fulfillment, counted, received_qty=1)
     settle(ctx, fulfillment)
-    if received := BUSINESSES[fulfillment.business_type].received:
-        received(ctx, package, counted)
+    source_of(fulfillment).received(ctx, package, counted)
     ctx.emit("package.received", package)
 
 
@@ -110,23 +109,30 @@ def can_come_back(package: Package) -> bool:
     fulfillment = package.fulfillment
     if package.status != Package.Status.RECEIVED:
         return package.status == Package.Status.SHIPPED
-    return bool(BUSINESSES[fulfillment.business_type].returned) and fulfillment.status != Fulfillment.Status.COMPLETED
+    return source_of(fulfillment).takes_goods_back and fulfillment.status != Fulfillment.Status.COMPLETED
 
 
 def take_back(ctx: Context, package: Package, *, goods_intact: bool, reason: str) -> None:
     """For a package that was returned, or with `goods_intact=False` also one that is lost."""
     if not can_come_back(package):
         raise errors.illegal_state(package)
-    fulfillment, parts = package.fulfillment, contents(package)
+    fulfillment, quantities = package.fulfillment, contents(package)
     lock_origins(ctx, fulfillment)
     package.returned_at, package.return_reason, package.goods_intact = ctx.now, reason[:500], goods_intact
     package.take_back(ctx)
-    count(ctx, fulfillment, parts, returned_qty=1, **{"received_qty" if package.received_at else "in_transit_qty": -1})
-    if returned := BUSINESSES[fulfillment.business_type].returned:
-        given_back = _still_owed(parts)
+    count(
+        ctx,
+        fulfillment,
+        quantities,
+        returned_qty=1,
+        **{"received_qty" if package.received_at else "in_transit_qty": -1},
+    )
+    source = source_of(fulfillment)
+    if source.takes_goods_back:
+        given_back = _still_owed(quantities)
         count(ctx, fulfillment, given_back, cancelled_qty=1)
         settle(ctx, fulfillment)
-        returned(ctx, package, given_back)
+        source.returned(ctx, package, given_back)
     else:
         if fulfillment.waiting_qty and fulfillment.status in Fulfillment.hold.sources:
             fulfillment.hold(ctx)

@@ -11,37 +11,37 @@ from apps.core import errors
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
 from apps.core.records import Transition, store_all
-from apps.fulfillment.businesses import Part
 from apps.fulfillment.models import Fulfillment, FulfillmentItem, Package
+from apps.fulfillment.sources import ItemQuantity
 
 Status = Fulfillment.Status
 RECEIPT_WARNING = timedelta(days=1)
 
 
-def count(ctx: Context, fulfillment: Fulfillment, parts: Sequence[Part], **signs: int) -> None:
-    """Add each part to the named counters, or with -1 take it off. `settle` then stores the fulfillment."""
-    for item, quantity in parts:
+def count(ctx: Context, fulfillment: Fulfillment, quantities: Sequence[ItemQuantity], **signs: int) -> None:
+    """Add each quantity to the named counters, or with -1 take it off. `settle` then stores the fulfillment."""
+    for item, quantity in quantities:
         for row in (item, fulfillment):
             for column, sign in signs.items():
                 setattr(row, column, getattr(row, column) + sign * quantity)
-    store_all(ctx, [part.item for part in parts])
+    store_all(ctx, [item for item, _quantity in quantities])
 
 
 def spread(
     items: Iterable[FulfillmentItem], quantity: Decimal, room: Callable[[FulfillmentItem], Decimal]
-) -> list[Part]:
+) -> list[ItemQuantity]:
     """As much of `quantity` as the items have room for, each in turn."""
-    parts = []
+    quantities = []
     for item in items:
         if taken := min(quantity, room(item)):
-            parts.append(Part(item, taken))
+            quantities.append(ItemQuantity(item, taken))
             quantity -= taken
-    return parts
+    return quantities
 
 
-def contents(package: Package) -> list[Part]:
+def contents(package: Package) -> list[ItemQuantity]:
     rows = package.items.select_related("fulfillment_item").order_by("pk")
-    return [Part(row.fulfillment_item, row.quantity) for row in rows]
+    return [ItemQuantity(row.fulfillment_item, row.quantity) for row in rows]
 
 
 def require_quantity(fulfillment: Fulfillment, quantity: Decimal, most: Decimal) -> None:
@@ -68,10 +68,10 @@ def reduce_fulfillment(
     refunded: bool,
     in_transit_too: bool = False,
     output_allocation_id: int | None = None,
-) -> list[Part]:
+) -> list[ItemQuantity]:
     """Take goods out that have not left, or with `in_transit_too` not arrived. With nothing left it is cancelled.
 
-    No handler is called: the business that asks for this keeps its own counters, by the parts that it gets back.
+    The delivery source is not told: it asked for this, and keeps its own counters by the quantities that it gets back.
     """
     rows = fulfillment.items.order_by("-pk")
     if output_allocation_id:
@@ -82,15 +82,15 @@ def reduce_fulfillment(
 
     items, quantity = list(rows), Decimal(quantity)
     require_quantity(fulfillment, quantity, sum(map(room, items), Decimal()))
-    parts = spread(items, quantity, room)
-    count(ctx, fulfillment, parts, **{"refunded_qty" if refunded else "cancelled_qty": 1})
+    quantities = spread(items, quantity, room)
+    count(ctx, fulfillment, quantities, **{"refunded_qty" if refunded else "cancelled_qty": 1})
     for package in fulfillment.packages.filter(status=Package.Status.PACKED).order_by("-pk"):
-        if any(part.item.unpacked_qty < 0 for part in contents(package)):
+        if any(item.unpacked_qty < 0 for item, _quantity in contents(package)):
             unpack(ctx, fulfillment, package)
     settle(ctx, fulfillment)
     # Read again, since unpacking may have changed them.
     current = fulfillment.items.in_bulk()
-    return [Part(current[item.pk], taken) for item, taken in parts]
+    return [ItemQuantity(current[item.pk], taken) for item, taken in quantities]
 
 
 def release(ctx: Context, fulfillment: Fulfillment) -> None:

@@ -1,9 +1,9 @@
 from django.db import models
 
 from apps.core.errors import BusinessError
-from apps.fulfillment.businesses import BUSINESSES
 from apps.fulfillment.models import Fulfillment
 from apps.fulfillment.parcels import require_shippable
+from apps.fulfillment.sources import source_of
 from apps.places.models import Warehouse, WarehouseLocation
 
 
@@ -17,7 +17,7 @@ def waiting_at(place: models.Model) -> Fulfillment | None:
 
 def obstacle(fulfillment: Fulfillment) -> str:
     """Why its goods may not leave now, if anything. For showing: shipping checks again, under locks."""
-    origins = [row for rows in BUSINESSES[fulfillment.business_type].origins(fulfillment) for row in rows]
+    origins = [row for rows in source_of(fulfillment).origins(fulfillment) for row in rows]
     try:
         require_shippable(fulfillment, origins)
     except BusinessError as refusal:

@@ -15,7 +15,7 @@ from apps.core.records import store_all
 from apps.orders.models import AfterSale, GroupOrder, Order, OrderBinding, OrderLine
 from apps.orders.policies import POLICIES
 from apps.payments.models import Payment, Refund
-from apps.payments.purposes import Due, Purpose
+from apps.payments.purposes import Due, PaymentPurpose
 
 ORDER = "order"
 
@@ -28,47 +28,48 @@ def no_longer_sold(goods: object) -> BusinessError:
     return BusinessError("NOT_FOR_SALE", _("%(goods)s is no longer for sale.") % {"goods": goods})
 
 
-def due(ctx: Context, group: GroupOrder) -> Due:
-    if group.status not in GroupOrder.pay.sources:
-        raise errors.illegal_state(group)
-    if ctx.now >= group.expires_at:
-        raise BusinessError("ORDER_EXPIRED", _("The time to pay has passed. Please order again."))
-    lines = OrderLine.objects.filter(order__group_order=group)
-    if withdrawn := lines.filter(Q(sku__product__is_active=False) | Q(order__merchant__is_active=False)).first():
-        raise no_longer_sold(withdrawn)
-    require_unbanned(Freeze.Flag.ALLOCATION, group)
-    subject = str(lines.earliest("pk"))
-    return Due(group.user_id, group.pay_amount, group.expires_at, group.group_order_no, subject)
+class OrderPurpose(PaymentPurpose[GroupOrder]):
+    label = _("Order")
+    model = GroupOrder
 
+    def due(self, ctx: Context, group: GroupOrder) -> Due:
+        if group.status not in GroupOrder.pay.sources:
+            raise errors.illegal_state(group)
+        if ctx.now >= group.expires_at:
+            raise BusinessError("ORDER_EXPIRED", _("The time to pay has passed. Please order again."))
+        lines = OrderLine.objects.filter(order__group_order=group)
+        if withdrawn := lines.filter(Q(sku__product__is_active=False) | Q(order__merchant__is_active=False)).first():
+            raise no_longer_sold(withdrawn)
+        require_unbanned(Freeze.Flag.ALLOCATION, group)
+        subject = str(lines.earliest("pk"))
+        return Due(group.user_id, group.pay_amount, group.expires_at, group.group_order_no, subject)
 
-def accept(ctx: Context, group: GroupOrder, payment: Payment) -> bool:
-    if group.status not in GroupOrder.pay.sources:
-        return False
-    orders, bindings = lock_contents(ctx, group)
-    if ban_on(Freeze.Flag.ALLOCATION, group):
-        return False
-    policy = POLICIES[bindings[0].business_type]
-    ships = policy.fulfillment == OrderBinding.FulfillmentPolicy.NORMAL
-    ship_due_at = ctx.now + timedelta(days=BusinessDefaults.load().shipping_days) if ships else None
-    for order in orders:
-        order.paid_at, order.ship_due_at = ctx.now, ship_due_at
-    step = Order.pay_for_shipment if ships else Order.pay
-    step.take_all(ctx, orders)
-    for binding in bindings:
-        binding.payment_status = GroupOrder.Status.PAID
-    store_all(ctx, bindings)
-    policy.paid(ctx, bindings)
-    group.payment, group.pay_method, group.paid_at = payment, payment.method, ctx.now
-    group.pay(ctx)
-    ctx.emit("order.paid", group)
-    return True
+    def accept(self, ctx: Context, group: GroupOrder, payment: Payment) -> bool:
+        if group.status not in GroupOrder.pay.sources:
+            return False
+        orders, bindings = lock_contents(ctx, group)
+        if ban_on(Freeze.Flag.ALLOCATION, group):
+            return False
+        policy = POLICIES[bindings[0].business_type]
+        ships = policy.fulfillment == OrderBinding.FulfillmentPolicy.NORMAL
+        ship_due_at = ctx.now + timedelta(days=BusinessDefaults.load().shipping_days) if ships else None
+        for order in orders:
+            order.paid_at, order.ship_due_at = ctx.now, ship_due_at
+        step = Order.pay_for_shipment if ships else Order.pay
+        step.take_all(ctx, orders)
+        for binding in bindings:
+            binding.payment_status = GroupOrder.Status.PAID
+        store_all(ctx, bindings)
+        policy.paid(ctx, bindings)
+        group.payment, group.pay_method, group.paid_at = payment, payment.method, ctx.now
+        group.pay(ctx)
+        ctx.emit("order.paid", group)
+        return True
 
-
-def refunded(ctx: Context, group: GroupOrder, refund: Refund) -> None:
-    request = ctx.lock_row(AfterSale, refund.origin_id)
-    request.refund, request.refunded_at = refund, ctx.now
-    request.succeed(ctx)
-    ctx.emit("after_sale.refunded", request)
-
-
-PURPOSE = Purpose(_("Order"), GroupOrder, due, accept, refunded)
+    def refund_changed(self, ctx: Context, group: GroupOrder, refund: Refund) -> None:
+        if refund.status != Refund.Status.SUCCEEDED or refund.origin_id is None:
+            return
+        request = ctx.lock_row(AfterSale, refund.origin_id)
+        request.refund, request.refunded_at = refund, ctx.now
+        request.succeed(ctx)
+        ctx.emit("after_sale.refunded", request)

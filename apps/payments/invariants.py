@@ -1,9 +1,9 @@
 from django.db.models import Count, Exists, OuterRef, Q
 
 from apps.core.invariants import Problems, compare, invariant, totals
-from apps.payments.commands.top_ups import TOP_UP
 from apps.payments.models import DailyBill, OnlineTopUp, Payment, Refund
-from apps.payments.purposes import PURPOSES
+from apps.payments.purposes import PAYMENT_PURPOSES
+from apps.payments.top_ups import TOP_UP
 from apps.wallets.models import Bill
 
 
@@ -43,7 +43,7 @@ def payments_have_their_proof() -> Problems:
         elif payment.bill:
             yield from compare(payment, amount=-payment.bill.amount, user_id=payment.bill.wallet.user_id)
     # A top-up is never paid from the balance.
-    types = {purpose.payment_bill for purpose in PURPOSES.values() if purpose.model is not OnlineTopUp}
+    types = {purpose.payment_bill for purpose in PAYMENT_PURPOSES.values() if purpose.model is not OnlineTopUp}
     for bill in Bill.objects.filter(bill_type__in=types, payment__isnull=True):
         yield bill, "belongs to no payment"
 
@@ -61,7 +61,7 @@ def refunds_have_their_proof() -> Problems:
             refund.payment.user_id,
         ):
             yield refund, "its bill has another amount or buyer"
-    types = {purpose.refund_bill for purpose in PURPOSES.values()}
+    types = {purpose.refund_bill for purpose in PAYMENT_PURPOSES.values()}
     for bill in Bill.objects.filter(bill_type__in=types, refund__isnull=True):
         yield bill, "belongs to no refund"
 

@@ -5,9 +5,9 @@ from django.db.models import Q, QuerySet
 from apps.core.background.jobs import job
 from apps.payments import commands, drivers
 from apps.payments.commands.refunds import OPEN
-from apps.payments.commands.top_ups import TOP_UP
 from apps.payments.models import DailyBill, OnlineTopUp, Payment, Refund
 from apps.payments.paying import awaiting_provider
+from apps.payments.top_ups import TOP_UP
 
 
 @job("payments.chase", commands.chase_payment)

@@ -5,11 +5,12 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from apps.core.commands import Context
+from apps.core.records import Transition
 from apps.payments.drivers.base import Report, State
 from apps.payments.models import Discrepancy, Payment, Refund
 from apps.payments.paying import abandon_payments
-from apps.payments.purposes import PURPOSES
-from apps.payments.refunding import finish_refund, request_refund
+from apps.payments.purposes import PAYMENT_PURPOSES
+from apps.payments.refunding import finish_refund, request_refund, store_refund
 
 
 def flag(provider: str, kind: str, report: Report, ours: Payment | Refund | None = None, **values: Any) -> Discrepancy:
@@ -26,7 +27,7 @@ def flag(provider: str, kind: str, report: Report, ours: Payment | Refund | None
 
 
 def lock_payment(ctx: Context, payment: Payment) -> Payment:
-    ctx.lock_row(PURPOSES[payment.purpose].model, payment.source_id)
+    ctx.lock_row(PAYMENT_PURPOSES[payment.purpose].model, payment.source_id)
     return ctx.lock_row(Payment, payment.pk)
 
 
@@ -40,7 +41,7 @@ def lock_refund(ctx: Context, refund: Refund) -> Refund:
 def record_payment(ctx: Context, payment: Payment, report: Report) -> Discrepancy | None:
     """`payment` is locked. Gives the difference that kept the report from being believed, if any."""
     if report.state == State.ENDED and payment.status in Payment.close.sources:
-        close(ctx, payment)
+        end_unpaid(ctx, payment, Payment.close)
     if report.state != State.DONE:
         return None
     if report.amount != payment.amount:
@@ -54,7 +55,7 @@ def record_payment(ctx: Context, payment: Payment, report: Report) -> Discrepanc
     payment.transaction_id, payment.paid_at = report.provider_id, report.at or ctx.now
     payment.next_check_at, payment.last_error = None, ""
     payment.succeed(ctx)
-    purpose = PURPOSES[payment.purpose]
+    purpose = PAYMENT_PURPOSES[payment.purpose]
     if purpose.accept(ctx, ctx.lock_row(purpose.model, payment.source_id), payment):
         payment.accepted = True
         payment.store(ctx)
@@ -65,9 +66,12 @@ def record_payment(ctx: Context, payment: Payment, report: Report) -> Discrepanc
     return None
 
 
-def close(ctx: Context, payment: Payment) -> None:
+def end_unpaid(ctx: Context, payment: Payment, transition: Transition) -> None:
+    """Close a payment or give up on it, and tell its purpose. It was locked with `lock_payment`."""
     payment.next_check_at = None
-    payment.close(ctx)
+    transition.take(payment, ctx)
+    purpose = PAYMENT_PURPOSES[payment.purpose]
+    purpose.payment_ended(ctx, ctx.lock_row(purpose.model, payment.source_id), payment)
 
 
 def record_refund(ctx: Context, refund: Refund, report: Report) -> Discrepancy | None:
@@ -90,12 +94,12 @@ def record_refund(ctx: Context, refund: Refund, report: Report) -> Discrepancy |
         hand_over(ctx, refund, _("The provider has stopped this refund: %(state)s.") % {"state": report.detail})
     elif report.state == State.WAITING and refund.status == Refund.Status.PENDING:
         refund.last_error = ""
-        refund.process(ctx)
+        store_refund(ctx, refund, Refund.process)
     elif refund.changes():
-        refund.store(ctx)
+        store_refund(ctx, refund)
     return None
 
 
 def hand_over(ctx: Context, refund: Refund, why: str) -> None:
     refund.next_attempt_at, refund.last_error = None, why[:255]
-    refund.hand_over(ctx)
+    store_refund(ctx, refund, Refund.hand_over)

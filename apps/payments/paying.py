@@ -13,7 +13,7 @@ from apps.core.errors import BusinessError
 from apps.core.types.money import require_money
 from apps.payments import drivers
 from apps.payments.models import PROVIDER_OF, Method, Payment
-from apps.payments.purposes import PURPOSES, Due
+from apps.payments.purposes import PAYMENT_PURPOSES, Due
 
 # How long past its expiry a source waits for a provider that does not answer.
 PATIENCE = timedelta(minutes=30)
@@ -22,8 +22,8 @@ MAX_ONLINE_ATTEMPTS = 10
 
 def start_payment(ctx: Context, purpose: str, source: models.Model, method: str) -> Payment:
     """Balance pays at once. An online payment waits to be launched. Call this before locking more than the source."""
-    source = ctx.lock_row(PURPOSES[purpose].model, source.pk)
-    due = PURPOSES[purpose].due(ctx, source)
+    source = ctx.lock_row(PAYMENT_PURPOSES[purpose].model, source.pk)
+    due = PAYMENT_PURPOSES[purpose].due(ctx, source)
     if not require_money(due.amount, allow_zero=True):
         method = Method.FREE
     elif method != Method.BALANCE:
@@ -31,7 +31,7 @@ def start_payment(ctx: Context, purpose: str, source: models.Model, method: str)
 
     abandon_payments(ctx, purpose, source.pk)
     payment = _create(purpose, source, due, method, status=Payment.Status.SUCCEEDED, paid_at=ctx.now, accepted=True)
-    if not PURPOSES[purpose].accept(ctx, source, payment):
+    if not PAYMENT_PURPOSES[purpose].accept(ctx, source, payment):
         raise errors.illegal_state(source)
     drivers.BALANCE.create(ctx, payment)
     payment.store(ctx)

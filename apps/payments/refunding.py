@@ -7,17 +7,18 @@ from django.utils.translation import gettext as _
 from apps.core import errors
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
+from apps.core.records import Transition
 from apps.core.types.money import require_money
 from apps.payments import drivers
 from apps.payments.models import Payment, Refund
-from apps.payments.purposes import PURPOSES
+from apps.payments.purposes import PAYMENT_PURPOSES
 
 
 def request_refund(
     ctx: Context, payment: Payment, amount: Decimal, *, origin_id: int | None, origin_no: str, reason: str
 ) -> Refund:
     """Once per origin. To the balance it is done at once, so lock nothing after it; a job sends the others."""
-    ctx.lock_row(PURPOSES[payment.purpose].model, payment.source_id)
+    ctx.lock_row(PAYMENT_PURPOSES[payment.purpose].model, payment.source_id)
     payment = ctx.lock_row(Payment, payment.pk)
     if earlier := payment.refunds.filter(origin_id=origin_id).first():
         return earlier
@@ -37,7 +38,9 @@ def request_refund(
         reason=reason[:255],
         next_attempt_at=ctx.now,
     )
-    if not (payment.is_online and amount):
+    if payment.is_online and amount:
+        _tell_purpose(ctx, refund)
+    else:
         finish_refund(ctx, refund)
         drivers.BALANCE.refund(ctx, refund)
         refund.store(ctx)
@@ -47,9 +50,20 @@ def request_refund(
 def finish_refund(ctx: Context, refund: Refund) -> None:
     """The source, the payment and the refund are locked."""
     refund.succeeded_at, refund.next_attempt_at, refund.last_error = ctx.now, None, ""
-    refund.succeed(ctx)
-    purpose = PURPOSES[refund.payment.purpose]
     if refund.origin_id is None:
         ctx.emit("payment.returned", refund)
-    elif purpose.refunded:
-        purpose.refunded(ctx, ctx.lock_row(purpose.model, refund.payment.source_id), refund)
+    store_refund(ctx, refund, Refund.succeed)
+
+
+def store_refund(ctx: Context, refund: Refund, transition: Transition | None = None) -> None:
+    """The one way to change how a refund stands, so that its purpose hears of it. Its source is locked."""
+    if transition:
+        transition.take(refund, ctx)
+    else:
+        refund.store(ctx)
+    _tell_purpose(ctx, refund)
+
+
+def _tell_purpose(ctx: Context, refund: Refund) -> None:
+    purpose = PAYMENT_PURPOSES[refund.payment.purpose]
+    purpose.refund_changed(ctx, ctx.lock_row(purpose.model, refund.payment.source_id), refund)

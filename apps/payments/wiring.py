@@ -1,4 +1,4 @@
-from apps.payments.commands.top_ups import TOP_UP, TOP_UP_PURPOSE
-from apps.payments.purposes import PURPOSES
+from apps.payments.purposes import PAYMENT_PURPOSES
+from apps.payments.top_ups import TOP_UP, TopUpPurpose
 
-PURPOSES[TOP_UP] = TOP_UP_PURPOSE
+PAYMENT_PURPOSES.add(TOP_UP, TopUpPurpose())

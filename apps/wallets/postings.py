@@ -1,6 +1,7 @@
 """Maps business ledger rows to balances. The caller holds the rows' locks and updates them in the same transaction."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
@@ -9,6 +10,7 @@ from apps.core.background.outbox import retry_delay
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
 from apps.core.records import bulk, store_all
+from apps.core.registry import Registry
 from apps.wallets import balances, merchants
 from apps.wallets.balances import INSUFFICIENT, RECOVERY_PENDING, Booked, Movement
 from apps.wallets.locks import lock_wallets
@@ -36,17 +38,19 @@ class Posted:
     status: str
 
 
-@dataclass(frozen=True)
-class SourceRows:
-    """How a source follows a posting that is finished later. One that only reads its posting's status needs none."""
+class PostingSource(ABC):
+    """Ledger rows that must hear of a posting that is finished later. Those that only read its status need none."""
 
-    # Locks the rows with these ids, and gives those that may be posted now.
-    lock: Callable[[Context, Collection[int]], Collection[int]]
-    # Takes the results by source id.
-    note: Callable[[Context, Mapping[int, Posted]], None]
+    @abstractmethod
+    def lock_postable(self, ctx: Context, ids: Collection[int]) -> Collection[int]:
+        """Lock the rows with these ids, and give those that may be posted now. No posting or wallet is locked yet."""
+
+    @abstractmethod
+    def note_results(self, ctx: Context, results: Mapping[int, Posted]) -> None:
+        """Write down what became of the postings, by source id. `lock_postable` has locked the rows."""
 
 
-SOURCES: dict[str, SourceRows] = {}
+POSTING_SOURCES: Registry[str, PostingSource] = Registry("Rows that are posted to balances, by source type")
 
 
 def post(ctx: Context, source_type: str, entries: Sequence[Entry]) -> dict[int, Posted]:

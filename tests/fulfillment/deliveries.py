@@ -1,6 +1,7 @@
-"""Fulfillments of a stand-in business, which writes down what it is told."""
+"""Fulfillments of a stand-in source, which writes down what it is told."""
 
 from decimal import Decimal
+from functools import partialmethod
 from itertools import count
 
 import pytest
@@ -10,9 +11,9 @@ from apps.accounts.service.commands import grant_duty
 from apps.catalog.models import FreightTemplate
 from apps.core.commands import Context, transact
 from apps.fulfillment import commands
-from apps.fulfillment.businesses import BUSINESSES, Business
 from apps.fulfillment.creation import Goods, NewFulfillment, open_fulfillments
 from apps.fulfillment.models import Fulfillment
+from apps.fulfillment.sources import DELIVERY_SOURCES, DeliverySource
 from apps.orders.commands import add_address
 from apps.orders.models import Order
 from tests.cloud.cycle import ADDRESS, root
@@ -26,17 +27,28 @@ NUMBERS = count(1000000)
 BEIJING = {"province_code": "110000", "city_code": "110100", "district_code": "110105"}
 
 
+class ListeningSource(DeliverySource):
+    takes_goods_back = True
+
+    def __init__(self):
+        self.heard = []
+
+    def origins(self, fulfillment):
+        return [Order.objects.filter(pk=fulfillment.order_id)]
+
+    def hear(self, name, ctx, row, quantities):
+        self.heard.append((name, {item.lot_no: quantity for item, quantity in quantities}))
+
+    shipped = partialmethod(hear, "shipped")
+    received = partialmethod(hear, "received")
+    returned = partialmethod(hear, "returned")
+    cancelled = partialmethod(hear, "cancelled")
+
+
 @pytest.fixture
 def told(db, monkeypatch):
-    heard = []
-
-    def handler(name):
-        return lambda ctx, row, parts: heard.append((name, {item.lot_no: quantity for item, quantity in parts}))
-
-    handlers = {name: handler(name) for name in ("shipped", "received", "returned", "cancelled")}
-    business = Business(lambda fulfillment: [Order.objects.filter(pk=fulfillment.order_id)], **handlers)
-    monkeypatch.setitem(BUSINESSES, "normal", business)
-    return heard
+    monkeypatch.setitem(DELIVERY_SOURCES.entries, "normal", source := ListeningSource())
+    return source.heard
 
 
 def saved_address(buyer, **changes):

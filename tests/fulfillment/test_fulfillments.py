@@ -6,8 +6,8 @@ from apps.core.commands import Context, transact
 from apps.core.freezes import Freeze, place_freeze
 from apps.core.models import AuditLog
 from apps.fulfillment import commands
-from apps.fulfillment.businesses import lock_fulfillments
 from apps.fulfillment.creation import open_fulfillments
+from apps.fulfillment.locks import lock_fulfillments
 from apps.fulfillment.models import Fulfillment, OutputFreightOrder, Package
 from apps.fulfillment.progress import reduce_fulfillment
 from apps.notifications.models import Message
@@ -209,7 +209,7 @@ def test_a_package_goes_back_to_its_business_until_the_after_sale_period_ends(to
     commands.return_package(by(None), lost, reason="Lost")
     commands.receive_fulfillment(by(fulfillment.user), fulfillment)
     commands.return_package(by(None), bad, goods_intact=True, reason="Wrong goods")
-    assert [parts for step, parts in told if step == "returned"] == [{"A": 6}, {"B": 3}]
+    assert [lots for step, lots in told if step == "returned"] == [{"A": 6}, {"B": 3}]
     now = fresh(fulfillment)
     assert (now.status, now.received_qty, now.returned_qty, now.waiting_qty) == ("received", 1, 9, 0)
     time.advance(days=7)

@@ -22,7 +22,14 @@ OF_A_PURCHASE = [
     Corruption("shipping_home_follows_paid_freight", CloudFreightOrder, {"status": "expired"}, "cloud_order_item"),
     Corruption("shipping_home_follows_paid_freight", CloudFreightOrder, {"quantity": 4}),
     Corruption("shipping_home_follows_paid_freight", CloudFreightOrder, {"refund_amount": 0}),
+    Corruption(
+        "shipping_home_follows_paid_freight", CloudFreightOrder, {"refund_status": "processing", "refund_amount": 0}
+    ),
+    Corruption("shipping_home_follows_paid_freight", CloudFreightOrder, {"close_status": "pending"}),
     Corruption("freight_is_refunded_in_full", FreightRefund, {"refund_amount": 1}),
+    Corruption("freight_is_refunded_in_full", FreightRefund, {"status": "processing"}),
+    Corruption("freight_is_refunded_in_full", FreightRefund, {"attempt_count": 3}),
+    Corruption("freight_is_refunded_in_full", FreightRefund, {"refund": None, "status": "pending"}, "freight_order"),
     Corruption("shipping_pools_equal_their_fulfillments", Batch, {"shipping_qty": 4}),
 ]
 

@@ -8,7 +8,7 @@ from functools import partial
 from apps.cloud.activities import commands as activities
 from apps.cloud.payables import commands as payables
 from apps.cloud.purchases import commands as purchases
-from apps.cloud.purchases.shipping.commands import follow_freight, pay_freight, refund_freight_order
+from apps.cloud.purchases.shipping.commands import pay_freight, refund_freight_order, send_freight_refund
 from apps.cloud.resale.commands import recognise_sales
 from apps.cloud.settlement import commands as settlement
 from apps.core.commands import Context
@@ -156,7 +156,7 @@ def freight_refund(time, gateway):
     order = freight_order()
     refund_freight_order(by(None), pay_freight(by(order.user), order), reason="Sent late")
     writes = "Refund FreightRefund CloudFreightOrder Wallet Bill"
-    return Scene(request(follow_freight, None, order), "CloudFreightOrder Payment Wallet", writes)
+    return Scene(request(send_freight_refund, None, order), "CloudFreightOrder Payment Wallet", writes)
 
 
 @scene

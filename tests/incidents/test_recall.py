@@ -22,7 +22,7 @@ from apps.incidents.recall.forward import Spread
 from apps.incidents.recall.shelves import shelf_of
 from apps.notifications.models import NotificationLog
 from apps.orders import commands as orders
-from apps.orders import paying
+from apps.orders.paying import OrderPurpose
 from tests.cloud import cycle, leftovers, offers
 from tests.cloud.cycle import root
 from tests.cloud.pickup.desk import hand_over
@@ -271,7 +271,9 @@ def test_without_any_freeze_an_output_is_not_allocated_sold_paid_or_shipped_unti
         with refused("RECALLED"):
             attempt()
     # Money that arrives from a provider is not taken either, and so goes back.
-    assert transact(by(None), lambda ctx: paying.accept(ctx, ctx.lock_row(type(unpaid), unpaid.pk), None)) is False
+    assert (
+        transact(by(None), lambda ctx: OrderPurpose().accept(ctx, ctx.lock_row(type(unpaid), unpaid.pk), None)) is False
+    )
     agreed(commands.call_off_recall, root(), recall, reason="The sample was mixed up")
     assert all(attempt() for attempt in attempts)
 

@@ -1,13 +1,13 @@
 import pytest
 
-from apps.payments.purposes import PURPOSES
+from apps.payments.purposes import PAYMENT_PURPOSES
 from tests.payments import tabs
 from tests.payments.fixtures import gateway  # noqa: F401
 
 
 @pytest.fixture(autouse=True)
 def tab_purpose(monkeypatch):
-    monkeypatch.setitem(PURPOSES, "tab", tabs.PURPOSE)
+    monkeypatch.setitem(PAYMENT_PURPOSES.entries, "tab", tabs.TabPurpose())
 
 
 @pytest.fixture(params=["wechat_qr", "alipay_qr"])

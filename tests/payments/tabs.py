@@ -9,31 +9,35 @@ from apps.core.commands import Context, transact
 from apps.core.errors import BusinessError
 from apps.core.models import OutboxEvent
 from apps.payments.paying import abandon_payments, start_payment
-from apps.payments.purposes import Due, Purpose
+from apps.payments.purposes import Due, PaymentPurpose
 from apps.payments.refunding import request_refund
 from tests.factories import BuyerFactory
 
 origins = count(1)
 
 
-def due(ctx, buyer):
-    if not buyer.name.startswith("owes"):
-        raise BusinessError("TAB_CLOSED", "")
-    return Due(
-        buyer.pk, Decimal(buyer.name.split()[1]), ctx.now + timedelta(minutes=15), f"TAB{buyer.pk}", "橙子🍊/5斤"
-    )
+class TabPurpose(PaymentPurpose):
+    label = "Tab"
+    model = User
 
+    def due(self, ctx, buyer):
+        if not buyer.name.startswith("owes"):
+            raise BusinessError("TAB_CLOSED", "")
+        return Due(
+            buyer.pk, Decimal(buyer.name.split()[1]), ctx.now + timedelta(minutes=15), f"TAB{buyer.pk}", "橙子🍊/5斤"
+        )
 
-def accept(ctx, buyer, payment):
-    if not buyer.name.startswith("owes"):
-        return False
-    buyer.name = "paid"
-    buyer.save()
-    ctx.emit("tab.paid", buyer)
-    return True
+    def accept(self, ctx, buyer, payment):
+        if not buyer.name.startswith("owes"):
+            return False
+        buyer.name = "paid"
+        buyer.save()
+        ctx.emit("tab.paid", buyer)
+        return True
 
-
-PURPOSE = Purpose("Tab", User, due, accept, lambda ctx, buyer, refund: ctx.emit("tab.refunded", refund))
+    def refund_changed(self, ctx, buyer, refund):
+        if refund.status == "succeeded" and refund.origin_id:
+            ctx.emit("tab.refunded", refund)
 
 
 def owing(amount="19.90"):

@@ -39,6 +39,8 @@ GROWING = {"notifications.template", "console.upgrade", "core.auditlog", "core.s
 CHANGING = {"core_switch.version", "core_switch.updated_at", "core_switch.reason", "core_democlock.offset"}
 # The ready-made roles are the release's own, and may lose a permission.
 CHANGING |= {f"auth_group_permissions.{column}" for column in ("id", "group_id", "permission_id")}
+# Only the job that copied refunds to freight orders read these.
+CHANGING |= {"eb_farm_cloud_freight_order.refund_version", "eb_farm_fulfillment_freight_order.refund_version"}
 
 
 def cells():

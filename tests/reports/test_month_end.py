@@ -7,7 +7,7 @@ from openpyxl import load_workbook
 
 from apps.core import clock
 from apps.payments.models import BEIJING, DailyBill
-from apps.payments.purposes import PURPOSES
+from apps.payments.purposes import PAYMENT_PURPOSES
 from apps.wallets.models import MerchantWallet
 from tests.factories import BuyerFactory, FarmFactory, fund, staff
 from tests.helpers import run_jobs, signed_in
@@ -69,7 +69,7 @@ def test_merchant_money_moves_from_locked_to_balance(time):
 
 
 def test_a_channel_is_net_of_refunds_and_fees_and_says_when_fees_are_missing(time, gateway, monkeypatch):  # noqa: F811
-    monkeypatch.setitem(PURPOSES, "tab", tabs.PURPOSE)
+    monkeypatch.setitem(PAYMENT_PURPOSES.entries, "tab", tabs.TabPurpose())
     now = clock.now().astimezone(BEIJING)
     time.skip(seconds=(now.replace(hour=12) - now).total_seconds())
     payments = [pay_online(gateway, tabs.start("alipay_qr", tabs.owing(amount))) for amount in ("19.90", "100.00")]

@@ -17,21 +17,16 @@ from apps.farm.harvest.models import OutputAllocation, OutputBatch, Pool
 from apps.farm.rights import entitlement
 from apps.farm.rights.kinds import right_models
 from apps.fulfillment import parcels
-from apps.fulfillment.businesses import Business, Part, lock_fulfillments
+from apps.fulfillment.locks import lock_fulfillments
 from apps.fulfillment.models import Fulfillment, Package
 from apps.fulfillment.progress import contents, reduce_fulfillment
+from apps.fulfillment.sources import DeliverySource, ItemQuantity
 
 Held = entitlement.Part
 
 
-def origins(fulfillment: Fulfillment) -> list[QuerySet]:
-    batch_ids = list(fulfillment.items.values_list("output_batch_id", flat=True))
-    right = right_models()[fulfillment.business_type].objects.filter(pk=fulfillment.business_id)
-    return [right, OutputBatch.objects.filter(pk__in=batch_ids)]
-
-
-def _allocations(ctx: Context, parts: Sequence[Part]) -> Iterator[tuple[OutputAllocation, Decimal]]:
-    for item, quantity in parts:
+def _allocations(ctx: Context, quantities: Sequence[ItemQuantity]) -> Iterator[tuple[OutputAllocation, Decimal]]:
+    for item, quantity in quantities:
         allocation = OutputAllocation.objects.get(pk=item.output_allocation_id or 0)
         allocation.output_batch = ctx.lock_row(OutputBatch, allocation.output_batch_id)
         yield allocation, quantity
@@ -62,38 +57,41 @@ def book(ctx: Context, allocation: OutputAllocation, move: Move | None = None, *
             entitlement.move(ctx, dict.fromkeys(ctx.lock(allocation.right_row()), quantity), source, target)
 
 
-def shipped(ctx: Context, package: Package, parts: Sequence[Part]) -> None:
-    for allocation, quantity in _allocations(ctx, parts):
-        require_usable(allocation.output_batch, ctx.now)
-        require_unfrozen(Freeze.Flag.SHIPPING, allocation.output_batch.production_batch)
-        book(ctx, allocation, Move(Pool.ALLOCATED, Pool.SHIPPED, quantity, Cause.SHIP), shipped_qty=quantity)
+class HarvestSource(DeliverySource):
+    takes_goods_back = True
+    # A refund is only for what is not allocated yet, so fresh goods need not wait for its review.
+    waits_for_refunds = False
 
+    def origins(self, fulfillment: Fulfillment) -> list[QuerySet]:
+        batch_ids = list(fulfillment.items.values_list("output_batch_id", flat=True))
+        right = right_models()[fulfillment.business_type].objects.filter(pk=fulfillment.business_id)
+        return [right, OutputBatch.objects.filter(pk__in=batch_ids)]
 
-def received(ctx: Context, package: Package, parts: Sequence[Part]) -> None:
-    for allocation, quantity in _allocations(ctx, parts):
-        book(ctx, allocation, received_qty=quantity)
+    def shipped(self, ctx: Context, package: Package, quantities: Sequence[ItemQuantity]) -> None:
+        for allocation, quantity in _allocations(ctx, quantities):
+            require_usable(allocation.output_batch, ctx.now)
+            require_unfrozen(Freeze.Flag.SHIPPING, allocation.output_batch.production_batch)
+            book(ctx, allocation, Move(Pool.ALLOCATED, Pool.SHIPPED, quantity, Cause.SHIP), shipped_qty=quantity)
 
+    def received(self, ctx: Context, package: Package, quantities: Sequence[ItemQuantity]) -> None:
+        for allocation, quantity in _allocations(ctx, quantities):
+            book(ctx, allocation, received_qty=quantity)
 
-def returned(ctx: Context, package: Package, parts: Sequence[Part]) -> None:
-    """The right is owed that much again."""
-    for allocation, quantity in _allocations(ctx, parts):
-        pool = pool_for_returns(ctx, allocation.output_batch, intact=bool(package.goods_intact))
-        unsigned = {"received_qty": -quantity} if package.received_at else {}
-        book(ctx, allocation, Move(Pool.SHIPPED, pool, quantity, Cause.RETURN), returned_qty=quantity, **unsigned)
+    def returned(self, ctx: Context, package: Package, quantities: Sequence[ItemQuantity]) -> None:
+        """The right is owed that much again."""
+        for allocation, quantity in _allocations(ctx, quantities):
+            pool = pool_for_returns(ctx, allocation.output_batch, intact=bool(package.goods_intact))
+            unsigned = {"received_qty": -quantity} if package.received_at else {}
+            book(ctx, allocation, Move(Pool.SHIPPED, pool, quantity, Cause.RETURN), returned_qty=quantity, **unsigned)
 
-
-def cancelled(ctx: Context, fulfillment: Fulfillment, parts: Sequence[Part], *, intact: bool = True) -> None:
-    for allocation, quantity in _allocations(ctx, parts):
-        batch = allocation.output_batch
-        cause = Cause.EXPIRE if batch.has_expired(ctx.now) else Cause.CANCEL
-        move = Move(Pool.ALLOCATED, pool_for_returns(ctx, batch, intact=intact), quantity, cause)
-        book(ctx, allocation, move, cancelled_qty=quantity)
-
-
-# A refund is only for what is not allocated yet, so fresh goods need not wait for its review.
-OUTPUT = Business(
-    origins, shipped=shipped, received=received, returned=returned, cancelled=cancelled, waits_for_refunds=False
-)
+    def cancelled(
+        self, ctx: Context, fulfillment: Fulfillment, quantities: Sequence[ItemQuantity], *, intact: bool = True
+    ) -> None:
+        for allocation, quantity in _allocations(ctx, quantities):
+            batch = allocation.output_batch
+            cause = Cause.EXPIRE if batch.has_expired(ctx.now) else Cause.CANCEL
+            move = Move(Pool.ALLOCATED, pool_for_returns(ctx, batch, intact=intact), quantity, cause)
+            book(ctx, allocation, move, cancelled_qty=quantity)
 
 
 def _carrying(allocation: OutputAllocation) -> QuerySet[Fulfillment]:
@@ -113,8 +111,10 @@ def cancel_unshipped(ctx: Context, allocation: OutputAllocation, *, intact: bool
     ctx.lock_row(OutputBatch, allocation.output_batch_id)
     for fulfillment in lock_fulfillments(ctx, _carrying(allocation)):
         if waiting := fulfillment.items.get(output_allocation_id=allocation.pk).waiting_qty:
-            parts = reduce_fulfillment(ctx, fulfillment, waiting, refunded=False, output_allocation_id=allocation.pk)
-            cancelled(ctx, fulfillment, parts, intact=intact)
+            quantities = reduce_fulfillment(
+                ctx, fulfillment, waiting, refunded=False, output_allocation_id=allocation.pk
+            )
+            HarvestSource().cancelled(ctx, fulfillment, quantities, intact=intact)
     allocation.refresh_from_db()
 
 
@@ -132,7 +132,7 @@ def reship(ctx: Context, package: Package, batch: OutputBatch, *, reason: str) -
     package.fulfillment = fulfillment
     if earlier := replacement_of(package).first():
         return earlier
-    rights, batches = origins(fulfillment)
+    rights, batches = HarvestSource().origins(fulfillment)
     right = ctx.lock(rights)[0]
     ctx.lock(batches | OutputBatch.objects.filter(pk=batch.pk))
     if package.status != Package.Status.RETURNED:

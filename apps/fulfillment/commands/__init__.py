@@ -1,6 +1,6 @@
 from apps.fulfillment.commands.addresses import confirm_address, correct_address, lock_addresses
 from apps.fulfillment.commands.changes import cancel_fulfillment, send_again, split_fulfillment
-from apps.fulfillment.commands.freight import close_output_freight, follow_output_freight, pay_output_freight
+from apps.fulfillment.commands.freight import close_output_freight, pay_output_freight, refund_output_freight
 from apps.fulfillment.commands.packages import (
     complete_fulfillments,
     correct_tracking,
@@ -20,12 +20,12 @@ __all__ = [
     "confirm_address",
     "correct_address",
     "correct_tracking",
-    "follow_output_freight",
     "lock_addresses",
     "pack_parcel",
     "pay_output_freight",
     "receive_fulfillment",
     "receive_package",
+    "refund_output_freight",
     "remind_buyers",
     "return_package",
     "send_again",

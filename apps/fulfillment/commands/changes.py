@@ -10,12 +10,13 @@ from apps.core.errors import BusinessError
 from apps.core.freezes import Freeze, require_unfrozen
 from apps.core.history.models import StateTransition
 from apps.core.scopes.models import Domain
-from apps.fulfillment.businesses import BUSINESSES, lock_origins
 from apps.fulfillment.commands.addresses import MANAGE
 from apps.fulfillment.creation import Goods, NewFulfillment, open_fulfillments
 from apps.fulfillment.forms import SplitForm
+from apps.fulfillment.locks import lock_origins
 from apps.fulfillment.models import Fulfillment, Package
 from apps.fulfillment.progress import reduce_fulfillment, release, require_quantity
+from apps.fulfillment.sources import source_of
 
 MAX_SPLITS = 10
 
@@ -78,15 +79,14 @@ def split_fulfillment(ctx: Context, fulfillment: Fulfillment, *, quantity: Decim
     form=ReasonForm,
     hint=_("The goods go back to stock and are owed to the buyer again. If nothing was sent, the freight is refunded."),
     states=Fulfillment.UNSHIPPED,
-    when=lambda fulfillment: bool(BUSINESSES[fulfillment.business_type].cancelled),
+    when=lambda fulfillment: source_of(fulfillment).takes_goods_back,
     parents=("order",),
     danger=True,
 )
 def cancel_fulfillment(ctx: Context, fulfillment: Fulfillment, *, reason: str) -> None:
     lock_origins(ctx, fulfillment)
-    cancelled = BUSINESSES[fulfillment.business_type].cancelled
-    assert cancelled
-    cancelled(ctx, fulfillment, reduce_fulfillment(ctx, fulfillment, fulfillment.waiting_qty, refunded=False))
+    quantities = reduce_fulfillment(ctx, fulfillment, fulfillment.waiting_qty, refunded=False)
+    source_of(fulfillment).cancelled(ctx, fulfillment, quantities)
 
 
 @command(
@@ -109,6 +109,5 @@ def send_again(ctx: Context, fulfillment: Fulfillment, *, remark: str = "") -> N
             "The goods of %(delivery)s would go to %(buyer)s again. The same person recorded that they came back."
         )
         ctx.ask_second_person(Domain.CLOUD, concern, delivery=fulfillment, buyer=fulfillment.user)
-    if resending := BUSINESSES[fulfillment.business_type].resending:
-        resending(ctx, fulfillment)
+    source_of(fulfillment).before_sending_again(ctx, fulfillment)
     release(ctx, fulfillment)

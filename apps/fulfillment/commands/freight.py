@@ -1,7 +1,7 @@
 from django.utils.translation import gettext_lazy as _
 
 from apps.core.commands import BUYER, SYSTEM, Context, command
-from apps.fulfillment.freight import following, orders, paying
+from apps.fulfillment.freight import orders, paying
 from apps.fulfillment.models import FreightOrder, OutputFreightOrder
 from apps.payments.forms import PayForm
 from apps.payments.models import Method
@@ -20,6 +20,6 @@ def close_output_freight(ctx: Context, order: OutputFreightOrder) -> None:
     orders.close(ctx, order)
 
 
-@command("SYS_OUTPUT_FREIGHT_FOLLOW", label=_("Refund and follow up harvest freight"), perm=SYSTEM)
-def follow_output_freight(ctx: Context, order: OutputFreightOrder) -> None:
-    following.follow(ctx, order)
+@command("SYS_OUTPUT_FREIGHT_FOLLOW", label=_("Refund harvest freight"), perm=SYSTEM)
+def refund_output_freight(ctx: Context, order: OutputFreightOrder) -> None:
+    paying.request_owed_refund(ctx, order)

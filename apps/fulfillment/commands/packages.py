@@ -11,10 +11,10 @@ from apps.core.commands.forms import RemarkForm
 from apps.core.errors import BusinessError
 from apps.core.scopes.models import Domain
 from apps.fulfillment import parcels, progress
-from apps.fulfillment.businesses import BUSINESSES
 from apps.fulfillment.commands.addresses import SHIP
 from apps.fulfillment.forms import CorrectTrackingForm, PackForm, ReturnForm, ShipForm
 from apps.fulfillment.models import Fulfillment, Package
+from apps.fulfillment.sources import source_of
 
 PARENTS = ("fulfillment__order", "fulfillment")
 
@@ -110,7 +110,7 @@ def receive_fulfillment(ctx: Context, fulfillment: Fulfillment) -> None:
     danger=True,
 )
 def return_package(ctx: Context, package: Package, *, goods_intact: bool = False, reason: str) -> None:
-    if BUSINESSES[package.fulfillment.business_type].returned:
+    if source_of(package.fulfillment).takes_goods_back:
         concern = _("Parcel %(parcel)s is said to be lost, so %(buyer)s would be owed its goods again.")
         if goods_intact:
             concern = _("Parcel %(parcel)s is said to have come back, so %(buyer)s would be owed its goods again.")

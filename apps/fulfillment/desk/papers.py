@@ -35,11 +35,11 @@ def pick_list(request: HttpRequest, fulfillments: Sequence[Fulfillment]) -> Http
 
 def _slip(parcel: Parcel) -> dict[str, Any]:
     row = parcel.fulfillment
-    parts = contents(parcel.package) if parcel.package else [(item, item.unpacked_qty) for item in row.items.all()]
+    quantities = contents(parcel.package) if parcel.package else [(item, item.unpacked_qty) for item in row.items.all()]
     return {
         "parcel": parcel,
         "qr": segno.make_qr(parcel.reference, mask=0).svg_data_uri(scale=4),
-        "lines": [(item.goods_name, item.lot_no, row.measure(quantity)) for item, quantity in parts if quantity],
+        "lines": [(item.goods_name, item.lot_no, row.measure(quantity)) for item, quantity in quantities if quantity],
     }
 
 

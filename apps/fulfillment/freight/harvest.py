@@ -4,19 +4,20 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from apps.catalog.freight import NO_FREIGHT, copy_template, quote_copy
 from apps.catalog.models import FreightTemplate
 from apps.core.commands import Context
 from apps.core.defaults import BusinessDefaults
 from apps.core.errors import BusinessError
-from apps.fulfillment.businesses import lock_fulfillments
-from apps.fulfillment.freight.kinds import FreightKind
 from apps.fulfillment.freight.orders import Quote
-from apps.fulfillment.freight.paying import outdated
+from apps.fulfillment.freight.purposes import FreightPurpose, OwedRefund, outdated
+from apps.fulfillment.locks import lock_fulfillments
 from apps.fulfillment.models import Fulfillment, OutputFreightOrder
 from apps.fulfillment.progress import release
 from apps.orders.models import Address
+from apps.wallets.models import Bill
 
 
 def quote(fulfillment: Fulfillment, address: Address) -> Quote:
@@ -35,38 +36,38 @@ def quote(fulfillment: Fulfillment, address: Address) -> Quote:
     return Quote(address, basis, freight if fulfillment.freight_payer == Fulfillment.Payer.BUYER else NO_FREIGHT)
 
 
-def _lock(ctx: Context, order: OutputFreightOrder) -> Fulfillment:
-    return lock_fulfillments(ctx, Fulfillment.objects.filter(pk=order.fulfillment_id))[0]
+class HarvestFreightPurpose(FreightPurpose[OutputFreightOrder, Fulfillment]):
+    label = gettext_lazy("Harvest freight payment")
+    model = OutputFreightOrder
+    payment_bill = Bill.Type.OUTPUT_FREIGHT
+    refund_bill = Bill.Type.OUTPUT_FREIGHT_REFUND
 
+    def lock_subject(self, ctx: Context, order: OutputFreightOrder) -> Fulfillment:
+        return lock_fulfillments(ctx, Fulfillment.objects.filter(pk=order.fulfillment_id))[0]
 
-def _require_wanted(ctx: Context, order: OutputFreightOrder, fulfillment: Fulfillment) -> None:
-    quoted = (
-        Fulfillment.Status.AWAITING_FREIGHT,
-        order.address_version,
-        Decimal(order.charge_basis_snapshot["quantity"]),
-    )
-    if (fulfillment.status, fulfillment.address_version, fulfillment.waiting_qty) != quoted:
-        raise outdated()
+    def require_as_quoted(self, ctx: Context, order: OutputFreightOrder, fulfillment: Fulfillment) -> None:
+        quoted = (
+            Fulfillment.Status.AWAITING_FREIGHT,
+            order.address_version,
+            Decimal(order.charge_basis_snapshot["quantity"]),
+        )
+        if (fulfillment.status, fulfillment.address_version, fulfillment.waiting_qty) != quoted:
+            raise outdated()
 
+    def expiry(self, ctx: Context, order: OutputFreightOrder) -> datetime:
+        return ctx.now + timedelta(minutes=BusinessDefaults.load().unpaid_order_minutes)
 
-def _expiry(ctx: Context, order: OutputFreightOrder) -> datetime:
-    return ctx.now + timedelta(minutes=BusinessDefaults.load().unpaid_order_minutes)
+    def set_current_order(self, ctx: Context, fulfillment: Fulfillment, order: OutputFreightOrder | None) -> None:
+        fulfillment.current_freight_order = order
+        if order and fulfillment.status == Fulfillment.Status.AWAITING_ADDRESS:
+            fulfillment.ask_for_freight(ctx)
+        else:
+            fulfillment.store(ctx)
 
+    def confirmed(self, ctx: Context, order: OutputFreightOrder, fulfillment: Fulfillment) -> None:
+        release(ctx, fulfillment)
 
-def _point(ctx: Context, fulfillment: Fulfillment, order: OutputFreightOrder | None) -> None:
-    fulfillment.current_freight_order = order
-    if order and fulfillment.status == Fulfillment.Status.AWAITING_ADDRESS:
-        fulfillment.ask_for_freight(ctx)
-    else:
-        fulfillment.store(ctx)
-
-
-def _refund_origin(order: OutputFreightOrder) -> tuple[Fulfillment, str] | None:
-    if order.status == order.Status.CONFIRMED and order.fulfillment.status == Fulfillment.Status.CANCELLED:
-        return order.fulfillment, _("The delivery was cancelled before it was sent.")
-    return None
-
-
-KIND = FreightKind(
-    _lock, _require_wanted, _expiry, _point, lambda ctx, order, subject: release(ctx, subject), _refund_origin
-)
+    def owed_refund(self, order: OutputFreightOrder) -> OwedRefund | None:
+        if order.status == order.Status.CONFIRMED and order.fulfillment.status == Fulfillment.Status.CANCELLED:
+            return OwedRefund(order.fulfillment, _("The delivery was cancelled before it was sent."))
+        return None

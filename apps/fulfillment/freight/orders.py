@@ -13,8 +13,8 @@ from apps.core.commands import Context
 from apps.core.errors import BusinessError
 from apps.core.types import snapshots
 from apps.fulfillment import addresses
-from apps.fulfillment.freight.following import CLOSING
-from apps.fulfillment.freight.kinds import KINDS
+from apps.fulfillment.freight.purposes import purpose_of
+from apps.fulfillment.freight.statuses import CLOSE_STATUS
 from apps.fulfillment.models import FreightOrder
 from apps.orders.models import Address
 from apps.payments.paying import abandon_payments
@@ -66,14 +66,14 @@ def issue(ctx: Context, subject: Any, order: FreightOrder) -> None:
     """Save a new freight order as its locked subject's current one. Zero freight is confirmed at once."""
     if subject.freight_orders.filter(status=Status.UNPAID).exists():
         raise errors.version_conflict()  # Another request issued one after `cancel_unpaid` had looked.
-    kind = KINDS[order.purpose]
-    order.quote_version, order.expired_at = subject.freight_orders.count() + 1, kind.expiry(ctx, order)
+    purpose = purpose_of(order)
+    order.quote_version, order.expired_at = subject.freight_orders.count() + 1, purpose.expiry(ctx, order)
     order.save()
     require_moderation(ctx, subject)
-    kind.point(ctx, subject, order)
+    purpose.set_current_order(ctx, subject, order)
     if not order.freight_amount:
         order.pay_status = FreightOrder.PayStatus.FREE
-        kind.confirmed(ctx, order, subject)
+        purpose.confirmed(ctx, order, subject)
         order.confirm(ctx)
 
 
@@ -88,16 +88,12 @@ def end(ctx: Context, order: FreightOrder) -> None:
     abandon_payments(ctx, order.purpose, order.pk)
     if order.payment:
         order.pay_status = FreightOrder.PayStatus.UNPAID
-        order.close_status = CLOSING[order.payment.status]
+        order.close_status = CLOSE_STATUS[order.payment.status]
     order.cancelled_at = ctx.now
     order.expire(ctx) if ctx.now >= order.expired_at else order.cancel(ctx)
 
 
 def close(ctx: Context, order: FreightOrder) -> None:
     end(ctx, order)
-    let_go(ctx, order, KINDS[order.purpose].lock_subject(ctx, order))
-
-
-def let_go(ctx: Context, order: FreightOrder, subject: Any) -> None:
-    if subject.current_freight_order_id == order.pk:
-        KINDS[order.purpose].point(ctx, subject, None)
+    purpose = purpose_of(order)
+    purpose.unset_current_order(ctx, purpose.lock_subject(ctx, order), order)

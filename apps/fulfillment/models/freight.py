@@ -57,7 +57,7 @@ class FreightOrder(Versioned):
     cancelled_at = models.DateTimeField(_("cancelled at"), null=True)
     status = StatusField(choices=Status, default=Status.UNPAID, db_column="business_status")
 
-    # From here on, what the payment and its refund last said.
+    # From here on, the state of the payment and its refund. `FreightPurpose` writes it as they change.
     payment = models.OneToOneField(
         Payment, models.PROTECT, null=True, related_name="+", verbose_name=_("payment record")
     )
@@ -76,7 +76,6 @@ class FreightOrder(Versioned):
         _("refund"), max_length=16, choices=RefundStatus, default=RefundStatus.NONE, db_index=True
     )
     refund_amount = MoneyField(_("refunded amount"), default=ZERO)
-    refund_version = models.PositiveIntegerField(_("refund version"), default=0)
     error_code = models.CharField(_("error code"), max_length=32, blank=True)
     error_message = models.CharField(_("last error"), max_length=255, blank=True)
 
@@ -99,7 +98,6 @@ class FreightOrder(Versioned):
     )
     lock_rank = Rank.GROUP_ORDER
     frozen_fields = ("freight_amount", "quote_hash", "address_snapshot", "charge_basis_snapshot", "expired_at")
-    secret_fields = ("refund_version",)
 
     class Meta:
         abstract = True
@@ -107,6 +105,10 @@ class FreightOrder(Versioned):
 
     def __str__(self) -> str:
         return self.freight_order_no
+
+    def note_payment(self, payment: Payment, pay_status: str) -> None:
+        self.payment, self.pay_status = payment, pay_status
+        self.pay_type, self.pay_driver = payment.method, payment.provider
 
 
 class OutputFreightOrder(FreightOrder):

@@ -15,7 +15,7 @@ from apps.core import errors
 from apps.core.errors import BusinessError
 from apps.core.types.money import ZERO
 from apps.core.types.quantities import NOTHING
-from apps.farm.harvest.delivery import origins, replacement_of
+from apps.farm.harvest.delivery import HarvestSource, replacement_of
 from apps.farm.harvest.models import OutputAllocation
 from apps.farm.harvest.models.allocations import RIGHT_KEYS
 from apps.farm.rights import refunding
@@ -98,7 +98,7 @@ def claim_on(impact: Impact) -> FarmClaim | OrderClaim:
             return _on_parcel(target)
         case Fulfillment() if target.business_type in RIGHT_KEYS:
             waiting = sum((_worth(item, item.waiting_qty) for item in target.items.all()), NOTHING)
-            return FarmClaim(origins(target)[0].get(), waiting, waiting)
+            return FarmClaim(HarvestSource().origins(target)[0].get(), waiting, waiting)
         case Pickup():
             return _on_purchase(target.cloud_order_item, target.remaining_qty)
         case Purchase():
@@ -116,7 +116,7 @@ def _worth(item: Any, quantity: Decimal) -> Decimal:
 
 
 def _on_parcel(package: Package) -> FarmClaim:
-    right = origins(package.fulfillment)[0].get()
+    right = HarvestSource().origins(package.fulfillment)[0].get()
     worth = sum((_worth(item, quantity) for item, quantity in contents(package)), NOTHING)
     if can_come_back(package):
         return FarmClaim(right, worth, worth)

@@ -83,9 +83,9 @@ def check_payment(ctx: Context, payment: Payment) -> Payment:
 @command("SYS_PAY_CHASE", label=_("Chase online payments"), perm=SYSTEM, saga=True)
 def chase_payment(ctx: Context, payment: Payment) -> None:
     def close_if_unused(ctx: Context) -> bool:
-        locked = ctx.lock_row(Payment, payment.pk)
+        locked = outcomes.lock_payment(ctx, payment)
         if locked.launched_at is None and locked.status == Payment.Status.PENDING and ctx.now >= locked.close_at:
-            outcomes.close(ctx, locked)
+            outcomes.end_unpaid(ctx, locked, Payment.close)
         return locked.launched_at is None
 
     if payment.launched_at or not transact(ctx, close_if_unused):
@@ -118,10 +118,11 @@ def ask_provider(ctx: Context, payment: Payment) -> Payment:
     form=ReasonForm,
     hint=_("Look the number up in the provider's console first. Money that is reported later is still recorded."),
     states=[Payment.Status.UNRESOLVED],
+    lock_first=outcomes.lock_payment,
     danger=True,
 )
 def close_unresolved(ctx: Context, payment: Payment, *, reason: str) -> None:
-    outcomes.close(ctx, payment)
+    outcomes.end_unpaid(ctx, payment, Payment.close)
 
 
 @command("SYS_PAY_CALLBACK", label=_("Provider's callback"), perm=SYSTEM, saga=True)
@@ -166,8 +167,7 @@ def _note_check(ctx: Context, payment: Payment, problem: str) -> None:
     payment.checked_at, payment.last_error = ctx.now, problem[:255]
     if payment.status == Payment.Status.PENDING:
         if ctx.now >= payment.expires_at + GIVE_UP_AFTER:
-            payment.next_check_at = None
-            payment.give_up(ctx)
+            outcomes.end_unpaid(ctx, payment, Payment.give_up)
             return
         payment.next_check_at = _next_check(payment, ctx.now)
     payment.store(ctx)

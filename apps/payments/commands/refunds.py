@@ -11,7 +11,7 @@ from apps.core.errors import BusinessError
 from apps.payments import drivers, outcomes
 from apps.payments.drivers.base import ProviderError, Report, State
 from apps.payments.models import Discrepancy, Refund
-from apps.payments.refunding import finish_refund
+from apps.payments.refunding import finish_refund, store_refund
 
 MAX_ATTEMPTS = 10
 # A refund to a bank card takes up to three working days.
@@ -61,7 +61,7 @@ def _try_later(ctx: Context, refund: Refund, problem: str) -> None:
         outcomes.hand_over(ctx, refund, problem or str(_("The provider has been processing it for a week.")))
     else:
         refund.next_attempt_at, refund.last_error = ctx.now + retry_delay(refund.attempt_count), problem[:255]
-        refund.store(ctx)
+        store_refund(ctx, refund)
 
 
 @command("SYS_REFUND_CALLBACK", label=_("Provider's callback"), perm=SYSTEM, saga=True)
@@ -76,6 +76,7 @@ def take_refund_callback(ctx: Context, refund: Refund, *, report: Report) -> Dis
     form=RemarkForm,
     hint=_("Remove the cause first. The refund keeps its number, so the provider cannot pay it twice."),
     states=Refund.retry.sources,
+    lock_first=outcomes.lock_refund,
     in_bulk=True,
 )
 def retry_refund(ctx: Context, refund: Refund, *, remark: str = "") -> None:
@@ -83,7 +84,7 @@ def retry_refund(ctx: Context, refund: Refund, *, remark: str = "") -> None:
         message = _("The provider closed this refund for good. Pay the buyer another way and record that here.")
         raise BusinessError("REFUND_CLOSED", message)
     refund.attempt_count, refund.next_attempt_at = 0, ctx.now
-    refund.retry(ctx)
+    store_refund(ctx, refund, Refund.retry)
 
 
 class ByHandForm(CommandForm):
@@ -100,9 +101,10 @@ class ByHandForm(CommandForm):
         "Only if you paid the buyer another way, and the provider's console shows that this refund will not be paid."
     ),
     states=Refund.retry.sources,
+    lock_first=outcomes.lock_refund,
     danger=True,
 )
 def settle_refund_by_hand(ctx: Context, refund: Refund, *, reference: str, reason: str) -> None:
-    # The job finishes it: the order has to be locked before the refund.
+    # The job finishes it, after asking the provider whether it has paid too.
     refund.manual_reference, refund.next_attempt_at = reference, ctx.now
-    refund.process(ctx)
+    store_refund(ctx, refund, Refund.process)

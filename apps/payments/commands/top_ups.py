@@ -10,17 +10,15 @@ from apps.core import errors
 from apps.core.commands import BUYER, SYSTEM, Context, command
 from apps.core.commands.forms import CommandForm, like
 from apps.core.defaults import BusinessDefaults
-from apps.core.errors import BusinessError
 from apps.core.types.money import require_money
 from apps.payments.forms import ONLINE_METHODS
 from apps.payments.models import Method, OnlineTopUp, Payment
 from apps.payments.paying import abandon_payments, require_provider_answered, start_payment
-from apps.payments.purposes import Due, Purpose
 from apps.payments.refunding import request_refund
-from apps.wallets.balances import Movement, book, book_each
+from apps.payments.top_ups import TOP_UP
+from apps.wallets.balances import Movement, book
 from apps.wallets.models import Bill
 
-TOP_UP = "top_up"
 MAX_TOP_UP = Decimal("50000.00")
 
 
@@ -80,26 +78,3 @@ def lapse_top_up(ctx: Context, top_up: OnlineTopUp) -> None:
     require_provider_answered(ctx, TOP_UP, top_up.pk)
     abandon_payments(ctx, TOP_UP, top_up.pk)
     top_up.lapse(ctx)
-
-
-def _due(ctx: Context, top_up: OnlineTopUp) -> Due:
-    return Due(top_up.user_id, top_up.amount, top_up.expires_at, top_up.top_up_no, str(_("Wallet top-up")))
-
-
-def _accept(ctx: Context, top_up: OnlineTopUp, payment: Payment) -> bool:
-    if top_up.status != OnlineTopUp.Status.UNPAID:
-        return False
-    key = f"online_top_up:{top_up.pk}"
-    movement = Movement(
-        top_up.user_id, top_up.amount, Bill.Type.ONLINE_TOP_UP, top_up.top_up_no, key, online=top_up.amount
-    )
-    booked = book_each(ctx, [movement])[key]
-    if isinstance(booked, BusinessError):
-        return False
-    top_up.bill_id = booked.bill_id
-    top_up.credit(ctx)
-    ctx.emit("top_up.credited", top_up)
-    return True
-
-
-TOP_UP_PURPOSE = Purpose(_("Wallet top-up"), OnlineTopUp, _due, _accept)

@@ -5,7 +5,7 @@ from apps.core.commands import Context
 from apps.core.types.money import ZERO
 from apps.payments.drivers.base import Cashier, Driver, Report, State
 from apps.payments.models import Payment, Provider, Refund
-from apps.payments.purposes import PURPOSES
+from apps.payments.purposes import PAYMENT_PURPOSES
 from apps.wallets.balances import Movement, book
 from apps.wallets.models import Bill
 
@@ -18,14 +18,14 @@ class BalanceDriver(Driver):
     def create(self, ctx: Context, payment: Payment) -> Cashier:
         if payment.amount:
             require_not_held(ctx.now, user_id=payment.user_id)
-            bill_type = PURPOSES[payment.purpose].payment_bill
+            bill_type = PAYMENT_PURPOSES[payment.purpose].payment_bill
             movement = Movement(payment.user_id, -payment.amount, bill_type, payment.source_no, f"payment:{payment.pk}")
             payment.bill_id = book(ctx, movement).bill_id
         return Cashier()
 
     def refund(self, ctx: Context, refund: Refund) -> Report:
         if refund.amount:
-            bill_type = PURPOSES[refund.payment.purpose].refund_bill
+            bill_type = PAYMENT_PURPOSES[refund.payment.purpose].refund_bill
             movement = Movement(
                 refund.payment.user_id,
                 refund.amount,

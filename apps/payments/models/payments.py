@@ -10,7 +10,7 @@ from apps.core.records import Rank, Transition, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import KeyField, MoneyField, NumberField, StatusField
 from apps.core.types.money import ZERO
-from apps.payments.purposes import PURPOSES
+from apps.payments.purposes import PAYMENT_PURPOSES
 from apps.wallets.models import Bill
 
 # The providers' zone, whatever the install's is.
@@ -45,7 +45,7 @@ PROVIDER_OF: dict[str, str] = {
 
 
 def purposes() -> list[tuple[str, Any]]:
-    return [(code, purpose.label) for code, purpose in PURPOSES.items()]
+    return [(code, purpose.label) for code, purpose in PAYMENT_PURPOSES.items()]
 
 
 class Payment(Versioned):

@@ -10,7 +10,7 @@ from apps.core.commands.forms import ReasonForm, RemarkForm
 from apps.core.records import store_all
 from apps.core.types.money import MAX_MONEY, ZERO
 from apps.wallets.models import Direction, FinancialPosting, Recovery
-from apps.wallets.postings import SOURCES, Posted, lock_wallet, try_again
+from apps.wallets.postings import POSTING_SOURCES, Posted, lock_wallet, try_again
 
 REVIEW = "wallets.review_write_off"
 PUT_OFF_BY = timedelta(minutes=1)
@@ -21,16 +21,17 @@ def _lock_sources(ctx: Context, postings: Sequence[FinancialPosting]) -> set[int
     free: set[int] = set()
     for source_type in FinancialPosting.Source.values:
         own = {row.source_id: row.pk for row in postings if row.source_type == source_type}
-        source_ids = SOURCES[source_type].lock(ctx, own) if own and source_type in SOURCES else own
+        source = POSTING_SOURCES.get(source_type)
+        source_ids = source.lock_postable(ctx, own) if own and source else own
         free.update(own[source_id] for source_id in source_ids)
     return free
 
 
 def _tell_sources(ctx: Context, postings: Sequence[FinancialPosting]) -> None:
-    for source_type, source in SOURCES.items():
+    for source_type, source in POSTING_SOURCES.items():
         own = [row for row in postings if row.source_type == source_type]
         if own:
-            source.note(ctx, {row.source_id: Posted(row.pk, row.crm_bill_id, row.status) for row in own})
+            source.note_results(ctx, {row.source_id: Posted(row.pk, row.crm_bill_id, row.status) for row in own})
 
 
 @command("SYS_POSTING_RESUME", label=_("Finish waiting postings"), perm=SYSTEM)

@@ -19,7 +19,7 @@ from apps.core.freezes import is_frozen, require_unfrozen
 from apps.core.records import bulk
 from apps.core.types.money import ZERO, require_money
 from apps.wallets.models import FinancialPosting, MerchantBill
-from apps.wallets.postings import SOURCES, Entry, Posted, SourceRows, post
+from apps.wallets.postings import Entry, Posted, PostingSource, post
 
 Status = Statement.Status
 SOURCE = FinancialPosting.Source.MERCHANT_STATEMENT
@@ -102,7 +102,8 @@ def _item(statement: Statement, row: Payable) -> dict[str, Any]:
 @command("CW_MERCHANT_POSTING", label=_("Post to the merchant's balance"), perm=SYSTEM, states=[Status.GENERATED])
 def post_statement(ctx: Context, statement: Statement) -> None:
     require_unfrozen(POSTING, statement)
-    if not _lock(ctx, [statement.pk]):
+    source = StatementSource()
+    if not source.lock_postable(ctx, [statement.pk]):
         message = _("A payable of %(statement)s is frozen, so it cannot be posted now.")
         raise BusinessError("FROZEN", message % {"statement": statement})
     if not statement.settle_amount:
@@ -111,38 +112,40 @@ def post_statement(ctx: Context, statement: Statement) -> None:
         return
     bill = (MerchantBill.Type.CLOUD_STATEMENT, statement.statement_no)
     entry = Entry(statement.pk, statement.version, statement.merchant_id, statement.settle_amount, *bill)
-    _note_results(ctx, post(ctx, SOURCE, [entry]))
+    source.note_results(ctx, post(ctx, SOURCE, [entry]))
 
 
 def _chunks(statement: Statement) -> list[list[int]]:
     return list(bulk.chunks(Payable.objects.filter(statement=statement).order_by("pk").values_list("pk", flat=True)))
 
 
-def _lock(ctx: Context, ids: Collection[int]) -> list[int]:
-    statements = ctx.lock(Statement.objects.filter(pk__in=ids))
-    for statement in statements:
-        for chunk in _chunks(statement):
-            ctx.lock(Payable.objects.filter(pk__in=chunk).only("pk"))
-    held = set(queries.held_statements().filter(statement__in=ids))
-    return [statement.pk for statement in statements if statement.pk not in held and not is_frozen(POSTING, statement)]
+class StatementSource(PostingSource):
+    def lock_postable(self, ctx: Context, ids: Collection[int]) -> list[int]:
+        statements = ctx.lock(Statement.objects.filter(pk__in=ids))
+        for statement in statements:
+            for chunk in _chunks(statement):
+                ctx.lock(Payable.objects.filter(pk__in=chunk).only("pk"))
+        held = set(queries.held_statements().filter(statement__in=ids))
+        return [
+            statement.pk for statement in statements if statement.pk not in held and not is_frozen(POSTING, statement)
+        ]
 
-
-def _note_results(ctx: Context, results: Mapping[int, Posted]) -> None:
-    steps: dict[str, Any] = {
-        FinancialPosting.Status.SUCCEEDED: Statement.settle,
-        FinancialPosting.Status.FAILED: Statement.fail,
-        FinancialPosting.Status.RECOVERY_PENDING: Statement.hold,
-        FinancialPosting.Status.VOID: Statement.write_off,
-    }
-    for statement in ctx.lock(Statement.objects.filter(pk__in=results)):
-        result = results[statement.pk]
-        statement.posting_id, statement.financial_record_id = result.posting_id, result.bill_id
-        if result.status not in FinancialPosting.WAITING:
-            _settle_payables(ctx, statement)
-        if result.bill_id:
-            ctx.emit("statement.posted", statement)
-        if statement.status != steps[result.status].target:
-            steps[result.status].take(statement, ctx)
+    def note_results(self, ctx: Context, results: Mapping[int, Posted]) -> None:
+        steps: dict[str, Any] = {
+            FinancialPosting.Status.SUCCEEDED: Statement.settle,
+            FinancialPosting.Status.FAILED: Statement.fail,
+            FinancialPosting.Status.RECOVERY_PENDING: Statement.hold,
+            FinancialPosting.Status.VOID: Statement.write_off,
+        }
+        for statement in ctx.lock(Statement.objects.filter(pk__in=results)):
+            result = results[statement.pk]
+            statement.posting_id, statement.financial_record_id = result.posting_id, result.bill_id
+            if result.status not in FinancialPosting.WAITING:
+                _settle_payables(ctx, statement)
+            if result.bill_id:
+                ctx.emit("statement.posted", statement)
+            if statement.status != steps[result.status].target:
+                steps[result.status].take(statement, ctx)
 
 
 def _settle_payables(ctx: Context, statement: Statement) -> None:
@@ -154,6 +157,3 @@ def _settle_payables(ctx: Context, statement: Statement) -> None:
             for name, value in {**outcome, "settled_at": ctx.now}.items():
                 setattr(row, name, value)
         Payable.settle.take_all(ctx, rows)
-
-
-SOURCES[SOURCE] = SourceRows(_lock, _note_results)

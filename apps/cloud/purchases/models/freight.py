@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
@@ -91,3 +93,16 @@ class FreightRefund(Versioned):
 
     def __str__(self) -> str:
         return self.freight_refund_no
+
+    @staticmethod
+    def columns_from(refund: Refund) -> dict[str, Any]:
+        """What it repeats of its payment refund, besides the status."""
+        return {
+            "refund_id": refund.pk,
+            "provider_refund_id": refund.provider_refund_id,
+            "attempt_count": refund.attempt_count,
+            "next_retry_at": refund.next_attempt_at,
+            "completed_at": refund.succeeded_at,
+            "error_code": "REFUND_FAILED" if refund.last_error else "",
+            "error_message": refund.last_error,
+        }

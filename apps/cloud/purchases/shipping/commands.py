@@ -12,7 +12,7 @@ from apps.core.display import money
 from apps.core.scopes.models import Domain
 from apps.fulfillment.commands.freight import PAY_HINT, UNPAID
 from apps.fulfillment.forms import address_id_field, quote_hash_field
-from apps.fulfillment.freight import following, orders, paying
+from apps.fulfillment.freight import orders, paying
 from apps.orders.pricing import destination
 from apps.payments.forms import PayForm
 from apps.payments.models import Method
@@ -90,6 +90,6 @@ def refund_freight_order(ctx: Context, order: CloudFreightOrder, *, reason: str)
     return note_refund(ctx, order, FreightRefund.Reason.PLATFORM)
 
 
-@command("SYS_CW_FREIGHT_FOLLOW", label=_("Refund and follow up flash freight"), perm=SYSTEM)
-def follow_freight(ctx: Context, order: CloudFreightOrder) -> None:
-    following.follow(ctx, order)
+@command("SYS_CW_FREIGHT_FOLLOW", label=_("Refund flash freight"), perm=SYSTEM)
+def send_freight_refund(ctx: Context, order: CloudFreightOrder) -> None:
+    paying.request_owed_refund(ctx, order)

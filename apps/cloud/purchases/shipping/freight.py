@@ -3,6 +3,8 @@
 from datetime import datetime, timedelta
 from decimal import Decimal
 
+from django.utils.translation import gettext_lazy as _
+
 from apps.catalog.freight import NO_FREIGHT, quote_copy
 from apps.catalog.models import goods_name
 from apps.cloud.activities.inventory import Cause, Move, move_units
@@ -18,14 +20,19 @@ from apps.cloud.supply.pools import Pool
 from apps.core import errors
 from apps.core.commands import Context
 from apps.fulfillment.creation import Goods, NewFulfillment, open_fulfillments
-from apps.fulfillment.freight.kinds import FreightKind
 from apps.fulfillment.freight.orders import Quote
-from apps.fulfillment.freight.paying import outdated
+from apps.fulfillment.freight.purposes import FreightPurpose, OwedRefund, outdated
 from apps.orders.models import Address, BusinessType, Order
 from apps.payments.models import Refund
+from apps.wallets.models import Bill
 
 SHIPPING = Purchase.Disposition.SHIPPING
 CAN_ASK = (Purchase.Status.AWAITING_CHOICE, Purchase.Status.PICKUP_OVERDUE)
+# By the status that each leads to.
+REFUND_TRANSITIONS = {
+    transition.target: transition
+    for transition in (FreightRefund.process, FreightRefund.fail, FreightRefund.hand_over, FreightRefund.succeed)
+}
 
 
 def units_to_ship(ctx: Context, purchase: Purchase) -> int:
@@ -53,46 +60,73 @@ def quote(ctx: Context, purchase: Purchase, address: Address) -> Quote:
     return Quote(address, {"quantity": quantity, "weight": measures["weight"], "volume": measures["volume"]}, freight)
 
 
-def _lock(ctx: Context, order: CloudFreightOrder) -> Purchase:
-    ctx.lock_row(Order, order.cloud_order_item.order_id)
-    return ctx.lock_row(Purchase, order.cloud_order_item_id)
+class FlashFreightPurpose(FreightPurpose[CloudFreightOrder, Purchase]):
+    label = _("Freight payment")
+    model = CloudFreightOrder
+    payment_bill = Bill.Type.CLOUD_FREIGHT
+    refund_bill = Bill.Type.CLOUD_FREIGHT_REFUND
+
+    def lock_subject(self, ctx: Context, order: CloudFreightOrder) -> Purchase:
+        ctx.lock_row(Order, order.cloud_order_item.order_id)
+        return ctx.lock_row(Purchase, order.cloud_order_item_id)
+
+    def require_as_quoted(self, ctx: Context, order: CloudFreightOrder, purchase: Purchase) -> None:
+        if order.choice_version != purchase.choice_version or order.quantity != units_to_ship(ctx, purchase):
+            raise outdated()
+
+    def expiry(self, ctx: Context, order: CloudFreightOrder) -> datetime:
+        purchase = order.cloud_order_item
+        timeout = ctx.now + timedelta(minutes=purchase.rule_snapshot["payment_timeout_minutes"])
+        return timeout if order.converts_pickup else min(timeout, purchase.choice_deadline_at)
+
+    def set_current_order(self, ctx: Context, purchase: Purchase, order: CloudFreightOrder | None) -> None:
+        purchase.current_freight_order_id = order.pk if order else None
+        purchase.freight_status = Purchase.Freight.UNPAID if order else Purchase.Freight.NONE
+        purchase.store(ctx)
+
+    def confirmed(self, ctx: Context, order: CloudFreightOrder, purchase: Purchase) -> None:
+        batch = ctx.lock_row(Batch, purchase.batch_id)
+        (order.fulfillment_id,) = open_fulfillments(ctx, [_new_fulfillment(order, purchase, batch)])
+        purchase.freight_status = Purchase.Freight.PAID if order.paid_amount else Purchase.Freight.NONE
+        purchase.freight_amount = order.paid_amount
+        if order.converts_pickup:
+            convert_to_shipping(ctx, purchase, order.fulfillment_id)
+        else:
+            record_choice(ctx, purchase, SHIPPING)
+            purchase.shipping_fulfillment_id = order.fulfillment_id
+            purchase.ship(ctx)
+            batch.shipping_qty += order.quantity
+            choice = Move(
+                Pool.PAID_WAITING_CHOICE, Pool.SHIPPING_FULFILLMENT, order.quantity, Cause.CHOICE, purchase.pk
+            )
+            move_units(ctx, batch, [choice])
+        batch.store(ctx)
+
+    def owed_refund(self, order: CloudFreightOrder) -> OwedRefund | None:
+        asked = FreightRefund.objects.filter(freight_order=order).first()
+        return OwedRefund(asked, asked.get_reason_type_display()) if asked else None
+
+    def refund_changed(self, ctx: Context, order: CloudFreightOrder, refund: Refund) -> None:
+        """The freight order's lock guards its `FreightRefund`. Money that was turned down gets one here."""
+        late = order.error_code == "FREIGHT_EXPIRED"
+        row = FreightRefund.objects.filter(freight_order=order).first() or note_refund(
+            ctx, order, FreightRefund.Reason.LATE_PAYMENT if late else FreightRefund.Reason.STALE_PAYMENT
+        )
+        super().refund_changed(ctx, order, refund)
+        for name, value in FreightRefund.columns_from(refund).items():
+            setattr(row, name, value)
+        if row.status != order.refund_status:
+            REFUND_TRANSITIONS[order.refund_status].take(row, ctx)
+        elif row.changes():
+            row.store(ctx)
+        if refund.status == Refund.Status.SUCCEEDED:
+            purchase = self.lock_subject(ctx, order)
+            if purchase.current_freight_order_id == order.pk:
+                purchase.freight_status = Purchase.Freight.REFUNDED
+                purchase.store(ctx)
 
 
-def _require_wanted(ctx: Context, order: CloudFreightOrder, purchase: Purchase) -> None:
-    if order.choice_version != purchase.choice_version or order.quantity != units_to_ship(ctx, purchase):
-        raise outdated()
-
-
-def _expiry(ctx: Context, order: CloudFreightOrder) -> datetime:
-    purchase = order.cloud_order_item
-    timeout = ctx.now + timedelta(minutes=purchase.rule_snapshot["payment_timeout_minutes"])
-    return timeout if order.converts_pickup else min(timeout, purchase.choice_deadline_at)
-
-
-def _point(ctx: Context, purchase: Purchase, order: CloudFreightOrder | None) -> None:
-    purchase.current_freight_order_id = order.pk if order else None
-    purchase.freight_status = Purchase.Freight.UNPAID if order else Purchase.Freight.NONE
-    purchase.store(ctx)
-
-
-def _confirmed(ctx: Context, order: CloudFreightOrder, purchase: Purchase) -> None:
-    batch = ctx.lock_row(Batch, purchase.batch_id)
-    (order.fulfillment_id,) = open_fulfillments(ctx, [_opening(order, purchase, batch)])
-    purchase.freight_status = Purchase.Freight.PAID if order.paid_amount else Purchase.Freight.NONE
-    purchase.freight_amount = order.paid_amount
-    if order.converts_pickup:
-        convert_to_shipping(ctx, purchase, order.fulfillment_id)
-    else:
-        record_choice(ctx, purchase, SHIPPING)
-        purchase.shipping_fulfillment_id = order.fulfillment_id
-        purchase.ship(ctx)
-        batch.shipping_qty += order.quantity
-        choice = Move(Pool.PAID_WAITING_CHOICE, Pool.SHIPPING_FULFILLMENT, order.quantity, Cause.CHOICE, purchase.pk)
-        move_units(ctx, batch, [choice])
-    batch.store(ctx)
-
-
-def _opening(order: CloudFreightOrder, purchase: Purchase, batch: Batch) -> NewFulfillment:
+def _new_fulfillment(order: CloudFreightOrder, purchase: Purchase, batch: Batch) -> NewFulfillment:
     supply = batch.supply
     stored = Inspection.objects.filter(supply=supply, location__isnull=False).order_by("pk")
     goods = Goods(
@@ -118,27 +152,3 @@ def _opening(order: CloudFreightOrder, purchase: Purchase, batch: Batch) -> NewF
         address=order.address_snapshot,
         after_sale_days=purchase.rule_snapshot["primary_after_sale_days"],
     )
-
-
-def _refund_origin(order: CloudFreightOrder) -> tuple[FreightRefund, str] | None:
-    asked = FreightRefund.objects.filter(freight_order=order).first()
-    return (asked, asked.get_reason_type_display()) if asked else None
-
-
-def _refund_moved(ctx: Context, order: CloudFreightOrder, purchase: Purchase, refund: Refund) -> None:
-    late = order.error_code == "FREIGHT_EXPIRED"
-    row = FreightRefund.objects.filter(freight_order=order).first() or note_refund(
-        ctx, order, FreightRefund.Reason.LATE_PAYMENT if late else FreightRefund.Reason.STALE_PAYMENT
-    )
-    row.refund, row.provider_refund_id, row.completed_at = refund, refund.provider_refund_id, refund.succeeded_at
-    row.attempt_count, row.next_retry_at = refund.attempt_count, refund.next_attempt_at
-    row.error_code, row.error_message = "REFUND_FAILED" if refund.last_error else "", refund.last_error
-    steps = (FreightRefund.process, FreightRefund.fail, FreightRefund.hand_over, FreightRefund.succeed)
-    step = next(step for step in steps if step.target == order.refund_status)
-    row.store(ctx) if row.status == step.target else step.take(row, ctx)
-    if step is FreightRefund.succeed and purchase.current_freight_order_id == order.pk:
-        purchase.freight_status = Purchase.Freight.REFUNDED
-        purchase.store(ctx)
-
-
-KIND = FreightKind(_lock, _require_wanted, _expiry, _point, _confirmed, _refund_origin, _refund_moved)

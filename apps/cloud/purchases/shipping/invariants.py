@@ -5,6 +5,7 @@ from apps.cloud.purchases.models import Purchase
 from apps.cloud.purchases.models.freight import CloudFreightOrder, FreightRefund
 from apps.cloud.supply.pools import Pool
 from apps.core.invariants import Problems, compare, invariant, totals
+from apps.fulfillment.freight.statuses import refund_status_of
 from apps.fulfillment.invariants import freight_problems
 from apps.fulfillment.models import Fulfillment
 from apps.orders.models import BusinessType
@@ -41,8 +42,12 @@ def freight_is_refunded_in_full() -> Problems:
             row.freight_order.payment_id,
         ):
             yield row, "its payment refund has another amount or payment"
-        if row.status != FreightRefund.Status.PENDING:
-            yield from compare(row, status=row.freight_order.refund_status)
+        if row.refund:
+            yield from compare(row, status=refund_status_of(row.refund), **FreightRefund.columns_from(row.refund))
+        else:
+            yield from compare(row, status=FreightRefund.Status.PENDING)
+    for order in CloudFreightOrder.objects.filter(payment__refunded_amount__gt=0, freight_refund__refund__isnull=True):
+        yield order, "no freight refund points to its payment's refund"
 
 
 @invariant

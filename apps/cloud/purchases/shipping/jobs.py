@@ -6,7 +6,6 @@ from apps.cloud.purchases.models.freight import CloudFreightOrder, FreightRefund
 from apps.cloud.purchases.shipping import commands
 from apps.cloud.purchases.shipping.freight import CAN_ASK
 from apps.core.background.jobs import job
-from apps.fulfillment.freight import following
 
 
 @job("purchases.close_freight", commands.close_freight)
@@ -15,11 +14,6 @@ def unpayable_freight(now: datetime) -> QuerySet:
     return CloudFreightOrder.objects.filter(Q(expired_at__lte=now) | ~wanted, status=CloudFreightOrder.Status.UNPAID)
 
 
-@job("purchases.refund_freight", commands.follow_freight)
+@job("purchases.refund_freight", commands.send_freight_refund)
 def freight_to_refund(now: datetime) -> QuerySet:
     return CloudFreightOrder.objects.filter(freight_refund__status=FreightRefund.Status.PENDING)
-
-
-@job("purchases.follow_freight", commands.follow_freight)
-def freight_behind(now: datetime) -> QuerySet:
-    return following.behind(CloudFreightOrder.objects.all())

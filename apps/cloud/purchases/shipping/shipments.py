@@ -16,9 +16,10 @@ from apps.cloud.purchases.models.refund_impacts import RefundImpact
 from apps.cloud.supply.pools import Pool
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
-from apps.fulfillment.businesses import Business, Part, lock_fulfillments
+from apps.fulfillment.locks import lock_fulfillments
 from apps.fulfillment.models import Fulfillment, Package, PackageItem
 from apps.fulfillment.progress import reduce_fulfillment
+from apps.fulfillment.sources import DeliverySource, ItemQuantity
 from apps.orders.models import BusinessType
 
 
@@ -99,28 +100,24 @@ def note_refund(ctx: Context, order: CloudFreightOrder, reason_type: str) -> Fre
     )
 
 
-def _origins(fulfillment: Fulfillment) -> list[QuerySet]:
-    purchase = Purchase.objects.filter(pk=fulfillment.business_id)
-    return [purchase, Batch.objects.filter(pk=purchase.values_list("batch", flat=True).get())]
+class FlashPurchaseSource(DeliverySource):
+    def origins(self, fulfillment: Fulfillment) -> list[QuerySet]:
+        purchase = Purchase.objects.filter(pk=fulfillment.business_id)
+        return [purchase, Batch.objects.filter(pk=purchase.values_list("batch", flat=True).get())]
 
+    def received(self, ctx: Context, package: Package, quantities: Sequence[ItemQuantity]) -> None:
+        purchase = ctx.lock_row(Purchase, package.fulfillment.business_id)
+        batch = ctx.lock_row(Batch, purchase.batch_id)
+        quantity = int(sum(units for _item, units in quantities))
+        move_units(
+            ctx, batch, [Move(Pool.SHIPPING_FULFILLMENT, Pool.DELIVERED, quantity, Cause.SHIPPING_RECEIVE, package.pk)]
+        )
+        batch.store(ctx)
+        if purchase.status == Purchase.Status.SHIPPING and not any(undelivered(purchase)):
+            complete_purchase(ctx, purchase)
 
-def _received(ctx: Context, package: Package, parts: Sequence[Part]) -> None:
-    purchase = ctx.lock_row(Purchase, package.fulfillment.business_id)
-    batch = ctx.lock_row(Batch, purchase.batch_id)
-    quantity = int(sum(part.quantity for part in parts))
-    move_units(
-        ctx, batch, [Move(Pool.SHIPPING_FULFILLMENT, Pool.DELIVERED, quantity, Cause.SHIPPING_RECEIVE, package.pk)]
-    )
-    batch.store(ctx)
-    if purchase.status == Purchase.Status.SHIPPING and not any(undelivered(purchase)):
-        complete_purchase(ctx, purchase)
-
-
-def _resending(ctx: Context, fulfillment: Fulfillment) -> None:
-    """Every other unit of these goods in the warehouse is another buyer's or the supplier's."""
-    if lost := lost_qty(Purchase.objects.get(pk=fulfillment.business_id)):
-        message = _("%(count)s units were lost and cannot be replaced. Refund them, with none going back in stock.")
-        raise BusinessError("GOODS_LOST", message % {"count": lost})
-
-
-BUSINESS = Business(_origins, received=_received, resending=_resending)
+    def before_sending_again(self, ctx: Context, fulfillment: Fulfillment) -> None:
+        """Every other unit of these goods in the warehouse is another buyer's or the supplier's."""
+        if lost := lost_qty(Purchase.objects.get(pk=fulfillment.business_id)):
+            message = _("%(count)s units were lost and cannot be replaced. Refund them, with none going back in stock.")
+            raise BusinessError("GOODS_LOST", message % {"count": lost})

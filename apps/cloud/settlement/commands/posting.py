@@ -13,7 +13,7 @@ from apps.core.commands import SYSTEM, Context, command
 from apps.core.freezes import Freeze, without_frozen
 from apps.core.records import store_all
 from apps.wallets.models import Bill, FinancialPosting
-from apps.wallets.postings import SOURCES, Entry, Posted, SourceRows, post
+from apps.wallets.postings import Entry, Posted, PostingSource, post
 
 POSTING = Freeze.Flag.POSTING
 SOURCE = FinancialPosting.Source.USER_LEDGER
@@ -44,6 +44,33 @@ class Locked:
     def free(self) -> set[int]:
         return set(postable().filter(pk__in=[row.pk for row in self.rows]).values_list("pk", flat=True))
 
+    def note_results(self, ctx: Context, results: Mapping[int, Posted]) -> None:
+        settled = []
+        for row in self.rows:
+            if not (result := results.get(row.pk)):
+                continue
+            row.posting_id, row.balance_bill_id, row.posting_status = result.posting_id, result.bill_id, result.status
+            if result.status == FinancialPosting.Status.VOID:
+                row.posting_status = LedgerRow.PostingStatus.UNPOSTED
+                row.status_before_freeze = ""
+                row.write_off(ctx)
+            elif result.bill_id:
+                row.settled_at = ctx.now
+                settled.append(row)
+                if (holding := self.holdings.get(row.holding_id)) and (column := PAID_COLUMNS.get(row.counts_as)):
+                    setattr(holding, column, getattr(holding, column) + row.signed_amount)
+        LedgerRow.settle.take_all(ctx, settled)
+        store_all(ctx, self.rows)
+        store_all(ctx, list(self.holdings.values()))
+        credited = [row for row in settled if row.signed_amount > 0]
+        paid = {row.corrects_id or row.pk for row in credited}
+        complete_buybacks(ctx, [row for row in self.buybacks if row.ledger_id in paid and not row.completed_at])
+        if credited:
+            ctx.emit("ledger.posted", credited[0], ledger_ids=[row.pk for row in credited])
+        for row in settled:
+            if row.signed_amount < 0:
+                ctx.emit("ledger.reversed", row)
+
 
 def lock_rows(ctx: Context, ids: Collection[int]) -> Locked:
     rows = LedgerRow.objects.filter(pk__in=ids)
@@ -57,12 +84,20 @@ def lock_rows(ctx: Context, ids: Collection[int]) -> Locked:
     )
 
 
+class UserLedgerSource(PostingSource):
+    def lock_postable(self, ctx: Context, ids: Collection[int]) -> set[int]:
+        return lock_rows(ctx, ids).free()
+
+    def note_results(self, ctx: Context, results: Mapping[int, Posted]) -> None:
+        lock_rows(ctx, results).note_results(ctx, results)
+
+
 @command("CW_USER_POSTING", label=_("Post to the wallet"), perm=SYSTEM)
 def post_ledger_rows(ctx: Context, *, ids: Sequence[int]) -> None:
     locked = lock_rows(ctx, ids)
     free = locked.free()
     entries = [_entry(row) for row in locked.rows if row.pk in free and not row.posting_id]
-    _note_results(ctx, locked, post(ctx, SOURCE, entries))
+    locked.note_results(ctx, post(ctx, SOURCE, entries))
 
 
 def _entry(row: LedgerRow) -> Entry:
@@ -72,41 +107,7 @@ def _entry(row: LedgerRow) -> Entry:
     return Entry(row.pk, version, row.user_id, row.signed_amount, BILL_TYPES[row.ledger_type], row.ledger_no, reverses)
 
 
-def _note_results(ctx: Context, locked: Locked, results: Mapping[int, Posted]) -> None:
-    settled = []
-    for row in locked.rows:
-        if not (result := results.get(row.pk)):
-            continue
-        row.posting_id, row.balance_bill_id, row.posting_status = result.posting_id, result.bill_id, result.status
-        if result.status == FinancialPosting.Status.VOID:
-            row.posting_status = LedgerRow.PostingStatus.UNPOSTED
-            row.status_before_freeze = ""
-            row.write_off(ctx)
-        elif result.bill_id:
-            row.settled_at = ctx.now
-            settled.append(row)
-            if (holding := locked.holdings.get(row.holding_id)) and (column := PAID_COLUMNS.get(row.counts_as)):
-                setattr(holding, column, getattr(holding, column) + row.signed_amount)
-    LedgerRow.settle.take_all(ctx, settled)
-    store_all(ctx, locked.rows)
-    store_all(ctx, list(locked.holdings.values()))
-    credited = [row for row in settled if row.signed_amount > 0]
-    paid = {row.corrects_id or row.pk for row in credited}
-    complete_buybacks(ctx, [row for row in locked.buybacks if row.ledger_id in paid and not row.completed_at])
-    if credited:
-        ctx.emit("ledger.posted", credited[0], ledger_ids=[row.pk for row in credited])
-    for row in settled:
-        if row.signed_amount < 0:
-            ctx.emit("ledger.reversed", row)
-
-
 def complete_buybacks(ctx: Context, buybacks: Sequence[Buyback]) -> None:
     for buyback in buybacks:
         buyback.completed_at = ctx.now
     Buyback.succeed.take_all(ctx, buybacks)
-
-
-SOURCES[SOURCE] = SourceRows(
-    lock=lambda ctx, ids: lock_rows(ctx, ids).free(),
-    note=lambda ctx, results: _note_results(ctx, lock_rows(ctx, results), results),
-)

@@ -9,7 +9,7 @@ from apps.farm.harvest.models import OutputAllocation
 from apps.farm.rights import allocating
 from apps.farm.rights.models import Right
 from apps.fulfillment import parcels
-from apps.fulfillment.businesses import lock_fulfillments
+from apps.fulfillment.locks import lock_fulfillments
 from apps.fulfillment.models import Fulfillment, Package
 from apps.incidents.models.plans import Remedy
 from apps.incidents.models.steps import AssetReplacement, ExecutionStep

@@ -10,7 +10,7 @@ from apps.core.commands import Context
 from apps.core.types.money import FEN
 from apps.farm.rights import refunding
 from apps.farm.rights.models import Right
-from apps.fulfillment.businesses import lock_fulfillments
+from apps.fulfillment.locks import lock_fulfillments
 from apps.fulfillment.models import Fulfillment
 from apps.incidents.models.plans import Remedy
 from apps.incidents.models.steps import ExecutionStep
