@@ -4,8 +4,8 @@ from apps.orders.belongings import OpenOrders
 from apps.orders.models import BusinessType
 from apps.orders.normal import ShopPolicy
 from apps.orders.policies import ORDER_POLICIES
-from apps.payments.purposes import PURPOSES
+from apps.payments.purposes import PAYMENT_PURPOSES
 
 BELONGINGS.add("orders", OpenOrders())
 ORDER_POLICIES.add(BusinessType.NORMAL, ShopPolicy())
-PURPOSES[paying.ORDER] = paying.PURPOSE
+PAYMENT_PURPOSES.add(paying.ORDER, paying.OrderPurpose())

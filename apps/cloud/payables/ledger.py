@@ -18,7 +18,7 @@ from apps.core.types import snapshots
 from apps.core.types.money import ZERO
 
 Status, Kind = Payable.Status, Payable.Kind
-STEPS = {step.target: step for step in (Payable.wait, Payable.fall_due, Payable.freeze, Payable.void)}
+STEPS = {transition.target: transition for transition in (Payable.wait, Payable.fall_due, Payable.freeze, Payable.void)}
 
 
 def refresh(ctx: Context, ids: Collection[int]) -> None:
@@ -49,8 +49,8 @@ def recalculate(ctx: Context, rows: Sequence[Payable], sources: Sources) -> None
             row.eligible_at, row.eligible_reason = thawed_at, Payable.Reason.UNFROZEN
         if status != row.status:
             moves[STEPS[status]].append(row)
-    for step, moved in moves.items():
-        step.take_all(ctx, moved)
+    for transition, moved in moves.items():
+        transition.take_all(ctx, moved)
     store_all(ctx, rows)
 
 

@@ -57,8 +57,8 @@ def restate(ctx: Context, stock: ResaleStock, sku: Sku, business_no: str, flow_t
             flow_type = Flow.RESALE_PUBLISHED if change > 0 else Flow.RESALE_WITHDRAWN
         change_stock(ctx, sku, change, flow_type, business_no)
     stock.is_visible, stock.is_saleable = unsold > 0, stock.available_qty > 0
-    step = ResaleStock.open if unsold else ResaleStock.clear if stock.locked_qty else ResaleStock.close
-    step.take(stock, ctx) if stock.status in step.sources else stock.store(ctx)
+    transition = ResaleStock.open if unsold else ResaleStock.clear if stock.locked_qty else ResaleStock.close
+    transition.take(stock, ctx) if stock.status in transition.sources else stock.store(ctx)
 
 
 def follow_freeze(ctx: Context, batch: Batch) -> None:

@@ -13,12 +13,12 @@ def store_progress(ctx: Context, supply: Supply) -> None:
     if not supply.undispatched_qty:
         supply.overdue_since = None
     if supply.source_reserved_qty or supply.pending_inspection_qty:
-        step = _while_receiving(supply)
+        transition = _while_receiving(supply)
     else:
-        step = _after_receiving(supply)
+        transition = _after_receiving(supply)
         if supply.accepted_qty and not supply.accepted_at:
             supply.accepted_at = ctx.now
-    supply.store(ctx) if step.target == supply.status else step.take(supply, ctx)
+    supply.store(ctx) if transition.target == supply.status else transition.take(supply, ctx)
 
 
 def _while_receiving(supply: Supply) -> Transition:

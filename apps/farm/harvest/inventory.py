@@ -74,11 +74,11 @@ def require_in_pool(batch: OutputBatch, pool: str, quantity: Decimal) -> None:
 
 def store_output(ctx: Context, batch: OutputBatch) -> None:
     """Store it under the status that its quantities and freezes call for."""
-    step = None if batch.status == Status.CLOSED else _step(batch)
-    step.take(batch, ctx) if step and step.target != batch.status else batch.store(ctx)
+    transition = None if batch.status == Status.CLOSED else _transition(batch)
+    transition.take(batch, ctx) if transition and transition.target != batch.status else batch.store(ctx)
 
 
-def _step(batch: OutputBatch) -> Transition:
+def _transition(batch: OutputBatch) -> Transition:
     if is_frozen(Freeze.Flag.ALLOCATION, batch):
         return OutputBatch.freeze
     if batch.available_qty:

@@ -25,10 +25,6 @@ class QuantityState(StrEnum):
     REFUNDED = "refunded_unfulfilled_qty"
 
 
-# Only `harvest.delivery` still uses this name.
-Part = QuantityState
-
-
 def lock_rights(ctx: Context, model: type[R], ids: Iterable[int]) -> list[R]:
     """In id order. To lock both kinds, take land first."""
     return [row for chunk in bulk.chunks(sorted(ids)) for row in ctx.lock(model._default_manager.filter(pk__in=chunk))]

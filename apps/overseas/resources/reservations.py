@@ -183,7 +183,7 @@ def restore(ctx: Context, key: str, pallet_id: int, target_id: int | None, custo
     stand(ctx, pallet, None, target)
     store_all(ctx, list(places.values()))
     pallet.customer_id = PUBLIC
-    step = Pallet.reuse if target else Pallet.release
-    step.take(pallet, ctx) if pallet.status in step.sources else pallet.store(ctx)
+    transition = Pallet.reuse if target else Pallet.release
+    transition.take(pallet, ctx) if pallet.status in transition.sources else pallet.store(ctx)
     record(ctx, pallet, Operation.REPAIR, key, source=source, target=target)
     return _lock_for(key, [(pallet, customer_id) for customer_id in customers], [pallet.pallet_code])

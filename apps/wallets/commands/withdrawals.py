@@ -110,13 +110,13 @@ def _book(ctx: Context, withdrawals: Sequence[Withdrawal], bill_type: str, sign:
             raise result
 
 
-def give_back(ctx: Context, step: Transition, reasons: dict[Withdrawal, str]) -> None:
+def give_back(ctx: Context, transition: Transition, reasons: dict[Withdrawal, str]) -> None:
     """End locked withdrawals by `step`, and return their money."""
     for withdrawal, reason in reasons.items():
         withdrawal.return_reason, withdrawal.returned_at = reason, ctx.now
-        if step is not Withdrawal.cancel:
+        if transition is not Withdrawal.cancel:
             ctx.emit("withdrawal.returned", withdrawal)
-    step.take_all(ctx, list(reasons))
+    transition.take_all(ctx, list(reasons))
     _book(ctx, list(reasons), Bill.Type.WITHDRAWAL_RETURN, 1)
 
 

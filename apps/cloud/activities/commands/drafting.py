@@ -62,11 +62,11 @@ def check_sources(ctx: Context, activity: Activity) -> None:
     offers = ctx.lock(activity.skus.all())
     for offer in offers:
         sources.recheck(offer, ctx.now)
-        step = ActivitySku.mark_ready if offer.source_sync_status in sources.USABLE else ActivitySku.reopen
-        step.take(offer, ctx) if offer.status in step.sources else offer.store(ctx)
+        transition = ActivitySku.mark_ready if offer.source_sync_status in sources.USABLE else ActivitySku.reopen
+        transition.take(offer, ctx) if offer.status in transition.sources else offer.store(ctx)
     ready = offers and all(offer.status == ActivitySku.Status.PUBLISHABLE for offer in offers)
-    step = Activity.mark_ready if ready else Activity.reopen
-    step.take(activity, ctx) if activity.status in step.sources else activity.store(ctx)
+    transition = Activity.mark_ready if ready else Activity.reopen
+    transition.take(activity, ctx) if activity.status in transition.sources else activity.store(ctx)
 
 
 @command(

@@ -16,16 +16,16 @@ from apps.core.records import bulk, store_all
 
 def _run_due_nodes(ctx: Context, batch: Batch) -> None:
     """Each on the sales of the progress step that triggered it, however late it runs."""
-    for step in batch.progress.filter(
+    for transition in batch.progress.filter(
         is_settlement_trigger=True, reached_milestone__gt=batch.settled_milestone
     ).order_by("pk"):
         if COVERED_AT_MILESTONES[batch.settlement_mode]:
-            node = BatchNode(ctx, batch, step, str(step.reached_milestone))
+            node = BatchNode(ctx, batch, transition, str(transition.reached_milestone))
             for shares in node.share_chunks():
                 node.write_rows(shares)
                 store_all(ctx, [share.holding for share in shares])
-        batch.settled_milestone = step.reached_milestone
-        ctx.emit("batch.milestone_settled", batch, milestone=step.reached_milestone)
+        batch.settled_milestone = transition.reached_milestone
+        ctx.emit("batch.milestone_settled", batch, milestone=transition.reached_milestone)
 
 
 @command("SYS_CW_MILESTONE", label=_("Settle a milestone"), perm=SYSTEM)
@@ -60,9 +60,9 @@ def settle_finally(ctx: Context, batch: Batch) -> None:
         node.write_rows(shares)
         for share in shares:
             node.close_holding(share)
-        step = Holding.await_buyback if batch.unsold_qty else Holding.complete
+        transition = Holding.await_buyback if batch.unsold_qty else Holding.complete
         holdings = [share.holding for share in shares]
-        step.take_all(ctx, [holding for holding in holdings if holding.status != Holding.Status.FROZEN])
+        transition.take_all(ctx, [holding for holding in holdings if holding.status != Holding.Status.FROZEN])
         store_all(ctx, holdings)
         if batch.unsold_qty:
             buybacks = [
