@@ -10,7 +10,7 @@ from django.db import connection, connections
 from django.db.models import Max
 
 from apps.accounts.models import User
-from apps.cloud.activities.inventory import Cause, Move, move_units
+from apps.cloud.activities.inventory import Cause, Move, move_batch_stock
 from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.models import Purchase
 from apps.cloud.settlement.models import LedgerRow
@@ -70,7 +70,7 @@ def prepare(holdings):
 
     def count_as_paid(ctx):
         locked = ctx.lock_row(Batch, batch.pk)
-        move_units(
+        move_batch_stock(
             ctx, locked, [Move(Pool.ACTIVITY_AVAILABLE, Pool.PAID_WAITING_CHOICE, sum(quantities), Cause.ORDER_PAID, 0)]
         )
         locked.store(ctx)

@@ -41,7 +41,7 @@ def note_reset(ctx: Context, user: User, kind: AccountReset.Kind) -> None:
 
 
 def change_phone(ctx: Context, user: User, phone: str) -> None:
-    """The caller saves the locked account. Giving a first number is no change."""
+    """Giving a first number is no change."""
     if user.phone and user.phone != phone:
         note_reset(ctx, user, Kind.PHONE)
     user.phone = phone

@@ -29,8 +29,8 @@ def shortage(goods: object, stock: int, needed: int) -> str:
     }
 
 
-def change_stock(ctx: Context, sku: Sku, change: int, flow_type: str, business_no: str = "") -> StockFlow:
-    """`sku` must be locked."""
+def move_sku_stock(ctx: Context, sku: Sku, change: int, flow_type: str, business_no: str = "") -> StockFlow:
+    """Add `change` to the locked SKU's stock, and store it."""
     if sku.stock_source == Sku.StockSource.CLOUD_ONLY and flow_type not in RESALE_FLOWS:
         raise BusinessError("CLOUD_ONLY_SKU", _("%(sku)s takes stock only from consigned goods.") % {"sku": sku})
     if sku.stock_source == Sku.StockSource.NORMAL and flow_type in TAKEN:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from apps.catalog.models import Sku, StockFlow
-from apps.catalog.stock import change_stock
+from apps.catalog.stock import move_sku_stock
 from apps.core.commands import Context
 from apps.core.records import store_all
 from apps.core.types.money import ZERO, at_rate
@@ -39,7 +39,7 @@ class ShopPolicy(OrderPolicy):
 
     def reserve(self, ctx: Context, lines: Sequence[OrderLine]) -> list[Sku]:
         for line in lines:
-            change_stock(ctx, line.stocked_sku, -line.quantity, StockFlow.Type.ORDER_PLACED, line.order.order_no)
+            move_sku_stock(ctx, line.stocked_sku, -line.quantity, StockFlow.Type.ORDER_PLACED, line.order.order_no)
         return [line.stocked_sku for line in lines]
 
     def paid(self, ctx: Context, bindings: Sequence[OrderBinding]) -> None:
@@ -62,11 +62,11 @@ def _restock(ctx: Context, flow_type: str, returns: Sequence[tuple[Any, int, str
     """Each return is a SKU's id, its units and their source's number."""
     skus = {sku.pk: sku for sku in ctx.lock(Sku.objects.filter(pk__in=[sku_id for sku_id, _units, _no in returns]))}
     for sku_id, units, business_no in returns:
-        change_stock(ctx, skus[sku_id], units, flow_type, business_no)
+        move_sku_stock(ctx, skus[sku_id], units, flow_type, business_no)
 
 
 def release(order: Order) -> MerchantMovement:
-    """All that is still locked, less commission on the goods. The caller books it and stores the order."""
+    """All that is still locked, less commission on the goods. The caller books it."""
     amount, order.locked_amount = order.locked_amount, ZERO
     order.commission_amount = at_rate(amount - order.kept_freight_amount, order.commission_rate or 0)
     order.released_amount = amount - order.commission_amount

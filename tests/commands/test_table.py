@@ -1,9 +1,14 @@
 """Each command's declaration against commands.txt. test_guards.py shows that the runner obeys a declaration."""
 
+import inspect
+import re
+
 import pytest
 
 from apps.accounts.service.commands import grant_duty
 from apps.core.commands import COMMANDS
+from apps.core.records import Transition
+from apps.core.records.transitions import Sources
 from apps.core.scopes.duties import DUTIES
 from tests.commands.table import COMMAND_TABLE
 from tests.factories import BuyerFactory, staff, superuser
@@ -26,6 +31,27 @@ def test_the_states_are_those_of_the_model():
     for code, line in COMMAND_TABLE.items():
         if line.states:
             assert line.states <= set(dict(status_column(COMMANDS[code].target_model).flatchoices)), code
+
+
+def makes_a_transition(command):
+    """By its own text. One that only a function which it calls makes is not seen."""
+    target = list(inspect.signature(command.function).parameters)[1]
+    called = re.findall(rf"\b{target}\.(\w+)\(ctx\)", inspect.getsource(command.function))
+    found = (getattr(command.target_model, name, None) for name in called)
+    return any(isinstance(each, Transition) and each.field == "status" for each in found)
+
+
+def test_a_command_that_makes_a_transition_takes_its_states_from_it():
+    moving = [each for each in COMMANDS.values() if each.states and makes_a_transition(each)]
+    assert len(moving) > 100
+    assert [each.code for each in moving if not isinstance(each.states, Sources)] == []
+
+
+def test_states_are_narrowed_only_to_those_that_the_transition_starts_from():
+    sources = Transition(["draft", "rejected"], "pending").sources
+    assert (sources.only("draft"), sources | ["draft", "pending"]) == (("draft",), ("draft", "rejected", "pending"))
+    with pytest.raises(ValueError, match="does not start from pending"):
+        sources.only("draft", "pending")
 
 
 def on_duty(duty_code):

@@ -73,7 +73,7 @@ def test_only_the_model_sees_damaged_goods_offered_as_sound(monkeypatch):
             del changes["damaged"]
         real(ctx, position, kind, number, **changes)
 
-    monkeypatch.setattr(ledger, "change", change)
+    monkeypatch.setattr(ledger, "move_position_stock", change)
     assert str(caught(("receiving",))).startswith("position ")
     assert_consistent()
 

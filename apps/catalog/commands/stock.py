@@ -1,7 +1,7 @@
 from django.utils.translation import gettext_lazy as _
 
 from apps.catalog.models import Sku, StockFlow
-from apps.catalog.stock import change_stock
+from apps.catalog.stock import move_sku_stock
 from apps.core import errors
 from apps.core.commands import Context, command
 from apps.core.commands.forms import CommandForm, remark_field, units_field
@@ -30,4 +30,4 @@ def adjust_stock(ctx: Context, sku: Sku, *, change: int, reason: str) -> None:
     if change < 0 and sku.product.merchant.is_platform:
         concern = _("%(units)s of the platform's own %(sku)s, worth %(value)s, would be written off.")
         ctx.ask_second_person(Domain.SHOP, concern, units=-change, sku=sku, value=money(-change * sku.price))
-    change_stock(ctx, sku, change, StockFlow.Type.ADJUSTMENT)
+    move_sku_stock(ctx, sku, change, StockFlow.Type.ADJUSTMENT)

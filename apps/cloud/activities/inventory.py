@@ -31,11 +31,14 @@ class Move(NamedTuple):
     business_id: int
 
 
-def move_units(ctx: Context, batch: Batch, moves: Iterable[Move]) -> None:
-    """`batch` must be locked; the caller stores it."""
-    moves = [move for move in moves if move.quantity]
-    if not moves:
-        return
+def move_batch_stock(ctx: Context, batch: Batch, moves: Iterable[Move]) -> None:
+    """Move units between the locked batch's pools, and store it."""
+    if moves := [move for move in moves if move.quantity]:
+        _move(ctx, batch, moves)
+    batch.store(ctx)
+
+
+def _move(ctx: Context, batch: Batch, moves: list[Move]) -> None:
     codes = {code for move in moves for code in (move.source, move.target)}
     pools = {pool.pool_code: pool for pool in ctx.lock_where(PoolBalance, batch_id=batch.pk, pool_code=codes)}
     flows, last_keys = [], {}

@@ -34,7 +34,7 @@ def require_choice(ctx: Context, purchase: Purchase, disposition: str, choice_ve
 
 
 def record_choice(ctx: Context, purchase: Purchase, disposition: str, chosen_by: str = Purchase.Choice.USER) -> None:
-    """The caller moves the units and takes the purchase's step."""
+    """The caller moves the units and takes the purchase's transition."""
     purchase.disposition, purchase.choice_status = disposition, chosen_by
     purchase.choice_at, purchase.choice_operator_type = ctx.now, ctx.operator["operator_type"]
     purchase.choice_version += 1

@@ -27,7 +27,7 @@ def complete_purchase(ctx: Context, purchase: Purchase) -> None:
 
 
 def reopen_purchase(ctx: Context, purchase: Purchase) -> None:
-    """Undo a completion, under the same locks. The caller takes the purchase's next step."""
+    """Undo a completion, under the same locks. The caller takes the purchase's next transition."""
     purchase.primary_completed_at = purchase.primary_settlement_eligible_at = None
     purchase.payable_is_behind = True
     order = ctx.lock_row(Order, purchase.order_id)

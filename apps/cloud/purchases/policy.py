@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from apps.cloud.activities.inventory import Cause, Move, move_units
+from apps.cloud.activities.inventory import Cause, Move, move_batch_stock
 from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.models import Purchase, UserQuota
 from apps.cloud.purchases.refunds.policy import FlashRefunds
@@ -19,27 +19,29 @@ class FlashPolicy(OrderPolicy):
     refunds = FlashRefunds()
 
     def paid(self, ctx: Context, bindings: Sequence[OrderBinding]) -> None:
-        purchase, batch, quota = _unlock(ctx, bindings, Pool.PAID_WAITING_CHOICE, Cause.ORDER_PAID)
+        purchase, batch, quota = _lock(ctx, bindings)
         quota.paid_qty += purchase.purchase_qty
         batch.gross_paid_qty += purchase.purchase_qty
         batch.net_paid_qty += purchase.purchase_qty
-        quota.store(ctx)
-        batch.store(ctx)
+        _free_unpaid_units(ctx, purchase, batch, quota, Pool.PAID_WAITING_CHOICE, Cause.ORDER_PAID)
         purchase.payable_is_behind = True
         purchase.pay(ctx)
 
     def cancelled(self, ctx: Context, bindings: Sequence[OrderBinding]) -> None:
-        purchase, batch, quota = _unlock(ctx, bindings, Pool.ACTIVITY_AVAILABLE, Cause.ORDER_RELEASE)
-        quota.store(ctx)
-        batch.store(ctx)
+        purchase, batch, quota = _lock(ctx, bindings)
+        _free_unpaid_units(ctx, purchase, batch, quota, Pool.ACTIVITY_AVAILABLE, Cause.ORDER_RELEASE)
         purchase.cancel(ctx)
 
 
-def _unlock(ctx: Context, bindings: Sequence[OrderBinding], pool: str, cause: str) -> tuple[Purchase, Batch, UserQuota]:
+def _lock(ctx: Context, bindings: Sequence[OrderBinding]) -> tuple[Purchase, Batch, UserQuota]:
     (binding,) = bindings
     purchase = ctx.lock_row(Purchase, binding.aggregate_id)
     batch = ctx.lock_row(Batch, purchase.batch_id)
     (quota,) = ctx.lock(UserQuota.objects.filter(activity_sku=purchase.activity_sku_id, user=purchase.user_id))
-    quota.locked_unpaid_qty -= purchase.purchase_qty
-    move_units(ctx, batch, [Move(Pool.PRIMARY_UNPAID_LOCKED, pool, purchase.purchase_qty, cause, purchase.pk)])
     return purchase, batch, quota
+
+
+def _free_unpaid_units(ctx: Context, purchase: Purchase, batch: Batch, quota: UserQuota, pool: str, cause: str) -> None:
+    quota.locked_unpaid_qty -= purchase.purchase_qty
+    quota.store(ctx)
+    move_batch_stock(ctx, batch, [Move(Pool.PRIMARY_UNPAID_LOCKED, pool, purchase.purchase_qty, cause, purchase.pk)])

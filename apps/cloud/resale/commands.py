@@ -2,7 +2,7 @@ from collections.abc import Sequence
 
 from django.utils.translation import gettext_lazy as _
 
-from apps.cloud.activities.inventory import Cause, Move, move_units
+from apps.cloud.activities.inventory import Cause, Move, move_batch_stock
 from apps.cloud.activities.models import Batch
 from apps.cloud.resale import sales, shelf
 from apps.cloud.supply.pools import Pool
@@ -22,7 +22,7 @@ WITH_SKU = ("resale_sku",)
     parents=WITH_SKU,
 )
 def publish_resale(ctx: Context, batch: Batch) -> None:
-    move_units(
+    move_batch_stock(
         ctx,
         batch,
         [Move(Pool.CONSIGN_FROZEN, Pool.RESALE_AVAILABLE, batch.consign_qty, Cause.RESALE_PUBLISH, batch.pk)],

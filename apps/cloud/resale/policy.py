@@ -6,8 +6,8 @@ from datetime import timedelta
 from django.utils.translation import gettext as _
 
 from apps.catalog.models import Sku, StockFlow
-from apps.catalog.stock import change_stock, shortage
-from apps.cloud.activities.inventory import Cause, Move, move_units
+from apps.catalog.stock import move_sku_stock, shortage
+from apps.cloud.activities.inventory import Cause, Move, move_batch_stock
 from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.models import Holding
 from apps.cloud.resale import shelf
@@ -19,7 +19,6 @@ from apps.core.commands import Context
 from apps.core.errors import BusinessError
 from apps.core.freezes import Freeze
 from apps.core.freezes.bans import ban_on
-from apps.core.records import store_all
 from apps.core.types.money import split
 from apps.orders.models import FinancePolicy, OrderBinding, OrderLine
 from apps.orders.policies import OrderPolicy
@@ -44,11 +43,9 @@ class ResalePolicy(OrderPolicy):
         # Read under the batches' locks, which whoever freezes one holds.
         frozen = set(shelf.frozen_batches().filter(pk__in=[batch.pk for batch in batches]).values_list("pk", flat=True))
         batches = [batch for batch in batches if batch.pk not in frozen and not ban_on(Freeze.Flag.ALLOCATION, batch)]
-        stocks = [
+        return [
             _allocate(ctx, line, [batch for batch in batches if batch.resale_sku_id == line.sku_id]) for line in lines
         ]
-        store_all(ctx, batches)
-        return stocks
 
     def earns_from(self, user_id: int, sku_ids: Collection[int]) -> set[int]:
         holdings = Holding.objects.filter(user=user_id, batch__resale_sku__in=sku_ids)
@@ -64,9 +61,8 @@ class ResalePolicy(OrderPolicy):
             pools = (Pool.RESALE_LOCKED, Pool.RESALE_AVAILABLE)
             if allocation.platform_assumed:
                 pools = (Pool.PLATFORM_ASSUMED, Pool.PLATFORM_BUYBACK_STOCK)
-                change_stock(ctx, ctx.lock_row(Sku, batch.buyback_sku_id), quantity, StockFlow.Type.BUYBACK, order_no)
-            move_units(ctx, batch, [Move(*pools, quantity, Cause.RESALE_RELEASE, allocation.pk)])
-            batch.store(ctx)
+                move_sku_stock(ctx, ctx.lock_row(Sku, batch.buyback_sku_id), quantity, StockFlow.Type.BUYBACK, order_no)
+            move_batch_stock(ctx, batch, [Move(*pools, quantity, Cause.RESALE_RELEASE, allocation.pk)])
             event = shelf.RESTOCK if batch.status == Batch.Status.CONSIGNING else shelf.DROP
             shelf.shift(ctx, ctx.lock_row(Sku, batch.resale_sku_id), event, quantity, order_no)
         Allocation.release.take_all(ctx, allocations)
@@ -79,7 +75,7 @@ class ResalePolicy(OrderPolicy):
             if not allocation.platform_assumed:
                 quantity = allocation.kept_qty - allocation.frozen_qty
                 move = Move(Pool.RESALE_LOCKED, Pool.RESALE_OBSERVING, quantity, Cause.RESALE_RECEIVE, allocation.pk)
-                move_units(ctx, batch, [move])
+                move_batch_stock(ctx, batch, [move])
         Allocation.observe.take_all(ctx, allocations)
 
 
@@ -109,7 +105,7 @@ def _allocate(ctx: Context, line: OrderLine, batches: Sequence[Batch]) -> Resale
             goods_paid_amount=paid[position],
             platform_subsidy_amount=subsidy[position],
         )
-        move_units(
+        move_batch_stock(
             ctx, batch, [Move(Pool.RESALE_AVAILABLE, Pool.RESALE_LOCKED, quantity, Cause.RESALE_LOCK, allocation.pk)]
         )
     return stock

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from apps.catalog.models import Sku, StockFlow
-from apps.catalog.stock import change_stock
-from apps.cloud.activities.inventory import Cause, Move, move_units
+from apps.catalog.stock import move_sku_stock
+from apps.cloud.activities.inventory import Cause, Move, move_batch_stock
 from apps.cloud.resale import sales, shelf
 from apps.cloud.resale.locks import lock_allocations
 from apps.cloud.resale.models import Allocation, Progress, RefundAllocation
@@ -37,19 +37,17 @@ class ResaleRefunds(RefundPolicy):
             for (allocation, quantity), (goods, subsidy) in zip(taken.items(), amounts, strict=True):
                 _freeze(ctx, request, allocation, quantity, goods, subsidy)
         store_all(ctx, allocations)
-        _store_batches(ctx, allocations)
 
     def dropped(self, ctx: Context, request: AfterSale, refund_lines: Sequence[AfterSaleLine]) -> None:
         """The units go to wherever their allocation has got to meanwhile."""
         rows = _thaw(ctx, request, refund_lines)
         allocations = [row.resale_allocation for row in rows]
         for row, allocation in zip(rows, allocations, strict=True):
-            move_units(
+            move_batch_stock(
                 ctx, allocation.batch, [Move(FROZEN, allocation.pool, row.refund_qty, Cause.REFUND_VOID, row.pk)]
             )
         RefundAllocation.void.take_all(ctx, rows)
         store_all(ctx, allocations)
-        _store_batches(ctx, allocations)
 
     def granted(self, ctx: Context, request: AfterSale, refund_lines: Sequence[AfterSaleLine]) -> None:
         rows = _thaw(ctx, request, refund_lines, with_skus=True)
@@ -65,7 +63,7 @@ class ResaleRefunds(RefundPolicy):
                 _reverse_sale(ctx, row)
             allocation.store(ctx) if allocation.kept_qty else allocation.refund(ctx)
         RefundAllocation.complete.take_all(ctx, rows)
-        _store_batches(ctx, [row.resale_allocation for row in rows])
+        store_all(ctx, list({row.resale_allocation.batch for row in rows}))
 
 
 def _freeze(
@@ -82,7 +80,7 @@ def _freeze(
         idempotency_key=f"{request.pk}:{allocation.pk}",
     )
     allocation.frozen_qty = quantity
-    move_units(ctx, allocation.batch, [Move(allocation.pool, FROZEN, quantity, Cause.REFUND_FREEZE, row.pk)])
+    move_batch_stock(ctx, allocation.batch, [Move(allocation.pool, FROZEN, quantity, Cause.REFUND_FREEZE, row.pk)])
 
 
 def _thaw(
@@ -106,11 +104,10 @@ def _return_units(ctx: Context, row: RefundAllocation, business_no: str) -> None
         Move(FROZEN, home, row.resalable_qty, Cause.REFUND_RESTOCK, row.pk),
         Move(FROZEN, Pool.WRITTEN_OFF, row.refund_qty - row.resalable_qty, Cause.REFUND_WRITE_OFF, row.pk),
     ]
-    move_units(ctx, batch, moves)
-    store_all(ctx, [batch])
+    move_batch_stock(ctx, batch, moves)
     if row.after_final and row.resalable_qty:
         buyback_sku = ctx.lock_row(Sku, batch.buyback_sku_id)
-        change_stock(ctx, buyback_sku, row.resalable_qty, StockFlow.Type.REFUND_RETURNED, business_no)
+        move_sku_stock(ctx, buyback_sku, row.resalable_qty, StockFlow.Type.REFUND_RETURNED, business_no)
 
     sold = allocation.status == Allocation.Status.EFFECTIVE
     back_on_sale, gone = (shelf.UNSELL, shelf.DROP_SOLD) if sold else (shelf.TAKE_BACK, shelf.DROP)
@@ -132,7 +129,3 @@ def _reverse_sale(ctx: Context, row: RefundAllocation) -> None:
     batch.confirmed_sales_amount -= row.recognized_sales_reversal
     sales.spread_sold_units(ctx, batch)
     sales.record_progress(ctx, batch, Progress.Trigger.REFUND, row.pk)
-
-
-def _store_batches(ctx: Context, allocations: Sequence[Allocation]) -> None:
-    store_all(ctx, list({allocation.batch for allocation in allocations}))

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from django.db.models import F, Q, QuerySet
 
-from apps.cloud.activities.inventory import Cause, Move, move_units, units_in
+from apps.cloud.activities.inventory import Cause, Move, move_batch_stock, units_in
 from apps.cloud.activities.models import Batch
 from apps.cloud.activities.rules import MILESTONES, reached_milestone
 from apps.cloud.purchases.holdings import Holders
@@ -30,7 +30,7 @@ def ripe_allocations(now: datetime) -> QuerySet[Allocation]:
 
 
 def recognise_sales(ctx: Context, batch: Batch) -> None:
-    """All that is ripe makes one progress step. The caller stores the batch."""
+    """All that is ripe makes one progress step."""
     ripe = list(ripe_allocations(ctx.now).filter(batch=batch).order_by("pk").values_list("pk", flat=True))
     sold_before, units = batch.net_effective_sold_qty, 0
     for ids in bulk.chunks(ripe):
@@ -49,7 +49,7 @@ def recognise_sales(ctx: Context, batch: Batch) -> None:
                     Move(Pool.RESALE_OBSERVING, Pool.RESALE_SOLD, quantity, Cause.RESALE_EFFECTIVE, allocation.pk)
                 )
         Allocation.take_effect.take_all(ctx, allocations)
-        move_units(ctx, batch, moves)
+        move_batch_stock(ctx, batch, moves)
     shelf.shift(ctx, batch.resale_sku, shelf.SELL, units, batch.batch_no)
     if batch.net_effective_sold_qty != sold_before:
         spread_sold_units(ctx, batch)
@@ -100,7 +100,7 @@ def cut_over(ctx: Context, batch: Batch) -> None:
         Pool.RESALE_AVAILABLE: Pool.BUYBACK_PENDING,
         Pool.CONSIGN_FROZEN: Pool.BUYBACK_PENDING,
     }
-    move_units(
+    move_batch_stock(
         ctx,
         batch,
         [Move(pool, to, units_in(batch, pool), Cause.CUTOVER, batch.pk) for pool, to in destinations.items()],

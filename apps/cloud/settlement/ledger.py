@@ -71,7 +71,7 @@ class BatchNode(Node):
             ]
 
     def write_rows(self, shares: list[Share]) -> None:
-        """Principal and profit. A buyback's row waits for its review. The caller stores the holdings."""
+        """Principal and profit. A buyback's row waits for its review."""
         rows = []
         for share in shares:
             share.holding.recognized_profit += share.payout.amounts.get(PROFIT, ZERO)

@@ -5,7 +5,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from apps.catalog.models import Sku, StockFlow
-from apps.catalog.stock import change_stock
+from apps.catalog.stock import move_sku_stock
 from apps.cloud.supply.models import InventoryFlow, Supply
 from apps.cloud.supply.pools import COUNTERS, SupplyPool
 from apps.core.commands import Context
@@ -18,10 +18,10 @@ def units_in(supply: Supply, pool: str) -> int:
     return supply.undispatched_qty if pool == SupplyPool.RESERVED else int(getattr(supply, COUNTERS[pool][0]))
 
 
-def move_supply(
+def move_supply_stock(
     ctx: Context, supply: Supply, source: str, target: str, quantity: int, cause: str, business_id: int, **where: Any
 ) -> None:
-    """`supply` must be locked; the caller stores it. `where` holds further flow columns."""
+    """Move units between the locked supply's pools, and store it. `where` holds further flow columns."""
     if not quantity:
         return
     if source != SupplyPool.SOURCE and not 0 < quantity <= units_in(supply, source):
@@ -43,6 +43,7 @@ def move_supply(
         supply.leftover_since = None
     elif target == SupplyPool.AVAILABLE and source != SupplyPool.PENDING_INSPECTION:
         supply.leftover_since = supply.leftover_since or ctx.now
+    supply.store(ctx)
     InventoryFlow.objects.create(
         supply=supply,
         warehouse_id=supply.warehouse_id,
@@ -63,4 +64,4 @@ def move_supply(
 def restore_source(ctx: Context, supply: Supply, quantity: int) -> None:
     if quantity:
         sku = ctx.lock_row(Sku, supply.source_sku_value_id)
-        change_stock(ctx, sku, quantity, StockFlow.Type.SUPPLY_RETURNED, supply.supply_no)
+        move_sku_stock(ctx, sku, quantity, StockFlow.Type.SUPPLY_RETURNED, supply.supply_no)

@@ -1,4 +1,4 @@
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self, overload
 
@@ -11,6 +11,20 @@ if TYPE_CHECKING:
     from apps.core.commands.context import Context
 
 
+class Sources(tuple[str, ...]):
+    """The states that a transition starts from. A command that makes the transition takes its `states` from here."""
+
+    def __or__(self, others: Iterable[str]) -> "Sources":
+        """For a command that makes one of several transitions, or in some states none."""
+        return Sources(dict.fromkeys([*self, *map(str, others)]))
+
+    def only(self, *states: str) -> "Sources":
+        """For a command that is one of several ways to make the transition."""
+        if strangers := set(states) - set(self):
+            raise ValueError(f"The transition does not start from {', '.join(sorted(strangers))}")
+        return Sources(map(str, states))
+
+
 class Transition:
     """A django-fsm transition that also stores the row and records the move.
 
@@ -19,7 +33,7 @@ class Transition:
     """
 
     def __init__(self, sources: Sequence[str], target: str, field: str = "status") -> None:
-        self.sources = tuple(map(str, sources))
+        self.sources = Sources(map(str, sources))
         self.target = str(target)
         self.field = field
 

@@ -17,7 +17,14 @@ from apps.core.records import bulk
 from apps.core.types import quantities, snapshots
 from apps.core.types.quantities import NOTHING, Unit, convertible, exactly, precision
 from apps.farm.harvest import rules
-from apps.farm.harvest.inventory import Cause, Move, move_output, require_allocatable, require_in_pool, store_output
+from apps.farm.harvest.inventory import (
+    Cause,
+    Move,
+    move_output_stock,
+    require_allocatable,
+    require_in_pool,
+    store_output,
+)
 from apps.farm.harvest.models import OutputAllocation, OutputBatch, Pool
 from apps.farm.harvest.models.allocations import right_columns
 from apps.farm.harvest.queries import rights_to_serve
@@ -139,7 +146,7 @@ def _give(ctx: Context, batch: OutputBatch, shares: list[Share], key: str) -> No
     by_right = dict(written.values_list("business_id", "pk"))
     numbered = {by_right[share.right.pk]: share for share in shares}
     moves = [Move(Pool.AVAILABLE, Pool.ALLOCATED, share.quantity, Cause.ALLOCATE, pk) for pk, share in numbered.items()]
-    move_output(ctx, batch, moves)
+    move_output_stock(ctx, batch, moves)
     credits = {share.right: share.credit for share in shares}
     entitlement.move(ctx, credits, entitlement.QuantityState.REMAINING, entitlement.QuantityState.ON_THE_WAY)
     with translation.override(settings.LANGUAGE_CODE):

@@ -12,7 +12,7 @@ from apps.core.commands import Context
 from apps.core.freezes import Freeze, require_unfrozen
 from apps.core.types.quantities import NOTHING
 from apps.farm.harvest.allocating import make_up
-from apps.farm.harvest.inventory import Cause, Move, move_output, pool_for_returns, require_usable, store_output
+from apps.farm.harvest.inventory import Cause, Move, move_output_stock, pool_for_returns, require_usable, store_output
 from apps.farm.harvest.models import OutputAllocation, OutputBatch, Pool
 from apps.farm.rights import entitlement
 from apps.farm.rights.kinds import right_models
@@ -43,7 +43,7 @@ def book(ctx: Context, allocation: OutputAllocation, move: Move | None = None, *
         transition = OutputAllocation.take_back if allocation.shipped_qty else OutputAllocation.cancel
     transition.take(allocation, ctx) if transition and transition.target != allocation.status else allocation.store(ctx)
     if move:
-        move_output(ctx, allocation.output_batch, [move._replace(allocation_id=allocation.pk)])
+        move_output_stock(ctx, allocation.output_batch, [move._replace(allocation_id=allocation.pk)])
         store_output(ctx, allocation.output_batch)
 
     arrived = allocation.worth(allocation.received_qty) - received

@@ -1,4 +1,4 @@
-"""The one place where an output batch's quantities change, always together with a flow. The batch is locked."""
+"""The one place where an output batch's quantities change, always together with a flow."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -35,8 +35,8 @@ def counters(pool: str) -> list[str]:
     return [f"{pool}_qty", "total_qty", *(["qualified_qty"] if pool in QUALIFIED else [])]
 
 
-def move_output(ctx: Context, batch: OutputBatch, moves: Iterable[Move]) -> None:
-    """The caller then stores the batch, with `store_output`."""
+def move_output_stock(ctx: Context, batch: OutputBatch, moves: Iterable[Move]) -> None:
+    """Move goods between the locked batch's pools, and store it."""
     rows = []
     for source, target, quantity, cause, allocation_id in filter(lambda move: move.quantity, moves):
         if source != Pool.FIELD:
@@ -61,6 +61,7 @@ def move_output(ctx: Context, batch: OutputBatch, moves: Iterable[Move]) -> None
                 "occurred_at": ctx.now,
             }
         )
+    batch.store(ctx)
     bulk.insert(OutputFlow, rows)
 
 

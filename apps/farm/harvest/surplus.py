@@ -6,13 +6,20 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from apps.catalog.models import Sku, StockFlow
-from apps.catalog.stock import change_stock
+from apps.catalog.stock import move_sku_stock
 from apps.core import errors
 from apps.core.commands import Context
 from apps.core.types.quantities import require_quantity
 from apps.farm.harvest.allocating import last_sequences, require_surplus
 from apps.farm.harvest.delivery import book
-from apps.farm.harvest.inventory import Cause, Move, move_output, pool_for_returns, require_allocatable, store_output
+from apps.farm.harvest.inventory import (
+    Cause,
+    Move,
+    move_output_stock,
+    pool_for_returns,
+    require_allocatable,
+    store_output,
+)
 from apps.farm.harvest.models import OutputAllocation, OutputBatch, Pool
 from apps.farm.harvest.shelf import harvests_in
 from apps.farm.rights.prices import question_surplus
@@ -42,11 +49,11 @@ def put_on_sale(ctx: Context, batch: OutputBatch, sku: Sku, units: int, unit_qty
         shipped_qty=quantity,
         sku=sku,
         sku_units=units,
-        stock_flow=change_stock(ctx, sku, units, StockFlow.Type.HARVEST_SURPLUS, batch.output_no),
+        stock_flow=move_sku_stock(ctx, sku, units, StockFlow.Type.HARVEST_SURPLUS, batch.output_no),
         idempotency_key=f"{batch.pk}:{SHOP}:{batch.version}",
         status=OutputAllocation.Status.SHIPPED,
     )
-    move_output(ctx, batch, [Move(Pool.AVAILABLE, Pool.SHIPPED, quantity, Cause.SELL, allocation.pk)])
+    move_output_stock(ctx, batch, [Move(Pool.AVAILABLE, Pool.SHIPPED, quantity, Cause.SELL, allocation.pk)])
     store_output(ctx, batch)
     ctx.emit("output.put_on_sale", allocation)
     return allocation
@@ -72,7 +79,7 @@ def take_off_sale(ctx: Context, allocation: OutputAllocation, units: int | None 
     if not 0 <= units <= unsold:
         raise errors.invalid(_("At most %(units)s units can be taken off sale.") % {"units": unsold})
     if units and allocation.sku_units:
-        change_stock(ctx, sku, -units, StockFlow.Type.HARVEST_WITHDRAWN, batch.output_no)
+        move_sku_stock(ctx, sku, -units, StockFlow.Type.HARVEST_WITHDRAWN, batch.output_no)
         quantity = allocation.allocated_qty / allocation.sku_units * units
         move = Move(Pool.SHIPPED, pool_for_returns(ctx, batch, intact=intact), quantity, Cause.WITHDRAW)
         book(ctx, allocation, move, returned_qty=quantity)

@@ -54,7 +54,7 @@ def _ask_freight_or_release(ctx: Context, fulfillment: Fulfillment, quote: order
     perm=BUYER,
     form=ConfirmAddressForm,
     hint=_("If freight is due, pay the freight order in the reply. Confirm again to replace one, or after it expired."),
-    states=[*Fulfillment.WITH_BUYER, Status.PENDING_DISPATCH],
+    states=Fulfillment.ask_for_freight.sources | [Status.PENDING_DISPATCH],
     parents=("order",),
     lock_first=orders.cancel_unpaid,
 )

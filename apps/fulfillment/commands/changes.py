@@ -78,7 +78,7 @@ def split_fulfillment(ctx: Context, fulfillment: Fulfillment, *, quantity: Decim
     perm=MANAGE,
     form=ReasonForm,
     hint=_("The goods go back to stock and are owed to the buyer again. If nothing was sent, the freight is refunded."),
-    states=Fulfillment.UNSHIPPED,
+    states=Fulfillment.cancel.sources | Fulfillment.UNSHIPPED,
     when=lambda fulfillment: source_of(fulfillment).takes_goods_back,
     parents=("order",),
     danger=True,
@@ -97,7 +97,7 @@ def cancel_fulfillment(ctx: Context, fulfillment: Fulfillment, *, reason: str) -
     hint=_(
         "Check the address first. The buyer pays no more freight. To give the money back instead, refund the order."
     ),
-    states=[Fulfillment.Status.AFTER_SALE],
+    states=Fulfillment.release.sources.only(Fulfillment.Status.AFTER_SALE),
     parents=("order",),
 )
 def send_again(ctx: Context, fulfillment: Fulfillment, *, remark: str = "") -> None:

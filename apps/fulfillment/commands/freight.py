@@ -6,16 +6,24 @@ from apps.fulfillment.models import FreightOrder, OutputFreightOrder
 from apps.payments.forms import PayForm
 from apps.payments.models import Method
 
-UNPAID = FreightOrder.confirm.sources
 PAY_HINT = _("By balance it is paid at once; otherwise launch the payment. Changing the method gives a new order.")
 
 
-@command("OUTPUT_FREIGHT_PAY", label=_("Pay the freight"), perm=BUYER, form=PayForm, hint=PAY_HINT, states=UNPAID)
+@command(
+    "OUTPUT_FREIGHT_PAY",
+    label=_("Pay the freight"),
+    perm=BUYER,
+    form=PayForm,
+    hint=PAY_HINT,
+    states=FreightOrder.confirm.sources,
+)
 def pay_output_freight(ctx: Context, order: OutputFreightOrder, *, method: str = Method.BALANCE) -> OutputFreightOrder:
     return paying.pay(ctx, order, method)
 
 
-@command("SYS_OUTPUT_FREIGHT_CLOSE", label=_("Close unpaid harvest freight"), perm=SYSTEM, states=UNPAID)
+@command(
+    "SYS_OUTPUT_FREIGHT_CLOSE", label=_("Close unpaid harvest freight"), perm=SYSTEM, states=FreightOrder.expire.sources
+)
 def close_output_freight(ctx: Context, order: OutputFreightOrder) -> None:
     orders.close(ctx, order)
 

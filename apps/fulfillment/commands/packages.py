@@ -31,7 +31,7 @@ def require_address(fulfillment: Fulfillment, seen_version: int | None) -> None:
     perm=SHIP,
     form=PackForm,
     hint=_("Pack less than all for several parcels. The tracking number can follow later."),
-    states=Fulfillment.TO_SHIP,
+    states=Fulfillment.ship.sources.only(*Fulfillment.TO_SHIP),
     parents=("order",),
 )
 def pack_parcel(

@@ -29,7 +29,13 @@ MAX_ESCALATIONS = 3
 LONGEST_DEADLINE = timedelta(days=90)
 
 
-@command("INCIDENT_ASSIGN", label=_("Assign the incident"), perm=HANDLE, form=forms.AssignForm, states=Incident.OPEN)
+@command(
+    "INCIDENT_ASSIGN",
+    label=_("Assign the incident"),
+    perm=HANDLE,
+    form=forms.AssignForm,
+    states=Incident.take_on.sources | Incident.OPEN,
+)
 def assign_incident(ctx: Context, incident: Incident, *, owner_type: str, owner_id: int, remark: str = "") -> None:
     owner = User.objects.filter(pk=owner_id).first()
     if not (owner and owner.has_perm(HANDLE, incident)):

@@ -65,7 +65,7 @@ def is_overdue(order: Order, now: datetime) -> bool:
     label=_("Cancel an order that was not shipped"),
     perm=BUYER,
     hint=_("Once its time to ship has passed. All of it is refunded at once, with its freight, and without review."),
-    states=[Order.Status.PENDING_SHIPMENT],
+    states=Order.refund.sources.only(Order.Status.PENDING_SHIPMENT),
     parents=("group_order", "group_order__payment"),
 )
 def cancel_unshipped(ctx: Context, order: Order) -> AfterSale:

@@ -202,7 +202,7 @@ def withdraw_after_sale(ctx: Context, request: AfterSale) -> None:
     "SYS_AFTER_SALE_LAPSE",
     label=_("Lapse an unsent return"),
     perm=SYSTEM,
-    states=[AfterSale.Status.AWAITING_RETURN],
+    states=AfterSale.cancel.sources.only(AfterSale.Status.AWAITING_RETURN),
     parents=IN_ORDER,
 )
 def lapse_after_sale(ctx: Context, request: AfterSale) -> None:

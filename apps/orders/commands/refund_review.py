@@ -56,7 +56,7 @@ def _refundable_as_it_is(request: AfterSale) -> bool:
     perm=REVIEW,
     form=ApproveRefundForm,
     hint=_("The money goes back at once, the way that it came."),
-    states=AfterSale.AWAITING_SELLER,
+    states=AfterSale.grant.sources.only(*AfterSale.AWAITING_SELLER),
     when=_refundable_as_it_is,
     parents=WITH_PAYMENT,
     lock_first=lock_actor,

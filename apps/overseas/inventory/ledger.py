@@ -41,8 +41,10 @@ def record(ctx: Context, position: Position, kind: str, number: str, moved_to: s
     )
 
 
-def change(ctx: Context, position: Position, kind: str, number: str = "", **changes: int) -> None:
-    """Add to buckets or take from them: `change(ctx, position, HOLD, available=-2, hold=2)`.
+def move_position_stock(ctx: Context, position: Position, kind: str, number: str = "", **changes: int) -> None:
+    """Add to buckets or take from them, and store the position.
+
+    For example, `move_position_stock(ctx, position, HOLD, available=-2, hold=2)`.
 
     `damaged` and `missing` say how much of the change in `hold` concerns such units.
     """

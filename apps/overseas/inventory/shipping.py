@@ -88,7 +88,7 @@ def send_off(ctx: Context, orders: Sequence[OutboundOrder], *, accept_short: boo
         for task in tasks:
             if task.picked_qty:
                 position = ctx.lock_row(Position, task.position_id)
-                ledger.change(ctx, position, Flow.Type.DISPATCH, order.order_no, picked=-task.picked_qty)
+                ledger.move_position_stock(ctx, position, Flow.Type.DISPATCH, order.order_no, picked=-task.picked_qty)
         PickTask.dispatch.take_all(ctx, tasks)
         order.dispatched_at = ctx.now
         order.dispatch(ctx)

@@ -52,7 +52,7 @@ def require_overflow_room(a0: Location, *, arriving: int = 1, past_free_slots: b
 
 
 def stand(ctx: Context, pallet: Pallet, source: Location | None, target: Location | None) -> None:
-    """Change the rows in memory; the caller stores them."""
+    """Changes the rows in memory only."""
     if source and not source.non_exclusive:
         source.status = Location.Status.IDLE
     if target and not target.non_exclusive:

@@ -117,7 +117,7 @@ def ask_provider(ctx: Context, payment: Payment) -> Payment:
     perm="payments.resolve_payment",
     form=ReasonForm,
     hint=_("Look the number up in the provider's console first. Money that is reported later is still recorded."),
-    states=[Payment.Status.UNRESOLVED],
+    states=Payment.close.sources.only(Payment.Status.UNRESOLVED),
     lock_first=outcomes.lock_payment,
     danger=True,
 )

@@ -11,7 +11,7 @@ from apps.wallets.models import Bill
 
 
 class BalanceDriver(Driver):
-    """Moves the money at once, in the caller's transaction. The caller stores the row."""
+    """Moves the money at once, in the caller's transaction."""
 
     provider = Provider.BALANCE
 

@@ -46,7 +46,7 @@ def found_unpaid(ctx: Context, withdrawal: Withdrawal, *, remark: str = "") -> N
     perm=PAY,
     form=PaidForm,
     hint=_("Once a second person agrees, it is recorded as paid out, and enters no payout file."),
-    states=Withdrawal.OPEN,
+    states=Withdrawal.find_paid.sources,
     when=_in_doubt,
     parents=("batch",),
 )

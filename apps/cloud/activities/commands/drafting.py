@@ -56,7 +56,7 @@ def edit_activity(ctx: Context, activity: Activity, **schedule: Any) -> None:
     perm=EDIT,
     domain="cloud",
     hint=_("Compares each SKU with the catalogue. A draft takes over the changes; a published one only shows them."),
-    states=[*Activity.EDITABLE, *Activity.end.sources],
+    states=Activity.end.sources | Activity.EDITABLE,
 )
 def check_sources(ctx: Context, activity: Activity) -> None:
     offers = ctx.lock(activity.skus.all())

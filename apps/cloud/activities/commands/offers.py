@@ -129,7 +129,7 @@ def offer_dispositions(
     perm=EDIT,
     domain="cloud",
     form=forms.RulesForm,
-    states=ActivitySku.EDITABLE,
+    states=ActivitySku.reopen.sources | ActivitySku.EDITABLE,
     parents=("activity",),
 )
 def edit_sku(ctx: Context, offer: ActivitySku, **rules: Any) -> None:

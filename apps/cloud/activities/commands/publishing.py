@@ -7,17 +7,17 @@ from apps.catalog.models import Sku
 from apps.cloud.activities import dispositions, outlets, sources
 from apps.cloud.activities.commands.prices import question_offer
 from apps.cloud.activities.forms import PublishForm
-from apps.cloud.activities.inventory import Cause, Move, move_units
+from apps.cloud.activities.inventory import Cause, Move, move_batch_stock
 from apps.cloud.activities.models import Activity, ActivityProduct, ActivitySku, Batch, PoolBalance
 from apps.cloud.activities.outlets import Outlets
 from apps.cloud.activities.queries import publish_blockers
-from apps.cloud.supply.inventory import move_supply
+from apps.cloud.supply.inventory import move_supply_stock
 from apps.cloud.supply.models import Supply
 from apps.cloud.supply.pools import Pool, SupplyPool
 from apps.core.commands import Context, command
 from apps.core.defaults import BusinessDefaults
 from apps.core.errors import BusinessError
-from apps.core.records import bulk, store_all
+from apps.core.records import bulk
 from apps.core.switches.models import Switch
 from apps.core.types import snapshots
 
@@ -65,7 +65,7 @@ def publish_activity(
 ) -> None:
     """`chosen` gives each activity SKU's outlets by its id. The others get the suggested ones."""
     products, offers = ctx.lock(activity.products.all()), ctx.lock(activity.skus.all())
-    supplies = ctx.lock(Supply.objects.filter(pk__in=[offer.supply_id for offer in offers]))
+    ctx.lock(Supply.objects.filter(pk__in=[offer.supply_id for offer in offers]))
     for offer in offers:
         offer.supply = ctx.lock_row(Supply, offer.supply_id)
     chosen = {offer.pk: Outlets(*(chosen or {}).get(offer.pk) or outlets.suggest(offer)) for offer in offers}
@@ -82,12 +82,10 @@ def publish_activity(
         offer.publish(ctx)
         batch = _create_batch(ctx, activity, offer, offer.resale_sku_value, offer.buyback_sku)
         allocation = (offer.activity_qty, Cause.ACTIVITY_ALLOCATE, batch.pk)
-        move_supply(
+        move_supply_stock(
             ctx, offer.supply, SupplyPool.AVAILABLE, SupplyPool.ALLOCATED, *allocation, activity_sku_id=offer.pk
         )
-        move_units(ctx, batch, [Move(SupplyPool.ALLOCATED, Pool.ACTIVITY_AVAILABLE, *allocation)])
-        batch.store(ctx)
-    store_all(ctx, supplies)
+        move_batch_stock(ctx, batch, [Move(SupplyPool.ALLOCATED, Pool.ACTIVITY_AVAILABLE, *allocation)])
     ActivityProduct.publish.take_all(ctx, products)
     activity.publish_at = ctx.now
     activity.publish(ctx)

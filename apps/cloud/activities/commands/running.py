@@ -5,9 +5,9 @@ from collections import Counter
 from django.utils.translation import gettext_lazy as _
 
 from apps.cloud.activities.commands.publishing import PUBLISH
-from apps.cloud.activities.inventory import Cause, Move, move_units
+from apps.cloud.activities.inventory import Cause, Move, move_batch_stock
 from apps.cloud.activities.models import Activity, ActivityProduct, ActivitySku, Batch
-from apps.cloud.supply.inventory import move_supply
+from apps.cloud.supply.inventory import move_supply_stock
 from apps.cloud.supply.models import Supply
 from apps.cloud.supply.pools import Pool, SupplyPool
 from apps.cloud.supply.progress import store_progress
@@ -85,7 +85,7 @@ def _expire_unpaid(ctx: Context, activity: Activity) -> None:
         "The sale ends and unpaid orders lapse now. Unsold units then go back to their supplies by themselves. "
         "Paid orders stand, with their choice deadline."
     ),
-    states=[*Activity.end.sources, Activity.Status.ENDED],
+    states=Activity.end.sources | [Activity.Status.ENDED],
     lock_first=_expire_unpaid,
     danger=True,
 )
@@ -114,9 +114,9 @@ def close_inventory(ctx: Context, activity: Activity) -> None:
     for batch in batches:
         leftovers[batch.supply_id] += batch.activity_available_qty
         release = (batch.activity_available_qty, Cause.ACTIVITY_RELEASE, batch.pk)
-        move_units(ctx, batch, [Move(Pool.ACTIVITY_AVAILABLE, Pool.RELEASED_TO_SOURCE, *release)])
+        move_batch_stock(ctx, batch, [Move(Pool.ACTIVITY_AVAILABLE, Pool.RELEASED_TO_SOURCE, *release)])
         supply = ctx.lock_row(Supply, batch.supply_id)
-        move_supply(
+        move_supply_stock(
             ctx, supply, SupplyPool.ALLOCATED, SupplyPool.AVAILABLE, *release, activity_sku_id=batch.activity_sku_id
         )
     Batch.close_inventory.take_all(ctx, batches)

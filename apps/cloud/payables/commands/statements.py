@@ -99,7 +99,12 @@ def _item(statement: Statement, row: Payable) -> dict[str, Any]:
     }
 
 
-@command("CW_MERCHANT_POSTING", label=_("Post to the merchant's balance"), perm=SYSTEM, states=[Status.GENERATED])
+@command(
+    "CW_MERCHANT_POSTING",
+    label=_("Post to the merchant's balance"),
+    perm=SYSTEM,
+    states=Statement.settle.sources.only(Status.GENERATED),
+)
 def post_statement(ctx: Context, statement: Statement) -> None:
     require_unfrozen(POSTING, statement)
     source = StatementSource()

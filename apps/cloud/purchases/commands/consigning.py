@@ -7,7 +7,7 @@ from datetime import timedelta
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from apps.cloud.activities.inventory import Cause, Move, move_units, units_in
+from apps.cloud.activities.inventory import Cause, Move, move_batch_stock, units_in
 from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.choices import record_choice, require_choice
 from apps.cloud.purchases.completion import start_observation
@@ -64,7 +64,6 @@ def choose_disposition(
             raise errors.invalid(_("Choose one of this sale's open pickup points."))
         record_choice(ctx, purchase, PICKUP)
         open_pickup(ctx, purchase, point)
-        purchase.batch.store(ctx)
     else:
         raise errors.invalid(_("Shipping is chosen by paying its freight."))
 
@@ -100,12 +99,11 @@ def _consign(ctx: Context, batch: Batch, purchases: Sequence[Purchase], chosen_b
         )
     Purchase.consign.take_all(ctx, purchases)
     bulk.insert(Holding, holdings)
-    move_units(
+    move_batch_stock(
         ctx,
         batch,
         [Move(Pool.PAID_WAITING_CHOICE, Pool.CONSIGN_FROZEN, p.net_qty, Cause.CHOICE, p.pk) for p in purchases],
     )
-    batch.store(ctx)
 
 
 @command(

@@ -3,7 +3,7 @@ from datetime import timedelta
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from apps.cloud.activities.inventory import Cause, Move, move_units
+from apps.cloud.activities.inventory import Cause, Move, move_batch_stock
 from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.confirmation import (
     Confirmation,
@@ -104,10 +104,9 @@ def _reserve(ctx: Context, purchase: Purchase) -> None:
     require_unfrozen(Freeze.Flag.ALLOCATION, batch)
     require_units(batch.activity_available_qty, quantity)
     _take_quota(ctx, batch, quantity)
-    move_units(
+    move_batch_stock(
         ctx, batch, [Move(Pool.ACTIVITY_AVAILABLE, Pool.PRIMARY_UNPAID_LOCKED, quantity, Cause.ORDER_LOCK, purchase.pk)]
     )
-    batch.store(ctx)
 
 
 def _take_quota(ctx: Context, batch: Batch, quantity: int) -> None:

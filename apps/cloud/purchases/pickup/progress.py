@@ -1,13 +1,13 @@
 """The one place where a pickup's quantities change, together with its status and its purchase's.
 
-Callers hold the locks of the order, the purchase and the batch, in that order, and store the batch.
+Callers hold the locks of the order, the purchase and the batch, in that order.
 """
 
 from datetime import timedelta
 
 from django.utils.translation import gettext as _
 
-from apps.cloud.activities.inventory import Cause, Move, move_units
+from apps.cloud.activities.inventory import Cause, Move, move_batch_stock
 from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.completion import complete_purchase
 from apps.cloud.purchases.models import Purchase
@@ -47,7 +47,7 @@ def open_pickup(ctx: Context, purchase: Purchase, point: PickupPoint) -> Pickup:
     purchase.await_pickup(ctx)
     batch.pickup_qty += pickup.pickup_qty
     choice = Move(Pool.PAID_WAITING_CHOICE, Pool.PICKUP_FULFILLMENT, pickup.pickup_qty, Cause.CHOICE, purchase.pk)
-    move_units(ctx, batch, [choice])
+    move_batch_stock(ctx, batch, [choice])
     ctx.emit("pickup.issued", pickup)
     return pickup
 
@@ -111,7 +111,7 @@ def convert_to_shipping(ctx: Context, purchase: Purchase, fulfillment_id: int) -
         raise errors.illegal_state(pickup)
     quantity, pickup.shipping_fulfillment_id = pickup.remaining_qty, fulfillment_id
     move = Move(Pool.PICKUP_FULFILLMENT, Pool.SHIPPING_FULFILLMENT, quantity, Cause.PICKUP_CONVERT, pickup.pk)
-    move_units(ctx, pickup.batch, [move])
+    move_batch_stock(ctx, pickup.batch, [move])
     take_units(ctx, pickup, "converted_shipping_qty", quantity)
     ctx.emit("pickup.converted", pickup)
     return quantity

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from django.utils.translation import gettext as _
 
-from apps.cloud.activities.inventory import Cause, Move, move_units
+from apps.cloud.activities.inventory import Cause, Move, move_batch_stock
 from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.completion import complete_purchase
 from apps.cloud.purchases.models import Holding, Purchase, UserQuota
@@ -12,7 +12,7 @@ from apps.cloud.purchases.models.refund_impacts import RefundImpact
 from apps.cloud.purchases.pickup.progress import refund_units
 from apps.cloud.purchases.refunds import queries
 from apps.cloud.purchases.shipping.shipments import lost_qty, undelivered, withdraw_from_shipping
-from apps.cloud.supply.inventory import move_supply
+from apps.cloud.supply.inventory import move_supply_stock
 from apps.cloud.supply.models import Supply
 from apps.cloud.supply.pools import Pool, SupplyPool
 from apps.cloud.supply.progress import store_progress
@@ -74,7 +74,9 @@ class FlashRefunds(RefundPolicy):
         if impact.source_return_qty:
             cause = (Cause.PRIMARY_REFUND, impact.pk)
             pools = (SupplyPool.ALLOCATED, SupplyPool.AVAILABLE)
-            move_supply(ctx, supply, *pools, impact.source_return_qty, *cause, activity_sku_id=batch.activity_sku_id)
+            move_supply_stock(
+                ctx, supply, *pools, impact.source_return_qty, *cause, activity_sku_id=batch.activity_sku_id
+            )
             store_progress(ctx, supply)
         ctx.emit("purchase.refunded", purchase, impact_id=impact.pk)
 
@@ -149,7 +151,7 @@ def _move(ctx: Context, batch: Batch, impact: RefundImpact, taken: Mapping[str, 
         fit -= back
         moves.append(Move(pool, home, back, Cause.PRIMARY_REFUND, impact.pk))
         moves.append(Move(pool, Pool.WRITTEN_OFF, quantity - back, Cause.PRIMARY_WRITE_OFF, impact.pk))
-    move_units(ctx, batch, moves)
+    move_batch_stock(ctx, batch, moves)
 
 
 def _count(ctx: Context, purchase: Purchase, quantity: int) -> None:

@@ -10,7 +10,7 @@ from apps.core.commands import BUYER, SYSTEM, Context, command
 from apps.core.commands.forms import CommandForm, ReasonForm
 from apps.core.display import money
 from apps.core.scopes.domains import Domain
-from apps.fulfillment.commands.freight import PAY_HINT, UNPAID
+from apps.fulfillment.commands.freight import PAY_HINT
 from apps.fulfillment.forms import address_id_field, quote_hash_field
 from apps.fulfillment.freight import orders, paying
 from apps.orders.pricing import destination
@@ -58,7 +58,14 @@ def ship_home(
     return order
 
 
-@command("CW_FREIGHT_PAID", label=_("Pay the freight"), perm=BUYER, form=PayForm, hint=PAY_HINT, states=UNPAID)
+@command(
+    "CW_FREIGHT_PAID",
+    label=_("Pay the freight"),
+    perm=BUYER,
+    form=PayForm,
+    hint=PAY_HINT,
+    states=CloudFreightOrder.confirm.sources,
+)
 def pay_freight(ctx: Context, order: CloudFreightOrder, *, method: str = Method.BALANCE) -> CloudFreightOrder:
     return paying.pay(ctx, order, method)
 
@@ -68,7 +75,7 @@ def pay_freight(ctx: Context, order: CloudFreightOrder, *, method: str = Method.
     label=_("Close an unpaid freight order"),
     perm=BUYER,
     hint=_("Money that still arrives for it is refunded in full."),
-    states=UNPAID,
+    states=CloudFreightOrder.cancel.sources,
 )
 def close_freight(ctx: Context, order: CloudFreightOrder) -> None:
     orders.close(ctx, order)

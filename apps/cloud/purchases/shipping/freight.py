@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.catalog.freight import NO_FREIGHT, quote_copy
 from apps.catalog.models import goods_name
-from apps.cloud.activities.inventory import Cause, Move, move_units
+from apps.cloud.activities.inventory import Cause, Move, move_batch_stock
 from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.choices import record_choice, require_choice
 from apps.cloud.purchases.models import Purchase
@@ -99,8 +99,7 @@ class FlashFreightPurpose(FreightPurpose[CloudFreightOrder, Purchase]):
             choice = Move(
                 Pool.PAID_WAITING_CHOICE, Pool.SHIPPING_FULFILLMENT, order.quantity, Cause.CHOICE, purchase.pk
             )
-            move_units(ctx, batch, [choice])
-        batch.store(ctx)
+            move_batch_stock(ctx, batch, [choice])
 
     def owed_refund(self, order: CloudFreightOrder) -> OwedRefund | None:
         asked = FreightRefund.objects.filter(freight_order=order).first()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from apps.cloud.activities.inventory import Cause, Move, move_units
+from apps.cloud.activities.inventory import Cause, Move, move_batch_stock
 from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.completion import complete_purchase
 from apps.cloud.purchases.models.freight import CloudFreightOrder, FreightRefund
@@ -109,10 +109,9 @@ class FlashPurchaseSource(DeliverySource):
         purchase = ctx.lock_row(Purchase, package.fulfillment.business_id)
         batch = ctx.lock_row(Batch, purchase.batch_id)
         quantity = int(sum(units for _item, units in quantities))
-        move_units(
+        move_batch_stock(
             ctx, batch, [Move(Pool.SHIPPING_FULFILLMENT, Pool.DELIVERED, quantity, Cause.SHIPPING_RECEIVE, package.pk)]
         )
-        batch.store(ctx)
         if purchase.status == Purchase.Status.SHIPPING and not any(undelivered(purchase)):
             complete_purchase(ctx, purchase)
 

@@ -2,8 +2,8 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from apps.catalog.models import StockFlow
-from apps.catalog.stock import change_stock
-from apps.cloud.activities.inventory import Cause, Move, move_units
+from apps.catalog.stock import move_sku_stock
+from apps.cloud.activities.inventory import Cause, Move, move_batch_stock
 from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.models import Holding
 from apps.cloud.settlement.commands.nodes import close_batch
@@ -32,7 +32,7 @@ def executable(batch: Batch) -> QuerySet[Buyback]:
     hint=_(
         "Writes the ledger rows and moves the goods into platform stock. This also happens by itself after approval."
     ),
-    states=[Batch.Status.BUYING_BACK],
+    states=Batch.close.sources.only(Batch.Status.BUYING_BACK),
     when=lambda batch: executable(batch).exists(),
     parents=("buyback_sku",),
     domain="finance",
@@ -76,10 +76,12 @@ def _write_ledger(batch: Batch, buybacks: list[Buyback], holdings: dict[int | No
 
 def _take_goods(ctx: Context, batch: Batch, buybacks: list[Buyback]) -> StockFlow | None:
     pools = (Pool.BUYBACK_PENDING, Pool.PLATFORM_BUYBACK_STOCK)
-    move_units(ctx, batch, [Move(*pools, buyback.physical_qty, Cause.BUYBACK, buyback.pk) for buyback in buybacks])
+    move_batch_stock(
+        ctx, batch, [Move(*pools, buyback.physical_qty, Cause.BUYBACK, buyback.pk) for buyback in buybacks]
+    )
     units = sum(buyback.physical_qty for buyback in buybacks)
     batch.buyback_qty += units
-    return change_stock(ctx, batch.buyback_sku, units, StockFlow.Type.BUYBACK, batch.batch_no) if units else None
+    return move_sku_stock(ctx, batch.buyback_sku, units, StockFlow.Type.BUYBACK, batch.batch_no) if units else None
 
 
 @command("SYS_CW_BUYBACK_FAILED", label=_("Record a failed execution"), perm=SYSTEM)

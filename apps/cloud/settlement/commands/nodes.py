@@ -40,7 +40,7 @@ def settle_milestones(ctx: Context, batch: Batch) -> None:
     "SYS_CW_FINAL",
     label=_("Final settlement"),
     perm=SYSTEM,
-    states=Batch.SETTLING,
+    states=Batch.close.sources.only(*Batch.SETTLING),
     parents=("resale_sku", "buyback_sku"),
 )
 def settle_finally(ctx: Context, batch: Batch) -> None:

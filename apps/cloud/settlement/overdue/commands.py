@@ -2,8 +2,8 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from apps.catalog.models import StockFlow
-from apps.catalog.stock import change_stock
-from apps.cloud.activities.inventory import Cause, Move, move_units
+from apps.catalog.stock import move_sku_stock
+from apps.cloud.activities.inventory import Cause, Move, move_batch_stock
 from apps.cloud.purchases.models.pickups import Pickup
 from apps.cloud.purchases.pickup.progress import MANAGE, PARENTS, require_unclaimed, take_units
 from apps.cloud.settlement.commands.posting import complete_buybacks
@@ -101,10 +101,9 @@ def execute_pickup_buyback(ctx: Context, pickup: Pickup) -> None:
     if quantity != buyback.physical_qty:
         raise errors.version_conflict()
     pools = (Pool.PICKUP_FULFILLMENT, Pool.PLATFORM_BUYBACK_STOCK)
-    move_units(ctx, batch, [Move(*pools, quantity, Cause.PICKUP_BUYBACK, buyback.pk)])
-    batch.store(ctx)
+    move_batch_stock(ctx, batch, [Move(*pools, quantity, Cause.PICKUP_BUYBACK, buyback.pk)])
     take_units(ctx, pickup, "exception_buyback_qty", quantity)
-    buyback.platform_stock_flow = change_stock(
+    buyback.platform_stock_flow = move_sku_stock(
         ctx, batch.buyback_sku, quantity, StockFlow.Type.BUYBACK, buyback.buyback_no
     )
     buyback.ledger = _ledger_row(pickup, buyback) if buyback.payable_amount else None

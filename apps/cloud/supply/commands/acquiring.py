@@ -7,11 +7,11 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.attachments.uploads import Upload
 from apps.catalog.models import Sku, StockFlow
-from apps.catalog.stock import change_stock
+from apps.catalog.stock import move_sku_stock
 from apps.cloud.supply import return_forms as forms
 from apps.cloud.supply.commands.return_receipt import complete_return
 from apps.cloud.supply.commands.returning import keep_proof, require_units
-from apps.cloud.supply.inventory import move_supply
+from apps.cloud.supply.inventory import move_supply_stock
 from apps.cloud.supply.models import Acquisition, InventoryFlow, Supply, SupplyReturn
 from apps.cloud.supply.permissions import EXECUTE_ACQUISITION, PREPARE_ACQUISITION, RESOLVE_RETURN, REVIEW_ACQUISITION
 from apps.cloud.supply.platform_skus import create_platform_sku, platform_skus
@@ -97,7 +97,7 @@ def prepare_acquisition(
     perm=RESOLVE_RETURN,
     form=forms.LossForm,
     hint=_("This prepares a platform acquisition of the difference. The return completes when that is executed."),
-    states=[SupplyReturn.Status.DISPUTED],
+    states=SupplyReturn.receive.sources.only(SupplyReturn.Status.DISPUTED),
     when=lambda row: row.kind == SupplyReturn.Kind.ACCEPTED,
     parents=("supply",),
 )
@@ -178,7 +178,7 @@ def execute_acquisition(ctx: Context, acquisition: Acquisition) -> None:
     require_unfrozen(Freeze.Flag.POSTING, supply)
     source = SupplyPool.RETURN_PENDING if lost_in else SupplyPool.AVAILABLE
     cause = (InventoryFlow.Type.ACQUISITION, acquisition.pk)
-    move_supply(ctx, supply, source, SupplyPool.ACQUIRED, acquisition.quantity, *cause)
+    move_supply_stock(ctx, supply, source, SupplyPool.ACQUIRED, acquisition.quantity, *cause)
     if lost_in:
         lost_in.supply = supply
         complete_return(ctx, lost_in)
@@ -213,6 +213,6 @@ def _stock(ctx: Context, acquisition: Acquisition) -> None:
     )
     _require_fit(supply, sku)
     acquisition.target_sku, acquisition.target_product = sku, sku.product
-    acquisition.stock_flow = change_stock(
+    acquisition.stock_flow = move_sku_stock(
         ctx, sku, acquisition.quantity, StockFlow.Type.ACQUISITION, acquisition.acquisition_no
     )

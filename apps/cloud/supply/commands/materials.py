@@ -58,7 +58,7 @@ def add_material(
     label=_("Void"),
     perm=APPLY,
     form=ReasonForm,
-    states=[SupplyMaterial.Status.PENDING_REVIEW],
+    states=SupplyMaterial.void.sources.only(SupplyMaterial.Status.PENDING_REVIEW),
     parents=("supply",),
     danger=True,
 )

@@ -3,9 +3,9 @@
 from django.utils.translation import gettext_lazy as _
 
 from apps.catalog.models import StockFlow
-from apps.catalog.stock import change_stock
+from apps.catalog.stock import move_sku_stock
 from apps.cloud.supply import forms
-from apps.cloud.supply.inventory import move_supply, restore_source
+from apps.cloud.supply.inventory import move_supply_stock, restore_source
 from apps.cloud.supply.models import Delivery, Inspection, InventoryFlow, Supply
 from apps.cloud.supply.permissions import DELIVER, INSPECT
 from apps.cloud.supply.pools import SupplyPool as Pool
@@ -28,8 +28,8 @@ Cause = InventoryFlow.Type
     parents=("source_sku_value",),
 )
 def reserve_supply(ctx: Context, supply: Supply) -> None:
-    change_stock(ctx, supply.source_sku_value, -supply.approved_qty, StockFlow.Type.SUPPLY_RESERVED, supply.supply_no)
-    move_supply(ctx, supply, Pool.SOURCE, Pool.RESERVED, supply.approved_qty, Cause.SUPPLY_RESERVE, supply.pk)
+    move_sku_stock(ctx, supply.source_sku_value, -supply.approved_qty, StockFlow.Type.SUPPLY_RESERVED, supply.supply_no)
+    move_supply_stock(ctx, supply, Pool.SOURCE, Pool.RESERVED, supply.approved_qty, Cause.SUPPLY_RESERVE, supply.pk)
     supply.reserve(ctx)
 
 
@@ -38,7 +38,7 @@ def reserve_supply(ctx: Context, supply: Supply) -> None:
     label=_("Record a delivery"),
     perm=DELIVER,
     form=forms.DispatchForm,
-    states=Supply.RECEIVING,
+    states=Supply.await_inspection.sources,
     when=lambda supply: supply.undispatched_qty > 0,
 )
 def dispatch_supply(
@@ -54,7 +54,7 @@ def dispatch_supply(
         evidence=evidence,
         dispatched_at=ctx.now,
     )
-    move_supply(ctx, supply, Pool.RESERVED, Pool.IN_TRANSIT, quantity, Cause.SUPPLY_DISPATCH, delivery.pk)
+    move_supply_stock(ctx, supply, Pool.RESERVED, Pool.IN_TRANSIT, quantity, Cause.SUPPLY_DISPATCH, delivery.pk)
     store_progress(ctx, supply)
     return delivery
 
@@ -65,13 +65,13 @@ def dispatch_supply(
     perm=DELIVER,
     form=ReasonForm,
     hint=_("Units not yet sent go back to the source SKU."),
-    states=Supply.RECEIVING,
+    states=Supply.close.sources.only(*Supply.RECEIVING),
     when=lambda supply: supply.undispatched_qty > 0,
     danger=True,
 )
 def cancel_remainder(ctx: Context, supply: Supply, *, reason: str) -> None:
     quantity = supply.undispatched_qty
-    move_supply(ctx, supply, Pool.RESERVED, Pool.CANCELLED, quantity, Cause.SUPPLY_CANCEL, supply.pk)
+    move_supply_stock(ctx, supply, Pool.RESERVED, Pool.CANCELLED, quantity, Cause.SUPPLY_CANCEL, supply.pk)
     restore_source(ctx, supply, quantity)
     store_progress(ctx, supply)
 
@@ -100,7 +100,7 @@ def _record_verdict(ctx: Context, supply: Supply, inspection: Inspection) -> Ins
     inspection.save()
     for pool, quantity in ((Pool.AVAILABLE, inspection.accepted_qty), (Pool.REJECTED, inspection.rejected_qty)):
         cause = (Cause.SUPPLY_INSPECT, inspection.pk)
-        move_supply(ctx, supply, Pool.PENDING_INSPECTION, pool, quantity, *cause, location=inspection.location)
+        move_supply_stock(ctx, supply, Pool.PENDING_INSPECTION, pool, quantity, *cause, location=inspection.location)
     store_progress(ctx, supply)
     ctx.emit("supply.inspected", supply, inspection_id=inspection.pk)
     return inspection
@@ -147,8 +147,10 @@ def inspect_delivery(
         raise errors.invalid(message % {"received": received, "sent": delivery.dispatched_qty})
     delivery.arrived_qty, delivery.arrived_at = received, ctx.now
     delivery.arrive(ctx)
-    move_supply(ctx, supply, Pool.IN_TRANSIT, Pool.PENDING_INSPECTION, received, Cause.SUPPLY_RECEIVE, delivery.pk)
-    move_supply(ctx, supply, Pool.IN_TRANSIT, Pool.SHORTAGE, short, Cause.SUPPLY_RECEIVE, delivery.pk)
+    move_supply_stock(
+        ctx, supply, Pool.IN_TRANSIT, Pool.PENDING_INSPECTION, received, Cause.SUPPLY_RECEIVE, delivery.pk
+    )
+    move_supply_stock(ctx, supply, Pool.IN_TRANSIT, Pool.SHORTAGE, short, Cause.SUPPLY_RECEIVE, delivery.pk)
     restore_source(ctx, supply, short)
     inspection.delivery, inspection.shortage_qty = delivery, short
     return _record_verdict(ctx, supply, inspection)

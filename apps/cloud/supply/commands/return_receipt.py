@@ -5,7 +5,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.attachments.uploads import Upload
 from apps.cloud.supply import return_forms as forms
 from apps.cloud.supply.commands.returning import Cause, keep_proof, note_evidence, question_giving_up
-from apps.cloud.supply.inventory import move_supply, restore_source
+from apps.cloud.supply.inventory import move_supply_stock, restore_source
 from apps.cloud.supply.models import SupplyReturn
 from apps.cloud.supply.permissions import RESOLVE_RETURN, SIGN_RETURN
 from apps.cloud.supply.pools import SupplyPool
@@ -29,7 +29,9 @@ def _confirm(ctx: Context, row: SupplyReturn, received: int, file: Upload | None
 
 def complete_return(ctx: Context, row: SupplyReturn) -> None:
     """Restore what was signed for. The caller has moved any difference, and locked the supply and its source SKU."""
-    move_supply(ctx, row.supply, row.route.under_way, row.route.end, row.received_qty, Cause.RETURN_COMPLETE, row.pk)
+    move_supply_stock(
+        ctx, row.supply, row.route.under_way, row.route.end, row.received_qty, Cause.RETURN_COMPLETE, row.pk
+    )
     restore_source(ctx, row.supply, row.received_qty)
     row.restored_source_qty, row.completed_at, row.result_key = row.received_qty, ctx.now, f"supply_return:{row.pk}"
     row.complete(ctx)
@@ -76,7 +78,7 @@ def dispute_return(
 
 
 def _settle(ctx: Context, row: SupplyReturn, pool: str, cause: str) -> None:
-    move_supply(ctx, row.supply, row.route.under_way, pool, row.difference_qty, cause, row.pk)
+    move_supply_stock(ctx, row.supply, row.route.under_way, pool, row.difference_qty, cause, row.pk)
     row.resolution = ctx.reason
     row.receive(ctx)
     complete_return(ctx, row)
@@ -88,7 +90,7 @@ def _settle(ctx: Context, row: SupplyReturn, pool: str, cause: str) -> None:
     perm=RESOLVE_RETURN,
     form=ReasonForm,
     hint=_("What was signed for goes to the source SKU. The difference counts as in the warehouse again."),
-    states=[SupplyReturn.Status.DISPUTED],
+    states=SupplyReturn.receive.sources.only(SupplyReturn.Status.DISPUTED),
     parents=WITH_SOURCE,
 )
 def keep_difference(ctx: Context, row: SupplyReturn, *, reason: str) -> None:
@@ -101,7 +103,7 @@ def keep_difference(ctx: Context, row: SupplyReturn, *, reason: str) -> None:
     perm=RESOLVE_RETURN,
     form=ReasonForm,
     hint=_("What was signed for goes to the source SKU. Refused units that were lost are not paid for."),
-    states=[SupplyReturn.Status.DISPUTED],
+    states=SupplyReturn.receive.sources.only(SupplyReturn.Status.DISPUTED),
     when=lambda row: row.kind == SupplyReturn.Kind.REFUSED,
     parents=WITH_SOURCE,
     danger=True,

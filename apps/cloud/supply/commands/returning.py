@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.attachments.models import Attachment
 from apps.attachments.uploads import Upload
 from apps.cloud.supply import return_forms as forms
-from apps.cloud.supply.inventory import move_supply
+from apps.cloud.supply.inventory import move_supply_stock
 from apps.cloud.supply.models import InventoryFlow, Supply, SupplyReturn
 from apps.cloud.supply.permissions import DISPATCH_RETURN, RETURN
 from apps.cloud.supply.pools import SupplyPool
@@ -69,7 +69,7 @@ def request_return(ctx: Context, supply: Supply, *, kind: str, quantity: int, re
         reason=reason,
         requested_by=ctx.actor,
     )
-    move_supply(ctx, supply, row.route.start, row.route.under_way, quantity, Cause.RETURN_REQUEST, row.pk)
+    move_supply_stock(ctx, supply, row.route.start, row.route.under_way, quantity, Cause.RETURN_REQUEST, row.pk)
     store_progress(ctx, supply)
     ctx.emit("supply_return.requested", row)
     return row
@@ -88,7 +88,7 @@ def discard_refused(ctx: Context, supply: Supply, *, quantity: int, reason: str)
     require_units(quantity, supply.rejected_held_qty)
     question_giving_up(ctx, supply, quantity)
     pools = (SupplyPool.REJECTED, SupplyPool.REJECTED_DISCARDED)
-    move_supply(ctx, supply, *pools, quantity, Cause.SUPPLY_DISCARD, supply.version)
+    move_supply_stock(ctx, supply, *pools, quantity, Cause.SUPPLY_DISCARD, supply.version)
     store_progress(ctx, supply)
     ctx.emit("supply.discarded", supply, quantity=quantity, reason=reason)
 
@@ -103,7 +103,7 @@ def discard_refused(ctx: Context, supply: Supply, *, quantity: int, reason: str)
     danger=True,
 )
 def cancel_return(ctx: Context, row: SupplyReturn, *, reason: str) -> None:
-    move_supply(ctx, row.supply, row.route.under_way, row.route.start, row.return_qty, Cause.RETURN_UNDO, row.pk)
+    move_supply_stock(ctx, row.supply, row.route.under_way, row.route.start, row.return_qty, Cause.RETURN_UNDO, row.pk)
     row.cancel(ctx)
     store_progress(ctx, row.supply)
 

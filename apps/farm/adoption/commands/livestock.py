@@ -25,7 +25,8 @@ from apps.places.commands import refuse_if_used
 from apps.places.models import PlaceStatus
 from apps.places.pictures import PictureForm, set_picture
 
-ON_FARM: dict[str, Any] = {"perm": "adoption.change_animal", "states": [Animal.Status.ON_FARM]}
+CHANGE = "adoption.change_animal"
+ON_FARM: dict[str, Any] = {"perm": CHANGE, "states": [Animal.Status.ON_FARM]}
 OPEN_BATCH: dict[str, Any] = {"perm": "adoption.change_breedingbatch", "states": BreedingBatch.close.sources}
 UPLOAD: dict[str, Any] = {"label": _("Upload the picture"), "form": PictureForm}
 
@@ -101,7 +102,8 @@ def move_animal(ctx: Context, animal: Animal, *, enclosure: Enclosure, remark: s
     label=_("Record that it left"),
     form=ReasonForm,
     hint=_("Slaughtered or sold. Its adopter, if it has one, is still owed the output."),
-    **ON_FARM,
+    perm=CHANGE,
+    states=Animal.leave.sources,
 )
 def record_leaving(ctx: Context, animal: Animal, *, reason: str) -> None:
     animal.leave(ctx)
@@ -119,7 +121,8 @@ def mark_dead(ctx: Context, animal: Animal, at: datetime | None = None) -> None:
     form=ReasonForm,
     hint=_("Its adopter, if it has one, then needs a replacement or a refund."),
     danger=True,
-    **ON_FARM,
+    perm=CHANGE,
+    states=Animal.die.sources,
 )
 def record_death(ctx: Context, animal: Animal, *, reason: str) -> None:
     mark_dead(ctx, animal)

@@ -29,7 +29,7 @@ def _lock_claimants(ctx: Context, batch: OutputBatch) -> None:
     perm=ALLOCATE,
     form=RoundForm,
     hint=_("Each order gets a delivery, and its buyer is asked for an address. Too little is shared in proportion."),
-    states=[OutputBatch.Status.AVAILABLE],
+    states=OutputBatch.exhaust.sources.only(OutputBatch.Status.AVAILABLE),
     when=lambda batch: batch.is_owed,
     lock_first=_lock_claimants,
 )
@@ -83,7 +83,7 @@ def cancel_stranded(ctx: Context, allocation: OutputAllocation) -> None:
     perm=ALLOCATE,
     form=SurplusForm,
     hint=_("It becomes shop stock. Whatever is unsold when the batch expires is taken off sale again."),
-    states=[OutputBatch.Status.AVAILABLE],
+    states=OutputBatch.exhaust.sources.only(OutputBatch.Status.AVAILABLE),
 )
 def sell_surplus(ctx: Context, batch: OutputBatch, *, sku: Sku, units: int, unit_qty: Decimal) -> OutputAllocation:
     return surplus.put_on_sale(ctx, batch, sku, units, unit_qty)

@@ -15,7 +15,7 @@ from apps.core.types.quantities import NOTHING, convert, require_quantity
 from apps.farm.adoption.models import Animal
 from apps.farm.harvest import queries
 from apps.farm.harvest.forms.output import CorrectionForm, HarvestForm, InspectionForm, LossForm
-from apps.farm.harvest.inventory import Cause, Move, move_output, require_usable, store_output
+from apps.farm.harvest.inventory import Cause, Move, move_output_stock, require_usable, store_output
 from apps.farm.harvest.models import OutputBatch, Pool
 from apps.farm.production.models import ProductionBatch, Task
 from apps.farm.production.output import record_output
@@ -49,7 +49,7 @@ def _claim_task(ctx: Context, source: ProductionBatch, task: Task, version: int 
     perm=REPORT,
     form=HarvestForm,
     hint=_("It becomes an output batch, which is inspected before any of it is allocated."),
-    states=ProductionBatch.YIELDING,
+    states=ProductionBatch.begin_harvest.sources | ProductionBatch.YIELDING,
 )
 def report_harvest(
     ctx: Context,
@@ -95,7 +95,7 @@ def report_harvest(
     quantity = require_quantity(quantity, batch.unit_code)
     if batch.is_owed:
         record_output(ctx, source, quantity, batch.unit_code)
-    move_output(ctx, batch, [Move(Pool.FIELD, Pool.PENDING, quantity, Cause.HARVEST)])
+    move_output_stock(ctx, batch, [Move(Pool.FIELD, Pool.PENDING, quantity, Cause.HARVEST)])
     store_output(ctx, batch)
     if task:
         task.output_batch_id = batch.pk
@@ -111,7 +111,7 @@ def report_harvest(
     perm=INSPECT,
     form=CorrectionForm,
     hint=_("For a report that was too high. Enter 0 if it was made by mistake. If it was too low, report the rest."),
-    states=OutputBatch.OPEN,
+    states=OutputBatch.close.sources,
     when=lambda batch: batch.pending_inspection_qty > 0,
     parents=("production_batch",),
 )
@@ -119,7 +119,7 @@ def correct_harvest(ctx: Context, batch: OutputBatch, *, quantity: Decimal, reas
     reported, source = batch.total_qty, batch.production_batch
     if require_quantity(quantity, batch.unit_code, allow_zero=True) >= reported:
         raise errors.invalid(_("Enter less than the %(total)s reported.") % {"total": batch.measure(reported)})
-    move_output(ctx, batch, [Move(Pool.PENDING, Pool.FIELD, reported - quantity, Cause.CORRECT)])
+    move_output_stock(ctx, batch, [Move(Pool.PENDING, Pool.FIELD, reported - quantity, Cause.CORRECT)])
     store_output(ctx, batch)
     if batch.is_owed:
         units = (batch.unit_code, source.unit_code)
@@ -143,7 +143,7 @@ def _shelve(batch: OutputBatch, warehouse: Warehouse | None, location: Warehouse
     perm=INSPECT,
     form=InspectionForm,
     hint=_("What passes can be allocated. Anything that you do not count here still awaits inspection."),
-    states=OutputBatch.OPEN,
+    states=OutputBatch.offer.sources,
     when=lambda batch: batch.pending_inspection_qty > 0,
 )
 def inspect_output(
@@ -166,7 +166,9 @@ def inspect_output(
     _shelve(batch, warehouse, location)
     if qualified_qty and not batch.warehouse_id:
         raise errors.invalid(_("Choose the warehouse that stores what passed."))
-    move_output(ctx, batch, [Move(Pool.PENDING, pool, quantity, Cause.INSPECT) for pool, quantity in verdicts.items()])
+    move_output_stock(
+        ctx, batch, [Move(Pool.PENDING, pool, quantity, Cause.INSPECT) for pool, quantity in verdicts.items()]
+    )
     if qualified_qty:
         batch.quality_status = OutputBatch.Quality.QUALIFIED
     elif batch.quality_status == OutputBatch.Quality.PENDING and not batch.pending_inspection_qty:
@@ -183,13 +185,13 @@ def inspect_output(
     perm=INSPECT,
     form=LossForm,
     hint=_("For output that spoiled, shrank or went missing before it was allocated."),
-    states=OutputBatch.OPEN,
+    states=OutputBatch.close.sources,
     when=lambda batch: batch.pending_inspection_qty + batch.available_qty > 0,
 )
 def record_loss(
     ctx: Context, batch: OutputBatch, *, quantity: Decimal, reason: str, inspected: bool = True, evidence: Proof = ()
 ) -> None:
     source = Pool.AVAILABLE if inspected else Pool.PENDING
-    move_output(ctx, batch, [Move(source, Pool.LOSS, require_quantity(quantity, batch.unit_code), Cause.LOSS)])
+    move_output_stock(ctx, batch, [Move(source, Pool.LOSS, require_quantity(quantity, batch.unit_code), Cause.LOSS)])
     store_output(ctx, batch)
     bind_evidence(ctx, evidence, to=batch)

@@ -12,7 +12,7 @@ from apps.core.freezes import Freeze, lift_freezes, place_freeze, require_unfroz
 from apps.farm.harvest import surplus
 from apps.farm.harvest.commands.allocation import ALLOCATE
 from apps.farm.harvest.forms.output import ClosingForm
-from apps.farm.harvest.inventory import Cause, Move, move_output, store_output
+from apps.farm.harvest.inventory import Cause, Move, move_output_stock, store_output
 from apps.farm.harvest.models import OutputBatch, Pool
 
 
@@ -34,7 +34,7 @@ def write_off(ctx: Context, batch: OutputBatch, cause: str = Cause.CLOSE) -> Non
         (Pool.PENDING, Pool.LOSS, batch.pending_inspection_qty),
         (Pool.AVAILABLE, Pool.CANCELLED, batch.available_qty),
     ]
-    move_output(ctx, batch, [Move(*part, cause) for part in rest])
+    move_output_stock(ctx, batch, [Move(*part, cause) for part in rest])
     batch.store(ctx) if batch.status == OutputBatch.Status.CLOSED else batch.close(ctx)
 
 
@@ -56,7 +56,7 @@ def freeze_output(ctx: Context, batch: OutputBatch, *, reason: str) -> None:
     label=_("Unfreeze the output"),
     perm=ALLOCATE,
     form=ReasonForm,
-    states=[OutputBatch.Status.FROZEN],
+    states=OutputBatch.offer.sources.only(OutputBatch.Status.FROZEN),
 )
 def unfreeze_output(ctx: Context, batch: OutputBatch, *, reason: str) -> None:
     release(ctx, batch)

@@ -60,7 +60,7 @@ def _replaceable(package: Package) -> bool:
     perm=ALLOCATE,
     form=ReshipForm,
     hint=_("For a parcel that is lost or damaged. The buyer gets a new delivery, and pays no freight for it."),
-    states=[*Package.take_back.sources, Package.Status.RETURNED],
+    states=Package.take_back.sources | [Package.Status.RETURNED],
     when=_replaceable,
     parents=("fulfillment__order", "fulfillment"),
 )

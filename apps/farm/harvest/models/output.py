@@ -33,7 +33,7 @@ QUALIFIED = (Pool.AVAILABLE, Pool.ALLOCATED, Pool.SHIPPED, Pool.CANCELLED)
 
 
 class OutputBatch(Versioned):
-    """One harvest, or one collection of eggs or honey. Only `inventory.move_output` changes its quantities.
+    """One harvest, or one collection of eggs or honey. Only `inventory.move_output_stock` changes its quantities.
 
     total = awaiting inspection + qualified + rejected + loss; qualified = available + allocated + shipped + cancelled.
     """

@@ -15,7 +15,7 @@ from apps.core.errors import BusinessError
 from apps.core.types import snapshots
 from apps.farm.adoption.models import Animal
 from apps.farm.production import work
-from apps.farm.production.commands.tasks import TO_DO, still_theirs
+from apps.farm.production.commands.tasks import still_theirs
 from apps.farm.production.forms.records import RecordForm, ReviseForm, TaskRecordForm
 from apps.farm.production.models import ProductionBatch, ProductionEvent, Task
 from apps.farm.production.models import ProductionEventVersion as Version
@@ -98,7 +98,7 @@ def write_record(
     label=_("Record this task"),
     perm=WRITE,
     form=TaskRecordForm,
-    states=TO_DO,
+    states=Task.complete.sources,
     when=lambda task: bool(task.production_batch_id),
     parents=("production_batch",),
     precheck=still_theirs,

@@ -68,7 +68,7 @@ def flag_batch(ctx: Context, batch: ProductionBatch, *, reason: str) -> None:
     ctx.emit("production.flagged", batch, reason=reason)
 
 
-@command("PRODUCTION_RESUME", label=_("Resume production"), perm=MANAGE, form=RemarkForm, states=Batch.HALTED)
+@command("PRODUCTION_RESUME", label=_("Resume production"), perm=MANAGE, form=RemarkForm, states=Batch.resume.sources)
 def resume_batch(ctx: Context, batch: ProductionBatch, *, remark: str = "") -> None:
     batch.resume(ctx)
     if batch.actual_output_qty:

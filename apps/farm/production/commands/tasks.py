@@ -115,7 +115,9 @@ def amend_task(
     task.store(ctx)
 
 
-@command("TASK_CANCEL", label=_("Cancel the task"), perm=MANAGE, form=ReasonForm, states=TO_DO, danger=True)
+@command(
+    "TASK_CANCEL", label=_("Cancel the task"), perm=MANAGE, form=ReasonForm, states=Task.cancel.sources, danger=True
+)
 def cancel_task(ctx: Context, task: Task, *, reason: str) -> None:
     work.call_off(ctx, task, reason)
 
@@ -130,7 +132,7 @@ def still_theirs(ctx: Context, task: Task, **inputs: Any) -> None:
     label=_("Complete without a record"),
     perm="production.work_task",
     form=CompleteForm,
-    states=TO_DO,
+    states=Task.complete.sources,
     hidden_from=lambda person, task: task.needs_harvest,
     precheck=still_theirs,
 )

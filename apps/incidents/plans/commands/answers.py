@@ -12,7 +12,7 @@ from apps.incidents.models.plans import Remedy
 from apps.incidents.plans.progress import follow, start
 from apps.incidents.plans.reservations import free_assets
 
-ASKED: dict[str, Any] = {"states": [Remedy.Status.AWAITING_ANSWER], "parents": ("incident",)}
+ASKED: dict[str, Any] = {"states": Remedy.start.sources, "parents": ("incident",)}
 
 
 def _require_in_time(ctx: Context, remedy: Remedy) -> None:

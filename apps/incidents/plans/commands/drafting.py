@@ -29,7 +29,7 @@ Kind = Remedy.Kind
 GOODS = ("harvest.outputbatch", "fulfillment.fulfillment", "fulfillment.package")
 LOSSES = ("short_harvest", "crop_failure", "death", "delay")
 PLANNABLE = [status for status in Incident.OPEN if status not in Incident.UNCONFIRMED]
-A_DRAFT: dict[str, Any] = {"perm": PREPARE, "states": [PlanVersion.Status.DRAFT], "parents": ("incident",)}
+A_DRAFT: dict[str, Any] = {"perm": PREPARE, "states": PlanVersion.submit.sources, "parents": ("incident",)}
 
 
 def note_maker(ctx: Context, plan: PlanVersion) -> None:

@@ -107,7 +107,7 @@ def _succeed(ctx: Context, step: ExecutionStep, before: dict[str, Any], result: 
     "SYS_FARM_EXCEPTION_STEP",
     label=_("Carry out remedies"),
     perm=SYSTEM,
-    states=ExecutionStep.OPEN,
+    states=ExecutionStep.succeed.sources,
     when=lambda step: step.next_attempt_at is not None,
     parents=("incident", "remedy"),
 )
@@ -126,7 +126,7 @@ def _how_it_went(request: Any, step: ExecutionStep) -> str:
     label=_("Try the step again"),
     perm=PREPARE,
     hint=_("Only this step runs. Nothing is paid or sent twice."),
-    states=[ExecutionStep.Status.FAILED],
+    states=ExecutionStep.succeed.sources.only(ExecutionStep.Status.FAILED),
     parents=("incident", "remedy"),
     done=_how_it_went,
 )

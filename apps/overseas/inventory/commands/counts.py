@@ -104,7 +104,7 @@ def approve_count(ctx: Context, count: Count, *, remark: str = "") -> None:
     changes = {"hold": hold_change, "available": difference - hold_change}
     # Whatever was missing has now been found or is written off.
     parts = {"damaged": damaged - position.damaged_qty, "missing": -position.missing_qty}
-    ledger.change(ctx, position, Flow.Type.COUNT, count.count_no, **changes, **parts)
+    ledger.move_position_stock(ctx, position, Flow.Type.COUNT, count.count_no, **changes, **parts)
     ledger.give_up_unused(ctx, position.pallet)
     count.approve(ctx)
 

@@ -13,7 +13,7 @@ from apps.core.records import bulk
 from apps.core.switches.models import Switch
 from apps.overseas.inventory import duplicates, forms, gateway
 from apps.overseas.inventory.commands import lookups
-from apps.overseas.inventory.commands.stacking import RECEIVE, RECEIVING, give_back_empty_pallets
+from apps.overseas.inventory.commands.stacking import RECEIVE, give_back_empty_pallets
 from apps.overseas.inventory.lists import MAX_CARTONS, Line
 from apps.overseas.inventory.models import Carton, Customer, InboundPlan
 
@@ -63,7 +63,13 @@ def confirm_arrival(ctx: Context, plan: InboundPlan) -> None:
     plan.arrive(ctx)
 
 
-@command("OS_PLAN_COMPLETE", label=_("Finish receiving"), form=forms.CompleteForm, **RECEIVING)
+@command(
+    "OS_PLAN_COMPLETE",
+    label=_("Finish receiving"),
+    perm=RECEIVE,
+    form=forms.CompleteForm,
+    states=InboundPlan.complete.sources,
+)
 def complete_plan(ctx: Context, plan: InboundPlan, *, accept_shortage: bool = False) -> None:
     give_back_empty_pallets(ctx, plan)
     missing = list(plan.cartons.filter(status=Carton.Status.EXPECTED))

@@ -73,7 +73,7 @@ def _take_off(ctx: Context, order: OutboundOrder) -> None:
     label=_("Take off the load"),
     perm=PLAN,
     hint=_("If its goods are on the vehicle already, unload them. They stay picked."),
-    states=[*shipping.PLANNABLE, Status.LOADED],
+    states=OutboundOrder.unload.sources | shipping.PLANNABLE,
     when=lambda order: order.load_plan_id is not None,
     parents=("load_plan",),
 )

@@ -54,7 +54,7 @@ def move_by_pda(ctx: Context, pallet: StockPallet, **wish: Any) -> Move:
     label=_("Resume the move"),
     perm=REPAIR,
     hint=_("It is retried, and undone after three failures. This also happens by itself."),
-    states=Move.OPEN,
+    states=Move.give_up.sources,
     saga=True,
     done=lambda request, move: move.get_status_display(),
 )

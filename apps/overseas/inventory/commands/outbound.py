@@ -76,7 +76,7 @@ def _shortage(line: OutboundLine, needed: int, reach: Counter[str]) -> tuple[str
     label=_("Allocate stock"),
     perm=SHIP,
     hint=_("The oldest receipts go first. After a short pick, this finds the missing units elsewhere."),
-    states=[Status.PENDING, Status.PICKING, Status.PICKED, Status.LOADED],
+    states=OutboundOrder.start_picking.sources | [Status.PICKING],
     hidden_from=lambda user, order: order.status != Status.PENDING and not order.short_qty,
     precheck=lambda ctx, order: reconcile(ctx, shipping.pallet_ids(_candidates(order))),
 )
@@ -105,7 +105,7 @@ def allocate(ctx: Context, order: OutboundOrder) -> None:
 
 
 def _assign(ctx: Context, order: OutboundOrder, position: Position, units: int) -> None:
-    ledger.change(ctx, position, Flow.Type.ALLOCATE, order.order_no, available=-units, allocated=units)
+    ledger.move_position_stock(ctx, position, Flow.Type.ALLOCATE, order.order_no, available=-units, allocated=units)
     order.tasks.create(position=position, sku_id=position.sku_id, pallet_id=position.pallet_id, quantity=units)
 
 
@@ -162,7 +162,9 @@ def cancel_order(ctx: Context, order: OutboundOrder, *, reason: str) -> None:
     for task in tasks:
         if units := task.open_qty:
             position = ctx.lock_row(Position, task.position_id)
-            ledger.change(ctx, position, Flow.Type.CANCEL, order.order_no, allocated=-units, available=units)
+            ledger.move_position_stock(
+                ctx, position, Flow.Type.CANCEL, order.order_no, allocated=-units, available=units
+            )
     PickTask.cancel.take_all(ctx, tasks)
     order.load_plan, order.short_qty = None, 0
     order.cancel(ctx)

@@ -36,7 +36,9 @@ def pick(ctx: Context, task: PickTask, *, pallet_code: str, quantity: int) -> No
     if not 0 < quantity <= task.open_qty:
         raise errors.invalid(_("Pick from 1 to the %(left)s still wanted.") % {"left": task.open_qty})
     ledger.require(queries.outbound_block, task.pallet)
-    ledger.change(ctx, task.position, Flow.Type.PICK, task.order.order_no, allocated=-quantity, picked=quantity)
+    ledger.move_position_stock(
+        ctx, task.position, Flow.Type.PICK, task.order.order_no, allocated=-quantity, picked=quantity
+    )
     task.picked_qty += quantity
     _store_progress(ctx, task)
 
@@ -52,7 +54,7 @@ def pick(ctx: Context, task: PickTask, *, pallet_code: str, quantity: int) -> No
 def short_pick(ctx: Context, task: PickTask, *, reason: str) -> None:
     units = task.open_qty
     changes = {"allocated": -units, "hold": units, "missing": units}
-    ledger.change(ctx, task.position, Flow.Type.SHORT_PICK, task.order.order_no, **changes)
+    ledger.move_position_stock(ctx, task.position, Flow.Type.SHORT_PICK, task.order.order_no, **changes)
     task.short_qty += units
     task.order.short_qty += units
     task.order.store(ctx)
@@ -70,7 +72,9 @@ def short_pick(ctx: Context, task: PickTask, *, reason: str) -> None:
 )
 def undo_pick(ctx: Context, task: PickTask, *, remark: str = "") -> None:
     units, task.picked_qty = task.picked_qty, 0
-    ledger.change(ctx, task.position, Flow.Type.UNDO_PICK, task.order.order_no, picked=-units, allocated=units)
+    ledger.move_position_stock(
+        ctx, task.position, Flow.Type.UNDO_PICK, task.order.order_no, picked=-units, allocated=units
+    )
     task.reopen(ctx)
     if task.order.status != OutboundOrder.Status.PICKING:
         task.order.start_picking(ctx)

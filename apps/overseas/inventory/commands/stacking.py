@@ -73,7 +73,9 @@ def _open_pallet(ctx: Context, plan: InboundPlan, code: str) -> PlanPallet:
 
 def _change(ctx: Context, plan: InboundPlan, pallet: StockPallet, carton: Carton, kind: str, **changes: int) -> None:
     assert plan.arrived_at
-    ledger.change(ctx, ledger.position_for(pallet, carton.sku, plan.pk, plan.arrived_at), kind, plan.plan_no, **changes)
+    ledger.move_position_stock(
+        ctx, ledger.position_for(pallet, carton.sku, plan.pk, plan.arrived_at), kind, plan.plan_no, **changes
+    )
 
 
 def _unlisted(plan: InboundPlan, code: str, sku_code: str, quantity: int | None) -> Carton:

@@ -27,14 +27,16 @@ ON_POSITION: dict[str, Any] = {"perm": MANAGE, "parents": ("pallet",)}
 
 @command("OS_HOLD", label=_("Hold"), form=forms.HoldForm, when=lambda row: row.available_qty > 0, **ON_POSITION)
 def hold(ctx: Context, position: Position, *, quantity: int, reason: str, damaged: bool = False) -> None:
-    ledger.change(ctx, position, Flow.Type.HOLD, available=-quantity, hold=quantity, damaged=quantity * damaged)
+    ledger.move_position_stock(
+        ctx, position, Flow.Type.HOLD, available=-quantity, hold=quantity, damaged=quantity * damaged
+    )
 
 
 @command("OS_UNHOLD", label=_("Lift the hold"), form=forms.LiftForm, when=lambda row: row.hold_qty > 0, **ON_POSITION)
 def release_hold(ctx: Context, position: Position, *, quantity: int, reason: str, part: str = "") -> None:
     """Without `part`, which is "damaged" or "missing", only units that are merely held go free."""
     parts = {name: -quantity for name in HOLD_PARTS if name == part}
-    ledger.change(ctx, position, Flow.Type.RELEASE, "", hold=-quantity, available=quantity, **parts)
+    ledger.move_position_stock(ctx, position, Flow.Type.RELEASE, "", hold=-quantity, available=quantity, **parts)
 
 
 @command(
@@ -60,8 +62,10 @@ def finish_relabelling(ctx: Context, pallet: StockPallet) -> None:
 def _carry(ctx: Context, position: Position, onto: StockPallet, kind: str, **units: int) -> None:
     """The units keep their receipt, and so their place in the order of picking."""
     arrived = ledger.position_for(onto, position.sku, position.plan_id, position.received_at)
-    ledger.change(ctx, position, kind, onto.pallet_code, **{bucket: -count for bucket, count in units.items()})
-    ledger.change(ctx, arrived, kind, position.pallet.pallet_code, **units)
+    ledger.move_position_stock(
+        ctx, position, kind, onto.pallet_code, **{bucket: -count for bucket, count in units.items()}
+    )
+    ledger.move_position_stock(ctx, arrived, kind, position.pallet.pallet_code, **units)
 
 
 @command(

@@ -39,7 +39,7 @@ def mark_overdue(ctx: Context, pickup: Pickup) -> None:
     perm=MANAGE,
     form=ExtendForm,
     hint=_("The buyer's voucher is then valid until the new deadline."),
-    states=[*Pickup.COLLECTABLE, Pickup.Status.OVERDUE],
+    states=Pickup.await_rest.sources.only(*Pickup.COLLECTABLE, Pickup.Status.OVERDUE),
     parents=("cloud_order_item",),
     domain="cloud",
 )

@@ -5,7 +5,7 @@ from datetime import datetime
 from django.utils.translation import gettext_lazy as _
 
 from apps.catalog.models.products import goods_name
-from apps.cloud.activities.inventory import Cause, Move, move_units
+from apps.cloud.activities.inventory import Cause, Move, move_batch_stock
 from apps.cloud.purchases.completion import reopen_purchase
 from apps.cloud.purchases.models.pickups import Pickup, PickupVerification
 from apps.cloud.purchases.pickup import vouchers
@@ -37,7 +37,7 @@ def require_collectable(pickup: Pickup, now: datetime) -> None:
     perm="purchases.verify_pickup",
     form=VerifyForm,
     hint=_("Scan or type the code that the buyer shows. They may take part now and the rest later."),
-    states=Pickup.COLLECTABLE,
+    states=Pickup.finish.sources.only(*Pickup.COLLECTABLE),
     parents=PARENTS,
     domain="cloud",
 )
@@ -109,5 +109,4 @@ def _enter(
 
 
 def _move(ctx: Context, pickup: Pickup, move: Move) -> None:
-    move_units(ctx, pickup.batch, [move])
-    pickup.batch.store(ctx)
+    move_batch_stock(ctx, pickup.batch, [move])
