@@ -64,7 +64,8 @@ simulate: .venv/dev.installed
 
 .venv/installed: pyproject.toml requirements.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed: set PYTHON=...")'
-	$(PYTHON) -m venv .venv
+	@# Made again by another Python, it would mix the two.
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(install_pinned) --editable .
 	@touch $@
 
