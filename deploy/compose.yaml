@@ -43,7 +43,7 @@ services:
       - certificates:/data
     depends_on: [web]
 
-  # Installs an empty database. One in use that needs scripts stops here: see Upgrades in docs/operating/production.md.
+  # Installs an empty database. One in use that needs scripts stops here: see docs/operating/upgrades.md.
   migrate:
     <<: *app
     build: {context: .., dockerfile: deploy/Dockerfile}

@@ -5,7 +5,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import User
 from apps.core.background.leases import Leased
-from apps.core.records import Rank, Versioned
+from apps.core.records import Rank, Record, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import KeyField, SnapshotField
 from apps.notifications.registry import NOTICES, Audience
@@ -60,7 +60,7 @@ class Template(Versioned):
         return NOTICES[self.code].placeholders if self.code in NOTICES else []
 
 
-class NotificationLog(Leased):
+class NotificationLog(Leased, Record):
     """One message to one person on one channel. The inbox is the rows of its channel."""
 
     class Channel(models.TextChoices):

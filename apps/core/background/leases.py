@@ -12,13 +12,12 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from apps.core.records import Record
 from apps.core.records.tracked import Tracked
 
 LENGTH = timedelta(minutes=5)
 
 
-class Leased(Tracked, Record):
+class Leased(Tracked):
     lease_owner = models.CharField(_("lease owner"), max_length=64, blank=True)
     lease_until = models.DateTimeField(_("lease ends at"), null=True)
 

@@ -60,7 +60,7 @@ def like(model: type[models.Model], name: str, **overrides: Any) -> Any:
         options["widget"] = forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M")
         options["validators"] = [plausible_year]
     elif isinstance(column, models.DateField):
-        options.update(widget=date_input(), validators=column._validators)
+        options.update(widget=date_input(), validators=column.validators)
     elif isinstance(column, models.TextField):
         options["widget"] = forms.Textarea({"rows": 3})
     elif isinstance(column, MoneyField):
