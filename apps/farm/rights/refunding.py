@@ -91,8 +91,8 @@ def _file(
     # The order's one unit goes back only with the last of the money and of the entitlement.
     everything = (right.paid_amount, right.promised_qty)
     in_full = (terms.cumulative_amount, right.refunded_unfulfilled_qty + terms.quantity) == everything
-    part = AfterSaleLine(line=line, quantity=int(in_full), goods_amount=terms.amount, subsidy_amount=0)
-    request = file_request(ctx, order, [part], kind=AfterSale.Kind.MONEY_ONLY, reason=reason)
+    refund_line = AfterSaleLine(line=line, quantity=int(in_full), goods_amount=terms.amount, subsidy_amount=0)
+    request = file_request(ctx, order, [refund_line], kind=AfterSale.Kind.MONEY_ONLY, reason=reason)
     right.refund_pending_qty = terms.quantity
     right.store(ctx)
     return right.refunds.create(after_sale=request, idempotency_key=key, **vars(terms))

@@ -68,7 +68,7 @@ class OrderClaim:
     def quantity(self) -> Decimal:
         return Decimal(sum(self.units.values()))
 
-    def part(self, quantity: Decimal) -> dict[OrderLine, int]:
+    def units_by_line(self, quantity: Decimal) -> dict[OrderLine, int]:
         if len(self.units) == 1 and not quantity % 1 and quantity <= self.quantity:
             return dict.fromkeys(self.units, int(quantity))
         if quantity != self.quantity:
@@ -80,8 +80,8 @@ class OrderClaim:
         require_no_open_refund(self.order)
         if not open_after_sale.applies_to(self.order):
             raise errors.illegal_state(self.order)
-        parts = self.part(quantity).items()
-        return sum((next_refund(row.paid_amount, row.quantity, row.refunded_qty, count) for row, count in parts), ZERO)
+        units = self.units_by_line(quantity).items()
+        return sum((next_refund(row.paid_amount, row.quantity, row.refunded_qty, count) for row, count in units), ZERO)
 
 
 def target_of(impact: Impact) -> Any:

@@ -90,14 +90,22 @@ class Stop:
 
 def _deliveries(route: Route, items: QuerySet[FulfillmentItem]) -> Iterator[Stop]:
     sent = defaultdict(list)
-    parts = PackageItem.objects.filter(fulfillment_item__in=items, package__status__in=OF_PARCEL)
-    for part in parts.select_related("package").order_by("pk"):
-        sent[part.fulfillment_item_id].append(part)
+    packed = PackageItem.objects.filter(fulfillment_item__in=items, package__status__in=OF_PARCEL)
+    for in_package in packed.select_related("package").order_by("pk"):
+        sent[in_package.fulfillment_item_id].append(in_package)
     for item in items.select_related("fulfillment__order__user").order_by("pk"):
         delivery = item.fulfillment
         order, unit = delivery.order, delivery.unit_name
-        for part in sent[item.pk]:
-            yield Stop(route, order, part.quantity, unit, OF_PARCEL[part.package.status], part.package, delivery)
+        for in_package in sent[item.pk]:
+            yield Stop(
+                route,
+                order,
+                in_package.quantity,
+                unit,
+                OF_PARCEL[in_package.package.status],
+                in_package.package,
+                delivery,
+            )
         if item.waiting_qty:
             yield Stop(route, order, item.waiting_qty, unit, Where.WAITING, None, delivery)
 

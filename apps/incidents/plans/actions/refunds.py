@@ -74,7 +74,7 @@ def _refund_order(ctx: Context, remedy: Remedy, quantity: Decimal) -> AfterSale:
     if quantity > claim.quantity:
         raise stale()
     _require_as_promised(remedy, claim.quote(quantity))
-    refund_lines = [new_refund_line(lines[line.pk], count) for line, count in claim.part(quantity).items()]
+    refund_lines = [new_refund_line(lines[line.pk], count) for line, count in claim.units_by_line(quantity).items()]
     _lock_goods(ctx, order, [refund_line.line_id for refund_line in refund_lines])
     request = file_request(ctx, order, refund_lines, kind=AfterSale.Kind.MONEY_ONLY, reason=remedy.plan.explanation)
     # Goods that were merely not collected can be sold again. Those that an incident reached cannot.
