@@ -1,5 +1,6 @@
 """Checks on the source tree itself."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -21,7 +22,7 @@ CATALOGUE = Path("locale/zh_Hans/LC_MESSAGES/django.po")
 
 def test_the_chinese_catalogue_is_complete_and_compiled():
     entries = polib.pofile(ROOT / CATALOGUE)
-    assert [entry.msgid for entry in entries if not entry.translated()] == []
+    assert [entry.msgid for entry in entries if not entry.translated()] == [], "untranslated, or marked fuzzy"
     with (ROOT / CATALOGUE).with_suffix(".mo").open("rb") as file:
         compiled = GNUTranslations(file)
     plain = [entry for entry in entries if not (entry.msgctxt or entry.msgid_plural)]
@@ -52,6 +53,14 @@ def test_the_api_schema_is_valid_and_has_no_warnings():
     schema = StringIO()
     call_command("spectacular", "--validate", "--fail-on-warn", stdout=schema)
     assert "/api/v1/cloud/purchases" in schema.getvalue()
+
+
+def test_the_migrations_match_the_models(tmp_path):
+    """In a process of its own, since the tests run without migrations."""
+    own = {**os.environ, "FENGCANG_HOME": str(tmp_path), "DJANGO_SETTINGS_MODULE": "config.settings"}
+    arguments = [sys.executable, "manage.py", "makemigrations", "--check", "--dry-run"]
+    run = subprocess.run(arguments, cwd=ROOT, env=own, capture_output=True, text=True)
+    assert run.returncode == 0, f"Run `fengcang makemigrations`:\n{run.stdout}{run.stderr}"
 
 
 def test_the_phone_pages_outbox():

@@ -7,6 +7,7 @@ from typing import Any
 
 from drf_spectacular.generators import EndpointEnumerator
 
+from apps.core.admin.dialogs import command_view
 from apps.core.commands import Command
 from docs.generate_reference.markdown import code, source, table
 
@@ -24,7 +25,8 @@ def page() -> Iterator[str]:
     yield "# API routes"
     yield (
         "Each route with its view, and the commands that the view names. `/api/docs/` has their fields. In the admin,"
-        " `/admin/<app>/<model>/<id>/do/<CODE>/` runs the [command](commands.md) with that code."
+        " `/admin/<app>/<model>/<id>/do/<CODE>/` runs the [command](commands.md) with that code, through"
+        f" {source(command_view)}. The merchant portal does the same under `/merchant/`."
     )
     rows = []
     for path, _pattern, verb, view in EndpointEnumerator().get_api_endpoints():

@@ -31,7 +31,7 @@ class Rank(IntEnum):
     CHILD = 40
     LEDGER = 50
     POSTING = 55
-    ACCOUNT = 60
+    WALLET = 60
 
 
 class ImmutableError(Exception):

@@ -20,7 +20,7 @@ class Wallet(Versioned):
     owed = MoneyField(_("awaiting recovery"), default=ZERO)
 
     scope = Scope("finance", owner="user")
-    lock_rank = Rank.ACCOUNT
+    lock_rank = Rank.WALLET
 
     class Meta:
         verbose_name = _("wallet")

@@ -19,7 +19,7 @@ class MerchantWallet(Versioned):
 
     scope = Scope("finance", merchant="merchant")
     # Before buyers' wallets: a payment or refund by balance touches both.
-    lock_rank = Rank.ACCOUNT - 1
+    lock_rank = Rank.WALLET - 1
 
     class Meta:
         verbose_name = _("merchant wallet")
