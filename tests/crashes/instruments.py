@@ -61,7 +61,7 @@ class Instruments(AppConfig):
         self.process, self.folder = os.environ["CRASH_PROCESS"], Path(os.environ["CRASH_SIGNALS"])
         self.traps = [trap for trap in traps().values() if self.process.startswith(trap.program)]
         for name, job in JOBS.items():
-            JOBS[name] = replace(job, every=timedelta(seconds=2) if name in BRISK else min(job.every, SLOWEST))
+            JOBS.entries[name] = replace(job, every=timedelta(seconds=2) if name in BRISK else min(job.every, SLOWEST))
         for event_type in TALLIED:
             consumer(event_type, "crashes.tally")(partial(tally, event_type))
         connection_created.connect(self.watch)

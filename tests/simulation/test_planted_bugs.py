@@ -67,7 +67,7 @@ def test_only_the_model_sees_a_wrong_rule(monkeypatch, owner, name, bug, lines, 
 
 
 def test_only_the_model_sees_damaged_goods_offered_as_sound(monkeypatch):
-    def change(ctx, position, kind, number="", real=ledger.change, **changes):
+    def change(ctx, position, kind, number="", real=ledger.move_position_stock, **changes):
         if kind == "POST":
             changes["available"] += changes.pop("hold")
             del changes["damaged"]
