@@ -1,15 +1,17 @@
 """The staff handbook: the Markdown in docs/handbook, shown inside the admin and the portal."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
+from typing import Any
 
 from django.contrib import admin
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.urls import path, reverse
+from django.utils.html import escape
 from django.utils.safestring import mark_safe
 from django.utils.translation import gettext as _
 from markdown_it import MarkdownIt
@@ -36,6 +38,15 @@ CHAPTERS = (
     "system",
 )
 MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
+
+
+def _picture_that_opens(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+    """On a phone a picture of a desktop screen is too small to read in place."""
+    address = escape(tokens[index].attrs["src"])
+    return f'<a href="{address}">{renderer.image(tokens, index, options, env)}</a>'
+
+
+MARKDOWN.add_render_rule("image", _picture_that_opens)
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ from apps.wallets.models import (
     Wallet,
     Withdrawal,
 )
-from apps.wallets.payout_files import payout_file
+from apps.wallets.payout_files import payout_file, reported_failed
 
 DOWNLOAD = "WALLET_PAYOUT_DOWNLOAD"
 OTHER_OPERATIONS.add(DOWNLOAD, _("Download the payout file"))
@@ -161,7 +161,8 @@ class PayoutBatchAdmin(RecordAdmin):
 
     def record_context(self, request: HttpRequest, row: PayoutBatch) -> dict[str, Any]:
         offered = row.status == PayoutBatch.Status.AWAITING_RESULTS and request.user.has_perm(PAY)
-        return {"file_url": offered and admin_url(self, "file", row.pk)}
+        failed = row.withdrawals.filter(reported_failed()).order_by("pk")
+        return {"file_url": offered and admin_url(self, "file", row.pk), "reported_failed": failed}
 
     def file_view(self, request: HttpRequest, pk: int) -> FileResponse:
         batch = self.viewable_row(request, pk)

@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
 from apps.core import errors
+from apps.core.approvals.models import Approval
 from apps.core.commands.forms import REMARK_LENGTH
 from apps.core.spreadsheets import CodeField, Column, Row, download, read_table
 from apps.wallets.models import PayoutBatch, Withdrawal
@@ -66,6 +67,12 @@ def read_results(file: IO[bytes]) -> list[Row]:
     return rows
 
 
+def reported_failed() -> Q:
+    """Those that are still being paid, but whose failure waits for a second person."""
+    waiting = Approval.objects.filter(target_type=Withdrawal._meta.label_lower, status=Approval.Status.PENDING_REVIEW)
+    return Q(status=Withdrawal.Status.PAYING, pk__in=waiting.values("target_id"))
+
+
 def payout_file(batch: PayoutBatch, barred: Q) -> FileResponse:
     """Only the withdrawals without a result, so that a second download cannot pay the others again."""
     header = [
@@ -79,9 +86,10 @@ def payout_file(batch: PayoutBatch, barred: Q) -> FileResponse:
         pgettext("payout file", "Transfer reference"),
         pgettext("payout file", "Failure reason"),
     ]
+    unanswered = batch.withdrawals.filter(status=Withdrawal.Status.PAYING).exclude(barred | reported_failed())
     rows = [
         [row.withdrawal_no, row.get_account_type_display(), row.account_name, row.account_no, row.bank_name, row.amount]
-        for row in batch.withdrawals.filter(status=Withdrawal.Status.PAYING).exclude(barred).order_by("pk")
+        for row in unanswered.order_by("pk")
     ]
     # Empty text cells, so that a long reference typed there is not rounded.
     return download(f"{batch.batch_no}.xlsx", header, ([*row, "", "", ""] for row in rows))

@@ -43,11 +43,12 @@ def article(client, url):
 def broken_links(client, urls):
     pages = {url: article(client, url) for url in urls}
     for url, html in pages.items():
-        for link in re.findall('href="(.*?)"', html):
+        for link in re.findall('href="([^"]*)">(?!<img)', html):
             page, _, anchor = urljoin(url, link).partition("#")
             if page not in pages or (anchor and f'id="{unquote(anchor)}"' not in pages[page]):
                 yield url, unquote(link)
         for picture in re.findall('src="(.*?)"', html):
+            assert f'<a href="{picture}"><img' in html
             reply = client.get(picture)
             if reply["Content-Type"] != "image/png" or not reply.getvalue().startswith(b"\x89PNG"):
                 yield url, picture

@@ -71,6 +71,14 @@ def test_finance_sees_what_a_new_file_would_hold(finance, buyer):
     assert (str(approved) in page, str(waiting) in page) == (True, False)
 
 
+def test_a_failure_that_awaits_a_second_person_is_not_sent_to_the_bank_again(finance, batch):
+    failed, unanswered = batch.withdrawals.order_by("pk")
+    load(finance, batch, "{0},1200.50,失败,,户名不符")
+    client = signed_in(finance)
+    assert [row[0] for row in list(downloaded(client, batch).active.values)[1:]] == [str(unanswered)]
+    assert f"left out of the file: {failed}" in client.get(record_url(batch)).text
+
+
 def test_each_approved_withdrawal_is_in_one_file(finance, batch):
     assert (batch.withdrawal_count, batch.total_amount) == (2, Decimal("1230.50"))
     assert statuses() == ["paying", "paying", "pending_review"]
