@@ -17,6 +17,7 @@ from apps.cloud.settlement.models import LedgerRow
 from apps.cloud.supply.pools import Pool
 from apps.core import clock
 from apps.core.commands import Context, transact
+from apps.core.defaults import BusinessDefaults
 from apps.core.records import bulk
 from apps.demo.catching_up import run_due_jobs
 from apps.wallets.models import Wallet
@@ -73,10 +74,10 @@ def prepare(holdings):
         move_batch_stock(
             ctx, locked, [Move(Pool.ACTIVITY_AVAILABLE, Pool.PAID_WAITING_CHOICE, sum(quantities), Cause.ORDER_PAID, 0)]
         )
-        locked.store(ctx)
 
     transact(Context(), count_as_paid)
     Time().advance(days=4)
+    BusinessDefaults.objects.update(max_line_units=sum(quantities) // 5)
     for _order in range(3):  # 60% in all.
         cycle.received(batch, sum(quantities) // 5)
 
