@@ -35,6 +35,7 @@ from tests.farm import production, rights
 from tests.farm.harvest import season
 from tests.fulfillment import deliveries
 from tests.helpers import fresh, statements
+from tests.sweeps import one_of_each
 
 pytestmark = pytest.mark.django_db
 
@@ -60,7 +61,8 @@ BUILDERS = {
 DIRECT_ONLY = {"get_user_perms", "get_users_with_perms"}
 
 
-@pytest.fixture(params=sorted(SCOPE_ROOTS))
+# In CI: the platform, two roots with rows below them, and the first of the rest.
+@pytest.fixture(params=one_of_each(sorted(SCOPE_ROOTS), lambda name: name in ("all", "farm", "merchant") and name))
 def root(request):
     """The second row of its type."""
     for _row in range(2):
