@@ -13,6 +13,7 @@ from apps.accounts.service.field_api import FieldViewSet
 from apps.core.api.serializers import RowSerializer
 from apps.core.api.views import documented, respond, routes
 from apps.core.scopes.filter import scoped
+from apps.core.types.ids import ID_PATTERN
 from apps.farm.production.serializers import TermSerializer
 from apps.incidents.commands import REPORT_ON
 from apps.incidents.forms import REPORT
@@ -85,7 +86,7 @@ class SubjectViewSet(FieldViewSet):
         ]
     )
     @documented(REPORT_ON["animal"], FieldIncidentSerializer, status=201)
-    @action(["post"], detail=False, url_path=r"(?P<kind>[a-z_]+)/(?P<row_id>[0-9]{1,18})/report")
+    @action(["post"], detail=False, url_path=rf"(?P<kind>[a-z_]+)/(?P<row_id>{ID_PATTERN})/report")
     def report(self, request: Request, kind: str, row_id: str) -> Response:
         rows: Any = IN_THE_FIELD[kind].model.objects.all() if kind in IN_THE_FIELD else self.queryset
         target = get_object_or_404(scoped(request.user, rows, perm=REPORT), pk=row_id)

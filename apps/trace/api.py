@@ -7,6 +7,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from apps.catalog.models import AgricultureProfile
+from apps.core.types.ids import ID_PATTERN
 from apps.trace.models import Archive
 from apps.trace.public import public_page
 from apps.trace.views import FRESH
@@ -104,5 +105,5 @@ class ProductTraceView(TraceView):
 
 urlpatterns = [
     re_path(r"^trace/(?P<code>[0-9A-Za-z]{1,32})$", TraceView.as_view()),
-    re_path(r"^products/(?P<id>[0-9]{1,18})/trace$", ProductTraceView.as_view()),
+    re_path(rf"^products/(?P<id>{ID_PATTERN})/trace$", ProductTraceView.as_view()),
 ]

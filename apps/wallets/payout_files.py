@@ -69,8 +69,7 @@ def read_results(file: IO[bytes]) -> list[Row]:
 
 def reported_failed() -> Q:
     """Those that are still being paid, but whose failure waits for a second person."""
-    waiting = Approval.objects.filter(target_type=Withdrawal._meta.label_lower, status=Approval.Status.PENDING_REVIEW)
-    return Q(status=Withdrawal.Status.PAYING, pk__in=waiting.values("target_id"))
+    return Q(status=Withdrawal.Status.PAYING, pk__in=Approval.waiting_on_any(Withdrawal).values("target_id"))
 
 
 def payout_file(batch: PayoutBatch, barred: Q) -> FileResponse:

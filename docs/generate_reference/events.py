@@ -7,19 +7,17 @@ from fnmatch import fnmatch
 from importlib import import_module
 
 from apps.core.background.outbox import CONSUMERS
-from apps.core.loading import APPS_FOLDER
 from docs.generate_reference.markdown import code, file_link, source, table
+from docs.generate_reference.sources import modules_with
 
 
 def emitters() -> dict[str, list[str]]:
     """Event -> links to the functions that emit it. A name that is put together at run time has a `*`."""
     found = defaultdict(list)
-    for file in sorted(APPS_FOLDER.rglob("*.py")):
-        if ".emit(" in (text := file.read_text(encoding="utf-8")):
-            module = ".".join(file.relative_to(APPS_FOLDER.parent).with_suffix("").parts)
-            for name, function in _functions(ast.parse(text)):
-                for event in dict.fromkeys(_emitted(function, module)):
-                    found[event].append(file_link(name, module))
+    for module, tree in modules_with(".emit("):
+        for name, function in _functions(tree):
+            for event in dict.fromkeys(_emitted(function, module)):
+                found[event].append(file_link(name, module))
     return found
 
 

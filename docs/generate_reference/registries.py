@@ -10,9 +10,9 @@ from django.utils.functional import Promise
 
 from apps.core.background.jobs import JOBS
 from apps.core.commands import COMMANDS, Command
-from apps.core.loading import APPS_FOLDER
 from apps.core.registry import Registry
 from docs.generate_reference.markdown import app_of, both_languages, code, file_link, model_link, source, table
+from docs.generate_reference.sources import modules_with
 
 OWN_PAGES = {"COMMANDS": "commands.md", "JOBS": "jobs.md", "CONSUMERS": "events.md", "NOTICES": "events.md"}
 
@@ -47,14 +47,12 @@ def jobs_page() -> Iterator[str]:
 
 def _declared() -> Iterator[tuple[str, str, Registry]]:
     """Each registry's name and module."""
-    for file in sorted(APPS_FOLDER.rglob("*.py")):
-        if "Registry(" in (text := file.read_text(encoding="utf-8")):
-            module = ".".join(file.relative_to(APPS_FOLDER.parent).with_suffix("").parts)
-            for node in ast.parse(text).body:
-                if isinstance(node, ast.AnnAssign) and isinstance(node.target, ast.Name):
-                    value = getattr(import_module(module), node.target.id)
-                    if isinstance(value, Registry):
-                        yield node.target.id, module, value
+    for module, tree in modules_with("Registry("):
+        for node in tree.body:
+            if isinstance(node, ast.AnnAssign) and isinstance(node.target, ast.Name):
+                value = getattr(import_module(module), node.target.id)
+                if isinstance(value, Registry):
+                    yield node.target.id, module, value
 
 
 def registries_page() -> Iterator[str]:

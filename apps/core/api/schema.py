@@ -11,6 +11,7 @@ from rest_framework.permissions import IsAuthenticated
 from apps.core.api.filters import MAX_VALUES
 from apps.core.api.serializers import ErrorSerializer
 from apps.core.api.sizes import most_bytes
+from apps.core.types.ids import ID_PATTERN
 
 MEANINGS = {
     "400": _("The input is not valid."),
@@ -40,7 +41,7 @@ class Schema(AutoSchema):
         if operation is None:
             return None
         for parameter in operation.get("parameters", ()):
-            if parameter["schema"].get("pattern") == "^[0-9]{1,18}$":
+            if parameter["schema"].get("pattern") == f"^{ID_PATTERN}$":
                 parameter["schema"] = {"type": "integer", "format": "int64", "minimum": 1}
             if parameter["schema"].get("type") == "array":
                 parameter["schema"]["maxItems"] = MAX_VALUES

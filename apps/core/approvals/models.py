@@ -71,8 +71,12 @@ class Approval(Versioned):
         return self.approval_no
 
     @classmethod
+    def waiting_on_any(cls, model: type[models.Model]) -> models.QuerySet["Approval"]:
+        return cls.objects.filter(target_type=model._meta.label_lower, status=cls.Status.PENDING_REVIEW)
+
+    @classmethod
     def waiting_on(cls, row: models.Model) -> models.QuerySet["Approval"]:
-        return cls.objects.filter(target_type=row._meta.label_lower, target_id=row.pk, status=cls.Status.PENDING_REVIEW)
+        return cls.waiting_on_any(row.__class__).filter(target_id=row.pk)
 
     @property
     def target(self) -> Any:

@@ -15,20 +15,19 @@ from apps.core.api.camel import CamelSerializer, camel
 from apps.core.api.pagination import CamelPages
 from apps.core.api.views import IDEMPOTENCY_KEY, REFUSAL, documented, endpoint, request_context, respond
 from apps.core.scopes.filter import scoped
+from apps.core.types.ids import ID_PATTERN
 from apps.overseas.resources import commands
 from apps.overseas.resources.codes import normalize
 from apps.overseas.resources.keys.authentication import KeyAuthentication
 from apps.overseas.resources.models import Location, LocationType, OverseasWarehouse
 from apps.overseas.resources.queries import with_occupancy
 
-ID = r"[0-9]{1,18}"
-
 
 class ScopedViewSet(viewsets.GenericViewSet):
     authentication_classes: Any = (KeyAuthentication, BearerAuthentication)
     permission_classes: Any = (IsAdminUser, IsFieldStaff)
     pagination_class: Any = CamelPages
-    lookup_value_regex = ID
+    lookup_value_regex = ID_PATTERN
     view_perm = "resources.view_location"
 
     def get_queryset(self) -> QuerySet:

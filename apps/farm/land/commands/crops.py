@@ -4,7 +4,6 @@ from apps.attachments.uploads import Upload
 from apps.core.commands import Context, command
 from apps.core.commands.forms import ReasonForm
 from apps.farm.land.models import Crop
-from apps.places.commands import ENABLE
 from apps.places.pictures import PictureForm, set_picture
 
 
@@ -13,7 +12,7 @@ def set_crop_picture(ctx: Context, crop: Crop, *, picture: Upload) -> None:
     set_picture(ctx, crop, "image", picture)
 
 
-@command("CROP_ENABLE", label=_("Enable"), perm="land.change_crop", **ENABLE)
+@command("CROP_ENABLE", label=_("Enable"), perm="land.change_crop", states=Crop.enable.sources)
 def enable_crop(ctx: Context, crop: Crop) -> None:
     crop.enable(ctx)
 
