@@ -81,7 +81,6 @@ PROJECT_APPS = [
 ]
 INSTALLED_APPS = [
     "unfold.apps.BasicAppConfig",
-    "unfold.contrib.filters",
     "config.admin.AdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",

@@ -1,53 +1,60 @@
+from collections import defaultdict
 from typing import Any
 
 from django.contrib import admin
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
-from apps.console.dashboard import figures
+from apps.console.dashboard import figures, today
 from apps.console.dashboard.first_steps import first_steps
-from apps.console.navigation import FLOW, INBOX, REFERENCE, groups
+from apps.console.menu import INBOX, MENU
+from apps.console.navigation import unused_lines
 from apps.console.warnings import HOME_WARNINGS
 from apps.core import clock
-from apps.core.admin import RecordAdmin
+from apps.core.admin.waiting import work_queues
 from apps.core.demo_clock import DemoClock
 from apps.core.display import moment
+from apps.core.scopes.grants import grants_now
 from apps.core.switches.models import Switch
 from apps.core.switches.state import switched_off
 
 
-def work_queues(request: HttpRequest, site: admin.AdminSite = admin.site) -> list[dict[str, Any]]:
-    pages = [page for page in site._registry.values() if isinstance(page, RecordAdmin)]
-    return [{**tile, "model": page.opts.label} for page in pages for tile in page.waiting(request)]
-
-
-def _by_area(queues: list[dict[str, Any]]) -> list[tuple[Any, list[dict[str, Any]]]]:
-    """Under the sidebar's headings, and in its order."""
-    areas = [
-        (title, [queue for entry in entries for queue in queues if queue["model"] == entry])
-        for title, entries in (FLOW | REFERENCE).items()
-    ]
-    placed = {queue["model"] for _title, found in areas for queue in found}
-    areas.append((_("Other work"), [queue for queue in queues if queue["model"] not in placed]))
-    return [(title, found) for title, found in areas if found]
+def _by_urgency(queues: list[dict[str, Any]]) -> list[tuple[str, Any, list[dict[str, Any]]]]:
+    """Each queue that has work, under the first heading that fits it."""
+    headings = {
+        "alarm": _("Something went wrong"),
+        "overdue": _("Overdue"),
+        "buyer_waits": _("Buyers are waiting"),
+        "second_person": _("A colleague is waiting for your review"),
+        "routine": _("Other work"),
+    }
+    placed = defaultdict(list)
+    for each in queues:
+        if each["count"]:
+            # Unread messages come and go like a failure, but are none.
+            fitting = [name for name in headings if getattr(each["queue"], name, False) and each["model"] != INBOX]
+            placed[fitting[0] if fitting else "routine"].append(each)
+    return [(name, heading, placed[name]) for name, heading in headings.items() if placed[name]]
 
 
 def home_context(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
-    queues = work_queues(request)
-    # Unread messages come and go like a failure, but are none.
-    alarms = [queue for queue in queues if queue["alarm"] and queue["model"] != INBOX]
+    user: Any = request.user
+    unused = unused_lines()
+    hidden = {entry for group in MENU if group.line in unused for entry in group.entries}
+    queues = [each for each in work_queues(request, admin.site) if each["model"] not in hidden]
+    sales = figures.sales(request)
     return {
         **context,
         "title": _("Home"),
         "warnings": [text for warning in HOME_WARNINGS.values() if (text := warning.text())],
+        "has_no_scope": not (user.is_superuser or grants_now(user)),
         "first_steps": first_steps(request),
+        "tiles": today.tiles(sales, queues),
         "queues": queues,
-        "alarms": alarms,
-        "areas": _by_area([queue for queue in queues if queue["count"] and queue not in alarms]),
-        "idle": [queue for queue in queues if not queue["count"]],
-        "sales": figures.sales(request),
+        "urgencies": _by_urgency(queues),
+        "idle": [each for each in queues if not each["count"]],
+        "sales": sales,
         "panels": [panel for build in figures.PANELS if (panel := build(request)) and panel.bars],
-        "flow": groups(request, FLOW),
     }
 
 

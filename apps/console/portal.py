@@ -6,18 +6,19 @@ from django.db.models import Sum
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
-from django_stubs_ext import StrOrPromise
 
 from apps.accounts.models import Merchant
 from apps.catalog.models import FreightTemplate, Product, Sku, StockFlow
 from apps.cloud.supply.models import Supply
 from apps.console.dashboard import debts
-from apps.console.home import work_queues
-from apps.console.navigation import INBOX, Page, groups
+from apps.console.menu import INBOX, Group, Page
+from apps.console.navigation import item, sidebar_groups, unused_lines
 from apps.core import charts
 from apps.core.admin import dialogs
 from apps.core.admin.merchants import site
+from apps.core.admin.waiting import work_queues
 from apps.core.display import admin_for, admin_url
+from apps.core.switches.models import Switch
 from apps.core.types.money import ZERO
 from apps.reports.periods import last_months
 from apps.wallets.models import MerchantBill
@@ -31,46 +32,66 @@ MONEY = (
     (_("Supply payments to come"), debts.SUPPLIES),
     (_("Being withdrawn"), debts.WITHDRAWALS),
 )
-# Title -> model label -> Material Symbols icon.
-LAYOUT: dict[StrOrPromise, dict[Any, str]] = {
-    _("Orders and parcels"): {
-        "orders.Order": "receipt_long",
-        "orders.AfterSale": "support_agent",
-        "fulfillment.Fulfillment": "outbox",
-        "fulfillment.Package": "package_2",
-    },
-    _("Our products"): {
-        "catalog.Product": "nutrition",
-        "catalog.Sku": "sell",
-        "catalog.AgricultureProfile": "eco",
-        "catalog.Material": "verified",
-        "catalog.FreightTemplate": "local_shipping",
-        "catalog.StockFlow": "swap_vert",
-    },
-    _("Supply"): {
-        "supply.Supply": "inventory",
-        "supply.Delivery": "move_to_inbox",
-        "supply.Inspection": "fact_check",
-        "supply.SupplyReturn": "assignment_return",
-        "supply.Acquisition": "handshake",
-    },
-    _("Money"): {
-        "wallets.MerchantWallet": "account_balance_wallet",
-        "wallets.Withdrawal": "savings",
-        "wallets.MerchantBill": "receipt",
-        "payables.Payable": "request_quote",
-        "payables.Statement": "calendar_today",
-        Page(_("Monthly totals"), "merchant:payables_statement_monthly", "payables.view_statement"): "calendar_month",
-    },
-    _("Our business"): {"accounts.Merchant": "storefront", "accounts.User": "group", "core.Operation": "hourglass_top"},
-}
+MENU = (
+    Group(
+        _("Orders and parcels"),
+        {
+            "orders.Order": "receipt_long",
+            "orders.AfterSale": "support_agent",
+            "fulfillment.Fulfillment": "outbox",
+            "fulfillment.Package": "package_2",
+        },
+    ),
+    Group(
+        _("Our products"),
+        {
+            "catalog.Product": "nutrition",
+            "catalog.Sku": "sell",
+            "catalog.AgricultureProfile": "eco",
+            "catalog.Material": "verified",
+            "catalog.FreightTemplate": "local_shipping",
+            "catalog.StockFlow": "swap_vert",
+        },
+    ),
+    Group(
+        _("Supply"),
+        {
+            "supply.Supply": "inventory",
+            "supply.Delivery": "move_to_inbox",
+            "supply.Inspection": "fact_check",
+            "supply.SupplyReturn": "assignment_return",
+            "supply.Acquisition": "handshake",
+        },
+        line=Switch.Code.CLOUD,
+    ),
+    Group(
+        _("Money"),
+        {
+            "wallets.MerchantWallet": "account_balance_wallet",
+            "wallets.Withdrawal": "savings",
+            "wallets.MerchantBill": "receipt",
+            "payables.Payable": "request_quote",
+            "payables.Statement": "calendar_today",
+            Page(
+                _("Monthly totals"), "merchant:payables_statement_monthly", "payables.view_statement"
+            ): "calendar_month",
+        },
+    ),
+    Group(
+        _("Our business"),
+        {"accounts.Merchant": "storefront", "accounts.User": "group", "core.Operation": "hourglass_top"},
+    ),
+)
 
 
 def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
-    home = {"title": _("Home"), "icon": "home", "link": reverse("merchant:index")}
-    inbox = [item for group in groups(request, {"": {INBOX: "notifications"}}) for item in group["items"]]
-    top = [home, *inbox, {"title": _("Handbook"), "icon": "help", "link": reverse("merchant-handbook")}]
-    return [{"items": top}, *({**group, "collapsible": False} for group in groups(request, LAYOUT))]
+    top = [
+        {"title": _("Home"), "icon": "home", "link": reverse("merchant:index")},
+        item(request, INBOX, "notifications"),
+        {"title": _("Handbook"), "icon": "help", "link": reverse("merchant-handbook")},
+    ]
+    groups = [{**group, "collapsible": False} for group in sidebar_groups(request, MENU)]
+    return [{"items": list(filter(None, top))}, *groups]
 
 
 def _shortcuts(request: HttpRequest) -> list[dialogs.Button]:
@@ -78,7 +99,7 @@ def _shortcuts(request: HttpRequest) -> list[dialogs.Button]:
     add = dialogs.Button(_("Add a product"), admin_url(products, "add"), danger=False)
     return [
         *([add] if products.has_add_permission(request) else []),
-        *(dialogs.buttons(supplies, request) if supplies else []),
+        *(dialogs.buttons(supplies, request) if supplies and Switch.Code.CLOUD not in unused_lines() else []),
         *withdraw_button(request),
     ]
 

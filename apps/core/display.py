@@ -16,7 +16,7 @@ from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
-from apps.core import phones
+from apps.core import links, phones
 from apps.core.types.fields import MoneyField, RateField, RefField, StatusField
 
 EMPTY = "–"
@@ -48,7 +48,7 @@ def admin_url(model_admin: Any, view: str, *args: Any) -> str:
 
 def link(request: HttpRequest, model: type[models.Model], pk: Any, text: Any) -> str:
     model_admin = admin_for(request, model)
-    if model_admin is None:
+    if model_admin is None or not links.opens(request, model_admin, pk):
         return str(text)
     return format_html('<a class="fc-link" href="{}">{}</a>', admin_url(model_admin, "record", pk), text)
 
@@ -60,6 +60,15 @@ def link_to(request: HttpRequest, row: models.Model | None) -> str:
 def badge(code: str, label: Any) -> str:
     tone = next((tone for tone, words in TONES.items() if any(word in code.lower() for word in words)), "info")
     return format_html('<span class="fc-badge fc-{}">{}</span>', tone, label)
+
+
+def thumbnail(address: str, side: int = 40) -> str:
+    # An imported address on another host stays text: pages load nothing from elsewhere.
+    if not address.startswith("/"):
+        return address or EMPTY
+    return format_html(
+        '<img class="fc-thumbnail" src="{0}" alt="" loading="lazy" width="{1}" height="{1}">', address, side
+    )
 
 
 def status_labels(model: type[models.Model]) -> dict[str, Any]:

@@ -1,9 +1,12 @@
 """Counting and searching whose cost does not grow with the table."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
+from django.core.exceptions import EmptyResultSet
 from django.core.paginator import Paginator
+from django.db import connection
 from django.db.models import Q, QuerySet
 from django.utils.text import smart_split, unescape_string_literal
 
@@ -19,10 +22,30 @@ def count_up_to(rows: QuerySet, limit: int) -> int:
     return rows.order_by()[: limit + 1].count()
 
 
+def count_each(selections: Sequence[QuerySet]) -> list[int]:
+    """`count_up_to(rows, MOST_COUNTED)` for each, in one statement."""
+    counts, parameters = [], []
+    for rows in selections:
+        try:
+            sql, values = undocumented.statement(rows.order_by().values("pk")[: MOST_COUNTED + 1])
+        except EmptyResultSet:
+            counts.append("0")
+        else:
+            counts.append(f"(SELECT COUNT(*) FROM ({sql}) counted)")
+            parameters += values
+    if not counts:
+        return []
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT {', '.join(counts)}", parameters)
+        return list(cursor.fetchone())
+
+
+def shown_count(count: int) -> str:
+    return f"{MOST_COUNTED}+" if count > MOST_COUNTED else str(count)
+
+
 class BoundedPaginator(Paginator):
     """Counts only some way past the page being read, so that every page can still be reached."""
-
-    template_name = "admin/bounded_pagination.html"
 
     def __init__(self, rows: QuerySet, per_page: int, page: str) -> None:
         super().__init__(rows, per_page)
@@ -55,8 +78,13 @@ def _match(rows: QuerySet, field: str, value: str) -> Q | None:
     if undocumented.is_annotation(rows, path):
         return Q(**{f"{path}__{lookup}": value})
     relation, _, rest = path.partition("__")
-    holder: Any = rows.model._meta.get_field(relation).related_model if rest else rows.model
+    way: Any = rows.model._meta.get_field(relation)
+    holder: Any = way.related_model if rest else rows.model
     found = holder._base_manager.filter(**{f"{rest or path}__{lookup}": value}).order_by()
+    if way.one_to_many:  # A join would repeat the row for each of its lines.
+        owners = found.values_list(way.field.attname, flat=True)
+        ids = list(owners[: MOST_IDS + 1])
+        return Q(pk__in=owners if len(ids) > MOST_IDS else ids) if ids else None
     ids = list(found.values_list("pk", flat=True)[: MOST_IDS + 1])
     if len(ids) > MOST_IDS:
         return Q(**{f"{path}__{lookup}": value})

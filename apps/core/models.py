@@ -5,6 +5,7 @@ from apps.core.demo_clock import DemoClock
 from apps.core.dictionary.models import Term
 from apps.core.freezes.models import Freeze
 from apps.core.history.models import AuditLog, IdempotencyRecord, StateTransition
+from apps.core.lists.models import SavedView
 from apps.core.operations.models import Operation
 from apps.core.scopes.models import Grant
 from apps.core.switches.models import Switch
@@ -21,6 +22,7 @@ __all__ = [
     "JobRun",
     "Operation",
     "OutboxEvent",
+    "SavedView",
     "StateTransition",
     "Switch",
     "Term",

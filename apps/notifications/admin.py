@@ -89,7 +89,7 @@ class MessageAdmin(LetterAdmin):
     """Each person's own, superusers included."""
 
     list_display = ("title", "summary", "sent_at", "reading")
-    list_filter = (("read_at", admin.EmptyFieldListFilter),)
+    list_filter = ()
     change_list_template = "notifications/inbox.html"
     queues = (Queue(_("Unread messages"), "notifications.view_message", {"read_at__isnull": "true"}, alarm=True),)
 

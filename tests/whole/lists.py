@@ -1,6 +1,6 @@
 import pytest
 
-from apps.core.admin.lists import RecordList
+from apps.core.lists.listing import RecordList
 from tests.helpers import statements
 
 

@@ -15,6 +15,7 @@ from apps.core.records import Rank, Versioned
 from apps.core.records.tracked import Tracked
 from apps.core.scopes.declaration import Scope
 from apps.core.scopes.filter import scoped
+from apps.core.scopes.grants import Held, grants_now
 from apps.core.scopes.keys import ActingKey
 from apps.core.scopes.permissions import HeldOnRoots
 from apps.core.types.fields import NumberField, RateField
@@ -76,6 +77,7 @@ class User(Tracked, AbstractUser):
     secret_fields = ("password", "is_staff", "session_epoch")
     # Set for the length of a request that came with an API key. It is not stored.
     acting_key: ActingKey | None = None
+    grants_read: list[Held] | None = None
 
     class Meta:
         verbose_name = _("account")
@@ -118,6 +120,11 @@ class User(Tracked, AbstractUser):
     def _guardian_perms_cache(self) -> HeldOnRoots:
         """Where guardian's checker looks, under GUARDIAN_AUTO_PREFETCH."""
         return HeldOnRoots(self)
+
+    def read_grants_once(self) -> None:
+        """For one request that changes nothing. A page asks what its reader may see dozens of times."""
+        if not (self.is_superuser or self.merchant_id):
+            self.grants_read = grants_now(self)
 
     def has_perm(self, perm: str, obj: Any = None) -> bool:
         """A key's limits are applied here, since no backend is asked about a superuser."""

@@ -6,7 +6,7 @@ from datetime import timedelta
 from decimal import Decimal
 from typing import Any
 
-from django.db.models import Q, Sum
+from django.db.models import Count, Q, Sum
 from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -55,15 +55,23 @@ def _money_bar(label: Any, amount: Decimal, url: str = "") -> Bar:
 def sales(request: HttpRequest) -> dict[str, Any] | None:
     if not (page := admin_for(request, Order)):
         return None
-    first = day_start(clock.now()) - timedelta(days=DAYS_CHARTED - 1)
+    today = day_start(clock.now())
+    first = today - timedelta(days=DAYS_CHARTED - 1)
     sums = {
         f"{day:%m-%d}": Sum("pay_amount", filter=Q(paid_at__gte=day, paid_at__lt=day + DAY), default=ZERO)
         for day in (first + DAY * count for count in range(DAYS_CHARTED))
     }
-    days = page.get_queryset(request).filter(paid_at__gte=first).aggregate(**sums)
-    if not (total := round_money(sum(days.values(), ZERO))):
-        return None
-    return {"total": total, "chart": charts.bar_chart(_("Sales in the last 30 days"), list(days.items()))}
+    orders = Count("pk", filter=Q(paid_at__gte=today))
+    days = page.get_queryset(request).filter(paid_at__gte=first).aggregate(**sums, orders_today=orders)
+    orders_today, amounts = days.pop("orders_today"), [days[day] for day in sums]
+    total = round_money(sum(amounts, ZERO))
+    return {
+        "orders_today": orders_today,
+        "today": amounts[-1],
+        "yesterday": amounts[-2],
+        "total": total,
+        "chart": charts.bar_chart(_("Sales in the last 30 days"), list(days.items())) if total else "",
+    }
 
 
 def batch_progress(request: HttpRequest) -> Panel | None:

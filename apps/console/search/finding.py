@@ -7,7 +7,7 @@ from typing import Any
 
 from django.http import HttpRequest
 
-from apps.console.navigation import FLOW
+from apps.console.menu import MENU
 from apps.core.finding import Hits, number_columns, rows_with, text_columns
 from apps.core.types.fields import NumberField
 
@@ -23,7 +23,7 @@ def _is_indexed(field: Any) -> bool:
 @cache
 def columns() -> tuple[list[Any], list[Any], list[Any]]:
     """Records' own numbers; other identifiers on the main lists; those on lists of details."""
-    main = {entry for entries in FLOW.values() for entry in entries}
+    main = {entry for group in MENU for entry in group.daily}
     on_main: list[Any] = []
     on_details: list[Any] = []
     for page, field in text_columns():

@@ -10,13 +10,13 @@ from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import HttpRequest
 from django.utils.text import Truncator, capfirst
 from django.utils.translation import gettext_lazy as _
-from unfold.contrib.filters.admin import DropdownFilter
 
 from apps.core import display, phones
 from apps.core.admin.changes import changes
 from apps.core.admin.records import RecordAdmin
 from apps.core.admin.timeline import OTHER_OPERATIONS, operation_label, with_key
 from apps.core.commands import COMMANDS
+from apps.core.lists.filters import ColumnFilter
 from apps.core.models import AuditLog, StateTransition
 
 
@@ -31,19 +31,14 @@ def _link(request: HttpRequest, model: type[models.Model], pk: int) -> str:
     return display.link_to(request, row) if row else describe_target(model._meta.label, pk)
 
 
-class ColumnFilter(DropdownFilter):
+class TargetFilter(ColumnFilter):
     """Its choices come from the registries, since reading them from a large journal is slow."""
 
-    def queryset(self, request: HttpRequest, rows: QuerySet) -> QuerySet:
-        return rows.filter(**{self.parameter_name: self.value()}) if self.value() else rows
-
-
-class TargetFilter(ColumnFilter):
     title = _("target type")
     parameter_name = "target_type"
 
-    def lookups(self, request: HttpRequest, page: Any) -> list[tuple[str, Any]]:
-        kinds = [model._meta for model in page.admin_site._registry]
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        kinds = [model._meta for model in model_admin.admin_site._registry]
         return [(kind.label_lower, f"{kind.app_config.verbose_name} · {kind.verbose_name}") for kind in kinds]
 
 
@@ -51,7 +46,7 @@ class OperationFilter(ColumnFilter):
     title = _("operation")
     parameter_name = "action_code"
 
-    def lookups(self, request: HttpRequest, page: Any) -> list[tuple[str, Any]]:
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
         def label(command: Any) -> Any:
             opts = getattr(command.model, "_meta", None)
             return f"{capfirst(opts.verbose_name)} · {command.label}" if opts else command.label
@@ -75,7 +70,6 @@ class OperatorJournalAdmin(RecordAdmin):
 class AuditLogAdmin(OperatorJournalAdmin):
     list_display = ("occurred_at", "operator", "operation", "target", "changed", "reason", "ip")
     list_filter = (TargetFilter, OperationFilter, "operator_type", "occurred_at")
-    list_filter_submit = True
     search_fields = ("=action_code", "=request_id", "=trace_id", "=operator_name", "=ip")
     search_help_text = _("Username, IP address, request key or trace id")
     sections = (

@@ -1,14 +1,11 @@
 """The one way that the admin runs a command: POST only, with permission and a scoped lookup."""
 
 import uuid
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
-from urllib.parse import urlencode
 
 from django import forms
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.db import models
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
@@ -17,26 +14,19 @@ from django.utils.translation import gettext as _
 from unfold.widgets import UnfoldAdminAutocompleteModelChoiceFieldWidget
 
 from apps.core import errors
+from apps.core.admin.buttons import Button, in_domain, staff_commands  # noqa
+from apps.core.admin.buttons import offered as buttons  # noqa
 from apps.core.approvals.filing import AwaitingApproval
-from apps.core.commands import BUYER, COMMANDS, SIGNED_IN, SYSTEM, Command, Context
+from apps.core.commands import COMMANDS, Command, Context
 from apps.core.commands.forms import CommandForm
-from apps.core.display import admin_for, admin_url, registered_admin
+from apps.core.display import admin_for, admin_url, moment, registered_admin
 from apps.core.operations.models import Operation
-from apps.core.scopes.filter import scoped
 from apps.core.types.ids import is_id
 
 if TYPE_CHECKING:
-    from apps.core.admin.lists import ListAdmin
     from apps.core.admin.records import RecordAdmin
 
 CHOICES_PER_PAGE = 20
-
-
-@dataclass
-class Button:
-    label: Any
-    url: str
-    danger: bool
 
 
 class RequestForm(forms.Form):
@@ -70,40 +60,6 @@ class SearchSelect(UnfoldAdminAutocompleteModelChoiceFieldWidget):
         return [(None, options, 0)]
 
 
-def staff_commands(model_admin: "ListAdmin", user: Any, *, on_row: bool) -> list[Command[..., Any]]:
-    return [
-        command
-        for command in COMMANDS.values()
-        if command.model is model_admin.model
-        and model_admin.offers(command)
-        and command.in_admin
-        and bool(command.target_model) == on_row
-        and command.perm not in (BUYER, SIGNED_IN, SYSTEM)
-        and command.permits(user)
-    ]
-
-
-def buttons(
-    model_admin: "ListAdmin", request: HttpRequest, row: Any = None, *, come_back: bool = False
-) -> list[Button]:
-    """The commands that this person can run on `row` as it stands, or without a row those that create one."""
-    query = "?" + urlencode({"next": request.get_full_path()}) if come_back else ""
-    offered = []
-    for command in staff_commands(model_admin, request.user, on_row=row is not None):
-        if row is None:
-            offered.append(Button(command.label, admin_url(model_admin, "create", command.code), command.danger))
-        elif command.applies_to(row) and _in_domain(request, command, row):
-            if command.hidden_from and command.hidden_from(request.user, row):
-                continue
-            url = admin_url(model_admin, "command", row.pk, command.code)
-            offered.append(Button(command.label, url + query, command.danger))
-    return offered
-
-
-def _in_domain(request: HttpRequest, command: Command[..., Any], row: models.Model) -> bool:
-    return not command.domain or scoped(request.user, command.model.objects.filter(pk=row.pk), command.domain).exists()
-
-
 def command_view(model_admin: "RecordAdmin", request: HttpRequest, code: str, pk: int | None = None) -> HttpResponse:
     command = COMMANDS.get(code)
     if command is None or command.model is not model_admin.model:
@@ -111,7 +67,7 @@ def command_view(model_admin: "RecordAdmin", request: HttpRequest, code: str, pk
     if command not in staff_commands(model_admin, request.user, on_row=pk is not None):
         raise PermissionDenied
     row = None if pk is None else model_admin.viewable_row(request, pk)
-    if row and not _in_domain(request, command, row):
+    if row and not in_domain(request, command, row):
         raise Http404
     back = _next_url(request) or (admin_url(model_admin, "record", pk) if row else admin_url(model_admin, "changelist"))
     posted = (request.POST, request.FILES) if request.method == "POST" else ()
@@ -123,6 +79,7 @@ def command_view(model_admin: "RecordAdmin", request: HttpRequest, code: str, pk
     if "choices" in request.GET:
         return _search_choices(request, form)
     hidden = RequestForm(request.POST) if posted else RequestForm.new(row)
+    is_stale = False
     if posted and form.is_valid():
         try:
             return _run(request, command, row, form, hidden, back)
@@ -130,14 +87,34 @@ def command_view(model_admin: "RecordAdmin", request: HttpRequest, code: str, pk
             page = tell_waiting(request, waiting)
             return redirect(_next_url(request) or page or back)
         except errors.BusinessError as error:
-            form.add_error(None, error.message)
+            is_stale = bool(row) and error.code == errors.version_conflict().code
+            form.add_error(None, _what_changed(model_admin, request, row, form) if is_stale else error.message)
+            if is_stale and not form.prefill:
+                hidden = RequestForm.new(row)
 
     _use_search_widgets(request, form)
     dialog = {"command": command, "form": form, "hidden": hidden, "back": back, "title": command.label}
+    dialog["must_reopen"] = is_stale and form.prefill
     if row and not form.page:
         return model_admin.record_page(request, row, dialog)
     context = {**model_admin.page_context(request, row), **dialog}
     return TemplateResponse(request, form.page or "core/command_page.html", context)
+
+
+def _what_changed(model_admin: "RecordAdmin", request: HttpRequest, row: Any, form: CommandForm) -> str:
+    lines = [_("Nothing was done, because this record changed after you opened it.")]
+    for entry in model_admin.history(request, row)[:1]:
+        lines.append(
+            _("Last change: %(action)s, by %(person)s, at %(time)s.")
+            % {"action": entry.action, "person": entry.operator, "time": moment(entry.at)}
+        )
+    # A form that started from the old values would put them back.
+    lines.append(
+        _("Open the form again to start from the new values.")
+        if form.prefill
+        else _("If you still mean to do this, confirm it once more.")
+    )
+    return "\n".join(lines)
 
 
 def _run(

@@ -2,71 +2,55 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from datetime import tzinfo
+from functools import cached_property
 from typing import Any
-from urllib.parse import urlencode
 
 from django.conf import settings
 from django.contrib import admin
-from django.contrib.admin.utils import lookup_spawns_duplicates, prepare_lookup_value
 from django.db import models
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet, Sum
 from django.http import Http404, HttpRequest
+from django.utils import timezone
 from django.utils.text import capfirst
-from django_stubs_ext import StrOrPromise
+from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
-from unfold.views import ChangeList
 
-from apps.core import display, phones
-from apps.core.admin import dialogs
+from apps.core import phones
+from apps.core.admin import buttons
 from apps.core.admin.neighbours import Table
 from apps.core.commands import Command
-from apps.core.large_tables import MOST_COUNTED, BoundedPaginator, count_up_to, search
+from apps.core.large_tables import BoundedPaginator, search
+from apps.core.lists.columns import Columns
+from apps.core.lists.filters import column_filter, field_at
+from apps.core.lists.listing import RecordList
+from apps.core.lists.queues import Queue
+from apps.core.lists.screen import ListScreen
+from apps.core.lists.tabs import Tab
 from apps.core.records import hidden_fields
 from apps.core.scopes.filter import scoped
+from apps.core.types.money import ZERO
 
 
-@dataclass(frozen=True)
-class Queue:
-    """Work that waits for people with `perm`, shown on the home page. `lookups` filter the list."""
-
-    label: StrOrPromise
-    perm: str
-    lookups: dict[str, str]
-    # Failures: shown only while there are any.
-    alarm: bool = False
-    # Someone else prepared these. The list of requests for a second person leads here too.
-    second_person: bool = False
-
-
-class RecordList(ChangeList):
-    def url_for_result(self, result: models.Model) -> str:
-        return display.admin_url(self.model_admin, "record", result.pk)
-
-    def get_results(self, request: HttpRequest) -> None:
-        super().get_results(request)
-        # The page's ids first: with joins, MariaDB may sort the whole table to find them.
-        listed: Any = self
-        listed.result_list = self.queryset.filter(pk__in=list(listed.result_list.values_list("pk", flat=True)))
-        if listed.paginator.has_more:  # Keeps a count that was cut short out of the heading.
-            listed.full_result_count = listed.result_count
-
-
-class ListAdmin(ModelAdmin):
+class ListAdmin(Columns, ModelAdmin):
+    # Of these, the first status makes the tabs, the first date the period, and the others drop-downs.
+    list_filter: Any = ()
     queues: Sequence[Queue] = ()
+    # The columns whose amounts are added up.
+    totals: Sequence[str] = ()
+    shows_period = True
 
     actions = None
     change_list_template = "core/list.html"
     list_fullwidth = True
     list_per_page = 50
-    list_select_related: Any = ()
     ordering: Any = ("-pk",)
     show_facets = admin.ShowFacets.NEVER
     show_full_result_count = False
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         rows = scoped(request.user, super().get_queryset(request))
-        return rows.select_related(*joins) if (joins := self._joins()) else rows
+        return rows.select_related(*joins) if (joins := self.joins()) else rows
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
         # A filter on part of a masked value would give it away, one digit at a time.
@@ -89,27 +73,50 @@ class ListAdmin(ModelAdmin):
         """Whether this page has the command's button."""
         return True
 
-    def waiting(self, request: HttpRequest, *, second_person: bool = False) -> list[dict[str, Any]]:
-        """This person's queues, counted."""
-        tiles = []
-        for queue in self.queues:
-            if second_person and not queue.second_person:
-                continue
-            if request.user.has_perm(queue.perm) and self.has_view_permission(request):
-                lookups = {name: prepare_lookup_value(name, value, ",") for name, value in queue.lookups.items()}
-                count = count_up_to(self.get_queryset(request).filter(**lookups), MOST_COUNTED)
-                if count or not queue.alarm:
-                    url = f"{display.admin_url(self, 'changelist')}?{urlencode(queue.lookups)}"
-                    shown = f"{MOST_COUNTED}+" if count > MOST_COUNTED else count
-                    tiles.append(
-                        {"label": queue.label, "count": count, "shown": shown, "url": url, "alarm": queue.alarm}
-                    )
-        return tiles
+    @cached_property
+    def _filtered_fields(self) -> dict[str, Any]:
+        return {path: field_at(self.model, path) for path in self.list_filter if isinstance(path, str)}
 
-    @property
-    def exported(self) -> Sequence[Any]:
-        """The columns of the list's xlsx file."""
-        return self.list_display
+    @cached_property
+    def tabbed_by(self) -> str:
+        return next((path for path in self._filtered_fields if path.endswith("status")), "")
+
+    @cached_property
+    def dated_by(self) -> str:
+        dates = [path for path, field in self._filtered_fields.items() if isinstance(field, models.DateField)]
+        return dates[0] if dates else "created_at" if hasattr(self.model, "created_at") else ""
+
+    def zones(self, request: HttpRequest) -> list[tuple[tzinfo, Q]]:
+        """Each zone in which this list shows times, with the rows that it does so for."""
+        return [(timezone.get_current_timezone(), Q())]
+
+    def tabs(self, request: HttpRequest) -> list[Tab]:
+        status = self.tabbed_by
+        statuses = self._filtered_fields[status].flatchoices if status else ()
+        return [
+            Tab(_("All"), {}, Q()),
+            *(Tab(label, {status: code}, Q(**{status: code})) for code, label in statuses),
+            *(
+                Tab(queue.label, queue.lookups, queue.condition(), self._adds_a_tab(request, queue))
+                for queue in self.queues
+            ),
+        ]
+
+    def _adds_a_tab(self, request: HttpRequest, queue: Queue) -> bool:
+        names = {name.partition("__")[0] for name in queue.lookups}
+        repeats_status = self.tabbed_by in names and (len(names) == 1 or not (queue.alarm or queue.overdue))
+        return not repeats_status and request.user.has_perm(queue.perm)
+
+    @cached_property
+    def _drop_downs(self) -> list[Any]:
+        others = [entry for entry in self.list_filter if entry not in (self.tabbed_by, self.dated_by)]
+        return [column_filter(self.model, entry) if isinstance(entry, str) else entry for entry in others]
+
+    def get_list_filter(self, request: HttpRequest) -> list[Any]:
+        return self._drop_downs
+
+    def total_of(self, name: str) -> Any:
+        return Sum(name, default=ZERO)
 
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> Any:
         return RecordList
@@ -119,26 +126,27 @@ class ListAdmin(ModelAdmin):
 
     def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> tuple[QuerySet, bool]:
         fields = self.get_search_fields(request)
-        if not (fields and search_term):
-            return queryset, False
-        repeats = any(lookup_spawns_duplicates(self.opts, field.lstrip("=^")) for field in fields)
-        return search(queryset, fields, search_term), repeats
+        return search(queryset, fields, search_term) if fields and search_term else queryset, False
 
     def get_list_select_related(self, request: HttpRequest) -> list[str]:
-        return self._joins()
+        return self.joins()
 
     def get_list_display(self, request: HttpRequest) -> list[Any]:
-        return [self.column(request, name) for name in self.list_display]
+        """Every column, chosen or not, so that the number by which an address sorts means the same to everyone."""
+        return [self.column(request, name) for name in self.columns]
 
-    def get_list_display_links(self, request: HttpRequest, list_display: Any) -> list[Any]:
-        return list(list_display[:1])
+    def buttons_in_list(self, request: HttpRequest, row: Any) -> list[buttons.Button]:
+        return []
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
-        page = {"buttons": dialogs.buttons(self, request), "title": capfirst(self.opts.verbose_name_plural)}
+        page = {"buttons": buttons.offered(self, request), "title": capfirst(self.opts.verbose_name_plural)}
         try:
-            return super().changelist_view(request, {**page, **(extra_context or {})})
+            response = super().changelist_view(request, {**page, **(extra_context or {})})
         except OverflowError:  # An id in the query string that SQLite cannot hold.
             raise Http404 from None
+        if listed := getattr(response, "context_data", {}).get("cl"):
+            response.context_data["screen"] = ListScreen(request, listed)
+        return response
 
     def table_columns(self, rows: Sequence[Any], without: str) -> list[str]:
         """Another page has less room than the list."""
@@ -146,35 +154,13 @@ class ListAdmin(ModelAdmin):
 
     def table(self, request: HttpRequest, rows: Sequence[Any], without: str = "", columns: Sequence[str] = ()) -> Table:
         """`rows` with `columns`, or else this admin's, for showing on another page."""
-        first, *others = (self.column(request, name) for name in columns or self.table_columns(rows, without))
-        others = [column for column in others if column.__name__ != without]
+        first, *others = columns or self.table_columns(rows, without)
+        names = self.led_columns([first, *(name for name in others if name != without)])
         return Table(
             capfirst(self.opts.verbose_name_plural),
-            [capfirst(column.short_description) for column in (first, *others)],
+            [capfirst(self.column(request, name).short_description) for name in names],
             [
-                (
-                    [display.link(request, self.model, row.pk, first(row)), *(column(row) for column in others)],
-                    dialogs.buttons(self, request, row, come_back=True),
-                )
-                for row in rows
+                (cells, buttons.offered(self, request, row, come_back=True))
+                for row, cells in zip(rows, self.cells(request, rows, names), strict=True)
             ],
         )
-
-    def _joins(self) -> list[str]:
-        fields = [field.name for field in self.opts.concrete_fields if field.is_relation]
-        return [*(name for name in self.list_display if name in fields), *self.list_select_related]
-
-    def column(self, request: HttpRequest, name: str) -> Any:
-        """A method of this admin as it is; a model field in the shared style."""
-        if hasattr(self, name):
-            return display.computed(request, getattr(self, name))
-        field = self.opts.get_field(name)
-
-        @admin.display(description=field.verbose_name, ordering=name)
-        def column(row: models.Model) -> str:
-            if name == self.list_display[0] and field.is_relation:
-                return str(getattr(row, name))  # The first cell already links to the row itself.
-            return display.show(request, row, field)
-
-        column.__name__ = name
-        return column

@@ -3,12 +3,13 @@
 from typing import Any
 
 from django import forms
-from django.contrib import messages
 from django.contrib.admin import ModelAdmin
 from django.db import connection, models
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.html import format_html
+from django.utils.translation import gettext as _
 
 from apps.core import errors
 from apps.core.admin import dialogs
@@ -24,6 +25,7 @@ from apps.core.scopes.grants import ALL, granted_roots
 
 class MasterAdmin(RecordAdmin):
     change_form_before_template = "core/seen_version.html"
+    shows_period = False
     # Columns that other rows rely on, and so are set only when the row is created.
     fixed_after_creation: tuple[str, ...] = ()
 
@@ -54,17 +56,22 @@ class MasterAdmin(RecordAdmin):
 
     def get_form(self, request: HttpRequest, obj: Any = None, **kwargs: Any) -> Any:
         base: Any = super().get_form(request, obj, **kwargs)
-        if not (isinstance(obj, Versioned) and request.method == "POST" and connection.in_atomic_block):
+        if not (request.method == "POST" and connection.in_atomic_block):
             return base
-        current = Context().lock_row(type(obj), obj.pk).version
+        refusal = getattr(request, "refusal", "")
+        if isinstance(obj, Versioned):
+            current = str(Context().lock_row(type(obj), obj.pk).version)
+            if request.POST.get("seen_version", current) != current:
+                again = _("This record changed after you opened it, so nothing was saved.")
+                refusal = format_html(
+                    '{} <a class="underline" href="{}">{}</a>', again, request.path, _("Open the form again")
+                )
 
-        class UnchangedSinceOpened(base):
+        class Refused(base):
             def clean(self) -> Any:
-                if request.POST.get("seen_version", str(current)) != str(current):
-                    raise forms.ValidationError(errors.version_conflict().message)
-                return super().clean()
+                raise forms.ValidationError(refusal)
 
-        return UnchangedSinceOpened
+        return Refused if refusal else base
 
     def save_model(self, request: HttpRequest, obj: models.Model, form: Any, change: bool) -> None:
         self._save(request, obj)
@@ -81,8 +88,9 @@ class MasterAdmin(RecordAdmin):
         try:
             return super().changeform_view(request, *args, **kwargs)
         except errors.BusinessError as refusal:
-            messages.error(request, refusal.message)
-            return redirect(request.path)
+            # Once more, as a form with that error, so that what was typed stays on the screen.
+            vars(request)["refusal"] = refusal.message
+            return super().changeform_view(request, *args, **kwargs)
 
     def log_addition(self, request: HttpRequest, obj: Any, message: Any) -> Any:
         """The audit log has it, once it is saved."""

@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
+from functools import cached_property
 from typing import Any
 
 from django.contrib import admin
 from django.db import models
 from django.http import HttpRequest
-from django.template.loader import render_to_string
 
 from apps.core import display
-from apps.core.admin import dialogs
+from apps.core.admin import buttons
 from apps.core.admin.master import MasterAdmin
 from apps.core.admin.records import RecordAdmin
 from apps.core.admin.timeline import Entry, merchant_timeline
@@ -74,7 +74,11 @@ class MerchantPage(RecordAdmin):
     fieldsets: Any = None
     inlines: Any = ()
     other_details = False
-    change_list_template = "portal/list.html"
+    more_columns: Sequence[str] = ()
+
+    @cached_property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys((*self.list_display, *self.exported)))
 
     def offers(self, command: Command[..., Any]) -> bool:
         return command in self.commands
@@ -84,9 +88,8 @@ class MerchantPage(RecordAdmin):
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
         """Filtering by a hidden column would give its value away, one guess at a time."""
-        filters = [entry[0] if isinstance(entry, tuple) else entry for entry in self.list_filter]
-        column = COMPARISON.sub("", lookup)
-        return column in {*filters, *self.shown()} or any(lookup in queue.lookups for queue in self.queues)
+        filters = [getattr(entry, "parameter_name", entry) for entry in self.list_filter]
+        return COMPARISON.sub("", lookup) in {*filters, *self.shown()}
 
     def snapshot_fields(self) -> list[str]:
         return []
@@ -98,16 +101,8 @@ class MerchantPage(RecordAdmin):
         rejection = self.rejection_field and row.status == "rejected" and getattr(row, self.rejection_field)
         return {"rejection": rejection, **super().record_context(request, row)}
 
-    def get_list_display(self, request: HttpRequest) -> list[Any]:
-        def buttons(row: Any) -> str:
-            offered = dialogs.buttons(self, request, row, come_back=True)
-            return render_to_string("portal/row_buttons.html", {"buttons": offered})
-
-        buttons.short_description = ""  # type: ignore[attr-defined]
-        return [*super().get_list_display(request), *([buttons] if self.row_buttons else [])]
-
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
-        return super().changelist_view(request, {"queues": self.waiting(request), **(extra_context or {})})
+    def buttons_in_list(self, request: HttpRequest, row: Any) -> list[buttons.Button]:
+        return buttons.offered(self, request, row, come_back=True) if self.row_buttons else []
 
 
 class MerchantEditPage(MerchantPage, MasterAdmin):

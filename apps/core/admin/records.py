@@ -1,7 +1,7 @@
 """The admin of a stateful or journal table: read-only pages, changed only through command buttons."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 from urllib.parse import urlencode
 
@@ -17,13 +17,14 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from apps.core import display, phones
-from apps.core.admin import dialogs
+from apps.core.admin import buttons, dialogs
 from apps.core.admin.lists import ListAdmin
 from apps.core.admin.neighbours import Table, neighbour_tables
 from apps.core.admin.timeline import Entry, operation_label, timeline
 from apps.core.approvals.models import Approval
 from apps.core.freezes import Freeze
 from apps.core.history.models import AuditLog
+from apps.core.lists import saved_views
 from apps.core.records import Journal, hidden_fields
 from apps.core.types.fields import RefField
 from apps.core.types.ids import is_id
@@ -35,6 +36,20 @@ class RecordAdmin(ListAdmin):
     other_details = True
     # Extends "core/record.html" to add panels.
     record_template = "core/record.html"
+
+    @cached_property
+    def columns(self) -> list[str]:
+        """With every value of the record's page that costs no further query."""
+        named = {name for _title, names in self.sections for name in names}
+        left_out = ("id", "version", *hidden_fields(self.model))
+        plain = [
+            field.name
+            for field in self.opts.concrete_fields
+            if (self.other_details or field.name in named)
+            and not (field.is_relation or isinstance(field, RefField | models.JSONField) or hasattr(self, field.name))
+            and field.name not in left_out
+        ]
+        return list(dict.fromkeys((*super().columns, *plain)))
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -55,6 +70,7 @@ class RecordAdmin(ListAdmin):
             return dialogs.command_view(self, request, **kwargs)
 
         return [
+            route("views/", partial(saved_views.keep, self), "views"),
             route("<int:pk>/", self.record_view, "record"),
             route("<int:pk>/do/<slug:code>/", run, "command"),
             route("do/<slug:code>/", run, "create"),
@@ -94,6 +110,9 @@ class RecordAdmin(ListAdmin):
         """What `record_template` needs besides the usual."""
         return {}
 
+    def record_buttons(self, request: HttpRequest, row: Any) -> list[buttons.Button]:
+        return buttons.offered(self, request, row)
+
     def get_sections(self, row: Any) -> Sequence[tuple[StrOrPromise, Sequence[str]]]:
         return self.sections
 
@@ -127,7 +146,7 @@ class RecordAdmin(ListAdmin):
             "status": status and display.show(request, row, status),
             "freezes": self._freezes(request, row),
             "approvals": self._approvals(request, row),
-            "buttons": dialogs.buttons(self, request, row),
+            "buttons": buttons.arranged(self.record_buttons(request, row)),
             "edit_url": self.has_change_permission(request, row) and display.admin_url(self, "change", row.pk),
             "sections": [(title, list(map(fact, names))) for title, names in sections if names],
             "snapshots": [fact(name) for name in self.snapshot_fields() if getattr(row, name)],

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.contrib import admin
+from django.db.models import Q
 from django.http import HttpRequest
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
@@ -8,11 +9,12 @@ from django_celery_beat import models as beat
 
 from apps.core import display
 from apps.core.admin.audit import describe_target
-from apps.core.admin.lists import Queue
 from apps.core.admin.master import MasterAdmin
 from apps.core.admin.records import RecordAdmin
 from apps.core.admin.timeline import operation_label
 from apps.core.background.jobs import JOBS
+from apps.core.lists.queues import Queue
+from apps.core.lists.tabs import Tab
 from apps.core.models import (
     BusinessDefaults,
     ConsumeLog,
@@ -80,7 +82,10 @@ class JobRunAdmin(RecordAdmin):
 @admin.register(Freeze)
 class FreezeAdmin(RecordAdmin):
     list_display = ("target", "flag", "reason", "created_at", "lifted_at")
-    list_filter = ("flag", ("lifted_at", admin.EmptyFieldListFilter))
+    list_filter = ("flag",)
+
+    def tabs(self, request: HttpRequest) -> list[Tab]:
+        return [*super().tabs(request), Tab(_("Frozen"), {"lifted_at__isnull": "true"}, Q(lifted_at=None))]
 
     @admin.display(description=_("target"))
     def target(self, row: Freeze) -> str:

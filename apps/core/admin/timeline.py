@@ -20,6 +20,20 @@ from apps.core.registry import Registry
 from apps.core.types.fields import StatusField
 
 SHOWN = 50
+# The columns that can name who made a row.
+MAKING = (
+    "created",
+    "requested",
+    "prepared",
+    "reported",
+    "made",
+    "placed",
+    "packed",
+    "inspected",
+    "reserved",
+    "counted",
+)
+AUTHORS = (*(f"{verb}_by_id" for verb in MAKING), "assigned_by_id", "operator_id")
 OTHER_OPERATIONS: Registry[str, StrOrPromise] = Registry("Labels of audited operations that are not commands, by code")
 OTHER_OPERATIONS.add(MASTER_ADD, _("Created"))
 OTHER_OPERATIONS.add(MASTER_EDIT, _("Edited"))
@@ -32,6 +46,7 @@ class Entry:
     operator_id: int | None
     reason: str
     operator: Any = ""
+    is_anonymous: bool = False
     api_key: str = ""
     # Orders the steps that one job run takes at the same moment.
     audit_id: int = 0
@@ -62,7 +77,8 @@ def timeline(row: models.Model, columns: Collection[str] | None = None, *, whole
     for move in StateTransition.objects.filter(aggregate_type=label, aggregate_id=row.pk).order_by("-pk")[:SHOWN]:
         source, target = (badge(code, statuses.get(code, code)) for code in (move.from_status, move.to_status))
         moves = entry(move.occurred_at, move.operation_code, move.operator_id, move.reason_snapshot).moves
-        moves.insert(0, (source, target))
+        if source != target:
+            moves.insert(0, (source, target))
     for audit in AuditLog.objects.filter(target_type=label, target_id=row.pk).order_by("-pk")[:SHOWN]:
         item = entry(audit.occurred_at, audit.action_code, audit.operator_id, audit.reason)
         item.audit_id, item.api_key = audit.pk, audit.api_key
@@ -72,11 +88,13 @@ def timeline(row: models.Model, columns: Collection[str] | None = None, *, whole
     # A row that another record's command created has no audit entry of its own.
     created_at = getattr(row, "created_at", None)
     if created_at and all(at - created_at > timedelta(seconds=1) for at, _code in entries):
-        entry(created_at, MASTER_ADD, None, "").operator = "–"
+        author = next(filter(None, (getattr(row, column, None) for column in AUTHORS)), None)
+        entry(created_at, MASTER_ADD, author, "").is_anonymous = not author
 
     people = get_user_model().objects.in_bulk({item.operator_id for item in entries.values() if item.operator_id})
     for item in entries.values():
-        item.operator = with_key(item.operator or people.get(item.operator_id) or _("System"), item.api_key)
+        if not item.is_anonymous:
+            item.operator = with_key(people.get(item.operator_id) or _("System"), item.api_key)
     return sorted(entries.values(), key=lambda item: (item.at, item.audit_id), reverse=True)[:SHOWN]
 
 

@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.core import display, phones
 from apps.core.admin import Queue, RecordAdmin
 from apps.core.admin.timeline import OTHER_OPERATIONS, operation_label
+from apps.core.admin.waiting import work_queues
 from apps.core.approvals.filing import REQUESTED
 from apps.core.approvals.models import REVIEW, Approval
 from apps.core.commands import COMMANDS
@@ -52,6 +53,5 @@ class ApprovalAdmin(RecordAdmin):
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
         """With the reviews that have records of their own, so that a reviewer has one place to start from."""
-        pages = [page for page in self.admin_site._registry.values() if isinstance(page, RecordAdmin)]
-        others = [tile for page in pages for tile in page.waiting(request, second_person=True)]
+        others = work_queues(request, self.admin_site, second_person=True)
         return super().changelist_view(request, {"others": [tile for tile in others if tile["count"]]})

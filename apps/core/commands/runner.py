@@ -81,6 +81,10 @@ class Command(Generic[P, R]):
     # A saga commits its own steps with `transact`; the runner checks only permission and scope.
     saga: bool = False
     danger: bool = False
+    # The usual next step, whenever it is offered or in these states. A page highlights the first such button.
+    usual: bool | Collection[str] = False
+    # Its button is in the page's menu. So is that of a dangerous command, unless this is False.
+    rare: bool | None = None
     # False for what only a device or a page of its own should offer.
     in_admin: bool = True
     # Its list offers it for many rows at once. Its form may ask only for a remark or a reason.
@@ -230,6 +234,8 @@ class Options(TypedDict, total=False):
     locks_last: bool
     saga: bool
     danger: bool
+    usual: bool | Collection[str]
+    rare: bool
     in_admin: bool
     in_bulk: bool
     done: Callable[[Any, Any], str]

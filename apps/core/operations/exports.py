@@ -71,14 +71,13 @@ def _plain(value: Any) -> Any:
     return None if value == display.EMPTY else value
 
 
-def _reader(page: Any, column: Any) -> Callable[[Any], Any]:
+def _reader(column: Any) -> Callable[[Any], Any]:
     """Numbers and days keep their type, to be summed and sorted. All else is the text that the list shows."""
-    name = column.__name__
-    field = None if hasattr(page, name) else page.opts.get_field(name)
+    field = getattr(column, "field", None)
     is_number = isinstance(field, models.DecimalField | models.IntegerField) and not field.choices
     is_day = type(field) is models.DateField
-    if (is_number and not isinstance(field, RateField | RefField)) or is_day or (field and field.is_relation):
-        return attrgetter(name)
+    if field and ((is_number and not isinstance(field, RateField | RefField)) or is_day or field.is_relation):
+        return attrgetter(field.name)
     return lambda row: _plain(column(row))
 
 
@@ -90,7 +89,7 @@ def export(worker: Worker) -> None:
     ids = list(rows.values_list("pk", flat=True)[: MAX_ROWS + 1])
     _require_size(len(ids))
     columns = [page.column(request, name) for name in page.exported]
-    readers = [_reader(page, column) for column in columns]
+    readers = [_reader(column) for column in columns]
 
     def cells() -> Iterator[list[Any]]:
         written = 0

@@ -56,6 +56,15 @@ def is_annotation(rows: QuerySet, name: str) -> bool:
     return name in rows.query.annotations
 
 
+def is_filtered(rows: QuerySet) -> bool:
+    return bool(rows.query.where)
+
+
+def statement(rows: QuerySet) -> tuple[str, Any]:
+    """The SQL and parameters of `rows`. Raises EmptyResultSet if no row could match."""
+    return rows.query.sql_with_params()
+
+
 def ordering(rows: QuerySet) -> tuple[Any, ...]:
     """What was given to `order_by`."""
     return tuple(rows.query.order_by)

@@ -1,8 +1,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
+from typing import NamedTuple
 
-from django.contrib.contenttypes.models import ContentType
 from django.db import models
 from django.db.models import QuerySet
 
@@ -30,18 +30,36 @@ def current_grants(user: Account) -> QuerySet[Grant]:
     return grants.filter(in_open_workspace()) if user.is_service else grants
 
 
+class Held(NamedTuple):
+    name: str
+    model_label: str
+    pk: int
+
+
+def grants_now(user: Account) -> list[Held]:
+    """Read anew for each question, so that revoking acts at once, unless `user.read_grants_once` was called."""
+    if user.grants_read is not None:
+        return list(user.grants_read)
+    columns = ("permission__codename", "content_type__app_label", "content_type__model", "object_pk")
+    return [
+        Held(codename.removeprefix(PERMISSION_PREFIX), f"{app_label}.{model}", int(pk))
+        for codename, app_label, model, pk in current_grants(user)
+        .filter(permission__codename__startswith=PERMISSION_PREFIX)
+        .values_list(*columns)
+    ]
+
+
 def granted_roots(user: Account, domains: Iterable[str], perm: str = "") -> dict[str, list[int]]:
-    """Scope type -> ids of the roots that `user` holds now. Never cached, so revoking acts at once."""
-    names = duty_grants(domains, perm) if user.is_service else domains
-    grants = current_grants(user).filter(permission__codename__in=[PERMISSION_PREFIX + name for name in names])
+    """Scope type -> ids of the roots that `user` holds now."""
+    names = set(duty_grants(domains, perm) if user.is_service else domains)
     scope_types = {model._meta.label_lower: name for name, model in SCOPE_ROOTS.items()}
     roots = defaultdict(list)
-    for app_label, model, pk in grants.values_list("content_type__app_label", "content_type__model", "object_pk"):
-        roots[scope_types[f"{app_label}.{model}"]].append(int(pk))
+    for held in grants_now(user):
+        if held.name in names:
+            roots[scope_types[held.model_label]].append(held.pk)
     return roots
 
 
 def whole_domains(user: Account) -> list[str]:
     """Those in which `user` holds the whole platform now."""
-    grants = current_grants(user).filter(content_type=ContentType.objects.get_for_model(BusinessDefaults))
-    return [name.removeprefix(PERMISSION_PREFIX) for name in grants.values_list("permission__codename", flat=True)]
+    return [held.name for held in grants_now(user) if held.model_label == BusinessDefaults._meta.label_lower]

@@ -7,12 +7,12 @@ from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from apps.core import clock, display, spreadsheets
-from apps.core.admin import MasterAdmin, Queue, dialogs
+from apps.core.admin import MasterAdmin, Queue
+from apps.core.admin.buttons import Button
 from apps.core.operations.starting import import_button
 from apps.overseas.resources import queries
 from apps.overseas.resources.admin_base import LabelledAdmin, OverseasAdmin
 from apps.overseas.resources.commands import MANAGE
-from apps.overseas.resources.keys.commands import create_key
 from apps.overseas.resources.labels import label_page
 from apps.overseas.resources.models import (
     BatchItem,
@@ -40,20 +40,17 @@ class WarehouseAdmin(OverseasAdmin, MasterAdmin):
     pages = {"export": _("Export slots"), "a0_label": ""}
     queues = (Queue(_("A0 warnings"), MANAGE, {"announced_warning__in": "crowded,stale,full"}, alarm=True),)
 
+    def record_buttons(self, request: HttpRequest, row: OverseasWarehouse) -> list[Button]:
+        in_panel = [display.admin_url(self, "command", row.pk, command.code) for command in panel.IN_PANEL]
+        own = [button for button in super().record_buttons(request, row) if button.url not in in_panel]
+        return [*own, *filter(None, [import_button(request, Location, f"warehouse={row.pk}")])]
+
     def record_context(self, request: HttpRequest, row: OverseasWarehouse) -> dict[str, Any]:
         slots = row.locations.filter(location_type=LocationType.NORMAL).order_by("zone_code", "location_code")
         if zone := request.GET.get("zone", ""):
             slots = slots.filter(zone_code=zone)
-        importing = import_button(request, Location, f"warehouse={row.pk}")
-        offered = {button.url: button for button in dialogs.buttons(self, request, row)}
-        for command in panel.IN_PANEL:
-            offered.pop(display.admin_url(self, "command", row.pk, command.code), None)
-        context = super().record_context(request, row)
-        if new_key := offered.pop(display.admin_url(self, "command", row.pk, create_key.code), None):
-            context["pages"].append((new_key.label, new_key.url))  # Seldom needed, so among the quiet links.
         return {
-            **context,
-            "buttons": [*offered.values(), *filter(None, [importing])],
+            **super().record_context(request, row),
             "operators": panel.operators_panel(self, request, row),
             "overflow": queries.overflow(row, clock.now()),
             "a0": row.locations.filter(shared_overflow=True).first(),

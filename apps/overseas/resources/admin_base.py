@@ -1,11 +1,14 @@
 """What the overseas admin pages share: times in the warehouse's own zone, and extra pages such as printouts."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from datetime import tzinfo
+from functools import cached_property
 from typing import Any
 
 from django.contrib import admin
 from django.db import models
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, path
 from django.utils import timezone
@@ -13,8 +16,9 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.core import display
 from apps.core.admin import RecordAdmin
+from apps.core.scopes.filter import scoped
 from apps.overseas.resources.labels import MAX_LABELS, label_page
-from apps.overseas.resources.list_filters import InWarehouse, LocalDays
+from apps.overseas.resources.list_filters import InWarehouse
 from apps.overseas.resources.models import OverseasWarehouse
 from apps.overseas.resources.queries import with_warehouse
 
@@ -36,15 +40,24 @@ class OverseasAdmin(RecordAdmin):
     def warehouse_path(self) -> str:
         return str(self.model.scope.roots["overseas_warehouse"])
 
-    @property
+    @cached_property
     def dated_by(self) -> str:
-        """The first time that the list shows, if any."""
+        """The first time that the list shows."""
         times = [field.name for field in self.opts.concrete_fields if isinstance(field, models.DateTimeField)]
-        return next((str(name) for name in self.list_display if name in times), "")
+        return next((str(name) for name in self.list_display if name in times), "created_at")
+
+    @property
+    def shows_period(self) -> bool:  # type: ignore[override]
+        return self.dated_by in self.list_display
+
+    def zones(self, request: HttpRequest) -> list[tuple[tzinfo, Q]]:
+        warehouses = defaultdict(list)
+        for warehouse in scoped(request.user, OverseasWarehouse.objects.all()):
+            warehouses[warehouse.zone].append(warehouse.pk)
+        return [(zone, Q(**{f"{self.warehouse_path}__in": ids})) for zone, ids in warehouses.items()]
 
     def get_list_filter(self, request: HttpRequest) -> list[Any]:
-        shared = ((InWarehouse, self.model is not OverseasWarehouse), (LocalDays, self.dated_by))
-        return [*self.list_filter, *(each for each, applies in shared if applies)]
+        return [*([] if self.model is OverseasWarehouse else [InWarehouse]), *super().get_list_filter(request)]
 
     @admin.display(description=_("warehouse"), ordering="warehouse_code")
     def site(self, row: Any) -> str:
@@ -53,8 +66,8 @@ class OverseasAdmin(RecordAdmin):
     def table_columns(self, rows: Sequence[Any], without: str) -> list[str]:
         return [name for name in super().table_columns(rows, without) if name not in self.list_only or not without]
 
-    def column(self, request: HttpRequest, name: str) -> Any:
-        column = super().column(request, name)
+    def column(self, request: HttpRequest, name: str, *, linked: bool = True) -> Any:
+        column = super().column(request, name, linked=linked)
         if hasattr(self, name) or not isinstance(self.opts.get_field(name), models.DateTimeField):
             return column
 

@@ -10,8 +10,8 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
 from apps.core import clock, spreadsheets
+from apps.core.lists.periods import PeriodForm, bounds
 from apps.overseas.inventory.statements import LABELS, statement
-from apps.overseas.resources.days import PeriodForm, bounds
 
 TITLE = _("Stock statement")
 SKUS_SHOWN = 1000

@@ -1,5 +1,6 @@
-"""Periods of whole days, as a warehouse's own clock counts them."""
+"""Periods of whole days, in the zone that rows are shown in."""
 
+from calendar import monthrange
 from datetime import date, datetime, time, timedelta, tzinfo
 from typing import Any
 
@@ -10,6 +11,21 @@ from django.utils.translation import pgettext_lazy
 from apps.core.commands.forms import date_input
 
 FIRST_YEAR, LAST_YEAR = 1900, 2999
+# By the value of `?days=`. They are counted from today, so that a saved view stays current.
+RECENT = {
+    "1": _("Today"),
+    "7": _("Past 7 days"),
+    "30": _("Past 30 days"),
+    "this_month": _("This month"),
+    "last_month": _("Last month"),
+}
+
+
+def recent_days(name: str, today: date) -> tuple[date, date]:
+    if name.isdecimal():
+        return today - timedelta(days=int(name) - 1), today
+    within = today.replace(day=1) - timedelta(days=1) if name == "last_month" else today
+    return within.replace(day=1), within.replace(day=monthrange(within.year, within.month)[1])
 
 
 def bounds(first: date | None, last: date | None, zone: tzinfo) -> tuple[datetime, datetime]:

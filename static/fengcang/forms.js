@@ -1,0 +1,30 @@
+// What every page of the admin and the portal needs of a script.
+
+// Sent without a connection, a form would give way to the browser's error page.
+document.addEventListener(
+  "submit",
+  (event) => {
+    const notice = document.getElementById("offline");
+    notice.hidden = navigator.onLine;
+    if (navigator.onLine) return;
+    event.preventDefault();
+    event.stopPropagation();
+  },
+  { capture: true },
+);
+addEventListener("online", () => {
+  document.getElementById("offline").hidden = true;
+});
+
+document.addEventListener("click", (event) => {
+  for (const menu of document.querySelectorAll(".fc-more[open]")) {
+    if (!event.composedPath().includes(menu)) menu.removeAttribute("open");
+  }
+});
+
+// A list's period is either a named one or two dates.
+document.addEventListener("change", (event) => {
+  const changed = /** @type {HTMLElement} */ (event.target);
+  const others = changed.closest(".fc-filter-period")?.querySelectorAll(changed.matches("select") ? "input" : "select");
+  for (const control of others ?? []) Object.assign(control, { value: "" });
+});
