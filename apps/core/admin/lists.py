@@ -8,6 +8,7 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib import admin
+from django.contrib.admin.utils import lookup_spawns_duplicates
 from django.db import models
 from django.db.models import Q, QuerySet, Sum
 from django.http import Http404, HttpRequest
@@ -28,6 +29,7 @@ from apps.core.lists.queues import Queue
 from apps.core.lists.screen import ListScreen
 from apps.core.lists.tabs import Tab
 from apps.core.records import hidden_fields
+from apps.core.scopes.declaration import Scope
 from apps.core.scopes.filter import scoped
 from apps.core.types.money import ZERO
 
@@ -50,7 +52,7 @@ class ListAdmin(Columns, ModelAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         rows = scoped(request.user, super().get_queryset(request))
-        return rows.select_related(*joins) if (joins := self.joins()) else rows
+        return rows.select_related(*self.joins) if self.joins else rows
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
         # A filter on part of a masked value would give it away, one digit at a time.
@@ -110,7 +112,16 @@ class ListAdmin(Columns, ModelAdmin):
     @cached_property
     def _drop_downs(self) -> list[Any]:
         others = [entry for entry in self.list_filter if entry not in (self.tabbed_by, self.dated_by)]
-        return [column_filter(self.model, entry) if isinstance(entry, str) else entry for entry in others]
+        entries = dict.fromkeys((*self.places(), *others))
+        return [column_filter(self.model, entry) if isinstance(entry, str) else entry for entry in entries]
+
+    def places(self) -> list[str]:
+        """The paths to a row's merchant, farm, plot and warehouse, which its scope knows. Each gets a drop-down."""
+        roots = getattr(self.model, "scope", Scope()).roots
+        paths = [roots.get(name, "pk") for name in ("merchant", "farm", "plot", "warehouse")]
+        # Goods in a warehouse are not from the farm on which it stands.
+        paths = [path for path in paths if path != "pk" and not path.endswith("warehouse__farm")]
+        return [path for path in paths if not lookup_spawns_duplicates(self.opts, path)]
 
     def get_list_filter(self, request: HttpRequest) -> list[Any]:
         return self._drop_downs
@@ -129,7 +140,7 @@ class ListAdmin(Columns, ModelAdmin):
         return search(queryset, fields, search_term) if fields and search_term else queryset, False
 
     def get_list_select_related(self, request: HttpRequest) -> list[str]:
-        return self.joins()
+        return self.joins
 
     def get_list_display(self, request: HttpRequest) -> list[Any]:
         """Every column, chosen or not, so that the number by which an address sorts means the same to everyone."""

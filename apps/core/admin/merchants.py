@@ -70,15 +70,19 @@ class MerchantPage(RecordAdmin):
     search_fields: Any = ()
     sections: Any = ()
     queues: Any = ()
+    totals: Any = ()
+    more_columns: Any = ()
     fields: Any = None
     fieldsets: Any = None
     inlines: Any = ()
     other_details = False
-    more_columns: Sequence[str] = ()
 
     @cached_property
     def columns(self) -> list[str]:
         return list(dict.fromkeys((*self.list_display, *self.exported)))
+
+    def places(self) -> list[str]:
+        return []
 
     def offers(self, command: Command[..., Any]) -> bool:
         return command in self.commands

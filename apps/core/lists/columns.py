@@ -18,14 +18,14 @@ def _follow(row: Any, path: str) -> Any:
     return reduce(lambda holder, name: holder and getattr(holder, name), path.split("__"), row)
 
 
-def through(path: str, label: StrOrPromise, *, joins: str = "") -> Any:
-    """A column with a value of another record. `joins` is what that value reads, if more than the way to it."""
+def through(path: str, label: StrOrPromise) -> Any:
+    """A column with a value of another record."""
 
     @admin.display(description=label)
     def column(page: Any, row: Any) -> str:
         return str(_follow(row, path) or display.EMPTY)
 
-    column.joins = joins or path.rpartition("__")[0]  # type: ignore[attr-defined]
+    column.joins = path.rpartition("__")[0]  # type: ignore[attr-defined]
     return column
 
 
@@ -59,10 +59,12 @@ class Columns:
     def led_columns(self, names: Sequence[str]) -> list[str]:
         return [name for name in names if name != self.number_column] or list(names)
 
+    @cached_property
     def joins(self) -> list[str]:
         relations = [field.name for field in self.opts.concrete_fields if field.is_relation]
-        named = (*self.list_display, *self.more_columns)
-        paths = [name if name in relations else getattr(getattr(self, name, None), "joins", "") for name in named]
+        paths = [
+            name if name in relations else getattr(getattr(self, name, None), "joins", "") for name in self.columns
+        ]
         return list(filter(None, (*paths, self.pictured_by.rpartition("__")[0], *self.list_select_related)))
 
     def column(self, request: HttpRequest, name: str, *, linked: bool = True) -> Any:
