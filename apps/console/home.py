@@ -23,7 +23,7 @@ def _by_urgency(queues: list[dict[str, Any]]) -> list[tuple[str, Any, list[dict[
     """Each queue that has work, under the first heading that fits it."""
     headings = {
         "alarm": _("Something went wrong"),
-        "overdue": _("Overdue"),
+        "overdue": _("Overdue work"),
         "buyer_waits": _("Buyers are waiting"),
         "second_person": _("A colleague is waiting for your review"),
         "routine": _("Other work"),

@@ -24,6 +24,14 @@ def _sees_result(page, summary):
     expect(page.get_by_role("status")).to_contain_text(summary, timeout=30_000)
 
 
+def click_revealed(link):
+    """Opens the menu that it is in, if it is in one."""
+    link.wait_for(state="attached")
+    if not link.is_visible():
+        link.locator("xpath=ancestor::details[1]/summary").click()
+    link.click()
+
+
 class Staff:
     def __init__(self, page, username, password):
         self.page = page
@@ -34,7 +42,7 @@ class Staff:
         expect(page.get_by_role("heading", name="待我处理")).to_be_visible()
 
     def open_list(self, name):
-        self.page.goto("/admin/")
+        self.page.goto("/admin/all/")
         self.page.locator("#content").get_by_role("link", name=name, exact=True).click()
 
     def open_first(self, name):
@@ -43,11 +51,11 @@ class Staff:
 
     def open_queue(self, name):
         self.page.goto("/admin/")
-        self.page.locator(".fc-tile-busy", has_text=name).click()
+        click_revealed(self.page.locator(".fc-tile-busy", has_text=name))
         self.page.locator("#result_list tbody th a").first.click()
 
     def press(self, label):
-        self.page.locator("a.fc-button").get_by_text(label, exact=True).first.click()
+        click_revealed(self.page.locator("a.fc-button").get_by_text(label, exact=True).first)
         self.page.wait_for_load_state()
 
     def fill(self, values):

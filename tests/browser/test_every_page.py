@@ -1,4 +1,4 @@
-"""Each demo role follows every entry of its sidebar. One browser profile serves all, so static files load once."""
+"""Each demo role follows every entry of its menus. One browser profile serves all, so static files load once."""
 
 import pytest
 from django.urls import resolve
@@ -13,10 +13,28 @@ SITES = {
     "merchant": "/merchant/",
 }
 # Painting is most of what a page costs Chromium.
-LOW_WINDOW = {"viewport": {"width": 1100, "height": 200}}
+LOW_WINDOW = {"viewport": {"width": 1280, "height": 200}}
 LINKS = "selector => [...document.querySelectorAll(selector)].map(link => link.getAttribute('href'))"
 # A list's first record, its form for a new one, and its import page.
 FURTHER = "#result_list tbody tr:first-child th a, a.fc-button[href$='/add/'], a.fc-button[href*='/import/']"
+# Controls that reach past the window or past a box that hides the rest. A table's headings scroll with it.
+CLIPPED = """() => [...document.querySelectorAll('#main :is(.fc-button, button, select, input, .fc-tabs a)')]
+  .filter(control => control.checkVisibility() && control.offsetWidth > 1)
+  .filter(control => {
+    const box = control.getBoundingClientRect();
+    let [left, right] = [0, document.documentElement.clientWidth];
+    for (let outer = control.parentElement; outer; outer = outer.parentElement) {
+      if (getComputedStyle(outer).overflowX === 'visible') continue;
+      left = Math.max(left, outer.getBoundingClientRect().left);
+      right = Math.min(right, outer.getBoundingClientRect().right);
+    }
+    return box.left < left - 1 || box.right > right + 1;
+  })
+  .map(control => control.innerText || control.name)"""
+HIGHLIGHTED = """() => [...document.querySelectorAll('#content .fc-button')]
+  .filter(button => getComputedStyle(button).color === 'rgb(255, 255, 255)').map(button => button.innerText)"""
+# Their buttons are the hardest to fit.
+CROWDED = ("/admin/wallets/payoutbatch/", "/admin/inventory/stockpallet/", "/admin/inventory/inboundplan/")
 
 
 @pytest.fixture
@@ -28,12 +46,14 @@ def demo(transactional_db, the_demo):
 def kind_of(address):
     """Pages that are drawn by the same templates run the same scripts. A form of master data has its own widgets."""
     page = getattr(resolve(address).func, "model_admin", None)
-    if page is None or isinstance(page, MasterAdmin):
+    if page is None or isinstance(page, MasterAdmin) or address in CROWDED:
         return address
     return page.admin_site, page.change_list_template, getattr(page, "record_template", None)
 
 
-def test_every_page_opens_for_each_demo_role_without_an_error(demo, new_page, live_server, exhaustive):
+def test_every_page_opens_for_each_demo_role_without_an_error_a_clipped_control_or_two_highlights(
+    demo, new_page, live_server, exhaustive
+):
     """`new_page` fails on a script error or a request to another host. What a list leads to is opened once.
 
     The short form opens one list of each kind, as the first role that has it.
@@ -43,12 +63,20 @@ def test_every_page_opens_for_each_demo_role_without_an_error(demo, new_page, li
 
     def visit(address):
         assert page.goto(address).status == 200, (username, address)
+        problems.extend((address, "clipped", name) for name in page.evaluate(CLIPPED))
+        if (
+            resolve(address.partition("?")[0]).url_name.endswith("_record")
+            and len(green := page.evaluate(HIGHLIGHTED)) > 1
+        ):
+            problems.append((address, "highlighted", green))
 
     for username, site in SITES.items():
         session = signed_in(User.objects.get(username=username)).cookies["sessionid"].value
         page.context.add_cookies([{"name": "sessionid", "value": session, "url": live_server.url}])
         visit(site)
-        addresses = set(page.evaluate(LINKS, f"#nav-sidebar a[href^='{site}']")) - {site}
+        if site == "/admin/":
+            visit("/admin/all/")
+        addresses = set(page.evaluate(LINKS, f":is(#nav-sidebar, .fc-areas) a[href^='{site}']")) - {site}
         assert len(addresses) > 10, username
         for address in sorted(addresses):
             if kind_of(address) in lists and not exhaustive:
@@ -61,3 +89,12 @@ def test_every_page_opens_for_each_demo_role_without_an_error(demo, new_page, li
                     visit(further)
     assert len(opened) > (100 if exhaustive else 40)
     assert problems == []
+
+
+def test_the_sweep_would_notice_a_clipped_control_and_a_second_highlight(new_page):
+    page = new_page(LOW_WINDOW)
+    page.set_content(
+        """<div id="main"><div id="content" style="width: 200px; overflow: auto; white-space: nowrap; color: #fff">
+        <a class="fc-button">In</a><a class="fc-button" style="margin-left: 180px">Out</a></div></div>"""
+    )
+    assert (page.evaluate(CLIPPED), page.evaluate(HIGHLIGHTED)) == (["Out"], ["In", "Out"])

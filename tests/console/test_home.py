@@ -6,7 +6,7 @@ from django.utils import timezone
 from apps.cloud.settlement.models import LedgerRow
 from apps.wallets.commands.top_ups import request_top_up
 from tests.cloud import cycle
-from tests.factories import BuyerFactory, FarmFactory, staff, superuser
+from tests.factories import BuyerFactory, FarmFactory, WarehouseFactory, staff, superuser
 from tests.helpers import by, corrupt, signed_in
 from tests.orders import shop
 
@@ -21,13 +21,19 @@ def panels(user):
     return {panel.title: {str(bar.label): bar.text for bar in panel.bars} for panel in home(user)["panels"]}
 
 
-def test_first_steps_are_ticked_off_and_end_with_the_first_order():
+def test_first_steps_are_ticked_off_and_end_with_the_first_order(settings):
     def done():
         return [text for text, _url, is_done in home(superuser())["first_steps"] if is_done]
 
     assert done() == []
-    FarmFactory()
-    assert done() == ["Add a farm"]
+    WarehouseFactory()
+    settings.PUBLIC_URL = "https://shop.example"
+    assert done() == ["Set the site's public address (PUBLIC_URL)", "Add a warehouse"]
+    settings.ALIPAY, settings.ALIPAY_URL = {"APP_ID": "1", "PRIVATE_KEY": ""}, "https://pay.example"
+    assert "Connect WeChat Pay or Alipay" not in done()
+    settings.ALIPAY = {"APP_ID": "1", "PRIVATE_KEY": "key"}
+    assert "Connect WeChat Pay or Alipay" in done()
+    settings.ALIPAY = {}
     assert home(staff("finance"))["first_steps"] == []
     shop.placed({shop.goods(): 1})
     assert home(superuser())["first_steps"] == []
@@ -36,11 +42,18 @@ def test_first_steps_are_ticked_off_and_end_with_the_first_order():
 def test_queues_with_work_are_grouped_and_the_empty_ones_set_aside():
     request_top_up(by(superuser()), user=BuyerFactory(), amount=Decimal(5), reference="R")
     page = home(staff("reviewer"))
-    assert [(area, [queue["label"] for queue in queues]) for area, queues in page["areas"]] == [
-        ("Money", ["Top-ups to review"])
+    assert [(name, [queue["label"] for queue in queues]) for name, _heading, queues in page["urgencies"]] == [
+        ("second_person", ["Top-ups to review"])
     ]
     assert "Withdrawals to review" in [queue["label"] for queue in page["idle"]]
-    assert home(staff("operator"))["areas"] == []
+    assert home(staff("operator"))["urgencies"] == []
+
+
+def test_someone_without_a_scope_is_told_so():
+    told = [
+        ("has no scope" in signed_in(staff("operator", domains=held)).get("/admin/").text) for held in ([], ["shop"])
+    ]
+    assert told == [True, False]
 
 
 def test_the_charts_add_up_within_permission_and_scope(time):
@@ -61,8 +74,8 @@ def test_the_charts_add_up_within_permission_and_scope(time):
 
     assert list(panels(staff("operator"))) == ["Resale of consigned batches"]
     elsewhere = staff("finance", domains=["finance"], root=FarmFactory())
-    assert (panels(elsewhere), home(elsewhere)["sales"]) == ({}, None)
+    assert (panels(elsewhere), home(elsewhere)["sales"]["total"]) == ({}, 0)
 
     time.advance(days=38)
     assert panels(finance)["Buyback cash by maturity date"] == {"Due now": "¥56.00"}
-    assert home(finance)["sales"] is None
+    assert home(finance)["sales"]["chart"] == ""

@@ -7,11 +7,14 @@ from django.contrib import admin
 from apps.accounts.models import Merchant
 from apps.catalog.commands import adjust_stock
 from apps.cloud.supply.commands import apply_to_supply, approve_supply
+from apps.core import errors
+from apps.core.admin.buttons import Button, arranged
+from apps.core.commands import COMMANDS
 from apps.core.models import AuditLog
 from apps.places.models import Farm
 from tests.cloud import cycle
 from tests.factories import FarmFactory, MerchantFactory, SkuFactory, WarehouseFactory, staff, superuser
-from tests.helpers import fresh, record_url, signed_in, submit
+from tests.helpers import by, fresh, record_url, signed_in, submit
 
 pytestmark = pytest.mark.django_db
 FARM = {"name": "North", "public_address": "Yuhang"}
@@ -43,6 +46,44 @@ def test_a_form_opened_before_another_edit_is_refused(operator):
 def test_half_a_point_or_no_place_is_refused(operator, point):
     page = operator.post("/admin/places/farm/add/", {**FARM, "longitude": point[0], "latitude": point[1]})
     assert (page.status_code, Farm.objects.count()) == (200, 0)
+
+
+def test_master_data_that_is_refused_while_it_is_saved_keeps_what_was_typed(operator, monkeypatch):
+    def refuse(farm, ctx):
+        raise errors.invalid("Not today")
+
+    monkeypatch.setattr(Farm, "announce_edit", refuse)
+    farm = FarmFactory(name="South")
+    page = operator.post(record_url(farm) + "change/", {**FARM, "seen_version": 1}).text
+    assert ("Not today" in page, 'value="Yuhang"' in page, fresh(farm).name) == (True, True, "South")
+
+
+def test_a_stale_dialog_says_what_changed_and_can_then_be_confirmed(operator):
+    sku, colleague = SkuFactory(), staff("operator")
+    adjust_stock(by(colleague), sku, change=3, reason="In")
+    page = submit(operator, adjust_stock, sku, change=5, reason="Counted", seen_version=1)
+    assert f"Last change: Adjust stock, by {colleague}" in page.text
+    assert ("Counted" in page.text, fresh(sku).stock) == (True, 3)
+    submit(operator, adjust_stock, sku, change=5, reason="Counted", **page.context["hidden"].initial)
+    assert fresh(sku).stock == 8
+
+
+def test_a_stale_edit_must_be_opened_again_since_it_would_put_old_values_back(operator):
+    supply = apply_to_supply(cycle.root(), sku=SkuFactory(stocked=9), supply_price=Decimal(1), proposed_qty=1)
+    edit = COMMANDS["CW_SUPPLY_EDIT"]
+    submit(operator, edit, supply, supply_price=2, proposed_qty=1)
+    assert "Draft</span> → <span" not in operator.get(record_url(supply)).text
+    page = submit(operator, edit, supply, supply_price=1, proposed_qty=2, seen_version=supply.version)
+    assert ">Open the form again</a>" in page.text
+    assert (page.context["hidden"]["seen_version"].value(), fresh(supply).supply_price) == (str(supply.version), 2)
+
+
+def test_one_usual_step_is_highlighted_and_rare_or_further_buttons_are_in_the_menu():
+    first, second = (Button(name, name, usual=True) for name in "ab")
+    harmful, rare = Button("c", "c", danger=True, rare=True), Button("d", "d", rare=True)
+    plain = [Button(name, name) for name in "efg"]
+    assert arranged([harmful, rare, *plain, first, second]) == (first, [second, *plain[:2]], [rare, plain[2], harmful])
+    assert arranged([rare, plain[0]]) == (None, [plain[0]], [rare])
 
 
 def test_a_stateful_record_cannot_be_edited():
@@ -136,8 +177,8 @@ def test_an_absurd_id_in_a_filter_is_no_server_error(operator):
     ("address", "marked"),
     [
         ("/admin/", "/admin/"),
-        ("/admin/places/farm/", "/admin/places/farm/"),
-        ("/admin/places/farm/add/", "/admin/places/farm/"),
+        ("/admin/places/plot/add/", "/admin/places/plot/"),
+        ("/admin/fulfillment/fulfillment/desk/", "/admin/fulfillment/fulfillment/desk/"),
     ],
 )
 def test_the_sidebar_marks_where_one_is_and_opens_only_that_group(address, marked):

@@ -94,3 +94,14 @@ def test_a_managed_join_reaches_only_what_the_manager_gives():
 def test_no_other_module_makes_such_calls():
     calls = re.compile(r"\.query\.\w|get_db_converters|\.get_col\(|mark_for_rollback|ModelState|\.transaction_mode")
     assert [file.name for file in APPS.rglob("*.py") if calls.search(file.read_text())] == ["undocumented.py"]
+
+
+def test_a_selection_says_whether_it_leaves_rows_out_and_gives_its_statement():
+    everyone, buyer = User.objects.select_related("merchant"), BuyerFactory()
+    one = everyone.filter(pk=buyer.pk)
+    assert [undocumented.is_filtered(rows) for rows in (everyone, one, everyone.none())] == [False, True, True]
+    with connection.cursor() as cursor:
+        cursor.execute(*undocumented.statement(one.values("username")))
+        assert list(cursor.fetchall()) == [(buyer.username,)]
+    with pytest.raises(EmptyResultSet):
+        undocumented.statement(everyone.none())

@@ -32,7 +32,7 @@ SITE_ROLES = {
 }
 NEVER_ADDED = ("core.platform", "notifications.template")
 PERSONAL = ("notifications.message", "core.operation", "core.approval")
-OF_EVERY_PAGE = ("", "*/", "add/", "*/change/", "*/history/", "*/delete/", "do/*/", "*/do/*/")
+OF_EVERY_PAGE = ("", "*/", "add/", "*/change/", "*/history/", "*/delete/", "do/*/", "*/do/*/", "views/")
 DIALOGS = [
     command for command in COMMANDS.values() if command.in_admin and command.perm not in (BUYER, SIGNED_IN, SYSTEM)
 ]

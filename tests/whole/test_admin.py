@@ -4,12 +4,14 @@ import pytest
 from django.contrib import admin
 
 from apps.accounts.models import Role, User
-from apps.console import navigation
+from apps.console import menu
+from apps.core.admin import merchants
 from apps.core.models import BusinessDefaults
 from apps.core.scopes.filter import scoped
 from apps.core.scopes.grants import ALL, SCOPE_ROOTS
+from apps.orders.models import Coupon
 from tests.factories import BuyerFactory, MerchantFactory, staff
-from tests.helpers import record_url, signed_in
+from tests.helpers import record_url, signed_in, statements
 from tests.sweeps import one_of_each
 from tests.whole.lists import queries_for_one_row_and_many
 
@@ -92,11 +94,41 @@ def test_its_scope_paths_lead_to_their_roots(page):
         assert set(scoped(stranger, rows)) <= {stranger, stranger.merchant}
 
 
-def test_the_sidebar_reaches_every_list():
-    listed = {
-        entry for layout in (navigation.FLOW, navigation.REFERENCE) for group in layout.values() for entry in group
+def test_the_menu_reaches_every_list():
+    listed = {entry for group in menu.MENU for entry in group.entries}
+    assert {model._meta.label for model in admin.site._registry} - listed == {menu.INBOX}
+
+
+@pytest.mark.parametrize("username", ["admin", "operator", "reviewer", "finance"])
+def test_the_home_page_takes_few_queries(username):
+    client = demo_user(username)
+    with statements() as seen:
+        assert client.get("/admin/").status_code == 200
+    assert len(seen) <= 45
+
+
+def test_no_daily_list_leads_with_a_generated_number_and_each_adds_up_its_amounts():
+    daily = {entry for group in menu.MENU for entry in group.daily}
+    request, faults = demo_user("admin").get("/healthz").wsgi_request, []
+    for page in (*(page for page in PAGES if page.opts.label in daily), *merchants.site._registry.values()):
+        lead = page.column(request, page.led_columns(page.list_display)[0], linked=False)
+        if re.fullmatch(r"[A-Z]{2,3}[0-9]{6}[0-9A-Z]{10}", str(lead(page.get_queryset(request).earliest("pk")))):
+            faults.append(f"{page} leads with a number")
+        amounts = [name for name in page.list_display if name.endswith("amount")]
+        if amounts and not page.totals and page.model is not Coupon:
+            faults.append(f"{page} has no totals")
+    assert faults == []
+
+
+def test_every_list_takes_a_period():
+    client = demo_user("admin")
+    request = client.get("/healthz", {"from": "1990-01-01", "to": "1990-01-31"}).wsgi_request
+    dated = [page for page in PAGES if page.dated_by]
+    assert {page.opts.label for page in PAGES if page not in dated} <= {
+        "accounts.Role",
+        "django_celery_beat.PeriodicTask",
     }
-    assert {model._meta.label for model in admin.site._registry} - listed == {navigation.INBOX}
+    assert [page for page in dated if page.get_changelist_instance(request).result_count] == []
 
 
 @pytest.mark.parametrize("username", one_of_each(["finance", "operator", "reviewer"], type))

@@ -66,6 +66,7 @@ def sales(request: HttpRequest) -> dict[str, Any] | None:
     orders_today, amounts = days.pop("orders_today"), [days[day] for day in sums]
     total = round_money(sum(amounts, ZERO))
     return {
+        "since": today,
         "orders_today": orders_today,
         "today": amounts[-1],
         "yesterday": amounts[-2],

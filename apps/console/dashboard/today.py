@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from django.contrib import admin
+from django.utils.http import urlencode
 from django.utils.translation import gettext as _
 
 from apps.core.display import admin_url, money
@@ -25,10 +26,11 @@ def tiles(sales: dict[str, Any] | None, queues: list[dict[str, Any]]) -> list[Ti
             "count": sales["orders_today"],
             "amount": money(sales["yesterday"]),
         }
-        url = f"{admin_url(admin.site.get_model_admin(Order), 'changelist')}?days=1&paid_at__isnull=false"
+        orders = admin_url(admin.site.get_model_admin(Order), "changelist")
+        url = f"{orders}?{urlencode({'paid_at__gte': sales['since']})}"
         shown.append(Tile(_("Sales today"), f"¥{money(sales['today'])}", note, url))
     shown += [Tile(each["label"], each["shown"], "", each["url"]) for each in queues if each["queue"].leads_home]
     if queues:
         late = sum(each["count"] for each in queues if each["queue"].overdue)
-        shown.append(Tile(_("Overdue"), shown_count(late), "", "#overdue" if late else "", is_bad=bool(late)))
+        shown.append(Tile(_("Overdue work"), shown_count(late), "", "#overdue" if late else "", is_bad=bool(late)))
     return shown
