@@ -28,7 +28,7 @@ class ProductPage(MerchantEditPage, ProductAdmin):
     fixed_after_creation = ()
     sections = ((_("Details"), ("cover", "unit_code", "freight_template", "is_listed", "is_active", "description")),)
     exported = ("name", "sku_count", "stock", "unit_code", "freight_template", "is_listed", "is_active")
-    commands = (commands.add_image, commands.create_profile, commands.submit_material)
+    commands = (commands.create_product, commands.add_image, commands.create_profile, commands.submit_material)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         enabled = Q(skus__is_active=True)

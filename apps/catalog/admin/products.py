@@ -1,14 +1,17 @@
+import uuid
 from typing import Any
 
 from django.contrib import admin
+from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from unfold.admin import TabularInline
 
+from apps.catalog.commands import create_product
 from apps.catalog.models import Product, ProductImage, Sku, StockFlow
-from apps.core.admin import MasterAdmin, RecordAdmin
+from apps.core.admin import MasterAdmin, RecordAdmin, dialogs
 from apps.core.display import EMPTY
 
 
@@ -43,6 +46,18 @@ class ProductAdmin(MasterAdmin):
     @admin.display(description=_("cover"))
     def cover(self, product: Product) -> str:
         return thumbnail(product.image, 40)
+
+    def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> Any:
+        if not self.has_add_permission(request):
+            raise PermissionDenied
+        if request.method == "POST" and "request_key" not in request.POST:  # A script that posts the plain form.
+            request.POST = request.POST.copy()  # type: ignore[assignment]
+            request.POST["request_key"] = uuid.uuid4().hex  # type: ignore[misc]
+        return dialogs.command_view(self, request, create_product.code)
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        """The list's own button for a new row already leads to the one command that it would offer."""
+        return super().changelist_view(request, {"buttons": [], **(extra_context or {})})
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
         """Another unit would turn the boxes in stock, or in a batch, into as many kilograms."""
@@ -87,6 +102,12 @@ class SkuAdmin(MasterAdmin):
     search_fields = ("name", "product__name", "=code", "=unique")
     autocomplete_fields = ("product",)
     fixed_after_creation = ("product",)
+
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        field: Any = super().formfield_for_dbfield(db_field, request, **kwargs)
+        if db_field.name == "product":
+            field.widget.can_add_related = False  # A new product comes with its SKUs, on a page of its own.
+        return field
 
 
 @admin.register(StockFlow)

@@ -8,6 +8,7 @@ from apps.catalog.commands.materials import (
     submit_material,
     void_material,
 )
+from apps.catalog.commands.new_product import create_product
 from apps.catalog.commands.profiles import (
     approve_profile,
     create_profile,
@@ -23,6 +24,7 @@ __all__ = [
     "adjust_stock",
     "approve_material",
     "approve_profile",
+    "create_product",
     "create_profile",
     "edit_profile",
     "expire_material",

@@ -1,16 +1,18 @@
 """A product's pictures. The first is its cover, which snapshots keep by address."""
 
+from collections.abc import Sequence
+
 from django.utils.translation import gettext_lazy as _
 
 from apps.attachments.models import Attachment
 from apps.attachments.uploads import Upload
 from apps.catalog.models import Product, ProductImage
+from apps.catalog.models.products import MAX_IMAGES
 from apps.core.commands import Context, command
 from apps.core.errors import BusinessError
 from apps.places.pictures import PictureForm
 
 EDIT = "catalog.change_product"
-MAX_IMAGES = 10
 
 
 def _update_cover(ctx: Context, product: Product) -> None:
@@ -21,18 +23,25 @@ def _update_cover(ctx: Context, product: Product) -> None:
         ctx.emit("product.edited", product)
 
 
+def append_images(ctx: Context, product: Product, pictures: Sequence[Upload]) -> list[ProductImage]:
+    """To a locked product. It writes files, so call it after every other refusal."""
+    shown = list(ProductImage.shown().filter(product=product))
+    contents = [*(image.attachment.sha256 for image in shown), *(picture.sha256 for picture in pictures)]
+    if len(contents) > MAX_IMAGES:
+        raise BusinessError("TOO_MANY_IMAGES", _("A product has at most %(limit)s pictures.") % {"limit": MAX_IMAGES})
+    if any(contents.count(picture.sha256) > 1 for picture in pictures):
+        raise BusinessError("DUPLICATE_IMAGE", _("The product already has this picture."))
+    added = []
+    for position, picture in enumerate(pictures, shown[-1].position + 1 if shown else 0):
+        attachment = Attachment.keep(ctx, picture, merchant_id=product.merchant_id, public=True)
+        added.append(ProductImage.objects.create(product=product, attachment=attachment, position=position))
+    _update_cover(ctx, product)
+    return added
+
+
 @command("PRODUCT_IMAGE_ADD", label=_("Add a picture"), perm=EDIT, form=PictureForm)
 def add_image(ctx: Context, product: Product, *, picture: Upload) -> ProductImage:
-    shown = list(ProductImage.shown().filter(product=product))
-    if len(shown) >= MAX_IMAGES:
-        raise BusinessError("TOO_MANY_IMAGES", _("A product has at most %(limit)s pictures.") % {"limit": MAX_IMAGES})
-    if any(image.attachment.sha256 == picture.sha256 for image in shown):
-        raise BusinessError("DUPLICATE_IMAGE", _("The product already has this picture."))
-    attachment = Attachment.keep(ctx, picture, merchant_id=product.merchant_id, public=True)
-    position = shown[-1].position + 1 if shown else 0
-    image = ProductImage.objects.create(product=product, attachment=attachment, position=position)
-    _update_cover(ctx, product)
-    return image
+    return append_images(ctx, product, [picture])[0]
 
 
 @command(

@@ -18,6 +18,8 @@ from apps.core.types.fields import MoneyField, NumberField, UnitsField
 from apps.core.types.money import FEN
 from apps.core.types.text import compact
 
+MAX_IMAGES = 10
+
 
 def _refuse_if_needed(row: Versioned, switch: str, skus: models.QuerySet["Sku"]) -> None:
     if row.pk and row.changes().get(switch) is False:
