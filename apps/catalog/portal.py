@@ -54,6 +54,8 @@ class SkuPage(MerchantEditPage, SkuAdmin):
     sections = ((_("Details"), ("product", "unique", "code", "price", "stock", "weight", "volume", "is_active")),)
     exported = ("product", "name", "unique", "code", "price", "stock")
     commands = (commands.adjust_stock,)
+    change_list_template = SkuAdmin.change_list_template
+    site_list_template = MerchantPage.change_list_template
     row_buttons = True
     queues = (Queue(_("On sale but out of stock"), "catalog.adjust_stock", {"stock": "0", **ON_SALE}),)
 

@@ -4,6 +4,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import Merchant
+from apps.catalog import price_sheet
 from apps.catalog.commands import adjust_stock
 from apps.catalog.models import FreightTemplate, Product, Sku
 from apps.core.commands import Context
@@ -58,3 +59,4 @@ importable(
         unique=("merchant", "product", "variant"),
     ),
 )
+importable(Sku, price_sheet.SHEET)

@@ -1,20 +1,25 @@
-"""Pictures, freight templates, and agriculture profiles and materials at every stage."""
+"""Pictures, freight templates, prices and stock, and agriculture profiles and materials at every stage."""
 
 from decimal import Decimal
+from urllib.parse import urlencode
 
 from apps.accounts.models import User
-from apps.catalog import commands
+from apps.catalog import commands, price_sheet
 from apps.catalog.models import AgricultureProfile, FreeFreight, FreightRate, FreightTemplate, Material, Product, Sku
+from apps.catalog.sku_edits import as_seen
+from apps.core.operations.commands import confirm_import, start_import
+from apps.core.spreadsheets import csv_bytes
 from apps.demo import cloud
 from apps.demo.catalogue_pictures import paper, produce
 from apps.demo.stage import Stage, Story
 from apps.places.models import Farm
 
 Type = Material.Type
+KIWIS = "红心猕猴桃"
 
 
 def stories(stage: Stage) -> list[Story]:
-    return [sources_and_papers(stage), retail_only(stage), remaining_pictures(stage)]
+    return [sources_and_papers(stage), retail_only(stage), prices_and_stock(stage), remaining_pictures(stage)]
 
 
 def pictured(stage: Stage, merchant: User, name: str, unit: str, **values: object) -> Product:
@@ -105,11 +110,20 @@ def retail_only(stage: Stage) -> Story:
         template=chilled, regions=nearby, first_price=Decimal("8.00"), step_price=Decimal("2.00")
     )
     FreeFreight.objects.create(template=chilled, regions=nearby, min_amount=Decimal("99.00"))
-    kiwis = pictured(stage, merchant, "红心猕猴桃", "盒", freight_template=chilled, description="常温放软后食用。")
-    for name, price, weight in (("12 枚装", "39.90", "1.2"), ("24 枚装", "72.00", "2.4")):
-        sku = Sku.objects.create(product=kiwis, name=name, price=Decimal(price), weight=Decimal(weight))
-        commands.adjust_stock(by(merchant), sku, change=120, reason="新货入库")
-    better, spare = (commands.add_image(by(merchant), kiwis, picture=produce(kiwis.name, pieces)) for pieces in (5, 3))
+    kiwis = commands.create_product(
+        by(merchant),
+        merchant=chilled.merchant,
+        name=KIWIS,
+        unit_code="盒",
+        description="常温放软后食用。",
+        freight_template=chilled,
+        variants=[
+            {"name": "12 枚装", "price": Decimal("39.90"), "weight": Decimal("1.2"), "stock": 120},
+            {"name": "24 枚装", "price": Decimal("72.00"), "weight": Decimal("2.4"), "stock": 120},
+        ],
+        pictures=[produce(KIWIS), produce(KIWIS, 5), produce(KIWIS, 3)],
+    )
+    _first, better, spare = kiwis.images.order_by("position")
     commands.make_cover(by(merchant), better)
     commands.remove_image(by(merchant), spare)
 
@@ -126,6 +140,21 @@ def retail_only(stage: Stage) -> Story:
     commands.submit_profile(by(stage.operator), written)
     commands.approve_profile(by(stage.reviewer), written, supply_eligible=True)
     commands.set_supply_eligibility(by(stage.reviewer), written, supply_eligible=False, reason="保鲜期短，不适合代销")
+
+
+def prices_and_stock(stage: Stage) -> Story:
+    """The merchant marks its kiwis down in the grid, and an operator imports a stocktake of them."""
+    kiwis = Sku.objects.filter(product__name=KIWIS).order_by("pk")
+    yield stage.day(-6)
+    edits = [edit for _sku, seen in as_seen(kiwis.all()) if (edit := seen.edit(seen.price - 3, 60))]
+    commands.edit_skus(stage.by(stage.merchant), edits=edits, reason="第二批采摘入库，降价促销")
+    yield stage.day(-1, 14)
+    counted = [[sku.unique, sku.price, sku.stock - 4, seen] for sku, seen in as_seen(kiwis.all())]
+    content = csv_bytes(price_sheet.SHEET.titles("zh-hans"), counted)
+    options = urlencode({"reason": "盘点，剔除软果"})
+    preview = start_import(stage.by(stage.operator), model="catalog.sku", content=content, options=options)
+    yield stage.day(-1, 16)
+    confirm_import(stage.by(stage.operator), preview)
 
 
 def remaining_pictures(stage: Stage) -> Story:

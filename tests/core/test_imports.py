@@ -43,7 +43,7 @@ def test_every_sheet_has_a_page_and_a_template_that_it_can_read(label, language)
     assert client.get(address).status_code == 200
     template = client.get(f"{address}template/").getvalue()
     assert openpyxl.load_workbook(BytesIO(template)).active.column_dimensions["A"].number_format == "@"
-    options = f"warehouse={Site().warehouse.pk}"
+    options = f"warehouse={Site().warehouse.pk}&reason=Stocktake"
     assert problems(label, template, options=options) == "The file has a header but no rows."
     assert signed_in(staff("support")).get(address).status_code == 403
 

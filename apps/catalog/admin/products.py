@@ -5,10 +5,12 @@ from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.urls import URLPattern, path
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from unfold.admin import TabularInline
 
+from apps.catalog.admin import price_grid
 from apps.catalog.commands import create_product
 from apps.catalog.models import Product, ProductImage, Sku, StockFlow
 from apps.core.admin import MasterAdmin, RecordAdmin, dialogs
@@ -102,6 +104,16 @@ class SkuAdmin(MasterAdmin):
     search_fields = ("name", "product__name", "=code", "=unique")
     autocomplete_fields = ("product",)
     fixed_after_creation = ("product",)
+    change_list_template = "catalog/sku_list.html"
+    site_list_template = MasterAdmin.change_list_template
+
+    def get_urls(self) -> list[URLPattern]:
+        guarded = self.admin_site.admin_view
+        return [
+            path("prices/", guarded(price_grid.grid_view), name="catalog_sku_prices"),
+            path("sheet/", guarded(price_grid.sheet_view), name="catalog_sku_sheet"),
+            *super().get_urls(),
+        ]
 
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         field: Any = super().formfield_for_dbfield(db_field, request, **kwargs)

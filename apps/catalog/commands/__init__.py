@@ -1,4 +1,5 @@
 from apps.catalog.commands import prices
+from apps.catalog.commands.bulk_edit import edit_skus
 from apps.catalog.commands.images import add_image, make_cover, remove_image
 from apps.catalog.commands.materials import (
     approve_material,
@@ -27,6 +28,7 @@ __all__ = [
     "create_product",
     "create_profile",
     "edit_profile",
+    "edit_skus",
     "expire_material",
     "make_cover",
     "prices",

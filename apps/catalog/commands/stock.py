@@ -17,6 +17,12 @@ class AdjustStockForm(CommandForm):
     reason = remark_field(_("Reason"), required=True)
 
 
+def question_write_off(ctx: Context, sku: Sku, change: int) -> None:
+    if change < 0 and sku.product.merchant.is_platform:
+        concern = _("%(units)s of the platform's own %(sku)s, worth %(value)s, would be written off.")
+        ctx.ask_second_person(Domain.SHOP, concern, units=-change, sku=sku, value=money(-change * sku.price))
+
+
 @command(
     "SKU_STOCK_ADJUST",
     label=_("Adjust stock"),
@@ -27,7 +33,5 @@ class AdjustStockForm(CommandForm):
 def adjust_stock(ctx: Context, sku: Sku, *, change: int, reason: str) -> None:
     if not change:
         raise errors.invalid(_("The change cannot be zero."))
-    if change < 0 and sku.product.merchant.is_platform:
-        concern = _("%(units)s of the platform's own %(sku)s, worth %(value)s, would be written off.")
-        ctx.ask_second_person(Domain.SHOP, concern, units=-change, sku=sku, value=money(-change * sku.price))
+    question_write_off(ctx, sku, change)
     move_sku_stock(ctx, sku, change, StockFlow.Type.ADJUSTMENT)

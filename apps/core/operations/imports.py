@@ -102,7 +102,7 @@ def _finish(worker: Worker, sheet: Sheet, upload: Upload, loaded: Loaded) -> Non
     )
     counts = {"new": len(loaded.new), "known": taken - loaded.skipped - len(loaded.new)}
     refused = (_("Row %(row)s: %(message)s") % {"row": row, "message": cause} for row, cause in loaded.refused)
-    worker.finish(f"{summary % counts} {loaded.note}".strip(), error_message="\n".join(refused))
+    worker.finish(f"{loaded.summary or summary % counts} {loaded.note}".strip(), error_message="\n".join(refused))
 
 
 def _table(worker: Worker, sheet: Sheet, upload: Upload, loaded: Loaded) -> list[list[Any]]:

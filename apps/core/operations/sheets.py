@@ -35,6 +35,8 @@ class Loaded:
     new: Collection[int]
     skipped: int = 0
     refused: Sequence[tuple[int, str]] = ()
+    # A sentence in place of the usual counts, for a sheet that edits rows.
+    summary: str = ""
     # A sentence to add to the counts.
     note: str = ""
     # A header and rows to show instead of the file's own.
@@ -57,6 +59,8 @@ class Sheet:
     unique: tuple[str, ...] = ()
     max_rows: int = 10_000
     for_merchants: bool = False
+    # Where, under its list's address, the rows to edit are downloaded. Its page then offers no blank template.
+    filled_at: str = ""
 
     def titles(self, language: str) -> list[str]:
         return [column.titles[language == "en"] for column in self.columns().values()]
