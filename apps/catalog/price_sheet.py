@@ -49,7 +49,8 @@ def filled_sheet(skus: Iterable[Sku]) -> FileResponse:
         [sku.unique, sku.product.merchant, sku.product, sku.name, sku.product.unit_code, sku.price, sku.stock, seen]
         for sku, seen in as_seen(skus)
     )
-    return download(f"{_('Prices and stock')}.xlsx", header, rows)
+    title = _("Prices and stock")
+    return download(f"{title}.xlsx", header, rows)
 
 
 def load(upload: Upload) -> Loaded:

@@ -105,7 +105,7 @@ class NewProductForm(CommandForm):
             form_kwargs={"with_stock": with_stock},
             error_messages={"too_many_forms": _("Fill in from 1 to %(limit)s rows.") % {"limit": MAX_VARIANTS}},
         )
-        self.initial |= {"first_price": ZERO, "step_price": ZERO}
+        self.initial.update(first_price=ZERO, step_price=ZERO)
         if self.actor.is_merchant_staff:
             del self.fields["merchant"]
         else:

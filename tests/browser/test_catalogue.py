@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from apps.catalog.models import FreightTemplate
+from apps.catalog.models import FreightTemplate, Product
 from tests.attachments.files import encoded
 from tests.browser.admin import Staff
 from tests.catalog.freight import BEIJING, YUHANG, fee, line
@@ -11,6 +11,7 @@ from tests.helpers import Api, run_jobs
 from tests.notifications.letters import inbox
 
 pytestmark = pytest.mark.browser
+COLOURS = ("red", "blue")
 
 
 def attach(person, field):
@@ -47,6 +48,22 @@ def test_a_product_gets_its_picture_profile_and_papers(new_page):
     assert len(inbox(owner)) == 2
     operator.open_queue("未读消息")
     expect(operator.page.get_by_text("已通过审核。")).to_be_visible()
+
+
+def test_a_product_gets_a_further_variant_and_several_pictures_on_one_page(new_page):
+    operator = Staff(new_page(), staff("operator").username, PASSWORD)
+    page = operator.page
+    page.goto("/admin/catalog/product/")
+    operator.press("新建商品")
+    photos = [{"name": f"{each}.jpg", "mimeType": "image/jpeg", "buffer": encoded(colour=each)} for each in COLOURS]
+    page.set_input_files("#id_pictures", photos * 6)
+    expect(page.locator("#id_pictures:invalid")).to_have_count(1)
+    page.set_input_files("#id_pictures", photos)
+    page.get_by_role("button", name="添加规格").click()
+    variants = {"skus-0-name": "5 斤", "skus-0-price": "40", "skus-4-name": "10 斤", "skus-4-price": "70"}
+    operator.confirm(name="脐橙", unit_code="箱", **variants)
+    product = Product.objects.get()
+    assert (product.skus.count(), product.images.count()) == (2, 2)
 
 
 def test_a_regional_price_is_added_by_name(new_page):

@@ -121,6 +121,8 @@ def test_only_listed_skus_that_the_person_may_edit_are_offered_or_accepted(monke
     for foreign in (pears, resale):
         with refused("SKU_EDITS_REFUSED"):
             commands.edit_skus(by(owner), edits=[edit(plums, "1"), edit(foreign, "1")], reason="")
+    with refused("SKU_EDITS_REFUSED"):
+        commands.edit_skus(by(owner), edits=[edit(plums, "0.001")], reason="")
     pricer = staff()
     pricer.user_permissions.set(Permission.objects.filter(codename="change_sku"))
     with refused("SKU_EDITS_REFUSED"):

@@ -9,7 +9,7 @@ from typing import Any
 from django.db.models import QuerySet, prefetch_related_objects
 from django.utils.translation import gettext_lazy as _
 
-from apps.catalog.commands.saving import examine
+from apps.catalog.commands.examining import examine
 from apps.catalog.commands.stock import question_write_off
 from apps.catalog.models import Sku, StockFlow
 from apps.catalog.sku_edits import MAX_EDITS, Edit, editable, last_adjustments

@@ -8,8 +8,8 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import Merchant
 from apps.attachments.uploads import Upload
+from apps.catalog.commands.examining import examine
 from apps.catalog.commands.images import append_images
-from apps.catalog.commands.saving import examine
 from apps.catalog.models import FreightTemplate, Product, Sku, StockFlow
 from apps.catalog.product_form import MAX_VARIANTS, NewProductForm
 from apps.catalog.stock import move_sku_stock

@@ -1,4 +1,4 @@
-"""Saves master data from inside a command, under the rules that its own form has."""
+"""Holds master data that a command writes to the rules of its own form."""
 
 from django.core.exceptions import ValidationError
 
@@ -10,8 +10,10 @@ from apps.core.records import Versioned
 
 def examine(ctx: Context, row: Versioned, stored: Versioned | None) -> None:
     """Refuses what the row's form would refuse, and asks for a second person where that would."""
+    columns, edited = row._meta.concrete_fields, stored and row.changes()
+    untouched = [each.name for each in columns if not each.editable or (edited and each.attname not in edited)]
     try:
-        row.full_clean(exclude=[column.name for column in row._meta.concrete_fields if not column.editable])
+        row.full_clean(exclude=untouched)
     except ValidationError as error:
         raise errors.invalid(" ".join(error.messages)) from None
     for (label, _name), check in WATCHES.items():
