@@ -28,7 +28,7 @@ class ProductPage(MerchantEditPage, ProductAdmin):
     fixed_after_creation = ()
     sections = ((_("Details"), ("cover", "unit_code", "freight_template", "is_listed", "is_active", "description")),)
     exported = ("name", "sku_count", "stock", "unit_code", "freight_template", "is_listed", "is_active")
-    commands = (commands.add_image, commands.create_profile, commands.submit_material)
+    commands = (commands.create_product, commands.add_image, commands.create_profile, commands.submit_material)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         enabled = Q(skus__is_active=True)
@@ -54,6 +54,8 @@ class SkuPage(MerchantEditPage, SkuAdmin):
     sections = ((_("Details"), ("product", "unique", "code", "price", "stock", "weight", "volume", "is_active")),)
     exported = ("product", "name", "unique", "code", "price", "stock")
     commands = (commands.adjust_stock,)
+    change_list_template = SkuAdmin.change_list_template
+    site_list_template = MerchantPage.change_list_template
     row_buttons = True
     queues = (Queue(_("On sale but out of stock"), "catalog.adjust_stock", {"stock": "0", **ON_SALE}),)
 
