@@ -23,11 +23,9 @@ def test_one_lot_of_goods_from_supply_to_buyback(new_page):
 
     # 1. Master data, buyers and their money.
     admin.add("商户", {"name": "山坡果园"})
-    admin.add(
-        "商品",
-        {"merchant": "山坡果园", "name": "脐橙", "unit_code": "箱", "skus-0-name": "5 kg", "skus-0-price": "150"},
-    )
-    admin.run("调整库存", change="40", reason="采收入库")
+    admin.open_list("商品")
+    variant = {"skus-0-name": "5 kg", "skus-0-price": "150", "skus-0-stock": "40"}
+    admin.run("新建商品", merchant="山坡果园", name="脐橙", unit_code="箱", **variant)
     admin.add("农场", {"name": "一号农场", "public_address": "赣州", "longitude": "114.93", "latitude": "25.83"})
     admin.run("启用")
     admin.add("仓库", {"farm": "一号农场", "name": "中心仓"})

@@ -46,12 +46,12 @@ def test_a_new_product_is_the_merchants_own_and_uses_only_their_templates(portal
     other = shop.goods(freight="8.00").product
     typed = {"name": "Plums", "unit_code": "box", "merchant": other.merchant_id, **ONE_SKU}
     refusal = portal.post(list_url(Product) + "add/", {**typed, "freight_template": other.freight_template_id})
-    assert list(refusal.context["adminform"].form.errors) == ["freight_template"]
+    assert list(refusal.context["form"].errors) == ["freight_template"]
     prices = {"first_price": 8, "step_price": 2}
     own = FreightTemplate.objects.create(merchant=manager.merchant, name="Courier", **prices)
     portal.post(list_url(Product) + "add/", {**typed, "freight_template": own.pk, "skus-0-stock": 99})
     plums = Product.objects.get(name="Plums")
-    assert (plums.merchant, plums.freight_template, plums.skus.get().stock) == (manager.merchant, own, 0)
+    assert (plums.merchant, plums.freight_template, plums.skus.get().stock) == (manager.merchant, own, 99)
 
 
 def test_a_sku_cannot_be_added_to_or_supplied_from_anothers_product(portal):
