@@ -68,7 +68,7 @@ class LetterAdmin(RecordAdmin):
 
     @admin.display(description=_("message title"))
     def title(self, log: NotificationLog) -> str:
-        return log.title
+        return log.as_read["title"]
 
     def record_context(self, request: HttpRequest, row: NotificationLog) -> dict[str, Any]:
         page = display.admin_for(request, apps.get_model(row.business_type))
@@ -112,7 +112,7 @@ class MessageAdmin(LetterAdmin):
 
     @admin.display(description=_("message text"))
     def summary(self, message: Message) -> str:
-        return Truncator(message.body).chars(50)
+        return Truncator(message.as_read["body"]).chars(50)
 
     @admin.display(description=_("status"))
     def reading(self, message: Message) -> str:

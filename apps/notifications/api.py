@@ -16,8 +16,8 @@ from apps.notifications.registry import Audience
 
 
 class MessageSerializer(RowSerializer):
-    title = serializers.CharField()
-    body = serializers.CharField(help_text="Plain text. Never show it as HTML.")
+    title = serializers.CharField(source="as_read.title")
+    body = serializers.CharField(source="as_read.body", help_text="Plain text. Never show it as HTML.")
 
     class Meta:
         model = Message

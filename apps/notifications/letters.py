@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import wraps
+from functools import partial, wraps
 from typing import Any
 from urllib.parse import quote
 
@@ -19,6 +19,7 @@ from apps.core.records import bulk
 from apps.notifications import wording
 from apps.notifications.models import NotificationLog, Template
 from apps.notifications.registry import NOTICES, Audience, Notice
+from apps.notifications.translations import Translations
 
 Channel = NotificationLog.Channel
 Status = NotificationLog.Status
@@ -57,7 +58,8 @@ def notice(
         @consumer(on or code, f"notices.{code}")
         @wraps(write)
         def consume(ctx: Context, aggregate: Any, payload: dict[str, Any]) -> bool:
-            return post(ctx, declared, write(ctx, aggregate, payload))
+            letters = partial(write, ctx, aggregate, payload)
+            return post(ctx, declared, letters(), again=letters)
 
         return write
 
@@ -69,19 +71,27 @@ def default_template(notice: Notice) -> Template:
         return Template(code=notice.code, audience=notice.audience, title=str(notice.title), body=str(notice.body))
 
 
-def post(ctx: Context, notice: Notice, letters: Iterable[Letter]) -> bool:
-    """Write the letters that are not in the log yet, in sets. Returns whether there were any."""
+def post(
+    ctx: Context, notice: Notice, letters: Iterable[Letter], again: Callable[[], Iterable[Letter]] | None = None
+) -> bool:
+    """Write the letters that are not in the log yet, in sets. Returns whether there were any.
+
+    `again` writes the same letters once more, for values that depend on the language, such as a status.
+    """
     template = Template.objects.filter(code=notice.code).first() or default_template(notice)
+    translations = Translations(notice, template, again)
     wrote = False
     with translation.override(settings.LANGUAGE_CODE):
         for chunk in bulk.chunks(letters):
-            rows = list(_rows(ctx, template, chunk))
+            rows = list(_rows(ctx, template, chunk, translations))
             bulk.insert(NotificationLog, rows)
             wrote = wrote or bool(rows)
     return wrote
 
 
-def _rows(ctx: Context, template: Template, letters: list[Letter]) -> Iterator[dict[str, Any]]:
+def _rows(
+    ctx: Context, template: Template, letters: list[Letter], translations: Translations
+) -> Iterator[dict[str, Any]]:
     user_ids = {letter.user_id for letter in letters}
     accounts = User.objects.filter(pk__in=user_ids).values(
         "pk", "kind", "is_active", "confirmed_email", "wechat__openid"
@@ -96,6 +106,8 @@ def _rows(ctx: Context, template: Template, letters: list[Letter]) -> Iterator[d
         told.add((letter.user_id, letter.key))
         person = people[letter.user_id]
         for channel, content in _contents(template, letter, person):
+            if channel == Channel.INBOX:
+                content["translations"] = translations.of(letter)
             # A disabled template's row is kept, so that enabling it later sends nothing stale.
             in_inbox = Status.SUCCEEDED if template.is_active else Status.CANCELLED
             status = in_inbox if channel == Channel.INBOX else Status.PENDING

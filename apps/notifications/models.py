@@ -1,6 +1,7 @@
 from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
 from django.db import models
+from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import User
@@ -118,7 +119,7 @@ class NotificationLog(Leased, Record):
         ]
 
     def __str__(self) -> str:
-        return self.title
+        return self.as_read["title"]
 
     @property
     def title(self) -> str:
@@ -127,6 +128,12 @@ class NotificationLog(Leased, Record):
     @property
     def body(self) -> str:
         return self.content_snapshot.get("body", "")
+
+    @property
+    def as_read(self) -> dict[str, str]:
+        """In the reader's language. An email has no translations, nor has a message from before they were kept."""
+        translated = self.content_snapshot.get("translations", {}).get(get_language(), {})
+        return {"title": self.title, "body": self.body, **translated}
 
 
 class Message(NotificationLog):

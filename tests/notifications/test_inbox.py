@@ -20,7 +20,10 @@ def test_a_buyer_lists_counts_and_reads_their_own_messages():
     api, (first, second, third) = Api(buyer), inbox(buyer)
     listed = api.get("messages").json()["results"]
     assert [message["id"] for message in listed] == [third.pk, second.pk, first.pk]
-    assert (listed[0]["title"], listed[0]["body"]) == ("订单已发货", "订单 N3 已由Courier发出，运单号 T1。")
+    assert (listed[0]["title"], listed[0]["body"]) == (
+        "Your order is on its way",
+        "Order N3 was sent with Courier, tracking number T1.",
+    )
     assert api.get("messages/unread-count").json() == {"unread_count": 3}
 
     read_at = api.post(f"messages/{first.pk}/read").json()["read_at"]
