@@ -6,6 +6,7 @@ from typing import Any
 from django.utils.translation import gettext_lazy as _
 
 from apps.core import errors
+from apps.core.admin import merchants
 from apps.core.approvals.filing import AwaitingApproval
 from apps.core.commands import COMMANDS, Command, Context, command
 from apps.core.errors import BusinessError
@@ -18,7 +19,12 @@ MAX_ROWS = 500
 
 
 def offered_in_bulk(chosen: Command[..., Any], user: Any) -> bool:
-    return chosen.in_bulk and user.is_staff and chosen.permits(user)
+    if not (chosen.in_bulk and chosen.permits(user)):
+        return False
+    if user.is_merchant_staff:
+        page: Any = merchants.site.is_registered(chosen.model) and merchants.site.get_model_admin(chosen.model)
+        return bool(page and page.offers(chosen))
+    return bool(user.is_staff)
 
 
 def bulk_command(user: Any, code: str) -> Command[..., Any]:

@@ -1,6 +1,8 @@
 """The pages that start an operation from a list, on either site."""
 
 from collections.abc import Callable
+from copy import copy
+from itertools import islice
 from typing import Any
 from urllib.parse import urlencode
 
@@ -25,9 +27,15 @@ from apps.core.operations import bulk_commands, commands
 from apps.core.operations.exports import list_page, listed_rows
 from apps.core.operations.models import Operation
 from apps.core.operations.sheets import SHEETS, permitted_sheet
+from apps.core.scopes.filter import scoped
 from apps.core.spreadsheets import blank_sheet
 from apps.core.spreadsheets.files import MAX_MEGABYTES, content
 from apps.core.spreadsheets.forms import spreadsheet_field
+from apps.core.types.fields import MoneyField
+from apps.core.types.money import ZERO
+
+# Rows that a bulk command does not apply to must not crowd out those that it does.
+MOST_EXAMINED = 10 * bulk_commands.MAX_ROWS
 
 
 def page_url(request: HttpRequest, view: str, argument: Any) -> str:
@@ -93,7 +101,9 @@ def upload(request: HttpRequest, label: str) -> HttpResponse:
 
 def bulk(request: HttpRequest, code: str) -> HttpResponse:
     command = bulk_commands.bulk_command(request.user, code)
-    page, list_request = list_page(request.user, command.model._meta.label_lower)
+    page = display.admin_for(request, command.model)
+    if page is None:
+        raise PermissionDenied
     form = command.form(request.POST if request.method == "POST" else None, actor=request.user)
     ticked = request.POST.getlist("row")
     if form.is_valid():
@@ -102,22 +112,46 @@ def bulk(request: HttpRequest, code: str) -> HttpResponse:
         remarks = {name: request.POST.get(name, "") for name in form.fields}
         if started := _start(request, commands.start_bulk_command, code=code, versions=versions, remarks=remarks):
             return started
-    listed = listed_rows(page, list_request, request.GET.urlencode())
-    if command.states:
-        column = "ledger_status" if hasattr(command.model, "ledger_status") else "status"
-        listed = listed.filter(**{f"{column}__in": command.states})
-    rows = [row for row in listed[: bulk_commands.MAX_ROWS] if command.applies_to(row)]
-    table = page.table(request, rows)
-    marks = [f"{row.pk}:{getattr(row, 'version', 1)}" for row in rows]
+    rows = _bulk_rows(request, page, command)
+    table = page.table(request, rows, columns=getattr(page, "bulk_columns", ()))
+    summed = _summed_field(page)
+    choices = []
+    for row, (cells, _buttons) in zip(rows, table.rows, strict=True):
+        mark = f"{row.pk}:{getattr(row, 'version', 1)}"
+        choices.append((mark, not form.is_bound or mark in ticked, cells))
+    amounts = [getattr(row, summed.name) or ZERO if summed else ZERO for row in rows]
+    chosen = [amount for amount, (_mark, is_ticked, _cells) in zip(amounts, choices, strict=True) if is_ticked]
     extra = {
         "headers": table.headers,
-        "rows": [
-            (mark, not form.is_bound or mark in ticked, row[0]) for mark, row in zip(marks, table.rows, strict=True)
-        ],
+        "rows": choices,
+        "rows_with_fen": [(*choice, str(int(amount * 100))) for choice, amount in zip(choices, amounts, strict=True)],
+        "chosen_count": len(chosen),
+        "total": summed and display.money(sum(chosen, ZERO)),
         "limit": bulk_commands.MAX_ROWS,
         "back": _list_url(request, page),
     }
     return _form_page(request, "operations/bulk.html", page, command, form, extra)
+
+
+def _bulk_rows(request: HttpRequest, page: Any, command: Command[..., Any]) -> list[Any]:
+    """The rows of the list whose own page would have the command's button."""
+    listed = listed_rows(page, copy(request), request.GET.urlencode())
+    if command.domain:
+        listed = scoped(request.user, listed, command.domain)
+    if command.states:
+        column = "ledger_status" if hasattr(command.model, "ledger_status") else "status"
+        listed = listed.filter(**{f"{column}__in": command.states})
+    offered = (
+        row
+        for row in listed[:MOST_EXAMINED].iterator(bulk_commands.MAX_ROWS)
+        if command.applies_to(row) and not (command.hidden_from and command.hidden_from(request.user, row))
+    )
+    return list(islice(offered, bulk_commands.MAX_ROWS))
+
+
+def _summed_field(page: Any) -> MoneyField | None:
+    name = getattr(page, "bulk_total", "amount")
+    return next((field for field in page.opts.fields if field.name == name and isinstance(field, MoneyField)), None)
 
 
 def _list_url(request: HttpRequest, page: Any) -> str:
