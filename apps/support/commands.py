@@ -5,6 +5,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.accounts.models import User
 from apps.core import errors
 from apps.core.commands import Context, command, require_second_person
+from apps.core.commands.figures import says
 from apps.core.commands.forms import ReasonForm, RemarkForm
 from apps.core.errors import BusinessError
 from apps.core.types.money import require_money
@@ -38,6 +39,7 @@ def add_note(ctx: Context, user: User, *, text: str) -> BuyerNote:
     hint=_("The platform pays it into the buyer's balance when a second person approves."),
     when=lambda user: user.is_buyer and user.is_active,
     domain="shop",
+    figures=says(_("Once approved, ¥%(amount)s goes into this buyer's balance.")),
 )
 def request_goodwill(
     ctx: Context, user: User, *, amount: Decimal, reason: str, order: Order | None = None
@@ -61,6 +63,7 @@ def request_goodwill(
     hint=_("The buyer's balance is credited at once, and they can spend or withdraw it."),
     states=GoodwillCredit.approve.sources,
     domain="finance",
+    figures=says(_("¥%(amount)s goes into the balance of %(user)s.")),
 )
 def approve_goodwill(ctx: Context, credit: GoodwillCredit, *, remark: str = "") -> None:
     require_second_person(ctx, credit.requested_by_id)
@@ -79,6 +82,7 @@ def approve_goodwill(ctx: Context, credit: GoodwillCredit, *, remark: str = "") 
     states=GoodwillCredit.reject.sources,
     domain="finance",
     danger=True,
+    figures=says(_("%(user)s does not get the ¥%(amount)s.")),
 )
 def reject_goodwill(ctx: Context, credit: GoodwillCredit, *, reason: str) -> None:
     credit.reviewed_by, credit.reviewed_at, credit.review_remark = ctx.user, ctx.now, reason

@@ -1,5 +1,6 @@
 """One page with all that a buyer may ring about. Each list is the viewer's own, narrowed to the buyer."""
 
+from collections.abc import Collection
 from typing import Any
 
 from django.apps import apps
@@ -14,6 +15,8 @@ from django.utils.translation import gettext as _
 from apps.accounts.models import User
 from apps.core.admin import dialogs
 from apps.core.display import admin_for
+from apps.core.scopes.domains import Domain
+from apps.core.scopes.grants import whole_domains
 
 ROWS_SHOWN = 5
 # Model -> its path to the buyer.
@@ -39,6 +42,20 @@ LISTS = {
     "orders.usercoupon": "user",
     "notifications.notificationlog": "receiver",
 }
+
+
+def _withheld(user: Any, shown: Collection[str]) -> dict[str, list[Any]]:
+    """It does not depend on the buyer, so it gives nothing away about them."""
+    whole = set(Domain.values if user.is_superuser else whole_domains(user))
+    no_permission, no_scope = [], []
+    for label in LISTS:
+        model: Any = apps.get_model(label)
+        name = capfirst(model._meta.verbose_name_plural)
+        if label not in shown:
+            no_permission.append(name)
+        elif not whole & set(model.scope.domains):
+            no_scope.append(f"{name} ({' / '.join(str(Domain(domain).label) for domain in model.scope.domains)})")
+    return {"no_permission": no_permission, "no_scope": no_scope}
 
 
 def buyer_page(request: HttpRequest, pk: int, only: str = "") -> HttpResponse:
@@ -74,5 +91,6 @@ def buyer_page(request: HttpRequest, pk: int, only: str = "") -> HttpResponse:
         "only": only,
         "tabs": tabs,
         "tables": tables,
+        **_withheld(request.user, pages),
     }
     return TemplateResponse(request, "support/buyer.html", context)

@@ -1,6 +1,7 @@
 from decimal import Decimal
 
 import pytest
+from django.urls import reverse
 
 from apps.core.models import AuditLog
 from apps.notifications.models import Message
@@ -136,3 +137,13 @@ def test_the_buyers_page_lists_an_incident_once_with_its_remedy():
     assert list(client.get(f"{url}incidents.incident/").context["page"]) == [incident]
     assert remedy.remedy_no in client.get(url).text
     assert incident.event_no not in client.get(f"/admin/buyers/{BuyerFactory().pk}/").text
+
+
+def test_the_buyers_page_says_what_it_withholds_and_why():
+    url = reverse("buyer", args=[funded_buyer().pk])
+    narrow = signed_in(staff("support", domains=["shop"])).get(url).context
+    assert "Withdrawals" in narrow["no_permission"]
+    assert "Wallets (Finance)" in narrow["no_scope"]
+    whole = signed_in(staff("support")).get(url).context
+    assert whole["no_scope"] == []
+    assert "Wallets" in [table.title for table in whole["tables"]]
