@@ -88,6 +88,8 @@ def corrections(stage: Stage) -> Story:
     first, second, third, *_others = batch.payables.order_by("pk")
     payables.charge_merchant(by(finance), first, kind="quality", amount=Decimal("120.00"), reason="两盒受潮，已换货")
     payables.dispute_payable(by(stage.merchant), first, reason="入库验收时外箱完好")
+    payables.charge_merchant(by(finance), third, kind="quality", amount=Decimal("10.00"), reason="一盒外包装破损")
+    payables.accept_charges(by(stage.merchant), third)
     payables.freeze_payable(by(reviewer), second, reason="等待质检报告")
 
     yield stage.day(-20)
@@ -119,6 +121,10 @@ def corrections(stage: Stage) -> Story:
     payables.reject_adjustment(by(reviewer), doubted, reason="按批次进度重算，金额无误")
     payables.charge_merchant(by(finance), second, kind="after_sale", amount=Decimal("18.00"), reason="退换货运费")
     payables.dispute_payable(by(stage.merchant), third, reason="数量与我方出库单不符，请核对")
+    undated = Payable.objects.filter(merchant=batch.merchant_id, ledger_status=Payable.Status.WAITING, eligible_at=None)
+    payables.charge_merchant(
+        by(finance), undated.earliest("pk"), kind="quality", amount=Decimal("8.00"), reason="一箱有软果，已补给买家"
+    )
 
 
 def refund_after_the_statement(stage: Stage) -> Story:

@@ -44,9 +44,9 @@ def at_the_desk(stage: Stage) -> Story:
     offers = Offers(stage)
     grant_duty(by(stage.admin), stage.field, duty_code="pickup", root=offers.point, valid_from=stage.day(-26))
     batch = offers.sale(stage.merchant, KIWIS, 40, stage.day(-25, 22))
-    whole, late, bought_back, refunded, shipped, overdue, in_review = (
+    whole, late, bought_back, refunded, shipped, overdue, in_review, refund_open = (
         offers.awaiting_pickup(buyer, batch, quantity)
-        for buyer, quantity in zip(buyers, (4, 3, 5, 3, 4, 2, 2), strict=False)
+        for buyer, quantity in zip((*buyers[:7], buyers[5]), (4, 3, 5, 3, 4, 2, 2, 1), strict=True)
     )
     hand_over(stage, whole, 1)
     pickups.reissue_voucher(by(whole.user), whole)
@@ -73,6 +73,7 @@ def at_the_desk(stage: Stage) -> Story:
     buyback = propose_pickup_buyback(by(operator), overdue, reason="电话未接通")
     reject_pickup_buyback(by(stage.reviewer), buyback, reason="请再联系一次买家")
     propose_pickup_buyback(by(operator), in_review, reason="三次联系未果")
+    pickups.refund_overdue_pickup(by(stage.admin), refund_open, reason="买家来电，不再来取")
 
     batch = offers.sale(stage.merchant2, POMELOS, 60, stage.day(6, 22))
     offers.awaiting_pickup(buyers[0], batch, 3)

@@ -6,6 +6,7 @@ from typing import Any
 from apps.accounts.models import User
 from apps.catalog.commands import add_image, adjust_stock
 from apps.catalog.models import FreightTemplate, Product, Sku
+from apps.core.operations.bulk_commands import start_bulk_command
 from apps.demo.catalogue_pictures import produce
 from apps.demo.cloud import OIL, TEA
 from apps.demo.stage import Stage, Story
@@ -20,13 +21,13 @@ RETURN_ADDRESS = "浙江省杭州市余杭区示例路 8 号 退货组 138001380
 
 def stories(stage: Stage) -> list[Story]:
     shop = Shop(stage)
-    return [plot(stage, shop) for plot in (two_merchants, returns, resale_refunds, waiting)]
+    return [plot(stage, shop) for plot in (two_merchants, returns, resale_refunds, in_bulk, waiting)]
 
 
 class Shop:
     def __init__(self, stage: Stage) -> None:
         self.stage = stage
-        self.support = stage.staff("support", "客服", "support", domains=["shop", "cloud"])
+        self.support = stage.staff("support", "客服", "support", domains=["shop", "cloud", "agriculture", "finance"])
         self.pears = self._stock(stage.merchant, "库尔勒香梨", "2.5 kg", "箱", "45.80", commission_rate=500)
         self.dates = self._stock(stage.merchant, "和田骏枣", "500 g", "袋", "26.90", commission_rate=500)
         self.flour = self._stock(stage.merchant2, "石磨面粉", "5 kg", "袋", "39.00", commission_rate=300)
@@ -138,6 +139,15 @@ def resale_refunds(stage: Stage, shop: Shop) -> Story:
     (order,) = shop.buy(buyer, {oil.lines.get().sku_id: 3}, coupon_id=shop.claim(buyer).pk)
     commands.approve_refund(stage.by(stage.reviewer), shop.ask(order, Kind.MONEY_ONLY, "多拍了一桶", 1))
     shop.ask(shop.ship(order), Kind.GOODS_BACK, "有一桶渗漏", 1)
+
+
+def in_bulk(stage: Stage, shop: Shop) -> Story:
+    """The merchant approves two requests at once."""
+    yield stage.day(-3)
+    orders = [shop.buy(buyer, {shop.dates.pk: 1})[0] for buyer in stage.buyers[1:3]]
+    requests = [shop.ask(order, Kind.MONEY_ONLY, "拍错了规格") for order in orders]
+    versions = {request.pk: request.version for request in requests}
+    start_bulk_command(stage.by(stage.merchant), code=commands.approve_refund.code, versions=versions, remarks={})
 
 
 def waiting(stage: Stage, shop: Shop) -> Story:

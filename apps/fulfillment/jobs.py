@@ -1,6 +1,7 @@
 from datetime import datetime, timedelta
 
 from django.db.models import Q, QuerySet
+from django.utils.translation import gettext_lazy as _
 
 from apps.core.background.jobs import job
 from apps.core.freezes import Freeze, frozen_ids
@@ -17,7 +18,7 @@ job("fulfillment.remind", commands.remind_buyers, every=MINUTE, in_sets=True)(to
 job("fulfillment.complete", commands.complete_fulfillments, every=MINUTE, in_sets=True)(past_after_sales)
 
 
-@job("fulfillment.confirm_receipt", commands.receive_package, every=MINUTE)
+@job("fulfillment.confirm_receipt", commands.receive_package, label=_("Confirm receipt of parcels"), every=MINUTE)
 def unconfirmed_packages(now: datetime) -> QuerySet:
     """Not while a refund request or a freeze says that something may be wrong with the parcel."""
     due = Package.objects.filter(status=Package.Status.SHIPPED, receive_due_at__lte=now)

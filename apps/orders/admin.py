@@ -6,6 +6,7 @@ from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from apps.core.admin import MasterAdmin, Queue, RecordAdmin
+from apps.orders.bulk_review import ReviewedInBulk
 from apps.orders.models import AfterSale, AfterSaleLine, Coupon, GroupOrder, Order, OrderBinding, OrderLine, UserCoupon
 
 
@@ -86,7 +87,7 @@ class OrderBindingAdmin(RecordAdmin):
 
 
 @admin.register(AfterSale)
-class AfterSaleAdmin(RecordAdmin):
+class AfterSaleAdmin(ReviewedInBulk):
     list_display = ("after_sale_no", "order", "user", "kind", "amount", "status", "created_at")
     list_filter = ("status", "kind", "with_platform", "order__business_type", "created_at")
     record_template = "orders/after_sale.html"

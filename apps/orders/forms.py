@@ -1,5 +1,6 @@
 """The inputs of after-sale commands. Those of staff have a field for each line."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from django import forms
@@ -14,6 +15,11 @@ from apps.orders.refunding import usually_resalable
 LINE = "line_"
 
 
+def typed_units(typed: Mapping[str, Any]) -> dict[int, int]:
+    """By line id."""
+    return {int(name.removeprefix(LINE)): units for name, units in typed.items() if name.startswith(LINE)}
+
+
 class PerLineForm(CommandForm):
     def add_line(self, line_id: int, label: str, most: int, initial: int, help_text: Any) -> None:
         self.fields[f"{LINE}{line_id}"] = units_field(label, 0, max_value=most, initial=initial, help_text=help_text)
@@ -21,8 +27,7 @@ class PerLineForm(CommandForm):
     def split_inputs(self) -> tuple[dict[str, Any], dict[int, int]]:
         """The other inputs, and the units by line id."""
         inputs = super().inputs()
-        units = {int(name.removeprefix(LINE)): inputs.pop(name) for name in list(inputs) if name.startswith(LINE)}
-        return inputs, units
+        return {name: value for name, value in inputs.items() if not name.startswith(LINE)}, typed_units(inputs)
 
     def put_last(self, name: str) -> None:
         self.fields[name] = self.fields.pop(name)
@@ -74,6 +79,8 @@ def _offer_freight(form: CommandForm) -> None:
 
 class ApproveRefundForm(ResalableForm):
     def prepare(self) -> None:
+        if self.target is None:  # In bulk, each request takes its usual answers.
+            return
         super().prepare()
         _offer_freight(self)
         self.put_last("remark")
@@ -84,6 +91,9 @@ class ApproveReturnForm(CommandForm):
     remark = remark_field()
 
     def prepare(self) -> None:
+        if self.target is None:  # In bulk, each request takes its usual address.
+            del self.fields["return_address"]
+            return
         order = self.target.order
         self.initial["return_address"] = refunds_of(order).return_address(order)
         _offer_freight(self)

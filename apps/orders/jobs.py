@@ -1,6 +1,7 @@
 from datetime import datetime, timedelta
 
 from django.db.models import QuerySet
+from django.utils.translation import gettext_lazy as _
 
 from apps.core.background.jobs import job
 from apps.orders import commands
@@ -20,7 +21,7 @@ def overdue_orders(now: datetime) -> QuerySet:
     return overdue.exclude(pk__in=awaiting_provider(ORDER, now))
 
 
-@job("orders.confirm_receipt", commands.confirm_receipt, every=MINUTE)
+@job("orders.confirm_receipt", commands.confirm_receipt, label=_("Confirm receipt of orders"), every=MINUTE)
 def unconfirmed_orders(now: datetime) -> QuerySet:
     """Not while a refund is open: its buyer may be saying that the goods never came."""
     overdue = Order.objects.filter(status=Order.Status.SHIPPED, receipt_due_at__lte=now)

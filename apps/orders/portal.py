@@ -11,6 +11,7 @@ from apps.core.admin import MerchantPage, Queue, merchant_page
 from apps.core.admin.merchants import shown_while
 from apps.orders import commands
 from apps.orders.admin import OrderAdmin
+from apps.orders.bulk_review import ReviewedInBulk
 from apps.orders.models import AfterSale, Order
 
 UNDER_WAY = (Order.Status.PENDING_SHIPMENT, Order.Status.SHIPPED, Order.Status.RECEIVED)
@@ -78,7 +79,7 @@ class OrderPage(MerchantPage):
 
 
 @merchant_page(AfterSale)
-class AfterSalePage(MerchantPage):
+class AfterSalePage(MerchantPage, ReviewedInBulk):
     explanation = _("A refund is paid from the order's locked money, never from your balance.")
     list_display = ("after_sale_no", "order", "goods", "kind", "amount", "status", "created_at")
     list_filter = ("status", "kind", "created_at")
@@ -98,9 +99,6 @@ class AfterSalePage(MerchantPage):
         Queue(_("Returns to receive"), "orders.receive_aftersale", {"status": "returning"}),
     )
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet:
-        return super().get_queryset(request).prefetch_related("lines__line")
-
     @admin.display(description=_("goods"))
     def goods(self, request: AfterSale) -> str:
-        return "; ".join(map(str, request.lines.all()))
+        return self.refunded_goods(request)

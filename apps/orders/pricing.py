@@ -153,7 +153,8 @@ def _draft(lines: Sequence[OrderLine], address: Address, now: datetime) -> Draft
 def require_for_sale(skus: Sequence[Sku], wanted: Mapping[int, int]) -> None:
     sold_as = business_types_by_stock_source()
     if others := sorted(wanted.keys() - {sku.pk for sku in skus if sku.stock_source in sold_as and sku.is_on_sale}):
-        message = _("These SKUs are not for sale: %(ids)s.") % {"ids": ", ".join(map(str, others))}
+        # No names: the ids may be guesses at goods that were never published.
+        message = _("Some of these goods are no longer for sale. Remove them, then order again.")
         raise BusinessError("NOT_FOR_SALE", message, details={"sku_ids": others})
 
 

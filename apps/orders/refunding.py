@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
+from decimal import Decimal
 
 from django.utils.translation import gettext as _
 
@@ -9,8 +10,10 @@ from apps.core.commands import Context
 from apps.core.display import moment
 from apps.core.errors import BusinessError
 from apps.core.records import store_all
+from apps.core.types.money import ZERO
 from apps.orders.models import AfterSale, AfterSaleLine, Order, OrderBinding, OrderLine, RefundStatus
 from apps.orders.policies import refunds_of
+from apps.orders.rules import next_refund
 
 
 def refund_open() -> BusinessError:
@@ -25,6 +28,24 @@ def require_refundable(line: OrderLine, quantity: int, left: int) -> None:
     if quantity > left:
         message = _("%(line)s has %(left)s left to refund, not %(asked)s.")
         raise BusinessError("REFUND_TOO_MANY", message % {"line": line, "left": left, "asked": quantity})
+
+
+def new_refund_line(line: OrderLine, quantity: int) -> AfterSaleLine:
+    require_refundable(line, quantity, line.kept_qty)
+    goods = next_refund(line.paid_amount, line.quantity, line.refunded_qty, quantity)
+    # The rest of the price, rather than a second rounding that could disagree with the first.
+    subsidy = line.unit_price * quantity - goods
+    return AfterSaleLine(line=line, quantity=quantity, goods_amount=goods, subsidy_amount=subsidy)
+
+
+def amounts_to_refund(
+    order: Order, lines: Mapping[int, OrderLine], refund_lines: Sequence[AfterSaleLine]
+) -> tuple[Decimal, Decimal]:
+    """For the goods, and of the freight, which goes back with the last unit of an order that was never shipped."""
+    goods = sum((refund_line.goods_amount for refund_line in refund_lines), ZERO)
+    units = sum(refund_line.quantity for refund_line in refund_lines)
+    nothing_left = units == sum(line.kept_qty for line in lines.values())
+    return goods, order.kept_freight_amount if nothing_left and not order.shipped_at else ZERO
 
 
 def usually_resalable(request: AfterSale, refund_line: AfterSaleLine) -> int:

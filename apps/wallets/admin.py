@@ -1,3 +1,4 @@
+from functools import wraps
 from typing import Any
 
 from django.contrib import admin
@@ -11,7 +12,7 @@ from apps.core.admin.timeline import OTHER_OPERATIONS
 from apps.core.commands import Context, transact
 from apps.core.display import admin_url, registered_admin
 from apps.core.history.audit import write_audit
-from apps.wallets.commands.payouts import PAY, not_theirs_to_pay
+from apps.wallets.commands.payouts import PAY, is_theirs_to_check, not_theirs_to_pay
 from apps.wallets.models import (
     Bill,
     FinancialPosting,
@@ -111,7 +112,7 @@ class RecoveryAdmin(RecordAdmin):
 
     @admin.display(description=_("buyer or merchant"))
     def owner(self, recovery: Recovery) -> str:
-        return str(recovery.user or recovery.merchant)
+        return str(recovery.owner)
 
 
 @admin.register(Withdrawal)
@@ -120,6 +121,7 @@ class WithdrawalAdmin(RecordAdmin):
     list_select_related = ("user", "merchant")
     list_filter = ("status", "account_type", "created_at")
     record_template = "wallets/withdrawal.html"
+    bulk_columns = ("withdrawal_no", "owner", "amount", "account_type", "account_name", "account", "bank_name")
     search_fields = ("=withdrawal_no", "=user__username", "merchant__name", "=account_name", "=payout_reference")
     sections = (
         (_("Details"), ("owner", "amount", "account_type", "account_name", "account", "bank_name")),
@@ -135,11 +137,26 @@ class WithdrawalAdmin(RecordAdmin):
 
     @admin.display(description=_("buyer or merchant"))
     def owner(self, withdrawal: Withdrawal) -> str:
-        return str(withdrawal.user or withdrawal.merchant)
+        return str(withdrawal.owner)
 
     @admin.display(description=_("account number"))
     def account(self, withdrawal: Withdrawal) -> str:
         return withdrawal.account_no
+
+    def column(self, request: HttpRequest, name: str) -> Any:
+        """An Alipay account is often a phone number, which is otherwise masked."""
+        usual = super().column(request, name)
+        if name != "account":
+            return usual
+        return wraps(usual)(lambda row: row.account_no if is_theirs_to_check(request.user, row) else usual(row))
+
+    def fact(self, request: HttpRequest, row: Any, name: str) -> tuple[Any, Any]:
+        label, value = super().fact(request, row, name)
+        return label, self.column(request, name)(row) if name == "account" else value
+
+    def record_context(self, request: HttpRequest, row: Withdrawal) -> dict[str, Any]:
+        names = ("account_type", "account_name", "account", *(["bank_name"] if row.bank_name else []))
+        return {"payee": [self.fact(request, row, name) for name in names]}
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
         """With the button that makes a payout file, as this is where its work waits."""

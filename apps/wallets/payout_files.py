@@ -91,4 +91,4 @@ def payout_file(batch: PayoutBatch, barred: Q) -> FileResponse:
         for row in unanswered.order_by("pk")
     ]
     # Empty text cells, so that a long reference typed there is not rounded.
-    return download(f"{batch.batch_no}.xlsx", header, ([*row, "", "", ""] for row in rows))
+    return download(f"{batch._meta.verbose_name} {batch.batch_no}.xlsx", header, ([*row, "", "", ""] for row in rows))

@@ -60,6 +60,7 @@ class PayableAdmin(RecordAdmin):
         ),
         (_("Dispute and freeze"), ("dispute_status", "dispute_reason", "dispute_answer", "freeze_reason")),
     )
+    bulk_total = "merchant_charge_amount"
     queues = (Queue(_("Disputed payables"), "payables.review_payable", {"dispute_status": "disputed"}),)
 
 

@@ -1,6 +1,8 @@
 from datetime import datetime, timedelta
+from functools import partial
 
 from django.db.models import Q, QuerySet
+from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import Merchant
 from apps.cloud.payables import commands, queries
@@ -19,9 +21,10 @@ def paid_or_changed(now: datetime) -> QuerySet:
     return queries.changed_purchases()
 
 
-job("payables.refresh", commands.refresh_payables, every=MINUTE, in_sets=True)(queries.falling_due)
-job("payables.follow_acceptance", commands.refresh_payables, every=MINUTE, in_sets=True)(queries.newly_accepted)
-job("payables.follow_freezes", commands.refresh_payables, every=MINUTE, in_sets=True)(queries.unlike_their_freezes)
+_refreshing = partial(job, work=commands.refresh_payables, every=MINUTE, in_sets=True)
+_refreshing("payables.refresh", label=_("Update payables that fall due"))(queries.falling_due)
+_refreshing("payables.follow_acceptance", label=_("Update payables of accepted goods"))(queries.newly_accepted)
+_refreshing("payables.follow_freezes", label=_("Follow the freezes of payables"))(queries.unlike_their_freezes)
 
 
 @job("payables.statements", commands.draw_up_statements, every=MINUTE)
@@ -46,6 +49,6 @@ def execute_or_record_refusal(ctx: Context, adjustment: Adjustment) -> None:
         commands.record_adjustment_failure(ctx, adjustment, reason=refusal.message)
 
 
-@job("payables.execute_adjustments", execute_or_record_refusal, label=commands.execute_adjustment.label)
+@job("payables.execute_adjustments", execute_or_record_refusal, label=_("Execute approved adjustments"))
 def approved(now: datetime) -> QuerySet:
     return Adjustment.objects.filter(status=Adjustment.Status.APPROVED)

@@ -16,7 +16,7 @@ from django.utils import timezone
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
-from apps.cloud.payables.commands import dispute_payable
+from apps.cloud.payables.commands import accept_charges, dispute_payable
 from apps.cloud.payables.models import Adjustment, Charge, Payable, Statement, StatementItem
 from apps.core import charts
 from apps.core.admin import MerchantPage, Queue, merchant_page
@@ -71,7 +71,16 @@ class PayablePage(MerchantPage):
         "statement",
         "settled_at",
     )
-    commands = (dispute_payable,)
+    commands = (accept_charges, dispute_payable)
+    bulk_columns = (
+        "ledger_no",
+        "goods",
+        "effective_qty",
+        "gross_supply_amount",
+        "merchant_charge_amount",
+        "settle_amount",
+    )
+    bulk_total = "merchant_charge_amount"
     queues = (
         Queue(
             _("Charges to check before they are deducted"),
@@ -85,7 +94,8 @@ class PayablePage(MerchantPage):
     )
 
     def get_sections(self, row: Payable) -> Any:
-        return self.sections[:-1] if row.dispute_status == Payable.Dispute.NONE else self.sections
+        answered = row.dispute_reason or row.dispute_status != Payable.Dispute.NONE
+        return self.sections if answered else self.sections[:-1]
 
 
 @merchant_page(Charge)

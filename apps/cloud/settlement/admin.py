@@ -32,7 +32,8 @@ class LedgerRowAdmin(RecordAdmin):
         Queue(
             _("Large payouts to review"),
             "settlement.review_ledger",
-            {"ledger_status__in": "pending_review,frozen"},
+            # A row under a freeze cannot be reviewed until that is lifted.
+            {"ledger_status__in": "pending_review,frozen", "status_before_freeze": ""},
             second_person=True,
         ),
     )

@@ -2,6 +2,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.db.models import F, Q, QuerySet
+from django.utils.translation import gettext_lazy as _
 
 from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.models import Holding
@@ -40,7 +41,7 @@ def unsettled_after_a_freeze(now: datetime) -> QuerySet:
 
 
 # For a freeze that was placed or lifted without `freezing`.
-@job("settlement.holding_freezes", commands.follow_holding_freezes)
+@job("settlement.holding_freezes", commands.follow_holding_freezes, label=_("Follow the freezes of holdings"))
 def holdings_unlike_their_freezes(now: datetime) -> QuerySet:
     frozen = Q(pk__in=frozen_ids(Holding, POSTING))
     return _ever_frozen(Holding).filter(
@@ -48,7 +49,7 @@ def holdings_unlike_their_freezes(now: datetime) -> QuerySet:
     )
 
 
-@job("settlement.ledger_freezes", commands.follow_ledger_freezes)
+@job("settlement.ledger_freezes", commands.follow_ledger_freezes, label=_("Follow the freezes of ledger rows"))
 def rows_unlike_their_freezes(now: datetime) -> QuerySet:
     frozen = Q(pk__in=frozen_ids(LedgerRow, POSTING))
     return _ever_frozen(LedgerRow).filter(

@@ -87,7 +87,10 @@ class Request:
         if record is None:
             return None
         if record.request_hash not in self.hashes:
-            message = _("This idempotency key was already used for a different request.")
+            message = _(
+                "This form was already sent with other values, and only that first sending counts."
+                " Check its result. To send another, open the form again from its button."
+            )
             raise BusinessError("IDEMPOTENCY_CONFLICT", message)
         stored = record.response_snapshot or {}
         result = stored["result"]

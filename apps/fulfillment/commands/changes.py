@@ -5,7 +5,9 @@ from decimal import Decimal
 from django.utils.translation import gettext_lazy as _
 
 from apps.core.commands import BUYER, Context, command
+from apps.core.commands.figures import Typed
 from apps.core.commands.forms import ReasonForm, RemarkForm
+from apps.core.display import money
 from apps.core.errors import BusinessError
 from apps.core.freezes import Freeze, require_unfrozen
 from apps.core.history.models import StateTransition
@@ -14,7 +16,7 @@ from apps.fulfillment.commands.addresses import MANAGE
 from apps.fulfillment.creation import Goods, NewFulfillment, open_fulfillments
 from apps.fulfillment.forms import SplitForm
 from apps.fulfillment.locks import lock_origins
-from apps.fulfillment.models import Fulfillment, Package
+from apps.fulfillment.models import FreightOrder, Fulfillment, Package
 from apps.fulfillment.progress import reduce_fulfillment, release, require_quantity
 from apps.fulfillment.sources import source_of
 
@@ -72,6 +74,16 @@ def split_fulfillment(ctx: Context, fulfillment: Fulfillment, *, quantity: Decim
     return Fulfillment.objects.get(pk=open_fulfillments(ctx, [opening])[0])
 
 
+def _freight_back(fulfillment: Fulfillment, typed: Typed) -> str:
+    paid = fulfillment.freight_orders.filter(status=FreightOrder.Status.CONFIRMED).first()
+    if paid is None or fulfillment.shipped_qty:
+        return str(_("No money is refunded."))
+    return _("%(user)s gets ¥%(freight_amount)s of freight back.") % {
+        "user": fulfillment.user,
+        "freight_amount": money(paid.freight_amount),
+    }
+
+
 @command(
     "FULFILLMENT_CANCEL",
     label=_("Cancel what is not sent"),
@@ -82,6 +94,7 @@ def split_fulfillment(ctx: Context, fulfillment: Fulfillment, *, quantity: Decim
     when=lambda fulfillment: source_of(fulfillment).takes_goods_back,
     parents=("order",),
     danger=True,
+    figures=_freight_back,
 )
 def cancel_fulfillment(ctx: Context, fulfillment: Fulfillment, *, reason: str) -> None:
     lock_origins(ctx, fulfillment)

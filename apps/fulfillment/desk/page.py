@@ -29,7 +29,8 @@ LOCKED = Fulfillment.AddressStatus.LOCKED
 
 
 def _courier_sheet(request: HttpRequest, rows: list[Fulfillment]) -> HttpResponseBase:
-    return sheets.courier_sheet(rows, f"{_('Courier sheet')} {timezone.localtime(clock.now()):%Y-%m-%d %H%M}.xlsx")
+    title = _("Courier sheet")
+    return sheets.courier_sheet(rows, f"{title} {timezone.localtime(clock.now()):%Y-%m-%d %H%M}.xlsx")
 
 
 OUTPUTS = {"pick_list": papers.pick_list, "slips": papers.packing_slips, "sheet": _courier_sheet}

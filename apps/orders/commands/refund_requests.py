@@ -10,19 +10,19 @@ from apps.core import errors
 from apps.core.commands import BUYER, SYSTEM, Context, command
 from apps.core.defaults import BusinessDefaults
 from apps.core.errors import BusinessError
-from apps.core.types.money import ZERO
+from apps.orders import figures
 from apps.orders.forms import OpenAfterSaleForm, SendBackForm
 from apps.orders.models import AfterSale, AfterSaleLine, Order, OrderLine
 from apps.orders.policies import refunds_of
 from apps.orders.refunding import (
     after_sale_ended,
+    amounts_to_refund,
     drop,
     lock_lines,
+    new_refund_line,
     note_refund_status,
     refund_open,
-    require_refundable,
 )
-from apps.orders.rules import next_refund
 
 # Each open request holds back the seller's money, so a buyer cannot go on asking for ever.
 MAX_DROPPED_REQUESTS = 5
@@ -70,6 +70,7 @@ def _open_to_staff(order: Order) -> bool:
     hint=_("On the buyer's behalf. It is reviewed like any other request."),
     states=Order.refund.sources,
     when=_open_to_staff,
+    figures=figures.of_opening,
 )
 def open_after_sale(ctx: Context, order: Order, *, kind: str, reason: str, lines: Asked = None) -> AfterSale:
     return open_request(ctx, order, kind, reason, lines)
@@ -116,10 +117,7 @@ def file_request(
 ) -> AfterSale:
     """Open a request for unsaved `refund_lines`. The order is locked, and has no open request."""
     lines = lock_lines(ctx, order)
-    goods = sum((refund_line.goods_amount for refund_line in refund_lines), ZERO)
-    units = sum(refund_line.quantity for refund_line in refund_lines)
-    nothing_left = units == sum(line.kept_qty for line in lines.values())
-    freight = order.kept_freight_amount if nothing_left and not order.shipped_at else ZERO
+    goods, freight = amounts_to_refund(order, lines, refund_lines)
     for_merchant = order.is_a_merchants and not appeal_of and bool(ctx.actor and ctx.actor.is_buyer)
     request = AfterSale.objects.create(
         with_platform=not for_merchant,
@@ -160,14 +158,6 @@ def _units(lines: Mapping[int, OrderLine], asked: Asked) -> Mapping[int, int]:
     if strangers := sorted(units.keys() - lines.keys()):
         raise errors.invalid(_("This order has no line %(ids)s.") % {"ids": ", ".join(map(str, strangers))})
     return units
-
-
-def new_refund_line(line: OrderLine, quantity: int) -> AfterSaleLine:
-    require_refundable(line, quantity, line.kept_qty)
-    goods = next_refund(line.paid_amount, line.quantity, line.refunded_qty, quantity)
-    # The rest of the price, rather than a second rounding that could disagree with the first.
-    subsidy = line.unit_price * quantity - goods
-    return AfterSaleLine(line=line, quantity=quantity, goods_amount=goods, subsidy_amount=subsidy)
 
 
 @command(

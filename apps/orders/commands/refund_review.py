@@ -7,11 +7,13 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.core import errors
 from apps.core.commands import Context, command, require_second_person
+from apps.core.commands.figures import says
 from apps.core.commands.forms import ReasonForm
 from apps.core.defaults import BusinessDefaults
 from apps.core.display import money
 from apps.core.errors import BusinessError
 from apps.core.scopes.domains import Domain
+from apps.orders import figures
 from apps.orders.commands.coupons import give_back_coupon
 from apps.orders.forms import ApproveRefundForm, ApproveReturnForm, ResalableForm
 from apps.orders.goodwill import DAY, is_past_the_daily_limit, lock_actor
@@ -27,6 +29,7 @@ from apps.orders.refunding import (
 from apps.payments.refunding import request_refund
 
 REVIEW = "orders.review_aftersale"
+LONGEST_ADDRESS = AfterSale._meta.get_field("return_address").max_length or 0
 RETURN_WITHIN = timedelta(days=7)
 WITH_PAYMENT = ("order__group_order", "order__group_order__payment", "order")
 # Order line id -> units that are in the warehouse and fit for sale.
@@ -38,9 +41,8 @@ def _note_review(ctx: Context, request: AfterSale, *, with_freight: bool = False
     request.merchant_due_at = None
     if ctx.user.is_staff and request.order.is_a_merchants:
         ctx.emit("after_sale.ruled", request)
-    if with_freight:
-        request.freight_amount = request.order.kept_freight_amount
-        request.amount = request.goods_amount + request.freight_amount
+    request.freight_amount = request.freight_to_refund(with_freight)
+    request.amount = request.goods_amount + request.freight_amount
 
 
 def _refundable_as_it_is(request: AfterSale) -> bool:
@@ -60,6 +62,8 @@ def _refundable_as_it_is(request: AfterSale) -> bool:
     when=_refundable_as_it_is,
     parents=WITH_PAYMENT,
     lock_first=lock_actor,
+    figures=figures.of_paying,
+    in_bulk=True,
 )
 def approve_refund(
     ctx: Context, request: AfterSale, *, resalable: Resalable = None, with_freight: bool = False, remark: str = ""
@@ -97,12 +101,17 @@ def _limit_gifts(ctx: Context, request: AfterSale) -> None:
     states=AfterSale.ask_for_goods.sources,
     when=lambda request: request.kind == AfterSale.Kind.GOODS_BACK,
     parents=("order",),
+    figures=figures.of_paying,
+    in_bulk=True,
 )
 def approve_return(
-    ctx: Context, request: AfterSale, *, return_address: str, with_freight: bool = False, remark: str = ""
+    ctx: Context, request: AfterSale, *, return_address: str = "", with_freight: bool = False, remark: str = ""
 ) -> None:
     require_second_person(ctx, request.requested_by_id)
     _note_review(ctx, request, with_freight=with_freight)
+    return_address = return_address or refunds_of(request.order).return_address(request.order)
+    if not 0 < len(return_address) <= LONGEST_ADDRESS:
+        raise errors.invalid(_("There is no usable return address. Approve this one on its own page, and type one."))
     request.return_address, request.return_due_at = return_address, ctx.now + RETURN_WITHIN
     request.ask_for_goods(ctx)
     ctx.emit("after_sale.return_requested", request)
@@ -116,6 +125,7 @@ def approve_return(
     hint=_("The money goes back at once, the way that it came."),
     states=AfterSale.send_back.sources,
     parents=WITH_PAYMENT,
+    figures=figures.of_paying,
 )
 def receive_return(ctx: Context, request: AfterSale, *, resalable: Resalable = None, remark: str = "") -> None:
     _grant(ctx, request, resalable)
@@ -131,6 +141,8 @@ def receive_return(ctx: Context, request: AfterSale, *, resalable: Resalable = N
     hidden_from=lambda user, request: user.is_merchant_staff and not request.merchant_may_reject(),
     parents=("order",),
     danger=True,
+    figures=says(_("The ¥%(amount)s that was asked for is not refunded.")),
+    in_bulk=True,
 )
 def reject_after_sale(ctx: Context, request: AfterSale, *, reason: str) -> None:
     if ctx.user.is_merchant_staff:

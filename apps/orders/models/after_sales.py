@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 from django.db import models
 from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
@@ -87,6 +89,9 @@ class AfterSale(Versioned):
 
     def __str__(self) -> str:
         return self.after_sale_no
+
+    def freight_to_refund(self, with_freight: bool) -> Decimal:
+        return self.order.kept_freight_amount if with_freight else self.freight_amount
 
     def merchant_may_reject(self) -> bool:
         return not self.with_platform and self.status != self.Status.RETURNING

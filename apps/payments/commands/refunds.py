@@ -6,6 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.core.background.retries import retry_delay
 from apps.core.commands import SYSTEM, Context, command, transact
+from apps.core.commands.figures import says
 from apps.core.commands.forms import CommandForm, RemarkForm, like, remark_field
 from apps.core.errors import BusinessError
 from apps.payments import drivers, outcomes
@@ -78,6 +79,7 @@ def take_refund_callback(ctx: Context, refund: Refund, *, report: Report) -> Dis
     states=Refund.retry.sources,
     lock_first=outcomes.lock_refund,
     in_bulk=True,
+    figures=says(_("The provider is asked again to refund ¥%(amount)s.")),
 )
 def retry_refund(ctx: Context, refund: Refund, *, remark: str = "") -> None:
     if refund.closed_by_provider:
@@ -103,6 +105,7 @@ class ByHandForm(CommandForm):
     states=Refund.retry.sources,
     lock_first=outcomes.lock_refund,
     danger=True,
+    figures=says(_("¥%(amount)s is recorded as refunded. No money is sent from here.")),
 )
 def settle_refund_by_hand(ctx: Context, refund: Refund, *, reference: str, reason: str) -> None:
     # The job finishes it, after asking the provider whether it has paid too.

@@ -11,13 +11,14 @@ from unfold.widgets import UnfoldAdminFileFieldWidget
 from apps.accounts.models import User
 from apps.core.approvals.models import Approval
 from apps.core.commands import Context, command
+from apps.core.commands.figures import says
 from apps.core.commands.forms import CommandForm, ReasonForm, like
 from apps.core.commands.runner import ask_beside
 from apps.core.display import money
 from apps.core.errors import BusinessError
 from apps.core.records.bulk import CHUNK
 from apps.core.scopes.domains import Domain
-from apps.core.scopes.filter import require_whole_domain
+from apps.core.scopes.filter import require_whole_domain, scoped
 from apps.core.spreadsheets import Row, refuse_rows
 from apps.core.types.money import ZERO, require_money
 from apps.wallets.commands.withdrawals import OWNER_DISABLED, give_back
@@ -40,9 +41,17 @@ def approved_it(user: User, withdrawal: Withdrawal) -> bool:
     return withdrawal.reviewed_by_id == user.pk
 
 
+def is_theirs_to_check(user: Any, withdrawal: Withdrawal) -> bool:
+    """Whether its next step is this person's, who must then compare its whole account."""
+    if withdrawal.status == Status.PENDING_REVIEW and withdrawal.is_certain():
+        return bool(user.has_perm("wallets.review_withdrawal"))
+    may_pay = not (withdrawal.is_certain() and approved_it(user, withdrawal))
+    return withdrawal.status in Withdrawal.OPEN and may_pay and user.has_perm(PAY)
+
+
 def figures(withdrawal: Withdrawal) -> dict[str, object]:
     payee = f"{withdrawal.account_name} {withdrawal.masked_account_no}"
-    return {"amount": money(withdrawal.amount), "payee": payee, "owner": withdrawal.user or withdrawal.merchant}
+    return {"amount": money(withdrawal.amount), "payee": payee, "owner": withdrawal.owner}
 
 
 class ExportForm(CommandForm):
@@ -51,6 +60,10 @@ class ExportForm(CommandForm):
     def prepare(self) -> None:
         self.waiting = APPROVED.exclude(IN_DEBT | not_theirs_to_pay(self.actor))
         self.held, self.barred = APPROVED.filter(IN_DEBT), APPROVED.filter(not_theirs_to_pay(self.actor))
+
+    def next_file(self) -> dict[str, Any]:
+        amounts = list(scoped(self.actor, self.waiting).values_list("amount", flat=True)[:CHUNK])
+        return {"count": len(amounts), "amount": sum(amounts, ZERO)}
 
 
 @command(
@@ -177,6 +190,7 @@ class PaidForm(CommandForm):
     when=Withdrawal.is_certain,
     hidden_from=approved_it,
     parents=("batch",),
+    figures=says(_("¥%(amount)s is recorded as paid to %(owner)s.")),
 )
 def record_paid(ctx: Context, withdrawal: Withdrawal, *, reference: str) -> None:
     _require_not_its_approver(ctx, withdrawal)
@@ -197,6 +211,7 @@ def record_paid(ctx: Context, withdrawal: Withdrawal, *, reference: str) -> None
     hidden_from=approved_it,
     parents=("batch",),
     danger=True,
+    figures=says(_("¥%(amount)s returns to the balance of %(owner)s.")),
 )
 def record_bounced(ctx: Context, withdrawal: Withdrawal, *, reason: str) -> None:
     _require_not_its_approver(ctx, withdrawal)

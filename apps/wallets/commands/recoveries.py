@@ -6,6 +6,7 @@ from datetime import timedelta
 from django.utils.translation import gettext_lazy as _
 
 from apps.core.commands import SYSTEM, Context, command, require_second_person
+from apps.core.commands.figures import says
 from apps.core.commands.forms import ReasonForm, RemarkForm
 from apps.core.records import store_all
 from apps.core.types.money import MAX_MONEY, ZERO
@@ -70,6 +71,7 @@ def resume_postings(ctx: Context, *, account: str, target_id: int) -> None:
     form=ReasonForm,
     hint=_("The platform gives up this money if a second person agrees. Recovery goes on until then."),
     states=Recovery.ask_write_off.sources,
+    figures=says(_("The platform gives up the ¥%(amount)s that %(owner)s owes.")),
 )
 def request_write_off(ctx: Context, recovery: Recovery, *, reason: str) -> None:
     recovery.requested_by, recovery.write_off_reason = ctx.user, reason
@@ -84,6 +86,7 @@ def request_write_off(ctx: Context, recovery: Recovery, *, reason: str) -> None:
     hint=_("The platform bears the loss, and what was held back is paid out. It cannot be undone."),
     states=Recovery.write_off.sources,
     danger=True,
+    figures=says(_("The platform gives up the ¥%(amount)s that %(owner)s owes.")),
 )
 def approve_write_off(ctx: Context, recovery: Recovery, *, remark: str = "") -> None:
     require_second_person(ctx, recovery.requested_by_id)
@@ -101,7 +104,12 @@ def approve_write_off(ctx: Context, recovery: Recovery, *, remark: str = "") -> 
 
 
 @command(
-    "WALLET_WRITE_OFF_REJECT", label=_("Go on recovering"), perm=REVIEW, form=ReasonForm, states=Recovery.keep.sources
+    "WALLET_WRITE_OFF_REJECT",
+    label=_("Go on recovering"),
+    perm=REVIEW,
+    form=ReasonForm,
+    states=Recovery.keep.sources,
+    figures=says(_("%(owner)s still owes ¥%(amount)s.")),
 )
 def reject_write_off(ctx: Context, recovery: Recovery, *, reason: str) -> None:
     recovery.keep(ctx)

@@ -3,6 +3,7 @@
 from django.utils.translation import gettext_lazy as _
 
 from apps.core.commands import SYSTEM, Context, command, require_second_person
+from apps.core.commands.figures import says
 from apps.core.commands.forms import RemarkForm
 from apps.core.records import store_all
 from apps.core.scopes.domains import Domain
@@ -32,6 +33,7 @@ def hold_open_withdrawals(ctx: Context) -> int:
     states=Withdrawal.OPEN,
     when=_in_doubt,
     in_bulk=True,
+    figures=says(_("¥%(amount)s can then be paid out to %(owner)s.")),
 )
 def found_unpaid(ctx: Context, withdrawal: Withdrawal, *, remark: str = "") -> None:
     concern = _("The bank has not paid %(amount)s to %(payee)s for %(owner)s since the backup, so it may be paid now.")
@@ -49,6 +51,7 @@ def found_unpaid(ctx: Context, withdrawal: Withdrawal, *, remark: str = "") -> N
     states=Withdrawal.find_paid.sources,
     when=_in_doubt,
     parents=("batch",),
+    figures=says(_("¥%(amount)s is recorded as paid to %(owner)s.")),
 )
 def found_paid(ctx: Context, withdrawal: Withdrawal, *, reference: str) -> None:
     concern = _("The bank paid %(amount)s to %(payee)s for %(owner)s after the backup, under %(reference)s.")

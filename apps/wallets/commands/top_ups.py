@@ -6,6 +6,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.accounts.models import User
 from apps.core import errors
 from apps.core.commands import Context, command, require_second_person
+from apps.core.commands.figures import says
 from apps.core.commands.forms import CommandForm, ReasonForm, RemarkForm, like, remark_field
 from apps.core.errors import BusinessError
 from apps.core.scopes.filter import require_whole_domain
@@ -28,6 +29,7 @@ class TopUpForm(CommandForm):
     perm="wallets.request_topup",
     form=TopUpForm,
     hint=_("The wallet is credited when a second person approves."),
+    figures=says(_("Once approved, ¥%(amount)s goes into the balance of %(user)s.")),
 )
 def request_top_up(ctx: Context, *, user: User, amount: Decimal, reference: str, remark: str = "") -> TopUp:
     require_whole_domain(ctx.user, "finance")
@@ -49,6 +51,7 @@ def request_top_up(ctx: Context, *, user: User, amount: Decimal, reference: str,
     hint=_("Check that the money has arrived. The wallet is credited at once."),
     states=TopUp.approve.sources,
     in_bulk=True,
+    figures=says(_("¥%(amount)s goes into the balance of %(user)s.")),
 )
 def approve_top_up(ctx: Context, top_up: TopUp, *, remark: str = "") -> None:
     require_second_person(ctx, top_up.requested_by_id)
@@ -66,6 +69,7 @@ def approve_top_up(ctx: Context, top_up: TopUp, *, remark: str = "") -> None:
     form=ReasonForm,
     states=TopUp.reject.sources,
     danger=True,
+    figures=says(_("%(user)s does not get the ¥%(amount)s.")),
 )
 def reject_top_up(ctx: Context, top_up: TopUp, *, reason: str) -> None:
     top_up.reviewed_by, top_up.reviewed_at, top_up.review_remark = ctx.user, ctx.now, reason

@@ -11,7 +11,9 @@ from django.utils.translation import gettext_lazy as _
 from apps.accounts.resets import require_not_held
 from apps.core import errors
 from apps.core.commands import BUYER, Context, command, require_second_person
+from apps.core.commands.figures import Typed, says
 from apps.core.commands.forms import CommandForm, ReasonForm, RemarkForm, like
+from apps.core.display import money
 from apps.core.errors import BusinessError
 from apps.core.records import Transition
 from apps.core.types.money import require_money
@@ -46,12 +48,21 @@ def request_withdrawal(ctx: Context, *, amount: Decimal, **account: str) -> With
     return _request(ctx, {"user": ctx.user}, amount, **account)
 
 
+def _balance_after(wallet: MerchantWallet, typed: Typed) -> str:
+    amount = typed.get("amount")
+    if amount is None or amount > wallet.balance:
+        return _("At most ¥%(balance)s can be withdrawn.") % {"balance": money(wallet.balance)}
+    sentence = _("¥%(amount)s leaves the balance, and ¥%(left)s remains. There is no fee.")
+    return sentence % {"amount": money(amount), "left": money(wallet.balance - amount)}
+
+
 @command(
     "WALLET_MERCHANT_WITHDRAW",
     label=_("Withdraw money"),
     perm="wallets.request_withdrawal",
     form=WithdrawalForm,
     hint=_("The money leaves the balance at once. It comes back if the withdrawal is rejected or bounces."),
+    figures=_balance_after,
 )
 def request_merchant_withdrawal(ctx: Context, wallet: MerchantWallet, *, amount: Decimal, **account: str) -> Withdrawal:
     return _request(ctx, {"merchant_id": wallet.merchant_id}, amount, **account)
@@ -74,7 +85,7 @@ def _request(ctx: Context, owner: dict[str, Any], amount: Decimal, **account: st
 def _require_enabled_owner(withdrawal: Withdrawal) -> None:
     if Withdrawal.objects.filter(OWNER_DISABLED, pk=withdrawal.pk).exists():
         message = _("%(owner)s is disabled, so nothing is paid out.")
-        raise BusinessError("OWNER_DISABLED", message % {"owner": withdrawal.user or withdrawal.merchant})
+        raise BusinessError("OWNER_DISABLED", message % {"owner": withdrawal.owner})
 
 
 def _clean_account(account_type: str, account_name: str, account_no: str, bank_name: str = "") -> dict[str, str]:
@@ -138,6 +149,7 @@ def cancel_withdrawal(ctx: Context, withdrawal: Withdrawal) -> None:
     hint=_("The money returns to the balance."),
     states=Withdrawal.cancel.sources,
     when=lambda withdrawal: withdrawal.merchant_id is not None and withdrawal.is_certain(),
+    figures=says(_("¥%(amount)s returns to the balance of %(owner)s.")),
 )
 def cancel_merchant_withdrawal(ctx: Context, withdrawal: Withdrawal) -> None:
     give_back(ctx, Withdrawal.cancel, {withdrawal: ""})
@@ -152,6 +164,7 @@ def cancel_merchant_withdrawal(ctx: Context, withdrawal: Withdrawal) -> None:
     states=Withdrawal.approve.sources,
     when=Withdrawal.is_certain,
     in_bulk=True,
+    figures=says(_("¥%(amount)s will be paid out to %(owner)s.")),
 )
 def approve_withdrawal(ctx: Context, withdrawal: Withdrawal, *, remark: str = "") -> None:
     require_second_person(ctx, withdrawal.requested_by_id)
@@ -173,6 +186,7 @@ def approve_withdrawal(ctx: Context, withdrawal: Withdrawal, *, remark: str = ""
     states=Withdrawal.reject.sources,
     when=Withdrawal.is_certain,
     danger=True,
+    figures=says(_("¥%(amount)s returns to the balance of %(owner)s.")),
 )
 def reject_withdrawal(ctx: Context, withdrawal: Withdrawal, *, reason: str) -> None:
     withdrawal.reviewed_by, withdrawal.reviewed_at = ctx.user, ctx.now

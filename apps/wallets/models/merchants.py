@@ -1,6 +1,7 @@
 from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from apps.accounts.models import Merchant
 from apps.core.records import Journal, Rank, Versioned
@@ -49,7 +50,7 @@ class MerchantBill(Journal):
     bill_type = models.CharField(_("type"), max_length=32, choices=Type)
     amount = MoneyField(_("change of balance"))
     locked_change = MoneyField(_("change of locked money"))
-    commission = MoneyField(_("commission"))
+    commission = MoneyField(pgettext_lazy("amount", "commission"))
     balance_after = MoneyField(_("balance after"))
     locked_after = MoneyField(_("locked money after"))
     business_no = models.CharField(_("source no."), max_length=32, db_index=True)

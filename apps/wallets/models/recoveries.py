@@ -51,3 +51,7 @@ class Recovery(Versioned):
 
     def __str__(self) -> str:
         return self.recovery_no
+
+    @property
+    def owner(self) -> User | Merchant | None:
+        return self.user or self.merchant

@@ -112,6 +112,10 @@ class Withdrawal(Versioned):
         return self.withdrawal_no
 
     @property
+    def owner(self) -> User | Merchant | None:
+        return self.user or self.merchant
+
+    @property
     def masked_account_no(self) -> str:
         name, at, domain = self.account_no.partition("@")
         return f"{name[:2]}****@{domain}" if at else f"****{name[-4:]}"

@@ -324,3 +324,30 @@ def test_a_freeze_after_the_statement_holds_its_posting(time, whole_batch):
     lift_freezes(root(), target=row)
     commands.post_statement(by(None), drawn_up(clock.now()).get())
     assert earned(payable) == 30
+
+
+def test_accepting_its_charges_empties_the_merchants_queue_until_the_next_charge(time):
+    payable = books.waiting_payable(time)
+    clerk = staff_of(payable.merchant)
+    client = signed_in(clerk)
+
+    def waiting():
+        return client.get("/merchant/payables/payable/").context["queues"][0]["count"]
+
+    with refused("ILLEGAL_STATE"):
+        commands.accept_charges(by(clerk), payable)
+    charging = f"/admin/payables/payable/{payable.pk}/do/{commands.charge_merchant.code}/?figures"
+    assert "¥20.00 afterwards" in signed_in(root().actor).post(charging, {"amount": 10}).json()["figures"]
+    charge(payable, "10.00")
+    assert waiting() == 1
+    assert client.get(f"/merchant/core/operation/bulk/{commands.accept_charges.code}/").context["total"] == "10.00"
+    with refused("NOT_FOUND"):
+        commands.accept_charges(by(staff_of(MerchantFactory())), payable)
+    commands.accept_charges(by(clerk), payable)
+    assert (waiting(), fresh(payable).settle_amount) == (0, 20)
+    charge(payable, "1.00")
+    assert waiting() == 1
+    commands.accept_charges(by(clerk), payable)
+    time.advance(days=9)
+    assert earned(payable) == 19
+    assert_consistent()

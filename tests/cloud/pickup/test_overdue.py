@@ -236,3 +236,16 @@ def test_it_stays_outside_the_batchs_own_buyback(time):
 def test_verify_names_a_corrupted_row(overdue, corruption):
     propose_pickup_buyback(root(), overdue, reason="No answer")
     assert_named(corruption)
+
+
+def test_its_page_shows_an_open_refund_in_place_of_the_buttons_that_it_blocks(overdue):
+    client, url = signed_in(superuser()), record_url(overdue)
+    foretold = client.get(f"{url}do/{commands.refund_overdue_pickup.code}/").context["foretold"]
+    assert propose_pickup_buyback.code in client.get(url).text
+    request = commands.refund_overdue_pickup(root(), overdue, reason="Moved away")
+    assert f"¥{request.amount} back" in foretold
+    page = client.get(url).text
+    assert f"A refund of ¥{request.amount} is open" in page
+    assert record_url(request) in page
+    for command in (commands.refund_overdue_pickup, commands.extend_pickup, propose_pickup_buyback):
+        assert command.code not in page

@@ -7,7 +7,7 @@ from apps.core.commands import Context, transact
 from apps.core.freezes import Freeze, lift_freezes, place_freeze
 from tests.cloud import cycle
 from tests.cloud.cycle import root
-from tests.helpers import assert_consistent, fresh, refused, run_jobs
+from tests.helpers import assert_consistent, fresh, refused, run_jobs, signed_in
 
 pytestmark = pytest.mark.django_db
 
@@ -84,8 +84,16 @@ def large_row(time):
 
 
 def test_a_row_stays_frozen_until_its_last_freeze_and_then_is_where_it_was(large_row):
+    def to_review():
+        client = signed_in(root().actor)
+        page = client.get("/admin/settlement/ledgerrow/")
+        (queue,) = page.context["cl"].model_admin.waiting(page.wsgi_request)
+        return queue["count"], client.get(queue["url"]).context["cl"].result_count
+
     case = large_row.batch.supply
+    assert to_review() == (1, 1)
     commands.freeze_ledger_row(root(), large_row, reason="Checking")
+    assert to_review() == (0, 0)
     transact(Context(), lambda ctx: freezing.freeze(ctx, large_row, reason="Recall", source=case))
     assert commands.unfreeze_ledger_row(root(), large_row, reason="Fine").status == "frozen"
     for command in (commands.approve_ledger_row, commands.unfreeze_ledger_row, commands.void_ledger_row):

@@ -9,6 +9,7 @@ from apps.cloud.payables.commands.adjustments import (
     withdraw_adjustment,
 )
 from apps.cloud.payables.commands.payables import (
+    accept_charges,
     charge_merchant,
     dispute_payable,
     freeze_payable,
@@ -20,6 +21,7 @@ from apps.cloud.payables.commands.payables import (
 from apps.cloud.payables.commands.statements import draw_up_statements, post_statement
 
 __all__ = [
+    "accept_charges",
     "adjust_buyback",
     "adjust_ledger_row",
     "adjust_payable",

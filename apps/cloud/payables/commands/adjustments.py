@@ -10,6 +10,7 @@ from apps.cloud.payables.forms import AdjustmentForm
 from apps.cloud.payables.models import Adjustment, Payable
 from apps.cloud.settlement.models import Buyback, LedgerRow
 from apps.core.commands import SYSTEM, Context, command, require_second_person
+from apps.core.commands.figures import says
 from apps.core.commands.forms import ReasonForm, RemarkForm
 from apps.wallets.models import Direction
 
@@ -55,6 +56,7 @@ def _give_up(ctx: Context, adjustment: Adjustment) -> None:
     form=RemarkForm,
     hint=_("Check the evidence. The adjustment is executed within a minute."),
     states=Adjustment.approve.sources,
+    figures=says(_("It takes back ¥%(debit_amount)s, and pays ¥%(credit_amount)s in addition.")),
 )
 def approve_adjustment(ctx: Context, adjustment: Adjustment, *, remark: str = "") -> None:
     _note_review(ctx, adjustment)
@@ -96,6 +98,7 @@ def withdraw_adjustment(ctx: Context, adjustment: Adjustment, *, reason: str) ->
     perm=REQUEST,
     hint=_("It goes ahead only if the amounts still come to what was approved."),
     states=Adjustment.begin.sources,
+    figures=says(_("It takes back ¥%(debit_amount)s, and pays ¥%(credit_amount)s in addition.")),
 )
 def execute_adjustment(ctx: Context, adjustment: Adjustment) -> None:
     target = target_of(adjustment.subject).locked(ctx)

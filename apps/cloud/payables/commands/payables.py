@@ -16,7 +16,9 @@ from apps.cloud.purchases.models import Purchase
 from apps.cloud.settlement.freezing import frozen_by_hand
 from apps.core import errors
 from apps.core.commands import SYSTEM, Context, command
+from apps.core.commands.figures import Typed, says
 from apps.core.commands.forms import ReasonForm
+from apps.core.display import money
 from apps.core.errors import BusinessError
 from apps.core.freezes import lift_freezes, place_freeze
 from apps.core.records import bulk
@@ -88,6 +90,25 @@ def cancel_charge(ctx: Context, charge: Charge) -> None:
         payable.store(ctx)
 
 
+def _after_charging(payable: Payable, typed: Typed) -> str:
+    due, amount = PayableTarget(payable).due, typed.get("amount")
+    if amount is None or amount > due:
+        return _("At most %(left)s is left to charge for this purchase.") % {"left": money(due)}
+    return _due_changes(due, due - amount)
+
+
+def _after_waiving(payable: Payable, typed: Typed) -> str:
+    target, waived = PayableTarget(payable), typed.get("waived") or ZERO
+    if waived > target.charged:
+        return _("Only %(charged)s was charged, so no more can be waived.") % {"charged": money(target.charged)}
+    return _due_changes(target.due, target.due + waived)
+
+
+def _due_changes(before: Decimal, after: Decimal) -> str:
+    sentence = _("The merchant is due ¥%(before)s for this purchase now, and ¥%(after)s afterwards.")
+    return sentence % {"before": money(before), "after": money(after)}
+
+
 @command(
     "CW_PAYABLE_CHARGE",
     label=_("Record a charge"),
@@ -98,6 +119,7 @@ def cancel_charge(ctx: Context, charge: Charge) -> None:
     ),
     states=STANDING,
     when=lambda payable: payable.kind == Payable.Kind.SUPPLY,
+    figures=_after_charging,
 )
 def charge_merchant(ctx: Context, payable: Payable, *, kind: str, amount: Decimal, reason: str) -> Charge:
     if kind not in agreed_charges(payable.supply):
@@ -107,10 +129,27 @@ def charge_merchant(ctx: Context, payable: Payable, *, kind: str, amount: Decima
     if payable.status not in Payable.UNSTATED and payable.adjustments.filter(status__in=Adjustment.OPEN).exists():
         raise already_open(payable)
     charge = _charge(ctx, payable, kind, amount, reason)
+    if payable.status in Payable.UNSTATED and payable.dispute_status != Dispute.OPEN:
+        payable.dispute_status = Dispute.NONE  # What the merchant said was about the earlier charges.
     _follow(ctx, payable)
     if not Adjustment.objects.filter(charge=charge).exists():  # Else the merchant is told once that is executed.
         ctx.emit("payable.charged", charge)
     return charge
+
+
+@command(
+    "CW_PAYABLE_ACCEPT",
+    label=_("Accept the charges"),
+    perm="payables.dispute_payable",
+    hint=_("It leaves the charges to check. You can still raise a dispute later."),
+    figures=says(_("¥%(merchant_charge_amount)s is deducted, and ¥%(settle_amount)s is paid.")),
+    states=Payable.UNSTATED,
+    when=lambda payable: payable.merchant_charge_amount > 0 and payable.dispute_status == Dispute.NONE,
+    in_bulk=True,
+)
+def accept_charges(ctx: Context, payable: Payable) -> None:
+    payable.dispute_status = Dispute.ACCEPTED
+    payable.store(ctx)
 
 
 @command(
@@ -137,6 +176,7 @@ def dispute_payable(ctx: Context, payable: Payable, *, reason: str) -> None:
         "The merchant sees the answer. After its statement, a second person must approve paying back what is waived."
     ),
     when=lambda payable: payable.dispute_status == Dispute.OPEN,
+    figures=_after_waiving,
 )
 def resolve_dispute(ctx: Context, payable: Payable, *, reason: str, waived: Decimal | None = None) -> None:
     target = PayableTarget(payable)

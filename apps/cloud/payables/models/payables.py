@@ -45,6 +45,7 @@ class Payable(Versioned):
 
     class Dispute(models.TextChoices):
         NONE = "none", _("No dispute")
+        ACCEPTED = "accepted", _("Charges accepted")
         OPEN = "disputed", _("In dispute")
         UPHELD = "upheld", _("Decided: the amount stands")
         WAIVED = "waived", _("Decided: charges waived")

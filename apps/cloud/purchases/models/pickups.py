@@ -1,6 +1,7 @@
 from django.db import models
 from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from apps.accounts.models import User
 from apps.catalog.models import goods_name
@@ -113,7 +114,7 @@ class PickupVerification(Journal):
     after_qty = UnitsField(_("handed over after"))
     voucher_version = models.PositiveIntegerField(_("voucher version"))
     reverses = models.OneToOneField(
-        "self", models.PROTECT, null=True, related_name="reversal", verbose_name=_("reverses")
+        "self", models.PROTECT, null=True, related_name="reversal", verbose_name=pgettext_lazy("handover", "reverses")
     )
     operator_type = models.CharField(_("operator type"), max_length=16, choices=Operator)
     operator = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", verbose_name=_("operator"))

@@ -1,9 +1,14 @@
+from typing import Any
+
 from django.contrib import admin
+from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from apps.cloud.purchases.models.pickups import Pickup, PickupVerification
 from apps.cloud.purchases.pickup.progress import MANAGE
 from apps.core.admin import Queue, RecordAdmin
+from apps.core.display import badge
+from apps.orders.models import AfterSale
 
 
 @admin.register(Pickup)
@@ -13,6 +18,7 @@ class PickupAdmin(RecordAdmin):
     list_select_related = ("cloud_order_item",)
     search_fields = ("=pickup_no", "=user__username", "=cloud_order_item__order__order_no", "pickup_point__name")
     other_details = False
+    record_template = "cloud/pickup.html"
     sections = (
         (_("Order"), ("cloud_order_item", "user", "batch", "pickup_point", "valid_from", "expires_at")),
         (
@@ -22,6 +28,7 @@ class PickupAdmin(RecordAdmin):
                 "verified_qty",
                 "remaining_qty",
                 "refunded_qty",
+                "refund_status",
                 "converted_shipping_qty",
                 "exception_buyback_qty",
             ),
@@ -48,6 +55,20 @@ class PickupAdmin(RecordAdmin):
     @admin.display(description=_("goods"))
     def goods(self, pickup: Pickup) -> str:
         return pickup.goods
+
+    @admin.display(description=_("refund"))
+    def refund_status(self, pickup: Pickup) -> str:
+        purchase = pickup.cloud_order_item
+        return badge(purchase.primary_refund_status, purchase.get_primary_refund_status_display())
+
+    def record_context(self, request: HttpRequest, row: Pickup) -> dict[str, Any]:
+        refunds = AfterSale.objects.filter(order=row.cloud_order_item.order_id, status__in=AfterSale.OPEN)
+        # The newest: an earlier one was voided.
+        buybacks = row.batch.buybacks.filter(pickup_id=row.pk).order_by("pk")
+        return {
+            "open_refund": refunds.first(),
+            "open_buyback": row.status == Pickup.Status.EXCEPTION and buybacks.last(),
+        }
 
 
 @admin.register(PickupVerification)

@@ -65,6 +65,11 @@ def require_no_refund(purchase: Purchase) -> None:
         raise refund_open()
 
 
+def awaits_its_refund(user: object, pickup: Pickup) -> bool:
+    """Hides the buttons that `require_no_refund` would refuse."""
+    return pickup.cloud_order_item.primary_refund_status == RefundStatus.OPEN
+
+
 def require_unclaimed(purchase: Purchase) -> None:
     """The units must not also be on their way to a refund or to the courier."""
     require_no_refund(purchase)

@@ -7,6 +7,7 @@ from apps.cloud.purchases.shipping import freight
 from apps.cloud.purchases.shipping.shipments import note_refund, refundable_freight
 from apps.core import errors
 from apps.core.commands import BUYER, SYSTEM, Context, command
+from apps.core.commands.figures import says
 from apps.core.commands.forms import CommandForm, ReasonForm
 from apps.core.display import money
 from apps.core.scopes.domains import Domain
@@ -90,6 +91,7 @@ def close_freight(ctx: Context, order: CloudFreightOrder) -> None:
     when=lambda order: refundable_freight(order.cloud_order_item).filter(pk=order.pk).exists(),
     parents=("cloud_order_item__order", "cloud_order_item"),
     danger=True,
+    figures=says(_("%(user)s gets ¥%(freight_amount)s of freight back.")),
 )
 def refund_freight_order(ctx: Context, order: CloudFreightOrder, *, reason: str) -> FreightRefund:
     concern = _("%(buyer)s would get back %(amount)s of freight, and keep the delivery.")

@@ -1,4 +1,4 @@
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet, Sum
 from django.utils.translation import gettext_lazy as _
 
 from apps.catalog.models import StockFlow
@@ -13,8 +13,11 @@ from apps.cloud.settlement.models import Buyback, LedgerRow
 from apps.cloud.settlement.rules import BUYBACK
 from apps.cloud.supply.pools import Pool
 from apps.core.commands import SYSTEM, Context, command
+from apps.core.commands.figures import Typed
+from apps.core.display import money
 from apps.core.freezes import without_frozen
 from apps.core.records import bulk
+from apps.core.types.money import ZERO
 
 
 def unfrozen_buybacks() -> QuerySet[Buyback]:
@@ -23,6 +26,11 @@ def unfrozen_buybacks() -> QuerySet[Buyback]:
 
 def executable(batch: Batch) -> QuerySet[Buyback]:
     return unfrozen_buybacks().filter(batch=batch, status__in=Buyback.EXECUTABLE).order_by("pk")
+
+
+def _to_pay(batch: Batch, typed: Typed) -> str:
+    sums = executable(batch).aggregate(count=Count("pk"), amount=Sum("payable_amount", default=ZERO))
+    return _("Buybacks to pay: %(count)s, ¥%(amount)s in all.") % {**sums, "amount": money(sums["amount"])}
 
 
 @command(
@@ -36,6 +44,7 @@ def executable(batch: Batch) -> QuerySet[Buyback]:
     when=lambda batch: executable(batch).exists(),
     parents=("buyback_sku",),
     domain="finance",
+    figures=_to_pay,
 )
 def execute_buybacks(ctx: Context, batch: Batch) -> None:
     for holding_ids in bulk.chunks(executable(batch).values_list("holding", flat=True)):

@@ -9,6 +9,7 @@ from apps.cloud.settlement.ledger import HOLDERS_BUYBACKS
 from apps.cloud.settlement.models import Buyback
 from apps.cloud.settlement.rules import BUYBACK
 from apps.core.commands import Context, command, require_second_person
+from apps.core.commands.figures import says
 from apps.core.commands.forms import ReasonForm, RemarkForm
 from apps.core.errors import BusinessError
 from apps.core.records import bulk, store_all
@@ -53,6 +54,7 @@ def approve_buybacks(ctx: Context, batch: Batch, *, remark: str = "") -> int:
     form=RemarkForm,
     states=Buyback.approve.sources,
     parents=IN_BATCH,
+    figures=says(_("The platform buys the goods back, and pays %(user)s ¥%(payable_amount)s.")),
 )
 def approve_buyback(ctx: Context, buyback: Buyback, *, remark: str = "") -> None:
     require_second_person(ctx, buyback.prepared_by_id)
@@ -70,6 +72,7 @@ def approve_buyback(ctx: Context, buyback: Buyback, *, remark: str = "") -> None
     when=lambda buyback: buyback.holding_id is not None,
     parents=IN_BATCH,
     danger=True,
+    figures=says(_("The buyback of ¥%(payable_amount)s is not paid to %(user)s.")),
 )
 def reject_buyback(ctx: Context, buyback: Buyback, *, reason: str) -> None:
     _note_review(ctx, [buyback])

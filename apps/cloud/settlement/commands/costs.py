@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.cloud.activities.models import Batch
 from apps.cloud.settlement.models import OperatingCost
 from apps.core.commands import Context, command
+from apps.core.commands.figures import says
 from apps.core.commands.forms import CommandForm, ReasonForm, like, remark_field
 from apps.core.invariants import totals
 from apps.core.types import snapshots
@@ -43,6 +44,7 @@ def record_cost(ctx: Context, batch: Batch, *, cost_type: str, amount: Decimal, 
     when=lambda cost: cost.amount > 0 and not OperatingCost.objects.filter(reverses=cost).exists(),
     parents=("batch",),
     danger=True,
+    figures=says(_("The batch's costs go down by ¥%(amount)s.")),
 )
 def reverse_cost(ctx: Context, cost: OperatingCost, *, reason: str) -> OperatingCost:
     return _book(ctx, cost.batch, cost_type=cost.cost_type, amount=-cost.amount, remark=reason, reverses=cost)

@@ -5,6 +5,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.cloud.settlement.corrections import void_row
 from apps.cloud.settlement.models import LedgerRow
 from apps.core.commands import Context, command
+from apps.core.commands.figures import says
 from apps.core.commands.forms import ReasonForm, RemarkForm
 from apps.core.freezes import Freeze, require_unfrozen
 
@@ -20,6 +21,7 @@ REVIEW = "settlement.review_ledger"
     states=LedgerRow.approve.sources,
     when=lambda row: not row.status_before_freeze,
     in_bulk=True,
+    figures=says(_("¥%(amount)s goes into the balance of %(user)s.")),
 )
 def approve_ledger_row(ctx: Context, row: LedgerRow, *, remark: str = "") -> None:
     require_unfrozen(Freeze.Flag.POSTING, row)
@@ -34,6 +36,7 @@ def approve_ledger_row(ctx: Context, row: LedgerRow, *, remark: str = "") -> Non
     hint=_("The row stays frozen until it is approved or voided."),
     states=LedgerRow.refuse.sources,
     danger=True,
+    figures=says(_("The ¥%(amount)s for %(user)s is held back.")),
 )
 def refuse_ledger_row(ctx: Context, row: LedgerRow, *, reason: str) -> None:
     row.refuse(ctx)
@@ -50,6 +53,7 @@ def refuse_ledger_row(ctx: Context, row: LedgerRow, *, reason: str) -> None:
     when=lambda row: bool(row.holding_id) and not (row.status_before_freeze or row.batch.ownership_cutover_at),
     parents=("batch", "holding"),
     danger=True,
+    figures=says(_("The ¥%(amount)s of this row is not paid to %(user)s.")),
 )
 def void_ledger_row(ctx: Context, row: LedgerRow, *, reason: str) -> None:
     require_unfrozen(Freeze.Flag.POSTING, row)

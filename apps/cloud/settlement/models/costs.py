@@ -1,5 +1,6 @@
 from django.db import models
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from apps.accounts.models import User
 from apps.cloud.activities.models import Batch
@@ -24,7 +25,9 @@ class OperatingCost(Journal):
     cost_type = models.CharField(_("type"), max_length=16, choices=Type)
     amount = MoneyField(_("amount"))
     remark = models.TextField(_("remark"))
-    reverses = models.OneToOneField("self", models.PROTECT, null=True, related_name="+", verbose_name=_("reverses"))
+    reverses = models.OneToOneField(
+        "self", models.PROTECT, null=True, related_name="+", verbose_name=pgettext_lazy("cost", "reverses")
+    )
     created_by = models.ForeignKey(User, models.PROTECT, related_name="+", verbose_name=_("created by"))
 
     scope = Batch.scope.through("batch", domains=("finance",))

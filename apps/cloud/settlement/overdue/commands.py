@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
@@ -5,13 +7,15 @@ from apps.catalog.models import StockFlow
 from apps.catalog.stock import move_sku_stock
 from apps.cloud.activities.inventory import Cause, Move, move_batch_stock
 from apps.cloud.purchases.models.pickups import Pickup
-from apps.cloud.purchases.pickup.progress import MANAGE, PARENTS, require_unclaimed, take_units
+from apps.cloud.purchases.pickup.progress import MANAGE, PARENTS, awaits_its_refund, require_unclaimed, take_units
 from apps.cloud.settlement.commands.posting import complete_buybacks
 from apps.cloud.settlement.models import Buyback, LedgerRow
 from apps.cloud.supply.pools import Pool
 from apps.core import errors
 from apps.core.commands import Context, command
+from apps.core.commands.figures import says
 from apps.core.commands.forms import ReasonForm
+from apps.core.display import money
 from apps.core.freezes import Freeze, require_unfrozen
 from apps.core.history.audit import audited_values, write_audit
 from apps.core.types import snapshots
@@ -20,6 +24,11 @@ from apps.core.types.money import ZERO
 
 def approved() -> QuerySet[Buyback]:
     return Buyback.objects.filter(status=Buyback.Status.APPROVED, pickup_id__isnull=False)
+
+
+def _buying_back(pickup: Pickup, amount: Decimal) -> str:
+    sentence = _("Units bought back: %(count)s. The buyer gets ¥%(amount)s for them.")
+    return sentence % {"count": pickup.remaining_qty, "amount": money(amount)}
 
 
 @command(
@@ -31,6 +40,8 @@ def approved() -> QuerySet[Buyback]:
     states=Pickup.hold.sources,
     parents=("cloud_order_item", "batch"),
     domain="cloud",
+    hidden_from=awaits_its_refund,
+    figures=lambda pickup, typed: _buying_back(pickup, pickup.batch.terms.buyback_pool(pickup.remaining_qty)),
 )
 def propose_pickup_buyback(ctx: Context, pickup: Pickup, *, reason: str) -> Buyback:
     require_unclaimed(pickup.cloud_order_item)
@@ -76,6 +87,7 @@ def propose_pickup_buyback(ctx: Context, pickup: Pickup, *, reason: str) -> Buyb
     when=lambda buyback: bool(buyback.pickup_id),
     parents=("batch",),
     danger=True,
+    figures=says(_("The buyback of ¥%(payable_amount)s is not paid to %(user)s.")),
 )
 def reject_pickup_buyback(ctx: Context, buyback: Buyback, *, reason: str) -> None:
     buyback.reviewed_by, buyback.reviewed_at, buyback.review_remark = ctx.actor, ctx.now, reason
@@ -92,6 +104,7 @@ def reject_pickup_buyback(ctx: Context, buyback: Buyback, *, reason: str) -> Non
     when=lambda pickup: approved().filter(pickup_id=pickup.pk).exists(),
     parents=(*PARENTS, "batch__buyback_sku"),
     domain="finance",
+    figures=lambda pickup, typed: _buying_back(pickup, approved().get(pickup_id=pickup.pk).payable_amount),
 )
 def execute_pickup_buyback(ctx: Context, pickup: Pickup) -> None:
     batch, quantity = pickup.batch, pickup.remaining_qty

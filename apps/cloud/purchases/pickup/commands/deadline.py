@@ -7,10 +7,12 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.cloud.purchases.models.pickups import Pickup
 from apps.cloud.purchases.pickup.forms import ExtendForm
-from apps.cloud.purchases.pickup.progress import MANAGE, PARENTS, await_buyer, require_unclaimed
+from apps.cloud.purchases.pickup.progress import MANAGE, PARENTS, await_buyer, awaits_its_refund, require_unclaimed
 from apps.core import errors
 from apps.core.commands import SYSTEM, Context, command
+from apps.core.commands.figures import Typed
 from apps.core.commands.forms import ReasonForm
+from apps.orders import figures
 from apps.orders.commands import open_after_sale
 from apps.orders.models import AfterSale
 
@@ -42,6 +44,7 @@ def mark_overdue(ctx: Context, pickup: Pickup) -> None:
     states=Pickup.await_rest.sources.only(*Pickup.COLLECTABLE, Pickup.Status.OVERDUE),
     parents=("cloud_order_item",),
     domain="cloud",
+    hidden_from=awaits_its_refund,
 )
 def extend_pickup(ctx: Context, pickup: Pickup, *, expires_at: datetime, reason: str = "") -> None:
     require_unclaimed(pickup.cloud_order_item)
@@ -52,6 +55,11 @@ def extend_pickup(ctx: Context, pickup: Pickup, *, expires_at: datetime, reason:
     ctx.emit("pickup.extended", pickup, occasion=pickup.version)
 
 
+def _refund_of_the_rest(pickup: Pickup, typed: Typed) -> str:
+    purchase = pickup.cloud_order_item
+    return figures.of_units(purchase.order, {purchase.order_product_id: pickup.remaining_qty})
+
+
 @command(
     "CW_PICKUP_REFUND",
     label=_("Refund the remainder"),
@@ -60,6 +68,8 @@ def extend_pickup(ctx: Context, pickup: Pickup, *, expires_at: datetime, reason:
     hint=_("Opens a refund of what was not picked up, at the price paid. It is reviewed like any other request."),
     states=[Pickup.Status.OVERDUE],
     parents=PARENTS,
+    hidden_from=awaits_its_refund,
+    figures=_refund_of_the_rest,
 )
 def refund_overdue_pickup(ctx: Context, pickup: Pickup, *, reason: str) -> AfterSale:
     purchase = pickup.cloud_order_item

@@ -1,0 +1,33 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
+
+from apps.core.admin import RecordAdmin
+from apps.core.display import EMPTY
+from apps.orders.models import AfterSale
+from apps.orders.policies import refunds_of
+from apps.orders.refunding import usually_resalable
+
+
+class ReviewedInBulk(RecordAdmin):
+    """Shows the answers that a single request's dialog starts from, since a bulk review takes them as they are."""
+
+    bulk_columns = ("after_sale_no", "refunded_goods", "reason", "amount", "if_approved", "status")
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return super().get_queryset(request).prefetch_related("lines__line", "order__merchant")
+
+    @admin.display(description=_("goods"))
+    def refunded_goods(self, request: AfterSale) -> str:
+        return "; ".join(map(str, request.lines.all()))
+
+    @admin.display(description=_("if approved"))
+    def if_approved(self, request: AfterSale) -> Any:
+        if request.kind == AfterSale.Kind.GOODS_BACK and request.status == AfterSale.Status.PENDING_REVIEW:
+            address = refunds_of(request.order).return_address(request.order)
+            return _("Goods go back to: %(address)s") % {"address": address or EMPTY}
+        units = sum(usually_resalable(request, line) for line in request.lines.all() if line.line.sku_id)
+        return _("Units back in stock: %(count)s") % {"count": units}
