@@ -1,6 +1,7 @@
 from datetime import datetime, timedelta
 
 from django.db.models import QuerySet
+from django.utils.translation import gettext_lazy as _
 
 from apps.catalog import commands
 from apps.catalog.models import Material
@@ -10,12 +11,14 @@ WARNING_PERIOD = timedelta(days=30)
 EVERY = timedelta(minutes=1)
 
 
-@job("catalog.expire_material", commands.expire_material, every=EVERY)
+@job("catalog.expire_material", commands.expire_material, label=_("Expire product materials"), every=EVERY)
 def past_their_date(now: datetime) -> QuerySet:
     return Material.objects.filter(status__in=Material.LIVE, expire_at__lte=now)
 
 
-@job("catalog.remind_of_expiry", commands.remind_of_expiry, every=EVERY)
+@job(
+    "catalog.remind_of_expiry", commands.remind_of_expiry, label=_("Remind of expiring product materials"), every=EVERY
+)
 def expiring_soon(now: datetime) -> QuerySet:
     unreminded = Material.objects.filter(status=Material.Status.APPROVED, reminded_at__isnull=True)
     return unreminded.filter(expire_at__gt=now, expire_at__lte=now + WARNING_PERIOD)

@@ -55,7 +55,7 @@ def test_a_double_click_adds_one_picture_and_another_file_under_its_key_conflict
     for _click in range(2):
         assert submit(client, commands.add_image, product, picture=posted(), request_key=key).status_code == 302
     other = submit(client, commands.add_image, product, picture=posted(encoded(colour="blue")), request_key=key)
-    assert "already used for a different request" in other.text
+    assert "already sent with other values" in other.text
     assert ProductImage.objects.count() == 1
 
 

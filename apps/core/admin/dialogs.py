@@ -18,6 +18,7 @@ from apps.core.admin.buttons import Button, in_domain, staff_commands  # noqa
 from apps.core.admin.buttons import offered as buttons  # noqa
 from apps.core.approvals.filing import AwaitingApproval
 from apps.core.commands import COMMANDS, Command, Context
+from apps.core.commands.figures import foretell
 from apps.core.commands.forms import CommandForm
 from apps.core.display import admin_for, admin_url, moment, registered_admin
 from apps.core.operations.models import Operation
@@ -78,6 +79,8 @@ def command_view(model_admin: "RecordAdmin", request: HttpRequest, code: str, pk
     form = command.form(*posted, actor=request.user, target=row, initial=model_admin.dialog_initial(request, row))
     if "choices" in request.GET:
         return _search_choices(request, form)
+    if "figures" in request.GET:
+        return JsonResponse({"figures": foretell(command, form)})
     hidden = RequestForm(request.POST) if posted else RequestForm.new(row)
     is_stale = False
     if posted and form.is_valid():
@@ -95,6 +98,7 @@ def command_view(model_admin: "RecordAdmin", request: HttpRequest, code: str, pk
     _use_search_widgets(request, form)
     dialog = {"command": command, "form": form, "hidden": hidden, "back": back, "title": command.label}
     dialog["must_reopen"] = is_stale and form.prefill
+    dialog["foretold"] = foretell(command, form)
     if row and not form.page:
         return model_admin.record_page(request, row, dialog)
     context = {**model_admin.page_context(request, row), **dialog}

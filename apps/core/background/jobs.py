@@ -56,10 +56,11 @@ def job(
     """Decorates the query for the rows that are due at a moment.
 
     `work` is usually a command. It is called as `work(ctx, row)`, or with `in_sets` as `work(ctx, ids=[...])`.
+    Give a `label` unless the command's own tells this job from all others.
     """
 
     def register(due: Due) -> Due:
-        shown = work.label if isinstance(work, Command) else label
+        shown = label or (work.label if isinstance(work, Command) else "")
         JOBS.add(name, Job(name, shown, due, work, every, in_sets, beat_only))
         return due
 

@@ -61,6 +61,8 @@ class Command(Generic[P, R]):
     form: type[CommandForm] = CommandForm
     # A sentence for the dialog, on what will happen.
     hint: StrOrPromise = ""
+    # Takes the target and what is typed so far, and gives the dialog's sentence on the amounts. See `figures.py`.
+    figures: Callable[[Any, Any], str] | None = None
     # The target's statuses, and any further condition, under which it is offered and accepted.
     states: Collection[str] = ()
     when: Callable[[Any], bool] | None = None
@@ -87,7 +89,7 @@ class Command(Generic[P, R]):
     rare: bool | None = None
     # False for what only a device or a page of its own should offer.
     in_admin: bool = True
-    # Its list offers it for many rows at once. Its form may ask only for a remark or a reason.
+    # Its list offers it for many rows at once. Without a target, its form may ask only for a remark or a reason.
     in_bulk: bool = False
     # Builds the admin's success message from the request and the result.
     done: Callable[[Any, Any], str] | None = None
@@ -223,6 +225,7 @@ class Options(TypedDict, total=False):
     target: type[models.Model]
     form: type[CommandForm]
     hint: StrOrPromise
+    figures: Callable[[Any, Any], str]
     states: Collection[str]
     when: Callable[[Any], bool] | None
     hidden_from: Callable[[Any, Any], bool]

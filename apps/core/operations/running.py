@@ -87,7 +87,7 @@ class Worker:
         self.write(success_count=succeeded, failure_count=failed, progress_done=succeeded + failed, **columns)
 
     def keep_table(self, name: object, header: Sequence[Any], rows: Rows) -> None:
-        content = xlsx_bytes(header, rows)
+        content = xlsx_bytes(header, rows, title=name)
         self.write(result_file_id=files.keep(self.context(), f"{name}-{self.operation}.xlsx", content))
 
     def finish(self, summary: str, status: str = "", **columns: Any) -> None:

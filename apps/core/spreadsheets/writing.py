@@ -16,6 +16,7 @@ from openpyxl.utils import get_column_letter
 COLUMN_WIDTH = 22
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+NOT_IN_TITLE = re.compile(r"[\\/*?:\[\]']")
 Rows = Iterable[Sequence[Any]]
 
 
@@ -25,10 +26,15 @@ def _value(value: Any) -> Any:
     return value if value is None or isinstance(value, int | Decimal | date) else str(value)
 
 
-def xlsx_bytes(header: Sequence[Any], rows: Rows, empty_format: str = "General") -> bytes:
+def _sheet_title(title: object) -> str | None:
+    """Excel takes 31 characters, and not every one."""
+    return NOT_IN_TITLE.sub(" ", NOT_XML.sub("", str(title)))[:31].strip() or None
+
+
+def xlsx_bytes(header: Sequence[Any], rows: Rows, empty_format: str = "General", title: object = "") -> bytes:
     """For people. Numbers and dates keep their type; everything else stays text, `007` and `=1+1` included."""
     book = Workbook(write_only=True)
-    sheet = book.create_sheet()
+    sheet = book.create_sheet(_sheet_title(title))
     sheet.freeze_panes = "A2"
     for position in range(len(header)):
         column = sheet.column_dimensions[get_column_letter(position + 1)]
@@ -62,10 +68,12 @@ def csv_bytes(header: Sequence[Any], rows: Rows) -> bytes:
 
 def download(filename: str, header: Sequence[Any], rows: Rows) -> FileResponse:
     """The rows as an attachment: CSV if `filename` ends in `.csv`, else xlsx."""
-    write = csv_bytes if filename.endswith(".csv") else xlsx_bytes
-    return FileResponse(io.BytesIO(write(header, rows)), as_attachment=True, filename=filename)
+    title, _dot, extension = filename.rpartition(".")
+    content = csv_bytes(header, rows) if extension == "csv" else xlsx_bytes(header, rows, title=title)
+    return FileResponse(io.BytesIO(content), as_attachment=True, filename=filename)
 
 
 def blank_sheet(filename: str, header: Sequence[Any]) -> FileResponse:
     """A template to fill in. Its columns are text, so that Excel keeps a code as it is typed."""
-    return FileResponse(io.BytesIO(xlsx_bytes(header, [], "@")), as_attachment=True, filename=filename)
+    content = xlsx_bytes(header, [], "@", filename.removesuffix(".xlsx"))
+    return FileResponse(io.BytesIO(content), as_attachment=True, filename=filename)

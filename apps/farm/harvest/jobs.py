@@ -3,6 +3,8 @@ from functools import partial
 from typing import Any
 
 from django.db.models import QuerySet
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
 
 from apps.catalog.models import Sku
 from apps.core.background.jobs import job
@@ -40,15 +42,15 @@ def withdraw_expired(ctx: Context, sku: Sku, payload: dict[str, Any]) -> bool:
 job("harvest.cancel_stranded", commands.cancel_stranded)(queries.stranded_allocations)
 
 
-def _find_shortfalls(name: str, model: type[Right], kind: Shortfall.Kind) -> None:
+def _find_shortfalls(name: str, model: type[Right], kind: Shortfall.Kind, label: StrOrPromise) -> None:
     report = partial(commands.report_shortfalls, business_type=model.business_type, kind=kind)
     due = partial(shortfalls.unreported, model, kind)
-    job(name, report, label=commands.report_shortfalls.label, every=EACH_MINUTE, in_sets=True)(due)
+    job(name, report, label=label, every=EACH_MINUTE, in_sets=True)(due)
 
 
-_find_shortfalls("harvest.land_shortfall", LandOrder, Shortfall.Kind.SHORT)
-_find_shortfalls("harvest.land_delay", LandOrder, Shortfall.Kind.LATE)
-_find_shortfalls("harvest.adoption_shortfall", AdoptionOrder, Shortfall.Kind.SHORT)
-_find_shortfalls("harvest.adoption_delay", AdoptionOrder, Shortfall.Kind.LATE)
+_find_shortfalls("harvest.land_shortfall", LandOrder, Shortfall.Kind.SHORT, _("Find shortfalls of land orders"))
+_find_shortfalls("harvest.land_delay", LandOrder, Shortfall.Kind.LATE, _("Find delays of land orders"))
+_find_shortfalls("harvest.adoption_shortfall", AdoptionOrder, Shortfall.Kind.SHORT, _("Find shortfalls of adoptions"))
+_find_shortfalls("harvest.adoption_delay", AdoptionOrder, Shortfall.Kind.LATE, _("Find delays of adoptions"))
 
 job("harvest.settle_shortfalls", commands.settle_shortfalls, every=EACH_MINUTE, in_sets=True)(shortfalls.overcome)

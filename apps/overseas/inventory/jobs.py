@@ -34,7 +34,13 @@ def unchecked_pallets(now: datetime) -> QuerySet[StockPallet]:
     return StockPallet.objects.filter(in_use=True, checked_at__lte=now - CHECK_EVERY)
 
 
-@job("overseas.reconcile_unused", check_pallets, label=_("Reconcile pallets"), every=timedelta(days=1), in_sets=True)
+@job(
+    "overseas.reconcile_unused",
+    check_pallets,
+    label=_("Reconcile pallets that are out of use"),
+    every=timedelta(days=1),
+    in_sets=True,
+)
 def unused_pallets_with_goods(now: datetime) -> QuerySet[StockPallet]:
     """Only a fault leaves one, and the search reads every position that there ever was."""
     holding = Exists(Position.objects.filter(HOLDS_GOODS, pallet=OuterRef("pk")))

@@ -71,7 +71,8 @@ class WarehouseAdmin(OverseasAdmin, MasterAdmin):
         slots = warehouse.locations.filter(location_type=LocationType.NORMAL).order_by("zone_code", "location_code")
         header = [_("Slot code"), _("Storage zone"), _("maximum load (kg)")]
         rows = slots.values_list("location_code", "zone_code", "max_load_kg").iterator()
-        return spreadsheets.download(f"slots-{warehouse.pk}.xlsx", header, rows)
+        title = warehouse.locations.model._meta.verbose_name_plural
+        return spreadsheets.download(f"{title} {warehouse.code.replace('/', '-')}.xlsx", header, rows)
 
 
 @admin.register(Location)

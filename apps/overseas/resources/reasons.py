@@ -29,7 +29,7 @@ REASONS = {
     "MOVE_IN_PROGRESS": _("A move of pallet %(pallet)s is not finished yet. Look it up again in a moment."),
     "MOVE_UNDONE": _("The move of pallet %(pallet)s could not be saved and was undone. Scan it again."),
     "VERSION_CONFLICT": _("Pallet %(pallet)s or its slot changed after you looked it up. Scan it again."),
-    "IDEMPOTENCY_CONFLICT": _("This idempotency key was already used for a different request."),
+    "IDEMPOTENCY_CONFLICT": _("This move was already sent with other values. Scan the pallet again."),
     "PUTAWAY_PENDING": _("Pallet %(pallet)s has not been put away yet."),
     "RECONCILIATION_REQUIRED": _("The position of pallet %(pallet)s is in doubt. A supervisor must repair it first."),
 }

@@ -21,6 +21,7 @@ from apps.cloud.supply.queries import free_qty
 from apps.core import errors
 from apps.core.commands import Context, command
 from apps.core.commands.context import require_second_person
+from apps.core.commands.figures import says
 from apps.core.commands.forms import ReasonForm, RemarkForm
 from apps.core.errors import BusinessError
 from apps.core.freezes.holds import require_unfrozen
@@ -128,6 +129,7 @@ def _reopen_dispute(ctx: Context, acquisition: Acquisition) -> None:
     perm=REVIEW_ACQUISITION,
     form=RemarkForm,
     states=Acquisition.approve.sources,
+    figures=says(_("The platform pays %(merchant)s ¥%(total_amount)s.")),
 )
 def approve_acquisition(ctx: Context, acquisition: Acquisition, *, remark: str = "") -> None:
     _note_review(ctx, acquisition)
@@ -172,6 +174,7 @@ def cancel_acquisition(ctx: Context, acquisition: Acquisition, *, reason: str) -
     hint=_("The units become the platform's, and the amount goes into the merchant's balance. It cannot be undone."),
     states=Acquisition.execute.sources,
     parents=("supply", "target_sku", "supply_return", "supply_return__supply__source_sku_value"),
+    figures=says(_("The platform pays %(merchant)s ¥%(total_amount)s.")),
 )
 def execute_acquisition(ctx: Context, acquisition: Acquisition) -> None:
     supply, lost_in = acquisition.supply, acquisition.supply_return

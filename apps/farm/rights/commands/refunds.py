@@ -5,8 +5,11 @@ from typing import Any
 
 from django.utils.translation import gettext_lazy as _
 
+from apps.core import clock
 from apps.core.commands import Context
+from apps.core.commands.figures import Typed
 from apps.core.commands.forms import ReasonForm
+from apps.core.display import money
 from apps.farm.rights import refunding
 from apps.farm.rights.forms import EndEarlyForm, GiveUpForm
 from apps.farm.rights.models import Right
@@ -19,7 +22,13 @@ def _guards(kind: Kind) -> dict[str, Any]:
 
 
 def _staff_button(kind: Kind) -> dict[str, Any]:
-    return {"when": lambda right: refunding.is_possible(right, kind), "danger": True}
+    def figures(right: Right, typed: Typed) -> str:
+        if kind == Kind.GIVE_UP and "quantity" not in typed:
+            return ""
+        quote = refunding.quote(right, kind, clock.now(), typed.get("quantity"))
+        return _("The refund comes to ¥%(amount)s.") % {"amount": money(quote.amount)}
+
+    return {"when": lambda right: refunding.is_possible(right, kind), "danger": True, "figures": figures}
 
 
 def _request(ctx: Context, right: Right, kind: str, reason: str, quantity: Decimal | None = None) -> None:

@@ -16,10 +16,10 @@ from apps.incidents.models.plans import Remedy
 from apps.incidents.models.steps import ExecutionStep
 from apps.incidents.plans.claims import FarmClaim, OrderClaim, claim_on, right_of
 from apps.incidents.plans.pricing import stale
-from apps.orders.commands.refund_requests import file_request, new_refund_line
+from apps.orders.commands.refund_requests import file_request
 from apps.orders.commands.refund_review import grant_without_review
 from apps.orders.models import AfterSale, GroupOrder, Order, OrderBinding, UserCoupon
-from apps.orders.refunding import lock_lines
+from apps.orders.refunding import lock_lines, new_refund_line
 from apps.payments.models import Payment
 
 

@@ -38,7 +38,7 @@ def statement_page(model_admin: Any, request: HttpRequest, customer: Any, flows_
         titles = (_("warehouse"), _("customer"), *(field.label for field in period), _("SKU"), _("name"), *LABELS)
         whose = (customer.warehouse_code, customer.code, first, last)
         cells = [(*whose, code, name, *figures) for code, name, figures in [*rows, (_("Total"), "", totals)]]
-        name = f"statement-{customer.code.replace('/', '-')}-{first}-{last}.xlsx"
+        name = f"{TITLE} {customer.code.replace('/', '-')} {first} {last}.xlsx"
         return spreadsheets.download(name, [capfirst(title) for title in titles], cells)
     context |= {"labels": LABELS, "rows": rows[:SKUS_SHOWN], "hidden": len(rows[SKUS_SHOWN:]), "totals": totals}
     context |= {"days": f"from={first}&to={last}", "flows_url": flows_url}
