@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django import forms
@@ -6,6 +6,7 @@ from django.conf import settings
 from django.contrib import admin
 from django.contrib.auth.models import Group, Permission
 from django.core.exceptions import PermissionDenied
+from django.db.models import prefetch_related_objects
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
@@ -15,11 +16,14 @@ from knox.models import AuthToken
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
 from apps.accounts import access_report, sign_in
+from apps.accounts.authority import Authority
 from apps.accounts.models import AccountReset, AdminScope, Merchant, Role, User
 from apps.accounts.service import admin as service_admin  # noqa: F401 (registers its pages)
+from apps.accounts.staff_forms import STAFF_KINDS
 from apps.core import phones
 from apps.core.admin import MasterAdmin, RecordAdmin
 from apps.core.admin.changes import OTHER_VALUES, AuditedValue
+from apps.core.admin.neighbours import Table
 from apps.core.approvals.edits import MASTER_EDIT
 from apps.core.commands import Context
 from apps.core.display import EMPTY
@@ -56,6 +60,9 @@ class MerchantAdmin(MasterAdmin):
     list_filter = ("is_active",)
     search_fields = ("name", "=merchant_no", "=contact_phone")
 
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
+        return (*super().get_readonly_fields(request, obj), *(["is_active"] if obj and obj.is_platform else []))
+
 
 @admin.register(User)
 class UserAdmin(RecordAdmin):
@@ -68,6 +75,17 @@ class UserAdmin(RecordAdmin):
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view(self.reach_view)
         return [path("<int:pk>/access/", view, name="accounts_user_reach"), *super().get_urls()]
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        """Its only button makes a staff account."""
+        able = any(map(Authority.of_viewer(request.user).manages, STAFF_KINDS))
+        return super().changelist_view(request, extra_context if able else {**(extra_context or {}), "buttons": []})
+
+    def table(self, request: HttpRequest, rows: Sequence[Any], *args: Any, **kwargs: Any) -> Table:
+        """Reads at once what the rows' buttons depend on."""
+        prefetch_related_objects(rows, "totpdevice_set")
+        Authority.of_viewer(request.user).read_ahead(rows)
+        return super().table(request, rows, *args, **kwargs)
 
     def record_context(self, request: HttpRequest, row: User) -> dict[str, Any]:
         return {"may_review_access": self._may_review_access(request)}

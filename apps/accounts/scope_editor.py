@@ -7,15 +7,15 @@ from typing import Any
 from django import forms
 from django.db import models
 from django.db.models import Max
-from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
+from apps.accounts.authority import Authority, refused_by
+from apps.accounts.granting import GrantingForm, domains_field, domains_on_offer, start_field
 from apps.accounts.models import AdminScope, User
-from apps.core.commands.forms import CommandForm, like, remark_field
-from apps.core.scopes.domains import Domain
-from apps.core.scopes.grants import ALL, SCOPE_ROOTS
+from apps.core.commands.forms import like, remark_field
 
 WINDOW = ("valid_from", "valid_to")
+beyond_their_reach = refused_by(Authority.require_grantable)
 
 
 @dataclass(frozen=True)
@@ -32,15 +32,12 @@ def set_version(user: User) -> int:
     return user.scopes.aggregate(last=Max("scope_set_version"))["last"] or 0
 
 
-class ScopeSetForm(CommandForm):
+class ScopeSetForm(GrantingForm):
     page = "accounts/scope_editor.html"
 
     seen_set_version = forms.IntegerField(min_value=0, widget=forms.HiddenInput)
-    domains = forms.MultipleChoiceField(
-        label=_("Business domain"), choices=Domain.choices, required=False, widget=forms.CheckboxSelectMultiple
-    )
-    whole_platform = forms.BooleanField(label=_("Whole platform"), required=False)
-    valid_from = like(AdminScope, "valid_from", required=False, help_text=_("Leave empty to start now."))
+    domains = domains_field()
+    valid_from = start_field()
     valid_to = like(AdminScope, "valid_to")
     reason = remark_field(_("Reason"), required=True)
 
@@ -49,25 +46,24 @@ class ScopeSetForm(CommandForm):
         self.initial["seen_set_version"] = set_version(self.target)
         self.held = list(self.target.scopes.filter(status=AdminScope.Status.ENABLED).order_by("domain_code", "pk"))
         for scope in self.held:
-            self.fields[f"keep_{scope.pk}"] = forms.BooleanField(required=False, initial=True)
+            options: dict[str, Any] = {"required": False, "disabled": beyond_their_reach(self.actor, scope)}
+            self.fields[f"keep_{scope.pk}"] = forms.BooleanField(initial=True, **options)
             for name in WINDOW:
-                self.fields[f"{name}_{scope.pk}"] = like(AdminScope, name, required=False, initial=getattr(scope, name))
-        self.root_names = [name for name in SCOPE_ROOTS if name != ALL]
-        for name in self.root_names:
-            rows, label = SCOPE_ROOTS[name]._default_manager.all(), capfirst(SCOPE_ROOTS[name]._meta.verbose_name)
-            self.fields[name] = forms.ModelChoiceField(rows, label=label, required=False)
+                self.fields[f"{name}_{scope.pk}"] = like(AdminScope, name, initial=getattr(scope, name), **options)
+        self.offer("domains", offer := domains_on_offer(self.authority))
+        self.where = self.ask_where(offer, after="domains")
 
     def layout(self) -> dict[str, Any]:
         return {
             "held": [(scope, [self[f"{name}_{scope.pk}"] for name in ("keep", *WINDOW)]) for scope in self.held],
-            "new": [self[name] for name in ("domains", "whole_platform", *WINDOW)],
-            "objects": [self[name] for name in self.root_names],
+            "new": [self[name] for name in ("domains", *self.where, *WINDOW)],
             "last": [self["seen_set_version"], self["reason"]],
         }
 
     def clean(self) -> None:
-        if bool(self.cleaned_data.get("domains")) != bool(self._new_roots()):
-            raise forms.ValidationError(_("A new scope needs a business domain, and the whole platform or an object."))
+        if self.cleaned_data.get("scope_type") and self.cleaned_data.get("domains") == []:
+            self.add_error("domains", _("A new scope needs a business domain, and the whole platform or an object."))
+        self.clean_where(needed=bool(self.cleaned_data.get("domains")))
 
     def inputs(self) -> dict[str, Any]:
         typed = self.cleaned_data
@@ -76,15 +72,14 @@ class ScopeSetForm(CommandForm):
             for scope in self.held
             if typed[f"keep_{scope.pk}"]
         ]
-        for domain in typed["domains"]:
-            scopes += [WantedScope(domain, root, typed["valid_from"], typed["valid_to"]) for root in self._new_roots()]
+        scopes += [
+            WantedScope(name, typed["root"], typed["valid_from"], typed["valid_to"]) for name in typed["domains"]
+        ]
         return {"scopes": scopes, "seen_set_version": typed["seen_set_version"], "reason": typed["reason"]}
-
-    def _new_roots(self) -> list[Any]:
-        chosen = [root for name in self.root_names if (root := self.cleaned_data.get(name))]
-        return [None, *chosen] if self.cleaned_data.get("whole_platform") else chosen
 
     def _moment(self, scope: AdminScope, name: str) -> datetime | None:
         """The input has no seconds, and losing them is not an edit."""
         stored, typed = getattr(scope, name), self.cleaned_data[f"{name}_{scope.pk}"]
+        if self.fields[f"{name}_{scope.pk}"].disabled:
+            return stored
         return stored if stored and stored.replace(second=0, microsecond=0) == typed else typed

@@ -46,7 +46,8 @@ def wrong_code() -> BusinessError:
 
 
 def has_two_step(user: User) -> bool:
-    return Authenticator.objects.filter(user=user).exists()
+    """A table of accounts prefetches their devices."""
+    return user.totpdevice_set.exists()  # type: ignore[attr-defined]
 
 
 def accepts(device: Authenticator, code: str) -> bool:

@@ -41,6 +41,13 @@ def opening(stage: Stage, manager: User, address: str, name: str, variant: str, 
             merchant=merchant,
             roles=Role.objects.filter(name=role),
         )
+    accounts.add_merchant_login(
+        by(stage.admin),
+        merchant,
+        username=f"{manager.username}_goods",
+        name="商品专员",
+        roles=Role.objects.filter(name="merchant_goods"),
+    )
     yield stage.day(-2)
     product = Product.objects.create(merchant=merchant, name=name, unit_code=unit)
     Sku.objects.create(product=product, name="试吃装", price=Decimal("9.90"))  # Its stock is yet to be entered.

@@ -13,11 +13,11 @@ from apps.support.commands import add_note
 def desks(stage: Stage) -> Story:
     """`desk` also inspects a delivery, in the cloud warehouse's story."""
     setting_up = Context(stage.admin, now=stage.now, source="demo")
-    desk = stage.staff("desk", "服务台", kind=User.Kind.SERVICE)
-    for duty_code in ("platform_support", "inspection"):
-        grant_duty(setting_up, desk, duty_code=duty_code)
-    merchants_desk = stage.staff("desk2", "果园客服", kind=User.Kind.SERVICE, merchant=stage.merchant.merchant)
-    grant_duty(setting_up, merchants_desk, duty_code="merchant_support")
+    desk = stage.staff("desk", "服务台", kind=User.Kind.SERVICE, duty_code="platform_support")
+    grant_duty(setting_up, desk, duty_code="inspection")
+    stage.staff(
+        "desk2", "果园客服", kind=User.Kind.SERVICE, merchant=stage.merchant.merchant, duty_code="merchant_support"
+    )
     yield stage.day(-1, 15)
     add_note(stage.by(desk), stage.buyers[2], text="来电询问发货时间，已告知。")
 

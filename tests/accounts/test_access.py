@@ -2,6 +2,7 @@ from datetime import timedelta
 
 import pytest
 from django.contrib.auth.models import Permission
+from django.core.exceptions import ValidationError
 from django.core.management.sql import emit_post_migrate_signal
 
 from apps.accounts import commands
@@ -33,7 +34,7 @@ def allowed_to(*codenames, roles=()):
 def test_revoking_a_scope_takes_effect_on_the_next_request():
     farm, user = FarmFactory(), staff("operator", domains=[])
     client = signed_in(user)
-    submit(signed_in(superuser()), commands.grant_scope, user, domain="agriculture", farm=farm.pk)
+    submit(signed_in(superuser()), commands.grant_scope, user, domain="agriculture", scope_type="farm", on_farm=farm.pk)
     assert (client.get(record_url(farm)).status_code, client.get(record_url(FarmFactory())).status_code) == (200, 404)
     commands.revoke_scope(by(superuser()), user.scopes.get(), reason="Moved")
     assert client.get(record_url(farm)).status_code == 404
@@ -60,17 +61,23 @@ def test_a_platform_wide_scope_needs_its_own_permission():
     assert commands.grant_scope(by(granter), user, domain="cloud", root=FarmFactory()).scope_type == "farm"
 
 
-def test_the_scope_dialog_wants_exactly_one_choice_and_a_real_window():
+def test_the_scope_dialog_wants_a_kind_and_a_real_window():
     client, user = signed_in(superuser()), staff(domains=[])
-    assert "exactly one" in submit(client, commands.grant_scope, user, domain="cloud").text
-    page = submit(client, commands.grant_scope, user, domain="cloud", whole_platform="on", valid_to="2020-01-01T00:00")
+    assert "or a kind of object" in submit(client, commands.grant_scope, user, domain="cloud").text
+    page = submit(client, commands.grant_scope, user, domain="cloud", scope_type="all", valid_to="2020-01-01T00:00")
     assert "must be after the start" in page.text
 
 
 def test_new_staff_get_their_roles_scopes_and_a_link_but_no_password():
     client, role = signed_in(superuser()), Role.objects.get(name="finance")
     reply = submit(
-        client, commands.create_staff, username="clerk", kind="platform", roles=[role.pk], domains=["finance"]
+        client,
+        commands.create_staff,
+        username="clerk",
+        kind="platform",
+        roles=[role.pk],
+        domains=["finance"],
+        scope_type="all",
     )
     clerk = User.objects.get(username="clerk")
     assert "/reset/" in client.get(reply.url).text
@@ -145,4 +152,9 @@ def test_enabling_an_account_does_not_revive_its_sessions():
 
 def test_the_platforms_own_merchant_cannot_be_disabled():
     url = record_url(Merchant.platform()) + "change/"
-    assert "cannot be disabled" in signed_in(superuser()).post(url, {"name": "Us", "commission_rate": "0"}).text
+    assert signed_in(superuser()).post(url, {"name": "Us", "commission_rate": "0"}).status_code == 302
+    platform = Merchant.platform()
+    assert (platform.name, platform.is_active) == ("Us", True)
+    platform.is_active = False
+    with pytest.raises(ValidationError, match="cannot be disabled"):
+        platform.clean()

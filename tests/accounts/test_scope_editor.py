@@ -30,12 +30,14 @@ def test_the_editor_keeps_revokes_and_adds_under_one_new_version():
     start = f"valid_from_{shop.pk}"
     typed = {f"keep_{shop.pk}": "on", start: form[start].field.widget.format_value(form[start].value())}
     typed |= {"seen_set_version": 2, "domains": ["agriculture"], "reason": "New post"}
-    assert "needs a business domain" in submit(client, commands.save_scope_set, user, **typed).text
-    assert submit(client, commands.save_scope_set, user, farm=farm.pk, **typed).status_code == 302
+    assert "or a kind of object" in submit(client, commands.save_scope_set, user, **typed).text
+    typed |= {"scope_type": "farm", "on_farm": farm.pk}
+    assert "needs a business domain" in submit(client, commands.save_scope_set, user, **typed | {"domains": []}).text
+    assert submit(client, commands.save_scope_set, user, **typed).status_code == 302
     assert held(user) == {("shop", "all"), ("agriculture", "farm")}
     assert set(user.scopes.values_list("scope_set_version", flat=True)) == {3}
     assert user.scopes.get(domain_code="shop").valid_from == shop.valid_from
-    assert "Someone changed" in submit(client, commands.save_scope_set, user, farm=farm.pk, **typed).text
+    assert "Someone changed" in submit(client, commands.save_scope_set, user, **typed).text
     assert_consistent()
 
 

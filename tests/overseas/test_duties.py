@@ -40,7 +40,8 @@ def test_giving_a_duty_again_renews_its_row_and_each_change_counts(site):
         commands.grant_duty,
         site.worker,
         duty_code="warehouse",
-        overseas_warehouse=site.warehouse.pk,
+        scope_type="overseas_warehouse",
+        on_overseas_warehouse=site.warehouse.pk,
     )
     assert (site.worker.duties.get(), fresh(duty).status, fresh(duty).revoke_reason) == (duty, "enabled", "")
     assert fresh(site.worker).service_profile.scope_version == 3

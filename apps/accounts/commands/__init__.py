@@ -2,6 +2,7 @@ from apps.accounts.commands.emails import confirm_email
 from apps.accounts.commands.merchants import edit_contact
 from apps.accounts.commands.passwords import change_password, issue_reset_link, set_password_by_link
 from apps.accounts.commands.people import (
+    add_merchant_login,
     create_staff,
     disable_account,
     edit_profile,
@@ -16,6 +17,7 @@ from apps.accounts.service.commands import choose_workspaces, grant_duty, revoke
 from apps.accounts.wechat.commands import link_wechat, register_wechat_buyer, verify_phone
 
 __all__ = [
+    "add_merchant_login",
     "change_password",
     "choose_workspaces",
     "confirm_email",

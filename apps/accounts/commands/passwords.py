@@ -3,7 +3,7 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts import forms, resets, sign_in
-from apps.accounts.authority import require_authority
+from apps.accounts.authority import Authority, refused_by
 from apps.accounts.models import AccountReset, User
 from apps.accounts.standing_access import end_standing_access
 from apps.core.commands import SIGNED_IN, SYSTEM, Context, command
@@ -26,10 +26,11 @@ def set_password(user: User, password: str) -> None:
     form=ReasonForm,
     hint=_("The link works once, within 24 hours. Make sure who you are giving it to."),
     when=lambda user: user.is_active,
+    hidden_from=refused_by(Authority.require_over),
     done=resets.link_message,
 )
 def issue_reset_link(ctx: Context, user: User, *, reason: str) -> None:
-    require_authority(ctx, user)
+    Authority.of(ctx).require_over(user)
     resets.note_reset(ctx, user, AccountReset.Kind.PASSWORD)
 
 

@@ -1,21 +1,25 @@
 from collections.abc import Iterable
+from datetime import datetime
 from typing import Any
 
 from django.contrib.auth.models import Group
+from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts import forms, resets, sign_in
-from apps.accounts.authority import require_authority, require_someone_elses
+from apps.accounts.authority import GRANT, MANAGE_STAFF, Authority, refused_by
 from apps.accounts.commands.emails import give_email
 from apps.accounts.commands.passwords import set_password
 from apps.accounts.commands.scopes import save_scope
 from apps.accounts.models import AccountReset, Merchant, Role, User
+from apps.accounts.service.commands import save_duty
+from apps.accounts.staff_forms import EditStaffForm, MerchantLoginForm, StaffForm, role_ids
 from apps.accounts.standing_access import end_standing_access
 from apps.core import errors
 from apps.core.commands import SIGNED_IN, SYSTEM, Context, command
 from apps.core.commands.forms import ReasonForm
 from apps.core.errors import BusinessError
-from apps.core.history.audit import write_audit
+from apps.core.history.audit import audited_values, write_audit
 
 
 def add_account(user: User) -> User:
@@ -27,25 +31,19 @@ def add_account(user: User) -> User:
     return user
 
 
-def _require_fitting_roles(ctx: Context, user: User, before: set[str], after: set[str]) -> None:
-    added = after - before
-    misfits = (
-        Role.READY_MADE.keys() - Role.FOR_MERCHANTS.keys() if user.is_merchant_staff else Role.FOR_MERCHANTS.keys()
-    )
-    if added & misfits:
-        raise errors.invalid(_("Merchant staff take the merchants' roles, and other accounts the platform's."))
-    if ctx.actor and ctx.actor.is_merchant_staff and added - Role.FOR_MERCHANTS.keys():
-        raise errors.forbidden()
-    if after != before:
-        require_someone_elses(ctx, user)
-
-
 def _set_roles(ctx: Context, user: User, roles: Iterable[Group]) -> None:
+    authority = Authority.of(ctx)
     before = sorted(user.groups.values_list("name", flat=True))
     user.groups.set([role.pk for role in roles])
-    require_authority(ctx, User.objects.get(pk=user.pk))
+    authority.require_over(User.objects.get(pk=user.pk))
     after = sorted(role.name for role in roles)
-    _require_fitting_roles(ctx, user, set(before), set(after))
+    misfits = {name for name in after if name not in before and not authority.may_add_role(user.kind, name)}
+    if misfits & Role.READY_MADE.keys():
+        raise errors.invalid(_("Merchant staff take the merchants' roles, and other accounts the platform's."))
+    if misfits:
+        raise errors.forbidden()
+    if after != before:
+        authority.require_someone_elses(user.pk)
     write_audit(ctx, user, {"roles": before}, {"roles": after})
 
 
@@ -59,8 +57,8 @@ def register_buyer(ctx: Context, *, username: str, password: str, name: str = ""
 @command(
     "ACCOUNT_CREATE_STAFF",
     label=_("New staff account"),
-    perm="accounts.manage_staff",
-    form=forms.StaffForm,
+    perm=MANAGE_STAFF,
+    form=StaffForm,
     hint=_("You will get a one-time link with which they choose their own password."),
     done=resets.link_message,
 )
@@ -71,38 +69,69 @@ def create_staff(
     kind: str,
     roles: Iterable[Group] = (),
     domains: Iterable[str] = (),
+    duty_code: str = "",
+    root: models.Model | None = None,
+    valid_to: datetime | None = None,
     merchant: Merchant | None = None,
     **contact: Any,
 ) -> User:
+    """The domains, or the duty, are granted on `root`. Without one they cover the whole platform."""
     if kind != User.Kind.SERVICE and (kind == User.Kind.MERCHANT) != (merchant is not None):
         raise errors.invalid(_("Merchant staff need a merchant, and platform staff must not have one."))
     if merchant and merchant.is_platform:
         raise errors.invalid(_("The platform's own goods are kept by platform staff."))
     if domains and kind == User.Kind.MERCHANT:
         raise errors.invalid(_("Merchant staff see their own merchant's records, and take no other scope."))
+    if (domains or duty_code) and not Authority.of(ctx).has_perms([GRANT]):
+        raise errors.forbidden()
     user = User(username=username, kind=kind, merchant=merchant, date_joined=ctx.now, **contact)
     user.set_unusable_password()
     add_account(user)
     for domain in domains:
-        save_scope(ctx, user, domain)
+        save_scope(ctx, user, domain, root, valid_to=valid_to)
+    if duty_code:
+        save_duty(ctx, user, duty_code, root or merchant, ctx.now, valid_to)
     _set_roles(ctx, user, roles)
     resets.note_reset(ctx, user, AccountReset.Kind.SET_UP)
     return user
 
 
 @command(
+    "MERCHANT_ADD_LOGIN",
+    label=_("Add a login"),
+    perm=MANAGE_STAFF,
+    form=MerchantLoginForm,
+    hint=_("You will get a one-time link with which they choose their own password."),
+    when=lambda merchant: merchant.is_active and not merchant.is_platform,
+    hidden_from=lambda viewer, merchant: not role_ids(viewer, User.Kind.MERCHANT),
+    done=resets.link_message,
+)
+def add_merchant_login(ctx: Context, merchant: Merchant, *, roles: Iterable[Group], **account: Any) -> User:
+    user = create_staff.function(ctx, kind=User.Kind.MERCHANT, merchant=merchant, roles=roles, **account)
+    write_audit(ctx, user, {}, audited_values(user))
+    return user
+
+
+@command(
     "ACCOUNT_EDIT_STAFF",
     label=_("Edit name and roles"),
-    perm="accounts.manage_staff",
-    form=forms.EditStaffForm,
+    perm=MANAGE_STAFF,
+    form=EditStaffForm,
     when=lambda user: not user.is_buyer,
+    hidden_from=refused_by(Authority.require_over),
 )
-def edit_staff(ctx: Context, user: User, *, name: str, phone: str, roles: Iterable[Group]) -> None:
-    require_authority(ctx, user)
+def edit_staff(ctx: Context, user: User, *, name: str, phone: str, roles: Iterable[Group] = ()) -> None:
+    Authority.of(ctx).require_over(user)
     user.name = name
     resets.change_phone(ctx, user, phone)
     user.save()
     _set_roles(ctx, user, roles)
+
+
+def _require_may_disable(authority: Authority, user: User) -> None:
+    authority.require_over(user)
+    if user == authority.actor:
+        raise BusinessError("OWN_ACCOUNT", _("You cannot disable your own account."))
 
 
 @command(
@@ -112,12 +141,11 @@ def edit_staff(ctx: Context, user: User, *, name: str, phone: str, roles: Iterab
     form=ReasonForm,
     hint=_("They are signed out at once. Their money and records stay."),
     when=lambda user: user.is_active,
+    hidden_from=refused_by(_require_may_disable),
     danger=True,
 )
 def disable_account(ctx: Context, user: User, *, reason: str) -> None:
-    require_authority(ctx, user)
-    if user == ctx.actor:
-        raise BusinessError("OWN_ACCOUNT", _("You cannot disable your own account."))
+    _require_may_disable(Authority.of(ctx), user)
     user.is_active = False
     user.session_epoch += 1
     user.save()
@@ -125,9 +153,15 @@ def disable_account(ctx: Context, user: User, *, reason: str) -> None:
     end_standing_access(ctx, user)
 
 
-@command("ACCOUNT_ENABLE", label=_("Enable"), perm="accounts.manage_buyer", when=lambda user: not user.is_active)
+@command(
+    "ACCOUNT_ENABLE",
+    label=_("Enable"),
+    perm="accounts.manage_buyer",
+    when=lambda user: not user.is_active,
+    hidden_from=refused_by(Authority.require_over),
+)
 def enable_account(ctx: Context, user: User) -> None:
-    require_authority(ctx, user)
+    Authority.of(ctx).require_over(user)
     user.is_active = True
     user.save()
 
@@ -155,10 +189,11 @@ def edit_profile(
     form=ReasonForm,
     hint=_("For a number that has changed hands: another account can then verify it."),
     when=lambda user: user.verified_phone is not None,
+    hidden_from=refused_by(Authority.require_over),
     danger=True,
 )
 def release_phone(ctx: Context, user: User, *, reason: str) -> None:
-    require_authority(ctx, user)
+    Authority.of(ctx).require_over(user)
     resets.note_reset(ctx, user, AccountReset.Kind.PHONE)
     user.phone, user.verified_phone = "", None
     user.save()

@@ -1,21 +1,23 @@
 from collections.abc import Sequence
 from datetime import datetime
-from operator import attrgetter, eq
+from operator import attrgetter
 from typing import Any
 
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from apps.accounts.authority import require_grantable
-from apps.accounts.forms import GrantScopeForm
+from apps.accounts.authority import GRANT, Authority
+from apps.accounts.granting import GrantScopeForm, nothing_to_grant
 from apps.accounts.models import AdminScope, User
-from apps.accounts.scope_editor import ScopeSetForm, WantedScope, set_version
+from apps.accounts.scope_editor import ScopeSetForm, WantedScope, beyond_their_reach, set_version
+from apps.accounts.scope_kinds import domain_kinds, require_working
 from apps.core import errors
 from apps.core.commands import Context, command
 from apps.core.commands.forms import ReasonForm
 from apps.core.defaults import BusinessDefaults
 from apps.core.history.audit import audited_values, write_audit
 from apps.core.scopes import grants
+from apps.core.scopes.domains import Domain
 
 KEY = ("domain_code", "scope_type", "scope_object_id")
 
@@ -40,10 +42,13 @@ def save_scope(
     key = {"admin": user, "domain_code": domain, **AdminScope.columns_for(root)}
     scope = next(iter(ctx.lock(AdminScope.objects.filter(**key))), None) or AdminScope(**key, created_by=ctx.actor)
     before = audited_values(scope) if scope.pk else {}
+    authority = Authority.of(ctx)
     if scope.pk and scope.status == AdminScope.Status.ENABLED:
-        require_grantable(ctx, user, scope)
+        authority.require_grantable(scope)
+    else:
+        require_working(Domain(domain).label, domain_kinds(domain), root)
     scope.valid_from, scope.valid_to, scope.updated_by = valid_from, valid_to, ctx.actor
-    require_grantable(ctx, user, scope)
+    authority.require_grantable(scope)
     scope.scope_object_name = str(root or "")[:200]
     scope.scope_set_version = version or set_version(user) + 1
     scope.renew(ctx) if scope.pk else scope.save()
@@ -53,7 +58,7 @@ def save_scope(
 
 
 def _revoke(ctx: Context, scope: AdminScope, version: int) -> None:
-    require_grantable(ctx, scope.admin, scope)
+    Authority.of(ctx).require_grantable(scope)
     scope.updated_by, scope.scope_set_version = ctx.actor, version
     scope.disable(ctx)
     grants.revoke(scope.admin, scope.domain_code, scope.root or BusinessDefaults.load())
@@ -66,10 +71,10 @@ def _takes_scopes(user: User) -> bool:
 @command(
     "SCOPE_GRANT",
     label=_("Grant a scope"),
-    perm="accounts.grant_scope",
+    perm=GRANT,
     form=GrantScopeForm,
     when=_takes_scopes,
-    hidden_from=eq,
+    hidden_from=nothing_to_grant,
     domain="system",
 )
 def grant_scope(
@@ -87,10 +92,10 @@ def grant_scope(
 @command(
     "SCOPE_REVOKE",
     label=_("Revoke"),
-    perm="accounts.grant_scope",
+    perm=GRANT,
     form=ReasonForm,
     states=AdminScope.disable.sources,
-    hidden_from=lambda user, scope: scope.admin_id == user.pk,
+    hidden_from=beyond_their_reach,
     parents=("admin",),
     danger=True,
 )
@@ -101,11 +106,11 @@ def revoke_scope(ctx: Context, scope: AdminScope, *, reason: str) -> None:
 @command(
     "SCOPE_SAVE_SET",
     label=_("Edit scopes"),
-    perm="accounts.grant_scope",
+    perm=GRANT,
     form=ScopeSetForm,
     hint=_("This saves all their scopes at once. A scope that is not kept is revoked."),
     when=_takes_scopes,
-    hidden_from=eq,
+    hidden_from=nothing_to_grant,
     domain="system",
 )
 def save_scope_set(

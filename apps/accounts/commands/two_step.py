@@ -1,7 +1,7 @@
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts import resets, sign_in
-from apps.accounts.authority import require_authority
+from apps.accounts.authority import Authority, refused_by
 from apps.accounts.models import AccountReset, Authenticator, User
 from apps.core import errors
 from apps.core.commands import SIGNED_IN, Context, command
@@ -42,6 +42,12 @@ def turn_off_two_step(ctx: Context) -> User:
     return user
 
 
+def _require_resettable(authority: Authority, user: User) -> None:
+    authority.require_over(user)
+    if user == authority.actor:
+        raise BusinessError("OWN_ACCOUNT", _("Turn off your own from the account menu, or ask another administrator."))
+
+
 @command(
     "ACCOUNT_TWO_STEP_RESET",
     label=_("Reset two-step sign-in"),
@@ -49,12 +55,11 @@ def turn_off_two_step(ctx: Context) -> User:
     form=ReasonForm,
     hint=_("For a lost phone. They are signed out, and their password alone lets them in. Make sure who is asking."),
     when=lambda user: not user.is_buyer and sign_in.has_two_step(user),
+    hidden_from=refused_by(_require_resettable),
     danger=True,
 )
 def reset_two_step(ctx: Context, user: User, *, reason: str) -> None:
-    require_authority(ctx, user)
-    if user == ctx.actor:
-        raise BusinessError("OWN_ACCOUNT", _("Turn off your own from the account menu, or ask another administrator."))
+    _require_resettable(Authority.of(ctx), user)
     resets.note_reset(ctx, user, AccountReset.Kind.TWO_STEP)
     Authenticator.objects.filter(user=user).delete()
     _end_sessions(ctx, user, two_step=False)

@@ -1,12 +1,12 @@
 from datetime import datetime
-from typing import Any
 
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from apps.accounts.authority import require_grantable
-from apps.accounts.forms import GrantScopeForm
+from apps.accounts.authority import GRANT, Authority, refused_by
+from apps.accounts.granting import DutyForm, nothing_to_grant
 from apps.accounts.models import ServiceProfile, ServiceScope, User
+from apps.accounts.scope_kinds import duty_kinds, require_working
 from apps.core import errors
 from apps.core.commands import Context, command
 from apps.core.commands.forms import CommandForm, ReasonForm, like
@@ -15,28 +15,7 @@ from apps.core.history.audit import audited_values, write_audit
 from apps.core.scopes import grants
 from apps.core.scopes.duties import DUTIES, Duty, grant_name
 
-GRANT = "accounts.grant_scope"
 Workspace = ServiceProfile.Workspace
-
-
-class DutyForm(GrantScopeForm):
-    field_order = ("duty_code",)
-
-    domain = None  # type: ignore[assignment]
-    duty_code = like(ServiceScope, "duty_code")
-
-    def prepare(self) -> None:
-        super().prepare()
-        if self.target.merchant_id:
-            choice: Any = self.fields["duty_code"]
-            choice.choices = [(code, duty.label) for code, duty in DUTIES.items() if duty.for_merchants]
-            for name in ("whole_platform", *grants.SCOPE_ROOTS):
-                self.fields.pop(name, None)
-
-    def clean(self) -> None:
-        """A merchant's staff are not asked where: it is their merchant."""
-        if not self.target.merchant_id:
-            super().clean()
 
 
 class WorkspacesForm(CommandForm):
@@ -68,8 +47,8 @@ def _open_workspace(profile: ServiceProfile, duty: Duty) -> None:
 
 
 def _require_fitting(user: User, duty: Duty, root: models.Model | None) -> None:
-    if root and not set(duty.domains) & set(root.scope.domains):  # type: ignore[attr-defined]
-        raise errors.invalid(_("This duty has nothing to do at %(place)s.") % {"place": root})
+    if not user.is_service:
+        raise errors.invalid(_("Only service staff can have duties."))
     if user.merchant and not (duty.for_merchants and root == user.merchant):
         message = _("This account belongs to %(merchant)s. It can do only that merchant's customer service.")
         raise errors.invalid(message % {"merchant": user.merchant})
@@ -88,10 +67,13 @@ def save_duty(
         **key, created_by=ctx.actor, created_by_type=ctx.operator["operator_type"]
     )
     before = audited_values(scope) if scope.pk else {}
+    authority = Authority.of(ctx)
     if scope.pk and scope.status == ServiceScope.Status.ENABLED:
-        require_grantable(ctx, user, scope)
+        authority.require_grantable(scope)
+    else:
+        require_working(DUTIES[duty_code].label, duty_kinds(duty_code), root)
     scope.valid_from, scope.valid_to, scope.revoke_reason = valid_from, valid_to, ""
-    require_grantable(ctx, user, scope)
+    authority.require_grantable(scope)
     scope.merchant_id, scope.scope_object_name = user.merchant_id, str(root or "")[:200]
     scope.renew(ctx) if scope.pk else scope.save()
     grants.grant(user, grant_name(duty_code), root or BusinessDefaults.load(), valid_from, valid_to)
@@ -101,7 +83,7 @@ def save_duty(
 
 def end_duty(ctx: Context, scope: ServiceScope, reason: str) -> None:
     """The caller has locked the duty and its account."""
-    require_grantable(ctx, scope.service, scope)
+    Authority.of(ctx).require_grantable(scope)
     scope.revoke_reason = reason
     scope.disable(ctx)
     _note_change(ctx, _profile(ctx, scope.service))
@@ -115,6 +97,7 @@ def end_duty(ctx: Context, scope: ServiceScope, reason: str) -> None:
     form=DutyForm,
     hint=_("The duty says what they may do, and the object where. For the PDA, choose warehouse work and a warehouse."),
     when=lambda user: user.is_service,
+    hidden_from=nothing_to_grant,
     domain="system",
 )
 def grant_duty(
@@ -135,6 +118,7 @@ def grant_duty(
     perm=GRANT,
     form=ReasonForm,
     states=ServiceScope.disable.sources,
+    hidden_from=refused_by(Authority.require_grantable),
     parents=("service",),
     danger=True,
 )
