@@ -48,8 +48,13 @@ def crops(stage: Stage, season: Season) -> Story:
     yield stage.day(-60)
     season.reach(tomatoes, "fruiting")
     photos = field("转色", 1, "#e8862d"), field("头茬果", 1, "#d2402f")
-    season.publish(tomatoes, "rounds", "头茬果开始转红，再过十来天就能采了。", *photos)
-    season.publish(rice, "pest_control", "稻子抽穗了。挂了诱虫板，没有打药。", paddy("抽穗", 1), used="诱虫板 30 张")
+    season.review_together(
+        commands.approve_and_publish_record,
+        season.record(tomatoes, "rounds", "头茬果开始转红，再过十来天就能采了。", *photos),
+        season.record(
+            rice, "pest_control", "稻子抽穗了。挂了诱虫板，没有打药。", paddy("抽穗", 1), used="诱虫板 30 张"
+        ),
+    )
     misfiled = season.publish(rice, "watering", "菜地浇水一次。")
     commands.withdraw_record(season.operator(), misfiled, reason="记错了批次")
 
@@ -127,6 +132,7 @@ def waiting_today(stage: Stage, season: Season) -> Story:
     watered = season.record(season.greens, "watering", "傍晚浇了一遍水，叶子很精神。", field("浇水", 0.7))
     commands.approve_record(stage.by(stage.reviewer), watered)
     season.task(season.greens, "weeding", "青菜地除草", -1, instructions="只用手拔，不打除草剂。")
+    season.task(season.greens, "watering", "青菜地隔天浇水", 0, every_days=2, assignee=season.colleague)
     rounds = season.task(season.greens, "rounds", "拍一组青菜长势", 3)
     commands.amend_task(
         season.operator(),

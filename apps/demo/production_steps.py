@@ -8,6 +8,9 @@ from apps.accounts.models import User
 from apps.accounts.service.commands import grant_duty
 from apps.attachments.evidence.commands import upload_evidence
 from apps.attachments.uploads import Upload
+from apps.core.commands import Command
+from apps.core.operations.commands import start_bulk_command
+from apps.core.scopes.domains import Domain
 from apps.demo.rights_farm import farm_of
 from apps.demo.stage import Stage
 from apps.farm.production import commands
@@ -33,6 +36,7 @@ class Season:
     def __init__(self, stage: Stage) -> None:
         self.stage, self.farm = stage, farm_of(stage)
         self.operator = self.farm.operator
+        stage.staff("farm", "场长", "operator", domains=[Domain.AGRICULTURE], root=self.farm.farm)
         self.colleague = stage.staff("field2", "现场人员二", kind=User.Kind.SERVICE)
         for worker in (stage.field, self.colleague):
             for duty_code in FarmDuty.values:
@@ -84,5 +88,11 @@ class Season:
     def publish(self, *args: Any, **options: Any) -> ProductionEvent:
         """`record`, and have it approved and published."""
         event = self.record(*args, **options)
-        commands.approve_record(self.stage.by(self.stage.reviewer), event, publish=True)
+        commands.approve_and_publish_record(self.stage.by(self.stage.reviewer), event)
         return event
+
+    def review_together(self, command: Command[..., Any], *events: ProductionEvent) -> None:
+        versions = dict(
+            ProductionEvent.objects.filter(pk__in=[each.pk for each in events]).values_list("pk", "version")
+        )
+        start_bulk_command(self.stage.by(self.stage.reviewer), code=command.code, versions=versions, remarks={})

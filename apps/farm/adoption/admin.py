@@ -19,7 +19,8 @@ from apps.farm.adoption.models import (
     Enclosure,
 )
 from apps.farm.rights import capacity
-from apps.farm.rights.admin import AllocationAdmin, PlanAdmin, RefundAdmin, RightAdmin, with_unit
+from apps.farm.rights.admin import AllocationAdmin, PlanAdmin, RefundAdmin, RightAdmin
+from apps.farm.rights.units import with_unit
 from apps.places.models import PlaceStatus
 from apps.places.pictures import shown_picture
 

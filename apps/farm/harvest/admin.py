@@ -5,24 +5,18 @@ from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from apps.attachments.evidence.binding import evidence_of
-from apps.core.admin import Queue, RecordAdmin
+from apps.core.admin import Queue
 from apps.farm.harvest.commands.allocation import ALLOCATE
 from apps.farm.harvest.commands.intake import INSPECT
 from apps.farm.harvest.models import OutputAllocation, OutputBatch, OutputFlow, Shortfall
+from apps.farm.rights.admin import MeasuredAdmin
+from apps.farm.rights.units import with_unit
 
 
 @admin.register(OutputBatch)
-class OutputBatchAdmin(RecordAdmin):
-    list_display = (
-        "output_no",
-        "product_name",
-        "production_batch",
-        "total_qty",
-        "available_qty",
-        "unit_code",
-        "expire_at",
-        "status",
-    )
+class OutputBatchAdmin(MeasuredAdmin):
+    list_display = ("output_no", "product_name", "production_batch", "total", "available", "expire_at", "status")
+    exported = (*list_display[:3], "total_qty", "available_qty", "unit_code", *list_display[5:])
     list_filter = ("status", "quality_status", "output_type", "produced_at")
     search_fields = ("=output_no", "product_name", "production_batch__name", "=production_batch__batch_no")
     record_template = "attachments/evidence_record.html"
@@ -52,17 +46,26 @@ class OutputBatchAdmin(RecordAdmin):
         Queue(_("Frozen output"), ALLOCATE, {"status": "frozen"}, alarm=True),
     )
 
+    total = with_unit(OutputBatch, "total_qty", "unit_code")
+    available = with_unit(OutputBatch, "available_qty", "unit_code")
+
     def record_context(self, request: HttpRequest, row: OutputBatch) -> dict[str, Any]:
         return {"evidence": evidence_of(row)}
 
 
 @admin.register(OutputAllocation)
-class OutputAllocationAdmin(RecordAdmin):
-    list_display = ("allocation_no", "output_batch", "receiver", "allocated_qty", "unit_code", "fulfillment", "status")
+class OutputAllocationAdmin(MeasuredAdmin):
+    list_display = ("allocation_no", "output_batch", "receiver", "allocated", "fulfillment", "status")
+    exported = (*list_display[:3], "allocated_qty", "unit_code", *list_display[4:])
     list_select_related = ("land_order", "adoption_order", "sku__product")
     list_filter = ("status", "business_type", "created_at")
     search_fields = ("=allocation_no", "=output_batch__output_no", "=land_order__right_no", "=adoption_order__right_no")
     other_details = False
+
+    allocated = with_unit(OutputAllocation, "allocated_qty", "unit_code")
+
+    def unit_of(self, row: OutputAllocation, column: str) -> str:
+        return row.entitlement_unit if column == "entitlement_qty" else row.unit_code
 
     def get_sections(self, row: OutputAllocation) -> Any:
         receiver: tuple[str, ...]
@@ -71,11 +74,12 @@ class OutputAllocationAdmin(RecordAdmin):
             receiver, progress = ("sku", "sku_units", "stock_flow"), ("returned_qty",)
         else:
             right = "land_order" if row.land_order_id else "adoption_order"
-            receiver = (right, "allocation_sequence", "fulfillment", "entitlement_qty", "entitlement_unit")
+            receiver = (right, "allocation_sequence", "fulfillment")
             progress = ("shipped_qty", "received_qty", "returned_qty", "cancelled_qty")
         return (
             (_("Details"), ("output_batch", *receiver, "created_at")),
-            (_("Quantities"), ("unit_code", "allocated_qty", *progress)),
+            (_("Quantities"), ("allocated_qty", *progress)),
+            (_("In the order's own unit"), () if row.entitlement_unit in ("", row.unit_code) else ("entitlement_qty",)),
         )
 
     @admin.display(description=_("given to"))
@@ -84,17 +88,9 @@ class OutputAllocationAdmin(RecordAdmin):
 
 
 @admin.register(Shortfall)
-class ShortfallAdmin(RecordAdmin):
-    list_display = (
-        "shortfall_no",
-        "kind",
-        "owed_to",
-        "production_batch",
-        "quantity",
-        "unit_code",
-        "below_minimum",
-        "status",
-    )
+class ShortfallAdmin(MeasuredAdmin):
+    list_display = ("shortfall_no", "kind", "owed_to", "production_batch", "owed", "below_minimum", "status")
+    exported = (*list_display[:4], "quantity", "unit_code", *list_display[5:])
     list_select_related = ("land_order", "adoption_order")
     list_filter = ("status", "kind", "below_minimum", "created_at")
     search_fields = ("=shortfall_no", "=land_order__right_no", "=adoption_order__right_no", "production_batch__name")
@@ -103,22 +99,18 @@ class ShortfallAdmin(RecordAdmin):
         Queue(_("Orders whose output is late"), ALLOCATE, {"status": "unresolved", "kind": "delay"}, alarm=True),
     )
 
+    owed = with_unit(Shortfall, "quantity", "unit_code")
+
     @admin.display(description=_("order"))
     def owed_to(self, shortfall: Shortfall) -> str:
         return str(shortfall.right)
 
 
 @admin.register(OutputFlow)
-class OutputFlowAdmin(RecordAdmin):
-    list_display = (
-        "flow_no",
-        "output_batch",
-        "business_type",
-        "pool_from",
-        "pool_to",
-        "change_qty",
-        "unit_code",
-        "occurred_at",
-    )
+class OutputFlowAdmin(MeasuredAdmin):
+    list_display = ("flow_no", "output_batch", "business_type", "pool_from", "pool_to", "moved", "occurred_at")
+    exported = (*list_display[:5], "change_qty", "unit_code", "occurred_at")
     list_filter = ("business_type", "occurred_at")
     search_fields = ("=flow_no", "=output_batch__output_no")
+
+    moved = with_unit(OutputFlow, "change_qty", "unit_code")

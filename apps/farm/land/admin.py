@@ -7,8 +7,9 @@ from apps.core.admin import MasterAdmin, Queue
 from apps.core.display import EMPTY
 from apps.core.types.quantities import AreaUnit, convert, show_quantity
 from apps.farm.land.models import Crop, LandOrder, LandPlan, LandRefund, PlotOccupancy
-from apps.farm.rights.admin import AllocationAdmin, PlanAdmin, RefundAdmin, RightAdmin, with_unit
-from apps.places.models import Plot
+from apps.farm.rights.admin import AllocationAdmin, PlanAdmin, RefundAdmin, RightAdmin
+from apps.farm.rights.models import Right
+from apps.farm.rights.units import with_unit
 from apps.places.pictures import shown_picture
 
 admin.site.register(LandRefund, RefundAdmin)
@@ -40,12 +41,15 @@ class LandOrderAdmin(RightAdmin):
     list_select_related = ("current_allocation__plot",)
     queues = (Queue(_("Land orders to allocate"), "land.allocate_landorder", {"status": "pending_allocation"}),)
 
-    def describe_size(self, asset: Plot, size: Fraction) -> str:
-        return show_quantity(convert(size, AreaUnit.SQUARE_METRE, asset.area_unit), asset.area_unit)
+    def describe_size(self, right: Right, size: Fraction) -> str:
+        """In the unit of what was promised, whichever each plot is kept in."""
+        unit = right.rule_snapshot["area_unit"]
+        return show_quantity(convert(size, AreaUnit.SQUARE_METRE, unit), unit)
 
 
 @admin.register(PlotOccupancy)
 class PlotOccupancyAdmin(AllocationAdmin):
     list_display = ("allocation_no", "plot", "right", "area_let", "start_at", "end_at", "status")
+    unit_column = "area_unit"
 
     area_let = with_unit(PlotOccupancy, "occupied_area", "area_unit")

@@ -1,32 +1,57 @@
 """What the pages of the two kinds share."""
 
-from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
+from operator import attrgetter
 from typing import Any
 
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.functional import SimpleLazyObject
+from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
 from apps.core import clock, display
 from apps.core.admin import MasterAdmin, RecordAdmin, dialogs
-from apps.core.types.quantities import show_quantity
+from apps.core.admin.timeline import Entry
+from apps.core.types.quantities import QuantityField, show_quantity, unit_label
 from apps.farm.rights.board import board
 from apps.farm.rights.models import Allocation, Plan, Right, RightRefund
+from apps.farm.rights.units import with_unit
 from apps.orders.models import AfterSale
 from apps.places.pictures import shown_picture
 
 
-def with_unit(model: Any, column: str, unit: str = "promised_unit") -> Callable[..., str]:
-    """An admin method that shows a quantity together with its unit."""
+class MeasuredAdmin(RecordAdmin):
+    """On a record's page and in its timeline, every quantity has the unit that `unit_column` leads to."""
 
-    @admin.display(description=model._meta.get_field(column).verbose_name, ordering=column)
-    def shown(self: Any, row: Any) -> str:
-        return show_quantity(getattr(row, column), getattr(row, unit))
+    unit_column = "unit_code"
 
-    return shown
+    def unit_of(self, row: Any, column: str) -> str:
+        return attrgetter(self.unit_column)(row)
+
+    def fact(self, request: HttpRequest, row: Any, name: str) -> tuple[Any, Any]:
+        label, value = super().fact(request, row, name)
+        return label, self._measured(row, name, value) if name in self._quantities().values() else value
+
+    def history(self, request: HttpRequest, row: Any) -> list[Entry]:
+        entries, columns = super().history(request, row), self._quantities()
+        for entry in entries:
+            for index, change in enumerate(entry.changes):
+                if column := columns.get(str(change.label)):
+                    before, after = (self._measured(row, column, value) for value in (change.before, change.after))
+                    entry.changes[index] = change._replace(before=before, after=after)
+        return entries
+
+    def _quantities(self) -> dict[str, str]:
+        """Their names, by label."""
+        fields = [field for field in self.opts.concrete_fields if isinstance(field, QuantityField)]
+        return {str(capfirst(field.verbose_name)): field.name for field in fields}
+
+    def _measured(self, row: Any, column: str, shown: str) -> str:
+        unit = self.unit_of(row, column)
+        return f"{shown} {unit_label(unit)}" if unit and shown != display.EMPTY else shown
 
 
 class PlanAdmin(MasterAdmin):
@@ -98,7 +123,8 @@ class PlanAdmin(MasterAdmin):
         return plan.describe_offer(plan.terms())
 
 
-class RightAdmin(RecordAdmin):
+class RightAdmin(MeasuredAdmin):
+    unit_column = "promised_unit"
     list_display = ("right_no", "user", "plan", "asset", "promised", "remaining", "term_end_at", "status")
     list_filter: Any = ("status", "created_at")
     search_fields = ("=right_no", "=order__order_no", "=user__username", "plan__name")
@@ -134,12 +160,12 @@ class RightAdmin(RecordAdmin):
     def asset(self, right: Right) -> str:
         return str(right.current_allocation.asset) if right.current_allocation else display.EMPTY
 
-    def describe_size(self, asset: Any, size: Fraction) -> str:
+    def describe_size(self, right: Right, size: Fraction) -> str:
         return str(size)
 
     def page_context(self, request: HttpRequest, row: Any = None) -> dict[str, Any]:
         """Only the allocation screen reads the board."""
-        shown = {"board": SimpleLazyObject(lambda: board(request, row, self.describe_size))}
+        shown = {"board": SimpleLazyObject(lambda: board(request, row, partial(self.describe_size, row)))}
         return {**super().page_context(request, row), **shown, "promise": row and self.offer(row)}
 
     def record_context(self, request: HttpRequest, row: Any) -> dict[str, Any]:
@@ -153,12 +179,13 @@ class RightAdmin(RecordAdmin):
         }
 
 
-class AllocationAdmin(RecordAdmin):
+class AllocationAdmin(MeasuredAdmin):
     list_filter = ("status",)
     search_fields = ("=allocation_no", "=right__right_no")
 
 
-class RefundAdmin(RecordAdmin):
+class RefundAdmin(MeasuredAdmin):
+    unit_column = "right.promised_unit"
     list_display = ("kind", "right", "after_sale", "given_up", "unserved_days", "amount", "progress", "created_at")
     list_filter = ("kind",)
     search_fields = ("=right__right_no", "=after_sale__after_sale_no")

@@ -67,7 +67,7 @@ def _blocks(spot: Candidate, axis: Axis, describe: Any) -> Iterator[dict[str, An
             yield {
                 "style": f"{axis.span(start, end)};height:{float(part) * 100:.1f}%",
                 "reserved": any(row.status == Allocation.Status.RESERVED for row in running),
-                "title": f"{display.moment(start)} – {display.moment(end)}: {describe(spot.asset, used)}",
+                "title": f"{display.moment(start)} – {display.moment(end)}: {describe(used)}",
             }
 
 
@@ -77,7 +77,7 @@ def _axis(period: Period, now: datetime) -> Axis:
 
 
 def board(request: HttpRequest, right: Right, describe: Any) -> dict[str, Any]:
-    """`describe(asset, size)` words a size. Assets that fit come first, the tightest fit at the top."""
+    """`describe(size)` words a size. Assets that fit come first, the tightest fit at the top."""
     now, model = clock.now(), right.allocation_model()
     filters = FilterForm(request.GET)
     filters.is_valid()
@@ -98,8 +98,8 @@ def board(request: HttpRequest, right: Right, describe: Any) -> dict[str, Any]:
             "asset": spot.asset,
             "place": spot.asset.zone if model.BY_PERIOD else spot.asset.enclosure,
             "fits": spot.fits,
-            "capacity": describe(spot.asset, spot.asset.capacity),
-            "room": describe(spot.asset, max(spot.room, 0)),
+            "capacity": describe(spot.asset.capacity),
+            "room": describe(max(spot.room, 0)),
             "blocks": list(_blocks(spot, axis, describe)) if axis else [],
         }
         for spot in page

@@ -8,6 +8,7 @@ from apps.core.display import money
 from apps.core.types.quantities import THOUSANDTH, show_quantity
 from apps.farm.rights import allocating, refunding
 from apps.farm.rights.models import Allocation, RightRefund
+from apps.farm.rights.units import label_with_unit
 from apps.orders.holding import pay_now_field
 
 
@@ -67,6 +68,7 @@ class GiveUpForm(CommandForm):
 
     def prepare(self) -> None:
         left = show_quantity(self.target.remaining_qty, self.target.promised_unit)
+        label_with_unit(self.fields["quantity"], self.target.promised_unit)
         self.fields["quantity"].help_text = _("Up to %(left)s.") % {"left": left}
 
 

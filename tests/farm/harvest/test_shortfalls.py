@@ -128,7 +128,7 @@ def test_staff_search_for_the_output_to_make_up_from():
     passed(other.production_batch, "30", output_type="by_product")
     client, command = signed_in(staff("operator")), commands.make_up_shortfall
     found = client.get(f"{record_url(shortfall)}do/{command.code}/?choices=batch").json()["results"]
-    assert found == [{"id": other.pk, "text": f"Tomato · 30 jin · {other.output_no}"}]
+    assert found == [{"id": other.pk, "text": f"Tomato · 15 kg · {other.output_no}"}]
     assert submit(client, command, shortfall, batch=other.pk, quantity="10", reason="Agreed").status_code == 302
     assert entitlement(tenant) == ("0", "10", "0", "0")
 

@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.core import clock
 from apps.core.commands.forms import ReasonForm, remark_field, units_field
-from apps.core.types.quantities import Unit, convertible, show_quantity
+from apps.core.types.quantities import Unit, convert, convertible, show_quantity
 from apps.farm.harvest import queries, surplus
 from apps.farm.harvest.allocating import Round, plan_round, surplus_of
 from apps.farm.harvest.forms.measured import MeasuredForm, Quantity
@@ -43,15 +43,16 @@ class RoundForm(MeasuredForm):
 
     @cached_property
     def previewed(self) -> list[tuple[Right, str, str, str]]:
-        """Each right with what it is owed, gets, and is then still owed."""
+        """Each right with what it is owed, gets, and is then still owed, all in the batch's unit."""
         shares = self.round.shares[:ROWS_PREVIEWED]
         prefetch_related_objects([share.right for share in shares], "user")
+        measure, unit = self.target.measure, self.target.unit_code
         return [
             (
                 right,
-                show_quantity(right.allocatable_qty, right.promised_unit),
-                self.target.measure(quantity),
-                show_quantity(right.allocatable_qty - credit, right.promised_unit),
+                measure(convert(right.allocatable_qty, right.promised_unit, unit)),
+                measure(quantity),
+                measure(convert(right.allocatable_qty - credit, right.promised_unit, unit)),
             )
             for right, quantity, credit in shares
         ]
@@ -91,13 +92,17 @@ class WithdrawalForm(CancellationForm):
 
 
 def source_field(unit: str = "") -> forms.ModelChoiceField:
-    """An output batch with something to give. With `unit`, only those that convert to it."""
+    """An output batch with something to give. With `unit`, only those that convert to it, and shown in it."""
     units = [other for other in Unit.values if not unit or convertible(other, unit)]
     owed = queries.allocatable_output(clock.now()).exclude(output_type=OutputBatch.Type.BY_PRODUCT)
     field: Any = forms.ModelChoiceField(owed.filter(unit_code__in=units), label=_("From output batch"))
-    field.label_from_instance = lambda batch: (
-        f"{batch.goods} · {batch.measure(batch.available_qty)} · {batch.output_no}"
-    )
+
+    def label(batch: OutputBatch) -> str:
+        shown_in = unit or batch.unit_code
+        available = show_quantity(convert(batch.available_qty, batch.unit_code, shown_in, down=True), shown_in)
+        return f"{batch.goods} · {available} · {batch.output_no}"
+
+    field.label_from_instance = label
     return field
 
 

@@ -2,10 +2,10 @@ from decimal import Decimal
 from typing import Any
 
 from django import forms
-from django.utils.translation import gettext
 
 from apps.core.commands.forms import CommandForm
-from apps.core.types.quantities import THOUSANDTH, unit_label
+from apps.core.types.quantities import THOUSANDTH
+from apps.farm.rights.units import label_with_unit
 
 
 class Quantity(forms.DecimalField):
@@ -20,4 +20,4 @@ class MeasuredForm(CommandForm):
     def name_unit(self, unit: str) -> None:
         for field in self.fields.values():
             if isinstance(field, Quantity):
-                field.label = gettext("%(label)s (%(unit)s)") % {"label": field.label, "unit": unit_label(unit)}
+                label_with_unit(field, unit)

@@ -8,6 +8,7 @@ from apps.core.commands.forms import CommandForm, like, remark_field
 from apps.core.errors import BusinessError
 from apps.core.types.quantities import AreaUnit, convert, require_quantity, show_quantity
 from apps.farm.rights import capacity, rules
+from apps.farm.rights.units import label_with_unit
 from apps.places.models import Plot
 
 
@@ -20,7 +21,7 @@ class AreaForm(CommandForm):
 
     def prepare(self) -> None:
         for name in ("area", "rentable_area"):
-            self.fields[name].label = f"{self.fields[name].label} ({self.target.get_area_unit_display()})"
+            label_with_unit(self.fields[name], self.target.area_unit)
 
 
 @command("PLOT_RESIZE", label=_("Change the area"), perm="places.change_plot", form=AreaForm)

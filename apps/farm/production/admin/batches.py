@@ -1,14 +1,19 @@
+from typing import Any
+
 from django.contrib import admin
+from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from apps.core.admin import Queue, RecordAdmin
 from apps.farm.production.commands.planning import MANAGE
+from apps.farm.production.forms.tasks import chosen_so_far
 from apps.farm.production.models import LivestockDetail, PlantDetail, ProductionBatch, RightLink
-from apps.farm.rights.admin import with_unit
+from apps.farm.rights.admin import MeasuredAdmin
+from apps.farm.rights.units import with_unit
 
 
 @admin.register(ProductionBatch)
-class ProductionBatchAdmin(RecordAdmin):
+class ProductionBatchAdmin(MeasuredAdmin):
     list_display = ("name", "production_type", "place", "current_stage", "plan_end_at", "expected", "actual", "status")
     list_select_related = ("plant__plot", "livestock__enclosure")
     list_filter = ("status", "production_type", "has_open_exception")
@@ -39,6 +44,9 @@ class ProductionBatchAdmin(RecordAdmin):
         Queue(_("Production batches in trouble"), MANAGE, {"status": "exception"}, alarm=True),
     )
 
+    def dialog_initial(self, request: HttpRequest, row: Any) -> dict[str, Any]:
+        return chosen_so_far(request)
+
     @admin.display(description=_("plot or enclosure"))
     def place(self, batch: ProductionBatch) -> str:
         return str(batch.place)
@@ -48,9 +56,13 @@ class ProductionBatchAdmin(RecordAdmin):
 
 
 @admin.register(PlantDetail)
-class PlantDetailAdmin(RecordAdmin):
-    list_display = ("crop", "production_batch", "plot", "area", "area_unit", "method")
+class PlantDetailAdmin(MeasuredAdmin):
+    list_display = ("crop", "production_batch", "plot", "planted", "method")
+    exported = ("crop", "production_batch", "plot", "area", "area_unit", "method")
+    unit_column = "area_unit"
     search_fields = ("production_batch__name", "crop__name", "plot__plot_no")
+
+    planted = with_unit(PlantDetail, "area", "area_unit")
 
 
 @admin.register(LivestockDetail)
@@ -60,7 +72,8 @@ class LivestockDetailAdmin(RecordAdmin):
 
 
 @admin.register(RightLink)
-class RightLinkAdmin(RecordAdmin):
+class RightLinkAdmin(MeasuredAdmin):
+    unit_column = "promised_unit"
     list_display = ("order_no", "asset", "production_batch", "share_rate", "promised", "ended_at", "status")
     list_select_related = (
         "land_order",

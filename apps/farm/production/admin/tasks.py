@@ -1,14 +1,19 @@
 from typing import Any
 
 from django.contrib import admin
-from django.http import HttpRequest
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
+from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
 
 from apps.attachments.evidence.binding import evidence_of
-from apps.core import display
+from apps.core import clock, display
 from apps.core.admin import Queue, RecordAdmin
 from apps.farm.production.commands.tasks import MANAGE
+from apps.farm.production.forms.tasks import chosen_so_far
 from apps.farm.production.models import Task, TaskAssignment, TaskSchedule
+from apps.farm.production.week import MOST_SHOWN, Week, WeekForm
 
 WHAT = ("task_type", "priority", "duty_code", "assignee_service", "farm", "zone", "production_batch", "animal_asset")
 
@@ -48,11 +53,27 @@ class TaskAdmin(WorkAdmin):
             ),
         ),
     )
+    change_list_template = "production/tasks.html"
     record_template = "attachments/evidence_record.html"
     queues = (
         Queue(_("Overdue field tasks"), MANAGE, {"status": "pending", "is_overdue": "1"}),
         Queue(_("Field tasks to assign"), MANAGE, {"status": "pending", "assignee_service__isnull": "True"}),
     )
+
+    def get_urls(self) -> list[URLPattern]:
+        week = path("week/", self.admin_site.admin_view(self.week_view), name="production_task_week")
+        return [week, *super().get_urls()]
+
+    def week_view(self, request: HttpRequest) -> HttpResponse:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        filters = WeekForm(request.GET, request.user)
+        week = Week(request.user, filters, clock.now()) if filters.is_valid() else None
+        page = {"title": _("Week view"), "filters": filters, "week": week, "limit": MOST_SHOWN}
+        return TemplateResponse(request, "production/week.html", {**self.page_context(request), **page})
+
+    def dialog_initial(self, request: HttpRequest, row: Any) -> dict[str, Any]:
+        return chosen_so_far(request)
 
     def record_context(self, request: HttpRequest, row: Task) -> dict[str, Any]:
         return {"evidence": evidence_of(row)}

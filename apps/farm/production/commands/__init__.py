@@ -1,6 +1,12 @@
 from apps.farm.production.commands.planning import plan_planting, plan_rearing, replan_batch
 from apps.farm.production.commands.records import record_task, revise_record, submit_record, write_record
-from apps.farm.production.commands.review import approve_record, publish_record, reject_record, withdraw_record
+from apps.farm.production.commands.review import (
+    approve_and_publish_record,
+    approve_record,
+    publish_record,
+    reject_record,
+    withdraw_record,
+)
 from apps.farm.production.commands.running import (
     cancel_batch,
     complete_batch,
@@ -24,6 +30,7 @@ from apps.farm.production.commands.tasks import (
 
 __all__ = [
     "amend_task",
+    "approve_and_publish_record",
     "approve_record",
     "assign_schedule",
     "assign_task",

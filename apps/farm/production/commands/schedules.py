@@ -8,26 +8,24 @@ from apps.core.commands.forms import ReasonForm
 from apps.farm.production import work
 from apps.farm.production.commands.tasks import MANAGE
 from apps.farm.production.forms.tasks import AssignForm
-from apps.farm.production.models import ProductionBatch, TaskSchedule
+from apps.farm.production.models import TaskSchedule
 
 ACTIVE = TaskSchedule.end.sources
 
 
 @command("SYS_TASK_REPEAT", label=_("Issue recurring tasks"), perm=SYSTEM, states=ACTIVE, parents=("production_batch",))
 def issue_next_task(ctx: Context, schedule: TaskSchedule) -> None:
-    """After an outage only the latest day gets a task: yesterday's feeding cannot be done today."""
-    today, step = work.business_day(ctx.now), timedelta(days=schedule.every_days)
+    today = work.business_day(ctx.now)
     if schedule.next_on > today:
         return
-    due_on = schedule.next_on + (min(today, schedule.last_on or today) - schedule.next_on) // step * step
-    batch, assignee = schedule.production_batch, schedule.assignee_service
-    if not (batch and batch.status == ProductionBatch.Status.PAUSED):
+    due_on, assignee = schedule.next_due_on(today), schedule.assignee_service
+    if not schedule.is_paused:
         columns = {name: getattr(schedule, name) for name in schedule.COLUMNS}
         task = work.open_task(ctx, due_on=due_on, schedule=schedule, **columns)
         # If they have lost the duty, it waits among the unassigned.
         if assignee and work.may_work(assignee, task.duty_code, task):
             work.hand_over(ctx, task, assignee)
-    schedule.next_on = due_on + step
+    schedule.next_on = due_on + timedelta(days=schedule.every_days)
     schedule.end(ctx) if schedule.last_on and schedule.next_on > schedule.last_on else schedule.store(ctx)
 
 

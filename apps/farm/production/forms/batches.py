@@ -5,11 +5,13 @@ from django.utils.translation import gettext_lazy as _
 from apps.accounts.models import User
 from apps.core.commands.forms import CommandForm, like, remark_field
 from apps.core.dictionary.groups import TermInput
+from apps.core.types.quantities import show_quantity, unit_label
 from apps.farm.adoption.models import Breed, BreedingBatch, Enclosure
 from apps.farm.land.models import Crop
 from apps.farm.production.forms.shared import FarmForm, workers
 from apps.farm.production.models import LivestockDetail, PlantDetail, ProductionBatch
 from apps.farm.production.terms import PLANT_STAGES, FarmDuty
+from apps.farm.rights.units import label_with_unit
 from apps.places.models import PlaceStatus, Plot
 
 
@@ -22,6 +24,17 @@ class PlanForm(FarmForm):
     )
     manager = like(ProductionBatch, "manager", required=False)
 
+    def prepare(self) -> None:
+        """The units of the quantities follow from these choices, so each choice names its own."""
+        labels = {
+            "plot": lambda plot: f"{plot} · {show_quantity(plot.area, plot.area_unit)}",
+            "crop": lambda crop: f"{crop} · {unit_label(crop.unit_code)}",
+            "breed": lambda breed: f"{breed} · {unit_label(breed.unit_code)}",
+            "breeding_batch": lambda batch: f"{batch} · {unit_label(batch.breed.unit_code)}",
+        }
+        for name in labels.keys() & self.fields.keys():
+            self.fields[name].label_from_instance = labels[name]  # type: ignore[attr-defined]
+
     def open_choices(self) -> dict[str, QuerySet]:
         return {
             "manager": User.objects.filter(is_active=True, kind=User.Kind.PLATFORM) | workers(*FarmDuty.values),
@@ -32,6 +45,10 @@ class PlanForm(FarmForm):
 
 class ReplanForm(PlanForm):
     prefill = True
+
+    def prepare(self) -> None:
+        label_with_unit(self.fields["expected_output_qty"], self.target.unit_code)
+        self.fields["expected_output_qty"].help_text = ""
 
 
 class PlantingForm(PlanForm):
@@ -49,7 +66,7 @@ class RearingForm(PlanForm):
     breeding_batch = like(
         LivestockDetail,
         "breeding_batch",
-        queryset=BreedingBatch.objects.filter(status=BreedingBatch.Status.OPEN),
+        queryset=BreedingBatch.objects.filter(status=BreedingBatch.Status.OPEN).select_related("breed"),
         required=False,
         help_text=_("For single animals leave it empty, and choose their enclosure and breed."),
     )

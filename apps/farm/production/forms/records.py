@@ -94,6 +94,6 @@ class ApproveForm(RemarkForm):
     publish = forms.BooleanField(label=_("Publish it to the buyers at once"), required=False, initial=True)
 
     def prepare(self) -> None:
-        public = self.target.current_version.visibility == Version.Visibility.PUBLIC
-        if not (self.is_bound or (public and self.actor.has_perm("production.publish_productionevent"))):
+        """Only the API sends it. The admin has a button for both steps."""
+        if "publish" not in self.data:
             del self.fields["publish"]

@@ -1,3 +1,5 @@
+from datetime import date, timedelta
+
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
@@ -101,6 +103,21 @@ class TaskSchedule(Work):
         verbose_name_plural = _("recurring tasks")
         default_permissions = ("view",)
         indexes = [models.Index(fields=["status", "next_on"], name="idx_schedule_due")]
+
+    @property
+    def is_paused(self) -> bool:
+        return self.production_batch is not None and self.production_batch.status == ProductionBatch.Status.PAUSED
+
+    def next_due_on(self, today: date) -> date:
+        """After an outage only the latest day gets a task: yesterday's feeding cannot be done today."""
+        step, latest = timedelta(days=self.every_days), min(today, self.last_on or today)
+        return self.next_on + max((latest - self.next_on) // step, 0) * step
+
+    def will_issue_for(self, day: date, today: date) -> bool:
+        """Whether a task that is due on `day` is still to come, as things stand."""
+        first = self.next_due_on(today)
+        in_step = (day - first).days % self.every_days == 0
+        return first <= day <= (self.last_on or day) and in_step and not self.is_paused
 
 
 class Task(Work):
