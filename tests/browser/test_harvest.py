@@ -115,7 +115,7 @@ def test_a_land_order_arrives_in_two_parcels(new_page):
     run_jobs()
     farm.phone.report(quantity="62.5")
     farm.inspect(qualified_qty="60", rejected_qty="2.5")
-    farm.sees_share("100 斤", "50 千克", "0 斤")
+    farm.sees_share("50 千克", "50 千克", "0 千克")
     farm.office.confirm()
     assert farm.address()["freight_order"] is None
     farm.phone.pack("Tomato", "SF10000001", quantity="30")
