@@ -7,7 +7,8 @@ import factory
 from factory.django import DjangoModelFactory, Password
 
 from apps.accounts.commands.scopes import save_scope
-from apps.accounts.models import Merchant, Role, User
+from apps.accounts.models import AdminScope, Merchant, Role, User
+from apps.accounts.scope_kinds import domain_kinds
 from apps.catalog.commands import adjust_stock
 from apps.catalog.models import Product, Sku
 from apps.core.commands import Context, transact
@@ -80,10 +81,11 @@ class WarehouseFactory(DjangoModelFactory):
 
 
 def staff(*roles, domains=None, root=None):
-    """Platform staff with ready-made roles. By default their scope is the whole platform, in every domain."""
+    """Platform staff with ready-made roles. By default their scope is in every domain that `root` works in."""
     user = BuyerFactory(kind=User.Kind.PLATFORM)
     user.groups.set([Role.objects.get(name=name) for name in roles])
-    for domain in Domain.values if domains is None else domains:
+    kind = AdminScope.columns_for(root)["scope_type"]
+    for domain in [each for each in Domain.values if kind in domain_kinds(each)] if domains is None else domains:
         transact(Context(), lambda ctx, domain=domain: save_scope(ctx, user, domain, root))
     return user
 

@@ -5,7 +5,7 @@ from typing import Any
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts import resets
-from apps.accounts.authority import latest_end, require_grantable
+from apps.accounts.authority import Authority, latest_end
 from apps.accounts.commands.people import add_account
 from apps.accounts.models import AccountReset, ServiceProfile, ServiceScope, User
 from apps.accounts.service.commands import end_duty, save_duty
@@ -125,7 +125,7 @@ def issue_operator_link(ctx: Context, warehouse: OverseasWarehouse, *, operator_
         raise errors.BusinessError("PERMISSION_DENIED", message, status=403)
     # The password would outlast a supervisor whose own scope ends first.
     for duty in operator.duties.filter(status=ServiceScope.Status.ENABLED):
-        require_grantable(ctx, operator, duty)
+        Authority.of(ctx).require_grantable(duty)
     resets.note_reset(ctx, operator, AccountReset.Kind.PASSWORD)
     write_audit(ctx, operator, {}, {})
     return operator
