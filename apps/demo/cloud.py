@@ -4,13 +4,16 @@ from collections.abc import Generator
 from datetime import datetime, timedelta
 from decimal import Decimal
 
-from apps.accounts.models import User
-from apps.cloud.activities.commands import copy_activity
+from apps.accounts.models import Merchant, User
+from apps.catalog.commands import add_image, adjust_stock
+from apps.catalog.models import FreightTemplate, Product, Sku
+from apps.cloud.activities.commands import compose_sale, copy_activity
 from apps.cloud.activities.models import Batch
 from apps.cloud.activities.models import SettlementMode as Mode
 from apps.cloud.settlement import commands as settlement
 from apps.cloud.settlement.models import LedgerRow
 from apps.cloud.supply import commands as supplies
+from apps.demo.catalogue_pictures import produce
 from apps.demo.cloud_steps import Cloud, Goods
 from apps.demo.stage import Stage, Story
 from apps.wallets.commands import reject_top_up, request_top_up
@@ -36,6 +39,8 @@ def stories(stage: Stage) -> list[Story]:
         two_batches_one_shelf,
         choosing,
         on_sale,
+        own_goods,
+        miscounted,
         paperwork,
     )
     return [plot(stage, cloud) for plot in plots]
@@ -147,6 +152,52 @@ def on_sale(stage: Stage, cloud: Cloud) -> Story:
     )
     yield stage.today - timedelta(minutes=10)
     cloud.order(stage.buyers[0], ending, 2)
+
+
+def own_goods(stage: Stage, cloud: Cloud) -> Story:
+    """The short way: one step receives four variants, and one more publishes their sale."""
+    yield stage.day(-1, 9)
+    by, operator = stage.by, stage.operator
+    freight = FreightTemplate.objects.create(
+        merchant=Merchant.platform(), name="自营按件", first_price=Decimal("6.00"), step_price=Decimal("2.00")
+    )
+    product = Product.objects.create(
+        merchant=freight.merchant, name="丰仓自营红薯", unit_code="箱", freight_template=freight
+    )
+    add_image(by(operator), product, picture=produce(product.name))
+    lines = []
+    for kilograms in (2, 3, 5, 10):
+        sku = Sku.objects.create(product=product, name=f"{kilograms} kg", price=Decimal(12 * kilograms))
+        adjust_stock(by(operator), sku, change=80, reason="自有基地采收")
+        lines.append({"sku": sku, "quantity": 60, "supply_price": Decimal(5 * kilograms)})
+    supplies.receive_own_goods(by(operator), lines=lines, warehouse=cloud.warehouse, location=cloud.location)
+    offers = [
+        {"supply": supply, "activity_unit_price": supply.supply_price * 2, "activity_qty": 40, "per_user_limit": 5}
+        for supply in product.supplies.order_by("pk")
+    ]
+    compose_sale(
+        by(operator),
+        name="自营红薯尝鲜",
+        start_at=stage.day(-1),
+        end_at=stage.day(6, 22),
+        offers=offers,
+        terms={"settlement_mode": Mode.FINAL_ALL, "user_profit_rate": 6000, "buyback_rate": 8000},
+        cover=produce("自营红薯尝鲜"),
+        publish=True,
+    )
+
+
+def miscounted(stage: Stage, cloud: Cloud) -> Story:
+    """Approved from the list. The keeper types 15 for 150, and puts it right."""
+    yield stage.day(-3, 14)
+    by, keeper = stage.by, stage.operator
+    supply = cloud.apply(stage.merchant2, WALNUTS, 150)
+    supplies.approve_as_proposed(by(stage.reviewer), supply, remark="沿用上次的条款")
+    supplies.reserve_supply(by(keeper), supply)
+    wrong = supplies.inspect_delivery(by(keeper), cloud.send(supply, 150), accepted_qty=15, shortage_qty=135)
+    supplies.correct_inspection(
+        by(keeper), wrong, accepted_qty=150, rejected_qty=0, shortage_qty=0, reason="少输了一个 0，已重新清点"
+    )
 
 
 def paperwork(stage: Stage, cloud: Cloud) -> Story:

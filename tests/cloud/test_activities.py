@@ -3,11 +3,12 @@ from decimal import Decimal
 
 import pytest
 
+from apps.catalog.commands import adjust_stock
 from apps.catalog.models import Product, Sku
 from apps.cloud.activities import commands
 from apps.cloud.activities.models import ActivityProduct, Batch
 from apps.cloud.activities.outlets import Outlets
-from apps.cloud.supply.commands import apply_to_supply
+from apps.cloud.supply.commands import apply_to_supply, request_return
 from apps.core import clock
 from tests.cloud import cycle
 from tests.cloud.cycle import root
@@ -38,7 +39,9 @@ def test_the_same_goods_reuse_their_outlets():
 
 
 def test_every_blocker_is_listed_at_once(time):
-    activity = cycle.draft_activity(200, supply=cycle.accepted_supply(100))
+    supply = cycle.accepted_supply(200)
+    activity = cycle.draft_activity(200, supply=supply)
+    request_return(root(), supply, kind="accepted", quantity=100, reason="Needed elsewhere")
     Sku.objects.update(is_active=False)
     time.skip(hours=2)
     with refused("PUBLISH_BLOCKED") as refusal:
@@ -197,8 +200,30 @@ def test_another_products_resale_sku_must_be_confirmed():
     chosen = {activity.skus.get().pk: Outlets(resale_sku=other.resale_sku)}
     with refused("PUBLISH_BLOCKED"):
         commands.publish_activity(root(), activity, chosen=chosen)
-    commands.publish_activity(root(), activity, chosen=chosen, same_goods=True)
+    page = publish_page(activity)
+    assert "same_goods" not in page
+    assert "neither shipped nor picked up" in page
+    (pk,) = chosen
+    typed, client = {f"resale_{pk}": other.resale_sku_id, f"price_{pk}": 15}, signed_in(staff("operator"))
+    assert 'name="same_goods"' in submit(client, commands.publish_activity, activity, **typed).text
+    submit(client, commands.publish_activity, activity, same_goods="on", **typed)
     assert activity.batches.get().resale_sku == other.resale_sku
+    again = cycle.batch_on_sale(5, supply=cycle.accepted_supply(5, restocked(other.source_value)))
+    assert again.resale_sku == other.resale_sku, "confirmed once"
+
+
+def restocked(sku):
+    return adjust_stock(root(), sku, change=5, reason="New harvest")
+
+
+def test_more_than_is_available_is_refused_when_it_is_offered():
+    supply = cycle.accepted_supply(10)
+    with refused("INSUFFICIENT_SUPPLY") as refusal:
+        cycle.draft_activity(11, supply=supply)
+    assert f"has 10 {supply.unit_code} available, so 11 cannot" in refusal.value.message
+    offer = cycle.draft_activity(10, supply=supply).skus.get()
+    with refused("INSUFFICIENT_SUPPLY"):
+        commands.edit_sku(root(), offer, activity_qty=11)
 
 
 def test_a_finance_scope_shows_activities_but_runs_no_command_on_them():

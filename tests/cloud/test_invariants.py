@@ -22,6 +22,8 @@ def more(column):
 CORRUPTIONS = [
     Corruption("supply_quantities_equal_their_flows", Supply, more("in_transit_qty")),
     Corruption("supplies_match_their_deliveries_and_source", Inspection, more("shortage_qty"), named="supply"),
+    Corruption("corrections_replace_their_inspections", Inspection, {"status": "reversed"}),
+    Corruption("only_the_platforms_own_goods_skip_the_audit", Supply, {"audit_by": None}),
     Corruption("flows_keep_their_supplys_unit", InventoryFlow, {"unit_code": "kg"}),
     Corruption("published_skus_have_one_batch_with_their_rules", ActivitySku, more("buyback_rate"), named="batch"),
     Corruption("pools_equal_their_flows", PoolBalance, more("qty")),

@@ -29,6 +29,7 @@ def test_a_delivery_is_inspected_and_then_its_rest(delivery):
     assert (row["waiting_qty"], row["locations"]) == ("10", [{"id": shelf.pk, "name": "A1"}])
     path, counted = f"supply-deliveries/{delivery.pk}/inspect", {**verdict(5, 1, 3), "location": shelf.pk}
     assert desk.post(path, verdict(11)).status_code == 400
+    assert desk.post(path, {**counted, "shortage_qty": "0"}).json()["code"] == "SHORTAGE_UNCONFIRMED"
     first, again = (desk.post(path, counted, key="once").json() for _ in range(2))
     assert first == again
     assert (listed(user, "supply-deliveries"), listed(user, "supply-inspections")) == ([], [first["id"]])

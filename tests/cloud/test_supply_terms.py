@@ -6,6 +6,7 @@ from decimal import Decimal
 import pytest
 
 from apps.catalog.commands import void_material
+from apps.cloud.activities.commands import publish_activity
 from apps.cloud.supply import commands
 from apps.cloud.supply.models import Supply
 from apps.core import clock
@@ -84,7 +85,7 @@ def rows(*offers):
 
 
 def test_several_skus_make_several_drafts():
-    first, second = SkuFactory.create_batch(2)
+    first, second = SkuFactory.create_batch(2, stocked=20)
     offers = rows((first.pk, "1.50", 10), ("", "", ""), (second.pk, "2", 20))
     submit(signed_in(staff("operator")), commands.apply_for_skus, **offers)
     drafts = Supply.objects.order_by("pk").values_list("source_sku_value", "supply_price", "proposed_qty", "status")
@@ -125,8 +126,11 @@ def test_a_missed_deadline_is_flagged_once_until_the_rest_is_sent_or_cancelled(t
 
 def test_an_activity_cannot_take_units_that_an_open_acquisition_counts_on():
     supply = cycle.accepted_supply(10)
+    earlier = cycle.draft_activity(7, supply=supply)
     acquisition = leftovers.prepared(supply, 4)
     with refused("PUBLISH_BLOCKED"):
-        cycle.batch_on_sale(7, supply=supply)
+        publish_activity(root(), earlier)
+    with refused("INSUFFICIENT_SUPPLY"):
+        cycle.draft_activity(7, supply=supply)
     cycle.batch_on_sale(6, supply=supply)
     assert leftovers.executed(acquisition).status == "executed"

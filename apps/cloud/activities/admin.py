@@ -8,8 +8,9 @@ from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
 from apps.cloud.activities import overview
+from apps.cloud.activities.commands import compose_sale
 from apps.cloud.activities.models import Activity, ActivityProduct, ActivitySku, Batch, PoolBalance
-from apps.core.admin import Queue, RecordAdmin
+from apps.core.admin import Queue, RecordAdmin, dialogs
 from apps.core.display import EMPTY, percent
 
 
@@ -25,6 +26,14 @@ class ActivityAdmin(RecordAdmin):
         Queue(_("Activities to publish"), "activities.publish_activity", {"status__in": "draft,pending_publish"}),
     )
     record_template = "shop/share.html"
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        """One way to start a sale: its page also saves drafts."""
+        offered = [button for button in dialogs.buttons(self, request) if button.label == compose_sale.label]
+        return super().changelist_view(request, {"buttons": offered, **(extra_context or {})})
+
+    def dialog_initial(self, request: HttpRequest, row: Any) -> dict[str, Any]:
+        return {"search": request.GET.get("q", "")}
 
     def record_context(self, request: HttpRequest, row: Activity) -> dict[str, Any]:
         if row.publish_at is None:

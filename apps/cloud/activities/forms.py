@@ -5,11 +5,13 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from apps.attachments.uploads import UploadInput
 from apps.catalog.models import Sku
 from apps.cloud.activities import outlets, sources
 from apps.cloud.activities.models import Activity, ActivityProduct, ActivitySku
-from apps.cloud.activities.queries import publish_blockers
+from apps.cloud.activities.queries import lowest_price_alone, publish_blockers
 from apps.cloud.supply.models import Supply
+from apps.cloud.supply.queries import with_free_qty
 from apps.core import clock
 from apps.core.commands.forms import CommandForm, like
 from apps.core.types.money import FEN, ZERO
@@ -38,7 +40,8 @@ class DisplayForm(CommandForm):
     prefill = True
 
     display_title = like(ActivityProduct, "display_title")
-    cover_image = like(ActivityProduct, "cover_image")
+    cover_image = like(ActivityProduct, "cover_image", widget=forms.HiddenInput)
+    cover = UploadInput(label=_("New cover"), required=False)
     choice_days = like(ActivityProduct, "choice_days")
 
 
@@ -87,13 +90,16 @@ class AddSkuForm(RulesForm):
     def prepare(self) -> None:
         field: Any = self.fields["supply"]
         label = _("%(supply)s, %(units)s available")
-        field.label_from_instance = lambda supply: label % {"supply": supply, "units": supply.cloud_available_qty}
+        field.queryset = with_free_qty(field.queryset).filter(free__gt=0)
+        field.label_from_instance = lambda row: label % {"supply": row, "units": f"{row.free} {row.unit_code}"}
 
 
 class PublishForm(CommandForm):
     page = "cloud/publish.html"
 
-    same_goods = forms.BooleanField(label=_("Batches that share a resale SKU are the same goods"), required=False)
+    same_goods = forms.BooleanField(
+        label=_("These are the same goods: a shop order for either may be filled with the other"), required=False
+    )
 
     def prepare(self) -> None:
         self.offers = list(self.target.skus.select_related("supply").order_by("pk"))
@@ -119,7 +125,7 @@ class PublishForm(CommandForm):
 
     def inputs(self) -> dict[str, Any]:
         chosen = {offer.pk: self._outlets(offer) for offer in self.offers}
-        return {"chosen": chosen, **{field.name: self.cleaned_data[field.name] for field in self.confirmation()}}
+        return {"chosen": chosen, "same_goods": self.cleaned_data["same_goods"]}
 
     def _outlets(self, offer: ActivitySku) -> outlets.Outlets:
         if not self.is_bound:
@@ -141,10 +147,16 @@ class PublishForm(CommandForm):
                 "offer": offer,
                 "fields": [self[f"{name}_{offer.pk}"] for name in ("resale", "price", "buyback")],
                 "resale_price": self._outlets(offer).resale_price(offer),
+                "lowest_price": lowest_price_alone(offer.supply),
                 "source_changed": sources.find_source(offer)[0] == ActivitySku.Sync.CHANGED,
             }
             for offer in self.offers
         ]
 
+    def unshipped(self) -> list[ActivityProduct]:
+        return list(self.target.products.filter(supports_shipping=False).order_by("pk"))
+
     def confirmation(self) -> list[forms.BoundField]:
-        return [self["same_goods"]]
+        """Asked only of someone who has chosen a resale SKU that sells other goods."""
+        mixes = any(outlets.sells_other_goods(offer, self._outlets(offer)) for offer in self.offers)
+        return [self["same_goods"]] if mixes else []

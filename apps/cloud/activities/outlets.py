@@ -49,9 +49,14 @@ def problems(offer: ActivitySku, outlets: Outlets) -> Iterator[str]:
 
 
 def sells_other_goods(offer: ActivitySku, outlets: Outlets) -> bool:
-    """Batches of one resale SKU fill each other's orders, so they must be the same goods."""
-    batches = Batch.objects.filter(resale_sku=outlets.resale_sku)
-    return bool(outlets.resale_sku) and batches.exclude(source_value=offer.source_value_id).exists()
+    """Batches of one resale SKU fill each other's orders, so they must be the same goods.
+
+    A person confirms that once, when a source SKU first joins it.
+    """
+    if outlets.resale_sku is None:
+        return False
+    sold = set(Batch.objects.filter(resale_sku=outlets.resale_sku).values_list("source_value", flat=True).distinct())
+    return bool(sold) and offer.source_value_id not in sold
 
 
 def provide(offer: ActivitySku, outlets: Outlets) -> tuple[Sku, Sku]:

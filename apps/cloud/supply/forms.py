@@ -2,15 +2,22 @@ from copy import deepcopy
 from typing import Any
 
 from django import forms
-from django.db.models import Count, Sum
+from django.db.models import Count, QuerySet, Sum
 from django.utils.translation import gettext_lazy as _
 
 from apps.catalog.models import Sku
 from apps.cloud.supply.models import Delivery, Party, Supply, SupplyMaterial
+from apps.cloud.supply.table_form import TableForm
 from apps.core.commands.forms import CommandForm, like, remark_field, units_field
+from apps.core.scopes.domains import Domain
+from apps.core.scopes.filter import scoped
 from apps.places.models import PlaceStatus, Warehouse, WarehouseLocation
 
 MAX_OFFERS = 10
+
+
+def with_its_stock(sku: Sku) -> str:
+    return _("%(sku)s, %(stock)s %(unit)s in stock") % {"sku": sku, "stock": sku.stock, "unit": sku.product.unit_code}
 
 
 class TermsForm(CommandForm):
@@ -26,6 +33,10 @@ class ApplicationForm(TermsForm):
 
     sku = forms.ModelChoiceField(Sku.enabled().filter(stock_source=Sku.StockSource.NORMAL), label=_("Source SKU"))
 
+    def prepare(self) -> None:
+        field: Any = self.fields["sku"]
+        field.label_from_instance = with_its_stock
+
 
 class ManyApplicationsForm(CommandForm):
     page = "cloud/supply_many.html"
@@ -37,8 +48,11 @@ class ManyApplicationsForm(CommandForm):
     def prepare(self) -> None:
         for row in range(MAX_OFFERS):
             for name in self.COLUMNS:
-                field = self.fields[f"{name}_{row}"] = deepcopy(ApplicationForm.base_fields[name])
-                field.required = False
+                field: Any = deepcopy(ApplicationForm.base_fields[name])
+                field.required, field.widget.attrs["aria-label"] = False, field.label
+                if name == "sku":
+                    field.label_from_instance = with_its_stock
+                self.fields[f"{name}_{row}"] = field
 
     def rows(self) -> list[list[forms.BoundField]]:
         return [[self[f"{name}_{row}"] for name in self.COLUMNS] for row in range(MAX_OFFERS)]
@@ -57,6 +71,47 @@ class ManyApplicationsForm(CommandForm):
         values = super().inputs()
         offers = [{name: values.pop(f"{name}_{row}") for name in self.COLUMNS} for row in range(MAX_OFFERS)]
         return {**values, "offers": [offer for offer in offers if offer["sku"]]}
+
+
+class OwnGoodsForm(TableForm):
+    page = "cloud/own_goods.html"
+    ends_on_list = True
+    columns = {
+        "quantity": units_field(_("Quantity received")),
+        "supply_price": like(Supply, "supply_price", label=_("Cost of one (yuan)")),
+    }
+    chosen_by = "quantity"
+    searched = ("product__name", "name")
+
+    warehouse = forms.ModelChoiceField(
+        Warehouse.objects.filter(status=PlaceStatus.ENABLED), label=_("Receiving warehouse")
+    )
+    location = forms.ModelChoiceField(
+        WarehouseLocation.objects.filter(status=PlaceStatus.ENABLED), label=_("Warehouse location"), required=False
+    )
+    remark = remark_field()
+
+    def prepare(self) -> None:
+        super().prepare()
+        fields: Any = self.fields
+        self.warehouses = list(scoped(self.actor, fields["warehouse"].queryset, Domain.CLOUD)[:2])
+        if len(self.warehouses) == 1:
+            self.initial["warehouse"] = self.warehouses[0].pk
+        fields["location"].queryset = fields["location"].queryset.select_related("warehouse")
+        fields["location"].label_from_instance = lambda location: f"{location.warehouse} · {location}"
+        earlier = Supply.objects.filter(source_sku_value__in=self.records, accepted_qty__gt=0).order_by("pk")
+        for sku_id, price in earlier.values_list("source_sku_value", "supply_price"):
+            self.initial[f"supply_price_{sku_id}"] = price
+
+    def acceptable(self) -> QuerySet:
+        own = Sku.enabled().filter(product__merchant__is_platform=True, stock_source=Sku.StockSource.NORMAL)
+        return own.order_by("-product", "pk")
+
+    def offered(self, rows: QuerySet) -> QuerySet:
+        return rows.filter(stock__gt=0)
+
+    def inputs(self) -> dict[str, Any]:
+        return {**self.shared_inputs(), "lines": [{"sku": sku, **values} for sku, values in self.chosen_rows()]}
 
 
 class AuditForm(CommandForm):
@@ -107,19 +162,3 @@ class DispatchForm(CommandForm):
 
     def prepare(self) -> None:
         self.initial["quantity"] = self.target.undispatched_qty
-
-
-class VerdictForm(CommandForm):
-    accepted_qty = units_field(_("Accepted"), 0)
-    rejected_qty = units_field(_("Refused"), 0, initial=0)
-    pending_qty = units_field(_("Awaiting inspection"), 0, initial=0)
-    location = forms.ModelChoiceField(
-        WarehouseLocation.objects.filter(status=PlaceStatus.ENABLED), label=_("Warehouse location"), required=False
-    )
-    remark = remark_field()
-
-    def prepare(self) -> None:
-        location: Any = self.fields["location"]
-        location.queryset = location.queryset.filter(warehouse=self.target.supply.warehouse_id)
-        is_delivery = isinstance(self.target, Delivery)
-        self.initial["accepted_qty"] = self.target.dispatched_qty if is_delivery else self.target.pending_inspection_qty

@@ -1,6 +1,6 @@
 from collections import Counter, defaultdict
 
-from django.db.models import F
+from django.db.models import F, Q
 
 from apps.catalog.models import StockFlow
 from apps.cloud.supply.models import Acquisition, Delivery, Inspection, InventoryFlow, Supply, SupplyReturn
@@ -28,9 +28,9 @@ def supply_quantities_equal_their_flows() -> Problems:
 def supplies_match_their_deliveries_and_source() -> Problems:
     in_transit = totals(Delivery.objects.filter(status=Delivery.Status.IN_TRANSIT), "dispatched_qty", "supply")
     arrived = totals(Delivery.objects.all(), "arrived_qty", "supply")
+    standing = Inspection.objects.exclude(status=Inspection.Status.REVERSED)
     accepted, rejected, short = (
-        totals(Inspection.objects.all(), column, "supply")
-        for column in ("accepted_qty", "rejected_qty", "shortage_qty")
+        totals(standing, column, "supply") for column in ("accepted_qty", "rejected_qty", "shortage_qty")
     )
     own_flows = StockFlow.objects.filter(flow_type__in=[StockFlow.Type.SUPPLY_RESERVED, StockFlow.Type.SUPPLY_RETURNED])
     taken = totals(own_flows, -F("change_qty"), "business_no")
@@ -47,6 +47,23 @@ def supplies_match_their_deliveries_and_source() -> Problems:
         held = supply.source_reserved_qty + supply.delivered_qty - supply.returned_qty - supply.rejected_returned_qty
         if taken[supply.supply_no] != held:
             yield supply, f"holds {held} units, but its source SKU gave {taken[supply.supply_no]}"
+
+
+@invariant
+def corrections_replace_their_inspections() -> Problems:
+    corrections = {row.corrects_id: row for row in Inspection.objects.filter(corrects__isnull=False)}
+    for row in Inspection.objects.filter(Q(status=Inspection.Status.REVERSED) | Q(pk__in=list(corrections))):
+        correction = corrections.get(row.pk)
+        if correction is None or row.status != Inspection.Status.REVERSED:
+            yield row, "its status does not say whether it was corrected"
+        elif correction.received_qty + correction.shortage_qty != row.received_qty + row.shortage_qty:
+            yield correction, "accounts for other units than the inspection that it corrects"
+
+
+@invariant
+def only_the_platforms_own_goods_skip_the_audit() -> Problems:
+    for supply in Supply.objects.filter(approved_qty__gt=0, audit_by=None, merchant__is_platform=False):
+        yield supply, "is a merchant's, and nobody audited it"
 
 
 @invariant

@@ -13,6 +13,8 @@ from apps.core.errors import BusinessError
 from apps.core.freezes.holds import require_unfrozen
 from apps.core.freezes.models import Freeze
 
+INSPECTING = (InventoryFlow.Type.SUPPLY_INSPECT, InventoryFlow.Type.SUPPLY_CORRECT)
+
 
 def units_in(supply: Supply, pool: str) -> int:
     return supply.undispatched_qty if pool == SupplyPool.RESERVED else int(getattr(supply, COUNTERS[pool][0]))
@@ -41,9 +43,10 @@ def move_supply_stock(
             setattr(supply, counter, getattr(supply, counter) + change)
     if not supply.cloud_available_qty:
         supply.leftover_since = None
-    elif target == SupplyPool.AVAILABLE and source != SupplyPool.PENDING_INSPECTION:
+    elif target == SupplyPool.AVAILABLE and cause not in INSPECTING:
         supply.leftover_since = supply.leftover_since or ctx.now
     supply.store(ctx)
+    where.setdefault("idempotency_key", f"supply:{supply.pk}:{cause}:{business_id}:{target}")
     InventoryFlow.objects.create(
         supply=supply,
         warehouse_id=supply.warehouse_id,
@@ -55,7 +58,6 @@ def move_supply_stock(
         after_qty=before + quantity,
         business_type=cause,
         business_id=business_id,
-        idempotency_key=f"supply:{supply.pk}:{cause}:{business_id}:{target}",
         occurred_at=ctx.now,
         **where,
     )

@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
@@ -9,6 +9,7 @@ from apps.attachments.admin import FilesAdmin
 from apps.cloud.supply import commands
 from apps.cloud.supply.models import Acquisition, Delivery, Inspection, Supply, SupplyMaterial, SupplyReturn
 from apps.cloud.supply.permissions import APPLY, DELIVER, RETURN, SIGN_RETURN
+from apps.cloud.supply.queries import with_unsent
 from apps.core.admin import MerchantPage, Queue, merchant_page
 from apps.core.display import EMPTY
 
@@ -85,7 +86,7 @@ class SupplyPage(MerchantPage):
     )
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
-        return super().get_queryset(request).alias(unsent=F("source_reserved_qty") - F("in_transit_qty"))
+        return with_unsent(super().get_queryset(request))
 
     def get_sections(self, row: Any) -> Any:
         """Until the audit there are no terms, only the columns' defaults."""

@@ -1,7 +1,8 @@
 from datetime import datetime
 from typing import Any
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import Case, F, IntegerField, OuterRef, Q, QuerySet, Subquery, Sum, When
+from django.db.models.functions import Cast, Coalesce
 
 from apps.cloud.supply.models import Acquisition, Supply
 from apps.places.models import Farm, Place, Warehouse, WarehouseLocation
@@ -11,6 +12,24 @@ def free_qty(supply: Supply) -> int:
     """Accepted units that no activity holds and no open acquisition counts on."""
     claims = supply.acquisitions.filter(status__in=Acquisition.OPEN, supply_return=None)
     return max(0, supply.cloud_available_qty - sum(claims.values_list("quantity", flat=True)))
+
+
+def with_free_qty(supplies: QuerySet[Supply]) -> QuerySet[Any]:
+    """`free_qty` for many at once, as `free`."""
+    claims = Acquisition.objects.filter(supply=OuterRef("pk"), status__in=Acquisition.OPEN, supply_return=None)
+    claimed = Subquery(claims.order_by().values("supply").annotate(units=Sum("quantity")).values("units"))
+    # Signed, because MySQL refuses an unsigned difference below zero.
+    available, taken = (Cast(units, IntegerField()) for units in (F("cloud_available_qty"), Coalesce(claimed, 0)))
+    return supplies.annotate(free=available - taken)
+
+
+def with_unsent(supplies: QuerySet[Supply]) -> QuerySet[Supply]:
+    """For queues: `unsent` units are reserved and not yet sent. `owed` also counts those still to be reserved."""
+    unsent = F("source_reserved_qty") - F("in_transit_qty")
+    owed = Case(
+        When(status=Supply.Status.PENDING_RESERVE, then=F("approved_qty")), default=unsent, output_field=IntegerField()
+    )
+    return supplies.alias(unsent=unsent, owed=owed)
 
 
 def newly_overdue(now: datetime) -> QuerySet[Supply]:

@@ -20,7 +20,7 @@ def proof(label: Any) -> UploadInput:
 
 
 def returnable(supply: Supply) -> dict[str, int]:
-    return {Kind.ACCEPTED: free_qty(supply), Kind.REFUSED: supply.rejected_held_qty}
+    return {Kind.REFUSED: supply.rejected_held_qty, Kind.ACCEPTED: free_qty(supply)}
 
 
 class ReturnForm(CommandForm):
@@ -29,10 +29,12 @@ class ReturnForm(CommandForm):
     reason = remark_field(_("Reason"), required=True)
 
     def prepare(self) -> None:
-        if held := {kind: units for kind, units in returnable(self.target).items() if units}:
+        """Refused units are of no use here, so they come first. Good ones could still be sold: a person counts them."""
+        supply = self.target
+        if held := {kind: units for kind, units in returnable(supply).items() if units}:
             field: Any = self.fields["kind"]
-            field.choices = [(str(kind), f"{Kind(kind).label} ({units})") for kind, units in held.items()]
-            self.initial["quantity"] = next(iter(held.values()))
+            field.choices = [(str(kind), f"{Kind(kind).label} ({n} {supply.unit_code})") for kind, n in held.items()]
+            self.initial["quantity"] = held.get(Kind.REFUSED)
 
 
 class DiscardForm(CommandForm):

@@ -1,3 +1,4 @@
+from apps.cloud.activities.commands.composing import compose_sale
 from apps.cloud.activities.commands.drafting import (
     check_sources,
     copy_activity,
@@ -14,6 +15,7 @@ __all__ = [
     "check_sources",
     "close_early",
     "close_inventory",
+    "compose_sale",
     "copy_activity",
     "create_activity",
     "discard_activity",

@@ -4,11 +4,13 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
+from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from apps.cloud.activities import forms, sources
 from apps.cloud.activities.commands.offers import EDIT, new_offer, note_edit
 from apps.cloud.activities.models import Activity, ActivityProduct, ActivitySku
+from apps.cloud.activities.queries import excess
 from apps.core import errors
 from apps.core.commands import Context, command
 from apps.core.commands.forms import ReasonForm
@@ -25,7 +27,7 @@ def _set_schedule(ctx: Context, activity: Activity, schedule: Mapping[str, Any])
         raise errors.invalid(_("Buyers must be able to see the activity by the time it starts."))
 
 
-def _new_activity(ctx: Context, schedule: Mapping[str, Any]) -> Activity:
+def new_activity(ctx: Context, schedule: Mapping[str, Any]) -> Activity:
     require_whole_domain(ctx.actor, "cloud")
     activity = Activity()
     _set_schedule(ctx, activity, schedule)
@@ -35,7 +37,7 @@ def _new_activity(ctx: Context, schedule: Mapping[str, Any]) -> Activity:
 
 @command("CW_ACTIVITY_CREATE", label=_("New activity"), perm=EDIT, domain="cloud", form=forms.ScheduleForm)
 def create_activity(ctx: Context, *, name: str, start_at: datetime, end_at: datetime, **schedule: Any) -> Activity:
-    return _new_activity(ctx, {"name": name, "start_at": start_at, "end_at": end_at, **schedule})
+    return new_activity(ctx, {"name": name, "start_at": start_at, "end_at": end_at, **schedule})
 
 
 @command(
@@ -69,6 +71,11 @@ def check_sources(ctx: Context, activity: Activity) -> None:
     transition.take(activity, ctx) if activity.status in transition.sources else activity.store(ctx)
 
 
+def _copied(request: HttpRequest, copy: Activity) -> str:
+    problems = (excess(offer.supply, offer.activity_qty) for offer in copy.skus.select_related("supply").order_by("pk"))
+    return " ".join([str(_("The copy is a draft.")), *filter(None, problems)])
+
+
 @command(
     "CW_ACTIVITY_COPY",
     label=_("Copy"),
@@ -76,9 +83,10 @@ def check_sources(ctx: Context, activity: Activity) -> None:
     domain="cloud",
     form=forms.CopyForm,
     hint=_("Makes a draft with the same SKUs and rules."),
+    done=_copied,
 )
 def copy_activity(ctx: Context, original: Activity, **schedule: Any) -> Activity:
-    activity = _new_activity(ctx, schedule)
+    activity = new_activity(ctx, schedule)
     for product in original.products.all():
         follows_default = product.choice_days == original.choice_days_default
         copy = ActivityProduct.objects.create(

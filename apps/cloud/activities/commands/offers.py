@@ -5,9 +5,12 @@ from typing import Any
 
 from django.utils.translation import gettext_lazy as _
 
+from apps.attachments.models import Attachment
+from apps.attachments.uploads import Upload
 from apps.cloud.activities import forms, sources
 from apps.cloud.activities.models import Activity, ActivityProduct, ActivitySku
 from apps.cloud.activities.models.offers import PLATFORM_COST_POLICY
+from apps.cloud.activities.queries import excess
 from apps.cloud.supply.models import Supply
 from apps.core import errors
 from apps.core.commands import Context, command
@@ -27,6 +30,17 @@ def _set_rules(offer: ActivitySku, rules: Mapping[str, Any]) -> None:
         raise errors.invalid(_("Rates cannot exceed 100 percent, and the buyback rate must be above zero."))
     require_money(require_money(offer.activity_unit_price) * offer.activity_qty)
     offer.platform_profit_rate = FULL_RATE - offer.user_profit_rate
+
+
+def require_available(*wanted: tuple[Supply, int]) -> None:
+    """Names every excess at once. A draft holds no goods, so publishing asks again."""
+    now = Supply.objects.in_bulk([supply.pk for supply, _quantity in wanted])
+    if problems := [found for supply, quantity in wanted if (found := excess(now[supply.pk], quantity))]:
+        raise BusinessError("INSUFFICIENT_SUPPLY", "\n".join(problems))
+
+
+def keep_cover(ctx: Context, cover: Upload) -> str:
+    return Attachment.keep(ctx, cover, merchant_id=None, public=True).address
 
 
 def note_edit(ctx: Context, activity: Activity) -> None:
@@ -72,7 +86,9 @@ def add_sku(ctx: Context, activity: Activity, *, supply: Supply, **rules: Any) -
     if activity.skus.count() >= MAX_SKUS:
         raise BusinessError("TOO_MANY_SKUS", _("An activity can have at most %(limit)s SKUs.") % {"limit": MAX_SKUS})
     note_edit(ctx, activity)
-    return new_offer(ctx, activity, supply, rules)
+    offer = new_offer(ctx, activity, supply, rules)
+    require_available((supply, offer.activity_qty))
+    return offer
 
 
 @command(
@@ -85,9 +101,16 @@ def add_sku(ctx: Context, activity: Activity, *, supply: Supply, **rules: Any) -
     parents=("activity",),
 )
 def edit_display(
-    ctx: Context, product: ActivityProduct, *, display_title: str, cover_image: str, choice_days: int
+    ctx: Context,
+    product: ActivityProduct,
+    *,
+    display_title: str,
+    cover_image: str,
+    choice_days: int,
+    cover: Upload | None = None,
 ) -> None:
-    product.display_title, product.cover_image, product.choice_days = display_title, cover_image, choice_days
+    product.display_title, product.choice_days = display_title, choice_days
+    product.cover_image = keep_cover(ctx, cover) if cover else cover_image
     product.rule_version += 1
     product.store(ctx)
     note_edit(ctx, product.activity)
@@ -134,6 +157,7 @@ def offer_dispositions(
 )
 def edit_sku(ctx: Context, offer: ActivitySku, **rules: Any) -> None:
     _set_rules(offer, rules)
+    require_available((offer.supply, offer.activity_qty))
     offer.rule_version += 1
     offer.reopen(ctx) if offer.status in ActivitySku.reopen.sources else offer.store(ctx)
     note_edit(ctx, offer.activity)

@@ -1,6 +1,7 @@
 """Prices at which the platform loses on every unit. Holders get their principal whatever a resale brings."""
 
 from decimal import Decimal
+from typing import Any
 
 from django.db.models import Max
 from django.utils.translation import gettext_lazy as _
@@ -8,10 +9,22 @@ from django.utils.translation import gettext_lazy as _
 from apps.catalog.commands.prices import LOWEST_SHARE
 from apps.catalog.models import Sku
 from apps.cloud.activities.models import ActivitySku, Batch
+from apps.cloud.activities.queries import highest_price
 from apps.core.approvals.edits import watch
 from apps.core.commands import Context
 from apps.core.display import money
 from apps.core.scopes.domains import Domain
+
+
+def _unaudited_floor(offer: ActivitySku) -> list[tuple[Any, Decimal, Decimal, Decimal]]:
+    """A supply price that one person typed is no floor, so the rule for cutting a shop price stands in for it."""
+    if not offer.supply.is_unaudited:
+        return []
+    concern = _(
+        "%(offer)s: the flash price %(price)s is under half of the %(floor)s that it has cost in the shop."
+        " On %(units)s units that is %(loss)s."
+    )
+    return [(concern, offer.activity_unit_price, highest_price(offer.supply.source_sku_value), LOWEST_SHARE)]
 
 
 def question_offer(ctx: Context, offer: ActivitySku, resale_sku: Sku, buyback_sku: Sku) -> None:
@@ -45,7 +58,7 @@ def question_offer(ctx: Context, offer: ActivitySku, resale_sku: Sku, buyback_sk
             LOWEST_SHARE,
         ),
     )
-    for concern, price, floor, share in floors:
+    for concern, price, floor, share in (*floors, *_unaudited_floor(offer)):
         if price < floor * share:
             amounts = {"price": price, "floor": floor, "loss": (floor - price) * offer.activity_qty}
             shown = {name: money(amount) for name, amount in amounts.items()}

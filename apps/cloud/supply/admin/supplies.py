@@ -1,10 +1,15 @@
+from typing import Any
+
 from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from apps.attachments.admin import FilesAdmin
-from apps.cloud.supply.commands.application import AGREED
+from apps.cloud.supply.commands.auditing import AGREED
 from apps.cloud.supply.models import Delivery, Inspection, InventoryFlow, Supply, SupplyMaterial
 from apps.cloud.supply.permissions import RETURN
+from apps.cloud.supply.queries import with_unsent
 from apps.core.admin import Queue, RecordAdmin
 
 
@@ -59,11 +64,7 @@ class SupplyAdmin(RecordAdmin):
     )
     queues = (
         Queue(_("Supplies to audit"), "supply.audit_supply", {"status": "pending_audit"}),
-        Queue(
-            _("Supplies to reserve or send"),
-            "supply.deliver_supply",
-            {"status__in": "pending_reserve,pending_delivery"},
-        ),
+        Queue(_("Supplies to reserve or send"), "supply.deliver_supply", {"owed__gt": "0"}),
         Queue(
             _("Supplies past their delivery deadline"),
             "supply.deliver_supply",
@@ -73,6 +74,12 @@ class SupplyAdmin(RecordAdmin):
         Queue(_("Unsold supplies to return, acquire or offer again"), RETURN, {"leftover_since__isnull": "False"}),
         Queue(_("Refused units to return or give up"), RETURN, {"rejected_held_qty__gt": "0"}),
     )
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return with_unsent(super().get_queryset(request))
+
+    def dialog_initial(self, request: HttpRequest, row: Any) -> dict[str, Any]:
+        return {"search": request.GET.get("q", "")}
 
     @admin.display(description=_("goods"))
     def goods(self, supply: Supply) -> str:
@@ -93,6 +100,9 @@ class DeliveryAdmin(RecordAdmin):
     list_filter = ("status", "dispatched_at")
     search_fields = ("=delivery_no", "=supply__supply_no", "=tracking_no")
     queues = (Queue(_("Deliveries to inspect"), "supply.inspect_supply", {"status": "in_transit"}),)
+
+    def dialog_initial(self, request: HttpRequest, row: Any) -> dict[str, Any]:
+        return {"in_dialog": True}
 
 
 @admin.register(Inspection)

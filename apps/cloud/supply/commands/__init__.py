@@ -9,13 +9,14 @@ from apps.cloud.supply.commands.acquiring import (
 from apps.cloud.supply.commands.application import (
     apply_for_skus,
     apply_to_supply,
-    approve_supply,
     edit_supply,
-    reject_supply,
     submit_supply,
     withdraw_supply,
 )
+from apps.cloud.supply.commands.auditing import approve_as_proposed, approve_supply, reject_supply
+from apps.cloud.supply.commands.correcting import correct_inspection
 from apps.cloud.supply.commands.materials import add_material, void_material
+from apps.cloud.supply.commands.own_goods import receive_own_goods
 from apps.cloud.supply.commands.receiving import (
     cancel_remainder,
     dispatch_supply,
@@ -32,11 +33,13 @@ __all__ = [
     "apply_for_skus",
     "apply_to_supply",
     "approve_acquisition",
+    "approve_as_proposed",
     "approve_supply",
     "cancel_acquisition",
     "cancel_remainder",
     "cancel_return",
     "compensate_loss",
+    "correct_inspection",
     "discard_refused",
     "dispatch_return",
     "dispatch_supply",
@@ -47,6 +50,7 @@ __all__ = [
     "keep_difference",
     "mark_supply_overdue",
     "prepare_acquisition",
+    "receive_own_goods",
     "reinspect",
     "reject_acquisition",
     "reject_supply",

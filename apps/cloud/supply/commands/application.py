@@ -1,7 +1,6 @@
-"""From a draft to the platform's verdict. No stock moves yet."""
+"""A supplier's application. No stock moves yet."""
 
 from collections.abc import Mapping, Sequence
-from datetime import timedelta
 from decimal import Decimal
 from typing import Any
 
@@ -10,9 +9,9 @@ from django.utils.translation import gettext_lazy as _
 from apps.catalog.models import Sku
 from apps.catalog.queries import require_supply_eligibility
 from apps.cloud.supply import forms
-from apps.cloud.supply.commands.materials import approve_materials, copy_product_materials
+from apps.cloud.supply.commands.materials import copy_product_materials
 from apps.cloud.supply.models import Supply
-from apps.cloud.supply.permissions import APPLY, AUDIT
+from apps.cloud.supply.permissions import APPLY
 from apps.core import errors
 from apps.core.commands import Context, command
 from apps.core.commands.forms import ReasonForm
@@ -20,10 +19,7 @@ from apps.core.errors import BusinessError
 from apps.core.scopes.filter import scoped
 from apps.core.switches.models import Switch
 from apps.core.types import snapshots
-from apps.core.types.money import ZERO, require_money
-from apps.places.models import PlaceStatus, Warehouse
-
-AGREED = ("after_sale_days", "shipping_responsible_party", "quality_responsible_party", "after_sale_responsible_party")
+from apps.core.types.money import require_money
 
 
 def _snapshot_source(ctx: Context, supply: Supply) -> None:
@@ -36,9 +32,34 @@ def _snapshot_source(ctx: Context, supply: Supply) -> None:
     supply.source_sku_snapshot = snapshots.freeze(sku.describe(), source_version=sku.version, now=ctx.now)
 
 
+def _stock_shortage(sku: Sku, quantity: int) -> str:
+    if quantity <= sku.stock:
+        return ""
+    message = _(
+        "%(sku)s has %(stock)s %(unit)s in stock, so %(asked)s cannot be supplied. Supply fewer, or add stock first."
+    )
+    return message % {"sku": sku, "stock": sku.stock, "unit": sku.product.unit_code, "asked": quantity}
+
+
+def require_stock(*wanted: tuple[Sku, int]) -> None:
+    """Names every shortage at once. It holds nothing: stock leaves its SKU only when it is reserved."""
+    now = Sku.objects.select_related("product").in_bulk([sku.pk for sku, _quantity in wanted])
+    if shortages := [found for sku, quantity in wanted if (found := _stock_shortage(now[sku.pk], quantity))]:
+        raise BusinessError("INSUFFICIENT_STOCK", "\n".join(shortages))
+
+
+def require_distinct_rows(offers: Sequence[Mapping[str, Any]], limit: int) -> None:
+    if not 0 < len(offers) <= limit:
+        raise errors.invalid(_("Fill in from 1 to %(limit)s rows.") % {"limit": limit})
+    if len({offer["sku"].pk for offer in offers}) < len(offers):
+        raise errors.invalid(_("The same SKU is in two rows."))
+
+
 @command("CW_SUPPLY_CREATE", label=_("New supply application"), perm=APPLY, form=forms.ApplicationForm)
 def apply_to_supply(ctx: Context, *, sku: Sku, supply_price: Decimal, proposed_qty: int, **terms: Any) -> Supply:
-    return _draft(ctx, sku=sku, supply_price=supply_price, proposed_qty=proposed_qty, **terms)
+    supply = draft_supply(ctx, sku=sku, supply_price=supply_price, proposed_qty=proposed_qty, **terms)
+    require_stock((sku, proposed_qty))
+    return supply
 
 
 @command(
@@ -50,15 +71,13 @@ def apply_to_supply(ctx: Context, *, sku: Sku, supply_price: Decimal, proposed_q
 )
 def apply_for_skus(ctx: Context, *, offers: Sequence[Mapping[str, Any]], **terms: Any) -> Supply:
     """Each offer has `sku`, `supply_price` and `proposed_qty`. Gives the first draft."""
-    if not 0 < len(offers) <= forms.MAX_OFFERS:
-        raise errors.invalid(_("Fill in from 1 to %(limit)s rows.") % {"limit": forms.MAX_OFFERS})
-    if len({offer["sku"].pk for offer in offers}) < len(offers):
-        raise errors.invalid(_("The same SKU is in two rows."))
-    first, *_others = (_draft(ctx, **offer, **terms) for offer in offers)
+    require_distinct_rows(offers, forms.MAX_OFFERS)
+    first, *_others = (draft_supply(ctx, **offer, **terms) for offer in offers)
+    require_stock(*((offer["sku"], offer["proposed_qty"]) for offer in offers))
     return first
 
 
-def _draft(ctx: Context, *, sku: Sku, supply_price: Decimal, proposed_qty: int, **terms: Any) -> Supply:
+def draft_supply(ctx: Context, *, sku: Sku, supply_price: Decimal, proposed_qty: int, **terms: Any) -> Supply:
     if ctx.actor and not scoped(ctx.actor, Sku.objects.filter(pk=sku.pk), "cloud").exists():
         raise errors.not_found()
     merchant = sku.product.merchant
@@ -82,6 +101,7 @@ def _draft(ctx: Context, *, sku: Sku, supply_price: Decimal, proposed_qty: int, 
 )
 def submit_supply(ctx: Context, supply: Supply) -> None:
     _snapshot_source(ctx, supply)
+    require_stock((supply.source_sku_value, supply.proposed_qty))
     copy_product_materials(ctx, supply)
     supply.submit(ctx)
     ctx.emit("supply.submitted", supply)
@@ -97,57 +117,10 @@ def edit_supply(
     fulfillment_type: str = "",
     remark: str = "",
 ) -> None:
+    require_stock((supply.source_sku_value, proposed_qty))
     supply.supply_price, supply.proposed_qty = require_money(supply_price), proposed_qty
     supply.fulfillment_type, supply.remark = fulfillment_type or supply.fulfillment_type, remark
     supply.revise(ctx)
-
-
-@command(
-    "CW_SUPPLY_APPROVE", label=_("Audit and approve"), perm=AUDIT, form=forms.AuditForm, states=Supply.approve.sources
-)
-def approve_supply(
-    ctx: Context,
-    supply: Supply,
-    *,
-    approved_qty: int,
-    warehouse: Warehouse,
-    delivery_days: int | None = None,
-    unit_charge: Decimal | None = None,
-    deduction_rules: str = "",
-    remark: str = "",
-    **agreed: Any,
-) -> None:
-    if not 0 < approved_qty <= supply.proposed_qty:
-        raise errors.invalid(_("Approve from 1 to the %(proposed)s proposed.") % {"proposed": supply.proposed_qty})
-    # Locked, so that it cannot be disabled before this commits.
-    if ctx.lock_row(Warehouse, warehouse.pk).status != PlaceStatus.ENABLED:
-        raise errors.illegal_state(warehouse)
-    terms = {name: agreed.get(name, getattr(supply, name)) for name in AGREED}
-    for name, value in terms.items():
-        setattr(supply, name, value)
-    supply.unit_charge = require_money(unit_charge or ZERO, allow_zero=True)
-    if supply.unit_charge >= supply.supply_price:
-        raise errors.invalid(_("The charge per unit must be below the supply price."))
-    supply.delivery_due_at = ctx.now + timedelta(days=delivery_days) if delivery_days else None
-    terms.update(
-        supply_price=supply.supply_price,
-        unit_charge=supply.unit_charge,
-        delivery_due_at=supply.delivery_due_at,
-        deduction_rules=deduction_rules,
-        materials=approve_materials(ctx, supply),
-    )
-    supply.responsibility_snapshot = snapshots.freeze(terms, source_version=supply.version, now=ctx.now)
-    supply.approved_qty, supply.warehouse = approved_qty, warehouse
-    supply.audit_by, supply.audit_at, supply.audit_remark = ctx.user, ctx.now, remark
-    supply.approve(ctx)
-    ctx.emit("supply.approved", supply)
-
-
-@command("CW_SUPPLY_REJECT", label=_("Reject"), perm=AUDIT, form=ReasonForm, states=Supply.reject.sources, danger=True)
-def reject_supply(ctx: Context, supply: Supply, *, reason: str) -> None:
-    supply.audit_by, supply.audit_at, supply.audit_remark = ctx.user, ctx.now, reason
-    supply.reject(ctx)
-    ctx.emit("supply.rejected", supply)
 
 
 @command(

@@ -4,7 +4,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.catalog.models import StockFlow
 from apps.catalog.stock import move_sku_stock
-from apps.cloud.supply import forms
+from apps.cloud.supply import count_forms, forms
 from apps.cloud.supply.inventory import move_supply_stock, restore_source
 from apps.cloud.supply.models import Delivery, Inspection, InventoryFlow, Supply
 from apps.cloud.supply.permissions import DELIVER, INSPECT
@@ -122,7 +122,7 @@ def _verdict(accepted: int, rejected: int, pending: int, location: WarehouseLoca
     "CW_SUPPLY_INSPECT",
     label=_("Receive and inspect"),
     perm=INSPECT,
-    form=forms.VerdictForm,
+    form=count_forms.ReceiptForm,
     hint=_(
         "Count what arrived. Anything that was sent but is not counted here is short, and goes back to the source SKU."
     ),
@@ -138,13 +138,17 @@ def inspect_delivery(
     pending_qty: int = 0,
     location: WarehouseLocation | None = None,
     remark: str = "",
+    shortage_qty: int | None = None,
 ) -> Inspection:
+    """`shortage_qty` is the shortfall that the inspector was shown and agreed to."""
     supply = delivery.supply
     inspection = _verdict(accepted_qty, rejected_qty, pending_qty, location, remark)
     received, short = inspection.received_qty, delivery.dispatched_qty - inspection.received_qty
     if short < 0:
         message = _("You counted %(received)s, but only %(sent)s were sent.")
         raise errors.invalid(message % {"received": received, "sent": delivery.dispatched_qty})
+    if shortage_qty not in (None, short):
+        raise errors.BusinessError("SHORTAGE_UNCONFIRMED", count_forms.shortfall(delivery, received))
     delivery.arrived_qty, delivery.arrived_at = received, ctx.now
     delivery.arrive(ctx)
     move_supply_stock(
@@ -160,7 +164,7 @@ def inspect_delivery(
     "CW_SUPPLY_REINSPECT",
     label=_("Inspect the rest"),
     perm=INSPECT,
-    form=forms.VerdictForm,
+    form=count_forms.VerdictForm,
     states=Inspection.complete.sources,
     parents=("supply",),
 )

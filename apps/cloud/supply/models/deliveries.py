@@ -42,11 +42,12 @@ class Delivery(Versioned):
 
 
 class Inspection(Versioned):
-    """One verdict. Units left awaiting inspection get a further record, which points back to this one."""
+    """One verdict. Units left awaiting inspection get a further record, and so does a correction. Both point back."""
 
     class Status(models.TextChoices):
         PENDING = "pending", _("Some units await a verdict")
         COMPLETED = "completed", _("Completed")
+        REVERSED = "reversed", _("Replaced by a correction")
 
     inspection_no = NumberField(_("inspection no."), prefix="QC")
     supply = models.ForeignKey(Supply, models.PROTECT, related_name="inspections", verbose_name=_("supply"))
@@ -55,6 +56,9 @@ class Inspection(Versioned):
     )
     follows = models.OneToOneField(
         "self", models.PROTECT, null=True, related_name="+", verbose_name=_("earlier inspection")
+    )
+    corrects = models.OneToOneField(
+        "self", models.PROTECT, null=True, related_name="+", verbose_name=_("corrects the inspection")
     )
     received_qty = UnitsField(_("quantity inspected"))
     accepted_qty = UnitsField(_("accepted"))
@@ -71,6 +75,7 @@ class Inspection(Versioned):
     status = StatusField(choices=Status)
 
     complete = Transition([Status.PENDING], Status.COMPLETED)
+    reverse = Transition([Status.PENDING, Status.COMPLETED], Status.REVERSED)
 
     scope = Supply.scope.through("supply")
     lock_rank = Rank.CHILD

@@ -18,6 +18,7 @@ class InventoryFlow(Journal):
         SUPPLY_DISPATCH = "supply_dispatch", _("Supply sent")
         SUPPLY_RECEIVE = "supply_receive", _("Supply received")
         SUPPLY_INSPECT = "supply_inspect", _("Supply inspected")
+        SUPPLY_CORRECT = "supply_correct", _("Inspection corrected")
         SUPPLY_CANCEL = "supply_cancel", _("Supply cancelled")
         RETURN_REQUEST = "return_request", _("Return requested")
         RETURN_UNDO = "return_undo", _("Kept in the warehouse after all")

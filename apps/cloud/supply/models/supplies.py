@@ -128,6 +128,7 @@ class Supply(Versioned):
             ("audit_supply", _("Audit supplies")),
             ("deliver_supply", _("Reserve and deliver supplies")),
             ("inspect_supply", _("Inspect deliveries")),
+            ("receive_own_goods", _("Receive the platform's own goods")),
         ]
         constraints = [
             models.CheckConstraint(
@@ -172,6 +173,11 @@ class Supply(Versioned):
     @property
     def unit_code(self) -> str:
         return str(self.source_sku_snapshot["unit_code"])
+
+    @property
+    def is_unaudited(self) -> bool:
+        """The platform's own goods, received in one step: no reviewer has seen their supply price."""
+        return self.accepted_qty > 0 and self.audit_by_id is None
 
     @property
     def undispatched_qty(self) -> int:

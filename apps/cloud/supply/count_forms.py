@@ -1,0 +1,79 @@
+"""The inputs of inspections and their corrections."""
+
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from apps.cloud.supply.models import Delivery
+from apps.core.commands.forms import CommandForm, remark_field, units_field
+from apps.places.models import PlaceStatus, WarehouseLocation
+
+
+def shortfall(delivery: Delivery, counted: int) -> str:
+    message = _(
+        "%(sent)s %(unit)s were sent, and you counted %(counted)s. The other %(short)s would be booked as short,"
+        " and go back into the supplier's stock for sale. Correct the count, or confirm the shortfall."
+    )
+    sent = delivery.dispatched_qty
+    return message % {"sent": sent, "unit": delivery.supply.unit_code, "counted": counted, "short": sent - counted}
+
+
+class VerdictForm(CommandForm):
+    accepted_qty = units_field(_("Accepted"), 0)
+    rejected_qty = units_field(_("Refused"), 0, initial=0)
+    pending_qty = units_field(_("Awaiting inspection"), 0, initial=0)
+    location = forms.ModelChoiceField(
+        WarehouseLocation.objects.filter(status=PlaceStatus.ENABLED), label=_("Warehouse location"), required=False
+    )
+    remark = remark_field()
+
+    def prepare(self) -> None:
+        location: Any = self.fields["location"]
+        location.queryset = location.queryset.filter(warehouse=self.target.supply.warehouse_id)
+        is_delivery = isinstance(self.target, Delivery)
+        waiting = self.target.dispatched_qty if is_delivery else self.target.pending_inspection_qty
+        self.initial["accepted_qty"] = waiting
+        figures = {"waiting": waiting, "unit": self.target.supply.unit_code}
+        self.fields["accepted_qty"].help_text = _("Of the %(waiting)s %(unit)s to count.") % figures
+
+
+class ReceiptForm(VerdictForm):
+    """The dialog asks before it books a shortfall. A device shows it by itself, and may say what it showed."""
+
+    shortage_qty = units_field(
+        _("Short"), 0, required=False, help_text=_("If given, the count is refused unless exactly this many are short.")
+    )
+
+    def prepare(self) -> None:
+        super().prepare()
+        if self.initial.get("in_dialog"):
+            del self.fields["shortage_qty"]
+
+    def clean(self) -> None:
+        if self.errors or "shortage_qty" in self.fields:
+            return
+        counted = sum(self.cleaned_data[name] for name in ("accepted_qty", "rejected_qty", "pending_qty"))
+        if (short := self.target.dispatched_qty - counted) <= 0:
+            return
+        # The figure is in the name, so that a tick for one shortfall confirms no other.
+        name, figures = f"short_by_{short}", {"short": short, "unit": self.target.supply.unit_code}
+        self.fields[name] = forms.BooleanField(
+            label=_("Yes, %(short)s %(unit)s did not arrive") % figures, required=False
+        )
+        if not self[name].data:
+            raise forms.ValidationError(shortfall(self.target, counted))
+
+
+class CorrectionForm(CommandForm):
+    prefill = True
+
+    accepted_qty = units_field(_("Accepted"), 0)
+    rejected_qty = units_field(_("Refused"), 0)
+    shortage_qty = units_field(_("Short"), 0)
+    reason = remark_field(_("Reason"), required=True)
+
+    def prepare(self) -> None:
+        row = self.target
+        figures = {"total": row.accepted_qty + row.rejected_qty + row.shortage_qty, "unit": row.unit_code}
+        self.fields["shortage_qty"].help_text = _("The three must add up to %(total)s %(unit)s.") % figures

@@ -1,0 +1,44 @@
+// Says in figures what the sale would do, while it is typed. The server works all of it out again.
+const form = /** @type {HTMLFormElement} */ (document.querySelector("form.fc-page"));
+const rows = /** @type {HTMLElement[]} */ ([...form.querySelectorAll("tr[data-lowest]")]);
+
+/** @returns {HTMLInputElement} */
+const cell = (row, column) => row.querySelector(`[data-column=${column}]`);
+/** Whole hundredths, of yuan or of percent, so that no sum is a fen out. */
+const hundredths = (text) => BigInt(Math.max(0, Math.round(Math.min(Number(text) || 0, 1e12) * 100)));
+const yuan = (fen) => `¥${(fen / 100n).toLocaleString("en")}.${String(fen % 100n).padStart(2, "0")}`;
+const reveal = (holder, name, applies) => holder.querySelector(`[data-if=${name}]`)?.toggleAttribute("hidden", !applies);
+
+function update() {
+  const rate = hundredths(form.buyback_rate.value);
+  const ships = form.supports_shipping.checked;
+  const units = new Map();
+  let [count, sales, cash] = [0, 0n, 0n];
+  for (const row of rows) {
+    const chosen = cell(row, "offer").checked;
+    const price = hundredths(cell(row, "activity_unit_price").value);
+    const quantity = hundredths(cell(row, "activity_qty").value) / 100n;
+    const isUnusual = price < hundredths(row.dataset.lowest) || price > hundredths(row.dataset.highest);
+    reveal(row, "unusual", chosen && price > 0n && isUnusual);
+    reveal(row, "excess", chosen && quantity > BigInt(row.dataset.free));
+    reveal(row, "shipped", chosen && ships);
+    if (!chosen) continue;
+    count += 1;
+    units.set(row.dataset.unit, (units.get(row.dataset.unit) ?? 0n) + quantity);
+    sales += price * quantity;
+    cash += (price * quantity * rate + 5000n) / 10000n;
+  }
+  const goods = [...units].map(([unit, quantity]) => `${quantity} ${unit}`).join(" + ") || "0";
+  for (const [name, text] of Object.entries({ count, goods, sales: yuan(sales), cash: yuan(cash) })) {
+    form.querySelector(`[data-figure=${name}]`).textContent = String(text);
+  }
+  reveal(form, "unshipped", !ships);
+}
+
+form.addEventListener("input", (event) => {
+  const input = /** @type {HTMLInputElement} */ (event.target);
+  if (input.dataset.column === "activity_unit_price" && input.value) cell(input.closest("tr"), "offer").checked = true;
+  update();
+});
+addEventListener("pageshow", update);
+update();
