@@ -1,4 +1,5 @@
 from apps.catalog.commands import prices
+from apps.catalog.commands.bulk_edit import edit_skus
 from apps.catalog.commands.images import add_image, make_cover, remove_image
 from apps.catalog.commands.materials import (
     approve_material,
@@ -8,6 +9,7 @@ from apps.catalog.commands.materials import (
     submit_material,
     void_material,
 )
+from apps.catalog.commands.new_product import create_product
 from apps.catalog.commands.profiles import (
     approve_profile,
     create_profile,
@@ -23,8 +25,10 @@ __all__ = [
     "adjust_stock",
     "approve_material",
     "approve_profile",
+    "create_product",
     "create_profile",
     "edit_profile",
+    "edit_skus",
     "expire_material",
     "make_cover",
     "prices",
