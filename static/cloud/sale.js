@@ -7,7 +7,8 @@ const cell = (row, column) => row.querySelector(`[data-column=${column}]`);
 /** Whole hundredths, of yuan or of percent, so that no sum is a fen out. */
 const hundredths = (text) => BigInt(Math.max(0, Math.round(Math.min(Number(text) || 0, 1e12) * 100)));
 const yuan = (fen) => `¥${(fen / 100n).toLocaleString("en")}.${String(fen % 100n).padStart(2, "0")}`;
-const reveal = (holder, name, applies) => holder.querySelector(`[data-if=${name}]`)?.toggleAttribute("hidden", !applies);
+const reveal = (holder, name, applies) =>
+  holder.querySelector(`[data-if=${name}]`)?.toggleAttribute("hidden", !applies);
 
 function update() {
   const rate = hundredths(form.buyback_rate.value);

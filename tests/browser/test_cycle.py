@@ -1,68 +1,46 @@
-"""From an empty database to a closed batch: staff in the admin, buyers on the API."""
+"""From a draft sale to a closed batch: staff in the admin, buyers on the API."""
 
-import re
-from io import StringIO
+from datetime import timedelta
+from decimal import Decimal
 
 import pytest
-from django.core.management import call_command
 from playwright.sync_api import expect
 
-from tests.browser.admin import Staff, in_hours
+from apps.accounts.models import User
+from tests.browser.admin import Staff
 from tests.browser.buyer_api import Buyer
-from tests.cloud.cycle import ADDRESS
+from tests.cloud import cycle
+from tests.factories import PASSWORD, AdminFactory, SkuFactory, fund, staff
 from tests.helpers import Time, assert_consistent, run_jobs
 
 pytestmark = pytest.mark.browser
 
 
-def test_one_lot_of_goods_from_supply_to_buyback(new_page):
-    output, time = StringIO(), Time()
-    call_command("bootstrap", stdout=output)
-    passwords = dict(re.findall(r"^  (\w+): (\S+)$", output.getvalue(), re.MULTILINE))
-    admin, reviewer = (Staff(new_page(), name, passwords[name]) for name in ("admin", "reviewer"))
+def test_one_lot_of_goods_from_its_sale_to_buyback(new_page):
+    time = Time()
+    admin, reviewer = (Staff(new_page(), user.username, PASSWORD) for user in (AdminFactory(), staff("reviewer")))
 
-    # 1. Master data, buyers and their money.
-    admin.add("商户", {"name": "山坡果园"})
-    admin.add(
-        "商品",
-        {"merchant": "山坡果园", "name": "脐橙", "unit_code": "箱", "skus-0-name": "5 kg", "skus-0-price": "150"},
-    )
-    admin.run("调整库存", change="40", reason="采收入库")
-    admin.add("农场", {"name": "一号农场", "public_address": "赣州", "longitude": "114.93", "latitude": "25.83"})
-    admin.run("启用")
-    admin.add("仓库", {"farm": "一号农场", "name": "中心仓"})
-    first, second, shopper = (Buyer(new_page(), name) for name in ("first", "second", "shopper"))
-    for name in ("first", "second", "shopper"):
-        admin.open_list("人工充值")
-        admin.run("申请充值", user=name, amount="3000", reference=f"BANK-{name}")
-        reviewer.open_queue("待审核充值")
-        reviewer.run("通过")
+    # Buyers and their money.
+    first, second, shopper = (Buyer(new_page(), name) for name in ("first", "other", "shopper"))
+    admin.open_list("人工充值")
+    admin.run("申请充值", user="first", amount="3000", reference="BANK-1")
+    reviewer.open_queue("待审核充值")
+    reviewer.run("通过")
     assert first.get("wallet")["balance"] == "3000.00"
+    for user in User.objects.filter(username__in=["other", "shopper"]):
+        fund(user, "3000.00")
 
-    # 2. Supply.
-    admin.open_list("供货单")
-    admin.run("新建供货申请", sku="脐橙", supply_price="60", proposed_qty="40")
-    admin.run("提交审核")
-    reviewer.open_queue("待审核供货")
-    reviewer.run("审核", warehouse="中心仓")
-    admin.open_first("供货单")
-    admin.run("预占库存")
-    admin.run("登记发货", carrier="自送")
-    admin.run("收货验收", accepted_qty="38", rejected_qty="1")
-    admin.sees_status("已验收")
-
-    # 3. Activity.
-    admin.open_list("活动")
-    admin.run("新建活动", name="脐橙秒杀", start_at=in_hours(1), end_at=in_hours(3))
-    rules = {"activity_unit_price": "100", "activity_qty": "38", "per_user_limit": "20", "user_profit_rate": "60"}
-    admin.run("添加 SKU", supply="脐橙", settlement_mode="本金和收益按节点结算", buyback_rate="80", **rules)
-    admin.run("核验来源")
+    # A draft is published. test_portal.py and test_first_sale.py walk through the forms before that.
+    supply = cycle.accepted_supply(38, SkuFactory(price=Decimal(150), stocked=38))
+    rules = {"activity_unit_price": Decimal(100), "maturity_resolution_days": 30, "secondary_after_sale_days": 7}
+    cycle.draft_activity(38, supply, starts_in=timedelta(hours=1), **rules)
+    admin.open_first("活动")
     admin.press("发布")
     expect(admin.page.get_by_text("3,040.00").first).to_be_visible()
     admin.confirm()
     time.advance(hours=1)
 
-    # 4 and 5. Flash orders: one cancelled, one left to lapse, two paid. One buyer chooses, one does not.
+    # Flash orders: one cancelled, one left to lapse, two paid. One buyer chooses, one does not.
     second.post(f"group-orders/{second.flash_order(5)['group_order']['id']}/cancel")
     shopper.flash_order(2)
     chosen = first.flash_order(20)
@@ -74,16 +52,16 @@ def test_one_lot_of_goods_from_supply_to_buyback(new_page):
     admin.open_first("批次")
     admin.sees_status("代销中")
 
-    # 6. Resale.
+    # Resale.
     (sku,) = [sku for product in shopper.get("products") for sku in product["skus"] if sku["stock"] == "30"]
-    group = shopper.post("group-orders", lines=[{"sku_id": sku["id"], "quantity": "18"}], address=ADDRESS)
+    group = shopper.post("group-orders", lines=[{"sku_id": sku["id"], "quantity": "18"}], address=cycle.ADDRESS)
     shopper.pay(group)
     admin.open_queue("待发货订单")
     admin.run("发货", carrier="快递", tracking_no="T-1")
     assert shopper.post(f"orders/{group['orders'][0]['id']}/receive")["tracking_no"] == "T-1"
     time.advance(days=7)
 
-    # 7. The 50% milestone, on the real 60%. The first buyer's 1200.00 of principal needs review.
+    # The 50% milestone, on the real 60%. The first buyer's 1200.00 of principal needs review.
     assert first.get("wallet")["balance"] == "1360.00"
     reviewer.open_queue("待审核大额账本")
     reviewer.run("通过")
@@ -95,7 +73,7 @@ def test_one_lot_of_goods_from_supply_to_buyback(new_page):
         "360.00",
     )
 
-    # 8. Buyback: one row is rejected and recalculated, then the batch is approved at once.
+    # Buyback: one row is rejected and recalculated, then the batch is approved at once.
     time.advance(days=60)
     reviewer.open_queue("待回购批次")
     reviewer.press("审核回购")

@@ -33,10 +33,8 @@ def test_a_merchant_from_application_to_withdrawal(new_page):
     assert page.url.endswith("/merchant/")
 
     # Goods and stock.
-    merchant.press("添加商品")
-    merchant.fill({"name": "脐橙", "unit_code": "箱", "skus-0-name": "5 kg", "skus-0-price": "15"})
-    page.locator("[name=_save]").click()
-    merchant.run("调整库存", change="40", reason="采收入库")
+    variant = {"skus-0-name": "5 kg", "skus-0-price": "15", "skus-0-stock": "40"}
+    merchant.run("添加商品", name="脐橙", unit_code="箱", **variant)
     merchant.run("填写农业资料", origin_code="余杭区", public_description="山地种植")
     merchant.open_list("首页")
 

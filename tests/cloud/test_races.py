@@ -1,11 +1,13 @@
 """Real connections, all released at the same instant."""
 
 from collections import Counter
+from datetime import timedelta
 
 import pytest
 from django.db.models import Sum
 
-from apps.cloud.activities.commands import publish_activity
+from apps.cloud.activities.commands import compose_sale, publish_activity
+from apps.cloud.activities.models import Activity
 from apps.cloud.purchases.commands import choose_disposition, consign_by_default
 from apps.cloud.purchases.models import Holding, Purchase, UserQuota
 from apps.cloud.settlement.commands import approve_buybacks, execute_buybacks, post_ledger_rows
@@ -80,6 +82,14 @@ def test_two_activities_cannot_allocate_the_same_goods():
     drafts = [cycle.draft_activity(60, supply=supply) for _ in range(2)]
     assert refusals(race([lambda draft=draft: publish_activity(ctx, draft) for draft in drafts])) == ["PUBLISH_BLOCKED"]
     assert_consistent()
+
+
+def test_two_one_page_sales_cannot_publish_the_same_goods():
+    terms, ctx = cycle.RULES, cycle.root()
+    sale = {"name": "Sale", "start_at": ctx.now, "end_at": ctx.now + timedelta(hours=1), "supports_shipping": False}
+    offers = [{"supply": cycle.accepted_supply(100), "activity_qty": 60}]
+    results = race([lambda: compose_sale(ctx, offers=offers, terms=terms, publish=True, **sale)] * 2)
+    assert (refusals(results), Activity.objects.get().status) == (["INSUFFICIENT_SUPPLY"], "scheduled")
 
 
 def test_a_choice_against_the_deadline_makes_one_holding():

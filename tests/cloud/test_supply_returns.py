@@ -221,7 +221,7 @@ def test_an_acquisition_needs_a_fair_price_and_a_fitting_sku():
 def test_a_sale_cannot_take_the_units_of_an_open_acquisition():
     supply = cycle.accepted_supply(10)
     acquisition = leftovers.approved(leftovers.prepared(supply))
-    with refused("PUBLISH_BLOCKED"):
+    with refused("INSUFFICIENT_SUPPLY"):
         cycle.batch_on_sale(8, supply=supply)
     assert commands.cancel_acquisition(root(), acquisition, reason="On sale again").status == "cancelled"
     assert cycle.batch_on_sale(8, supply=supply).activity_qty == 8

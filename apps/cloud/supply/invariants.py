@@ -62,7 +62,9 @@ def corrections_replace_their_inspections() -> Problems:
 
 @invariant
 def only_the_platforms_own_goods_skip_the_audit() -> Problems:
-    for supply in Supply.objects.filter(approved_qty__gt=0, audit_by=None, merchant__is_platform=False):
+    for supply in Supply.objects.filter(approved_qty__gt=0, audit_by=None).exclude(
+        source_type=Supply.SourceType.PLATFORM
+    ):
         yield supply, "is a merchant's, and nobody audited it"
 
 

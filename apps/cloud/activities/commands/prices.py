@@ -15,8 +15,11 @@ from apps.core.commands import Context
 from apps.core.display import money
 from apps.core.scopes.domains import Domain
 
+# The concern, a price, what it is compared with, and the share of that which it must reach.
+Floor = tuple[Any, Decimal, Decimal, Decimal | int]
 
-def _unaudited_floor(offer: ActivitySku) -> list[tuple[Any, Decimal, Decimal, Decimal]]:
+
+def _unaudited_floor(offer: ActivitySku) -> list[Floor]:
     """A supply price that one person typed is no floor, so the rule for cutting a shop price stands in for it."""
     if not offer.supply.is_unaudited:
         return []
@@ -29,7 +32,7 @@ def _unaudited_floor(offer: ActivitySku) -> list[tuple[Any, Decimal, Decimal, De
 
 def question_offer(ctx: Context, offer: ActivitySku, resale_sku: Sku, buyback_sku: Sku) -> None:
     flash = offer.activity_unit_price
-    floors = (
+    floors: tuple[Floor, ...] = (
         (
             _(
                 "%(offer)s: the flash price %(price)s is below the supply price %(floor)s."
