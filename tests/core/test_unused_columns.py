@@ -52,16 +52,16 @@ def test_a_location_neither_asks_for_allowed_goods_nor_loses_them(client):
 
 def test_a_supply_is_made_and_edited_without_saying_how_goods_arrive(client):
     terms = {"supply_price": Decimal(5), "proposed_qty": 10}
-    supply = commands.apply_to_supply(cycle.root(), sku=SkuFactory(), fulfillment_type="other", **terms)
+    supply = commands.apply_to_supply(cycle.root(), sku=SkuFactory(stocked=10), fulfillment_type="other", **terms)
     submit(client, commands.edit_supply, supply, supply_price=6, proposed_qty=10)
     assert (fresh(supply).supply_price, fresh(supply).fulfillment_type) == (6, "other")
-    submit(client, commands.apply_to_supply, sku=SkuFactory().pk, **terms)
+    submit(client, commands.apply_to_supply, sku=SkuFactory(stocked=10).pk, **terms)
     assert Supply.objects.count() == 2
 
 
 def test_no_page_shows_them_even_from_an_older_audit_entry(client):
     supply = cycle.submitted_supply()
-    submit(client, commands.apply_to_supply, sku=SkuFactory().pk, supply_price=5, proposed_qty=10)
+    submit(client, commands.apply_to_supply, sku=SkuFactory(stocked=10).pk, supply_price=5, proposed_qty=10)
     older = AuditLog.objects.create(
         operator_type="system",
         occurred_at=clock.now(),
