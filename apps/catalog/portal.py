@@ -19,7 +19,7 @@ ON_SALE = {"is_active": "1", "product__is_active": "1", "product__is_listed": "1
 @merchant_page(Product)
 class ProductPage(MerchantEditPage, ProductAdmin):
     explanation = _("A product has one or more SKUs, each with its own price and stock.")
-    list_display = ("name", "cover", "sku_count", "stock", "unit_code", "freight_template", "is_listed", "is_active")
+    list_display = ("name", "sku_count", "stock", "unit_code", "freight_template", "is_listed", "is_active")
     list_filter = ("is_listed", "is_active")
     search_fields = ("name",)
     inlines = (SkuInline,)
@@ -47,15 +47,13 @@ class ProductPage(MerchantEditPage, ProductAdmin):
 @merchant_page(Sku)
 class SkuPage(MerchantEditPage, SkuAdmin):
     explanation = _("Stock is what buyers can order now. Units reserved for the cloud warehouse have already left it.")
-    list_display = ("name", "product", "code", "price", "stock", "is_active")
+    list_display = ("goods", "code", "price", "stock", "is_active")
     list_filter = ("is_active",)
     search_fields = ("name", "product__name", "=code", "=unique")
     fields = ("product", *SkuInline.fields)
     sections = ((_("Details"), ("product", "unique", "code", "price", "stock", "weight", "volume", "is_active")),)
     exported = ("product", "name", "unique", "code", "price", "stock")
     commands = (commands.adjust_stock,)
-    change_list_template = SkuAdmin.change_list_template
-    site_list_template = MerchantPage.change_list_template
     row_buttons = True
     queues = (Queue(_("On sale but out of stock"), "catalog.adjust_stock", {"stock": "0", **ON_SALE}),)
 

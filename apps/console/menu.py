@@ -38,6 +38,7 @@ class Group:
 
 SIMULATOR = Page(_("Payout simulator"), "simulate", "activities.view_activitysku")
 DESK = Page(_("Dispatch desk"), "admin:fulfillment_fulfillment_desk", "fulfillment.ship_fulfillment")
+WEEK = Page(_("Week view"), "admin:production_task_week", "production.view_task")
 PDA = Page(_("PDA"), "pda", "inventory.move_by_pda")
 HEALTH = Page(_("System health"), "health", "core.view_jobrun")
 MONTH_END = Page(_("Month end"), "month-end", month_end.PERMISSION)
@@ -153,6 +154,7 @@ MENU = (
         _("Field work"),
         {
             "production.Task": "task_alt",
+            WEEK: "calendar_view_week",
             "harvest.OutputBatch": "grocery",
             "production.ProductionBatch": "potted_plant",
             "production.ProductionEvent": "edit_document",

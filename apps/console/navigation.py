@@ -80,7 +80,7 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
         {"title": _("Handbook"), "icon": "help", "link": reverse("handbook")},
     ]
     groups = [{"items": list(filter(None, top))}, *sidebar_groups(request, MENU, kept_by_others)]
-    return groups if request.user.is_superuser else _shortened(groups)  # type: ignore[union-attr]
+    return groups if request.user.is_superuser else _shortened(groups)
 
 
 def all_records(request: HttpRequest) -> HttpResponse:

@@ -8,13 +8,13 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import Merchant
-from apps.catalog.models import FreightTemplate, Product, Sku, StockFlow
+from apps.catalog.models import Product, StockFlow
 from apps.cloud.supply.models import Supply
 from apps.console.dashboard import debts
 from apps.console.menu import INBOX, Group, Page
 from apps.console.navigation import item, sidebar_groups, unused_lines
 from apps.core import charts
-from apps.core.admin import dialogs
+from apps.core.admin import buttons
 from apps.core.admin.merchants import site
 from apps.core.admin.waiting import work_queues
 from apps.core.display import admin_for, admin_url
@@ -94,12 +94,12 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
     return [{"items": list(filter(None, top))}, *groups]
 
 
-def _shortcuts(request: HttpRequest) -> list[dialogs.Button]:
+def _shortcuts(request: HttpRequest) -> list[buttons.Button]:
     products, supplies = site.get_model_admin(Product), admin_for(request, Supply)
-    add = dialogs.Button(_("Add a product"), admin_url(products, "add"), danger=False)
+    add = buttons.Button(_("Add a product"), admin_url(products, "add"))
     return [
         *([add] if products.has_add_permission(request) else []),
-        *(dialogs.buttons(supplies, request) if supplies and Switch.Code.CLOUD not in unused_lines() else []),
+        *(buttons.offered(supplies, request) if supplies and Switch.Code.CLOUD not in unused_lines() else []),
         *withdraw_button(request),
     ]
 
@@ -111,9 +111,7 @@ def _first_steps(request: HttpRequest, merchant: Merchant) -> list[tuple[Any, st
         return []
     steps = (
         (_("Give your contact details and return address"), Merchant, "changelist", bool(merchant.address)),
-        (_("Set what buyers pay for delivery"), FreightTemplate, "add", merchant.freight_templates.exists()),
-        (_("Add a product"), Product, "add", merchant.products.exists()),
-        (_("Enter its stock"), Sku, "changelist", False),
+        (_("Add a product, with its variants and stock"), Product, "add", False),
     )
     return [(text, admin_url(site.get_model_admin(model), view), done) for text, model, view, done in steps]
 

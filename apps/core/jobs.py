@@ -14,7 +14,7 @@ job("core.deliver_events", outbox.deliver, label=_("Deliver events"), every=time
 FAILED = [OutboxEvent.Status.FAILED]
 
 
-@command("SYS_EVENT_RETRY", label=_("Retry"), perm="core.retry_outboxevent", states=FAILED, in_bulk=True)
+@command("SYS_EVENT_RETRY", label=_("Retry"), perm="core.retry_outboxevent", states=FAILED, in_bulk=True, usual=True)
 def retry_event(ctx: Context, event: OutboxEvent) -> None:
     event.status, event.retry_count, event.next_retry_at = OutboxEvent.Status.PENDING, 0, ctx.now
     event.save()

@@ -113,7 +113,7 @@ class Cloud:
         return activity
 
     def publish(self, activity: Activity) -> Batch:
-        activities.publish_activity(self.stage.by(self.stage.operator), activity)
+        self.stage.agreed(activities.publish_activity, self.stage.operator, activity)
         return activity.batches.get()
 
     def order(self, buyer: User, batch: Batch, quantity: int) -> Purchase:

@@ -1,11 +1,13 @@
 from typing import Any
 
 from django.contrib import admin
+from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
 from apps.attachments.evidence.binding import evidence_of
-from apps.core.admin import Queue, RecordAdmin
+from apps.core.admin import Queue, RecordAdmin, through
 from apps.fulfillment.commands.addresses import MANAGE, SHIP
 from apps.fulfillment.desk.page import DispatchDesk
 from apps.fulfillment.freight.admin import FreightOrderAdmin
@@ -13,13 +15,26 @@ from apps.fulfillment.models import Fulfillment, FulfillmentItem, OutputFreightO
 from apps.fulfillment.queries import obstacle
 
 QUANTITIES = ("packed_qty", "in_transit_qty", "received_qty", "returned_qty", "refunded_qty", "cancelled_qty")
-TO_SHIP = Queue(_("Parcels to send"), SHIP, {"status__in": ",".join(Fulfillment.TO_SHIP)})
+TO_SHIP = Queue(
+    _("Parcels to send"), SHIP, {"status__in": ",".join(Fulfillment.TO_SHIP)}, leads_home=True, buyer_waits=True
+)
+
+
+class ShippedBy(admin.SimpleListFilter):
+    title = _("who ships")
+    parameter_name = "shipper"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return [("platform", _("Platform")), ("merchant", capfirst(_("merchant")))]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
+        return queryset.filter(merchant__isnull=self.value() == "platform") if self.value() else queryset
 
 
 @admin.register(Fulfillment)
 class FulfillmentAdmin(DispatchDesk):
     list_display = ("fulfillment_no", "goods_name", "planned", "user", "business_type", "status", "created_at")
-    list_filter: Any = ("status", "business_type", "freight_payer", "created_at")
+    list_filter: Any = ("status", ShippedBy, "business_type", "created_at")
     search_fields: Any = (
         "=fulfillment_no",
         "=order__order_no",
@@ -27,7 +42,10 @@ class FulfillmentAdmin(DispatchDesk):
         "=receiver_name",
         "=receiver_phone",
         "goods_name",
+        "user__name",
+        "merchant__name",
     )
+    more_columns = ("unsent", "order", "warehouse", "merchant")
     record_template = "fulfillment/fulfillment.html"
     other_details = False
     sections: Any = (
@@ -46,7 +64,7 @@ class FulfillmentAdmin(DispatchDesk):
     queues: Any = (
         TO_SHIP,
         Queue(_("Deliveries whose buyer does not answer"), MANAGE, {"overdue_at__isnull": "False"}),
-        Queue(_("Parcels that came back"), MANAGE, {"status": Fulfillment.Status.AFTER_SALE}),
+        Queue(_("Parcels that came back"), MANAGE, {"status": Fulfillment.Status.AFTER_SALE}, buyer_waits=True),
     )
 
     @admin.display(description=_("to deliver"))
@@ -75,15 +93,26 @@ class PackageItemAdmin(RecordAdmin):
 
 @admin.register(Package)
 class PackageAdmin(RecordAdmin):
-    list_display = ("package_no", "fulfillment", "holds", "carrier_code", "tracking_no", "status", "shipped_at")
+    list_display = (
+        "package_no",
+        "goods",
+        "fulfillment",
+        "holds",
+        "carrier_code",
+        "tracking_no",
+        "status",
+        "shipped_at",
+    )
     list_filter = ("status", "carrier_code", "shipped_at")
-    search_fields = ("=package_no", "=tracking_no", "=fulfillment__fulfillment_no")
+    search_fields = ("=package_no", "=tracking_no", "=fulfillment__fulfillment_no", "fulfillment__goods_name")
     record_template = "attachments/evidence_record.html"
     other_details = False
     sections: Any = (
         (_("Parcel"), ("fulfillment", "contents", "packed_by", "created_at")),
         (_("Delivery"), ("carrier_code", "tracking_no", "shipped_at", "receive_due_at", "received_at")),
     )
+
+    goods = through("fulfillment__goods_name", _("goods"))
 
     def get_sections(self, row: Package) -> Any:
         back = (_("Came back"), ("returned_at", "goods_intact", "return_reason"))

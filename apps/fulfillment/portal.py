@@ -5,7 +5,7 @@ from typing import Any
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
-from apps.core.admin import MerchantPage, Queue, dialogs, merchant_page
+from apps.core.admin import MerchantPage, Queue, buttons, merchant_page
 from apps.core.admin.merchants import shown_while
 from apps.core.display import admin_url
 from apps.fulfillment import commands
@@ -51,15 +51,24 @@ class FulfillmentPage(MerchantPage, FulfillmentAdmin):
     address = shown_while(Fulfillment, "receiver_address", UNDER_WAY)
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
-        desk = dialogs.Button(_("Dispatch desk"), admin_url(self, "desk"), danger=False)
+        desk = buttons.Button(_("Dispatch desk"), admin_url(self, "desk"), danger=False)
         return super().changelist_view(request, {"buttons": [desk] if request.user.has_perm(SHIP) else []})
 
 
 @merchant_page(Package)
 class PackagePage(MerchantPage, PackageAdmin):
-    list_display = ("package_no", "fulfillment", "holds", "carrier_code", "tracking_no", "status", "shipped_at")
+    list_display = (
+        "package_no",
+        "goods",
+        "fulfillment",
+        "holds",
+        "carrier_code",
+        "tracking_no",
+        "status",
+        "shipped_at",
+    )
     list_filter = ("status", "carrier_code", "shipped_at")
-    search_fields = ("=package_no", "=tracking_no", "=fulfillment__fulfillment_no")
+    search_fields = ("=package_no", "=tracking_no", "=fulfillment__fulfillment_no", "fulfillment__goods_name")
     sections = (
         (_("Parcel"), ("fulfillment", "contents", "created_at")),
         (_("Delivery"), ("carrier_code", "tracking_no", "shipped_at", "receive_due_at", "received_at")),

@@ -49,8 +49,8 @@ def _impact_cells(request: HttpRequest, impact: Impact, buyers: dict[int, User])
 
 @admin.register(Incident)
 class IncidentAdmin(RecordAdmin):
-    list_display = ("event_no", "kind", "target_name", "severity", "sla_due_at", "owner_type", "status")
-    list_filter = ("status", "severity", "is_urgent", "owner_type", "event_type")
+    list_display = ("event_no", "target_name", "kind", "severity", "sla_due_at", "owner_type", "status")
+    list_filter = ("status", "severity", "owner_type", "event_type")
     list_select_related = ("event_type",)
     search_fields = ("event_no", "target_name", "reason", "impacts__target_name")
     record_template = "incidents/incident.html"
@@ -63,15 +63,15 @@ class IncidentAdmin(RecordAdmin):
         (_("Where and when"), ("farm", "zone", "warehouse", "production_batch", "occurred_at", "reported_by_id")),
     )
     queues = (
-        Queue(_("Incidents to confirm"), HANDLE, {"status__in": ",".join(Incident.UNCONFIRMED)}),
-        Queue(_("Incidents that need a plan"), HANDLE, {"status__exact": Status.AWAITING_PLAN}),
+        Queue(_("Incidents to confirm"), HANDLE, {"status__in": ",".join(Incident.UNCONFIRMED)}, buyer_waits=True),
+        Queue(_("Incidents that need a plan"), HANDLE, {"status": Status.AWAITING_PLAN}),
         Queue(
             _("Incidents due soon or overdue"),
             HANDLE,
-            {"is_urgent__exact": "1", "status__in": ",".join(Incident.WITH_STAFF)},
-            alarm=True,
+            {"is_urgent": "1", "status__in": ",".join(Incident.WITH_STAFF)},
+            overdue=True,
         ),
-        Queue(_("Incidents to close"), CLOSE, {"status__exact": Status.RESOLVED}, alarm=True),
+        Queue(_("Incidents to close"), CLOSE, {"status": Status.RESOLVED}, alarm=True),
     )
 
     @admin.display(description=_("type of incident"), ordering="event_type")

@@ -8,7 +8,7 @@ Status = NotificationLog.Status
 RETRY = "notifications.retry_notification"
 
 
-@command("SYS_MESSAGE_RESEND", label=_("Send again"), perm=RETRY, states=[Status.FAILED], in_bulk=True)
+@command("SYS_MESSAGE_RESEND", label=_("Send again"), perm=RETRY, states=[Status.FAILED], in_bulk=True, usual=True)
 def resend_message(ctx: Context, log: NotificationLog) -> None:
     log.status, log.retry_count, log.next_retry_at = Status.PENDING, 0, ctx.now
     log.save(update_fields=["status", "retry_count", "next_retry_at"])

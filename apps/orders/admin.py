@@ -6,8 +6,11 @@ from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from apps.core.admin import MasterAdmin, Queue, RecordAdmin
+from apps.core.lists.queues import NOW
 from apps.orders.bulk_review import ReviewedInBulk
 from apps.orders.models import AfterSale, AfterSaleLine, Coupon, GroupOrder, Order, OrderBinding, OrderLine, UserCoupon
+
+TO_SHIP = {"status": "pending_shipment", "refund_status__in": "none,partial"}
 
 
 @admin.register(GroupOrder)
@@ -15,23 +18,27 @@ class GroupOrderAdmin(RecordAdmin):
     list_display = ("group_order_no", "user", "pay_amount", "pay_method", "status", "created_at")
     list_filter = ("status", "created_at")
     search_fields = ("=group_order_no", "=user__username")
+    totals = ("pay_amount",)
 
 
 @admin.register(Order)
 class OrderAdmin(RecordAdmin):
-    list_display = (
-        "order_no",
-        "business_type",
-        "user",
-        "merchant",
-        "pay_amount",
-        "status",
-        "refund_status",
-        "created_at",
+    list_display: Any = ("order_no", "goods", "user", "merchant", "pay_amount", "status", "refund_status", "created_at")
+    list_filter: Any = ("status", "business_type", "refund_status", "created_at")
+    search_fields: Any = (
+        "=order_no",
+        "=tracking_no",
+        "=user__username",
+        "=receiver_phone",
+        "lines__sku__product__name",
+        "merchant__name",
+        "user__name",
+        "=receiver_name",
     )
-    list_filter = ("status", "business_type", "refund_status", "created_at")
-    search_fields = ("=order_no", "=tracking_no", "=user__username", "=receiver_phone")
-    sections = (
+    more_columns = ("business_type",)
+    totals = ("pay_amount", "refunded_amount")
+    search_help_text = _("Goods, merchant, buyer or number")
+    sections: Any = (
         (_("Order"), ("business_type", "user", "merchant", "group_order", "paid_at", "note")),
         (
             _("Amounts"),
@@ -64,15 +71,31 @@ class OrderAdmin(RecordAdmin):
         Queue(
             _("Orders to ship"),
             "orders.ship_order",
-            {"status": "pending_shipment", "refund_status__in": "none,partial"},
+            TO_SHIP,
+            leads_home=True,
+            buyer_waits=True,
+        ),
+        Queue(
+            _("Orders past their shipping day"), "orders.ship_order", {**TO_SHIP, "ship_due_at__lt": NOW}, overdue=True
         ),
     )
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return super().get_queryset(request).prefetch_related("lines")
+
+    def picture_of(self, row: Order) -> str:
+        return next((line.sku_snapshot.get("image", "") for line in row.lines.all()), "")
+
+    @admin.display(description=_("goods"))
+    def goods(self, order: Order) -> str:
+        return "; ".join(f"{line} × {line.quantity}" for line in order.lines.all())
 
 
 @admin.register(OrderLine)
 class OrderLineAdmin(RecordAdmin):
     list_display = ("goods", "order", "quantity", "refunded_qty", "unit_price", "subsidy_amount", "paid_amount")
-    search_fields = ("=order__order_no",)
+    search_fields = ("=order__order_no", "sku__product__name")
+    totals = ("paid_amount",)
 
     @admin.display(description=_("goods"))
     def goods(self, line: OrderLine) -> str:
@@ -88,10 +111,20 @@ class OrderBindingAdmin(RecordAdmin):
 
 @admin.register(AfterSale)
 class AfterSaleAdmin(ReviewedInBulk):
-    list_display = ("after_sale_no", "order", "user", "kind", "amount", "status", "created_at")
+    list_display = ("after_sale_no", "goods", "user", "kind", "amount", "status", "created_at")
     list_filter = ("status", "kind", "with_platform", "order__business_type", "created_at")
     record_template = "orders/after_sale.html"
-    search_fields = ("=after_sale_no", "=order__order_no", "=tracking_no", "=user__username")
+    search_fields = (
+        "=after_sale_no",
+        "=order__order_no",
+        "=tracking_no",
+        "=user__username",
+        "lines__line__sku__product__name",
+        "order__merchant__name",
+        "user__name",
+    )
+    more_columns = ("order",)
+    totals = ("amount",)
     sections = (
         (_("Request"), ("order", "order_status", "user", "kind", "reason", "requested_by")),
         (_("Amounts"), ("goods_amount", "freight_amount", "amount", "refund", "refunded_at")),
@@ -115,6 +148,7 @@ class AfterSaleAdmin(ReviewedInBulk):
             _("Refund requests to review"),
             "orders.review_aftersale",
             {"status": "pending_review", "with_platform": "1"},
+            buyer_waits=True,
         ),
         Queue(
             _("Returns that a merchant has not signed for"),
@@ -122,7 +156,7 @@ class AfterSaleAdmin(ReviewedInBulk):
             {"status": "returning", "with_platform": "1", "order__business_type": "normal"},
             alarm=True,
         ),
-        Queue(_("Returns to receive"), "orders.receive_aftersale", {"status": "returning"}),
+        Queue(_("Returns to receive"), "orders.receive_aftersale", {"status": "returning"}, buyer_waits=True),
     )
 
     @admin.display(description=_("order status"))

@@ -15,14 +15,17 @@ from apps.orders.refunding import usually_resalable
 class ReviewedInBulk(RecordAdmin):
     """Shows the answers that a single request's dialog starts from, since a bulk review takes them as they are."""
 
-    bulk_columns = ("after_sale_no", "refunded_goods", "reason", "amount", "if_approved", "status")
+    bulk_columns = ("after_sale_no", "goods", "reason", "amount", "if_approved", "status")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         return super().get_queryset(request).prefetch_related("lines__line", "order__merchant")
 
+    def picture_of(self, row: AfterSale) -> str:
+        return next((line.line.sku_snapshot.get("image", "") for line in row.lines.all()), "")
+
     @admin.display(description=_("goods"))
-    def refunded_goods(self, request: AfterSale) -> str:
-        return "; ".join(map(str, request.lines.all()))
+    def goods(self, request: AfterSale) -> str:
+        return "; ".join(map(str, request.lines.all())) or str(request.order)
 
     @admin.display(description=_("if approved"))
     def if_approved(self, request: AfterSale) -> Any:

@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
@@ -19,11 +18,13 @@ RECEIVER = ("receiver", "phone", "address")
 
 
 @merchant_page(Order)
-class OrderPage(MerchantPage):
+class OrderPage(MerchantPage, OrderAdmin):
     explanation = _("Paid shop orders. The receiver's name, phone and address are shown until the order is over.")
     list_display = ("order_no", "goods", "receiver", "pay_amount", "status", "refund_status", "paid_at")
     list_filter = ("status", "refund_status", "paid_at")
-    search_fields = ("=order_no", "=tracking_no")
+    search_fields = ("=order_no", "=tracking_no", "lines__sku__product__name")
+    totals = ("pay_amount", "refunded_amount")
+    search_help_text = _("Goods or whole number")
     record_template = "portal/order.html"
     sections = (
         (
@@ -63,9 +64,6 @@ class OrderPage(MerchantPage):
     address = shown_while(Order, "receiver_address", UNDER_WAY)
     buyer_note = shown_while(Order, "note", UNDER_WAY)
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet:
-        return super().get_queryset(request).prefetch_related("lines")
-
     def record_context(self, request: HttpRequest, row: Order) -> dict[str, Any]:
         taken_over = row.after_sales.filter(with_platform=True, status=AfterSale.Status.PENDING_REVIEW)
         return {**super().record_context(request, row), "platform_decides": taken_over.exists()}
@@ -81,10 +79,11 @@ class OrderPage(MerchantPage):
 @merchant_page(AfterSale)
 class AfterSalePage(MerchantPage, ReviewedInBulk):
     explanation = _("A refund is paid from the order's locked money, never from your balance.")
-    list_display = ("after_sale_no", "order", "goods", "kind", "amount", "status", "created_at")
+    list_display = ("after_sale_no", "goods", "order", "kind", "amount", "status", "created_at")
     list_filter = ("status", "kind", "created_at")
     record_template = "orders/after_sale.html"
-    search_fields = ("=after_sale_no", "=order__order_no", "=tracking_no")
+    search_fields = ("=after_sale_no", "=order__order_no", "=tracking_no", "lines__line__sku__product__name")
+    totals = ("amount",)
     sections = (
         (_("Request"), ("order", "goods", "kind", "reason", "created_at")),
         (_("Review"), ("merchant_due_at", "with_platform", "appeal_ends_at")),
@@ -95,10 +94,8 @@ class AfterSalePage(MerchantPage, ReviewedInBulk):
     rejection_field = "review_remark"
     commands = (commands.approve_refund, commands.approve_return, commands.receive_return, commands.reject_after_sale)
     queues = (
-        Queue(_("Refund requests to review"), "orders.review_aftersale", {"status": "pending_review"}),
-        Queue(_("Returns to receive"), "orders.receive_aftersale", {"status": "returning"}),
+        Queue(
+            _("Refund requests to review"), "orders.review_aftersale", {"status": "pending_review"}, buyer_waits=True
+        ),
+        Queue(_("Returns to receive"), "orders.receive_aftersale", {"status": "returning"}, buyer_waits=True),
     )
-
-    @admin.display(description=_("goods"))
-    def goods(self, request: AfterSale) -> str:
-        return self.refunded_goods(request)

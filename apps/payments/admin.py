@@ -1,15 +1,16 @@
 from django.contrib import admin
 from django.utils.translation import gettext_lazy as _
 
-from apps.core.admin import Queue, RecordAdmin
+from apps.core.admin import Queue, RecordAdmin, through
 from apps.payments.models import DailyBill, Discrepancy, OnlineTopUp, Payment, Refund
 
 
 @admin.register(Payment)
 class PaymentAdmin(RecordAdmin):
-    list_display = ("payment_no", "purpose", "source_no", "user", "method", "amount", "status", "created_at")
+    list_display = ("payment_no", "user", "purpose", "source_no", "method", "amount", "status", "created_at")
     list_filter = ("status", "method", "purpose", "created_at")
-    search_fields = ("=payment_no", "=source_no", "=transaction_id", "=user__username")
+    search_fields = ("=payment_no", "=source_no", "=transaction_id", "=user__username", "user__name")
+    totals = ("amount", "refunded_amount")
     sections = (
         (_("Details"), ("purpose", "source_no", "user", "method", "amount", "paid_at", "accepted", "refunded_amount")),
         (
@@ -24,14 +25,21 @@ class PaymentAdmin(RecordAdmin):
 
 @admin.register(Refund)
 class RefundAdmin(RecordAdmin):
-    list_display = ("refund_no", "payment", "origin_no", "amount", "attempt_count", "status", "created_at")
+    list_display = ("refund_no", "buyer", "payment", "origin_no", "amount", "attempt_count", "status", "created_at")
     list_filter = ("status", "payment__provider", "created_at")
-    search_fields = ("=refund_no", "=origin_no", "=payment__payment_no", "=payment__source_no")
+    totals = ("amount",)
+    list_select_related = ("payment__user",)
+    buyer = through("payment__user", _("buyer"))
+    search_fields = ("=refund_no", "payment__user__name", "=origin_no", "=payment__payment_no", "=payment__source_no")
     sections = (
         (_("Details"), ("payment", "origin_no", "amount", "reason", "succeeded_at", "manual_reference")),
         (_("At the provider"), ("provider_refund_id", "accepted_at", "attempt_count", "next_attempt_at", "last_error")),
     )
-    queues = (Queue(_("Refunds that need a person"), "payments.resolve_refund", {"status": "manual_required"}),)
+    queues = (
+        Queue(
+            _("Refunds that need a person"), "payments.resolve_refund", {"status": "manual_required"}, buyer_waits=True
+        ),
+    )
 
 
 @admin.register(OnlineTopUp)
@@ -39,6 +47,7 @@ class OnlineTopUpAdmin(RecordAdmin):
     list_display = ("top_up_no", "user", "amount", "payment", "status", "created_at")
     list_filter = ("status", "created_at")
     search_fields = ("=top_up_no", "=user__username")
+    totals = ("amount",)
 
 
 @admin.register(DailyBill)
@@ -54,6 +63,7 @@ class DailyBillAdmin(RecordAdmin):
         "status",
     )
     list_filter = ("status", "provider", "day")
+    totals = ("paid_amount", "refunded_amount", "fee_amount")
     ordering = ("-day", "provider")
     queues = (
         Queue(_("Daily bills that could not be fetched"), "payments.reconcile", {"status": "failed"}, alarm=True),

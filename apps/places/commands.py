@@ -9,7 +9,7 @@ from apps.places.in_use import PLACE_USES
 from apps.places.models import Farm, Place, PlaceStatus, Plot, Warehouse, WarehouseLocation, Zone
 from apps.places.pictures import PictureForm, set_picture
 
-ENABLE: Options = {"states": Farm.enable.sources}
+ENABLE: Options = {"states": Farm.enable.sources, "usual": True}
 DISABLE: Options = {"states": Farm.disable.sources, "form": ReasonForm, "danger": True}
 
 

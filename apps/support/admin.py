@@ -20,7 +20,8 @@ class BuyerNoteAdmin(RecordAdmin):
 class GoodwillCreditAdmin(RecordAdmin):
     list_display = ("credit_no", "user", "amount", "order", "requested_by", "status", "created_at")
     list_filter = ("status", "created_at")
-    search_fields = ("=credit_no", "=user__username", "=order__order_no")
+    search_fields = ("=credit_no", "=user__username", "=order__order_no", "user__name")
+    totals = ("amount",)
     sections = (
         (_("Request"), ("user", "amount", "order", "reason", "requested_by", "given_otherwise")),
         (_("Review"), ("reviewed_by", "reviewed_at", "review_remark", "bill")),

@@ -64,6 +64,7 @@ def request_goodwill(
     states=GoodwillCredit.approve.sources,
     domain="finance",
     figures=says(_("¥%(amount)s goes into the balance of %(user)s.")),
+    usual=True,
 )
 def approve_goodwill(ctx: Context, credit: GoodwillCredit, *, remark: str = "") -> None:
     require_second_person(ctx, credit.requested_by_id)
@@ -83,6 +84,7 @@ def approve_goodwill(ctx: Context, credit: GoodwillCredit, *, remark: str = "") 
     domain="finance",
     danger=True,
     figures=says(_("%(user)s does not get the ¥%(amount)s.")),
+    rare=False,
 )
 def reject_goodwill(ctx: Context, credit: GoodwillCredit, *, reason: str) -> None:
     credit.reviewed_by, credit.reviewed_at, credit.review_remark = ctx.user, ctx.now, reason

@@ -13,7 +13,7 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
-from apps.core.admin import dialogs
+from apps.core.admin import buttons
 from apps.core.display import admin_for
 from apps.core.scopes.domains import Domain
 from apps.core.scopes.grants import whole_domains
@@ -86,7 +86,7 @@ def buyer_page(request: HttpRequest, pk: int, only: str = "") -> HttpResponse:
     facts = ("username", "phone", "verified_phone", "email", "date_joined", "last_login", "is_active")
     context |= {
         "title": _("Customer service page"),
-        "buttons": dialogs.buttons(accounts, request, buyer, come_back=True),
+        "buttons": buttons.offered(accounts, request, buyer, come_back=True),
         "facts": [accounts.fact(request, buyer, name) for name in facts],
         "only": only,
         "tabs": tabs,

@@ -3,17 +3,20 @@ from typing import Any
 
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
+from django.db.models import Sum
 from django.http import FileResponse, HttpRequest
 from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
 
-from apps.core.admin import Queue, RecordAdmin, dialogs
+from apps.core.admin import Queue, RecordAdmin, buttons
 from apps.core.admin.timeline import OTHER_OPERATIONS
 from apps.core.commands import Context, transact
 from apps.core.display import admin_url, registered_admin
 from apps.core.history.audit import write_audit
+from apps.core.types.money import ZERO
 from apps.wallets.commands.payouts import PAY, is_theirs_to_check, not_theirs_to_pay
 from apps.wallets.models import (
+    SIGNED,
     Bill,
     FinancialPosting,
     MerchantBill,
@@ -34,6 +37,7 @@ OTHER_OPERATIONS.add(DOWNLOAD, _("Download the payout file"))
 class WalletAdmin(RecordAdmin):
     list_display = ("user", "balance", "owed", "updated_at")
     search_fields = ("user__username", "user__name", "=user__phone")
+    totals = ("balance",)
 
 
 @admin.register(Bill)
@@ -42,6 +46,7 @@ class BillAdmin(RecordAdmin):
     list_select_related = ("wallet__user",)
     list_filter = ("bill_type", "created_at")
     search_fields = ("=bill_no", "=business_no", "=wallet__user__username")
+    totals = ("amount",)
     record_template = "wallets/bill.html"
 
 
@@ -49,6 +54,7 @@ class BillAdmin(RecordAdmin):
 class MerchantWalletAdmin(RecordAdmin):
     list_display = ("merchant", "balance", "locked", "owed", "updated_at")
     search_fields = ("merchant__name", "=merchant__merchant_no")
+    totals = ("balance", "locked")
 
 
 @admin.register(MerchantBill)
@@ -67,6 +73,7 @@ class MerchantBillAdmin(RecordAdmin):
     list_select_related = ("wallet__merchant",)
     list_filter = ("bill_type", "created_at")
     search_fields = ("=bill_no", "=business_no", "wallet__merchant__name")
+    totals = ("amount", "commission")
     record_template = "wallets/bill.html"
 
 
@@ -74,7 +81,8 @@ class MerchantBillAdmin(RecordAdmin):
 class TopUpAdmin(RecordAdmin):
     list_display = ("top_up_no", "user", "amount", "reference", "requested_by", "status", "created_at")
     list_filter = ("status", "created_at")
-    search_fields = ("=top_up_no", "reference", "user__username")
+    search_fields = ("=top_up_no", "reference", "user__username", "user__name")
+    totals = ("amount",)
     queues = (Queue(_("Top-ups to review"), "wallets.review_topup", {"status": "pending_review"}, second_person=True),)
 
 
@@ -92,12 +100,16 @@ class FinancialPostingAdmin(RecordAdmin):
     )
     list_filter = ("status", "created_at")
     search_fields = ("=posting_no", "=posting_key", "=business_no")
+    totals = ("amount",)
     sections = ((_("Details"), ("business_no", "bill_type", "direction", "amount")),)
     queues = (Queue(_("Failed postings"), "wallets.view_financialposting", {"status": "failed"}, alarm=True),)
 
     @admin.display(description=_("type"))
     def bill_type(self, posting: FinancialPosting) -> str:
         return str(dict(Bill.Type.choices + MerchantBill.Type.choices)[posting.bill_type])
+
+    def total_of(self, name: str) -> Any:
+        return Sum(SIGNED, default=ZERO)
 
 
 @admin.register(Recovery)
@@ -106,6 +118,7 @@ class RecoveryAdmin(RecordAdmin):
     list_select_related = ("user", "merchant")
     list_filter = ("status", "created_at")
     search_fields = ("=recovery_no", "=business_no", "=user__username", "merchant__name")
+    totals = ("amount",)
     queues = (
         Queue(_("Write-offs to review"), "wallets.review_write_off", {"status": "pending_review"}, second_person=True),
     )
@@ -122,16 +135,28 @@ class WithdrawalAdmin(RecordAdmin):
     list_filter = ("status", "account_type", "created_at")
     record_template = "wallets/withdrawal.html"
     bulk_columns = ("withdrawal_no", "owner", "amount", "account_type", "account_name", "account", "bank_name")
-    search_fields = ("=withdrawal_no", "=user__username", "merchant__name", "=account_name", "=payout_reference")
+    search_fields = (
+        "=withdrawal_no",
+        "=user__username",
+        "merchant__name",
+        "=account_name",
+        "=payout_reference",
+        "user__name",
+    )
+    totals = ("amount",)
     sections = (
         (_("Details"), ("owner", "amount", "account_type", "account_name", "account", "bank_name")),
         (_("Review and payout"), ("reviewed_by", "batch", "payout_reference", "paid_at", "return_reason")),
     )
     queues = (
         Queue(
-            _("Withdrawals to review"), "wallets.review_withdrawal", {"status": "pending_review"}, second_person=True
+            _("Withdrawals to review"),
+            "wallets.review_withdrawal",
+            {"status": "pending_review"},
+            buyer_waits=True,
+            second_person=True,
         ),
-        Queue(_("Withdrawals to pay out"), PAY, {"status": "pending_payout"}),
+        Queue(_("Withdrawals to pay out"), PAY, {"status": "pending_payout"}, buyer_waits=True),
         Queue(_("Withdrawals to check against the bank"), PAY, {"in_doubt_since__isnull": "false"}, alarm=True),
     )
 
@@ -143,9 +168,9 @@ class WithdrawalAdmin(RecordAdmin):
     def account(self, withdrawal: Withdrawal) -> str:
         return withdrawal.account_no
 
-    def column(self, request: HttpRequest, name: str) -> Any:
+    def column(self, request: HttpRequest, name: str, *, linked: bool = True) -> Any:
         """An Alipay account is often a phone number, which is otherwise masked."""
-        usual = super().column(request, name)
+        usual = super().column(request, name, linked=linked)
         if name != "account":
             return usual
         return wraps(usual)(lambda row: row.account_no if is_theirs_to_check(request.user, row) else usual(row))
@@ -161,14 +186,15 @@ class WithdrawalAdmin(RecordAdmin):
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
         """With the button that makes a payout file, as this is where its work waits."""
         export = registered_admin(request, PayoutBatch)
-        return super().changelist_view(request, {"buttons": dialogs.buttons(export, request) if export else []})
+        return super().changelist_view(request, {"buttons": buttons.offered(export, request) if export else []})
 
 
 @admin.register(PayoutBatch)
 class PayoutBatchAdmin(RecordAdmin):
-    list_display = ("batch_no", "withdrawal_count", "total_amount", "created_by", "status", "created_at")
+    list_display = ("batch_no", "created_at", "withdrawal_count", "total_amount", "created_by", "status")
     list_filter = ("status", "created_at")
     search_fields = ("=batch_no",)
+    totals = ("total_amount",)
     record_template = "wallets/payout_batch.html"
     queues = (Queue(_("Payout files awaiting results"), PAY, {"status": "awaiting_results"}),)
 

@@ -4,7 +4,7 @@ from django.contrib import admin
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
-from apps.core.admin import MerchantPage, Queue, dialogs, merchant_page
+from apps.core.admin import MerchantPage, Queue, buttons, merchant_page
 from apps.core.display import admin_for
 from apps.wallets import commands
 from apps.wallets.models import MerchantBill, MerchantWallet, Recovery, Withdrawal
@@ -12,11 +12,11 @@ from apps.wallets.models import MerchantBill, MerchantWallet, Recovery, Withdraw
 ACCOUNT = ("account_type", "account_name", "account_no", "bank_name")
 
 
-def withdraw_button(request: HttpRequest) -> list[dialogs.Button]:
+def withdraw_button(request: HttpRequest) -> list[buttons.Button]:
     """A merchant has no wallet until its first money arrives."""
     page = admin_for(request, MerchantWallet)
     wallet = page and page.get_queryset(request).first()
-    return dialogs.buttons(page, request, wallet) if wallet else []
+    return buttons.offered(page, request, wallet) if wallet else []
 
 
 @merchant_page(MerchantWallet)
@@ -48,6 +48,7 @@ class BillPage(MerchantPage):
     )
     list_filter = ("bill_type", "created_at")
     search_fields = ("=bill_no", "=business_no")
+    totals = ("amount", "commission")
     sections = ((_("Details"), (*list_display[1:], "locked_after", "wallet")),)
     exported = (*list_display, "locked_after")
 
@@ -55,9 +56,10 @@ class BillPage(MerchantPage):
 @merchant_page(Withdrawal)
 class WithdrawalPage(MerchantPage):
     explanation = _("The platform reviews each withdrawal, then transfers the money.")
-    list_display = ("withdrawal_no", "amount", "account_name", "account", "status", "created_at", "paid_at")
+    list_display = ("withdrawal_no", "account_name", "amount", "account", "status", "created_at", "paid_at")
     list_filter = ("status", "created_at")
     search_fields = ("=withdrawal_no", "=payout_reference")
+    totals = ("amount",)
     sections = (
         (_("Details"), ("amount", "account_type", "account_name", "account", "bank_name", "created_at")),
         (_("Review and payout"), ("reviewed_at", "payout_reference", "paid_at", "return_reason")),
@@ -81,6 +83,7 @@ class RecoveryPage(MerchantPage):
     )
     list_display = ("recovery_no", "amount", "business_no", "created_at", "ended_at")
     search_fields = ("=recovery_no", "=business_no")
+    totals = ("amount",)
     exported = list_display
     sections = ((_("Details"), list_display[1:]),)
     queues = (

@@ -13,7 +13,20 @@ from apps.core import clock
 from tests.cloud import cycle
 from tests.cloud.cycle import root
 from tests.factories import SkuFactory, staff
-from tests.helpers import Api, agreed, assert_consistent, by, fresh, record_url, refused, signed_in, submit
+from tests.helpers import (
+    Api,
+    agreed,
+    assert_consistent,
+    awaiting,
+    by,
+    confirm,
+    fresh,
+    record_url,
+    refused,
+    signed_in,
+    submit,
+)
+from tests.orders import shop
 
 pytestmark = pytest.mark.django_db
 
@@ -59,6 +72,16 @@ def test_a_resale_price_below_the_flash_price_must_be_confirmed():
     assert "1,600.00" in page, "the worst-case buyback cash"
     agreed(commands.publish_activity, root(), activity)
     assert fresh(activity).status == "scheduled"
+
+
+def test_an_offer_ships_by_default_and_one_that_can_only_be_consigned_needs_a_second_person():
+    shipped = cycle.draft_activity(5, supply=cycle.accepted_supply(5, shop.goods("15.00", freight="6.00")))
+    commands.publish_activity(root(), shipped)
+    assert shipped.batches.get().rule_snapshot["supports_shipping"] is True
+
+    approval = awaiting(commands.publish_activity, root(), without_freight := cycle.draft_activity())
+    assert (len(approval.sentences), without_freight.batches.exists()) == (1, False)
+    assert "would never get the goods" in approval.sentences[0]
 
 
 def test_a_merchants_sku_cannot_be_an_outlet():
@@ -186,7 +209,7 @@ def test_staff_can_open_and_end_a_sale_early_without_moving_the_choice_deadline(
 def test_buyers_see_an_activity_from_its_preview_on(time):
     activity = cycle.draft_activity(starts_in=timedelta(days=2))
     commands.edit_activity(root(), activity, preview_at=clock.now() + timedelta(days=1))
-    commands.publish_activity(root(), activity)
+    agreed(commands.publish_activity, root(), activity)
     cycle.draft_activity()
     assert Api().get("cloud/activities").json()["count"] == 0
     time.skip(days=1)
@@ -207,6 +230,7 @@ def test_another_products_resale_sku_must_be_confirmed():
     typed, client = {f"resale_{pk}": other.resale_sku_id, f"price_{pk}": 15}, signed_in(staff("operator"))
     assert 'name="same_goods"' in submit(client, commands.publish_activity, activity, **typed).text
     submit(client, commands.publish_activity, activity, same_goods="on", **typed)
+    confirm()
     assert activity.batches.get().resale_sku == other.resale_sku
     again = cycle.batch_on_sale(5, supply=cycle.accepted_supply(5, restocked(other.source_value)))
     assert again.resale_sku == other.resale_sku, "confirmed once"

@@ -12,7 +12,7 @@ from apps.core.switches.state import forget_switches
 from apps.orders import commands as orders
 from tests.cloud import cycle
 from tests.factories import BuyerFactory, SkuFactory, funded_buyer, staff
-from tests.helpers import Api, assert_consistent, by, corrupt, everything, fresh, refused, statements
+from tests.helpers import Api, assert_consistent, by, corrupt, everything, fresh, refused, statements, with_consent
 
 pytestmark = pytest.mark.django_db
 
@@ -152,7 +152,7 @@ def test_another_buyers_order_does_not_exist():
 def test_a_sale_can_require_a_verified_phone(db):
     activity, buyer = cycle.draft_activity(), BuyerFactory(phone="13800138000")
     corrupt(activity, requires_verified_phone=True)
-    publish_activity(cycle.root(), activity)
+    with_consent(publish_activity, cycle.root(), activity)
     api, batch = Api(buyer), activity.batches.get()
     wanted = {"activity_sku_id": batch.activity_sku_id, "quantity": 1}
     assert api.post("cloud/confirmations", wanted).json()["code"] == "PHONE_REQUIRED"

@@ -19,6 +19,7 @@ from apps.wallets.models import Bill
 from tests.cloud import cycle
 from tests.factories import BuyerFactory, funded_buyer
 from tests.helpers import Api, assert_consistent, by, fresh, race, run_jobs
+from tests.orders import shop
 
 pytestmark = [pytest.mark.mariadb, pytest.mark.django_db(transaction=True)]
 
@@ -78,7 +79,7 @@ def test_one_balance_cannot_pay_two_orders():
 
 
 def test_two_activities_cannot_allocate_the_same_goods():
-    supply, ctx = cycle.accepted_supply(100), cycle.root()
+    supply, ctx = cycle.accepted_supply(100, shop.goods("15.00", freight="6.00")), cycle.root()
     drafts = [cycle.draft_activity(60, supply=supply) for _ in range(2)]
     assert refusals(race([lambda draft=draft: publish_activity(ctx, draft) for draft in drafts])) == ["PUBLISH_BLOCKED"]
     assert_consistent()

@@ -12,6 +12,7 @@ from apps.core.lists.periods import recent_days
 from apps.core.models import SavedView
 from apps.core.operations.exports import list_page
 from apps.orders.models import Order
+from tests.cloud import cycle
 from tests.factories import MerchantFactory, SkuFactory, staff, superuser
 from tests.helpers import corrupt, record_url, signed_in, statements
 from tests.orders import shop
@@ -91,7 +92,7 @@ def test_goods_and_merchants_are_found_by_name_and_an_order_counts_once(orders, 
 
 def test_tabs_count_within_the_filters_and_a_queue_has_its_own_while_it_is_open(orders, operator):
     def tabs(query):
-        return [(str(tab.label), tab.count, tab.is_open) for tab in screen(operator, query).tabs]
+        return [(str(tab.label), tab.rows, tab.is_open) for tab in screen(operator, query).tabs]
 
     assert tabs("q=脐橙&status__exact=shipped") == [
         ("All", "2", False),
@@ -107,7 +108,7 @@ def test_a_long_list_is_added_up_only_when_asked(orders, operator, monkeypatch):
     monkeypatch.setattr(large_tables, "MOST_COUNTED", 1)
     with statements() as seen:
         unasked = screen(operator)
-    assert (unasked.tabs[0].count, [sql for sql in seen if "SUM(" in sql]) == ("1+", [])
+    assert (unasked.tabs[0].rows, [sql for sql in seen if "SUM(" in sql]) == ("1+", [])
     asked = operator.get(ORDERS + unasked.summary["add_up_url"]).context["screen"].summary
     assert (asked["count"], asked["totals"][0][1]) == (3, "62.00")
 
@@ -191,3 +192,18 @@ def test_a_record_outside_the_readers_scope_is_named_but_not_linked_at_a_flat_co
             page = narrow.get(f"{ORDERS}?{query}").text
         counts.append(len(seen))
     assert (orders[0].user.username in page, f'href="{buyer}"' in page, counts[0]) == (True, False, counts[1])
+
+
+def test_products_made_for_resale_and_buyback_have_a_tab_of_their_own():
+    batch, client = cycle.batch_on_sale(), signed_in(staff("operator"))
+    for url, own, made in (
+        ("/admin/catalog/product/", batch.source_product, {batch.resale_sku.product, batch.buyback_sku.product}),
+        ("/admin/catalog/sku/", batch.source_value, {batch.resale_sku, batch.buyback_sku}),
+    ):
+        page = client.get(url).context
+        assert list(page["cl"].result_list) == [own]
+        assert set(client.get(url + page["screen"].tabs[1].url).context["cl"].result_list) == made
+
+
+def test_the_timeline_names_who_made_an_order(orders, operator):
+    assert operator.get(record_url(orders[0])).context["timeline"][-1].operator == orders[0].user

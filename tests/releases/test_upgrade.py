@@ -12,6 +12,7 @@ from django.test import Client
 
 from apps.accounts.models import User
 from apps.attachments.models import Attachment
+from apps.catalog.models import Product
 from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.models import Holding
 from apps.cloud.purchases.models.pickups import Pickup
@@ -87,6 +88,10 @@ def test_it_opens_whole_and_its_work_goes_on(released):
     assert altered(before, cells()) - CHANGING == set()
     assert_same_totals(json.loads((released.home / "facts.json").read_text())["totals"])
     assert Upgrade.objects.latest("pk").release == __version__
+    outlets = {pk for ids in Batch.objects.values_list("resale_sku__product", "buyback_sku__product") for pk in ids}
+    generated = Product.objects.filter(is_generated=True)
+    assert outlets <= set(generated.values_list("pk", flat=True))
+    assert set(generated.values_list("merchant__is_platform", flat=True)) == {True}
 
     look_around()
     hand_over_a_pickup()

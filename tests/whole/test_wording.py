@@ -8,7 +8,7 @@ from django import forms
 from django.contrib import admin
 
 from apps.accounts.models import User
-from apps.core.admin.dialogs import staff_commands
+from apps.core.admin.buttons import staff_commands
 from apps.notifications.models import Message
 from tests.helpers import record_url, signed_in, statements
 

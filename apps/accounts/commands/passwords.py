@@ -28,6 +28,7 @@ def set_password(user: User, password: str) -> None:
     when=lambda user: user.is_active,
     hidden_from=refused_by(Authority.require_over),
     done=resets.link_message,
+    rare=True,
 )
 def issue_reset_link(ctx: Context, user: User, *, reason: str) -> None:
     Authority.of(ctx).require_over(user)

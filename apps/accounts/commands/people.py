@@ -159,6 +159,7 @@ def disable_account(ctx: Context, user: User, *, reason: str) -> None:
     perm="accounts.manage_buyer",
     when=lambda user: not user.is_active,
     hidden_from=refused_by(Authority.require_over),
+    usual=True,
 )
 def enable_account(ctx: Context, user: User) -> None:
     Authority.of(ctx).require_over(user)

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.urls import URLPattern, path
 from django.utils.html import format_html
@@ -14,15 +14,16 @@ from apps.catalog.admin import price_grid
 from apps.catalog.commands import create_product
 from apps.catalog.models import Product, ProductImage, Sku, StockFlow
 from apps.core.admin import MasterAdmin, RecordAdmin, dialogs
-from apps.core.display import EMPTY
+from apps.core.display import thumbnail
+from apps.core.lists.tabs import Tab
 
 
-def thumbnail(address: str, side: int) -> str:
-    # An imported address on another host stays text: pages load nothing from elsewhere.
-    if not address.startswith("/"):
-        return address or EMPTY
-    style = f"border-radius: 6px; height: {side}px; width: {side}px; object-fit: cover"
-    return format_html('<img src="{}" alt="" loading="lazy" style="{}">', address, style)
+def own_and_generated(path: str) -> list[Tab]:
+    """Every flash sale adds products for its resale and buyback, which would bury those that people made."""
+    return [
+        Tab(_("Ordinary goods"), {}, Q(**{path: False})),
+        Tab(_("Resale and buyback goods"), {path: "1"}, Q(**{path: True})),
+    ]
 
 
 class SkuInline(TabularInline):
@@ -35,14 +36,15 @@ class SkuInline(TabularInline):
 
 @admin.register(Product)
 class ProductAdmin(MasterAdmin):
-    list_display: Any = ("name", "cover", "merchant", "unit_code", "freight_template", "is_listed", "is_active")
+    list_display: Any = ("name", "merchant", "unit_code", "freight_template", "is_listed", "is_active")
     list_filter = ("is_listed", "is_active")
     search_fields: Any = ("name", "merchant__name")
+    pictured_by = "image"
     autocomplete_fields: Any = ("merchant", "freight_template")
     fixed_after_creation: tuple[str, ...] = ("merchant",)
     inlines = (SkuInline,)
     record_template = "catalog/product.html"
-    sections: Any = ((_("Details"), (*list_display[1:], "description")),)
+    sections: Any = ((_("Details"), ("cover", *list_display[1:], "description")),)
     other_details = False
 
     @admin.display(description=_("cover"))
@@ -70,6 +72,10 @@ class ProductAdmin(MasterAdmin):
         template = row.freight_template
         skus = row.skus.filter(is_active=True)
         return {"unmeasured": [sku.name for sku in skus if not sku.measure(template.charge_by)] if template else []}
+
+    def tabs(self, request: HttpRequest) -> list[Tab]:
+        usual = super().tabs(request)
+        return usual if getattr(request.user, "merchant_id", None) else [*own_and_generated("is_generated"), *usual[1:]]
 
 
 @admin.register(ProductImage)
@@ -99,13 +105,14 @@ class ProductImageAdmin(RecordAdmin):
 
 @admin.register(Sku)
 class SkuAdmin(MasterAdmin):
-    list_display: Any = ("name", "product", "code", "price", "stock", "stock_source", "is_active")
+    list_display: Any = ("goods", "code", "price", "stock", "stock_source", "is_active")
     list_filter: Any = ("stock_source", "is_active")
-    search_fields = ("name", "product__name", "=code", "=unique")
+    search_fields: Any = ("name", "product__name", "=code", "=unique", "product__merchant__name")
+    more_columns = ("product", "name")
+    pictured_by = "product__image"
     autocomplete_fields = ("product",)
     fixed_after_creation = ("product",)
     change_list_template = "catalog/sku_list.html"
-    site_list_template = MasterAdmin.change_list_template
 
     def get_urls(self) -> list[URLPattern]:
         guarded = self.admin_site.admin_view
@@ -120,6 +127,18 @@ class SkuAdmin(MasterAdmin):
         if db_field.name == "product":
             field.widget.can_add_related = False  # A new product comes with its SKUs, on a page of its own.
         return field
+
+    @admin.display(description=_("goods"), ordering="product__name")
+    def goods(self, sku: Sku) -> str:
+        return str(sku)
+
+    def tabs(self, request: HttpRequest) -> list[Tab]:
+        usual = super().tabs(request)
+        return (
+            usual
+            if getattr(request.user, "merchant_id", None)
+            else [*own_and_generated("product__is_generated"), *usual[1:]]
+        )
 
 
 @admin.register(StockFlow)

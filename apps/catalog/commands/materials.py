@@ -61,6 +61,7 @@ def submit_material(
     form=RemarkForm,
     states=Material.approve.sources,
     in_bulk=True,
+    usual=True,
 )
 def approve_material(ctx: Context, material: Material, *, remark: str = "") -> None:
     require_in_date(ctx, material)
@@ -76,6 +77,7 @@ def approve_material(ctx: Context, material: Material, *, remark: str = "") -> N
     form=ReasonForm,
     states=Material.reject.sources,
     danger=True,
+    rare=False,
 )
 def reject_material(ctx: Context, material: Material, *, reason: str) -> None:
     record_review(ctx, material)

@@ -65,7 +65,13 @@ def edit_profile(ctx: Context, profile: AgricultureProfile, **facts: Any) -> Non
     profile.revise(ctx)
 
 
-@command("PRODUCT_PROFILE_SUBMIT", label=_("Submit for audit"), perm=EDIT, states=AgricultureProfile.submit.sources)
+@command(
+    "PRODUCT_PROFILE_SUBMIT",
+    label=_("Submit for audit"),
+    perm=EDIT,
+    states=AgricultureProfile.submit.sources,
+    usual=True,
+)
 def submit_profile(ctx: Context, profile: AgricultureProfile) -> None:
     profile.submitted_by, profile.submitted_at = ctx.user, ctx.now
     profile.submit(ctx)
@@ -77,6 +83,7 @@ def submit_profile(ctx: Context, profile: AgricultureProfile) -> None:
     perm=REVIEW,
     form=forms.ProfileApprovalForm,
     states=AgricultureProfile.approve.sources,
+    usual=True,
 )
 def approve_profile(ctx: Context, profile: AgricultureProfile, *, supply_eligible: bool, remark: str = "") -> None:
     record_review(ctx, profile)
@@ -92,6 +99,7 @@ def approve_profile(ctx: Context, profile: AgricultureProfile, *, supply_eligibl
     form=ReasonForm,
     states=AgricultureProfile.reject.sources,
     danger=True,
+    rare=False,
 )
 def reject_profile(ctx: Context, profile: AgricultureProfile, *, reason: str) -> None:
     record_review(ctx, profile)

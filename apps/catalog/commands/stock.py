@@ -29,6 +29,7 @@ def question_write_off(ctx: Context, sku: Sku, change: int) -> None:
     perm="catalog.adjust_stock",
     form=AdjustStockForm,
     when=lambda sku: sku.stock_source == Sku.StockSource.NORMAL,
+    usual=True,
 )
 def adjust_stock(ctx: Context, sku: Sku, *, change: int, reason: str) -> None:
     if not change:

@@ -49,6 +49,7 @@ class Product(Versioned):
         help_text=_("Off sale, it can still be supplied to the cloud warehouse."),
     )
     is_active = models.BooleanField(_("enabled"), default=True)
+    is_generated = models.BooleanField(_("made for resale, buyback or acquisition"), default=False, editable=False)
 
     scope = Scope("shop", "cloud", merchant="merchant")
 

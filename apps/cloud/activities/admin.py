@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.cloud.activities import overview
 from apps.cloud.activities.commands import compose_sale
 from apps.cloud.activities.models import Activity, ActivityProduct, ActivitySku, Batch, PoolBalance
-from apps.core.admin import Queue, RecordAdmin, dialogs
+from apps.core.admin import Queue, RecordAdmin, buttons
 from apps.core.display import EMPTY, percent
 
 
@@ -29,7 +29,7 @@ class ActivityAdmin(RecordAdmin):
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
         """One way to start a sale: its page also saves drafts."""
-        offered = [button for button in dialogs.buttons(self, request) if button.label == compose_sale.label]
+        offered = [button for button in buttons.offered(self, request) if button.label == compose_sale.label]
         return super().changelist_view(request, {"buttons": offered, **(extra_context or {})})
 
     def dialog_initial(self, request: HttpRequest, row: Any) -> dict[str, Any]:
@@ -47,6 +47,7 @@ class ActivityProductAdmin(RecordAdmin):
     list_display = ("display_title", "activity", "choice_days", "supports_shipping", "supports_pickup", "status")
     list_filter = ("status",)
     search_fields = ("display_title", "activity__name")
+    pictured_by = "cover_image"
     sections = ((_("Shipping and pickup"), ("supports_shipping", "supports_pickup", "pickup_days", "points")),)
 
     @admin.display(description=_("pickup points"))
@@ -104,8 +105,10 @@ class ActivitySkuAdmin(RecordAdmin):
 @admin.register(Batch)
 class BatchAdmin(RecordAdmin):
     list_display = ("batch_no", "goods", "activity", "activity_qty", "consign_qty", "progress", "maturity_at", "status")
-    list_filter = ("status", "settlement_mode", "maturity_at")
-    search_fields = ("=batch_no", "activity__name", "activity_product__display_title")
+    list_filter = ("status", "settlement_mode", "maturity_at", "merchant")
+    search_fields = ("=batch_no", "activity__name", "activity_product__display_title", "merchant__name")
+    pictured_by = "source_product__image"
+    more_columns = ("merchant", "supply")
     record_template = "cloud/batch.html"
     sections = (
         (

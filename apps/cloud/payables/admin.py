@@ -17,8 +17,8 @@ from apps.core.display import link_to
 class PayableAdmin(RecordAdmin):
     list_display = (
         "ledger_no",
-        "merchant",
         "goods",
+        "merchant",
         "kind",
         "effective_qty",
         "settle_amount",
@@ -28,6 +28,7 @@ class PayableAdmin(RecordAdmin):
     )
     list_filter = ("ledger_status", "dispute_status", "kind", "eligible_at")
     search_fields = ("=ledger_no", "merchant__name", "=supply__supply_no", "=batch__batch_no", "goods")
+    totals = ("settle_amount",)
     sections = (
         (
             _("Amount"),
@@ -69,6 +70,7 @@ class ChargeAdmin(RecordAdmin):
     list_display = ("charge_no", "payable", "kind", "amount", "reason", "created_by", "created_at")
     list_filter = ("kind", "created_at")
     search_fields = ("=charge_no", "=payable__ledger_no")
+    totals = ("amount",)
 
 
 @admin.register(Statement)
@@ -85,6 +87,7 @@ class StatementAdmin(RecordAdmin):
     )
     list_filter = ("status", "period_start")
     search_fields = ("=statement_no", "merchant__name")
+    totals = ("gross_amount", "deduction_amount", "settle_amount")
     sections = (
         (_("Amount"), ("merchant", "day", "ledger_count", "gross_amount", "deduction_amount", "settle_amount")),
     )
@@ -107,6 +110,7 @@ class StatementItemAdmin(RecordAdmin):
         "settle_amount",
     )
     search_fields = ("=statement__statement_no", "=merchant_supply_ledger__ledger_no", "goods")
+    totals = ("gross_amount", "deduction_amount", "settle_amount")
 
 
 @admin.register(Adjustment)
@@ -123,6 +127,7 @@ class AdjustmentAdmin(FilesAdmin):
     )
     list_filter = ("status", "adjustment_type", "target_type", "created_at")
     search_fields = ("=adjustment_no", "=ledger_row__ledger_no", "=payable__ledger_no", "=buyback__buyback_no")
+    totals = ("debit_amount", "credit_amount")
     record_template = "payables/adjustment.html"
     other_details = False
     file_fields = ("attachment",)

@@ -46,6 +46,7 @@ class PayablePage(MerchantPage):
     list_filter = ("ledger_status", "kind", "dispute_status", "created_at")
     list_select_related = ("supply", "statement")
     search_fields = ("=ledger_no", "goods", "=supply__supply_no", "=statement__statement_no")
+    totals = ("settle_amount",)
     CALCULATION = ("gross_supply_amount", "refund_deduction", "merchant_charge_amount", "correction_amount")
     sections = (
         (_("Details"), ("goods", "supply", "kind", "corrects", "effective_qty", "refunded_qty", "supply_unit_price")),
@@ -102,6 +103,7 @@ class PayablePage(MerchantPage):
 class ChargePage(MerchantPage):
     list_display = ("charge_no", "payable", "kind", "amount", "effect", "reason", "created_at")
     search_fields = ("=charge_no", "=payable__ledger_no")
+    totals = ("amount",)
     exported = list_display
     sections = ((_("Details"), list_display[1:]),)
 
@@ -121,6 +123,7 @@ class StatementItemPage(MerchantPage):
     list_display = ("goods", "statement", "merchant_supply_ledger", "quantity", "supply_unit_price", *AMOUNTS)
     list_filter = ("statement__period_start",)
     search_fields = ("goods", "=statement__statement_no")
+    totals = ("gross_amount", "deduction_amount", "settle_amount")
     sections = ((_("Details"), list_display[1:]),)
     exported = ("day", *list_display)
 
@@ -147,6 +150,7 @@ class StatementPage(MerchantPage):
     list_display = ("statement_no", "day", "ledger_count", *AMOUNTS, "status", "posted_at")
     list_filter = ("status", "period_start")
     search_fields = ("=statement_no",)
+    totals = ("gross_amount", "deduction_amount", "settle_amount")
     ordering = ("-period_start",)
     sections = ((_("Details"), ("day", "ledger_count", *AMOUNTS, "generated_at", "posted_at", "financial_record")),)
     record_template = "portal/statement.html"

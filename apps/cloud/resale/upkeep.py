@@ -42,6 +42,7 @@ def pause_resale(ctx: Context, stock: ResaleStock, *, reason: str) -> None:
     form=RemarkForm,
     states=ResaleStock.resume.sources,
     parents=WITH_SKU,
+    usual=True,
 )
 def resume_resale(ctx: Context, stock: ResaleStock, *, remark: str = "") -> None:
     stock.resume(ctx)
@@ -62,6 +63,7 @@ def _verdict(request: Any, stock: ResaleStock) -> str:
     hint=_("The batches' pools and the orders are the facts. A figure that differs from them is corrected."),
     parents=WITH_SKU,
     done=_verdict,
+    rare=True,
 )
 def reconcile_stock(ctx: Context, stock: ResaleStock) -> None:
     _reconcile(ctx, stock, stock.resale_sku_value)

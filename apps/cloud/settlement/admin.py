@@ -1,15 +1,21 @@
+from typing import Any
+
 from django.contrib import admin
+from django.db.models import Sum
 from django.utils.translation import gettext_lazy as _
 
 from apps.cloud.settlement.models import Buyback, LedgerRow, OperatingCost
 from apps.core.admin import Queue, RecordAdmin
+from apps.core.types.money import ZERO
+from apps.wallets.models import SIGNED
 
 
 @admin.register(LedgerRow)
 class LedgerRowAdmin(RecordAdmin):
     list_display = ("ledger_no", "user", "batch", "milestone", "ledger_type", "amount", "ledger_status", "created_at")
     list_filter = ("ledger_status", "posting_status", "ledger_type", "milestone", "created_at")
-    search_fields = ("=ledger_no", "=user__username", "=batch__batch_no", "=holding__holding_no")
+    search_fields = ("=ledger_no", "=user__username", "=batch__batch_no", "=holding__holding_no", "user__name")
+    totals = ("amount",)
     record_template = "cloud/ledger_row.html"
     sections = (
         (
@@ -38,6 +44,9 @@ class LedgerRowAdmin(RecordAdmin):
         ),
     )
 
+    def total_of(self, name: str) -> Any:
+        return Sum(SIGNED, default=ZERO)
+
 
 @admin.register(Buyback)
 class BuybackAdmin(RecordAdmin):
@@ -52,7 +61,8 @@ class BuybackAdmin(RecordAdmin):
         "status",
     )
     list_filter = ("status",)
-    search_fields = ("=buyback_no", "=user__username", "=batch__batch_no")
+    search_fields = ("=buyback_no", "=user__username", "=batch__batch_no", "user__name")
+    totals = ("buyback_amount", "payable_amount")
     sections = (
         (
             _("Payout"),
@@ -81,3 +91,4 @@ class OperatingCostAdmin(RecordAdmin):
     list_display = ("cost_no", "batch", "cost_type", "amount", "remark", "created_by", "created_at")
     list_filter = ("cost_type", "created_at")
     search_fields = ("=cost_no", "=batch__batch_no")
+    totals = ("amount",)

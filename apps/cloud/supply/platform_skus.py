@@ -26,5 +26,6 @@ def create_platform_sku(
         image=source["image"],
         is_listed=stock_source == Sku.StockSource.CLOUD_ONLY,  # Staff price the platform's goods before they sell.
         description=description,
+        is_generated=True,
     )
     return Sku.objects.create(product=product, name=source["sku_name"], price=price, stock_source=stock_source)

@@ -10,7 +10,7 @@ from apps.cloud.supply import commands
 from apps.cloud.supply.models import Acquisition, Delivery, Inspection, Supply, SupplyMaterial, SupplyReturn
 from apps.cloud.supply.permissions import APPLY, DELIVER, RETURN, SIGN_RETURN
 from apps.cloud.supply.queries import with_unsent
-from apps.core.admin import MerchantPage, Queue, merchant_page
+from apps.core.admin import MerchantPage, Queue, merchant_page, through
 from apps.core.display import EMPTY
 
 
@@ -20,6 +20,7 @@ class SupplyPage(MerchantPage):
     list_display = ("supply_no", "goods", "supply_price", "proposed_qty", "approved_qty", "accepted_qty", "status")
     list_filter = ("status", "created_at")
     search_fields = ("=supply_no", "product__name")
+    pictured_by = "product__image"
     sections = (
         (_("Application"), ("source_sku_value", "supply_price", "proposed_qty", "remark")),
         (
@@ -80,7 +81,7 @@ class SupplyPage(MerchantPage):
         Queue(_("Rejected applications"), APPLY, {"status": "rejected"}),
         Queue(_("Approved: reserve the stock"), DELIVER, {"status": "pending_reserve"}),
         Queue(_("Goods to send to the warehouse"), DELIVER, {"unsent__gt": "0"}),
-        Queue(_("Supplies past their delivery deadline"), DELIVER, {"overdue_since__isnull": "False"}, alarm=True),
+        Queue(_("Supplies past their delivery deadline"), DELIVER, {"overdue_since__isnull": "False"}, overdue=True),
         Queue(_("Unsold goods that you can take back"), RETURN, {"leftover_since__isnull": "False"}),
         Queue(_("Refused units to return or give up"), RETURN, {"rejected_held_qty__gt": "0"}),
     )
@@ -108,18 +109,21 @@ class SupplyPage(MerchantPage):
 @merchant_page(Delivery)
 class DeliveryPage(MerchantPage):
     explanation = _("What you have sent to the warehouse. Record a delivery from its supply's page.")
-    list_display = ("delivery_no", "supply", "dispatched_qty", "arrived_qty", "carrier", "dispatched_at", "status")
+    list_display = ("delivery_no", "goods", "dispatched_qty", "arrived_qty", "carrier", "dispatched_at", "status")
     list_filter = ("status", "dispatched_at")
-    search_fields = ("=delivery_no", "=supply__supply_no", "=tracking_no")
+    search_fields = ("=delivery_no", "=supply__supply_no", "=tracking_no", "supply__product__name")
+    pictured_by = "supply__product__image"
     sections = ((_("Details"), (*list_display[1:-1], "tracking_no", "arrived_at", "evidence")),)
-    exported = (*list_display, "tracking_no", "arrived_at")
+    exported = (*list_display, "supply", "tracking_no", "arrived_at")
+
+    goods = through("supply__goods", _("goods"))
 
 
 @merchant_page(Inspection)
 class InspectionPage(MerchantPage):
     list_display = (
         "inspection_no",
-        "supply",
+        "goods",
         "accepted_qty",
         "rejected_qty",
         "pending_inspection_qty",
@@ -127,10 +131,13 @@ class InspectionPage(MerchantPage):
         "status",
     )
     list_filter = ("status", "created_at")
-    search_fields = ("=inspection_no", "=supply__supply_no")
+    search_fields = ("=inspection_no", "=supply__supply_no", "supply__product__name")
+    pictured_by = "supply__product__image"
     # The inspector's remark is the only account of why units were refused.
     sections = ((_("Details"), ("delivery", "received_qty", *list_display[1:-1], "created_at", "why_refused")),)
-    exported = (*list_display, "created_at", "why_refused")
+    exported = (*list_display, "supply", "created_at", "why_refused")
+
+    goods = through("supply__goods", _("goods"))
 
     @admin.display(description=_("why units were refused"))
     def why_refused(self, verdict: Inspection) -> str:
@@ -149,9 +156,10 @@ class SupplyMaterialPage(MerchantPage, FilesAdmin):
 @merchant_page(SupplyReturn)
 class ReturnPage(MerchantPage, FilesAdmin):
     explanation = _("Goods coming back from the warehouse. They return to your stock when you sign for them.")
-    list_display = ("return_no", "supply", "kind", "return_qty", "restored_source_qty", "status")
+    list_display = ("return_no", "goods", "kind", "return_qty", "restored_source_qty", "status")
     list_filter = ("status", "kind", "created_at")
     search_fields = ("=return_no", "=supply__supply_no", "=tracking_no", "supply__product__name")
+    pictured_by = "supply__product__image"
     sections = (
         (_("Return request"), ("supply", "kind", "return_qty", "reason", "created_at")),
         (
@@ -173,20 +181,26 @@ class ReturnPage(MerchantPage, FilesAdmin):
         ),
     )
     file_fields = ("dispatch_file", "receipt_file")
-    exported = (*list_display, "received_qty", "difference_qty", "created_at", "completed_at")
+    exported = (*list_display, "supply", "received_qty", "difference_qty", "created_at", "completed_at")
     commands = (commands.sign_return, commands.dispute_return, commands.cancel_return)
     row_buttons = True
     queues = (Queue(_("Returned goods to sign for"), SIGN_RETURN, {"status": "in_transit"}),)
+
+    goods = through("supply__goods", _("goods"))
 
 
 @merchant_page(Acquisition)
 class AcquisitionPage(MerchantPage):
     explanation = _("Units that the platform bought from you outright. The money went straight into your balance.")
-    list_display = ("acquisition_no", "supply", "quantity", "unit_price", "total_amount", "executed_at")
+    list_display = ("acquisition_no", "goods", "quantity", "unit_price", "total_amount", "executed_at")
     list_filter = ("executed_at",)
     search_fields = ("=acquisition_no", "=supply__supply_no", "supply__product__name")
+    pictured_by = "supply__product__image"
+    totals = ("total_amount",)
     sections = ((_("Details"), (*list_display[1:], "supply_return")),)
-    exported = list_display
+    exported = (*list_display, "supply")
+
+    goods = through("supply__goods", _("goods"))
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         """Until it is executed it is the platform's own proposal."""

@@ -14,8 +14,7 @@ from django.utils.translation import gettext as _
 from unfold.widgets import UnfoldAdminAutocompleteModelChoiceFieldWidget
 
 from apps.core import errors
-from apps.core.admin.buttons import Button, in_domain, staff_commands  # noqa
-from apps.core.admin.buttons import offered as buttons  # noqa
+from apps.core.admin.buttons import in_domain, staff_commands
 from apps.core.approvals.filing import AwaitingApproval
 from apps.core.commands import COMMANDS, Command, Context
 from apps.core.commands.figures import foretell

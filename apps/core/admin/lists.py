@@ -40,7 +40,6 @@ class ListAdmin(Columns, ModelAdmin):
     queues: Sequence[Queue] = ()
     # The columns whose amounts are added up.
     totals: Sequence[str] = ()
-    shows_period = True
 
     actions = None
     change_list_template = "core/list.html"
@@ -87,6 +86,10 @@ class ListAdmin(Columns, ModelAdmin):
     def dated_by(self) -> str:
         dates = [path for path, field in self._filtered_fields.items() if isinstance(field, models.DateField)]
         return dates[0] if dates else "created_at" if hasattr(self.model, "created_at") else ""
+
+    def shows_period(self) -> bool:
+        """Whether the period has controls before an address asks for one."""
+        return True
 
     def zones(self, request: HttpRequest) -> list[tuple[tzinfo, Q]]:
         """Each zone in which this list shows times, with the rows that it does so for."""

@@ -25,9 +25,11 @@ from apps.core.scopes.grants import ALL, granted_roots
 
 class MasterAdmin(RecordAdmin):
     change_form_before_template = "core/seen_version.html"
-    shows_period = False
     # Columns that other rows rely on, and so are set only when the row is created.
     fixed_after_creation: tuple[str, ...] = ()
+
+    def shows_period(self) -> bool:
+        return False
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return ModelAdmin.has_add_permission(self, request) and self._may_add_in_scope(request)

@@ -27,6 +27,7 @@ def _note_review(ctx: Context, approval: Approval) -> None:
     states=Approval.confirm.sources,
     hidden_from=_own,
     in_bulk=True,
+    usual=True,
 )
 def confirm(ctx: Context, approval: Approval, *, remark: str = "") -> None:
     _note_review(ctx, approval)
@@ -52,6 +53,7 @@ def confirm(ctx: Context, approval: Approval, *, remark: str = "") -> None:
     states=Approval.reject.sources,
     hidden_from=_own,
     danger=True,
+    rare=False,
 )
 def reject(ctx: Context, approval: Approval, *, reason: str) -> None:
     _note_review(ctx, approval)

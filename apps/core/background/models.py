@@ -83,6 +83,7 @@ class ConsumeLog(Retried):
         verbose_name_plural = _("event deliveries")
         default_permissions = ("view",)
         constraints = [models.UniqueConstraint(fields=["event_id", "consumer_name"], name="uk_event_consumer")]
+        indexes = [models.Index(fields=["status"])]
 
     def __str__(self) -> str:
         return f"{self.consumer_name} #{self.pk}"

@@ -24,7 +24,7 @@ class Link(NamedTuple):
     label: Any
     url: str
     is_open: bool
-    count: str = ""
+    rows: str = ""
 
 
 class Header(NamedTuple):
@@ -70,7 +70,7 @@ class ListScreen:
 
     @property
     def date_label(self) -> Any:
-        is_shown = self.page.shows_period or self.listed.filter_params.keys() & set(PERIOD)
+        is_shown = self.page.shows_period() or self.listed.filter_params.keys() & set(PERIOD)
         return (
             capfirst(field_at(self.page.model, self.page.dated_by).verbose_name)
             if self.page.dated_by and is_shown

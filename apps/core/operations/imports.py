@@ -41,6 +41,7 @@ def start_import(ctx: Context, *, model: str, content: bytes, options: str = "")
     hint=_("The rows are checked again. If any is wrong by now, nothing is imported."),
     when=lambda row: row.awaits_confirmation(Operation.Type.IMPORT_PREVIEW),
     hidden_from=lambda user, preview: preview.arguments.get("new_rows") == 0,
+    usual=True,
 )
 def confirm_import(ctx: Context, preview: Operation) -> Operation:
     permitted_sheet(ctx.user, preview.target_type)

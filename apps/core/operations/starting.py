@@ -20,7 +20,8 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from apps.core import display
-from apps.core.admin.dialogs import Button, RequestForm
+from apps.core.admin.buttons import Button
+from apps.core.admin.dialogs import RequestForm
 from apps.core.commands import COMMANDS, Command
 from apps.core.errors import BusinessError
 from apps.core.operations import bulk_commands, commands

@@ -25,6 +25,7 @@ class SwitchOffForm(ReasonForm):
     ),
     states=Switch.turn_off.sources,
     danger=True,
+    rare=False,
 )
 def switch_off(ctx: Context, switch: Switch, *, reason: str, notice: str = "") -> None:
     switch.notice = notice
@@ -32,7 +33,7 @@ def switch_off(ctx: Context, switch: Switch, *, reason: str, notice: str = "") -
     transaction.on_commit(forget_switches)
 
 
-@command("SYS_SWITCH_ON", label=_("Switch on"), perm=FLIP, states=Switch.turn_on.sources)
+@command("SYS_SWITCH_ON", label=_("Switch on"), perm=FLIP, states=Switch.turn_on.sources, usual=True)
 def switch_on(ctx: Context, switch: Switch) -> None:
     for guard in SWITCH_GUARDS.values():
         guard.before_switching_on(switch)

@@ -73,9 +73,10 @@ class EnclosureAdmin(MasterAdmin):
 
 @admin.register(Animal)
 class AnimalAdmin(WithBreed):
-    list_display = ("asset_no", "ear_tag", "breed", "enclosure", "arrived_on", "health_status", "status")
+    list_display = ("ear_tag", "asset_no", "breed", "enclosure", "arrived_on", "health_status", "status")
     list_filter = ("status", "health_status")
     search_fields = ("=asset_no", "ear_tag", "breed__name", "enclosure__enclosure_no")
+    pictured_by = "image"
     autocomplete_fields = ("enclosure",)
     fixed_after_creation = ("breed", "enclosure", "health_status")
     other_details = False
@@ -130,7 +131,7 @@ class AdoptionPlanAdmin(WithBreed, PlanAdmin):
 class AdoptionOrderAdmin(RightAdmin):
     list_select_related = ("current_allocation__animal_asset__breed", "current_allocation__breeding_batch")
     queues = (
-        Queue(_("Adoptions to allocate"), ALLOCATE, {"status": "pending_allocation"}),
+        Queue(_("Adoptions to allocate"), ALLOCATE, {"status": "pending_allocation"}, buyer_waits=True),
         Queue(
             _("Adoptions whose animal has died"),
             ALLOCATE,

@@ -96,7 +96,7 @@ class ShortfallAdmin(MeasuredAdmin):
     search_fields = ("=shortfall_no", "=land_order__right_no", "=adoption_order__right_no", "production_batch__name")
     queues = (
         Queue(_("Orders that harvests fell short of"), ALLOCATE, {"status": "unresolved", "kind": "shortfall"}),
-        Queue(_("Orders whose output is late"), ALLOCATE, {"status": "unresolved", "kind": "delay"}, alarm=True),
+        Queue(_("Orders whose output is late"), ALLOCATE, {"status": "unresolved", "kind": "delay"}, overdue=True),
     )
 
     owed = with_unit(Shortfall, "quantity", "unit_code")

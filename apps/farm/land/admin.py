@@ -39,7 +39,11 @@ class LandPlanAdmin(PlanAdmin):
 @admin.register(LandOrder)
 class LandOrderAdmin(RightAdmin):
     list_select_related = ("current_allocation__plot",)
-    queues = (Queue(_("Land orders to allocate"), "land.allocate_landorder", {"status": "pending_allocation"}),)
+    queues = (
+        Queue(
+            _("Land orders to allocate"), "land.allocate_landorder", {"status": "pending_allocation"}, buyer_waits=True
+        ),
+    )
 
     def describe_size(self, right: Right, size: Fraction) -> str:
         """In the unit of what was promised, whichever each plot is kept in."""

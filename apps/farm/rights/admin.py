@@ -13,7 +13,7 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
 from apps.core import clock, display
-from apps.core.admin import MasterAdmin, RecordAdmin, dialogs
+from apps.core.admin import MasterAdmin, RecordAdmin, buttons
 from apps.core.admin.timeline import Entry
 from apps.core.types.quantities import QuantityField, show_quantity, unit_label
 from apps.farm.rights.board import board
@@ -58,6 +58,7 @@ class PlanAdmin(MasterAdmin):
     list_display = ("name", "farm", "offer", "term_days", "price", "promised", "sold", "status")
     list_filter = ("status",)
     search_fields = ("name", "=plan_no")
+    pictured_by = "cover_image"
     autocomplete_fields = ("farm", "zone")
     fixed_after_creation = ("farm", "sale_capacity")
     other_details = False
@@ -125,9 +126,11 @@ class PlanAdmin(MasterAdmin):
 
 class RightAdmin(MeasuredAdmin):
     unit_column = "promised_unit"
-    list_display = ("right_no", "user", "plan", "asset", "promised", "remaining", "term_end_at", "status")
+    list_display = ("right_no", "plan", "user", "asset", "promised", "remaining", "term_end_at", "status")
     list_filter: Any = ("status", "created_at")
-    search_fields = ("=right_no", "=order__order_no", "=user__username", "plan__name")
+    search_fields = ("=right_no", "=order__order_no", "=user__username", "plan__name", "user__name")
+    pictured_by = "plan__cover_image"
+    more_columns = ("farm", "order")
     record_template = "farm/right.html"
     other_details = False
     sections = (
@@ -174,7 +177,7 @@ class RightAdmin(MeasuredAdmin):
         page = display.admin_for(request, model)
         return {
             "reservation": reservation,
-            "reservation_buttons": page and reservation and dialogs.buttons(page, request, reservation, come_back=True),
+            "reservation_buttons": page and reservation and buttons.offered(page, request, reservation, come_back=True),
             "open_refund": row.refunds.filter(after_sale__status__in=AfterSale.OPEN).first(),
         }
 

@@ -112,6 +112,7 @@ def cancel_fulfillment(ctx: Context, fulfillment: Fulfillment, *, reason: str) -
     ),
     states=Fulfillment.release.sources.only(Fulfillment.Status.AFTER_SALE),
     parents=("order",),
+    usual=True,
 )
 def send_again(ctx: Context, fulfillment: Fulfillment, *, remark: str = "") -> None:
     returns = StateTransition.objects.filter(

@@ -33,6 +33,7 @@ def require_address(fulfillment: Fulfillment, seen_version: int | None) -> None:
     hint=_("Pack less than all for several parcels. The tracking number can follow later."),
     states=Fulfillment.ship.sources.only(*Fulfillment.TO_SHIP),
     parents=("order",),
+    usual=True,
 )
 def pack_parcel(
     ctx: Context,
@@ -52,7 +53,9 @@ def pack_parcel(
     return package
 
 
-@command("PACKAGE_SHIP", label=_("Ship"), perm=SHIP, form=ShipForm, states=Package.ship.sources, parents=PARENTS)
+@command(
+    "PACKAGE_SHIP", label=_("Ship"), perm=SHIP, form=ShipForm, states=Package.ship.sources, parents=PARENTS, usual=True
+)
 def ship_package(
     ctx: Context, package: Package, *, carrier_code: str, tracking_no: str, address_version: int | None = None
 ) -> None:

@@ -15,6 +15,7 @@ class FreightOrderAdmin(RecordAdmin):
     )
     list_filter = ("status", "pay_status", "refund_status")
     search_fields = ("=freight_order_no", "=user__username", "=provider_transaction_id")
+    totals = ("freight_amount",)
     sections = (
         (_("Freight order"), ("user", "fulfillment", "freight_amount", "freight_template_id", "expired_at")),
         (

@@ -52,6 +52,7 @@ def assign_incident(ctx: Context, incident: Incident, *, owner_type: str, owner_
     form=forms.ConfirmForm,
     hint=_("A plan can then be made. Confirming an animal's death also records it as dead."),
     states=Incident.confirm.sources,
+    usual=True,
 )
 def confirm_incident(
     ctx: Context,
@@ -86,6 +87,7 @@ def confirm_incident(
     perm=HANDLE,
     hint=_("Follows the links again. What is new is listed and frozen, and quantities are brought up to date."),
     states=Incident.UNRESOLVED,
+    rare=True,
 )
 def refresh_impacts(ctx: Context, incident: Incident) -> None:
     record_impacts(ctx, incident, affected_by(incident.target))
@@ -100,6 +102,7 @@ def refresh_impacts(ctx: Context, incident: Incident) -> None:
     form=forms.FreezeForm,
     hint=_("A record that another incident has frozen stays frozen. Recalled goods stay off sale and are not shipped."),
     states=Incident.OPEN,
+    rare=True,
 )
 def change_freezes(ctx: Context, incident: Incident, *, freeze_flags: Collection[str], reason: str) -> None:
     # The recall refuses their sale anyway. This freeze keeps the shop from offering them.
@@ -116,6 +119,7 @@ def change_freezes(ctx: Context, incident: Incident, *, freeze_flags: Collection
     perm=HANDLE,
     form=forms.GradeForm,
     states=Incident.UNRESOLVED,
+    rare=True,
 )
 def grade_incident(
     ctx: Context, incident: Incident, *, severity: int, reason: str, sla_due_at: datetime | None = None
@@ -155,6 +159,7 @@ def _require_nothing_missing(incident: Incident) -> None:
     form=RemarkForm,
     hint=_("Its steps, notices, quantities and money are checked once more, and its freezes are lifted."),
     states=Incident.close.sources,
+    usual=True,
 )
 def close_incident(ctx: Context, incident: Incident, *, remark: str = "") -> None:
     _require_nothing_missing(incident)

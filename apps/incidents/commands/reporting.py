@@ -79,7 +79,9 @@ def report_on(ctx: Context, target: Any, **report: Any) -> Incident:
 
 
 REPORT_ON: dict[str, Command[..., Incident]] = {
-    kind: command(code, target=SUBJECTS[kind].model, form=ReportForm, lock_first=_lock_reach, **REPORTING)(report_on)
+    kind: command(code, target=SUBJECTS[kind].model, form=ReportForm, lock_first=_lock_reach, rare=True, **REPORTING)(
+        report_on
+    )
     for kind, code in {
         "animal": "INCIDENT_REPORT_ANIMAL",
         "plot": "INCIDENT_REPORT_PLOT",

@@ -7,7 +7,7 @@ from django.db import models
 from django.http import HttpRequest
 
 from apps.core import display
-from apps.core.admin import dialogs
+from apps.core.admin import buttons
 from apps.incidents.models import Incident
 from apps.incidents.models.plans import PlanVersion, Remedy
 from apps.incidents.models.steps import ExecutionStep
@@ -25,7 +25,7 @@ def _row(request: HttpRequest, row: Any, **more: Any) -> dict[str, Any]:
         "row": row,
         "link": display.link_to(request, row),
         "status": display.badge(row.status, row.get_status_display()),
-        "buttons": dialogs.buttons(page, request, row, come_back=True) if page else [],
+        "buttons": buttons.offered(page, request, row, come_back=True) if page else [],
         **more,
     }
 

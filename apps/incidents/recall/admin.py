@@ -10,7 +10,7 @@ from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
 
 from apps.cloud.supply.models import Supply
-from apps.core.admin import Queue, RecordAdmin, dialogs
+from apps.core.admin import Queue, RecordAdmin, buttons
 from apps.core.display import link_to, registered_admin
 from apps.core.scopes.filter import scoped
 from apps.farm.harvest.models import OutputBatch
@@ -65,7 +65,7 @@ class RecallAdmin(RecordAdmin):
         lot = get_object_or_404(scoped(request.user, model.objects.all()), pk=pk)
         if "xlsx" in request.GET:
             return pages.sheet(lot)
-        offered = dialogs.buttons(registered_admin(request, model), request, lot)
+        offered = buttons.offered(registered_admin(request, model), request, lot)
         context = {
             **self.page_context(request),
             **pages.spread_context(request, lot),

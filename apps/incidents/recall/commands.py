@@ -135,6 +135,7 @@ class FinishForm(CommandForm):
     hint=_("Its incident can then be closed. The goods stay off sale for good, and the public warning stays."),
     states=Recall.finish.sources,
     parents=("incident",),
+    usual=True,
 )
 def finish_recall(ctx: Context, recall: Recall, *, remark: str) -> None:
     spread = Spread(recall.lot)

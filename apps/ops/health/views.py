@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from django_celery_beat.models import PeriodicTask
 
 from apps.core import display
-from apps.core.admin import dialogs
+from apps.core.admin import buttons
 from apps.core.background.jobs import JOBS
 from apps.core.models import JobRun, Operation, OutboxEvent, Switch
 from apps.core.scopes.domains import Domain
@@ -63,7 +63,7 @@ def health(request: HttpRequest) -> HttpResponse:
     context = {
         **admin.site.each_context(request),
         "title": _("System health"),
-        "buttons": dialogs.buttons(display.registered_admin(request, Operation), request),
+        "buttons": buttons.offered(display.registered_admin(request, Operation), request),
         "key_warning": secret_keys.warning(),
         "lag_seconds": int(lag.total_seconds()),
         "is_late": lag > LATE,

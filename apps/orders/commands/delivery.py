@@ -25,7 +25,7 @@ class CorrectTrackingForm(ShipForm):
     reason = remark_field(_("Reason"), required=True)
 
 
-@command("ORDER_SHIP", label=_("Ship"), perm="orders.ship_order", form=ShipForm, states=Order.ship.sources)
+@command("ORDER_SHIP", label=_("Ship"), perm="orders.ship_order", form=ShipForm, states=Order.ship.sources, usual=True)
 def ship_order(ctx: Context, order: Order, *, carrier: str, tracking_no: str) -> None:
     require_unfrozen(Freeze.Flag.SHIPPING, order)
     require_no_open_refund(order)

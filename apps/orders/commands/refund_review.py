@@ -64,6 +64,7 @@ def _refundable_as_it_is(request: AfterSale) -> bool:
     lock_first=lock_actor,
     figures=figures.of_paying,
     in_bulk=True,
+    usual=[AfterSale.Status.PENDING_REVIEW],
 )
 def approve_refund(
     ctx: Context, request: AfterSale, *, resalable: Resalable = None, with_freight: bool = False, remark: str = ""
@@ -103,6 +104,7 @@ def _limit_gifts(ctx: Context, request: AfterSale) -> None:
     parents=("order",),
     figures=figures.of_paying,
     in_bulk=True,
+    usual=True,
 )
 def approve_return(
     ctx: Context, request: AfterSale, *, return_address: str = "", with_freight: bool = False, remark: str = ""
@@ -126,6 +128,7 @@ def approve_return(
     states=AfterSale.send_back.sources,
     parents=WITH_PAYMENT,
     figures=figures.of_paying,
+    usual=True,
 )
 def receive_return(ctx: Context, request: AfterSale, *, resalable: Resalable = None, remark: str = "") -> None:
     _grant(ctx, request, resalable)
@@ -143,6 +146,7 @@ def receive_return(ctx: Context, request: AfterSale, *, resalable: Resalable = N
     danger=True,
     figures=says(_("The ¥%(amount)s that was asked for is not refunded.")),
     in_bulk=True,
+    rare=False,
 )
 def reject_after_sale(ctx: Context, request: AfterSale, *, reason: str) -> None:
     if ctx.user.is_merchant_staff:

@@ -88,6 +88,7 @@ class UserCoupon(CouponTerms):
         verbose_name_plural = _("issued coupons")
         default_permissions = ("view",)
         constraints = [models.UniqueConstraint(fields=["coupon", "serial"], name="uk_coupon_serial")]
+        indexes = [models.Index(fields=["status"])]
 
     def __str__(self) -> str:
         return self.coupon_no

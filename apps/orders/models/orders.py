@@ -153,6 +153,7 @@ class Order(Versioned):
         default_permissions = ("view",)
         permissions = [("ship_order", _("Ship orders"))]
         indexes = [
+            models.Index(fields=["created_at"]),
             models.Index(fields=["paid_at"]),
             models.Index(fields=["receiver_phone"]),
             models.Index(fields=["status", "receipt_due_at", "id"], name="idx_order_receipt"),
@@ -161,6 +162,11 @@ class Order(Versioned):
 
     def __str__(self) -> str:
         return self.order_no
+
+    @property
+    def created_by_id(self) -> int:
+        """For its timeline."""
+        return self.user_id
 
     @property
     def is_a_merchants(self) -> bool:

@@ -87,7 +87,7 @@ class LocationAdmin(LabelledAdmin):
     )
     other_details = False
     queues = (
-        Queue(_("Slots reported blocked"), MANAGE, {"blocked__exact": "1"}),
+        Queue(_("Slots reported blocked"), MANAGE, {"blocked": "1"}),
         Queue(_("Occupied slots without a pallet"), MANAGE, {"status": "OCCUPIED", "pallets__isnull": "1"}, alarm=True),
     )
 

@@ -46,8 +46,7 @@ class OverseasAdmin(RecordAdmin):
         times = [field.name for field in self.opts.concrete_fields if isinstance(field, models.DateTimeField)]
         return next((str(name) for name in self.list_display if name in times), "created_at")
 
-    @property
-    def shows_period(self) -> bool:  # type: ignore[override]
+    def shows_period(self) -> bool:
         return self.dated_by in self.list_display
 
     def zones(self, request: HttpRequest) -> list[tuple[tzinfo, Q]]:

@@ -88,6 +88,7 @@ def import_locations(ctx: Context, warehouse: OverseasWarehouse, *, slots: Seque
     form=forms.RangeForm,
     hint=_("You see the slots before they are created."),
     saga=True,
+    usual=True,
 )
 def preview_range(
     ctx: Context, warehouse: OverseasWarehouse, *, pattern: str, zone_code: str, max_load_kg: Decimal | None = None
@@ -137,7 +138,7 @@ def report_blocked(ctx: Context, location: Location, *, reason: str) -> None:
     _disable(ctx, location, reason)
 
 
-@command("OS_LOCATION_ENABLE", label=_("Enable"), perm=MANAGE, when=lambda slot: not slot.enabled)
+@command("OS_LOCATION_ENABLE", label=_("Enable"), perm=MANAGE, when=lambda slot: not slot.enabled, usual=True)
 def enable_location(ctx: Context, location: Location) -> None:
     location.enabled, location.blocked, location.disabled_reason = True, False, ""
     location.store(ctx)
@@ -179,7 +180,11 @@ def scrap_pallet(ctx: Context, pallet: Pallet, *, reason: str) -> None:
 
 
 @command(
-    "OS_WAREHOUSE_ENABLE", label=_("Enable"), perm="resources.change_warehouse", states=OverseasWarehouse.enable.sources
+    "OS_WAREHOUSE_ENABLE",
+    label=_("Enable"),
+    perm="resources.change_warehouse",
+    states=OverseasWarehouse.enable.sources,
+    usual=True,
 )
 def enable_warehouse(ctx: Context, warehouse: OverseasWarehouse) -> None:
     warehouse.enable(ctx)

@@ -100,6 +100,7 @@ def chase_payment(ctx: Context, payment: Payment) -> None:
     states=Payment.succeed.sources,
     when=lambda payment: payment.launched_at is not None,
     saga=True,
+    usual=[Payment.Status.UNRESOLVED],
 )
 def ask_provider(ctx: Context, payment: Payment) -> Payment:
     if ctx.expected_version not in (None, payment.version):

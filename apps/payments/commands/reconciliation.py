@@ -82,6 +82,7 @@ def reconcile_again(ctx: Context, bill: DailyBill) -> None:
     form=ReasonForm,
     hint=_("Say what happened and what was done about it. This moves no money."),
     states=Discrepancy.settle.sources,
+    usual=True,
 )
 def explain_discrepancy(ctx: Context, discrepancy: Discrepancy, *, reason: str) -> None:
     discrepancy.explanation, discrepancy.settled_by = reason, ctx.user

@@ -80,6 +80,7 @@ def take_refund_callback(ctx: Context, refund: Refund, *, report: Report) -> Dis
     lock_first=outcomes.lock_refund,
     in_bulk=True,
     figures=says(_("The provider is asked again to refund ¥%(amount)s.")),
+    usual=True,
 )
 def retry_refund(ctx: Context, refund: Refund, *, remark: str = "") -> None:
     if refund.closed_by_provider:

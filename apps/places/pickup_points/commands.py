@@ -8,7 +8,7 @@ from apps.places.models.pickup_points import INCOMPLETE, PickupPoint
 CHANGE = "places.change_pickuppoint"
 
 
-@command("PICKUP_POINT_ENABLE", label=_("Enable"), perm=CHANGE, states=PickupPoint.enable.sources)
+@command("PICKUP_POINT_ENABLE", label=_("Enable"), perm=CHANGE, states=PickupPoint.enable.sources, usual=True)
 def enable_pickup_point(ctx: Context, point: PickupPoint) -> None:
     if not point.is_complete:
         raise BusinessError("POINT_REQUIRED", INCOMPLETE)

@@ -53,6 +53,7 @@ def open_for_output(ctx: Context, batch: OutputBatch) -> Archive:
     perm=EDIT,
     form=VersionForm,
     hint=_("It takes the published field records and valid materials as they are now, and replaces any earlier draft."),
+    usual=True,
 )
 def draft_version(
     ctx: Context, archive: Archive, *, title: str, summary: str = "", product: Product | None = None

@@ -56,7 +56,12 @@ def _point_profiles(ctx: Context, archive: Archive, product: Product | None) -> 
 
 
 @command(
-    "TRACE_VERSION_SUBMIT", label=_("Submit for review"), perm=EDIT, states=ArchiveVersion.submit.sources, **OF_ARCHIVE
+    "TRACE_VERSION_SUBMIT",
+    label=_("Submit for review"),
+    perm=EDIT,
+    states=ArchiveVersion.submit.sources,
+    usual=True,
+    **OF_ARCHIVE,
 )
 def submit_version(ctx: Context, version: ArchiveVersion) -> None:
     _require_sound(ctx, version)
@@ -70,6 +75,7 @@ def submit_version(ctx: Context, version: ArchiveVersion) -> None:
     form=RemarkForm,
     hint=_("Anyone will be able to read it. Check its text, photos and files for private details."),
     states=ArchiveVersion.approve.sources,
+    usual=True,
     **OF_ARCHIVE,
 )
 def approve_version(ctx: Context, version: ArchiveVersion, *, remark: str = "") -> None:
@@ -85,6 +91,7 @@ def approve_version(ctx: Context, version: ArchiveVersion, *, remark: str = "") 
     form=ReasonForm,
     states=ArchiveVersion.reject.sources,
     danger=True,
+    rare=False,
     **OF_ARCHIVE,
 )
 def reject_version(ctx: Context, version: ArchiveVersion, *, reason: str) -> None:
@@ -99,6 +106,7 @@ def reject_version(ctx: Context, version: ArchiveVersion, *, reason: str) -> Non
     perm=PUBLISH,
     hint=_("Labels that are already printed show it at once."),
     states=ArchiveVersion.publish.sources,
+    usual=True,
     **OF_ARCHIVE,
 )
 def publish_version(ctx: Context, version: ArchiveVersion) -> None:

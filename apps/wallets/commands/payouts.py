@@ -191,6 +191,7 @@ class PaidForm(CommandForm):
     hidden_from=approved_it,
     parents=("batch",),
     figures=says(_("¥%(amount)s is recorded as paid to %(owner)s.")),
+    usual=True,
 )
 def record_paid(ctx: Context, withdrawal: Withdrawal, *, reference: str) -> None:
     _require_not_its_approver(ctx, withdrawal)

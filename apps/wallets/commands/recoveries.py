@@ -87,6 +87,7 @@ def request_write_off(ctx: Context, recovery: Recovery, *, reason: str) -> None:
     states=Recovery.write_off.sources,
     danger=True,
     figures=says(_("The platform gives up the ¥%(amount)s that %(owner)s owes.")),
+    rare=False,
 )
 def approve_write_off(ctx: Context, recovery: Recovery, *, remark: str = "") -> None:
     require_second_person(ctx, recovery.requested_by_id)

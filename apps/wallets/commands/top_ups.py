@@ -52,6 +52,7 @@ def request_top_up(ctx: Context, *, user: User, amount: Decimal, reference: str,
     states=TopUp.approve.sources,
     in_bulk=True,
     figures=says(_("¥%(amount)s goes into the balance of %(user)s.")),
+    usual=True,
 )
 def approve_top_up(ctx: Context, top_up: TopUp, *, remark: str = "") -> None:
     require_second_person(ctx, top_up.requested_by_id)
@@ -70,6 +71,7 @@ def approve_top_up(ctx: Context, top_up: TopUp, *, remark: str = "") -> None:
     states=TopUp.reject.sources,
     danger=True,
     figures=says(_("%(user)s does not get the ¥%(amount)s.")),
+    rare=False,
 )
 def reject_top_up(ctx: Context, top_up: TopUp, *, reason: str) -> None:
     top_up.reviewed_by, top_up.reviewed_at, top_up.review_remark = ctx.user, ctx.now, reason

@@ -63,6 +63,7 @@ def _balance_after(wallet: MerchantWallet, typed: Typed) -> str:
     form=WithdrawalForm,
     hint=_("The money leaves the balance at once. It comes back if the withdrawal is rejected or bounces."),
     figures=_balance_after,
+    usual=True,
 )
 def request_merchant_withdrawal(ctx: Context, wallet: MerchantWallet, *, amount: Decimal, **account: str) -> Withdrawal:
     return _request(ctx, {"merchant_id": wallet.merchant_id}, amount, **account)
@@ -165,6 +166,7 @@ def cancel_merchant_withdrawal(ctx: Context, withdrawal: Withdrawal) -> None:
     when=Withdrawal.is_certain,
     in_bulk=True,
     figures=says(_("¥%(amount)s will be paid out to %(owner)s.")),
+    usual=True,
 )
 def approve_withdrawal(ctx: Context, withdrawal: Withdrawal, *, remark: str = "") -> None:
     require_second_person(ctx, withdrawal.requested_by_id)
@@ -187,6 +189,7 @@ def approve_withdrawal(ctx: Context, withdrawal: Withdrawal, *, remark: str = ""
     when=Withdrawal.is_certain,
     danger=True,
     figures=says(_("¥%(amount)s returns to the balance of %(owner)s.")),
+    rare=False,
 )
 def reject_withdrawal(ctx: Context, withdrawal: Withdrawal, *, reason: str) -> None:
     withdrawal.reviewed_by, withdrawal.reviewed_at = ctx.user, ctx.now

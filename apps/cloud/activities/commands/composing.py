@@ -30,7 +30,7 @@ def _outcome(request: HttpRequest, activity: Activity) -> str:
     if activity.publish_at:
         return _("Published. SKUs: %(skus)s. Sold out, it takes ¥%(sales)s. Buybacks cost at most ¥%(cash)s.") % figures
     if Approval.waiting_on(activity).exists():
-        return str(_("Saved as a draft. It is published once a second person has confirmed its prices."))
+        return str(_("Saved as a draft. It is published once a second person has confirmed it."))
     return str(_("Saved as a draft. Buyers do not see it, and it holds no goods until it is published."))
 
 

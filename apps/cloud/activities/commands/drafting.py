@@ -59,6 +59,7 @@ def edit_activity(ctx: Context, activity: Activity, **schedule: Any) -> None:
     domain="cloud",
     hint=_("Compares each SKU with the catalogue. A draft takes over the changes; a published one only shows them."),
     states=Activity.end.sources | Activity.EDITABLE,
+    rare=True,
 )
 def check_sources(ctx: Context, activity: Activity) -> None:
     offers = ctx.lock(activity.skus.all())

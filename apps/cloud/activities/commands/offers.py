@@ -52,10 +52,12 @@ def new_offer(ctx: Context, activity: Activity, supply: Supply, rules: Mapping[s
     sku = supply.source_sku_value
     if activity.skus.filter(source_value=sku).exists():
         raise BusinessError("DUPLICATE_SKU", _("%(sku)s is already in this activity.") % {"sku": sku})
+    template = sku.product.freight_template
     display = {
         "display_title": sku.product.name,
         "cover_image": sku.product.image,
         "choice_days": activity.choice_days_default,
+        "supports_shipping": bool(template and sku.measure(template.charge_by)),
     }
     offer = ActivitySku(
         activity=activity,

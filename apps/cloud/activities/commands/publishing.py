@@ -18,6 +18,7 @@ from apps.core.commands import Context, command
 from apps.core.defaults import BusinessDefaults
 from apps.core.errors import BusinessError
 from apps.core.records import bulk
+from apps.core.scopes.domains import Domain
 from apps.core.switches.models import Switch
 from apps.core.types import snapshots
 
@@ -55,6 +56,7 @@ PRODUCT_RULES = (
     hint=_("Publishing allocates the goods and freezes every rule. It cannot be undone."),
     states=Activity.publish.sources,
     switch=Switch.Code.CLOUD,
+    usual=True,
 )
 def publish_activity(
     ctx: Context,
@@ -86,6 +88,10 @@ def publish_activity(
             ctx, offer.supply, SupplyPool.AVAILABLE, SupplyPool.ALLOCATED, *allocation, activity_sku_id=offer.pk
         )
         move_batch_stock(ctx, batch, [Move(SupplyPool.ALLOCATED, Pool.ACTIVITY_AVAILABLE, *allocation)])
+    for product in products:
+        if not (product.supports_shipping or product.supports_pickup):
+            concern = _("%(product)s can be neither shipped nor picked up, so its buyers would never get the goods.")
+            ctx.ask_second_person(Domain.CLOUD, concern, product=product)
     ActivityProduct.publish.take_all(ctx, products)
     activity.publish_at = ctx.now
     activity.publish(ctx)

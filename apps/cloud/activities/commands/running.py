@@ -34,6 +34,7 @@ def _set_window(ctx: Context, activity: Activity) -> list[Batch]:
     domain="cloud",
     hint=_("The sale opens by itself at its start time. This opens it now."),
     states=Activity.start.sources,
+    rare=True,
 )
 def start_activity(ctx: Context, activity: Activity) -> None:
     if ctx.now < activity.start_at:
@@ -101,6 +102,7 @@ def close_early(ctx: Context, activity: Activity, *, reason: str) -> None:
     domain="cloud",
     hint=_("Unsold units go back to their supplies. This happens by itself once no order is unpaid."),
     states=Activity.close.sources,
+    rare=True,
 )
 def close_inventory(ctx: Context, activity: Activity) -> None:
     ActivityProduct.close.take_all(ctx, ctx.lock(activity.products.all()))

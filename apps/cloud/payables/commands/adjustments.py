@@ -57,6 +57,7 @@ def _give_up(ctx: Context, adjustment: Adjustment) -> None:
     hint=_("Check the evidence. The adjustment is executed within a minute."),
     states=Adjustment.approve.sources,
     figures=says(_("It takes back ¥%(debit_amount)s, and pays ¥%(credit_amount)s in addition.")),
+    usual=True,
 )
 def approve_adjustment(ctx: Context, adjustment: Adjustment, *, remark: str = "") -> None:
     _note_review(ctx, adjustment)
@@ -71,6 +72,7 @@ def approve_adjustment(ctx: Context, adjustment: Adjustment, *, remark: str = ""
     form=ReasonForm,
     states=Adjustment.reject.sources,
     danger=True,
+    rare=False,
 )
 def reject_adjustment(ctx: Context, adjustment: Adjustment, *, reason: str) -> None:
     _note_review(ctx, adjustment)
@@ -99,6 +101,7 @@ def withdraw_adjustment(ctx: Context, adjustment: Adjustment, *, reason: str) ->
     hint=_("It goes ahead only if the amounts still come to what was approved."),
     states=Adjustment.begin.sources,
     figures=says(_("It takes back ¥%(debit_amount)s, and pays ¥%(credit_amount)s in addition.")),
+    usual=True,
 )
 def execute_adjustment(ctx: Context, adjustment: Adjustment) -> None:
     target = target_of(adjustment.subject).locked(ctx)

@@ -177,6 +177,7 @@ def dispute_payable(ctx: Context, payable: Payable, *, reason: str) -> None:
     ),
     when=lambda payable: payable.dispute_status == Dispute.OPEN,
     figures=_after_waiving,
+    usual=True,
 )
 def resolve_dispute(ctx: Context, payable: Payable, *, reason: str, waived: Decimal | None = None) -> None:
     target = PayableTarget(payable)

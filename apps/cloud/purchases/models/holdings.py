@@ -67,6 +67,7 @@ class Holding(Versioned):
         verbose_name_plural = _("holdings")
         default_permissions = ("view",)
         indexes = [
+            models.Index(fields=["status"]),
             models.Index(fields=["user", "status"], name="idx_holding_user"),
             models.Index(fields=["batch", "status"], name="idx_holding_batch"),
         ]

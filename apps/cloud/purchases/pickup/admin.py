@@ -13,10 +13,27 @@ from apps.orders.models import AfterSale
 
 @admin.register(Pickup)
 class PickupAdmin(RecordAdmin):
-    list_display = ("pickup_no", "goods", "user", "pickup_point", "pickup_qty", "remaining_qty", "expires_at", "status")
-    list_filter = ("status", "expires_at")
+    list_display = (
+        "pickup_no",
+        "goods",
+        "user",
+        "pickup_point",
+        "remaining_qty",
+        "expires_at",
+        "status",
+        "refund_status",
+    )
+    list_filter = ("status", "expires_at", "pickup_point")
     list_select_related = ("cloud_order_item",)
-    search_fields = ("=pickup_no", "=user__username", "=cloud_order_item__order__order_no", "pickup_point__name")
+    search_fields = (
+        "=pickup_no",
+        "=user__username",
+        "=cloud_order_item__order__order_no",
+        "pickup_point__name",
+        "batch__source_product__name",
+        "user__name",
+    )
+    pictured_by = "batch__source_product__image"
     other_details = False
     record_template = "cloud/pickup.html"
     sections = (
@@ -46,7 +63,7 @@ class PickupAdmin(RecordAdmin):
         ),
     )
     queues = (
-        Queue(_("Overdue pickups"), MANAGE, {"status": "overdue"}),
+        Queue(_("Overdue pickups"), MANAGE, {"status": "overdue"}, overdue=True),
         Queue(
             _("Overdue pickups to buy back"), "settlement.review_buyback", {"status": "exception"}, second_person=True
         ),

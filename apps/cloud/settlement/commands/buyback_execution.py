@@ -45,6 +45,7 @@ def _to_pay(batch: Batch, typed: Typed) -> str:
     parents=("buyback_sku",),
     domain="finance",
     figures=_to_pay,
+    usual=True,
 )
 def execute_buybacks(ctx: Context, batch: Batch) -> None:
     for holding_ids in bulk.chunks(executable(batch).values_list("holding", flat=True)):

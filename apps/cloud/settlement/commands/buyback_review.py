@@ -31,6 +31,7 @@ def _note_review(ctx: Context, buybacks: Sequence[Buyback]) -> None:
     states=[Batch.Status.BUYING_BACK],
     domain="finance",
     done=lambda request, count: _("%(count)s buybacks approved. They are executed within a minute.") % {"count": count},
+    usual=True,
 )
 def approve_buybacks(ctx: Context, batch: Batch, *, remark: str = "") -> int:
     """Approves every row that awaits review, except those that this person recalculated."""
@@ -55,6 +56,7 @@ def approve_buybacks(ctx: Context, batch: Batch, *, remark: str = "") -> int:
     states=Buyback.approve.sources,
     parents=IN_BATCH,
     figures=says(_("The platform buys the goods back, and pays %(user)s ¥%(payable_amount)s.")),
+    usual=True,
 )
 def approve_buyback(ctx: Context, buyback: Buyback, *, remark: str = "") -> None:
     require_second_person(ctx, buyback.prepared_by_id)
@@ -73,6 +75,7 @@ def approve_buyback(ctx: Context, buyback: Buyback, *, remark: str = "") -> None
     parents=IN_BATCH,
     danger=True,
     figures=says(_("The buyback of ¥%(payable_amount)s is not paid to %(user)s.")),
+    rare=False,
 )
 def reject_buyback(ctx: Context, buyback: Buyback, *, reason: str) -> None:
     _note_review(ctx, [buyback])
@@ -114,6 +117,7 @@ def unfreeze_buyback(ctx: Context, buyback: Buyback, *, reason: str) -> None:
     states=Buyback.recalculate.sources,
     when=lambda buyback: buyback.holding_id is not None,
     parents=("batch", "holding"),
+    usual=[Buyback.Status.REJECTED],
 )
 def recalculate_buyback(ctx: Context, buyback: Buyback, *, reason: str) -> None:
     node = FinalNode(ctx, buyback.batch)

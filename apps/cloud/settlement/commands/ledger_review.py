@@ -22,6 +22,7 @@ REVIEW = "settlement.review_ledger"
     when=lambda row: not row.status_before_freeze,
     in_bulk=True,
     figures=says(_("¥%(amount)s goes into the balance of %(user)s.")),
+    usual=True,
 )
 def approve_ledger_row(ctx: Context, row: LedgerRow, *, remark: str = "") -> None:
     require_unfrozen(Freeze.Flag.POSTING, row)
@@ -37,6 +38,7 @@ def approve_ledger_row(ctx: Context, row: LedgerRow, *, remark: str = "") -> Non
     states=LedgerRow.refuse.sources,
     danger=True,
     figures=says(_("The ¥%(amount)s for %(user)s is held back.")),
+    rare=False,
 )
 def refuse_ledger_row(ctx: Context, row: LedgerRow, *, reason: str) -> None:
     row.refuse(ctx)

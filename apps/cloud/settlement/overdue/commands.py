@@ -105,6 +105,7 @@ def reject_pickup_buyback(ctx: Context, buyback: Buyback, *, reason: str) -> Non
     parents=(*PARENTS, "batch__buyback_sku"),
     domain="finance",
     figures=lambda pickup, typed: _buying_back(pickup, approved().get(pickup_id=pickup.pk).payable_amount),
+    usual=True,
 )
 def execute_pickup_buyback(ctx: Context, pickup: Pickup) -> None:
     batch, quantity = pickup.batch, pickup.remaining_qty

@@ -4,14 +4,22 @@ from django.utils.translation import gettext_lazy as _
 from apps.attachments.admin import FilesAdmin
 from apps.cloud.supply import permissions
 from apps.cloud.supply.models import Acquisition, SupplyReturn
-from apps.core.admin import Queue
+from apps.core.admin import Queue, through
 
 
 @admin.register(SupplyReturn)
 class SupplyReturnAdmin(FilesAdmin):
-    list_display = ("return_no", "supply", "merchant", "kind", "return_qty", "restored_source_qty", "status")
+    list_display = ("return_no", "goods", "merchant", "kind", "return_qty", "restored_source_qty", "status")
     list_filter = ("status", "kind", "created_at")
-    search_fields = ("=return_no", "=supply__supply_no", "=tracking_no", "supply__product__name")
+    search_fields = (
+        "=return_no",
+        "=supply__supply_no",
+        "=tracking_no",
+        "supply__product__name",
+        "supply__merchant__name",
+    )
+    pictured_by = "supply__product__image"
+    more_columns = ("supply",)
     sections = (
         (_("Return request"), ("supply", "merchant", "kind", "return_qty", "reason", "requested_by", "created_at")),
         (
@@ -49,12 +57,17 @@ class SupplyReturnAdmin(FilesAdmin):
         Queue(_("Disputed supply returns"), permissions.RESOLVE_RETURN, {"status": "disputed"}),
     )
 
+    goods = through("supply__goods", _("goods"))
+
 
 @admin.register(Acquisition)
 class AcquisitionAdmin(FilesAdmin):
-    list_display = ("acquisition_no", "supply", "merchant", "quantity", "unit_price", "total_amount", "status")
+    list_display = ("acquisition_no", "goods", "merchant", "quantity", "unit_price", "total_amount", "status")
     list_filter = ("status", "created_at")
-    search_fields = ("=acquisition_no", "=supply__supply_no", "supply__product__name")
+    search_fields = ("=acquisition_no", "=supply__supply_no", "supply__product__name", "supply__merchant__name")
+    pictured_by = "supply__product__image"
+    more_columns = ("supply",)
+    totals = ("total_amount",)
     sections = (
         (_("Details"), (*list_display[1:-1], "target_sku", "supply_return", "reason", "evidence_file")),
         (
@@ -83,3 +96,5 @@ class AcquisitionAdmin(FilesAdmin):
         ),
         Queue(_("Acquisitions to execute"), permissions.EXECUTE_ACQUISITION, {"status": "approved"}),
     )
+
+    goods = through("supply__goods", _("goods"))

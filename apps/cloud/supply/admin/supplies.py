@@ -10,7 +10,7 @@ from apps.cloud.supply.commands.auditing import AGREED
 from apps.cloud.supply.models import Delivery, Inspection, InventoryFlow, Supply, SupplyMaterial
 from apps.cloud.supply.permissions import RETURN
 from apps.cloud.supply.queries import with_unsent
-from apps.core.admin import Queue, RecordAdmin
+from apps.core.admin import Queue, RecordAdmin, through
 
 
 @admin.register(Supply)
@@ -25,8 +25,10 @@ class SupplyAdmin(RecordAdmin):
         "cloud_available_qty",
         "status",
     )
-    list_filter = ("status", "source_type", "created_at")
+    list_filter = ("status", "created_at", "shipping_responsible_party")
     search_fields = ("=supply_no", "product__name", "merchant__name")
+    pictured_by = "product__image"
+    more_columns = ("warehouse",)
     sections = (
         (
             _("Application"),
@@ -69,7 +71,7 @@ class SupplyAdmin(RecordAdmin):
             _("Supplies past their delivery deadline"),
             "supply.deliver_supply",
             {"overdue_since__isnull": "False"},
-            alarm=True,
+            overdue=True,
         ),
         Queue(_("Unsold supplies to return, acquire or offer again"), RETURN, {"leftover_since__isnull": "False"}),
         Queue(_("Refused units to return or give up"), RETURN, {"rejected_held_qty__gt": "0"}),
@@ -96,10 +98,20 @@ class SupplyMaterialAdmin(FilesAdmin):
 
 @admin.register(Delivery)
 class DeliveryAdmin(RecordAdmin):
-    list_display = ("delivery_no", "supply", "dispatched_qty", "arrived_qty", "carrier", "dispatched_at", "status")
+    list_display = ("delivery_no", "goods", "dispatched_qty", "arrived_qty", "carrier", "dispatched_at", "status")
     list_filter = ("status", "dispatched_at")
-    search_fields = ("=delivery_no", "=supply__supply_no", "=tracking_no")
+    search_fields = (
+        "=delivery_no",
+        "=supply__supply_no",
+        "=tracking_no",
+        "supply__product__name",
+        "supply__merchant__name",
+    )
+    pictured_by = "supply__product__image"
+    more_columns = ("supply",)
     queues = (Queue(_("Deliveries to inspect"), "supply.inspect_supply", {"status": "in_transit"}),)
+
+    goods = through("supply__goods", _("goods"))
 
     def dialog_initial(self, request: HttpRequest, row: Any) -> dict[str, Any]:
         return {"in_dialog": True}
@@ -109,7 +121,7 @@ class DeliveryAdmin(RecordAdmin):
 class InspectionAdmin(RecordAdmin):
     list_display = (
         "inspection_no",
-        "supply",
+        "goods",
         "accepted_qty",
         "rejected_qty",
         "pending_inspection_qty",
@@ -117,8 +129,12 @@ class InspectionAdmin(RecordAdmin):
         "status",
     )
     list_filter = ("status", "created_at")
-    search_fields = ("=inspection_no", "=supply__supply_no")
+    search_fields = ("=inspection_no", "=supply__supply_no", "supply__product__name", "supply__merchant__name")
+    pictured_by = "supply__product__image"
+    more_columns = ("supply",)
     queues = (Queue(_("Inspections to finish"), "supply.inspect_supply", {"status": "pending"}),)
+
+    goods = through("supply__goods", _("goods"))
 
 
 @admin.register(InventoryFlow)

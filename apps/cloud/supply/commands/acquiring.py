@@ -130,6 +130,7 @@ def _reopen_dispute(ctx: Context, acquisition: Acquisition) -> None:
     form=RemarkForm,
     states=Acquisition.approve.sources,
     figures=says(_("The platform pays %(merchant)s ¥%(total_amount)s.")),
+    usual=True,
 )
 def approve_acquisition(ctx: Context, acquisition: Acquisition, *, remark: str = "") -> None:
     _note_review(ctx, acquisition)
@@ -145,6 +146,7 @@ def approve_acquisition(ctx: Context, acquisition: Acquisition, *, remark: str =
     states=Acquisition.reject.sources,
     parents=WITH_RETURN,
     danger=True,
+    rare=False,
 )
 def reject_acquisition(ctx: Context, acquisition: Acquisition, *, reason: str) -> None:
     _note_review(ctx, acquisition)
@@ -175,6 +177,7 @@ def cancel_acquisition(ctx: Context, acquisition: Acquisition, *, reason: str) -
     states=Acquisition.execute.sources,
     parents=("supply", "target_sku", "supply_return", "supply_return__supply__source_sku_value"),
     figures=says(_("The platform pays %(merchant)s ¥%(total_amount)s.")),
+    usual=True,
 )
 def execute_acquisition(ctx: Context, acquisition: Acquisition) -> None:
     supply, lost_in = acquisition.supply, acquisition.supply_return

@@ -97,7 +97,12 @@ def draft_supply(ctx: Context, *, sku: Sku, supply_price: Decimal, proposed_qty:
 
 
 @command(
-    "CW_SUPPLY_SUBMIT", label=_("Submit for audit"), perm=APPLY, states=Supply.submit.sources, switch=Switch.Code.CLOUD
+    "CW_SUPPLY_SUBMIT",
+    label=_("Submit for audit"),
+    perm=APPLY,
+    states=Supply.submit.sources,
+    switch=Switch.Code.CLOUD,
+    usual=True,
 )
 def submit_supply(ctx: Context, supply: Supply) -> None:
     _snapshot_source(ctx, supply)
@@ -107,7 +112,14 @@ def submit_supply(ctx: Context, supply: Supply) -> None:
     ctx.emit("supply.submitted", supply)
 
 
-@command("CW_SUPPLY_EDIT", label=_("Edit"), perm=APPLY, form=forms.TermsForm, states=Supply.revise.sources)
+@command(
+    "CW_SUPPLY_EDIT",
+    label=_("Edit"),
+    perm=APPLY,
+    form=forms.TermsForm,
+    states=Supply.revise.sources,
+    usual=[Supply.Status.REJECTED],
+)
 def edit_supply(
     ctx: Context,
     supply: Supply,

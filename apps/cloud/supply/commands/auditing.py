@@ -60,7 +60,12 @@ def fix_terms(
 
 
 @command(
-    "CW_SUPPLY_APPROVE", label=_("Audit and approve"), perm=AUDIT, form=forms.AuditForm, states=Supply.approve.sources
+    "CW_SUPPLY_APPROVE",
+    label=_("Audit and approve"),
+    perm=AUDIT,
+    form=forms.AuditForm,
+    states=Supply.approve.sources,
+    usual=True,
 )
 def approve_supply(ctx: Context, supply: Supply, *, remark: str = "", **terms: Any) -> None:
     """`terms` are those of `fix_terms`."""
@@ -127,6 +132,7 @@ def _usual_terms(ctx: Context, supply: Supply) -> dict[str, Any]:
     states=Supply.reject.sources,
     danger=True,
     in_bulk=True,
+    rare=False,
 )
 def reject_supply(ctx: Context, supply: Supply, *, reason: str) -> None:
     supply.audit_by, supply.audit_at, supply.audit_remark = ctx.user, ctx.now, reason

@@ -26,6 +26,7 @@ Cause = InventoryFlow.Type
     hint=_("The approved quantity leaves the source SKU's saleable stock."),
     states=Supply.reserve.sources,
     parents=("source_sku_value",),
+    usual=True,
 )
 def reserve_supply(ctx: Context, supply: Supply) -> None:
     move_sku_stock(ctx, supply.source_sku_value, -supply.approved_qty, StockFlow.Type.SUPPLY_RESERVED, supply.supply_no)
@@ -40,6 +41,7 @@ def reserve_supply(ctx: Context, supply: Supply) -> None:
     form=forms.DispatchForm,
     states=Supply.await_inspection.sources,
     when=lambda supply: supply.undispatched_qty > 0,
+    usual=True,
 )
 def dispatch_supply(
     ctx: Context, supply: Supply, *, quantity: int, carrier: str = "", tracking_no: str = "", evidence: str = ""
@@ -128,6 +130,7 @@ def _verdict(accepted: int, rejected: int, pending: int, location: WarehouseLoca
     ),
     states=Delivery.arrive.sources,
     parents=("supply", "supply__source_sku_value"),
+    usual=True,
 )
 def inspect_delivery(
     ctx: Context,
@@ -167,6 +170,7 @@ def inspect_delivery(
     form=count_forms.VerdictForm,
     states=Inspection.complete.sources,
     parents=("supply",),
+    usual=True,
 )
 def reinspect(
     ctx: Context,

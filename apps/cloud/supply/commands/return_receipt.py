@@ -47,6 +47,7 @@ def complete_return(ctx: Context, row: SupplyReturn) -> None:
     hint=_("Everything that was sent arrived in good order. It goes back into the source SKU's stock."),
     states=SupplyReturn.receive.sources,
     parents=WITH_SOURCE,
+    usual=[SupplyReturn.Status.IN_TRANSIT],
 )
 def sign_return(ctx: Context, row: SupplyReturn, *, file: Upload | None = None, remark: str = "") -> None:
     _confirm(ctx, row, row.dispatched_qty, file)
@@ -63,6 +64,7 @@ def sign_return(ctx: Context, row: SupplyReturn, *, file: Upload | None = None, 
     states=SupplyReturn.dispute.sources,
     parents=("supply",),
     danger=True,
+    rare=False,
 )
 def dispute_return(
     ctx: Context, row: SupplyReturn, *, received_qty: int, reason: str, file: Upload | None = None

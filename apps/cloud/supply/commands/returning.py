@@ -115,6 +115,7 @@ def cancel_return(ctx: Context, row: SupplyReturn, *, reason: str) -> None:
     form=forms.SendForm,
     states=SupplyReturn.dispatch.sources,
     parents=("supply",),
+    usual=True,
 )
 def dispatch_return(
     ctx: Context,

@@ -32,6 +32,7 @@ def _lock_claimants(ctx: Context, batch: OutputBatch) -> None:
     states=OutputBatch.exhaust.sources.only(OutputBatch.Status.AVAILABLE),
     when=lambda batch: batch.is_owed,
     lock_first=_lock_claimants,
+    usual=True,
 )
 def allocate_output(
     ctx: Context, batch: OutputBatch, *, quantity: Decimal | None = None, cap: Decimal | None = None, basis: str = ""

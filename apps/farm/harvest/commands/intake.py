@@ -50,6 +50,7 @@ def _claim_task(ctx: Context, source: ProductionBatch, task: Task, version: int 
     form=HarvestForm,
     hint=_("It becomes an output batch, which is inspected before any of it is allocated."),
     states=ProductionBatch.begin_harvest.sources | ProductionBatch.YIELDING,
+    usual=[ProductionBatch.Status.HARVESTING],
 )
 def report_harvest(
     ctx: Context,
@@ -114,6 +115,7 @@ def report_harvest(
     states=OutputBatch.close.sources,
     when=lambda batch: batch.pending_inspection_qty > 0,
     parents=("production_batch",),
+    rare=True,
 )
 def correct_harvest(ctx: Context, batch: OutputBatch, *, quantity: Decimal, reason: str) -> None:
     reported, source = batch.total_qty, batch.production_batch
@@ -145,6 +147,7 @@ def _shelve(batch: OutputBatch, warehouse: Warehouse | None, location: Warehouse
     hint=_("What passes can be allocated. Anything that you do not count here still awaits inspection."),
     states=OutputBatch.offer.sources,
     when=lambda batch: batch.pending_inspection_qty > 0,
+    usual=True,
 )
 def inspect_output(
     ctx: Context,

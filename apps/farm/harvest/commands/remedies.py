@@ -41,6 +41,7 @@ def settle_shortfalls(ctx: Context, *, ids: Sequence[int]) -> None:
     hint=_("Agree it with the buyer first if the produce is not the same."),
     states=Shortfall.settle.sources,
     parents=("land_order", "adoption_order"),
+    usual=True,
 )
 def make_up_shortfall(
     ctx: Context, shortfall: Shortfall, *, batch: OutputBatch, reason: str, quantity: Decimal | None = None

@@ -12,7 +12,7 @@ def set_crop_picture(ctx: Context, crop: Crop, *, picture: Upload) -> None:
     set_picture(ctx, crop, "image", picture)
 
 
-@command("CROP_ENABLE", label=_("Enable"), perm="land.change_crop", states=Crop.enable.sources)
+@command("CROP_ENABLE", label=_("Enable"), perm="land.change_crop", states=Crop.enable.sources, usual=True)
 def enable_crop(ctx: Context, crop: Crop) -> None:
     crop.enable(ctx)
 

@@ -24,7 +24,7 @@ class AreaForm(CommandForm):
             label_with_unit(self.fields[name], self.target.area_unit)
 
 
-@command("PLOT_RESIZE", label=_("Change the area"), perm="places.change_plot", form=AreaForm)
+@command("PLOT_RESIZE", label=_("Change the area"), perm="places.change_plot", form=AreaForm, rare=True)
 def resize_plot(ctx: Context, plot: Plot, *, area: Decimal, rentable_area: Decimal, reason: str) -> None:
     plot.area = require_quantity(area, plot.area_unit)
     plot.rentable_area = require_quantity(rentable_area, plot.area_unit, allow_zero=True)

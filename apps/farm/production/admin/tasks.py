@@ -33,7 +33,7 @@ class WorkAdmin(RecordAdmin):
 @admin.register(Task)
 class TaskAdmin(WorkAdmin):
     list_display = ("title", "production_batch", "assignee_service", "priority", "due", "status")
-    list_filter = ("status", "is_overdue", "priority", "duty_code")
+    list_filter = ("status", "duty_code", "assignee_service", "due_on")
     search_fields = ("title", "=task_no", "production_batch__name", "assignee_service__name")
     sections = (
         (
@@ -56,7 +56,7 @@ class TaskAdmin(WorkAdmin):
     change_list_template = "production/tasks.html"
     record_template = "attachments/evidence_record.html"
     queues = (
-        Queue(_("Overdue field tasks"), MANAGE, {"status": "pending", "is_overdue": "1"}),
+        Queue(_("Overdue field tasks"), MANAGE, {"status": "pending", "is_overdue": "1"}, overdue=True),
         Queue(_("Field tasks to assign"), MANAGE, {"status": "pending", "assignee_service__isnull": "True"}),
     )
 

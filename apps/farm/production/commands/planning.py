@@ -123,6 +123,7 @@ def plan_rearing(
     form=ReplanForm,
     hint=_("Rights that the new period overlaps are linked. Those already linked stay."),
     states=ProductionBatch.OPEN,
+    rare=True,
 )
 def replan_batch(
     ctx: Context,

@@ -82,6 +82,7 @@ def _require_duty(ctx: Context, batch: ProductionBatch, row: models.Model) -> No
     perm=WRITE,
     form=RecordForm,
     states=(*ProductionBatch.OPEN, ProductionBatch.Status.COMPLETED),
+    usual=[ProductionBatch.Status.IN_PROGRESS],
 )
 def write_record(
     ctx: Context, batch: ProductionBatch, *, animal_asset: Animal | None = None, **content: Any
@@ -142,6 +143,7 @@ def revise_record(ctx: Context, event: ProductionEvent, *, drop_files: bool = Fa
     label=_("Submit for review"),
     perm=WRITE,
     when=lambda event: event.review_status == ProductionEvent.Review.DRAFT,
+    usual=True,
 )
 def submit_record(ctx: Context, event: ProductionEvent) -> None:
     _require_writer(ctx, event)

@@ -61,7 +61,15 @@ def approve_and_publish_record(ctx: Context, event: ProductionEvent, *, remark: 
     _approve(ctx, event, remark, publish=True)
 
 
-@command("FIELD_RECORD_APPROVE", label=_("Approve"), perm=REVIEW, form=ApproveForm, when=_awaits_review, in_bulk=True)
+@command(
+    "FIELD_RECORD_APPROVE",
+    label=_("Approve"),
+    perm=REVIEW,
+    form=ApproveForm,
+    when=_awaits_review,
+    in_bulk=True,
+    usual=True,
+)
 def approve_record(ctx: Context, event: ProductionEvent, *, remark: str = "", publish: bool = False) -> None:
     _approve(ctx, event, remark, publish=publish)
 
@@ -74,6 +82,7 @@ def approve_record(ctx: Context, event: ProductionEvent, *, remark: str = "", pu
     when=_awaits_review,
     danger=True,
     in_bulk=True,
+    rare=False,
 )
 def reject_record(ctx: Context, event: ProductionEvent, *, reason: str) -> None:
     _sign(ctx, event, reason, approved=False)
@@ -88,6 +97,7 @@ def reject_record(ctx: Context, event: ProductionEvent, *, reason: str) -> None:
     hint=WHAT_BUYERS_SEE,
     when=lambda event: event.is_publishable,
     in_bulk=True,
+    usual=True,
 )
 def publish_record(ctx: Context, event: ProductionEvent) -> None:
     _publish(ctx, event)

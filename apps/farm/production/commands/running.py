@@ -11,7 +11,7 @@ from apps.farm.production.models import ProductionBatch, RightLink, Task, TaskSc
 Batch = ProductionBatch
 
 
-@command("PRODUCTION_START", label=_("Start production"), perm=MANAGE, states=Batch.start.sources)
+@command("PRODUCTION_START", label=_("Start production"), perm=MANAGE, states=Batch.start.sources, usual=True)
 def start_batch(ctx: Context, batch: ProductionBatch) -> None:
     batch.actual_start_at = ctx.now
     batch.start(ctx)
@@ -33,6 +33,7 @@ def set_stage(ctx: Context, batch: ProductionBatch, *, stage: Term, remark: str 
     form=HeadcountForm,
     states=Batch.OPEN,
     when=lambda batch: not batch.is_planting,
+    rare=True,
 )
 def count_livestock(ctx: Context, batch: ProductionBatch, *, current_qty: int, reason: str) -> None:
     herd = batch.livestock
@@ -49,6 +50,7 @@ def count_livestock(ctx: Context, batch: ProductionBatch, *, current_qty: int, r
     form=ReasonForm,
     hint=_("No harvest can be reported, and recurring tasks skip their days, until it is resumed."),
     states=Batch.pause.sources,
+    rare=True,
 )
 def pause_batch(ctx: Context, batch: ProductionBatch, *, reason: str) -> None:
     batch.pause(ctx)
@@ -68,7 +70,14 @@ def flag_batch(ctx: Context, batch: ProductionBatch, *, reason: str) -> None:
     ctx.emit("production.flagged", batch, reason=reason)
 
 
-@command("PRODUCTION_RESUME", label=_("Resume production"), perm=MANAGE, form=RemarkForm, states=Batch.resume.sources)
+@command(
+    "PRODUCTION_RESUME",
+    label=_("Resume production"),
+    perm=MANAGE,
+    form=RemarkForm,
+    states=Batch.resume.sources,
+    usual=True,
+)
 def resume_batch(ctx: Context, batch: ProductionBatch, *, remark: str = "") -> None:
     batch.resume(ctx)
     if batch.actual_output_qty:

@@ -135,6 +135,7 @@ def still_theirs(ctx: Context, task: Task, **inputs: Any) -> None:
     states=Task.complete.sources,
     hidden_from=lambda person, task: task.needs_harvest,
     precheck=still_theirs,
+    usual=True,
 )
 def complete_task(ctx: Context, task: Task, *, remark: str = "", evidence: Proof = ()) -> None:
     work.require_own_task(ctx, task)

@@ -22,6 +22,7 @@ def _reserved(request: Any, allocation: Allocation) -> str:
 
 
 RESERVE: dict[str, Any] = {
+    "usual": True,
     "label": _("Choose and reserve"),
     "form": ReserveForm,
     "hint": _("A reservation keeps the place for five minutes, until you confirm it."),
@@ -50,6 +51,7 @@ def reserve_replacement(ctx: Context, right: Right, *, asset: Any, reason: str) 
 
 
 CONFIRM: dict[str, Any] = {
+    "usual": True,
     "label": _("Confirm the allocation"),
     "form": ConfirmForm,
     "hint": _("The buyer is told at once."),

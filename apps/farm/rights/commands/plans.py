@@ -26,6 +26,7 @@ def _require_assets(ctx: Context, plan: Plan) -> None:
 
 
 PUBLISH: dict[str, Any] = {
+    "usual": True,
     "label": _("Open for orders"),
     "hint": _("The farm must have enough free assets for the whole sale capacity."),
     "states": Plan.publish.sources,

@@ -46,6 +46,7 @@ def note_maker(ctx: Context, plan: PlanVersion) -> None:
     hint=_("Next, add a remedy for each buyer. They hear of it once someone else has approved it."),
     states=PLANNABLE,
     when=lambda incident: not incident.plans.filter(status__in=PlanVersion.UNDECIDED).exists(),
+    usual=[Incident.Status.AWAITING_PLAN],
 )
 def draft_plan(ctx: Context, incident: Incident, *, explanation: str) -> PlanVersion:
     makers = {"prepared_by": ctx.user, "maker_ids": [ctx.user.pk]}

@@ -42,6 +42,7 @@ def _repriced(ctx: Context, plan: PlanVersion) -> list[Remedy]:
     label=_("Submit the plan"),
     form=SubmitForm,
     hint=_("It cannot change afterwards. Earlier remedies for the same orders stop now."),
+    usual=True,
     **A_DRAFT,
 )
 def submit_plan(ctx: Context, plan: PlanVersion, *, drop_stuck: bool = False) -> None:
@@ -85,6 +86,7 @@ def _note_review(ctx: Context, plan: PlanVersion) -> None:
     label=_("Approve the plan"),
     form=RemarkForm,
     hint=_("Each buyer is asked. Their remedy, or its refund, is then carried out without another review."),
+    usual=True,
     **IN_REVIEW,
 )
 def approve_plan(ctx: Context, plan: PlanVersion, *, remark: str = "") -> None:
@@ -104,7 +106,7 @@ def approve_plan(ctx: Context, plan: PlanVersion, *, remark: str = "") -> None:
     keep_assets(ctx, plan.remedies.all())
 
 
-@command("INCIDENT_PLAN_REJECT", label=_("Reject"), form=ReasonForm, danger=True, **IN_REVIEW)
+@command("INCIDENT_PLAN_REJECT", label=_("Reject"), form=ReasonForm, danger=True, rare=False, **IN_REVIEW)
 def reject_plan(ctx: Context, plan: PlanVersion, *, reason: str) -> None:
     _note_review(ctx, plan)
     plan.reject(ctx)

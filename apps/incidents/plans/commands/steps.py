@@ -129,6 +129,7 @@ def _how_it_went(request: Any, step: ExecutionStep) -> str:
     states=ExecutionStep.succeed.sources.only(ExecutionStep.Status.FAILED),
     parents=("incident", "remedy"),
     done=_how_it_went,
+    usual=True,
 )
 def retry_step(ctx: Context, step: ExecutionStep) -> None:
     _attempt(ctx, step)

@@ -19,9 +19,9 @@ from apps.overseas.resources.labels import label_page
 
 @admin.register(InboundPlan)
 class InboundPlanAdmin(OverseasAdmin):
-    list_display = ("plan_no", "site", "customer", "container_no", "expected_on", "arrived_at", "status")
+    list_display = ("plan_no", "customer", "site", "container_no", "expected_on", "arrived_at", "status")
     list_only = ("site", "expected_on", "arrived_at")
-    list_filter = ("status",)
+    list_filter = ("status", "customer")
     search_fields = ("=plan_no", "^container_no", "=customer__code", "customer__name")
     sections = ((_("Details"), ("site", "customer", "container_no", "expected_on", "arrived_at", "completed_at")),)
     other_details = False
@@ -82,9 +82,9 @@ class CartonAdmin(LabelledAdmin):
 class StockReceiptAdmin(OverseasAdmin):
     list_display = (
         "receipt_no",
+        "pallet",
         "site",
         "plan",
-        "pallet",
         "location_code",
         "received_qty",
         "damaged_qty",

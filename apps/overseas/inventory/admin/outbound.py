@@ -40,7 +40,7 @@ class IsShort(admin.SimpleListFilter):
 
 @admin.register(LoadPlan)
 class LoadPlanAdmin(OverseasAdmin):
-    list_display = ("load_no", "site", "vehicle", "planned_on", "progress", "short", "dispatched_at", "status")
+    list_display = ("load_no", "vehicle", "site", "planned_on", "progress", "short", "dispatched_at", "status")
     list_filter = ("status",)
     search_fields = ("=load_no", "^vehicle")
     sections = ((_("Details"), ("site", "vehicle", "planned_on", "progress", "dispatched_at")),)
@@ -83,8 +83,8 @@ class OutboundOrderAdmin(OverseasAdmin):
     list_only = ("site", "dispatched_at", "ship_to")
     list_display = (
         "order_no",
-        "site",
         "customer",
+        "site",
         "reference",
         "status",
         "short",
@@ -92,7 +92,7 @@ class OutboundOrderAdmin(OverseasAdmin):
         "dispatched_at",
         "ship_to",
     )
-    list_filter = ("status", IsShort)
+    list_filter = ("status", "customer", IsShort)
     search_fields = ("=order_no", "^reference", "=customer__code", "customer__name")
     sections = ((_("Details"), ("site", "customer", "reference", "ship_to", "load_plan", "vehicle", "dispatched_at")),)
     other_details = False

@@ -104,7 +104,7 @@ class StockPalletAdmin(LabelledAdmin):
     sections = ((_("Details"), ("site", "warehouse_location_id", "relabelling", "checked_at")),)
     other_details = False
     record_template = "overseas/pallet.html"
-    queues = (Queue(_("Pallets to put away"), "inventory.move_pallet", {"location_type__exact": "VIRTUAL"}),)
+    queues = (Queue(_("Pallets to put away"), "inventory.move_pallet", {"location_type": "VIRTUAL"}),)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         return queries.surveyed(super().get_queryset(request))
@@ -250,7 +250,7 @@ class FlowAdmin(OverseasAdmin):
 
 @admin.register(Count)
 class CountAdmin(OverseasAdmin):
-    list_display = ("count_no", "site", "position", "book_qty", "counted_qty", "counted_by", "created_at", "status")
+    list_display = ("count_no", "position", "site", "book_qty", "counted_qty", "counted_by", "created_at", "status")
     list_filter = ("status",)
     list_select_related = OF_POSITION
     search_fields = ("=count_no", "=position__pallet__pallet_code")
@@ -274,7 +274,7 @@ class MoveAdmin(OverseasAdmin):
 
 @admin.register(RepairCase)
 class RepairCaseAdmin(OverseasAdmin):
-    list_display = ("case_no", "site", "pallet", "findings", "created_at", "status")
+    list_display = ("case_no", "pallet", "site", "findings", "created_at", "status")
     list_filter = ("status",)
     search_fields = ("=case_no", "=pallet__pallet_code")
     sections = ((_("Details"), ("site", "pallet", "findings", "booked_slot", "remark", "created_at")),)

@@ -89,6 +89,7 @@ def count_position(
     states=Count.approve.sources,
     hidden_from=lambda user, count: count.counted_by_id == user.pk,
     parents=("position__pallet", "position"),
+    usual=True,
 )
 def approve_count(ctx: Context, count: Count, *, remark: str = "") -> None:
     require_second_person(ctx, count.counted_by_id)
@@ -109,6 +110,14 @@ def approve_count(ctx: Context, count: Count, *, remark: str = "") -> None:
     count.approve(ctx)
 
 
-@command("OS_COUNT_REJECT", label=_("Reject"), perm=APPROVE, form=ReasonForm, states=Count.reject.sources, danger=True)
+@command(
+    "OS_COUNT_REJECT",
+    label=_("Reject"),
+    perm=APPROVE,
+    form=ReasonForm,
+    states=Count.reject.sources,
+    danger=True,
+    rare=False,
+)
 def reject_count(ctx: Context, count: Count, *, reason: str) -> None:
     count.reject(ctx)

@@ -57,6 +57,7 @@ def create_plan(
     perm=RECEIVE,
     states=InboundPlan.arrive.sources,
     precheck=lambda ctx, plan: gateway.require_receiving(plan.warehouse_id),
+    usual=True,
 )
 def confirm_arrival(ctx: Context, plan: InboundPlan) -> None:
     plan.arrived_at = ctx.now
@@ -69,6 +70,7 @@ def confirm_arrival(ctx: Context, plan: InboundPlan) -> None:
     perm=RECEIVE,
     form=forms.CompleteForm,
     states=InboundPlan.complete.sources,
+    usual=True,
 )
 def complete_plan(ctx: Context, plan: InboundPlan, *, accept_shortage: bool = False) -> None:
     give_back_empty_pallets(ctx, plan)
@@ -89,6 +91,7 @@ def complete_plan(ctx: Context, plan: InboundPlan, *, accept_shortage: bool = Fa
     hint=_("What is posted stays posted. The cartons that did not arrive are expected again."),
     states=InboundPlan.reopen.sources,
     precheck=lambda ctx, plan, **inputs: gateway.require_receiving(plan.warehouse_id),
+    rare=True,
 )
 def reopen_plan(ctx: Context, plan: InboundPlan, *, reason: str) -> None:
     Carton.expect.take_all(ctx, list(plan.cartons.filter(status=Carton.Status.MISSING)))

@@ -125,6 +125,7 @@ def load_order(ctx: Context, load: LoadPlan, *, code: str) -> OutboundOrder:
     states=LoadPlan.dispatch.sources,
     hidden_from=lambda user, load: not queries.is_loaded(load),
     precheck=lambda ctx, load, **inputs: shipping.reconcile_goods(ctx, load.orders.all()),
+    usual=True,
 )
 def dispatch_load(ctx: Context, load: LoadPlan, *, accept_short: bool = False) -> None:
     orders = ctx.lock(load.orders.all())

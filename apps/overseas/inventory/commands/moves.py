@@ -32,6 +32,7 @@ def is_stocked(pallet: StockPallet) -> bool:
     hint=_("Everything on the pallet moves with it. Confirm only once it really stands there."),
     when=is_stocked,
     saga=True,
+    usual=True,
 )
 def move_pallet(ctx: Context, pallet: StockPallet, **wish: Any) -> Move:
     return request_move(ctx, Move.Channel.PLATFORM, pallet.pk, Wish(**wish))
@@ -57,6 +58,7 @@ def move_by_pda(ctx: Context, pallet: StockPallet, **wish: Any) -> Move:
     states=Move.give_up.sources,
     saga=True,
     done=lambda request, move: move.get_status_display(),
+    usual=True,
 )
 def resume_move(ctx: Context, move: Move) -> Move:
     return saga.resume(ctx, Move.objects.get(pk=move.pk)) or Move.objects.get(pk=move.pk)
@@ -86,6 +88,7 @@ def report_misplaced(ctx: Context, pallet: StockPallet, *, reason: str) -> Repai
     states=RepairCase.resolve.sources,
     parents=("pallet",),
     saga=True,
+    usual=True,
 )
 def repair_pallet(ctx: Context, case: RepairCase, *, reason: str, location_code: str = "") -> RepairCase:
     def restore(key: str) -> list[Claim]:

@@ -79,6 +79,7 @@ def _shortage(line: OutboundLine, needed: int, reach: Counter[str]) -> tuple[str
     states=OutboundOrder.start_picking.sources | [Status.PICKING],
     hidden_from=lambda user, order: order.status != Status.PENDING and not order.short_qty,
     precheck=lambda ctx, order: reconcile(ctx, shipping.pallet_ids(_candidates(order))),
+    usual=[OutboundOrder.Status.PENDING],
 )
 def allocate(ctx: Context, order: OutboundOrder) -> None:
     needs = queries.unallocated(order)
@@ -120,6 +121,7 @@ def _reconcile_picked(ctx: Context, order: OutboundOrder, **inputs: Any) -> None
     form=forms.LoadForm,
     states=OutboundOrder.load.sources,
     precheck=_reconcile_picked,
+    usual=True,
 )
 def load(ctx: Context, order: OutboundOrder, *, vehicle: str) -> None:
     planned = order.load_plan
@@ -137,6 +139,7 @@ def load(ctx: Context, order: OutboundOrder, *, vehicle: str) -> None:
     states=OutboundOrder.dispatch.sources,
     hidden_from=lambda user, order: order.load_plan_id is not None,
     precheck=_reconcile_picked,
+    usual=True,
 )
 def dispatch(ctx: Context, order: OutboundOrder, *, accept_short: bool = False) -> None:
     if order.load_plan_id:

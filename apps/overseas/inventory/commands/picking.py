@@ -27,6 +27,7 @@ def _store_progress(ctx: Context, task: PickTask) -> None:
     form=forms.PickForm,
     states=PickTask.finish.sources,
     precheck=lambda ctx, task, **inputs: reconcile(ctx, [task.pallet_id]),
+    usual=True,
     **ON_TASK,
 )
 def pick(ctx: Context, task: PickTask, *, pallet_code: str, quantity: int) -> None:

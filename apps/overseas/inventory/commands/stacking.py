@@ -143,7 +143,7 @@ def scan_carton(
     return carton
 
 
-@command("OS_CARTON_UNDO", label=_("Undo a scan"), form=forms.CartonForm, **RECEIVING)
+@command("OS_CARTON_UNDO", label=_("Undo a scan"), form=forms.CartonForm, rare=True, **RECEIVING)
 def undo_scan(ctx: Context, plan: InboundPlan, *, carton_code: str) -> None:
     carton = plan.cartons.filter(carton_code=carton_code, status=Carton.Status.SCANNED).first()
     if carton is None:

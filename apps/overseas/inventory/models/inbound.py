@@ -123,7 +123,7 @@ class Carton(Versioned):
         verbose_name_plural = _("cartons")
         default_permissions = ("view",)
         constraints = [models.UniqueConstraint(fields=["plan", "carton_code"], name="uk_plan_carton")]
-        indexes = [models.Index(fields=["carton_code"])]
+        indexes = [models.Index(fields=["status"]), models.Index(fields=["carton_code"])]
 
     def __str__(self) -> str:
         return self.carton_code

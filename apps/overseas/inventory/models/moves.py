@@ -73,6 +73,7 @@ class Move(Versioned):
         verbose_name = _("pallet move")
         verbose_name_plural = _("pallet moves")
         default_permissions = ("view",)
+        indexes = [models.Index(fields=["status"])]
 
     def __str__(self) -> str:
         return self.move_no

@@ -58,7 +58,7 @@ class OutboundOrder(Versioned):
             ("plan_outbound", _("Create and cancel outbound orders")),
             ("ship_goods", _("Allocate, pick, load and dispatch")),
         ]
-        indexes = [models.Index(fields=["reference"], name="idx_outbound_reference")]
+        indexes = [models.Index(fields=["status"]), models.Index(fields=["reference"], name="idx_outbound_reference")]
 
     def __str__(self) -> str:
         return self.order_no
@@ -119,6 +119,7 @@ class PickTask(Versioned):
         verbose_name = _("pick task")
         verbose_name_plural = _("pick tasks")
         default_permissions = ("view",)
+        indexes = [models.Index(fields=["status"])]
 
     def __str__(self) -> str:
         return f"{self.pallet} · {self.sku.code}"

@@ -43,6 +43,7 @@ def _show_secret(request: HttpRequest, key: Any) -> str:
     form=KeyForm,
     hint=_("A script that has it acts in your name in this warehouse, for as long as you supervise it."),
     done=_show_secret,
+    rare=True,
 )
 def create_key(
     ctx: Context, warehouse: OverseasWarehouse, *, name: str, access: str = ApiKey.Access.READ, days: int | None = None

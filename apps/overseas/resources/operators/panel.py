@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from apps.accounts.access_report import outside_period
 from apps.accounts.models import ServiceScope
 from apps.core import clock, display
-from apps.core.admin.dialogs import Button
+from apps.core.admin.buttons import Button
 from apps.core.commands import Command
 from apps.core.types.ids import is_id
 from apps.overseas.resources.models import OverseasWarehouse

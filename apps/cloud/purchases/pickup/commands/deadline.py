@@ -45,6 +45,7 @@ def mark_overdue(ctx: Context, pickup: Pickup) -> None:
     parents=("cloud_order_item",),
     domain="cloud",
     hidden_from=awaits_its_refund,
+    usual=[Pickup.Status.OVERDUE],
 )
 def extend_pickup(ctx: Context, pickup: Pickup, *, expires_at: datetime, reason: str = "") -> None:
     require_unclaimed(pickup.cloud_order_item)

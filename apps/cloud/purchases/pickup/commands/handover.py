@@ -40,6 +40,7 @@ def require_collectable(pickup: Pickup, now: datetime) -> None:
     states=Pickup.finish.sources.only(*Pickup.COLLECTABLE),
     parents=PARENTS,
     domain="cloud",
+    usual=True,
 )
 def verify_pickup(ctx: Context, pickup: Pickup, *, voucher_code: str, quantity: int, remark: str = "") -> None:
     if not vouchers.is_current(pickup, voucher_code):
