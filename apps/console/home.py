@@ -11,7 +11,7 @@ from apps.console.menu import INBOX, MENU
 from apps.console.navigation import unused_lines
 from apps.console.warnings import HOME_WARNINGS
 from apps.core import clock
-from apps.core.admin.waiting import work_queues
+from apps.core.admin.waiting import counted_queues
 from apps.core.demo_clock import DemoClock
 from apps.core.display import moment
 from apps.core.scopes.grants import grants_now
@@ -41,7 +41,9 @@ def home_context(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any
     user: Any = request.user
     unused = unused_lines()
     hidden = {entry for group in MENU if group.line in unused for entry in group.entries}
-    queues = [each for each in work_queues(request, admin.site) if each["model"] not in hidden]
+    counted = counted_queues(request, admin.site, lambda queue: queue.leads_home or user.has_perm(queue.perm))
+    counted = [each for each in counted if each["model"] not in hidden]
+    queues = [each for each in counted if user.has_perm(each["queue"].perm)]
     sales = figures.sales(request)
     return {
         **context,
@@ -49,7 +51,7 @@ def home_context(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any
         "warnings": [text for warning in HOME_WARNINGS.values() if (text := warning.text())],
         "has_no_scope": not (user.is_superuser or grants_now(user)),
         "first_steps": first_steps(request),
-        "tiles": today.tiles(sales, queues),
+        "tiles": today.tiles(sales, counted),
         "queues": queues,
         "urgencies": _by_urgency(queues),
         "idle": [each for each in queues if not each["count"]],

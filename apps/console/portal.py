@@ -16,7 +16,7 @@ from apps.console.navigation import item, sidebar_groups, unused_lines
 from apps.core import charts
 from apps.core.admin import buttons
 from apps.core.admin.merchants import site
-from apps.core.admin.waiting import work_queues
+from apps.core.admin.waiting import counted_queues
 from apps.core.display import admin_for, admin_url
 from apps.core.switches.models import Switch
 from apps.core.types.money import ZERO
@@ -130,12 +130,13 @@ def _income_chart(request: HttpRequest) -> str:
 
 def home_context(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
     user: Any = request.user
+    queues = counted_queues(request, site, lambda queue: user.has_perm(queue.perm))
     return {
         **context,
         "title": _("Home"),
         "buttons": _shortcuts(request),
         "first_steps": _first_steps(request, user.merchant),
-        "queues": [queue for queue in work_queues(request, site) if queue["count"]],
+        "queues": [each for each in queues if each["count"]],
         "money": list(debts.totals(request, MONEY)),
         "chart": _income_chart(request),
     }

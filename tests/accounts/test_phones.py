@@ -46,7 +46,7 @@ def test_without_the_permission_no_page_or_export_has_the_number():
         assert (NUMBER in text, "13900139000" in text, MASKED in text) == (False, False, True), url
 
     page, request = list_page(clerk, "accounts.user")
-    assert [_reader(page, column)(buyer) for column in page.get_list_display(request)][:3] == [MASKED, None, MASKED]
+    assert [_reader(column)(buyer) for column in page.get_list_display(request)][:3] == [MASKED, None, MASKED]
 
     accounts = "/admin/accounts/user/"
     assert [client.get(accounts, {"q": q}).context["cl"].result_count for q in ("1380013", NUMBER)] == [0, 1]

@@ -1,5 +1,6 @@
 """Takes goods to any stage of the cycle, through the real commands."""
 
+from dataclasses import replace
 from datetime import timedelta
 from decimal import Decimal
 
@@ -14,7 +15,7 @@ from apps.core import clock
 from apps.orders import commands as orders
 from apps.wallets.models import Wallet
 from tests.factories import SkuFactory, WarehouseFactory, funded_buyer, superuser
-from tests.helpers import by, fresh, run_jobs, with_consent
+from tests.helpers import by, fresh, run_jobs
 from tests.worlds import built_once
 
 ADDRESS = {
@@ -70,10 +71,15 @@ def draft_activity(quantity=100, supply=None, starts_in=timedelta(), **rules):
     return fresh(activity)
 
 
+def publish(activity):
+    """As if inside another command, so that goods which cannot be shipped wait for no second person."""
+    activities.publish_activity(replace(root(), concerns=[]), activity)
+
+
 @built_once
 def batch_on_sale(quantity=100, **options):
     activity = draft_activity(quantity, **options)
-    with_consent(activities.publish_activity, root(), activity)
+    publish(activity)
     return activity.batches.get()
 
 

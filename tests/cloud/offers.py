@@ -10,7 +10,7 @@ from apps.places.pickup_points import hours
 from apps.places.pickup_points.commands import enable_pickup_point
 from tests.cloud import cycle
 from tests.factories import SkuFactory
-from tests.helpers import by, fresh, with_consent
+from tests.helpers import by, fresh
 from tests.worlds import built_once
 
 PICKUP_DAYS = 7
@@ -53,7 +53,7 @@ def draft_with_choices(quantity=100, points=None, freight=("8.00", "2.00"), **op
 
 
 def published(activity):
-    with_consent(activities.publish_activity, cycle.root(), activity)
+    cycle.publish(activity)
     return activity.batches.get()
 
 

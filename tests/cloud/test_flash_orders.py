@@ -2,7 +2,6 @@ from datetime import timedelta
 
 import pytest
 
-from apps.cloud.activities.commands import publish_activity
 from apps.cloud.purchases import commands
 from apps.cloud.purchases.models import Purchase, UserQuota
 from apps.core import clock
@@ -12,7 +11,7 @@ from apps.core.switches.state import forget_switches
 from apps.orders import commands as orders
 from tests.cloud import cycle
 from tests.factories import BuyerFactory, SkuFactory, funded_buyer, staff
-from tests.helpers import Api, assert_consistent, by, corrupt, everything, fresh, refused, statements, with_consent
+from tests.helpers import Api, assert_consistent, by, corrupt, everything, fresh, refused, statements
 
 pytestmark = pytest.mark.django_db
 
@@ -152,7 +151,7 @@ def test_another_buyers_order_does_not_exist():
 def test_a_sale_can_require_a_verified_phone(db):
     activity, buyer = cycle.draft_activity(), BuyerFactory(phone="13800138000")
     corrupt(activity, requires_verified_phone=True)
-    with_consent(publish_activity, cycle.root(), activity)
+    cycle.publish(activity)
     api, batch = Api(buyer), activity.batches.get()
     wanted = {"activity_sku_id": batch.activity_sku_id, "quantity": 1}
     assert api.post("cloud/confirmations", wanted).json()["code"] == "PHONE_REQUIRED"

@@ -106,6 +106,9 @@ def test_every_menu_path_is_in_its_readers_sidebar(name):
     sidebar = signed_in(reader, "zh-hans").get(url).context["sidebar_navigation"]
     with translation.override("zh-hans"):
         offered = {(str(group.get("title")), str(item["title"])) for group in sidebar for item in group["items"]}
+        if name != MERCHANT:
+            everything = signed_in(reader, "zh-hans").get("/admin/all/").context["groups"]
+            offered |= {("全部记录", str(item["title"])) for _title, items in everything for item in items}
     assert set(MENU_PATH.findall(source(name))) - offered == set()
 
 

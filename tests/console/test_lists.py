@@ -96,7 +96,7 @@ def test_tabs_count_within_the_filters_and_a_queue_has_its_own_while_it_is_open(
 
     assert tabs("q=脐橙&status__exact=shipped") == [
         ("All", "2", False),
-        ("To ship", "1", False),
+        ("To be shipped", "1", False),
         ("Shipped", "1", True),
     ]
     from_the_queue = "status=pending_shipment&refund_status__in=none,partial"
@@ -123,7 +123,7 @@ def test_a_drop_down_offers_only_what_the_reader_may_see(orders):
 def test_chosen_columns_stay_for_that_person_until_they_are_reset(orders, operator):
     usual = headers(operator)
     operator.post(f"{ORDERS}views/", {"columns": ["receiver_address", "pay_amount", "user__password", "note_x"]})
-    assert headers(operator) == ["Goods", "Amount to pay", "Address"]
+    assert headers(operator) == ["Goods", "Amount due", "Delivery address"]
     assert headers(signed_in(staff("operator"))) == usual
     operator.post(f"{ORDERS}views/", {"forget": "", "columns": "pay_amount"})
     assert headers(operator) == usual
@@ -167,14 +167,15 @@ def test_an_export_has_the_goods_and_the_address_and_masks_what_the_record_masks
     assert "****" in cells["receiver_phone"]
 
 
-def test_an_order_past_its_shipping_day_is_overdue_on_the_home_page(orders, operator):
+def test_an_order_past_its_shipping_day_is_overdue_on_the_home_page(orders):
+    operator = signed_in(staff("warehouse"))
     Order.objects.filter(pk=orders[0].pk).update(ship_due_at=F("created_at"))
     home = operator.get("/admin/").context
     assert {tile.label: tile.figure for tile in home["tiles"]} == {
         "Sales today": "¥62.00",
         "Orders to ship": "2",
         "Parcels to send": "0",
-        "Overdue": "1",
+        "Overdue work": "1",
     }
     assert [name for name, _heading, _queues in home["urgencies"]] == ["overdue", "buyer_waits"]
     assert list(operator.get(home["urgencies"][0][2][0]["url"]).context["cl"].result_list) == orders[:1]

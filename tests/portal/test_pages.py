@@ -86,7 +86,7 @@ def test_a_new_merchant_is_led_through_its_first_steps():
     manager = colleague()
     portal = signed_in(manager)
     sku = SkuFactory(product__merchant=manager.merchant)
-    assert [done for *_step, done in portal.get("/merchant/").context["first_steps"]] == [False, False, True, False]
+    assert [done for *_step, done in portal.get("/merchant/").context["first_steps"]] == [False, False]
     assert waiting(portal) == {"On sale but out of stock": 1}
     run(portal, adjust_stock, sku, change=5, reason="Picked")
     assert (portal.get("/merchant/").context["first_steps"], waiting(portal)) == ([], {})

@@ -81,7 +81,7 @@ def command_view(model_admin: "RecordAdmin", request: HttpRequest, code: str, pk
     if "figures" in request.GET:
         return JsonResponse({"figures": foretell(command, form)})
     hidden = RequestForm(request.POST) if posted else RequestForm.new(row)
-    is_stale = False
+    must_reopen = False
     if posted and form.is_valid():
         try:
             return _run(request, command, row, form, hidden, back)
@@ -89,15 +89,17 @@ def command_view(model_admin: "RecordAdmin", request: HttpRequest, code: str, pk
             page = tell_waiting(request, waiting)
             return redirect(_next_url(request) or page or back)
         except errors.BusinessError as error:
-            is_stale = bool(row) and error.code == errors.version_conflict().code
+            conflict = errors.version_conflict()
+            is_stale = bool(row) and error.message == conflict.message
             form.add_error(None, _what_changed(model_admin, request, row, form) if is_stale else error.message)
             if is_stale and not form.prefill:
                 hidden = RequestForm.new(row)
+            else:
+                must_reopen = error.code == conflict.code
 
     _use_search_widgets(request, form)
     dialog = {"command": command, "form": form, "hidden": hidden, "back": back, "title": command.label}
-    dialog["must_reopen"] = is_stale and form.prefill
-    dialog["foretold"] = foretell(command, form)
+    dialog |= {"must_reopen": must_reopen, "foretold": foretell(command, form)}
     if row and not form.page:
         return model_admin.record_page(request, row, dialog)
     context = {**model_admin.page_context(request, row), **dialog}

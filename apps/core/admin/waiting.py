@@ -1,5 +1,6 @@
-"""A person's queues, counted."""
+"""The queues of a site, counted in one statement."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django.contrib.admin import AdminSite
@@ -9,21 +10,16 @@ from django.utils.http import urlencode
 from apps.core.admin.lists import ListAdmin
 from apps.core.display import admin_url
 from apps.core.large_tables import count_each, shown_count
+from apps.core.lists.queues import Queue
 
 
-def work_queues(request: HttpRequest, site: AdminSite, *, second_person: bool = False) -> list[dict[str, Any]]:
-    """The most urgent first. A queue of failures or of overdue work is left out while it is empty."""
+def counted_queues(request: HttpRequest, site: AdminSite, is_wanted: Callable[[Queue], bool]) -> list[dict[str, Any]]:
+    """Of the lists that this person may open, the most urgent first. A queue of failures is left out while empty."""
     pages = [page for page in site._registry.values() if isinstance(page, ListAdmin)]
-    theirs = [
-        (page, queue)
-        for page in pages
-        for queue in page.queues
-        if (queue.second_person or not second_person)
-        and request.user.has_perm(queue.perm)
-        and page.has_view_permission(request)
-    ]
-    theirs.sort(key=lambda pair: pair[1].urgency, reverse=True)
-    counts = count_each([page.get_queryset(request).filter(queue.condition()) for page, queue in theirs])
+    wanted = [(page, queue) for page in pages for queue in page.queues if is_wanted(queue)]
+    wanted = [(page, queue) for page, queue in wanted if page.has_view_permission(request)]
+    wanted.sort(key=lambda pair: pair[1].urgency, reverse=True)
+    counts = count_each([page.get_queryset(request).filter(queue.condition()) for page, queue in wanted])
     return [
         {
             "label": queue.label,
@@ -33,6 +29,6 @@ def work_queues(request: HttpRequest, site: AdminSite, *, second_person: bool = 
             "model": page.opts.label,
             "queue": queue,
         }
-        for (page, queue), count in zip(theirs, counts, strict=True)
-        if count or not (queue.alarm or queue.overdue)
+        for (page, queue), count in zip(wanted, counts, strict=True)
+        if count or not queue.alarm
     ]

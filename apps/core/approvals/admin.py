@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.core import display, phones
 from apps.core.admin import Queue, RecordAdmin
 from apps.core.admin.timeline import OTHER_OPERATIONS, operation_label
-from apps.core.admin.waiting import work_queues
+from apps.core.admin.waiting import counted_queues
 from apps.core.approvals.filing import REQUESTED
 from apps.core.approvals.models import REVIEW, Approval
 from apps.core.commands import COMMANDS
@@ -53,5 +53,7 @@ class ApprovalAdmin(RecordAdmin):
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
         """With the reviews that have records of their own, so that a reviewer has one place to start from."""
-        others = work_queues(request, self.admin_site, second_person=True)
+        others = counted_queues(
+            request, self.admin_site, lambda queue: queue.second_person and request.user.has_perm(queue.perm)
+        )
         return super().changelist_view(request, {"others": [tile for tile in others if tile["count"]]})

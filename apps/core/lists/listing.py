@@ -25,7 +25,7 @@ class RecordList(ChangeList):
 
     def get_filters_params(self, params: Any = None) -> dict[str, Any]:
         """Those that are left to Django."""
-        own = (*self.tab.query, *(PERIOD if self.model_admin.dated_by else ()), COLUMNS, ADD_UP)
+        own = (*self.tab.parameters, *(PERIOD if self.model_admin.dated_by else ()), COLUMNS, ADD_UP)
         return {name: values for name, values in super().get_filters_params(params).items() if name not in own}
 
     def get_queryset(self, request: HttpRequest, exclude_parameters: Any = None) -> QuerySet:

@@ -21,7 +21,7 @@ class Queue:
     alarm: bool = False
     # Past its deadline.
     overdue: bool = False
-    # Its count is among today's figures, at the top of the home page.
+    # Its count is among today's figures, at the top of the home page, for all who may see its list.
     leads_home: bool = False
     # A buyer has paid or asked, and waits for this.
     buyer_waits: bool = False

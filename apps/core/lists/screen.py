@@ -63,9 +63,9 @@ class ListScreen:
             return []
         counts = count_each([self.listed.of_every_tab.filter(tab.condition) for tab in tabs])
         return [
-            Link(tab.label, self._url(tab.query, opened.query), tab is opened, shown_count(count))
+            Link(tab.label, self._url(tab.parameters, opened.parameters), tab is opened, shown_count(count))
             for tab, count in zip(tabs, counts, strict=True)
-            if count or tab is opened or not tab.query
+            if count or tab is opened or not tab.parameters
         ]
 
     @property
@@ -86,16 +86,18 @@ class ListScreen:
         """The parameters that have no control in the filter form."""
         controls = {SEARCH_VAR, ADD_UP, *PERIOD, *(spec.parameter_name for spec in self.listed.filter_specs)}
         parameters = self.listed.filter_params.items()
-        kept = [(name, values) for name, values in parameters if name not in controls or name in self.listed.tab.query]
+        kept = [
+            (name, values) for name, values in parameters if name not in controls or name in self.listed.tab.parameters
+        ]
         return [(name, value) for name, values in kept for value in values]
 
     @property
     def is_narrowed_by_link(self) -> bool:
-        return any(name not in (*self.listed.tab.query, COLUMNS, ORDER_VAR) for name, _value in self.kept)
+        return any(name not in (*self.listed.tab.parameters, COLUMNS, ORDER_VAR) for name, _value in self.kept)
 
     @property
     def is_filtered(self) -> bool:
-        return bool(self.listed.filter_params.keys() - {*self.listed.tab.query, COLUMNS, ORDER_VAR, ADD_UP})
+        return bool(self.listed.filter_params.keys() - {*self.listed.tab.parameters, COLUMNS, ORDER_VAR, ADD_UP})
 
     @property
     def search_hint(self) -> str:

@@ -332,7 +332,7 @@ def test_accepting_its_charges_empties_the_merchants_queue_until_the_next_charge
     client = signed_in(clerk)
 
     def waiting():
-        return client.get("/merchant/payables/payable/").context["queues"][0]["count"]
+        return sum(each["count"] for each in client.get("/merchant/").context["queues"] if "/payable/" in each["url"])
 
     with refused("ILLEGAL_STATE"):
         commands.accept_charges(by(clerk), payable)
