@@ -67,7 +67,7 @@ class MerchantAdmin(MasterAdmin):
 @admin.register(User)
 class UserAdmin(RecordAdmin):
     list_display = ("username", "name", "phone", "kind", "merchant", "is_active", "last_login")
-    list_filter = ("kind", "is_active")
+    list_filter = ("kind", "is_active", "date_joined")
     search_fields = ("username", "name", "=phone")
     sections = ((_("Details"), ("username", "name", "phone", "kind", "roles", "two_step", "is_active")),)
     record_template = "accounts/user.html"

@@ -151,6 +151,8 @@ def in_bulk(stage: Stage, shop: Shop) -> Story:
 
 
 def waiting(stage: Stage, shop: Shop) -> Story:
+    yield stage.day(-4)
+    shop.buy(stage.buyers[7], {shop.flour.pk: 1})  # Past its shipping day by now.
     yield stage.day(-2)
     by, buyer = stage.by, stage.buyers[0]
     shop.buy(stage.buyers[5], {shop.pears.pk: 2, shop.flour.pk: 1})

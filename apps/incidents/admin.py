@@ -49,7 +49,7 @@ def _impact_cells(request: HttpRequest, impact: Impact, buyers: dict[int, User])
 
 @admin.register(Incident)
 class IncidentAdmin(RecordAdmin):
-    list_display = ("event_no", "target_name", "kind", "severity", "sla_due_at", "owner_type", "status")
+    list_display = ("event_no", "kind", "target_name", "severity", "sla_due_at", "owner_type", "status")
     list_filter = ("status", "severity", "owner_type", "event_type")
     list_select_related = ("event_type",)
     search_fields = ("event_no", "target_name", "reason", "impacts__target_name")

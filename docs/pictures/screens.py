@@ -33,8 +33,10 @@ class Desk:
         return self._follow(self.page.locator("a.fc-tile-busy", has_text=label))
 
     def menu(self, group: str, item: str) -> Self:
-        self.page.locator(".fc-menu summary", has_text=re.compile(f"^{group}chevron_right")).click()
-        return self._follow(self.page.locator(".fc-menu details[open] a").filter(has=self._text(item)))
+        """By way of "All records", since a person with many roles may lack the item in their sidebar."""
+        self.page.goto("/admin/all/")
+        section = self.page.locator("#content section").filter(has=self.page.get_by_role("heading", name=group))
+        return self._follow(section.get_by_role("link", name=item, exact=True))
 
     def row(self, *texts: str) -> Self:
         """Opens the list's first record whose row has all the texts."""
@@ -44,7 +46,7 @@ class Desk:
         return self._follow(rows.locator("th a"))
 
     def press(self, label: str) -> Self:
-        return self._follow(self.page.locator("#main").get_by_role("link", name=label, exact=True))
+        return self._follow(self.page.locator("#main").get_by_role("link", name=label, exact=True, include_hidden=True))
 
     def search(self, number: str) -> Self:
         box = self.page.locator(".fc-find input")
@@ -74,6 +76,8 @@ class Desk:
         return self.page.get_by_text(text, exact=True)
 
     def _follow(self, links: Locator) -> Self:
+        if links.count() and not links.first.is_visible():
+            links.first.locator("xpath=ancestor::details[1]/summary").click()
         with self.page.expect_navigation():
             links.first.click()
         return self

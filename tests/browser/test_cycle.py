@@ -38,6 +38,9 @@ def test_one_lot_of_goods_from_its_sale_to_buyback(new_page):
     admin.press("发布")
     expect(admin.page.get_by_text("3,040.00").first).to_be_visible()
     admin.confirm()
+    reviewer.open_queue("待复核的申请")
+    expect(reviewer.page.get_by_text("买家将拿不到货")).to_be_visible()
+    reviewer.run("同意")
     time.advance(hours=1)
 
     # Flash orders: one cancelled, one left to lapse, two paid. One buyer chooses, one does not.
@@ -93,5 +96,8 @@ def test_one_lot_of_goods_from_its_sale_to_buyback(new_page):
     assert [buyer.get("wallet")["balance"] for buyer in (first, second)] == ["3200.00", "3100.00"]
     assert {row["ledger_type"] for row in second.get("cloud/ledger")} == {"principal", "profit", "buyback"}
     admin.open_list("SKU")
-    expect(admin.page.locator("#result_list tr", has_text="（回购）").locator(".field-stock")).to_have_text("12")
+    admin.page.get_by_role("link", name="二次零售与回购商品").click()
+    expect(
+        admin.page.locator("#result_list tr", has_text="（回购）").get_by_role("cell", name="12", exact=True)
+    ).to_be_visible()
     assert_consistent()

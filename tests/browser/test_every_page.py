@@ -1,5 +1,7 @@
 """Each demo role follows every entry of its menus. One browser profile serves all, so static files load once."""
 
+import re
+
 import pytest
 from django.urls import resolve
 
@@ -64,10 +66,7 @@ def test_every_page_opens_for_each_demo_role_without_an_error_a_clipped_control_
     def visit(address):
         assert page.goto(address).status == 200, (username, address)
         problems.extend((address, "clipped", name) for name in page.evaluate(CLIPPED))
-        if (
-            resolve(address.partition("?")[0]).url_name.endswith("_record")
-            and len(green := page.evaluate(HIGHLIGHTED)) > 1
-        ):
+        if re.search(r"/\d+/$", address) and len(green := page.evaluate(HIGHLIGHTED)) > 1:
             problems.append((address, "highlighted", green))
 
     for username, site in SITES.items():

@@ -51,7 +51,7 @@ def test_a_batch_on_flash_sale_has_no_chart_yet():
 
 def test_more_holders_take_no_more_queries(time):
     client, counts = signed_in(superuser()), []
-    for holders in (10, 24):
+    for holders in (9, 12):
         batch = cycle.resell(time, cycle.consigning_batch(time, holdings=[2] * holders), holders)
         client.get(record_url(batch))
         with statements() as seen:

@@ -31,7 +31,6 @@ from tests.helpers import (
     signed_in,
 )
 from tests.orders import shop
-from tests.sweeps import one_of_each
 from tests.worlds import built_once
 
 
@@ -188,7 +187,8 @@ def test_after_the_final_node_a_refund_is_the_platforms_loss(time, batch):
     assert_consistent()
 
 
-@pytest.mark.parametrize("seed", one_of_each(range(3), type))
+@pytest.mark.soak
+@pytest.mark.parametrize("seed", range(3))
 def test_any_mix_of_sales_and_refunds_stays_consistent_to_the_end(time, seed):
     batches, dice, buyer = two_batches(time, [2, 3], [7, 1, 4]), random.Random(seed), funded_buyer()
     resales = Order.objects.filter(business_type="cloud_resale").order_by("pk")

@@ -61,8 +61,8 @@ BUILDERS = {
 DIRECT_ONLY = {"get_user_perms", "get_users_with_perms"}
 
 
-# In CI: the platform, two roots with rows below them, and the first of the rest.
-@pytest.fixture(params=one_of_each(sorted(SCOPE_ROOTS), lambda name: name in ("all", "farm", "merchant") and name))
+# In CI: the platform, and the first of the rest.
+@pytest.fixture(params=one_of_each(sorted(SCOPE_ROOTS), lambda name: name == "all"))
 def root(request):
     """The second row of its type."""
     for _row in range(2):

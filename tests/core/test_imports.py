@@ -25,6 +25,7 @@ from tests.factories import FarmFactory, MerchantFactory, staff, superuser
 from tests.helpers import Api, assert_consistent, by, record_url, refused, run_jobs, signed_in, submit
 from tests.imports import KEY, imported, preview, problems
 from tests.overseas.site import Site
+from tests.sweeps import one_of_each
 
 pytestmark = pytest.mark.django_db
 PRODUCTS = "商户,商品名称,单位,规格,售价,条码,库存\n果园,=1+1,箱,5 斤,39.90,007,12\n果园,=1+1,箱,10 斤,69.9,,\n"
@@ -35,7 +36,7 @@ def orchard():
     return MerchantFactory(name="果园")
 
 
-@pytest.mark.parametrize("language", ["zh-hans", "en"])
+@pytest.mark.parametrize("language", one_of_each(["zh-hans", "en"], type))
 @pytest.mark.parametrize("label", SHEETS)
 def test_every_sheet_has_a_page_and_a_template_that_it_can_read(label, language):
     client, address = signed_in(superuser(), language), f"/admin/core/operation/import/{label}/"

@@ -195,7 +195,7 @@ def test_a_due_date_is_a_day_in_beijing(batch, hand):
         with clock.at(moment):
             run_jobs()
             queues = {tile["label"]: tile["count"] for tile in signed_in(operator).get("/admin/").context["queues"]}
-            assert queues["Overdue field tasks"] == late
+            assert queues.get("Overdue field tasks", 0) == late
     assert {hand.pk, operator.pk} <= set(told("task.overdue"))
     assert report(hand, job).status_code == 200, "running late does not outdate a draft"
 

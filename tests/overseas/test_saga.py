@@ -54,8 +54,14 @@ def stuck(site, pallet, target):
     return pallet.moves.latest("pk")
 
 
-@pytest.mark.parametrize("error", [Killed, ConnectionError])
-@pytest.mark.parametrize("when", ["before", "after"])
+@pytest.mark.parametrize(
+    ("when", "error"),
+    [
+        ("before", ConnectionError),
+        ("after", Killed),
+        *(pytest.param(*rest, marks=pytest.mark.soak) for rest in (("before", Killed), ("after", ConnectionError))),
+    ],
+)
 @pytest.mark.parametrize("step", [1, 2, 3, 4])
 def test_a_fault_at_any_step_ends_consistent(site, time, monkeypatch, step, when, error):
     pallet = site.received()

@@ -40,7 +40,7 @@ def test_a_merchant_finds_nothing_of_another_nor_of_holders_buyers_or_the_platfo
     visited = list(walk(viewer, PAGES))
     assert leaks(visited, secrets) == []
     opened = [url for url, status, _text in visited if status == 200]
-    for kind in ("/export/", "/file/", "/do/", "?choices=", "/autocomplete/", "/change/", "status__exact="):
+    for kind in ("/export/", "/file/", "/do/", "?choices=", "/autocomplete/", "/change/", "?status="):
         assert any(kind in url for url in opened), kind
     assert [url for url, status, _text in visited if status not in (200, 302, 403, 404, 405)] == []
     assert [url for url, _status, text in visited if re.search(r'object \(\d+\)|href="/admin/', text)] == []
@@ -101,7 +101,8 @@ def test_the_portal_offers_every_command_that_a_manager_may_run():
     for_staff = [command for command in COMMANDS.values() if command.perm not in (BUYER, SIGNED_IN, SYSTEM)]
     allowed = {command.code for command in for_staff if command.in_admin and command.permits(manager)}
     offered = {command.code for page in PAGES for command in page.commands}
-    assert allowed - offered == {"ACCOUNT_RELEASE_PHONE"}  # Only buyers have a verified phone.
+    # Only buyers have a verified phone, and a manager adds a login on the list of staff.
+    assert allowed - offered == {"ACCOUNT_RELEASE_PHONE", "MERCHANT_ADD_LOGIN"}
     assert [command.code for page in PAGES for command in page.commands if not command.permits(manager)] == []
 
 

@@ -37,7 +37,7 @@ class Texts(HTMLParser):
         classes = set((dict(attrs).get("class") or "").split())
         if tag in ("script", "style", "select", "textarea") or "material-symbols-outlined" in classes:
             kind = "skipped"
-        elif tag == "td" or (any(name.startswith("field-") for name in classes) and tag == "th"):
+        elif tag == "td" or ("scope", "row") in attrs:
             kind = "cell"
         else:
             kind = "label" if tag in LABEL_TAGS or classes & LABEL_CLASSES else ""

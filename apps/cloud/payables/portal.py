@@ -19,7 +19,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.cloud.payables.commands import accept_charges, dispute_payable
 from apps.cloud.payables.models import Adjustment, Charge, Payable, Statement, StatementItem
 from apps.core import charts
-from apps.core.admin import MerchantPage, Queue, merchant_page
+from apps.core.admin import MerchantPage, Queue, merchant_page, through
 from apps.core.display import admin_url
 from apps.core.spreadsheets.writing import download
 from apps.core.types.money import ZERO
@@ -101,11 +101,13 @@ class PayablePage(MerchantPage):
 
 @merchant_page(Charge)
 class ChargePage(MerchantPage):
-    list_display = ("charge_no", "payable", "kind", "amount", "effect", "reason", "created_at")
+    list_display = ("charge_no", "goods", "payable", "kind", "amount", "effect", "reason", "created_at")
     search_fields = ("=charge_no", "=payable__ledger_no")
     totals = ("amount",)
     exported = list_display
     sections = ((_("Details"), list_display[1:]),)
+
+    goods = through("payable__goods", _("goods"))
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         review = Adjustment.objects.filter(charge=OuterRef("pk")).values("status")

@@ -14,7 +14,7 @@ from apps.core.lists.queues import Queue
 
 
 def counted_queues(request: HttpRequest, site: AdminSite, is_wanted: Callable[[Queue], bool]) -> list[dict[str, Any]]:
-    """Of the lists that this person may open, the most urgent first. A queue of failures is left out while empty."""
+    """Of the lists that this person may open, by urgency. Empty ones of failures or overdue work stay out."""
     pages = [page for page in site._registry.values() if isinstance(page, ListAdmin)]
     wanted = [(page, queue) for page in pages for queue in page.queues if is_wanted(queue)]
     wanted = [(page, queue) for page, queue in wanted if page.has_view_permission(request)]
@@ -30,5 +30,5 @@ def counted_queues(request: HttpRequest, site: AdminSite, is_wanted: Callable[[Q
             "queue": queue,
         }
         for (page, queue), count in zip(wanted, counts, strict=True)
-        if count or not queue.alarm
+        if count or not (queue.alarm or queue.overdue)
     ]

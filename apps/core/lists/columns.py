@@ -87,7 +87,9 @@ class Columns:
     def picture_of(self, row: Any) -> str:
         return str((self.pictured_by and _follow(row, self.pictured_by)) or "")
 
-    def cells(self, request: HttpRequest, rows: Sequence[Any], names: Sequence[str]) -> list[list[Any]]:
+    def cells(
+        self, request: HttpRequest, rows: Sequence[Any], names: Sequence[str], *, pictured: bool = False
+    ) -> list[list[Any]]:
         """The first of each row leads to its record."""
         lead = self.column(request, names[0], linked=False)
         others = [self.column(request, name) for name in names[1:]]
@@ -102,7 +104,7 @@ class Columns:
         def first(row: Any) -> str:
             return format_html(
                 '<div class="fc-lead">{}<div>{}{}</div></div>',
-                display.thumbnail(picture) if (picture := self.picture_of(row)).startswith("/") else "",
+                display.thumbnail(picture) if pictured and (picture := self.picture_of(row)).startswith("/") else "",
                 display.link(request, self.model, row.pk, lead(row)),
                 format_html("<small>{}</small>", getattr(row, self.number_column)) if with_number else "",
             )

@@ -19,7 +19,7 @@ class Queue:
     lookups: dict[str, str]
     # Failures: shown only while there are any.
     alarm: bool = False
-    # Past its deadline.
+    # Past its deadline. Like failures, shown only while there are any.
     overdue: bool = False
     # Its count is among today's figures, at the top of the home page, for all who may see its list.
     leads_home: bool = False

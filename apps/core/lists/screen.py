@@ -149,7 +149,7 @@ class ListScreen:
     def rows(self) -> list[tuple[list[tuple[Any, bool]], list[Any]]]:
         """Each row's cells, with whether they are figures, and its buttons."""
         rows, figures = list(self.listed.result_list), [header.is_figure for header in self.headers]
-        cells = self.page.cells(self.request, rows, self.chosen)
+        cells = self.page.cells(self.request, rows, self.chosen, pictured=True)
         return [
             (list(zip(each, figures, strict=True)), self.page.buttons_in_list(self.request, row))
             for row, each in zip(rows, cells, strict=True)

@@ -19,5 +19,5 @@ class Tab:
 
 def open_tab(tabs: Sequence[Tab], given: Mapping[str, list[str]]) -> Tab:
     """The one that accounts for most of the given parameters."""
-    fitting = [tab for tab in tabs if all(given.get(name) == [value] for name, value in tab.parameters.items())]
+    fitting = [tab for tab in tabs if all(given.get(name, [""]) == [value] for name, value in tab.parameters.items())]
     return max(fitting, key=lambda tab: len(tab.parameters))

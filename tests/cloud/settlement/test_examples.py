@@ -12,6 +12,7 @@ from apps.cloud.settlement.rules import TYPES
 from tests.cloud import cycle
 from tests.helpers import assert_consistent, fresh
 from tests.orders import shop
+from tests.sweeps import one_of_each
 
 CASES_FILE = Path(__file__).with_name("cases.json")
 CASES = json.loads(CASES_FILE.read_text())
@@ -86,7 +87,11 @@ def refund(time, batch, quantity, amount):
     time.advance()
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
+def kind_of(case):
+    return case["settlement_mode"], any("refunded" in event for event in case["events"])
+
+
+@pytest.mark.parametrize("case", one_of_each(CASES, kind_of), ids=lambda case: case["name"])
 def test_real_settlement_pays_the_same(time, case):
     terms = {name: case[name] for name in ("settlement_mode", "user_profit_rate", "buyback_rate")}
     batch = cycle.consigning_batch(time, case["holdings"], activity_unit_price=Decimal(case["unit_price"]), **terms)

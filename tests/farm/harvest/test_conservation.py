@@ -87,9 +87,12 @@ def shed():
     return batch, season.shop_sku()
 
 
-@settings(max_examples=25, deadline=None, suppress_health_check=list(HealthCheck))
-@given(st.lists(steps, min_size=6, max_size=14))
-def test_output_is_conserved(shed, script):
+def test_output_is_conserved(shed, exhaustive):
+    examples = settings(max_examples=40 if exhaustive else 6, deadline=None, suppress_health_check=list(HealthCheck))
+    examples(given(script=st.lists(steps, min_size=6, max_size=14))(assert_conserved))(shed)
+
+
+def assert_conserved(shed, script):
     with transaction.atomic():
         model = Shed(*shed)
         for step, amount, index in script:
