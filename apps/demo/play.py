@@ -38,6 +38,7 @@ ACCOUNTS = (
     "pda",
     "buyer",
     "support",
+    "farm",
     "desk",
     "desk2",
 )

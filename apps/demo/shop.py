@@ -1,5 +1,6 @@
 """Shop orders from the cart to the merchant's money, and refunds of every kind."""
 
+from datetime import timedelta
 from decimal import Decimal
 from typing import Any
 
@@ -162,3 +163,5 @@ def waiting(stage: Stage, shop: Shop) -> Story:
     commands.set_cart_quantity(by(buyer), commands.add_to_cart(by(buyer), sku_id=shop.dates.pk, quantity=1), quantity=2)
     commands.add_to_cart(by(buyer), sku_id=shop.flour.pk, quantity=1)
     commands.remove_from_cart(by(buyer), sku_ids=[shop.flour.pk])
+    yield stage.today - timedelta(minutes=10)
+    shop.buy(stage.buyers[8], {shop.pears.pk: 1})

@@ -40,7 +40,7 @@ def test_one_lot_of_goods_from_its_sale_to_buyback(new_page):
     admin.confirm()
     reviewer.open_queue("待复核的申请")
     expect(reviewer.page.get_by_text("买家将拿不到货")).to_be_visible()
-    reviewer.run("同意")
+    reviewer.run("同意并执行")
     time.advance(hours=1)
 
     # Flash orders: one cancelled, one left to lapse, two paid. One buyer chooses, one does not.

@@ -105,6 +105,7 @@ def test_a_killed_database_is_a_clear_503_and_loses_nothing(stack, business):
     assert "running" not in {fresh(run).status for run in runs}
 
 
+@pytest.mark.soak
 def test_two_beats_that_started_together_share_one_schedule(stack, business):
     assert set(PeriodicTask.objects.filter(task="fengcang.run_job").values_list("name", flat=True)) == set(JOBS)
     assert not IntervalSchedule.objects.values("every").annotate(n=Count("pk")).filter(n__gt=1)

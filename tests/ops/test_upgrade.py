@@ -105,6 +105,7 @@ def test_the_entrances_stay_closed_until_an_upgrade_is_verified(release):
         assert fact in page
 
 
+@pytest.mark.soak
 def test_a_change_to_what_exists_waits_for_fitting_rows_and_empty_queues(release):
     release.add(NEW_TABLE)
     call_command("migrate", verbosity=0)
@@ -126,6 +127,7 @@ def test_a_change_to_what_exists_waits_for_fitting_rows_and_empty_queues(release
     assert off() == set()
 
 
+@pytest.mark.soak
 def test_a_rollback_closes_and_drains_but_deletes_nothing(release):
     release.add(NEW_TABLE)
     release.add('AddField("Note", "more", IntegerField(null=True))')

@@ -56,7 +56,10 @@ WRONG_RULES = [
 ]
 
 
-@pytest.mark.parametrize(("owner", "name", "bug", "lines", "figures"), WRONG_RULES, ids=[row[1] for row in WRONG_RULES])
+@pytest.mark.parametrize(
+    ("owner", "name", "bug", "lines", "figures"),
+    [pytest.param(*row, id=row[1], marks=() if row is WRONG_RULES[0] else pytest.mark.soak) for row in WRONG_RULES],
+)
 def test_only_the_model_sees_a_wrong_rule(monkeypatch, owner, name, bug, lines, figures):
     """`verify` recomputes with the product's own rules, so it agrees with them."""
     monkeypatch.setattr(owner, name, bug)
@@ -66,6 +69,7 @@ def test_only_the_model_sees_a_wrong_rule(monkeypatch, owner, name, bug, lines, 
     assert_consistent()
 
 
+@pytest.mark.soak
 def test_only_the_model_sees_damaged_goods_offered_as_sound(monkeypatch):
     def change(ctx, position, kind, number="", real=ledger.move_position_stock, **changes):
         if kind == "POST":
@@ -103,6 +107,7 @@ def test_events_that_a_dead_worker_holds_for_ever(monkeypatch):
     assert str(caught(("land",))).startswith("work is stuck")
 
 
+@pytest.mark.soak
 def test_a_move_that_is_never_resumed(monkeypatch):
     monkeypatch.setattr(saga, "resume", lambda ctx, move: None)
     monkeypatch.setattr(request, "PATIENCE_SECONDS", 0)

@@ -57,7 +57,8 @@ def list_tools(request: HttpRequest, listed: Any) -> dict[str, Any]:
     tools: dict[str, Any] = {"import_button": import_button(request, listed.model), "query": request.GET.urlencode()}
     if listed.result_count:
         own = [command for command in COMMANDS.values() if command.model is listed.model]
-        tools["bulk_commands"] = [command for command in own if bulk_commands.offered_in_bulk(command, request.user)]
+        own = [command for command in own if bulk_commands.offered_in_bulk(command, request.user)]
+        tools["bulk_commands"] = [command for command in own if any(map(command.applies_to, listed.result_list))]
         if listed.model_admin.exported and commands.start_export.permits(request.user):
             tools |= {"export_url": page_url(request, "export", listed.opts.label_lower), "hidden": RequestForm.new()}
     return tools

@@ -11,6 +11,7 @@ from unfold.widgets import UnfoldAdminSelectWidget
 
 from apps.core import display
 from apps.core.admin import MasterAdmin, Queue
+from apps.core.admin.buttons import Button
 from apps.core.admin.neighbours import Table
 from apps.core.scopes.filter import scoped
 from apps.core.types.ids import is_id
@@ -108,6 +109,12 @@ class StockPalletAdmin(LabelledAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         return queries.surveyed(super().get_queryset(request))
+
+    def record_buttons(self, request: HttpRequest, row: StockPallet) -> list[Button]:
+        """The page says why a pallet cannot be moved."""
+        moving = display.admin_url(self, "command", row.pk, "OS_MOVE")
+        can_move = all(state.can_move for state in queries.states([row]))
+        return [button for button in super().record_buttons(request, row) if can_move or button.url != moving]
 
     def record_context(self, request: HttpRequest, row: StockPallet) -> dict[str, Any]:
         return {
