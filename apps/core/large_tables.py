@@ -63,7 +63,9 @@ class BoundedPaginator(Paginator):
 
 def search(rows: QuerySet, search_fields: Any, text: str) -> QuerySet:
     """What Django's admin search finds. Each field is asked alone, because an OR across joins can use no index."""
-    for word in dict.fromkeys(smart_split(text)):
+    # A name as pages show it, such as "Oranges / 5 kg", has its parts in several fields.
+    words = [word for word in smart_split(text) if word not in ("/", "·")]
+    for word in dict.fromkeys(words or smart_split(text)):
         quoted = word[0] in "\"'" and word[0] == word[-1]
         value = unescape_string_literal(word) if quoted else word
         matches = [match for field in search_fields if (match := _match(rows, field, value))]

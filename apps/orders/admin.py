@@ -1,12 +1,14 @@
+from decimal import Decimal
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Q, QuerySet, Sum
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from apps.core.admin import MasterAdmin, Queue, RecordAdmin
 from apps.core.lists.queues import NOW
+from apps.core.types.money import ZERO
 from apps.orders.bulk_review import ReviewedInBulk
 from apps.orders.models import AfterSale, AfterSaleLine, Coupon, GroupOrder, Order, OrderBinding, OrderLine, UserCoupon
 
@@ -35,8 +37,8 @@ class OrderAdmin(RecordAdmin):
         "user__name",
         "=receiver_name",
     )
-    more_columns = ("business_type",)
-    totals = ("pay_amount", "refunded_amount")
+    more_columns = ("business_type", "paid")
+    totals: Any = ("pay_amount", "paid", "refunded_amount")
     search_help_text = _("Goods, merchant, buyer or number")
     sections: Any = (
         (_("Order"), ("business_type", "user", "merchant", "group_order", "paid_at", "note")),
@@ -90,6 +92,17 @@ class OrderAdmin(RecordAdmin):
     def goods(self, order: Order) -> str:
         return "; ".join(f"{line} × {line.quantity}" for line in order.lines.all())
 
+    @admin.display(description=_("of which paid"))
+    def paid(self, order: Order) -> Decimal:
+        return order.pay_amount if order.paid_at else ZERO
+
+    def total_of(self, name: str) -> Any:
+        return (
+            Sum("pay_amount", filter=Q(paid_at__isnull=False), default=ZERO)
+            if name == "paid"
+            else super().total_of(name)
+        )
+
 
 @admin.register(OrderLine)
 class OrderLineAdmin(RecordAdmin):
@@ -125,6 +138,7 @@ class AfterSaleAdmin(ReviewedInBulk):
     )
     more_columns = ("order",)
     totals = ("amount",)
+    bulk_columns = ("after_sale_no", "goods", "user", "reason", "amount", "if_approved", "status")
     sections = (
         (_("Request"), ("order", "order_status", "user", "kind", "reason", "requested_by")),
         (_("Amounts"), ("goods_amount", "freight_amount", "amount", "refund", "refunded_at")),

@@ -15,7 +15,7 @@ from apps.orders.refunding import usually_resalable
 class ReviewedInBulk(RecordAdmin):
     """Shows the answers that a single request's dialog starts from, since a bulk review takes them as they are."""
 
-    bulk_columns = ("after_sale_no", "goods", "reason", "amount", "if_approved", "status")
+    bulk_columns: Any = ("after_sale_no", "goods", "order", "reason", "amount", "if_approved", "status")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         return super().get_queryset(request).prefetch_related("lines__line", "order__merchant")

@@ -72,7 +72,12 @@ class OrderPage(MerchantPage, OrderAdmin):
     def goods(self, order: Order) -> str:
         """What is left to pack: refunded units are not."""
         lines = order.lines.all()
-        kept = [f"{line} × {line.kept_qty}" for line in lines if line.kept_qty]
+        also_refunded = _(" (%(count)s more refunded)")
+        kept = [
+            f"{line} × {line.kept_qty}" + (also_refunded % {"count": line.refunded_qty} if line.refunded_qty else "")
+            for line in lines
+            if line.kept_qty
+        ]
         return "; ".join(kept or map(str, lines))
 
 

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
-from django.db.models import Sum
+from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
 from django.http import FileResponse, HttpRequest
 from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.core.admin import Queue, RecordAdmin, buttons
 from apps.core.admin.timeline import OTHER_OPERATIONS
 from apps.core.commands import Context, transact
-from apps.core.display import admin_url, registered_admin
+from apps.core.display import admin_url, badge, registered_admin
 from apps.core.history.audit import write_audit
 from apps.core.types.money import ZERO
 from apps.wallets.commands.payouts import PAY, is_theirs_to_check, not_theirs_to_pay
@@ -134,7 +134,16 @@ class WithdrawalAdmin(RecordAdmin):
     list_select_related = ("user", "merchant")
     list_filter = ("status", "account_type", "created_at")
     record_template = "wallets/withdrawal.html"
-    bulk_columns = ("withdrawal_no", "owner", "amount", "account_type", "account_name", "account", "bank_name")
+    bulk_columns = (
+        "withdrawal_no",
+        "owner",
+        "amount",
+        "account_type",
+        "account_name",
+        "account",
+        "bank_name",
+        "paid_before",
+    )
     search_fields = (
         "=withdrawal_no",
         "=user__username",
@@ -164,6 +173,18 @@ class WithdrawalAdmin(RecordAdmin):
     def owner(self, withdrawal: Withdrawal) -> str:
         return str(withdrawal.owner)
 
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        same = {name: OuterRef(name) for name in ("account_no", "account_name")}
+        theirs = Q(user=OuterRef("user")) | Q(merchant=OuterRef("merchant"))
+        earlier = Withdrawal.objects.filter(theirs, **same, status=Withdrawal.Status.SUCCEEDED, pk__lt=OuterRef("pk"))
+        return super().get_queryset(request).annotate(was_paid_before=Exists(earlier))
+
+    @admin.display(description=_("earlier payouts"))
+    def paid_before(self, withdrawal: Any) -> str:
+        if withdrawal.was_paid_before:
+            return badge("succeeded", _("Paid to this account before"))
+        return badge("pending", _("First payout to this account"))
+
     @admin.display(description=_("account number"))
     def account(self, withdrawal: Withdrawal) -> str:
         return withdrawal.account_no
@@ -180,7 +201,7 @@ class WithdrawalAdmin(RecordAdmin):
         return label, self.column(request, name)(row) if name == "account" else value
 
     def record_context(self, request: HttpRequest, row: Withdrawal) -> dict[str, Any]:
-        names = ("account_type", "account_name", "account", *(["bank_name"] if row.bank_name else []))
+        names = ("account_type", "account_name", "account", *(["bank_name"] if row.bank_name else []), "paid_before")
         return {"payee": [self.fact(request, row, name) for name in names]}
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:

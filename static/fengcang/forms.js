@@ -22,6 +22,12 @@ document.addEventListener("click", (event) => {
   }
 });
 
+// Going back loads a form anew, with what was typed but with a new key. It would then act a second time.
+const key = /** @type {HTMLInputElement} */ (document.querySelector(".fc-form [name=request_key]"));
+const [arrival] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+if (key && arrival?.type === "back_forward") key.value = history.state?.requestKey ?? key.value;
+key?.form.addEventListener("submit", () => history.replaceState({ requestKey: key.value }, ""));
+
 // A list's period is either a named one or two dates.
 document.addEventListener("change", (event) => {
   const changed = /** @type {HTMLElement} */ (event.target);

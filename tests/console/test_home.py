@@ -28,7 +28,11 @@ def test_first_steps_are_ticked_off_and_end_with_the_first_order(settings):
     assert done() == []
     WarehouseFactory()
     settings.PUBLIC_URL = "https://shop.example"
-    assert done() == ["Set the site's public address (PUBLIC_URL)", "Add a warehouse"]
+    assert done() == [
+        "Set the site's public address (PUBLIC_URL)",
+        "Add the farm or site where your warehouse stands",
+        "Add a warehouse",
+    ]
     settings.ALIPAY, settings.ALIPAY_URL = {"APP_ID": "1", "PRIVATE_KEY": ""}, "https://pay.example"
     assert "Connect WeChat Pay or Alipay" not in done()
     settings.ALIPAY = {"APP_ID": "1", "PRIVATE_KEY": "key"}

@@ -1,7 +1,6 @@
 """What every list does, tried on the orders."""
 
 from datetime import UTC, date, datetime
-from decimal import Decimal
 
 import pytest
 from django.db.models import F
@@ -13,27 +12,13 @@ from apps.core.models import SavedView
 from apps.core.operations.exports import list_page
 from apps.orders.models import Order
 from tests.cloud import cycle
-from tests.factories import MerchantFactory, SkuFactory, staff, superuser
-from tests.helpers import corrupt, record_url, signed_in, statements
+from tests.console.orders import three_orders
+from tests.factories import staff, superuser
+from tests.helpers import record_url, signed_in, statements
 from tests.orders import shop
-from tests.worlds import built_once
 
 pytestmark = pytest.mark.django_db
 ORDERS = "/admin/orders/order/"
-
-
-@built_once
-def three_orders():
-    """In November by Beijing's clock, the first at its first moment and the second at its last; then December."""
-    south, north = MerchantFactory(name="赣南果园"), MerchantFactory(name="北山农场")
-    oranges, boxed, millet = (
-        SkuFactory(price=Decimal(price), stocked=9, product__merchant=merchant, product__name=name)
-        for name, price, merchant in (("赣南脐橙", 10, south), ("脐橙礼盒", 25, south), ("小米", 7, north))
-    )
-    orders = [shop.paid({oranges: 2, boxed: 1}), shop.ship(shop.paid({oranges: 1})), shop.paid({millet: 1})]
-    for order, moment in zip(orders, ((10, 31, 16), (11, 30, 15, 59, 59), (11, 30, 16)), strict=True):
-        corrupt(order, created_at=datetime(2025, *moment, tzinfo=UTC))
-    return orders
 
 
 @pytest.fixture
@@ -82,6 +67,7 @@ def test_named_periods(name, today, days):
 
 
 def test_goods_and_merchants_are_found_by_name_and_an_order_counts_once(orders, operator, monkeypatch):
+    assert len(operator.get("/admin/catalog/sku/", {"q": str(orders[2].lines.get())}).context["cl"].result_list) == 1
     assert listed(operator, "q=北山") == orders[2:]
     assert listed(operator, f"merchant={orders[2].merchant_id}") == orders[2:]
     for most_ids in (500, 1):
@@ -208,3 +194,16 @@ def test_products_made_for_resale_and_buyback_have_a_tab_of_their_own():
 
 def test_the_timeline_names_who_made_an_order(orders, operator):
     assert operator.get(record_url(orders[0])).context["timeline"][-1].operator == orders[0].user
+
+
+def test_an_empty_list_says_when_no_scope_covers_it(orders):
+    told = [
+        "None of your scopes" in signed_in(staff("support", domains=[held])).get(f"{ORDERS}?q=none").text
+        for held in ("overseas", "shop")
+    ]
+    assert told == [True, False]
+
+
+def test_what_was_paid_is_added_up_apart_from_what_was_only_ordered(orders, operator):
+    shop.placed({shop.goods("5.00"): 1})
+    assert screen(operator).summary["totals"][:2] == [("Amount due", "67.00"), ("Of which paid", "62.00")]

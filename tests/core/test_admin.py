@@ -68,6 +68,13 @@ def test_a_stale_dialog_says_what_changed_and_can_then_be_confirmed(operator):
     assert fresh(sku).stock == 8
 
 
+def test_a_stale_dialog_does_not_invite_what_can_no_longer_be_done():
+    supply, reviewer = cycle.submitted_supply(), signed_in(staff("reviewer"))
+    for _tab in range(2):
+        page = submit(reviewer, COMMANDS["CW_SUPPLY_REJECT"], supply, reason="No", seen_version=supply.version)
+    assert ("its status is “Rejected”" in page.text, "confirm it once more" in page.text) == (True, False)
+
+
 def test_a_stale_edit_must_be_opened_again_since_it_would_put_old_values_back(operator):
     supply = apply_to_supply(cycle.root(), sku=SkuFactory(stocked=9), supply_price=Decimal(1), proposed_qty=1)
     edit = COMMANDS["CW_SUPPLY_EDIT"]

@@ -38,6 +38,14 @@ def test_the_whole_account_is_shown_only_to_whoever_must_act_on_it():
     commands.record_paid(by(people[1]), row, reference="B1")
     assert sees() == [False, False]
 
+    other = commands.request_withdrawal(by(buyer), amount=Decimal(1), **ALIPAY | {"account_no": "13900000000"})
+    same = commands.request_withdrawal(by(buyer), amount=Decimal(1), **ALIPAY)
+    dialogs = [reviewer.get(f"{record_url(each)}do/{commands.approve_withdrawal.code}/").text for each in (other, same)]
+    assert [("First payout to" in page, "Paid to this account before" in page) for page in dialogs] == [
+        (True, False),
+        (False, True),
+    ]
+
 
 def test_a_form_sent_again_with_other_values_says_so_in_plain_words():
     earning_merchant()

@@ -84,6 +84,8 @@ def faults(page, reply, foreign):
     if foreign is CHINESE and "command" in reply.context:  # Inputs that a dialog adds are named after goods and places.
         labels = {str(field.label) for field in reply.context["command"].form.base_fields.values()}
     yield from (f"label {label!r}" for label in labels if foreign.search(NAMES.sub("", label)))
+    if "command" in reply.context and "---------" in reply.text:
+        yield f"dashes in {reply.context['command'].code}"
     if "cl" in reply.context and page.opts.label not in LISTS_OF_CODES:
         cells = texts.cells - set(User.objects.values_list("username", flat=True))
         yield from (f"code {cell!r}" for cell in cells if RAW_CODE.fullmatch(cell))

@@ -60,6 +60,7 @@ class SaleForm(TableForm, ScheduleForm, RulesForm):
         now = clock.now()
         self.initial.update(self._usual_terms(), start_at=now, end_at=now + timedelta(days=1))
         for supply in self.records:
+            self.initial[f"per_user_limit_{supply.pk}"] = 1
             self.initial[f"activity_qty_{supply.pk}"] = supply.free
 
     def _usual_terms(self) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from apps.core.switches.models import Switch
 from apps.orders.models import Order
 from apps.overseas.inventory.models import InboundPlan
 from apps.payments.drivers import CLASSES, credentials
-from apps.places.models import Warehouse
+from apps.places.models import Farm, Warehouse
 
 
 def first_steps(request: HttpRequest) -> list[tuple[str, str, bool]]:
@@ -30,6 +30,7 @@ def first_steps(request: HttpRequest) -> list[tuple[str, str, bool]]:
     ]
     if Switch.Code.CLOUD not in unused_lines():
         records += [
+            (_("Add the farm or site where your warehouse stands"), Farm, Farm.objects),
             (_("Add a warehouse"), Warehouse, Warehouse.objects),
             (_("Take goods into the warehouse"), Supply, Supply.objects.exclude(accepted_at=None)),
             (_("Plan the first flash sale"), Activity, Activity.objects),

@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING, Any, Self
 
 from django import forms
 from django.contrib import messages
+from django.contrib.admin.widgets import AutocompleteMixin, get_select2_language
 from django.core.exceptions import PermissionDenied
+from django.db.models import BLANK_CHOICE_DASH
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
@@ -15,11 +17,12 @@ from unfold.widgets import UnfoldAdminAutocompleteModelChoiceFieldWidget
 
 from apps.core import errors
 from apps.core.admin.buttons import in_domain, staff_commands
+from apps.core.admin.refusals import WayOn, explained
 from apps.core.approvals.filing import AwaitingApproval
 from apps.core.commands import COMMANDS, Command, Context
 from apps.core.commands.figures import foretell
 from apps.core.commands.forms import CommandForm
-from apps.core.display import admin_for, admin_url, moment, registered_admin
+from apps.core.display import admin_for, admin_url, registered_admin
 from apps.core.operations.models import Operation
 from apps.core.types.ids import is_id
 
@@ -50,6 +53,12 @@ class SearchSelect(UnfoldAdminAutocompleteModelChoiceFieldWidget):
     """Renders only the chosen row; the others are searched for."""
 
     option_template_name = "django/forms/widgets/select_option.html"
+
+    @property
+    def media(self) -> forms.Media:  # type: ignore[override]
+        words = f"admin/js/vendor/select2/i18n/{get_select2_language()}.js"
+        library = "admin/js/vendor/select2/select2.full.js"
+        return super().media + forms.Media(js=[library, words, "admin/js/jquery.init.js"])
 
     def optgroups(self, name: str, value: list[str], attrs: Any = None) -> list[Any]:
         ids = [pk for pk in value if is_id(pk)]
@@ -89,37 +98,19 @@ def command_view(model_admin: "RecordAdmin", request: HttpRequest, code: str, pk
             page = tell_waiting(request, waiting)
             return redirect(_next_url(request) or page or back)
         except errors.BusinessError as error:
-            conflict = errors.version_conflict()
-            is_stale = bool(row) and error.message == conflict.message
-            form.add_error(None, _what_changed(model_admin, request, row, form) if is_stale else error.message)
-            if is_stale and not form.prefill:
-                hidden = RequestForm.new(row)
-            else:
-                must_reopen = error.code == conflict.code
+            refusal = explained(error, model_admin, request, command, form)
+            form.add_error(None, refusal.message)
+            hidden = RequestForm.new(row) if refusal.way_on == WayOn.CONFIRM_AGAIN else hidden
+            must_reopen = refusal.way_on == WayOn.OPEN_AGAIN
 
     _use_search_widgets(request, form)
+    _name_blank_choices(form)
     dialog = {"command": command, "form": form, "hidden": hidden, "back": back, "title": command.label}
     dialog |= {"must_reopen": must_reopen, "foretold": foretell(command, form)}
     if row and not form.page:
         return model_admin.record_page(request, row, dialog)
     context = {**model_admin.page_context(request, row), **dialog}
     return TemplateResponse(request, form.page or "core/command_page.html", context)
-
-
-def _what_changed(model_admin: "RecordAdmin", request: HttpRequest, row: Any, form: CommandForm) -> str:
-    lines = [_("Nothing was done, because this record changed after you opened it.")]
-    for entry in model_admin.history(request, row)[:1]:
-        lines.append(
-            _("Last change: %(action)s, by %(person)s, at %(time)s.")
-            % {"action": entry.action, "person": entry.operator, "time": moment(entry.at)}
-        )
-    # A form that started from the old values would put them back.
-    lines.append(
-        _("Open the form again to start from the new values.")
-        if form.prefill
-        else _("If you still mean to do this, confirm it once more.")
-    )
-    return "\n".join(lines)
 
 
 def _run(
@@ -163,8 +154,20 @@ def _searchable(form: CommandForm) -> dict[str, Any]:
 
 def _use_search_widgets(request: HttpRequest, form: CommandForm) -> None:
     for name, field in _searchable(form).items():
-        field.widget = SearchSelect({"data-ajax--url": f"{request.path}?choices={name}"})
+        field.widget = SearchSelect(
+            {"data-ajax--url": f"{request.path}?choices={name}", "lang": get_select2_language()}
+        )
         field.widget.choices = field.choices
+
+
+def _name_blank_choices(form: CommandForm) -> None:
+    """In place of Django's row of dashes."""
+    for field in form.fields.values():
+        if isinstance(field.widget, forms.Select) and not isinstance(field.widget, SearchSelect | AutocompleteMixin):
+            blank = ("", _("Choose…") if field.required else _("None chosen"))
+            field.widget.choices = [
+                blank if choice == BLANK_CHOICE_DASH[0] else choice for choice in field.widget.choices
+            ]
 
 
 def _search_choices(request: HttpRequest, form: CommandForm) -> HttpResponse:

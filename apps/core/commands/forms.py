@@ -5,7 +5,6 @@ from typing import Any, ClassVar
 
 from django import forms
 from django.db import models
-from django.db.models import BLANK_CHOICE_DASH
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
@@ -32,7 +31,6 @@ class CommandForm(forms.Form):
         for name, field in self.fields.items():
             if isinstance(field, forms.ModelChoiceField) and hasattr(field.queryset.model, "scope"):  # type: ignore[union-attr]
                 field.queryset = scoped(actor, field.queryset)  # type: ignore[type-var]
-            _name_the_blank(field)
             if self.prefill and hasattr(target, name):
                 self.initial.setdefault(name, getattr(target, name))
 
@@ -42,15 +40,6 @@ class CommandForm(forms.Form):
     def inputs(self) -> dict[str, Any]:
         """The command's keyword arguments."""
         return dict(self.cleaned_data)
-
-
-def _name_the_blank(field: Any) -> None:
-    """In place of Django's row of dashes."""
-    label = _("Choose…") if field.required else _("None chosen")
-    if isinstance(field, forms.ModelChoiceField):
-        field.empty_label = label if field.empty_label == BLANK_CHOICE_DASH[0][1] else field.empty_label
-    elif isinstance(field, forms.ChoiceField) and isinstance(field.choices, list):
-        field.choices = [("", label) if choice == BLANK_CHOICE_DASH[0] else choice for choice in field.choices]
 
 
 def plausible_year(moment: datetime) -> None:

@@ -7,7 +7,7 @@ from django.contrib.admin.options import IncorrectLookupParameters
 from django.contrib.admin.utils import get_fields_from_path
 from django.core.exceptions import ValidationError
 from django.db import models
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
@@ -25,6 +25,8 @@ class ColumnFilter(admin.SimpleListFilter):
     """Keeps the rows whose column, which the parameter names, has the chosen value."""
 
     parameter_name: str
+    # Narrows the records that are offered.
+    among = Q()
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
         field = field_at(model_admin.model, self.parameter_name)
@@ -36,7 +38,7 @@ class ColumnFilter(admin.SimpleListFilter):
 
     def _records(self, request: HttpRequest, model: Any) -> list[tuple[str, Any]]:
         """The newest that this person may see, and the chosen one."""
-        rows = scoped(request.user, model._default_manager.order_by("-pk"))
+        rows = scoped(request.user, model._default_manager.filter(self.among).order_by("-pk"))
         names = {str(row.pk): str(row) for row in rows[:MOST_OPTIONS]}
         if is_id(chosen := self.value() or "") and chosen not in names:
             names |= {str(row.pk): str(row) for row in rows.filter(pk=chosen)}
@@ -53,9 +55,10 @@ class ColumnFilter(admin.SimpleListFilter):
             raise IncorrectLookupParameters from error
 
 
-def column_filter(model: type[models.Model], path: str) -> type[ColumnFilter]:
+def column_filter(model: type[models.Model], path: str, **offered: Any) -> type[ColumnFilter]:
     class Filter(ColumnFilter):
         parameter_name = path
+        among = Q(**offered)
         title = field_at(model, path).verbose_name
 
     return Filter

@@ -17,6 +17,7 @@ from apps.core.lists.filters import field_at
 from apps.core.lists.listing import ADD_UP, PERIOD
 from apps.core.lists.periods import RECENT
 from apps.core.lists.saved_views import COLUMNS, NAME_LENGTH, views_of
+from apps.core.scopes.grants import ALL, granted_roots
 from apps.core.types.fields import MoneyField
 
 
@@ -67,6 +68,19 @@ class ListScreen:
             for tab, count in zip(tabs, counts, strict=True)
             if count or tab is opened or not tab.parameters
         ]
+
+    @property
+    def mixes_statuses(self) -> bool:
+        return bool(self.page.tabbed_by and not self.listed.tab.parameters and len(self.tabs) > 2)
+
+    @property
+    def is_out_of_scope(self) -> bool:
+        """No scope of this member of staff could show a row here."""
+        user: Any = self.request.user
+        scope = getattr(self.page.model, "scope", None)
+        if user.is_superuser or user.merchant_id or not (scope and scope.domains) or scope.author or scope.also:
+            return False
+        return not granted_roots(user, scope.domains).keys() & {ALL, *scope.roots}
 
     @property
     def date_label(self) -> Any:

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django import template
+from django.utils.text import capfirst
 
 from apps.core import display
 
@@ -20,7 +21,7 @@ def trail(context: Any) -> list[tuple[Any, str]]:
         rest = [
             (item["title"], item["link"]) for group in groups for item in group["items"] if item.get("holds_the_rest")
         ]
-        steps = [*(steps or rest), (opts.verbose_name_plural, display.admin_url(page, "changelist"))]
+        steps = [*(steps or rest), (capfirst(opts.verbose_name_plural), display.admin_url(page, "changelist"))]
         if isinstance(row, opts.model):
             steps.append((row, display.admin_url(page, "record", row.pk)))
     return list({str(title).lower(): (title, url) for title, url in steps if title}.values())

@@ -171,13 +171,18 @@ class RightAdmin(MeasuredAdmin):
         shown = {"board": SimpleLazyObject(lambda: board(request, row, partial(self.describe_size, row)))}
         return {**super().page_context(request, row), **shown, "promise": row and self.offer(row)}
 
+    def _reservation(self, row: Any) -> Any:
+        return row.allocation_model().live(clock.now()).filter(right=row, status=Allocation.Status.RESERVED).first()
+
+    def record_buttons(self, request: HttpRequest, row: Any) -> list[buttons.Button]:
+        """A reservation runs out within minutes, so confirming it comes first."""
+        page, reservation = display.admin_for(request, row.allocation_model()), self._reservation(row)
+        urgent = buttons.offered(page, request, reservation, come_back=True) if page and reservation else []
+        return [*urgent, *super().record_buttons(request, row)]
+
     def record_context(self, request: HttpRequest, row: Any) -> dict[str, Any]:
-        model = row.allocation_model()
-        reservation = model.live(clock.now()).filter(right=row, status=Allocation.Status.RESERVED).first()
-        page = display.admin_for(request, model)
         return {
-            "reservation": reservation,
-            "reservation_buttons": page and reservation and buttons.offered(page, request, reservation, come_back=True),
+            "reservation": self._reservation(row),
             "open_refund": row.refunds.filter(after_sale__status__in=AfterSale.OPEN).first(),
         }
 

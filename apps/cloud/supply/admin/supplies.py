@@ -139,6 +139,17 @@ class InspectionAdmin(RecordAdmin):
 
 @admin.register(InventoryFlow)
 class InventoryFlowAdmin(RecordAdmin):
-    list_display = ("flow_no", "business_type", "pool_from", "pool_to", "change_qty", "batch_id", "occurred_at")
+    list_display = (
+        "flow_no",
+        "goods",
+        "business_type",
+        "pool_from",
+        "pool_to",
+        "change_qty",
+        "batch_id",
+        "occurred_at",
+    )
     list_filter = ("business_type", "occurred_at")
-    search_fields = ("=flow_no", "=supply__supply_no")
+    search_fields = ("=flow_no", "=supply__supply_no", "supply__product__name")
+
+    goods = through("supply__goods", _("goods"))

@@ -103,6 +103,7 @@ def draft_supply(ctx: Context, *, sku: Sku, supply_price: Decimal, proposed_qty:
     states=Supply.submit.sources,
     switch=Switch.Code.CLOUD,
     usual=True,
+    in_bulk=True,
 )
 def submit_supply(ctx: Context, supply: Supply) -> None:
     _snapshot_source(ctx, supply)

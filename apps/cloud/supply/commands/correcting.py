@@ -18,6 +18,7 @@ from apps.core.commands import Context, command
 from apps.core.errors import BusinessError
 from apps.core.freezes.holds import require_unfrozen
 from apps.core.freezes.models import Freeze
+from apps.core.history.audit import audited_values, write_audit
 from apps.core.scopes.domains import Domain
 
 
@@ -74,8 +75,10 @@ def correct_inspection(
     wrong.reverse(ctx)
     _move_differences(ctx, supply, right, changes)
     if more_short := changes[Pool.SHORTAGE]:
+        before = audited_values(delivery)
         delivery.arrived_qty = (delivery.arrived_qty or 0) - more_short
         delivery.store(ctx)
+        write_audit(ctx, delivery, before, audited_values(delivery))
         _settle_with_source(ctx, supply, more_short)
     store_progress(ctx, supply)
     ctx.emit("supply.inspected", supply, inspection_id=right.pk)

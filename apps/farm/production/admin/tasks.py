@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.attachments.evidence.binding import evidence_of
 from apps.core import clock, display
 from apps.core.admin import Queue, RecordAdmin
+from apps.core.lists.filters import column_filter
 from apps.farm.production.commands.tasks import MANAGE
 from apps.farm.production.forms.tasks import chosen_so_far
 from apps.farm.production.models import Task, TaskAssignment, TaskSchedule
@@ -33,7 +34,7 @@ class WorkAdmin(RecordAdmin):
 @admin.register(Task)
 class TaskAdmin(WorkAdmin):
     list_display = ("title", "production_batch", "assignee_service", "priority", "due", "status")
-    list_filter = ("status", "duty_code", "assignee_service", "due_on")
+    list_filter = ("status", "duty_code", column_filter(Task, "assignee_service", kind="service"), "due_on")
     search_fields = ("title", "=task_no", "production_batch__name", "assignee_service__name")
     sections = (
         (

@@ -73,6 +73,7 @@ def confirm_allocation(ctx: Context, allocation: Allocation, *, token: str, righ
 
 
 RELEASE: dict[str, Any] = {
+    "rare": False,
     "label": _("Release the reservation"),
     "states": Allocation.cancel.sources,
     "when": lambda allocation: not allocation.is_offered,
