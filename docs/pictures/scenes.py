@@ -54,6 +54,7 @@ HANDBOOK: dict[str, Scene] = {
     "list": lambda studio: studio.desk("operator").menu("商城", "订单").picture(),
     "record": lambda studio: studio.desk("operator").queue("待预占或待发货的供货").row().picture(),
     "operator-supply": lambda studio: studio.desk("operator").menu("供货", "供货单").press("新建供货申请").picture(560),
+    "operator-sale": lambda studio: studio.desk("operator").menu("秒杀活动", "活动").press("新建秒杀").picture(1000),
     "operator-publish": lambda studio: studio.desk("operator").queue("待发布活动").row().press("发布").picture(),
     "operator-batch": lambda studio: studio.desk("operator").menu("代销", "批次").row("冷榨山茶油", "代销中").picture(),
     "operator-incident": lambda studio: studio.desk("operator").queue("待制定方案的异常").row().picture(),
@@ -63,6 +64,7 @@ HANDBOOK: dict[str, Scene] = {
     "farm-task": lambda studio: (
         studio.desk("operator").menu("生产与现场", "生产批次").row("进行中").press("下达任务").picture()
     ),
+    "farm-week": lambda studio: studio.desk("operator").menu("生产与现场", "每周安排").picture(),
     "farm-harvest": lambda studio: (
         studio.desk("operator").queue("待分配或转商城的产出").row().press("分配给用户").picture()
     ),
