@@ -23,10 +23,16 @@ document.addEventListener("click", (event) => {
 });
 
 // Going back loads a form anew, with what was typed but with a new key. It would then act a second time.
-const key = /** @type {HTMLInputElement} */ (document.querySelector(".fc-form [name=request_key]"));
+const request = [...document.querySelectorAll("input")].filter(
+  (input) => ["request_key", "seen_version"].includes(input.name) && input.form?.matches(".fc-form"),
+);
 const [arrival] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
-if (key && arrival?.type === "back_forward") key.value = history.state?.requestKey ?? key.value;
-key?.form.addEventListener("submit", () => history.replaceState({ requestKey: key.value }, ""));
+if (arrival?.type === "back_forward") {
+  for (const input of request) input.value = history.state?.[input.name] ?? input.value;
+}
+request[0]?.form.addEventListener("submit", () => {
+  history.replaceState(Object.fromEntries(request.map((input) => [input.name, input.value])), "");
+});
 
 // A list's period is either a named one or two dates.
 document.addEventListener("change", (event) => {

@@ -13,7 +13,7 @@ from apps.orders.models import Coupon
 from tests.factories import BuyerFactory, MerchantFactory, staff
 from tests.helpers import record_url, signed_in, statements
 from tests.sweeps import one_of_each
-from tests.whole.lists import queries_for_one_row_and_many
+from tests.whole.lists import repeated_queries_for_one_row_and_many
 
 PAGES = [page for model, page in admin.site._registry.items() if model is not BusinessDefaults]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.opts.label)
@@ -49,7 +49,7 @@ def test_its_list_search_and_records_open_in_chinese(page, exhaustive):
 
 @each_page
 def test_a_list_takes_as_many_queries_for_one_row_as_for_many(page):
-    for_one, for_many = queries_for_one_row_and_many(demo_user("admin"), list_url(page))
+    for_one, for_many = repeated_queries_for_one_row_and_many(demo_user("admin"), list_url(page))
     assert for_one == for_many
 
 

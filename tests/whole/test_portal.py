@@ -19,7 +19,7 @@ from apps.notifications.models import Message
 from tests.helpers import signed_in
 from tests.portal.merchants import colleague, list_url
 from tests.sweeps import one_of_each
-from tests.whole.lists import queries_for_one_row_and_many
+from tests.whole.lists import repeated_queries_for_one_row_and_many
 from tests.whole.page_samples import give_a_record
 from tests.whole.portal_walk import INTERNAL, PAGES, leaks, plant_secrets, row_urls, rows_of, walk
 
@@ -92,7 +92,7 @@ def test_a_list_takes_as_many_queries_for_one_row_as_for_many(page):
     give_a_record(User.objects.get(username="merchant"), page.model)
     clients = (signed_in(user) for user in User.objects.filter(username__in=["merchant", "merchant2"]))
     client = max(clients, key=lambda client: client.get(list_url(page.model)).context["cl"].result_count)
-    for_one, for_many = queries_for_one_row_and_many(client, list_url(page.model))
+    for_one, for_many = repeated_queries_for_one_row_and_many(client, list_url(page.model))
     assert for_one == for_many
 
 

@@ -55,7 +55,7 @@ class SearchSelect(UnfoldAdminAutocompleteModelChoiceFieldWidget):
     option_template_name = "django/forms/widgets/select_option.html"
 
     @property
-    def media(self) -> forms.Media:  # type: ignore[override]
+    def media(self) -> forms.Media:
         words = f"admin/js/vendor/select2/i18n/{get_select2_language()}.js"
         library = "admin/js/vendor/select2/select2.full.js"
         return super().media + forms.Media(js=[library, words, "admin/js/jquery.init.js"])
