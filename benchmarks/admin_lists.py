@@ -24,6 +24,6 @@ def run():
             admin.site.get_model_admin(model).list_per_page = rows
             with statements() as seen:
                 page = client.get(f"/admin/{model._meta.app_label}/{model._meta.model_name}/")
-            assert page.text.count('class="data-row') == rows
+            assert page.text.count('<th scope="row">') == rows
             counts.append(len(seen))
         yield f"{model.__name__} list, queries for 1 and 100 rows (equal)", counts[1:], counts[1] == counts[2]
