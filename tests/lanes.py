@@ -16,13 +16,13 @@ SYSTEM_ON_SQLITE = (
     "releases/test_upgrade.py",
     "simulation/test_insider.py",
     "simulation/test_simulation.py",
-    "test_install.py::test_the_first_start",
+    "test_install.py::test_an_empty_install",
 )
 # Once is enough for these.
 NOT_ON_MARIADB = (
     "simulation/test_insider.py",
-    "simulation/test_simulation.py::test_every_line",
-    "test_install.py::test_the_first_start",
+    "simulation/test_simulation.py::test_a_short_world",
+    "test_install.py::test_an_empty_install",
 )
 # The apps' tests that run on MariaDB too: constraints, the SQL that differs, and the paths that money takes.
 AGAIN_ON_MARIADB = (

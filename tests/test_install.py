@@ -36,7 +36,6 @@ def test_the_wheel_carries_the_handbook(installed):
     assert files(installed / "config/docs/handbook") == files(ROOT / "docs/handbook")
 
 
-@pytest.mark.soak
 def test_an_empty_install_migrates_serves_and_its_worker_runs_jobs(install):
     assert "Verified and recorded" in install.fengcang("upgrade")
     with install.serving(DEMO="0") as printed:
@@ -48,7 +47,7 @@ def test_an_empty_install_migrates_serves_and_its_worker_runs_jobs(install):
         assert requests.get(f"{install.url}/static/fengcang/admin.css").ok
 
         setup = "from apps.core.commands import *; from apps.core.models import *\n"
-        install.shell(setup + "transact(Context(), lambda ctx: ctx.emit('ping', Platform.load()))")
+        install.shell(setup + "transact(Context(), lambda ctx: ctx.emit('ping', BusinessDefaults.load()))")
         for _attempt in range(60):
             if (status := install.shell(setup + "print(OutboxEvent.objects.get().status)")) == "delivered":
                 break
@@ -56,6 +55,7 @@ def test_an_empty_install_migrates_serves_and_its_worker_runs_jobs(install):
         assert status == "delivered"
 
 
+@pytest.mark.soak
 def test_the_first_start_loads_the_demo_and_every_start_says_how_to_sign_in(install):
     install.options["env"].pop("DEMO_PASSWORD", None)
     passwords = []

@@ -46,11 +46,16 @@ def demo(transactional_db, the_demo):
 
 
 def kind_of(address):
-    """Pages that are drawn by the same templates run the same scripts. A form of master data has its own widgets."""
+    """Pages that are drawn by the same templates run the same scripts. A form with rows of its own adds more."""
     page = getattr(resolve(address).func, "model_admin", None)
-    if page is None or isinstance(page, MasterAdmin) or address in CROWDED:
+    if page is None or address in CROWDED or (isinstance(page, MasterAdmin) and page.inlines):
         return address
-    return page.admin_site, page.change_list_template, getattr(page, "record_template", None)
+    return (
+        page.admin_site,
+        page.change_list_template,
+        getattr(page, "record_template", None),
+        isinstance(page, MasterAdmin),
+    )
 
 
 def test_every_page_opens_for_each_demo_role_without_an_error_a_clipped_control_or_two_highlights(
@@ -86,7 +91,7 @@ def test_every_page_opens_for_each_demo_role_without_an_error_a_clipped_control_
                 if (kind := (address, "/add/" in further, "/import/" in further)) not in opened:
                     opened.add(kind)
                     visit(further)
-    assert len(opened) > (100 if exhaustive else 40)
+    assert len(opened) > (100 if exhaustive else 30)
     assert problems == []
 
 

@@ -87,8 +87,8 @@ def test_two_activities_cannot_allocate_the_same_goods():
 
 def test_two_one_page_sales_cannot_publish_the_same_goods():
     terms, ctx = cycle.RULES, cycle.root()
-    sale = {"name": "Sale", "start_at": ctx.now, "end_at": ctx.now + timedelta(hours=1), "supports_shipping": False}
-    offers = [{"supply": cycle.accepted_supply(100), "activity_qty": 60}]
+    sale = {"name": "Sale", "start_at": ctx.now, "end_at": ctx.now + timedelta(hours=1)}
+    offers = [{"supply": cycle.accepted_supply(100, shop.goods("15.00", freight="6.00")), "activity_qty": 60}]
     results = race([lambda: compose_sale(ctx, offers=offers, terms=terms, publish=True, **sale)] * 2)
     assert (refusals(results), Activity.objects.get().status) == (["INSUFFICIENT_SUPPLY"], "scheduled")
 

@@ -82,9 +82,8 @@ def test_a_job_finds_its_unfinished_run_by_its_index():
 
 def test_the_home_page_finds_output_to_allocate_by_its_index():
     client = signed_in(staff("operator"))
-    assert set(indexes_used(queries_of(lambda: client.get("/admin/")), OutputBatch, "status")) == {
-        "idx_output_available"
-    }
+    # One statement counts all the queues, and others among them read this table too.
+    assert "idx_output_available" in indexes_used(queries_of(lambda: client.get("/admin/")), OutputBatch, "status")
 
 
 def test_no_frequent_job_reads_through_finished_business():

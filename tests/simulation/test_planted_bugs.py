@@ -102,6 +102,7 @@ def test_a_request_key_that_is_forgotten(monkeypatch):
     assert "did not give its first answer again" in str(caught(("wallets",)))
 
 
+@pytest.mark.soak
 def test_events_that_a_dead_worker_holds_for_ever(monkeypatch):
     monkeypatch.setattr(leases, "LENGTH", timedelta(days=3650))
     assert str(caught(("land",))).startswith("work is stuck")

@@ -39,6 +39,14 @@ def undone(world):
     return [(line, code) for line in DONE for code in DONE[line].split() if not counts[line, code]["accepted"]]
 
 
+def test_a_short_world_keeps_its_books():
+    """`simulate` fails if `verify` or the model finds anything."""
+    world = simulate(seed=1, commands=500)
+    assert sum(count["refused"] for count in tally(world.history).values()) < 0.4 * len(world.history)
+    assert world.mishaps["checks"]
+
+
+@pytest.mark.soak
 def test_every_line_works_and_the_books_agree():
     """Any change to the product may send a seed down another path, so the world goes on until all was done."""
     world = simulate(seed=1, commands=6000, until=lambda world: len(world.history) >= 1500 and not undone(world))

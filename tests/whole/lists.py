@@ -18,6 +18,7 @@ def repeated_queries_for_one_row_and_many(client, url):
             rows = [*listed.result_list.all()[:1], *listed.result_list]
             assert rows, f"{url} lists nothing, so the demo needs a row there"
             listed.result_list = rows[:shown]
+            seen.clear()  # Reading the rows twice is this test's own doing.
 
         with pytest.MonkeyPatch.context() as patch, statements() as seen:
             patch.setattr(RecordList, "get_results", show)

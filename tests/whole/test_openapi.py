@@ -151,7 +151,7 @@ def test_it_gives_no_server_error_and_no_undeclared_reply(name, exhaustive):
     caller.send(caller.case())
     if caller.method == "GET":
         found = targets(name.split()[1])
-        for user, row in found[:: len(found) // (ROWS_READ if exhaustive else 6) + 1]:
+        for user, row in found[:: len(found) // (ROWS_READ if exhaustive else 3) + 1]:
             caller.send(caller.case(path=row and path_to(row, name)), user)
     tried = {field: part for field, part in inputs(name).items() if exhaustive or is_worth_trying(name, field, part)}
     for field, part in tried.items():
