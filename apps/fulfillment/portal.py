@@ -51,7 +51,7 @@ class FulfillmentPage(MerchantPage, FulfillmentAdmin):
     address = shown_while(Fulfillment, "receiver_address", UNDER_WAY)
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
-        desk = buttons.Button(_("Dispatch desk"), admin_url(self, "desk"), danger=False)
+        desk = buttons.Button(_("Dispatch desk"), admin_url(self, "desk"))
         return super().changelist_view(request, {"buttons": [desk] if request.user.has_perm(SHIP) else []})
 
 

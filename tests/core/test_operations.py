@@ -193,7 +193,7 @@ def top_ups(monkeypatch):
 def test_a_bulk_action_does_each_row_once_and_names_those_that_it_refused(top_ups, monkeypatch):
     client, address = signed_in(staff("reviewer")), f"/admin/core/operation/bulk/{approve_top_up.code}/"
     assert address in client.get("/admin/wallets/topup/").text
-    marks = [mark for mark, _ticked, _cells in client.get(address).context["rows"]]
+    marks = [mark for mark, _ticked, _cells, _fen in client.get(address).context["rows"]]
     assert "Choose between 1 and" in client.post(address, KEY).text
     started = client.post(address, {**KEY, "row": marks[:3]})
     corrupt(top_ups[1], version=F("version") + 1)

@@ -3,7 +3,7 @@
 from django.core.exceptions import ValidationError
 
 from apps.core import errors
-from apps.core.approvals.edits import WATCHES
+from apps.core.approvals.edits import run_watches
 from apps.core.commands import Context
 from apps.core.records import Versioned
 
@@ -16,6 +16,4 @@ def examine(ctx: Context, row: Versioned, stored: Versioned | None) -> None:
         row.full_clean(exclude=untouched)
     except ValidationError as error:
         raise errors.invalid(" ".join(error.messages)) from None
-    for (label, _name), check in WATCHES.items():
-        if label == row._meta.label_lower:
-            check(ctx, row, stored)
+    run_watches(ctx, row, stored)

@@ -51,11 +51,15 @@ def save_or_ask(ctx: Context, row: Any) -> Approval | None:
     return approval
 
 
-def _examine(ctx: Context, row: Any, stored: Any) -> dict[str, Any]:
-    """Runs the watches. If one objects, the reviewer is told every value, and these are given."""
+def run_watches(ctx: Context, row: Any, stored: Any) -> None:
     for (label, _name), check in WATCHES.items():
         if label == row._meta.label_lower:
             check(ctx, row, stored)
+
+
+def _examine(ctx: Context, row: Any, stored: Any) -> dict[str, Any]:
+    """Runs the watches. If one objects, the reviewer is told every value, and these are given."""
+    run_watches(ctx, row, stored)
     if not ctx.concerns:
         return {}
     columns = [column for column in row._meta.concrete_fields if column.editable and not column.primary_key]

@@ -46,7 +46,7 @@ def page_url(request: HttpRequest, view: str, argument: Any) -> str:
 def import_button(request: HttpRequest, model: type[models.Model], options: str = "") -> Button | None:
     label = model._meta.label_lower
     if label in SHEETS and SHEETS[label].permits(request.user):
-        return Button(SHEETS[label].label, f"{page_url(request, 'upload', label)}?{options}".rstrip("?"), danger=False)
+        return Button(SHEETS[label].label, f"{page_url(request, 'upload', label)}?{options}".rstrip("?"))
     return None
 
 
@@ -117,16 +117,17 @@ def bulk(request: HttpRequest, code: str) -> HttpResponse:
     rows = _bulk_rows(request, page, command)
     table = page.table(request, rows, columns=getattr(page, "bulk_columns", ()))
     summed = _summed_field(page)
-    choices = []
+    choices, chosen = [], []
     for row, (cells, _buttons) in zip(rows, table.rows, strict=True):
         mark = f"{row.pk}:{getattr(row, 'version', 1)}"
-        choices.append((mark, not form.is_bound or mark in ticked, cells))
-    amounts = [getattr(row, summed.name) or ZERO if summed else ZERO for row in rows]
-    chosen = [amount for amount, (_mark, is_ticked, _cells) in zip(amounts, choices, strict=True) if is_ticked]
+        is_ticked = not form.is_bound or mark in ticked
+        amount = (summed and getattr(row, summed.name)) or ZERO
+        choices.append((mark, is_ticked, cells, str(int(amount * 100))))
+        if is_ticked:
+            chosen.append(amount)
     extra = {
         "headers": table.headers,
         "rows": choices,
-        "rows_with_fen": [(*choice, str(int(amount * 100))) for choice, amount in zip(choices, amounts, strict=True)],
         "chosen_count": len(chosen),
         "total": summed and display.money(sum(chosen, ZERO)),
         "limit": bulk_commands.MAX_ROWS,
