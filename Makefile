@@ -3,6 +3,7 @@ WORKERS ?= auto
 BIN := .venv/bin
 # mysqlclient needs a compiler and headers, so it is installed only when it is used.
 MYSQL := $(if $(filter mysql%,$(DATABASE_URL)),.venv/mysql.installed)
+SMS := $(if $(SMS_PROVIDER),.venv/sms.installed)
 # Most files of the packages are never imported, so compiling them all would only slow the first start.
 install_pinned = $(BIN)/python -m pip install --quiet --no-compile --disable-pip-version-check --constraint requirements.txt
 pytest = $(BIN)/pytest --numprocesses $(WORKERS)
@@ -12,7 +13,7 @@ unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: install run test test-system system-on-sqlite system-on-mariadb lint messages reference pictures bench soak soak-tests simulate
 
-install: .venv/installed $(MYSQL)
+install: .venv/installed $(MYSQL) $(SMS)
 
 run: install
 	@exec $(BIN)/fengcang serve

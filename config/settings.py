@@ -9,6 +9,7 @@ from django.templatetags.static import static
 from django.utils.translation import gettext_lazy as _
 
 from config.home import RESOURCE_DIR, data_folder, secret_key
+from config.providers import *  # noqa: F403
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
@@ -148,14 +149,17 @@ MEDIA_ROOT = FENGCANG_HOME / "uploads"
 if env.str("S3_BUCKET", ""):
     from botocore.config import Config
 
+    endpoint = required("S3_ENDPOINT_URL", by="S3_BUCKET")
+    # Aliyun OSS and Tencent COS refuse a bucket's name in the path. A store of one's own often takes nothing else.
+    in_host_name = str(urlsplit(endpoint).hostname).endswith((".aliyuncs.com", ".myqcloud.com"))
     bucket = {
         "bucket_name": env.str("S3_BUCKET"),
-        "endpoint_url": required("S3_ENDPOINT_URL", by="S3_BUCKET"),
+        "endpoint_url": endpoint,
         "access_key": required("S3_ACCESS_KEY", by="S3_BUCKET"),
         "secret_key": required("S3_SECRET_KEY", by="S3_BUCKET"),
         "region_name": env.str("S3_REGION", "us-east-1"),
         "client_config": Config(
-            s3={"addressing_style": env.str("S3_ADDRESSING", "path")},
+            s3={"addressing_style": env.str("S3_ADDRESSING", "") or ("virtual" if in_host_name else "path")},
             # A file is saved inside a transaction, whose locks must not wait long for it.
             connect_timeout=3,
             read_timeout=10,
@@ -255,36 +259,6 @@ DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", "fengcang@localhost")
 EMAIL_TIMEOUT = 10
 # Told when `verify` fails, beside the superusers.
 ALERT_EMAILS = env.list("ALERT_EMAILS", default=[])
-
-# The WeChat mini-program. Without both credentials its sign-in and messages are off.
-
-WECHAT_APP_ID = env.str("WECHAT_APP_ID", "")
-WECHAT_APP_SECRET = env.str("WECHAT_APP_SECRET", "")
-WECHAT_API_URL = env.str("WECHAT_API_URL", "https://api.weixin.qq.com")
-
-# Payment providers. One is offered only when all of its values, and PUBLIC_URL, are set.
-
-WECHAT_PAY = {
-    name: env.str(f"WECHAT_PAY_{name}", "")
-    for name in ("MCH_ID", "CERT_SERIAL", "PRIVATE_KEY_FILE", "API_V3_KEY", "PUBLIC_KEY_ID", "PUBLIC_KEY_FILE")
-}
-WECHAT_PAY_URL = env.str("WECHAT_PAY_URL", "https://api.mch.weixin.qq.com").rstrip("/")
-ALIPAY = {
-    name: env.str(f"ALIPAY_{name}", "") for name in ("APP_ID", "SELLER_ID", "PRIVATE_KEY_FILE", "PUBLIC_KEY_FILE")
-}
-ALIPAY_URL = env.str("ALIPAY_URL", "https://openapi.alipay.com/gateway.do")
-# Each of these needs its own contract with the provider, so an install lists those that it has.
-PAYMENT_METHODS = env.list(
-    "PAYMENT_METHODS", default=["wechat_mini", "wechat_h5", "wechat_qr", "alipay_wap", "alipay_qr"]
-)
-PAYMENT_RETURN_URL = env.str("PAYMENT_RETURN_URL", "")
-PAYMENT_TIMEOUT = env.float("PAYMENT_TIMEOUT", 8)
-
-# Parcel tracking through 快递100. It is on only when both credentials, and PUBLIC_URL, are set.
-
-KUAIDI100_KEY = env.str("KUAIDI100_KEY", "")
-KUAIDI100_CUSTOMER = env.str("KUAIDI100_CUSTOMER", "")
-KUAIDI100_URL = env.str("KUAIDI100_URL", "https://poll.kuaidi100.com").rstrip("/")
 
 # Sign-in and access
 

@@ -15,6 +15,7 @@ buyer_api = [
     path("", include("apps.cloud.purchases.api")),  # Routes are tried in order, and flash sales bring the crowds.
     path("", include("apps.storefront.api")),
     path("", include("apps.accounts.api")),
+    path("", include("apps.accounts.sms.api")),
     path("", include("apps.accounts.wechat.api")),
     path("", include("apps.notifications.api")),
     path("", include("apps.places.api")),
@@ -57,6 +58,7 @@ urlpatterns = [
     path("", include("apps.overseas.resources.urls")),
     path("", include("apps.overseas.inventory.urls")),
     path("", include("apps.storefront.urls")),
+    path("", include("apps.demo.urls")),
     path("field/", TemplateView.as_view(template_name="field/page.html"), name="field"),
     path("field/worker.js", TemplateView.as_view(template_name="phone/worker.js", content_type="text/javascript")),
     path("", include("apps.accounts.urls")),

@@ -24,6 +24,8 @@ x-app: &app
     WEB_CONCURRENCY: ${WEB_CONCURRENCY:-4}
   volumes:
     - data:/var/lib/fengcang
+    # The providers' key files. Every command checks them when it starts.
+    - &keys ./keys:/etc/fengcang/keys:ro
   depends_on:
     migrate: {condition: service_completed_successfully}
     redis: {condition: service_healthy}
@@ -31,7 +33,7 @@ x-app: &app
 services:
   proxy:
     <<: *service
-    image: caddy:2
+    image: ${IMAGE_MIRROR:-}caddy:2
     cap_drop: [ALL]
     cap_add: [NET_BIND_SERVICE]
     ports: ["80:80", "443:443"]
@@ -46,11 +48,18 @@ services:
   # Installs an empty database. One in use that needs scripts stops here: see docs/operating/upgrades.md.
   migrate:
     <<: *app
-    build: {context: .., dockerfile: deploy/Dockerfile}
+    build:
+      context: ..
+      dockerfile: deploy/Dockerfile
+      args:
+        IMAGE_MIRROR: ${IMAGE_MIRROR:-}
+        DEBIAN_MIRROR: ${DEBIAN_MIRROR:-deb.debian.org}
+        PIP_INDEX_URL: ${PYPI_MIRROR:-https://pypi.org/simple}
     command: [fengcang, upgrade, --by, compose]
     restart: "no"
     volumes:
       - data:/var/lib/fengcang
+      - *keys
       - backups:/var/backups/fengcang
     depends_on:
       mysql: {condition: service_healthy}
@@ -72,7 +81,7 @@ services:
 
   mysql:
     <<: *service
-    image: mysql:8.4
+    image: ${IMAGE_MIRROR:-}mysql:8.4
     command:
       - --character-set-server=utf8mb4
       - --innodb-buffer-pool-size=1G
@@ -97,7 +106,7 @@ services:
   # It only wakes workers and caches, so it keeps nothing.
   redis:
     <<: *service
-    image: redis:7
+    image: ${IMAGE_MIRROR:-}redis:7
     user: redis
     cap_drop: [ALL]
     command: [redis-server, --save, "", --requirepass, "${REDIS_PASSWORD:?set REDIS_PASSWORD in .env}"]

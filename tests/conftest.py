@@ -15,6 +15,7 @@ from apps.ops.health.writing import forget_probe
 from tests import checks, copies, guards, lanes, worlds
 from tests.demo import playing
 from tests.helpers import Time, chromium_path, skip_unless
+from tests.payments.fixtures import loopback  # noqa: F401
 
 NARROWING_OPTIONS = ("keyword", "markexpr", "ignore", "deselect", "lf", "collectonly")
 

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.conf import settings
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -10,22 +11,32 @@ from rest_framework.views import APIView
 
 from apps.accounts import commands, forms, lockouts, sign_in
 from apps.accounts.models import User
+from apps.accounts.sms import senders
+from apps.accounts.wechat.client import mini_program, service_account
 from apps.core.api.rates import SignInRate
 from apps.core.api.serializers import RowSerializer, form_schema
-from apps.core.api.views import REFUSAL, read_form
+from apps.core.api.views import REFUSAL, IsBuyer, read_form
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
 
 
 class AccountSerializer(RowSerializer):
-    has_wechat = serializers.SerializerMethodField()
+    has_wechat = serializers.SerializerMethodField(help_text="It is linked to the mini-program.")
+    has_wechat_web = serializers.SerializerMethodField(help_text="It is linked to the service account.")
+    has_password = serializers.BooleanField(source="has_usable_password")
 
     class Meta:
         model = User
-        fields = ("id", "username", "name", "phone", "verified_phone", "email", "confirmed_email", "has_wechat", "kind")
+        fields = (
+            *("id", "username", "name", "phone", "verified_phone", "email", "confirmed_email", "kind"),
+            *("has_wechat", "has_wechat_web", "has_password"),
+        )
 
     def get_has_wechat(self, user: User) -> bool:
-        return hasattr(user, "wechat")
+        return bool(mini_program().openid_of(user.pk))
+
+    def get_has_wechat_web(self, user: User) -> bool:
+        return bool(service_account().openid_of(user.pk))
 
 
 class SessionSerializer(serializers.Serializer):
@@ -45,6 +56,31 @@ class PasswordView(APIView):
     authentication_classes: Any = ()
     permission_classes: Any = ()
     throttle_classes = (SignInRate,)
+
+
+class BuyerView(PasswordView):
+    authentication_classes = APIView.authentication_classes
+    permission_classes = (IsBuyer,)
+
+
+class WaysSerializer(serializers.Serializer):
+    sms = serializers.BooleanField()
+    sms_is_play = serializers.BooleanField(help_text="The demo sends nothing, and gives the code in its reply.")
+    wechat_web_url = serializers.CharField(
+        allow_null=True, help_text="WeChat's web sign-in. Add `redirect_uri`, `response_type`, `scope` and `state`."
+    )
+
+
+class WaysView(APIView):
+    authentication_classes = ()
+    permission_classes = ()
+
+    @extend_schema(responses=WaysSerializer)
+    def get(self, request: Request) -> Response:
+        """The ways to sign in that this install has, besides a password."""
+        sms, app = senders.sender(), service_account()
+        url = f"{settings.WECHAT_OPEN_URL}/connect/oauth2/authorize?appid={app.id}" if app.is_configured else None
+        return Response({"sms": bool(sms), "sms_is_play": isinstance(sms, senders.Play), "wechat_web_url": url})
 
 
 class RegisterView(PasswordView):
@@ -115,6 +151,7 @@ class MeView(APIView):
 
 
 urlpatterns = [
+    path("auth/ways", WaysView.as_view()),
     path("auth/register", RegisterView.as_view()),
     path("auth/login", LoginView.as_view()),
     path("auth/logout", LogoutView.as_view()),

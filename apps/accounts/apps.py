@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.apps import AppConfig
+from django.core import checks
 from django.db.models.signals import post_migrate
 from django.utils.translation import gettext_lazy as _
 
@@ -10,6 +11,9 @@ class AccountsConfig(AppConfig):
     verbose_name = _("People and access")
 
     def ready(self) -> None:
+        from apps.accounts.sms.checks import sms_settings
+
+        checks.register(sms_settings)
         post_migrate.connect(self.install_basics, sender=self)
 
     def install_basics(self, plan: Any = None, **kwargs: Any) -> None:

@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from apps.accounts import commands
 from apps.accounts.forms import EmailForm
+from apps.accounts.views import home_of
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
 from apps.core.views import refusal
@@ -48,7 +49,9 @@ def confirm_email_page(request: HttpRequest, token: str) -> HttpResponse:
     if request.method != "POST":
         return render(request, "accounts/confirm_email.html")
     try:
-        commands.confirm_email(Context.from_request(request, "page", actor=None), token=token)
+        user = commands.confirm_email(Context.from_request(request, "page", actor=None), token=token)
     except BusinessError as error:
         return refusal(request, error)
-    return render(request, "core/notice.html", {"message": _("Your email address is confirmed.")})
+    return render(
+        request, "core/notice.html", {"message": _("Your email address is confirmed."), "home": home_of(user)}
+    )

@@ -2,7 +2,8 @@ from collections.abc import Iterable
 
 from django.db.models import QuerySet
 
-from apps.accounts.models import AdminScope, ServiceScope
+from apps.accounts.joining import has_dealings
+from apps.accounts.models import AdminScope, ServiceScope, User
 from apps.accounts.models.scopes import Granted
 from apps.core.invariants import Problems, invariant
 from apps.core.scopes.domains import Domain
@@ -40,3 +41,12 @@ def _unmirrored(grants: QuerySet[Grant], rows: Iterable[tuple[Granted, int, str]
             yield row, "has no grant with the same validity"
     for grant in held.values():
         yield grant, f"no enabled {kind} accounts for this grant"
+
+
+@invariant
+def joined_accounts_keep_nothing() -> Problems:
+    for user in User.objects.exclude(joined_into=None).iterator():
+        if user.is_active or user.verified_phone or user.has_usable_password() or user.wechat_identities.exists():
+            yield user, "was joined into another account, but can still be signed in to"
+        if has_dealings(user):
+            yield user, "was joined into another account, but has orders or money"

@@ -14,6 +14,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.accounts.authority import holds_duties_of
 from apps.accounts.belongings import has_belongings
 from apps.accounts.models import AccountReset, User
+from apps.accounts.wechat.client import configured_apps
 from apps.core import clock
 from apps.core.commands import Context
 from apps.core.defaults import BusinessDefaults
@@ -37,8 +38,9 @@ def note_reset(ctx: Context, user: User, kind: AccountReset.Kind) -> None:
         ctx.ask_second_person(Domain.SHOP, concern, account=user, what=kind.label)
     reset = AccountReset.objects.create(user=user, kind=kind, made_by=ctx.actor, holds_until=hold_ends(ctx.now))
     if kind != Kind.SET_UP:
-        # Whoever takes the account over may change its address before the notice is written.
-        ctx.emit("account.reset", reset, email=user.confirmed_email)
+        # Whoever takes the account over may change its addresses before the notice is written.
+        openids = {app.kind: app.openid_of(user.pk) for app in configured_apps()}
+        ctx.emit("account.reset", reset, email=user.confirmed_email, phone=user.verified_phone, openids=openids)
 
 
 def change_phone(ctx: Context, user: User, phone: str) -> None:

@@ -85,6 +85,12 @@ def check_credentials(request: HttpRequest, username: str, password: str, code: 
     return user
 
 
+def enabled(user: User) -> User:
+    if not user.is_active:
+        raise BusinessError("ACCOUNT_DISABLED", _("This account is disabled."), status=403)
+    return user
+
+
 def issue_token(user: User) -> tuple[str, datetime]:
     AuthToken.objects.filter(user=user, expiry__lte=timezone.now()).delete()
     stored, token = AuthToken.objects.create(user)

@@ -98,4 +98,6 @@ class ResetPasswordView(PasswordResetConfirmView):
         if user.is_buyer or user.is_merchant_staff:
             message = f"{message} {hold_notice(ctx.now, user_id=user.pk, merchant_id=user.merchant_id)}".strip()
         page = {"message": message, "home": home_of(user)}
+        if user.is_buyer:
+            page |= {"home": f"{page['home']}#/sign-in?way=password", "way_on": _("Sign in to the shop")}
         return render(self.request, "core/notice.html", page)

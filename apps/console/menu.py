@@ -217,6 +217,7 @@ MENU = (
             "payables.StatementItem",
             "payables.Charge",
             "payments.OnlineTopUp",
+            "payments.ShippingUpload",
             "payments.DailyBill",
             "payments.Discrepancy",
         ),

@@ -49,7 +49,10 @@ class BusinessDefaults(Versioned, metaclass=Renamed, released_as="Platform"):
     requires_verified_phone = models.BooleanField(
         _("flash orders and coupons need a verified phone"),
         default=True,
-        help_text=_("Only while the mini-program is set up, since nothing else verifies a phone."),
+        help_text=_(
+            "Only while SMS or the mini-program is set up. With SMS, a buyer who came through WeChat also needs one"
+            " for a first order, so that they do not end with two accounts."
+        ),
     )
     shipping_days = _limit(_("a buyer may cancel an unshipped order after (days)"), 3, most=90)
     merchant_review_days = _limit(_("a merchant answers a refund request within (days)"), 3, most=30)

@@ -1,7 +1,9 @@
 """Merchants, their staff and buyers, with passwords and opening balances."""
 
 import re
+from collections.abc import Mapping
 from decimal import Decimal
+from typing import Any
 
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.validators import UnicodeUsernameValidator
@@ -115,15 +117,22 @@ def merchant_staff(entry: Entry) -> User:
     return user
 
 
+def _link_wechat(entry: Entry, user: User, wechat: Mapping[str, Any]) -> None:
+    kinds = WeChatIdentity.Kind
+    for kind, column in ((kinds.MINI_PROGRAM, "routine_openid"), (kinds.SERVICE_ACCOUNT, "openid")):
+        if not (openid := wechat.get(column)):
+            continue
+        if WeChatIdentity.objects.filter(openid=openid).exists():
+            entry.note(_("Its WeChat user already belongs to another account."))
+        else:
+            saved(WeChatIdentity(user=user, kind=kind, openid=openid, unionid=wechat.get("unionid") or ""))
+
+
 def buyer(entry: Entry) -> User:
     balance = _balance(entry, "now_money")
     user = _account(entry, "u", name=entry.fitted(User, "name", "nickname"))
     for wechat in entry.related("wechat_user")[:1]:
-        if openid := wechat.get("routine_openid"):
-            if WeChatIdentity.objects.filter(openid=openid).exists():
-                entry.note(_("Its WeChat user already belongs to another account."))
-            else:
-                saved(WeChatIdentity(user=user, openid=openid, unionid=wechat.get("unionid") or ""))
+        _link_wechat(entry, user, wechat)
     if balance:
         book(
             entry.ctx, Movement(user.pk, balance, Bill.Type.OPENING, f"CRMEB-{entry.key}", f"opening:user:{entry.key}")

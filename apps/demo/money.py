@@ -11,7 +11,7 @@ from apps.core.approvals.commands import confirm
 from apps.core.approvals.models import Approval
 from apps.core.commands import Context
 from apps.core.spreadsheets import csv_bytes
-from apps.demo.money_provider import StandIn, stand_ins
+from apps.demo.play_provider import PlayDriver, for_a_story
 from apps.demo.shop import HANGZHOU
 from apps.demo.stage import Stage, Story
 from apps.orders import commands as orders
@@ -19,6 +19,7 @@ from apps.orders.models import AfterSale, GroupOrder, Order
 from apps.orders.paying import ORDER
 from apps.payments import commands as payments
 from apps.payments.commands.refunds import MAX_ATTEMPTS
+from apps.payments.drivers.base import LastingError, ProviderError
 from apps.payments.models import DailyBill, Discrepancy, Method, Payment, Provider
 from apps.wallets import commands as wallets
 from apps.wallets.models import MerchantWallet, Withdrawal
@@ -30,7 +31,7 @@ def stories(stage: Stage) -> list[Story]:
 
 
 class Till:
-    def __init__(self, stage: Stage, providers: dict[str, StandIn]) -> None:
+    def __init__(self, stage: Stage, providers: dict[str, PlayDriver]) -> None:
         self.stage, self.providers = stage, providers
         self.flour = Sku.objects.get(product__name="石磨面粉")
 
@@ -66,7 +67,7 @@ class Till:
 
 def online_payments(stage: Stage) -> Story:
     yield stage.day(-6)
-    with stand_ins() as providers:
+    with for_a_story() as providers:
         by, buyer, others = stage.by, stage.buyers[0], stage.buyers[7:]
         till, wechat, alipay = Till(stage, providers), providers[Provider.WECHAT], providers[Provider.ALIPAY]
         till.pay(till.top_up(buyer, Method.WECHAT_QR, "200.00"))
@@ -79,10 +80,13 @@ def online_payments(stage: Stage) -> Story:
 
         stuck = [till.pay(till.order(other, Method.WECHAT_H5, 3)) for other in others[:3]]
         for payment in stuck:
-            wechat.trouble[payment.payment_no] = "NOT_ENOUGH: 基本账户余额不足"
+            wechat.trouble[payment.payment_no] = ProviderError("NOT_ENOUGH: 基本账户余额不足")
             till.refund(payment)
         unanswered = [till.top_up(other, Method.ALIPAY_QR, "50.00") for other in others[2:5]]
-        alipay.trouble = {payment.payment_no: "TimeoutError: timed out" for payment in unanswered}
+        alipay.trouble = {payment.payment_no: ProviderError("TimeoutError: timed out") for payment in unanswered}
+        in_mini_program = [till.pay(till.top_up(other, Method.WECHAT_MINI, "30.00")) for other in others[:3]]
+        for payment in in_mini_program[1:]:
+            wechat.trouble[payment.payment_no] = LastingError("WeChat error 10060004: 支付单处于不可发货的状态")
         alipay.book("CONSOLE0001", Decimal("8.00"), stage.now, is_refund=True)
         wechat.book("COUNTER0001", Decimal("66.00"), stage.now)
         for _attempt in range(MAX_ATTEMPTS):
@@ -92,6 +96,8 @@ def online_payments(stage: Stage) -> Story:
         payments.return_top_ups(by(others[0]), amount=Decimal("100.00"))
         del wechat.trouble[stuck[0].payment_no], alipay.trouble[unanswered[0].payment_no]
         payments.retry_refund(by(stage.finance), stuck[0].refunds.get(), remark="商户号已充值")
+        del wechat.trouble[in_mini_program[1].payment_no]
+        payments.retry_shipping_upload(by(stage.finance), in_mini_program[1].shipping_upload)
         by_hand = stuck[1].refunds.get()
         payments.settle_refund_by_hand(by(stage.finance), by_hand, reference="DEMO-RF-01", reason="已通过网银退给买家")
         payments.ask_provider(by(stage.finance), unanswered[0])
@@ -114,6 +120,7 @@ def withdrawals(stage: Stage) -> Story:
     def for_merchant(staff: User, asker: User, amount: str) -> Withdrawal:
         wallet = MerchantWallet.objects.get(merchant=staff.merchant)
         account = {"account_name": str(wallet), "account_no": f"{wallet.pk:019}", "bank_name": "示例银行杭州分行"}
+        account["bank_code"] = "000331000001"
         return wallets.request_merchant_withdrawal(
             by(asker), wallet, amount=Decimal(amount), account_type="bank", **account
         )
@@ -143,5 +150,5 @@ def withdrawals(stage: Stage) -> Story:
     wallets.record_paid(by(finance), first, reference="DEMO-PAY-100")
     stage.agreed(wallets.record_bounced, finance, second, reason="收款账户已注销")
     approved(by_buyer(7, "88.00"))
-    by_buyer(0, "50.00")
+    wallets.request_withdrawal(by(stage.buyers[0]), amount=Decimal("50.00"), saved_account_id=paid[0].pk)
     for_merchant(stage.merchant2, finance, "40.00")

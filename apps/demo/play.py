@@ -25,6 +25,7 @@ from apps.demo import (
     service_staff,
     shelf_lives,
     shop,
+    signing_in,
     support,
     trace,
 )
@@ -69,11 +70,12 @@ AREAS = (
     second_person,
     back_office,
     shelf_lives,
+    signing_in,
 )
 
 
 def play(password: str) -> None:
-    marker = DemoClock.objects.create()
+    marker = DemoClock.objects.create(has_play_services=True)
     with translation.override("zh-hans"):
         stage = Stage(timezone.now(), password)
         stage.play([story for area in AREAS for story in area.stories(stage)])

@@ -10,6 +10,7 @@ from apps.fulfillment.sources import source_of
 from apps.notifications.letters import Letter, Letters, notice
 from apps.notifications.receivers import merchant_staff
 from apps.notifications.registry import Audience
+from apps.payments.models import Refund
 
 Payload = dict[str, Any]
 Status = Fulfillment.Status
@@ -150,5 +151,7 @@ def cancelled(ctx: Context, fulfillment: Fulfillment, payload: Payload) -> Lette
     _("The ¥{amount} that you paid for freight order {order_no} went back the way that it came."),
 )
 def freight_refunded(ctx: Context, order: FreightOrder, payload: Payload) -> Letters:
+    if any(refund.was_diverted for refund in Refund.objects.filter(pk=payload.get("refund_id", 0))):
+        return
     values = {"amount": Decimal(payload.get("amount", order.refund_amount)), "order_no": order.freight_order_no}
     yield Letter(order.user_id, order, values, str(payload.get("refund_id", "")))

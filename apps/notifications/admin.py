@@ -12,6 +12,7 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
+from apps.accounts.sms import senders
 from apps.accounts.wechat import client as wechat
 from apps.core import clock, display
 from apps.core.admin import MasterAdmin, Queue, RecordAdmin
@@ -20,23 +21,27 @@ from apps.notifications.letters import default_template
 from apps.notifications.models import Message, NotificationLog, Template
 from apps.notifications.registry import NOTICES
 
-WECHAT = ("wechat_template_id", "wechat_keywords", "wechat_page")
+OUTSIDE = (
+    (_("Service account's message"), ("service_template_id", "service_keywords")),
+    (_("SMS"), ("sms_template_id", "sms_variables")),
+    (_("WeChat subscribe message"), ("wechat_template_id", "wechat_keywords", "wechat_page")),
+)
 
 
 @admin.register(Template)
 class TemplateAdmin(MasterAdmin):
-    list_display = ("title", "code", "audience", "is_active", "by_email", "wechat_template_id")
+    list_display = ("title", "code", "audience", "is_active", "by_email", "service_template_id", "sms_template_id")
     list_filter = ("audience", "is_active")
     search_fields = ("title", "body", "code")
     ordering = ("audience", "code")
     readonly_fields = ("placeholders", "original_wording")
     fieldsets = (
         (None, {"fields": ("title", "body", *readonly_fields, "is_active", "by_email")}),
-        (_("WeChat subscribe message"), {"fields": WECHAT}),
+        *((title, {"fields": fields}) for title, fields in OUTSIDE),
     )
     sections = (
         (_("Details"), ("code", "audience", "is_active", "by_email", "placeholders")),
-        (_("WeChat subscribe message"), WECHAT),
+        *OUTSIDE,
     )
     other_details = False
     record_template = "notifications/template.html"
@@ -51,7 +56,9 @@ class TemplateAdmin(MasterAdmin):
     def record_context(self, request: HttpRequest, row: Template) -> dict[str, Any]:
         return {
             "email_is_off": row.by_email and not settings.EMAIL_URL,
-            "wechat_is_off": row.wechat_template_id and not wechat.is_configured(),
+            "wechat_is_off": row.wechat_template_id and not wechat.mini_program().is_configured,
+            "service_is_off": row.service_template_id and not wechat.service_account().is_configured,
+            "sms_is_off": row.sms_template_id and not senders.sender(),
         }
 
     @admin.display(description=_("placeholders"))

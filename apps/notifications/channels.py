@@ -11,10 +11,13 @@ from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
 from apps.accounts.commands.emails import confirmation_path
+from apps.accounts.sms import senders as sms
 from apps.accounts.wechat import client as wechat
+from apps.notifications import keywords
 from apps.notifications.models import NotificationLog
 
-NOT_SUBSCRIBED = 43101
+# The buyer declined, or does not follow the service account.
+NOT_SUBSCRIBED = (43101, 43004)
 # A wrong openid, template id, page or keyword.
 WECHAT_REFUSALS = (40003, 40037, 41030, 47003)
 
@@ -24,7 +27,7 @@ class UnwantedError(Exception):
 
 
 class RefusedError(Exception):
-    """This message was refused, and would be again."""
+    """This message would be refused again, or must not be repeated. Only a person sends it once more."""
 
 
 class DeferredError(Exception):
@@ -63,15 +66,17 @@ def _smtp_verdict(code: int, reply: bytes | str) -> Exception:
     return (RefusedError if code >= 500 else DeferredError)(f"SMTP {code}: {reply!r}")
 
 
-def send_wechat(log: NotificationLog) -> str:
-    identity = getattr(log.receiver, "wechat", None)
-    if not (wechat.is_configured() and identity):
-        raise UnwantedError(_("No WeChat account is linked, or the mini-program is switched off."))
+def _send_through(app: wechat.App, path: str, log: NotificationLog, **more: str) -> str:
     request = {name: value for name, value in log.content_snapshot["request"].items() if value}
+    openid = request.get("touser") or app.openid_of(log.receiver_id)
+    if not (app.is_configured and openid):
+        raise UnwantedError(_("No WeChat account is linked, or WeChat is switched off here."))
+    if problem := keywords.unsuited(request["data"]):
+        raise RefusedError(problem)
     try:
-        reply = wechat.call("/cgi-bin/message/subscribe/send", {**request, "touser": identity.openid})
+        reply = app.call(path, {**request, **more, "touser": openid})
     except wechat.WeChatError as error:
-        if error.code == NOT_SUBSCRIBED:
+        if error.code in NOT_SUBSCRIBED:
             raise UnwantedError(_("The buyer has not subscribed to this message.")) from None
         if error.code == wechat.UNREACHABLE:
             raise OutageError(error) from None
@@ -79,7 +84,36 @@ def send_wechat(log: NotificationLog) -> str:
     return str(reply.get("msgid", ""))
 
 
+def send_by_mini_program(log: NotificationLog) -> str:
+    build = settings.WECHAT_MINI_STATE
+    return _send_through(wechat.mini_program(), "/cgi-bin/message/subscribe/send", log, miniprogram_state=build)
+
+
+def send_by_service_account(log: NotificationLog) -> str:
+    """WeChat drops a prompt repeat that has the same `client_msg_id`."""
+    return _send_through(wechat.service_account(), "/cgi-bin/message/template/send", log, client_msg_id=str(log.pk))
+
+
+def send_sms(log: NotificationLog) -> str:
+    request, sender = log.content_snapshot["request"], sms.sender()
+    phone = request["phone"] or log.receiver.verified_phone
+    if not (sender and phone):
+        raise UnwantedError(_("There is no verified phone, or SMS is switched off."))
+    try:
+        return sender.send(phone, request["template_id"], dict(request["values"]))
+    except sms.NotAskedError as error:
+        raise OutageError(error) from None
+    except sms.TooFrequentError as error:
+        raise DeferredError(error) from None
+    except sms.SmsError as error:
+        raise RefusedError(error) from None
+    except sms.NoAnswerError:
+        raise RefusedError(_("The SMS provider did not answer. The message may or may not have arrived.")) from None
+
+
 SENDERS: dict[str, Callable[[NotificationLog], str]] = {
     NotificationLog.Channel.EMAIL: send_email,
-    NotificationLog.Channel.WECHAT: send_wechat,
+    NotificationLog.Channel.WECHAT: send_by_mini_program,
+    NotificationLog.Channel.SERVICE_ACCOUNT: send_by_service_account,
+    NotificationLog.Channel.SMS: send_sms,
 }

@@ -24,9 +24,21 @@ def send(ctx: Context, log: NotificationLog) -> None:
     assert not connection.in_atomic_block, "a provider must not be called inside a transaction"
     if leases.take(log, NotificationLog.objects.filter(status=Status.PENDING, retry_count=log.retry_count)):
         outcome = {"next_retry_at": None, **_attempt(ctx, log)}
+        if outcome["status"] in (Status.CANCELLED, Status.FAILED) and log.content_snapshot.get("otherwise"):
+            _text_instead(ctx, log)
         # That it went out is true however late. A stalled worker's failure must not queue it once more.
         if not leases.release(log, **outcome) and outcome["status"] == Status.SUCCEEDED:
             NotificationLog.objects.filter(pk=log.pk).update(**outcome, lease_until=None)
+
+
+def _text_instead(ctx: Context, log: NotificationLog) -> None:
+    same = ("business_key", "template_code", "receiver_id", "receiver_type", "business_type", "business_id")
+    content = {"title": log.title, "request": log.content_snapshot["otherwise"]}
+    NotificationLog.objects.get_or_create(
+        {"content_snapshot": content, "scheduled_at": ctx.now, "next_retry_at": ctx.now},
+        channel=NotificationLog.Channel.SMS,
+        **{name: getattr(log, name) for name in same},
+    )
 
 
 def _attempt(ctx: Context, log: NotificationLog) -> dict[str, Any]:

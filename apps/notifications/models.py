@@ -1,16 +1,25 @@
+from typing import Any
+
 from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
 from django.db import models
 from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
 
 from apps.accounts.models import User
 from apps.core.background.leases import Leased
 from apps.core.records import Rank, Record, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import KeyField, SnapshotField
+from apps.notifications import keywords
 from apps.notifications.registry import NOTICES, Audience
-from apps.notifications.wording import validate_placeholders, wechat_keywords
+from apps.notifications.wording import validate_placeholders
+
+
+def _provider_id(label: StrOrPromise, help_text: StrOrPromise) -> Any:
+    shape = RegexValidator(r"^[A-Za-z0-9_-]+\Z")
+    return models.CharField(label, max_length=64, blank=True, validators=[shape], help_text=help_text)
 
 
 class Template(Versioned):
@@ -20,17 +29,28 @@ class Template(Versioned):
     body = models.TextField(_("message text"), max_length=1000)
     is_active = models.BooleanField(_("enabled"), default=True)
     by_email = models.BooleanField(_("also by email"), default=True)
-    wechat_template_id = models.CharField(
-        _("WeChat template id"),
-        max_length=64,
-        blank=True,
-        validators=[RegexValidator(r"^[A-Za-z0-9_-]+\Z")],
-        help_text=_("From the mini-program's subscribe messages. Without it nothing goes to WeChat."),
+    wechat_template_id = _provider_id(
+        _("WeChat template id"), _("From the mini-program's subscribe messages. Without it nothing goes to WeChat.")
     )
     wechat_keywords = models.TextField(
         _("WeChat keywords"), max_length=1000, blank=True, help_text=_("One a line, such as thing1={goods}")
     )
     wechat_page = models.CharField(_("mini-program page to open"), max_length=200, blank=True)
+    service_template_id = _provider_id(
+        _("service account's template id"), _("From its template messages. They reach only those who follow it.")
+    )
+    service_keywords = models.TextField(
+        _("service account's keywords"), max_length=1000, blank=True, help_text=_("One a line, such as thing1={goods}")
+    )
+    sms_template_id = _provider_id(
+        _("SMS template id"), _("For buyers with a verified phone whom the service account does not reach.")
+    )
+    sms_variables = models.TextField(
+        _("SMS variables"),
+        max_length=1000,
+        blank=True,
+        help_text=_("One a line, in the template's order, such as goods={goods}"),
+    )
 
     scope = Scope("system", "shop")
 
@@ -44,17 +64,23 @@ class Template(Versioned):
 
     def clean(self) -> None:
         problems: dict[str, ValidationError] = {}
-        for name in ("title", "body", "wechat_keywords", "wechat_page"):
+        for name in ("title", "body", "wechat_keywords", "wechat_page", "service_keywords", "sms_variables"):
             try:
                 validate_placeholders(getattr(self, name), self.placeholders)
-                if name == "wechat_keywords" and bool(wechat_keywords(self.wechat_keywords)) != bool(
-                    self.wechat_template_id
-                ):
-                    raise ValidationError(_("Give both WeChat's template id and its keywords, or neither."))
+                self._validate_keywords(name)
             except ValidationError as error:
                 problems[name] = error
         if problems:
             raise ValidationError(problems)
+
+    def _validate_keywords(self, name: str) -> None:
+        lines = getattr(self, name)
+        if name == "sms_variables" and keywords.parse(lines, keywords.SMS_LINE) and not self.sms_template_id:
+            raise ValidationError(_("Give the SMS template's id too."))
+        if name.endswith("_keywords"):
+            if bool(keywords.parse(lines)) != bool(getattr(self, name.replace("keywords", "template_id"))):
+                raise ValidationError(_("Give both WeChat's template id and its keywords, or neither."))
+            keywords.validate_wechat(lines, self.placeholders)
 
     @property
     def placeholders(self) -> list[str]:
@@ -68,6 +94,8 @@ class NotificationLog(Leased, Record):
         INBOX = "inbox", _("Inbox")
         EMAIL = "email", _("Email")
         WECHAT = "wechat", _("WeChat subscribe message")
+        SERVICE_ACCOUNT = "service_account", _("Service account's message")
+        SMS = "sms", _("SMS")
 
     class Status(models.TextChoices):
         PENDING = "pending", _("Waiting")

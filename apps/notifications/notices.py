@@ -50,10 +50,11 @@ def decided(ctx: Context, approval: Approval, payload: dict[str, Any]) -> Letter
         " {until}. If you did not ask for this, contact us at once."
     ),
     protective=True,
+    urgent=True,
 )
 def was_reset(ctx: Context, reset: AccountReset, payload: dict[str, Any]) -> Letters:
     values = {"what": reset.get_kind_display(), "until": reset.holds_until}
-    yield Letter(reset.user_id, reset, values, email=payload["email"])
+    yield Letter(reset.user_id, reset, values, **{way: old for way, old in payload.items() if old})
 
 
 @notice(

@@ -33,6 +33,8 @@ class Notice:
     body: StrOrPromise
     # It guards an account against staff too, so they can neither reword it nor switch it off.
     protective: bool = False
+    # A buyer loses money or health by missing it, so the launch checklist asks for a way outside the inbox.
+    urgent: bool = False
 
     def __post_init__(self) -> None:
         NOTICES.add(self.code, self)

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from django.db import models
 
+from apps.accounts.verification import require_one_account
 from apps.core.commands import Context
 from apps.core.types.money import ZERO, require_money
 from apps.orders.models import GroupOrder, Order, OrderBinding, OrderLine, UserCoupon
@@ -31,6 +32,7 @@ class Draft:
 def create_orders(
     ctx: Context, business_type: str, drafts: Sequence[Draft], expires_at: datetime, coupon: UserCoupon | None = None
 ) -> GroupOrder:
+    require_one_account(ctx.user)
     group = GroupOrder(
         user=ctx.user,
         finance_policy=ORDER_POLICIES[business_type].finance,

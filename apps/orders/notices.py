@@ -209,7 +209,8 @@ def return_lapsed(ctx: Context, request: AfterSale, payload: dict[str, Any]) -> 
     _("¥{amount} for order {order_no} was refunded the way that you paid."),
 )
 def refunded(ctx: Context, request: AfterSale, payload: dict[str, Any]) -> Letters:
-    return _to_its_buyer(request, amount=request.amount)
+    if not (request.refund and request.refund.was_diverted):
+        yield from _to_its_buyer(request, amount=request.amount)
 
 
 @notice(

@@ -13,6 +13,7 @@ from apps.core.records import store_all
 from apps.orders.models import AfterSale, GroupOrder, Order, OrderBinding, OrderLine
 from apps.orders.policies import ORDER_POLICIES
 from apps.orders.shipping import shipping
+from apps.payments.handovers import Handover
 from apps.payments.models import Payment, Refund
 from apps.payments.purposes import Due, PaymentPurpose
 
@@ -72,6 +73,10 @@ class OrderPurpose(PaymentPurpose[GroupOrder]):
         group.pay(ctx)
         ctx.emit("order.paid", group)
         return True
+
+    def handover(self, group: GroupOrder) -> Handover | None:
+        orders = list(group.orders.all())
+        return ORDER_POLICIES[orders[0].business_type].handover(orders)
 
     def refund_changed(self, ctx: Context, group: GroupOrder, refund: Refund) -> None:
         if refund.status != Refund.Status.SUCCEEDED or refund.origin_id is None:

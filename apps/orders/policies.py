@@ -11,6 +11,7 @@ from apps.orders.goods import units_lost
 from apps.orders.models import AfterSale, AfterSaleLine, Order, OrderBinding, OrderLine
 from apps.orders.refunded_lots import choose_lots
 from apps.orders.shipping import Taken, shipping
+from apps.payments.handovers import Handover, Way
 
 
 class RefundPolicy(ABC):
@@ -88,6 +89,10 @@ class OrderPolicy(ABC):
     def lots_taken(self, orders: Sequence[Order]) -> list[Taken]:
         """What these orders took when they were placed, in that order, in one query. Parcels take over at payment."""
         return []
+
+    def handover(self, orders: Sequence[Order]) -> Handover | None:
+        """How one checkout's buyer gets its goods, or None while that is open. A plot or an animal has no parcel."""
+        return shipping().handover(orders) if orders[0].ships_itself else Handover(Way.NO_PARCEL)
 
     def earns_from(self, user_id: int, sku_ids: Collection[int]) -> Collection[int]:
         """Of these SKUs, those whose sales pay this buyer. A coupon spent on them would come back as cash."""

@@ -9,6 +9,7 @@ from apps.catalog.models import Lot
 from apps.core.commands import Context
 from apps.core.registry import Registry
 from apps.orders.models import AfterSale, AfterSaleLine, Order, OrderLine
+from apps.payments.handovers import Handover
 
 
 class Shipment(NamedTuple):
@@ -67,6 +68,10 @@ class Shipping(ABC):
     @abstractmethod
     def is_taken(self, order: Order, tracking_no: str) -> bool:
         """Whether another buyer's parcel has this number. It only reads."""
+
+    @abstractmethod
+    def handover(self, orders: Sequence[Order]) -> Handover | None:
+        """All of their parcels, or None while goods wait to be sent. It only reads."""
 
     @abstractmethod
     def open(self, ctx: Context, orders: Sequence[Order], taken: Sequence[Taken]) -> None:

@@ -2,7 +2,8 @@ from django.contrib import admin
 from django.utils.translation import gettext_lazy as _
 
 from apps.core.admin import Queue, RecordAdmin, through
-from apps.payments.models import DailyBill, Discrepancy, OnlineTopUp, Payment, Refund
+from apps.core.display import EMPTY
+from apps.payments.models import DailyBill, Discrepancy, OnlineTopUp, Payment, Refund, ShippingUpload
 
 
 @admin.register(Payment)
@@ -15,7 +16,16 @@ class PaymentAdmin(RecordAdmin):
         (_("Details"), ("purpose", "source_no", "user", "method", "amount", "paid_at", "accepted", "refunded_amount")),
         (
             _("At the provider"),
-            ("account", "transaction_id", "launched_at", "close_at", "checked_at", "next_check_at", "last_error"),
+            (
+                "account",
+                "app_id",
+                "transaction_id",
+                "launched_at",
+                "close_at",
+                "checked_at",
+                "next_check_at",
+                "last_error",
+            ),
         ),
     )
     queues = (
@@ -32,13 +42,33 @@ class RefundAdmin(RecordAdmin):
     buyer = through("payment__user", _("buyer"))
     search_fields = ("=refund_no", "payment__user__name", "=origin_no", "=payment__payment_no", "=payment__source_no")
     sections = (
-        (_("Details"), ("payment", "origin_no", "amount", "reason", "succeeded_at", "manual_reference")),
-        (_("At the provider"), ("provider_refund_id", "accepted_at", "attempt_count", "next_attempt_at", "last_error")),
+        (_("Details"), ("payment", "origin_no", "amount", "reason", "succeeded_at", "bill", "manual_reference")),
+        (
+            _("At the provider"),
+            ("provider_no", "provider_refund_id", "accepted_at", "attempt_count", "next_attempt_at", "last_error"),
+        ),
     )
     queues = (
         Queue(
             _("Refunds that need a person"), "payments.resolve_refund", {"status": "manual_required"}, buyer_waits=True
         ),
+    )
+
+    @admin.display(description=_("number sent to the provider"))
+    def provider_no(self, refund: Refund) -> str:
+        return refund.provider_no if refund.payment.is_online else EMPTY
+
+
+@admin.register(ShippingUpload)
+class ShippingUploadAdmin(RecordAdmin):
+    list_display = ("subject", "payment", "amount", "way", "status", "uploaded_at", "created_at")
+    list_filter = ("status", "created_at")
+    list_select_related = ("payment",)
+    search_fields = ("=payment__payment_no", "=payment__source_no", "=payment__transaction_id")
+    subject = through("payment__subject", _("goods"))
+    amount = through("payment__amount", _("amount"))
+    queues = (
+        Queue(_("Shipments that WeChat was not told of"), "payments.resolve_payment", {"status": "failed"}, alarm=True),
     )
 
 

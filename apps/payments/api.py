@@ -2,7 +2,7 @@ from typing import Any
 
 import segno
 from django.urls import path
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -10,7 +10,7 @@ from rest_framework.views import APIView
 
 from apps.core.api.serializers import RowSerializer
 from apps.core.api.views import BuyerViewSet, IsBuyer, endpoint, routes
-from apps.payments import commands, drivers
+from apps.payments import commands, methods
 from apps.payments.drivers.base import Cashier
 from apps.payments.models import Method, OnlineTopUp, Payment, Refund
 from apps.payments.views import callback
@@ -40,9 +40,11 @@ class PaymentSerializer(RowSerializer):
 
 
 class PaymentRefundSerializer(RowSerializer):
+    was_diverted = serializers.BooleanField(help_text="The provider would not take it, so it went to the balance.")
+
     class Meta:
         model = Refund
-        fields = ("id", "refund_no", "origin_no", "amount", "status", "created_at", "succeeded_at")
+        fields = ("id", "refund_no", "origin_no", "amount", "status", "was_diverted", "created_at", "succeeded_at")
 
 
 class PaymentWithRefundsSerializer(PaymentSerializer):
@@ -60,11 +62,23 @@ class MiniProgramSerializer(serializers.Serializer):
         return {name: serializers.CharField() for name in ("timeStamp", "nonceStr", "package", "signType", "paySign")}
 
 
+class JsapiSerializer(MiniProgramSerializer):
+    """The arguments of `getBrandWCPayRequest`."""
+
+    def get_fields(self) -> dict[str, Any]:
+        return {"appId": serializers.CharField(), **super().get_fields()}
+
+
 class CashierSerializer(serializers.Serializer):
     redirect_url = serializers.CharField(allow_null=True, help_text="Mobile web: send the browser here.")
     qr_code = serializers.CharField(allow_null=True, help_text="QR methods: the text of the code to scan.")
     qr_image = serializers.SerializerMethodField(help_text="The same code as a PNG data URI.")
     mini_program = MiniProgramSerializer(allow_null=True)
+    jsapi = JsapiSerializer(allow_null=True)
+    expires_in = serializers.SerializerMethodField(help_text="After this many seconds, launch it again.")
+
+    def get_expires_in(self, cashier: Cashier) -> int | None:
+        return int(cashier.lasts.total_seconds()) if cashier.lasts else None
 
     def get_qr_image(self, cashier: Cashier) -> str | None:
         return segno.make_qr(cashier.qr_code).png_data_uri(scale=6) if cashier.qr_code else None
@@ -86,11 +100,18 @@ class OnlineTopUpSerializer(RowSerializer):
 class PaymentMethodsView(APIView):
     permission_classes = (IsBuyer,)
 
-    @extend_schema(responses={200: PaymentMethodSerializer(many=True)})
+    @extend_schema(
+        parameters=[OpenApiParameter("for", enum=["browser"], description="Only what works in the browser that asks.")],
+        responses={200: PaymentMethodSerializer(many=True)},
+    )
     def get(self, request: Request) -> Response:
         """How this buyer can pay on this install."""
         buyer: Any = request.user
-        return Response([{"method": method, "name": method.label} for method in drivers.offered_methods(buyer)])
+        offered = methods.offered_methods(buyer)
+        names = {method: str(method.label) for method in offered}
+        if request.query_params.get("for") == "browser":
+            names = methods.for_browser(offered, request.headers.get("User-Agent", ""))
+        return Response([{"method": method, "name": name} for method, name in names.items()])
 
 
 class PaymentViewSet(BuyerViewSet):

@@ -13,7 +13,7 @@ from apps.payments.models import Provider
 def provider_settings(**kwargs: Any) -> list[checks.CheckMessage]:
     found: list[checks.CheckMessage] = []
     for provider, own in ((Provider.WECHAT, settings.WECHAT_PAY), (Provider.ALIPAY, settings.ALIPAY)):
-        missing = [name for name, value in drivers.credentials(provider).items() if not value]
+        missing = drivers.missing_settings(provider)
         if missing and any(own.values()):
             found.append(checks.Warning(f"{provider} is not offered. Set {', '.join(missing)}.", id="payments.W001"))
         try:

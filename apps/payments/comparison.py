@@ -18,9 +18,11 @@ def differences(bill: DailyBill, lines: Sequence[Report]) -> Iterator[Difference
     for chunk in chunks(lines):
         numbers = [line.number for line in chunk]
         known_payments = payments.in_bulk(numbers, field_name="payment_no")
-        known_refunds = refunds.in_bulk(numbers, field_name="refund_no")
+        known_refunds = refunds.in_bulk(list(map(Refund.number_in, numbers)), field_name="refund_no")
         for line in chunk:
-            ours = known_refunds.get(line.number) if line.is_refund else known_payments.get(line.number)
+            ours = (
+                known_refunds.get(Refund.number_in(line.number)) if line.is_refund else known_payments.get(line.number)
+            )
             if kind := Kind.TRANSACTION if line.number in listed else _compare(line, ours):
                 yield kind, line, ours
             listed.add(line.number)
@@ -31,18 +33,22 @@ def differences(bill: DailyBill, lines: Sequence[Report]) -> Iterator[Difference
         if payment.payment_no not in listed:
             yield Kind.NOT_IN_BILL, Report(payment.payment_no, State.ABSENT), payment
     for refund in refunds.filter(accepted_at__gte=start, accepted_at__lt=end).iterator():
-        if refund.refund_no not in listed:
-            yield Kind.NOT_IN_BILL, Report(refund.refund_no, State.ABSENT), refund
+        if refund.provider_no not in listed:
+            yield Kind.NOT_IN_BILL, Report(refund.provider_no, State.ABSENT), refund
 
 
 def _compare(line: Report, ours: Payment | Refund | None) -> str | None:
+    if line.state == State.UNREADABLE:
+        return Kind.UNREADABLE
     if ours is None:
         return Kind.NOT_OURS
     if ours.amount != line.amount:
         return Kind.AMOUNT
     if isinstance(ours, Refund):
         # A bill lists a refund once it is accepted, however it ends.
-        return None if ours.accepted_at else Kind.NOT_RECORDED
+        return (
+            None if ours.accepted_at or (ours.closed_count and line.number != ours.provider_no) else Kind.NOT_RECORDED
+        )
     if ours.status != Payment.Status.SUCCEEDED:
         return Kind.NOT_RECORDED
     return None if ours.transaction_id == line.provider_id else Kind.TRANSACTION

@@ -1,7 +1,7 @@
 from django.db.models import Count, Exists, OuterRef, Q
 
 from apps.core.invariants import Problems, compare, invariant, totals
-from apps.payments.models import DailyBill, OnlineTopUp, Payment, Refund
+from apps.payments.models import DailyBill, Method, OnlineTopUp, Payment, Refund, ShippingUpload
 from apps.payments.purposes import PAYMENT_PURPOSES
 from apps.payments.top_ups import TOP_UP
 from apps.wallets.models import Bill
@@ -52,9 +52,10 @@ def payments_have_their_proof() -> Problems:
 def refunds_have_their_proof() -> Problems:
     for refund in Refund.objects.select_related("payment", "bill__wallet").iterator():
         moved = refund.status == Refund.Status.SUCCEEDED and refund.amount > 0
-        if moved and refund.payment.is_online and not (refund.accepted_at or refund.manual_reference):
-            yield refund, "succeeded without the provider's word or a transfer reference"
-        if (moved and not refund.payment.is_online) != bool(refund.bill):
+        elsewhere = refund.payment.is_online and bool(refund.accepted_at or refund.manual_reference)
+        if moved and refund.payment.is_online and not (elsewhere or refund.bill):
+            yield refund, "succeeded without the provider's word, a transfer reference or a bill"
+        elif (moved and not elsewhere) != bool(refund.bill):
             yield refund, "its status and its bill disagree"
         elif refund.bill and (refund.bill.amount, refund.bill.wallet.user_id) != (
             refund.amount,
@@ -92,6 +93,13 @@ def open_money_is_being_chased() -> Problems:
         Payment.objects.filter(status=Payment.Status.PENDING, next_check_at=None),
         Refund.objects.filter(status__in=Refund.hand_over.sources, next_attempt_at=None),
         DailyBill.objects.filter(status=DailyBill.Status.PENDING, next_attempt_at=None),
+        ShippingUpload.objects.filter(status=ShippingUpload.Status.WAITING, next_attempt_at=None),
     ):
         for row in rows:
             yield row, "is open, but has no next attempt"
+
+
+@invariant
+def mini_program_payments_are_reported() -> Problems:
+    for payment in Payment.objects.filter(method=Method.WECHAT_MINI, accepted=True, shipping_upload=None):
+        yield payment, "has no shipping upload, so WeChat would keep its money frozen"

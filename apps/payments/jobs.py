@@ -5,7 +5,7 @@ from django.db.models import Q, QuerySet
 from apps.core.background.jobs import job
 from apps.payments import commands, drivers
 from apps.payments.commands.refunds import OPEN
-from apps.payments.models import DailyBill, OnlineTopUp, Payment, Refund
+from apps.payments.models import DailyBill, OnlineTopUp, Payment, Refund, ShippingUpload
 from apps.payments.paying import awaiting_provider
 from apps.payments.top_ups import TOP_UP
 
@@ -18,6 +18,11 @@ def open_payments(now: datetime) -> QuerySet:
 @job("payments.send_refunds", commands.send_refund)
 def open_refunds(now: datetime) -> QuerySet:
     return Refund.objects.filter(status__in=OPEN, next_attempt_at__lte=now)
+
+
+@job("payments.upload_shipping", commands.upload_shipping, every=timedelta(minutes=1))
+def unreported_shipments(now: datetime) -> QuerySet:
+    return ShippingUpload.objects.filter(status=ShippingUpload.Status.WAITING, next_attempt_at__lte=now)
 
 
 @job("payments.lapse_top_ups", commands.lapse_top_up, every=timedelta(minutes=1))

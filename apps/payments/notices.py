@@ -16,3 +16,13 @@ from apps.payments.models import Refund
 )
 def returned(ctx: Context, refund: Refund, payload: dict[str, Any]) -> Letters:
     yield Letter(refund.payment.user_id, refund, {"amount": refund.amount, "order_no": refund.payment.source_no})
+
+
+@notice(
+    "refund.sent_to_balance",
+    Audience.BUYER,
+    _("Your refund is in your balance"),
+    _("¥{amount} for {order_no} could not go back the way that you paid. You can withdraw it from your balance."),
+)
+def sent_to_balance(ctx: Context, refund: Refund, payload: dict[str, Any]) -> Letters:
+    yield Letter(refund.payment.user_id, refund, {"amount": refund.amount, "order_no": refund.payment.source_no})

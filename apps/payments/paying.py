@@ -12,6 +12,7 @@ from apps.core.commands import Context
 from apps.core.errors import BusinessError
 from apps.core.types.money import require_money
 from apps.payments import drivers
+from apps.payments.methods import offered_methods
 from apps.payments.models import PROVIDER_OF, Method, Payment
 from apps.payments.purposes import PAYMENT_PURPOSES, Due
 
@@ -39,7 +40,7 @@ def start_payment(ctx: Context, purpose: str, source: models.Model, method: str)
 
 
 def _start_online(ctx: Context, purpose: str, source: models.Model, due: Due, method: str) -> Payment:
-    offered = drivers.offered_methods(User.objects.get(pk=due.user_id))
+    offered = offered_methods(User.objects.get(pk=due.user_id))
     if method not in offered:
         message = _("This payment method is not available. Use one of: %(methods)s.") % {"methods": ", ".join(offered)}
         raise BusinessError("METHOD_NOT_OFFERED", message)

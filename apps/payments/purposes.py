@@ -11,6 +11,7 @@ from django_stubs_ext import StrOrPromise
 
 from apps.core.commands import Context
 from apps.core.registry import Registry
+from apps.payments.handovers import Handover, Way
 from apps.wallets.models import Bill
 
 if TYPE_CHECKING:
@@ -31,7 +32,8 @@ class Due:
 class PaymentPurpose(ABC, Generic[S]):
     """One kind of source, which is the row that a payment pays for.
 
-    Each method runs in the transaction that changes the payment or refund. The source is locked, and no wallet is yet.
+    Each method but `handover` runs in the transaction that changes the payment or refund. The source is locked,
+    and no wallet is yet.
     """
 
     label: StrOrPromise
@@ -47,6 +49,10 @@ class PaymentPurpose(ABC, Generic[S]):
     @abstractmethod
     def accept(self, ctx: Context, source: S, payment: "Payment", /) -> bool:
         """Money arrived, perhaps late or for the second time. False has it refunded in full."""
+
+    def handover(self, source: S, /) -> Handover | None:
+        """None while any of what was paid for has yet to go. It only reads, outside any transaction."""
+        return Handover(Way.NO_PARCEL)
 
     def payment_ended(self, ctx: Context, source: S, payment: "Payment", /) -> None:
         """It was closed unpaid, or its provider never answered. Money for it may still arrive."""

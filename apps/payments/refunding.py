@@ -41,18 +41,19 @@ def request_refund(
     if payment.is_online and amount:
         _tell_purpose(ctx, refund)
     else:
-        finish_refund(ctx, refund)
-        drivers.BALANCE.refund(ctx, refund)
-        refund.store(ctx)
+        finish_refund(ctx, refund, to_balance=True)
     return refund
 
 
-def finish_refund(ctx: Context, refund: Refund) -> None:
+def finish_refund(ctx: Context, refund: Refund, *, to_balance: bool = False) -> None:
     """The source, the payment and the refund are locked."""
     refund.succeeded_at, refund.next_attempt_at, refund.last_error = ctx.now, None, ""
     if refund.origin_id is None:
         ctx.emit("payment.returned", refund)
     store_refund(ctx, refund, Refund.succeed)
+    if to_balance:  # Last, since a wallet is the last thing to be locked.
+        drivers.BALANCE.refund(ctx, refund)
+        refund.store(ctx)
 
 
 def store_refund(ctx: Context, refund: Refund, transition: Transition | None = None) -> None:

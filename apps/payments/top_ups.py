@@ -13,6 +13,7 @@ TOP_UP = "top_up"
 class TopUpPurpose(PaymentPurpose[OnlineTopUp]):
     label = _("Wallet top-up")
     model = OnlineTopUp
+    refund_bill = Bill.Type.TOP_UP_KEPT
 
     def due(self, ctx: Context, top_up: OnlineTopUp) -> Due:
         return Due(top_up.user_id, top_up.amount, top_up.expires_at, top_up.top_up_no, str(self.label))

@@ -36,7 +36,7 @@ def callback(request: HttpRequest, provider: str) -> HttpResponse:
 def _record(ctx: Context, driver: OnlineDriver, report: Report) -> bool:
     payments = Payment.objects.filter(provider=driver.provider, account=driver.account)
     if report.is_refund:
-        if refund := Refund.objects.filter(refund_no=report.number, payment__in=payments).first():
+        if refund := Refund.objects.filter(refund_no=Refund.number_in(report.number), payment__in=payments).first():
             return not commands.take_refund_callback(ctx, refund, report=report)
     elif payment := payments.filter(payment_no=report.number).first():
         return not commands.take_payment_callback(ctx, payment, report=report)

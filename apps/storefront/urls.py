@@ -1,4 +1,8 @@
 from django.urls import path
-from django.views.generic import TemplateView
 
-urlpatterns = [path("shop/", TemplateView.as_view(template_name="shop/page.html"), name="shop")]
+from apps.storefront import views
+
+urlpatterns = [
+    path("shop/", views.shop, name="shop"),
+    path("shop/cashier/<int:pk>/", views.back_from_provider, name="shop-cashier"),
+]

@@ -3,8 +3,8 @@ from typing import Any
 
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
-from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
-from django.http import FileResponse, HttpRequest
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Sum
+from django.http import FileResponse, Http404, HttpRequest
 from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
 
@@ -28,7 +28,7 @@ from apps.wallets.models import (
     Wallet,
     Withdrawal,
 )
-from apps.wallets.payout_files import payout_file, reported_failed
+from apps.wallets.payout_files import SHEETS, reported_failed, unanswered
 
 DOWNLOAD = "WALLET_PAYOUT_DOWNLOAD"
 OTHER_OPERATIONS.add(DOWNLOAD, _("Download the payout file"))
@@ -155,7 +155,7 @@ class WithdrawalAdmin(RecordAdmin):
     )
     totals = ("amount",)
     sections = (
-        (_("Details"), ("owner", "amount", "account_type", "account_name", "account", "bank_name")),
+        (_("Details"), ("owner", "amount", "account_type", "account_name", "account", "bank_name", "bank_code")),
         (_("Review and payout"), ("reviewed_by", "batch", "payout_reference", "paid_at", "return_reason")),
     )
     queues = (
@@ -202,7 +202,8 @@ class WithdrawalAdmin(RecordAdmin):
         return label, self.column(request, name)(row) if name == "account" else value
 
     def record_context(self, request: HttpRequest, row: Withdrawal) -> dict[str, Any]:
-        names = ("account_type", "account_name", "account", *(["bank_name"] if row.bank_name else []), "paid_before")
+        bank = [name for name in ("bank_name", "bank_code") if getattr(row, name)]
+        names = ("account_type", "account_name", "account", *bank, "paid_before")
         context: dict[str, Any] = {"payee": [self.fact(request, row, name) for name in names]}
         if row.merchant_id and row.status in Withdrawal.OPEN and (held := holdbacks.held_back(row.merchant_id)):
             balance = MerchantWallet.objects.get(merchant=row.merchant_id).balance
@@ -231,12 +232,22 @@ class PayoutBatchAdmin(RecordAdmin):
     def record_context(self, request: HttpRequest, row: PayoutBatch) -> dict[str, Any]:
         offered = row.status == PayoutBatch.Status.AWAITING_RESULTS and request.user.has_perm(PAY)
         failed = row.withdrawals.filter(reported_failed()).order_by("pk")
-        return {"file_url": offered and admin_url(self, "file", row.pk), "reported_failed": failed}
+        viewer: Any = request.user
+        waiting = unanswered(row, not_theirs_to_pay(viewer))
+        sums = waiting.order_by("account_type").values("account_type").annotate(count=Count("pk"), amount=Sum("amount"))
+        return {
+            "file_url": offered and admin_url(self, "file", row.pk),
+            "sheets": offered and sums,
+            "without_code": offered and waiting.filter(account_type=Withdrawal.AccountType.BANK, bank_code="").count(),
+            "reported_failed": failed,
+        }
 
     def file_view(self, request: HttpRequest, pk: int) -> FileResponse:
         batch = self.viewable_row(request, pk)
         if not request.user.has_perm(PAY):
             raise PermissionDenied
+        if not (sheet := SHEETS.get(request.GET.get("for", ""))):
+            raise Http404
         ctx = Context.from_request(request, "admin", operation=DOWNLOAD)
         transact(ctx, lambda ctx: write_audit(ctx, batch, {}, {}))
-        return payout_file(batch, not_theirs_to_pay(ctx.user))
+        return sheet(batch, unanswered(batch, not_theirs_to_pay(ctx.user)))

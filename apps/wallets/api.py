@@ -12,7 +12,7 @@ from apps.core import clock
 from apps.core.api.serializers import Money, RowSerializer
 from apps.core.api.views import BuyerViewSet, IsBuyer, endpoint, routes
 from apps.core.scopes.filter import scoped
-from apps.wallets import commands
+from apps.wallets import commands, payout_accounts
 from apps.wallets.models import Bill, Wallet, Withdrawal
 
 
@@ -45,6 +45,7 @@ class WithdrawalSerializer(RowSerializer):
             "account_name",
             "account_no",
             "bank_name",
+            "bank_code",
             "status",
             "return_reason",
             "created_at",
@@ -52,6 +53,22 @@ class WithdrawalSerializer(RowSerializer):
             "returned_at",
             "version",
         )
+
+
+class SavedAccountSerializer(WithdrawalSerializer):
+    class Meta:
+        model = Withdrawal
+        fields = ("id", *Withdrawal.ACCOUNT)
+
+
+class SavedAccountsView(APIView):
+    permission_classes = (IsBuyer,)
+
+    @extend_schema(responses={200: SavedAccountSerializer(many=True)})
+    def get(self, request: Request) -> Response:
+        """The accounts of earlier withdrawals. Send one's `id` as `saved_account_id` in place of its details."""
+        buyer: Any = request.user
+        return Response(SavedAccountSerializer(payout_accounts.saved(buyer.pk), many=True).data)
 
 
 class WalletView(APIView):
@@ -86,5 +103,6 @@ class WithdrawalViewSet(BuyerViewSet):
 
 urlpatterns = [
     path("wallet", WalletView.as_view()),
+    path("wallet/saved-accounts", SavedAccountsView.as_view()),
     *routes({"wallet/bills": BillViewSet, "wallet/withdrawals": WithdrawalViewSet}),
 ]

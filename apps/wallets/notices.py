@@ -37,6 +37,7 @@ def _to_its_owner(withdrawal: Withdrawal) -> Letters:
     Audience.ACCOUNT_HOLDER,
     _("Your withdrawal was paid out"),
     _("Withdrawal {withdrawal_no} of ¥{amount} was paid out."),
+    urgent=True,
 )
 def paid_out(ctx: Context, withdrawal: Withdrawal, payload: dict[str, Any]) -> Letters:
     return _to_its_owner(withdrawal)
@@ -47,6 +48,7 @@ def paid_out(ctx: Context, withdrawal: Withdrawal, payload: dict[str, Any]) -> L
     Audience.ACCOUNT_HOLDER,
     _("Your withdrawal was not paid out"),
     _("Withdrawal {withdrawal_no} was not paid out, and its ¥{amount} is back in the balance: {reason}"),
+    urgent=True,
 )
 def returned(ctx: Context, withdrawal: Withdrawal, payload: dict[str, Any]) -> Letters:
     return _to_its_owner(withdrawal)

@@ -9,8 +9,6 @@ from apps.core.display import admin_for, money
 from apps.wallets import commands, holdbacks
 from apps.wallets.models import MerchantBill, MerchantWallet, Recovery, Withdrawal
 
-ACCOUNT = ("account_type", "account_name", "account_no", "bank_name")
-
 
 def withdraw_button(request: HttpRequest) -> list[buttons.Button]:
     """A merchant has no wallet until its first money arrives."""
@@ -34,7 +32,7 @@ class BalancePage(MerchantPage):
     def dialog_initial(self, request: HttpRequest, row: Any) -> dict[str, Any]:
         """The account that the last withdrawal reached, which saves typing its number again."""
         paid = Withdrawal.objects.filter(merchant=row.merchant_id, status=Withdrawal.Status.SUCCEEDED)
-        return dict(paid.order_by("-pk").values(*ACCOUNT).first() or {})
+        return dict(paid.order_by("-pk").values(*Withdrawal.ACCOUNT).first() or {})
 
 
 @merchant_page(MerchantBill)
@@ -65,7 +63,7 @@ class WithdrawalPage(MerchantPage):
     search_fields = ("=withdrawal_no", "=payout_reference")
     totals = ("amount",)
     sections = (
-        (_("Details"), ("amount", "account_type", "account_name", "account", "bank_name", "created_at")),
+        (_("Details"), ("amount", "account_type", "account_name", "account", "bank_name", "bank_code", "created_at")),
         (_("Review and payout"), ("reviewed_at", "payout_reference", "paid_at", "return_reason")),
     )
     exported = (*list_display, "payout_reference", "return_reason")

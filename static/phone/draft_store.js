@@ -2,7 +2,7 @@
 import { ROOT } from "./dom.js";
 import { newKey, send } from "./http.js";
 import { deliver, giveUp, keep, underway } from "./outbox.js";
-import { account, explained } from "./turns.js";
+import { account, explained, rethrow } from "./turns.js";
 
 /**
  * @typedef {object} Draft
@@ -125,7 +125,7 @@ let last = Promise.resolve();
  */
 export function submit(draft) {
   keep(letterOf(draft));
-  last = last.then(() => sendDraft(draft)).catch(reportError);
+  last = last.then(() => sendDraft(draft)).catch(rethrow);
   inLine.set(
     draft.id,
     last.then(() => {

@@ -51,7 +51,9 @@ export function drawStop() {
   const dropped = trouble.filter(({ state }) => state === "dropped");
   const verdict = ({ state, text, cause = "" }) =>
     el("p", state !== "dropped" && el("small", `${t(`lineIs_${state}`)}: ${text}`), cause);
-  const last = lines().findLast(({ state }) => state === "booked");
+  const last = lines()
+    .filter(({ state }) => state === "booked")
+    .pop();
   put(
     "bad stop",
     el(

@@ -119,7 +119,7 @@ async function untilJudged(letter, attempt, attempts, remember) {
       changed();
       const pause = new Promise((wake) => {
         sending.wake = () => wake(null);
-        setTimeout(wake, PAUSES_MS[sending.failures - 1] ?? PAUSES_MS.at(-1));
+        setTimeout(wake, PAUSES_MS[Math.min(sending.failures, PAUSES_MS.length) - 1]);
       });
       await Promise.race([pause, stopped]);
     }

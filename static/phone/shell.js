@@ -11,7 +11,7 @@ export { el, filled, t, timeIn } from "./dom.js";
 export { isSignedIn, KNOWN, keepToken, newKey, Refusal, send } from "./http.js";
 export { say } from "./message.js";
 export { insist as api } from "./outbox.js";
-export { act, book } from "./turns.js";
+export { act, book, rethrow } from "./turns.js";
 
 /** What a page may set before `start`: whether messages are heard, and the screen for whoever is not signed in. */
 export const manner = { sounds: true, signedOut: askPassword };

@@ -21,6 +21,13 @@ export const isBusy = () => turns.length > 0;
 /** The id of whoever is signed in, once a page knows it. */
 export const account = { id: undefined };
 
+/** For a fault of our own, which belongs in the console but must not stop the page. */
+export function rethrow(error) {
+  setTimeout(() => {
+    throw error;
+  });
+}
+
 /** @param {any} error */
 export function explained(error) {
   if (error.code === "TOO_OLD") return t("tooOld");
@@ -67,7 +74,7 @@ async function take(turn) {
   } catch (error) {
     fail(turn, error);
     if (error.status === 401 && isSignedIn()) document.dispatchEvent(new Event("expired"));
-    if (!(error instanceof Refusal || error instanceof Unanswered)) reportError(error);
+    if (!(error instanceof Refusal || error instanceof Unanswered)) rethrow(error);
   }
 }
 

@@ -21,7 +21,7 @@ import {
   stepper,
   yuan,
 } from "./parts.js";
-import { forBuyers, go, link, page, varied, write } from "./router.js";
+import { forBuyers, go, here, link, page, varied, write } from "./router.js";
 
 const unticked = new Set();
 const canBuy = (line) => line.for_sale && Number(line.stock) >= Number(line.quantity);
@@ -130,7 +130,7 @@ async function checkout(query) {
     const seen = { lines: shown, expected_amount: quote.pay_amount };
     const body = { ...wanted, ...seen, note: remark.value, from_cart: Boolean(query.cart) };
     await write("group-orders", body, { next: "pay/order/{id}" });
-    remark.value = "";
+    if (!here().startsWith("phone")) remark.value = "";
   };
   return page(
     title,

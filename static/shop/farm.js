@@ -124,7 +124,7 @@ async function right(kind, id) {
       progress(shown),
       facts(
         ...allocated(shown),
-        [t("stage"), batches.at(-1)?.current_stage?.name],
+        [t("stage"), batches[batches.length - 1]?.current_stage?.name],
         [t("term"), shown.term_start_at && `${day(shown.term_start_at)} – ${day(shown.term_end_at)}`],
         [t("expected"), shown.remaining_qty > 0 && day(shown.expected_output_at)],
         [t("onTheWay"), some(shown.on_the_way_qty)],
@@ -151,7 +151,7 @@ async function right(kind, id) {
 }
 
 async function rightRefund(kind, id, way, query) {
-  if (!Object.hasOwn(refundNames(), way)) return null;
+  if (!Object.keys(refundNames()).includes(way)) return null;
   const route = `${kind}-orders/${id}`;
   const [shown, quote] = await Promise.all([
     ask(route),

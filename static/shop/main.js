@@ -1,17 +1,19 @@
 import { manner, start } from "../phone/shell.js";
 import "./account.js";
 import "./cart.js";
+import "./cashier.js";
 import "./deliveries.js";
 import "./farm.js";
 import "./holdings.js";
 import "./home.js";
 import "./messages.js";
 import "./orders.js";
-import { awaitedPayment } from "./paying.js";
+import "./paying.js";
 import "./purchases.js";
 import "./refunds.js";
 import { here, open } from "./router.js";
 import "./wallet.js";
+import { backFromWeChat } from "./wechat.js";
 
 const message = document.getElementById("message");
 
@@ -32,8 +34,9 @@ addEventListener(
   true,
 );
 
-// A payment provider sends the buyer back to the bare address.
-if (!history.state) history.replaceState({ first: true }, "", `#/${here() || awaitedPayment()}`);
+// Without the query, so that a link which is passed on carries no code of WeChat's.
+const address = `${location.pathname}#/${backFromWeChat() || here()}`;
+history.replaceState(history.state ?? { first: true }, "", address);
 
 Object.assign(manner, { sounds: false, signedOut: open });
 start(open);

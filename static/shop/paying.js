@@ -1,11 +1,8 @@
-// Paying an order or its freight, from the balance or through a provider.
-import { KNOWN, button, el, isSignedIn, t } from "../phone/shell.js";
-import { ask, label } from "./client.js";
-import { bar, card, countdown, empty, fen, money, note, options, section, sure, when } from "./parts.js";
-import { forBuyers, here, link, notify, page, refresh, whileShown, write } from "./router.js";
-
-const AWAITED = `${KNOWN}payment`;
-const CHECK_EVERY_MS = 4000;
+// Choosing how to pay an order or its freight.
+import { button, el, t } from "../phone/shell.js";
+import { ask, withQuery } from "./client.js";
+import { bar, countdown, fen, money, note, options, section, sure, when, yuan } from "./parts.js";
+import { forBuyers, here, link, page, write } from "./router.js";
 
 const freight = (row) => ({ amount: row.freight_amount, until: row.expired_at, number: row.freight_order_no });
 const PAYABLE = {
@@ -21,43 +18,59 @@ const PAYABLE = {
     after: (row) => `delivery/${row.fulfillment_id}`,
   },
 };
+const WORKS_IN = {
+  wechat_jsapi: "inWeChat",
+  wechat_h5: "inBrowser",
+  alipay_wap: "inBrowser",
+  alipay_qr: "inBrowser",
+  wechat_qr: "onComputer",
+};
 
-/** The address of the payment that the buyer left for a provider's page, once. */
-export function awaitedPayment() {
-  const address = isSignedIn() && localStorage.getItem(AWAITED);
-  localStorage.removeItem(AWAITED);
-  return address || "";
+const isOnline = ({ method }) => method !== "balance";
+
+/** The online methods that work in this browser. If there is none, `elsewhere` says where one does. */
+export async function onlineMethods() {
+  const online = (await ask("payment-methods?for=browser")).filter(isOnline);
+  const others = online.length ? [] : (await ask("payment-methods")).map(({ method }) => method);
+  const best = Object.keys(WORKS_IN).find((method) => others.includes(method));
+  return { online, elsewhere: best && t(WORKS_IN[best]) };
 }
 
-/** Those that a browser can use. */
-export const methods = async () => (await ask("payment-methods")).filter(({ method }) => method !== "wechat_mini");
+function whyNotBalance(wallet, amount) {
+  if (fen(wallet.owed)) return t("owed", { amount: money(wallet.owed) });
+  if (wallet.held_until) return t("heldUntil", { time: when(wallet.held_until) });
+  return fen(wallet.balance) < fen(amount) && t("short", { amount: money(wallet.balance) });
+}
 
-function methodChoice(offered, wallet, amount) {
-  const enough = fen(wallet.balance) >= fen(amount) && !fen(wallet.owed) && !wallet.held_until;
-  const usable = offered.filter(({ method }) => (method === "balance" ? enough : fen(amount) > 0));
-  const available = note(t("available", { amount: money(wallet.balance) }));
-  const choice = options(usable.map(({ method, name }) => [method, name, method === "balance" && available]));
-  const short = fen(wallet.owed)
-    ? t("owed", { amount: money(wallet.owed) })
-    : t(wallet.held_until ? "heldUntil" : "short", { amount: money(wallet.balance), time: when(wallet.held_until) });
-  const warning = !enough && fen(amount) > 0 && [el("p.warning", short), !wallet.held_until && link("a.button", "top-up", t("topUp"))];
-  return { choice, node: section(t("payWith"), choice, warning) };
+function methodChoice({ online, elsewhere }, wallet, amount) {
+  const problem = fen(amount) > 0 && whyNotBalance(wallet, amount);
+  const balance = ["balance", t("balance"), note(t("available", { amount: money(wallet.balance) }))];
+  const others = fen(amount) > 0 ? online.map(({ method, name }) => [method, name]) : [];
+  const choice = options(problem ? others : [balance, ...others]);
+  const lacking = yuan(fen(amount) + fen(wallet.owed) - fen(wallet.balance));
+  const topUp = link("a.button", withQuery("top-up", { amount: lacking, next: here() }), t("topUp"));
+  const advice = problem && [
+    online.length ? note(problem) : el("p.warning", problem),
+    elsewhere && el("p", elsewhere),
+    !wallet.held_until && !elsewhere && topUp,
+  ];
+  return { choice, node: section(t("payWith"), choice, advice) };
 }
 
 async function pay(purpose, id) {
-  if (!Object.hasOwn(PAYABLE, purpose)) return null;
+  if (!Object.keys(PAYABLE).includes(purpose)) return null;
   const { route, read, after } = PAYABLE[purpose];
-  const [row, wallet, offered] = await Promise.all([ask(`${route}/${id}`), ask("wallet"), methods()]);
+  const [row, wallet, methods] = await Promise.all([ask(`${route}/${id}`), ask("wallet"), onlineMethods()]);
   if (row.status !== "unpaid") return after(row);
   const { amount, until, number } = read(row);
-  const { choice, node } = methodChoice(offered, wallet, amount);
+  const { choice, node } = methodChoice(methods, wallet, amount);
   const send = () => {
-    const method = choice.value() ?? "balance";
-    const then = method === "balance" ? { next: after(row), done: t("paid") } : { next: "cashier/{payment.id}" };
+    const method = choice.value();
+    const then =
+      method === "balance" ? { next: after(row), done: t("paid") } : { next: "cashier/{payment.id}?start=1" };
     return write(`${route}/${id}/pay`, { method }, then);
   };
-  const disabled = !choice.value() && fen(amount) > 0;
-  const question = t("cancelSure");
+  const disabled = !choice.value();
   return page(
     t("payTitle"),
     el(
@@ -68,50 +81,10 @@ async function pay(purpose, id) {
     ),
     await countdown("payWithin", until),
     node,
-    purpose !== "farm_output_freight" && sure("button.quiet", t("cancelOrder"), question, `${route}/${id}/cancel`),
+    purpose !== "farm_output_freight" &&
+      sure("button.quiet", t("cancelOrder"), t("cancelSure"), `${route}/${id}/cancel`),
     bar(Object.assign(button("button.primary", t("payAmount", { amount: money(amount) }), send), { disabled })),
   );
 }
 
-const openChecks = {};
-
-async function cashier(id) {
-  // The timer and "I have paid" share a check that is still open.
-  const check = () => (openChecks[id] ??= ask(`payments/${id}/check`, {}).finally(() => delete openChecks[id]));
-  const payment = await check();
-  const isTopUp = payment.purpose === "top_up";
-  const source = isTopUp ? "wallet" : `pay/${payment.purpose}/${payment.source_id}`;
-  const title = label("payment_method", payment.method);
-  const goOn = link("a.button", source, t("goOn"));
-  if (payment.status === "succeeded" && payment.accepted) {
-    notify(t("paid"));
-    return source;
-  }
-  if (payment.status === "succeeded") return page(title, empty(t("paidLate"), goOn));
-  if (payment.status !== "pending") return page(title, empty(t("paymentClosed"), goOn));
-  const { redirect_url, qr_image } = await ask(`payments/${id}/launch`, {});
-  const leave = () => {
-    localStorage.setItem(AWAITED, here());
-    location.href = redirect_url;
-  };
-  const node = el(
-    "section.card.center",
-    el("span.price.big", money(payment.amount)),
-    qr_image && [Object.assign(el("img.code"), { src: qr_image, alt: title }), el("p", t("scanToPay"))],
-    redirect_url && button("button.primary", t("openCashier"), leave),
-    note(t("waitingForPayment")),
-  );
-  whileShown(node, CHECK_EVERY_MS, () =>
-    check().then(
-      ({ status }) => status !== "pending" && node.isConnected && refresh(),
-      () => {},
-    ),
-  );
-  return page(
-    title,
-    node,
-    card(button("button", t("havePaid"), refresh), link("a.button", isTopUp ? "top-up" : source, t("otherMethod"))),
-  );
-}
-
-forBuyers({ pay, cashier });
+forBuyers({ pay });

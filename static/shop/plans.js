@@ -30,7 +30,7 @@ export const KINDS = {
 export const ofKind =
   (draw) =>
   (kind, ...parts) =>
-    Object.hasOwn(KINDS, kind) ? draw(kind, ...parts) : null;
+    Object.keys(KINDS).includes(kind) ? draw(kind, ...parts) : null;
 
 const cover = (plan) => plan.terms.cover_image || plan.breed?.image || plan.farm.cover_image;
 const days = (count) => t("days", { count });

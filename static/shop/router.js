@@ -1,6 +1,6 @@
 // Addresses such as #/sale/3?quantity=2 lead to screens. A screen is an async function of the address's parts and
 // its query. It gives `page(title, ...content)`, or another address to show instead.
-import { button, el, forgetToken, isSignedIn, newKey, say, show, t } from "../phone/shell.js";
+import { button, el, forgetToken, isSignedIn, newKey, rethrow, say, show, t } from "../phone/shell.js";
 import { deliver, dropUnanswered, loadLabels, unanswered, withQuery } from "./client.js";
 
 const NOTICE_MS = 3000;
@@ -66,8 +66,9 @@ async function draw() {
     return (await screens.get(name)(...parts, query)) ?? notFound();
   } catch (error) {
     if (error.status === 404) return notFound();
+    if (error.code === "PHONE_REQUIRED") return withQuery("phone", { next: here() });
     if (error.status === 401 && isSignedIn()) forgetToken();
-    if (!("status" in error)) reportError(error);
+    if (!("status" in error)) rethrow(error);
     return trouble(error.message, button("button.primary", t("retry"), refresh));
   }
 }
@@ -103,7 +104,10 @@ export function notify(text) {
 }
 
 async function finish(request) {
+  let needsPhone = false;
   const answer = await deliver(request).catch(async (error) => {
+    needsPhone = error.code === "PHONE_REQUIRED";
+    if (needsPhone) return null;
     if (error.code === "PAY_AT_ONCE" && confirm(`${error.message}\n${t("payAtOnceSure")}`)) {
       return deliver({ ...request, body: { ...request.body, pay_now: true }, key: newKey() });
     }
@@ -112,6 +116,7 @@ async function finish(request) {
     if (unanswered() || !main.querySelector("form")) await refresh();
     throw error;
   });
+  if (needsPhone) return go(withQuery("phone", { next: here() }));
   if (!answer) return refresh();
   const value = (_, path) => path.split(".").reduce((within, name) => within[name], answer);
   await go(request.next.replace(/(?:\{|%7B)([\w.]+)(?:\}|%7D)/g, value));

@@ -106,7 +106,7 @@ async function sale(id) {
   return page(
     shown.name,
     clock,
-    shown.requires_verified_phone && el("p.warning", t("needsPhone")),
+    shown.requires_verified_phone && note(t("needsPhone")),
     shown.skus.map((offer, n) => offerCards(shown, offer, stocks[n])),
   );
 }
@@ -121,7 +121,7 @@ async function terms(saleId, activity_sku_id, quantity) {
   const title = t("termsTitle");
   const shown = await ask(`cloud/activities/${saleId}`);
   const offer = await ask("cloud/confirmations", { activity_sku_id, quantity }).catch((error) => {
-    if (![400, 403, 409].includes(error.status)) throw error;
+    if (![400, 403, 409].includes(error.status) || error.code === "PHONE_REQUIRED") throw error;
     return { refusal: error.message };
   });
   if (offer.refusal) return page(title, empty(offer.refusal, link("a.button", `sale/${saleId}`, t("backToSale"))));

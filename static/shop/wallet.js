@@ -1,7 +1,7 @@
 import { el, form, t } from "../phone/shell.js";
-import { ask, label, labelled } from "./client.js";
+import { ask, label, labelled, withQuery } from "./client.js";
 import { buttons, card, empty, money, note, paged, section, signed, split, sure, tag, when } from "./parts.js";
-import { methods } from "./paying.js";
+import { onlineMethods } from "./paying.js";
 import { forBuyers, link, page, write } from "./router.js";
 
 const amountField = (more) => ({
@@ -38,20 +38,18 @@ async function wallet() {
   );
 }
 
-async function topUp() {
-  const online = (await methods()).filter(({ method }) => method !== "balance");
+async function topUp({ amount = "", next = "" }) {
+  const { online, elsewhere } = await onlineMethods();
   if (!online.length) {
-    const way = link("a.button", "wallet", t("wallet"));
-    return page(t("topUp"), empty(t("noOnline"), way));
+    const way = link("a.button", next || "wallet", t(next ? "goOn" : "wallet"));
+    return page(t("topUp"), empty(elsewhere || t("noOnline"), way));
   }
   const fields = {
-    amount: amountField(),
+    amount: amountField({ value: amount }),
     method: { label: t("payWith"), options: online.map(({ method, name }) => [method, name]) },
   };
-  return page(
-    t("topUp"),
-    card(form(fields, t("topUp"), (values) => write("wallet/top-ups", values, { next: "cashier/{payment.id}" }))),
-  );
+  const send = (values) => write("wallet/top-ups", values, { next: withQuery("cashier/{payment.id}", { start: 1, next }) });
+  return page(t("topUp"), card(form(fields, t("topUp"), send)));
 }
 
 function returning({ online_balance }) {
@@ -67,28 +65,41 @@ function returning({ online_balance }) {
   );
 }
 
+const accountText = (row) => `${row.bank_name || label("account_type", row.account_type)} ${row.account_no}`;
+
 async function withdraw() {
-  const own = await ask("wallet");
+  const [own, saved] = await Promise.all([ask("wallet"), ask("wallet/saved-accounts")]);
   if (!(own.balance > 0)) return page(t("withdraw"), empty(t("nothingToWithdraw")));
   if (own.held_until) return page(t("withdraw"), owing(own), link("a.button", "wallet", t("wallet")));
   if (!(own.withdrawable > 0)) return page(t("withdraw"), owing(own), returning(own));
   const fields = {
     amount: amountField({ max: own.withdrawable, placeholder: t("available", { amount: money(own.withdrawable) }) }),
+    saved_account_id: {
+      label: t("savedAccount"),
+      options: [...saved.map((row) => [row.id, `${accountText(row)} ${row.account_name}`]), ["", t("otherAccount")]],
+    },
     account_type: { label: t("accountType"), options: labelled("account_type") },
     account_name: { label: t("accountName"), required: true },
     account_no: { label: t("accountNo"), required: true },
     bank_name: { label: t("bankName"), required: true },
+    bank_code: { label: t("bankCode"), inputMode: "numeric" },
   };
   const node = form(fields, t("sendRequest"), (values) => write("wallet/withdrawals", values, { next: "withdrawals" }));
-  const { account_type, bank_name } = node.elements;
-  account_type.onchange = () => (bank_name.disabled = bank_name.parentNode.hidden = account_type.value !== "bank");
+  const { saved_account_id, account_type, account_name, account_no, bank_name, bank_code } = node.elements;
+  const offer = (inputs, shown) => inputs.forEach((input) => (input.disabled = input.parentNode.hidden = !shown));
+  node.onchange = () => {
+    offer([saved_account_id], saved.length);
+    offer([account_type, account_name, account_no], !saved_account_id.value);
+    offer([bank_name, bank_code], !saved_account_id.value && account_type.value === "bank");
+  };
+  node.onchange();
   return page(t("withdraw"), owing(own), card(node, note(t("withdrawHow"))), returning(own));
 }
 
 const withdrawalCard = (row) =>
   card(
     split(el("h2", money(row.amount)), tag(label("withdrawal_status", row.status))),
-    note(`${when(row.created_at)} · ${row.bank_name || label("account_type", row.account_type)} ${row.account_no}`),
+    note(`${when(row.created_at)} · ${accountText(row)}`),
     row.return_reason && el("p.warning", row.return_reason),
     row.status === "pending_review" &&
       sure("button", t("takeBack"), t("takeBackSure"), `wallet/withdrawals/${row.id}/cancel`),

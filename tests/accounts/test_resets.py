@@ -79,7 +79,7 @@ def test_a_buyer_who_sets_a_password_is_led_to_the_shop_and_told_of_the_hold():
     buyer, support = BuyerFactory(), signed_in(staff("support"))
     [link] = links(support.get(submit(support, commands.issue_reset_link, buyer, reason="Rang").url))
     page = use(link)
-    assert 'href="/shop/"' in page.text
+    assert 'href="/shop/#/sign-in?way=password"' in page.text
     assert moment(buyer.resets.get().holds_until) in page.text
 
 
@@ -205,3 +205,8 @@ def test_nobody_grants_or_revokes_what_they_do_not_hold_for_the_whole_period(gra
     assert list(AdminScope.objects.values())[: len(before)] == before
     scope = commands.grant_scope(by(granter), newcomer, domain="shop", root=MerchantFactory(), valid_to=week)
     assert commands.revoke_scope(by(granter), scope, reason="Done").status == "disabled"
+
+
+@pytest.mark.parametrize("page", ["/admin/login/", "/shop/nothing", "/shop/cashier/x/"])
+def test_a_buyers_other_dead_ends_lead_to_the_shop(client, page):
+    assert 'href="/shop/"' in client.get(page).text

@@ -9,8 +9,9 @@ expect.set_options(timeout=30_000)
 
 
 class Shopper:
-    def __init__(self, new_page, address="/shop/"):
-        self.page = new_page(PHONE)
+    def __init__(self, new_page, address="/shop/", device=PHONE, script=""):
+        self.page, self.taps = new_page(device), 0
+        self.page.add_init_script(script)
         self.page.on("dialog", lambda dialog: dialog.accept())
         self.page.goto(address)
         self.settle()
@@ -18,7 +19,7 @@ class Shopper:
     def settle(self):
         self.page.wait_for_timeout(30)  # A followed link starts its screen a moment later.
         expect(self.page.locator("[aria-busy], .loading")).to_have_count(0)
-        assert self.page.evaluate("document.documentElement.scrollWidth") <= PHONE["viewport"]["width"]
+        self.page.wait_for_function(f"document.documentElement?.scrollWidth <= {self.page.viewport_size['width']}")
 
     def find(self, text):
         return self.page.locator("a:visible, button:visible, label:visible, summary").filter(has_text=text).first
@@ -26,6 +27,7 @@ class Shopper:
     def tap(self, *texts):
         for text in texts:
             self.find(text).click()
+            self.taps += 1
             self.settle()
 
     def fill(self, **values):

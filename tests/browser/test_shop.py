@@ -109,7 +109,8 @@ def test_from_a_land_plan_to_a_received_parcel(new_page):
     assert_consistent()
 
 
-def test_the_cart_a_coupon_an_online_payment_and_a_refund(new_page, gateway):  # noqa: F811
+def test_the_cart_a_coupon_an_online_payment_and_a_refund(new_page, gateway, settings):  # noqa: F811
+    settings.PAYMENT_METHODS = ["alipay_qr"]
     sku, user = shop.goods(freight="8.00"), BuyerFactory()
     corrupt(sku.product, name=MARKUP)
     shop.offer("5.00")
@@ -123,7 +124,7 @@ def test_the_cart_a_coupon_an_online_payment_and_a_refund(new_page, gateway):  #
     buyer.shows("没有找到")
     buyer.tap("首页", MARKUP, "加入购物车", "购物车", "+", "去结算", "Welcome")
     buyer.shows("-¥5.00", "¥25.00")
-    buyer.tap("提交订单", "支付宝扫码支付", "确认支付")
+    buyer.tap("提交订单", "支付宝", "确认支付")
     expect(buyer.page.locator("img.code")).to_be_visible()
     pay_online(gateway, Payment.objects.get())
     buyer.shows("待发货")
@@ -158,12 +159,13 @@ def test_the_cart_a_coupon_an_online_payment_and_a_refund(new_page, gateway):  #
     buyer.shows("购物车还是空的")
 
 
-def test_an_order_is_not_called_refunded_before_the_provider_has_paid(new_page, gateway):  # noqa: F811
+def test_an_order_is_not_called_refunded_before_the_provider_has_paid(new_page, gateway, settings):  # noqa: F811
+    settings.PAYMENT_METHODS = ["alipay_qr"]
     user = BuyerFactory()
     group = shop.placed({shop.goods(): 1}, user)
     buyer = Shopper(new_page, f"/shop/#/order/{group.orders.get().pk}")
     buyer.sign_in(user)
-    buyer.tap("去付款", "支付宝扫码支付", "确认支付")
+    buyer.tap("去付款", "支付宝", "确认支付")
     expect(buyer.page.locator("img.code")).to_be_visible()
     pay_online(gateway, Payment.objects.get())
     buyer.shows("待发货")
@@ -224,7 +226,7 @@ def test_a_buyer_declines_one_offer_and_accepts_the_next(new_page):
     buyer.shows(spare.ear_tag)
 
 
-def test_paying_needs_no_clock_waits_out_a_crowd_and_sends_one_check_at_a_time(new_page, gateway):  # noqa: F811
+def test_paying_needs_no_clock_waits_out_a_crowd_and_sends_one_check_at_a_time(new_page, gateway, settings):  # noqa: F811
     group = shop.placed({shop.goods(): 1})
     buyer = Shopper(new_page, f"/shop/#/pay/order/{group.pk}")
     buyer.page.clock.install()
@@ -232,7 +234,7 @@ def test_paying_needs_no_clock_waits_out_a_crowd_and_sends_one_check_at_a_time(n
     crowded = {"status": 429, "json": {"code": "THROTTLED", "message": "Too many requests."}}
     buyer.page.route("**/api/v1/auth/login", lambda route: route.fulfill(**crowded), times=1)
     buyer.sign_in(group.user)
-    buyer.tap("支付宝扫码支付", "确认支付")
+    buyer.tap("支付宝", "确认支付")
     expect(buyer.page.locator("img.code")).to_be_visible()
 
     buyer.page.evaluate("""() => {

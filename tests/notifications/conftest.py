@@ -1,6 +1,7 @@
 import pytest
 
-from tests.notifications.providers import MailServer, MiniProgram, serving
+from tests.notifications.providers import MailServer, serving
+from tests.payments.fixtures import set_up_wechat
 
 
 @pytest.fixture
@@ -15,8 +16,5 @@ def mail(settings):
 
 
 @pytest.fixture
-def wechat(settings):
-    with serving(MiniProgram) as server:
-        settings.WECHAT_API_URL = f"http://127.0.0.1:{server.port}"
-        settings.WECHAT_APP_ID, settings.WECHAT_APP_SECRET = "wx-app", "secret"
-        yield server
+def wechat(settings, loopback):
+    return set_up_wechat(settings, loopback, service_account=False)

@@ -1,11 +1,9 @@
-"""Loopback stand-ins for a mail server and the mini-program API. `replies` scripts their next answers."""
+"""A loopback stand-in for a mail server. `replies` scripts its next answers."""
 
 import email
 import email.policy
-import json
 import threading
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler
 from socketserver import StreamRequestHandler, ThreadingTCPServer
 
 
@@ -41,26 +39,3 @@ class MailServer(StreamRequestHandler):
 
     def say(self, code):
         self.wfile.write(f"{code} mock\r\n".encode())
-
-
-class MiniProgram(BaseHTTPRequestHandler):
-    """A reply is an `errcode`."""
-
-    def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        answer = {"access_token": "token", "expires_in": 7200}
-        if self.path == "/cgi-bin/message/subscribe/send?access_token=token":
-            self.server.calls += 1
-            answer = {
-                "errcode": self.server.replies.pop(0) if self.server.replies else 0,
-                "errmsg": "mock",
-                "msgid": 77,
-            }
-            if not answer["errcode"]:
-                self.server.received.append(body)
-        self.send_response(200)
-        self.end_headers()
-        self.wfile.write(json.dumps(answer).encode())
-
-    def log_message(self, *args):
-        pass

@@ -4,7 +4,6 @@ import pytest
 from django.db import transaction
 from django.utils import timezone
 
-from apps.accounts.models import WeChatIdentity
 from apps.core.commands import Context, transact
 from apps.notifications import channels
 from apps.notifications.commands import drop_message, resend_message
@@ -14,6 +13,7 @@ from tests.cloud import cycle
 from tests.factories import BuyerFactory, fund, staff
 from tests.helpers import assert_consistent, by, corrupt, everything, fresh, race, run_jobs, signed_in, submit
 from tests.notifications.letters import inbox, reword, tell
+from tests.payments.fixtures import link
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -28,7 +28,7 @@ def subscriber():
         wechat_keywords="thing1={carrier}\r\n\r\ncharacter_string2 = {tracking_no}",
         wechat_page="pages/order?no={order_no}",
     )
-    return WeChatIdentity.objects.create(user=BuyerFactory(), openid="openid-1").user
+    return link(BuyerFactory(), "alice")
 
 
 def log(channel="email"):
@@ -105,7 +105,7 @@ def test_an_outage_costs_one_attempt_and_spares_the_other_channel(mail, wechat, 
     mail.replies = ["hang up"]
     tell(reader(), reader(), reader(), subscriber())
     run_jobs()
-    assert (mail.calls, len(wechat.received)) == (1, 1)
+    assert (mail.calls, len(wechat.messages)) == (1, 1)
     time.advance(seconds=61)
     assert len(mail.received) == 3
 
@@ -170,16 +170,17 @@ def test_an_address_that_was_removed_meanwhile_gets_nothing(mail):
 def test_a_subscribe_message_fits_wechats_limits(wechat):
     tell(subscriber(), carrier="顺丰\n" + "速" * 30, tracking_no="", order_no="A&b=1")
     run_jobs()
-    assert wechat.received == [
+    assert wechat.messages == [
         {
-            "touser": "openid-1",
+            "touser": "o1-alice",
+            "miniprogram_state": "formal",
             "template_id": "TPL-1",
             "page": "pages/order?no=A%26b%3D1",
             "data": {"thing1": {"value": "顺丰 " + "速" * 17}, "character_string2": {"value": "-"}},
         }
     ]
     assert (log("wechat").status, log("wechat").provider_message_id) == ("succeeded", "77")
-    assert "openid-1" not in str(everything()["notifications.NotificationLog"])
+    assert "o1-alice" not in str(everything()["notifications.NotificationLog"])
 
 
 @pytest.mark.parametrize(
@@ -187,11 +188,11 @@ def test_a_subscribe_message_fits_wechats_limits(wechat):
     [(43101, "cancelled", 1), (47003, "failed", 1), (-1, "succeeded", 2), (45009, "succeeded", 2)],
 )
 def test_wechats_refusals_are_told_apart(wechat, time, errcode, status, calls):
-    wechat.replies = [errcode]
+    wechat.fail("message", errcode)
     buyer = subscriber()
     tell(buyer)
     run_jobs(), time.advance(hours=1)
-    assert (log("wechat").status, wechat.calls, len(inbox(buyer))) == (status, calls, 1)
+    assert (log("wechat").status, len(wechat.calls), len(inbox(buyer))) == (status, calls, 1)
 
 
 def test_a_stalled_workers_failure_does_not_queue_a_message_that_was_sent_since(mail, time, monkeypatch):

@@ -10,8 +10,9 @@ from django.conf import settings as django_settings
 from apps.core import clock
 from apps.payments.commands import launch_payment
 from tests.helpers import by, fresh
-from tests.payments.gateway import Gateway, alipay, wechat
+from tests.payments.gateway import Gateway, alipay, sms, wechat
 from tests.payments.gateway.books import BEIJING, key
+from tests.payments.gateway.wechat_apps import SECRETS
 
 
 @cache
@@ -28,11 +29,41 @@ def key_file(owner, part):
 
 
 @pytest.fixture
-def gateway(settings, monkeypatch):
-    """Both providers, configured and on loopback."""
+def loopback(monkeypatch):
+    """The stand-ins, with none of them configured."""
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     server = running_gateway()
     server.reset()
+    yield server
+    assert server.complaints == []
+
+
+def set_up_wechat(settings, server, *, mini_program=True, service_account=True):
+    settings.WECHAT_API_URL = settings.WECHAT_OPEN_URL = server.url
+    if mini_program:
+        settings.WECHAT_APP_ID, settings.WECHAT_APP_SECRET = wechat.APP_ID, SECRETS[wechat.APP_ID]
+    if service_account:
+        settings.WECHAT_SERVICE_APP_ID = wechat.SERVICE_APP_ID
+        settings.WECHAT_SERVICE_APP_SECRET = SECRETS[wechat.SERVICE_APP_ID]
+    return server.apps
+
+
+def set_up_sms(settings, server, provider="tencent"):
+    settings.SMS_ALIYUN_URL = settings.SMS_TENCENT_URL = server.url
+    settings.SMS = {name: provider if name == "PROVIDER" else getattr(sms, name) for name in settings.SMS}
+    return server.sms
+
+
+def link(user, person, kind="mini_program"):
+    app_id = wechat.APP_ID if kind == "mini_program" else wechat.SERVICE_APP_ID
+    user.wechat_identities.create(kind=kind, app_id=app_id, openid=wechat.openid(app_id, person))
+    return user
+
+
+@pytest.fixture
+def gateway(settings, loopback):
+    """Both payment providers, configured."""
+    server = loopback
     settings.PUBLIC_URL = "http://testserver"
     settings.PAYMENT_TIMEOUT = 30
     settings.WECHAT_PAY_URL, settings.ALIPAY_URL = server.url, f"{server.url}/gateway.do"
@@ -46,13 +77,13 @@ def gateway(settings, monkeypatch):
         "PUBLIC_KEY_FILE": key_file("wechat", "public"),
     }
     settings.ALIPAY = {
+        **settings.ALIPAY,
         "APP_ID": alipay.APP_ID,
         "SELLER_ID": alipay.SELLER_ID,
         "PRIVATE_KEY_FILE": key_file("merchant", "private"),
         "PUBLIC_KEY_FILE": key_file("alipay", "public"),
     }
-    yield server
-    assert server.complaints == []
+    return server
 
 
 def open_cashier(gateway, payment):

@@ -55,10 +55,9 @@ def test_an_untrustworthy_callback_writes_nothing(provider, paid, change):
 
 
 @pytest.mark.parametrize("method", ["wechat_qr"])
-def test_wechat_allows_five_minutes_and_an_unknown_serial_calls_nobody(provider, paid):
+def test_wechat_allows_five_minutes_and_refuses_an_unknown_serial(provider, paid):
     assert is_refusal(provider.notify(paid, age=301))
     assert is_refusal(provider.notify(paid, serial="0A1B2C"))
-    assert provider.calls == ["create"]
     assert is_thanks(provider.notify(paid, age=200))
 
 

@@ -101,12 +101,12 @@ def test_each_method_takes_the_exact_amount(gateway, method):
 def test_the_mini_program_gets_signed_arguments_if_the_buyer_signed_in_there(gateway):
     buyer = tabs.owing()
     assert "wechat_mini" not in offered(buyer)
-    WeChatIdentity.objects.create(user=buyer, openid="o-buyer")
+    WeChatIdentity.objects.create(user=buyer, openid="o1-buyer")
     payment = tabs.start("wechat_mini", buyer)
     given = Api(buyer).post(f"payments/{payment.pk}/launch").json()["mini_program"]
     signed = f"{wechat.APP_ID}\n{given['timeStamp']}\n{given['nonceStr']}\n{given['package']}\n"
     key("merchant").verify(signed, given["paySign"])
-    assert gateway.wechat.trades[payment.payment_no].request["payer"] == {"openid": "o-buyer"}
+    assert gateway.wechat.trades[payment.payment_no].request["payer"] == {"openid": "o1-buyer"}
 
 
 @pytest.mark.parametrize(("method", "name"), [("wechat_h5", "redirect_url"), ("alipay_wap", "return_url")])

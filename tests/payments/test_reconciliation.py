@@ -5,6 +5,8 @@ import pytest
 
 from apps.core import clock
 from apps.payments import commands
+from apps.payments.drivers import bills
+from apps.payments.drivers.base import ProviderError
 from apps.payments.models import DailyBill, Discrepancy
 from tests.factories import staff
 from tests.helpers import assert_consistent, by, fresh, run_jobs, signed_in, submit
@@ -92,7 +94,7 @@ def test_a_payment_at_midnight_belongs_to_the_day_just_begun(gateway, provider, 
     midnight = datetime.combine(clock.now().astimezone(BEIJING) + timedelta(days=1), datetime.min.time(), BEIJING)
     for moment in (midnight - timedelta(seconds=1), midnight):
         payment = open_cashier(gateway, tabs.start(method))
-        provider.now = moment
+        provider.now = provider.trades[payment.payment_no].offered_at = moment
         provider.pay(payment)
         provider.notify(payment)
     time.advance(days=2)
@@ -112,3 +114,19 @@ def test_a_bill_that_fails_its_hash_is_retried_and_then_left_to_finance(provider
     commands.reconcile_again(by(staff("finance")), first_bill())
     run_jobs()
     assert first_bill().status == "matched"
+
+
+def test_an_odd_line_is_one_difference_and_the_rest_of_the_bill_counts(provider, traded, time):
+    small = traded[0]
+    del provider.trades[small.payment_no]
+    provider.odd_lines = [f"`{small.payment_no},`橙子,`cut short", "a,b,c,d,e,NaN,,"]
+    time.advance(days=1)
+    assert (first_bill().status, first_bill().paid_amount, first_bill().difference_count) == ("disputed", 1200, 2)
+    ours, strange = Discrepancy.objects.filter(kind="unreadable").order_by("pk")
+    assert (ours.payment, ours.their_amount, strange.bill_line) == (small, None, "a,b,c,d,e,NaN,,")
+
+
+@pytest.mark.parametrize("read", [bills.read_wechat, bills.read_alipay])
+def test_a_bill_in_another_layout_fails_as_a_whole(read):
+    with pytest.raises(ProviderError, match="no column"):
+        read("时间,金额\n1,2\n")

@@ -176,11 +176,15 @@ def test_the_provider_is_asked_about_a_refund_by_hand_but_never_told_to_pay(prov
 
 
 @wechat_only
-def test_an_abnormal_refund_can_be_retried_but_a_closed_one_cannot(provider, processing):
+def test_an_abnormal_refund_can_be_retried_and_stays_with_finance_if_it_is_then_closed(provider, processing):
     finance = staff("finance")
     provider.notify_refund(processing, "ABNORMAL")
     assert commands.retry_refund(by(finance), processing).status == "pending"
     provider.notify_refund(processing, "ABNORMAL")
     provider.notify_refund(processing, "CLOSED")
-    with refused("REFUND_CLOSED"):
-        commands.retry_refund(by(finance), processing)
+    run_jobs()
+    assert (fresh(processing).status, len(provider.refunds)) == ("manual_required", 1)
+    provider.refund_state = "SUCCESS"
+    commands.retry_refund(by(finance), processing)
+    run_jobs()
+    assert (fresh(processing).status, list(provider.refunds)[1]) == ("succeeded", f"{processing.refund_no}_1")

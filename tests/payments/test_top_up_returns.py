@@ -8,7 +8,7 @@ import pytest
 from django.apps import apps
 
 from apps.core import clock
-from apps.demo.money_provider import stand_ins
+from apps.demo.play_provider import for_a_story
 from apps.payments import commands
 from apps.payments.models import Refund
 from apps.wallets.models import Bill, Wallet
@@ -24,7 +24,7 @@ pytestmark = pytest.mark.django_db(transaction=True)
 @pytest.fixture
 def buyer():
     """With 100.00 by bank transfer, and then 30.00 and 50.00 online."""
-    with stand_ins() as providers:
+    with for_a_story() as providers:
         buyer = funded_buyer("100.00")
         for amount in (30, 50):
             payment = commands.start_top_up(by(buyer), amount=Decimal(amount), method="alipay_qr").payment

@@ -11,7 +11,7 @@ from apps.core.background import jobs
 from apps.core.background.outbox import CONSUMERS
 from apps.core.invariants import verify
 from apps.core.records import bulk
-from apps.demo.money_provider import stand_ins
+from apps.demo.play_provider import for_a_story
 from tests.simulation import background
 from tests.simulation.lines import lots, payments
 from tests.simulation.model.books import expect
@@ -80,7 +80,7 @@ def surroundings(world):
         patch.object(jobs, "CHUNK", chunk),
         patch.object(bulk.chunks, "__defaults__", (chunk,)),
         translation.override("en"),
-        stand_ins() as world.providers,
+        for_a_story() as world.providers,
         world.faults.installed(),
     ):
         yield

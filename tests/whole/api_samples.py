@@ -34,7 +34,12 @@ NEED_A_PROVIDER = {
     "POST /api/v1/auth/wechat",
     "POST /api/v1/me/wechat",
     "POST /api/v1/me/phone",
-    "POST /api/v1/wallet/top-ups",
+    "POST /api/v1/auth/wechat-web",
+    "POST /api/v1/me/wechat-web",
+    "POST /api/v1/me/wechat-payer",
+    "POST /api/v1/auth/sms",
+    "POST /api/v1/auth/sms-password",
+    "POST /api/v1/me/sms-phone",
     "POST /api/v1/wallet/top-up-returns",
     "POST /api/v1/payments/{id}/launch",
 }

@@ -14,7 +14,8 @@ from apps.accounts.commands.people import (
 from apps.accounts.commands.scopes import grant_scope, revoke_scope, save_scope_set
 from apps.accounts.commands.two_step import reset_two_step, turn_off_two_step, turn_on_two_step
 from apps.accounts.service.commands import choose_workspaces, grant_duty, revoke_duty
-from apps.accounts.wechat.commands import link_wechat, register_wechat_buyer, verify_phone
+from apps.accounts.sms import commands as sms
+from apps.accounts.wechat import commands as wechat
 
 __all__ = [
     "add_merchant_login",
@@ -30,16 +31,15 @@ __all__ = [
     "grant_duty",
     "grant_scope",
     "issue_reset_link",
-    "link_wechat",
     "register_buyer",
-    "register_wechat_buyer",
     "release_phone",
     "reset_two_step",
     "revoke_duty",
     "revoke_scope",
     "save_scope_set",
     "set_password_by_link",
+    "sms",
     "turn_off_two_step",
     "turn_on_two_step",
-    "verify_phone",
+    "wechat",
 ]

@@ -158,7 +158,7 @@ def disable_account(ctx: Context, user: User, *, reason: str) -> None:
     "ACCOUNT_ENABLE",
     label=_("Enable"),
     perm="accounts.manage_buyer",
-    when=lambda user: not user.is_active,
+    when=lambda user: not (user.is_active or user.joined_into_id),
     hidden_from=refused_by(Authority.require_over),
     usual=True,
 )
@@ -199,3 +199,4 @@ def release_phone(ctx: Context, user: User, *, reason: str) -> None:
     resets.note_reset(ctx, user, AccountReset.Kind.PHONE)
     user.phone, user.verified_phone = "", None
     user.save()
+    sign_in.revoke_tokens(user)  # The number's new owner may have signed in with it.

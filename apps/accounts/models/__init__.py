@@ -2,6 +2,7 @@ from apps.accounts.models.people import Merchant, Role, User
 from apps.accounts.models.resets import AccountReset
 from apps.accounts.models.scopes import AdminScope
 from apps.accounts.models.service import ServiceProfile, ServiceScope
+from apps.accounts.models.sms import SmsCode
 from apps.accounts.models.two_step import Authenticator
 from apps.accounts.models.wechat import WeChatIdentity
 
@@ -13,6 +14,7 @@ __all__ = [
     "Role",
     "ServiceProfile",
     "ServiceScope",
+    "SmsCode",
     "User",
     "WeChatIdentity",
 ]

@@ -72,6 +72,10 @@ class User(Tracked, AbstractUser):
     session_epoch = models.PositiveIntegerField(default=0, editable=False)
     kind = models.CharField(_("account type"), max_length=16, choices=Kind, default=Kind.BUYER)
     merchant = models.ForeignKey(Merchant, models.PROTECT, null=True, blank=True, verbose_name=_("merchant"))
+    # An unused account ends like this when its owner turns out to have another.
+    joined_into = models.ForeignKey(
+        "self", models.PROTECT, null=True, editable=False, related_name="+", verbose_name=_("joined into")
+    )
 
     scope = Scope("system", "shop", "finance", owner="pk", merchant="merchant")
     lock_rank = Rank.USER
@@ -109,10 +113,14 @@ class User(Tracked, AbstractUser):
 
     @classmethod
     def named(cls, typed: str) -> "User | None":
-        """By a username in any spelling. An exact match wins."""
+        """By a username in any spelling, or else a verified phone. An exact match wins."""
         name, key = usernames.tidied(typed), usernames.key(typed)
-        found = cls.objects.filter(Q(username__in={typed, name}) | Q(username_key=key))
-        return min(found, key=lambda user: (user.username != typed, user.username != name), default=None)
+        found = cls.objects.filter(Q(username__in={typed, name}) | Q(username_key=key) | Q(verified_phone=key))
+        return min(
+            found,
+            key=lambda user: (user.username != typed, user.username != name, user.username_key != key),
+            default=None,
+        )
 
     @classmethod
     def is_taken(cls, username: str) -> bool:

@@ -14,6 +14,7 @@ class AccountReset(Versioned):
         PASSWORD = "password", _("Password")
         TWO_STEP = "two_step", _("Two-step sign-in")
         PHONE = "phone", _("Phone")
+        WECHAT = "wechat", _("Linked WeChat")
 
     WITH_LINK = (Kind.SET_UP, Kind.PASSWORD)
 

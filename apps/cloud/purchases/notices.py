@@ -20,6 +20,7 @@ CHOICE_REMINDER = Notice(
     Audience.BUYER,
     _("Choose what happens to your goods"),
     _("Please choose what happens to your {quantity} of {goods} before {deadline}. With no choice they are consigned."),
+    urgent=True,
 )
 
 

@@ -14,7 +14,8 @@ from apps.cloud.supply.pools import Pool
 from apps.core.commands import Context
 from apps.orders.models import FinancePolicy, Order, OrderBinding
 from apps.orders.policies import OrderPolicy
-from apps.orders.shipping import Taken
+from apps.orders.shipping import Taken, shipping
+from apps.payments.handovers import Handover, Way
 
 
 class FlashPolicy(OrderPolicy):
@@ -29,6 +30,14 @@ class FlashPolicy(OrderPolicy):
             sku_id=F("batches__source_value"), units=F("batches__purchases__purchase_qty")
         )
         return [Taken(order.pk, lot.sku_id, lot, lot.units) for lot in lots]
+
+    def handover(self, orders: Sequence[Order]) -> Handover | None:
+        purchase = Purchase.objects.get(order__in=orders)
+        if purchase.status == Purchase.Status.AWAITING_CHOICE:
+            return None
+        if purchase.disposition == Purchase.Disposition.SHIPPING:
+            return shipping().handover(orders)
+        return Handover(Way.PICKUP if purchase.disposition == Purchase.Disposition.PICKUP else Way.NO_PARCEL)
 
     def paid(self, ctx: Context, bindings: Sequence[OrderBinding]) -> None:
         purchase, batch, quota = _lock(ctx, bindings)

@@ -20,6 +20,7 @@ from apps.notifications.registry import Audience
     Audience.BUYER,
     _("Consignment money has arrived"),
     _("¥{amount} for {goods} ({kinds}) was added to your balance."),
+    urgent=True,
 )
 def posted(ctx: Context, first: LedgerRow, payload: dict[str, Any]) -> Letters:
     """One message for a holder's rows of one batch that were posted together."""
@@ -66,6 +67,7 @@ def buybacks_prepared(ctx: Context, batch: Batch, payload: dict[str, Any]) -> Le
         "Batch {batch_no} of {goods} was recalled, so its consignment ends now. {message} After review you get back"
         " all that you paid for the unsold units: a buyback, and a credit for the rest. You need not do anything."
     ),
+    urgent=True,
 )
 def recalled(ctx: Context, batch: Batch, payload: dict[str, Any]) -> Letters:
     values = {"goods": batch.goods, "batch_no": batch.batch_no, "message": public_message(batch)}

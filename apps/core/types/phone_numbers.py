@@ -81,6 +81,11 @@ def is_valid(text: str) -> bool:
         return False
 
 
+def is_mobile(number: str) -> bool:
+    """Whether a stored number is a mainland mobile's."""
+    return bool(MOBILE.fullmatch(number))
+
+
 def masked(typed: str) -> str:
     """The network, area or country, and the last digits. At least four are hidden, and an extension is left out."""
     if not is_valid(typed):

@@ -12,7 +12,7 @@ from apps.payments.refunding import request_refund
 def pay(ctx: Context, order: F, method: str) -> F:
     """Gives the order that is being paid: a new one, if this one already has a payment that cannot serve."""
     begun = order.payment
-    if begun and (begun.method, begun.status) != (method, Payment.Status.PENDING):
+    if begun and not (begun.method == method and begun.status == Payment.Status.PENDING and ctx.now < begun.close_at):
         order = _replace(ctx, order)
     payment = start_payment(ctx, order.purpose, order, method)
     if order.payment_id is None:

@@ -12,7 +12,9 @@ from apps.core import errors
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
 from apps.fulfillment.freight.statuses import CLOSE_STATUS, refund_summary
-from apps.fulfillment.models import FreightOrder
+from apps.fulfillment.handovers import handover_of
+from apps.fulfillment.models import FreightOrder, Fulfillment
+from apps.payments.handovers import Handover
 from apps.payments.models import Payment, Refund
 from apps.payments.purposes import PAYMENT_PURPOSES, Due, PaymentPurpose
 
@@ -84,6 +86,9 @@ class FreightPurpose(PaymentPurpose[F], Generic[F, S]):
         self.confirmed(ctx, order, subject)
         order.confirm(ctx)
         return True
+
+    def handover(self, order: Any) -> Handover | None:
+        return handover_of(Fulfillment.objects.filter(pk=order.fulfillment_id))
 
     def payment_ended(self, ctx: Context, order: F, payment: Payment) -> None:
         if order.close_status != FreightOrder.CloseStatus.NONE:

@@ -10,6 +10,7 @@ from apps.core.commands import Context
 from apps.core.types.quantities import NOTHING
 from apps.fulfillment import addresses, labels, parcels
 from apps.fulfillment.creation import open_fulfillments
+from apps.fulfillment.handovers import handover_of
 from apps.fulfillment.locks import lock_fulfillments
 from apps.fulfillment.losses.queries import unsettled
 from apps.fulfillment.models import Fulfillment, FulfillmentItem, Package
@@ -21,6 +22,7 @@ from apps.orders.goods import units_lost
 from apps.orders.models import AfterSale, AfterSaleLine, Order, OrderLine
 from apps.orders.refunded_lots import refunded_units
 from apps.orders.shipping import Label, Place, Shipment, Shipping, Taken
+from apps.payments.handovers import Handover
 
 Status = Fulfillment.Status
 
@@ -98,6 +100,9 @@ class OrderShipping(Shipping):
 
     def is_taken(self, order: Order, tracking_no: str) -> bool:
         return labels.of_other_buyers(order.user_id, tracking_no).exists()
+
+    def handover(self, orders: Sequence[Order]) -> Handover | None:
+        return handover_of(Fulfillment.objects.filter(order__in=orders))
 
     def open(self, ctx: Context, orders: Sequence[Order], taken: Sequence[Taken]) -> None:
         lines = list(OrderLine.objects.filter(order__in=orders).select_related("sku").order_by("pk"))

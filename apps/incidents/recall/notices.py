@@ -32,6 +32,7 @@ def _to_buyers(recall: Recall, is_certain: bool | None = None, *, cleared: bool 
         "Your order {order} has {goods} of lot {lot}, which is being recalled. {message}"
         " Open the order for your refund."
     ),
+    urgent=True,
 )
 def started(ctx: Context, recall: Recall, payload: dict[str, Any]) -> Letters:
     return _to_buyers(recall, is_certain=True)
@@ -46,6 +47,7 @@ def started(ctx: Context, recall: Recall, payload: dict[str, Any]) -> Letters:
         " Open the order for your refund."
     ),
     on="recall.started",
+    urgent=True,
 )
 def may_concern(ctx: Context, recall: Recall, payload: dict[str, Any]) -> Letters:
     return _to_buyers(recall, is_certain=False)

@@ -11,6 +11,8 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from knox.models import AuthToken
 
+from apps.accounts.models import SmsCode
+from apps.accounts.sms.codes import FOR_ONE_NUMBER
 from apps.core.background.jobs import job
 from apps.core.commands import COMMANDS, Context
 from apps.core.history.models import Operator
@@ -36,6 +38,7 @@ def outlived(now: datetime) -> list[QuerySet]:
         OutboxEvent.objects.filter(status=OutboxEvent.Status.DELIVERED, next_retry_at__lte=old, published_at__lte=old),
         JobRun.objects.filter(finished_at__lte=old, next_retry_at=None).exclude(pk__in=last_runs),
         outlived_waybills(now),
+        SmsCode.objects.filter(created_at__lte=now - max(FOR_ONE_NUMBER)),
         # These two expire by real time, whatever moment the job works as of.
         Session.objects.filter(expire_date__lte=timezone.now()),
         AuthToken.objects.filter(expiry__lte=timezone.now()),

@@ -13,13 +13,14 @@ from django_celery_beat.models import PeriodicTask
 from apps.core import display
 from apps.core.admin import buttons
 from apps.core.background.jobs import JOBS
+from apps.core.demo_clock import is_playground
 from apps.core.models import JobRun, Operation, OutboxEvent, Switch
 from apps.core.scopes.domains import Domain
 from apps.core.scopes.filter import has_whole_domain
 from apps.fulfillment.models import Waybill
 from apps.fulfillment.tracking.admin import FAILING
 from apps.notifications.models import NotificationLog
-from apps.ops.health import secret_keys
+from apps.ops.health import launch, secret_keys
 from apps.ops.health.figures import beat_is_alive, outbox_lag
 
 PERMISSION = "core.view_jobrun"
@@ -58,9 +59,22 @@ def _tables(request: HttpRequest) -> list[Any]:
     return tables
 
 
-def health(request: HttpRequest) -> HttpResponse:
+def _require_administrator(request: HttpRequest) -> None:
     if not (request.user.has_perm(PERMISSION) and has_whole_domain(request.user, Domain.SYSTEM)):
         raise PermissionDenied
+
+
+def launch_checklist(request: HttpRequest) -> HttpResponse:
+    _require_administrator(request)
+    page = {"title": _("Launch checklist"), "items": list(launch.checklist()), "is_playground": is_playground()}
+    may_edit = request.user.has_perm("notifications.change_template")
+    return TemplateResponse(
+        request, "ops/launch.html", {**admin.site.each_context(request), **page, "may_edit": may_edit}
+    )
+
+
+def health(request: HttpRequest) -> HttpResponse:
+    _require_administrator(request)
     lag = outbox_lag()
     context = {
         **admin.site.each_context(request),
@@ -73,6 +87,7 @@ def health(request: HttpRequest) -> HttpResponse:
         "failed_events": OutboxEvent.objects.filter(status=OutboxEvent.Status.FAILED).count(),
         "failed_messages": NotificationLog.objects.filter(status=NotificationLog.Status.FAILED).count(),
         "untracked_parcels": Waybill.objects.filter(FAILING.condition()).count(),
+        "not_set_up": [item.name for item in launch.checklist() if item.missing or item.templates],
         "tables": _tables(request),
         "jobs": _jobs(),
     }

@@ -3,16 +3,17 @@
 import logging
 from datetime import datetime, timedelta
 
+from django import forms
 from django.conf import settings
 from django.utils.translation import gettext_lazy as _
 
 from apps.core import errors, outside
 from apps.core.background.retries import retry_delay
 from apps.core.commands import BUYER, SYSTEM, Context, command, transact
-from apps.core.commands.forms import ReasonForm
+from apps.core.commands.forms import CommandForm, ReasonForm
 from apps.core.errors import BusinessError
 from apps.payments import drivers, outcomes
-from apps.payments.drivers.base import Cashier, ProviderError, Report, State
+from apps.payments.drivers.base import Cashier, OnlineDriver, ProviderError, Report, State
 from apps.payments.models import BEIJING, DailyBill, Discrepancy, Payment
 from apps.payments.paying import PATIENCE
 
@@ -26,15 +27,34 @@ WAITS_IN_A_CHECK = 4
 GIVE_UP_AFTER = timedelta(hours=24)
 
 
+class LaunchForm(CommandForm):
+    payer = forms.CharField(
+        max_length=200,
+        required=False,
+        help_text="For `wechat_jsapi`. By default, the linked WeChat user pays.",
+    )
+
+
 @command(
     "PAY_LAUNCH",
     label=_("Open the cashier"),
     perm=BUYER,
+    form=LaunchForm,
     hint=_("Gives what the client needs to pay. It can be repeated until the payment closes."),
     states=[Payment.Status.PENDING],
     saga=True,
 )
-def launch_payment(ctx: Context, payment: Payment) -> Cashier:
+def launch_payment(ctx: Context, payment: Payment, *, payer: str = "") -> Cashier:
+    try:
+        return _launch(ctx, drivers.driver_for(payment), payment, payer)
+    except ProviderError as error:
+        logger.warning("%s could not be launched: %s", payment, error)
+        Payment.objects.filter(pk=payment.pk).update(last_error=str(error)[:255])
+        message = _("The provider did not open this payment. Try again, or pay another way.")
+        raise BusinessError("PROVIDER_UNAVAILABLE", message) from error
+
+
+def _launch(ctx: Context, driver: OnlineDriver, payment: Payment, payer: str) -> Cashier:
     def mark(ctx: Context) -> Payment:
         locked = ctx.lock_row(Payment, payment.pk)
         if ctx.expected_version not in (None, locked.version):
@@ -43,21 +63,24 @@ def launch_payment(ctx: Context, payment: Payment) -> Cashier:
             raise errors.illegal_state(locked)
         if ctx.now >= locked.close_at:
             raise BusinessError("PAYMENT_CLOSED", _("This payment has expired, or was cancelled or replaced."))
+        terms = driver.terms(ctx, locked, payer)
+        if locked.app_id and terms != (locked.app_id, locked.payer):
+            locked.close_at = locked.next_check_at = ctx.now
+        else:
+            locked.app_id, locked.payer = terms
         if locked.launched_at is None:
             locked.launched_at, locked.next_check_at = ctx.now, min(ctx.now + FIRST_CHECK, locked.close_at)
+        if locked.changes():
             locked.store(ctx)
         return locked
 
     # Marked first: whatever becomes of the call, the job will ask the provider.
     payment = transact(ctx, mark)
+    if ctx.now >= payment.close_at:
+        message = _("Your network or WeChat account has changed, so this payment was closed. Please pay again.")
+        raise BusinessError("PAYMENT_CLOSED", message, details={"pay_again": True})
     DailyBill.expect(payment.provider, payment.account, ctx.now.astimezone(BEIJING).date())
-    try:
-        return drivers.driver_for(payment).create(ctx, payment)
-    except ProviderError as error:
-        logger.warning("%s could not be launched: %s", payment, error)
-        Payment.objects.filter(pk=payment.pk).update(last_error=str(error)[:255])
-        message = _("The provider did not open this payment. Try again, or pay another way.")
-        raise BusinessError("PROVIDER_UNAVAILABLE", message) from error
+    return driver.create(ctx, payment)
 
 
 @command(

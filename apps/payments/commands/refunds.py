@@ -8,7 +8,6 @@ from apps.core.background.retries import retry_delay
 from apps.core.commands import SYSTEM, Context, command, transact
 from apps.core.commands.figures import says
 from apps.core.commands.forms import CommandForm, RemarkForm, like, remark_field
-from apps.core.errors import BusinessError
 from apps.payments import drivers, outcomes
 from apps.payments.drivers.base import ProviderError, Report, State
 from apps.payments.models import Discrepancy, Refund
@@ -32,7 +31,7 @@ def send_refund(ctx: Context, refund: Refund) -> None:
         difference = outcomes.record_refund(ctx, locked, report) if report else None
         if locked.status in OPEN and locked.manual_reference:
             if report is None:
-                unanswered = Report(locked.refund_no, State.ABSENT)
+                unanswered = Report(locked.provider_no, State.ABSENT)
                 outcomes.flag(locked.payment.provider, Discrepancy.Kind.UNCHECKED, unanswered, locked)
             finish_refund(ctx, locked)
         elif locked.status in OPEN:
@@ -49,7 +48,7 @@ def _send(ctx: Context, refund: Refund) -> Report:
         return report
     if report.state == State.ABSENT:
         report = driver.refund(ctx, refund)
-    if report.state == State.ABSENT or report.number != refund.refund_no:
+    if report.state == State.ABSENT or report.number != refund.provider_no:
         raise ProviderError(_("The provider did not confirm this refund."))
     return report
 
@@ -75,7 +74,7 @@ def take_refund_callback(ctx: Context, refund: Refund, *, report: Report) -> Dis
     label=_("Retry"),
     perm="payments.resolve_refund",
     form=RemarkForm,
-    hint=_("Remove the cause first. The refund keeps its number, so the provider cannot pay it twice."),
+    hint=_("Remove the cause first. The provider is asked about the earlier attempt, so it cannot pay twice."),
     states=Refund.retry.sources,
     lock_first=outcomes.lock_refund,
     in_bulk=True,
@@ -83,9 +82,6 @@ def take_refund_callback(ctx: Context, refund: Refund, *, report: Report) -> Dis
     usual=True,
 )
 def retry_refund(ctx: Context, refund: Refund, *, remark: str = "") -> None:
-    if refund.closed_by_provider:
-        message = _("The provider closed this refund for good. Pay the buyer another way and record that here.")
-        raise BusinessError("REFUND_CLOSED", message)
     refund.attempt_count, refund.next_attempt_at = 0, ctx.now
     store_refund(ctx, refund, Refund.retry)
 

@@ -6,6 +6,7 @@ from django import forms
 from django.db.models import F
 from django.utils.translation import gettext_lazy as _
 
+from apps.accounts.verification import require_one_account
 from apps.core import errors
 from apps.core.commands import BUYER, SYSTEM, Context, command
 from apps.core.commands.forms import CommandForm, like
@@ -37,6 +38,7 @@ class OnlineTopUpForm(CommandForm):
 def start_top_up(ctx: Context, *, amount: Decimal, method: str) -> OnlineTopUp:
     if require_money(amount) > MAX_TOP_UP or method == Method.BALANCE:
         raise errors.invalid(_("A top-up is paid online, and is at most %(limit)s.") % {"limit": MAX_TOP_UP})
+    require_one_account(ctx.user)
     expires_at = ctx.now + timedelta(minutes=BusinessDefaults.load().unpaid_order_minutes)
     top_up = OnlineTopUp.objects.create(user=ctx.user, amount=amount, expires_at=expires_at)
     top_up.payment = start_payment(ctx, TOP_UP, top_up, method)

@@ -35,12 +35,14 @@ class BalanceDriver(Driver):
                 online=_online_part(refund),
             )
             refund.bill_id = book(ctx, movement).bill_id
-        return Report(refund.refund_no, State.DONE, refund.amount, is_refund=True)
+        return Report(refund.provider_no, State.DONE, refund.amount, is_refund=True)
 
 
 def _online_part(refund: Refund) -> Decimal:
     """What was paid from online top-ups comes back as such, or ordering and cancelling would make it withdrawable."""
     payment = refund.payment
+    if payment.is_online:
+        return ZERO
     earlier = payment.refunds.filter(bill__isnull=False).values_list("bill", flat=True)
     changes = Bill.objects.filter(pk__in=[payment.bill_id, *earlier]).values_list("online_change", flat=True)
     return min(refund.amount, -sum(changes, ZERO))

@@ -1,5 +1,6 @@
 from apps.payments.models.payments import BEIJING, PROVIDER_OF, Method, Payment, Provider, Refund
 from apps.payments.models.reconciliation import DailyBill, Discrepancy
+from apps.payments.models.shipping import ShippingUpload
 from apps.payments.models.top_ups import OnlineTopUp
 
 __all__ = [
@@ -12,4 +13,5 @@ __all__ = [
     "Payment",
     "Provider",
     "Refund",
+    "ShippingUpload",
 ]

@@ -26,6 +26,7 @@ class Provider(models.TextChoices):
 class Method(models.TextChoices):
     BALANCE = "balance", _("Balance")
     FREE = "free", _("Nothing to pay")
+    WECHAT_JSAPI = "wechat_jsapi", _("WeChat Pay, inside WeChat")
     WECHAT_MINI = "wechat_mini", _("WeChat Pay, mini-program")
     WECHAT_H5 = "wechat_h5", _("WeChat Pay, mobile web")
     WECHAT_QR = "wechat_qr", _("WeChat Pay, QR code")
@@ -36,6 +37,7 @@ class Method(models.TextChoices):
 PROVIDER_OF: dict[str, str] = {
     Method.BALANCE: Provider.BALANCE,
     Method.FREE: Provider.BALANCE,
+    Method.WECHAT_JSAPI: Provider.WECHAT,
     Method.WECHAT_MINI: Provider.WECHAT,
     Method.WECHAT_H5: Provider.WECHAT,
     Method.WECHAT_QR: Provider.WECHAT,
@@ -67,6 +69,9 @@ class Payment(Versioned):
     provider = models.CharField(_("payment provider"), max_length=16, choices=Provider)
     # A provider knows a payment only under the merchant account that it was made with.
     account = KeyField(_("account at the provider"), max_length=64, blank=True)
+    # Set by the first launch. A provider takes a number again only with the same terms.
+    app_id = KeyField(_("AppID"), max_length=32, blank=True)
+    payer = KeyField(_("payer's openid or address"), max_length=64, blank=True)
     amount = MoneyField(_("amount"))
     # Refunds count from their request, so that those still on their way cannot be promised twice.
     refunded_amount = MoneyField(_("refunded or being refunded"), default=ZERO)
@@ -93,6 +98,7 @@ class Payment(Versioned):
     # After its source, which has the same rank.
     lock_rank = Rank.GROUP_ORDER
     frozen_fields = ("purpose", "source_id", "user_id", "method", "provider", "account", "amount")
+    secret_fields = ("payer",)
 
     class Meta:
         verbose_name = _("payment record")
@@ -121,7 +127,7 @@ class Payment(Versioned):
 
 
 class Refund(Versioned):
-    """Money going back the way it came. Every attempt uses its one number, so the provider pays it once."""
+    """Money going back the way it came. Every attempt uses the same number until the provider closes that one."""
 
     class Status(models.TextChoices):
         PENDING = "pending", _("To be sent")
@@ -140,7 +146,7 @@ class Refund(Versioned):
     accepted_at = models.DateTimeField(_("accepted by the provider at"), null=True, db_index=True)
     succeeded_at = models.DateTimeField(_("refund completed at"), null=True)
     bill = models.OneToOneField(Bill, models.PROTECT, null=True, related_name="refund", verbose_name=_("wallet bill"))
-    closed_by_provider = models.BooleanField(_("closed by the provider"), default=False)
+    closed_count = models.PositiveSmallIntegerField(_("times closed by the provider"), default=0)
     manual_reference = models.CharField(_("transfer reference"), max_length=64, blank=True)
     attempt_count = models.PositiveIntegerField(_("attempts"), default=0)
     next_attempt_at = models.DateTimeField(_("next attempt at"), null=True)
@@ -151,6 +157,7 @@ class Refund(Versioned):
     succeed = Transition([Status.PENDING, Status.PROCESSING, Status.MANUAL_REQUIRED], Status.SUCCEEDED)
     hand_over = Transition([Status.PENDING, Status.PROCESSING], Status.MANUAL_REQUIRED)
     retry = Transition([Status.MANUAL_REQUIRED], Status.PENDING)
+    renumber = Transition([Status.PROCESSING], Status.PENDING)
 
     scope = Payment.scope.through("payment")
     lock_rank = Rank.GROUP_ORDER
@@ -169,3 +176,17 @@ class Refund(Versioned):
 
     def __str__(self) -> str:
         return self.refund_no
+
+    @property
+    def provider_no(self) -> str:
+        """A provider never pays under a number that it has closed."""
+        return f"{self.refund_no}_{self.closed_count}" if self.closed_count else self.refund_no
+
+    @staticmethod
+    def number_in(provider_no: str) -> str:
+        return provider_no.partition("_")[0]
+
+    @property
+    def was_diverted(self) -> bool:
+        """It went to the balance because its provider would not take it. A notice of its own says so."""
+        return self.bill_id is not None and self.payment.is_online

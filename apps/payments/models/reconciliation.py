@@ -70,7 +70,8 @@ class Discrepancy(Versioned):
         NOT_IN_BILL = "not_in_bill", _("Missing from the provider's bill")
         AMOUNT = "amount", _("The amounts differ")
         TRANSACTION = "transaction", _("The transaction numbers conflict")
-        REFUNDED_TWICE = "refunded_twice", _("Refunded by hand and by the provider")
+        REFUNDED_TWICE = "refunded_twice", _("Refunded another way, and by the provider too")
+        UNREADABLE = "unreadable", _("A line of the bill cannot be read")
         UNCHECKED = "unchecked", _("Refunded by hand while the provider gave no answer")
 
     provider = models.CharField(_("payment provider"), max_length=16, choices=Provider)
@@ -79,6 +80,7 @@ class Discrepancy(Versioned):
     our_amount = MoneyField(_("our amount"), null=True)
     their_amount = MoneyField(_("provider's amount"), null=True)
     their_id = models.CharField(_("provider's transaction no."), max_length=64, blank=True)
+    bill_line = models.CharField(_("line of the bill"), max_length=500, blank=True)
     daily_bill = models.ForeignKey(DailyBill, models.PROTECT, null=True, verbose_name=_("daily provider bill"))
     payment = models.ForeignKey(Payment, models.PROTECT, null=True, verbose_name=_("payment record"))
     refund = models.ForeignKey(Refund, models.PROTECT, null=True, verbose_name=_("payment refund"))

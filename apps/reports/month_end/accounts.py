@@ -84,7 +84,7 @@ def _channel(period: Period, provider: Provider) -> Account:
     for code in payments.order_by("purpose").values_list("purpose", flat=True).distinct():
         label = _("Received: %(purpose)s") % {"purpose": purposes.get(code, code)}
         account.add(label, payments.filter(purpose=code), "paid_at")
-    refunds = Refund.objects.filter(payment__provider=provider, manual_reference="")
+    refunds = Refund.objects.filter(payment__provider=provider, manual_reference="", bill=None)
     account.add(_("Refunds completed"), refunds, "succeeded_at", sign=-1)
     bills = DailyBill.objects.filter(provider=provider)
     account.add(_("Provider's fees, by daily bill"), bills.exclude(fee_amount=None), "day", "fee_amount", -1)

@@ -118,8 +118,8 @@ def _summary(request: Any, counts: dict[str, int]) -> str:
     perm=PAY,
     form=ResultsForm,
     hint=_(
-        "Fill in the payout file's last columns. A failed transfer returns to its balance once a second person"
-        " confirms it. All rows count, or none."
+        "Give Alipay's or the bank's own result file, or the results sheet with its last columns filled in. A failed"
+        " transfer returns to its balance once a second person confirms it. All rows count, or none."
     ),
     done=_summary,
 )

@@ -1,6 +1,5 @@
 """From a request to its review. The payout follows in `payouts`."""
 
-import re
 from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
@@ -12,14 +11,12 @@ from apps.accounts.resets import require_not_held
 from apps.core import errors
 from apps.core.commands import BUYER, Context, command, require_second_person
 from apps.core.commands.figures import Typed, says
-from apps.core.commands.forms import CommandForm, ReasonForm, RemarkForm, like
+from apps.core.commands.forms import CommandForm, ReasonForm, RemarkForm, id_field, like
 from apps.core.display import money
 from apps.core.errors import BusinessError
 from apps.core.records import Transition
-from apps.core.types import phone_numbers
 from apps.core.types.money import ZERO, require_money
-from apps.core.types.text import compact
-from apps.wallets import holdbacks
+from apps.wallets import holdbacks, payout_accounts
 from apps.wallets.balances import RECOVERY_PENDING, Movement, book_each
 from apps.wallets.merchants import MerchantMovement, book_merchants
 from apps.wallets.models import Bill, FinancialPosting, MerchantWallet, Withdrawal
@@ -27,8 +24,6 @@ from apps.wallets.postings import lock_wallet
 
 MAX_AWAITING_REVIEW = 5
 OWNER_DISABLED = Q(user__is_active=False) | Q(merchant__is_active=False)
-BANK_ACCOUNT = re.compile(r"[0-9]{8,32}")
-ALIPAY_ACCOUNT = re.compile(r"1[0-9]{10}|[A-Za-z0-9][\w.+-]*@[\w-]+(\.[\w-]+)+", re.ASCII)
 
 
 class WithdrawalForm(CommandForm):
@@ -37,16 +32,31 @@ class WithdrawalForm(CommandForm):
     account_name = like(Withdrawal, "account_name", help_text=_("The name that the bank or Alipay has for it."))
     account_no = like(Withdrawal, "account_no", help_text=_("For Alipay, its mobile number or email address."))
     bank_name = like(Withdrawal, "bank_name", help_text=_("For a bank account only."))
+    bank_code = like(
+        Withdrawal, "bank_code", max_length=20, help_text=_("12 digits, if you know them. Some banks need it to pay.")
+    )
+
+
+class BuyerWithdrawalForm(WithdrawalForm):
+    saved_account_id = id_field(_("Saved account"), required=False)
+
+    def prepare(self) -> None:
+        for name in Withdrawal.ACCOUNT if self.data.get("saved_account_id") else ():
+            self.fields[name].required = False
 
 
 @command(
     "WALLET_WITHDRAW",
     label=_("Withdraw money"),
     perm=BUYER,
-    form=WithdrawalForm,
+    form=BuyerWithdrawalForm,
     hint=_("The money leaves the balance at once. It comes back if the withdrawal is rejected or bounces."),
 )
-def request_withdrawal(ctx: Context, *, amount: Decimal, **account: str) -> Withdrawal:
+def request_withdrawal(ctx: Context, *, amount: Decimal, saved_account_id: Any = None, **account: str) -> Withdrawal:
+    if saved_account_id:
+        if any(account.values()):
+            raise errors.invalid(_("Choose a saved account or enter a new one, but not both."))
+        account = payout_accounts.same_as(ctx.user.pk, saved_account_id)
     return _request(ctx, {"user": ctx.user}, amount, **account)
 
 
@@ -78,7 +88,7 @@ def request_merchant_withdrawal(ctx: Context, wallet: MerchantWallet, *, amount:
 def _request(ctx: Context, owner: dict[str, Any], amount: Decimal, **account: str) -> Withdrawal:
     require_not_held(ctx.now, user_id=ctx.user.pk, merchant_id=owner.get("merchant_id"))
     withdrawal = Withdrawal.objects.create(
-        **owner, amount=require_money(amount), requested_by=ctx.user, **_clean_account(**account)
+        **owner, amount=require_money(amount), requested_by=ctx.user, **payout_accounts.cleaned(**account)
     )
     _require_enabled_owner(withdrawal)
     _book(ctx, [withdrawal], Bill.Type.WITHDRAWAL, -1)
@@ -93,29 +103,6 @@ def _require_enabled_owner(withdrawal: Withdrawal) -> None:
     if Withdrawal.objects.filter(OWNER_DISABLED, pk=withdrawal.pk).exists():
         message = _("%(owner)s is disabled, so nothing is paid out.")
         raise BusinessError("OWNER_DISABLED", message % {"owner": withdrawal.owner})
-
-
-def _clean_account(account_type: str, account_name: str, account_no: str, bank_name: str = "") -> dict[str, str]:
-    number = compact(account_no)
-    holder, bank = " ".join(account_name.split()), " ".join(bank_name.split())
-    if not holder:
-        raise errors.invalid(_("Name the account's holder."))
-    # One such character would spoil the whole payout file.
-    if not (holder + bank).isprintable():
-        raise errors.invalid(
-            _("The holder's or the bank's name has a character that cannot be printed. Type it again.")
-        )
-    if account_type == Withdrawal.AccountType.ALIPAY:
-        number = phone_numbers.plain(number)
-    if account_type == Withdrawal.AccountType.BANK:
-        number = number.replace("-", "")
-        if not (BANK_ACCOUNT.fullmatch(number) and bank):
-            raise errors.invalid(_("A bank account needs its number, of 8 to 32 digits, and the name of its bank."))
-    elif account_type == Withdrawal.AccountType.ALIPAY and len(number) <= 100 and ALIPAY_ACCOUNT.fullmatch(number):
-        bank = ""
-    else:
-        raise errors.invalid(_("An Alipay account is a mobile number or an email address."))
-    return {"account_type": account_type, "account_name": holder, "account_no": number, "bank_name": bank}
 
 
 def _book(ctx: Context, withdrawals: Sequence[Withdrawal], bill_type: str, sign: int) -> None:

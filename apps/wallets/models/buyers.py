@@ -44,6 +44,7 @@ class Bill(Journal):
         TOP_UP_RETURN = "top_up_return", _("Online top-up returned")
         ORDER_PAYMENT = "order_payment", _("Order payment")
         ORDER_REFUND = "order_refund", _("Order refund")
+        TOP_UP_KEPT = "top_up_kept", _("Top-up too old to return, now withdrawable")
         GOODWILL = "goodwill", _("Goodwill credit")
         WITHDRAWAL = "withdrawal", _("Withdrawal")
         WITHDRAWAL_RETURN = "withdrawal_return", _("Withdrawal returned")

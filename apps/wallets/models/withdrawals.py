@@ -52,6 +52,7 @@ class Withdrawal(Versioned):
         ALIPAY = "alipay", _("Alipay")
 
     OPEN = (Status.PENDING_REVIEW, Status.PENDING_PAYOUT, Status.PAYING)
+    ACCOUNT = ("account_type", "account_name", "account_no", "bank_name", "bank_code")
     RETURNED = (Status.REJECTED, Status.CANCELLED, Status.FAILED)
 
     withdrawal_no = NumberField(_("withdrawal no."), prefix="WD")
@@ -64,6 +65,7 @@ class Withdrawal(Versioned):
     account_name = models.CharField(_("account holder"), max_length=100)
     account_no = models.CharField(_("account number"), max_length=100)
     bank_name = models.CharField(_("bank and branch"), max_length=100, blank=True)
+    bank_code = models.CharField(_("bank code (联行号)"), max_length=12, blank=True)
     requested_by = models.ForeignKey(User, models.PROTECT, related_name="+", verbose_name=_("requested by"))
     reviewed_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", verbose_name=_("reviewed by"))
     reviewed_at = models.DateTimeField(_("reviewed at"), null=True)
@@ -88,7 +90,7 @@ class Withdrawal(Versioned):
 
     scope = Scope("finance", owner="user", merchant="merchant")
     lock_rank = Rank.LEDGER
-    frozen_fields = ("user_id", "merchant_id", "amount", "account_type", "account_name", "account_no", "bank_name")
+    frozen_fields = ("user_id", "merchant_id", "amount", *ACCOUNT)
     secret_fields = ("account_no",)
 
     class Meta:

@@ -1,17 +1,21 @@
-"""WeChat Pay and Alipay on a loopback port. They check our signatures and sign their own, without using the SDKs."""
+"""The providers on one loopback port. They check our signatures and sign their own, without using the SDKs."""
 
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from tests.payments.gateway.alipay import Alipay
+from tests.payments.gateway.sms import Sms
 from tests.payments.gateway.wechat import WeChat
+from tests.payments.gateway.wechat_apps import WeChatApps
 
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         gateway = self.server.gateway
         body = self.rfile.read(int(self.headers.get("Content-Length") or 0))
-        provider = gateway.wechat if self.path.startswith("/v3/") else gateway.alipay
+        if self.path == "/favicon.ico":
+            return self.send_error(404)
+        provider = gateway.provider_at(self.path)
         try:
             with provider.lock:
                 status, headers, content = provider.answer(self.command, self.path, self.headers, body)
@@ -20,13 +24,12 @@ class Handler(BaseHTTPRequestHandler):
             gateway.complaints.append(repr(error))
             status, headers, content, silent = 401, {}, b"", False
         if silent:
-            gateway.closing.wait()
-            return
+            return gateway.closing.wait()
         self.send_response(status)
         for name, value in {**headers, "Content-Length": len(content)}.items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(content)
+        return self.wfile.write(content)
 
     do_POST = do_GET  # noqa: N815
 
@@ -35,8 +38,8 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class Gateway:
-    def __init__(self):
-        self.server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    def __init__(self, port=0):
+        self.server = ThreadingHTTPServer(("127.0.0.1", port), Handler)
         self.server.gateway = self
         self.url = f"http://127.0.0.1:{self.server.server_port}"
         self.closing = threading.Event()
@@ -46,9 +49,21 @@ class Gateway:
     def reset(self):
         self.closing.set()
         self.closing = threading.Event()
-        self.wechat, self.alipay = WeChat(self.url), Alipay(self.url)
+        self.wechat, self.alipay, self.sms = WeChat(self.url), Alipay(self.url), Sms(self.url)
+        self.apps = WeChatApps(self.url, self.wechat)
         # Requests that a provider would have refused as malformed or wrongly signed.
         self.complaints = []
+
+    def provider_at(self, path):
+        if path.startswith(("/v3/", "/wechat-pay/")):
+            return self.wechat
+        if path.startswith(("/connect/", "/sns/", "/cgi-bin/", "/wxa/")):
+            return self.apps
+        return self.sms if path.partition("?")[0] == "/" else self.alipay
+
+    def register(self, site):
+        """The address that the merchant has entered in the providers' consoles."""
+        self.wechat.site = self.apps.site = site
 
     def of(self, payment):
         return getattr(self, payment.provider)

@@ -1,3 +1,4 @@
+import hashlib
 import io
 import json
 import re
@@ -6,7 +7,7 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from tests.payments.gateway.books import BEIJING, Books, Entry, key
+from tests.payments.gateway.books import BEIJING, Books, Entry, key, page, person_in, redirect
 
 APP_ID, SELLER_ID = "2021000000000001", "2088000000000001"
 STATES = {"waiting": "WAIT_BUYER_PAY", "paid": "TRADE_SUCCESS", "closed": "TRADE_CLOSED"}
@@ -31,6 +32,11 @@ def joined(fields):
     return "&".join(f"{name}={value}" for name, value in sorted(fields.items()))
 
 
+def serial_of(owner):
+    certificate = key(owner).certificate()
+    return hashlib.md5(f"{certificate.issuer.rfc4514_string()}{certificate.serial_number}".encode()).hexdigest()
+
+
 class GbkName(zipfile.ZipInfo):
     def _encodeFilenameFlags(self):  # noqa: N802
         return self.filename.encode("gbk"), self.flag_bits
@@ -38,22 +44,38 @@ class GbkName(zipfile.ZipInfo):
 
 class Alipay(Books):
     name = "alipay"
+    has_certificates = False
+    # The product of its contract for QR codes. None is 当面付.
+    qr_product = None
 
     def answer(self, method, path, headers, body):
         url = urlsplit(path)
         fields = dict(parse_qsl(url.query))
         if url.path == "/bill.zip":
             return 200, {"Content-Type": "application/zip"}, self.bill_file(fields["day"])
+        if url.path == "/paid":
+            trade = self.take_money(self.trades[fields["number"]])
+            return redirect(f"{trade.request['return_url']}?out_trade_no={trade.number}")
         signature = fields.pop("sign")
         key("merchant").verify(joined(fields), signature)
         assert (url.path, fields["app_id"], fields["sign_type"]) == ("/gateway.do", APP_ID, "RSA2")
         sent_at = datetime.fromisoformat(fields["timestamp"]).replace(tzinfo=BEIJING)
         assert abs(datetime.now(BEIJING) - sent_at) < timedelta(minutes=5)
         call = CALLS[fields["method"]]
+        named = [serial_of("merchant"), serial_of("platform")] if self.has_certificates else [None, None]
         code = self.fault(call)
+        if [fields.get("app_cert_sn"), fields.get("alipay_root_cert_sn")] != named:
+            code = "isv.missing-app-cert-sn"
         reply = error(code) if code else getattr(self, f"on_{call}")({**fields, **json.loads(fields["biz_content"])})
+        if call == "open":
+            if person_in(headers) or "sub_code" in reply:
+                return page(reply.get("sub_code", "请在浏览器中打开"), 403)
+            return page("支付宝", 确认付款=f"/paid?number={reply['out_trade_no']}", 放弃=fields["return_url"])
         text = json.dumps({"code": "10000", "msg": "Success", **reply}, ensure_ascii=False)
-        content = f'{{"{fields["method"].replace(".", "_")}_response":{text},"sign":"{self.signer.sign(text)}"}}'
+        serial = f'"alipay_cert_sn":"{serial_of("alipay")}",' if self.has_certificates else ""
+        content = (
+            f'{{"{fields["method"].replace(".", "_")}_response":{text},{serial}"sign":"{self.signer.sign(text)}"}}'
+        )
         return 200, {"Content-Type": "text/html;charset=utf-8"}, content.encode()
 
     def on_create(self, request, state="unopened"):
@@ -61,7 +83,12 @@ class Alipay(Books):
         assert re.fullmatch(r"\d+\.\d\d", request["total_amount"])
         assert re.fullmatch(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d", request["time_expire"])
         assert not set("/=&") & set(request["subject"])
+        if state == "unopened" and request.get("product_code") != self.qr_product:
+            return error("ACQ.ACCESS_FORBIDDEN")
+        if datetime.fromisoformat(request["time_expire"]).replace(tzinfo=BEIJING) - self.now < timedelta(minutes=1):
+            return error("ACQ.INVALID_PARAMETER")
         trade = self.trades.setdefault(number, Entry(number, Decimal(request["total_amount"]), state, request))
+        trade.offered_at = self.now
         return {"out_trade_no": number, "qr_code": f"{self.url}/qr/{trade.id}"}
 
     def on_open(self, request):
@@ -94,6 +121,8 @@ class Alipay(Books):
         number, trade, amount = request["out_request_no"], self.known(request), Decimal(request["refund_amount"])
         assert trade.state == "paid"
         if is_new := number not in self.refunds:
+            if self.now - trade.at >= timedelta(days=365):
+                return error("ACQ.TRADE_HAS_FINISHED")
             assert self.refunded(trade) + amount <= trade.amount
             self.refunds[number] = Entry(number, amount, "SUCCESS", request, self.now, trade.id)
         return {
@@ -121,7 +150,15 @@ class Alipay(Books):
         trades, refunds = self.of_day(day)
         rows = [f"{t.id}\t,{t.number}\t,交易\t,橙子,{t.at:{TIME}},{t.amount:.2f},\t,-0.06" for t in trades]
         rows += [f"{r.id}\t,\t,退款\t,橙子,{r.at:{TIME}},-{r.amount:.2f},{r.number}\t,0.06" for r in refunds]
-        lines = ["#支付宝业务明细查询", f"#账号：[{SELLER_ID}0156]", BILL_HEADER, *rows, "#业务明细列表结束", ""]
+        lines = [
+            "#支付宝业务明细查询",
+            f"#账号：[{SELLER_ID}0156]",
+            BILL_HEADER,
+            *rows,
+            *self.odd_lines,
+            "#业务明细列表结束",
+            "",
+        ]
         packed = io.BytesIO()
         with zipfile.ZipFile(packed, "w") as archive:
             archive.writestr(GbkName(f"{SELLER_ID}_{day}_业务明细(汇总).csv"), "#汇总".encode("gbk"))

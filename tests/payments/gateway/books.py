@@ -4,12 +4,14 @@ import base64
 import threading
 from collections import defaultdict
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from decimal import Decimal
-from functools import cache
+from functools import cache, cached_property
+from html import escape
 from itertools import count
 from zoneinfo import ZoneInfo
 
+from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import padding, rsa
 from django.test import Client
@@ -35,10 +37,38 @@ class Key:
             base64.b64decode(signature), text.encode(), padding.PKCS1v15(), hashes.SHA256()
         )
 
+    @cache  # noqa: B019
+    def certificate(self, days=365):
+        name = x509.Name.from_rfc4514_string("CN=Loopback CA,OU=Tests,O=Fengcang,C=CN")
+        end = datetime.now(BEIJING) + timedelta(days=days)
+        facts = (name, name, self.private.public_key(), x509.random_serial_number(), end - timedelta(days=999), end)
+        return x509.CertificateBuilder(*facts).sign(self.private, hashes.SHA256())
+
+    @property
+    def certificate_pem(self):
+        return self.certificate().public_bytes(serialization.Encoding.PEM)
+
+
+def page(text, status=200, **links):
+    """A provider's own page, with a link under each label."""
+    ways = "".join(f'<p><a href="{escape(url)}">{label}</a></p>' for label, url in links.items())
+    head = '<!DOCTYPE html><meta name="viewport" content="width=device-width"><link rel="icon" href="data:,">'
+    return status, {"Content-Type": "text/html; charset=utf-8"}, f"{head}<h1>{text}</h1>{ways}".encode()
+
+
+def redirect(url):
+    return 302, {"Location": url}, b""
+
+
+def person_in(headers):
+    """Whose WeChat it is. The tests' browsers name them at the end of the user agent."""
+    agent = headers.get("User-Agent", "")
+    return agent.rpartition(" Person/")[2] if "MicroMessenger" in agent else None
+
 
 @cache
 def key(owner):
-    """Generated once for each run. The owners are merchant, wechat, alipay and stranger."""
+    """Generated once for each run. The owners are merchant, wechat, alipay, platform and stranger."""
     return Key()
 
 
@@ -52,6 +82,8 @@ class Entry:
     request: dict
     at: datetime | None = None
     id: str = ""
+    # When its link or code was last given out.
+    offered_at: datetime | None = None
 
     def __post_init__(self):
         self.id = self.id or str(next(serials))
@@ -66,9 +98,14 @@ class Books:
         self.trades, self.refunds, self.calls = {}, {}, []
         self.faults = defaultdict(list)
         self.stay_silent = False
-        self.signer = key(self.name)
+        # Lines to add to each day's bill.
+        self.odd_lines = []
         # The providers' business time, for what the daily bills show.
         self.now = datetime.now(BEIJING)
+
+    @cached_property
+    def signer(self):
+        return key(self.name)
 
     def fail(self, call, how, times=1):
         """The next such calls are refused with the code `how`. With "timeout" they act, but never answer."""
@@ -82,14 +119,17 @@ class Books:
 
     def pay(self, payment):
         """The buyer pays. No callback is sent."""
-        trade = self.trades[payment.payment_no]
+        return self.take_money(self.trades[payment.payment_no])
+
+    def take_money(self, trade):
         assert trade.state in ("unopened", "waiting")
+        assert self.now - trade.offered_at < timedelta(hours=2), "its code has expired"
         trade.state, trade.at = "paid", self.now
         return trade
 
     def refunded(self, trade):
         own = [refund for refund in self.refunds.values() if refund.request["out_trade_no"] == trade.number]
-        return sum(refund.amount for refund in own)
+        return sum(refund.amount for refund in own if refund.state != "CLOSED")
 
     def of_day(self, day):
         return [
