@@ -26,6 +26,7 @@ NOT_ON_MARIADB = (
 )
 # The apps' tests that run on MariaDB too: constraints, the SQL that differs, and the paths that money takes.
 AGAIN_ON_MARIADB = (
+    "accounts/test_joining.py",
     "cloud/payables/test_statements.py",
     "cloud/settlement/test_ledger.py",
     "cloud/test_flash_orders.py",
@@ -43,6 +44,7 @@ AGAIN_ON_MARIADB = (
     "orders/test_checkout.py",
     "orders/test_refunds.py",
     "payments/test_callbacks.py",
+    "payments/test_refund_limits.py",
     "payments/test_refunds.py",
     "ops/test_health.py",
     "ops/test_monitoring.py",

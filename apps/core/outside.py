@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from time import monotonic
 
 from django.conf import settings
+from django.db import connection, transaction
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
@@ -59,6 +60,16 @@ def is_free(name: str) -> bool:
     with _changed:
         service = _services.setdefault(name, _Service())
         return not (service.is_paused or service.in_the_way())
+
+
+def require_no_transaction() -> None:
+    """Locks would be held for as long as a provider takes, and a rollback could not undo the call."""
+    if connection.in_atomic_block:
+        try:
+            with transaction.atomic(durable=True):
+                pass
+        except RuntimeError:
+            raise RuntimeError("A provider cannot be called inside a transaction.") from None
 
 
 @contextmanager

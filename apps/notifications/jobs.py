@@ -3,7 +3,6 @@
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.db import connection
 from django.db.models import QuerySet
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
@@ -13,6 +12,7 @@ from apps.core.background import leases
 from apps.core.background.jobs import job
 from apps.core.background.retries import after_failure
 from apps.core.commands import Context
+from apps.core.outside import require_no_transaction
 from apps.notifications import channels
 from apps.notifications.models import NotificationLog
 
@@ -21,7 +21,7 @@ OUTAGE_PAUSE = timedelta(minutes=1)
 
 
 def send(ctx: Context, log: NotificationLog) -> None:
-    assert not connection.in_atomic_block, "a provider must not be called inside a transaction"
+    require_no_transaction()
     if leases.take(log, NotificationLog.objects.filter(status=Status.PENDING, retry_count=log.retry_count)):
         outcome = {"next_retry_at": None, **_attempt(ctx, log)}
         if outcome["status"] in (Status.CANCELLED, Status.FAILED) and log.content_snapshot.get("otherwise"):

@@ -12,7 +12,7 @@ from tests.helpers import Api, assert_consistent, by, corrupt, fresh, named_by, 
 from tests.orders import shop
 from tests.payments.fixtures import gateway, link, set_up_sms, set_up_wechat  # noqa: F401
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = pytest.mark.django_db
 PHONE = "13800138000"
 
 
@@ -120,6 +120,7 @@ def test_verify_finds_a_joined_account_that_kept_something(kept):
 
 
 @pytest.mark.mariadb
+@pytest.mark.django_db(transaction=True)
 def test_two_newcomers_at_once_cannot_both_join(wechat):
     regular = fund(BuyerFactory(verified_phone=PHONE), "5.00")
     apis = [Api(through_wechat(wechat, person)) for person in ("alice", "bob")]

@@ -9,7 +9,7 @@ from tests.factories import PASSWORD, BuyerFactory, funded_buyer
 from tests.helpers import Api, everything, fresh, race
 from tests.payments.fixtures import set_up_sms
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = pytest.mark.django_db
 both_providers = pytest.mark.parametrize("sms", ["aliyun", "tencent"], indirect=True)
 PHONE, OTHER = "13800138000", "13900139000"
 
@@ -169,6 +169,7 @@ def test_codes_are_pruned_once_they_no_longer_count(sms, settings, time):
 
 
 @pytest.mark.mariadb
+@pytest.mark.django_db(transaction=True)
 def test_requests_at_once_send_one_code_use_it_once_and_get_five_guesses(sms):
     assert sorted(reply.status_code for reply in race([ask] * 4)) == [200, 429, 429, 429]
     typed = {"phone": PHONE, "code": sms.last_code(PHONE)}

@@ -13,7 +13,7 @@ from tests.payments.fixtures import link, set_up_wechat
 from tests.payments.gateway.wechat import SERVICE_APP_ID
 from tests.payments.gateway.wechat_apps import SECRETS, SESSION_KEY
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = pytest.mark.django_db
 SILENT = "snsapi_base"
 
 
@@ -176,6 +176,7 @@ def test_staff_unlink_an_account_with_money_only_with_a_second_person(on_the_web
 
 
 @pytest.mark.mariadb
+@pytest.mark.django_db(transaction=True)
 def test_two_first_visits_at_once_make_one_account(sign_in):
     replies = race([lambda: sign_in("alice", "13800138000")] * 4)
     assert ({reply.status_code for reply in replies}, User.objects.count()) == ({200}, 1)

@@ -227,6 +227,7 @@ def test_a_buyer_declines_one_offer_and_accepts_the_next(new_page):
 
 
 def test_paying_needs_no_clock_waits_out_a_crowd_and_sends_one_check_at_a_time(new_page, gateway, settings):  # noqa: F811
+    settings.PAYMENT_METHODS = ["alipay_qr"]
     group = shop.placed({shop.goods(): 1})
     buyer = Shopper(new_page, f"/shop/#/pay/order/{group.pk}")
     buyer.page.clock.install()

@@ -114,7 +114,7 @@ def test_wechat_h5_in_a_phones_browser_after_a_failure_and_a_long_wait(new_page,
     expect(buyer.page.locator(".option")).to_have_text(["微信支付", "支付宝"])
     providers.wechat.fail("create", "SYSTEM_ERROR")
     buyer.tap("确认支付")
-    buyer.shows("重试", "换一种方式支付")
+    buyer.shows("重试", "更换支付方式")
     buyer.tap("重试", "放弃", "我已完成支付")
     buyer.says("还没有收到这笔付款")
 
@@ -124,7 +124,7 @@ def test_wechat_h5_in_a_phones_browser_after_a_failure_and_a_long_wait(new_page,
     next_visit.close()
 
     providers.wechat.now += timedelta(minutes=6)
-    buyer.tap("去支付")
+    buyer.tap("前往支付")
     expect(buyer.page.locator("h1")).to_have_text("¥10")
     buyer.tap("确认支付")
     buyer.shows("待发货")

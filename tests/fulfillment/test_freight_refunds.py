@@ -126,7 +126,7 @@ def test_an_upgrade_copies_what_the_first_release_had_not_yet(gateway, time, tol
     assert all(str(order) in named for order in (refunded, failing, late, closed, harvest))
 
     settings.MIGRATION_MODULES = {}
-    models = MigrationLoader(None).project_state(("purchases", MIGRATION)).apps
+    models = MigrationLoader(None).project_state([("purchases", MIGRATION), ("payments", "0003_wechat_and_sms")]).apps
     catch_up = import_module(f"apps.cloud.purchases.migrations.{MIGRATION}").catch_up
     catch_up(models, None)
     assert statuses(refunded) == ("refunded", "succeeded", "succeeded")

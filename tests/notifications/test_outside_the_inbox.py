@@ -14,7 +14,7 @@ from tests.helpers import Api, assert_consistent, by, run_jobs
 from tests.notifications.letters import CODE, reword, tell
 from tests.payments.fixtures import link, set_up_sms, set_up_wechat
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = pytest.mark.django_db
 PHONE = "13800138000"
 BOTH = {"service_template_id": "TPL-2", "service_keywords": "thing1={carrier}", "sms_template_id": "1004"}
 

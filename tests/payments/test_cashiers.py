@@ -14,7 +14,7 @@ from tests.payments.fixtures import link, pay_online, set_up_wechat
 from tests.payments.gateway.books import BEIJING
 from tests.payments.gateway.wechat import APP_ID, SERVICE_APP_ID
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = pytest.mark.django_db
 ANDROID = "Mozilla/5.0 (Linux; Android 14) Chrome/130.0 Mobile Safari/537.36"
 
 

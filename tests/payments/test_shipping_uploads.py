@@ -19,7 +19,7 @@ from tests.helpers import assert_consistent, by, fresh, named_by, next_number, r
 from tests.orders import shop
 from tests.payments.fixtures import link, pay_online, set_up_wechat
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = pytest.mark.django_db
 
 
 @pytest.fixture

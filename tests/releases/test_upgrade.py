@@ -30,7 +30,7 @@ from tests.factories import PASSWORD
 from tests.helpers import Api, Time, fresh, submit
 from tests.installs import Install, as_default_database, empty_database
 from tests.portal import merchants
-from tests.releases import facts, lots, phones, shipments
+from tests.releases import facts, lots, phones, providers, shipments
 from tests.releases.kept import RELEASES, backup_of
 
 pytestmark = pytest.mark.process
@@ -47,6 +47,8 @@ CHANGING |= {"eb_farm_cloud_freight_order.refund_version", "eb_farm_fulfillment_
 CHANGING |= {f"orders_order.{column}" for column in ("carrier", "tracking_no", "receipt_due_at")}
 # Each number got its one spelling: see `phones`.
 CHANGING |= set(phones.COLUMNS)
+# A closed refund goes on under a new number: see `providers`.
+CHANGING |= providers.COLUMNS
 
 
 def cells():
@@ -89,6 +91,7 @@ def released(request, tmp_path, settings, django_db_blocker):
 def test_it_opens_whole_and_its_work_goes_on(released):
     shipments.add_harder_cases()
     phones.misspell()
+    with_wechat = providers.add_cases()
     before, shipped = cells(), shipments.as_released()
     assert "Verified and recorded" in released.fengcang("upgrade", "--by=ops", "--rollback-point=backup", "--wait=0")
     released.fengcang("maintenance", "off")
@@ -97,6 +100,7 @@ def test_it_opens_whole_and_its_work_goes_on(released):
     phones.assert_respelled(before, after)
     shipments.assert_moved(shipped)
     lots.assert_given()
+    providers.assert_carried_over(*with_wechat)
     assert_same_totals(json.loads((released.home / "facts.json").read_text())["totals"])
     assert Upgrade.objects.values_list("release", "kind").latest("pk") == (__version__, Upgrade.Kind.OFFLINE)
     outlets = {pk for ids in Batch.objects.values_list("resale_sku__product", "buyback_sku__product") for pk in ids}

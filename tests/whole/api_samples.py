@@ -119,6 +119,12 @@ class Bodies:
     def post_password(self):
         return {"old_password": PASSWORD, "new_password": f"{PASSWORD}!"}
 
+    def post_sms_codes(self):
+        return {"phone": "13900139000"}
+
+    def post_top_ups(self):
+        return {"amount": "10.00", "method": "alipay_qr"}
+
     def post_two_step(self):
         key = "ab" * 20
         return {"password": PASSWORD, "key": key, "code": f"{totp(bytes.fromhex(key)):06}"}

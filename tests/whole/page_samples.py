@@ -52,6 +52,8 @@ def values_for(route, users):
     fixed = {
         "/merchant/core/operation/import/*/": lambda: ["fulfillment.fulfillment"],
         "/merchant/core/operation/import/*/template/": lambda: ["fulfillment.fulfillment"],
+        "/shop/cashier/*/": lambda: [1],
+        "/shop/play-cashier/*/": lambda: [rows("payments.Payment", account="demo", status="succeeded").first()],
         "/t/*": lambda: trace_file()[:1],
         "/t/*/*": trace_file,
         "/t/parcel/*": lambda: [trace_path(rows("purchases.Pickup").first().pickup_no).split("/")[-1]],

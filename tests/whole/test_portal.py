@@ -101,8 +101,8 @@ def test_the_portal_offers_every_command_that_a_manager_may_run():
     for_staff = [command for command in COMMANDS.values() if command.perm not in (BUYER, SIGNED_IN, SYSTEM)]
     allowed = {command.code for command in for_staff if command.in_admin and command.permits(manager)}
     offered = {command.code for page in PAGES for command in page.commands}
-    # Only buyers have a verified phone, and a manager adds a login on the list of staff.
-    assert allowed - offered == {"ACCOUNT_RELEASE_PHONE", "MERCHANT_ADD_LOGIN"}
+    # Only buyers have a verified phone or WeChat, and a manager adds a login on the list of staff.
+    assert allowed - offered == {"ACCOUNT_RELEASE_PHONE", "ACCOUNT_WECHAT_UNLINK", "MERCHANT_ADD_LOGIN"}
     assert [command.code for page in PAGES for command in page.commands if not command.permits(manager)] == []
 
 

@@ -4,11 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 
 from django.conf import settings
-from django.db import connection
 from django.utils.module_loading import import_string
 
 from apps.core.demo_clock import is_playground
-from apps.core.outside import UnavailableError, outside_call
+from apps.core.outside import UnavailableError, outside_call, require_no_transaction
 
 TIMEOUT_SECONDS = 5
 # By name, so that an install needs only the SDK that it uses.
@@ -37,7 +36,7 @@ class Sender(ABC):
         """Gives the provider's id for the message. Raises `SmsError` only if the provider refused."""
 
     def send(self, phone: str, template: str, values: Mapping[str, str]) -> str:
-        assert not connection.in_atomic_block, "a provider must not be called inside a transaction"
+        require_no_transaction()
         try:
             with outside_call("sms", TIMEOUT_SECONDS):
                 return self.request(phone, template, values)

@@ -66,6 +66,9 @@ class WebSessionSerializer(SessionSerializer, PayerSerializer):
 class JoinedAccountSerializer(AccountSerializer):
     token = serializers.CharField(required=False, help_text="Only if the account changed. Use it from now on.")
 
+    class Meta(AccountSerializer.Meta):
+        fields: Any = (*AccountSerializer.Meta.fields, "token")
+
 
 WEB_CODE = form_schema("WeChatWebRequest", WebCodeForm)
 

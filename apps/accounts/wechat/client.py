@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 import requests
 from django.conf import settings
 from django.core.cache import cache
-from django.db import connection
 from django.db.models import QuerySet
 
 from apps.accounts.models import WeChatIdentity
-from apps.core.outside import UnavailableError, outside_call
+from apps.core.outside import UnavailableError, outside_call, require_no_transaction
 from apps.core.types import phone_numbers
 
 TIMEOUT_SECONDS = 5
@@ -112,7 +111,7 @@ def verified_phone(app: App, code: str) -> str:
 
 
 def _request(path: str, payload: dict[str, Any] | None, **query: str) -> dict[str, Any]:
-    assert not connection.in_atomic_block, "WeChat must not be called inside a transaction"
+    require_no_transaction()
     # WeChat shows escaped Chinese to the buyer as it stands.
     body = None if payload is None else json.dumps(payload, ensure_ascii=False).encode()
     try:

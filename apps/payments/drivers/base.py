@@ -10,13 +10,12 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from django.conf import settings
-from django.db import connection, transaction
 from django.http import HttpResponse
 from django.urls import reverse
 
 from apps.accounts.models import User
 from apps.core.commands import Context
-from apps.core.outside import UnavailableError, outside_call
+from apps.core.outside import UnavailableError, outside_call, require_no_transaction
 from apps.core.types.money import ZERO
 from apps.payments.handovers import Handover, Way
 from apps.payments.models import Payment, Refund
@@ -150,13 +149,7 @@ def return_url(payment: Payment) -> str:
 @contextmanager
 def provider_call(provider: str) -> Iterator[None]:
     """Wraps a call and the reading of its reply. The SDKs raise anything, a bare Exception included."""
-    if connection.in_atomic_block:
-        # Locks would be held for as long as the provider takes, and a rollback could not undo the call.
-        try:
-            with transaction.atomic(durable=True):
-                pass
-        except RuntimeError:
-            raise RuntimeError("A payment provider cannot be called inside a transaction.") from None
+    require_no_transaction()
     try:
         with outside_call(provider, settings.PAYMENT_TIMEOUT):
             yield

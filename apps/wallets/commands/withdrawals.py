@@ -39,10 +39,13 @@ class WithdrawalForm(CommandForm):
 
 class BuyerWithdrawalForm(WithdrawalForm):
     saved_account_id = id_field(_("Saved account"), required=False)
+    account_type = like(Withdrawal, "account_type", required=False)
+    account_name = like(Withdrawal, "account_name", required=False)
+    account_no = like(Withdrawal, "account_no", required=False)
 
     def prepare(self) -> None:
-        for name in Withdrawal.ACCOUNT if self.data.get("saved_account_id") else ():
-            self.fields[name].required = False
+        for name in ("account_type", "account_name", "account_no"):
+            self.fields[name].required = not self.data.get("saved_account_id")
 
 
 @command(

@@ -1,6 +1,7 @@
 """Paying by card. The provider's callbacks come late, twice, out of order, and for orders that have lapsed."""
 
 from apps.core.commands import Context
+from apps.demo.models import PlayEntry
 from apps.orders import commands as orders
 from apps.orders.models import GroupOrder
 from apps.payments import commands
@@ -103,6 +104,5 @@ def the_providers_books(world):
     """Not the product's figures, but what it really had charged and refunded."""
     buyers = dict(Payment.objects.values_list("payment_no", "user"))
     buyers.update(Refund.objects.values_list("refund_no", "payment__user"))
-    for provider in world.providers.values():
-        for number, report in provider.done.items():
-            yield buyers[number], fen(report.amount) * (1 if report.is_refund else -1)
+    for entry in PlayEntry.objects.all():
+        yield buyers[entry.number], fen(entry.amount) * (1 if entry.is_refund else -1)
