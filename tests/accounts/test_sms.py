@@ -123,6 +123,7 @@ def test_a_forgotten_password_is_set_anew_and_the_number_then_serves_as_a_userna
     tries = [(buyer.username, PASSWORD), (buyer.username, "a new phrase"), ("138 0013 8000", "a new phrase")]
     logins = [Api().post("auth/login", {"username": name, "password": password}) for name, password in tries]
     assert [reply.status_code for reply in (thief.get("me"), *logins)] == [401, 401, 200, 200]
+    assert refusal(Api().post("auth/register", {"username": PHONE, "password": PASSWORD})) == (409, "USERNAME_TAKEN")
 
 
 def test_a_number_that_was_only_typed_opens_no_account(sms):

@@ -39,7 +39,11 @@ TABLES = {
         (3, 99, "orphan", PWD, 1, 0, 0),
         (4, 1, "own", PWD, 1, 0, 0),
     ),
-    "wechat_user": ("wechat_user_id unionid routine_openid", (1, "union-1", "open-1"), (2, None, "open-1")),
+    "wechat_user": (
+        "wechat_user_id unionid routine_openid openid",
+        (1, "union-1", "open-1", "web-1"),
+        (2, None, "open-1", ""),
+    ),
     "user": (
         "uid account phone pwd nickname now_money status wechat_user_id is_del",
         (1, "13800000001", "13800000001", PWD, "🍎买家", "100.10", 1, 1, 0),

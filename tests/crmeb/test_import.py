@@ -135,7 +135,8 @@ def test_people_sign_in_with_their_old_passwords(shop):
     assert (owner.merchant.commission_rate, owner.groups.get().name, packer.groups.count()) == (250, "merchant", 0)
     assert not User.objects.get(username="13800000003").has_usable_password()
     assert not User.objects.get(username="crmeb-u4").is_active
-    assert User.objects.get(wechat_identities__openid="open-1").name == "🍎买家"
+    linked = User.objects.get(name="🍎买家").wechat_identities.values_list("kind", "openid")
+    assert dict(linked) == {"mini_program": "open-1", "service_account": "web-1"}
     assert list(Address.objects.order_by("pk").values_list("district_code", "is_default")) == [
         ("330106", False),
         ("110105", True),

@@ -13,7 +13,7 @@ from apps.core.freezes import Freeze, lift_freezes, place_freeze
 from apps.fulfillment import commands as fulfillments
 from apps.fulfillment.models import Fulfillment
 from apps.orders.commands import edit_address
-from apps.payments.commands import retry_refund
+from apps.payments.commands import launch_payment, retry_refund
 from apps.payments.models import Refund
 from apps.wallets.models import Bill
 from tests.cloud import cycle, offers
@@ -149,6 +149,17 @@ def test_a_new_order_replaces_the_unpaid_one_up_to_ten_an_hour():
         paying(first, "balance")
     edit_address(by(first.user), address, detail="Somewhere else")
     assert paying(last, "balance").fulfillment.receiver_address.endswith(cycle.ADDRESS["detail"])
+    assert_consistent()
+
+
+def test_a_payment_that_was_closed_for_another_network_gets_a_new_freight_order(gateway):
+    old = paying(freight_order(), "wechat_h5")
+    launch_payment(by(old.user, ip="10.0.0.1"), old.payment)
+    with refused("PAYMENT_CLOSED"):
+        launch_payment(by(old.user, ip="10.0.0.2"), old.payment)
+    new = paying(old, "wechat_h5")
+    assert (new != old, pay_online(gateway, new.payment).accepted) == (True, True)
+    run_jobs()
     assert_consistent()
 
 

@@ -61,7 +61,7 @@ def test_work_that_rolls_back_tells_nobody(mail):
 
 def test_no_provider_is_called_inside_a_transaction(mail):
     tell(reader())
-    with transaction.atomic(), pytest.raises(AssertionError, match="inside a transaction"):
+    with transaction.atomic(), pytest.raises(RuntimeError, match="inside a transaction"):
         send(Context(), log())
     assert mail.calls == 0
 

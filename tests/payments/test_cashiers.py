@@ -8,6 +8,7 @@ import requests
 
 from apps.core import clock
 from apps.payments.models import Payment
+from tests.factories import fund
 from tests.helpers import Api, assert_consistent, fresh, run_jobs
 from tests.payments import tabs
 from tests.payments.fixtures import link, pay_online, set_up_wechat
@@ -121,3 +122,8 @@ def test_the_product_of_alipays_contract_is_sent(gateway, settings):
     assert launch(tabs.start("alipay_qr"))["code"] == "PROVIDER_UNAVAILABLE"
     settings.ALIPAY["QR_PRODUCT"] = "QR_CODE_OFFLINE"
     assert pay_online(gateway, tabs.start("alipay_qr")).accepted
+
+
+def test_what_was_paid_from_the_balance_is_not_launched():
+    payment = tabs.start("balance", fund(tabs.owing("1.00"), "1.00"))
+    assert (launch(payment)["code"], fresh(payment).last_error) == ("ILLEGAL_STATE", "")

@@ -124,7 +124,9 @@ class User(Tracked, AbstractUser):
 
     @classmethod
     def is_taken(cls, username: str) -> bool:
-        return cls.objects.filter(Q(username__iexact=username) | Q(username_key=usernames.key(username))).exists()
+        """A verified phone counts too, since its owner signs in under it."""
+        key = usernames.key(username)
+        return cls.objects.filter(Q(username__iexact=username) | Q(username_key=key) | Q(verified_phone=key)).exists()
 
     @property
     def is_buyer(self) -> bool:

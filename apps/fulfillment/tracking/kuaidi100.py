@@ -11,11 +11,10 @@ from zoneinfo import ZoneInfo
 
 import requests
 from django.conf import settings
-from django.db import connection
 from django.urls import reverse
 
 from apps.core import clock
-from apps.core.outside import UnavailableError, outside_call
+from apps.core.outside import UnavailableError, outside_call, require_no_transaction
 from apps.fulfillment.models import Package
 from apps.fulfillment.models.tracking import Step, Waybill
 from apps.orders.carriers import Carrier
@@ -146,7 +145,7 @@ def _sign(text: str) -> str:
 
 
 def _post(path: str, **form: str) -> tuple[str, dict[str, Any]]:
-    assert not connection.in_atomic_block, "快递100 must not be called inside a transaction"
+    require_no_transaction()
     try:
         with outside_call("kuaidi100", TIMEOUT_SECONDS):
             response = requests.post(

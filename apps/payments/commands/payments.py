@@ -45,6 +45,8 @@ class LaunchForm(CommandForm):
     saga=True,
 )
 def launch_payment(ctx: Context, payment: Payment, *, payer: str = "") -> Cashier:
+    if not launch_payment.applies_to(payment):
+        raise errors.illegal_state(payment)
     try:
         return _launch(ctx, drivers.driver_for(payment), payment, payer)
     except ProviderError as error:
