@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.conf import settings
+from django.contrib.auth.models import update_last_login
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -48,6 +49,12 @@ class SessionSerializer(serializers.Serializer):
 def new_session(user: User, status: int = 200) -> Response:
     token, expires_at = sign_in.issue_token(user)
     return Response(SessionSerializer({"token": token, "expires_at": expires_at, "user": user}).data, status)
+
+
+def session_without_password(user: User) -> Response:
+    """Checking a password notes the sign-in by itself."""
+    update_last_login(User, user)
+    return new_session(user)
 
 
 class PasswordView(APIView):

@@ -86,7 +86,7 @@ def online_payments(stage: Stage) -> Story:
         alipay.trouble = {payment.payment_no: ProviderError("TimeoutError: timed out") for payment in unanswered}
         in_mini_program = [till.pay(till.top_up(other, Method.WECHAT_MINI, "30.00")) for other in others[:3]]
         for payment in in_mini_program[1:]:
-            wechat.trouble[payment.payment_no] = LastingError("WeChat error 10060004: 支付单处于不可发货的状态")
+            wechat.trouble[payment.payment_no] = LastingError("errcode 10060004: 支付单处于不可发货的状态")
         alipay.book("CONSOLE0001", Decimal("8.00"), stage.now, is_refund=True)
         wechat.book("COUNTER0001", Decimal("66.00"), stage.now)
         for _attempt in range(MAX_ATTEMPTS):

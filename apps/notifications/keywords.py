@@ -58,10 +58,12 @@ def parse(lines: str, form: re.Pattern[str] = WECHAT_LINE) -> dict[str, str]:
     """Reads lines such as `thing1={goods}`."""
     keywords = {}
     for line in filter(str.strip, lines.splitlines()):
-        found = form.fullmatch(line)
+        found = form.fullmatch(re.sub("[=＝]", "=", line, count=1))
         if not found or found[1] in keywords:
-            message = _("“%(line)s”: write each keyword once, on its own line, as keyword=text.")
-            raise ValidationError(message, params={"line": line})
+            message = _("“%(line)s”: write each keyword once, on its own line, as keyword=text.") % {"line": line}
+            if not found and form is WECHAT_LINE:
+                message += " " + _("WeChat's keywords end in a number, as thing1 does.")
+            raise ValidationError(message)
         keywords[found[1]] = found[2]
     return keywords
 

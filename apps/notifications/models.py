@@ -79,7 +79,7 @@ class Template(Versioned):
             raise ValidationError(_("Give the SMS template's id too."))
         if name.endswith("_keywords"):
             if bool(keywords.parse(lines)) != bool(getattr(self, name.replace("keywords", "template_id"))):
-                raise ValidationError(_("Give both WeChat's template id and its keywords, or neither."))
+                raise ValidationError(_("Give both these keywords and the template id above them, or neither."))
             keywords.validate_wechat(lines, self.placeholders)
 
     @property

@@ -61,7 +61,7 @@ class RefundAdmin(RecordAdmin):
 
 @admin.register(ShippingUpload)
 class ShippingUploadAdmin(RecordAdmin):
-    list_display = ("subject", "payment", "amount", "way", "status", "uploaded_at", "created_at")
+    list_display = ("subject", "payment", "amount", "way", "status", "last_error", "created_at")
     list_filter = ("status", "created_at")
     list_select_related = ("payment",)
     search_fields = ("=payment__payment_no", "=payment__source_no", "=payment__transaction_id")

@@ -9,10 +9,12 @@ from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
 
 from apps.core.admin import Queue, RecordAdmin, buttons
+from apps.core.admin.changes import OTHER_VALUES, AuditedValue
 from apps.core.admin.timeline import OTHER_OPERATIONS
 from apps.core.commands import Context, transact
 from apps.core.display import admin_url, badge, registered_admin
 from apps.core.history.audit import write_audit
+from apps.core.history.models import AuditLog
 from apps.core.types.money import ZERO
 from apps.wallets import holdbacks
 from apps.wallets.commands.payouts import PAY, is_theirs_to_check, not_theirs_to_pay
@@ -32,6 +34,8 @@ from apps.wallets.payout_files import SHEETS, reported_failed, unanswered
 
 DOWNLOAD = "WALLET_PAYOUT_DOWNLOAD"
 OTHER_OPERATIONS.add(DOWNLOAD, _("Download the payout file"))
+SHEET_NAMES = {"alipay": _("For Alipay"), "bank": _("For the bank"), "": _("For the results")}
+OTHER_VALUES.add("sheet", AuditedValue(_("Sheet"), SHEET_NAMES.get))
 
 
 @admin.register(Wallet)
@@ -235,9 +239,11 @@ class PayoutBatchAdmin(RecordAdmin):
         viewer: Any = request.user
         waiting = unanswered(row, not_theirs_to_pay(viewer))
         sums = waiting.order_by("account_type").values("account_type").annotate(count=Count("pk"), amount=Sum("amount"))
+        downloads = AuditLog.objects.filter(target_type=row._meta.label_lower, target_id=row.pk, action_code=DOWNLOAD)
+        taken = {entry.after_snapshot.get("sheet"): entry.occurred_at for entry in downloads.order_by("-pk")}
         return {
             "file_url": offered and admin_url(self, "file", row.pk),
-            "sheets": offered and sums,
+            "sheets": offered and [{**sheet, "taken_at": taken.get(sheet["account_type"])} for sheet in sums],
             "without_code": offered and waiting.filter(account_type=Withdrawal.AccountType.BANK, bank_code="").count(),
             "reported_failed": failed,
         }
@@ -246,8 +252,8 @@ class PayoutBatchAdmin(RecordAdmin):
         batch = self.viewable_row(request, pk)
         if not request.user.has_perm(PAY):
             raise PermissionDenied
-        if not (sheet := SHEETS.get(request.GET.get("for", ""))):
+        if not (sheet := SHEETS.get(kind := request.GET.get("for", ""))):
             raise Http404
         ctx = Context.from_request(request, "admin", operation=DOWNLOAD)
-        transact(ctx, lambda ctx: write_audit(ctx, batch, {}, {}))
+        transact(ctx, lambda ctx: write_audit(ctx, batch, {}, {"sheet": kind}))
         return sheet(batch, unanswered(batch, not_theirs_to_pay(ctx.user)))

@@ -14,7 +14,8 @@ from apps.core.approvals.models import Approval
 from apps.core.commands.forms import REMARK_LENGTH
 from apps.core.spreadsheets import CodeField, Column, Reading, Row, download, read_file
 from apps.core.spreadsheets.units import YUAN
-from apps.core.types.text import tidy
+from apps.core.types import phone_numbers
+from apps.core.types.text import compact, tidy
 from apps.wallets.models import PayoutBatch, Withdrawal
 
 PAID, FAILED, BOUNCED = "paid", "failed", "bounced"
@@ -35,6 +36,19 @@ class NumberCell(CodeField):
         return tidy(value or "").upper()
 
 
+class AccountCell(forms.Field):
+    def to_python(self, value: Any) -> str:
+        """Empty where a spreadsheet has made a number of it, and so lost digits."""
+        text = phone_numbers.plain(compact(value or "").casefold())
+        return "" if re.fullmatch(r"[\d.]+e\+?\d+|\d{15}0+|\d+\.0+", text) else text
+
+
+def is_account(shown: str, account_no: str) -> bool:
+    """A provider's file hides a part of it behind stars, and a spreadsheet drops leading zeros."""
+    pattern = ".*".join(map(re.escape, re.split(r"\*+", shown.lstrip("0"), maxsplit=3)))
+    return bool(re.fullmatch(f"0*{pattern}", account_no.casefold()))
+
+
 class ResultCell(forms.CharField):
     def to_python(self, value: Any) -> str:
         if (word := tidy(value or "").casefold()) not in RESULTS:
@@ -46,6 +60,9 @@ COLUMNS = {
     "number": Column(NumberCell(required=False, max_length=32), "提现单号", "Withdrawal no.", "商户订单号"),
     "remark": Column(
         forms.CharField(required=False), "备注", "转账备注", "附言", "用途", "附言/用途", "Remark", several=True
+    ),
+    "account": Column(
+        AccountCell(required=False), "收款账号", "收款方账号", "收款方支付宝账号", "Account number", several=True
     ),
     "amount": Column(forms.DecimalField(max_digits=20), "金额", "Amount", "转账金额", units=YUAN),
     "result": Column(ResultCell(required=False), "结果", "Result", "状态", "Status", "打款结果", "交易状态"),
@@ -80,7 +97,9 @@ def read_results(file: IO[bytes]) -> dict[str, Any]:
         raise errors.invalid(_("The file needs a column with our withdrawal numbers: 提现单号, 备注 or 附言."))
     rows = _numbered(reading)
     if not reading.problems and not any(row["result"] for row in rows):
-        raise errors.invalid(_("No row has a result. Fill in the column “Result” with paid, failed or bounced."))
+        raise errors.invalid(
+            _("No row says paid, failed or bounced yet. Import the file once the transfers have ended.")
+        )
     return {"rows": rows, "unreadable": sorted(reading.problems)}
 
 

@@ -50,6 +50,10 @@ async function me() {
       split(el("span.big", money(wallet.balance)), el("span", `${t("wallet")} ›`)),
     ),
     recallLinks(recalls),
+    ways.sms &&
+      !user.verified_phone &&
+      !user.has_password &&
+      el("nav.card.links", link("a", "phone", t("findAccount"))),
     offers,
     el(
       "nav.card.links",
@@ -75,7 +79,7 @@ async function password() {
   const saving = (route) => async (values) => {
     keepToken((await ask(route, values)).token);
     await go("me");
-    notify(t("passwordChanged"));
+    notify(t(user.has_password ? "passwordChanged" : "passwordSet"));
   };
   const more = { new_password: secret(t("newPassword"), "new-password") };
   if (ways.sms && user.verified_phone) {
@@ -102,10 +106,13 @@ async function phone({ next = "" }) {
     });
     keepToken(session.token);
     await go(next || "me");
-    notify(t(session.user.id === user.id ? "phoneVerified" : "knownAccount"));
+    const done = user.verified_phone ? "phoneChanged" : "phoneVerified";
+    notify(t(session.user.id === user.id ? done : "knownAccount"));
   };
   const isChange = Boolean(user.verified_phone);
-  const why = isChange ? t("changePhoneHow", { phone: masked(user.verified_phone) }) : t("whyVerify");
+  const why = isChange
+    ? t("changePhoneHow", { phone: masked(user.verified_phone) })
+    : `${next && t("verifyFirst")} ${t("whyVerify")}`;
   const title = t(isChange ? "changePhone" : "verifyPhone");
   return page(title, card(el(isChange ? "p.warning" : "p", why), smsForm(next ? t("verifyAndGoOn") : title, verify)));
 }

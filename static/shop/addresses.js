@@ -63,7 +63,7 @@ async function chainRegions(selects, known) {
 }
 
 async function address(id, { next }) {
-  const known = id === "new" ? {} : await ask(`addresses/${id}`);
+  const known = id === "new" ? { phone: (await ask("me")).verified_phone } : await ask(`addresses/${id}`);
   const text = (name, label, more) => ({ [name]: { label, required: true, value: known[name] ?? "", ...more } });
   const region = (label) => ({ label, required: true, options: [] });
   const fields = {

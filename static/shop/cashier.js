@@ -27,7 +27,7 @@ function launcher(payment, payAgain) {
   const node = el("div.stack.center");
   const show = (...content) => node.replaceChildren(...content.filter(Boolean));
   const offer = (problem = "") =>
-    show(problem && el("p.warning", problem), button("button.primary", t(problem ? "retry" : "openCashier"), launch));
+    show(problem && el("p.warning", problem), button("button.primary", t("openCashier"), launch));
 
   function showCode({ qr_image, expires_in }) {
     const image = Object.assign(el("img.code"), { src: qr_image, alt: t("qrCode") });
@@ -70,8 +70,16 @@ function launcher(payment, payAgain) {
   return { node, isCode, launch };
 }
 
+/** The buyer may just have paid, so this must not look like a failure. */
+function unheard() {
+  const node = empty(t("outcomeUnknown"), button("button.primary", t("lookAgain"), refresh));
+  whileShown(node, CHECK_EVERY_MS, refresh);
+  return page(t("payTitle"), node);
+}
+
 async function cashier(id, { start = "", next = "" }) {
-  const payment = await check(id);
+  const payment = await check(id).catch((error) => (error.status ? Promise.reject(error) : null));
+  if (!payment) return unheard();
   const isTopUp = payment.purpose === "top_up";
   const order = isTopUp ? afterTopUp(id, next) : `pay/${payment.purpose}/${payment.source_id}`;
   const payAgain = isTopUp ? withQuery("top-up", { amount: payment.amount, next: order }) : order;

@@ -1,5 +1,5 @@
 // The shop window: the home page, search, and a product.
-import { button, el, form, isSignedIn, t } from "../phone/shell.js";
+import { act, button, el, form, isSignedIn, t } from "../phone/shell.js";
 import { all, ask, withQuery } from "./client.js";
 import {
   bar,
@@ -20,7 +20,7 @@ import {
   tag,
 } from "./parts.js";
 import { KINDS, planTile } from "./plans.js";
-import { forAnyone, here, link, page, write } from "./router.js";
+import { forAnyone, link, page, varied, write } from "./router.js";
 import { saleCard } from "./sales.js";
 
 const ON_HOME = 6;
@@ -98,7 +98,7 @@ function ordering(goods, skus) {
   const add = () =>
     isSignedIn()
       ? write("cart", { sku_id: variant.value(), quantity: quantity.value() }, { done: t("added") })
-      : (location.hash = `#/${withQuery("sign-in", { next: here() })}`);
+      : (location.hash = `#/${withQuery("sign-in", { next: varied({ add: variant.value(), count: quantity.value() }) })}`);
   return [
     card(variant, split(el("span", t("quantity")), quantity)),
     bar(
@@ -121,8 +121,15 @@ async function traceLink(id) {
   return trace && el("nav.card.links", Object.assign(el("a", words), { href: `/t/${trace.public_code}` }));
 }
 
-async function product(id) {
+/** What a guest asked to add before signing in. It leaves the address first, so that a reload does not add it again. */
+function addWanted(id, sku_id, quantity) {
+  history.replaceState(history.state, "", `#/product/${id}`);
+  setTimeout(() => act(() => write("cart", { sku_id, quantity }, { done: t("added") })));
+}
+
+async function product(id, { add, count }) {
   const goods = await ask(`products/${id}`);
+  if (add && isSignedIn()) addWanted(id, add, count);
   const skus = goods.skus.filter(({ stock }) => stock > 0);
   return page(
     goods.name,

@@ -191,6 +191,7 @@ async function askRefund(id) {
   const submit = async (values) => {
     // Nothing is sent whose amount the buyer has not seen.
     if (!quote.shows()) {
+      if (!asked()) throw new Refusal({ message: t(choice.value() ? "chooseHowMuch" : "chooseKind") });
       await quote.update();
       throw new Refusal({ message: quote.shows() ? t("checkAmount") : quote.textContent });
     }

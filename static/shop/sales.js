@@ -72,6 +72,7 @@ function offerCards(sale, offer, stock) {
         "div.tags",
         ways.map((way) => tag(label("disposition", way))),
       ),
+      String(ways) === "consign" && el("p.warning", t("consignOnly")),
       stock,
       ordering(sale, offer),
     ),

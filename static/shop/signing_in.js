@@ -2,7 +2,7 @@
 import { button, el, form, isSignedIn, keepToken, Refusal, t } from "../phone/shell.js";
 import { ask, withQuery } from "./client.js";
 import { card, note } from "./parts.js";
-import { forAnyone, go, page, varied } from "./router.js";
+import { forAnyone, go, notify, page, varied } from "./router.js";
 import { smsForm } from "./sms.js";
 import { askWeChat, onTheWayToWeChat, signInWays } from "./wechat.js";
 
@@ -19,6 +19,7 @@ const entering = (route, next) => async (values) => {
   if (user.kind !== "buyer") throw new Refusal({ message: t("notABuyer") });
   keepToken(token);
   await go(next);
+  if (values.new_password) notify(t("passwordChanged"));
 };
 
 function withPassword(next, ways, isNew) {

@@ -67,6 +67,13 @@ function returning({ online_balance }) {
 
 const accountText = (row) => `${row.bank_name || label("account_type", row.account_type)} ${row.account_no}`;
 
+/** Afterwards the number is masked, so this is the last chance to see a typo. */
+function checkAccount(typed) {
+  const digits = typed.account_no.replace(/\D/g, "").length;
+  const odd = typed.account_type === "bank" && (digits < 16 || digits > 19) ? t("oddCard", { digits }) : "";
+  return `${t("checkAccount")}\n${accountText(typed)}\n${typed.account_name}\n${odd}`;
+}
+
 async function withdraw() {
   const [own, saved] = await Promise.all([ask("wallet"), ask("wallet/saved-accounts")]);
   if (!(own.balance > 0)) return page(t("withdraw"), empty(t("nothingToWithdraw")));
@@ -84,7 +91,8 @@ async function withdraw() {
     bank_name: { label: t("bankName"), required: true },
     bank_code: { label: t("bankCode"), inputMode: "numeric" },
   };
-  const node = form(fields, t("sendRequest"), (values) => write("wallet/withdrawals", values, { next: "withdrawals" }));
+  const node = form(fields, t("sendRequest"), (values) =>
+    (values.saved_account_id || confirm(checkAccount(values))) && write("wallet/withdrawals", values, { next: "withdrawals" }));
   const { saved_account_id, account_type, account_name, account_no, bank_name, bank_code } = node.elements;
   const offer = (inputs, shown) => inputs.forEach((input) => (input.disabled = input.parentNode.hidden = !shown));
   node.onchange = () => {

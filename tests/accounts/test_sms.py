@@ -46,6 +46,7 @@ def test_a_code_makes_an_account_once_and_later_ones_find_it(sms, time):
     assert refusal(Api().post("auth/sms", {"phone": PHONE, "code": code})) == (400, "SMS_CODE_EXPIRED")
     time.skip(minutes=1)
     assert Api().post("auth/sms", proof(sms)).json()["user"] == first
+    assert (bool(User.objects.get().last_login), str(User.objects.get())[:12]) == (True, "138****8000 ")
 
 
 def test_a_code_is_for_its_number_and_five_minutes(sms, time):

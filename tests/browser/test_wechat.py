@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from apps.accounts.models import User
 from apps.cloud.purchases.models import Purchase
-from apps.orders.models import GroupOrder
+from apps.orders.models import CartLine, GroupOrder
 from apps.payments.models import Payment
 from tests.browser.devices import in_wechat
 from tests.browser.shop import Shopper
@@ -92,12 +92,23 @@ def test_a_password_account_pays_in_anyones_wechat_without_being_linked_to_it(op
     buyer.tap("确认支付")
     buyer.page.locator("#wechat-sheet").get_by_text("关闭").click()
     buyer.shows("没有扣款")
-    buyer.tap("重试")
+    buyer.tap("前往支付")
+    buyer.page.route("**/check", lambda route: route.abort())
     buyer.page.locator("#wechat-sheet").get_by_text("确认支付").click()
+    buyer.shows("不要再次支付")
+    buyer.reconnect()
     buyer.shows("待发货")
     assert (Payment.objects.get().payer, user.wechat_identities.count()) == ("o2-bob", 0)
     buyer.open_account("退出登录")
     buyer.shows("用微信继续")
+
+
+def test_what_a_guest_adds_to_the_cart_is_added_once_after_the_silent_sign_in(opened_in_wechat):
+    buyer = opened_in_wechat(f"/shop/#/product/{shop.goods().product_id}")
+    buyer.tap("+", "加入购物车")
+    buyer.says("购物车")
+    buyer.reload()
+    assert CartLine.objects.get().quantity == 2
 
 
 def test_a_code_in_a_link_that_was_passed_on_signs_nobody_in(opened_in_wechat, providers):
@@ -114,8 +125,8 @@ def test_wechat_h5_in_a_phones_browser_after_a_failure_and_a_long_wait(new_page,
     expect(buyer.page.locator(".option")).to_have_text(["微信支付", "支付宝"])
     providers.wechat.fail("create", "SYSTEM_ERROR")
     buyer.tap("确认支付")
-    buyer.shows("重试", "更换支付方式")
-    buyer.tap("重试", "放弃", "我已完成支付")
+    buyer.shows("未能受理", "更换支付方式")
+    buyer.tap("前往支付", "放弃", "我已完成支付")
     buyer.says("还没有收到这笔付款")
 
     next_visit = buyer.page.context.new_page()

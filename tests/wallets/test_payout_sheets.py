@@ -1,6 +1,7 @@
 """The sheets for Alipay and the bank, Alipay's own results, and a buyer's saved accounts."""
 
 import io
+from contextlib import suppress
 from decimal import Decimal
 
 import openpyxl
@@ -74,6 +75,29 @@ def test_a_row_that_names_no_one_withdrawal_stops_the_import(batch, remark, caus
         load(batch, "1,,,,,,10.50,成功,{0},", f"2,,,,,,7.00,成功,{remark},")
     assert cause in f"{caught.value} {caught.value.details}"
     assert set(Withdrawal.objects.values_list("status", flat=True)) == {"paying"}
+
+
+@pytest.mark.parametrize(
+    ("account", "is_taken"),
+    [
+        ("13900139000", False),
+        ("139***00", False),
+        ("a***@example.com", False),
+        ("+86 138 0013 8000", True),
+        ("1.38E+10", True),
+    ],
+)
+def test_a_transfer_to_another_account_is_not_recorded_as_paid(batch, account, is_taken):
+    with suppress(BusinessError):
+        load(batch, f"1,,,,{account},,10.50,成功,{{0}},")
+    assert (Withdrawal.objects.earliest("pk").status == "succeeded") == is_taken
+
+
+def test_the_page_warns_of_a_sheet_that_was_downloaded_before(batch):
+    def warnings():
+        return signed_in(staff("finance")).get(record_url(batch)).text.count("would pay them twice")
+
+    assert [warnings(), sheet(batch, "") and warnings(), sheet(batch, "alipay") and warnings()] == [0, 0, 1]
 
 
 def test_a_file_without_our_numbers_says_so():

@@ -101,7 +101,8 @@ class User(Tracked, AbstractUser):
 
     def __str__(self) -> str:
         """It labels the account for every viewer, and many usernames are phone numbers."""
-        return phones.mask_name(f"{self.name} ({self.username})" if self.name else self.username)
+        known_as = self.name or self.verified_phone
+        return phones.mask_name(f"{known_as} ({self.username})" if known_as else self.username)
 
     def save(self, *args: Any, **kwargs: Any) -> None:
         if self.is_superuser or (self.is_staff and self.is_buyer):

@@ -9,7 +9,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from apps.accounts.api import BuyerView, PasswordView, SessionSerializer, new_session
+from apps.accounts.api import BuyerView, PasswordView, SessionSerializer, new_session, session_without_password
 from apps.accounts.forms import password_field
 from apps.accounts.sms import codes, commands
 from apps.core.api.rates import address_of
@@ -74,7 +74,8 @@ class SmsSignInView(PasswordView):
     def post(self, request: Request) -> Response:
         """Sign in with an SMS code. A number that no account has verified gets a new one."""
         ctx = Context.from_request(request, "api", actor=None)
-        return new_session(commands.sign_in_by_sms(ctx, code=_checked(ctx, read_form(request, SmsCodeForm))))
+        code = _checked(ctx, read_form(request, SmsCodeForm))
+        return session_without_password(commands.sign_in_by_sms(ctx, code=code))
 
 
 class SmsPasswordView(PasswordView):

@@ -12,7 +12,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.accounts import sign_in
-from apps.accounts.api import AccountSerializer, BuyerView, PasswordView, SessionSerializer, new_session
+from apps.accounts.api import (
+    AccountSerializer,
+    BuyerView,
+    PasswordView,
+    SessionSerializer,
+    new_session,
+    session_without_password,
+)
 from apps.accounts.models import User, WeChatIdentity
 from apps.accounts.wechat import client, commands, payers
 from apps.accounts.wechat.client import App, Visitor, mini_program, service_account
@@ -124,7 +131,7 @@ class WeChatSignInView(PasswordView):
         user = account_of(request, visitor, phone)
         if phone and user.verified_phone is None:
             user = commands.verify_phone(Context.from_request(request, "api", actor=user), phone=phone)
-        return new_session(user)
+        return session_without_password(user)
 
 
 def web_visitor(request: Request) -> Visitor:
@@ -136,7 +143,8 @@ class WebSignInView(PasswordView):
     def post(self, request: Request) -> Response:
         """Sign in inside WeChat's browser. After `WECHAT_CONSENT_NEEDED`, ask again with scope `snsapi_userinfo`."""
         visitor = with_unionid(web_visitor(request))
-        return Response({**new_session(account_of(request, visitor)).data, "payer": payers.ticket(visitor)})
+        session = session_without_password(account_of(request, visitor))
+        return Response({**session.data, "payer": payers.ticket(visitor)})
 
 
 class PayerView(BuyerView):

@@ -22,7 +22,7 @@ Kind = WeChatIdentity.Kind
 
 class WeChatError(Exception):
     def __init__(self, code: int, message: str) -> None:
-        super().__init__(f"WeChat error {code}: {message}")
+        super().__init__(f"errcode {code}: {message}")
         self.code = code
 
 

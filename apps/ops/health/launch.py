@@ -54,6 +54,7 @@ def _trials() -> Iterator[Item]:
         methods = [
             method for method in Method if method in settings.PAYMENT_METHODS and PROVIDER_OF[method] == provider
         ]
+        methods = [method for method in methods if method != Method.WECHAT_MINI or mini_program().id]
         untried = [str(method.label) for method in methods if not paid.filter(method=method).exists()]
         returned = Refund.objects.filter(
             payment__in=paid, status=Refund.Status.SUCCEEDED, manual_reference="", bill=None

@@ -24,7 +24,7 @@ from apps.wallets.commands.withdrawals import OWNER_DISABLED, give_back
 from apps.wallets.holdbacks import is_short
 from apps.wallets.locks import lock_wallets
 from apps.wallets.models import MerchantWallet, PayoutBatch, Wallet, Withdrawal
-from apps.wallets.payout_files import BOUNCED, FAILED, PAID, read_results
+from apps.wallets.payout_files import BOUNCED, FAILED, PAID, is_account, read_results
 
 Status = Withdrawal.Status
 PAY = "wallets.pay_withdrawal"
@@ -149,6 +149,8 @@ def _objection(ctx: Context, row: Row, withdrawal: Withdrawal | None) -> str:
         message = _("%(number)s is not in this payout file.")
     elif row["amount"] != withdrawal.amount:
         message = _("%(number)s is for %(amount)s, but the file says %(given)s.")
+    elif row["result"] == PAID and not all(is_account(shown, withdrawal.account_no) for shown in row["account"] or ()):
+        message = _("The file says that %(number)s went to another account than the one that was approved.")
     elif row["result"] and approved_it(ctx.user, withdrawal):
         message = _("You approved %(number)s, so someone else must record its result.")
     elif row["result"] and not withdrawal.is_certain():
