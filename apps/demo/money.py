@@ -82,6 +82,9 @@ def online_payments(stage: Stage) -> Story:
         for payment in stuck:
             wechat.trouble[payment.payment_no] = ProviderError("NOT_ENOUGH: 基本账户余额不足")
             till.refund(payment)
+        diverted = till.pay(till.order(others[3], Method.WECHAT_JSAPI, 1))
+        wechat.gone.add(diverted.payment_no)
+        till.refund(diverted)
         unanswered = [till.top_up(other, Method.ALIPAY_QR, "50.00") for other in others[2:5]]
         alipay.trouble = {payment.payment_no: ProviderError("TimeoutError: timed out") for payment in unanswered}
         in_mini_program = [till.pay(till.top_up(other, Method.WECHAT_MINI, "30.00")) for other in others[:3]]

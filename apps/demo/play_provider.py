@@ -36,6 +36,8 @@ class PlayDriver(OnlineDriver):
         self.provider = provider
         # For the stories: the error that calls about a payment get, by its number.
         self.trouble: dict[str, ProviderError] = {}
+        # And the payments whose payers have closed their accounts.
+        self.gone: set[str] = set()
 
     def book(self, number: str, amount: Decimal, at: datetime, *, is_refund: bool = False) -> Report:
         facts = {"provider": self.provider, "amount": amount, "at": at, "is_refund": is_refund}
@@ -61,6 +63,8 @@ class PlayDriver(OnlineDriver):
 
     def refund(self, ctx: Context, refund: Refund) -> Report:
         self._require_working(refund.payment)
+        if refund.payment.payment_no in self.gone:
+            return Report(refund.provider_no, State.TOO_LATE, refund.amount, is_refund=True)
         return self.book(refund.provider_no, refund.amount, ctx.now, is_refund=True)
 
     def query_refund(self, refund: Refund) -> Report:

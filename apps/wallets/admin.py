@@ -238,12 +238,16 @@ class PayoutBatchAdmin(RecordAdmin):
         failed = row.withdrawals.filter(reported_failed()).order_by("pk")
         viewer: Any = request.user
         waiting = unanswered(row, not_theirs_to_pay(viewer))
-        sums = waiting.order_by("account_type").values("account_type").annotate(count=Count("pk"), amount=Sum("amount"))
+        sums: Any = (
+            waiting.order_by("account_type").values("account_type").annotate(count=Count("pk"), amount=Sum("amount"))
+        )
         downloads = AuditLog.objects.filter(target_type=row._meta.label_lower, target_id=row.pk, action_code=DOWNLOAD)
         taken = {entry.after_snapshot.get("sheet"): entry.occurred_at for entry in downloads.order_by("-pk")}
+        for sheet in sums:  # A download that names no sheet had every transfer in it.
+            sheet["taken_at"] = taken.get(None) or taken.get(sheet["account_type"])
         return {
             "file_url": offered and admin_url(self, "file", row.pk),
-            "sheets": offered and [{**sheet, "taken_at": taken.get(sheet["account_type"])} for sheet in sums],
+            "sheets": offered and sums,
             "without_code": offered and waiting.filter(account_type=Withdrawal.AccountType.BANK, bank_code="").count(),
             "reported_failed": failed,
         }

@@ -5,6 +5,8 @@ import pytest
 from apps.accounts import commands
 from apps.accounts.models import User
 from apps.core.defaults import BusinessDefaults
+from apps.core.switches.models import Switch
+from apps.core.switches.state import forget_switches
 from apps.orders.models import Address, CartLine
 from tests.cloud import cycle
 from tests.factories import PASSWORD, BuyerFactory, fund, funded_buyer
@@ -127,3 +129,10 @@ def test_two_newcomers_at_once_cannot_both_join(wechat):
     replies = race([lambda api=api: api.post("me/phone", {"phone_code": PHONE}) for api in apis])
     assert (sorted(reply.status_code for reply in replies), regular.wechat_identities.count()) == ([200, 409], 1)
     assert_consistent()
+
+
+def test_buyers_without_a_password_can_sign_in_during_maintenance(wechat, code):
+    corrupt(Switch.objects.get(code=Switch.Code.WRITING), status=Switch.Status.OFF)
+    forget_switches()
+    by_sms = user_in(Api().post("auth/sms", code()))
+    assert (through_wechat(wechat).is_active, Api(by_sms).post("me/sms-phone", code()).status_code) == (True, 503)

@@ -43,13 +43,13 @@ class Pda(FieldPhone):
 
     def has_booked(self, text):
         expect(self.page.locator("#message.good")).to_contain_text(text)
-        assert self.page.evaluate("tones.at(-1)") > 1000
+        assert self.page.evaluate("tones.slice(-1)[0]") > 1000
 
     def is_refused(self, *texts):
         """It stays until it is confirmed, which this then does."""
         for text in texts:
             expect(self.page.locator("#message.bad")).to_contain_text(text)
-        assert self.page.evaluate("tones.at(-1) ?? 0") < 1000
+        assert self.page.evaluate("tones.slice(-1)[0] ?? 0") < 1000
         self.tap("知道了")
 
     def back(self):

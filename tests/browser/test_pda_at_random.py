@@ -42,7 +42,7 @@ setInterval(() => {
   if (isGreen && document.querySelector("#queue:not([hidden])")) sessionStorage.falselyGreen = 1;
 }, 30);
 """
-LAST_LINE = "JSON.parse(localStorage['journal:/pda/']).at(-1).id"
+LAST_LINE = "JSON.parse(localStorage['journal:/pda/']).slice(-1)[0].id"
 JOURNAL = """async () => {
   const journal = document.getElementById("journal");
   journal.open = true;

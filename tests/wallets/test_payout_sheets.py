@@ -8,11 +8,12 @@ import openpyxl
 import pytest
 
 from apps.core.errors import BusinessError
+from apps.core.models import AuditLog
 from apps.wallets import commands
 from apps.wallets.models import Withdrawal
 from apps.wallets.payout_files import read_results
 from tests.factories import funded_buyer, staff, superuser
-from tests.helpers import Api, assert_consistent, by, everything, fresh, record_url, refused, signed_in
+from tests.helpers import Api, assert_consistent, by, corrupt, everything, fresh, record_url, refused, signed_in
 from tests.wallets.money import BANK
 
 pytestmark = pytest.mark.django_db
@@ -51,7 +52,7 @@ def test_each_sheet_has_only_its_own_rows_in_its_templates_order(batch):
     assert rows == [(1, "13800138000", "示例", 10.5, first), (2, "13800138000", "示例", 7, third)]
     assert sheet(batch, "bank")[1:] == [("=1+1", BANK["account_no"], "示例银行", "000331000001", 1200, by_bank)]
     page = signed_in(staff("finance")).get(record_url(batch)).text
-    assert ("Download for Alipay: 2, ¥17.50" in page, "Download for the bank: 1, ¥1,200.00" in page) == (True, True)
+    assert ("(transfers: 2, ¥17.50)" in page, "(transfers: 1, ¥1,200.00)" in page) == (True, True)
 
 
 def test_alipays_own_result_file_is_matched_by_its_remark(batch):
@@ -98,6 +99,8 @@ def test_the_page_warns_of_a_sheet_that_was_downloaded_before(batch):
         return signed_in(staff("finance")).get(record_url(batch)).text.count("would pay them twice")
 
     assert [warnings(), sheet(batch, "") and warnings(), sheet(batch, "alipay") and warnings()] == [0, 0, 1]
+    corrupt(AuditLog.objects.get(after_snapshot__sheet=""), after_snapshot={})  # As 0.1 recorded its one file.
+    assert warnings() == 2
 
 
 def test_a_file_without_our_numbers_says_so():

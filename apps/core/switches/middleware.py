@@ -10,7 +10,7 @@ from apps.core.views import refusal
 
 # Signing in and out, the language, the switches themselves, and checking or exporting what is there.
 OPEN_IN_MAINTENANCE = re.compile(
-    r"/(admin|merchant|api/(\w+/)?v1/auth)/(login|logout)\b|/i18n/"
+    r"/(admin|merchant|api/(\w+/)?v1/auth)/(login|logout)\b|/api/v1/auth/(wechat|wechat-web|sms|sms-codes)\Z|/i18n/"
     r"|/admin/core/(switch|operation/do)/|/(admin|merchant)/core/operation/export/"
     r"|/api/platform/v1/operations/(exports|verifications)\Z"
 )
