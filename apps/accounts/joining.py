@@ -74,10 +74,13 @@ def join(ctx: Context, old: User, new: User) -> User:
     return new
 
 
+def holder_of(phone: str) -> int | None:
+    return User.objects.filter(verified_phone=phone).values_list("pk", flat=True).first()
+
+
 def take_phone(ctx: Context, user_id: int, phone: str) -> User:
     """For a number that the buyer has just proved. Gives the account that they go on with."""
-    holder_id = User.objects.filter(verified_phone=phone).values_list("pk", flat=True).first()
-    user, holder = lock_both(ctx, user_id, holder_id)
+    user, holder = lock_both(ctx, user_id, holder_of(phone))
     if user.verified_phone == phone:
         return user
     if holder:

@@ -20,6 +20,10 @@ def now() -> datetime:
     return _pinned.get() or timezone.now() + _demo_offset(int(time.monotonic() / OFFSET_CACHE_SECONDS))
 
 
+def day_start(moment: datetime) -> datetime:
+    return moment.astimezone(timezone.get_default_timezone()).replace(hour=0, minute=0, second=0, microsecond=0)
+
+
 @contextmanager
 def at(moment: datetime) -> Iterator[None]:
     token = _pinned.set(moment)

@@ -12,7 +12,7 @@ from apps.core.commands import Context
 from apps.core.demo_clock import is_playground
 from apps.demo.stage import FIRST_DAY, Stage, Story
 from apps.notifications.models import Template
-from apps.notifications.registry import NOTICES
+from apps.notifications.registry import urgent_codes
 
 
 def _typed_code(stage: Stage, phone: str) -> SmsCode:
@@ -25,8 +25,7 @@ def _typed_code(stage: Stage, phone: str) -> SmsCode:
 def both_ways(stage: Stage) -> Story:
     yield stage.day(FIRST_DAY + 1)
     if is_playground():
-        urgent = [code for code, notice in NOTICES.items() if notice.urgent]
-        Template.objects.filter(code__in=urgent).update(sms_template_id="DEMO")
+        Template.objects.filter(code__in=urgent_codes()).update(sms_template_id="DEMO")
     regular = stage.buyers[1]
     code = _typed_code(stage, "13800138001")
     sms.verify_phone_by_sms(stage.by(regular), code=code)

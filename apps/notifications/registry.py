@@ -43,3 +43,7 @@ class Notice:
     def placeholders(self) -> list[str]:
         with translation.override(None):
             return list(dict.fromkeys(PLACEHOLDER.findall(f"{self.title} {self.body}")))
+
+
+def urgent_codes() -> list[str]:
+    return [code for code, notice in NOTICES.items() if notice.urgent]

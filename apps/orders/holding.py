@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from django import forms
-from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from apps.accounts.models import User
+from apps.core.clock import day_start
 from apps.core.commands import Context
 from apps.core.defaults import BusinessDefaults
 from apps.core.errors import BusinessError
@@ -25,7 +25,7 @@ def pay_now_field() -> forms.BooleanField:
 def require_may_hold(ctx: Context) -> None:
     """Call it before any other lock: the account's keeps the count true."""
     ctx.lock_row(User, ctx.user.pk)
-    midnight = ctx.now.astimezone(timezone.get_default_timezone()).replace(hour=0, minute=0, second=0, microsecond=0)
+    midnight = day_start(ctx.now)
     groups = direct.select(GroupOrder, user_id=ctx.user.pk, status={Status.UNPAID.value, Status.CANCELLED.value})
     statuses = [group.status for group in groups if not group.cancelled_at or group.cancelled_at >= midnight]
     if not statuses:  # Most of a flash sale's crowd, who are spared a read.

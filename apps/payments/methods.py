@@ -20,9 +20,13 @@ BROWSERS = {
 }
 
 
+def contracted_methods() -> list[Method]:
+    return [method for method in Method if method in settings.PAYMENT_METHODS]
+
+
 def offered_methods(user: User) -> list[Method]:
     online = drivers.online_drivers()
-    contracted = [method for method in Method if method in settings.PAYMENT_METHODS and PROVIDER_OF[method] in online]
+    contracted = [method for method in contracted_methods() if PROVIDER_OF[method] in online]
     return [Method.BALANCE, *(method for method in contracted if online[PROVIDER_OF[method]].offers(method, user))]
 
 

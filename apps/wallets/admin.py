@@ -13,8 +13,7 @@ from apps.core.admin.changes import OTHER_VALUES, AuditedValue
 from apps.core.admin.timeline import OTHER_OPERATIONS
 from apps.core.commands import Context, transact
 from apps.core.display import admin_url, badge, registered_admin
-from apps.core.history.audit import write_audit
-from apps.core.history.models import AuditLog
+from apps.core.history.audit import entries_of, write_audit
 from apps.core.types.money import ZERO
 from apps.wallets import holdbacks
 from apps.wallets.commands.payouts import PAY, is_theirs_to_check, not_theirs_to_pay
@@ -241,7 +240,7 @@ class PayoutBatchAdmin(RecordAdmin):
         sums: Any = (
             waiting.order_by("account_type").values("account_type").annotate(count=Count("pk"), amount=Sum("amount"))
         )
-        downloads = AuditLog.objects.filter(target_type=row._meta.label_lower, target_id=row.pk, action_code=DOWNLOAD)
+        downloads = entries_of(row).filter(action_code=DOWNLOAD)
         taken = {entry.after_snapshot.get("sheet"): entry.occurred_at for entry in downloads.order_by("-pk")}
         for sheet in sums:  # A download that names no sheet had every transfer in it.
             sheet["taken_at"] = taken.get(None) or taken.get(sheet["account_type"])

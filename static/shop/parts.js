@@ -26,7 +26,6 @@ export const note = (text) => text && el("small", text);
 export const bar = (...children) => el("div.bar", children);
 export const buttons = (...children) => el("div.buttons", children);
 export const empty = (text, way = link("a.button", "", t("toHome"))) => el("div.empty", el("p", text), way);
-export const waiting = () => el("div.empty.loading", t("loading"));
 export const headline = (status, text) => el("div.banner", el("h2", status), text && el("p", text));
 export const meter = (value, max) => Object.assign(el("progress"), { max, value });
 

@@ -84,8 +84,10 @@ export async function refresh() {
   main.ariaBusy = null;
 }
 
+export const loadingPage = () => page(document.title, el("div.empty.loading", t("loading")));
+
 export function open() {
-  put(page(document.title, el("div.empty.loading", t("loading"))));
+  put(loadingPage());
   scrollTo(0, 0);
   return refresh();
 }

@@ -1,8 +1,8 @@
 // Inside WeChat's browser: its web sign-in, and its payment sheet.
 import { button, keepToken, newKey, Refusal, t } from "../phone/shell.js";
 import { ask, withQuery } from "./client.js";
-import { empty, waiting } from "./parts.js";
-import { forAnyone, link, notify, page } from "./router.js";
+import { empty } from "./parts.js";
+import { forAnyone, link, loadingPage, notify, page } from "./router.js";
 
 const TRIP = "shop:trip";
 const PAYER = "shop:payer";
@@ -86,7 +86,7 @@ function wechat({ next = "" }) {
 /** A screen that leaves for WeChat at once. */
 export async function onTheWayToWeChat(trip) {
   await askWeChat(trip);
-  return page(document.title, waiting());
+  return loadingPage();
 }
 
 /** Opens WeChat's payment sheet. Gives "ok", "cancel" or "fail", of which only the server can confirm the first. */

@@ -9,8 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.accounts.models import User
 from apps.core.commands import SYSTEM, Context, command
 from apps.core.errors import BusinessError
-from apps.core.history.audit import write_audit
-from apps.core.history.models import AuditLog
+from apps.core.history.audit import entries_of, write_audit
 
 ASKED = "account.email_given"
 LINKS_A_DAY = 3
@@ -24,9 +23,7 @@ def give_email(ctx: Context, user: User, address: str, origin: str) -> None:
     if not address:
         user.confirmed_email = ""
     elif address != user.confirmed_email:
-        entries = AuditLog.objects.filter(
-            target_type="accounts.user", target_id=user.pk, after_snapshot__has_key="link"
-        )
+        entries = entries_of(user).filter(after_snapshot__has_key="link")
         if entries.filter(occurred_at__gt=ctx.now - timedelta(days=1)).count() >= LINKS_A_DAY:
             message = _("At most %(limit)s confirmation emails are sent in a day. Please try again tomorrow.")
             raise BusinessError("TOO_MANY_EMAILS", message % {"limit": LINKS_A_DAY}, status=429)

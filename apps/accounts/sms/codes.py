@@ -7,11 +7,11 @@ from math import ceil
 
 from django.conf import settings
 from django.db.models import F, QuerySet
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import SmsCode
 from apps.accounts.sms import senders
+from apps.core.clock import day_start
 from apps.core.commands import Context, transact
 from apps.core.defaults import BusinessDefaults
 from apps.core.errors import BusinessError
@@ -28,8 +28,7 @@ def _digests(phone: str, code: str) -> list[str]:
 
 
 def sent_today(now: datetime) -> int:
-    midnight = timezone.localtime(now).replace(hour=0, minute=0, second=0, microsecond=0)
-    return SmsCode.objects.filter(created_at__gte=midnight).count()
+    return SmsCode.objects.filter(created_at__gte=day_start(now)).count()
 
 
 def _wait(sent: QuerySet[SmsCode], limit: int, period: timedelta, now: datetime) -> int:
@@ -106,10 +105,12 @@ def _stale() -> BusinessError:
 def check(ctx: Context, phone: str, code: str) -> SmsCode:
     """Commits a wrong try, so call it before the command that will `spend` the code. A late, earlier code works too."""
 
+    digests = _digests(phone, code)
+
     def judge(ctx: Context) -> SmsCode | BusinessError:
         if not (live := ctx.lock(_live(phone, ctx.now))):
             return _stale()
-        if right := [row for row in live if row.digest in _digests(phone, code)]:
+        if right := [row for row in live if row.digest in digests]:
             return right[0]
         SmsCode.objects.filter(pk__in=[row.pk for row in live]).update(wrong_tries=F("wrong_tries") + 1)
         return BusinessError("WRONG_SMS_CODE", _("This is not the code that was sent. Check it again."), status=400)

@@ -45,7 +45,7 @@ def _can_move(old: User, new: User) -> bool:
 def register_wechat_buyer(ctx: Context, *, visitor: Visitor, phone: str = "") -> User:
     """For a first visit under this AppID. The unionid, or else the phone, may lead to an account that exists."""
     known_id = _same_person(visitor)
-    holder_id = User.objects.filter(verified_phone=phone).values_list("pk", flat=True).first()
+    holder_id = joining.holder_of(phone)
     user = ctx.lock_row(User, known_id or holder_id) if known_id or holder_id else joining.new_buyer(ctx, "wx")
     if not known_id and holder_id and (user.verified_phone != phone or visitor.app.openid_of(user.pk)):
         raise joining.phone_taken()

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
 
-from django.utils import timezone
-
+from apps.core.clock import day_start
 from apps.core.types.money import ZERO
 
 DAY = timedelta(days=1)
@@ -28,10 +27,6 @@ class Terms:
 
     def due(self, quantity: int) -> Decimal:
         return self.gross(quantity) - self.charges(quantity)
-
-
-def day_start(moment: datetime) -> datetime:
-    return moment.astimezone(timezone.get_default_timezone()).replace(hour=0, minute=0, second=0, microsecond=0)
 
 
 def closed_until(now: datetime) -> datetime:

@@ -12,7 +12,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from apps.cloud.activities.models import Batch
-from apps.cloud.payables.rules import DAY, day_start
+from apps.cloud.payables.rules import DAY
 from apps.cloud.settlement.models import Buyback, LedgerRow
 from apps.console.dashboard import debts
 from apps.core import charts, clock
@@ -55,7 +55,7 @@ def _money_bar(label: Any, amount: Decimal, url: str = "") -> Bar:
 def sales(request: HttpRequest) -> dict[str, Any] | None:
     if not (page := admin_for(request, Order)):
         return None
-    today = day_start(clock.now())
+    today = clock.day_start(clock.now())
     first = today - timedelta(days=DAYS_CHARTED - 1)
     sums = {
         f"{day:%m-%d}": Sum("pay_amount", filter=Q(paid_at__gte=day, paid_at__lt=day + DAY), default=ZERO)

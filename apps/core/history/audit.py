@@ -40,8 +40,11 @@ def write_audit(ctx: "Context", target: models.Model | None, before: dict[str, A
     )
 
 
+def entries_of(row: models.Model) -> models.QuerySet[AuditLog]:
+    return AuditLog.objects.filter(target_type=row._meta.label_lower, target_id=row.pk)
+
+
 def earlier_values(row: models.Model, column: str) -> list[Any]:
     """What a column held before each audited change of it, as JSON keeps it."""
-    entries = AuditLog.objects.filter(target_type=row._meta.label_lower, target_id=row.pk)
-    changes = entries.filter(before_snapshot__has_key=column).values_list("before_snapshot", flat=True)
+    changes = entries_of(row).filter(before_snapshot__has_key=column).values_list("before_snapshot", flat=True)
     return [before[column] for before in changes]

@@ -12,8 +12,9 @@ from apps.accounts.sms import codes, senders
 from apps.accounts.wechat.client import mini_program, service_account
 from apps.core import clock
 from apps.notifications.models import Template
-from apps.notifications.registry import NOTICES
+from apps.notifications.registry import urgent_codes
 from apps.payments import drivers
+from apps.payments.methods import contracted_methods
 from apps.payments.models import PROVIDER_OF, Method, Payment, Provider, Refund
 
 
@@ -51,9 +52,7 @@ def _trials() -> Iterator[Item]:
         if driver.is_play:
             continue
         paid = Payment.objects.filter(provider=provider, account=driver.account, status=Payment.Status.SUCCEEDED)
-        methods = [
-            method for method in Method if method in settings.PAYMENT_METHODS and PROVIDER_OF[method] == provider
-        ]
+        methods = [method for method in contracted_methods() if PROVIDER_OF[method] == provider]
         methods = [method for method in methods if method != Method.WECHAT_MINI or mini_program().id]
         untried = [str(method.label) for method in methods if not paid.filter(method=method).exists()]
         returned = Refund.objects.filter(
@@ -65,9 +64,7 @@ def _trials() -> Iterator[Item]:
 
 
 def _urgent_messages() -> Iterator[Item]:
-    urgent = Template.objects.filter(code__in=[code for code, notice in NOTICES.items() if notice.urgent]).order_by(
-        "code"
-    )
+    urgent = Template.objects.filter(code__in=urgent_codes()).order_by("code")
     for name, is_on, column in (
         (_("Urgent messages through the service account"), service_account().is_configured, "service_template_id"),
         (_("Urgent messages by SMS"), senders.is_configured(), "sms_template_id"),

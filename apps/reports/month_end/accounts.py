@@ -10,6 +10,7 @@ from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
 from apps.cloud.payables.adjusting.recalls import CHARGES
+from apps.cloud.payables.debts import still_to_deduct
 from apps.cloud.payables.models import Payable
 from apps.core.display import admin_for, money
 from apps.core.scopes.domains import Domain
@@ -60,12 +61,10 @@ def _of_bills(title: str, period: Period, bills: QuerySet, column: str = "amount
 
 
 def _recall_charges(request: HttpRequest) -> Iterator[str]:
-    if page := admin_for(request, Payable):
-        unposted = CHARGES.filter(ledger_status__in=Payable.UNPAID)
-        rows = page.get_queryset(request).filter(pk__in=unposted)
-        if owed := -round_money(rows.aggregate(total=Sum("settle_amount", default=ZERO))["total"]):
-            note = _("Approved recall charges that have yet to be posted to suppliers, as of today: %(amount)s.")
-            yield note % {"amount": money(owed)}
+    page = admin_for(request, Payable)
+    if page and (owed := still_to_deduct(page.get_queryset(request).filter(pk__in=CHARGES.all()))):
+        note = _("Approved recall charges that have yet to be posted to suppliers, as of today: %(amount)s.")
+        yield note % {"amount": money(owed)}
 
 
 def _merchants(request: HttpRequest, period: Period, bills: QuerySet) -> list[Account]:

@@ -3,7 +3,6 @@ from decimal import Decimal
 
 from apps.cloud.payables import commands
 from apps.cloud.payables.models import Payable
-from apps.cloud.payables.rules import day_start
 from apps.cloud.settlement.models import Buyback, LedgerRow
 from apps.core import clock
 from apps.orders import commands as orders
@@ -77,4 +76,4 @@ def skip_to(time, moment):
 
 
 def next_midnight():
-    return day_start(clock.now()) + timedelta(days=1)
+    return clock.day_start(clock.now()) + timedelta(days=1)

@@ -12,7 +12,8 @@ from apps.cloud.payables import queries
 from apps.cloud.payables.commands.payables import open_payables, refresh_payables
 from apps.cloud.payables.models import Payable, Statement, StatementItem
 from apps.cloud.payables.queries import POSTING, due_before
-from apps.cloud.payables.rules import DAY, closed_until, day_start
+from apps.cloud.payables.rules import DAY, closed_until
+from apps.core.clock import day_start
 from apps.core.commands import SYSTEM, Context, command, transact
 from apps.core.errors import BusinessError
 from apps.core.freezes import is_frozen, require_unfrozen
