@@ -19,8 +19,8 @@ from apps.orders.models import AfterSale, GroupOrder, Order
 from apps.orders.paying import ORDER
 from apps.payments import commands as payments
 from apps.payments.commands.refunds import MAX_ATTEMPTS
-from apps.payments.drivers.base import LastingError, ProviderError
-from apps.payments.models import DailyBill, Discrepancy, Method, Payment, Provider
+from apps.payments.drivers.base import LastingError, ProviderError, Report, State
+from apps.payments.models import BEIJING, DailyBill, Discrepancy, Method, Payment, Provider
 from apps.wallets import commands as wallets
 from apps.wallets.models import MerchantWallet, Withdrawal
 from apps.wallets.payout_files import read_results
@@ -92,6 +92,8 @@ def online_payments(stage: Stage) -> Story:
             wechat.trouble[payment.payment_no] = LastingError("errcode 10060004: 支付单处于不可发货的状态")
         alipay.book("CONSOLE0001", Decimal("8.00"), stage.now, is_refund=True)
         wechat.book("COUNTER0001", Decimal("66.00"), stage.now)
+        cut_short = Report("COUNTER0002", State.UNREADABLE, detail="`COUNTER0002,`SUCCESS,`")
+        wechat.odd_lines[stage.now.astimezone(BEIJING).date()] = [cut_short]
         for _attempt in range(MAX_ATTEMPTS):
             yield stage.now + timedelta(hours=1)
 
@@ -107,6 +109,8 @@ def online_payments(stage: Stage) -> Story:
         payments.close_unresolved(by(stage.finance), unanswered[1], reason="商家平台查无此单")
         difference = Discrepancy.objects.get(number="CONSOLE0001")
         payments.explain_discrepancy(by(stage.finance), difference, reason="客服在商家平台补退了运费")
+        difference = Discrepancy.objects.get(number=cut_short.number, kind=Discrepancy.Kind.UNREADABLE)
+        payments.explain_discrepancy(by(stage.finance), difference, reason="账单这一行不完整，商家平台查无此笔收款")
         payments.reconcile_again(by(stage.finance), DailyBill.objects.filter(provider=Provider.ALIPAY).earliest("day"))
         yield stage.day(-1, hour=11)
         till.pay(till.top_up(others[-1], Method.ALIPAY_QR, "300.00"))  # It stays unspent.

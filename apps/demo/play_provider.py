@@ -38,6 +38,8 @@ class PlayDriver(OnlineDriver):
         self.trouble: dict[str, ProviderError] = {}
         # And the payments whose payers have closed their accounts.
         self.gone: set[str] = set()
+        # And the lines of a day's bill that make no sense.
+        self.odd_lines: dict[date, list[Report]] = {}
 
     def book(self, number: str, amount: Decimal, at: datetime, *, is_refund: bool = False) -> Report:
         facts = {"provider": self.provider, "amount": amount, "at": at, "is_refund": is_refund}
@@ -77,7 +79,7 @@ class PlayDriver(OnlineDriver):
     def daily_bill(self, day: date) -> list[Report]:
         start = datetime.combine(day, time(), BEIJING)
         of_day = PlayEntry.objects.filter(provider=self.provider, at__gte=start, at__lt=start + timedelta(days=1))
-        return list(map(_report, of_day.order_by("pk")))
+        return [*map(_report, of_day.order_by("pk")), *self.odd_lines.get(day, ())]
 
     def read_callback(self, headers: Mapping[str, str], body: bytes) -> Report:
         raise BadCallbackError("The demo takes no callbacks.")
