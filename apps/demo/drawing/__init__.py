@@ -1,0 +1,1 @@
+"""Pictures computed with Pillow alone: the same arguments always give the same pixels."""
