@@ -92,6 +92,7 @@ INSTALLED_APPS = [
     "django_celery_beat",
     "django_otp",
     "django_otp.plugins.otp_totp",
+    "django_prose_editor",
     "drf_spectacular",
     "drf_spectacular_sidecar",
     "guardian",
@@ -236,6 +237,13 @@ else:
         "data_folder_out": str(broker_folder),
         "control_folder": str(FENGCANG_HOME / "broker-control"),
     }
+# Smaller copies of pictures. Each machine makes its own, and none is backed up.
+CACHES["pictures"] = {
+    "BACKEND": "django.core.cache.backends.filebased.FileBasedCache",
+    "LOCATION": str(FENGCANG_HOME / "sized-pictures"),
+    "TIMEOUT": None,
+    "OPTIONS": {"MAX_ENTRIES": 20_000, "CULL_FREQUENCY": 10},
+}
 CELERY_BEAT_SCHEDULER = "django_celery_beat.schedulers:DatabaseScheduler"
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TIMEZONE = TIME_ZONE

@@ -1,7 +1,7 @@
 from django.contrib import admin
 from django.contrib.auth.decorators import user_passes_test
 from django.urls import include, path
-from django.views.generic import RedirectView, TemplateView
+from django.views.generic import TemplateView
 from drf_spectacular.views import SpectacularSwaggerView
 
 from apps.cloud.settlement.views import simulator
@@ -52,7 +52,6 @@ field_api = [
 
 urlpatterns = [
     path("api/v1/", include(buyer_api)),
-    path("", RedirectView.as_view(pattern_name="admin:index")),
     path("", include("apps.core.operations.api")),
     path("", include("apps.attachments.urls")),
     path("", include("apps.overseas.resources.urls")),

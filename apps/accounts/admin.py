@@ -6,10 +6,11 @@ from django.conf import settings
 from django.contrib import admin
 from django.contrib.auth.models import Group, Permission
 from django.core.exceptions import PermissionDenied
-from django.db.models import prefetch_related_objects
+from django.db.models import Q, QuerySet, prefetch_related_objects
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
+from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from django_otp.plugins.otp_totp.models import TOTPDevice
 from knox.models import AuthToken
@@ -20,13 +21,13 @@ from apps.accounts.authority import Authority
 from apps.accounts.models import AccountReset, AdminScope, Merchant, Role, User
 from apps.accounts.service import admin as service_admin  # noqa: F401 (registers its pages)
 from apps.accounts.staff_forms import STAFF_KINDS
-from apps.core import phones
-from apps.core.admin import MasterAdmin, RecordAdmin
+from apps.core import clock, phones
+from apps.core.admin import MasterAdmin, Queue, RecordAdmin
 from apps.core.admin.changes import OTHER_VALUES, AuditedValue
 from apps.core.admin.neighbours import Table
 from apps.core.approvals.edits import MASTER_EDIT
 from apps.core.commands import Context
-from apps.core.display import EMPTY
+from apps.core.display import EMPTY, thumbnail
 from apps.core.history.audit import write_audit
 from apps.core.scopes.domains import Domain
 from apps.core.scopes.filter import has_whole_domain
@@ -59,6 +60,21 @@ class MerchantAdmin(MasterAdmin):
     list_display = ("name", "merchant_no", "contact_name", "contact_phone", "commission_rate", "is_active")
     list_filter = ("is_active",)
     search_fields = ("name", "=merchant_no", "=contact_phone")
+    sections = (
+        (_("Details"), (*list_display, "address")),
+        (_("What buyers read"), ("introduction", "licence_name", "licence_no", "licence_ends_at", "licence")),
+    )
+    other_details = False
+    queues = (Queue(_("Merchants without a valid business licence"), "accounts.change_merchant", {"unlicensed": "1"}),)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        lacking = Q(licence_no="") | Q(licence_ends_at__isnull=False, licence_ends_at__lte=clock.now())
+        return super().get_queryset(request).alias(unlicensed=lacking & Q(is_active=True, is_platform__isnull=True))
+
+    @admin.display(description=_("business licence"))
+    def licence(self, merchant: Merchant) -> str:
+        address = merchant.licence_image
+        return format_html('<a href="{}">{}</a>', address, thumbnail(address, 160)) if address else EMPTY
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
         return (*super().get_readonly_fields(request, obj), *(["is_active"] if obj and obj.is_platform else []))

@@ -18,7 +18,6 @@ from apps.core.api.rates import SignInRate
 from apps.core.api.serializers import RowSerializer, form_schema
 from apps.core.api.views import REFUSAL, IsBuyer, read_form
 from apps.core.commands import Context
-from apps.core.errors import BusinessError
 
 
 class AccountSerializer(RowSerializer):
@@ -120,13 +119,8 @@ class ChangePasswordView(PasswordView):
     def post(self, request: Request) -> Response:
         """Change the password. Every earlier token stops working; the reply has a new one."""
         inputs = read_form(request, forms.ChangePasswordForm)
-        sign_in.require_not_locked_out(request._request, request.user)
-        try:
+        with sign_in.counting_wrong_passwords(request._request, request.user):
             return new_session(commands.change_password(Context.from_request(request, "api"), **inputs))
-        except BusinessError as error:
-            if error.code == "WRONG_PASSWORD":
-                sign_in.count_wrong(request._request, request.user)
-            raise
 
 
 class LogoutView(APIView):

@@ -6,7 +6,7 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts import commands
-from apps.accounts.admin import UserAdmin
+from apps.accounts.admin import MerchantAdmin, UserAdmin
 from apps.accounts.models import Merchant, User
 from apps.core.admin import MerchantPage, merchant_page
 from apps.core.admin.neighbours import Table
@@ -18,8 +18,11 @@ class OwnMerchantPage(MerchantPage):
     list_display = ("name",)
     sections = (
         (_("Details"), ("merchant_no", "contact_name", "contact_phone", "address", "commission_rate", "is_active")),
+        (_("What buyers read"), ("introduction", "licence_name", "licence_no", "licence_ends_at", "licence")),
     )
-    commands = (commands.edit_contact,)
+    commands = (commands.edit_contact, commands.edit_introduction)
+
+    licence = MerchantAdmin.licence
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         return redirect(admin_url(self, "record", request.user.merchant_id))  # type: ignore[union-attr]

@@ -1,5 +1,7 @@
 """API tokens, lockouts, the second step and reset links."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 
@@ -40,6 +42,18 @@ def require_not_locked_out(request: Any, user: Any) -> None:
 def count_wrong(request: HttpRequest, user: Any, *, second_step: bool = False) -> None:
     credentials = {"username": user.username, "second_step": second_step}
     user_login_failed.send(__name__, credentials=credentials, request=request)
+
+
+@contextmanager
+def counting_wrong_passwords(request: HttpRequest, user: Any) -> Iterator[None]:
+    """Around a command that checks the password of someone who is signed in."""
+    require_not_locked_out(request, user)
+    try:
+        yield
+    except BusinessError as error:
+        if error.code == "WRONG_PASSWORD":
+            count_wrong(request, user)
+        raise
 
 
 def wrong_code() -> BusinessError:

@@ -11,6 +11,8 @@ MAX_MEGAPIXELS = 64
 # Every kind of picture has room up to here. WebP needs the most.
 SAFE_MEGAPIXELS = 6
 LONGEST_SIDE = 2400
+# A description is often one long strip. It may be longer, so that it stays wide enough to be read.
+STRIP_WIDTH, STRIP_LENGTH = 800, 15_000
 FORMATS = ("JPEG", "PNG", WebPImagePlugin.WebPImageFile.format)
 STRIP_ROWS = 100
 # How far the filter reads on each side, in pixels of the result.
@@ -43,7 +45,8 @@ def redraw(content: bytes) -> Iterator[tuple[str, bytes]]:
 
 def _scaled(source: Image.Image) -> Image.Image:
     """Strip by strip, because converting or scaling the whole would copy it."""
-    scale = min(1, LONGEST_SIDE / max(source.size))
+    short, long = sorted(source.size)
+    scale = min(1, max(LONGEST_SIDE / long, min(STRIP_WIDTH / short, STRIP_LENGTH / long)))
     width, height = (max(1, round(side * scale)) for side in source.size)
     source.draft(None, (width, height))
     source.load()

@@ -1,11 +1,15 @@
 from django.core.files import File
 from django.core.files.storage import default_storage
-from django.http import FileResponse, Http404, HttpRequest
+from django.http import FileResponse, Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_safe
 
 from apps.attachments.models import Attachment
+from apps.attachments.sizes import sized_response
 from apps.attachments.uploads import CONTENT_TYPES
+
+# A stored name is never used again.
+FOR_GOOD = "public, max-age=31536000, immutable"
 
 
 def open_stored(path: str) -> File:
@@ -23,12 +27,11 @@ def file_response(attachment: Attachment) -> FileResponse:
         # A PDF is kept as it came, so it never opens as a page of this site.
         as_attachment=attachment.extension == "pdf",
         filename=attachment.stored_name if attachment.is_public else attachment.name,
-        headers={
-            "Cache-Control": "public, max-age=31536000, immutable" if attachment.is_public else "private, no-store"
-        },
+        headers={"Cache-Control": FOR_GOOD if attachment.is_public else "private, no-store"},
     )
 
 
 @require_safe
-def image(request: HttpRequest, name: str) -> FileResponse:
-    return file_response(get_object_or_404(Attachment, stored_name=name, is_public=True))
+def image(request: HttpRequest, name: str) -> HttpResponseBase:
+    picture = get_object_or_404(Attachment, stored_name=name, is_public=True)
+    return sized_response(request, picture.path, cache=FOR_GOOD) if "w" in request.GET else file_response(picture)

@@ -2,11 +2,13 @@ from functools import cached_property
 from typing import Any
 
 import django_filters
-from django.db.models import Q, QuerySet
+from django.db.models import Prefetch, Q, QuerySet
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from apps.catalog.models import AgricultureProfile, Material, Product, Sku
+from apps.attachments import rich_text
+from apps.catalog.models import AgricultureProfile, Category, Material, Product, Sku
+from apps.catalog.models.categories import in_category
 from apps.catalog.queries import shop_window
 from apps.catalog.shelves import dates_of_next
 from apps.core import clock
@@ -79,6 +81,8 @@ class ProductSerializer(RowSerializer):
             "unit_code",
             "merchant",
             "merchant_name",
+            "category",
+            "is_featured",
             "price",
             "consigned",
             "suspended",
@@ -102,7 +106,44 @@ class ProductSerializer(RowSerializer):
     @extend_schema_field(serializers.ListField(child=serializers.CharField()))
     def get_images(self, product: Product) -> list[str]:
         # A resale product has only the cover that it took from its source.
-        return [image.attachment.address for image in product.images.all()] or list(filter(None, [product.image]))
+        return [image.address for image in product.images.all()] or list(filter(None, [product.image]))
+
+
+@extend_schema_field(serializers.CharField())
+class RichText(serializers.ReadOnlyField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(help_text="Sanitised HTML: headings, paragraphs, lists, tables and pictures.", **options)
+
+    def to_representation(self, html: str) -> str:
+        return rich_text.for_display(html)
+
+
+class ProductDetailSerializer(ProductSerializer):
+    details = RichText()
+
+    class Meta(ProductSerializer.Meta):
+        fields = (*ProductSerializer.Meta.fields, "details")  # type: ignore[assignment]
+
+
+class SubcategorySerializer(RowSerializer):
+    class Meta:
+        model = Category
+        fields: tuple[str, ...] = ("id", "name", "image")
+
+
+class CategorySerializer(SubcategorySerializer):
+    children = SubcategorySerializer(many=True)
+
+    class Meta(SubcategorySerializer.Meta):
+        fields = (*SubcategorySerializer.Meta.fields, "children")
+
+
+class CategoryViewSet(PublicViewSet):
+    """The main categories with their subcategories, in their order of display. The list is not paged."""
+
+    queryset = Category.shown().filter(parent=None).prefetch_related(Prefetch("children", Category.shown()))
+    serializer_class = CategorySerializer
+    pagination_class = None
 
 
 def _price(lookup: str) -> django_filters.NumberFilter:
@@ -111,8 +152,12 @@ def _price(lookup: str) -> django_filters.NumberFilter:
 
 class ProductFilter(django_filters.FilterSet):
     q = django_filters.CharFilter(
-        method="search", max_length=50, help_text="Every word must be in the name, description, variant or merchant."
+        method="search",
+        max_length=50,
+        help_text="Every word must be in the name, short description, variant, category or merchant.",
     )
+    category = IdFilter(method="within", help_text="A main category includes its subcategories.")
+    featured = django_filters.BooleanFilter("is_featured")
     merchant = IdFilter("merchant_id")
     consigned = django_filters.BooleanFilter()
     min_price = _price("gte")
@@ -124,8 +169,12 @@ class ProductFilter(django_filters.FilterSet):
         for word in text.split():
             variants = Sku.objects.filter(is_active=True, name__icontains=word).values("product")
             named = Q(name__icontains=word) | Q(description__icontains=word) | Q(merchant__name__icontains=word)
-            products = products.filter(named | Q(pk__in=variants))
+            kinds = Category.shown().filter(Q(name__icontains=word) | Q(parent__name__icontains=word)).values("pk")
+            products = products.filter(named | Q(pk__in=variants) | Q(category__in=kinds))
         return products
+
+    def within(self, products: QuerySet, name: str, category_id: int) -> QuerySet:
+        return products.filter(in_category(category_id))
 
     def grown_in(self, products: QuerySet, name: str, code: str) -> QuerySet:
         if code not in regions.names():
@@ -137,15 +186,17 @@ class ProductFilter(django_filters.FilterSet):
 
 
 class ProductViewSet(PublicViewSet):
-    """Goods on sale. The list leaves out what is sold out; a product's own page stays."""
+    """Goods on sale, in their order of display. The list leaves out what is sold out; a product's own page stays."""
 
     queryset = Product.objects.none()
-    serializer_class = ProductSerializer
     filterset_class = ProductFilter
 
     def get_queryset(self) -> Any:
-        products = shop_window(clock.now()).order_by("-pk")
-        return products.filter(in_stock=True) if self.action == "list" else products
+        products = shop_window(clock.now()).order_by("-priority", "-pk")
+        return products.filter(in_stock=True).defer("details") if self.action == "list" else products
+
+    def get_serializer_class(self) -> type[ProductSerializer]:
+        return ProductSerializer if self.action == "list" else ProductDetailSerializer
 
 
-urlpatterns = routes({"products": ProductViewSet})
+urlpatterns = routes({"products": ProductViewSet, "categories": CategoryViewSet})

@@ -1,7 +1,18 @@
 from django.db.models import F, Q
 
+from apps.attachments import rich_text
 from apps.catalog import licences
-from apps.catalog.models import AgricultureProfile, Lot, LotStock, Material, Product, ProductImage, Sku, StockFlow
+from apps.catalog.models import (
+    AgricultureProfile,
+    Category,
+    Lot,
+    LotStock,
+    Material,
+    Product,
+    ProductImage,
+    Sku,
+    StockFlow,
+)
 from apps.core import clock
 from apps.core.invariants import Problems, compare, invariant, recomputes, totals
 
@@ -33,8 +44,10 @@ def stock_of_a_lot_equals_its_flows() -> Problems:
 @invariant
 def goods_are_sold_only_while_licensed() -> Problems:
     now = clock.now()
-    for product in Product.objects.filter(pk__in=Material.objects.filter(is_required=True).values("product")):
-        end = licences.licensed_until(licences.required_of(product.pk), now)
+    had_one = Q(pk__in=Material.objects.filter(is_required=True).values("product"))
+    needs_one = Q(category__requires_licence=True) | Q(category__parent__requires_licence=True)
+    for product in Product.objects.filter(had_one | needs_one).select_related("category__parent"):
+        end = licences.on_sale_until(product, now)
         if end and not product.is_unlicensed(max(end, now)):
             yield product, "it is on sale for longer than its licences are valid"
     for lot in Lot.objects.filter(Q(licensed_until__isnull=False) | Q(product__licensed_until__isnull=False)).annotate(
@@ -45,7 +58,7 @@ def goods_are_sold_only_while_licensed() -> Problems:
 
 @invariant
 def covers_are_first_pictures() -> Problems:
-    covers = {image.product_id: image.attachment.address for image in ProductImage.shown().reverse().iterator()}
+    covers = {image.product_id: image.address for image in ProductImage.shown().reverse().iterator()}
     for product in Product.objects.filter(pk__in=ProductImage.objects.values("product")).iterator():
         yield from compare(product, image=covers.get(product.pk, ""))
 
@@ -69,3 +82,16 @@ def approved_facts_were_reviewed() -> Problems:
 def material_files_are_private() -> Problems:
     for material in Material.objects.filter(attachment__is_public=True):
         yield material, "its file is public"
+
+
+@invariant
+def categories_have_two_levels() -> Problems:
+    for category in Category.objects.filter(parent__parent__isnull=False):
+        yield category, "its main category is itself under another"
+
+
+@invariant
+def descriptions_are_sanitised() -> Problems:
+    for product in Product.objects.exclude(details="").iterator(chunk_size=100):
+        if not rich_text.is_safe(product.details):
+            yield product, "its description has markup that the editor cannot have written"

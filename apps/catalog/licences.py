@@ -1,4 +1,4 @@
-"""A product that once had a licence approved is sold only while it has a valid one."""
+"""A product whose category asks for a licence, or that once had one approved, is sold only while it has a valid one."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -35,6 +35,21 @@ def required_of(product_id: int) -> list[Material]:
     return list(Material.objects.filter(product=product_id, is_required=True))
 
 
+def on_sale_until(product: Product, now: datetime) -> datetime | None:
+    required = required_of(product.pk)
+    if product.category_needs_licence and not any(licence.effective_at <= now for licence in required):
+        return min(product.created_at, now)
+    return licensed_until(required, now)
+
+
+def follow_category(ctx: Context, products: QuerySet[Product]) -> None:
+    """After their category, or its rule, has changed."""
+    locked = [product.pk for product in ctx.lock(products.filter(is_generated=False))]
+    ctx.lock(Sku.objects.filter(product__in=locked))
+    for product_id in locked:
+        restate(ctx, product_id)
+
+
 def lock_goods(ctx: Context, product_id: int) -> None:
     """Lots are made under their SKU's lock, so none is made with an outdated copy."""
     ctx.lock_row(Product, product_id)
@@ -43,9 +58,8 @@ def lock_goods(ctx: Context, product_id: int) -> None:
 
 def restate(ctx: Context, product_id: int) -> None:
     """After `lock_goods`, and after the licence that changed was stored."""
-    until = licensed_until(required_of(product_id), ctx.now)
     product = ctx.lock_row(Product, product_id)
-    product.licensed_until = until
+    product.licensed_until = until = on_sale_until(product, ctx.now)
     store_all(ctx, [product])
     # Only a copy, so it makes no new version of a lot.
     Lot.objects.filter(product=product_id).update(licensed_until=until)
@@ -77,6 +91,12 @@ def lapse_notice(product: Product | None) -> str:
             "%(product)s is neither sold nor supplied until its renewed licence, which awaits review, is approved."
         )
         return message % {"product": product}
+    if product and product.category_needs_licence and not licences.exists():
+        message = _(
+            "%(product)s is not on sale yet, because goods in “%(category)s” need a licence. Submit it with"
+            " “Submit a material” on the product's page. Sales begin once a reviewer has approved it."
+        )
+        return message % {"product": product, "category": product.category}
     message = _(
         "%(product)s has no valid licence, so it is neither sold nor supplied. Submit the renewed licence with"
         " “Submit a material” on the product's page. Sales go on once a reviewer has approved it."

@@ -31,14 +31,16 @@ ON_SALE = {"is_active": "1", "product__is_active": "1", "product__is_listed": "1
 @merchant_page(Product)
 class ProductPage(MerchantEditPage, ProductAdmin):
     explanation = _("A product has one or more SKUs, each with its own price and stock.")
-    list_display = ("name", "sku_count", "stock", "unit_code", "freight_template", "is_listed", "is_active")
+    list_display = ("name", "category", "sku_count", "stock", "unit_code", "freight_template", "is_listed", "is_active")
     list_filter = ("is_listed", "is_active")
     search_fields = ("name",)
     inlines = (SkuInline,)
     fields = (
         "name",
         "unit_code",
+        "category",
         "description",
+        "details",
         "freight_template",
         "shelf_life_days",
         "buyer_days",
@@ -47,9 +49,17 @@ class ProductPage(MerchantEditPage, ProductAdmin):
     )
     autocomplete_fields = ("freight_template",)
     fixed_after_creation = ()
-    sections = ((_("Details"), ("cover", "unit_code", "freight_template", "is_listed", "is_active", "description")),)
+    sections = (
+        (_("Details"), ("cover", "category", "unit_code", "freight_template", "is_listed", "is_active", "description")),
+    )
     exported = ("name", "sku_count", "stock", "unit_code", "freight_template", "is_listed", "is_active")
-    commands = (commands.create_product, commands.add_image, commands.create_profile, commands.submit_material)
+    commands = (
+        commands.create_product,
+        commands.add_image,
+        commands.set_category,
+        commands.create_profile,
+        commands.submit_material,
+    )
     queues = (UNLICENSED,)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:

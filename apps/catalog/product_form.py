@@ -9,8 +9,10 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import Merchant
 from apps.attachments.evidence.forms import FilesOrIds
+from apps.attachments.rich_text_forms import RichTextInput
 from apps.attachments.uploads import Upload, read_upload
 from apps.catalog import pack_dates
+from apps.catalog.category_forms import CategoryInput
 from apps.catalog.models import FreightTemplate, Product, Sku
 from apps.catalog.models.products import MAX_IMAGES
 from apps.core import clock
@@ -100,7 +102,9 @@ class NewProductForm(CommandForm):
     buyer_days = like(Product, "buyer_days")
     pictures = PicturesInput()
     is_listed = like(Product, "is_listed")
+    category = CategoryInput()
     description = like(Product, "description")
+    details = RichTextInput(label=_("Description with pictures"), required=False)
     freight_template = forms.ModelChoiceField(
         FreightTemplate.objects.select_related("merchant"), label=_("An existing freight template"), required=False
     )
@@ -163,15 +167,16 @@ class NewProductForm(CommandForm):
         return {"merchant": self.actor.merchant, **values, "variants": variants}
 
     def goods_fields(self) -> list[forms.BoundField]:
-        return self._those("merchant", "name", "unit_code", "shelf_life_days", "buyer_days", "pictures", "is_listed")
+        dates = ("shelf_life_days", "buyer_days")
+        return self._those("merchant", "name", "category", "unit_code", *dates, "pictures", "is_listed")
 
     def freight_fields(self) -> list[forms.BoundField]:
         templates: Any = self.fields["freight_template"]
         choosable = templates.queryset.exists() or "freight_template" in self.errors
         return self._those(*self.NEW_FREIGHT, *(["freight_template"] if choosable else []))
 
-    def folded_fields(self) -> list[forms.BoundField]:
-        return self._those("description")
+    def describing_fields(self) -> list[forms.BoundField]:
+        return self._those("description", "details")
 
     def shows_rare_columns(self) -> bool:
         return any(row[name].value() for row in self.variants for name in VariantForm.RARE)

@@ -65,6 +65,16 @@ MENU = (
         ),
     ),
     Group(
+        _("Shop front"),
+        {
+            "storefront.ShopSettings": "store",
+            "storefront.Banner": "panorama",
+            "catalog.Category": "category",
+            "storefront.Agreement": "contract",
+        },
+        ("storefront.Consent",),
+    ),
+    Group(
         _("Parcels and delivery"),
         {DESK: "print", "fulfillment.Fulfillment": "local_shipping"},
         (

@@ -66,9 +66,8 @@ def thumbnail(address: str, side: int = 40) -> str:
     # An imported address on another host stays text: pages load nothing from elsewhere.
     if not address.startswith("/"):
         return address or EMPTY
-    return format_html(
-        '<img class="fc-thumbnail" src="{0}" alt="" loading="lazy" width="{1}" height="{1}">', address, side
-    )
+    image = '<img class="fc-thumbnail" src="{0}?w={2}" alt="" loading="lazy" width="{1}" height="{1}">'
+    return format_html(image, address, side, 160 if side <= 80 else 400)
 
 
 def status_labels(model: type[models.Model]) -> dict[str, Any]:

@@ -5,7 +5,6 @@ from django.core.exceptions import DisallowedHost, RequestDataTooBig, TooManyFie
 from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
-from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from apps.core import errors
@@ -13,14 +12,13 @@ from apps.core import errors
 # MySQL's codes for a server that is full, shutting down or out of reach, and for a connection that was cut.
 DATABASE_AWAY = (1040, 1053, 1927, 2002, 2003, 2005, 2006, 2013, 2026, 2055, 4031)
 RETRY_SECONDS = 5
-FOR_BUYERS = ("/shop", "/t/")
+STAFF_HOMES = ("/admin/", "/merchant/")
 
 
 def refusal(request: HttpRequest, error: errors.BusinessError) -> HttpResponse:
     if request.path.startswith("/api/"):
         return JsonResponse({"code": error.code, "message": error.message}, status=error.status)
-    # A buyer would find only the staff's sign-in at the root.
-    home = reverse("shop") if request.path.startswith(FOR_BUYERS) else ""
+    home = next((root for root in STAFF_HOMES if request.path.startswith(root)), "/")
     return render(request, "core/notice.html", {"message": error.message, "home": home}, status=error.status)
 
 

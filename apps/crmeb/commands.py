@@ -41,6 +41,14 @@ class Table:
     related: dict[str, tuple[str, str]]
     # Like `columns`, but only some versions have them.
     watched: tuple[str, ...] = ()
+    # For a second reading of a table: what it takes. It reads only the rows that the first brought in.
+    part: str = ""
+    # A source may lack it.
+    is_optional: bool = False
+
+    @property
+    def label(self) -> str:
+        return f"{self.name}:{self.part}" if self.part else self.name
 
 
 class Run:
@@ -54,11 +62,13 @@ class Run:
 
     def take(self, table: Table) -> None:
         hashes = {}
-        earlier = ImportedRow.objects.filter(source_table=table.name)
+        earlier = ImportedRow.objects.filter(source_table=table.label)
         for key, digest, target_id in earlier.values_list("source_key", "source_hash", "target_id").iterator():
-            hashes[key], self.targets[table.name][key] = digest, target_id
-        total = self.source.count(table.name)
+            hashes[key], self.targets[table.label][key] = digest, target_id
+        total = len(self.targets[table.name]) if table.part else self.source.count(table.name)
         for rows in self.source.chunks(table.name, table.key[0]):
+            if table.part:
+                rows = [row for row in rows if str(row[table.key[0]]) in self.targets[table.name]]
             related = {
                 name: self.source.grouped(name, theirs, {row[ours] for row in rows if row.get(ours)})
                 for name, (ours, theirs) in table.related.items()
@@ -66,13 +76,13 @@ class Run:
             chunk = [(table, row, related) for row in rows]
             for entry in import_chunk(Context(source="import"), run=self, chunk=chunk, earlier=hashes):
                 self._record(entry)
-            self._progress(table.name, self.counts[table.name].total(), total)
+            self._progress(table.label, self.counts[table.label].total(), total)
 
     def _record(self, entry: "Entry") -> None:
-        self.counts[entry.table.name][entry.outcome] += 1
+        self.counts[entry.table.label][entry.outcome] += 1
         if entry.target_id:
-            self.targets[entry.table.name][entry.key] = entry.target_id
-        self.report += [(self.source.prefix + entry.table.name, entry.key, entry.outcome, n) for n in entry.notes]
+            self.targets[entry.table.label][entry.key] = entry.target_id
+        self.report += [(self.source.prefix + entry.table.label, entry.key, entry.outcome, n) for n in entry.notes]
 
 
 class Entry:
@@ -92,7 +102,7 @@ class Entry:
             if earlier[self.key] != digest:
                 self.note(_("It differs from what was imported under this key, and was left as it is here."))
             return self
-        link = {"source_table": self.table.name, "source_key": self.key}
+        link = {"source_table": self.table.label, "source_key": self.key}
         try:
             with transaction.atomic():
                 if ImportedRow.objects.filter(**link).exists():

@@ -25,6 +25,7 @@ class Source:
     def __init__(self, connection: BaseDatabaseWrapper, prefix: str) -> None:
         self._connection = connection
         self.prefix = prefix
+        self._whole: dict[str, dict[Any, Row]] = {}
 
     @cached_property
     def tables(self) -> set[str]:
@@ -62,6 +63,12 @@ class Source:
             for row in self._select(table, f"WHERE {self._quote(column)} IN ({marks})", list(values)):
                 groups[row[column]].append(row)
         return groups
+
+    def rows_by(self, table: str, key: str) -> dict[Any, Row]:
+        """The whole of a small table."""
+        if table not in self._whole:
+            self._whole[table] = {row[key]: row for row in self._select(table)}
+        return self._whole[table]
 
     def _select(self, table: str, clauses: str = "", parameters: Any = (), what: str = "*") -> list[Row]:
         with self._connection.cursor() as cursor:

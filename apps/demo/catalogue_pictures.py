@@ -2,6 +2,7 @@
 
 from io import BytesIO
 
+import segno
 from django.core.files.base import ContentFile
 from PIL import Image, ImageDraw
 
@@ -34,6 +35,12 @@ def orchard(name: str) -> Upload:
 
 def logo() -> Upload:
     return _upload(landscapes.emblem(), "logo", "PNG")
+
+
+def qr_code(text: str) -> Upload:
+    content = BytesIO()
+    segno.make_qr(text).save(content, kind="png", scale=8)
+    return read_upload(ContentFile(content.getvalue(), "code.png"))
 
 
 def paper(name: str, kind: str = "PNG") -> Upload:

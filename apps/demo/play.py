@@ -25,6 +25,7 @@ from apps.demo import (
     service_staff,
     shelf_lives,
     shop,
+    shop_front,
     signing_in,
     support,
     trace,
@@ -71,6 +72,7 @@ AREAS = (
     back_office,
     shelf_lives,
     signing_in,
+    shop_front,
 )
 
 

@@ -1,3 +1,4 @@
+from decimal import Decimal
 from typing import Any
 
 from django.db.models import Prefetch, QuerySet
@@ -11,12 +12,14 @@ from rest_framework.response import Response
 from apps.catalog.lot_labels import lot_field
 from apps.core.api.serializers import RowSerializer, form_schema
 from apps.core.api.views import REFUSAL, BuyerViewSet, endpoint, read_form, routes
+from apps.core.types.quantities import convert, unit_label
 from apps.fulfillment import commands
 from apps.fulfillment.commands.addresses import chosen_address, quote_address
 from apps.fulfillment.forms import AddressChoiceForm
 from apps.fulfillment.freight.api import FreightOrderSerializer, FreightQuoteSerializer
 from apps.fulfillment.lots.trace_codes import trace_path
 from apps.fulfillment.models import Fulfillment, FulfillmentItem, OutputFreightOrder, Package, PackageItem
+from apps.fulfillment.models.fulfillments import PROMISED_UNIT
 from apps.fulfillment.models.tracking import tracking_of
 from apps.fulfillment.tracking.kuaidi100 import lookup_url
 from apps.fulfillment.tracking.serializers import ParcelWaySerializer
@@ -103,6 +106,11 @@ def parcels() -> QuerySet[Package]:
     return Package.objects.select_related("tracking__waybill").prefetch_related(Prefetch("items", held))
 
 
+class ShownUnitSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    per_unit = serializers.DecimalField(14, 3, help_text="How many of it make one `unit_name`.")
+
+
 class FulfillmentSerializer(RowSerializer):
     """For rows of `with_details`."""
 
@@ -111,6 +119,9 @@ class FulfillmentSerializer(RowSerializer):
     status_label = serializers.CharField(source="get_status_display")
     is_lost = serializers.BooleanField(help_text="It is held, or has ended, because of a lost parcel.")
     waiting_qty = serializers.DecimalField(14, 3, help_text="What has not been sent yet.")
+    shown_unit = serializers.SerializerMethodField(
+        help_text="The unit in which its plan promised a harvest, if that is another. Show the quantities in it."
+    )
     freight_order = OutputFreightOrderSerializer(source="current_freight_order", allow_null=True)
     items = DeliveryItemSerializer(many=True, help_text="One for each lot of each of its goods.")
     packages = ParcelSerializer(many=True)
@@ -131,6 +142,7 @@ class FulfillmentSerializer(RowSerializer):
             "goods_name",
             "unit_code",
             "unit_name",
+            "shown_unit",
             "whole_units",
             "planned_qty",
             "waiting_qty",
@@ -157,6 +169,11 @@ class FulfillmentSerializer(RowSerializer):
             "version",
         )
 
+    @extend_schema_field(ShownUnitSerializer(allow_null=True))
+    def get_shown_unit(self, row: Fulfillment) -> Any:
+        unit = row.buyers_unit
+        return unit and {"name": unit_label(unit), "per_unit": str(convert(Decimal(1), row.unit_code, unit))}
+
     def get_actions(self, row: Fulfillment) -> list[str]:
         possible = {
             "address": commands.confirm_address.applies_to(row) and row.address_status != row.AddressStatus.LOCKED,
@@ -168,9 +185,8 @@ class FulfillmentSerializer(RowSerializer):
 
 def with_details(rows: Any) -> Any:
     items = Prefetch("items", FulfillmentItem.objects.filter(planned_qty__gt=0).select_related("lot").order_by("pk"))
-    return rows.select_related("current_freight_order__payment").prefetch_related(
-        Prefetch("packages", parcels()), items
-    )
+    rows = rows.annotate(promised_unit=PROMISED_UNIT).select_related("current_freight_order__payment")
+    return rows.prefetch_related(Prefetch("packages", parcels()), items)
 
 
 class FulfillmentViewSet(BuyerViewSet):

@@ -41,7 +41,7 @@ def fulfillments_equal_their_items() -> Problems:
             row.in_transit_qty or row.next_reminder_at
         ):
             yield row, "has ended, but goods are on their way or a reminder is due"
-        if (row.shipped_qty or row.status in Fulfillment.TO_SHIP) and not row.address_snapshot:
+        if (row.shipped_qty or row.status in Fulfillment.TO_SHIP) and not (row.address_snapshot or row.user.closed_at):
             yield row, "has no address"
 
 

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
+from django.db.models import Q, QuerySet
+
 from apps.core.commands import Context
 from apps.core.types.money import ZERO
 from apps.fulfillment.losses import settling
 from apps.fulfillment.losses.queries import unsettled
 from apps.fulfillment.models import Fulfillment
 from apps.fulfillment.sources import source_of
-from apps.orders.goods import GoodsKeeper, GoodsStatus
+from apps.orders.goods import GoodsKeeper, GoodsStatus, Stage
 from apps.orders.models import AfterSale, AfterSaleLine, Order, OrderLine
 from apps.orders.refunding import usually_resalable
 
@@ -36,6 +38,14 @@ class GoodsInDeliveries(GoodsKeeper):
             return None
         received = any(row.received_qty and not source_of(row).delivers_in_rounds for row in rows)
         return GoodsStatus.RECEIVED if received else None
+
+    def orders_at(self, stage: str, user_id: int) -> QuerySet:
+        stages = {
+            Stage.TO_PAY: Q(status=Status.AWAITING_FREIGHT),
+            Stage.TO_SHIP: Q(status__in=[Status.AWAITING_ADDRESS, *Fulfillment.TO_SHIP]),
+            Stage.TO_RECEIVE: Q(in_transit_qty__gt=0),
+        }
+        return Fulfillment.objects.filter(stages[Stage(stage)], user=user_id).values("order")
 
     def units_lost(self, line: OrderLine) -> int:
         held = Fulfillment.objects.filter(order=line.order_id, status=Status.AFTER_SALE)

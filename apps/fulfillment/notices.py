@@ -20,7 +20,7 @@ def _letter(fulfillment: Fulfillment, occasion: object = "", to: int | None = No
     usual = {
         "fulfillment_no": fulfillment.fulfillment_no,
         "goods": fulfillment.goods_name,
-        "quantity": fulfillment.measure(fulfillment.waiting_qty),
+        "quantity": fulfillment.measure_for_buyer(fulfillment.waiting_qty),
         "deadline": fulfillment.address_due_at,
     }
     return Letter(to or fulfillment.user_id, fulfillment, {**usual, **values}, str(occasion))
@@ -96,7 +96,9 @@ def shipped(ctx: Context, package: Package, payload: Payload) -> Letters:
         return
     sent = {"carrier": package.carrier, "tracking_no": package.tracking_no}
     occasion = f"{package.carrier_code}:{package.tracking_no}"
-    yield _letter(package.fulfillment, occasion, None, quantity=package.fulfillment.measure(package.quantity), **sent)
+    yield _letter(
+        package.fulfillment, occasion, None, quantity=package.fulfillment.measure_for_buyer(package.quantity), **sent
+    )
 
 
 @notice(

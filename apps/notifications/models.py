@@ -128,6 +128,7 @@ class NotificationLog(Leased, Record):
     scope = Scope("system", "shop", owner="receiver")
     lock_rank = Rank.INFRASTRUCTURE
     frozen_fields = ("content_snapshot", "business_key")
+    personal_fields = ("content_snapshot",)
 
     class Meta:
         db_table = "eb_farm_notification_log"
@@ -151,7 +152,7 @@ class NotificationLog(Leased, Record):
 
     @property
     def title(self) -> str:
-        return self.content_snapshot["title"]
+        return self.content_snapshot.get("title") or str(_("Erased with its account"))
 
     @property
     def body(self) -> str:

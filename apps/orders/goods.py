@@ -28,6 +28,14 @@ class GoodsStatus(models.TextChoices):
     CONSIGNED = "consigned", _("Consigned")
 
 
+class Stage(models.TextChoices):
+    """A tab of the buyer's orders. An order that is partly shipped is under two."""
+
+    TO_PAY = "to_pay"
+    TO_SHIP = "to_ship"
+    TO_RECEIVE = "to_receive"
+
+
 class GoodsKeeper(ABC):
     """An app that holds or moves the goods of orders. It registers itself in its `wiring.py`."""
 
@@ -37,6 +45,10 @@ class GoodsKeeper(ABC):
     @abstractmethod
     def status(self, order: Order) -> GoodsStatus | None:
         """Of a paid order. Nothing if the goods are not with this keeper, so that at most one keeper answers."""
+
+    @abstractmethod
+    def orders_at(self, stage: str, user_id: int) -> models.QuerySet:
+        """The ids of this buyer's orders whose goods, or their freight, are at that stage with this keeper."""
 
     def units_lost(self, line: OrderLine) -> int:
         """Those that are not refunded yet. It only reads."""
@@ -60,6 +72,12 @@ def goods_status(order: Order) -> GoodsStatus | None:
     if order.status in WITHOUT_GOODS:
         return None
     return next(filter(None, (keeper.status(order) for keeper in GOODS_KEEPERS.values())), None)
+
+
+def at_stage(stage: str, user_id: int) -> models.Q:
+    kept = (models.Q(pk__in=keeper.orders_at(stage, user_id)) for keeper in GOODS_KEEPERS.values())
+    paid = models.Q(*kept, _connector=models.Q.OR) & ~models.Q(status__in=WITHOUT_GOODS)
+    return paid | models.Q(status=Order.Status.UNPAID) if stage == Stage.TO_PAY else paid
 
 
 def status_label(order: Order) -> str:

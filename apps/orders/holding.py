@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from apps.accounts.models import User
+from apps.core import errors
 from apps.core.clock import day_start
 from apps.core.commands import Context
 from apps.core.defaults import BusinessDefaults
@@ -24,7 +25,8 @@ def pay_now_field() -> forms.BooleanField:
 
 def require_may_hold(ctx: Context) -> None:
     """Call it before any other lock: the account's keeps the count true."""
-    ctx.lock_row(User, ctx.user.pk)
+    if not ctx.lock_row(User, ctx.user.pk).is_active:  # Closed while this request was on its way.
+        raise errors.forbidden()
     midnight = day_start(ctx.now)
     groups = direct.select(GroupOrder, user_id=ctx.user.pk, status={Status.UNPAID.value, Status.CANCELLED.value})
     statuses = [group.status for group in groups if not group.cancelled_at or group.cancelled_at >= midnight]

@@ -10,9 +10,14 @@ from apps.orders.models import AfterSale, GroupOrder, Order, OrderBinding, UserC
 from apps.orders.shipping import shipment_of
 
 
+def _numbers(group: GroupOrder) -> str:
+    """Those that the buyer finds among their orders."""
+    return "、".join(group.orders.order_by("pk").values_list("order_no", flat=True))
+
+
 @notice("order.paid", Audience.BUYER, _("Payment received"), _("Order {order_no} is paid: ¥{amount}."))
 def paid(ctx: Context, group: GroupOrder, payload: dict[str, Any]) -> Letters:
-    yield Letter(group.user_id, group, {"order_no": group.group_order_no, "amount": group.pay_amount})
+    yield Letter(group.user_id, group, {"order_no": _numbers(group), "amount": group.pay_amount})
 
 
 @notice(
@@ -24,7 +29,7 @@ def paid(ctx: Context, group: GroupOrder, payload: dict[str, Any]) -> Letters:
 )
 def lapsed(ctx: Context, group: GroupOrder, payload: dict[str, Any]) -> Letters:
     if payload.get("lapsed"):
-        yield Letter(group.user_id, group, {"order_no": group.group_order_no})
+        yield Letter(group.user_id, group, {"order_no": _numbers(group)})
 
 
 @notice(

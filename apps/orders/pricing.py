@@ -25,6 +25,7 @@ from apps.core.types.money import ZERO, require_money, split
 from apps.orders.creation import Draft
 from apps.orders.models import Address, Order, OrderLine, UserCoupon
 from apps.orders.policies import ORDER_POLICIES, business_types_by_stock_source
+from apps.places.address_text import without_region
 
 MAX_LINES = 50
 Lines = Sequence[Mapping[str, Any]]
@@ -65,6 +66,7 @@ def destination(user: User, address_id: int | None, address: Mapping[str, Any] |
 
 def checked(address: Address) -> Address:
     address.phone = phone_numbers.plain(address.phone)
+    address.detail = without_region(address.district_code, address.detail) or address.detail
     try:
         address.clean()
     except ValidationError as error:

@@ -8,6 +8,7 @@ from rest_framework.views import APIView
 from apps.core.api.serializers import RowSerializer
 from apps.core.api.views import PublicViewSet, routes
 from apps.places import regions
+from apps.places.address_text import whole_address
 from apps.places.models import Farm, PlaceStatus
 
 
@@ -44,6 +45,7 @@ class RegionsView(APIView):
 
 class FarmSerializer(RowSerializer):
     region = serializers.SerializerMethodField()
+    address = serializers.SerializerMethodField(help_text="`region` and `public_address`, without saying either twice.")
 
     class Meta:
         model = Farm
@@ -58,6 +60,7 @@ class FarmSerializer(RowSerializer):
             "district_code",
             "region",
             "public_address",
+            "address",
             "longitude",
             "latitude",
             "coordinate_system",
@@ -65,6 +68,9 @@ class FarmSerializer(RowSerializer):
 
     def get_region(self, farm: Farm) -> str:
         return regions.full_name(farm.district_code)
+
+    def get_address(self, farm: Farm) -> str:
+        return whole_address(farm.district_code, farm.public_address)
 
 
 class FarmViewSet(PublicViewSet):

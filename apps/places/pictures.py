@@ -31,6 +31,6 @@ def shown_picture(column: str, label: Any) -> Callable[..., str]:
     @admin.display(description=label)
     def picture(self: Any, row: Versioned) -> str:
         address = getattr(row, column)
-        return format_html('<a href="{0}"><img src="{0}" alt="" width="220"></a>', address) if address else EMPTY
+        return format_html('<a href="{0}"><img src="{0}?w=400" alt="" width="220"></a>', address) if address else EMPTY
 
     return picture

@@ -1,7 +1,8 @@
+from functools import cached_property
 from typing import Any
 
 from django.urls import path
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -14,6 +15,7 @@ from apps.core.api.views import BuyerViewSet, IsBuyer, endpoint, routes
 from apps.core.scopes.filter import scoped
 from apps.wallets import commands, payout_accounts
 from apps.wallets.models import Bill, Wallet, Withdrawal
+from apps.wallets.subjects import Subject, subjects_of
 
 
 class WalletSerializer(serializers.Serializer):
@@ -26,10 +28,39 @@ class WalletSerializer(serializers.Serializer):
     owed = Money(help_text="Awaiting recovery. Until then the balance can be neither spent nor withdrawn.")
 
 
-class BillSerializer(RowSerializer):
+class SubjectSerializer(serializers.Serializer):
+    goods = serializers.CharField()
+    order_ids = serializers.ListField(child=serializers.IntegerField(), help_text="One payment can cover several.")
+    order_nos = serializers.ListField(child=serializers.CharField())
+    kind = serializers.CharField(help_text="A name to show in place of its type's. Usually empty.")
+
+
+class WithSubject(RowSerializer):
+    """For a GET of a buyer's rows. The subjects of a whole page are found at once."""
+
+    number_column: str
+    subject = serializers.SerializerMethodField(help_text="The goods and orders that it is about, if any.")
+
+    def find_subjects(self, user_id: int, numbers: list[str]) -> dict[str, Subject]:
+        return subjects_of(user_id, numbers)
+
+    @extend_schema_field(SubjectSerializer(allow_null=True))
+    def get_subject(self, row: Any) -> Any:
+        subject = self._subjects.get(getattr(row, self.number_column))
+        return subject and subject._asdict()
+
+    @cached_property
+    def _subjects(self) -> dict[str, Subject]:
+        rows: Any = self.root.instance if self.parent else [self.instance]
+        return self.find_subjects(self.context["request"].user.pk, [getattr(row, self.number_column) for row in rows])
+
+
+class BillSerializer(WithSubject):
+    number_column = "business_no"
+
     class Meta:
         model = Bill
-        fields = ("id", "bill_no", "bill_type", "amount", "balance_after", "business_no", "created_at")
+        fields = ("id", "bill_no", "bill_type", "amount", "balance_after", "business_no", "subject", "created_at")
 
 
 class WithdrawalSerializer(RowSerializer):

@@ -45,14 +45,14 @@ export function authorization() {
  * @param {object | FormData} [body]
  * @param {string} [key]
  */
-export async function send(path, body, key, timeoutMs = TIMEOUT_MS) {
+export async function send(path, body, key, timeoutMs = TIMEOUT_MS, method = "POST") {
   const headers = { "Accept-Language": document.documentElement.lang, ...authorization() };
   const isUpload = body instanceof FormData;
   if (!isUpload) headers["Content-Type"] = "application/json";
   if (key) headers["Idempotency-Key"] = key;
   const timeout = new AbortController();
   const timer = setTimeout(() => timeout.abort(), timeoutMs);
-  const request = body ? { method: "POST", body: isUpload ? body : JSON.stringify(body) } : {};
+  const request = body ? { method, body: isUpload ? body : JSON.stringify(body) } : {};
   try {
     const reply = await fetch(path, { ...request, headers, signal: timeout.signal });
     const answer = reply.status === 204 ? null : await reply.json();

@@ -7,7 +7,7 @@ import { sounds } from "./message.js";
 import { insist, stopSending } from "./outbox.js";
 import { account, act, reportInterrupted, tap } from "./turns.js";
 
-export { el, filled, t, timeIn } from "./dom.js";
+export { el, filled, plainButton, t, timeIn } from "./dom.js";
 export { isSignedIn, KNOWN, keepToken, newKey, Refusal, send } from "./http.js";
 export { say } from "./message.js";
 export { insist as api } from "./outbox.js";
@@ -35,10 +35,11 @@ export function form(fields, label, submit) {
     el("label", label, control({ name, autocomplete: "off", ...properties })),
   );
   const node = el("form", inputs, label && el("button.primary", label));
-  // The API names a bad field by its own name.
+  // The API has its own names for the fields.
   const inFormsWords = (error) => {
-    const name = error.status === 400 && Object.keys(error.details ?? {}).find((key) => key in fields);
-    if (name) error.message = error.message.replace(`${name}: `, `${fields[name].label}: `);
+    const names = error.code === "INVALID_INPUT" ? Object.keys(error.details ?? {}) : [];
+    const told = (name) => t("fieldProblem", { field: fields[name].label, problem: error.details[name].join(" ") });
+    if (names.length && names.every((name) => name in fields)) error.message = names.map(told).join(" ");
     throw error;
   };
   node.onsubmit = (event) => {

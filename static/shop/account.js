@@ -1,6 +1,10 @@
 // "My account", and the ways into it: phone, password and WeChat.
 import { button, el, form, keepToken, signOutButton, t } from "../phone/shell.js";
+import { footer } from "./about.js";
 import { ask } from "./client.js";
+import { pendingAgreements } from "./consent.js";
+import { confirmed } from "./dialogs.js";
+import { stageLinks } from "./orders.js";
 import { card, empty, money, note, split, tag } from "./parts.js";
 import { openRecalls, recallLinks } from "./recalls.js";
 import { openOffers } from "./remedies.js";
@@ -29,13 +33,14 @@ function waysIn(user, ways) {
 }
 
 async function me() {
-  const [recalls, offers, ways, user, wallet, { unread_count }] = await Promise.all([
+  const [recalls, offers, ways, user, wallet, { unread_count }, unagreed] = await Promise.all([
     openRecalls(),
     openOffers(),
     signInWays(),
     ask("me"),
     ask("wallet"),
     ask("messages/unread-count"),
+    pendingAgreements(),
   ]);
   const unread = unread_count > 0 && tag(t("unreadCount", { count: unread_count }));
   const signOut = signOutButton();
@@ -49,7 +54,12 @@ async function me() {
       note(t("balance")),
       split(el("span.big", money(wallet.balance)), el("span", `${t("wallet")} ›`)),
     ),
+    el(
+      "nav.tabs",
+      stageLinks().map(([address, text]) => link("a", address, text)),
+    ),
     recallLinks(recalls),
+    unagreed.length > 0 && link("a.warning", "consent", t("pleaseAgree")),
     ways.sms &&
       !user.verified_phone &&
       !user.has_password &&
@@ -68,9 +78,11 @@ async function me() {
       link("a", "messages", t("messages"), unread),
       link("a", "coupons", t("coupons")),
       link("a", "addresses", t("addresses")),
+      link("a", "profile", t("profile")),
     ),
     waysIn(user, ways),
     signOut,
+    footer(),
   );
 }
 
@@ -98,9 +110,9 @@ async function phone({ next = "" }) {
   if (next && user.verified_phone) return next;
   if (!ways.sms) return page(t("verifyPhone"), empty(t("verifyElsewhere")));
   const verify = async (values) => {
-    const session = await ask("me/sms-phone", values).catch((error) => {
+    const session = await ask("me/sms-phone", values).catch(async (error) => {
       // A refusal does not use the code up.
-      if (error.code !== "PHONE_TAKEN" || !confirm(t("useOtherAccount"))) throw error;
+      if (error.code !== "PHONE_TAKEN" || !(await confirmed(t("useOtherAccount")))) throw error;
       staySignedOut();
       return ask("auth/sms", values);
     });
@@ -122,7 +134,7 @@ async function linkedWeChat() {
   const isLinked = user.has_wechat || user.has_wechat_web;
   const hasOtherWay = user.has_password || (ways.sms && user.verified_phone);
   const unlink = async () => {
-    if (!confirm(t("unlinkSure"))) return;
+    if (!(await confirmed(t("unlinkSure")))) return;
     keepToken((await ask("me/unlink-wechat", {})).token);
     staySignedOut();
     await refresh();

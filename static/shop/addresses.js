@@ -1,4 +1,4 @@
-import { act, el, form, t } from "../phone/shell.js";
+import { act, button, el, form, t } from "../phone/shell.js";
 import { all, ask, withQuery } from "./client.js";
 import { bar, buttons, card, empty, note, options, section, split, sure, tag } from "./parts.js";
 import { forBuyers, go, here, link, page, varied, write } from "./router.js";
@@ -62,6 +62,21 @@ async function chainRegions(selects, known) {
   }
 }
 
+/** Fills the form from a whole address. What that does not say stays as it is. */
+function pasting(inputs) {
+  const text = Object.assign(el("textarea"), { rows: 2, placeholder: t("pasteAddress"), ariaLabel: t("pasteAddress") });
+  const outcome = Object.assign(el("small"), { role: "status" });
+  const fill = async () => {
+    const parts = await ask("addresses/split", { text: text.value });
+    for (const name of ["name", "phone", "detail"]) inputs[name].value = parts[name] || inputs[name].value;
+    // Another address's region must not stay beside this one's street.
+    if (parts.province_code || parts.detail) await chainRegions(LEVELS.map((name) => inputs[name]), parts);
+    outcome.textContent = t(Object.values(parts).every(Boolean) ? "checkPasted" : "completePasted");
+  };
+  text.onpaste = () => setTimeout(() => text.value.trim() && act(fill));
+  return card(el("div.with-button", text, button("button", t("splitAddress"), fill)), outcome);
+}
+
 async function address(id, { next }) {
   const known = id === "new" ? { phone: (await ask("me")).verified_phone } : await ask(`addresses/${id}`);
   const text = (name, label, more) => ({ [name]: { label, required: true, value: known[name] ?? "", ...more } });
@@ -84,7 +99,7 @@ async function address(id, { next }) {
     LEVELS.map((name) => node.elements[name]),
     known,
   );
-  return page(known.id ? t("shipTo") : t("addAddress"), card(node));
+  return page(known.id ? t("shipTo") : t("addAddress"), pasting(node.elements), card(node));
 }
 
 forBuyers({ addresses, address });

@@ -1,164 +1,142 @@
-// The cart, the checkout and coupons.
-import { act, button, el, t } from "../phone/shell.js";
-import { addressChoice } from "./addresses.js";
+// The cart, by shop, and its badge.
+import { button, el, isSignedIn, say, t } from "../phone/shell.js";
 import { all, ask } from "./client.js";
-import {
-  bar,
-  card,
-  day,
-  empty,
-  facts,
-  fen,
-  goodsRow,
-  lineRow,
-  money,
-  note,
-  options,
-  paged,
-  price,
-  section,
-  split,
-  stepper,
-  yuan,
-} from "./parts.js";
-import { forBuyers, go, here, link, page, varied, write } from "./router.js";
+import { recall, remember } from "./memory.js";
+import { empty, fen, goodsRow, money, note, price, split, stepper, yuan } from "./parts.js";
+import { forBuyers, here, link, page, refresh, write } from "./router.js";
 
-const unticked = new Set();
-const canBuy = (line) => line.for_sale && Number(line.stock) >= Number(line.quantity);
+const MOST_ON_BADGE = 99;
+// After these the cart may have changed.
+const RECOUNT_ON = /^(product|pay|order)\b/;
 
-function cartLine(line, retotal) {
-  const tick = Object.assign(el("input"), {
-    type: "checkbox",
-    ariaLabel: line.goods.product_name,
-    disabled: !canBuy(line),
+let counted = null;
+
+function showCount(count) {
+  counted = count;
+  const text = count > MOST_ON_BADGE ? `${MOST_ON_BADGE}+` : String(count || "");
+  for (const node of document.querySelectorAll(".counted")) node.setAttribute("data-count", text);
+}
+
+const countOf = (lines) => lines.reduce((sum, line) => sum + Number(line.quantity), 0);
+
+document.addEventListener("signedout", () => showCount(null));
+document.addEventListener("screen", async () => {
+  showCount(counted);
+  const isDue = counted === null || RECOUNT_ON.test(here());
+  if (!isDue || !isSignedIn() || document.querySelector(".loading")) return;
+  const lines = await all("cart").catch(() => null);
+  if (lines && isSignedIn()) showCount(countOf(lines));
+});
+
+let saving = Promise.resolve();
+
+/** The screen shows a new quantity at once. Saves go in turn, and each sends whatever it shows by then. */
+function saveQuantity(line) {
+  saving = saving.then(async () => {
+    const { quantity } = line;
+    if (quantity === line.saved) return;
+    try {
+      await ask(`cart/${line.id}/quantity`, { quantity });
+      line.saved = quantity;
+    } catch (error) {
+      line.saved = line.quantity;
+      say(false, `${t("quantityUnsaved", line.goods)} ${error.message}`);
+      if (here() === "cart") refresh();
+    }
   });
-  tick.checked = canBuy(line) && !unticked.has(line.id);
-  tick.onchange = () => {
-    if (!unticked.delete(line.id)) unticked.add(line.id);
-    retotal();
+}
+
+const canBuy = (line) => line.for_sale && Number(line.stock) >= Number(line.quantity);
+const unticked = () => recall("unticked") ?? [];
+const isChosen = (line) => canBuy(line) && !unticked().includes(line.id);
+
+/** A checkbox for one line or for several. Its `update()` shows how they stand. */
+function tick(lines, ariaLabel, onchange) {
+  const node = Object.assign(el("input"), { type: "checkbox", ariaLabel });
+  const ids = lines.map(({ id }) => id);
+  node.onchange = () => {
+    remember("unticked", [...unticked().filter((id) => !ids.includes(id)), ...(node.checked ? [] : ids)]);
+    onchange();
   };
-  const onchange = (quantity) => act(() => write(`cart/${line.id}/quantity`, { quantity }));
-  const problem = line.for_sale ? t("tooFew", { count: line.stock }) : t("offSale");
+  node.update = () => {
+    node.disabled = !lines.some(canBuy);
+    node.checked = !node.disabled && lines.filter(canBuy).every(isChosen);
+  };
+  return node;
+}
+
+function cartLine(line, update) {
+  const problem = el("p.warning", line.for_sale ? t("tooFew", { count: line.stock }) : t("offSale"));
+  const onchange = (quantity) => {
+    line.quantity = quantity;
+    problem.hidden = canBuy(line);
+    update();
+    saveQuantity(line);
+  };
+  const remove = () => saving.then(() => write("cart/remove", { sku_ids: [line.sku_id] }));
+  problem.hidden = canBuy(line);
+  line.stepper =
+    line.for_sale && line.stock > 0 && stepper(line.quantity, Math.min(line.stock, line.max_quantity), { onchange });
   return [
     el(
       "div.row",
-      tick,
+      tick([line], line.goods.product_name, update),
       el("div", link("a", `product/${line.product_id}`, goodsRow(line.goods, price(line.unit_price)))),
     ),
-    !canBuy(line) && el("p.warning", problem),
-    split(
-      button("button.quiet", t("remove"), () => write("cart/remove", { sku_ids: [line.sku_id] })),
-      stepper(line.quantity, line.stock, { onchange }),
-    ),
+    problem,
+    split(button("button.quiet", t("remove"), remove), line.stepper),
   ];
 }
 
-function basket(title, lines) {
-  const chosen = () => lines.filter((line) => canBuy(line) && !unticked.has(line.id));
+function shopCard(lines, update) {
+  const [{ merchant_id, merchant_name }] = lines;
+  const name = link("a", `merchant/${merchant_id}`, el("h3", `${merchant_name} ›`));
+  return el(
+    "section.card",
+    el("div.row", tick(lines, merchant_name, update), name),
+    lines.map((line) => cartLine(line, update)),
+  );
+}
+
+/** Lines that can share a checkout. */
+function basket(title, lines, recount) {
   const total = el("span.price");
-  const wanted = () => chosen().map((line) => `${line.sku_id}x${line.quantity}`);
-  const proceed = button(
-    "button.primary",
-    t("checkOut"),
-    () => (location.hash = `#/checkout?cart=1&lines=${wanted()}`),
-  );
-  const retotal = () => {
-    total.textContent = money(yuan(chosen().reduce((sum, line) => sum + fen(line.unit_price) * line.quantity, 0)));
-    proceed.disabled = !chosen().length;
+  const proceed = button("button.primary", t("checkOut"), () => {
+    for (const line of lines) if (line.stepper) line.stepper.value();
+    const wanted = lines.filter(isChosen).map((line) => `${line.sku_id}x${line.quantity}`);
+    location.hash = `#/checkout?cart=1&lines=${wanted}`;
+  });
+  const update = () => {
+    const chosen = lines.filter(isChosen);
+    total.textContent = money(yuan(chosen.reduce((sum, line) => sum + fen(line.unit_price) * line.quantity, 0)));
+    proceed.disabled = !chosen.length;
+    for (const box of node.querySelectorAll("[type=checkbox]")) box.update();
+    recount();
   };
-  retotal();
-  return section(
-    title,
-    lines.map((line) => cartLine(line, retotal)),
-    split(el("div", total, note(t("beforeFreight"))), proceed),
+  const shops = [...new Set(lines.map(({ merchant_id }) => merchant_id))].map((id) =>
+    lines.filter(({ merchant_id }) => merchant_id === id),
   );
+  const node = el(
+    "div.stack",
+    title && el("h2", title),
+    shops.map((own) => shopCard(own, update)),
+    el("div.card.summing", split(el("div", total, note(t("beforeFreight"))), proceed)),
+  );
+  update();
+  return node;
 }
 
 async function cart() {
-  const lines = await all("cart");
-  const titles = { normal: t("products"), cloud_resale: t("consignedGoods") };
+  await saving;
+  const lines = (await all("cart")).map((line) => ({ ...line, saved: line.quantity }));
+  const recount = () => showCount(countOf(lines));
+  const titles = { normal: "", cloud_resale: t("consignedGoods") };
   const baskets = Object.entries(titles).map(([type, title]) => {
     const own = lines.filter(({ business_type }) => business_type === type);
-    return own.length > 0 && basket(title, own);
+    return own.length > 0 && basket(title, own, recount);
   });
+  recount();
   return page(t("cart"), lines.length ? baskets : empty(t("cartEmpty")));
 }
 
-export const amounts = (order, ...more) =>
-  facts(
-    [t("goodsAmount"), money(order.goods_amount)],
-    [t("freight"), money(order.freight_amount)],
-    [t("coupons"), order.subsidy_amount > 0 && money(`-${order.subsidy_amount}`)],
-    [t("total"), el("b", money(order.pay_amount))],
-    ...more,
-  );
-
-/** A quote, or else the `refusal` that stands in its way. */
-export const quoted = (path, body) =>
-  ask(path, body).catch((error) =>
-    [400, 409].includes(error.status) ? { refusal: error.message } : Promise.reject(error),
-  );
-
-const couponText = (coupon) => [
-  el("b", `${money(coupon.amount)} ${coupon.name}`),
-  note(
-    t(coupon.min_spend > 0 ? "couponTerms" : "couponAny", {
-      least: money(coupon.min_spend),
-      day: day(coupon.valid_to),
-    }),
-  ),
-];
-const remark = Object.assign(el("input"), { maxLength: 200 });
-
-async function checkout(query) {
-  const title = t("checkoutTitle");
-  const address = await addressChoice(query);
-  if (!address.id) return page(title, address.node);
-  const lines = (query.lines ?? "")
-    .split(",")
-    .map((line) => line.split("x"))
-    .map(([sku_id, quantity]) => ({ sku_id, quantity }));
-  const wanted = { lines, address_id: address.id, coupon_id: Number(query.coupon) || null };
-  const quote = await quoted("group-orders/quote", wanted);
-  if (quote.refusal && wanted.coupon_id) return varied({ coupon: "" });
-  if (quote.refusal) return page(title, address.node, empty(quote.refusal, link("a.button", "cart", t("cart"))));
-  const coupons = [[null, t("noCoupon")], ...quote.usable_coupons.map((coupon) => [coupon.id, couponText(coupon)])];
-  const order = async () => {
-    const shown = quote.orders
-      .flatMap((part) => part.lines)
-      .map(({ sku_id, quantity, keeps_until }) => ({ sku_id, quantity, keeps_until }));
-    const seen = { lines: shown, expected_amount: quote.pay_amount };
-    const body = { ...wanted, ...seen, note: remark.value, from_cart: Boolean(query.cart) };
-    await write("group-orders", body, { next: "pay/order/{id}" });
-    if (!here().startsWith("phone")) remark.value = "";
-  };
-  return page(
-    title,
-    address.node,
-    quote.orders.map((part) => section(part.merchant_name, part.lines.map(lineRow))),
-    coupons.length > 1 &&
-      section(
-        t("coupons"),
-        options(coupons, wanted.coupon_id, (coupon) => go(varied({ coupon: coupon ?? "" }))),
-      ),
-    card(el("label", t("remark"), remark), amounts(quote)),
-    bar(price(quote.pay_amount), button("button.primary", t("placeOrder"), order)),
-  );
-}
-
-async function coupons() {
-  const [offers, had] = await Promise.all([all("coupon-offers"), all("coupons")]);
-  const open = offers.filter(
-    (offer) => had.filter(({ offer_id }) => offer_id === offer.id).length < offer.per_user_limit,
-  );
-  const claim = (offer) =>
-    button("button.primary", t("claim"), () => write("coupons", { offer_id: offer.id }, { done: t("claimed") }));
-  return page(
-    t("coupons"),
-    open.map((offer) => card(split(el("div", couponText(offer)), claim(offer)))),
-    el("h2", t("myCoupons")),
-    await paged("coupons?usable=true", (coupon) => card(el("div", couponText(coupon))), empty(t("noCoupons"))),
-  );
-}
-
-forBuyers({ cart, checkout, coupons });
+forBuyers({ cart });

@@ -22,9 +22,9 @@ async function inTurn(request) {
 }
 
 /** For a request that changes nothing, or does no harm when repeated. */
-export async function ask(path, body) {
+export async function ask(path, body, method = "POST") {
   try {
-    return await inTurn(() => send(ROOT + path, body, body && newKey()));
+    return await inTurn(() => send(ROOT + path, body, body && newKey(), undefined, method));
   } catch (error) {
     if (error instanceof Refusal) throw error;
     throw new Refusal({ message: t("noConnection") });
@@ -58,9 +58,15 @@ export async function deliver(request) {
 }
 
 let labels;
+/** Whose shop this is. Every screen can rely on it. */
+export let site;
 
-export async function loadLabels() {
-  labels ??= await ask("labels");
+export async function reloadSite() {
+  site = await ask("site");
+}
+
+export async function loadBasics() {
+  [labels] = await Promise.all([labels ?? ask("labels"), site ?? reloadSite()]);
 }
 
 export const label = (group, code) => labels[group][code] ?? code;

@@ -1,9 +1,9 @@
 // Deliveries of every kind of order: the address, the freight and the parcels.
 import { button, el, form, t } from "../phone/shell.js";
 import { addressChoice, receiver } from "./addresses.js";
-import { quoted } from "./cart.js";
+import { quoted } from "./checkout.js";
 import { ask } from "./client.js";
-import { itemLine, parcelCard, receiveButton } from "./parcels.js";
+import { parcelCard, receiveButton } from "./parcels.js";
 import {
   bar,
   buttons,
@@ -22,7 +22,12 @@ import {
 } from "./parts.js";
 import { forBuyers, link, page, write } from "./router.js";
 
-const amount = (delivery, quantity) => `${Number(quantity)} ${delivery.unit_name}`;
+/** A harvest is shown in the unit that its plan promised. */
+const unitOf = (delivery) => delivery.shown_unit ?? { name: delivery.unit_name, per_unit: 1 };
+const scaled = (quantity, factor) => Number((quantity * factor).toFixed(3));
+const amount = (delivery, quantity) => `${scaled(quantity, unitOf(delivery).per_unit)} ${unitOf(delivery).name}`;
+const itemLine = (delivery, item, quantity) =>
+  `${item.goods_name} × ${delivery.shown_unit ? amount(delivery, quantity) : `${Number(quantity)} ${item.unit_name}`}`;
 const parcelsOf = (delivery) => delivery.packages.filter(({ status }) => status !== "cancelled");
 
 export const freightLink = (purpose, id, due) =>
@@ -53,7 +58,7 @@ export const deliveryCard = (delivery) =>
     `delivery/${delivery.id}`,
     split(
       el("h3", `${delivery.goods_name} ${amount(delivery, delivery.planned_qty)}`),
-      tag(delivery.status_label),
+      tag(delivery.status_label, delivery.status === "after_sale"),
     ),
     note(`${when(delivery.created_at)} · ${delivery.fulfillment_no}`),
   );
@@ -67,26 +72,31 @@ async function deliveries() {
 export const parcelCards = (delivery, receivable = true) =>
   parcelsOf(delivery).map((parcel) =>
     parcelCard(
-      parcel,
+      { ...parcel, is_refunded: delivery.refunded_qty >= Number(delivery.planned_qty) },
       amount(delivery, parcel.quantity),
+      (item) => itemLine(delivery, item, item.quantity),
       receivable && parcel.status === "shipped" && receiveButton(`packages/${parcel.id}`),
     ),
   );
 
 /** The lots of what is not sent yet. Those of the rest are on their parcels. */
-export const unsentLots = ({ items }) =>
-  items.filter(({ waiting_qty }) => waiting_qty > 0).map((item) => lotNote(item.lot, itemLine(item, item.waiting_qty)));
+export const unsentLots = (delivery) =>
+  delivery.items
+    .filter(({ waiting_qty }) => waiting_qty > 0)
+    .map((item) => lotNote(item.lot, itemLine(delivery, item, item.waiting_qty)));
 
 function splitting(delivery) {
-  const step = delivery.whole_units ? 1 : 0.001;
+  const { name, per_unit } = unitOf(delivery);
+  const step = delivery.whole_units ? 1 : 0.001 * Math.max(1, per_unit);
   const quantity = {
-    label: `${t("quantity")} (${delivery.unit_name})`,
+    label: `${t("quantity")} (${name})`,
     required: true,
     type: "number",
     min: step,
     step,
   };
-  const send = (values) => write(`fulfillments/${delivery.id}/split`, values, { next: "deliveries" });
+  const send = ({ quantity }) =>
+    write(`fulfillments/${delivery.id}/split`, { quantity: scaled(quantity, 1 / per_unit) }, { next: "deliveries" });
   return el("details", el("summary", t("splitTitle")), note(t("splitCost")), form({ quantity }, t("splitOff"), send));
 }
 

@@ -1,6 +1,5 @@
 // "My plot" and "my animal": what was allocated, its deliveries, its diary and its refunds.
 import { el, form, t } from "../phone/shell.js";
-import { quoted } from "./cart.js";
 import { all, ask, label, withQuery } from "./client.js";
 import { deliveryCard } from "./deliveries.js";
 import { payLink } from "./orders.js";
@@ -19,15 +18,18 @@ import {
   paged,
   row,
   section,
+  sized,
   split,
   tag,
   when,
 } from "./parts.js";
 import { KINDS, area, farmCard, ofKind, planTerms } from "./plans.js";
+import { quoteBox } from "./quotes.js";
 import { recallCards } from "./recalls.js";
 import { openOffers } from "./remedies.js";
 import { reasonField, refundCard } from "./refunds.js";
-import { forBuyers, go, link, page, varied, write } from "./router.js";
+import { forBuyers, link, page, write } from "./router.js";
+import { shareLink } from "./sharing.js";
 
 const cover = (right) =>
   right.animal?.image || right.breeding_batch?.image || right.terms.cover_image || right.farm.cover_image;
@@ -83,7 +85,7 @@ const allocated = ({ plot, animal, breeding_batch, terms }) => [
 ];
 
 const photo = (href) =>
-  Object.assign(el("a", Object.assign(el("img"), { loading: "lazy", src: href, alt: t("photo") })), {
+  Object.assign(el("a", Object.assign(el("img"), { loading: "lazy", src: sized(href, 400), alt: t("photo") })), {
     href,
     target: "_blank",
   });
@@ -96,6 +98,7 @@ const diaryEntry = (record) =>
     note(record.materials.map(({ name, quantity, unit }) => `${name} ${quantity} ${unit}`).join(" · ")),
     el("div.photos", record.photos.map(photo)),
     record.videos.map(video),
+    shareLink("diary", record.share_key),
   );
 const replacement = (past) =>
   past.replacement_reason &&
@@ -127,7 +130,9 @@ async function right(kind, id) {
         [t("stage"), batches[batches.length - 1]?.current_stage?.name],
         [t("term"), shown.term_start_at && `${day(shown.term_start_at)} – ${day(shown.term_end_at)}`],
         [t("expected"), shown.remaining_qty > 0 && day(shown.expected_output_at)],
-        [t("onTheWay"), some(shown.on_the_way_qty)],
+        [t("awaitsYou"), some(shown.awaiting_buyer_qty)],
+        [t("beingReadied"), some((shown.on_the_way_qty - shown.awaiting_buyer_qty - shown.in_transit_qty).toFixed(3))],
+        [t("onTheWay"), some(shown.in_transit_qty)],
         [t("refunded"), some(shown.refunded_unfulfilled_qty)],
       ),
       shown.history.map(replacement),
@@ -150,13 +155,11 @@ async function right(kind, id) {
   );
 }
 
-async function rightRefund(kind, id, way, query) {
+async function rightRefund(kind, id, way) {
   if (!Object.keys(refundNames()).includes(way)) return null;
   const route = `${kind}-orders/${id}`;
-  const [shown, quote] = await Promise.all([
-    ask(route),
-    quoted(withQuery(`${route}/refund-quote`, { ...query, kind: way })),
-  ]);
+  const shown = await ask(route);
+  if (!shown.actions.includes(way)) return `right/${kind}/${id}`;
   const meaning = {
     cancel: t("cancelMeans"),
     give_up: t("giveUpMeans"),
@@ -164,30 +167,30 @@ async function rightRefund(kind, id, way, query) {
   };
   const quantity = {
     label: `${t("quantity")} (${label("unit", shown.promised_unit)})`,
-    type: "number",
-    step: "any",
-    value: Number(query.quantity ?? shown.remaining_qty),
+    required: true,
+    inputMode: "decimal",
+    placeholder: t("atMost", { count: Number(shown.remaining_qty) }),
+    oninput: () => quote.outdated(),
   };
-  const send = ({ reason }) =>
-    write(
-      `${route}/${way.replace("_", "-")}`,
-      { reason, ...(way === "give_up" && { quantity: quote.quantity }) },
-      { next: `right/${kind}/${id}` },
-    );
-  return page(
-    refundNames()[way],
-    way === "give_up" && card(form({ quantity }, t("workOut"), (values) => go(varied(values)))),
-    quote.refusal
-      ? el("p.warning", quote.refusal)
-      : card(
-          facts(
-            [t("givenUp"), measure(quote.quantity, shown.promised_unit)],
-            [t("refundAmount"), el("span.price", money(quote.amount))],
-          ),
-          note(meaning[way]),
-          form({ reason: reasonField() }, t("sendRequest"), send),
-        ),
+  const typed = () => node.elements.quantity.value.normalize("NFKC").trim();
+  const asked = () => (way === "give_up" ? typed() && { quantity: typed() } : {});
+  const quote = quoteBox(
+    asked,
+    (request) => ask(withQuery(`${route}/refund-quote`, { ...request, kind: way })),
+    (figures) =>
+      facts(
+        [t("givenUp"), measure(figures.quantity, shown.promised_unit)],
+        [t("refundAmount"), el("span.price", money(figures.amount))],
+      ),
   );
+  const send = async ({ reason }) => {
+    await quote.requireSeen();
+    return write(`${route}/${way.replace("_", "-")}`, { reason, ...asked() }, { next: `right/${kind}/${id}` });
+  };
+  const node = form({ ...(way === "give_up" && { quantity }), reason: reasonField() }, t("sendRequest"), send);
+  node.elements.reason.parentNode.before(quote, note(meaning[way]));
+  await quote.update();
+  return page(refundNames()[way], card(node));
 }
 
 forBuyers({ farm, right: ofKind(right), "right-refund": ofKind(rightRefund) });

@@ -20,6 +20,7 @@ import {
   when,
 } from "./parts.js";
 import { forBuyers, link, page } from "./router.js";
+import { subjectNote } from "./wallet.js";
 
 function status(holding) {
   if (holding.status === "pending") return t("notStarted");
@@ -88,6 +89,7 @@ function payoutEntry(payout, holding) {
       el("h3", isCorrection ? t("correction") : label("ledger_type", payout.ledger_type)),
       signed(payout.signed_amount),
     ),
+    !holding && subjectNote(payout),
     el("p", why(payout, holding)),
     arithmetic,
     note(

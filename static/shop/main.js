@@ -1,7 +1,10 @@
 import { manner, start } from "../phone/shell.js";
+import { showContact } from "./about.js";
 import "./account.js";
 import "./cart.js";
 import "./cashier.js";
+import "./checkout.js";
+import "./coupons.js";
 import "./deliveries.js";
 import "./farm.js";
 import "./holdings.js";
@@ -9,9 +12,13 @@ import "./home.js";
 import "./messages.js";
 import "./orders.js";
 import "./paying.js";
+import "./privacy.js";
+import "./product.js";
 import "./purchases.js";
 import "./refunds.js";
 import { here, open } from "./router.js";
+import "./search.js";
+import "./sharing.js";
 import "./wallet.js";
 import { backFromWeChat } from "./wechat.js";
 
@@ -21,6 +28,7 @@ addEventListener("hashchange", () => {
   message.hidden = true;
   open();
 });
+document.getElementById("service").onclick = showContact;
 message.onclick = () => (message.hidden = true);
 
 // The second half of a double tap must not land on the next screen's main button.
@@ -38,5 +46,5 @@ addEventListener(
 const address = `${location.pathname}#/${backFromWeChat() || here()}`;
 history.replaceState(history.state ?? { first: true }, "", address);
 
-Object.assign(manner, { sounds: false, signedOut: open });
-start(open);
+Object.assign(manner, { sounds: false, signedOut: () => open() });
+start(() => open());

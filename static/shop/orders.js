@@ -1,14 +1,14 @@
 // Orders.
 import { el, t } from "../phone/shell.js";
 import { receiver } from "./addresses.js";
-import { amounts } from "./cart.js";
-import { all, ask, label } from "./client.js";
+import { amounts } from "./checkout.js";
+import { all, ask, label, withQuery } from "./client.js";
 import { deliveryCard, parcelCards, unsentLots } from "./deliveries.js";
 import { receiveButton } from "./parcels.js";
-import { buttons, card, empty, facts, headline, lineRow, money, note, paged, section, split, sure, tag, when } from "./parts.js";
+import { buttons, card, empty, facts, headline, lineRow, money, note, paged, section, split, sure, switcher, tag, when } from "./parts.js";
 import { openRecalls, recallCards, recallMark } from "./recalls.js";
 import { refundCard } from "./refunds.js";
-import { forBuyers, link, page, write } from "./router.js";
+import { forBuyers, link, page } from "./router.js";
 
 // These kinds of order have a screen of their own: its route in the API, and its address.
 const OWN_SCREEN = {
@@ -17,15 +17,20 @@ const OWN_SCREEN = {
   adoption: ["adoption-orders", "right/adoption"],
 };
 
+const STAGES = { "": "allStages", to_pay: "toPayTab", to_ship: "toShipTab", to_receive: "toReceiveTab" };
+
+export const stageLinks = () =>
+  Object.entries(STAGES).map(([stage, words]) => [stage ? `orders?stage=${stage}` : "orders", t(words), stage]);
+
 export function orderTabs(current) {
   const tabs = { orders: t("allOrders"), purchases: t("purchases"), holdings: t("holdings") };
-  return el(
+  return switcher(
     "nav.switch",
-    Object.entries(tabs).map(([name, text]) =>
-      Object.assign(link("a", name, text), { ariaCurrent: name === current ? "page" : null }),
-    ),
+    Object.entries(tabs).map(([name, text]) => [name, text, name === current]),
   );
 }
+
+const isTroubled = ({ goods_status }) => ["lost", "returned"].includes(goods_status);
 
 /** An order counts a refund once it is granted, but a provider may take a while to pay it. */
 function standing({ status, goods_status, refund_on_its_way }) {
@@ -39,24 +44,37 @@ const orderCard = (order, recall) =>
     `order/${order.id}`,
     split(
       el("h3", OWN_SCREEN[order.business_type] ? label("business_type", order.business_type) : order.merchant_name),
-      tag(standing(order)),
+      tag(standing(order), isTroubled(order)),
     ),
+    order.refund_status === "pending" && tag(t("refundOpen"), true),
     recallMark(recall),
     order.lines.map(lineRow),
     split(note(when(order.created_at)), el("b", `${t("total")} ${money(order.pay_amount)}`)),
   );
 
-async function orders() {
+async function orders({ stage = "" }) {
+  if (!Object.keys(STAGES).includes(stage)) return "orders";
   const recalls = await openRecalls();
   const [list, { count }] = await Promise.all([
-    paged("orders", (order) => orderCard(order, recalls.get(order.id)), empty(t("noOrders"))),
+    paged(
+      withQuery("orders", { stage }),
+      (order) => orderCard(order, recalls.get(order.id)),
+      empty(t(stage ? "noneAtStage" : "noOrders")),
+    ),
     ask("cloud/purchases?status=awaiting_choice&page_size=1"),
   ]);
   const waiting = link("a.warning", "purchases?status=awaiting_choice", t("choicesWaiting", { count }));
-  return page(t("myOrders"), orderTabs("orders"), count > 0 && waiting, list);
+  const stages = switcher("nav.tabs", stageLinks().map(([address, text, own]) => [address, text, own === stage]));
+  stages.append(link("a", "refunds", t("afterSalesTab")));
+  return page(t("myOrders"), orderTabs("orders"), stages, count > 0 && waiting, list);
 }
 
 export const payLink = (groupId) => link("a.button.primary", `pay/order/${groupId}`, t("goPay"));
+
+async function payingWith(groupId) {
+  const { orders, pay_amount } = await ask(`group-orders/${groupId}`);
+  return orders.length > 1 && t("paidWithOthers", { count: orders.length - 1, amount: money(pay_amount) });
+}
 
 async function order(id) {
   const shown = await ask(`orders/${id}`);
@@ -77,7 +95,7 @@ async function order(id) {
   const appealable = refunds.find(({ can_appeal }) => can_appeal);
   return page(
     t("orderTitle"),
-    headline(standing(shown), next),
+    headline(standing(shown), can("pay") ? await payingWith(shown.group_order_id) : next),
     await recallCards(id),
     appealable && link("a.warning", `refund/${appealable.id}`, t("mayAppeal", { time: when(appealable.appeal_ends_at) })),
     buttons(

@@ -6,7 +6,6 @@ import { notify } from "./router.js";
 
 const STEPS_IN_VIEW = 3;
 
-export const itemLine = ({ goods_name, unit_name }, quantity) => `${goods_name} × ${Number(quantity)} ${unit_name}`;
 const step = ({ at, text }) => el("div.entry", note(when(at)), el("p", text));
 
 function way({ state_name, steps }) {
@@ -31,13 +30,13 @@ export const receiveButton = (path) => sure("button.primary", t("receive"), t("r
 const receipt = ({ receive_due_at }) =>
   note(receive_due_at ? t("autoReceive", { time: when(receive_due_at) }) : t("receiptWaits"));
 
-/** `parcel` is one of a delivery's `packages`. `contents` says what is in it, and `actions` end the card. */
-export function parcelCard(parcel, contents = "", ...actions) {
+/** `parcel` is one of a delivery's `packages`. `contents` sums it up, `itemLine` words an item, `actions` end the card. */
+export function parcelCard(parcel, contents, itemLine, ...actions) {
   const number = parcel.tracking_no && el("span", parcel.tracking_no);
   const title = [t("parcel"), contents].filter(Boolean).join(" · ");
   return card(
-    split(el("h2", title), tag(parcel.status_label)),
-    parcel.items.map((item) => [note(itemLine(item, item.quantity)), lotNote(item.lot)]),
+    split(el("h2", title), tag(parcel.status_label, parcel.status === "returned")),
+    parcel.items.map((item) => [note(itemLine(item)), lotNote(item.lot)]),
     facts(
       [t("carrier"), parcel.carrier_name],
       [t("trackingNo"), number],
@@ -47,7 +46,7 @@ export function parcelCard(parcel, contents = "", ...actions) {
     number && numberButtons(parcel, number),
     traceLink(parcel.trace_url),
     parcel.way && way(parcel.way),
-    parcel.status === "shipped" && receipt(parcel),
+    parcel.status === "shipped" && !parcel.is_refunded && receipt(parcel),
     actions,
   );
 }

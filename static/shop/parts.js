@@ -1,7 +1,9 @@
 // The pieces that screens are made of. Data only ever becomes text.
-import { button, el, t } from "../phone/shell.js";
+import { button, el, say, t } from "../phone/shell.js";
 import { ask, clockOffset, label, withQuery } from "./client.js";
-import { link, refresh, whileShown, write } from "./router.js";
+import { confirmed } from "./dialogs.js";
+import { pagesShown } from "./memory.js";
+import { go, link, refresh, whileShown, write } from "./router.js";
 
 const REDRAW_PAUSE_MS = 2000;
 
@@ -21,7 +23,7 @@ export const day = (moment) => moment && when(moment).slice(0, 10);
 export const card = (...children) => el("section.card", children);
 export const section = (title, ...children) => card(el("h2", title), children);
 export const split = (...children) => el("div.split", children);
-export const tag = (text) => el("span.tag", text);
+export const tag = (text, isTrouble = false) => el(isTrouble ? "span.tag.trouble" : "span.tag", text);
 export const note = (text) => text && el("small", text);
 export const bar = (...children) => el("div.bar", children);
 export const buttons = (...children) => el("div.buttons", children);
@@ -36,18 +38,21 @@ export const facts = (...pairs) =>
     pairs.filter((pair) => pair?.[1]).map(([name, value]) => [el("dt", name), el("dd", value)]),
   );
 
-export function picture(address, name) {
+/** One of ours comes in 160, 400 or 800 pixels, which is twice as wide as it is shown. */
+export const sized = (address, width) => (address.startsWith("/") ? `${address}?w=${width}` : address);
+
+export function picture(address, name, width = 160) {
   const blank = el("span.picture", [...name][0]);
   if (!address) return blank;
   const image = el("img.picture");
-  return Object.assign(image, { loading: "lazy", src: address, alt: "", onerror: () => image.replaceWith(blank) });
+  return Object.assign(image, { loading: "lazy", src: sized(address, width), alt: "", onerror: () => image.replaceWith(blank) });
 }
 
 export const gallery = (addresses, name) =>
   addresses.some(Boolean) &&
   el(
     "div.gallery",
-    addresses.filter(Boolean).map((address) => picture(address, name)),
+    addresses.filter(Boolean).map((address) => picture(address, name, 800)),
   );
 export const row = (image, name, ...lines) => el("div.row", picture(image, name), el("div", el("h3", name), lines));
 export const goodsRow = (goods, ...lines) => row(goods.image, goods.product_name, note(goods.sku_name), lines);
@@ -55,12 +60,35 @@ export const keepsNote = (day) => day && note(t("keepsUntil", { day }));
 export const lotNote = (lot, ...before) =>
   lot && el(lot.is_recalled ? "p.warning" : "small", [...before, lot.text].join(" · "));
 export const traceLink = (href) => href && Object.assign(el("a.button", t("seeOrigin")), { href });
-export const lineRow = ({ goods, unit_price, quantity, keeps_until }) =>
-  goodsRow(goods, keepsNote(keeps_until), split(el("span", money(unit_price)), note(`× ${quantity}`)));
+export const lineRow = ({ goods, unit_price, quantity, keeps_until, refunded_qty = "0" }) =>
+  goodsRow(
+    goods,
+    keepsNote(keeps_until),
+    split(el("span", money(unit_price)), note(`× ${quantity}`)),
+    Number(refunded_qty) > 0 && note(t("unitsRefunded", { count: refunded_qty, unit: goods.unit_code })),
+  );
+
+/** The one place where data becomes markup. It takes only what the server has sanitised. */
+export const richText = (html) => html && Object.assign(el("div.rich"), { innerHTML: html });
+
+/** Tabs of `[address, text, isCurrent]`. Switching leaves no entry in the history. */
+export const switcher = (selector, tabs) =>
+  el(
+    selector,
+    tabs.map(([address, text, isCurrent]) =>
+      Object.assign(link("a", address, text), {
+        ariaCurrent: isCurrent ? "page" : null,
+        onclick: (event) => {
+          event.preventDefault();
+          go(address);
+        },
+      }),
+    ),
+  );
 
 /** A button that asks before it posts. */
 export const sure = (selector, text, question, ...request) =>
-  button(selector, text, () => confirm(question) && write(...request));
+  button(selector, text, async () => (await confirmed(question, text)) && write(...request));
 
 /** Radio buttons for `[value, ...content]`. The node's `value()` is the chosen one. */
 export function options(choices, chosen = choices[0]?.[0], onchange = null) {
@@ -77,27 +105,36 @@ export function options(choices, chosen = choices[0]?.[0], onchange = null) {
   return node;
 }
 
-/** A whole number from `least` to `most`. The node's `value()` is that number. */
+/** A whole number from `least` to `most`. The node's `value()` is that number, and `limit(most)` moves the top. */
 export function stepper(value, most, { least = 1, onchange = null } = {}) {
   const input = Object.assign(el("input"), { type: "number", inputMode: "numeric", value, ariaLabel: t("quantity") });
   const set = (wanted) => {
+    if (Number(wanted) > Number(most)) say(false, t("atMost", { count: most }));
     input.value = Math.max(least, Math.min(most, Math.trunc(wanted) || 0));
     onchange?.(input.value);
   };
   const step = (sign, by) =>
     Object.assign(el("button", sign), { type: "button", onclick: () => set(Number(input.value) + by) });
   input.onchange = () => set(input.value);
-  return Object.assign(el("div.stepper", step("−", -1), input, step("+", 1)), { value: () => input.value });
+  const limit = (top) => {
+    most = top;
+    set(input.value);
+  };
+  // iOS leaves the focus in an input when a button is tapped, so its change has not been told yet.
+  const typed = () => (document.activeElement === input && input.blur(), input.value);
+  return Object.assign(el("div.stepper", step("−", -1), input, step("+", 1)), { value: typed, limit });
 }
 
-/** A list's first page, with a button for each further one. */
+/** A list's first page, or as many as it showed before, with a button for each further one. */
 export async function paged(path, draw, nothing, selector = "div.stack") {
-  const list = el(selector);
+  const [list, shown] = [el(selector), pagesShown()];
   const load = async (page, more) => {
     const { results, next } = await ask(withQuery(path, { page }));
     more?.remove();
     list.append(...results.map(draw));
+    shown[path] = Math.max(page, shown[path] ?? 1);
     if (!next) return;
+    if (page < shown[path]) return load(page + 1);
     const further = button("button", t("more"), () => load(page + 1, further));
     list.append(further);
   };

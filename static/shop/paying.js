@@ -1,14 +1,14 @@
 // Choosing how to pay an order or its freight.
 import { button, el, t } from "../phone/shell.js";
 import { ask, withQuery } from "./client.js";
-import { bar, countdown, fen, money, note, options, section, sure, when, yuan } from "./parts.js";
+import { bar, card, countdown, fen, money, note, options, section, split, sure, when, yuan } from "./parts.js";
 import { forBuyers, here, link, page, write } from "./router.js";
 
-const freight = (row) => ({ amount: row.freight_amount, until: row.expired_at, number: row.freight_order_no });
+const freight = (row) => ({ amount: row.freight_amount, until: row.expired_at });
 const PAYABLE = {
   order: {
     route: "group-orders",
-    read: (row) => ({ amount: row.pay_amount, until: row.expires_at, number: row.group_order_no }),
+    read: (row) => ({ amount: row.pay_amount, until: row.expires_at }),
     after: ({ orders }) => (orders.length > 1 ? "orders" : `order/${orders[0].id}`),
   },
   farm_cloud_freight: { route: "cloud/freight-orders", read: freight, after: (row) => `purchase/${row.purchase_id}` },
@@ -42,6 +42,29 @@ function whyNotBalance(wallet, amount) {
   return fen(wallet.balance) < fen(amount) && t("short", { amount: money(wallet.balance) });
 }
 
+/** A warning, if an order could only lapse: the balance is held for days, and no other way to pay is set up. */
+export async function whyUnpayable(amount) {
+  const wallet = await ask("wallet");
+  if (!(wallet.held_until && fen(amount) > 0)) return null;
+  const { online, elsewhere } = await onlineMethods();
+  return online.length || elsewhere ? null : el("p.warning", t("heldUntil", { time: when(wallet.held_until) }));
+}
+
+/** One payment covers all the orders of a checkout, which a buyer who comes from one of them does not expect. */
+function ordersPaid({ orders }) {
+  const names = (order) => order.lines.map(({ goods, quantity }) => `${goods.product_name} × ${quantity}`).join("、");
+  const row = (order) =>
+    split(el("div", el("h3", order.merchant_name), note(names(order)), note(order.order_no)), money(order.pay_amount));
+  return card(orders.length > 1 && el("p.sent", t("paidTogether", { count: orders.length })), orders.map(row));
+}
+
+function cancelling(purpose, row, path) {
+  if (purpose === "farm_cloud_freight") return sure("button.quiet", t("cancelShipping"), t("cancelShippingSure"), path);
+  const count = row.orders?.length;
+  if (count > 1) return sure("button.quiet", t("cancelOrders", { count }), t("cancelOrdersSure", { count }), path);
+  return count === 1 && sure("button.quiet", t("cancelOrder"), t("cancelSure"), path);
+}
+
 function methodChoice({ online, elsewhere }, wallet, amount) {
   const problem = fen(amount) > 0 && whyNotBalance(wallet, amount);
   const balance = ["balance", t("balance"), note(t("available", { amount: money(wallet.balance) }))];
@@ -62,7 +85,7 @@ async function pay(purpose, id) {
   const { route, read, after } = PAYABLE[purpose];
   const [row, wallet, methods] = await Promise.all([ask(`${route}/${id}`), ask("wallet"), onlineMethods()]);
   if (row.status !== "unpaid") return after(row);
-  const { amount, until, number } = read(row);
+  const { amount, until } = read(row);
   const { choice, node } = methodChoice(methods, wallet, amount);
   const send = () => {
     const method = choice.value();
@@ -77,12 +100,11 @@ async function pay(purpose, id) {
       "section.card.center",
       note(purpose === "order" ? t("toPay") : t("freight")),
       el("span.price.big", money(amount)),
-      note(number),
     ),
-    await countdown("payWithin", until),
+    await countdown(purpose === "order" ? "payWithin" : "payFreightWithin", until),
+    purpose === "order" && ordersPaid(row),
     node,
-    purpose !== "farm_output_freight" &&
-      sure("button.quiet", t("cancelOrder"), t("cancelSure"), `${route}/${id}/cancel`),
+    cancelling(purpose, row, `${route}/${id}/cancel`),
     bar(Object.assign(button("button.primary", t("payAmount", { amount: money(amount) }), send), { disabled })),
   );
 }

@@ -1,6 +1,7 @@
 // Plans for renting land and for adopting an animal.
 import { button, el, t } from "../phone/shell.js";
 import { ask, label, withQuery } from "./client.js";
+import { afterConsent } from "./consent.js";
 import {
   bar,
   card,
@@ -19,7 +20,9 @@ import {
   section,
   split,
 } from "./parts.js";
+import { whyUnpayable } from "./paying.js";
 import { forAnyone, forBuyers, link, page, write } from "./router.js";
+import { shareLink } from "./sharing.js";
 
 export const KINDS = {
   land: { title: () => t("rentLand"), mine: () => t("myPlot") },
@@ -40,7 +43,7 @@ export const planTile = (kind) => (plan) =>
   link(
     "a.tile",
     `plan/${kind}/${plan.id}`,
-    picture(cover(plan), plan.name),
+    picture(cover(plan), plan.name, 400),
     el(
       "div",
       el("h3", plan.name),
@@ -71,7 +74,7 @@ export const planTerms = (terms) => [
 ];
 
 export const farmCard = (farm) =>
-  section(farm.name, note(`${farm.region} ${farm.public_address}`), farm.introduction && el("p", farm.introduction));
+  section(farm.name, note(farm.address), farm.introduction && el("p", farm.introduction));
 
 async function plan(kind, id) {
   const shown = await ask(`${kind}-plans/${id}`);
@@ -84,8 +87,8 @@ async function plan(kind, id) {
     shown.name,
     gallery([cover(shown)], shown.name),
     card(
-      split(el("span.price.big", money(shown.terms.price)), note(t("placesLeft", { count: shown.left_qty }))),
-      el("h2", shown.name),
+      split(el("span.price.big", money(shown.terms.price)), shareLink(kind, id)),
+      split(el("h2", shown.name), note(t("placesLeft", { count: shown.left_qty }))),
       shown.introduction && el("p", shown.introduction),
       shown.breed && note(`${shown.breed.name} · ${shown.breed.output_name}`),
     ),
@@ -109,13 +112,18 @@ async function orderPlan(kind, id, query) {
       { plan_id: id, plan_version: shown.version, crop_id: crop?.id },
       { next: "pay/order/{group_order.id}" },
     );
+  const unpayable = await whyUnpayable(shown.terms.price);
   return page(
     t("checkoutTitle"),
+    unpayable,
     section(shown.name, note(`${shown.farm.name} · ${(crop ?? shown.breed).name}`), planTerms(shown.terms)),
     card(el("p", t("addressLater"))),
-    bar(price(shown.terms.price), button("button.primary", t("agreeAndOrder"), order)),
+    bar(
+      price(shown.terms.price),
+      Object.assign(button("button.primary", t("agreeAndOrder"), order), { disabled: Boolean(unpayable) }),
+    ),
   );
 }
 
 forAnyone({ plans: ofKind(plans), plan: ofKind(plan) });
-forBuyers({ "order-plan": ofKind(orderPlan) });
+forBuyers({ "order-plan": afterConsent(ofKind(orderPlan)) });

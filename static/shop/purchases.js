@@ -2,6 +2,7 @@
 import { button, el, t } from "../phone/shell.js";
 import { all, ask, label, withQuery } from "./client.js";
 import { freightLink, freightScreen, parcelCards } from "./deliveries.js";
+import { confirmed } from "./dialogs.js";
 import { orderTabs, payLink } from "./orders.js";
 import {
   bar,
@@ -10,6 +11,7 @@ import {
   countdown,
   empty,
   facts,
+  fen,
   headline,
   lineRow,
   lotNote,
@@ -23,14 +25,20 @@ import {
   tag,
   traceLink,
   when,
+  yuan,
 } from "./parts.js";
 import { openRecalls, recallCards, recallMark } from "./recalls.js";
 import { refundCard } from "./refunds.js";
 import { forBuyers, link, page, write } from "./router.js";
 import { statements } from "./sales.js";
 
-const goods = (purchase) =>
-  lineRow({ goods: purchase.goods, unit_price: purchase.purchase_unit_price, quantity: purchase.purchase_qty });
+// What is left after a refund, since that is what a choice, a pickup and a holding are about.
+const goods = ({ goods, purchase_unit_price, purchase_qty, net_qty, primary_refund_qty }) => [
+  lineRow({ goods, unit_price: purchase_unit_price, quantity: net_qty > 0 ? net_qty : purchase_qty }),
+  net_qty > 0 &&
+    primary_refund_qty > 0 &&
+    note(t("boughtAndRefunded", { bought: purchase_qty, count: primary_refund_qty, unit: goods.unit_code })),
+];
 // A pickup's own status also tells whether it is begun or overdue.
 const status = ({ status, goods_status }) =>
   goods_status && goods_status !== "awaiting_pickup"
@@ -43,7 +51,7 @@ async function purchases(query) {
     link(
       "a.card",
       `purchase/${purchase.id}`,
-      split(note(when(purchase.created_at)), tag(status(purchase))),
+      split(note(when(purchase.created_at)), tag(status(purchase), ["lost", "returned"].includes(purchase.goods_status))),
       recallMark(recalls.get(purchase.order_id)),
       goods(purchase),
     );
@@ -54,7 +62,7 @@ async function purchases(query) {
 const choose = (purchase, disposition, more) =>
   write(
     `cloud/purchases/${purchase.id}/choice`,
-    { disposition, choice_version: purchase.choice_version, ...more },
+    { disposition, choice_version: purchase.choice_version, expected_qty: purchase.net_qty, ...more },
     { next: `purchase/${purchase.id}` },
   );
 
@@ -62,13 +70,14 @@ async function choosing(purchase) {
   const meaning = {
     shipping: t("wayShipping"),
     pickup: t("wayPickup", { days: purchase.pickup_days }),
-    consign: t("wayConsign", { amount: money(purchase.confirmation.worst_case_payout) }),
+    consign: t("wayConsign", { amount: money(purchase.worst_case_payout) }),
   };
   const way = options(purchase.choices.map((kind) => [kind, el("b", label("disposition", kind)), note(meaning[kind])]));
-  const proceed = () => {
+  const figures = { count: purchase.net_qty, unit: purchase.goods.unit_code, amount: money(purchase.worst_case_payout) };
+  const proceed = async () => {
     if (way.value() !== "consign")
       location.hash = `#/${way.value() === "pickup" ? "pickup-point" : "ship"}/${purchase.id}`;
-    else if (confirm(t("consignSure"))) return choose(purchase, "consign");
+    else if (await confirmed(t("consignSure", figures), label("disposition", "consign"))) return choose(purchase, "consign");
   };
   return section(
     t("whatNext"),
@@ -81,15 +90,15 @@ async function choosing(purchase) {
 async function purchase(id) {
   const shown = await ask(`cloud/purchases/${id}`);
   const waits = shown.status === "consign_pending" && t("consignWaits");
+  const freight = shown.freight_status === "paid" ? fen(shown.freight_amount) : 0;
   return page(
     t("purchases"),
     headline(status(shown), waits),
     await recallCards(shown.order_id),
     buttons(
       shown.status === "unpaid" && payLink(shown.group_order.id),
-      shown.freight_status === "unpaid" &&
-        shown.current_freight_order_id &&
-        freightLink("farm_cloud_freight", shown.current_freight_order_id, shown.freight_amount),
+      shown.freight_due &&
+        freightLink("farm_cloud_freight", shown.current_freight_order_id, shown.freight_due),
       shown.holding_id && link("a.button.primary", `holding/${shown.holding_id}`, t("seeHolding")),
       shown.pickup_id && link("a.button.primary", `pickup/${shown.pickup_id}`, t("seePickup")),
       shown.fulfillment_id && link("a.button.primary", `delivery/${shown.fulfillment_id}`, t("follow")),
@@ -99,14 +108,15 @@ async function purchase(id) {
     card(
       goods(shown),
       facts(
-        [t("total"), el("b", money(shown.principal_amount))],
-        [t("freight"), shown.freight_status === "paid" && money(shown.freight_amount)],
-        [t("orderNo"), shown.group_order.group_order_no],
+        [t("goodsAmount"), money(shown.principal_amount)],
+        [t("freight"), freight > 0 && money(yuan(freight))],
+        [t("total"), el("b", money(yuan(fen(shown.principal_amount) + freight)))],
+        [t("orderNo"), shown.order_no],
         [t("orderedAt"), when(shown.created_at)],
       ),
     ),
     shown.after_sale_ids.length > 0 && (await all(`after-sales?order_id=${shown.order_id}`)).map(refundCard),
-    el("details", el("summary", t("agreedTerms")), statements(shown.confirmation)),
+    el("details", el("summary", t(shown.primary_refund_qty > 0 ? "termsBeforeRefund" : "agreedTerms")), statements(shown.confirmation)),
     shown.refundable_qty > 0 &&
       link("a.button", `ask-refund/${shown.order_id}`, t("askRefund")),
   );
@@ -122,7 +132,7 @@ async function ship(id, query) {
 
 const place = (point) => [
   el("b", point.name),
-  note(`${point.region} ${point.public_address}`),
+  note(point.address),
   note(point.business_hours_text),
 ];
 

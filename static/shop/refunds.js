@@ -20,12 +20,12 @@ import {
   tag,
   when,
 } from "./parts.js";
+import { quoteBox } from "./quotes.js";
 import { forBuyers, link, page, write } from "./router.js";
 
 const MAX_PHOTOS = 9;
 const MAX_PHOTO_BYTES = 10 * 1024 * 1024;
 const UPLOAD_TIMEOUT_MS = 120_000;
-const TYPING_PAUSE_MS = 250;
 const UNPAID = ["sent_again", "rejected", "cancelled"];
 
 export const reasonField = () => ({ label: t("reason"), required: true, rows: 3, maxLength: 200 });
@@ -101,35 +101,11 @@ function waysToAsk({ lines, freight_amount }, onchange) {
   ].filter(Boolean);
 }
 
-/** The server's figure for what is chosen. `shows()` tells whether the screen has the figure for the present choice. */
-function quoteBox(id, asked) {
-  const node = Object.assign(el("div", note(t("chooseFirst"))), { ariaLive: "polite" });
-  const present = () => JSON.stringify(asked());
-  let quoted, timer;
-  node.shows = () => Boolean(asked()) && quoted === present();
-  node.update = async () => {
-    const wanted = present();
-    if (!asked()) return node.replaceChildren(note(t("chooseFirst")));
-    const quote = await ask(`orders/${id}/refund-quote`, asked()).catch((error) => ({ error }));
-    if (wanted !== present()) return;
-    if (quote.error) return node.replaceChildren(el("p.warning", quote.error.message));
-    quoted = wanted;
-    const withFreight = quote.goods_amount > 0 && quote.freight_amount > 0;
-    node.replaceChildren(
-      facts(
-        [t("refundAmount"), el("span.price", money(quote.amount))],
-        [t("ofWhichFreight"), withFreight && money(quote.freight_amount)],
-      ),
-    );
-  };
-  node.outdated = () => {
-    quoted = undefined;
-    node.replaceChildren(note(t(asked() ? "loading" : "chooseFirst")));
-    clearTimeout(timer);
-    timer = setTimeout(node.update, TYPING_PAUSE_MS);
-  };
-  return node;
-}
+const quoteFacts = (quote) =>
+  facts(
+    [t("refundAmount"), el("span.price", money(quote.amount))],
+    [t("ofWhichFreight"), quote.goods_amount > 0 && quote.freight_amount > 0 && money(quote.freight_amount)],
+  );
 
 const thumbnail = (src) => Object.assign(el("img"), { src, alt: t("refundPhoto") });
 
@@ -179,22 +155,19 @@ async function askRefund(id) {
   const details = card();
   const choice = options(
     ways.map(([way, name, means]) => [way, el("h3", name), note(means)]),
-    null,
+    ways.length === 1 ? ways[0][0] : null,
     (way) => {
       details.replaceChildren(...way.content.flat());
       quote.outdated();
     },
   );
   const asked = () => choice.value()?.asked();
-  const quote = quoteBox(id, asked);
+  const quote = quoteBox(asked, (request) => ask(`orders/${id}/refund-quote`, request), quoteFacts);
+  if (choice.value()) choice.onchange();
   const photos = photoPicker(id);
   const submit = async (values) => {
-    // Nothing is sent whose amount the buyer has not seen.
-    if (!quote.shows()) {
-      if (!asked()) throw new Refusal({ message: t(choice.value() ? "chooseHowMuch" : "chooseKind") });
-      await quote.update();
-      throw new Refusal({ message: quote.shows() ? t("checkAmount") : quote.textContent });
-    }
+    if (!asked()) throw new Refusal({ message: t(choice.value() ? "chooseHowMuch" : "chooseKind") });
+    await quote.requireSeen();
     const request = { ...values, ...asked(), photos: photos.value() };
     return write(`orders/${id}/after-sales`, request, { next: "refund/{id}" });
   };

@@ -1,12 +1,15 @@
 // Addresses such as #/sale/3?quantity=2 lead to screens. A screen is an async function of the address's parts and
 // its query. It gives `page(title, ...content)`, or another address to show instead.
 import { button, el, forgetToken, isSignedIn, newKey, rethrow, say, show, t } from "../phone/shell.js";
-import { deliver, dropUnanswered, loadLabels, unanswered, withQuery } from "./client.js";
+import { deliver, dropUnanswered, loadBasics, unanswered, withQuery } from "./client.js";
+import { confirmed } from "./dialogs.js";
+import { arrive, forget, returnToPlace } from "./memory.js";
 
 const NOTICE_MS = 3000;
 const main = document.getElementById("screen");
 const tabs = document.getElementById("tabs");
 const screens = new Map();
+export const SHOP_NAME = document.title;
 let turn = 0;
 
 export const forAnyone = (more) => Object.entries(more).forEach(([name, draw]) => screens.set(name, draw));
@@ -36,12 +39,14 @@ export function varied(changes, address = here()) {
 const back = () => (history.state?.first ? go("") : history.back());
 
 function put({ title, content }) {
+  // WeChat names a shared page by this.
+  document.title = title === SHOP_NAME ? title : `${title} - ${SHOP_NAME}`;
   for (const tab of tabs.children) tab.ariaCurrent = tab.getAttribute("href") === `#/${parse(here()).path}` ? "page" : null;
   show({ title, back: !tabs.querySelector("[aria-current]") && back }, content);
   tabs.hidden = Boolean(main.querySelector(".bar"));
 }
 
-const trouble = (text, ...ways) => page(document.title, el("div.empty", el("p", text), ways));
+const trouble = (text, ...ways) => page(SHOP_NAME, el("div.empty", el("p", text), ways));
 const notFound = () => trouble(t("notFound"), link("a.button", "", t("toHome")));
 
 function inDoubt(request) {
@@ -62,7 +67,7 @@ async function draw() {
   const [name, ...parts] = path.split("/");
   if (!screens.has(name) || !parts.every((part) => /^\w+$/.test(part))) return notFound();
   try {
-    await loadLabels();
+    await loadBasics();
     return (await screens.get(name)(...parts, query)) ?? notFound();
   } catch (error) {
     if (error.status === 404) return notFound();
@@ -81,12 +86,14 @@ export async function refresh() {
   if (mine !== turn) return;
   if (typeof drawn === "string") return go(drawn);
   put(drawn);
+  returnToPlace();
   main.ariaBusy = null;
 }
 
-export const loadingPage = () => page(document.title, el("div.empty.loading", t("loading")));
+export const loadingPage = () => page(SHOP_NAME, el("div.empty.loading", t("loading")));
 
-export function open() {
+export function open({ afresh = false } = {}) {
+  arrive({ afresh });
   put(loadingPage());
   scrollTo(0, 0);
   return refresh();
@@ -96,7 +103,7 @@ export function open() {
 export function go(address) {
   const samePage = parse(address).path === parse(here()).path;
   history.replaceState(history.state, "", `#/${address}`);
-  return samePage ? refresh() : open();
+  return samePage ? refresh() : open({ afresh: true });
 }
 
 export function notify(text) {
@@ -110,7 +117,7 @@ async function finish(request) {
   const answer = await deliver(request).catch(async (error) => {
     needsPhone = error.code === "PHONE_REQUIRED";
     if (needsPhone) return null;
-    if (error.code === "PAY_AT_ONCE" && confirm(`${error.message}\n${t("payAtOnceSure")}`)) {
+    if (error.code === "PAY_AT_ONCE" && (await confirmed(`${error.message}\n${t("payAtOnceSure")}`))) {
       return deliver({ ...request, body: { ...request.body, pay_now: true }, key: newKey() });
     }
     if (error.code === "TOO_MANY_UNPAID") await go("orders");
@@ -120,14 +127,16 @@ async function finish(request) {
   });
   if (needsPhone) return go(withQuery("phone", { next: here() }));
   if (!answer) return refresh();
+  if (request.draft) forget(request.draft);
   const value = (_, path) => path.split(".").reduce((within, name) => within[name], answer);
   await go(request.next.replace(/(?:\{|%7B)([\w.]+)(?:\}|%7D)/g, value));
   if (request.done) notify(request.done);
 }
 
-/** POST once, whatever the connection does. Then show `next`, whose {fields} come from the answer, and say `done`. */
-export const write = (path, body = {}, { next = here(), done = undefined } = {}) =>
-  unanswered() ? refresh() : finish({ path, body, key: newKey(), next, done });
+/** POST once, whatever the connection does. Then show `next`, whose {fields} come from the answer, and say `done`.
+ * `draft` is what to `forget` once it has gone through. */
+export const write = (path, body = {}, { next = here(), done = undefined, draft = undefined } = {}) =>
+  unanswered() ? refresh() : finish({ path, body, key: newKey(), next, done, draft });
 
 /** Run `tick` now and then, for as long as `node` is on screen, but never while its last run is unfinished. */
 export function whileShown(node, everyMs, tick) {

@@ -1,6 +1,7 @@
 // A flash sale, and the terms that a buyer accepts before ordering.
 import { button, el, t } from "../phone/shell.js";
-import { ask, label } from "./client.js";
+import { all, ask, label, withQuery } from "./client.js";
+import { afterConsent } from "./consent.js";
 import {
   bar,
   card,
@@ -22,12 +23,23 @@ import {
   tag,
   when,
 } from "./parts.js";
+import { whyUnpayable } from "./paying.js";
+import { description, merchantLink } from "./product.js";
 import { forAnyone, forBuyers, link, page, refresh, whileShown, write } from "./router.js";
+import { shareLink } from "./sharing.js";
 
 const STOCK_EVERY_MS = 10_000;
 
 const leftOf = (offer) => t("left", { left: offer.available_qty, all: offer.activity_qty });
 const cover = (offer) => offer.cover_image || offer.goods.image;
+
+const usualPrice = ({ usual_price }) => usual_price && el("small.usual", t("usualPrice"), el("s", money(usual_price)));
+
+/** Those that are running or have yet to begin, the earliest first. */
+export const openSales = async (query = {}) =>
+  (await all(withQuery("cloud/activities", { open: true, ...query }))).sort(
+    (a, b) => Date.parse(a.start_at) - Date.parse(b.start_at),
+  );
 
 export function saleCard({ id, name, phase, start_at, skus }) {
   const state = phase === "running" ? t("onNow") : t("startsAt", { time: when(start_at).slice(5) });
@@ -38,7 +50,7 @@ export function saleCard({ id, name, phase, start_at, skus }) {
         cover(offer),
         offer.title,
         note(offer.goods.sku_name),
-        split(price(offer.activity_unit_price), note(leftOf(offer))),
+        split(el("div", price(offer.activity_unit_price), usualPrice(offer)), note(leftOf(offer))),
       ),
     );
   return link("a.card", `sale/${id}`, split(el("h3", name), tag(state)), offers);
@@ -66,8 +78,9 @@ function offerCards(sale, offer, stock) {
   return [
     gallery([cover(offer)], offer.title),
     card(
-      split(el("span.price.big", money(offer.activity_unit_price)), note(limit)),
-      el("div", el("h2", offer.title), note(offer.goods.sku_name), keepsNote(offer.keeps_until)),
+      split(el("div", el("span.price.big", money(offer.activity_unit_price)), usualPrice(offer)), shareLink("sale", sale.id)),
+      el("div", el("h2", offer.title), note(`${offer.goods.sku_name} · ${limit}`), keepsNote(offer.keeps_until)),
+      offer.description && el("p.summary", offer.description),
       el(
         "div.tags",
         ways.map((way) => tag(label("disposition", way))),
@@ -109,6 +122,10 @@ async function sale(id) {
     clock,
     shown.requires_verified_phone && note(t("needsPhone")),
     shown.skus.map((offer, n) => offerCards(shown, offer, stocks[n])),
+    [...new Map(shown.skus.map((offer) => [offer.product_id, offer])).values()].map((offer) => [
+      el("nav.card.links", merchantLink(offer.merchant_id, offer.merchant_name)),
+      description(offer.details),
+    ]),
   );
 }
 
@@ -127,17 +144,19 @@ async function terms(saleId, activity_sku_id, quantity) {
   });
   if (offer.refusal) return page(title, empty(offer.refusal, link("a.button", `sale/${saleId}`, t("backToSale"))));
   const early = shown.phase === "scheduled";
+  const unpayable = await whyUnpayable(offer.amount);
   const order = () =>
     write("cloud/purchases", { confirmation_token: offer.confirmation_token }, { next: "pay/order/{group_order.id}" });
   return page(
     title,
+    unpayable,
     early && (await countdown("startsIn", shown.start_at)),
     card(goodsRow(offer.goods, keepsNote(offer.keeps_until), note(`× ${offer.quantity}`))),
     section(t("pleaseRead"), statements(offer)),
     card(facts([t("youPay"), money(offer.amount)], [t("worstCase"), el("b", money(offer.worst_case_payout))])),
-    bar(price(offer.amount), Object.assign(button("button.primary", t("agreeAndOrder"), order), { disabled: early })),
+    bar(price(offer.amount), Object.assign(button("button.primary", t("agreeAndOrder"), order), { disabled: early || Boolean(unpayable) })),
   );
 }
 
 forAnyone({ sale });
-forBuyers({ terms });
+forBuyers({ terms: afterConsent(terms) });

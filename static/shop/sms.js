@@ -31,7 +31,6 @@ export function smsForm(label, submit, { phone = "", more = {} } = {}) {
     sent.hidden = true;
     const answer = await ask("auth/sms-codes", { phone: to }).catch((error) => {
       if (error.details?.retry_after <= 60) wait(to, error.details.retry_after);
-      error.message = error.message.replace("phone: ", "");
       throw error;
     });
     wait(to, answer.retry_after);

@@ -1,6 +1,9 @@
 import { el, form, t } from "../phone/shell.js";
-import { ask, label, labelled, withQuery } from "./client.js";
-import { buttons, card, empty, money, note, paged, section, signed, split, sure, tag, when } from "./parts.js";
+import { contact, copyButton } from "./about.js";
+import { ask, label, labelled, site, withQuery } from "./client.js";
+import { afterConsent } from "./consent.js";
+import { confirmed } from "./dialogs.js";
+import { buttons, card, empty, facts, money, note, paged, section, signed, split, sure, tag, when } from "./parts.js";
 import { onlineMethods } from "./paying.js";
 import { forBuyers, link, page, write } from "./router.js";
 
@@ -18,12 +21,30 @@ const owing = ({ owed, held_until }) => [
   held_until && el("p.warning", t("heldUntil", { time: when(held_until) })),
 ];
 
-const billRow = (bill) =>
-  el(
-    "div",
-    split(el("span", label("bill_type", bill.bill_type)), signed(bill.amount)),
+export const subjectNote = ({ subject }) => subject && [el("span", subject.goods), note(subject.order_nos.join("、"))];
+
+function billRow(bill) {
+  const content = [
+    split(el("b", bill.subject?.kind || label("bill_type", bill.bill_type)), signed(bill.amount)),
+    subjectNote(bill) || note(bill.business_no),
     split(note(when(bill.created_at)), note(`${t("balance")} ${money(bill.balance_after)}`)),
+  ];
+  const [first, ...others] = bill.subject?.order_ids ?? [];
+  return first ? link("a.bill", others.length ? "orders" : `order/${first}`, content) : el("div.bill", content);
+}
+
+async function byTransfer() {
+  if (!site.bank) return null;
+  const { account_name, bank_name, account_no } = site.bank;
+  const { username } = await ask("me");
+  return section(
+    t("byTransfer"),
+    facts([t("accountName"), account_name], [t("bankName"), bank_name], [t("bankAccount"), account_no]),
+    copyButton(account_no, t("copyAccount")),
+    el("p", t("transferHow", { username })),
+    contact(),
   );
+}
 
 async function wallet() {
   const [own, bills] = await Promise.all([ask("wallet"), paged("wallet/bills", billRow, note(t("noBills")))]);
@@ -40,16 +61,18 @@ async function wallet() {
 
 async function topUp({ amount = "", next = "" }) {
   const { online, elsewhere } = await onlineMethods();
+  const transfer = await byTransfer();
   if (!online.length) {
     const way = link("a.button", next || "wallet", t(next ? "goOn" : "wallet"));
-    return page(t("topUp"), empty(elsewhere || t("noOnline"), way));
+    if (transfer) return page(t("topUp"), elsewhere && card(el("p", elsewhere)), transfer, way);
+    return page(t("topUp"), empty(elsewhere || t("noOnline"), [!elsewhere && contact(), way]));
   }
   const fields = {
     amount: amountField({ value: amount }),
     method: { label: t("payWith"), options: online.map(({ method, name }) => [method, name]) },
   };
   const send = (values) => write("wallet/top-ups", values, { next: withQuery("cashier/{payment.id}", { start: 1, next }) });
-  return page(t("topUp"), card(form(fields, t("topUp"), send)));
+  return page(t("topUp"), card(form(fields, t("topUp"), send)), transfer);
 }
 
 function returning({ online_balance }) {
@@ -91,8 +114,8 @@ async function withdraw() {
     bank_name: { label: t("bankName"), required: true },
     bank_code: { label: t("bankCode"), inputMode: "numeric" },
   };
-  const node = form(fields, t("sendRequest"), (values) =>
-    (values.saved_account_id || confirm(checkAccount(values))) && write("wallet/withdrawals", values, { next: "withdrawals" }));
+  const node = form(fields, t("sendRequest"), async (values) =>
+    (values.saved_account_id || (await confirmed(checkAccount(values)))) && write("wallet/withdrawals", values, { next: "withdrawals" }));
   const { saved_account_id, account_type, account_name, account_no, bank_name, bank_code } = node.elements;
   const offer = (inputs, shown) => inputs.forEach((input) => (input.disabled = input.parentNode.hidden = !shown));
   node.onchange = () => {
@@ -118,4 +141,4 @@ async function withdrawals() {
   return page(t("withdrawals"), await paged("wallet/withdrawals", withdrawalCard, nothing));
 }
 
-forBuyers({ wallet, "top-up": topUp, withdraw, withdrawals });
+forBuyers({ wallet, "top-up": afterConsent(topUp), withdraw, withdrawals });

@@ -2,7 +2,7 @@
 import { button, keepToken, newKey, Refusal, t } from "../phone/shell.js";
 import { ask, withQuery } from "./client.js";
 import { empty } from "./parts.js";
-import { forAnyone, link, loadingPage, notify, page } from "./router.js";
+import { forAnyone, link, loadingPage, notify, page, SHOP_NAME } from "./router.js";
 
 const TRIP = "shop:trip";
 const PAYER = "shop:payer";
@@ -68,7 +68,7 @@ function stopped(trip, error) {
   const needsConsent = error.code === "WECHAT_CONSENT_NEEDED";
   const again = () => askWeChat(needsConsent ? { ...trip, scope: "snsapi_userinfo" } : trip);
   return page(
-    document.title,
+    SHOP_NAME,
     empty(error.message, [
       error.code !== "WECHAT_TAKEN" && button("button.primary", t(needsConsent ? "wechatSignIn" : "retry"), again),
       link("a.button", trip.otherwise, t(trip.purpose === "signIn" ? "otherSignIn" : "goOn")),

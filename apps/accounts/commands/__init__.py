@@ -1,5 +1,5 @@
 from apps.accounts.commands.emails import confirm_email
-from apps.accounts.commands.merchants import edit_contact
+from apps.accounts.commands.merchants import edit_contact, edit_introduction
 from apps.accounts.commands.passwords import change_password, issue_reset_link, set_password_by_link
 from apps.accounts.commands.people import (
     add_merchant_login,
@@ -25,6 +25,7 @@ __all__ = [
     "create_staff",
     "disable_account",
     "edit_contact",
+    "edit_introduction",
     "edit_profile",
     "edit_staff",
     "enable_account",

@@ -31,6 +31,24 @@ def edit_contact(ctx: Context, merchant: Merchant, *, contact_name: str, contact
     merchant.store(ctx)
 
 
+class IntroductionForm(CommandForm):
+    prefill = True
+
+    introduction = like(Merchant, "introduction")
+
+
+@command(
+    "MERCHANT_EDIT_INTRODUCTION",
+    label=_("Edit the introduction"),
+    perm="accounts.manage_staff",
+    form=IntroductionForm,
+    hint=_("Buyers read it on your page in the shop, above your goods."),
+)
+def edit_introduction(ctx: Context, merchant: Merchant, *, introduction: str) -> None:
+    merchant.introduction = introduction
+    merchant.store(ctx)
+
+
 @watch(Merchant)
 def commission_is_agreed(ctx: Context, merchant: Merchant, stored: Merchant | None) -> None:
     """A new merchant needs nobody if it pays no less than one that is there."""

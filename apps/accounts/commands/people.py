@@ -158,7 +158,7 @@ def disable_account(ctx: Context, user: User, *, reason: str) -> None:
     "ACCOUNT_ENABLE",
     label=_("Enable"),
     perm="accounts.manage_buyer",
-    when=lambda user: not (user.is_active or user.joined_into_id),
+    when=lambda user: not (user.is_active or user.joined_into_id or user.closed_at),
     hidden_from=refused_by(Authority.require_over),
     usual=True,
 )

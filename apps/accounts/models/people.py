@@ -28,6 +28,11 @@ class Merchant(Versioned):
     contact_name = models.CharField(_("contact"), max_length=50, blank=True)
     contact_phone = PhoneField(_("phone"), blank=True)
     address = models.CharField(_("address"), max_length=255, blank=True)
+    introduction = models.TextField(_("introduction for buyers"), max_length=1000, blank=True)
+    licence_name = models.CharField(_("name on the business licence"), max_length=100, blank=True, editable=False)
+    licence_no = models.CharField(_("unified social credit code"), max_length=18, blank=True, editable=False)
+    licence_image = models.CharField(_("business licence"), max_length=500, blank=True, editable=False)
+    licence_ends_at = models.DateTimeField(_("licence no longer valid from"), null=True, editable=False)
     commission_rate = RateField(_("commission"), default=0, help_text=_("The platform's share of normal shop orders."))
     # True or null, so that a plain unique key allows only one.
     is_platform = models.BooleanField(_("the platform itself"), null=True, unique=True, editable=False)
@@ -76,8 +81,11 @@ class User(Tracked, AbstractUser):
     joined_into = models.ForeignKey(
         "self", models.PROTECT, null=True, editable=False, related_name="+", verbose_name=_("joined into")
     )
+    closed_at = models.DateTimeField(_("closed by its owner at"), null=True, editable=False)
 
     scope = Scope("system", "shop", "finance", owner="pk", merchant="merchant")
+    personal_fields = ("name", "phone", "verified_phone", "email", "confirmed_email")
+    renamed_on_closing = ("username",)
     lock_rank = Rank.USER
     secret_fields = ("password", "is_staff", "session_epoch", "username_key")
     # Set for the length of a request that came with an API key. It is not stored.

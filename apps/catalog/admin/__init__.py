@@ -1,3 +1,3 @@
-from apps.catalog.admin import agriculture, freight, lots, products
+from apps.catalog.admin import agriculture, categories, freight, lots, products
 
-__all__ = ["agriculture", "freight", "lots", "products"]
+__all__ = ["agriculture", "categories", "freight", "lots", "products"]

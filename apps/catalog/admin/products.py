@@ -10,13 +10,18 @@ from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from unfold.admin import TabularInline
 
+from apps.attachments import rich_text
+from apps.attachments.picture_forms import PicturesAdmin
+from apps.attachments.rich_text_forms import RichTextInput
 from apps.catalog import licences, lots
 from apps.catalog.admin import price_grid
+from apps.catalog.category_forms import category_in_admin
 from apps.catalog.commands import create_product
 from apps.catalog.models import LotStock, Product, ProductImage, Sku, StockFlow, last_good_day
 from apps.core import clock
 from apps.core.admin import MasterAdmin, Queue, RecordAdmin, dialogs
 from apps.core.admin.neighbours import Table
+from apps.core.commands import Context
 from apps.core.display import admin_for, thumbnail
 from apps.core.lists.queues import NOW
 from apps.core.lists.tabs import Tab
@@ -50,16 +55,17 @@ class SkuInline(TabularInline):
 
 
 @admin.register(Product)
-class ProductAdmin(MasterAdmin):
-    list_display: Any = ("name", "merchant", "unit_code", "freight_template", "is_listed", "is_active")
-    list_filter = ("is_listed", "is_active")
-    search_fields: Any = ("name", "merchant__name")
+class ProductAdmin(PicturesAdmin):
+    list_display: Any = ("name", "merchant", "category", "unit_code", "freight_template", "is_listed", "is_active")
+    list_filter: Any = ("is_listed", "is_active", "is_featured")
+    list_select_related = ("category__parent",)
+    search_fields: Any = ("name", "merchant__name", "category__name", "category__parent__name")
     pictured_by = "image"
     autocomplete_fields: Any = ("merchant", "freight_template")
     fixed_after_creation: tuple[str, ...] = ("merchant",)
     inlines = (SkuInline,)
     record_template = "catalog/product.html"
-    sections: Any = ((_("Details"), ("cover", *list_display[1:], "description")),)
+    sections: Any = ((_("Details"), ("cover", *list_display[1:], "priority", "is_featured", "description")),)
     other_details = False
     queues: Any = (UNLICENSED,)
 
@@ -97,7 +103,21 @@ class ProductAdmin(MasterAdmin):
         template = row.freight_template
         skus = row.skus.filter(is_active=True)
         unmeasured = [sku.name for sku in skus if not sku.measure(template.charge_by)] if template else []
-        return {"unmeasured": unmeasured, "stopped": lapse_notice(row)}
+        details = rich_text.for_display(row.details, own_only=True)
+        return {"unmeasured": unmeasured, "stopped": lapse_notice(row), "details": details}
+
+    def get_form(self, request: HttpRequest, obj: Any = None, **kwargs: Any) -> Any:
+        form = super().get_form(request, obj, **kwargs)
+        label = form.base_fields["details"].label
+        form.base_fields["details"] = RichTextInput(label=label, required=False, earlier=obj.details if obj else "")
+        form.base_fields["category"] = category_in_admin()
+        return form
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        super().save_related(request, form, formsets, change)
+        if "category" in form.changed_data:
+            ctx = Context.from_request(request, "admin")
+            licences.follow_category(ctx, Product.objects.filter(pk=form.instance.pk))
 
     def tabs(self, request: HttpRequest) -> list[Tab]:
         usual = super().tabs(request)
@@ -118,11 +138,11 @@ class ProductImageAdmin(RecordAdmin):
 
     @admin.display(description=_("Picture"))
     def picture(self, image: ProductImage) -> str:
-        return thumbnail(image.attachment.address, 56)
+        return thumbnail(image.address, 56)
 
     @admin.display(description=_("Picture"))
     def preview(self, image: ProductImage) -> str:
-        return format_html('<a href="{}">{}</a>', image.attachment.address, thumbnail(image.attachment.address, 160))
+        return format_html('<a href="{}">{}</a>', image.address, thumbnail(image.address, 160))
 
     @admin.display(description=_("cover"))
     def role(self, image: ProductImage) -> Any:

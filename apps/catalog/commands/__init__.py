@@ -1,5 +1,6 @@
 from apps.catalog.commands import prices
 from apps.catalog.commands.bulk_edit import edit_skus
+from apps.catalog.commands.categories import set_category
 from apps.catalog.commands.expiry import write_off_expired
 from apps.catalog.commands.images import add_image, make_cover, remove_image
 from apps.catalog.commands.lots import date_lot, write_off_units
@@ -42,6 +43,7 @@ __all__ = [
     "remind_of_expiry",
     "remove_image",
     "resume_sales",
+    "set_category",
     "set_supply_eligibility",
     "submit_material",
     "submit_profile",

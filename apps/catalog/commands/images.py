@@ -17,7 +17,7 @@ EDIT = "catalog.change_product"
 
 def _update_cover(ctx: Context, product: Product) -> None:
     cover = ProductImage.shown().filter(product=product).first()
-    product.image = cover.attachment.address if cover else ""
+    product.image = cover.address if cover else ""
     if product.changes():
         product.store(ctx)
         ctx.emit("product.edited", product)
@@ -26,7 +26,8 @@ def _update_cover(ctx: Context, product: Product) -> None:
 def append_images(ctx: Context, product: Product, pictures: Sequence[Upload]) -> list[ProductImage]:
     """To a locked product. It writes files, so call it after every other refusal."""
     shown = list(ProductImage.shown().filter(product=product))
-    contents = [*(image.attachment.sha256 for image in shown), *(picture.sha256 for picture in pictures)]
+    contents = [image.attachment.sha256 if image.attachment else image.address for image in shown]
+    contents += [picture.sha256 for picture in pictures]
     if len(contents) > MAX_IMAGES:
         raise BusinessError("TOO_MANY_IMAGES", _("A product has at most %(limit)s pictures.") % {"limit": MAX_IMAGES})
     if any(contents.count(picture.sha256) > 1 for picture in pictures):

@@ -142,6 +142,9 @@ def void_material(ctx: Context, material: Material, *, reason: str) -> None:
     danger=True,
 )
 def waive_licence(ctx: Context, product: Product, *, reason: str) -> None:
+    if product.category_needs_licence:
+        message = _("Goods in “%(category)s” need a licence. If this is not one of them, change its category first.")
+        raise BusinessError("LICENCE_REQUIRED", message % {"category": product.category})
     licences.lock_goods(ctx, product.pk)
     required = ctx.lock(product.materials.filter(is_required=True))
     for licence in required:

@@ -8,11 +8,12 @@ from django.utils import translation
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import Merchant
+from apps.attachments import rich_text
 from apps.attachments.uploads import Upload
-from apps.catalog import pack_dates
+from apps.catalog import licences, pack_dates
 from apps.catalog.commands.examining import examine
 from apps.catalog.commands.images import append_images
-from apps.catalog.models import FreightTemplate, Product, Sku, StockFlow
+from apps.catalog.models import Category, FreightTemplate, Product, Sku, StockFlow
 from apps.catalog.product_form import MAX_VARIANTS, NewProductForm
 from apps.catalog.stock import adjust
 from apps.core import errors
@@ -37,7 +38,9 @@ def create_product(
     pictures: Sequence[Upload] = (),
     freight_template: FreightTemplate | None = None,
     freight: Mapping[str, Any] | None = None,
+    category: Category | None = None,
     description: str = "",
+    details: str = "",
     is_listed: bool = True,
     shelf_life_days: int | None = None,
     buyer_days: int | None = None,
@@ -46,6 +49,7 @@ def create_product(
     if not 0 < len(variants) <= MAX_VARIANTS:
         raise errors.invalid(_("Fill in from 1 to %(limit)s variants.") % {"limit": MAX_VARIANTS})
     product = Product(merchant=merchant, name=name, unit_code=unit_code, description=description, is_listed=is_listed)
+    product.category_id, product.details = category.pk if category else None, rich_text.sanitised(details)
     product.shelf_life_days = shelf_life_days
     if buyer_days is not None:
         product.buyer_days = buyer_days
@@ -53,6 +57,8 @@ def create_product(
     _add(ctx, product)
     if not scoped(ctx.user, Product.objects.filter(pk=product.pk)).exists():
         raise errors.not_found()
+    if category:
+        licences.restate(ctx, product.pk)
     names: set[str] = set()
     for variant in variants:
         sku = Sku(product=product, **{column: value for column, value in variant.items() if column not in OF_THE_STOCK})

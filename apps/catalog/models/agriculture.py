@@ -11,8 +11,9 @@ from apps.attachments.models import Attachment
 from apps.catalog.models.products import Product
 from apps.core.records import Rank, Transition, Versioned
 from apps.core.types.fields import RefField, StatusField
+from apps.places.address_text import whole_address
 from apps.places.models import Farm
-from apps.places.regions import full_name, region_code
+from apps.places.regions import region_code
 
 
 class Reviewed(Versioned):
@@ -79,7 +80,7 @@ class AgricultureProfile(Reviewed):
 
     @property
     def origin(self) -> str:
-        return f"{full_name(self.origin_code)} {self.origin_detail}".strip()
+        return whole_address(self.origin_code, self.origin_detail)
 
     @property
     def producer(self) -> str:

@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.accounts.models import Merchant
 from apps.attachments.addresses import image_address
 from apps.attachments.models import Attachment
+from apps.catalog.models.categories import Category, priority_field
 from apps.catalog.models.freight import FreightTemplate, measure_field
 from apps.catalog.sale_guards import SALE_GUARDS
 from apps.core import clock
@@ -36,7 +37,15 @@ class Product(Versioned):
     merchant = models.ForeignKey(Merchant, models.PROTECT, related_name="products", verbose_name=_("merchant"))
     name = models.CharField(_("name"), max_length=120)
     unit_code = models.CharField(_("unit"), max_length=16, help_text=_("What one piece is called, such as box or bag."))
-    description = models.TextField(_("description"), max_length=5000, blank=True)
+    category = models.ForeignKey(
+        Category, models.PROTECT, null=True, blank=True, related_name="products", verbose_name=_("product category")
+    )
+    description = models.TextField(
+        _("short description"), max_length=5000, blank=True, help_text=_("A sentence or two, shown under the name.")
+    )
+    details = models.TextField(_("description with pictures"), blank=True)
+    priority = priority_field()
+    is_featured = models.BooleanField(_("featured on the home page"), default=False)
     image = image_address(_("cover"), editable=False)
     freight_template = models.ForeignKey(
         FreightTemplate,
@@ -77,9 +86,15 @@ class Product(Versioned):
         verbose_name = _("product")
         verbose_name_plural = _("products")
         default_permissions = ("view", "add", "change")
+        indexes = [models.Index(fields=["priority", "id"], name="idx_product_display")]
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def category_needs_licence(self) -> bool:
+        """The goods of a generated product come under the licence of the product that supplied them."""
+        return not self.is_generated and self.category is not None and self.category.needs_licence
 
     def is_unlicensed(self, now: datetime) -> bool:
         return self.licensed_until is not None and self.licensed_until <= now
@@ -91,6 +106,7 @@ class Product(Versioned):
     def clean(self) -> None:
         if self.freight_template and self.freight_template.merchant_id != self.merchant_id:
             raise ValidationError({"freight_template": _("Choose a template of the product's own merchant.")})
+        self.priority = self.priority or 0
         if self.buyer_days is None:
             self.buyer_days = self._meta.get_field("buyer_days").default
         if self.shelf_life_days and self.buyer_days >= self.shelf_life_days:
@@ -102,7 +118,9 @@ class Product(Versioned):
 
 class ProductImage(Versioned):
     product = models.ForeignKey(Product, models.PROTECT, related_name="images", verbose_name=_("product"))
-    attachment = models.ForeignKey(Attachment, models.PROTECT, related_name="+", verbose_name=_("file"))
+    attachment = models.ForeignKey(Attachment, models.PROTECT, null=True, related_name="+", verbose_name=_("file"))
+    # In place of a file, for one that an import left on its old host.
+    imported_address = image_address(_("imported address"), editable=False)
     position = models.IntegerField(_("picture order"))
     removed_at = models.DateTimeField(_("removed at"), null=True)
 
@@ -115,15 +133,19 @@ class ProductImage(Versioned):
         default_permissions = ("view",)
 
     def __str__(self) -> str:
-        return str(self.attachment)
+        return str(self.attachment or self.imported_address)
 
     @classmethod
     def shown(cls) -> models.QuerySet["ProductImage"]:
         return cls.objects.filter(removed_at__isnull=True).select_related("attachment").order_by("position")
 
     @property
+    def address(self) -> str:
+        return self.attachment.address if self.attachment else self.imported_address
+
+    @property
     def is_cover(self) -> bool:
-        return self.attachment.address == self.product.image
+        return self.address == self.product.image
 
 
 class Sku(Versioned):

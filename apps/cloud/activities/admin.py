@@ -4,6 +4,7 @@ import segno
 from django.conf import settings
 from django.contrib import admin
 from django.http import HttpRequest
+from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
@@ -38,7 +39,7 @@ class ActivityAdmin(RecordAdmin):
     def record_context(self, request: HttpRequest, row: Activity) -> dict[str, Any]:
         if row.publish_at is None:
             return {}
-        link = request.build_absolute_uri(f"{settings.PUBLIC_URL}/shop/") + f"#/sale/{row.pk}"
+        link = request.build_absolute_uri(settings.PUBLIC_URL + reverse("shared", args=["sale", row.pk]))
         return {"share_link": link, "share_code": segno.make_qr(link).png_data_uri(scale=12)}
 
 

@@ -1,16 +1,20 @@
+from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
+import django_filters
 from django.db.models import Prefetch, QuerySet
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from apps.accounts.verification import phones_are_verified
+from apps.catalog.api import RichText
 from apps.cloud.activities.dispositions import open_points
 from apps.cloud.activities.models import Activity, ActivitySku
 from apps.cloud.activities.queries import visible_activities
 from apps.core import clock
-from apps.core.api.serializers import RowSerializer, Units
+from apps.core.api.filters import WordsFilter
+from apps.core.api.serializers import Money, RowSerializer, Units
 from apps.core.api.views import PublicViewSet, routes
 from apps.orders.api import GoodsSerializer
 from apps.places.pickup_points.serializers import PickupPointSerializer
@@ -20,6 +24,11 @@ class OfferSerializer(RowSerializer):
     title = serializers.CharField(source="activity_product.display_title")
     cover_image = serializers.CharField(source="activity_product.cover_image")
     goods = GoodsSerializer(source="source_snapshot")
+    product_id = serializers.IntegerField(source="source_product_id")
+    description = serializers.CharField(source="source_product.description")
+    usual_price = serializers.SerializerMethodField(
+        help_text="Its shop price when the sale was published, or today's if that is lower. Null unless it is higher."
+    )
     keeps_until = serializers.CharField(source="batch.lot.keeps_until", help_text="Empty without a date.")
     available_qty = Units(
         source="qty_for_sale",
@@ -39,6 +48,9 @@ class OfferSerializer(RowSerializer):
             "title",
             "cover_image",
             "goods",
+            "product_id",
+            "description",
+            "usual_price",
             "keeps_until",
             "activity_unit_price",
             "activity_qty",
@@ -56,6 +68,11 @@ class OfferSerializer(RowSerializer):
             "pickup_days",
             "pickup_points",
         )
+
+    @extend_schema_field(Money(allow_null=True))
+    def get_usual_price(self, offer: ActivitySku) -> str | None:
+        usual = min(Decimal(offer.source_snapshot["price"]), offer.source_value.price)
+        return f"{usual:.2f}" if usual > offer.activity_unit_price else None
 
     @extend_schema_field(PickupPointSerializer(many=True))
     def get_pickup_points(self, offer: ActivitySku) -> Any:
@@ -93,16 +110,47 @@ class ActivitySerializer(RowSerializer):
         return phones_are_verified()
 
 
+class OfferDetailSerializer(OfferSerializer):
+    details = RichText(source="source_product.details")
+    merchant_id = serializers.IntegerField(source="batch.merchant_id", help_text="Who supplied the goods.")
+    merchant_name = serializers.CharField(source="batch.merchant.name")
+
+    class Meta(OfferSerializer.Meta):
+        fields = (*OfferSerializer.Meta.fields, "details", "merchant_id", "merchant_name")  # type: ignore[assignment]
+
+
+class ActivityDetailSerializer(ActivitySerializer):
+    skus = OfferDetailSerializer(many=True)
+
+
+class ActivityFilter(django_filters.FilterSet):
+    q = WordsFilter(
+        "name",
+        "products__display_title",
+        "products__product__name",
+        "products__product__category__name",
+        help_text="Every word must be in its name, or in the name or category of its goods.",
+    )
+    open = django_filters.BooleanFilter(method="not_ended", help_text="It is running, or has yet to begin.")
+
+    def not_ended(self, sales: QuerySet, name: str, wanted: bool) -> QuerySet:
+        return (sales.filter if wanted else sales.exclude)(end_at__gt=clock.now())
+
+
 class ActivityViewSet(PublicViewSet):
     """Flash sales, latest first. Rates are basis points: 8000 is 80%."""
 
     queryset = Activity.objects.none()  # For the schema, which is built without a database.
-    serializer_class = ActivitySerializer
+    filterset_class = ActivityFilter
+
+    def get_serializer_class(self) -> type[ActivitySerializer]:
+        return ActivitySerializer if self.action == "list" else ActivityDetailSerializer
 
     def get_queryset(self) -> QuerySet[Any]:
         offers = ActivitySku.objects.select_related(
-            "activity_product", "batch__merchant", "batch__lot", "source_product"
+            "activity_product", "batch__merchant", "batch__lot", "source_product", "source_value"
         )
+        offers = offers.defer("source_product__details") if self.action == "list" else offers
         return (
             visible_activities(clock.now())
             .prefetch_related(Prefetch("skus", offers.order_by("pk")), "skus__activity_product__pickup_points")

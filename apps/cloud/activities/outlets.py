@@ -68,4 +68,4 @@ def provide(offer: ActivitySku, outlets: Outlets) -> tuple[Sku, Sku]:
 
 
 def _create(offer: ActivitySku, stock_source: str, price: Decimal, suffix: str) -> Sku:
-    return create_platform_sku(offer.source_snapshot, offer.source_product.description, price, suffix, stock_source)
+    return create_platform_sku(offer.source_snapshot, offer.source_product, price, suffix, stock_source)

@@ -32,7 +32,7 @@ AWAITED = Q(ledger_rows__direction="credit", ledger_rows__ledger_status__in=("po
 
 
 class ConfirmationForm(CommandForm):
-    activity_sku_id = id_field(_("Activity SKU"))
+    activity_sku_id = id_field(_("Goods"))
     quantity = units_field(_("Quantity"))
 
 
@@ -65,6 +65,10 @@ class PurchaseSerializer(RowSerializer):
     goods_status = GoodsStatusField(source="order")
     holding_id = serializers.SerializerMethodField()
     refundable_qty = serializers.SerializerMethodField(help_text="How many units a new refund request may ask for.")
+    order_no = serializers.CharField(source="order.order_no")
+    net_qty = Units(help_text="The units that were not refunded. A choice is about these.")
+    worst_case_payout = serializers.SerializerMethodField(help_text="As in `confirmation`, but for `net_qty`.")
+    freight_due = serializers.SerializerMethodField(help_text="Of its unpaid freight order. `freight_amount` is paid.")
     after_sale_ids = serializers.SerializerMethodField(help_text="Its refund requests, oldest first.")
 
     class Meta:
@@ -76,9 +80,12 @@ class PurchaseSerializer(RowSerializer):
             "goods",
             "activity_sku_id",
             "purchase_qty",
+            "net_qty",
+            "worst_case_payout",
             "purchase_unit_price",
             "principal_amount",
             "order_id",
+            "order_no",
             "group_order",
             "disposition",
             "choice_status",
@@ -93,6 +100,7 @@ class PurchaseSerializer(RowSerializer):
             "current_freight_order_id",
             "freight_status",
             "freight_amount",
+            "freight_due",
             "fulfillment_id",
             "primary_refund_status",
             "primary_refund_qty",
@@ -112,6 +120,17 @@ class PurchaseSerializer(RowSerializer):
     def get_pickup_points(self, purchase: Purchase) -> Any:
         is_open = Purchase.Disposition.PICKUP in self.get_choices(purchase)
         return PickupPointSerializer(open_points(purchase.activity_product), many=True).data if is_open else []
+
+    @extend_schema_field(Money())
+    def get_worst_case_payout(self, purchase: Purchase) -> str:
+        return f"{purchase.batch.terms.worst_case_payout(purchase.net_qty):.2f}"
+
+    @extend_schema_field(Money(allow_null=True))
+    def get_freight_due(self, purchase: Purchase) -> str | None:
+        if purchase.freight_status != Purchase.Freight.UNPAID:
+            return None
+        current = (one for one in purchase.freight_orders.all() if one.pk == purchase.current_freight_order_id)
+        return next((f"{one.freight_amount:.2f}" for one in current), None)
 
     def get_fulfillment_id(self, purchase: Purchase) -> int | None:
         return (purchase.pickup if purchase.pickup_id else purchase).shipping_fulfillment_id
@@ -224,7 +243,7 @@ class PurchaseViewSet(BuyerViewSet):
 
     queryset = (
         Purchase.objects.select_related("group_order", "order", "batch", "holding", "pickup")
-        .prefetch_related("order__after_sales", "activity_product__pickup_points")
+        .prefetch_related("order__after_sales", "freight_orders", "activity_product__pickup_points")
         .order_by("-pk")
     )
     serializer_class = PurchaseSerializer

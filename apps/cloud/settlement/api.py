@@ -1,13 +1,18 @@
 import django_filters
 from rest_framework import serializers
 
+from apps.cloud.settlement.bill_subjects import of_payouts
 from apps.cloud.settlement.models import LedgerRow
 from apps.core.api.filters import IdFilter
-from apps.core.api.serializers import Money, RowSerializer
+from apps.core.api.serializers import Money
 from apps.core.api.views import BuyerViewSet, routes
+from apps.wallets.api import WithSubject
+from apps.wallets.subjects import Subject
 
 
-class LedgerRowSerializer(RowSerializer):
+class LedgerRowSerializer(WithSubject):
+    number_column = "ledger_no"
+
     holding_id = serializers.IntegerField(allow_null=True, help_text="Null for an overdue pickup's buyback.")
     corrects_id = serializers.IntegerField(allow_null=True, help_text="The payout that an adjustment corrects.")
     signed_amount = Money(help_text="Negative if it takes money back.")
@@ -30,12 +35,16 @@ class LedgerRowSerializer(RowSerializer):
             "corrects_id",
             "counts_as",
             "grounds",
+            "subject",
             "cumulative_effective_qty",
             "cumulative_due_amount",
             "historical_ledger_amount",
             "created_at",
             "settled_at",
         )
+
+    def find_subjects(self, user_id: int, numbers: list[str]) -> dict[str, Subject]:
+        return dict(of_payouts(user_id, numbers))
 
 
 class LedgerFilter(django_filters.FilterSet):

@@ -16,16 +16,18 @@ def platform_skus(unit_code: str, stock_source: str = Sku.StockSource.NORMAL) ->
 
 
 def create_platform_sku(
-    source: dict[str, Any], description: str, price: Decimal, suffix: str, stock_source: str = Sku.StockSource.NORMAL
+    source: dict[str, Any], original: Product, price: Decimal, suffix: str, stock_source: str = Sku.StockSource.NORMAL
 ) -> Sku:
-    """`source` is a SKU's snapshot."""
+    """`source` is the snapshot of a SKU of `original`."""
     product = Product.objects.create(
         merchant=Merchant.platform(),
         name=source["product_name"][: 120 - len(suffix)] + suffix,
         unit_code=source["unit_code"],
         image=source["image"],
         is_listed=stock_source == Sku.StockSource.CLOUD_ONLY,  # Staff price the platform's goods before they sell.
-        description=description,
+        category_id=original.category_id,
+        description=original.description,
+        details=original.details,
         is_generated=True,
     )
     return Sku.objects.create(product=product, name=source["sku_name"], price=price, stock_source=stock_source)

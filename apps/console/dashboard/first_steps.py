@@ -16,6 +16,7 @@ from apps.orders.models import Order
 from apps.overseas.inventory.models import InboundPlan
 from apps.payments.drivers import CLASSES, credentials
 from apps.places.models import Farm, Warehouse
+from apps.storefront.models import Agreement, ShopSettings
 
 
 def first_steps(request: HttpRequest) -> list[tuple[str, str, bool]]:
@@ -25,6 +26,8 @@ def first_steps(request: HttpRequest) -> list[tuple[str, str, bool]]:
     colleagues = User.objects.filter(kind=User.Kind.PLATFORM).exclude(pk=request.user.pk or 0)
     records: list[tuple[str, Any, Any]] = [
         (_("Add a colleague: money is reviewed by a second person"), User, colleagues),
+        (_("Give the shop its name, logo and contact"), ShopSettings, ShopSettings.objects.exclude(name="")),
+        (_("Publish the terms and the privacy policy"), Agreement, Agreement.objects.filter(kind="privacy")),
         (_("Set up shipping: what buyers pay for delivery"), FreightTemplate, FreightTemplate.objects),
         (_("Add a product, with its variants and stock"), Product, Product.objects),
     ]

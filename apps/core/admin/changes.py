@@ -10,6 +10,7 @@ from django_stubs_ext import StrOrPromise
 from apps.core.display import EMPTY, show_value
 from apps.core.history.models import AuditLog
 from apps.core.records import hidden_fields
+from apps.core.records.personal import of_closed_accounts, personal_fields
 from apps.core.registry import Registry
 from apps.core.types.fields import RefField
 
@@ -45,9 +46,11 @@ def changes(
     whole_phones: bool,
     pointer: Callable[[Any, Any], Any] = lambda column, pk: f"#{pk}",
 ) -> list[Change]:
-    """Those of `names`. `pointer` words the id of another record."""
+    """Those of `names`. `pointer` words the id of another record. A closed account's details are left out."""
     columns, told = columns_of(model), []
-    for name in names:
+    personal = {*personal_fields(model), *getattr(model, "renamed_on_closing", ())} & {*names}
+    erased = personal if personal and of_closed_accounts(model).filter(pk=audit.target_id).exists() else set()
+    for name in (name for name in names if name not in erased):
         pair = audit.before_snapshot.get(name), audit.after_snapshot.get(name)
         if column := columns.get(name):
             label = column.verbose_name

@@ -3,6 +3,7 @@ from typing import Any
 import django_filters
 from django import forms
 from django.db import models
+from django.db.models import Q
 from django.utils.translation import gettext as _
 from django_filters.fields import BaseCSVField
 from django_filters.rest_framework import DjangoFilterBackend, FilterSet
@@ -22,6 +23,20 @@ class IdFilter(django_filters.Filter):
 
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, min_value=1, max_value=MAX_ID, **options)
+
+
+class WordsFilter(django_filters.CharFilter):
+    """Every word must be in one of the columns, which may lie across relations."""
+
+    def __init__(self, *columns: str, **options: Any) -> None:
+        super().__init__(max_length=50, **options)
+        self.columns = columns
+
+    def filter(self, rows: models.QuerySet, text: str) -> models.QuerySet:
+        for word in dict.fromkeys((text or "").split()):
+            anywhere = Q(*((f"{column}__icontains", word) for column in self.columns), _connector=Q.OR)
+            rows = rows.filter(pk__in=rows.model._base_manager.filter(anywhere).values("pk"))
+        return rows
 
 
 class _ValuesField(BaseCSVField):

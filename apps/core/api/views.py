@@ -72,6 +72,13 @@ def _read(field: Any, name: str, value: Any) -> Any:
         raise ValidationError({name: error.detail}) from None
 
 
+class FormError(ValidationError):
+    def __init__(self, form: forms.Form, spell: Spelling) -> None:
+        named = {name if name == NON_FIELD_ERRORS else spell(name): found for name, found in form.errors.items()}
+        super().__init__({name: list(map(str, found)) for name, found in named.items()})
+        self.form = form
+
+
 def read_form(
     request: Request, form_class: type[CommandForm], target: Any = None, spell: Spelling = str
 ) -> dict[str, Any]:
@@ -91,12 +98,7 @@ def read_form(
             text[name] = str(_read(YES_OR_NO, spell(name), text[name]))  # A checkbox would take "0" for a tick.
     form = form_class(text, actor=request.user, target=target)
     if not form.is_valid():
-        raise ValidationError(
-            {
-                name if name == NON_FIELD_ERRORS else spell(name): list(map(str, problems))
-                for name, problems in form.errors.items()
-            }
-        )
+        raise FormError(form, spell)
     return form.inputs()
 
 

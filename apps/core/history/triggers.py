@@ -22,18 +22,22 @@ class Trigger:
     event: str
     # Those that an update may not change. Without any, it refuses every row.
     columns: tuple[str, ...] = ()
+    # Snapshots among them that may be emptied, when their buyer closes the account.
+    erasable: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
         """It changes with the definition, so that an outdated trigger counts as a missing one."""
-        digest = hashlib.sha256(f"{self.table} {self.columns}".encode()).hexdigest()[:8]
+        digest = hashlib.sha256(f"{self.table} {self.columns}{self.erasable or ''}".encode()).hexdigest()[:8]
         return f"{PREFIX}{self.table[:40]}_{self.event.lower()}_{digest}"
 
     def condition(self) -> str:
         # As bytes: MySQL's collations would let a change of case through.
         mysql = "NOT CAST(OLD.`{0}` AS BINARY) <=> CAST(NEW.`{0}` AS BINARY)"
         changed = mysql if connection.vendor == "mysql" else "OLD.`{0}` IS NOT NEW.`{0}`"
-        return " OR ".join(f"({changed.format(column)})" for column in self.columns) or "1"
+        kept = " AND CAST(NEW.`{0}` AS CHAR) <> '{{}}'"
+        tests = ((changed + kept * (column in self.erasable)).format(column) for column in self.columns)
+        return " OR ".join(f"({test})" for test in tests) or "1"
 
     def statement(self) -> str:
         head = f"CREATE TRIGGER `{self.name}` BEFORE {self.event} ON `{self.table}` FOR EACH ROW"
@@ -48,7 +52,8 @@ def wanted() -> dict[Trigger, type[Record]]:
         if issubclass(model, Record) and not model._meta.proxy and (issubclass(model, Journal) or model.frozen_fields):
             frozen = () if issubclass(model, Journal) else ("id", *model.frozen_fields)
             columns = tuple(str(field.column) for field in model._meta.concrete_fields if field.attname in frozen)
-            triggers[Trigger(model._meta.db_table, "UPDATE", columns)] = model
+            erasable = tuple(name for name in model.personal_fields if name in frozen)
+            triggers[Trigger(model._meta.db_table, "UPDATE", columns, erasable)] = model
             if not getattr(model, "is_pruned", False):
                 triggers[Trigger(model._meta.db_table, "DELETE")] = model
     return triggers

@@ -59,6 +59,8 @@ class Record(models.Model):
     frozen_fields: ClassVar[tuple[str, ...]] = ()
     # Moments by which a buyer must act, and their copies. Maintenance moves them.
     buyer_deadlines: ClassVar[tuple[str, ...]] = ()
+    # Columns that say who the buyer is. Closing the account empties them, even if they are frozen.
+    personal_fields: ClassVar[tuple[str, ...]] = ()
     # Columns that stay out of the admin and the audit log.
     secret_fields: ClassVar[tuple[str, ...]] = ()
     # Columns of the specs that decide nothing. They stay out as well, so that no screen suggests an effect.

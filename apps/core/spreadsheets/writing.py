@@ -33,7 +33,20 @@ def _sheet_title(title: object) -> str | None:
 
 def xlsx_bytes(header: Sequence[Any], rows: Rows, empty_format: str = "General", title: object = "") -> bytes:
     """For people. Numbers and dates keep their type; everything else stays text, `007` and `=1+1` included."""
+    return workbook_bytes([(title, header, rows)], empty_format)
+
+
+def workbook_bytes(sheets: Iterable[tuple[object, Sequence[Any], Rows]], empty_format: str = "General") -> bytes:
+    """Each sheet is its title, header and rows."""
     book = Workbook(write_only=True)
+    for title, header, rows in sheets:
+        _add_sheet(book, title, header, rows, empty_format)
+    output = io.BytesIO()
+    book.save(output)
+    return output.getvalue()
+
+
+def _add_sheet(book: Workbook, title: object, header: Sequence[Any], rows: Rows, empty_format: str) -> None:
     sheet = book.create_sheet(_sheet_title(title))
     sheet.freeze_panes = "A2"
     for position in range(len(header)):
@@ -49,9 +62,6 @@ def xlsx_bytes(header: Sequence[Any], rows: Rows, empty_format: str = "General",
 
     for row in chain([header], rows):
         sheet.append([cell(_value(value)) for value in row])
-    output = io.BytesIO()
-    book.save(output)
-    return output.getvalue()
 
 
 def csv_bytes(header: Sequence[Any], rows: Rows) -> bytes:

@@ -1,5 +1,6 @@
 from rest_framework import serializers
 
+from apps.core.api.filters import Filters, WordsFilter
 from apps.core.api.serializers import RowSerializer, Units
 from apps.core.api.views import PublicViewSet, routes
 from apps.farm.adoption import commands
@@ -52,12 +53,28 @@ class AdoptionOrderSerializer(RightSerializer):
         fields = (*RightSerializer.Meta.fields, "breed_name", "animal", "breeding_batch")
 
 
+class AdoptionPlanFilter(Filters):
+    q = WordsFilter(
+        "name",
+        "introduction",
+        "farm__name",
+        "breed__name",
+        "breed__output_name",
+        "breed__category__name",
+        help_text="Every word must be in its name, introduction, farm or breed.",
+    )
+
+    class Meta:
+        model = AdoptionPlan
+        fields = ("farm", "allocation_mode")
+
+
 class AdoptionPlanViewSet(PublicViewSet):
     """Adoption plans that are on sale."""
 
     queryset = plans_on_sale(AdoptionPlan).select_related("breed__category")
     serializer_class = AdoptionPlanSerializer
-    filterset_fields = ("farm", "allocation_mode")
+    filterset_class = AdoptionPlanFilter
 
 
 Base = rights_viewset(

@@ -1,5 +1,6 @@
 from rest_framework import serializers
 
+from apps.core.api.filters import Filters, WordsFilter
 from apps.core.api.serializers import RowSerializer
 from apps.core.api.views import PublicViewSet, routes
 from apps.core.types.quantities import AreaUnit
@@ -63,12 +64,26 @@ class LandOrderSerializer(RightSerializer):
         fields = (*RightSerializer.Meta.fields, "crop_id", "plot")
 
 
+class LandPlanFilter(Filters):
+    q = WordsFilter(
+        "name",
+        "introduction",
+        "farm__name",
+        "crops__name",
+        help_text="Every word must be in its name, introduction, farm or crops.",
+    )
+
+    class Meta:
+        model = LandPlan
+        fields = ("farm", "allocation_type")
+
+
 class LandPlanViewSet(PublicViewSet):
     """Land plans that are on sale."""
 
     queryset = plans_on_sale(LandPlan).prefetch_related("crops")
     serializer_class = LandPlanSerializer
-    filterset_fields = ("farm", "allocation_type")
+    filterset_class = LandPlanFilter
 
 
 Base = rights_viewset(

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.http import FileResponse, HttpRequest
+from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.urls import re_path
 from django.views.decorators.http import require_safe
@@ -12,6 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.attachments.ranges import ranged_response
+from apps.attachments.sizes import sized_response
 from apps.attachments.views import open_stored
 from apps.core.api.serializers import RowSerializer
 from apps.core.api.views import IsBuyer
@@ -40,6 +41,7 @@ class PublishedRecordSerializer(serializers.Serializer):
     materials = MaterialUsedSerializer(many=True)
     photos = serializers.ListField(child=serializers.CharField(), help_text="Paths on this site. They need no token.")
     videos = serializers.ListField(child=serializers.CharField(), help_text="Likewise. They answer a `Range` header.")
+    share_key = serializers.CharField(help_text="For `share/diary/{key}`.")
 
 
 class ServingBatchSerializer(RowSerializer):
@@ -79,7 +81,9 @@ class TimelineView(RightView):
     def get(self, request: Request, pk: str) -> Response:
         """The published field records of your plot or animal, newest first."""
         page = self.paginate_queryset(timeline.timeline_of(self.get_object())) or []
-        return self.get_paginated_response(PublishedRecordSerializer(timeline.present(page), many=True).data)
+        shown = zip(timeline.present(page), page, strict=True)
+        entries = [{**entry, "share_key": timeline.share_key(event)} for entry, event in shown]
+        return self.get_paginated_response(PublishedRecordSerializer(entries, many=True).data)
 
 
 class BatchesView(RightView):
@@ -97,16 +101,19 @@ class BatchesView(RightView):
 
 
 @require_safe
-def field_file(request: HttpRequest, number: str) -> FileResponse:
+def field_file(request: HttpRequest, number: str) -> HttpResponseBase:
     """A photo or video. Cached only briefly, so that withdrawing a record takes it down."""
     versions = timeline.published().order_by().values("published_version")
     file = get_object_or_404(timeline.public_files(versions), attachment_no=number)
+    cache = "private, max-age=300"
+    if file.is_photo and "w" in request.GET:
+        return sized_response(request, file.storage_path, cache=cache)
     return ranged_response(
         request,
         open_stored(file.storage_path),
         content_type=file.mime_type,
         filename=f"{number}.{file.file_ext}",
-        cache="private, max-age=300",
+        cache=cache,
     )
 
 

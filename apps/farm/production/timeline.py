@@ -6,9 +6,11 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 from django.urls import reverse
+from django.utils.crypto import constant_time_compare, salted_hmac
 
 from apps.attachments.evidence.binding import bound_to
 from apps.attachments.evidence.models import Evidence
+from apps.core.types.ids import is_id
 from apps.farm.production.models import ProductionBatch, ProductionEvent, ProductionEventVersion, RightLink
 
 
@@ -16,6 +18,17 @@ def published() -> QuerySet[ProductionEvent]:
     """Newest first."""
     events = ProductionEvent.objects.filter(publish_status=ProductionEvent.Publication.PUBLISHED)
     return events.select_related("published_version__event_type").order_by("-published_version__occurred_at", "-pk")
+
+
+def share_key(event: ProductionEvent) -> str:
+    """Numbers can be guessed, and a diary is read only by its owner and by those whom they tell."""
+    return f"{event.pk}_{salted_hmac('shared-diary', str(event.pk), algorithm='sha256').hexdigest()[:20]}"
+
+
+def shared(key: str) -> ProductionEvent | None:
+    pk = key.partition("_")[0]
+    event = published().filter(pk=pk).first() if is_id(pk) else None
+    return event if event and constant_time_compare(key, share_key(event)) else None
 
 
 def timeline_of(right: Any) -> QuerySet[ProductionEvent]:

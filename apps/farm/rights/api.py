@@ -1,8 +1,11 @@
 """What the buyer's API of the two kinds shares."""
 
+from collections.abc import Callable
+from decimal import Decimal
 from typing import Any
 
 from django.db.models import Prefetch, QuerySet
+from django.utils.translation import gettext_lazy as _
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.decorators import action
@@ -13,9 +16,10 @@ from apps.core import clock
 from apps.core.api.serializers import Money, RowSerializer, Units
 from apps.core.api.views import REFUSAL, BuyerViewSet, endpoint
 from apps.core.commands import Command
-from apps.core.types.quantities import Unit
+from apps.core.types.quantities import NOTHING, Unit, convert, convertible
 from apps.farm.rights import capacity, refunding
 from apps.farm.rights.models import Plan, Right, RightRefund
+from apps.fulfillment.models import Fulfillment
 from apps.orders.api.serializers import GroupSummarySerializer
 from apps.orders.models import AfterSale
 from apps.places.api import FarmSerializer
@@ -87,7 +91,7 @@ class RightRefundSerializer(RefundQuoteSerializer):
 
 class RefundQuery(serializers.Serializer):
     kind = serializers.ChoiceField(Kind.choices)
-    quantity = Quantity(required=False, help_text="For give_up. Without it, all that remains.")
+    quantity = Quantity(required=False, label=_("Quantity"), help_text="For give_up. Without it, all that remains.")
 
 
 class PastAllocationSerializer(serializers.Serializer):
@@ -97,6 +101,13 @@ class PastAllocationSerializer(serializers.Serializer):
     replacement_reason = serializers.CharField(help_text="Why it took the place of the one before.")
 
 
+def _in_deliveries(right: Right, part: Callable[[Fulfillment], Decimal]) -> str:
+    """Other goods that a remedy sends in place of the promised ones cannot be counted in their unit."""
+    rows = [row for row in right.order.fulfillments.all() if convertible(row.unit_code, right.promised_unit)]
+    total = sum((convert(part(row), row.unit_code, right.promised_unit) for row in rows), NOTHING)
+    return f"{min(total, right.on_the_way_qty):.3f}"
+
+
 class RightSerializer(RowSerializer):
     order_id = serializers.IntegerField()
     plan_id = serializers.IntegerField()
@@ -104,6 +115,10 @@ class RightSerializer(RowSerializer):
     farm = FarmSerializer()
     history = serializers.SerializerMethodField(help_text="All that it was allocated, oldest first.")
     refunds = RightRefundSerializer(many=True)
+    awaiting_buyer_qty = serializers.SerializerMethodField(
+        help_text="Of `on_the_way_qty`, what waits for the buyer's address or freight."
+    )
+    in_transit_qty = serializers.SerializerMethodField(help_text="Of `on_the_way_qty`, what is with a carrier.")
     actions = serializers.SerializerMethodField(help_text="Pay and cancel_unpaid are done on the group order.")
 
     class Meta:
@@ -121,6 +136,8 @@ class RightSerializer(RowSerializer):
             "promised_unit",
             "remaining_qty",
             "on_the_way_qty",
+            "awaiting_buyer_qty",
+            "in_transit_qty",
             "delivered_qty",
             "refunded_unfulfilled_qty",
             "refund_pending_qty",
@@ -145,6 +162,14 @@ class RightSerializer(RowSerializer):
         confirmed = [allocation for allocation in right.allocations.all() if allocation.confirmed_at]
         return PastAllocationSerializer(sorted(confirmed, key=lambda row: row.pk), many=True).data
 
+    @extend_schema_field(Quantity())
+    def get_awaiting_buyer_qty(self, right: Right) -> str:
+        return _in_deliveries(right, lambda row: row.waiting_qty if row.status in row.WITH_BUYER else NOTHING)
+
+    @extend_schema_field(Quantity())
+    def get_in_transit_qty(self, right: Right) -> str:
+        return _in_deliveries(right, lambda row: row.in_transit_qty)
+
     def get_actions(self, right: Right) -> list[str]:
         if right.status == Right.Status.UNPAID:
             return ["pay", "cancel_unpaid"]
@@ -167,7 +192,7 @@ def rights_viewset(
         queryset = (
             model._default_manager.select_related("order__group_order", "farm")
             .prefetch_related(Prefetch("allocations", allocations), Prefetch("current_allocation", allocations))
-            .prefetch_related("refunds__after_sale")
+            .prefetch_related("refunds__after_sale", "order__fulfillments")
             .order_by("-pk")
         )
         serializer_class = output

@@ -11,7 +11,8 @@ from apps.core.types.quantities import THOUSANDTH
 from apps.fulfillment.desk.layout import Source, own_columns, standard_columns
 from apps.fulfillment.desk.waiting import Parcel, parcels_of
 from apps.fulfillment.models import CourierSheet, Fulfillment
-from apps.places.regions import region_name
+from apps.places.address_text import without_region
+from apps.places.regions import full_name, region_name
 
 LEVELS = ("province", "city", "district")
 
@@ -29,9 +30,8 @@ def sender_of(sheet: CourierSheet, row: Fulfillment) -> Sender:
         return Sender(sheet.sender_name or party.name, phone, sheet.sender_address or party.address)
     # Buyers read the label, so it has the farm's public address. A warehouse has no phone of its own.
     farm = row.warehouse.farm
-    regions = [region_name(code) for level in LEVELS if (code := getattr(farm, f"{level}_code"))]
-    missing = [name for name in dict.fromkeys(regions) if name not in farm.public_address]
-    return Sender(row.warehouse.name, phone, "".join([*missing, farm.public_address]))
+    region = full_name(farm.district_code).replace(" ", "")
+    return Sender(row.warehouse.name, phone, region + without_region(farm.district_code, farm.public_address))
 
 
 def _cells(sheet: CourierSheet, parcel: Parcel, has_quantity: bool) -> dict[str, object]:

@@ -97,6 +97,7 @@ class FreightOrder(Versioned):
         "freight_amount",
     )
     lock_rank = Rank.GROUP_ORDER
+    personal_fields = ("address_snapshot",)
     frozen_fields = ("freight_amount", "quote_hash", "address_snapshot", "charge_basis_snapshot", "expired_at")
 
     class Meta:

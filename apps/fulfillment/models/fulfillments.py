@@ -1,8 +1,10 @@
 from decimal import Decimal
+from functools import cached_property
 from typing import Any
 
 from django.db import models
 from django.db.models import F, Q
+from django.db.models.functions import Coalesce
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
@@ -13,12 +15,13 @@ from apps.core.records import Transition, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import NumberField, RefField, SnapshotField, StatusField
 from apps.core.types.phone_numbers import PhoneField
-from apps.core.types.quantities import NOTHING, QuantityField
+from apps.core.types.quantities import NOTHING, QuantityField, convert, convertible, show_quantity
 from apps.orders.models import SHIP_THEMSELVES, BusinessType, Order, OrderLine
 from apps.places.models import Farm, Warehouse, WarehouseLocation
 
 # A constraint would share-lock the row pointed to after rows that come later in the lock order.
 NO_DB_CONSTRAINT: dict[str, Any] = {"on_delete": models.PROTECT, "db_constraint": False}
+PROMISED_UNIT = Coalesce("order__landorder__promised_unit", "order__adoptionorder__promised_unit")
 
 
 def plain(quantity: Decimal) -> str:
@@ -162,6 +165,7 @@ class Fulfillment(Counted):
         agriculture={"business_type__in": [kind for kind in BusinessType if kind not in SHIP_THEMSELVES]},
     )
     unused_fields = ("delivery_type",)
+    personal_fields = ("address_snapshot", "receiver_name", "receiver_phone", "receiver_address")
     frozen_fields = ("business_type", "business_id", "sequence_no", "user_id", "freight_payer")
     buyer_deadlines = ("address_due_at", "receive_due_at", "after_sale_ends_at")
 
@@ -221,6 +225,23 @@ class Fulfillment(Counted):
 
     def measure(self, quantity: Decimal) -> str:
         return f"{plain(quantity)} {self.unit_name}"
+
+    @cached_property
+    def promised_unit(self) -> str | None:
+        """A list annotates it with `PROMISED_UNIT`."""
+        if self.business_type not in (BusinessType.LAND, BusinessType.ADOPTION):
+            return None
+        return Fulfillment.objects.values_list(PROMISED_UNIT, flat=True).get(pk=self.pk)
+
+    @property
+    def buyers_unit(self) -> str | None:
+        """Where a harvest is weighed in another unit than its plan promised, the plan's."""
+        promised = self.promised_unit
+        return promised if promised and promised != self.unit_code and convertible(self.unit_code, promised) else None
+
+    def measure_for_buyer(self, quantity: Decimal) -> str:
+        unit = self.buyers_unit
+        return show_quantity(convert(quantity, self.unit_code, unit), unit) if unit else self.measure(quantity)
 
     def has_several_goods(self) -> bool:
         """Different goods, and different lots of them, are packed item by item."""

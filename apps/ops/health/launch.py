@@ -16,6 +16,7 @@ from apps.notifications.registry import urgent_codes
 from apps.payments import drivers
 from apps.payments.methods import contracted_methods
 from apps.payments.models import PROVIDER_OF, Method, Payment, Provider, Refund
+from apps.storefront.models import Agreement, ShopSettings
 
 
 class Item(NamedTuple):
@@ -74,9 +75,18 @@ def _urgent_messages() -> Iterator[Item]:
             yield Item(name, (), _("Each needs a template that the provider has approved."), lacking)
 
 
+def _shop_front() -> Item:
+    shop, published = ShopSettings.load(), set(Agreement.objects.values_list("kind", flat=True))
+    needed = [ShopSettings._meta.get_field(name) for name in ("name", "service_phone", "licence_image", "icp_no")]
+    missing = [str(column.verbose_name) for column in needed if not getattr(shop, column.name)]  # type: ignore[union-attr]
+    missing += [str(kind.label) for kind in Agreement.Kind if kind not in published]
+    return Item(_("Shop front"), missing, _("A shop must show who runs it, and on which terms."))
+
+
 def checklist() -> Iterator[Item]:
     missing = _unset("PRODUCTION", "PUBLIC_URL")
     yield Item(_("Public HTTPS address"), missing, _("A server in mainland China needs an ICP filing for its domain."))
+    yield _shop_front()
     note = _register(_("Register %(host)s as its web authorisation domain, and allow this server's IP address."))
     yield Item(_("Sign-in inside WeChat"), _unset("WECHAT_SERVICE_APP_ID", "WECHAT_SERVICE_APP_SECRET"), note)
     usage = {"count": codes.sent_today(clock.now()), "limit": settings.SMS_CODES_A_DAY}

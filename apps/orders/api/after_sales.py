@@ -1,7 +1,7 @@
 from typing import Any
 
 import django_filters
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy as _
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers, viewsets
@@ -30,9 +30,14 @@ from apps.orders.pricing import MAX_LINES
 
 
 class UnitsToRefundSerializer(serializers.Serializer):
-    line_id = Id()
-    quantity = Units(min_value=1, required=False)
-    amount = Money(min_value=FEN, required=False, help_text="In place of `quantity`, for goods that the buyer keeps.")
+    line_id = Id(label=_("Goods"))
+    quantity = Units(min_value=1, required=False, label=_("Quantity"))
+    amount = Money(
+        min_value=FEN,
+        required=False,
+        label=_("Amount"),
+        help_text="In place of `quantity`, for goods that the buyer keeps.",
+    )
 
     def validate(self, entry: dict[str, Any]) -> dict[str, Any]:
         if ("quantity" in entry) == ("amount" in entry):
@@ -41,8 +46,9 @@ class UnitsToRefundSerializer(serializers.Serializer):
 
 
 class RefundAskedSerializer(serializers.Serializer):
-    kind = serializers.ChoiceField(AfterSale.Kind.choices)
+    kind = serializers.ChoiceField(AfterSale.Kind.choices, label=_("Type"))
     lines = ListInput(
+        label=_("Goods"),
         child=UnitsToRefundSerializer(),
         required=False,
         min_length=1,
@@ -53,12 +59,16 @@ class RefundAskedSerializer(serializers.Serializer):
 
 
 class AfterSaleRequestSerializer(RefundAskedSerializer):
-    reason = serializers.CharField(max_length=REMARK_LENGTH)
+    reason = serializers.CharField(max_length=REMARK_LENGTH, label=_("Reason"))
 
 
 class BuyerAfterSaleRequestSerializer(AfterSaleRequestSerializer):
     photos = ListInput(
-        child=Id(), required=False, max_length=MAX_PER_RECORD, help_text="Ids from the order's `refund-photos`."
+        child=Id(),
+        required=False,
+        max_length=MAX_PER_RECORD,
+        label=_("Photos"),
+        help_text="Ids from the order's `refund-photos`.",
     )
 
 
@@ -98,7 +108,7 @@ def refund_options(order: Order) -> dict[str, Any]:
 
 
 class PhotoUploadSerializer(serializers.Serializer):
-    file = serializers.FileField(help_text="JPEG, PNG or WebP, up to 10 MB.")
+    file = serializers.FileField(label=_("Picture"), help_text="JPEG, PNG or WebP, up to 10 MB.")
 
     def validate_file(self, file: Any) -> Upload:
         return read_upload(file)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.utils.translation import gettext_lazy as _
 from rest_framework import serializers
 
 from apps.accounts.models import User
@@ -19,24 +20,36 @@ AMOUNTS = ("goods_amount", "subsidy_amount", "freight_amount", "pay_amount")
 
 
 class WantedSerializer(serializers.Serializer):
-    sku_id = Id()
-    quantity = Units(min_value=1)
+    sku_id = Id(label=_("Goods"))
+    quantity = Units(min_value=1, label=_("Quantity"))
 
 
 class DestinationSerializer(serializers.Serializer):
-    name = serializers.CharField(max_length=50)
-    phone = Phone()
-    province_code = serializers.CharField(max_length=6)
-    city_code = serializers.CharField(max_length=6)
-    district_code = serializers.CharField(max_length=6)
-    detail = serializers.CharField(max_length=200, help_text="The street and number.")
+    name = serializers.CharField(max_length=50, label=_("receiver"))
+    phone = Phone(label=_("receiver's phone"))
+    province_code = serializers.CharField(max_length=6, label=_("Region"))
+    city_code = serializers.CharField(max_length=6, label=_("Region"))
+    district_code = serializers.CharField(max_length=6, label=_("Region"))
+    detail = serializers.CharField(max_length=200, label=_("street and number"))
+
+
+def ordered_lines(line: serializers.Serializer) -> ListInput:
+    limits = {"min_length": _("Choose at least one."), "max_length": _("One order takes up to {max_length} kinds.")}
+    return ListInput(child=line, min_length=1, max_length=pricing.MAX_LINES, label=_("Goods"), error_messages=limits)
 
 
 class QuoteRequestSerializer(serializers.Serializer):
-    lines = ListInput(child=WantedSerializer(), min_length=1, max_length=pricing.MAX_LINES)
-    address_id = Id(required=False, allow_null=True, help_text="A saved address. Give this or `address`.")
-    address = DestinationSerializer(required=False, allow_null=True, help_text="An address for this order alone.")
-    coupon_id = Id(required=False, allow_null=True, help_text="One of the buyer's own coupons.")
+    lines = ordered_lines(WantedSerializer())
+    address_id = Id(
+        required=False,
+        allow_null=True,
+        label=_("Delivery address"),
+        help_text="A saved address. Give this or `address`.",
+    )
+    address = DestinationSerializer(
+        required=False, allow_null=True, label=_("Delivery address"), help_text="An address for this order alone."
+    )
+    coupon_id = Id(required=False, allow_null=True, label=_("Coupons"), help_text="One of the buyer's own coupons.")
 
 
 class OrderedSerializer(WantedSerializer):
@@ -49,8 +62,10 @@ class OrderedSerializer(WantedSerializer):
 
 
 class CheckoutSerializer(QuoteRequestSerializer):
-    lines = ListInput(child=OrderedSerializer(), min_length=1, max_length=pricing.MAX_LINES)
-    note = serializers.CharField(required=False, allow_blank=True, max_length=200, help_text="For the sellers.")
+    lines = ordered_lines(OrderedSerializer())
+    note = serializers.CharField(
+        required=False, allow_blank=True, max_length=200, label=_("Your note"), help_text="For the sellers."
+    )
     from_cart = serializers.BooleanField(required=False, help_text="Also take these SKUs out of the cart.")
     pay_now = serializers.BooleanField(required=False, help_text="Pay from the balance at once, or place no order.")
     expected_amount = Money(
@@ -90,6 +105,9 @@ class QuoteSerializer(AmountsSerializer):
     business_type = serializers.ChoiceField(BusinessType.choices)
     orders = QuotedOrderSerializer(many=True)
     usable_coupons = CouponSerializer(many=True, help_text="Up to 20 that this checkout could take, largest first.")
+    best_coupon_id = serializers.IntegerField(
+        allow_null=True, help_text="It saves the most. Of equals, it wastes the least, and then lapses first."
+    )
 
 
 def describe_quote(buyer: User, inputs: dict[str, Any]) -> Any:
@@ -107,9 +125,11 @@ def describe_quote(buyer: User, inputs: dict[str, Any]) -> Any:
         }
         for draft in quote.drafts
     ]
-    suggested = coupons.order_by("-amount", "valid_to", "pk")[:COUPONS_SUGGESTED]
+    largest = list(coupons.order_by("-amount", "valid_to", "pk")[:COUPONS_SUGGESTED])
+    best = min(largest, key=lambda one: (-min(one.amount, quote.couponable_amount), one.amount), default=None)
+    suggested = {"usable_coupons": largest, "best_coupon_id": best and best.pk}
     dates = dates_of_next({line.stocked_sku: line.quantity for draft in quote.drafts for line in draft.lines}, now)
     return QuoteSerializer(
-        {**totals, "business_type": quote.business_type, "orders": orders, "usable_coupons": suggested},
+        {**totals, "business_type": quote.business_type, "orders": orders, **suggested},
         context={"dates": dates},
     ).data

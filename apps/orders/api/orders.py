@@ -1,5 +1,6 @@
 from typing import Any
 
+import django_filters
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.decorators import action
@@ -8,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.core import clock, errors
+from apps.core.api.filters import Filters
 from apps.core.api.serializers import RowSerializer
 from apps.core.api.views import REFUSAL, BuyerViewSet, documented, endpoint, respond
 from apps.orders import commands
@@ -33,7 +35,7 @@ from apps.orders.api.serializers import GoodsSerializer, GroupSummarySerializer
 from apps.orders.asking import claim_of, too_late_for_buyer
 from apps.orders.commands.appeals import is_overdue
 from apps.orders.commands.refund_requests import require_no_open_refund
-from apps.orders.goods import goods_relations
+from apps.orders.goods import Stage, at_stage, goods_relations
 from apps.orders.models import AfterSale, GroupOrder, Order, OrderLine
 from apps.orders.paying import ORDER
 from apps.orders.shipping import shipment_of
@@ -180,12 +182,25 @@ class GroupOrderViewSet(BuyerViewSet):
         return Response(describe_quote(buyer, inputs.validated_data))
 
 
+class OrderFilter(Filters):
+    stage = django_filters.ChoiceFilter(
+        method="at", choices=Stage.choices, help_text="Where the goods of any kind of order are. Freight counts too."
+    )
+
+    class Meta:
+        model = Order
+        fields = ("status", "business_type", "refund_status")
+
+    def at(self, orders: Any, name: str, stage: str) -> Any:
+        return orders.filter(at_stage(stage, self.request.user.pk))
+
+
 class OrderViewSet(BuyerViewSet):
     """Orders, with their delivery."""
 
     queryset = Order.objects.select_related("merchant").prefetch_related("lines", "after_sales").order_by("-pk")
     serializer_class = OrderSerializer
-    filterset_fields = ("status", "business_type", "refund_status")
+    filterset_class = OrderFilter
 
     def get_queryset(self) -> Any:
         return super().get_queryset().prefetch_related(*goods_relations())

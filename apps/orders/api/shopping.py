@@ -3,7 +3,8 @@
 from typing import Any
 
 import django_filters
-from django.db.models import Exists, OuterRef, Prefetch, QuerySet
+from django.db.models import Exists, OuterRef, Prefetch, QuerySet, Value
+from django.utils.translation import gettext_lazy as _
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.decorators import action
@@ -17,12 +18,14 @@ from apps.core.api.lists import ListInput
 from apps.core.api.serializers import Id, Money, RowSerializer, Units
 from apps.core.api.views import IDEMPOTENCY_KEY, REFUSAL, BuyerViewSet, PublicViewSet, endpoint, request_context
 from apps.core.commands import Command
+from apps.core.defaults import BusinessDefaults
 from apps.orders import commands
 from apps.orders.api.serializers import CouponSerializer, GoodsSerializer
 from apps.orders.commands.addresses import MAX_ADDRESSES
 from apps.orders.models import Address, BusinessType, CartLine, Coupon, UserCoupon
 from apps.orders.policies import business_types_by_stock_source
 from apps.orders.pricing import MAX_LINES
+from apps.places import address_text
 
 
 class RemovedSerializer(serializers.Serializer):
@@ -68,7 +71,20 @@ class AddressSerializer(RowSerializer):
 
 
 class RemoveAddressesSerializer(serializers.Serializer):
-    ids = ListInput(child=Id(), min_length=1, max_length=MAX_ADDRESSES)
+    ids = ListInput(child=Id(), min_length=1, max_length=MAX_ADDRESSES, label=_("Delivery address"))
+
+
+class PastedAddressSerializer(serializers.Serializer):
+    text = serializers.CharField(max_length=address_text.MAX_LENGTH, label=_("Delivery address"))
+
+
+class AddressPartsSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    phone = serializers.CharField()
+    province_code = serializers.CharField()
+    city_code = serializers.CharField()
+    district_code = serializers.CharField()
+    detail = serializers.CharField()
 
 
 class AddressViewSet(BuyerViewSet):
@@ -81,6 +97,14 @@ class AddressViewSet(BuyerViewSet):
     edit = endpoint("edit", commands.edit_address, AddressSerializer)
     remove = removal(commands.remove_addresses, RemoveAddressesSerializer)
 
+    @extend_schema(request=PastedAddressSerializer, responses=AddressPartsSerializer)
+    @action(["post"], detail=False)
+    def split(self, request: Request) -> Response:
+        """A pasted address as the fields of its form. What is unclear is empty. Nothing is saved."""
+        pasted = PastedAddressSerializer(data=request.data)
+        pasted.is_valid(raise_exception=True)
+        return Response(AddressPartsSerializer(address_text.split_address(pasted.validated_data["text"])).data)
+
 
 class CartLineSerializer(RowSerializer):
     sku_id = serializers.IntegerField()
@@ -90,6 +114,7 @@ class CartLineSerializer(RowSerializer):
     goods = GoodsSerializer(source="sku.describe")
     unit_price = Money(source="sku.price", help_text="Today's price.")
     stock = serializers.SerializerMethodField(help_text="The units that can be ordered now.")
+    max_quantity = serializers.SerializerMethodField(help_text="In one order.")
     for_sale = serializers.BooleanField(source="sku.is_on_sale")
     business_type = serializers.SerializerMethodField(help_text="Only lines of one type can share a checkout.")
 
@@ -105,6 +130,7 @@ class CartLineSerializer(RowSerializer):
             "quantity",
             "unit_price",
             "stock",
+            "max_quantity",
             "for_sale",
             "business_type",
             "version",
@@ -116,12 +142,15 @@ class CartLineSerializer(RowSerializer):
         return str(units_for_sale([line.sku], clock.now())[line.sku_id] if listed is None else listed)
 
     @extend_schema_field(serializers.ChoiceField([BusinessType.NORMAL.value, BusinessType.CLOUD_RESALE.value]))
+    def get_max_quantity(self, line: CartLine) -> str:
+        return str(getattr(line, "max_quantity", None) or BusinessDefaults.load().max_line_units)
+
     def get_business_type(self, line: CartLine) -> str:
         return business_types_by_stock_source()[line.sku.stock_source]
 
 
 class RemoveFromCartSerializer(serializers.Serializer):
-    sku_ids = ListInput(child=Id(), min_length=1, max_length=MAX_LINES)
+    sku_ids = ListInput(child=Id(), min_length=1, max_length=MAX_LINES, label=_("Goods"))
 
 
 class CartViewSet(BuyerViewSet):
@@ -132,7 +161,8 @@ class CartViewSet(BuyerViewSet):
 
     def get_queryset(self) -> QuerySet[CartLine]:
         skus = with_units_for_sale(Sku.objects.select_related("product__merchant"), clock.now())
-        return super().get_queryset().prefetch_related(Prefetch("sku", skus))
+        lines = super().get_queryset().annotate(max_quantity=Value(BusinessDefaults.load().max_line_units))
+        return lines.prefetch_related(Prefetch("sku", skus))
 
     create = endpoint("create", commands.add_to_cart, CartLineSerializer)
     quantity = endpoint("quantity", commands.set_cart_quantity, CartLineSerializer)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from apps.accounts.models import User
 from apps.core.commands import BUYER, Context, command
@@ -19,9 +20,9 @@ MAX_ADDRESSES = 20
 class AddressForm(CommandForm):
     name = like(Address, "name")
     phone = like(Address, "phone")
-    province_code = like(Address, "province_code")
-    city_code = like(Address, "city_code")
-    district_code = like(Address, "district_code")
+    province_code = like(Address, "province_code", label=pgettext_lazy("shop", "Province"))
+    city_code = like(Address, "city_code", label=pgettext_lazy("shop", "City"))
+    district_code = like(Address, "district_code", label=_("District"))
     detail = like(Address, "detail")
     is_default = like(Address, "is_default")
 

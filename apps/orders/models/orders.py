@@ -146,6 +146,7 @@ class Order(Versioned):
     scope = Scope(*ORDER_DOMAINS, owner="user", merchant="merchant").merchants_only_where(
         business_type=BusinessType.NORMAL, paid_at__isnull=False
     )
+    personal_fields = ("receiver_name", "receiver_phone", "receiver_address", "note")
     lock_rank = Rank.ORDER
     frozen_fields = ("goods_amount", "subsidy_amount", "freight_amount", "pay_amount", "commission_rate")
     buyer_deadlines = ("after_sale_ends_at", "appeal_ends_at")

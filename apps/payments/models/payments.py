@@ -95,6 +95,7 @@ class Payment(Versioned):
     give_up = Transition([Status.PENDING], Status.UNRESOLVED)
 
     scope = Scope("finance", "shop", owner="user")
+    personal_fields = ("payer",)
     # After its source, which has the same rank.
     lock_rank = Rank.GROUP_ORDER
     frozen_fields = ("purpose", "source_id", "user_id", "method", "provider", "account", "amount")

@@ -3,6 +3,7 @@ from typing import Any
 from rest_framework import serializers
 
 from apps.core.types import phone_numbers
+from apps.places.address_text import whole_address
 from apps.places.pickup_points import hours
 from apps.places.regions import full_name
 
@@ -20,6 +21,7 @@ class PickupPointSerializer(serializers.Serializer):
     name = serializers.CharField()
     region = serializers.SerializerMethodField()
     public_address = serializers.CharField()
+    address = serializers.SerializerMethodField(help_text="`region` and `public_address`, without saying either twice.")
     business_hours = PeriodSerializer(many=True)
     business_hours_text = serializers.SerializerMethodField()
     contact_name = serializers.SerializerMethodField(help_text="Masked.")
@@ -30,6 +32,9 @@ class PickupPointSerializer(serializers.Serializer):
 
     def get_region(self, point: dict[str, Any]) -> str:
         return full_name(point["district_code"])
+
+    def get_address(self, point: dict[str, Any]) -> str:
+        return whole_address(point["district_code"], point["public_address"])
 
     def get_business_hours_text(self, point: dict[str, Any]) -> str:
         return hours.describe(point["business_hours"])

@@ -19,7 +19,7 @@ from apps.cloud.purchases.refunds.start import reject_unreviewed, require_uncont
 from apps.cloud.supply.pools import Pool
 from apps.core import errors
 from apps.core.commands import BUYER, SYSTEM, Context, command
-from apps.core.commands.forms import CommandForm, id_field
+from apps.core.commands.forms import CommandForm, id_field, units_field
 from apps.core.errors import BusinessError
 from apps.core.records import bulk
 from apps.orders.commands import complete_orders
@@ -37,6 +37,11 @@ class ChoiceForm(CommandForm):
     )
     pickup_point_id = id_field(_("Pickup point"), required=False)
     choice_version = forms.IntegerField(label=_("Choice version"), required=False)
+    expected_qty = units_field(
+        _("Quantity"),
+        required=False,
+        help_text=_("The units that the buyer saw. Refused if a refund has changed them."),
+    )
 
 
 @command(
@@ -54,8 +59,12 @@ def choose_disposition(
     disposition: str,
     pickup_point_id: int | None = None,
     choice_version: int | None = None,
+    expected_qty: int | None = None,
 ) -> None:
     require_choice(ctx, purchase, disposition, choice_version)
+    if expected_qty not in (None, purchase.net_qty):
+        message = _("After a refund this order has %(count)s left. Check the new figures, and choose again.")
+        raise BusinessError("QUANTITY_CHANGED", message % {"count": purchase.net_qty})
     if disposition == CONSIGN:
         _consign(ctx, purchase.batch, [purchase], Purchase.Choice.USER)
     elif disposition == PICKUP:

@@ -215,7 +215,7 @@ def _pay(ctx: Context, acquisition: Acquisition) -> int:
 def _stock(ctx: Context, acquisition: Acquisition) -> None:
     supply, goods = acquisition.supply, acquisition.supply.source_sku_snapshot
     sku = acquisition.target_sku or create_platform_sku(
-        goods, supply.product.description, Decimal(goods["price"]), str(_(" (acquired)"))
+        goods, supply.product, Decimal(goods["price"]), str(_(" (acquired)"))
     )
     _require_fit(supply, sku)
     acquisition.target_sku, acquisition.target_product = sku, sku.product

@@ -11,8 +11,8 @@ from django.utils.translation import gettext as _
 
 from apps.core.errors import BusinessError
 from apps.core.spreadsheets import xlsx_bytes
-from apps.crmeb import addresses, freight, goods, people
-from apps.crmeb.commands import Outcome, Run
+from apps.crmeb import addresses, freight, goods, people, presentation
+from apps.crmeb.commands import Outcome, Run, Table
 from apps.crmeb.source import open_source
 
 TABLES = (
@@ -21,8 +21,10 @@ TABLES = (
     people.BUYERS,
     addresses.ADDRESSES,
     freight.TEMPLATES,
+    presentation.CATEGORIES,
     goods.PRODUCTS,
     goods.SKUS,
+    presentation.PRESENTATION,
 )
 
 
@@ -42,12 +44,13 @@ class Command(BaseCommand):
         report = report or Path(f"crmeb-report-{len(list(Path().glob('crmeb-report-*.xlsx'))) + 1}.xlsx")
         try:
             with open_source(database_url, prefix) as source:
-                for table in TABLES:
+                tables = [table for table in TABLES if not table.is_optional or table.name in source.tables]
+                for table in tables:
                     source.require(table.name, (*table.key, *table.columns))
                 run = Run(source, self._show_progress)
                 with report.open("xb") as file:
                     try:
-                        self._import(run, dry_run)
+                        self._import(run, tables, dry_run)
                     finally:
                         rows = ((table, key, outcome.label, text) for table, key, outcome, text in run.report)
                         file.write(xlsx_bytes((_("Source table"), _("Source key"), _("Result"), _("Reason")), rows))
@@ -55,16 +58,16 @@ class Command(BaseCommand):
             raise CommandError(error.message) from None
         except (DatabaseError, ImproperlyConfigured, OSError) as error:
             raise CommandError(_("The import stopped: %(cause)s") % {"cause": error}) from None
-        for table in TABLES:
-            counts = ", ".join(f"{outcome.label} {run.counts[table.name][outcome]}" for outcome in Outcome)
-            self.stdout.write(f"{prefix}{table.name}: {counts}")
+        for table in tables:
+            counts = ", ".join(f"{outcome.label} {run.counts[table.label][outcome]}" for outcome in Outcome)
+            self.stdout.write(f"{prefix}{table.label}: {counts}")
         self.stdout.write(_("The report is in %(file)s.") % {"file": report})
         if dry_run:
             self.stdout.write(_("This was a dry run. Nothing was imported."))
 
-    def _import(self, run: Run, dry_run: bool) -> None:
+    def _import(self, run: Run, tables: list[Table], dry_run: bool) -> None:
         with transaction.atomic() if dry_run else nullcontext():
-            for table in TABLES:
+            for table in tables:
                 run.take(table)
             if dry_run:
                 transaction.set_rollback(True)

@@ -1,7 +1,6 @@
 """What any client of the buyer API needs besides its records: the time, and names for the codes."""
 
 from django.apps import apps
-from django.urls import path
 from drf_spectacular.utils import extend_schema, inline_serializer
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -63,6 +62,3 @@ class LabelsView(PublicView):
         """The name of each status, type and unit, in the request's language."""
         names = {group: _names(column) for group, column in LABELLED.items()}
         return Response({**names, "goods_status": {status.value: str(status.label) for status in GoodsStatus}})
-
-
-urlpatterns = [path("clock", ClockView.as_view()), path("labels", LabelsView.as_view())]

@@ -1,0 +1,17 @@
+from django.urls import path, re_path
+
+from apps.core.api.views import routes
+from apps.storefront.api import account, basics, site, window
+
+urlpatterns = [
+    path("clock", basics.ClockView.as_view()),
+    path("labels", basics.LabelsView.as_view()),
+    path("site", site.SiteView.as_view()),
+    path("me/consents", account.ConsentsView.as_view()),
+    path("me/data", account.OwnDataView.as_view()),
+    path("me/closing", account.ClosingView.as_view()),
+    re_path(r"^share/(?P<kind>[a-z]{1,16})/(?P<key>\w{1,48})$", window.ShareView.as_view()),
+    *routes(
+        {"agreements": site.AgreementViewSet, "banners": window.BannerViewSet, "merchants": window.MerchantViewSet}
+    ),
+]
