@@ -61,7 +61,7 @@ async function home() {
     ),
   ]);
   const shelves = [
-    sales.length > 0 && [el("h2", t("flashSales")), sales.map(saleCard)],
+    sales.length > 0 && [el("h2", t("flashSales")), el("div.swiping", sales.map(saleCard))],
     shelf(t("featured"), featured, productTile, "products?featured=true"),
     shelf(t("products"), products, productTile, "products"),
     shelf(KINDS.land.title(), land, planTile("land"), "plans/land"),

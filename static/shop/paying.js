@@ -54,7 +54,12 @@ export async function whyUnpayable(amount) {
 function ordersPaid({ orders }) {
   const names = (order) => order.lines.map(({ goods, quantity }) => `${goods.product_name} × ${quantity}`).join("、");
   const row = (order) =>
-    split(el("div", el("h3", order.merchant_name), note(names(order)), note(order.order_no)), money(order.pay_amount));
+    el(
+      "div",
+      split(el("h3", order.merchant_name), el("b", money(order.pay_amount))),
+      note(names(order)),
+      note(order.order_no),
+    );
   return card(orders.length > 1 && el("p.sent", t("paidTogether", { count: orders.length })), orders.map(row));
 }
 

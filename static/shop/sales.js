@@ -49,8 +49,8 @@ export function saleCard({ id, name, phase, start_at, skus }) {
       row(
         cover(offer),
         offer.title,
-        note(offer.goods.sku_name),
-        split(el("div", price(offer.activity_unit_price), usualPrice(offer)), note(leftOf(offer))),
+        split(note(offer.goods.sku_name), note(leftOf(offer))),
+        el("div", price(offer.activity_unit_price), usualPrice(offer)),
       ),
     );
   return link("a.card", `sale/${id}`, split(el("h3", name), tag(state)), offers);
@@ -103,6 +103,11 @@ function offerCards(sale, offer, stock) {
 
 async function sale(id) {
   const shown = await ask(`cloud/activities/${id}`);
+  // It comes when it comes: the buying must not wait for it.
+  const described = el("div.stack");
+  const describe = ({ merchant_id, merchant_name, details }) =>
+    el("div.stack", el("nav.card.links", merchantLink(merchant_id, merchant_name)), description(details));
+  ask(`cloud/activities/${id}/descriptions`).then((products) => described.append(...products.map(describe)), () => {});
   const stockOf = (offer) => [meter(offer.available_qty, offer.activity_qty), note(leftOf(offer))];
   const stocks = shown.skus.map((offer) => el("div", stockOf(offer)));
   const state = ({ phase, skus }) => String([phase, skus.map((offer) => offer.available_qty === "0")]);
@@ -122,10 +127,7 @@ async function sale(id) {
     clock,
     shown.requires_verified_phone && note(t("needsPhone")),
     shown.skus.map((offer, n) => offerCards(shown, offer, stocks[n])),
-    [...new Map(shown.skus.map((offer) => [offer.product_id, offer])).values()].map((offer) => [
-      el("nav.card.links", merchantLink(offer.merchant_id, offer.merchant_name)),
-      description(offer.details),
-    ]),
+    described,
   );
 }
 

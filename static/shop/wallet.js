@@ -1,5 +1,5 @@
-import { el, form, t } from "../phone/shell.js";
-import { contact, copyButton } from "./about.js";
+import { el, form, plainButton, t } from "../phone/shell.js";
+import { contact, copyButton, showContact } from "./about.js";
 import { ask, label, labelled, site, withQuery } from "./client.js";
 import { afterConsent } from "./consent.js";
 import { confirmed } from "./dialogs.js";
@@ -42,7 +42,7 @@ async function byTransfer() {
     facts([t("accountName"), account_name], [t("bankName"), bank_name], [t("bankAccount"), account_no]),
     copyButton(account_no, t("copyAccount")),
     el("p", t("transferHow", { username })),
-    contact(),
+    plainButton(t("customerService"), showContact),
   );
 }
 

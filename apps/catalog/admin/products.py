@@ -110,6 +110,7 @@ class ProductAdmin(PicturesAdmin):
         form = super().get_form(request, obj, **kwargs)
         label = form.base_fields["details"].label
         form.base_fields["details"] = RichTextInput(label=label, required=False, earlier=obj.details if obj else "")
+        form.base_fields["description"].widget.attrs["rows"] = 3
         form.base_fields["category"] = category_in_admin()
         return form
 

@@ -4,11 +4,16 @@ from typing import Any
 
 import django_filters
 from django.db.models import Prefetch, QuerySet
-from drf_spectacular.utils import extend_schema_field
+from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.generics import get_object_or_404
+from rest_framework.request import Request
+from rest_framework.response import Response
 
 from apps.accounts.verification import phones_are_verified
 from apps.catalog.api import RichText
+from apps.catalog.models import Product
 from apps.cloud.activities.dispositions import open_points
 from apps.cloud.activities.models import Activity, ActivitySku
 from apps.cloud.activities.queries import visible_activities
@@ -110,17 +115,11 @@ class ActivitySerializer(RowSerializer):
         return phones_are_verified()
 
 
-class OfferDetailSerializer(OfferSerializer):
-    details = RichText(source="source_product.details")
-    merchant_id = serializers.IntegerField(source="batch.merchant_id", help_text="Who supplied the goods.")
-    merchant_name = serializers.CharField(source="batch.merchant.name")
-
-    class Meta(OfferSerializer.Meta):
-        fields = (*OfferSerializer.Meta.fields, "details", "merchant_id", "merchant_name")  # type: ignore[assignment]
-
-
-class ActivityDetailSerializer(ActivitySerializer):
-    skus = OfferDetailSerializer(many=True)
+class DescriptionSerializer(serializers.Serializer):
+    product_id = serializers.IntegerField(source="pk")
+    details = RichText()
+    merchant_id = serializers.IntegerField(help_text="Who supplied the goods.")
+    merchant_name = serializers.CharField(source="merchant.name")
 
 
 class ActivityFilter(django_filters.FilterSet):
@@ -141,16 +140,21 @@ class ActivityViewSet(PublicViewSet):
     """Flash sales, latest first. Rates are basis points: 8000 is 80%."""
 
     queryset = Activity.objects.none()  # For the schema, which is built without a database.
+    serializer_class = ActivitySerializer
     filterset_class = ActivityFilter
 
-    def get_serializer_class(self) -> type[ActivitySerializer]:
-        return ActivitySerializer if self.action == "list" else ActivityDetailSerializer
+    @extend_schema(responses=DescriptionSerializer(many=True), filters=False)
+    @action(detail=True, pagination_class=None)
+    def descriptions(self, request: Request, pk: str) -> Response:
+        """The long description of each of its products. They stand apart, since a sale is asked for again and again."""
+        sale = get_object_or_404(visible_activities(clock.now()), pk=pk)
+        products = Product.objects.filter(pk__in=sale.skus.values("source_product")).select_related("merchant")
+        return Response(DescriptionSerializer(products.order_by("pk"), many=True).data)
 
     def get_queryset(self) -> QuerySet[Any]:
         offers = ActivitySku.objects.select_related(
             "activity_product", "batch__merchant", "batch__lot", "source_product", "source_value"
-        )
-        offers = offers.defer("source_product__details") if self.action == "list" else offers
+        ).defer("source_product__details")
         return (
             visible_activities(clock.now())
             .prefetch_related(Prefetch("skus", offers.order_by("pk")), "skus__activity_product__pickup_points")
