@@ -49,6 +49,7 @@ AGAIN_ON_MARIADB = (
     "ops/test_health.py",
     "ops/test_monitoring.py",
     "ops/test_pruning.py",
+    "storefront/test_closing.py::test_closing_leaves",
     "wallets/",
 )
 

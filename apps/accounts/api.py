@@ -98,6 +98,7 @@ class RegisterView(PasswordView):
         inputs = read_form(request, forms.RegisterForm)
         user = commands.register_buyer(Context.from_request(request, "api", actor=None), **inputs)
         lockouts.remember(request._request, user.username)
+        update_last_login(User, user)
         return new_session(user, 201)
 
 

@@ -45,8 +45,8 @@ def redraw(content: bytes) -> Iterator[tuple[str, bytes]]:
 
 def _scaled(source: Image.Image) -> Image.Image:
     """Strip by strip, because converting or scaling the whole would copy it."""
-    short, long = sorted(source.size)
-    scale = min(1, max(LONGEST_SIDE / long, min(STRIP_WIDTH / short, STRIP_LENGTH / long)))
+    as_strip = min(STRIP_WIDTH / source.width, STRIP_LENGTH / source.height)
+    scale = min(1, max(LONGEST_SIDE / max(source.size), as_strip))
     width, height = (max(1, round(side * scale)) for side in source.size)
     source.draft(None, (width, height))
     source.load()

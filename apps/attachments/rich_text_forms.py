@@ -34,7 +34,7 @@ class RichTextInput(forms.CharField):
     widget = Editor
 
     def __init__(self, *, earlier: str = "", takes_pictures: bool = True, **options: Any) -> None:
-        super().__init__(**options)
+        super().__init__(max_length=rich_text.MAX_CHARACTERS, **options)
         self.earlier, self.widget.takes_pictures = earlier, takes_pictures
 
     def to_python(self, value: Any) -> str:

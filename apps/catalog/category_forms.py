@@ -33,4 +33,6 @@ class CategoryForm(CommandForm):
     category = CategoryInput(required=True)
 
     def prepare(self) -> None:
+        field: Any = self.fields["category"]
+        field.choices = [("", _("Choose…")), *_choices()[1:]]
         self.initial["category"] = self.target and self.target.category_id

@@ -12,13 +12,13 @@ from apps.core import errors
 # MySQL's codes for a server that is full, shutting down or out of reach, and for a connection that was cut.
 DATABASE_AWAY = (1040, 1053, 1927, 2002, 2003, 2005, 2006, 2013, 2026, 2055, 4031)
 RETRY_SECONDS = 5
-STAFF_HOMES = ("/admin/", "/merchant/")
+HOMES = ("/admin/", "/merchant/", "/field/", "/pda/")
 
 
 def refusal(request: HttpRequest, error: errors.BusinessError) -> HttpResponse:
     if request.path.startswith("/api/"):
         return JsonResponse({"code": error.code, "message": error.message}, status=error.status)
-    home = next((root for root in STAFF_HOMES if request.path.startswith(root)), "/")
+    home = next((root for root in HOMES if request.path.startswith(root)), "/shop/")
     return render(request, "core/notice.html", {"message": error.message, "home": home}, status=error.status)
 
 

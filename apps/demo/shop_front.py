@@ -131,4 +131,4 @@ def leaving(stage: Stage) -> Story:
     lines = [{"sku_id": Product.objects.get(name="石磨面粉").skus.get().pk, "quantity": 1}]
     cancel_order(stage.by(buyer), place_order(stage.by(buyer), lines=lines, address_id=address.pk))
     yield stage.day(-6)
-    commands.close_account(stage.by(buyer), password=password)
+    commands.close_account(Context(buyer, now=stage.now), password=password)

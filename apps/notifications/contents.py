@@ -45,7 +45,7 @@ class Letter:
 def people(template: Template, user_ids: Collection[int]) -> dict[int, Any]:
     """Each account with the addresses at which this install can reach it."""
     accounts = User.objects.filter(pk__in=user_ids).values(
-        "pk", "kind", "is_active", "confirmed_email", "verified_phone"
+        "pk", "kind", "is_active", "closed_at", "confirmed_email", "verified_phone"
     )
     texts = bool(template.sms_template_id and senders.sender())
     found: dict[int, Any] = {account["pk"]: {**account, "texts": texts, "openids": {}} for account in accounts}
@@ -56,6 +56,8 @@ def people(template: Template, user_ids: Collection[int]) -> dict[int, Any]:
 
 
 def contents(template: Template, letter: Letter, person: Any) -> Iterator[tuple[Channel, Content]]:
+    if person["closed_at"]:
+        return
     values = {name: wording.as_text(letter.values[name]) for name in template.placeholders}
     title, body = wording.one_line(wording.fill(template.title, values)), wording.fill(template.body, values).strip()
     yield Channel.INBOX, {"title": title, "body": body}

@@ -11,7 +11,7 @@ from apps.places import regions
 
 MAX_LENGTH = 300
 ENDING = re.compile(r"(特别行政区|(维吾尔|壮族|回族)?自治区|自治[州县旗]|地区|新区|街道|[省市区县镇盟旗])\Z")
-PEOPLES = re.compile(r"(土家|蒙古|朝鲜|哈尼|布依|傈僳|景颇|哈萨克|柯尔克孜|.)族.*")
+PEOPLES = re.compile(r"(?<=..)((土家|蒙古|朝鲜|哈尼|布依|傈僳|景颇|.)族|蒙古|哈萨克|柯尔克孜).*")
 LABELS = re.compile(
     r"(?:(?P<name>收[货件]人(?:姓名)?|联系人|姓名)|(?:收货|联系)?(?:手机号码?|手机|电话(?:号码)?|方式)|所在地区|地区|省市区"
     r"|(?:收[货件]|详细|联系)?地址)\s*:\s*"
@@ -121,6 +121,7 @@ def _name_among(before: str, after: str) -> tuple[str, str]:
 def split_address(pasted: str) -> Parts:
     """What cannot be told stays empty, and whatever is left over is the detail."""
     parts, text = Parts(), POSTCODE.sub(",", tidy(re.sub(r"[\r\n]+", ",", pasted)))
+    text = re.sub(r"\(收\)| 收(?=[,;\s]|\Z)", " ", text)
     if phone := PHONE.search(text):
         parts.phone, text = phone_numbers.plain(phone[0]), f"{text[: phone.start()]},{text[phone.end() :]}"
     if label := next((label for label in LABELS.finditer(text) if label["name"]), None):

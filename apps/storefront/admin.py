@@ -1,7 +1,7 @@
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest
 from django.shortcuts import redirect
@@ -27,7 +27,7 @@ SETTINGS = (
     (
         _("Bank account for top-ups by transfer"),
         ShopSettings.BANK,
-        _("Buyers see it when they top up. A change waits for a second person, with all that is saved beside it."),
+        _("Buyers see it when they top up. A change of it waits for a second person."),
     ),
     (_("Licence and ICP filing"), ("company_name", "licence_no", "licence_image", "icp_no"), ""),
 )
@@ -58,6 +58,23 @@ class ShopSettingsAdmin(PicturesAdmin):
         if db_field.name == "colour":
             kwargs["widget"] = forms.ColorInput({"style": "height: 38px; width: 96px"})
         return super().formfield_for_dbfield(db_field, request, **kwargs)
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        """The bank account apart, so that the rest does not wait for its second person."""
+        stored = ShopSettings.load()
+        bank = {name: getattr(obj, name) for name in ShopSettings.BANK if name in obj.changes()}
+        for name in bank:
+            setattr(obj, name, getattr(stored, name))
+        has_others = bool(obj.changes())
+        if has_others:
+            super().save_model(request, obj, form, change)
+        if bank:
+            shop = ShopSettings.load()
+            for name, value in bank.items():
+                setattr(shop, name, value)
+            super().save_model(request, shop, form, change)
+        if has_others and hasattr(request, "awaiting"):
+            messages.success(request, _("All but the bank account was saved."))
 
     def record_buttons(self, request: HttpRequest, row: Any) -> list[buttons.Button]:
         return [buttons.Button(_("See the shop"), reverse("shop"))]

@@ -15,6 +15,7 @@ from apps.core.display import moment, money
 from apps.fulfillment.models import Fulfillment
 from apps.incidents.models.plans import Remedy
 from apps.incidents.models.recalls import RecallClaim
+from apps.incidents.recall.dues import Outcome, due_of, reached_by_recalls, recalls_of
 from apps.orders.models import AfterSale, Order
 from apps.payments.models import Payment, Refund
 from apps.wallets.models import TopUp, Wallet, Withdrawal
@@ -54,6 +55,14 @@ def _money(user: Any, now: datetime) -> Iterator[Obstacle]:
         yield Obstacle("refunds", _("A refund is not finished."))
 
 
+def _is_owed_for_a_recall(user: Any) -> bool:
+    if RecallClaim.objects.filter(order__user=user, status=RecallClaim.Status.WAITING).exists():
+        return True
+    orders = user.orders.filter(reached_by_recalls())
+    dues = (due_of(recall, order) for order in orders for recall in recalls_of(order))
+    return any(due and due.outcome == Outcome.NONE for due in dues)
+
+
 def _goods(user: Any) -> Iterator[Obstacle]:
     if count := user.orders.exclude(status__in=ENDED_ORDERS).count():
         message = _("Unfinished orders: %(count)s. An order ends with its after-sale period, or its farm service.")
@@ -65,8 +74,8 @@ def _goods(user: Any) -> Iterator[Obstacle]:
         yield Obstacle("holdings", _("Goods that you consigned have not been paid out in full."))
     if Remedy.objects.filter(user=user, status__in=Remedy.UNSETTLED).exists():
         yield Obstacle("remedies", _("Our offer after an incident has not been settled."))
-    if RecallClaim.objects.filter(order__user=user, status=RecallClaim.Status.WAITING).exists():
-        yield Obstacle("recalls", _("A refund for recalled goods has not been paid yet."))
+    if _is_owed_for_a_recall(user):
+        yield Obstacle("recalls", _("Goods of yours were recalled. Take the refund, or say that you want none."))
 
 
 def open_business(user: Any, now: datetime) -> list[Obstacle]:

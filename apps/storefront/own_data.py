@@ -9,9 +9,10 @@ from django.core import signing
 from django.db import models
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 
-from apps.accounts.models import User
-from apps.catalog.models import goods_name
+from apps.accounts.models import Merchant, User
+from apps.catalog.models import Product, goods_name
 from apps.core.scopes.filter import scoped
 from apps.core.spreadsheets.writing import workbook_bytes
 from apps.places.regions import full_name
@@ -19,12 +20,13 @@ from apps.places.regions import full_name
 LINK_SECONDS = 600
 SALT = "own-data"
 RECEIVER = "receiver_name receiver_phone receiver_address"
+AMOUNTS = "goods_amount freight_amount subsidy_amount pay_amount refunded_amount"
 RIGHT = "right_no product_name promised_qty promised_unit delivered_qty term_start_at term_end_at status"
 SHEETS = {
     "accounts.User": "username name phone verified_phone email confirmed_email date_joined last_login",
     "orders.Address": "name phone district_code detail is_default",
-    "orders.Order": f"order_no created_at merchant__name status pay_amount refunded_amount {RECEIVER} note",
-    "orders.OrderLine": "order__order_no sku_snapshot quantity unit_price paid_amount refunded_qty",
+    "orders.Order": f"order_no created_at merchant__name status {AMOUNTS} {RECEIVER} note",
+    "orders.OrderLine": "order__order_no sku_snapshot quantity unit_price subsidy_amount paid_amount refunded_qty",
     "orders.AfterSale": "after_sale_no order__order_no created_at kind amount reason tracking_no status",
     "fulfillment.Fulfillment": f"fulfillment_no order__order_no goods_name planned_qty unit_name {RECEIVER} status",
     "fulfillment.Package": "fulfillment__fulfillment_no carrier_name tracking_no shipped_at received_at status",
@@ -37,7 +39,7 @@ SHEETS = {
     "adoption.AdoptionOrder": RIGHT,
     "orders.UserCoupon": "name amount min_spend valid_to status",
     "orders.CartLine": "sku__product__name sku__name quantity",
-    "notifications.Message": "sent_at channel content_snapshot",
+    "notifications.Message": "sent_at content_snapshot",
     "storefront.Consent": "agreement__kind agreement__edition created_at",
 }
 IN_WORDS: dict[str, Any] = {
@@ -59,8 +61,28 @@ def _cell(column: models.Field, value: Any) -> Any:
 
 
 def _title(column: models.Field) -> Any:
-    titles = {"district_code": _("Region"), "sku_snapshot": _("Goods"), "source_snapshot": _("Goods")}
-    return titles.get(column.name) or capfirst(column.verbose_name)
+    titles = {
+        "district_code": _("Region"),
+        "sku_snapshot": _("product"),
+        "source_snapshot": _("product"),
+        "content_snapshot": _("Text"),
+        "fulfillment_no": _("Delivery number"),
+        "holding_no": _("Consignment number"),
+    }
+    # Several tables call theirs just that.
+    own = column.model._meta.verbose_name if column.name == "name" and column.model in (Merchant, Product) else None
+    return capfirst(titles.get(column.name) or own or column.verbose_name)
+
+
+def _sheet_name(label: str) -> Any:
+    """As the shop calls it."""
+    names = {
+        "fulfillment.Fulfillment": _("My deliveries"),
+        "purchases.Holding": _("My consignments"),
+        "settlement.LedgerRow": pgettext("shop", "Payouts"),
+        "wallets.Bill": _("Changes of the balance"),
+    }
+    return names.get(label) or capfirst(apps.get_model(label)._meta.verbose_name_plural)
 
 
 def _sheets(user: User) -> Iterator[tuple[Any, list[Any], Any]]:
@@ -69,7 +91,7 @@ def _sheets(user: User) -> Iterator[tuple[Any, list[Any], Any]]:
         columns = [get_fields_from_path(model, path)[-1] for path in paths]
         rows = scoped(user, model._default_manager.filter(**ONLY.get(label, {}))).order_by("pk").values_list(*paths)
         yield (
-            capfirst(model._meta.verbose_name_plural),
+            _sheet_name(label),
             [*map(_title, columns)],
             ([*map(_cell, columns, r)] for r in rows),
         )

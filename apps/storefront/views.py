@@ -2,10 +2,10 @@ from io import BytesIO
 from typing import Any
 
 from django.core.cache import cache
-from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.utils import translation
+from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
@@ -51,7 +51,11 @@ def back_from_provider(request: HttpRequest, pk: int) -> HttpResponse:
 @require_safe
 def shared(request: HttpRequest, kind: str, key: str) -> HttpResponse:
     """A chat app reads its tags, and sees no fragment. A person is sent on into the shop."""
-    return render(request, "shop/shared.html", _branded(request, card_of(kind, key)))
+    try:
+        return render(request, "shop/shared.html", _branded(request, card_of(kind, key)))
+    except Http404:
+        gone = Card(_("What was shared here is no longer on offer."), "", "")
+        return render(request, "shop/shared.html", _branded(request, gone), status=404)
 
 
 @require_safe
@@ -67,5 +71,5 @@ def own_data_file(request: HttpRequest, token: str) -> HttpResponseBase:
         message = _("Your data can be downloaded %(limit)s times an hour.") % {"limit": DOWNLOADS_AN_HOUR}
         return refusal(request, BusinessError("THROTTLED", message, status=429))
     with translation.override(language):
-        name = f"{_('My data')}-{clock.now():%Y%m%d}.xlsx"
+        name = _("my-data-%(day)s.xlsx") % {"day": timezone.localdate(clock.now())}
         return FileResponse(BytesIO(own_data.workbook(user)), as_attachment=True, filename=name)

@@ -55,12 +55,18 @@ class WithSubject(RowSerializer):
         return self.find_subjects(self.context["request"].user.pk, [getattr(row, self.number_column) for row in rows])
 
 
-class BillSerializer(WithSubject):
+class BillSerializer(RowSerializer):
+    class Meta:
+        model = Bill
+        fields: tuple[str, ...] = ("id", "bill_no", "bill_type", "amount", "balance_after", "business_no", "created_at")
+
+
+class ExplainedBillSerializer(WithSubject):
     number_column = "business_no"
 
     class Meta:
         model = Bill
-        fields = ("id", "bill_no", "bill_type", "amount", "balance_after", "business_no", "subject", "created_at")
+        fields = (*BillSerializer.Meta.fields, "subject")
 
 
 class WithdrawalSerializer(RowSerializer):
@@ -117,7 +123,7 @@ class BillViewSet(BuyerViewSet):
     """Every change of the balance, newest first. A negative amount was paid out."""
 
     queryset = Bill.objects.order_by("-pk")
-    serializer_class = BillSerializer
+    serializer_class = ExplainedBillSerializer
     filterset_fields = ("bill_type",)
 
 

@@ -14,12 +14,14 @@ from .scenes import HANDBOOK, MANUAL
 from .screens import Studio
 
 FOLDERS = {"docs/images": MANUAL, "docs/handbook/images": HANDBOOK}
+WITH_PHOTOS = ("shop",)
 SCENES = {ROOT / folder / f"{name}.png": scene for folder, scenes in FOLDERS.items() for name, scene in scenes.items()}
 
 
 def save(picture: Image.Image, path: Path) -> None:
     # An octree keeps the colours of small badges, which the default method gives up for more shades of grey.
-    picture.quantize(256, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE).save(path, optimize=True)
+    plain = picture.quantize(256, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE)
+    (picture if path.stem in WITH_PHOTOS else plain).save(path, optimize=True)
     print(f"{path.relative_to(ROOT)}  {path.stat().st_size // 1024} KB", flush=True)
 
 

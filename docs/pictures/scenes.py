@@ -34,6 +34,11 @@ def pda_shipping(studio: Studio) -> Image:
     return phone.back().back().tap("排车装车").first_item().keep("已装").picture()
 
 
+def shop(studio: Studio) -> Image:
+    phone = studio.shop().keep("限时秒杀").follow("时令水果").keep("柑橘柚子").back()
+    return phone.follow("琯溪蜜柚专场").keep("日常价").follow("分享").keep("复制链接").picture()
+
+
 def system_health(studio: Studio) -> Image:
     # The scheduler first records that it is alive three minutes after it starts.
     return studio.desk("admin").menu("系统", "系统健康").reload_until(r"是\s*调度器").picture()
@@ -41,6 +46,7 @@ def system_health(studio: Studio) -> Image:
 
 # In docs/images.
 MANUAL: dict[str, Scene] = {
+    "shop": shop,
     "batch": lambda studio: studio.desk("reviewer").queue("待回购批次").row("安吉白茶").picture(900),
     "approval": lambda studio: studio.desk("reviewer").queue("待复核的申请").row().picture(),
     "console-home": lambda studio: studio.desk("finance").picture(1000),
@@ -53,6 +59,7 @@ HANDBOOK: dict[str, Scene] = {
     "home": lambda studio: studio.desk("reviewer").picture(),
     "list": lambda studio: studio.desk("operator").menu("商城", "订单").picture(),
     "record": lambda studio: studio.desk("operator").queue("待预占或待发货的供货").row().picture(),
+    "operator-shop": lambda studio: studio.desk("operator").menu("商城装修", "商城设置").press("编辑").picture(),
     "operator-supply": lambda studio: studio.desk("operator").menu("供货", "供货单").press("新建供货申请").picture(560),
     "operator-sale": lambda studio: studio.desk("operator").menu("秒杀活动", "活动").press("新建秒杀").picture(1000),
     "operator-publish": lambda studio: studio.desk("operator").queue("待发布活动").row().press("发布").picture(),

@@ -84,7 +84,7 @@ class Desk:
 
 
 class Phone:
-    """`/field/` or `/pda/`. Its picture is the screens that were kept, side by side."""
+    """`/field/`, `/pda/` or `/shop/`. Its picture is the screens that were kept, side by side."""
 
     def __init__(self, page: Page) -> None:
         self.page = page
@@ -92,6 +92,9 @@ class Phone:
 
     def tap(self, label: str) -> Self:
         return self._tap(self.page.get_by_role("button", name=label))
+
+    def follow(self, text: str) -> Self:
+        return self._tap(self.page.locator("#screen a", has_text=text))
 
     def first_item(self) -> Self:
         return self._tap(self.page.locator("#screen button.item"))
@@ -145,6 +148,13 @@ class Studio:
         page = self.browser.new_page(base_url=self.demo.url, viewport=PHONE, is_mobile=True, has_touch=True)
         self._sign_in(page, f"/{site}/", username)
         page.locator("nav.menu").wait_for()
+        return Phone(page)
+
+    def shop(self) -> Phone:
+        """Its home page, as a guest."""
+        page = self.browser.new_page(base_url=self.demo.url, viewport=PHONE, is_mobile=True, has_touch=True)
+        page.emulate_media(reduced_motion="reduce")
+        page.goto("/")
         return Phone(page)
 
     def voucher_of(self, username: str) -> str:

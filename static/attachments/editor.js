@@ -28,9 +28,12 @@ async function edit(widget) {
     return pasted.body.innerHTML;
   }
 
-  // After the selection, since a selected picture would be replaced.
+  // After the selection and with a line below, since whatever comes next would replace a selected picture.
   const place = (src) =>
-    editor.commands.insertContentAt(editor.state.selection.to, [{ type: "image", attrs: { src } }]);
+    editor.commands.insertContentAt(editor.state.selection.to, [
+      { type: "image", attrs: { src } },
+      { type: "paragraph" },
+    ]);
 
   /** @param {DataTransfer} data */
   function takeFiles(data) {

@@ -78,8 +78,12 @@ export function offerFiles(widget, place) {
   /** @type {HTMLInputElement} */
   const input = widget.querySelector("[type=file]");
   widget.querySelector("[data-choose]").addEventListener("click", () => input.click());
-  input.onchange = () => {
+  const take = (event) => {
+    if (event.target !== input) return;
+    // The theme's script would write the file's name into the nearest text box.
+    event.stopPropagation();
     upload(widget, [...input.files], place);
     input.value = "";
   };
+  widget.addEventListener("change", take, { capture: true });
 }

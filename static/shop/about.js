@@ -9,9 +9,10 @@ import { forAnyone, link, page } from "./router.js";
 
 const ICP_REGISTER = "https://beian.miit.gov.cn/";
 
-export function copyButton(text, label = t("copy")) {
+/** Copies the text of `source`, which is on the screen. If it cannot, that stays selected for the buyer to copy. */
+export function copyButton(source, label = t("copy")) {
   const node = plainButton(label, async () => {
-    if (await copyText(text)) node.textContent = t("numberCopied");
+    node.textContent = t((await copyText(source)) ? "numberCopied" : "copyByHand");
   });
   return node;
 }
@@ -21,11 +22,17 @@ const image = (selector, address, alt) => Object.assign(el(selector), { src: siz
 export function contact() {
   const { phone, hours, wechat_id, wechat_qr } = site.contact;
   if (!(phone || wechat_id || wechat_qr)) return el("p", t("noContact"));
+  const name = el("b", wechat_id);
+  // A comma is the pause before an extension.
+  const dialled = phone.replace(/(\d{7})[-x](\d+)$/, "$1,$2");
   return el(
     "div.stack.center.contact",
-    phone && Object.assign(el("a.button", t("callUs", { phone })), { href: `tel:${phone}` }),
+    phone &&
+      Object.assign(el("a.button", t("callUs", { phone: dialled.replace(",", t("extension")) })), {
+        href: `tel:${dialled}`,
+      }),
     wechat_qr && [image("img.code", wechat_qr, t("serviceCode")), note(t("holdCode"))],
-    wechat_id && el("div.split", el("span", t("wechatName", { name: wechat_id })), copyButton(wechat_id)),
+    wechat_id && el("div.split", el("span", t("wechatName"), " ", name), copyButton(name)),
     note(hours),
   );
 }

@@ -39,9 +39,10 @@ function saveQuantity(line) {
       await ask(`cart/${line.id}/quantity`, { quantity });
       line.saved = quantity;
     } catch (error) {
-      line.saved = line.quantity;
+      line.showSaved();
       say(false, `${t("quantityUnsaved", line.goods)} ${error.message}`);
-      if (here() === "cart") refresh();
+      // A refusal means that the stock has changed.
+      if (error.status && here() === "cart") refresh();
     }
   });
 }
@@ -67,12 +68,16 @@ function tick(lines, ariaLabel, onchange) {
 
 function cartLine(line, update) {
   const problem = el("p.warning", line.for_sale ? t("tooFew", { count: line.stock }) : t("offSale"));
-  const onchange = (quantity) => {
-    line.quantity = quantity;
+  const show = (quantity) => {
+    line.quantity = line.stepper.querySelector("input").value = quantity;
     problem.hidden = canBuy(line);
     update();
+  };
+  const onchange = (quantity) => {
+    show(quantity);
     saveQuantity(line);
   };
+  line.showSaved = () => show(line.saved);
   const remove = () => saving.then(() => write("cart/remove", { sku_ids: [line.sku_id] }));
   problem.hidden = canBuy(line);
   line.stepper =

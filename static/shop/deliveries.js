@@ -60,6 +60,7 @@ export const deliveryCard = (delivery) =>
       el("h3", `${delivery.goods_name} ${amount(delivery, delivery.planned_qty)}`),
       tag(delivery.status_label, delivery.status === "after_sale"),
     ),
+    delivery.returned_qty > 0 && note(t("notArrived", { quantity: amount(delivery, delivery.returned_qty) })),
     note(`${when(delivery.created_at)} · ${delivery.fulfillment_no}`),
   );
 

@@ -34,7 +34,7 @@ export function dialog(content, answers) {
     box.onkeydown = (event) => keepFocusWithin(box, event);
     const backdrop = el("div.backdrop", box);
     // Not on the second half of the double tap that opened it.
-    backdrop.onclick = (event) => event.target === backdrop && event.detail < 2 && dismiss();
+    backdrop.addEventListener("click", (event) => event.target === backdrop && event.detail < 2 && dismiss());
     dismiss = () => close(answers[0][0]);
     // Its turn waits for the buyer now, not the buyer for the shop.
     body.ariaBusy = null;

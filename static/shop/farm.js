@@ -172,11 +172,14 @@ async function rightRefund(kind, id, way) {
     placeholder: t("atMost", { count: Number(shown.remaining_qty) }),
     oninput: () => quote.outdated(),
   };
-  const typed = () => node.elements.quantity.value.normalize("NFKC").trim();
+  const typed = () => node.elements.quantity.value.normalize("NFKC").replace("。", ".").trim();
   const asked = () => (way === "give_up" ? typed() && { quantity: typed() } : {});
   const quote = quoteBox(
     asked,
-    (request) => ask(withQuery(`${route}/refund-quote`, { ...request, kind: way })),
+    async (request) => {
+      if (way === "give_up" && !(/^\d+(\.\d{1,3})?$/.test(typed()) && typed() > 0)) throw new Error(t("oddQuantity"));
+      return ask(withQuery(`${route}/refund-quote`, { ...request, kind: way }));
+    },
     (figures) =>
       facts(
         [t("givenUp"), measure(figures.quantity, shown.promised_unit)],

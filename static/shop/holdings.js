@@ -70,6 +70,13 @@ function why(payout, holding) {
   return cause[payout.ledger_type] && `${node} ${cause[payout.ledger_type]}`;
 }
 
+/** Only what has reached the balance looks like money received. */
+function payoutAmount({ signed_amount, ledger_status }) {
+  if (["settled", "reversed"].includes(ledger_status)) return signed(signed_amount);
+  const amount = el(ledger_status === "void" ? "s" : "span", money(signed_amount));
+  return el("small", amount, " ", label("ledger_status", ledger_status));
+}
+
 function payoutEntry(payout, holding) {
   const isCorrection = !["principal", "profit", "buyback", "recall_credit"].includes(payout.ledger_type);
   const states = { settled: t("inWallet"), postable: t("onItsWay"), pending_check: t("onItsWay") };
@@ -87,7 +94,7 @@ function payoutEntry(payout, holding) {
     "div.entry",
     split(
       el("h3", isCorrection ? t("correction") : label("ledger_type", payout.ledger_type)),
-      signed(payout.signed_amount),
+      payoutAmount(payout),
     ),
     !holding && subjectNote(payout),
     el("p", why(payout, holding)),

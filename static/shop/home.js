@@ -42,7 +42,11 @@ function carousel(banners) {
 function categoryIcons(categories) {
   const icon = ({ id, name, image }) => link("a", `products?category=${id}`, picture(image, name), name);
   const rest = link("a", "products", el("span.picture", "···"), t("allGoods"));
-  return categories.length > 0 && el("nav.card.icons", categories.slice(0, CATEGORIES_ON_HOME).map(icon), rest);
+  const node = el("nav.card.icons", categories.slice(0, CATEGORIES_ON_HOME).map(icon), rest);
+  // One row of up to six, or two even ones.
+  const count = node.children.length;
+  node.style.gridTemplateColumns = `repeat(${count > 6 ? Math.ceil(count / 2) : count}, minmax(0, 1fr))`;
+  return categories.length > 0 && node;
 }
 
 function shelf(title, { results, next }, tile, address) {

@@ -63,6 +63,15 @@ function ordersPaid({ orders }) {
   return card(orders.length > 1 && el("p.sent", t("paidTogether", { count: orders.length })), orders.map(row));
 }
 
+async function parcelPaid({ purchase_id, fulfillment_id, address }) {
+  const shown = await ask(purchase_id ? `cloud/purchases/${purchase_id}` : `fulfillments/${fulfillment_id}`);
+  return section(
+    shown.goods?.product_name ?? shown.goods_name,
+    note(`${address.name} ${address.phone}`),
+    note(`${address.region} ${address.detail}`),
+  );
+}
+
 function cancelling(purpose, row, path) {
   if (purpose === "farm_cloud_freight") return sure("button.quiet", t("cancelShipping"), t("cancelShippingSure"), path);
   const count = row.orders?.length;
@@ -107,7 +116,7 @@ async function pay(purpose, id) {
       el("span.price.big", money(amount)),
     ),
     await countdown(purpose === "order" ? "payWithin" : "payFreightWithin", until),
-    purpose === "order" && ordersPaid(row),
+    purpose === "order" ? ordersPaid(row) : await parcelPaid(row),
     node,
     cancelling(purpose, row, `${route}/${id}/cancel`),
     bar(Object.assign(button("button.primary", t("payAmount", { amount: money(amount) }), send), { disabled })),

@@ -44,7 +44,12 @@ function myData() {
   const fetchIt = async () => {
     const { url, expires_in } = await ask("me/data");
     if (!/MicroMessenger/i.test(navigator.userAgent)) return location.assign(url);
-    await inform(el("p", t("dataInBrowser", { minutes: expires_in / 60 })), note(url), copyButton(url, t("copyLink")));
+    const address = note(url);
+    await inform(
+      el("p", t("dataInBrowser", { minutes: expires_in / 60 })),
+      address,
+      copyButton(address, t("copyLink")),
+    );
   };
   return page(t("myData"), card(el("p", t("myDataHolds"))), button("button.primary", t("downloadData"), fetchIt));
 }

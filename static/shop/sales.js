@@ -43,17 +43,19 @@ export const openSales = async (query = {}) =>
 
 export function saleCard({ id, name, phase, start_at, skus }) {
   const state = phase === "running" ? t("onNow") : t("startsAt", { time: when(start_at).slice(5) });
-  const offers = skus
-    .slice(0, 2)
-    .map((offer) =>
-      row(
-        cover(offer),
-        offer.title,
-        split(note(offer.goods.sku_name), note(leftOf(offer))),
-        el("div", price(offer.activity_unit_price), usualPrice(offer)),
-      ),
-    );
-  return link("a.card", `sale/${id}`, split(el("h3", name), tag(state)), offers);
+  const [offer] = skus;
+  const others = skus.length > 1 ? t("andOthers", { count: skus.length }) : "";
+  return link(
+    "a.card",
+    `sale/${id}`,
+    split(el("h3", name), tag(state)),
+    row(
+      cover(offer),
+      offer.title,
+      split(note(`${offer.goods.sku_name} ${others}`), note(leftOf(offer))),
+      el("div", price(offer.activity_unit_price), usualPrice(offer)),
+    ),
+  );
 }
 
 function ordering(sale, offer) {

@@ -77,6 +77,7 @@ async function poster(shared) {
 async function share(kind, key) {
   const shared = await ask(`share/${kind}/${key}`);
   const src = await poster(shared);
+  const address = note(shared.url);
   const inWeChat = /MicroMessenger/i.test(navigator.userAgent);
   const send = () => navigator.share({ title: shared.title, text: shared.text, url: shared.url }).catch(() => {});
   return page(
@@ -85,9 +86,9 @@ async function share(kind, key) {
     card(
       el("p", t("holdPoster")),
       kind === "diary" && note(t("diaryIsPublic")),
-      note(shared.url),
+      address,
       buttons(
-        copyButton(shared.url, t("copyLink")),
+        copyButton(address, t("copyLink")),
         !inWeChat && Object.assign(el("a.button", t("savePoster")), { href: src, download: `${t("poster")}.jpg` }),
         navigator.share && plainButton(t("sendCard"), send),
       ),

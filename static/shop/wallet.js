@@ -36,11 +36,12 @@ function billRow(bill) {
 async function byTransfer() {
   if (!site.bank) return null;
   const { account_name, bank_name, account_no } = site.bank;
+  const number = el("span", account_no);
   const { username } = await ask("me");
   return section(
     t("byTransfer"),
-    facts([t("accountName"), account_name], [t("bankName"), bank_name], [t("bankAccount"), account_no]),
-    copyButton(account_no, t("copyAccount")),
+    facts([t("accountName"), account_name], [t("bankName"), bank_name], [t("bankAccount"), number]),
+    copyButton(number, t("copyAccount")),
     el("p", t("transferHow", { username })),
     plainButton(t("customerService"), showContact),
   );

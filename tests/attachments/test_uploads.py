@@ -64,9 +64,9 @@ def test_a_large_photo_is_scaled_down():
 
 
 def test_scaling_in_strips_leaves_no_seam():
-    source, content = Image.effect_noise((30, 3100), 80), BytesIO()
+    source, content = Image.effect_noise((30, 19_375), 80), BytesIO()
     source.save(content, "PNG")
-    difference = ImageChops.difference(opened(content.getvalue()).convert("L"), source.resize((23, 2400)))
+    difference = ImageChops.difference(opened(content.getvalue()).convert("L"), source.resize((23, 15_000)))
     assert difference.getextrema()[1] <= 1
 
 

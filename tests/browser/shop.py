@@ -12,7 +12,6 @@ class Shopper:
     def __init__(self, new_page, address="/shop/", device=PHONE, script=""):
         self.page, self.taps = new_page(device), 0
         self.page.add_init_script(script)
-        self.page.on("dialog", lambda dialog: dialog.accept())
         self.page.goto(address)
         self.settle()
 
@@ -29,6 +28,15 @@ class Shopper:
             self.find(text).click()
             self.taps += 1
             self.settle()
+            if self.page.locator(".dialog .primary").count():
+                self.answer()
+
+    def answer(self, question="", yes=True):
+        """The shop's own dialog."""
+        expect(self.page.locator(".dialog")).to_contain_text(question)
+        buttons = self.page.locator(".dialog .buttons button")
+        (buttons.last if yes else buttons.first).click()
+        self.settle()
 
     def fill(self, **values):
         for name, value in values.items():

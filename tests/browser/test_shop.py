@@ -122,7 +122,7 @@ def test_the_cart_a_coupon_an_online_payment_and_a_refund(new_page, gateway, set
     buyer.fill(q="nothing like it")
     buyer.tap("搜索")
     buyer.shows("没有找到")
-    buyer.tap("首页", MARKUP, "加入购物车", "购物车", "+", "去结算", "Welcome")
+    buyer.tap("首页", MARKUP, "加入购物车", "购物车", "+", "去结算")
     buyer.shows("-¥5.00", "¥25.00")
     buyer.tap("提交订单", "支付宝", "确认支付")
     expect(buyer.page.locator("img.code")).to_be_visible()

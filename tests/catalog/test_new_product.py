@@ -83,7 +83,7 @@ def test_a_refusal_names_its_cause_keeps_what_was_typed_and_writes_nothing():
         assert cause in page
         assert 'value="赣南脐橙"' in page
         assert ('value="39.90"' in page) == ("skus-0-price" in data)
-        assert ("choose the pictures again" in page) == ("pictures" in data)
+        assert ("choose the pictures or files again" in page) == ("pictures" in data)
     assert [model.objects.count() for model in (Product, Sku, Attachment, FreightTemplate)] == [0, 0, 0, 1]
 
 

@@ -84,7 +84,7 @@ def test_a_quote_of_349000_empty_lines_gets_one_sentence():
     reply = Api(BuyerFactory()).generic("POST", "/api/v1/group-orders/quote", body, "application/json")
     assert (reply.status_code, reply.json()["details"]["lines"]) == (
         400,
-        ["Ensure this field has no more than 50 elements."],
+        ["One order takes up to 50 kinds."],
     )
 
 

@@ -23,7 +23,7 @@ from apps.fulfillment.models import Fulfillment
 from apps.notifications.models import Message
 from apps.overseas.inventory.queries import merge_block, surveyed
 from tests.attachments.files import encoded, posted
-from tests.factories import PASSWORD
+from tests.factories import PASSWORD, BuyerFactory
 from tests.helpers import Api, corrupt
 from tests.imports import preview
 
@@ -131,6 +131,20 @@ class Bodies:
 
     def patch_me(self):
         return {"name": "A name"}
+
+    def post_me_consents(self):
+        return {"agreement_ids": [each["id"] for each in self.call("site")["agreements"]]}
+
+    def post_me_closing(self):
+        self.user = BuyerFactory()
+        return {"password": PASSWORD}
+
+    def post_addresses_split(self):
+        return {"text": "王某 13800138000 浙江省杭州市西湖区示例路 1 号"}
+
+    def get_share(self):
+        self.path |= {"kind": "product", "key": rows("catalog.Product", is_featured=True).first().pk}
+        return {}
 
     def post_withdrawals(self):
         return {"amount": "10.00", "account_type": "alipay", "account_name": "A name", "account_no": "13800138000"}

@@ -14,11 +14,20 @@ from apps.core.operations.running import carry_out
 from apps.core.scopes.filter import scoped
 from apps.farm.production import timeline
 from apps.fulfillment.lots.trace_codes import trace_path
+from apps.storefront import own_data
 from apps.trace.public import standing_materials
 from tests.helpers import corrupt
 from tests.whole.api_samples import field_photo, rows
 
-POSTED = ("/logout/", "/setlang/", "/read-all/", "/export/*/", "/payment-callbacks/*", "/tracking-pushes/*")
+POSTED = (
+    "/logout/",
+    "/setlang/",
+    "/read-all/",
+    "/picture/",
+    "/export/*/",
+    "/payment-callbacks/*",
+    "/tracking-pushes/*",
+)
 QUERIES = {
     "/admin/autocomplete/": "?app_label=catalog&model_name=product&field_name=merchant",
     "/merchant/autocomplete/": "?app_label=catalog&model_name=sku&field_name=product",
@@ -54,6 +63,8 @@ def values_for(route, users):
         "/merchant/core/operation/import/*/template/": lambda: ["fulfillment.fulfillment"],
         "/shop/cashier/*/": lambda: [1],
         "/shop/play-cashier/*/": lambda: [rows("payments.Payment", account="demo", status="succeeded").first()],
+        "/shop/s/*/*": lambda: ["product", rows("catalog.Product", is_featured=True).first().pk],
+        "/shop/my-data/*": lambda: [own_data.sign(users["stranger"], "en")],
         "/t/*": lambda: trace_file()[:1],
         "/t/*/*": trace_file,
         "/t/parcel/*": lambda: [trace_path(rows("purchases.Pickup").first().pickup_no).split("/")[-1]],

@@ -68,11 +68,13 @@ class ProductAdmin(PicturesAdmin):
     sections: Any = ((_("Details"), ("cover", *list_display[1:], "priority", "is_featured", "description")),)
     other_details = False
     queues: Any = (UNLICENSED,)
+    bulk_starts_unticked = True
 
     def get_sections(self, row: Product) -> Any:
         ((title, names),) = self.sections
         dates = ("shelf_life_days", "buyer_days") if row.shelf_life_days else ()
-        return ((title, (*names, *dates, *(["last_licensed_day"] if row.licensed_until else []))),)
+        had_licence = row.licensed_until and licences.required_of(row.pk)
+        return ((title, (*names, *dates, *(["last_licensed_day"] if had_licence else []))),)
 
     @admin.display(description=_("licensed until"))
     def last_licensed_day(self, product: Product) -> str:

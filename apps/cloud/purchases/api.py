@@ -32,7 +32,7 @@ AWAITED = Q(ledger_rows__direction="credit", ledger_rows__ledger_status__in=("po
 
 
 class ConfirmationForm(CommandForm):
-    activity_sku_id = id_field(_("Goods"))
+    activity_sku_id = id_field(_("product"))
     quantity = units_field(_("Quantity"))
 
 

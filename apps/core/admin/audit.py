@@ -12,7 +12,7 @@ from django.utils.text import Truncator, capfirst
 from django.utils.translation import gettext_lazy as _
 
 from apps.core import display, phones
-from apps.core.admin.changes import changes
+from apps.core.admin.changes import changes, erased_values
 from apps.core.admin.records import RecordAdmin
 from apps.core.admin.timeline import OTHER_OPERATIONS, operation_label, with_key
 from apps.core.commands import COMMANDS
@@ -89,6 +89,7 @@ class AuditLogAdmin(OperatorJournalAdmin):
 
         model = apps.get_model(row.target_type)
         return {
+            **({"snapshots": []} if erased_values(row, model, row.after_snapshot) else {}),
             "target": _link(request, model, row.target_id),
             "changes": changes(row, model, row.after_snapshot, phones.may_see(request.user), pointer),
         }

@@ -39,6 +39,12 @@ def points_elsewhere(column: models.Field) -> bool:
     return column.is_relation or isinstance(column, RefField)
 
 
+def erased_values(audit: AuditLog, model: type[models.Model], names: Collection[str]) -> set[str]:
+    """Those of `names` that name the owner of a closed account. The entry keeps them, and no page shows them."""
+    personal = {*personal_fields(model), *getattr(model, "renamed_on_closing", ())} & {*names}
+    return personal if personal and of_closed_accounts(model).filter(pk=audit.target_id).exists() else set()
+
+
 def changes(
     audit: AuditLog,
     model: type[models.Model],
@@ -46,10 +52,9 @@ def changes(
     whole_phones: bool,
     pointer: Callable[[Any, Any], Any] = lambda column, pk: f"#{pk}",
 ) -> list[Change]:
-    """Those of `names`. `pointer` words the id of another record. A closed account's details are left out."""
+    """Those of `names`. `pointer` words the id of another record."""
     columns, told = columns_of(model), []
-    personal = {*personal_fields(model), *getattr(model, "renamed_on_closing", ())} & {*names}
-    erased = personal if personal and of_closed_accounts(model).filter(pk=audit.target_id).exists() else set()
+    erased = erased_values(audit, model, names)
     for name in (name for name in names if name not in erased):
         pair = audit.before_snapshot.get(name), audit.after_snapshot.get(name)
         if column := columns.get(name):

@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.core import errors
 from apps.core.admin import merchants
-from apps.core.approvals.filing import AwaitingApproval
+from apps.core.approvals.filing import AwaitingApproval, pack, unpack
 from apps.core.commands import COMMANDS, Command, Context, command
 from apps.core.errors import BusinessError
 from apps.core.operations.models import Operation
@@ -46,7 +46,7 @@ def start_bulk_command(
     arguments = {
         "code": code,
         "rows": list(versions.items()),
-        "inputs": valid_inputs(chosen.form(remarks, actor=ctx.user)),
+        "inputs": {name: pack(value) for name, value in valid_inputs(chosen.form(remarks, actor=ctx.user)).items()},
     }
     label = chosen.model._meta.label_lower
     return enqueue(ctx, Operation.Type.BULK_COMMAND, label, arguments=arguments, progress_total=len(versions))
@@ -56,13 +56,14 @@ def run_bulk_command(worker: Worker) -> None:
     operation = worker.operation
     chosen = bulk_command(worker.user, operation.arguments["code"])
     results = operation.findings or [[str(chosen.model._meta.verbose_name), str(_("Result"))]]
+    inputs = {name: unpack(value) for name, value in operation.arguments["inputs"].items()}
     worker.step(str(chosen.label))
     for pk, version in operation.arguments["rows"][operation.progress_done :]:
         # After a crash the row in hand is sent again under the same key, and is replayed.
         ctx = worker.context(request_id=f"{operation}:{pk}", expected_version=version)
         row = scoped(worker.user, chosen.model.objects.filter(pk=pk)).first()
         try:
-            chosen.run(ctx, row or chosen.model(pk=pk), operation.arguments["inputs"])
+            chosen.run(ctx, row or chosen.model(pk=pk), inputs)
             refusal, outcome = "", str(_("Succeeded"))
         except AwaitingApproval as waiting:
             refusal, outcome = "", waiting.message

@@ -120,7 +120,7 @@ def bulk(request: HttpRequest, code: str) -> HttpResponse:
     choices, chosen = [], []
     for row, (cells, _buttons) in zip(rows, table.rows, strict=True):
         mark = f"{row.pk}:{getattr(row, 'version', 1)}"
-        is_ticked = not form.is_bound or mark in ticked
+        is_ticked = mark in ticked if form.is_bound else not getattr(page, "bulk_starts_unticked", False)
         amount = (summed and getattr(row, summed.name)) or ZERO
         choices.append((mark, is_ticked, cells, str(int(amount * 100))))
         if is_ticked:

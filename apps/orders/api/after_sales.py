@@ -30,7 +30,7 @@ from apps.orders.pricing import MAX_LINES
 
 
 class UnitsToRefundSerializer(serializers.Serializer):
-    line_id = Id(label=_("Goods"))
+    line_id = Id(label=_("product"))
     quantity = Units(min_value=1, required=False, label=_("Quantity"))
     amount = Money(
         min_value=FEN,
@@ -48,7 +48,7 @@ class UnitsToRefundSerializer(serializers.Serializer):
 class RefundAskedSerializer(serializers.Serializer):
     kind = serializers.ChoiceField(AfterSale.Kind.choices, label=_("Type"))
     lines = ListInput(
-        label=_("Goods"),
+        label=_("product"),
         child=UnitsToRefundSerializer(),
         required=False,
         min_length=1,

@@ -20,7 +20,7 @@ AMOUNTS = ("goods_amount", "subsidy_amount", "freight_amount", "pay_amount")
 
 
 class WantedSerializer(serializers.Serializer):
-    sku_id = Id(label=_("Goods"))
+    sku_id = Id(label=_("product"))
     quantity = Units(min_value=1, label=_("Quantity"))
 
 
@@ -35,7 +35,7 @@ class DestinationSerializer(serializers.Serializer):
 
 def ordered_lines(line: serializers.Serializer) -> ListInput:
     limits = {"min_length": _("Choose at least one."), "max_length": _("One order takes up to {max_length} kinds.")}
-    return ListInput(child=line, min_length=1, max_length=pricing.MAX_LINES, label=_("Goods"), error_messages=limits)
+    return ListInput(child=line, min_length=1, max_length=pricing.MAX_LINES, label=_("product"), error_messages=limits)
 
 
 class QuoteRequestSerializer(serializers.Serializer):

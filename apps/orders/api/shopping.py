@@ -150,7 +150,7 @@ class CartLineSerializer(RowSerializer):
 
 
 class RemoveFromCartSerializer(serializers.Serializer):
-    sku_ids = ListInput(child=Id(), min_length=1, max_length=MAX_LINES, label=_("Goods"))
+    sku_ids = ListInput(child=Id(), min_length=1, max_length=MAX_LINES, label=_("product"))
 
 
 class CartViewSet(BuyerViewSet):

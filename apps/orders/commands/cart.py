@@ -19,7 +19,7 @@ class QuantityForm(CommandForm):
 
 
 class AddToCartForm(QuantityForm):
-    sku_id = id_field(_("Goods"))
+    sku_id = id_field(_("product"))
 
 
 def _require_available(ctx: Context, sku_id: int, quantity: int) -> None:

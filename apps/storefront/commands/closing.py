@@ -10,12 +10,9 @@ from apps.core.commands import BUYER, Context, command
 from apps.core.commands.forms import CommandForm
 from apps.core.errors import BusinessError
 from apps.core.history.audit import write_audit
-from apps.core.history.models import IdempotencyRecord
-from apps.core.records.personal import emptied, personal_tables
+from apps.core.records.personal import emptied
 from apps.core.types.fields import NextNumber
-from apps.fulfillment.models.tracking import Tracking, Waybill
-from apps.notifications.models import NotificationLog
-from apps.orders.models import Address, CartLine
+from apps.storefront.erasing import erase_records
 from apps.storefront.open_business import open_business
 
 
@@ -25,22 +22,9 @@ class ClosingForm(CommandForm):
     )
 
 
-def _erase_records(user: User) -> None:
-    unsent = NotificationLog.objects.filter(receiver=user).exclude(status=NotificationLog.Status.SUCCEEDED)
-    unsent.update(status=NotificationLog.Status.CANCELLED, next_retry_at=None, lease_owner="", lease_until=None)
-    for model in personal_tables():
-        model._base_manager.filter(**{model.scope.owner: user.pk}).update(**emptied(model))
-    own = Tracking.objects.filter(package__fulfillment__user=user).values_list("waybill", flat=True)
-    Waybill.objects.filter(pk__in=list(own)).update(phone_tail="", history=[])
-    for model in (Address, CartLine):
-        model.objects.filter(user=user).delete()
-    # They keep each reply, for a request that is sent again.
-    IdempotencyRecord.objects.filter(actor_id=user.pk).delete()
-
-
-def erase(ctx: Context, user: User) -> None:
+def _close(ctx: Context, user: User) -> None:
     """The account is locked."""
-    _erase_records(user)
+    erase_records(user)
     user.wechat_identities.all().delete()
     sign_in.revoke_tokens(user)
     sign_in.lift_lockout(user)
@@ -50,6 +34,7 @@ def erase(ctx: Context, user: User) -> None:
     user.set_unusable_password()
     user.save()
     write_audit(ctx, user, {"closed_at": None}, {"closed_at": ctx.now})
+    ctx.emit("account.closed", user)
 
 
 @command("ACCOUNT_CLOSE", label=_("Close the account"), perm=BUYER, form=ClosingForm, in_admin=False)
@@ -63,4 +48,4 @@ def close_account(ctx: Context, *, password: str = "") -> None:
         message = " ".join([str(_("The account cannot be closed yet.")), *(each.message for each in obstacles)])
         raise BusinessError("ACCOUNT_IN_USE", message, details=[each._asdict() for each in obstacles])
     for account in accounts:
-        erase(ctx, account)
+        _close(ctx, account)

@@ -1,0 +1,3 @@
+from tests.crmeb.source import shop
+
+__all__ = ["shop"]
