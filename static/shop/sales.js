@@ -78,7 +78,7 @@ function offerCards(sale, offer, stock) {
     rate: percent(offer.buyback_rate),
   };
   return [
-    gallery([cover(offer)], offer.title),
+    el("div.low", gallery([cover(offer)], offer.title)),
     card(
       split(el("div", el("span.price.big", money(offer.activity_unit_price)), usualPrice(offer)), shareLink("sale", sale.id)),
       el("div", el("h2", offer.title), note(`${offer.goods.sku_name} · ${limit}`), keepsNote(offer.keeps_until)),

@@ -490,6 +490,7 @@ class Bodies:
 
 # Routes whose view does not name the model that their path leads to.
 MODELS = {
+    "/api/v1/share/": "catalog.Product",
     "/api/v1/trace/": "trace.Archive",
     "/api/v1/land-orders/": "land.LandOrder",
     "/api/v1/adoption-orders/": "adoption.AdoptionOrder",

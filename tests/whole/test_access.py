@@ -30,7 +30,8 @@ SITE_ROLES = {
     "admin": (GROUPS["office"], "unscoped", ["manager", "field", "buyer", "anonymous"]),
     "merchant": (GROUPS["merchants"], "rival", ["unscoped", "field", "buyer", "anonymous"]),
 }
-NEVER_ADDED = ("core.platform", "notifications.template")
+ONE_ROW = ("core.platform", "storefront.shopsettings")
+NEVER_ADDED = (*ONE_ROW, "notifications.template")
 PERSONAL = ("notifications.message", "core.operation", "core.approval")
 OF_EVERY_PAGE = ("", "*/", "add/", "*/change/", "*/history/", "*/delete/", "do/*/", "*/do/*/", "views/")
 DIALOGS = [
@@ -173,7 +174,7 @@ def test_the_pages_of_a_kind_of_record(site, page, cast, exhaustive):
     # The list shows who holds the page's permission, and the form for a new record who may edit.
     # The defaults are one record, and their list only leads to it.
     strangers = outside if exhaustive else outside[:1]
-    check(inside - {claimless} | set(strangers), "GET", f"{row.pk}/" if label == "core.platform" else "", viewers)
+    check(inside - {claimless} | set(strangers), "GET", f"{row.pk}/" if label in ONE_ROW else "", viewers)
     check(viewers if editors else some(viewers, editors), "GET", "add/", set() if label in NEVER_ADDED else editors)
     if label not in PERSONAL:
         check(some(inside, viewers), "GET", f"{row.pk}/", viewers)

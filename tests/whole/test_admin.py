@@ -11,12 +11,13 @@ from apps.core.scopes.filter import scoped
 from apps.core.scopes.grants import ALL, SCOPE_ROOTS
 from apps.incidents.models import INCIDENT_TYPES
 from apps.orders.models import Coupon
+from apps.storefront.models import ShopSettings
 from tests.factories import BuyerFactory, MerchantFactory, staff
 from tests.helpers import record_url, signed_in, statements
 from tests.sweeps import one_of_each
 from tests.whole.lists import repeated_queries_for_one_row_and_many
 
-PAGES = [page for model, page in admin.site._registry.items() if model is not BusinessDefaults]
+PAGES = [page for model, page in admin.site._registry.items() if model not in (BusinessDefaults, ShopSettings)]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.opts.label)
 
 

@@ -141,10 +141,11 @@ class CartLineSerializer(RowSerializer):
         listed = getattr(line.sku, "for_sale", None)  # A command's reply has the bare row.
         return str(units_for_sale([line.sku], clock.now())[line.sku_id] if listed is None else listed)
 
-    @extend_schema_field(serializers.ChoiceField([BusinessType.NORMAL.value, BusinessType.CLOUD_RESALE.value]))
+    @extend_schema_field(Units())
     def get_max_quantity(self, line: CartLine) -> str:
         return str(getattr(line, "max_quantity", None) or BusinessDefaults.load().max_line_units)
 
+    @extend_schema_field(serializers.ChoiceField([BusinessType.NORMAL.value, BusinessType.CLOUD_RESALE.value]))
     def get_business_type(self, line: CartLine) -> str:
         return business_types_by_stock_source()[line.sku.stock_source]
 
