@@ -1,4 +1,5 @@
 // Agreeing to the terms and the privacy policy.
+import { authorization } from "../phone/http.js";
 import { button, el, t } from "../phone/shell.js";
 import { ask, reloadSite, site } from "./client.js";
 import { recall, remember } from "./memory.js";
@@ -6,11 +7,13 @@ import { card, note } from "./parts.js";
 import { forBuyers, link, page, refresh } from "./router.js";
 
 const currentIds = () => site.agreements.map(({ id }) => id);
+// With the token, since verifying a phone can lead into another account.
+const agreedMark = () => `${currentIds()} ${authorization().Authorization?.slice(-8)}`;
 
 export async function pendingAgreements() {
-  if (!site.agreements.length || String(recall("agreed")) === String(currentIds())) return [];
+  if (!site.agreements.length || recall("agreed") === agreedMark()) return [];
   const { pending } = await ask("me/consents");
-  if (!pending.length) remember("agreed", currentIds());
+  if (!pending.length) remember("agreed", agreedMark());
   return pending;
 }
 

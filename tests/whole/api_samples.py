@@ -142,10 +142,6 @@ class Bodies:
     def post_addresses_split(self):
         return {"text": "王某 13800138000 浙江省杭州市西湖区示例路 1 号"}
 
-    def get_share(self):
-        self.path |= {"kind": "product", "key": rows("catalog.Product", is_featured=True).first().pk}
-        return {}
-
     def post_withdrawals(self):
         return {"amount": "10.00", "account_type": "alipay", "account_name": "A name", "account_no": "13800138000"}
 
@@ -511,8 +507,8 @@ def model_of(template):
 
 def path_to(row, template):
     values = {
-        **dict.fromkeys(("id", "row_id"), row.pk),
-        "kind": "plot",
+        **dict.fromkeys(("id", "row_id", "key"), row.pk),
+        "kind": "product" if "/share/" in template else "plot",
         "warehouseId": getattr(row, "warehouse_id", row.pk),
         "operationNo": getattr(row, "operation_no", None),
         "code": getattr(row, "public_code", None),

@@ -73,7 +73,7 @@ class ProductAdmin(PicturesAdmin):
     def get_sections(self, row: Product) -> Any:
         ((title, names),) = self.sections
         dates = ("shelf_life_days", "buyer_days") if row.shelf_life_days else ()
-        had_licence = row.licensed_until and licences.required_of(row.pk)
+        had_licence = row.licensed_until and (not row.category_needs_licence or licences.required_of(row.pk))
         return ((title, (*names, *dates, *(["last_licensed_day"] if had_licence else []))),)
 
     @admin.display(description=_("licensed until"))

@@ -1,4 +1,4 @@
-from django.urls import path, re_path
+from django.urls import path
 
 from apps.core.api.views import routes
 from apps.storefront.api import account, basics, site, window
@@ -10,7 +10,7 @@ urlpatterns = [
     path("me/consents", account.ConsentsView.as_view()),
     path("me/data", account.OwnDataView.as_view()),
     path("me/closing", account.ClosingView.as_view()),
-    re_path(r"^share/(?P<kind>[a-z]{1,16})/(?P<key>\w{1,48})$", window.ShareView.as_view()),
+    path("share/<slug:kind>/<slug:key>", window.ShareView.as_view()),
     *routes(
         {"agreements": site.AgreementViewSet, "banners": window.BannerViewSet, "merchants": window.MerchantViewSet}
     ),
