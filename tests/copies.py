@@ -1,5 +1,6 @@
 """Copies of the test database's rows. Putting rows back costs far less than running the commands that made them."""
 
+from contextlib import nullcontext
 from functools import cache
 
 from django.apps import apps
@@ -41,7 +42,10 @@ def take():
 def put(copy):
     """Make the database hold exactly these rows."""
     held = take()
-    with connection.constraint_checks_disabled(), transaction.atomic(), unguarded(), connection.cursor() as cursor:
+    # In a transaction SQLite ignores the switch, yet throws away every prepared statement.
+    is_ignored = connection.vendor == "sqlite" and connection.in_atomic_block
+    in_any_order = nullcontext() if is_ignored else connection.constraint_checks_disabled()
+    with in_any_order, transaction.atomic(), unguarded(), connection.cursor() as cursor:
         for table, columns in _columns().items():
             if held.get(table) != copy.get(table):
                 cursor.execute(f"DELETE FROM `{table}`")
