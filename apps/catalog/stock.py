@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 from django.utils.translation import gettext as _
@@ -12,7 +13,7 @@ from apps.core.commands import Context
 from apps.core.errors import BusinessError
 from apps.core.freezes import Freeze, require_unfrozen
 from apps.core.records import bulk, store_all
-from apps.core.types.money import MAX_UNITS
+from apps.core.types.money import MAX_UNITS, ZERO
 
 Type = StockFlow.Type
 RESALE_FLOWS = (
@@ -22,6 +23,9 @@ RESALE_FLOWS = (
     Type.ORDER_CANCELLED,
     Type.REFUND_RETURNED,
 )
+
+
+LOSSES = (Type.ADJUSTMENT, Type.WRITTEN_OFF, Type.EXPIRED, Type.SENT_AGAIN)
 
 
 class Wanted(NamedTuple):
@@ -148,6 +152,15 @@ def _require_room(sku: Sku, change: int, flow_type: str) -> None:
         raise BusinessError("STOCK_OVERFLOW", _("Stock cannot go above %(limit)s.") % {"limit": limit})
 
 
+def _cost(sku: Sku, lot_id: int | None, units: int, flow_type: str) -> Decimal:
+    """Goods that the platform bought back or acquired were a cost when it paid for them, so they are none again."""
+    if not (sku.cost_price and units < 0 and flow_type in (Type.ORDER_PLACED, *LOSSES)):
+        return ZERO
+    taken_over = StockFlow.objects.filter(lot=lot_id, sku=sku, flow_type__in=[Type.BUYBACK, Type.ACQUISITION])
+    is_own = lot_id and sku.product.merchant.is_platform and not taken_over.exists()
+    return -units * sku.cost_price if is_own else ZERO
+
+
 def _book(ctx: Context, flow_type: str, changes: Sequence[Change], stocks: Iterable[LotStock]) -> list[dict[str, Any]]:
     """Gives the flows' columns. `stocks` has every stored row that the changes touch."""
     held, flows = {(stock.sku_id, stock.lot_id): stock for stock in stocks}, []
@@ -167,6 +180,7 @@ def _book(ctx: Context, flow_type: str, changes: Sequence[Change], stocks: Itera
                 "flow_type": str(flow_type),
                 "change_qty": units,
                 "stock_after": sku.stock,
+                "cost_amount": _cost(sku, lot_id, units, flow_type),
                 "business_no": number,
                 "remark": ctx.reason,
                 "idempotency_key": f"{sku.pk}:{sku.version + 1}:{place}",

@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from apps.core.switches.models import Switch
+from apps.reports import access
 from apps.reports.month_end import views as month_end
 
 
@@ -42,6 +43,8 @@ WEEK = Page(_("Week view"), "admin:production_task_week", "production.view_task"
 PDA = Page(_("PDA"), "pda", "inventory.move_by_pda")
 HEALTH = Page(_("System health"), "health", "core.view_jobrun")
 MONTH_END = Page(_("Month end"), "month-end", month_end.PERMISSION)
+EARNINGS = Page(_("Earnings"), "earnings", access.EARNINGS)
+OWED = Page(_("What we owe"), "owed", access.EARNINGS)
 LOT_LOOKUP = Page(_("Trace a lot or a parcel"), "admin:incidents_recall_lookup", "incidents.view_recall")
 INBOX = "notifications.Message"
 
@@ -129,7 +132,7 @@ MENU = (
     ),
     Group(
         _("Consignment"),
-        {"activities.Batch": "stacks"},
+        {"activities.Batch": "stacks", "reports.Forecast": "trending_down"},
         (
             "purchases.Holding",
             "resale.ResaleStock",
@@ -215,7 +218,6 @@ MENU = (
             "settlement.Buyback": "assignment_return",
             "payments.Payment": "credit_card",
             "payments.Refund": "currency_exchange",
-            MONTH_END: "summarize",
         },
         (
             "settlement.LedgerRow",
@@ -229,9 +231,11 @@ MENU = (
             "payments.OnlineTopUp",
             "payments.ShippingUpload",
             "payments.DailyBill",
+            "payments.ProviderFee",
             "payments.Discrepancy",
         ),
     ),
+    Group(_("Reports"), {EARNINGS: "monitoring", OWED: "account_balance", MONTH_END: "summarize"}),
     Group(
         _("Overseas warehouse"),
         {

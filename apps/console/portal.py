@@ -23,6 +23,7 @@ from apps.core.admin.waiting import counted_queues
 from apps.core.display import admin_for, admin_url
 from apps.core.switches.models import Switch
 from apps.core.types.money import ZERO
+from apps.reports.merchants import views as sales
 from apps.reports.periods import last_months
 from apps.wallets.holdbacks import held_back
 from apps.wallets.models import MerchantBill
@@ -74,6 +75,7 @@ MENU = (
         _("Money"),
         {
             "wallets.MerchantWallet": "account_balance_wallet",
+            Page(sales.TITLE, "merchant-sales", sales.PERMISSION): "monitoring",
             "wallets.Withdrawal": "savings",
             "wallets.MerchantBill": "receipt",
             "payables.Payable": "request_quote",

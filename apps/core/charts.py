@@ -88,6 +88,6 @@ def bar_chart(title: Any, bars: Sequence[tuple[Any, Number]], *, show: Format = 
     for position, (label, value) in enumerate(bars):
         middle = round(LEFT + slot * (position + 0.5))
         top, foot = sorted((frame.y(value), frame.y(0)))
-        shapes.append((middle - width // 2, top, width, foot - top, f"{label}: {show(value)}"))
+        shapes.append((middle - width // 2, top, width, foot - top, f"{label}: {show(value)}", value < 0))
         labels.append((middle, label))
     return frame.draw(bars=shapes, labels=labels[:: math.ceil(len(bars) / MOST_LABELS)])

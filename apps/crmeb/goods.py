@@ -56,6 +56,7 @@ def sku(entry: Entry) -> Sku:
             name=entry.fitted(Sku, "name", "sku") or "默认",
             code=entry.fitted(Sku, "code", "bar_code"),
             price=entry.number("price") or Decimal(),
+            cost_price=_measure(entry, "cost"),
             weight=_measure(entry, "weight"),
             volume=_measure(entry, "volume"),
         )

@@ -9,6 +9,15 @@ from apps.demo.probes import Probes
 MAX_ROUNDS = 50
 
 
+def renew_reports(now: datetime) -> None:
+    """Beat does this in its own time. Once is enough after many days."""
+    for name in ("reports.close_days", "reports.forecast"):
+        while (run := run_job(name, now)) and run.success_count and not run.failed_count:
+            continue
+        if run and run.failed_count:
+            raise RuntimeError(f"{name} failed: {run.last_error}")
+
+
 def run_due_jobs(now: datetime, probes: Probes | None = None) -> list[JobRun]:
     """Run the jobs in turn as of `now`, until each has had a turn since any of them achieved something."""
     made: list[JobRun] = []

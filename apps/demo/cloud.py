@@ -177,7 +177,9 @@ def own_goods(stage: Stage, cloud: Cloud) -> Story:
     add_image(by(operator), product, picture=produce(product.name))
     lines = []
     for kilograms in (2, 3, 5, 10):
-        sku = Sku.objects.create(product=product, name=f"{kilograms} kg", price=Decimal(12 * kilograms))
+        sku = Sku.objects.create(
+            product=product, name=f"{kilograms} kg", price=Decimal(12 * kilograms), cost_price=Decimal(5 * kilograms)
+        )
         adjust_stock(by(operator), sku, change=80, reason="自有基地采收")
         lines.append({"sku": sku, "quantity": 60, "supply_price": Decimal(5 * kilograms)})
     supplies.receive_own_goods(by(operator), lines=lines, warehouse=cloud.warehouse, location=cloud.location)

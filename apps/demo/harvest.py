@@ -124,7 +124,9 @@ def tomatoes(stage: Stage, shed: Shed) -> Story:
     give_up(stage.by(tenant.user), tenant, quantity=tenant.remaining_qty, reason="减产，剩下的退款吧")
     approve_refund(stage.by(stage.reviewer), tenant.refunds.get().after_sale, remark="按套餐规则退款")
     product = Product.objects.create(merchant=Merchant.platform(), name="溪谷农场番茄", unit_code="盒")
-    sku = Sku.objects.create(product=product, name="2.5 kg", price=Decimal("39.00"), weight=Decimal("2.7"))
+    sku = Sku.objects.create(
+        product=product, name="2.5 kg", price=Decimal("39.00"), cost_price=Decimal("21.00"), weight=Decimal("2.7")
+    )
     boxes = commands.sell_surplus(operator(), own, sku=sku, units=16, unit_qty=Decimal("2.5"))
     commands.withdraw_surplus(operator(), boxes, units=1, intact=False, reason="包装破损")
 

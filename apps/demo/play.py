@@ -8,6 +8,7 @@ from apps.demo import (
     catalogue,
     cloud,
     dispatch,
+    earnings,
     harvest,
     incidents,
     merchants,
@@ -30,6 +31,7 @@ from apps.demo import (
     support,
     trace,
 )
+from apps.demo.catching_up import renew_reports
 from apps.demo.stage import Stage
 
 ACCOUNTS = (
@@ -73,6 +75,7 @@ AREAS = (
     shelf_lives,
     signing_in,
     shop_front,
+    earnings,
 )
 
 
@@ -81,5 +84,6 @@ def play(password: str) -> None:
     with translation.override("zh-hans"):
         stage = Stage(timezone.now(), password)
         stage.play([story for area in AREAS for story in area.stories(stage)])
+        renew_reports(stage.now)
     marker.complete = True
     marker.save()

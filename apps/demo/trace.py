@@ -81,7 +81,7 @@ def _on_sale(stage: Stage, season: Season, lot: OutputBatch) -> Sku:
     profile = catalogue.create_profile(operator(), product, public_description="露地种植，当天采收。", **facts)
     catalogue.submit_profile(operator(), profile)
     catalogue.approve_profile(stage.by(stage.reviewer), profile, supply_eligible=False)
-    sku = Sku.objects.create(product=product, name="家庭装", price=Decimal("12.00"))
+    sku = Sku.objects.create(product=product, name="家庭装", price=Decimal("12.00"), cost_price=Decimal("6.50"))
     harvest.sell_surplus(operator(), lot, sku=sku, units=20, unit_qty=Decimal(1))
     return sku
 

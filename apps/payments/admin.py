@@ -3,7 +3,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.core.admin import Queue, RecordAdmin, through
 from apps.core.display import EMPTY
-from apps.payments.models import DailyBill, Discrepancy, OnlineTopUp, Payment, Refund, ShippingUpload
+from apps.payments.models import DailyBill, Discrepancy, OnlineTopUp, Payment, ProviderFee, Refund, ShippingUpload
 
 
 @admin.register(Payment)
@@ -98,6 +98,14 @@ class DailyBillAdmin(RecordAdmin):
     queues = (
         Queue(_("Daily bills that could not be fetched"), "payments.reconcile", {"status": "failed"}, alarm=True),
     )
+
+
+@admin.register(ProviderFee)
+class ProviderFeeAdmin(RecordAdmin):
+    list_display = ("created_at", "daily_bill", "payment", "amount")
+    list_filter = ("created_at",)
+    search_fields = ("=payment__payment_no",)
+    totals = ("amount",)
 
 
 @admin.register(Discrepancy)

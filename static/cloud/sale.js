@@ -6,7 +6,9 @@ const rows = /** @type {HTMLElement[]} */ ([...form.querySelectorAll("tr[data-lo
 const cell = (row, column) => row.querySelector(`[data-column=${column}]`);
 /** Whole hundredths, of yuan or of percent, so that no sum is a fen out. */
 const hundredths = (text) => BigInt(Math.max(0, Math.round(Math.min(Number(text) || 0, 1e12) * 100)));
-const yuan = (fen) => `¥${(fen / 100n).toLocaleString("en")}.${String(fen % 100n).padStart(2, "0")}`;
+const yuan = (fen) =>
+  fen < 0n ? `-${yuan(-fen)}` : `¥${(fen / 100n).toLocaleString("en")}.${String(fen % 100n).padStart(2, "0")}`;
+const atRate = (fen, rate) => (fen * rate + 5000n) / 10000n;
 const reveal = (holder, name, applies) =>
   holder.querySelector(`[data-if=${name}]`)?.toggleAttribute("hidden", !applies);
 
@@ -20,11 +22,19 @@ function daysPastSellBy(row) {
   return Math.ceil((moment(form.end_at.value) + days * DAY - moment(row.dataset.sellBy)) / DAY);
 }
 
+/** The platform's results if every unit is taken home, resold or bought back, the worst first. */
+function outcomes(row, price, quantity, buyback) {
+  const takenHome = (price - hundredths(row.dataset.cost)) * quantity;
+  const margin = (hundredths(row.dataset.resale) - price) * quantity;
+  const holders = margin > 0n ? atRate(margin, hundredths(form.user_profit_rate.value)) : 0n;
+  return [takenHome, takenHome + margin - holders, takenHome - buyback].sort((one, other) => Number(one - other));
+}
+
 function update() {
   const rate = hundredths(form.buyback_rate.value);
   const ships = form.supports_shipping.checked;
   const units = new Map();
-  let [count, sales, cash] = [0, 0n, 0n];
+  let [count, sales, cash, worst, best] = [0, 0n, 0n, 0n, 0n];
   for (const row of rows) {
     const chosen = cell(row, "offer").checked;
     const price = hundredths(cell(row, "activity_unit_price").value);
@@ -40,10 +50,15 @@ function update() {
     count += 1;
     units.set(row.dataset.unit, (units.get(row.dataset.unit) ?? 0n) + quantity);
     sales += price * quantity;
-    cash += (price * quantity * rate + 5000n) / 10000n;
+    const buyback = atRate(price * quantity, rate);
+    const [lowest, , highest] = outcomes(row, price, quantity, buyback);
+    cash += buyback;
+    worst += lowest;
+    best += highest;
   }
   const goods = [...units].map(([unit, quantity]) => `${quantity} ${unit}`).join(" + ") || "0";
-  for (const [name, text] of Object.entries({ count, goods, sales: yuan(sales), cash: yuan(cash) })) {
+  const figures = { count, goods, sales: yuan(sales), cash: yuan(cash), worst: yuan(worst), best: yuan(best) };
+  for (const [name, text] of Object.entries(figures)) {
     form.querySelector(`[data-figure=${name}]`).textContent = String(text);
   }
   reveal(form, "unshipped", !ships);

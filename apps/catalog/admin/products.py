@@ -53,6 +53,10 @@ class SkuInline(TabularInline):
     extra = 0
     can_delete = False
 
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        is_own = obj and obj.merchant.is_platform
+        return (*self.fields[:3], "cost_price", *self.fields[3:]) if is_own else self.fields
+
 
 @admin.register(Product)
 class ProductAdmin(PicturesAdmin):
@@ -157,7 +161,7 @@ class SkuAdmin(MasterAdmin):
     list_display: Any = ("goods", "code", "price", "stock", "for_sale", "stock_source", "is_active")
     list_filter: Any = ("stock_source", "is_active")
     search_fields: Any = ("name", "product__name", "=code", "=unique", "product__merchant__name")
-    more_columns = ("product", "name")
+    more_columns = ("product", "name", "cost_price")
     pictured_by = "product__image"
     autocomplete_fields = ("product",)
     fixed_after_creation = ("product",)
@@ -167,6 +171,14 @@ class SkuAdmin(MasterAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         return lots.with_units_for_sale(super().get_queryset(request), clock.now())
+
+    def get_exclude(self, request: HttpRequest, obj: Any = None) -> Any:
+        is_a_merchants = obj and not obj.product.merchant.is_platform
+        return [*(super().get_exclude(request, obj) or ()), *(["cost_price"] if is_a_merchants else [])]
+
+    def get_sections(self, row: Sku) -> Any:
+        ((title, names),) = self.sections
+        return ((title, (*names, "cost_price")),) if row.product.merchant.is_platform else self.sections
 
     def record_context(self, request: HttpRequest, row: Sku) -> dict[str, Any]:
         return {"stopped": lapse_notice(row.product)}

@@ -4,7 +4,8 @@ from django.utils.translation import gettext_lazy as _
 from apps.catalog.models.lots import lot_key
 from apps.catalog.models.products import Sku
 from apps.core.records import Journal
-from apps.core.types.fields import KeyField, NumberField, UnitsField
+from apps.core.types.fields import KeyField, MoneyField, NumberField, UnitsField
+from apps.core.types.money import ZERO
 
 
 class StockFlow(Journal):
@@ -35,6 +36,8 @@ class StockFlow(Journal):
     flow_type = models.CharField(_("type"), max_length=32, choices=Type)
     change_qty = models.IntegerField(_("change"))
     stock_after = UnitsField(_("stock after"))
+    # Of the platform's own units that were sold, given or lost, at the cost price of that moment.
+    cost_amount = MoneyField(_("cost of the goods"), default=ZERO)
     business_no = models.CharField(_("source no."), max_length=32, blank=True)
     remark = models.TextField(_("remark"), blank=True)
     idempotency_key = KeyField(_("result key"), max_length=128, unique=True)

@@ -19,7 +19,7 @@ from apps.core.records import Rank, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types import barcodes
 from apps.core.types.fields import MoneyField, NumberField, UnitsField
-from apps.core.types.money import FEN
+from apps.core.types.money import FEN, ZERO
 from apps.core.types.text import compact, tidy
 
 MAX_IMAGES = 10
@@ -158,6 +158,13 @@ class Sku(Versioned):
     name = models.CharField(_("variant"), max_length=120)
     code = models.CharField(_("barcode or own code"), max_length=64, blank=True, db_index=True)
     price = MoneyField(_("price"), validators=[MinValueValidator(FEN)])
+    cost_price = MoneyField(
+        _("cost price"),
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(ZERO)],
+        help_text=_("What one unit of the platform's own goods costs it. A change applies to later orders only."),
+    )
     weight = measure_field(_("weight (kg)"), null=True, blank=True)
     volume = measure_field(_("volume (m³)"), null=True, blank=True)
     stock = UnitsField(_("stock"), default=0, editable=False)

@@ -1,3 +1,4 @@
+import re
 from typing import Any
 
 import segno
@@ -144,8 +145,15 @@ class BatchAdmin(RecordAdmin):
         Queue(_("Batches to buy back"), "settlement.review_buyback", {"status": "buying_back"}, second_person=True),
     )
 
+    def dialog_initial(self, request: HttpRequest, row: Any) -> dict[str, Any]:
+        """The price that was tried on the batch's forecast."""
+        price = request.GET.get("price", "")
+        return {"price": price} if re.fullmatch(r"[0-9]{1,12}(\.[0-9]{1,2})?", price) else {}
+
     def record_context(self, request: HttpRequest, row: Batch) -> dict[str, Any]:
+        is_behind_a_dialog = request.resolver_match and "code" in request.resolver_match.kwargs
         return {
+            "panels": [] if is_behind_a_dialog else [panel(request, row) for panel in overview.BATCH_PANELS.values()],
             "pools": overview.pools(row),
             "progress": overview.progress(row),
             "holders": overview.holders(request, row),

@@ -1,5 +1,6 @@
 """The batch page's panels. Later apps' rows are reached through their relations, within the viewer's own scope."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django.core.paginator import Paginator
@@ -12,6 +13,7 @@ from apps.cloud.activities.models import Batch, PoolBalance
 from apps.cloud.supply.pools import Pool
 from apps.core import charts, clock
 from apps.core.display import admin_for, admin_url, link_to, percent
+from apps.core.registry import Registry
 from apps.core.scopes.filter import scoped
 from apps.core.types.money import FULL_RATE, ZERO
 from apps.wallets.models.postings import SIGNED
@@ -21,6 +23,8 @@ HOLDERS_PER_PAGE = 20
 PAID = Q(ledger_status__in=["settled", "reversed"])
 WAITING = ~PAID & ~Q(ledger_status__in=["void", "written_off"])
 TYPES = ("principal", "profit", "buyback")
+
+BATCH_PANELS: Registry[str, Callable[[HttpRequest, Batch], str]] = Registry("Later apps' panels on a batch's page")
 
 
 def pools(batch: Batch) -> list[PoolBalance]:

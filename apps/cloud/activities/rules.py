@@ -31,6 +31,13 @@ class Terms:
         """What a holder gets if nothing is resold."""
         return floor_money(quantity * self.unit_price * self.buyback_rate / FULL_RATE)
 
+    def outcomes(self, quantity: int, unit_cost: Decimal, resale_price: Decimal) -> tuple[Decimal, Decimal]:
+        """The platform's worst and best result of a sale that sells out, before its operating costs and fees."""
+        taken_home, revenue = quantity * (self.unit_price - unit_cost), quantity * resale_price
+        resold = taken_home + revenue - self.principal_pool(quantity) - self.profit_pool(quantity, revenue)
+        results = (taken_home, resold, taken_home - self.buyback_pool(quantity))
+        return min(results), max(results)
+
 
 def reached_milestone(sold: int, consigned: int) -> int:
     return max((milestone for milestone in MILESTONES if sold * 100 >= milestone * consigned), default=0)

@@ -5,6 +5,7 @@ from django.db.models.functions import Coalesce
 
 from apps.cloud.activities.models import Batch
 from apps.cloud.payables.adjusting.recalls import CHARGEABLE, CHARGEABLE_SUPPLIES, CHARGES, costs_of
+from apps.cloud.payables.deductions import unnoted
 from apps.cloud.payables.figures import lost_by_the_platform
 from apps.cloud.payables.models import Adjustment, Charge, Payable, Statement, StatementItem
 from apps.cloud.payables.queries import purchases_without_payable
@@ -12,6 +13,7 @@ from apps.cloud.payables.rules import Terms
 from apps.cloud.settlement.models import LedgerRow
 from apps.cloud.supply.models import Supply
 from apps.core.invariants import Problems, compare, invariant, totals
+from apps.core.records import bulk
 from apps.orders.models import RefundStatus
 from apps.wallets.models import FinancialPosting
 
@@ -63,6 +65,13 @@ def changed_purchases_await_their_payables() -> Problems:
         if row.status in Payable.UNSTATED:
             is_open = row.refund_status == RefundStatus.OPEN
             yield from compare(row, refund_is_open=is_open, after_sale_end_at=row.observed_at)
+
+
+@invariant
+def deductions_are_on_record() -> Problems:
+    for ids in bulk.chunks(Payable.objects.filter(corrects=None).order_by("pk").values_list("pk", flat=True)):
+        for pk, amount in unnoted(ids).items():
+            yield Payable.objects.get(pk=pk), f"the journal of deductions lacks {amount}"
 
 
 @invariant

@@ -8,6 +8,7 @@ from typing import Any
 
 from django.db.models import Q
 
+from apps.cloud.payables.deductions import note_deductions
 from apps.cloud.payables.figures import Sources, without_snapshots
 from apps.cloud.payables.models import Adjustment, Payable
 from apps.cloud.purchases.models.refund_impacts import RefundImpact
@@ -39,6 +40,7 @@ def refresh(ctx: Context, ids: Collection[int]) -> None:
             row.store(ctx)
         if row.refunded_qty < sources.purchases[row.cloud_order_item_id].primary_refund_qty:
             _deduct_refunds(ctx, row, sources, [i for i in impacts if i.cloud_order_item_id == row.cloud_order_item_id])
+    note_deductions([row.corrects_id or row.pk for row in rows])
 
 
 def recalculate(ctx: Context, rows: Sequence[Payable], sources: Sources) -> None:

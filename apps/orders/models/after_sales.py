@@ -60,7 +60,7 @@ class AfterSale(Versioned):
     return_due_at = models.DateTimeField(_("send the goods before"), null=True)
     carrier = models.CharField(_("carrier"), max_length=50, blank=True)
     tracking_no = models.CharField(_("tracking no."), max_length=64, blank=True, db_index=True)
-    granted_at = models.DateTimeField(_("refund granted at"), null=True)
+    granted_at = models.DateTimeField(_("refund granted at"), null=True, db_index=True)
     refund = models.OneToOneField(
         Refund, models.PROTECT, null=True, related_name="after_sale", verbose_name=_("refund through the payment")
     )

@@ -12,6 +12,7 @@ from apps.payments import drivers, outcomes
 from apps.payments.commands.payments import settle
 from apps.payments.comparison import differences
 from apps.payments.drivers.base import ProviderError, Report
+from apps.payments.fees import book_fees
 from apps.payments.models import DailyBill, Discrepancy, Payment
 
 MAX_ATTEMPTS = 12
@@ -39,6 +40,7 @@ def reconcile_bill(ctx: Context, bill: DailyBill) -> None:
         for kind, report, ours in found:
             outcomes.flag(bill.provider, kind, report, ours, daily_bill=locked)
         _conclude(ctx, locked, lines, len(found))
+        book_fees(locked, lines)
 
     transact(ctx, record)
 

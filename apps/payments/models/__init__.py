@@ -1,5 +1,5 @@
 from apps.payments.models.payments import BEIJING, PROVIDER_OF, Method, Payment, Provider, Refund
-from apps.payments.models.reconciliation import DailyBill, Discrepancy
+from apps.payments.models.reconciliation import DailyBill, Discrepancy, ProviderFee
 from apps.payments.models.shipping import ShippingUpload
 from apps.payments.models.top_ups import OnlineTopUp
 
@@ -12,6 +12,7 @@ __all__ = [
     "OnlineTopUp",
     "Payment",
     "Provider",
+    "ProviderFee",
     "Refund",
     "ShippingUpload",
 ]

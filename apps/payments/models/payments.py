@@ -173,7 +173,10 @@ class Refund(Versioned):
             models.UniqueConstraint(fields=["payment", "origin_id"], name="uk_refund_origin"),
             models.CheckConstraint(name="refund_not_negative", condition=Q(amount__gte=0)),
         ]
-        indexes = [models.Index(fields=["status", "next_attempt_at", "id"], name="idx_refund_due")]
+        indexes = [
+            models.Index(fields=["created_at"]),
+            models.Index(fields=["status", "next_attempt_at", "id"], name="idx_refund_due"),
+        ]
 
     def __str__(self) -> str:
         return self.refund_no

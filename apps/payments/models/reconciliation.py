@@ -4,7 +4,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import User
-from apps.core.records import Transition, Versioned
+from apps.core.records import Journal, Transition, Versioned
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import KeyField, MoneyField, StatusField
 from apps.payments.models.payments import BEIJING, Payment, Provider, Refund
@@ -55,6 +55,30 @@ class DailyBill(Versioned):
     def expect(cls, provider: str, account: str, day: date) -> None:
         ready_at = datetime.combine(day + timedelta(days=1), READY_AT, BEIJING)
         cls.objects.get_or_create({"next_attempt_at": ready_at}, provider=provider, account=account, day=day)
+
+
+class ProviderFee(Journal):
+    """What a provider kept of one payment, or gave back with a refund. A bill that is read again adds differences."""
+
+    daily_bill = models.ForeignKey(
+        DailyBill, models.PROTECT, related_name="fees", verbose_name=_("daily provider bill")
+    )
+    # Empty for lines that are not ours, and for the rounding of the bill's total.
+    payment = models.ForeignKey(
+        Payment, models.PROTECT, null=True, db_constraint=False, related_name="fees", verbose_name=_("payment record")
+    )
+    amount = MoneyField(_("amount"))
+
+    scope = Scope("finance")
+
+    class Meta:
+        verbose_name = _("provider's fee")
+        verbose_name_plural = _("providers' fees")
+        default_permissions = ("view",)
+        indexes = [models.Index(fields=["created_at"])]
+
+    def __str__(self) -> str:
+        return f"{self._meta.verbose_name} #{self.pk}"
 
 
 class Discrepancy(Versioned):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from django.db.models import Count, Q, QuerySet, Sum
+from django.db.models import Count, F, Q, QuerySet, Sum
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
@@ -18,7 +18,7 @@ from apps.core.scopes.filter import has_whole_domain
 from apps.core.types.money import ZERO, round_money
 from apps.fulfillment.models import ParcelLoss
 from apps.payments.models import DailyBill, Discrepancy, Payment, Provider, Refund
-from apps.reports.periods import Period
+from apps.reports.periods import Period, today
 from apps.wallets.models import Bill, MerchantBill, TopUp, Withdrawal
 
 
@@ -26,21 +26,24 @@ class Movement(NamedTuple):
     label: Any
     entries: int
     amount: Decimal
+    # Each has its part of the amount in `figure`.
+    rows: QuerySet
 
 
 @dataclass
 class Account:
+    code: str
     title: Any
     period: Period
     opening: Decimal = ZERO
-    movements: list[Movement] = field(default_factory=list)
+    movements: dict[str, Movement] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
     @property
     def closing(self) -> Decimal:
-        return self.opening + sum(movement.amount for movement in self.movements)
+        return self.opening + sum(movement.amount for movement in self.movements.values())
 
-    def add(self, label: Any, rows: QuerySet, at: str, column: str = "amount", sign: int = 1) -> None:
+    def add(self, code: str, label: Any, rows: QuerySet, at: str, column: str = "amount", sign: int = 1) -> None:
         start, end = self.period.bounds(rows, at)
         before = Q(**{f"{at}__lt": start})
         sums = rows.filter(**{f"{at}__lt": end}).aggregate(
@@ -50,13 +53,15 @@ class Account:
         )
         self.opening += sign * round_money(sums["before"])
         if sums["entries"]:
-            self.movements.append(Movement(label, sums["entries"], ZERO + sign * round_money(sums["during"])))
+            listed = self.period.within(rows, at).exclude(**{column: 0}).annotate(figure=sign * F(column))
+            amount = ZERO + sign * round_money(sums["during"])
+            self.movements[code] = Movement(label, sums["entries"], amount, listed.order_by(at, "pk"))
 
 
-def _of_bills(title: str, period: Period, bills: QuerySet, column: str = "amount") -> Account:
-    account = Account(title, period)
+def _of_bills(name: str, title: str, period: Period, bills: QuerySet, column: str = "amount") -> Account:
+    account = Account(name, title, period)
     for code, label in bills.model.Type.choices:
-        account.add(label, bills.filter(bill_type=code), "created_at", column)
+        account.add(code, label, bills.filter(bill_type=code), "created_at", column)
     return account
 
 
@@ -68,49 +73,77 @@ def _recall_charges(request: HttpRequest) -> Iterator[str]:
 
 
 def _merchants(request: HttpRequest, period: Period, bills: QuerySet) -> list[Account]:
-    balance = _of_bills(_("Merchant money: balance"), period, bills)
+    balance = _of_bills("balances", _("Merchant money: balance"), period, bills)
     commission = period.within(bills, "created_at").aggregate(total=Sum("commission", default=ZERO))["total"]
     note = _("Released order money is net of the platform's commission, which was %(amount)s.")
     balance.notes.append(note % {"amount": money(commission)})
-    balance.notes.extend(_recall_charges(request))
-    return [balance, _of_bills(_("Merchant money: locked"), period, bills, "locked_change")]
+    if period.start <= today() < period.end:
+        balance.notes.extend(_recall_charges(request))
+    return [balance, _of_bills("locked", _("Merchant money: locked"), period, bills, "locked_change")]
 
 
 def _channel(period: Period, provider: Provider) -> Account:
-    account = Account(provider.label, period)
+    account = Account(provider.value, provider.label, period)
     payments = Payment.objects.filter(provider=provider, status=Payment.Status.SUCCEEDED)
     purposes = dict(Payment._meta.get_field("purpose").flatchoices)
     for code in payments.order_by("purpose").values_list("purpose", flat=True).distinct():
         label = _("Received: %(purpose)s") % {"purpose": purposes.get(code, code)}
-        account.add(label, payments.filter(purpose=code), "paid_at")
+        account.add(code, label, payments.filter(purpose=code), "paid_at")
     refunds = Refund.objects.filter(payment__provider=provider, manual_reference="", bill=None)
-    account.add(_("Refunds completed"), refunds, "succeeded_at", sign=-1)
+    account.add("refunds", _("Refunds completed"), refunds, "succeeded_at", sign=-1)
     bills = DailyBill.objects.filter(provider=provider)
-    account.add(_("Provider's fees, by daily bill"), bills.exclude(fee_amount=None), "day", "fee_amount", -1)
+    account.add("fees", _("Provider's fees, by daily bill"), bills.exclude(fee_amount=None), "day", "fee_amount", -1)
 
     account.notes.append(_("The balance is all takings so far, net. Transfers to the bank are not recorded here."))
     if unread := period.within(bills, "day").filter(fee_amount=None).count():
         account.notes.append(_("Daily bills not yet read, whose fees are missing: %(count)s.") % {"count": unread})
-    if differing := Discrepancy.objects.filter(provider=provider, status=Discrepancy.Status.UNRESOLVED).count():
+    if differing := _open_differences(period, provider).count():
         account.notes.append(_("Differences from its bills still to be looked into: %(count)s.") % {"count": differing})
     return account
 
 
+def _open_differences(period: Period, provider: Provider) -> QuerySet:
+    """Those that bear on its balances. One from a bill belongs to that bill's day, however late it was found."""
+    earlier = Q(daily_bill__day__lt=period.end) | Q(daily_bill=None, created_at__lt=period.moments[1])
+    return Discrepancy.objects.filter(earlier, provider=provider, status=Discrepancy.Status.UNRESOLVED)
+
+
+def _withdrawals(period: Period) -> Account:
+    """Their money has left a balance, and not yet the bank."""
+    account, rows = Account("withdrawals", _("Withdrawals on their way"), period), Withdrawal.objects.all()
+    account.add("requested", _("Withdrawals requested"), rows, "created_at")
+    account.add("paid", _("Withdrawals paid out"), rows, "paid_at", sign=-1)
+    account.add("returned", _("Returned to the balance unpaid"), rows.filter(paid_at=None), "returned_at", sign=-1)
+    return account
+
+
+def _refunds(period: Period) -> Account:
+    account = Account("refunds", _("Refunds on their way"), period)
+    rows = Refund.objects.exclude(payment__provider=Provider.BALANCE)
+    account.add("granted", _("Refunds of online payments granted"), rows, "created_at")
+    account.add("completed", _("Refunds completed"), rows, "succeeded_at", sign=-1)
+    return account
+
+
 def _by_hand(period: Period) -> Account:
-    account = Account(_("Transfers made by hand"), period)
-    account.add(_("Manual top-ups credited"), TopUp.objects.filter(status=TopUp.Status.SUCCEEDED), "reviewed_at")
+    account = Account("by-hand", _("Transfers made by hand"), period)
+    account.add(
+        "top-ups", _("Manual top-ups credited"), TopUp.objects.filter(status=TopUp.Status.SUCCEEDED), "reviewed_at"
+    )
     paid = Withdrawal.objects.exclude(paid_at=None)
-    account.add(_("Withdrawals paid out"), paid, "paid_at", sign=-1)
-    account.add(_("Payouts that the bank sent back"), paid, "returned_at")
-    account.add(_("Refunds paid by hand"), Refund.objects.exclude(manual_reference=""), "succeeded_at", sign=-1)
+    account.add("paid", _("Withdrawals paid out"), paid, "paid_at", sign=-1)
+    account.add("bounced", _("Payouts that the bank sent back"), paid, "returned_at")
+    account.add(
+        "refunds", _("Refunds paid by hand"), Refund.objects.exclude(manual_reference=""), "succeeded_at", sign=-1
+    )
     return account
 
 
 def _parcel_losses(period: Period) -> Account:
-    account = Account(_("The platform's losses on parcels"), period)
+    account = Account("parcels", _("The platform's losses on parcels"), period)
     losses = ParcelLoss.objects.filter(merchant=None)
-    account.add(_("Goods lost"), losses, "created_at", "cost_amount", -1)
-    account.add(_("Freight refunded for lost parcels"), losses, "created_at", "freight_amount", -1)
+    account.add("goods", _("Goods lost"), losses, "created_at", "cost_amount", -1)
+    account.add("freight", _("Freight refunded for lost parcels"), losses, "created_at", "freight_amount", -1)
     account.notes.append(_("Flash goods count at their supply price. The money itself moves in the accounts above."))
     return account
 
@@ -122,12 +155,15 @@ def accounts(request: HttpRequest, period: Period) -> Iterator[Account]:
         return has_whole_domain(request.user, Domain.FINANCE) and all(admin_for(request, model) for model in models)
 
     if may_see(Bill):
-        yield _of_bills(_("Buyers' wallets"), period, Bill.objects.all())
+        yield _of_bills("wallets", _("Buyers' wallets"), period, Bill.objects.all())
     if page := admin_for(request, MerchantBill):
         bills = page.get_queryset(request)
         if may_see() or bills.exists():
             yield from _merchants(request, period, bills)
+    if may_see(Withdrawal):
+        yield _withdrawals(period)
     if may_see(Payment, Refund, DailyBill):
+        yield _refunds(period)
         yield from (_channel(period, provider) for provider in Provider if provider != Provider.BALANCE)
     if may_see(TopUp, Withdrawal, Refund):
         yield _by_hand(period)

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from apps.cloud.payables import ledger
 from apps.cloud.payables.adjusting.plans import Cause, Plan, Type, was_paid_twice
+from apps.cloud.payables.deductions import note_deductions
 from apps.cloud.payables.figures import Sources, without_snapshots
 from apps.cloud.payables.models import Adjustment, Payable
 from apps.cloud.settlement.freezing import frozen_by_hand
@@ -72,6 +73,11 @@ class PayableTarget:
         return PayableTarget(ctx.lock_row(Payable, self.row.pk))
 
     def apply(self, ctx: Context, adjustment: Adjustment, plan: Plan) -> int | None:
+        written = self._write(ctx, adjustment, plan)
+        note_deductions([self.row.corrects_id or self.row.pk])
+        return written
+
+    def _write(self, ctx: Context, adjustment: Adjustment, plan: Plan) -> int | None:
         row, action = self.row, adjustment.action
         if action in (Type.UNFREEZE, Type.VOID):
             lift_freezes(ctx, target=row)

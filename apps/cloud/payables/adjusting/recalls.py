@@ -11,6 +11,7 @@ from django.db.models import F, Min, QuerySet, Sum
 from apps.catalog.models import Lot
 from apps.cloud.activities.models import Batch
 from apps.cloud.payables.adjusting.plans import Cause, Plan
+from apps.cloud.payables.deductions import note_deductions
 from apps.cloud.payables.models import Adjustment, Payable
 from apps.cloud.purchases.models import Purchase
 from apps.cloud.resale.models import RefundAllocation
@@ -162,6 +163,7 @@ class RecallTarget(ABC):
             ledger_status=Payable.Status.READY,
             idempotency_key=f"adjustment:{adjustment.pk}",
         )
+        note_deductions([payable.pk])
         ctx.emit("payable.recall_booked", payable)
         return payable.pk
 

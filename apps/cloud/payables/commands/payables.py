@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.cloud.payables import ledger
 from apps.cloud.payables.adjusting import PayableTarget, request_adjustment
 from apps.cloud.payables.adjusting.requests import already_open
+from apps.cloud.payables.deductions import note_deductions
 from apps.cloud.payables.figures import Sources, without_snapshots
 from apps.cloud.payables.forms import ChargeForm, ResolutionForm, agreed_charges
 from apps.cloud.payables.models import Adjustment, Charge, Payable
@@ -55,6 +56,8 @@ def open_payables(ctx: Context, *, ids: Sequence[int]) -> None:
             }
         )
     bulk.insert(Payable, rows)
+    if unusual := [row["idempotency_key"] for row in rows if row["merchant_charge_amount"] or row["lost_qty"]]:
+        note_deductions(list(Payable.objects.filter(idempotency_key__in=unusual).values_list("pk", flat=True)))
     # Not a new version, which would refuse the buyer's next request as stale.
     Purchase.objects.filter(pk__in=ids).update(payable_is_behind=False)
 
@@ -67,6 +70,7 @@ def refresh_payables(ctx: Context, *, ids: Sequence[int]) -> None:
 def _follow(ctx: Context, payable: Payable) -> None:
     if payable.status in Payable.UNSTATED:
         ledger.recalculate(ctx, [payable], PayableTarget(payable).sources)
+        note_deductions([payable.corrects_id or payable.pk])
     elif payable.changes():
         payable.store(ctx)
 

@@ -165,6 +165,26 @@ class Payable(Versioned):
         return recall_grounds(self.calculation_snapshot) if self.kind == self.Kind.RECALL else ""
 
 
+class Deduction(Journal):
+    """A change in how much less than the supply price a merchant gets. Payables change in place; this says when."""
+
+    # A purchase's own row, which stands for its corrections too, or the costs of a recall.
+    payable = models.ForeignKey(Payable, models.PROTECT, related_name="+", verbose_name=_("supply payable"))
+    # Negative when the merchant gets more, as for a waiver or a parcel that the platform lost.
+    amount = MoneyField(_("amount"))
+
+    scope = Payable.scope.through("payable")
+
+    class Meta:
+        verbose_name = _("supplier's deduction")
+        verbose_name_plural = _("suppliers' deductions")
+        default_permissions = ()
+        indexes = [models.Index(fields=["created_at"])]
+
+    def __str__(self) -> str:
+        return f"{self._meta.verbose_name} #{self.pk}"
+
+
 class Charge(Journal):
     """A cost of one purchase that its merchant agreed to bear. A negative one waives earlier charges."""
 

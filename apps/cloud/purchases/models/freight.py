@@ -34,7 +34,10 @@ class CloudFreightOrder(FreightOrder):
         db_table = "eb_farm_cloud_freight_order"
         verbose_name = _("flash freight order")
         verbose_name_plural = _("flash freight orders")
-        indexes = [models.Index(fields=["status", "expired_at", "id"], name="idx_cloud_freight_expiry")]
+        indexes = [
+            models.Index(fields=["status", "expired_at", "id"], name="idx_cloud_freight_expiry"),
+            models.Index(fields=["callback_at", "pay_time"], name="idx_cloud_freight_paid"),
+        ]
 
     @property
     def unrefunded_amount(self) -> Decimal:

@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 from django.core.validators import MaxValueValidator
 from django.db import models
 from django.db.models import F, Q
@@ -177,6 +179,12 @@ class Supply(Versioned):
     @property
     def unit_code(self) -> str:
         return str(self.source_sku_snapshot["unit_code"])
+
+    @property
+    def unit_cost(self) -> Decimal:
+        """What each unit that is sold costs the platform."""
+        charge = self.unit_charge if self.source_type == self.SourceType.MERCHANT else ZERO
+        return max(ZERO, self.supply_price - charge)
 
     @property
     def is_unaudited(self) -> bool:

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from apps.core import clock
 from apps.core.demo_clock import DemoClock
-from apps.demo.catching_up import run_due_jobs
+from apps.demo.catching_up import renew_reports, run_due_jobs
 
 MAX_DAYS = 1000
 # Deadlines start from each other, so the jobs must run along the way.
@@ -31,6 +31,7 @@ class Command(BaseCommand):
             marker.offset = min(goal, marker.offset + STEP)
             marker.save()
             runs += run_due_jobs(timezone.now() + marker.offset)
+        renew_reports(timezone.now() + marker.offset)
         time.sleep(clock.OFFSET_CACHE_SECONDS)  # Until a running server has seen the new time.
         handled = sum(run.success_count for run in runs)
         self.stdout.write(f"It is now {timezone.localtime(clock.now()):%Y-%m-%d %H:%M}. Jobs handled {handled} rows.")

@@ -1,0 +1,20 @@
+from decimal import Decimal
+from typing import Any
+
+from django import template
+from django.utils.html import format_html
+
+from apps.core.display import money
+
+register = template.Library()
+
+
+@register.filter
+def yuan(amount: Decimal) -> str:
+    return f"{'-' if amount < 0 else ''}¥{money(abs(amount))}"
+
+
+@register.filter
+def opening(figure: Any) -> str:
+    """A `Linked` amount, as a link to its rows."""
+    return format_html('<a class="fc-link" href="{}">{}</a>', figure.url, money(figure.amount))
