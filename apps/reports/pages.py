@@ -25,6 +25,7 @@ class Linked(NamedTuple):
 
     amount: Decimal
     url: str
+    is_loss: bool = False
 
 
 def url(name: str, *args: Any, **query: Any) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 
 from django.db.models import Count, Q, Sum
 from django.http import HttpRequest
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -21,6 +22,7 @@ from apps.core.scopes.domains import Domain
 from apps.core.scopes.filter import scoped
 from apps.core.types.money import ZERO, round_money
 from apps.orders.models import Order
+from apps.reports.access import sees_earnings
 from apps.wallets.models import SIGNED
 
 DAYS_CHARTED = 30
@@ -42,6 +44,8 @@ class Panel:
     note: str
     bars: list[Bar]
     full: int = 0
+    # A page that has the whole picture.
+    more_url: str = ""
 
     @property
     def longest(self) -> Decimal | int:
@@ -50,6 +54,10 @@ class Panel:
 
 def _money_bar(label: Any, amount: Decimal, url: str = "") -> Bar:
     return Bar(label, round_money(amount), f"¥{money(amount)}", url)
+
+
+def _owed_url(request: HttpRequest) -> str:
+    return reverse("owed") if sees_earnings(request) else ""
 
 
 def sales(request: HttpRequest) -> dict[str, Any] | None:
@@ -104,7 +112,12 @@ def money_owed(request: HttpRequest) -> Panel:
     ]
     bars = [_money_bar(*total) for total in debts.totals(request, owed)]
     note = _("What is booked and not yet paid. A sale counts once a settlement has written its ledger row.")
-    return Panel(_("Owed to holders and merchants"), note, bars if any(bar.value for bar in bars) else [])
+    return Panel(
+        _("Owed to holders and merchants"),
+        note,
+        bars if any(bar.value for bar in bars) else [],
+        more_url=_owed_url(request),
+    )
 
 
 def buyback_cash(request: HttpRequest) -> Panel | None:
@@ -119,7 +132,8 @@ def buyback_cash(request: HttpRequest) -> Panel | None:
         label = day if day in needed or len(needed) < MOST_BARS - 1 else _("Later dates")
         needed[label] += batch.terms.buyback_pool(batch.unsold_qty)
     bars = [_money_bar(label, amount) for label, amount in needed.items() if amount]
-    return Panel(_("Buyback cash by maturity date"), _("What buybacks would cost if nothing more were resold."), bars)
+    note = _("For batches on consignment, if nothing more were resold and no order on its way took effect.")
+    return Panel(_("Buyback cash by maturity date"), note, bars, more_url=_owed_url(request))
 
 
 PANELS = (batch_progress, money_owed, buyback_cash)

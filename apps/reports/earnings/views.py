@@ -36,7 +36,7 @@ NONE = "none"
 def linked(figures: Figures, name: str, **query: Any) -> Linked:
     """`name` is one of the three sums, or an item. A cost is positive."""
     amount = getattr(figures, name) if name in SUMS else ZERO + _sign(name) * figures.by_item.get(name, ZERO)
-    return Linked(amount, url("earnings-rows", figure=name, **query))
+    return Linked(amount, url("earnings-rows", figure=name, **query), is_loss=name == "result" and amount < 0)
 
 
 def _sign(name: str) -> int:

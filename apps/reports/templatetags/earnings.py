@@ -17,4 +17,5 @@ def yuan(amount: Decimal) -> str:
 @register.filter
 def opening(figure: Any) -> str:
     """A `Linked` amount, as a link to its rows."""
-    return format_html('<a class="fc-link" href="{}">{}</a>', figure.url, money(figure.amount))
+    tone = " fc-loss" if figure.is_loss else ""
+    return format_html('<a class="fc-link{}" href="{}">{}</a>', tone, figure.url, money(figure.amount))
