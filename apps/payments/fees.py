@@ -13,7 +13,7 @@ from apps.payments.models import DailyBill, Payment, ProviderFee, Refund
 
 def book_fees(bill: DailyBill, lines: Sequence[Report]) -> None:
     fees: dict[int | None, Decimal] = defaultdict(Decimal)
-    payments = Payment.objects.filter(provider=bill.provider)
+    payments = Payment.objects.filter(provider=bill.provider, status=Payment.Status.SUCCEEDED)
     refunds = Refund.objects.filter(payment__provider=bill.provider)
     for chunk in bulk.chunks(line for line in lines if line.fee):
         numbers = [Refund.number_in(line.number) if line.is_refund else line.number for line in chunk]

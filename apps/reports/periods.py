@@ -78,6 +78,9 @@ class DaysForm(PeriodForm):
         for name in ("from", "to"):
             self.fields[name].required = not open_ended
 
+    def chosen_period(self) -> Period | None:
+        return self.period() if any(self.days()) else None
+
     def period(self) -> Period:
         first, last = self.days()
         return Period.of_days(first or ALL_TIME.start, last or ALL_TIME.last)

@@ -11,7 +11,7 @@ from apps.cloud.settlement.commands import approve_recall_credits
 from apps.core import clock
 from apps.incidents.commands import change_freezes
 from apps.incidents.recall.commands import recall_supply
-from apps.payments.models import BEIJING, DailyBill
+from apps.payments.models import BEIJING, DailyBill, Discrepancy
 from apps.payments.purposes import PAYMENT_PURPOSES
 from apps.wallets.models import MerchantWallet, Wallet
 from tests.cloud import cycle
@@ -21,6 +21,7 @@ from tests.helpers import fresh, run_jobs, signed_in
 from tests.orders import shop
 from tests.payments import tabs
 from tests.payments.fixtures import gateway, pay_online  # noqa: F401
+from tests.reports.reading import items, today
 
 pytestmark = pytest.mark.django_db
 URL = "/admin/month-end/"
@@ -31,15 +32,11 @@ def report(user, start, end):
     return {
         str(account.title): (
             account.opening,
-            {str(label): (entries, amount) for label, entries, amount in account.movements},
+            {str(label): (entries, amount) for label, entries, amount, _rows in account.movements.values()},
             account.closing,
         )
         for account in page.context["accounts"]
     }
-
-
-def today(days=0):
-    return clock.now().astimezone(BEIJING).date() + timedelta(days=days)
 
 
 def test_a_month_runs_from_midnight_to_midnight_in_beijing_on_the_page_and_in_the_file():
@@ -88,10 +85,18 @@ def test_a_recall_shows_as_what_holders_get_back_and_what_their_supplier_bears(t
     run_jobs()
     approve_adjustment(books.second(), Adjustment.objects.get())
     run_jobs()
-    assert "posted to suppliers, as of today: 100.00." in signed_in(staff("finance")).get(URL).text
+    client, until_today = signed_in(staff("finance")), {"start": start, "end": today(9)}
+    assert "posted to suppliers, as of today: 100.00." in client.get(URL, until_today).text
+    assert "posted to suppliers" not in client.get(URL).text
+    assert items(start) == {
+        "buybacks": "80.00",
+        "buyback_set_aside": "-80.00",
+        "recall_credits": "20.00",
+        "recall_charges": "-100.00",
+    }
     change_freezes(cycle.root(), recall.incident, freeze_flags=[], reason="Settled")
     time.advance(days=2)
-    assert "posted to suppliers" not in signed_in(staff("finance")).get(URL).text
+    assert "posted to suppliers" not in client.get(URL, until_today).text
 
     shown = report(staff("finance"), start, today(1))
     opening, movements, closing = shown["Buyers' wallets"]
@@ -118,6 +123,15 @@ def test_a_channel_is_net_of_refunds_and_fees_and_says_when_fees_are_missing(tim
     assert list(movements.values()) == [(2, Decimal("119.90")), (1, Decimal("-5.05")), (1, Decimal("-0.06"))]
     assert (opening, closing, shown["WeChat Pay"]) == (0, Decimal("114.79"), (0, {}, 0))
     assert report(finance, today(), today(1))["Alipay"] == (closing, {}, closing)
+
+
+def test_a_month_is_not_warned_of_a_later_months_difference():
+    bill = DailyBill.objects.create(provider="alipay", account="1", day=date(2040, 12, 1))
+    Discrepancy.objects.create(provider="alipay", number="X", kind="not_ours", daily_bill=bill)
+    client = signed_in(staff("finance"))
+
+    assert "to be looked into: 1" not in client.get(URL, {"start": "2040-11-01", "end": "2040-12-01"}).text
+    assert "to be looked into: 1" in client.get(URL, {"start": "2040-12-01", "end": "2041-01-01"}).text
 
 
 def test_it_needs_a_finance_role_its_scope_and_a_real_period():

@@ -11,6 +11,7 @@ from apps.core.background import jobs
 from apps.core.background.outbox import CONSUMERS
 from apps.core.invariants import verify
 from apps.core.records import bulk
+from apps.demo.catching_up import renew_reports
 from apps.demo.play_provider import for_a_story
 from tests.simulation import background
 from tests.simulation.lines import lots, payments
@@ -107,6 +108,8 @@ def _raise_logged(world):
 def check(world):
     payments.deliver_callbacks(world)
     background.calm_down(world)
+    with background.working(world):
+        renew_reports(world.now)  # Later checks then find anything that was dated back into these days.
     _raise_logged(world)
     if problems := {name: found for name, found in verify().items() if found}:
         raise VerifyError(problems)

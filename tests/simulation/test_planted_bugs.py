@@ -7,7 +7,7 @@ from datetime import timedelta
 import pytest
 from django.db.models import F
 
-from apps.catalog import lots
+from apps.catalog import lots, stock
 from apps.catalog import rules as freight_rules
 from apps.catalog.models import Sku
 from apps.cloud.activities.rules import Terms
@@ -20,7 +20,10 @@ from apps.incidents.recall import forward, kin
 from apps.orders import normal
 from apps.overseas.inventory import ledger
 from apps.overseas.inventory.moving import request, saga
+from apps.reports import equation
+from apps.reports.earnings.claims import Standing
 from tests.helpers import assert_consistent
+from tests.simulation.lines import earnings
 from tests.simulation.model.books import DisagreementError
 from tests.simulation.run import SimulationError, VerifyError, simulate
 
@@ -52,11 +55,28 @@ def service_and_delivery_are_swapped(paid, service_rate, bases=right_rules.refun
     return bases(paid, service_rate)[::-1]
 
 
+def no_buyback_is_set_aside(standing, batch, before=None, claim=Standing.claim):
+    return claim(standing, batch, before)._replace(for_buyback=0)
+
+
+def own_goods_cost_nothing(sku, lot_id, units, flow_type):
+    return 0
+
+
+def withdrawals_are_gone_once_requested(real=equation.equation):
+    terms = real()
+    on_their_way = next(debt.total for debt in equation.to_buyers() if debt.code == "withdrawals")
+    return terms._replace(went_out=terms.went_out + on_their_way, owed=terms.owed - on_their_way)
+
+
 WRONG_RULES = [
     (freight_rules.Rate, "fee", freight_charges_the_first_unit_twice, SHOP, "wallet|card"),
     (payable_rules.Terms, "charges", unit_charge_is_taken_once, FLASH, "merchant"),
     (Terms, "distributable_profit", profit_is_shared_on_all_revenue, (*FLASH, "resale"), "wallet|earned"),
     (right_rules, "refund_bases", service_and_delivery_are_swapped, ("land", "refunds"), "wallet|card"),
+    (Standing, "claim", no_buyback_is_set_aside, (*FLASH, "dispositions"), "result"),
+    (stock, "_cost", own_goods_cost_nothing, SHOP, "result"),
+    (earnings, "equation", withdrawals_are_gone_once_requested, ("wallets",), "equation"),
 ]
 
 
@@ -130,6 +150,15 @@ def test_stock_that_changes_without_its_flow(monkeypatch):
 
     monkeypatch.setattr(normal, "_restock", restock)
     assert isinstance(caught(SHOP), VerifyError)
+
+
+def test_a_debt_that_the_equation_leaves_out(monkeypatch):
+    def without_withdrawals(real=equation.to_buyers):
+        return [debt for debt in real() if debt.code != "withdrawals"]
+
+    monkeypatch.setattr(equation, "to_buyers", without_withdrawals)
+
+    assert list(caught(("wallets",)).args[0]) == ["the_books_balance_as_a_whole"]
 
 
 def test_a_request_key_that_is_forgotten(monkeypatch):

@@ -63,7 +63,7 @@ class ProviderFee(Journal):
     daily_bill = models.ForeignKey(
         DailyBill, models.PROTECT, related_name="fees", verbose_name=_("daily provider bill")
     )
-    # Empty for lines that are not ours, and for the rounding of the bill's total.
+    # Empty for lines that we have not recorded as paid, and for the rounding of the bill's total.
     payment = models.ForeignKey(
         Payment, models.PROTECT, null=True, db_constraint=False, related_name="fees", verbose_name=_("payment record")
     )

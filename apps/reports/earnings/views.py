@@ -162,7 +162,7 @@ class RowsForm(DaysForm):
 
 def rows(request: HttpRequest) -> HttpResponseBase:
     require_earnings(request)
-    form = RowsForm(request.GET, open_ended=True)
+    form = RowsForm({"figure": "result", **request.GET.dict()}, open_ended=True)
     if not form.is_valid():
         raise Http404
     name, chosen = form.cleaned_data["figure"], form.chosen()
@@ -171,7 +171,7 @@ def rows(request: HttpRequest) -> HttpResponseBase:
     if None in names:
         raise Http404
     entries = Book(form.period()).entries(item=items, **{BREAKDOWNS[by].column: key for by, key in chosen.items()})
-    period = form.period() if any(form.days()) else None
+    period = form.chosen_period()
     back = url("earnings", **(period.query if period else {}))
     title = " · ".join(map(str, (label, *names)))
     return entries_page(request, entries, _sign(name), title=title, period=period, back=(TITLE, back))

@@ -97,13 +97,13 @@ def sales(request: HttpRequest) -> HttpResponseBase:
 
 
 def sales_rows(request: HttpRequest, column: str) -> HttpResponseBase:
-    merchant_id, form = _merchant_id(request), DaysForm(request.GET)
+    merchant_id, form = _merchant_id(request), DaysForm(request.GET, open_ended=True)
     if column not in COLUMNS or not form.is_valid():
         raise Http404
     label, items = COLUMNS[column]
     entries = Book(form.period()).entries(merchant_id=merchant_id, item=items)
     back = (TITLE, url("merchant-sales"))
-    return entries_page(request, entries, _sign(items[0]), title=label, period=form.period(), back=back)
+    return entries_page(request, entries, _sign(items[0]), title=label, period=form.chosen_period(), back=back)
 
 
 def coming_rows(request: HttpRequest, code: str) -> HttpResponseBase:

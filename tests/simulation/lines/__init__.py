@@ -27,5 +27,6 @@ for name in (
     "trace",
     "receiving",
     "dispatch",
+    "earnings",
 ):
     import_module(f"{__name__}.{name}")

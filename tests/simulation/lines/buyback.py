@@ -26,6 +26,8 @@ def executed(world, pk):
     purchase, pickup = read(Buyback, pk, "holding__cloud_order_item", "pickup_id")
     ours = world.known[Purchase, purchase or read(Pickup, pickup, "cloud_order_item")]
     if pickup:
-        world.books["wallet"][ours.buyer] += ours.buy_back()
+        paid = ours.buy_back()
+        world.books["wallet"][ours.buyer] += paid
+        world.books["gained"][ours.batch.id] -= paid
     else:
         ours.batch.consignment.buy_back(ours)

@@ -94,16 +94,17 @@ line.routine(1, shipping.close_freight, "owner")
 line.routine(0.15, shipping.refund_freight_order, where={"status": "confirmed"})
 
 
-def freight_paid(world, model, pk, fee):
+def freight_paid(world, model, pk, order, fee):
     buyer, method = read(model, pk, "user", "pay_type")
     world.known[model, pk] = charge = Charge(world.books, buyer, fee)
+    charge.order = order
     charge.pay(online=bool(fee) and method != Method.BALANCE)
 
 
 @follows(CloudFreightOrder, "confirm")
 def on_its_way(world, pk):
     ours = world.known[Purchase, read(CloudFreightOrder, pk, "cloud_order_item")]
-    freight_paid(world, CloudFreightOrder, pk, freight(ours.batch.supply.goods.tariff, ours.held))
+    freight_paid(world, CloudFreightOrder, pk, ours, freight(ours.batch.supply.goods.tariff, ours.held))
     fulfillment, merchant = read(CloudFreightOrder, pk, "fulfillment", "fulfillment__merchant")
     ours.delivery = Delivery(ours.held, world.known[CloudFreightOrder, pk].amount, by_platform=not merchant)
     world.known[Delivery, fulfillment] = ours.delivery

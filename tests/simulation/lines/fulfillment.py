@@ -40,7 +40,8 @@ def pay_freight(world):
 def weighed(world, pk):
     order, allocation = read(OutputFreightOrder, pk, "fulfillment__order", "fulfillment__items__output_allocation_id")
     grams = world.known[OutputAllocation, allocation].waiting
-    freight_paid(world, OutputFreightOrder, pk, freight(world.known[Order, order].plan.tariff, grams, step=1000))
+    right = world.known[Order, order]
+    freight_paid(world, OutputFreightOrder, pk, right, freight(right.plan.tariff, grams, step=1000))
 
 
 @follows(Refund, "succeed")

@@ -81,6 +81,7 @@ def _write_off(world, items):
     units, row = world.up_to(world.books["stock"][item]), LotStock.objects.get(sku=item.sku, lot=item.lot.id)
     world.send(write_off_units, world.maker, row, quantity=units, reason="Destroyed")
     lots.restock(world.books, {item: -units})
+    lots.Shelf(world.books, item.sku).lose(units)
 
 
 line.action(2)(lambda world: _write_off(world, [item for item in world.books["stock"] if item.lot.recalls]))

@@ -51,6 +51,7 @@ def adjusted(world, pk):
     if asked := world.known.get((Adjustment, pk)):
         kind, owner, debit = asked
         world.books[kind][owner] -= debit
+        world.books["gained"][read(Adjustment, pk, "batch")] += debit
 
 
 line.routine(0.5, commands.dispute_payable)

@@ -126,6 +126,7 @@ def charge_decided(world, pk):
     expect(ours.charged + ours.let_off + amount <= cost, "a supplier was charged more than a recall cost")
     ours.charged += amount
     world.books["merchant"][supply.goods.merchant] -= amount
+    world.books["gained"][batch_id or "cloud"] += amount
 
 
 @shown("recall costs")

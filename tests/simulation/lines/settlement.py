@@ -64,8 +64,9 @@ def adjust(world):
 
 @line.action(0.2)
 def record_cost(world):
-    cost = {"cost_type": "other", "amount": yuan(world.random.randint(1, 9999)), "remark": "Ice"}
-    world.send(commands.record_cost, world.maker, world.pick(commands.record_cost), **cost)
+    amount, batch = world.random.randint(1, 9999), world.pick(commands.record_cost)
+    world.send(commands.record_cost, world.maker, batch, cost_type="other", amount=yuan(amount), remark="Ice")
+    world.books["paid outside"][batch.pk] += amount
 
 
 @line.action(4)

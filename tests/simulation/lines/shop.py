@@ -47,7 +47,9 @@ def catalogue(world):
         merchant = MerchantFactory(commission_rate=rate)
         new_goods(world, merchant, 300, *new_tariff(world, merchant), long_life)
         new_goods(world, merchant, 100, shelf_life=short_life)
-    new_goods(world, Merchant.platform(), 300, *new_tariff(world, Merchant.platform()))
+    own = new_goods(world, Merchant.platform(), 300, *new_tariff(world, Merchant.platform()))
+    world.books["cost price"][own.sku] = own.price * 2 // 3
+    Sku.objects.filter(pk=own.sku).update(cost_price=yuan(own.price * 2 // 3))
     world.merchandise = world.all_of(Sku)
 
 

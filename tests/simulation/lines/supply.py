@@ -157,7 +157,9 @@ def write_off(world):
     world.send(commands.write_off_supply, world.maker, Supply.objects.get(pk=ours.id), reason="Destroyed")
     staying = {"cloud_available": sum(world.known[Acquisition, row.pk][0] for row in promised)}
     for pool, target in pools.items():
-        _move(world, ours.id, pool, target, max(0, held(world, ours.id, pool) - staying.get(pool, 0)))
+        units = max(0, held(world, ours.id, pool) - staying.get(pool, 0))
+        _move(world, ours.id, pool, target, units)
+        ours.lose(world.books, units)
 
 
 @line.action(5)
@@ -183,6 +185,7 @@ def discard(world):
     units = world.up_to(held(world, supply.pk, "rejected_held"))
     world.send(commands.discard_refused, world.maker, supply, quantity=units, reason="Rotten")
     _move(world, supply.pk, "rejected_held", None, units)
+    world.known[Supply, supply.pk].lose(world.books, units)
 
 
 @line.action(3)
@@ -206,6 +209,8 @@ def return_ended(world, pk):
     _move(world, supply_id, under_way, end, received, to_shelf=True)
     rest = {commands.write_off_difference: None, commands.execute_acquisition: "platform_acquired"}
     _move(world, supply_id, under_way, rest.get(world.command, start), ours["sent"] - received)
+    if world.command is commands.write_off_difference:
+        world.known[Supply, supply_id].lose(world.books, ours["sent"] - received)
 
 
 @line.action(0.5)
@@ -238,6 +243,7 @@ def acquired(world, pk):
     supply_id, lost_in, sku = read(Acquisition, pk, "supply", "supply_return", "target_sku")
     units, price = world.known[Acquisition, pk]
     world.books["merchant"][world.known[Supply, supply_id].goods.merchant] += units * price
+    world.books["gained"]["cloud"] -= units * price
     if not lost_in:
         _move(world, supply_id, "cloud_available", "platform_acquired", units)
         Shelf(world.books, sku).add(world.known[Supply, supply_id].lot, units)

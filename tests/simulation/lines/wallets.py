@@ -1,9 +1,10 @@
 """Top-ups, withdrawals and recoveries."""
 
+from apps.accounts.models import Merchant
 from apps.cloud.payables.models import Payable
 from apps.cloud.settlement.models import LedgerRow
 from apps.wallets import commands
-from apps.wallets.models import FinancialPosting, MerchantWallet, Recovery, TopUp, Wallet, Withdrawal
+from apps.wallets.models import SIGNED, FinancialPosting, MerchantWallet, Recovery, TopUp, Wallet, Withdrawal
 from tests.factories import BuyerFactory, fund, superuser
 from tests.simulation.lines.freezes import frozen
 from tests.simulation.registry import Line, fen, follows, read, shown, yuan
@@ -33,11 +34,19 @@ def top_up(world):
 def credited(world, pk):
     buyer, amount = world.known[TopUp, pk]
     world.books["wallet"][buyer] += amount
+    world.books["bank"][TopUp, pk] += amount
 
 
 def _withdrawn(world, withdrawal, kind, owner, amount):
     world.books[kind][owner] -= amount
     world.known[Withdrawal, withdrawal.pk] = (kind, owner, amount)
+    if (kind, owner) != ("merchant", Merchant.platform().pk):  # Else it stays the platform's own money.
+        world.books["withdrawing"][withdrawal.pk] = amount
+
+
+@follows(Withdrawal, "succeed")
+def paid_out(world, pk):
+    world.books["bank"][Withdrawal, pk] = -world.books["withdrawing"].pop(pk, 0)
 
 
 @line.action(1)
@@ -63,6 +72,7 @@ def merchant_withdraws(world):
 def came_back(world, pk):
     kind, owner, amount = world.known[Withdrawal, pk]
     world.books[kind][owner] += amount
+    world.books["withdrawing"][pk] = world.books["bank"][Withdrawal, pk] = 0
 
 
 @line.action(1)
@@ -75,6 +85,9 @@ def export_payouts(world):
 def forgiven(world, pk):
     buyer, merchant, amount = read(Recovery, pk, "user", "merchant", "amount")
     world.books["wallet" if buyer else "merchant"][buyer or merchant] += fen(amount)
+    batch, source = read(Recovery, pk, "posting__ledger_row__batch", "posting__source_type")
+    if merchant != Merchant.platform().pk:
+        world.books["gained"][batch or ("shop" if source == "order_refund" else "cloud")] -= fen(amount)
 
 
 line.routine(3, commands.approve_top_up, "checker")
@@ -115,7 +128,7 @@ def merchants_money(world):
     )
     for merchant, amount in [
         *unposted.values_list("merchant", "settle_amount"),
-        *held.values_list("target_id", "amount"),
+        *held.values_list("target_id", SIGNED),
     ]:
         yield merchant, fen(amount)
 

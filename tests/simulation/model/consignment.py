@@ -141,6 +141,8 @@ class Part:
     effective: bool = False
     # Effective in time to earn its holders anything.
     is_sold: bool = False
+    money_back: int = 0
+    subsidy_back: int = 0
 
     @property
     def item(self):
@@ -158,6 +160,7 @@ class Part:
             self.source.count(-units, self.worth - worth_before)
 
     def note_refund(self, amount, now):
+        self.money_back += amount
         if self.source.is_final:
             self.source.late_refunds.append((now, amount, self.is_sold))
 
@@ -177,6 +180,10 @@ class ResaleOrder(ParcelOrder):
                 taken[part.item] += part.quantity
         super().__init__(books, buyer, lines, fee, taken)
 
+    @property
+    def all_parts(self):
+        return [part for parts in self.parts.values() for part in parts]
+
     def _allocate(self, line, selling):
         taken = {}
         for source in sorted(selling, key=lambda source: (source.matures_at, source.batch.id)):
@@ -191,9 +198,8 @@ class ResaleOrder(ParcelOrder):
 
     def cancel(self):
         super().cancel()
-        for parts in self.parts.values():
-            for part in parts:
-                part.put_back(part.quantity)
+        for part in self.all_parts:
+            part.put_back(part.quantity)
 
     def take_effect(self, source, now):
         parts = [part for part in self.parts[source.batch.resale_sku] if part.source is source and not part.effective]
@@ -233,7 +239,9 @@ class ResaleOrder(ParcelOrder):
             taken.append(min(left[part.item], part.quantity - part.refunded))
             left[part.item] -= taken[-1]
         expect(sum(taken) == count, f"resale SKU {sku} refunded units of a lot that the order does not keep")
-        for part, units, share in zip(parts, taken, split(money, taken), strict=True):
+        subsidies = split(count * line.price - money, taken)
+        for part, units, share, subsidy in zip(parts, taken, split(money, taken), subsidies, strict=True):
+            part.subsidy_back += subsidy
             before, whole, back = part.worth, part.kept_of(part.paid + part.subsidy), min(fit[part.item], units)
             fit[part.item], part.refunded = fit[part.item] - back, part.refunded + units
             if not part.source.is_final:

@@ -48,6 +48,9 @@ class Supply:
             self.lot.expires_at = min(expires_at, self.lot.expires_at or expires_at)
         self.has_arrived |= is_kept
 
+    def lose(self, books, units):
+        books["paid outside"]["cloud"] += self.is_own * self.price * units
+
     def restore(self, shelf, units):
         """Units that never arrived go back to the lots that they came from, the oldest first."""
         for source, count in share_out(units, ((each, each.supplied[self.lot]) for each in self.sources)).items():
@@ -191,6 +194,7 @@ class Purchase(Order):
         self.held, self.sent = self.held - (units - sent), self.sent - sent
         self.batch.move("sent", "written off", sent)
         self.batch.move(self.place, "written off", units - sent)
+        self.batch.supply.lose(self.books, units - fit)
         if now < self.batch.ends_at:
             self.batch.move("written off", "on sale", fit)
         else:

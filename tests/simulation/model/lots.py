@@ -105,6 +105,12 @@ class Shelf:
         self.books["sku"][self.sku] += units
         expect(self.books["stock"][Item(self.sku, lot)] >= 0, f"SKU {self.sku} gave up more of {lot} than it had")
 
+    def cost(self, units):
+        return self.books["cost price"][self.sku] * units
+
+    def lose(self, units):
+        self.books["paid outside"]["shop"] += self.cost(units)
+
     def on_sale(self, now):
         """The earliest sell-by first, then the older lot."""
         return [lot for lot in self._earliest_first() if lot.is_on_sale(now)]
@@ -120,9 +126,11 @@ class Shelf:
     def count_down(self, units):
         expect(not any(lot.recalls for lot in self.held), "recalled units may have left without a write-off")
         self._take(units, self._earliest_first())
+        self.lose(units)
 
     def write_off(self, lot, now):
         expect(lot.has_expired(now), f"{lot} was written off before its expiry")
+        self.lose(self.held.get(lot, 0))
         self.add(lot, -self.held.get(lot, 0))
 
     def _earliest_first(self):

@@ -266,7 +266,15 @@ class ShopOrder(ParcelOrder):
         self.books = books
         super().__init__(books, buyer, lines, fee, self._take({line.sku: line.quantity for line in lines}, now))
         self.merchant, self.rate, self.locked = seller.merchant, seller.commission_rate, 0
-        self.released = None
+        self.released, self.freight_borne = None, 0
+        self.cost = sum(Shelf(books, line.sku).cost(line.quantity) for line in lines)
+
+    @property
+    def platforms_share(self):
+        """Of a merchant's order: the commission once it is taken, less the coupon and the freight that it bore."""
+        lines = self.lines.values()
+        commission = 0 if self.released is None else at_rate(sum(line.worth for line in lines), self.rate)
+        return commission - sum(line.worth - line.paid + line.given for line in lines) - self.freight_borne
 
     def _take(self, units, now):
         return {
@@ -283,6 +291,8 @@ class ShopOrder(ParcelOrder):
 
     def take_back(self, asked, fee, now):
         restock(self.books, asked.back)
+        self.cost -= sum(Shelf(self.books, item.sku).cost(units) for item, units in asked.back.items())
+        self.freight_borne += fee if asked.platform_pays else 0
         for item, units in asked.items.items():
             if item.lot.recalled_at:
                 item.lot.refunded_in_shop[self.merchant] += half_up(
@@ -300,6 +310,7 @@ class ShopOrder(ParcelOrder):
         for sku, count in units.items():
             expect(count <= self.with_buyer(sku), f"more of SKU {sku} was sent again than the buyer had")
         taken = self._take(units, now)
+        self.cost += sum(Shelf(self.books, sku).cost(count) for sku, count in units.items())
         self.parcels.rounds.append(Round(taken))
         self.parcels.taken += taken
         self.request = self.received_at = None
