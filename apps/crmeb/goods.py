@@ -50,13 +50,15 @@ def _measure(entry: Entry, column: str) -> Decimal | None:
 
 
 def sku(entry: Entry) -> Sku:
+    product_id = entry.parent("store_product", "product_id")
+    is_own = Product.objects.filter(pk=product_id, merchant__is_platform=True).exists()
     made = saved(
         Sku(
-            product_id=entry.parent("store_product", "product_id"),
+            product_id=product_id,
             name=entry.fitted(Sku, "name", "sku") or "默认",
             code=entry.fitted(Sku, "code", "bar_code"),
             price=entry.number("price") or Decimal(),
-            cost_price=_measure(entry, "cost"),
+            cost_price=_measure(entry, "cost") if is_own else None,
             weight=_measure(entry, "weight"),
             volume=_measure(entry, "volume"),
         )

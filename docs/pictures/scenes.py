@@ -50,6 +50,11 @@ MANUAL: dict[str, Scene] = {
     "batch": lambda studio: studio.desk("reviewer").queue("待回购批次").row("安吉白茶").picture(900),
     "approval": lambda studio: studio.desk("reviewer").queue("待复核的申请").row().picture(),
     "console-home": lambda studio: studio.desk("finance").picture(1000),
+    "earnings": lambda studio: studio.desk("finance").menu("报表", "经营损益").picture(1320),
+    "owed": lambda studio: studio.desk("finance").menu("报表", "应付总览").picture(900),
+    "forecast": lambda studio: (
+        studio.desk("operator").queue("预计亏损的批次").row("阳丰甜柿").ask(price="65").picture()
+    ),
     "console-explain": lambda studio: (
         studio.desk("finance").menu("资金", "代销账本").row("收益", "已结算").press("金额来源").picture(1100)
     ),
@@ -83,7 +88,9 @@ HANDBOOK: dict[str, Scene] = {
     ),
     "finance-payout": lambda studio: studio.desk("finance").queue("待回填结果的打款批次").row().picture(600),
     "finance-explain": MANUAL["console-explain"],
-    "finance-month-end": lambda studio: studio.desk("finance").menu("资金", "月结报表").picture(),
+    "finance-month-end": lambda studio: studio.desk("finance").menu("报表", "月结报表").picture(),
+    "finance-earnings": MANUAL["earnings"],
+    "operator-forecast": MANUAL["forecast"],
     "support-buyer": lambda studio: studio.desk("support").search("buyer").press("客服视图").picture(),
     "support-goodwill": lambda studio: studio.desk("support").search("buyer").press("申请补偿").picture(600),
     "warehouse-inspect": lambda studio: (

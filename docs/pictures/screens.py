@@ -3,6 +3,7 @@
 import io
 import re
 from typing import Self
+from urllib.parse import urlencode
 
 from PIL import Image
 from playwright.sync_api import Browser, Locator, Page, ViewportSize
@@ -53,6 +54,10 @@ class Desk:
         box.fill(number)
         with self.page.expect_navigation():
             box.press("Enter")
+        return self
+
+    def ask(self, **values: str) -> Self:
+        self.page.goto(f"{self.page.url}?{urlencode(values)}")
         return self
 
     def reload_until(self, text: str) -> Self:
