@@ -79,6 +79,11 @@ def money(amount: Any) -> str:
     return f"{Decimal(amount):,.2f}"
 
 
+def yuan(amount: Decimal) -> str:
+    """With its sign before the currency's."""
+    return f"{'-' if amount < 0 else ''}¥{money(abs(amount))}"
+
+
 def percent(basis_points: int) -> str:
     return f"{Decimal(basis_points).scaleb(-2).normalize():f}%"
 

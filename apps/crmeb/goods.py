@@ -5,6 +5,7 @@ from decimal import Decimal
 from django.utils.translation import gettext_lazy as _
 
 from apps.catalog.models import FreightTemplate, Product, Sku, StockFlow
+from apps.catalog.models.products import MOST_COST_PER_PRICE
 from apps.catalog.stock import adjust
 from apps.crmeb.commands import Entry, SkipError, Table, number, saved
 from apps.crmeb.people import DELETED
@@ -52,13 +53,17 @@ def _measure(entry: Entry, column: str) -> Decimal | None:
 def sku(entry: Entry) -> Sku:
     product_id = entry.parent("store_product", "product_id")
     is_own = Product.objects.filter(pk=product_id, merchant__is_platform=True).exists()
+    cost, price = _measure(entry, "cost") if is_own else None, entry.number("price") or Decimal()
+    if cost and cost > price * MOST_COST_PER_PRICE:
+        entry.note(_("Its cost price of %(cost)s is far above its price, and was left out."), cost=cost)
+        cost = None
     made = saved(
         Sku(
             product_id=product_id,
             name=entry.fitted(Sku, "name", "sku") or "默认",
             code=entry.fitted(Sku, "code", "bar_code"),
-            price=entry.number("price") or Decimal(),
-            cost_price=_measure(entry, "cost") if is_own else None,
+            price=price,
+            cost_price=cost,
             weight=_measure(entry, "weight"),
             volume=_measure(entry, "volume"),
         )

@@ -38,7 +38,7 @@ def carry_out(stage: Stage, adjustment: Adjustment) -> None:
 
 def newcomer(stage: Stage, number: int, amount: str) -> User:
     """A buyer with just enough for one order, so that a reversal finds little to take."""
-    user = User.objects.create(username=f"holder{number}", name=f"演示持仓人{number}", date_joined=stage.now)
+    user = User.objects.create(username=f"holder{number}", name=f"演示持有人{number}", date_joined=stage.now)
     top_up = wallets.request_top_up(
         stage.by(stage.finance), user=user, amount=Decimal(amount), reference=f"DEMO-H{number}"
     )
@@ -117,7 +117,7 @@ def corrections(stage: Stage) -> Story:
     wallets.approve_write_off(by(reviewer), forgiven.recoveries.get())
     holding = batch.holdings.get(user=stage.buyers[1])
     settlement.freeze_holding(by(reviewer), holding, reason="账户疑似被盗，核实中")
-    doubted = ask(stage, holding.ledger_rows.earliest("pk"), "wrong_amount", "持仓人称金额有误", "来电记录 DEMO-C-31")
+    doubted = ask(stage, holding.ledger_rows.earliest("pk"), "wrong_amount", "持有人称金额有误", "来电记录 DEMO-C-31")
     payables.reject_adjustment(by(reviewer), doubted, reason="按批次进度重算，金额无误")
     payables.charge_merchant(by(finance), second, kind="after_sale", amount=Decimal("18.00"), reason="退换货运费")
     payables.dispute_payable(by(stage.merchant), third, reason="数量与我方出库单不符，请核对")

@@ -13,7 +13,7 @@ from apps.reports.forecast.outlooks import OPEN, outlooks
 from apps.reports.models import Closing, Forecast
 from apps.reports.periods import Period
 
-FORECAST_LASTS = timedelta(hours=1)
+FORECAST_LASTS, WHILE_BUSY = timedelta(hours=1), timedelta(minutes=5)
 
 
 def close_days(ctx: Context, defaults: BusinessDefaults) -> None:
@@ -32,6 +32,7 @@ def renew_forecasts(ctx: Context, *, ids: Sequence[int]) -> None:
     rows = [
         Forecast(
             batch=each.batch,
+            price=each.price,
             pace=each.pace and round(each.pace, 1),
             left_qty=each.left_qty,
             result_at_pace=each.result_at_pace,
@@ -58,15 +59,16 @@ def renew_forecasts(ctx: Context, *, ids: Sequence[int]) -> None:
     "reports.forecast",
     renew_forecasts,
     label=_("Renew the forecasts of open batches"),
-    every=timedelta(minutes=5),
+    every=timedelta(minutes=1),
     in_sets=True,
     beat_only=True,
 )
 def with_an_old_forecast(now: datetime) -> QuerySet:
     """Or with none. A batch that has closed loses its own."""
     current = Forecast.objects.filter(
-        Q(created_at__gte=OuterRef("updated_at")) & Q(created_at__gte=OuterRef("resale_sku__updated_at")),
+        Q(created_at__gte=OuterRef("updated_at")) | Q(created_at__gt=now - WHILE_BUSY),
         batch=OuterRef("pk"),
+        price=OuterRef("resale_sku__price"),
         created_at__gt=now - FORECAST_LASTS,
     )
     is_open = Q(status__in=set(Batch.Status.values) - {Batch.Status.CLOSED})

@@ -75,6 +75,7 @@ class Forecast(Record):
     """Where an open batch was heading at `created_at`. Its own page works that out afresh."""
 
     batch = models.OneToOneField(Batch, models.PROTECT, db_constraint=False, related_name="+", verbose_name=_("batch"))
+    price = MoneyField(_("resale price"))
     # These three are empty while there are too few sales to tell.
     pace = models.DecimalField(_("units resold a day"), max_digits=14, decimal_places=1, null=True)
     left_qty = UnitsField(_("likely to be left"), null=True)

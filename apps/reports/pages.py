@@ -34,7 +34,6 @@ def url(name: str, *args: Any, **query: Any) -> str:
 
 def render(request: HttpRequest, template: str, **context: Any) -> HttpResponse:
     site = merchants.site if getattr(request.user, "merchant_id", None) else admin.site
-    request.current_app = site.name
     return TemplateResponse(request, f"reports/{template}.html", {**site.each_context(request), **context})
 
 

@@ -53,7 +53,7 @@ MANUAL: dict[str, Scene] = {
     "earnings": lambda studio: studio.desk("finance").menu("报表", "经营损益").picture(1320),
     "owed": lambda studio: studio.desk("finance").menu("报表", "应付总览").picture(900),
     "forecast": lambda studio: (
-        studio.desk("operator").queue("预计亏损的批次").row("阳丰甜柿").ask(price="65").picture()
+        studio.desk("operator").queue("预计亏损的批次").row("阳丰甜柿").ask(price="65").picture(860)
     ),
     "console-explain": lambda studio: (
         studio.desk("finance").menu("资金", "代销账本").row("收益", "已结算").press("金额来源").picture(1100)

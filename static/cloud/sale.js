@@ -53,6 +53,7 @@ function update() {
     const buyback = atRate(price * quantity, rate);
     const [lowest, , highest] = outcomes(row, price, quantity, buyback);
     cash += buyback;
+    if (!price) continue;
     worst += lowest;
     best += highest;
   }

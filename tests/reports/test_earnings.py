@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 
 import pytest
+from django.core.exceptions import ValidationError
 from django.core.management import CommandError
 
 from apps.accounts.models import Merchant
@@ -166,6 +167,13 @@ def test_own_goods_cost_what_they_did_when_they_were_ordered_or_lost():
         "own_goods": "12.00",
         "lost_goods": "14.00",
     }
+
+
+def test_a_cost_price_far_above_the_price_is_a_slip():
+    sku = own_goods()
+    sku.cost_price = Decimal("50.01")
+    with pytest.raises(ValidationError, match="more than 5 times its price"):
+        sku.full_clean()
 
 
 def test_goods_that_were_bought_back_and_a_merchants_goods_cost_nothing_when_they_sell(time):

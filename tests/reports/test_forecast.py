@@ -101,7 +101,7 @@ def test_a_markdown_is_previewed_with_its_effect_on_holders_and_changes_nothing_
     assert dict(lines)["The platform's result, if all that is left sells"] == [600, Decimal("487.20")]
     assert dict(lines)["Holders get in all, if all that is left sells"] == [1300, Decimal("1130.80")]
     assert dict(lines)["Holders get in all, if nothing more sells"] == [830, 830]
-    assert "earns its holders ¥11.20, not ¥13.00" in client.get(page.context["propose_url"]).text
+    assert "profit is up to ¥169.20 lower" in client.get(page.context["propose_url"]).text
     for price in ("0", "-5", "NaN", "1e30", "15", "16"):
         assert not client.get(url, {"price": price}).context["propose_url"]
     assert not signed_in(staff("finance")).get(url, {"price": "12"}).context["propose_url"]
@@ -123,6 +123,8 @@ def test_a_markdown_goes_down_and_below_the_flash_price_needs_a_second_person():
 
     request = awaiting(mark_down, by(operator), batch, price=Decimal("9.99"), reason="Slow")
     assert fresh(batch.resale_sku).price == 15
+    assert "the platform pays 8.00 instead" in signed_in(staff("reviewer")).get(record_url(request)).text
+    assert "awaits a second person" in signed_in(operator).get(f"/admin/forecast/{batch.pk}/").text
     confirm(request, staff("reviewer"))
     assert fresh(batch.resale_sku).price == Decimal("9.99")
 
@@ -130,9 +132,10 @@ def test_a_markdown_goes_down_and_below_the_flash_price_needs_a_second_person():
 def test_the_publish_page_shows_the_platforms_worst_and_best_result():
     activity = cycle.draft_activity(100)
 
-    page = signed_in(staff("operator")).get(f"{record_url(activity)}do/CW_ACTIVITY_PUBLISH/")
+    client, url = signed_in(staff("operator")), f"{record_url(activity)}do/CW_ACTIVITY_PUBLISH/"
 
-    assert page.context["form"].outcomes() == [400 - 800, 400 + 200]
-    assert "-400.00 / 600.00" in page.text
+    assert "is -¥400.00 at worst and ¥600.00 at best" in client.get(url).text
+    typed = client.post(f"{url}?figures", {f"price_{activity.skus.get().pk}": "20"})
+    assert "is -¥400.00 at worst and ¥800.00 at best" in typed.json()["figures"]
     # Resold far below the flash price, it loses more than a buyback would cost.
     assert Terms(Decimal(10), "final_all", 6000, 5000).outcomes(1, Decimal(6), Decimal(2)) == (-4, 4)

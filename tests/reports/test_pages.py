@@ -68,8 +68,9 @@ def test_every_figure_of_earnings_opens_rows_that_add_up_to_it_and_the_file_agre
     assert file["By item"][-1] == ("Result", 642, -38.5)
     assert (str(batch), 60, 20, 40, 100, 138.5, -38.5, 0) in file["By batch"]
     assert "=1+1 <b>" in [row[0] for row in file["By product"]]
-    costs = sheets(client.get("/admin/earnings/rows/", {**period, "figure": "cost", "batch": batch.pk, "xlsx": 1}))
-    assert sorted(row[-1] for row in next(iter(costs.values()))[1:]) == [-32, 52]
+    costs = client.get("/admin/earnings/rows/", {**period, "figure": "cost", "batch": batch.pk, "xlsx": 1})
+    assert batch.batch_no in costs["Content-Disposition"]
+    assert sorted(row[-1] for row in next(iter(sheets(costs).values()))[1:]) == [-32, 52]
 
 
 def test_rows_run_on_from_today_into_the_stored_days_and_a_file_has_a_limit(monkeypatch):
@@ -117,6 +118,8 @@ def test_what_we_owe_has_a_total_and_its_cash_falls_due_week_by_week():
         "on_demand": wallets + Decimal("76.50"),
     }
     assert_figures_open_their_rows(client, page, 12)
+    (file,) = sheets(client.get("/admin/owed/?xlsx")).values()
+    assert sum(row[-1] for row in file[1:]) == page.context["total"]
 
 
 def test_month_end_opens_its_rows_and_holds_withdrawals_that_are_on_their_way():
@@ -141,11 +144,13 @@ def test_a_merchant_sees_its_own_months_and_what_is_coming_and_nothing_else():
     assert_figures_open_their_rows(client, page, 6)
     everything = "".join(client.get(url).text for url in linked_figures(page))
     assert batch.batch_no not in everything
+    assert 'href="/admin/' not in everything
+    assert all(f'href="/merchant/payables/payable/{row.pk}/"' in everything for row in batch.payables.all())
     assert not [each for each in batch.purchases.all() if each.order.order_no in everything]
     assert not any(rival.get(url).context["rows"] for url, amount in linked_figures(page).items() if amount)
     assert "Nothing of yours has been sold yet" in rival.get("/merchant/sales/").text
     assert client.get("/merchant/coming/balances/").status_code == 404
-    assert sum(row[-1] for row in sheets(client.get("/merchant/sales/?xlsx"))["Sales by month"][1:]) == 126.5
+    assert sum(row[1] for row in sheets(client.get("/merchant/sales/?xlsx"))["Sales by month"][1:]) == 126.5
 
 
 def test_they_need_the_finance_role_over_the_whole_platform_and_a_real_question():

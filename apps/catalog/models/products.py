@@ -24,6 +24,7 @@ from apps.core.types.text import compact, tidy
 
 MAX_IMAGES = 10
 LONGEST_SHELF_LIFE = 3650
+MOST_COST_PER_PRICE = 5
 
 
 def _refuse_if_needed(row: Versioned, switch: str, skus: models.QuerySet["Sku"]) -> None:
@@ -190,6 +191,8 @@ class Sku(Versioned):
 
     def clean(self) -> None:
         _refuse_if_needed(self, "is_active", Sku.objects.filter(pk=self.pk))
+        if self.cost_price and self.price and (not self.pk or "cost_price" in self.changes()):
+            self._require_likely_cost(self.cost_price)
         if (
             self.code
             and self.product_id
@@ -197,6 +200,12 @@ class Sku(Versioned):
             and (not self.pk or {"code", "is_active"} & {*self.changes()})
         ):
             self._require_own_code()
+
+    def _require_likely_cost(self, cost: Decimal) -> None:
+        """Orders keep it for good, so a slip of the finger could not be taken back."""
+        if cost > self.price * MOST_COST_PER_PRICE:
+            message = _("That is more than %(times)s times its price. Enter what one unit costs, in yuan.")
+            raise ValidationError({"cost_price": message % {"times": MOST_COST_PER_PRICE}})
 
     def _require_own_code(self) -> None:
         self.code = tidy(self.code)

@@ -141,21 +141,12 @@ class PublishForm(CommandForm):
     def worst_case_cash(self) -> Decimal:
         return sum((offer.worst_case_cash for offer in self.offers), ZERO)
 
-    def _outcomes(self, offer: ActivitySku) -> tuple[Decimal, Decimal]:
-        return offer.terms.outcomes(
-            offer.activity_qty, offer.supply.unit_cost, self._outlets(offer).resale_price(offer)
-        )
-
-    def outcomes(self) -> list[Decimal]:
-        return [sum(column, ZERO) for column in zip(*map(self._outcomes, self.offers), strict=True)]
-
     def cards(self) -> list[dict[str, Any]]:
         return [
             {
                 "offer": offer,
                 "fields": [self[f"{name}_{offer.pk}"] for name in ("resale", "price", "buyback")],
                 "resale_price": self._outlets(offer).resale_price(offer),
-                "outcomes": self._outcomes(offer),
                 "lowest_price": lowest_price_alone(offer.supply),
                 "source_changed": sources.find_source(offer)[0] == ActivitySku.Sync.CHANGED,
             }

@@ -130,9 +130,9 @@ def buyback_cash(request: HttpRequest) -> Panel | None:
     for batch in batches.defer("rule_snapshot", "source_snapshot").order_by("maturity_at"):
         day = f"{timezone.localtime(batch.maturity_at):%Y-%m-%d}"
         label = day if day in needed or len(needed) < MOST_BARS - 1 else _("Later dates")
-        needed[label] += batch.terms.buyback_pool(batch.unsold_qty)
+        needed[label] += batch.terms.buyback_pool(batch.unsold_qty - batch.secondary_locked_qty)
     bars = [_money_bar(label, amount) for label, amount in needed.items() if amount]
-    note = _("For batches on consignment, if nothing more were resold and no order on its way took effect.")
+    note = _("For batches on consignment, if nothing more were resold. They are paid after the grace period.")
     return Panel(_("Buyback cash by maturity date"), note, bars, more_url=_owed_url(request))
 
 

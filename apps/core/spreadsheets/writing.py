@@ -80,7 +80,7 @@ def download(filename: str, header: Sequence[Any], rows: Rows) -> FileResponse:
     """The rows as an attachment: CSV if `filename` ends in `.csv`, else xlsx."""
     title, _dot, extension = filename.rpartition(".")
     content = csv_bytes(header, rows) if extension == "csv" else xlsx_bytes(header, rows, title=title)
-    return FileResponse(io.BytesIO(content), as_attachment=True, filename=filename)
+    return FileResponse(io.BytesIO(content), as_attachment=True, filename=filename.replace("/", "-"))
 
 
 def blank_sheet(filename: str, header: Sequence[Any]) -> FileResponse:

@@ -41,7 +41,8 @@ class Item(models.TextChoices):
     BUYERS_DEBTS = "buyers_debts", _("Buyers' debts written off")
     MERCHANTS_DEBTS = "merchants_debts", _("Merchants' debts written off")
 
-    MERCHANTS_SALES = "merchants_sales", _("Shop sales, with freight")
+    MERCHANTS_SALES = "merchants_sales", _("Goods sold in the shop")
+    MERCHANTS_FREIGHT = "merchants_freight", _("Freight paid by buyers")
     MERCHANTS_REFUNDS = "merchants_refunds", _("Shop refunds")
 
 
@@ -55,7 +56,7 @@ REVENUE = (
     Item.REFUNDS,
 )
 # A merchant's own money, signed as the merchant sees it. It is no part of the platform's result.
-PASSING = (Item.MERCHANTS_SALES, Item.MERCHANTS_REFUNDS)
+PASSING = (Item.MERCHANTS_SALES, Item.MERCHANTS_FREIGHT, Item.MERCHANTS_REFUNDS)
 COSTS = tuple(item for item in Item if item not in (*REVENUE, *PASSING))
 RESULT = (*REVENUE, *COSTS)
 # No money moves in the product for these.

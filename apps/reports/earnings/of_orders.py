@@ -39,7 +39,7 @@ def _of_sale(parts: Sequence[Part], freight: Decimal) -> Amounts:
         yield part.sale, part.owner, part.paid + part.coupon
         yield Item.COUPONS, part.owner, -part.coupon
         yield part.cost_item, part.owner, -part.cost
-    yield from _shared(Item.MERCHANTS_SALES if _is_a_merchants(parts) else Item.FREIGHT, freight, parts)
+    yield from _shared(Item.MERCHANTS_FREIGHT if _is_a_merchants(parts) else Item.FREIGHT, freight, parts)
 
 
 def refunds(period: Period) -> Iterator[Entry]:

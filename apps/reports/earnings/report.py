@@ -14,6 +14,7 @@ from django.db.models.functions import Cast
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import Merchant
+from apps.catalog.models import Product
 from apps.cloud.activities.models import Batch
 from apps.cloud.supply.models import InventoryFlow
 from apps.cloud.supply.pools import Pool
@@ -96,10 +97,10 @@ class Report:
         return Row(None, *map(figures_of, self.books))
 
     def rows(self, by: str) -> list[Row]:
-        """The greatest revenue first, and last what belongs to none."""
+        """The worst result first. Last come those with nothing in this period, and what belongs to none."""
         now, before = (figures_by(book, BREAKDOWNS[by].column) for book in self.books)
         rows = [Row(key, now[key], before[key]) for key in now.keys() | before.keys()]
-        return sorted(rows, key=lambda row: (not row.key, not row.now.by_item, -row.now.revenue, str(row.key)))
+        return sorted(rows, key=lambda row: (not row.key, not row.now.by_item, row.now.result, str(row.key)))
 
     def results_over_time(self) -> list[tuple[str, Decimal]]:
         """By day, or for a long period by month. It runs from the first entry to the last."""
@@ -127,7 +128,7 @@ def records(by: str, keys: Collection[Any]) -> Mapping[Any, Any]:
         ids[row.pk]: row
         for model, ids in wanted.items()
         for chunk in bulk.chunks(ids)
-        for row in model.objects.filter(pk__in=chunk)
+        for row in model.objects.select_related("merchant" if model is Product else None).filter(pk__in=chunk)
     }
     return {None: BREAKDOWNS[by].rest, "": BREAKDOWNS[by].rest, **found}
 

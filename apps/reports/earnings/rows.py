@@ -6,14 +6,17 @@ from typing import Any
 
 from django.apps import apps
 from django.core.paginator import Paginator
+from django.db.models import F
 from django.http import HttpRequest, HttpResponseBase
 from django.utils.translation import gettext_lazy as _
 
+from apps.cloud.payables.models import Payable
 from apps.core import links
 from apps.core.display import EMPTY, admin_for, link_to, moment
 from apps.core.records import bulk
 from apps.core.spreadsheets.writing import download
 from apps.core.types.money import ZERO
+from apps.orders.models import AfterSale, Order
 from apps.reports.earnings.book import Entries
 from apps.reports.earnings.entries import Entry
 from apps.reports.earnings.items import Item
@@ -24,6 +27,7 @@ MOST_EXPORTED = 100_000
 HEADERS = (_("Time"), _("Item"), _("Product"), _("Source record"), _("Merchant"), _("Batch"))
 # A merchant knows who it is, and batches are not for its eyes.
 FOR_MERCHANTS = 4
+TO_PAYABLES = {Order: "cloud_order_item__order", AfterSale: "cloud_order_item__order__after_sales"}
 
 
 def entries_page(request: HttpRequest, entries: Entries, sign: int, **context: Any) -> HttpResponseBase:
@@ -66,7 +70,6 @@ def _described(request: HttpRequest, entries: Sequence[Entry]) -> Iterator[tuple
 
 
 def _sources(request: HttpRequest, entries: Sequence[Entry]) -> dict[tuple[str, int], Any]:
-    """A merchant is shown only those that it may open: a flash order is its buyer's affair."""
     ids = defaultdict(set)
     for entry in entries:
         ids[entry.record_type].add(entry.record_id)
@@ -76,6 +79,18 @@ def _sources(request: HttpRequest, entries: Sequence[Entry]) -> dict[tuple[str, 
         model = apps.get_model(kind)
         page = admin_for(request, model)
         links.look_up(request, page, wanted)
-        shown = [pk for pk in wanted if not is_merchant or (page and links.opens(request, page, pk))]
+        shown = {pk for pk in wanted if not is_merchant or (page and links.opens(request, page, pk))}
         found |= {(kind, row.pk): row for row in model.objects.filter(pk__in=shown)}
+        found |= {(kind, pk): row for pk, row in _payables_in_place(request, model, wanted - shown)}
     return found
+
+
+def _payables_in_place(request: HttpRequest, model: Any, ids: set[int]) -> list[tuple[int, Any]]:
+    """A flash order and its refunds are their buyer's affair. A merchant knows them by their payable."""
+    page, path = admin_for(request, Payable), TO_PAYABLES.get(model)
+    if not (ids and page and path):
+        return []
+    payables = page.get_queryset(request).filter(kind=Payable.Kind.SUPPLY).annotate(stands_for=F(path))
+    rows = list(payables.filter(stands_for__in=ids))
+    links.note_visible(request, Payable, [row.pk for row in rows])
+    return [(row.stands_for, row) for row in rows]

@@ -8,7 +8,7 @@ from django.http import FileResponse, Http404, HttpRequest, HttpResponseBase
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
-from apps.catalog.models import Sku
+from apps.catalog.models import Product, Sku
 from apps.core import charts, links
 from apps.core.commands.forms import id_field
 from apps.core.display import admin_for, link_to
@@ -29,6 +29,7 @@ SUMS: dict[str, tuple[Any, tuple[str, ...]]] = {
     "cost": (pgettext_lazy("earnings", "Costs"), COSTS),
     "result": (pgettext_lazy("earnings", "Result"), RESULT),
 }
+FARMING = (Line.LAND, Line.ADOPTION)
 # In an address, for the entries that belong to no batch or product.
 NONE = "none"
 
@@ -66,7 +67,9 @@ def _table(request: HttpRequest, report: Report, by: str) -> dict[str, Any]:
     rows = [
         {
             "name": link_to(request, named[row.key]) if hasattr(named[row.key], "_meta") else named[row.key],
+            "key": row.key,
             "label": named[row.key],
+            "seller": named[row.key].merchant if isinstance(named[row.key], Product) else "",
             "cells": _cells(report.period, row, **{by: row.key or NONE}),
             "units": units and row.key and units[row.key],
         }
@@ -127,6 +130,7 @@ def earnings(request: HttpRequest) -> HttpResponseBase:
         chart=bars and charts.bar_chart(_("Result over time"), bars),
         lines_chart=by_line and charts.bar_chart(_("Result by business line"), by_line),
         lines=lines,
+        farm_result=sum((row["cells"][2].amount for row in lines["rows"] if row["key"] in FARMING), ZERO),
         tabs=[(name, BREAKDOWNS[name].title, name == by) for name in ("batch", "merchant", "product")],
         table=_table(request, report, by),
         uncosted=_uncosted(request),

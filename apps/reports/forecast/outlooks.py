@@ -31,6 +31,7 @@ PATIENCE = timedelta(days=7)
 class Outlook:
     position: Position
     now: datetime
+    undecided_qty: int
     # Of its resale SKU, in units a day. Empty while there are too few sales to tell.
     pace: Decimal | None = None
     # The units that it will yet sell at that pace.
@@ -87,7 +88,7 @@ def outlooks(batches: QuerySet[Batch], now: datetime, book: Book | None = None) 
         before_claims = figures_of(book, batch_id=batch.pk).result + standing.claim(batch).total
         standing.consigned += undecided[batch.pk]  # No choice means consign.
         position = Position(batch, standing, before_claims, _on_sale(batch, standing.consigned, now))
-        by_sku[batch.resale_sku_id].append(Outlook(position, now))
+        by_sku[batch.resale_sku_id].append(Outlook(position, now, undecided[batch.pk]))
     for sku_id, together in by_sku.items():
         _project(sku_id, [each for each in together if each.ends_at and each.position.on_sale], now)
     return sorted((each for together in by_sku.values() for each in together), key=lambda each: each.batch.pk)

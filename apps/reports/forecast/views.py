@@ -15,6 +15,7 @@ from apps.cloud.activities.models import Batch
 from apps.cloud.resale.commands import mark_down
 from apps.core import clock
 from apps.core.admin import buttons
+from apps.core.approvals.models import Approval
 from apps.core.commands.forms import like
 from apps.core.display import admin_url, registered_admin
 from apps.core.scopes.filter import scoped
@@ -62,6 +63,7 @@ def forecast(request: HttpRequest, pk: int) -> HttpResponse:
     selling = [each for each in together if each.position.on_sale]
     shown = set(visible.filter(pk__in=[each.batch.pk for each in selling]).values_list("pk", flat=True))
     prices = [own.price, price] if price else [own.price]
+    is_waiting = Approval.waiting_on(batch).filter(operation_code=mark_down.code).exists()
     offered = next((each for each in buttons.offered(page, request, batch) if each.label == mark_down.label), None)
     return render(
         request,
@@ -70,6 +72,7 @@ def forecast(request: HttpRequest, pk: int) -> HttpResponse:
         batch=batch,
         outlook=own,
         form=form,
+        is_waiting=is_waiting,
         price=price,
         comparisons=[(each, _comparison(each, prices)) for each in selling if each.batch.pk in shown],
         hidden_count=len(selling) - len(shown),

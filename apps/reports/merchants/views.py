@@ -11,6 +11,7 @@ from django.http import Http404, HttpRequest, HttpResponseBase
 from django.utils.translation import gettext_lazy as _
 
 from apps.core import charts
+from apps.core.admin import merchants
 from apps.core.spreadsheets.writing import download
 from apps.core.types.money import ZERO
 from apps.reports.earnings.book import Book
@@ -26,10 +27,10 @@ TITLE = _("Sales by month")
 PERMISSION = "wallets.view_merchantbill"
 MONTHS_CHARTED, MONTHS_AHEAD = 12, 3
 COLUMNS: dict[str, tuple[Any, tuple[str, ...]]] = {
-    "sales": (Item.MERCHANTS_SALES.label, (Item.MERCHANTS_SALES,)),
+    "sales": (_("Shop sales, with freight"), (Item.MERCHANTS_SALES, Item.MERCHANTS_FREIGHT)),
     "refunds": (Item.MERCHANTS_REFUNDS.label, (Item.MERCHANTS_REFUNDS,)),
     "commission": (Item.COMMISSION.label, (Item.COMMISSION,)),
-    "supplies": (_("Supplies sold, less refunds"), (Item.SUPPLIES, Item.ACQUISITIONS)),
+    "supplies": (_("Supplies sold or acquired"), (Item.SUPPLIES, Item.ACQUISITIONS)),
     "deductions": (_("Deductions and corrections"), (Item.DEDUCTIONS, Item.RECALL_CHARGES, Item.MERCHANTS_DEBTS)),
 }
 COMING = {
@@ -44,6 +45,7 @@ def _merchant_id(request: HttpRequest) -> int:
     user: Any = request.user
     if not user.has_perm(PERMISSION):
         raise PermissionDenied
+    request.current_app = merchants.site.name  # Records are then looked up, and linked, in the portal.
     return int(user.merchant_id)
 
 
@@ -86,13 +88,13 @@ def _months(merchant_id: int) -> list[tuple[str, list[Linked], Decimal]]:
 def sales(request: HttpRequest) -> HttpResponseBase:
     merchant_id = _merchant_id(request)
     months = _months(merchant_id)
-    headers = [_("Month"), *(label for label, _items in COLUMNS.values()), _("Yours in all")]
+    headers = [_("Month"), _("Yours in all"), *(label for label, _items in COLUMNS.values())]
     if "xlsx" in request.GET:
-        lines = [(month, *(cell.amount for cell in cells), net) for month, cells, net in months]
+        lines = [(month, net, *(cell.amount for cell in cells)) for month, cells, net in months]
         return download(f"{TITLE}.xlsx", headers, lines)
     coming = [each for each in schedule(_coming(merchant_id), _months_ahead(), "merchant-coming") if each["parts"]]
     bars = [(month, net) for month, _cells, net in reversed(months[:MONTHS_CHARTED])]
-    chart = bars and charts.bar_chart(headers[-1], bars)
+    chart = bars and charts.bar_chart(headers[1], bars)
     return render(request, "merchant", title=TITLE, headers=headers, months=months, schedule=coming, chart=chart)
 
 

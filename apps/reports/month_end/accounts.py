@@ -77,9 +77,14 @@ def _merchants(request: HttpRequest, period: Period, bills: QuerySet) -> list[Ac
     commission = period.within(bills, "created_at").aggregate(total=Sum("commission", default=ZERO))["total"]
     note = _("Released order money is net of the platform's commission, which was %(amount)s.")
     balance.notes.append(note % {"amount": money(commission)})
+    locked = _of_bills("locked", _("Merchant money: locked"), period, bills, "locked_change")
+    if bills.filter(wallet__merchant__is_platform=True).exists():
+        locked.notes.append(
+            _("Both of the merchants' accounts include the platform's own shop, to which nothing is owed.")
+        )
     if period.start <= today() < period.end:
         balance.notes.extend(_recall_charges(request))
-    return [balance, _of_bills("locked", _("Merchant money: locked"), period, bills, "locked_change")]
+    return [balance, locked]
 
 
 def _channel(period: Period, provider: Provider) -> Account:

@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from apps.cloud.activities.models import Batch
 from apps.cloud.payables.models import Payable
 from apps.cloud.purchases.models import Purchase
-from apps.cloud.settlement.models import LedgerRow
+from apps.cloud.settlement.models import Buyback, LedgerRow
 from apps.cloud.supply.models import Supply
 from apps.core.types.fields import MoneyField
 from apps.core.types.money import ZERO, round_money
@@ -115,7 +115,9 @@ def to_merchants() -> Iterator[Debt]:
 
 
 def in_goods() -> Iterator[Debt]:
-    """At what giving it up would refund."""
+    """At what giving them up would pay. Their buyers' money counts as earned until then."""
+    proposed = Buyback.objects.filter(holding=None, status__in=(*Buyback.OPEN, Buyback.Status.FROZEN))
+    yield Debt("pickups", _("Uncollected goods whose buyback awaits review"), proposed, F("payable_amount"), IN_GOODS)
     undelivered = F("remaining_qty") + F("on_the_way_qty")
     # SQLite would divide whole numbers as such.
     amount = F("delivery_refund_base_amount") * Value(Decimal("1.0")) * undelivered / F("promised_qty")

@@ -1,11 +1,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.utils.translation import gettext_lazy as _
 
 from apps.core import charts
 from apps.core.invariants.registry import snapshot
+from apps.core.spreadsheets.writing import download
 from apps.core.types.money import ZERO
 from apps.reports.access import require_earnings
 from apps.reports.owed.debts import IN_GOODS, Debt, debts
@@ -40,7 +41,7 @@ def debt_rows(request: HttpRequest, owed: Sequence[Debt], slots: Sequence[Slot],
     return rows_page(request, rows.order_by("-figure", "pk"), title=title, back=back)
 
 
-def what_we_owe(request: HttpRequest) -> HttpResponse:
+def what_we_owe(request: HttpRequest) -> HttpResponseBase:
     require_earnings(request)
     with snapshot():  # Or money that moves meanwhile would be counted twice.
         owed = debts()
@@ -50,6 +51,10 @@ def what_we_owe(request: HttpRequest) -> HttpResponse:
             [(debt.label, Linked(debt.total, url("owed-rows", debt.code))) for debt in kind if debt.total]
             for kind in (money, goods)
         )
+    if "xlsx" in request.GET:
+        lines = [(each["slot"].label, label, part.amount) for each in cash for label, part in each["parts"]]
+        lines += [(_("Owed in goods"), label, part.amount) for label, part in in_goods]
+        return download(f"{TITLE} {today()}.xlsx", (_("Falls due"), _("Item"), _("Yuan")), lines)
     bars = [(each["slot"].label.partition(" – ")[0], each["total"]) for each in cash[:-2]]
     return render(
         request,

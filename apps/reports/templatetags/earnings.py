@@ -1,17 +1,12 @@
-from decimal import Decimal
 from typing import Any
 
 from django import template
 from django.utils.html import format_html
 
-from apps.core.display import money
+from apps.core.display import money, yuan
 
 register = template.Library()
-
-
-@register.filter
-def yuan(amount: Decimal) -> str:
-    return f"{'-' if amount < 0 else ''}¥{money(abs(amount))}"
+register.filter(yuan)
 
 
 @register.filter

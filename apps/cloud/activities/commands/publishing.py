@@ -1,5 +1,6 @@
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
+from decimal import Decimal
 
 from django.utils.translation import gettext_lazy as _
 
@@ -15,12 +16,15 @@ from apps.cloud.supply.inventory import move_supply_stock
 from apps.cloud.supply.models import Supply
 from apps.cloud.supply.pools import Pool, SupplyPool
 from apps.core.commands import Context, command
+from apps.core.commands.figures import Typed
 from apps.core.defaults import BusinessDefaults
+from apps.core.display import yuan
 from apps.core.errors import BusinessError
 from apps.core.records import bulk
 from apps.core.scopes.domains import Domain
 from apps.core.switches.models import Switch
 from apps.core.types import snapshots
+from apps.core.types.money import ZERO
 
 PUBLISH = "activities.publish_activity"
 SKU_RULES = (
@@ -47,6 +51,19 @@ PRODUCT_RULES = (
 )
 
 
+def _worst_and_best(activity: Activity, typed: Typed) -> str:
+    worst = best = ZERO
+    for offer in activity.skus.select_related("supply"):
+        price = Outlets(typed.get(f"resale_{offer.pk}"), None, typed.get(f"price_{offer.pk}")).resale_price(offer)
+        lowest, highest = offer.terms.outcomes(offer.activity_qty, offer.supply.unit_cost, Decimal(price))
+        worst, best = worst + lowest, best + highest
+    sentence = _(
+        "If it sells out, the platform's result is %(worst)s at worst and %(best)s at best, at the resale prices below."
+        " That is before operating costs, coupons and fees."
+    )
+    return sentence % {"worst": yuan(worst), "best": yuan(best)}
+
+
 @command(
     "CW_ACTIVITY_PUBLISH",
     label=_("Publish"),
@@ -56,6 +73,7 @@ PRODUCT_RULES = (
     hint=_("Publishing allocates the goods and freezes every rule. It cannot be undone."),
     states=Activity.publish.sources,
     switch=Switch.Code.CLOUD,
+    figures=_worst_and_best,
     usual=True,
 )
 def publish_activity(

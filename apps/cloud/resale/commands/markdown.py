@@ -15,7 +15,9 @@ from apps.core.commands.figures import Typed
 from apps.core.commands.forms import CommandForm, like, remark_field
 from apps.core.display import money
 from apps.core.history.audit import audited_values, write_audit
+from apps.core.scopes.domains import Domain
 from apps.core.scopes.filter import scoped
+from apps.core.types.money import at_rate
 
 
 class MarkdownForm(CommandForm):
@@ -23,25 +25,18 @@ class MarkdownForm(CommandForm):
     reason = remark_field(_("Reason"), required=True)
 
 
-def _require_lower(sku: Sku, price: Decimal) -> None:
-    if price >= sku.price:
-        raise errors.invalid(
-            _("A markdown must be below today's price, which is ¥%(price)s.") % {"price": money(sku.price)}
-        )
-
-
-def _for_each_unit(batch: Batch, typed: Typed) -> str:
-    if not (price := typed.get("price")):
+def _effect(batch: Batch, typed: Typed) -> str:
+    old, price = batch.resale_sku.price, Decimal(typed.get("price") or 0)
+    if not 0 < price < old:
         return ""
-    price, terms = Decimal(price), batch.terms
-    _require_lower(batch.resale_sku, price)
-    figures = {"old": batch.resale_sku.price, "new": price, "buyback": terms.buyback_pool(1)}
-    figures |= {f"paid_{name}": terms.unit_price + terms.profit_pool(1, figures[name]) for name in ("old", "new")}
+    units = batch.remaining_qty if batch.resale_stock_id else batch.consign_qty
     sentence = _(
-        "The price goes from ¥%(old)s to ¥%(new)s. A unit that sells then earns its holders ¥%(paid_new)s, not"
-        " ¥%(paid_old)s. One that is bought back earns them ¥%(buyback)s."
+        "The price goes from ¥%(old)s to ¥%(new)s. If this batch's last %(units)s %(unit)s all sell, its holders'"
+        " profit is up to ¥%(less)s lower for it. They still get their principal for each unit sold."
     )
-    return sentence % {name: money(amount) for name, amount in figures.items()}
+    amounts = {"old": old, "new": price, "less": at_rate((old - price) * units, batch.user_profit_rate)}
+    goods = {"units": units, "unit": batch.source_snapshot["unit_code"]}
+    return sentence % (goods | {name: money(amount) for name, amount in amounts.items()})
 
 
 def _is_not_theirs(user: Any, batch: Batch) -> bool:
@@ -59,16 +54,24 @@ def _is_not_theirs(user: Any, batch: Batch) -> bool:
     states=[Batch.Status.SALE_ENDED, Batch.Status.AWAITING_CHOICE, Batch.Status.CONSIGNING],
     hidden_from=_is_not_theirs,
     parents=("resale_sku",),
-    figures=_for_each_unit,
+    figures=_effect,
+    done=lambda request, batch: _("The resale price is now ¥%(price)s.") % {"price": money(batch.resale_sku.price)},
 )
 def mark_down(ctx: Context, batch: Batch, *, price: Decimal, reason: str) -> None:
     if ctx.actor and _is_not_theirs(ctx.actor, batch):
         raise errors.forbidden()
     sku = batch.resale_sku
-    _require_lower(sku, price)
+    if price >= sku.price:
+        message = _("A markdown must be below today's price, which is ¥%(price)s.")
+        raise errors.invalid(message % {"price": money(sku.price)})
     edited, before = copy(sku), audited_values(sku)
     edited.price = price
     examine(ctx, edited, sku)
+    if ctx.concerns:
+        concern = _(
+            "Its price today is %(price)s. For a unit that does not sell, the platform pays %(buyback)s instead."
+        )
+        ctx.ask_second_person(Domain.CLOUD, concern, price=money(sku.price), buyback=money(batch.terms.buyback_pool(1)))
     sku.price = price
     sku.store(ctx)
     sku.announce_edit(ctx)
