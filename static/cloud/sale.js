@@ -8,6 +8,7 @@ const cell = (row, column) => row.querySelector(`[data-column=${column}]`);
 const hundredths = (text) => BigInt(Math.max(0, Math.round(Math.min(Number(text) || 0, 1e12) * 100)));
 const yuan = (fen) =>
   fen < 0n ? `-${yuan(-fen)}` : `¥${(fen / 100n).toLocaleString("en")}.${String(fen % 100n).padStart(2, "0")}`;
+/** @type {(fen: bigint, rate: bigint) => bigint} */
 const atRate = (fen, rate) => (fen * rate + 5000n) / 10000n;
 const reveal = (holder, name, applies) =>
   holder.querySelector(`[data-if=${name}]`)?.toggleAttribute("hidden", !applies);
@@ -23,7 +24,7 @@ function daysPastSellBy(row) {
 }
 
 /** The platform's results if every unit is taken home, resold or bought back, the worst first. */
-function outcomes(row, price, quantity, buyback) {
+function outcomes(row, /** @type {bigint} */ price, /** @type {bigint} */ quantity, /** @type {bigint} */ buyback) {
   const takenHome = (price - hundredths(row.dataset.cost)) * quantity;
   const margin = (hundredths(row.dataset.resale) - price) * quantity;
   const holders = margin > 0n ? atRate(margin, hundredths(form.user_profit_rate.value)) : 0n;

@@ -40,7 +40,7 @@ def refresh(ctx: Context, ids: Collection[int]) -> None:
             row.store(ctx)
         if row.refunded_qty < sources.purchases[row.cloud_order_item_id].primary_refund_qty:
             _deduct_refunds(ctx, row, sources, [i for i in impacts if i.cloud_order_item_id == row.cloud_order_item_id])
-    note_deductions([row.corrects_id or row.pk for row in rows])
+    note_deductions([row.pk for row in rows if row.kind == Kind.SUPPLY])
 
 
 def recalculate(ctx: Context, rows: Sequence[Payable], sources: Sources) -> None:

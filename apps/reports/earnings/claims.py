@@ -7,8 +7,8 @@ from datetime import date, datetime
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from django.db.models import Case, F, Q, QuerySet, Sum, When
-from django.db.models.functions import Greatest
+from django.db.models import Case, F, IntegerField, Q, QuerySet, Sum, When
+from django.db.models.functions import Cast, Greatest
 
 from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.models import Purchase
@@ -26,6 +26,8 @@ from apps.reports.periods import Period
 BATCHES = Batch.objects.defer("rule_snapshot", "platform_cost_snapshot")
 CONSIGN = Purchase.Disposition.CONSIGN
 BUYBACK = Q(counts_as=rules.BUYBACK)
+# MySQL refuses to negate an unsigned column.
+LESS_REFUNDED = -Cast("refund_qty", IntegerField())
 
 
 class Claim(NamedTuple):
@@ -79,14 +81,14 @@ def _changes(ids: Collection[int]) -> Iterator[tuple[QuerySet, dict[str, Any]]]:
 
     yield dated(Purchase.objects.filter(disposition=CONSIGN), F("choice_at")), {"consigned": F("purchase_qty")}
     refunded = RefundImpact.objects.filter(cloud_order_item__disposition=CONSIGN)
-    yield dated(refunded, Greatest("occurred_at", "cloud_order_item__choice_at")), {"consigned": -F("refund_qty")}
+    yield dated(refunded, Greatest("occurred_at", "cloud_order_item__choice_at")), {"consigned": LESS_REFUNDED}
     yield (
         dated(Allocation.objects.all(), F("secondary_order__paid_at")),
         {"sold": F("allocated_qty"), "revenue": F("goods_paid_amount") + F("platform_subsidy_amount")},
     )
     yield (
         dated(RefundAllocation.objects.all(), F("effective_at")),
-        {"sold": -F("refund_qty"), "revenue": -F("refund_goods_amount") - F("platform_subsidy_reversal")},
+        {"sold": LESS_REFUNDED, "revenue": -F("refund_goods_amount") - F("platform_subsidy_reversal")},
     )
     counted = LedgerRow.objects.filter(holding__isnull=False, counts_as__in=rules.TYPES)
     for rows, column, amount in ledger_events(counted):

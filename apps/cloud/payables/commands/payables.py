@@ -70,7 +70,7 @@ def refresh_payables(ctx: Context, *, ids: Sequence[int]) -> None:
 def _follow(ctx: Context, payable: Payable) -> None:
     if payable.status in Payable.UNSTATED:
         ledger.recalculate(ctx, [payable], PayableTarget(payable).sources)
-        note_deductions([payable.corrects_id or payable.pk])
+        note_deductions([] if payable.corrects_id else [payable.pk])
     elif payable.changes():
         payable.store(ctx)
 
