@@ -71,5 +71,8 @@ def with_an_old_forecast(now: datetime) -> QuerySet:
         price=OuterRef("resale_sku__price"),
         created_at__gt=now - FORECAST_LASTS,
     )
-    is_open = Q(status__in=set(Batch.Status.values) - {Batch.Status.CLOSED})
-    return Batch.objects.filter((is_open & ~Exists(current)) | (~is_open & Q(pk__in=Forecast.objects.values("batch"))))
+    open_states = set(Batch.Status.values) - {Batch.Status.CLOSED}
+    old = Batch.objects.filter(~Exists(current), status__in=open_states).values_list("pk", flat=True)
+    closed = Forecast.objects.exclude(batch__status__in=open_states).values_list("batch", flat=True)
+    # As two queries: one with OR would read every batch that has ever been.
+    return Batch.objects.filter(pk__in=[*old, *closed])

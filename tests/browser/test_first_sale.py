@@ -58,7 +58,8 @@ def test_four_variants_go_on_sale_with_shipping_in_at_most_eight_forms(new_page)
         row.get_by_label("每人限购").fill("5")
     admin.fill({"name": "脐橙秒杀"})
     page.set_input_files("#id_cover", picture("blue"))
-    expect(page.locator("#outcome dd")).to_have_text(["4", "400 箱", "¥15,000.00", "¥12,000.00"])
+    outcome = ["4", "400 箱", "¥15,000.00", "¥12,000.00", "-¥5,800.00 / ¥9,040.00"]
+    expect(page.locator("#outcome dd")).to_have_text(outcome)
     page.get_by_role("button", name="立即发布").click()
     expect(page.get_by_role("heading", name="分享")).to_be_visible()
     assert 0 < len(forms) <= MOST_FORMS, forms

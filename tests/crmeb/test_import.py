@@ -172,6 +172,17 @@ def test_an_old_version_with_another_prefix(tmp_path):
     assert not Product.objects.filter(is_listed=True).exists()
 
 
+@pytest.mark.parametrize(("cost", "kept"), [("0.60", Decimal("0.60")), ("60", None)])
+def test_only_the_platforms_own_goods_get_their_cost_price_if_it_is_likely(shop, cost, kept):
+    shop.sql(
+        lambda cursor: cursor.execute(f"ALTER TABLE eb_store_product_attr_value ADD cost CHAR(9) DEFAULT '{cost}'")
+    )
+    shop.run()
+    assert list(Sku.objects.exclude(cost_price=None).values_list("product__name", "cost_price")) == (
+        [("待审", kept)] if kept else []
+    )
+
+
 def test_a_source_that_cannot_be_used_is_refused_before_anything_is_written(shop, tmp_path):
     before = everything()
     with pytest.raises(CommandError, match="File exists"):
