@@ -3,7 +3,6 @@ from typing import Any
 
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
 from django.utils.html import format_html
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
@@ -13,6 +12,7 @@ from apps.core.admin import Queue, RecordAdmin
 from apps.core.display import EMPTY, badge, moment, money
 from apps.core.types.money import FEN
 from apps.reports.access import FORECASTS
+from apps.reports.forecast.views import forecast
 from apps.reports.models import Forecast
 
 
@@ -32,7 +32,7 @@ class ForecastAdmin(RecordAdmin):
         return False
 
     def record_page(self, request: HttpRequest, row: Forecast, dialog: Any = None) -> HttpResponse:
-        return redirect("forecast", row.batch_id)
+        return forecast(request, row.batch_id)
 
     @admin.display(description=_("batch"))
     def goods(self, row: Forecast) -> str:

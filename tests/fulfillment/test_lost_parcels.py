@@ -91,7 +91,7 @@ def test_a_lost_parcel_reads_as_lost_and_is_refunded_at_the_platforms_cost(time)
     today = timezone.localdate(purchase.created_at)
     period = {"start": today, "end": today + timedelta(days=2)}
     losses = signed_in(staff("finance")).get("/admin/month-end/", period).context["accounts"][-1]
-    assert [movement.amount for movement in losses.movements] == [-30, -16]
+    assert [movement.amount for movement in losses.movements.values()] == [-30, -16]
     time.advance(days=9)
     payable = purchase.payables.get()
     assert (payable.status, payable.settle_amount, payable.lost_qty) == ("settled", 30, 5)

@@ -46,7 +46,7 @@ def test_a_slow_batch_is_forecast_at_its_pace_and_enters_the_queue():
     client = signed_in(staff("operator"))
     assert "Batches heading for a loss" in client.get("/admin/").text
     assert batch.batch_no in client.get("/admin/reports/forecast/?is_losing=1").text
-    assert client.get(record_url(Forecast.objects.get())).url == f"/admin/forecast/{batch.pk}/"
+    assert client.get(record_url(Forecast.objects.get())).context["outlook"].left_qty == 82
     page = client.get(record_url(batch)).text
     assert all(text in page for text in ("-340.00", "-220.00", "0.6 box a day", "5.43"))
     assert "/admin/earnings/rows/" not in page

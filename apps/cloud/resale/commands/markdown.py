@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.catalog.commands.examining import examine
 from apps.catalog.models import Sku
 from apps.cloud.activities.models import Batch
+from apps.cloud.resale.upkeep import MANAGE
 from apps.core import errors
 from apps.core.commands import Context, command
 from apps.core.commands.figures import Typed
@@ -40,14 +41,15 @@ def _effect(batch: Batch, typed: Typed) -> str:
 
 
 def _is_not_theirs(user: Any, batch: Batch) -> bool:
-    """The SKU may also sell batches outside a narrower scope."""
-    return not scoped(user, Sku.objects.filter(pk=batch.resale_sku_id)).exists()
+    """It edits the SKU, which may also sell batches outside a narrower scope."""
+    sku = scoped(user, Sku.objects.filter(pk=batch.resale_sku_id))
+    return not (user.has_perm("catalog.change_sku") and sku.exists())
 
 
 @command(
     "CW_RESALE_MARKDOWN",
     label=_("Mark down"),
-    perm="catalog.change_sku",
+    perm=MANAGE,
     domain="cloud",
     form=MarkdownForm,
     hint=_("It applies to every batch that this resale SKU sells. A price below a flash price needs a second person."),
