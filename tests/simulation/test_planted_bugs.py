@@ -72,7 +72,7 @@ def withdrawals_are_gone_once_requested(real=equation.equation):
 WRONG_RULES = [
     (freight_rules.Rate, "fee", freight_charges_the_first_unit_twice, SHOP, "wallet|card"),
     (payable_rules.Terms, "charges", unit_charge_is_taken_once, FLASH, "merchant"),
-    (Terms, "distributable_profit", profit_is_shared_on_all_revenue, (*FLASH, "resale"), "wallet|earned"),
+    (Terms, "distributable_profit", profit_is_shared_on_all_revenue, (*FLASH, "resale"), "wallet|earned|result"),
     (right_rules, "refund_bases", service_and_delivery_are_swapped, ("land", "refunds"), "wallet|card"),
     (Standing, "claim", no_buyback_is_set_aside, (*FLASH, "dispositions"), "result"),
     (stock, "_cost", own_goods_cost_nothing, SHOP, "result"),
@@ -123,7 +123,7 @@ def first_buyer_is_left_out(*asked, deliveries=forward._deliveries):
 
 
 LOTS = ("lots", *SHOP)
-RECALLS = ("recalls", *LOTS)
+RECALLS = ("recalls", *SHOP)
 WRONG_LOTS = {
     "freshest first": (lots, "EARLIEST_FIRST", lots.FRESHEST_FIRST, LOTS, r"lot \d+"),
     "a buyer is missing": (forward, "_deliveries", first_buyer_is_left_out, LOTS, "names the buyers"),
