@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
+from apps.core.scopes.domains import Domain
 from apps.core.switches.models import Switch
 from apps.reports import access
 from apps.reports.month_end import views as month_end
@@ -18,6 +19,8 @@ class Page:
     title: StrOrPromise
     url_name: str
     perm: str
+    # The domain of which it needs the whole platform.
+    domain: str = ""
 
 
 @dataclass(frozen=True)
@@ -43,8 +46,8 @@ WEEK = Page(_("Week view"), "admin:production_task_week", "production.view_task"
 PDA = Page(_("PDA"), "pda", "inventory.move_by_pda")
 HEALTH = Page(_("System health"), "health", "core.view_jobrun")
 MONTH_END = Page(_("Month end"), "month-end", month_end.PERMISSION)
-EARNINGS = Page(_("Earnings"), "earnings", access.EARNINGS)
-OWED = Page(_("What we owe"), "owed", access.EARNINGS)
+EARNINGS = Page(_("Earnings"), "earnings", access.EARNINGS, Domain.FINANCE)
+OWED = Page(_("What we owe"), "owed", access.EARNINGS, Domain.FINANCE)
 LOT_LOOKUP = Page(_("Trace a lot or a parcel"), "admin:incidents_recall_lookup", "incidents.view_recall")
 INBOX = "notifications.Message"
 

@@ -15,6 +15,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.console.menu import INBOX, MENU, Group, Page
 from apps.core.admin import MasterAdmin
 from apps.core.display import admin_for, admin_url
+from apps.core.scopes.filter import has_whole_domain
 from apps.core.switches.models import Switch
 from apps.core.switches.state import switched_off
 
@@ -45,7 +46,9 @@ def _list_url(page: Any) -> str:
 
 def item(request: HttpRequest, entry: str | Page, icon: str = "") -> dict[str, Any] | None:
     if isinstance(entry, Page):
-        allowed = request.user.has_perm(entry.perm)
+        allowed = request.user.has_perm(entry.perm) and (
+            not entry.domain or has_whole_domain(request.user, entry.domain)
+        )
         return {"title": entry.title, "icon": icon, "link": reverse(entry.url_name)} if allowed else None
     page = admin_for(request, apps.get_model(entry))
     return page and {"title": capfirst(page.opts.verbose_name_plural), "icon": icon, "link": _list_url(page)}

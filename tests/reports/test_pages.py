@@ -157,6 +157,7 @@ def test_they_need_the_finance_role_over_the_whole_platform_and_a_real_question(
     for user in (staff("operator"), staff("finance", domains=["finance"], root=FarmFactory())):
         for url in ("earnings/", "earnings/rows/?figure=result", "owed/", "owed/wallets/"):
             assert signed_in(user).get(f"/admin/{url}").status_code == 403
+        assert "/admin/earnings/" not in signed_in(user).get("/admin/").text
     client = signed_in(staff("finance"))
     for query, message in (("from=2040-05-02&to=2040-05-01", "must not be after"), ("from=0026-01-01", "real date")):
         assert message in client.get(f"/admin/earnings/?{query}&xlsx=1").text
