@@ -1,10 +1,9 @@
 from datetime import date, datetime, time, timedelta
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db.models import QuerySet
 
 from apps.core import clock
-from apps.core.lists.periods import PeriodForm
 from apps.payments.models import BEIJING
 
 DAY = timedelta(days=1)
@@ -50,7 +49,7 @@ class Period(NamedTuple):
         return rows.filter(**{f"{column}__gte": start, f"{column}__lt": end})
 
 
-ALL_TIME: Period = Period(date(2000, 1, 1), date(3000, 1, 1))
+ALL_TIME = Period(date(2000, 1, 1), date(3000, 1, 1))
 
 
 def today() -> date:
@@ -68,19 +67,3 @@ def last_months(count: int) -> list[Period]:
     while len(months) < count:
         months.insert(0, months[0].before())
     return months
-
-
-class DaysForm(PeriodForm):
-    """Both days are needed, unless it is `open_ended`."""
-
-    def __init__(self, *args: Any, open_ended: bool = False) -> None:
-        super().__init__(*args)
-        for name in ("from", "to"):
-            self.fields[name].required = not open_ended
-
-    def chosen_period(self) -> Period | None:
-        return self.period() if any(self.days()) else None
-
-    def period(self) -> Period:
-        first, last = self.days()
-        return Period.of_days(first or ALL_TIME.start, last or ALL_TIME.last)

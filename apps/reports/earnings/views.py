@@ -19,8 +19,9 @@ from apps.reports.earnings.book import Book
 from apps.reports.earnings.items import COSTS, RESULT, REVENUE, Item, Line
 from apps.reports.earnings.report import BREAKDOWNS, Figures, Report, Row, records, units_taken_over
 from apps.reports.earnings.rows import entries_page
+from apps.reports.forms import DaysForm
 from apps.reports.pages import PER_PAGE, Linked, render, url
-from apps.reports.periods import DaysForm, Period, last_months, today
+from apps.reports.periods import Period, last_months, today
 
 TITLE = _("Earnings")
 MONTHS_OFFERED = 6

@@ -17,11 +17,12 @@ from apps.core.types.money import ZERO
 from apps.reports.earnings.book import Book
 from apps.reports.earnings.items import PASSING, Item
 from apps.reports.earnings.rows import entries_page
+from apps.reports.forms import DaysForm
 from apps.reports.owed.debts import ON_DEMAND, Debt, to_merchants
 from apps.reports.owed.schedule import Slot, slots
 from apps.reports.owed.views import debt_rows, schedule
 from apps.reports.pages import Linked, render, url
-from apps.reports.periods import ALL_TIME, DaysForm, month_of, today
+from apps.reports.periods import ALL_TIME, month_of, today
 
 TITLE = _("Sales by month")
 PERMISSION = "wallets.view_merchantbill"

@@ -10,7 +10,8 @@ from apps.core.types.money import ZERO
 from apps.reports.earnings import book
 from apps.reports.earnings.items import COSTS, RESULT
 from apps.reports.earnings.report import BREAKDOWNS, Figures, figures_by, figures_of, records, units_taken_over
-from apps.reports.periods import DaysForm, Period
+from apps.reports.forms import DaysForm
+from apps.reports.periods import Period
 
 
 class Command(BaseCommand):
