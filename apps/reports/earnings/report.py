@@ -73,9 +73,9 @@ class Row(NamedTuple):
     before: Figures
 
 
-def figures_by(book: Book, column: str, **where: Any) -> dict[Any, Figures]:
+def figures_by(book: Book, column: str) -> dict[Any, Figures]:
     found: dict[Any, Figures] = defaultdict(Figures)
-    for (key, item), amount in book.totals(column, "item", item=RESULT, **where).items():
+    for (key, item), amount in book.totals(column, "item", item=RESULT).items():
         found[key].by_item[item] = amount
     return found
 
