@@ -1,12 +1,13 @@
-"""Set-based writes. `bulk_create` and `bulk_update` spend most of their time building expressions."""
+"""Set-based reads and writes. `bulk_create` and `bulk_update` spend most of their time building expressions."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 from django.db import connections, models
+from django.db.models import QuerySet
 
 from apps.core.records import undocumented
 from apps.core.records.direct import for_the_driver
@@ -22,6 +23,29 @@ def chunks(items: Iterable[T], size: int = CHUNK) -> Iterator[list[T]]:
     iterator = iter(items)
     while chunk := list(islice(iterator, size)):
         yield chunk
+
+
+def pages(rows: "QuerySet[Any, T]", size: int = CHUNK) -> Iterator[list[T]]:
+    """The rows in id order, a statement for each page. `iterator` would not do: MySQL's driver holds the whole result.
+
+    `values` must include "pk", and `values_list` must start with it.
+    """
+    rest = rows = rows.order_by("pk")
+    while page := list(rest[:size]):
+        yield page
+        if len(page) < size:
+            return
+        rest = rows.filter(pk__gt=_id_of(page[-1]))
+
+
+def each(rows: "QuerySet[Any, T]") -> Iterator[T]:
+    return chain.from_iterable(pages(rows))
+
+
+def _id_of(row: Any) -> int:
+    if isinstance(row, tuple):
+        return row[0]
+    return row["pk"] if isinstance(row, dict) else getattr(row, "pk", row)
 
 
 def _adapter(field: models.Field, connection: Any) -> Callable[[Any], Any]:
