@@ -22,12 +22,12 @@ class Sale:
 
 
 @contextmanager
-def gunicorn(python, application, environment):
+def gunicorn(python, application, environment, workers=WORKERS, threads=1):
     """Gives the port. It listens before gunicorn starts, so that early requests wait."""
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        options = [f"--bind=fd://{listener.fileno()}", f"--workers={WORKERS}", "--preload", "--no-control-socket"]
-        command = [python, "-m", "gunicorn", application, *options, "--log-level=warning"]
-        with subprocess.Popen(command, env=environment, pass_fds=[listener.fileno()]) as server:
+        options = [f"--bind=fd://{listener.fileno()}", f"--workers={workers}", f"--threads={threads}"]
+        command = [python, "-m", "gunicorn", application, *options, "--preload", "--no-control-socket"]
+        with subprocess.Popen([*command, "--log-level=warning"], env=environment, pass_fds=[listener.fileno()]) as server:
             try:
                 yield listener.getsockname()[1]
             finally:

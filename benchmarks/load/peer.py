@@ -24,6 +24,9 @@ class Shop:
     def open_sale(self, units, buyers):
         return json.loads(manage(self.environment, "open", units, buyers))
 
+    def buyers(self, count):
+        return json.loads(manage(self.environment, "buyers", count))
+
     def units_sold(self):
         return int(manage(self.environment, "sold"))
 
@@ -33,18 +36,18 @@ def manage(environment, *arguments):
 
 
 @contextmanager
-def shop():
+def shop(settings="settings", **server):
     if not VENV.exists():
         subprocess.run([sys.executable, "-m", "venv", VENV], check=True)
     install = ["install", "--quiet", "--disable-pip-version-check", "--requirement", FOLDER / "requirements.txt"]
     subprocess.run([PYTHON, "-m", "pip", *install], check=True)
     name = f"{connection.settings_dict['NAME']}_oscar"
-    own = {"DATABASE_URL": database_url(name), "DJANGO_SETTINGS_MODULE": "settings", "PYTHONPATH": str(FOLDER)}
+    own = {"DATABASE_URL": database_url(name), "DJANGO_SETTINGS_MODULE": settings, "PYTHONPATH": str(FOLDER)}
     environment = {**os.environ, **own}
     connection.cursor().execute(f"CREATE DATABASE {name}")
     try:
         manage(environment, "create")
-        with gunicorn(PYTHON, "django.core.wsgi:get_wsgi_application()", environment) as port:
+        with gunicorn(PYTHON, "django.core.wsgi:get_wsgi_application()", environment, **server) as port:
             yield Shop(port, environment)
     finally:
         connection.cursor().execute(f"DROP DATABASE {name}")

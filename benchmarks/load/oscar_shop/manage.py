@@ -1,4 +1,7 @@
-"""`create` makes the tables, `open UNITS BUYERS` prints a sale's requests, and `sold` counts the last sale's units."""
+"""`create` makes the tables, `open UNITS BUYERS` prints a sale's requests, and `sold` counts the last sale's units.
+
+`buyers N` prints buyers of the last sale's product who are signed in and have an address.
+"""
 
 import json
 import sys
@@ -40,10 +43,23 @@ def open_sale(units, buyers):
     print(json.dumps(requests))
 
 
+@transaction.atomic
+def buyers(count):
+    country, _created = rows("address.Country").get_or_create(iso_3166_1_a2="CN", is_shipping_country=True)
+    product, made = rows("catalogue.Product").latest("pk"), []
+    for _buyer in range(count):
+        user, client = rows("auth.User").create(username=uuid.uuid4().hex, email="buyer@shop.example"), Client()
+        client.force_login(user)
+        address = user.addresses.create(line1="1 Example Road", postcode="310000", country=country)
+        known = {"page": product.get_absolute_url(), "product": product.pk, "address": address.pk}
+        made.append({"session": client.cookies["sessionid"].value, **known})
+    print(json.dumps(made))
+
+
 def sold():
     lines = rows("order.Line").filter(product=rows("catalogue.Product").latest("pk"))
-    print(lines.aggregate(units=Sum("quantity"))["units"])
+    print(lines.aggregate(units=Sum("quantity"))["units"] or 0)
 
 
 django.setup()
-{"create": create, "open": open_sale, "sold": sold}[sys.argv[1]](*map(int, sys.argv[2:]))
+{"create": create, "open": open_sale, "buyers": buyers, "sold": sold}[sys.argv[1]](*map(int, sys.argv[2:]))
