@@ -102,10 +102,12 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "apps.core.static_files.serve_static_files",
     "apps.core.tracing.trace_requests",
-    "django.contrib.sessions.middleware.SessionMiddleware",
     "apps.core.language.language_middleware",
+    "apps.core.waiting_room.admit_in_turn",
+    "apps.core.shared_replies.share_replies",
+    "django.contrib.sessions.middleware.SessionMiddleware",
     "apps.core.api.sizes.limit_body_size",
     "apps.core.api.rates.LimitPageRate",
     "apps.core.outside.CapOutsideCalls",
@@ -138,7 +140,12 @@ TEMPLATES = [
 ]
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [RESOURCE_DIR / "static"]
-WHITENOISE_USE_FINDERS = True
+STORAGES: dict[str, Any] = {
+    "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+    "staticfiles": {"BACKEND": "apps.core.static_files.VersionedStorage"},
+}
+# Off only in tests, which look at a page straight after they have changed what it shows.
+SHARE_REPLIES = True
 FIXTURE_DIRS = [RESOURCE_DIR / "fixtures"]
 DATA_UPLOAD_MAX_MEMORY_SIZE = 1024 * 1024
 # How many threads of a web process may wait for one outside service. Keep it two below gunicorn's `--threads`.
@@ -170,10 +177,7 @@ if env.str("S3_BUCKET", ""):
             response_checksum_validation="when_required",
         ),
     }
-    STORAGES = {
-        "default": {"BACKEND": "apps.attachments.bucket.Bucket", "OPTIONS": bucket},
-        "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
-    }
+    STORAGES["default"] = {"BACKEND": "apps.attachments.bucket.Bucket", "OPTIONS": bucket}
 
 LANGUAGE_CODE = "zh-hans"
 LANGUAGES = [("zh-hans", "简体中文"), ("en", "English")]
@@ -283,7 +287,12 @@ AUTH_PASSWORD_VALIDATORS = [
         for name in ("UserAttributeSimilarity", "CommonPassword", "NumericPassword")
     ),
 ]
-PASSWORD_HASHERS = ["django.contrib.auth.hashers.PBKDF2PasswordHasher", "apps.accounts.hashers.PhpBcryptHasher"]
+# A password that one of the later ones checks is hashed again by the first.
+PASSWORD_HASHERS = [
+    "apps.accounts.hashers.Argon2idHasher",
+    "django.contrib.auth.hashers.PBKDF2PasswordHasher",
+    "apps.accounts.hashers.PhpBcryptHasher",
+]
 LOGIN_URL = "admin:login"
 LOGIN_REDIRECT_URL = "admin:index"
 PASSWORD_RESET_TIMEOUT = 24 * 3600

@@ -23,7 +23,7 @@ CACHES = {
     alias: {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "LOCATION": alias}
     for alias in ("default", "progress", "pictures")
 }
-WHITENOISE_AUTOREFRESH = True
+SHARE_REPLIES = False
 DATABASES["default"]["CONN_MAX_AGE"] = 0
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     # A file, so that other threads get connections of their own.

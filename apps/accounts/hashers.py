@@ -1,7 +1,15 @@
 import bcrypt
-from django.contrib.auth.hashers import BCryptPasswordHasher
+from django.contrib.auth.hashers import Argon2PasswordHasher, BCryptPasswordHasher
 
 BCRYPT_BYTES = 72
+
+
+class Argon2idHasher(Argon2PasswordHasher):
+    """At the strength that OWASP's Password Storage Cheat Sheet recommends."""
+
+    memory_cost = 19 * 1024
+    time_cost = 2
+    parallelism = 1
 
 
 class PhpBcryptHasher(BCryptPasswordHasher):

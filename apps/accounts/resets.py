@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
-from django.db.models import Max, Q
+from django.db.models import Q
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html
@@ -20,6 +20,7 @@ from apps.core.commands import Context
 from apps.core.defaults import BusinessDefaults
 from apps.core.display import moment
 from apps.core.errors import BusinessError
+from apps.core.records import direct
 from apps.core.scopes.domains import Domain
 from apps.core.types import phone_numbers
 
@@ -53,11 +54,12 @@ def change_phone(ctx: Context, user: User, phone: str) -> None:
 
 def held_until(now: datetime, *, user_id: int | None = None, merchant_id: int | None = None) -> datetime | None:
     """A merchant's money is held when the platform has reset any of its staff, who could add further accounts."""
-    whose = Q(user=user_id)
+    resets = direct.select(AccountReset, user_id=user_id) if user_id else []
     if merchant_id:
-        whose |= Q(user__merchant=merchant_id, user__kind=User.Kind.MERCHANT, made_by__is_staff=True)
-    resets = AccountReset.objects.filter(whose, holds_until__gt=now).exclude(kind=Kind.SET_UP)
-    return resets.aggregate(until=Max("holds_until"))["until"]
+        staff = Q(user__merchant=merchant_id, user__kind=User.Kind.MERCHANT, made_by__is_staff=True)
+        resets += AccountReset.objects.filter(staff, holds_until__gt=now)
+    ends = [reset.holds_until for reset in resets if reset.kind != Kind.SET_UP and reset.holds_until]
+    return max((end for end in ends if end > now), default=None)
 
 
 def hold_notice(now: datetime, *, user_id: int, merchant_id: int | None = None) -> str:

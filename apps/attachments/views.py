@@ -7,6 +7,7 @@ from django.views.decorators.http import require_safe
 from apps.attachments.models import Attachment
 from apps.attachments.sizes import sized_response
 from apps.attachments.uploads import CONTENT_TYPES
+from apps.core.shared_replies import shared
 
 # A stored name is never used again.
 FOR_GOOD = "public, max-age=31536000, immutable"
@@ -34,4 +35,6 @@ def file_response(attachment: Attachment) -> FileResponse:
 @require_safe
 def image(request: HttpRequest, name: str) -> HttpResponseBase:
     picture = get_object_or_404(Attachment, stored_name=name, is_public=True)
-    return sized_response(request, picture.path, cache=FOR_GOOD) if "w" in request.GET else file_response(picture)
+    if "w" not in request.GET:
+        return file_response(picture)
+    return shared(sized_response(request, picture.path, cache=FOR_GOOD), by_query=True)

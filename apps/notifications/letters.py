@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial, wraps
+from itertools import chain
 from typing import Any
 
 from django.conf import settings
+from django.db.models import prefetch_related_objects
 from django.utils import translation
 from django_stubs_ext import StrOrPromise
 
-from apps.core.background.outbox import consumer
+from apps.core.background.outbox import SET_CONSUMERS, consumer
 from apps.core.commands import Context
 from apps.core.records import bulk, direct
 from apps.notifications import receivers
@@ -32,8 +34,12 @@ def notice(
     on: str = "",
     protective: bool = False,
     urgent: bool = False,
+    in_sets: tuple[str, ...] = (),
 ) -> Callable[[Writer], Writer]:
-    """Decorates a generator of the letters for an outbox event: the one named `on`, or else `code`."""
+    """Decorates a generator of the letters for an outbox event: the one named `on`, or else `code`.
+
+    For an event that comes in crowds, `in_sets` names the relations of its record that the generator reads.
+    """
     declared = Notice(code, audience, title, body, protective, urgent)
 
     def register(write: Writer) -> Writer:
@@ -43,6 +49,19 @@ def notice(
             letters = partial(write, ctx, aggregate, payload)
             return post(ctx, declared, letters(), again=letters)
 
+        def consume_many(ctx: Context, events: list[tuple[Any, dict[str, Any]]]) -> list[bool]:
+            prefetch_related_objects([aggregate for aggregate, _payload in events], *in_sets)
+
+            def letters() -> list[list[Letter]]:
+                return [list(write(ctx, *event)) for event in events]
+
+            with translation.override(settings.LANGUAGE_CODE), receivers.found_once():
+                written = letters()
+            post(ctx, declared, chain(*written), again=lambda: chain(*letters()))
+            return list(map(bool, written))
+
+        if in_sets:
+            SET_CONSUMERS.add((on or code, f"notices.{code}"), consume_many)
         return write
 
     return register

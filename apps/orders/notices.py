@@ -1,3 +1,4 @@
+from operator import attrgetter
 from typing import Any
 
 from django.utils.translation import gettext_lazy as _
@@ -6,16 +7,18 @@ from apps.core.commands import Context
 from apps.notifications.letters import Letter, Letters, notice
 from apps.notifications.receivers import merchant_staff, platform_staff
 from apps.notifications.registry import Audience
-from apps.orders.models import AfterSale, GroupOrder, Order, OrderBinding, UserCoupon
+from apps.orders.models import AfterSale, GroupOrder, Order, UserCoupon
 from apps.orders.shipping import shipment_of
 
 
 def _numbers(group: GroupOrder) -> str:
     """Those that the buyer finds among their orders."""
-    return "、".join(group.orders.order_by("pk").values_list("order_no", flat=True))
+    return "、".join(order.order_no for order in sorted(group.orders.all(), key=attrgetter("pk")))
 
 
-@notice("order.paid", Audience.BUYER, _("Payment received"), _("Order {order_no} is paid: ¥{amount}."))
+@notice(
+    "order.paid", Audience.BUYER, _("Payment received"), _("Order {order_no} is paid: ¥{amount}."), in_sets=("orders",)
+)
 def paid(ctx: Context, group: GroupOrder, payload: dict[str, Any]) -> Letters:
     yield Letter(group.user_id, group, {"order_no": _numbers(group), "amount": group.pay_amount})
 
@@ -63,11 +66,11 @@ def _shippers(order: Order) -> list[int]:
     _("A new order"),
     _("Order {order_no} is paid and waits to be shipped."),
     on="order.paid",
+    in_sets=("orders",),
 )
 def to_ship(ctx: Context, group: GroupOrder, payload: dict[str, Any]) -> Letters:
-    parcels = OrderBinding.objects.filter(group_order=group, fulfillment_policy=OrderBinding.FulfillmentPolicy.NORMAL)
-    for order in Order.objects.filter(pk__in=set(parcels.values_list("order", flat=True))):
-        for user_id in _shippers(order):
+    for order in group.orders.all():
+        for user_id in _shippers(order) if order.ships_itself else ():
             yield Letter(user_id, order, {"order_no": order.order_no})
 
 

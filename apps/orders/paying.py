@@ -1,7 +1,8 @@
 """What the payments app asks of a group order, and what it tells it. The group is locked."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from apps.catalog import lots
@@ -9,7 +10,7 @@ from apps.core import errors
 from apps.core.commands import Context
 from apps.core.defaults import BusinessDefaults
 from apps.core.errors import BusinessError
-from apps.core.records import store_all
+from apps.core.records import direct, store_all
 from apps.orders.models import AfterSale, GroupOrder, Order, OrderBinding, OrderLine
 from apps.orders.policies import ORDER_POLICIES
 from apps.orders.shipping import shipping
@@ -21,7 +22,14 @@ ORDER = "order"
 
 
 def lock_contents(ctx: Context, group: GroupOrder) -> tuple[list[Order], list[OrderBinding]]:
-    return ctx.lock(Order.objects.filter(group_order=group)), ctx.lock(OrderBinding.objects.filter(group_order=group))
+    return ctx.lock_where(Order, group_order_id=group.pk), ctx.lock_where(OrderBinding, group_order_id=group.pk)
+
+
+@direct.prepared
+def _lines_off_sale(group_id: int, now: datetime) -> QuerySet[OrderLine]:
+    disabled = Q(order__merchant__is_active=False) | Q(sku__product__is_active=False)
+    lines = OrderLine.objects.filter(order__group_order=group_id).order_by("pk")
+    return lines.filter(disabled | Q(sku__product__licensed_until__lte=now))
 
 
 def no_longer_sold(goods: object) -> BusinessError:
@@ -37,16 +45,11 @@ class OrderPurpose(PaymentPurpose[GroupOrder]):
             raise errors.illegal_state(group)
         if ctx.now >= group.expires_at:
             raise BusinessError("ORDER_EXPIRED", _("The time to pay has passed. Please order again."))
-        contents = OrderLine.objects.filter(order__group_order=group).order_by("pk")
-        lines = list(contents.select_related("order__merchant", "sku__product"))
-        for line in lines:
-            if not line.order.merchant.is_active or (line.sku and not line.sku.product.is_active):
-                raise no_longer_sold(line)
-            if line.sku and line.sku.product.is_unlicensed(ctx.now):
-                raise no_longer_sold(line)
-        taken = ORDER_POLICIES[lines[0].order.business_type].lots_taken([line.order for line in lines])
-        lots.require_fit([each.lot for each in taken], lots.SALE, ctx.now)
-        subject = str(lines[0])
+        for line in _lines_off_sale(group.pk, ctx.now):
+            raise no_longer_sold(line)
+        orders = direct.select(Order, group_order_id=group.pk)
+        lots.require_fit(ORDER_POLICIES[orders[0].business_type].lots_of(orders), lots.SALE, ctx.now)
+        subject = str(direct.select(OrderLine, order_id=orders[0].pk)[0])
         return Due(group.user_id, group.pay_amount, group.expires_at, group.group_order_no, subject)
 
     def accept(self, ctx: Context, group: GroupOrder, payment: Payment) -> bool:
@@ -54,10 +57,10 @@ class OrderPurpose(PaymentPurpose[GroupOrder]):
             return False
         orders, bindings = lock_contents(ctx, group)
         policy = ORDER_POLICIES[bindings[0].business_type]
-        taken = policy.lots_taken(orders)
-        if any(lots.refusal(each.lot, lots.SALE, ctx.now) for each in taken):
-            return False
         ships = policy.fulfillment == OrderBinding.FulfillmentPolicy.NORMAL
+        taken = policy.lots_taken(orders) if ships else []
+        if any(lots.refusal(lot, lots.SALE, ctx.now) for lot in [each.lot for each in taken] or policy.lots_of(orders)):
+            return False
         ship_due_at = ctx.now + timedelta(days=BusinessDefaults.load().shipping_days) if ships else None
         for order in orders:
             order.paid_at, order.ship_due_at = ctx.now, ship_due_at

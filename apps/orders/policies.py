@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from django.db import models
 
+from apps.catalog.models import Lot
 from apps.core.commands import Context
 from apps.core.registry import Registry
 from apps.orders.goods import units_lost
@@ -89,6 +90,10 @@ class OrderPolicy(ABC):
     def lots_taken(self, orders: Sequence[Order]) -> list[Taken]:
         """What these orders took when they were placed, in that order, in one query. Parcels take over at payment."""
         return []
+
+    def lots_of(self, orders: Sequence[Order]) -> list[Lot]:
+        """The lots alone, which every payment checks."""
+        return [each.lot for each in self.lots_taken(orders)]
 
     def handover(self, orders: Sequence[Order]) -> Handover | None:
         """How one checkout's buyer gets its goods, or None while that is open. A plot or an animal has no parcel."""

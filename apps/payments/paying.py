@@ -10,6 +10,7 @@ from apps.accounts.models import User
 from apps.core import errors
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
+from apps.core.records import direct
 from apps.core.types.money import require_money
 from apps.payments import drivers
 from apps.payments.methods import offered_methods
@@ -57,7 +58,7 @@ def _start_online(ctx: Context, purpose: str, source: models.Model, due: Due, me
 
 
 def _create(purpose: str, source: models.Model, due: Due, method: str, **values: object) -> Payment:
-    return Payment.objects.create(
+    return Payment(
         purpose=purpose,
         source_id=source.pk,
         source_no=due.source_no,
@@ -69,7 +70,7 @@ def _create(purpose: str, source: models.Model, due: Due, method: str, **values:
         expires_at=due.expires_at,
         close_at=due.expires_at,
         **values,
-    )
+    ).insert()
 
 
 def _payments(purpose: str, source_id: int) -> QuerySet[Payment]:
@@ -83,8 +84,8 @@ def latest_payment(purpose: str, source_id: int) -> Payment | None:
 
 def abandon_payments(ctx: Context, purpose: str, source_id: int) -> None:
     """Have the job close a locked source's open payments at their provider."""
-    still_open = _payments(purpose, source_id).filter(status=Payment.Status.PENDING, close_at__gt=ctx.now)
-    if ids := list(still_open.values_list("pk", flat=True)):
+    pending = direct.select(Payment, purpose=purpose, source_id=source_id, status=Payment.Status.PENDING.value)
+    if ids := [payment.pk for payment in pending if payment.close_at > ctx.now]:
         Payment.objects.filter(pk__in=ids, status=Payment.Status.PENDING).update(
             close_at=ctx.now, next_check_at=ctx.now
         )

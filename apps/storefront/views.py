@@ -10,10 +10,12 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from apps.core import clock
+from apps.core import clock, shared_replies
 from apps.core.errors import BusinessError
 from apps.core.views import refusal
 from apps.storefront import own_data
+from apps.storefront.api.basics import labels
+from apps.storefront.api.site import SiteSerializer
 from apps.storefront.colours import palette
 from apps.storefront.models import ShopSettings
 from apps.storefront.sharing import Card, card_of, public_address
@@ -36,10 +38,12 @@ def _branded(request: HttpRequest, card: Card | None = None) -> dict[str, Any]:
 
 @require_safe
 def shop(request: HttpRequest) -> HttpResponse:
-    response = render(request, "shop/page.html", _branded(request))
+    branded = _branded(request)
+    basics = {"site": SiteSerializer(branded["shop"]).data, "labels": labels()}
+    response = render(request, "shop/page.html", {**branded, "basics": basics})
     # WeChat opens an H5 payment only for a Referer from the registered domain, and Django's default sends none.
     response["Referrer-Policy"] = "strict-origin-when-cross-origin"
-    return response
+    return shared_replies.shared(response)
 
 
 @require_safe
@@ -52,7 +56,7 @@ def back_from_provider(request: HttpRequest, pk: int) -> HttpResponse:
 def shared(request: HttpRequest, kind: str, key: str) -> HttpResponse:
     """A chat app reads its tags, and sees no fragment. A person is sent on into the shop."""
     try:
-        return render(request, "shop/shared.html", _branded(request, card_of(kind, key)))
+        return shared_replies.shared(render(request, "shop/shared.html", _branded(request, card_of(kind, key))))
     except Http404:
         gone = Card(_("What was shared here is no longer on offer."), "", "")
         return render(request, "shop/shared.html", _branded(request, gone), status=404)

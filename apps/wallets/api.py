@@ -11,8 +11,8 @@ from rest_framework.views import APIView
 from apps.accounts.resets import held_until
 from apps.core import clock
 from apps.core.api.serializers import Money, RowSerializer
-from apps.core.api.views import BuyerViewSet, IsBuyer, endpoint, routes
-from apps.core.scopes.filter import scoped
+from apps.core.api.views import BuyerViewSet, IsBuyer, endpoint, presenter, routes
+from apps.core.records import direct
 from apps.wallets import commands, payout_accounts
 from apps.wallets.models import Bill, Wallet, Withdrawal
 from apps.wallets.subjects import Subject, subjects_of
@@ -114,9 +114,9 @@ class WalletView(APIView):
     @extend_schema(responses={200: WalletSerializer})
     def get(self, request: Request) -> Response:
         """The buyer's balance."""
-        wallet: Any = scoped(request.user, Wallet.objects.all()).first() or Wallet()
+        wallet: Any = next(iter(direct.select(Wallet, user_id=request.user.pk)), None) or Wallet()
         wallet.held_until = held_until(clock.now(), user_id=request.user.pk)
-        return Response(WalletSerializer(wallet).data)
+        return Response(presenter(WalletSerializer)(wallet))
 
 
 class BillViewSet(BuyerViewSet):

@@ -68,6 +68,9 @@ def book_each(ctx: Context, movements: Sequence[Movement]) -> dict[str, Booked |
             }
         )
     store_all(ctx, list(wallets.values()))
+    if len(bills) == 1:
+        bill = Bill(**bills[0]).insert()
+        return {**results, bill.idempotency_key: Booked(bill.pk, bill.balance_after)}
     bulk.insert(Bill, bills)
     written = Bill.objects.filter(idempotency_key__in=[bill["idempotency_key"] for bill in bills])
     for key, bill_id, balance in written.values_list("idempotency_key", "pk", "balance_after"):

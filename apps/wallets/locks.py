@@ -1,5 +1,5 @@
 from collections.abc import Collection
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from apps.core.commands import Context
 from apps.wallets.models import MerchantWallet, Wallet
@@ -10,6 +10,9 @@ W = TypeVar("W", Wallet, MerchantWallet)
 def lock_wallets(ctx: Context, model: type[W], owner_ids: Collection[int]) -> dict[int, W]:
     """By their owners' ids. Someone who has no wallet yet gets one."""
     owner = "user_id" if model is Wallet else "merchant_id"
+    only: dict[str, Any] = {owner: set(owner_ids)}
+    if len(owner_ids) == 1 and (found := ctx.lock_where(model, **only)):
+        return {getattr(found[0], owner): found[0]}
     wallets = model.objects.filter(**{f"{owner}__in": owner_ids})
     known = dict(wallets.values_list(owner, "pk"))
     if missing := sorted(set(owner_ids) - known.keys()):

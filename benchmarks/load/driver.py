@@ -27,7 +27,9 @@ def gunicorn(python, application, environment, workers=WORKERS, threads=1):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         options = [f"--bind=fd://{listener.fileno()}", f"--workers={workers}", f"--threads={threads}"]
         command = [python, "-m", "gunicorn", application, *options, "--preload", "--no-control-socket"]
-        with subprocess.Popen([*command, "--log-level=warning"], env=environment, pass_fds=[listener.fileno()]) as server:
+        with subprocess.Popen(
+            [*command, "--log-level=warning"], env=environment, pass_fds=[listener.fileno()]
+        ) as server:
             try:
                 yield listener.getsockname()[1]
             finally:

@@ -76,7 +76,7 @@ def record(install, buyer, *, with_password=False):
         settle()
         steps = [step_of(*one) for one in sent]
         browser.close()
-    return steps
+    return [step for step in steps if step.size]  # The others came from the browser's cache.
 
 
 def step_of(screen, request):

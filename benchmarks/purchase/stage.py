@@ -1,6 +1,6 @@
 """Runs inside one release, so it uses only what every release has. It prints its answer as JSON.
 
-`create` makes the tables, the goods and a sale; `buyers N` makes buyers; `locks N` times N purchases' locks on the batch.
+`create` makes the tables, the goods and a sale; `buyers N` makes buyers; `locks N` times the batch's lock.
 """
 
 import itertools

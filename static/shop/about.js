@@ -1,7 +1,7 @@
 // Who is behind the shop and each merchant, and how to reach them.
-import { el, plainButton, say, t } from "../phone/shell.js";
+import { el, plainButton, t } from "../phone/shell.js";
 import { copyText } from "../tracking/copy.js";
-import { all, ask, loadBasics, site } from "./client.js";
+import { all, ask, site } from "./client.js";
 import { inform } from "./dialogs.js";
 import { productGrid } from "./goods.js";
 import { card, day, empty, facts, note, picture, richText, section, sized } from "./parts.js";
@@ -37,14 +37,7 @@ export function contact() {
   );
 }
 
-export async function showContact() {
-  try {
-    await loadBasics();
-    await inform(el("h2", t("customerService")), contact());
-  } catch (error) {
-    say(false, error.message);
-  }
-}
+export const showContact = () => inform(el("h2", t("customerService")), contact());
 
 export const agreementLinks = () => site.agreements.map(({ id, title }) => link("a", `agreement/${id}`, title));
 

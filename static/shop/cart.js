@@ -7,7 +7,7 @@ import { forBuyers, here, link, page, refresh, write } from "./router.js";
 
 const MOST_ON_BADGE = 99;
 // After these the cart may have changed.
-const RECOUNT_ON = /^(product|pay|order)\b/;
+const RECOUNT_ON = /^(product|pay\/order|order)\b/;
 
 let counted = null;
 
@@ -24,8 +24,8 @@ document.addEventListener("screen", async () => {
   showCount(counted);
   const isDue = counted === null || RECOUNT_ON.test(here());
   if (!isDue || !isSignedIn() || document.querySelector(".loading")) return;
-  const lines = await all("cart").catch(() => null);
-  if (lines && isSignedIn()) showCount(countOf(lines));
+  const inCart = await ask("cart/count").catch(() => null);
+  if (inCart && isSignedIn()) showCount(Number(inCart.quantity));
 });
 
 let saving = Promise.resolve();

@@ -1,28 +1,49 @@
 // The buyer API. A write goes through the outbox, and stays `unanswered` there until the server has judged it.
+import { clear, mention } from "../phone/message.js";
 import { deliver as deliverLetter, giveUp, kept } from "../phone/outbox.js";
-import { newKey, Refusal, send, t } from "../phone/shell.js";
+import { el, newKey, Refusal, send, t } from "../phone/shell.js";
 
 const ROOT = "/api/v1/";
 // An order that went through by itself minutes later would be a surprise, so after these the buyer decides.
 const ATTEMPTS = 3;
-const CROWDED_PATIENCE_MS = 180_000;
+const CROWDED_PATIENCE_MS = 600_000;
 const CLOCK_TIMEOUT_MS = 3000;
+const CLOCK_TRUSTED_MS = 120_000;
 
-/** Many buyers can share one address. A request that was turned away for that did nothing, and is sent again. */
+/** A request that was turned away because of a crowd did nothing. It is sent again while the buyer stays on its screen. */
 async function inTurn(request) {
-  const until = Date.now() + CROWDED_PATIENCE_MS;
-  for (;;) {
-    try {
-      return await request();
-    } catch (error) {
-      if (error.code !== "THROTTLED" || Date.now() > until) throw error;
+  const [until, screen] = [Date.now() + CROWDED_PATIENCE_MS, location.hash];
+  const notice = el("span", t("inLine"));
+  try {
+    for (;;) {
+      try {
+        return await request();
+      } catch (error) {
+        if (error.code !== "THROTTLED" || Date.now() > until) throw error;
+        const seconds = error.details?.wait;
+        if (seconds) mention(notice);
+        await new Promise((wake) => setTimeout(wake, (seconds ? seconds + Math.random() : 1 + Math.random() * 3) * 1000));
+        if (seconds && location.hash !== screen) throw error;
+      }
     }
-    await new Promise((wake) => setTimeout(wake, 1000 + Math.random() * 3000));
+  } finally {
+    if (notice.isConnected) clear();
   }
+}
+
+/** @type {{ path: string, answer: any } | null} */
+let justWritten = null;
+
+/** A write's answer is the record that the next screen would ask for at `path`. */
+export function passOn(path, answer) {
+  justWritten = { path, answer };
 }
 
 /** For a request that changes nothing, or does no harm when repeated. */
 export async function ask(path, body, method = "POST") {
+  const passed = justWritten;
+  justWritten = null;
+  if (!body && passed?.path === path) return passed.answer;
   try {
     return await inTurn(() => send(ROOT + path, body, body && newKey(), undefined, method));
   } catch (error) {
@@ -57,27 +78,26 @@ export async function deliver(request) {
   }
 }
 
-let labels;
-/** Whose shop this is. Every screen can rely on it. */
-export let site;
+const basics = JSON.parse(document.getElementById("basics").textContent);
+const { labels } = basics;
+/** Whose shop this is. */
+export let site = basics.site;
 
 export async function reloadSite() {
   site = await ask("site");
-}
-
-export async function loadBasics() {
-  [labels] = await Promise.all([labels ?? ask("labels"), site ?? reloadSite()]);
 }
 
 export const label = (group, code) => labels[group][code] ?? code;
 export const labelled = (group) => Object.entries(labels[group]);
 
 let lastOffset = 0;
+let measuredAt = 0;
 
 /** How far the server's clock is ahead of the phone's, in milliseconds. Without an answer, what was last known. */
 export async function clockOffset() {
   const asked = Date.now();
+  if (Math.abs(asked - measuredAt) < CLOCK_TRUSTED_MS) return lastOffset;
   const answer = await send(`${ROOT}clock`, undefined, undefined, CLOCK_TIMEOUT_MS).catch(() => null);
-  if (answer) lastOffset = Date.parse(answer.now) - (asked + Date.now()) / 2;
+  if (answer) [lastOffset, measuredAt] = [Date.parse(answer.now) - (asked + Date.now()) / 2, asked];
   return lastOffset;
 }

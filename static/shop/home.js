@@ -1,15 +1,14 @@
 // The home page.
 import { el, t } from "../phone/shell.js";
 import { footer } from "./about.js";
-import { ask, site, withQuery } from "./client.js";
+import { ask, site } from "./client.js";
 import { productTile } from "./goods.js";
 import { empty, note, picture, sized, split, tag } from "./parts.js";
 import { KINDS, planTile } from "./plans.js";
 import { forAnyone, link, page, SHOP_NAME, whileShown } from "./router.js";
-import { openSales, saleCard } from "./sales.js";
+import { saleCard } from "./sales.js";
 import { searchBox } from "./search.js";
 
-const ON_HOME = 6;
 const CATEGORIES_ON_HOME = 9;
 const SLIDE_EVERY_MS = 5000;
 const OPENS = { product: "product", sale: "sale", land_plan: "plan/land", adoption_plan: "plan/adoption" };
@@ -49,34 +48,25 @@ function categoryIcons(categories) {
   return categories.length > 0 && node;
 }
 
-function shelf(title, { results, next }, tile, address) {
-  const rest = next && link("a", address, note(t("seeAll")));
-  return results.length > 0 && [split(el("h2", title), rest), el("div.grid", results.map(tile))];
-}
-
 async function home() {
-  const first = (path) => ask(withQuery(path, { page_size: ON_HOME }));
-  const [sales, banners, categories, offers, featured, products, land, adoption] = await Promise.all([
-    openSales(),
-    ask("banners"),
-    ask("categories"),
-    ...["coupon-offers", "products?featured=true", "products?featured=false", "land-plans", "adoption-plans"].map(
-      first,
-    ),
-  ]);
+  const { sales, banners, categories, has_coupons, with_more, ...lists } = await ask("home");
+  const shelf = (title, name, tile, address) => {
+    const rest = with_more.includes(name) && link("a", address, note(t("seeAll")));
+    return lists[name].length > 0 && [split(el("h2", title), rest), el("div.grid", lists[name].map(tile))];
+  };
   const shelves = [
     sales.length > 0 && [el("h2", t("flashSales")), el("div.swiping", sales.map(saleCard))],
-    shelf(t("featured"), featured, productTile, "products?featured=true"),
-    shelf(t("products"), products, productTile, "products"),
-    shelf(KINDS.land.title(), land, planTile("land"), "plans/land"),
-    shelf(KINDS.adoption.title(), adoption, planTile("adoption"), "plans/adoption"),
+    shelf(t("featured"), "featured", productTile, "products?featured=true"),
+    shelf(t("products"), "products", productTile, "products"),
+    shelf(KINDS.land.title(), "land_plans", planTile("land"), "plans/land"),
+    shelf(KINDS.adoption.title(), "adoption_plans", planTile("adoption"), "plans/adoption"),
   ];
   return page(
     SHOP_NAME,
     el("div.masthead", site.logo && link("a", "about", picture(site.logo, site.name)), searchBox()),
     banners.length ? carousel(banners) : el("div.banner", el("h2", site.name), note(site.slogan || t("slogan"))),
     categoryIcons(categories),
-    offers.count > 0 && el("nav.card.links", link("a", "coupons", tag(t("coupons")), t("couponsWaiting"))),
+    has_coupons && el("nav.card.links", link("a", "coupons", tag(t("coupons")), t("couponsWaiting"))),
     shelves.some(Boolean) ? shelves : empty(t("shopEmpty"), null),
     site.is_demo && el("p.sent", t("thisIsADemo")),
     footer(),

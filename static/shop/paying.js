@@ -11,6 +11,11 @@ const PAYABLE = {
     read: (row) => ({ amount: row.pay_amount, until: row.expires_at }),
     after: ({ orders }) => (orders.length > 1 ? "orders" : `order/${orders[0].id}`),
   },
+  purchase: {
+    route: "cloud/purchases",
+    read: ({ group_order }) => ({ amount: group_order.pay_amount, until: group_order.expires_at }),
+    after: (row) => `purchase/${row.id}`,
+  },
   farm_cloud_freight: { route: "cloud/freight-orders", read: freight, after: (row) => `purchase/${row.purchase_id}` },
   farm_output_freight: {
     route: "farm/freight-orders",
@@ -28,9 +33,11 @@ const WORKS_IN = {
 
 const isOnline = ({ method }) => method !== "balance";
 
+const methodsHere = async () => (await ask("payment-methods?for=browser")).filter(isOnline);
+
 /** The online methods that work in this browser. If there is none, `elsewhere` says where one does. */
-export async function onlineMethods() {
-  const online = (await ask("payment-methods?for=browser")).filter(isOnline);
+export async function onlineMethods(known = undefined) {
+  const online = known ?? (await methodsHere());
   const others = online.length ? [] : (await ask("payment-methods")).map(({ method }) => method);
   const best = Object.keys(WORKS_IN).find((method) => others.includes(method));
   return { online, elsewhere: best && t(WORKS_IN[best]) };
@@ -63,6 +70,9 @@ function ordersPaid({ orders }) {
   return card(orders.length > 1 && el("p.sent", t("paidTogether", { count: orders.length })), orders.map(row));
 }
 
+const purchasePaid = ({ goods, purchase_qty, order_no }) =>
+  card(el("div", el("h3", `${goods.product_name} × ${purchase_qty}`), note(order_no)));
+
 async function parcelPaid({ purchase_id, fulfillment_id, address }) {
   const shown = await ask(purchase_id ? `cloud/purchases/${purchase_id}` : `fulfillments/${fulfillment_id}`);
   return section(
@@ -74,7 +84,7 @@ async function parcelPaid({ purchase_id, fulfillment_id, address }) {
 
 function cancelling(purpose, row, path) {
   if (purpose === "farm_cloud_freight") return sure("button.quiet", t("cancelShipping"), t("cancelShippingSure"), path);
-  const count = row.orders?.length;
+  const count = purpose === "purchase" ? 1 : row.orders?.length;
   if (count > 1) return sure("button.quiet", t("cancelOrders", { count }), t("cancelOrdersSure", { count }), path);
   return count === 1 && sure("button.quiet", t("cancelOrder"), t("cancelSure"), path);
 }
@@ -97,28 +107,32 @@ function methodChoice({ online, elsewhere }, wallet, amount) {
 async function pay(purpose, id) {
   if (!Object.keys(PAYABLE).includes(purpose)) return null;
   const { route, read, after } = PAYABLE[purpose];
-  const [row, wallet, methods] = await Promise.all([ask(`${route}/${id}`), ask("wallet"), onlineMethods()]);
+  const [row, wallet, online] = await Promise.all([ask(`${route}/${id}`), ask("wallet"), methodsHere()]);
   if (row.status !== "unpaid") return after(row);
   const { amount, until } = read(row);
+  const methods = whyNotBalance(wallet, amount) ? await onlineMethods(online) : { online, elsewhere: "" };
   const { choice, node } = methodChoice(methods, wallet, amount);
+  const isGoods = ["order", "purchase"].includes(purpose);
+  // A purchase's own route takes only the balance.
+  const payable = purpose === "purchase" ? `group-orders/${row.group_order.id}` : `${route}/${id}`;
   const send = () => {
     const method = choice.value();
-    const then =
-      method === "balance" ? { next: after(row), done: t("paid") } : { next: "cashier/{payment.id}?start=1" };
-    return write(`${route}/${id}/pay`, { method }, then);
+    if (method !== "balance") return write(`${payable}/pay`, { method }, { next: "cashier/{payment.id}?start=1" });
+    return write(`${route}/${id}/pay`, { method }, { next: after(row), done: t("paid"), answers: `${route}/${id}` });
   };
+  const describe = { order: ordersPaid, purchase: purchasePaid }[purpose] ?? parcelPaid;
   const disabled = !choice.value();
   return page(
     t("payTitle"),
     el(
       "section.card.center",
-      note(purpose === "order" ? t("toPay") : t("freight")),
+      note(isGoods ? t("toPay") : t("freight")),
       el("span.price.big", money(amount)),
     ),
-    await countdown(purpose === "order" ? "payWithin" : "payFreightWithin", until),
-    purpose === "order" ? ordersPaid(row) : await parcelPaid(row),
+    await countdown(isGoods ? "payWithin" : "payFreightWithin", until),
+    await describe(row),
     node,
-    cancelling(purpose, row, `${route}/${id}/cancel`),
+    cancelling(purpose, row, `${payable}/cancel`),
     bar(Object.assign(button("button.primary", t("payAmount", { amount: money(amount) }), send), { disabled })),
   );
 }

@@ -63,7 +63,7 @@ const choose = (purchase, disposition, more) =>
   write(
     `cloud/purchases/${purchase.id}/choice`,
     { disposition, choice_version: purchase.choice_version, expected_qty: purchase.net_qty, ...more },
-    { next: `purchase/${purchase.id}` },
+    { next: `purchase/${purchase.id}`, answers: `cloud/purchases/${purchase.id}` },
   );
 
 async function choosing(purchase) {
@@ -94,7 +94,7 @@ async function purchase(id) {
   return page(
     t("purchases"),
     headline(status(shown), waits),
-    await recallCards(shown.order_id),
+    shown.may_be_recalled && (await recallCards(shown.order_id)),
     buttons(
       shown.status === "unpaid" && payLink(shown.group_order.id),
       shown.freight_due &&

@@ -1,11 +1,12 @@
 // Addresses such as #/sale/3?quantity=2 lead to screens. A screen is an async function of the address's parts and
 // its query. It gives `page(title, ...content)`, or another address to show instead.
 import { button, el, forgetToken, isSignedIn, newKey, rethrow, say, show, t } from "../phone/shell.js";
-import { deliver, dropUnanswered, loadBasics, unanswered, withQuery } from "./client.js";
+import { deliver, dropUnanswered, passOn, unanswered, withQuery } from "./client.js";
 import { confirmed } from "./dialogs.js";
 import { arrive, forget, returnToPlace } from "./memory.js";
 
 const NOTICE_MS = 3000;
+const FRESH_MS = 5000;
 const main = document.getElementById("screen");
 const tabs = document.getElementById("tabs");
 const screens = new Map();
@@ -67,7 +68,6 @@ async function draw() {
   const [name, ...parts] = path.split("/");
   if (!screens.has(name) || !parts.every((part) => /^\w+$/.test(part))) return notFound();
   try {
-    await loadBasics();
     return (await screens.get(name)(...parts, query)) ?? notFound();
   } catch (error) {
     if (error.status === 404) return notFound();
@@ -129,14 +129,17 @@ async function finish(request) {
   if (!answer) return refresh();
   if (request.draft) forget(request.draft);
   const value = (_, path) => path.split(".").reduce((within, name) => within[name], answer);
-  await go(request.next.replace(/(?:\{|%7B)([\w.]+)(?:\}|%7D)/g, value));
+  const filled = (text) => text.replace(/(?:\{|%7B)([\w.]+)(?:\}|%7D)/g, value);
+  // The answer to a request that was sent again is the first one's, and may be out of date.
+  if (request.answers && Date.now() - request.at < FRESH_MS) passOn(filled(request.answers), answer);
+  await go(filled(request.next));
   if (request.done) notify(request.done);
 }
 
 /** POST once, whatever the connection does. Then show `next`, whose {fields} come from the answer, and say `done`.
- * `draft` is what to `forget` once it has gone through. */
-export const write = (path, body = {}, { next = here(), done = undefined, draft = undefined } = {}) =>
-  unanswered() ? refresh() : finish({ path, body, key: newKey(), next, done, draft });
+ * `draft` is what to `forget` once it has gone through. `answers` is the route that would give the same answer. */
+export const write = (path, body = {}, { next = here(), done = undefined, draft = undefined, answers = "" } = {}) =>
+  unanswered() ? refresh() : finish({ path, body, key: newKey(), next, done, draft, answers, at: Date.now() });
 
 /** Run `tick` now and then, for as long as `node` is on screen, but never while its last run is unfinished. */
 export function whileShown(node, everyMs, tick) {

@@ -148,9 +148,13 @@ async function terms(saleId, activity_sku_id, quantity) {
   });
   if (offer.refusal) return page(title, empty(offer.refusal, link("a.button", `sale/${saleId}`, t("backToSale"))));
   const early = shown.phase === "scheduled";
-  const unpayable = await whyUnpayable(offer.amount);
+  const unpayable = offer.is_balance_held && (await whyUnpayable(offer.amount));
   const order = () =>
-    write("cloud/purchases", { confirmation_token: offer.confirmation_token }, { next: "pay/order/{group_order.id}" });
+    write(
+      "cloud/purchases",
+      { confirmation_token: offer.confirmation_token },
+      { next: "pay/purchase/{id}", answers: "cloud/purchases/{id}" },
+    );
   return page(
     title,
     unpayable,

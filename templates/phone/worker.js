@@ -5,19 +5,23 @@ const STATIC = new URL("{% load static %}{% get_static_prefix %}", location).hre
 const PATIENCE_MS = 3000;
 const LOOSELY = { ignoreVary: true, ignoreSearch: true };
 
+// Without the release's hash, so that each file has one copy, which also serves a page of the next release.
+const nameOf = (url) => url.replace(/\/static\/[0-9a-f]{12}\//, "/static/");
 const isOurs = (url) => url.split(/[?#]/)[0] === registration.scope || url.startsWith(STATIC);
 // Once the page itself had to come from the copy, its files do not wait for the network in turn.
 let cutOff = false;
 
 async function download(request) {
   const reply = await fetch(request);
-  if (reply.status === 200) await (await caches.open(CACHE)).put(request, reply.clone());
+  if (reply.status === 200) await (await caches.open(CACHE)).put(nameOf(reply.url), reply.clone());
   return reply;
 }
 
 async function answer(request) {
-  const copy = await (await caches.open(CACHE)).match(request, LOOSELY);
-  if (!copy) return download(request);
+  const kept = await (await caches.open(CACHE)).match(nameOf(request.url), LOOSELY);
+  if (!kept) return download(request);
+  // Made anew, or a script would look for its imports under the address that it first had.
+  const copy = new Response(kept.body, kept);
   const isPage = request.mode === "navigate";
   if (cutOff && !isPage) return copy;
   const late = new Promise((resolve) => setTimeout(resolve, PATIENCE_MS));
@@ -28,7 +32,7 @@ async function answer(request) {
 
 async function fill(urls) {
   const cache = await caches.open(CACHE);
-  await Promise.all(urls.filter(isOurs).map(async (url) => (await cache.match(url, LOOSELY)) ?? download(url)));
+  await Promise.all(urls.filter(isOurs).map(async (url) => (await cache.match(nameOf(url), LOOSELY)) ?? download(url)));
 }
 
 addEventListener("install", () => skipWaiting());

@@ -17,16 +17,9 @@ def browser(django_db_setup):
 
 
 @pytest.fixture(autouse=True)
-def cached_static_files(monkeypatch):
-    """The test server sends no lifetime, so Chromium would ask for thirty files on every page."""
-    serve = StaticFilesHandler.serve
-
-    def serve_for_an_hour(handler, request):
-        response = serve(handler, request)
-        response["Cache-Control"] = "max-age=3600"
-        return response
-
-    monkeypatch.setattr(StaticFilesHandler, "serve", serve_for_an_hour)
+def own_static_files(monkeypatch):
+    """The test server would answer for them itself, and it knows neither their hash nor the bundles."""
+    monkeypatch.setattr(StaticFilesHandler, "_should_handle", lambda handler, path: False)
 
 
 @pytest.fixture

@@ -21,8 +21,11 @@ from apps.core import clock
 from apps.core.api.filters import WordsFilter
 from apps.core.api.serializers import Money, RowSerializer, Units
 from apps.core.api.views import PublicViewSet, routes
+from apps.core.shared_replies import shared
 from apps.orders.api import GoodsSerializer
 from apps.places.pickup_points.serializers import PickupPointSerializer
+
+STOCK_SECONDS = 2
 
 
 class OfferSerializer(RowSerializer):
@@ -143,13 +146,19 @@ class ActivityViewSet(PublicViewSet):
     serializer_class = ActivitySerializer
     filterset_class = ActivityFilter
 
+    def retrieve(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        """Its stock can be up to two seconds old. Its phase changes on the second."""
+        now, sale = clock.now(), get_object_or_404(self.get_queryset(), pk=kwargs["pk"])
+        changes = [(moment - now).total_seconds() for moment in (sale.start_at, sale.end_at) if moment > now]
+        return shared(Response(self.get_serializer(sale).data), min([STOCK_SECONDS, *changes]))
+
     @extend_schema(responses=DescriptionSerializer(many=True), filters=False)
     @action(detail=True, pagination_class=None)
     def descriptions(self, request: Request, pk: str) -> Response:
         """The long description of each of its products. They stand apart, since a sale is asked for again and again."""
         sale = get_object_or_404(visible_activities(clock.now()), pk=pk)
         products = Product.objects.filter(pk__in=sale.skus.values("source_product")).select_related("merchant")
-        return Response(DescriptionSerializer(products.order_by("pk"), many=True).data)
+        return shared(Response(DescriptionSerializer(products.order_by("pk"), many=True).data))
 
     def get_queryset(self) -> QuerySet[Any]:
         offers = ActivitySku.objects.select_related(

@@ -5,26 +5,43 @@ from django.urls import path
 from django.utils.translation import gettext_lazy as _
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
+from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from apps.accounts.resets import held_until
 from apps.cloud.activities.dispositions import open_points
 from apps.cloud.activities.models import Batch
 from apps.cloud.purchases import commands
 from apps.cloud.purchases.choices import open_choices
 from apps.cloud.purchases.confirmation import confirm
+from apps.cloud.purchases.keeper import goods_status_of
 from apps.cloud.purchases.models import Holding, Purchase
 from apps.cloud.purchases.recalls import price_parts, public_message
 from apps.cloud.purchases.refunds.queries import refundable_qty
 from apps.core import clock
 from apps.core.api.serializers import Money, RowSerializer, Units, form_schema
-from apps.core.api.views import REFUSAL, BuyerViewSet, IsBuyer, endpoint, read_form, routes
+from apps.core.api.views import (
+    REFUSAL,
+    BuyerViewSet,
+    IsBuyer,
+    documented,
+    endpoint,
+    presenter,
+    read_form,
+    respond,
+    routes,
+)
 from apps.core.commands.forms import CommandForm, id_field, units_field
+from apps.core.records import direct
 from apps.core.types.money import ZERO
 from apps.orders.api import GoodsSerializer, GroupSummarySerializer
 from apps.orders.api.goods import GoodsStatusField
+from apps.orders.commands import pay_order
 from apps.orders.goods import goods_relations
+from apps.orders.models import AfterSale, GroupOrder
+from apps.payments.models import Method
 from apps.places.pickup_points.serializers import PickupPointSerializer
 
 # Of a holding: its payouts that have not reached the wallet.
@@ -50,6 +67,7 @@ class ConfirmationSerializer(DisclosureSerializer):
     keeps_until = serializers.CharField(help_text="Empty without a date.")
     confirmation_token = serializers.CharField()
     expires_at = serializers.DateTimeField()
+    is_balance_held = serializers.BooleanField(help_text="It cannot be spent now. `wallet` says until when.")
 
 
 class PurchaseSerializer(RowSerializer):
@@ -62,7 +80,7 @@ class PurchaseSerializer(RowSerializer):
     pickup_days = serializers.IntegerField(source="rule_snapshot.pickup_days", allow_null=True)
     pickup_points = serializers.SerializerMethodField(help_text="Where to, while pickup can be chosen.")
     fulfillment_id = serializers.SerializerMethodField(help_text="Its shipment, or that of a pickup's remainder.")
-    goods_status = GoodsStatusField(source="order")
+    goods_status = GoodsStatusField(goods_status_of, source="*")
     holding_id = serializers.SerializerMethodField()
     refundable_qty = serializers.SerializerMethodField(help_text="How many units a new refund request may ask for.")
     order_no = serializers.CharField(source="order.order_no")
@@ -70,6 +88,7 @@ class PurchaseSerializer(RowSerializer):
     worst_case_payout = serializers.SerializerMethodField(help_text="As in `confirmation`, but for `net_qty`.")
     freight_due = serializers.SerializerMethodField(help_text="Of its unpaid freight order. `freight_amount` is paid.")
     after_sale_ids = serializers.SerializerMethodField(help_text="Its refund requests, oldest first.")
+    may_be_recalled = serializers.SerializerMethodField(help_text="If false, `recalled-orders` has nothing on it.")
 
     class Meta:
         model = Purchase
@@ -106,12 +125,24 @@ class PurchaseSerializer(RowSerializer):
             "primary_refund_qty",
             "refundable_qty",
             "after_sale_ids",
+            "may_be_recalled",
             "primary_completed_at",
             "primary_settlement_eligible_at",
             "confirmation",
             "created_at",
             "version",
         )
+
+    def to_representation(self, purchase: Purchase) -> Any:
+        direct.follow(purchase, "order", "group_order", "batch")
+        return super().to_representation(purchase)
+
+    def get_may_be_recalled(self, purchase: Purchase) -> bool:
+        if purchase.status == Purchase.Status.UNPAID:
+            return False
+        direct.follow(purchase.batch, "lot")
+        # A parcel may hold goods of another lot, in place of some that expired.
+        return purchase.batch.lot.is_recalled or self.get_fulfillment_id(purchase) is not None
 
     def get_choices(self, purchase: Purchase) -> list[str]:
         return open_choices(purchase, clock.now())
@@ -136,8 +167,11 @@ class PurchaseSerializer(RowSerializer):
         return (purchase.pickup if purchase.pickup_id else purchase).shipping_fulfillment_id
 
     def get_holding_id(self, purchase: Purchase) -> int | None:
-        consigned = purchase.disposition == Purchase.Disposition.CONSIGN and hasattr(purchase, "holding")
-        return purchase.holding.pk if consigned else None
+        if purchase.disposition != Purchase.Disposition.CONSIGN:
+            return None
+        if self.parent:  # A list has joined them.
+            return purchase.holding.pk if hasattr(purchase, "holding") else None
+        return next((holding.pk for holding in direct.select(Holding, cloud_order_item_id=purchase.pk)), None)
 
     def get_refundable_qty(self, purchase: Purchase) -> str:
         return str(refundable_qty(purchase, clock.now()))
@@ -145,7 +179,21 @@ class PurchaseSerializer(RowSerializer):
     def get_after_sale_ids(self, purchase: Purchase) -> list[int]:
         if purchase.status == Purchase.Status.UNPAID:
             return []
-        return sorted(request.pk for request in purchase.order.after_sales.all())
+        requests = (
+            purchase.order.after_sales.all() if self.parent else direct.select(AfterSale, order_id=purchase.order_id)
+        )
+        return sorted(request.pk for request in requests)
+
+
+class PaidPurchaseSerializer(PurchaseSerializer):
+    def to_representation(self, group: Any) -> Any:
+        (purchase,) = direct.select(Purchase, group_order_id=group.pk)
+        purchase.group_order = group
+        return super().to_representation(purchase)
+
+
+class BalanceSerializer(serializers.Serializer):
+    method = serializers.ChoiceField([Method.BALANCE.value], help_text="Pay in any other way through its group order.")
 
 
 class BatchSerializer(RowSerializer):
@@ -234,15 +282,19 @@ class ConfirmationView(APIView):
         buyer: Any = request.user
         confirmation, batch = confirm(buyer, now=clock.now(), **read_form(request, ConfirmationForm))
         signed = {"confirmation_token": confirmation.sign(), "expires_at": confirmation.expires_at}
+        direct.follow(batch, "lot")
+        held = {"is_balance_held": bool(held_until(clock.now(), user_id=buyer.pk))}
         goods = {"goods": batch.source_snapshot, "keeps_until": batch.lot.keeps_until}
-        return Response(ConfirmationSerializer({**confirmation.disclosure(batch), **goods, **signed}).data)
+        return Response(
+            presenter(ConfirmationSerializer)({**confirmation.disclosure(batch), **goods, **signed, **held})
+        )
 
 
 class PurchaseViewSet(BuyerViewSet):
     """Flash orders. Pay or cancel one through its group order."""
 
     queryset = (
-        Purchase.objects.select_related("group_order", "order", "batch", "holding", "pickup")
+        Purchase.objects.select_related("group_order", "order", "batch__lot", "holding", "pickup")
         .prefetch_related("order__after_sales", "freight_orders", "activity_product__pickup_points")
         .order_by("-pk")
     )
@@ -251,6 +303,19 @@ class PurchaseViewSet(BuyerViewSet):
 
     def get_queryset(self) -> QuerySet:
         return super().get_queryset().prefetch_related(*goods_relations("order__"))
+
+    def get_object(self) -> Purchase:
+        return self.own_row()
+
+    def retrieve(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        return Response(presenter(PurchaseSerializer)(self.get_object()))
+
+    @documented(pay_order, PurchaseSerializer, BalanceSerializer)
+    @action(["post"], detail=True)
+    def pay(self, request: Request, pk: str) -> Response:
+        purchase = self.get_object()
+        group = GroupOrder(pk=purchase.group_order_id, user_id=purchase.user_id)
+        return respond(request, pay_order, group, PaidPurchaseSerializer, BalanceSerializer)
 
     create = endpoint("create", commands.place_flash_order, PurchaseSerializer)
     choice = endpoint("choice", commands.choose_disposition, PurchaseSerializer)

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.core import signing
+from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
 from django.utils import translation
 from django.utils.translation import gettext as _
@@ -58,16 +59,20 @@ class Confirmation:
 
 def confirm(user: User, activity_sku_id: int, quantity: int, now: datetime) -> tuple[Confirmation, Batch]:
     """Can be asked for before the sale opens, so that a buyer may read it in peace."""
-    batch = Batch.objects.filter(activity_sku=activity_sku_id, activity__in=visible_activities(now)).first()
-    if batch is None:
+    if not (found := _visible_batch(activity_sku_id, now)):
         raise errors.not_found()
+    (batch,) = found
     require_open(batch, max(now, batch.sale_start_at))
     require_eligible(user, batch)
     require_units(batch.activity_available_qty, quantity)
-    require_quota(
-        UserQuota.objects.filter(activity_sku=activity_sku_id, user=user).first() or new_quota(user, batch), quantity
-    )
+    (quota,) = direct.select(UserQuota, activity_sku_id=activity_sku_id, user_id=user.pk) or [new_quota(user, batch)]
+    require_quota(quota, quantity)
     return Confirmation(user.pk, batch.pk, quantity, translation.get_language(), now.isoformat()), batch
+
+
+@direct.prepared
+def _visible_batch(activity_sku_id: int, now: datetime) -> QuerySet[Batch]:
+    return Batch.objects.filter(activity_sku=activity_sku_id, activity__in=visible_activities(now))
 
 
 def read_token(token: str, user: User, now: datetime) -> Confirmation:

@@ -2,10 +2,29 @@ from django.db.models import QuerySet
 
 from apps.cloud.purchases.models import Purchase
 from apps.cloud.purchases.models.pickups import Pickup
-from apps.orders.goods import GoodsKeeper, GoodsStatus, Stage
+from apps.orders.goods import WITHOUT_GOODS, GoodsKeeper, GoodsStatus, Stage, goods_status
 from apps.orders.models import BusinessType, Order
 
 Disposition = Purchase.Disposition
+
+
+def _status_here(purchase: Purchase) -> GoodsStatus | None:
+    if purchase.status == Purchase.Status.AWAITING_CHOICE:
+        return GoodsStatus.TO_CHOOSE
+    if purchase.disposition == Disposition.CONSIGN:
+        return GoodsStatus.CONSIGNED
+    if purchase.disposition != Disposition.PICKUP or purchase.pickup.shipping_fulfillment_id:
+        return None
+    if purchase.status != Purchase.Status.COMPLETED:
+        return GoodsStatus.TO_PICK_UP
+    return GoodsStatus.PICKED_UP if purchase.pickup.verified_qty else None
+
+
+def goods_status_of(purchase: Purchase) -> GoodsStatus | None:
+    """That of its order. Other keepers are asked only if they can have the goods."""
+    if purchase.disposition in (Disposition.NONE, Disposition.CONSIGN):
+        return None if purchase.order.status in WITHOUT_GOODS else _status_here(purchase)
+    return goods_status(purchase.order)
 
 
 class GoodsInTheCloud(GoodsKeeper):
@@ -17,15 +36,7 @@ class GoodsInTheCloud(GoodsKeeper):
         if order.business_type != BusinessType.CLOUD_PRIMARY:
             return None
         (purchase,) = order.purchases.all()
-        if purchase.status == Purchase.Status.AWAITING_CHOICE:
-            return GoodsStatus.TO_CHOOSE
-        if purchase.disposition == Disposition.CONSIGN:
-            return GoodsStatus.CONSIGNED
-        if purchase.disposition != Disposition.PICKUP or purchase.pickup.shipping_fulfillment_id:
-            return None
-        if purchase.status != Purchase.Status.COMPLETED:
-            return GoodsStatus.TO_PICK_UP
-        return GoodsStatus.PICKED_UP if purchase.pickup.verified_qty else None
+        return _status_here(purchase)
 
     def orders_at(self, stage: str, user_id: int) -> QuerySet:
         own = Purchase.objects.filter(user=user_id).values("order")

@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 
 from apps.catalog.models import Lot
 from apps.cloud.activities.inventory import Cause, Move, move_batch_stock
 from apps.cloud.activities.models import Batch
-from apps.cloud.purchases.models import Purchase, UserQuota
+from apps.cloud.purchases.models import Purchase
+from apps.cloud.purchases.quotas import lock_quota
 from apps.cloud.purchases.refunds.policy import FlashRefunds
 from apps.cloud.supply.pools import Pool
 from apps.core.commands import Context
+from apps.core.records import direct
 from apps.orders.models import FinancePolicy, Order, OrderBinding
 from apps.orders.policies import OrderPolicy
 from apps.orders.shipping import Taken, shipping
@@ -39,30 +41,44 @@ class FlashPolicy(OrderPolicy):
             return shipping().handover(orders)
         return Handover(Way.PICKUP if purchase.disposition == Purchase.Disposition.PICKUP else Way.NO_PARCEL)
 
+    def lots_of(self, orders: Sequence[Order]) -> list[Lot]:
+        (order,) = orders
+        return _lots_bought(order.pk)
+
     def paid(self, ctx: Context, bindings: Sequence[OrderBinding]) -> None:
-        purchase, batch, quota = _lock(ctx, bindings)
-        quota.paid_qty += purchase.purchase_qty
-        batch.gross_paid_qty += purchase.purchase_qty
-        batch.net_paid_qty += purchase.purchase_qty
-        _free_unpaid_units(ctx, purchase, batch, quota, Pool.PAID_WAITING_CHOICE, Cause.ORDER_PAID)
+        purchase = _end_unpaid(ctx, bindings, paid=True)
         purchase.payable_is_behind = True
         purchase.pay(ctx)
+        ctx.do_last(lambda: _count_as_paid(ctx, purchase))
 
     def cancelled(self, ctx: Context, bindings: Sequence[OrderBinding]) -> None:
-        purchase, batch, quota = _lock(ctx, bindings)
-        _free_unpaid_units(ctx, purchase, batch, quota, Pool.ACTIVITY_AVAILABLE, Cause.ORDER_RELEASE)
+        purchase = _end_unpaid(ctx, bindings, paid=False)
+        batch = ctx.lock_row(Batch, purchase.batch_id)
+        move_batch_stock(ctx, batch, [_from_unpaid(purchase, Pool.ACTIVITY_AVAILABLE, Cause.ORDER_RELEASE)])
         purchase.cancel(ctx)
 
 
-def _lock(ctx: Context, bindings: Sequence[OrderBinding]) -> tuple[Purchase, Batch, UserQuota]:
+@direct.prepared
+def _lots_bought(order_id: int) -> QuerySet[Lot]:
+    return Lot.objects.filter(batches__purchases__order=order_id)
+
+
+def _end_unpaid(ctx: Context, bindings: Sequence[OrderBinding], *, paid: bool) -> Purchase:
     (binding,) = bindings
     purchase = ctx.lock_row(Purchase, binding.aggregate_id)
-    batch = ctx.lock_row(Batch, purchase.batch_id)
-    (quota,) = ctx.lock(UserQuota.objects.filter(activity_sku=purchase.activity_sku_id, user=purchase.user_id))
-    return purchase, batch, quota
-
-
-def _free_unpaid_units(ctx: Context, purchase: Purchase, batch: Batch, quota: UserQuota, pool: str, cause: str) -> None:
+    quota = lock_quota(ctx, purchase)
     quota.locked_unpaid_qty -= purchase.purchase_qty
+    quota.paid_qty += purchase.purchase_qty if paid else 0
     quota.store(ctx)
-    move_batch_stock(ctx, batch, [Move(Pool.PRIMARY_UNPAID_LOCKED, pool, purchase.purchase_qty, cause, purchase.pk)])
+    return purchase
+
+
+def _count_as_paid(ctx: Context, purchase: Purchase) -> None:
+    batch = ctx.lock_row(Batch, purchase.batch_id)
+    batch.gross_paid_qty += purchase.purchase_qty
+    batch.net_paid_qty += purchase.purchase_qty
+    move_batch_stock(ctx, batch, [_from_unpaid(purchase, Pool.PAID_WAITING_CHOICE, Cause.ORDER_PAID)])
+
+
+def _from_unpaid(purchase: Purchase, pool: str, cause: str) -> Move:
+    return Move(Pool.PRIMARY_UNPAID_LOCKED, pool, purchase.purchase_qty, cause, purchase.pk)

@@ -1,11 +1,12 @@
 import re
 from collections.abc import Callable
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.core.exceptions import NON_FIELD_ERRORS
 from django.db.models import QuerySet
+from django.http import Http404
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers, viewsets
@@ -20,7 +21,8 @@ from apps.core.api.serializers import ErrorSerializer, form_schema
 from apps.core.commands import Command, Context
 from apps.core.commands.forms import CommandForm
 from apps.core.errors import BusinessError
-from apps.core.scopes.filter import scoped
+from apps.core.records import direct
+from apps.core.scopes.filter import owns, scoped
 from apps.core.types.ids import ID_PATTERN
 
 KEY_PATTERN = r"^[!-~]{1,128}$"
@@ -56,6 +58,13 @@ class BuyerViewSet(PublicViewSet):
 
     def get_queryset(self) -> QuerySet:
         return scoped(self.request.user, super().get_queryset())
+
+    def own_row(self) -> Any:
+        """`get_object` for a hot path: the row alone, without what the queryset fetches for a list."""
+        for row in direct.select(cast(QuerySet, self.queryset).model, id=int(self.kwargs["pk"])):
+            if owns(self.request.user, row):
+                return row
+        raise Http404
 
 
 def routes(resources: dict[str, Any]) -> list[Any]:
@@ -127,13 +136,13 @@ def respond(
         inputs = serializer.validated_data
     else:
         inputs = read_form(request, command.form, target, spell)
-    outcome = command.run(ctx, target, inputs, _presenter(output), status)
+    outcome = command.run(ctx, target, inputs, presenter(output), status)
     return Response(outcome.response, status, headers={"Idempotent-Replay": "true"} if outcome.replayed else {})
 
 
 @cache
-def _presenter(output: Any) -> Callable[[Any], Any]:
-    """One serializer serves every request. Building its fields anew would be done under the command's locks."""
+def presenter(output: Any) -> Callable[[Any], Any]:
+    """One serializer serves every request. Building its fields takes longer than using them."""
     serializer = output()
     return serializer.to_representation
 

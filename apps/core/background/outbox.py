@@ -23,6 +23,9 @@ FINISHED = (ConsumeLog.Status.SUCCEEDED, ConsumeLog.Status.IGNORED)
 # Called with the event's aggregate and payload. Returns False when there was nothing to do.
 Consumer = Callable[[Context, Any, dict[str, Any]], object]
 CONSUMERS: Registry[tuple[str, str], Consumer] = Registry("Consumers, by event and name")
+# The same work for many events in one transaction. It takes no lock, and says of each whether there was anything to do.
+SetConsumer = Callable[[Context, list[tuple[Any, dict[str, Any]]]], list[bool]]
+SET_CONSUMERS: Registry[tuple[str, str], SetConsumer] = Registry("Consumers that also take many events at once")
 
 
 def consumer(event_type: str, name: str) -> Callable[[Consumer], Consumer]:
@@ -46,6 +49,10 @@ def deliver(ctx: Context, *, ids: list[int]) -> None:
     events = due_events(ctx.now).filter(pk__in=ids)
     delivered = {"status": OutboxEvent.Status.DELIVERED, "published_at": ctx.now}
     events.exclude(event_type__in=consumed_events()).update(**delivered, lease_until=None)
+    for event_type in {event for event, _name in SET_CONSUMERS}:
+        fresh = events.filter(event_type=event_type, status=OutboxEvent.Status.PENDING, retry_count=0)
+        if all((event_type, name) in SET_CONSUMERS for name in consumers_of(event_type)):
+            _deliver_together(ctx, list(fresh.values_list("pk", flat=True)), delivered)
     for event in events.order_by("pk"):
         # An attempt that its worker did not survive counts too, or such an event would never reach a person.
         event.retry_count += event.status == OutboxEvent.Status.DELIVERING
@@ -58,6 +65,44 @@ def deliver(ctx: Context, *, ids: list[int]) -> None:
             leases.release(event, **(failed if errors else delivered))
 
 
+def _deliver_together(ctx: Context, ids: list[int], delivered: dict[str, Any]) -> None:
+    """A flash sale's crowd. If any of it fails, nothing is written, and the events are tried one by one."""
+
+    def work(ctx: Context) -> None:
+        if not (events := ctx.lock_where(OutboxEvent, id=set(ids), status=OutboxEvent.Status.PENDING.value)):
+            return
+        model = apps.get_model(events[0].aggregate_type)
+        aggregates = model._base_manager.in_bulk([event.aggregate_id for event in events])
+        for name in consumers_of(events[0].event_type):
+            started = time.monotonic()
+            given = [(aggregates[event.aggregate_id], event.payload) for event in events]
+            acted = SET_CONSUMERS[events[0].event_type, name](ctx, given)
+            seconds = (time.monotonic() - started) / len(events)
+            for event, did in zip(events, acted, strict=True):
+                ctx.defer(ConsumeLog, **_begun(event, name, ctx.now), **_outcome(event, name, ctx.now, did, seconds))
+        OutboxEvent.objects.filter(pk__in=[event.pk for event in events]).update(**delivered)
+
+    try:
+        if len(ids) > 1:
+            transact(Context(now=ctx.now, source="event"), work)
+    except Exception:
+        logger.warning("A set of events failed; trying them one by one", exc_info=True)
+
+
+def _begun(event: OutboxEvent, name: str, now: datetime) -> dict[str, Any]:
+    about = {"event_id": event.event_id, "event_type": event.event_type, "event_version": event.event_version}
+    return {**about, "consumer_name": name, "started_at": now}
+
+
+def _outcome(event: OutboxEvent, name: str, now: datetime, acted: bool, seconds: float) -> dict[str, Any]:
+    return {
+        "status": (ConsumeLog.Status.SUCCEEDED if acted else ConsumeLog.Status.IGNORED).value,
+        "finished_at": now,
+        "duration_ms": round(seconds * 1000),
+        "result_business_key": f"{name}:{event.aggregate_type}:{event.aggregate_id}"[:128],
+    }
+
+
 def _consume(ctx: Context, event: OutboxEvent, name: str) -> str:
     """Returns the error, if there was one."""
     log_id = _log_of(event, name, ctx.now).pk
@@ -68,13 +113,7 @@ def _consume(ctx: Context, event: OutboxEvent, name: str) -> str:
         started = time.monotonic()
         aggregate = apps.get_model(event.aggregate_type)._base_manager.get(pk=event.aggregate_id)
         acted = CONSUMERS[event.event_type, name](ctx, aggregate, event.payload) is not False
-        outcome = {
-            "status": ConsumeLog.Status.SUCCEEDED if acted else ConsumeLog.Status.IGNORED,
-            "finished_at": ctx.now,
-            "duration_ms": round((time.monotonic() - started) * 1000),
-            "result_business_key": f"{name}:{event.aggregate_type}:{event.aggregate_id}"[:128],
-        }
-        direct.update(ConsumeLog, outcome, id=log_id)
+        direct.update(ConsumeLog, _outcome(event, name, ctx.now, acted, time.monotonic() - started), id=log_id)
 
     try:
         transact(Context(now=ctx.now, source="event", trace_id=event.trace_id, operation=name), work)
@@ -88,10 +127,9 @@ def _consume(ctx: Context, event: OutboxEvent, name: str) -> str:
 
 
 def _log_of(event: OutboxEvent, name: str, now: datetime) -> ConsumeLog:
-    key = {"event_id": event.event_id, "consumer_name": name}
-    log = ConsumeLog(**key, event_type=event.event_type, event_version=event.event_version, started_at=now)
+    log = ConsumeLog(**_begun(event, name, now))
     try:
         with transaction.atomic():
             return log.insert()
     except IntegrityError:  # The event has been tried before.
-        return ConsumeLog.objects.get(**key)
+        return ConsumeLog.objects.get(event_id=event.event_id, consumer_name=name)

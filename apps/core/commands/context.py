@@ -144,12 +144,14 @@ class Context:
         """Run `step` just before the commit, so that a lock which everyone wants is held for the least time.
 
         It may refuse. The reply and the audit entry are made before it, so it must not change what they show.
+        Its locks may rank before the wallet's. A deadlock then needs two requests of one buyer, and is tried again.
         """
         self._last_steps.append(step)
 
     def finish(self) -> None:
         self.flush()
         for step in self._last_steps:
+            self._locks.start_order_again()
             step()
         self.flush()
         self._locks.require_all_stored()

@@ -71,6 +71,9 @@ class Locks:
         if attributes.get("id") and (changes := changes_in(attributes)):
             raise UnsavedChangesError(f"{key[0].__name__} #{key[1]}: {', '.join(changes)} changed but was not stored")
 
+    def start_order_again(self) -> None:
+        self._last = None
+
     def require_all_stored(self) -> None:
         for key in self._attributes:
             self._require_stored(key)

@@ -19,7 +19,7 @@ from apps.core.commands.transactions import transact
 from apps.core.history.audit import audited_values, write_audit
 from apps.core.history.idempotency import AlreadyDoneError, Outcome, Request
 from apps.core.registry import Registry
-from apps.core.scopes.filter import scoped
+from apps.core.scopes.filter import owns, scoped
 from apps.core.switches.models import Switch
 from apps.core.switches.state import require_on
 
@@ -192,6 +192,8 @@ class Command(Generic[P, R]):
 
     def _locate(self, ctx: Context, target: models.Model) -> dict[str, int | None] | None:
         """The ids of the target and its parents, if it is within the actor's scope."""
+        if ctx.actor and not self.parents and owns(ctx.actor, target):
+            return {"pk": target.pk}
         rows = self.target_model._default_manager.filter(pk=target.pk)
         if ctx.actor:
             rows = scoped(ctx.actor, rows, self.domain, self.perm)

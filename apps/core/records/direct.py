@@ -1,33 +1,80 @@
 """One-table statements for hot paths. The ORM takes several times longer to build one than the database to run it."""
 
-from collections.abc import Mapping
-from datetime import datetime
+from collections.abc import Callable, Mapping
+from datetime import UTC, datetime
 from decimal import Decimal
-from functools import cache, lru_cache
-from typing import Any, TypeVar
+from functools import cache, lru_cache, wraps
+from typing import Any, ParamSpec, TypeVar, cast
 
 from django.db import connections, models
+from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
 
 from apps.core.records import undocumented
 
 M = TypeVar("M", bound=models.Model)
+P = ParamSpec("P")
 TAKES_AS_IT_IS: dict[type, tuple[type, ...]] = {
     int: (models.IntegerField, models.ForeignKey),
     str: (models.CharField, models.TextField),
     Decimal: (models.DecimalField,),
 }
 MOMENT: models.Field = models.DateTimeField()
+# What stands for each argument while a prepared query is built.
+MARKS: dict[type, Callable[[int], Any]] = {
+    int: lambda position: 987_654_321 + position,
+    datetime: lambda position: datetime(2999, 1, 1 + position, tzinfo=UTC),
+}
 
 
 def select(model: type[M], *, lock: bool = False, **where: Any) -> list[M]:
     """The rows with these values, in id order. A set means any of its values, and RawSQL a subquery."""
-    connection = connections["default"]
-    head, names, readers = _reading(model)
     condition, parameters = _condition(model, where)
-    ending = " FOR UPDATE" if lock and connection.features.has_select_for_update else ""
+    ending = " FOR UPDATE" if lock and connections["default"].features.has_select_for_update else ""
+    return _fetch(model, f"{_reading(model)[0]} WHERE {condition} ORDER BY id{ending}", parameters)
+
+
+def follow(row: models.Model, *keys: str) -> None:
+    """Read the rows that these foreign keys point to, unless `row` has them already."""
+    for key in keys:
+        field: Any = row._meta.get_field(key)
+        if not field.is_cached(row) and (pk := getattr(row, field.attname)):
+            setattr(row, key, select(field.related_model, id=pk)[0])
+
+
+def prepared(query: Callable[P, QuerySet[M]]) -> Callable[P, list[M]]:
+    """For a query that `select` cannot say. Its SQL is built once, so it must be the same for all ids and moments.
+
+    It takes only ids and moments, by position, and selects whole rows of one model.
+    """
+
+    @cache
+    def compiled(kinds: tuple[type, ...]) -> tuple[type[M], str, list[Any], list[int | None]]:
+        marks = [MARKS[kind](position) for position, kind in enumerate(kinds)]
+        rows = cast(Any, query)(*marks)
+        sql, parameters = undocumented.statement(rows)
+        sent = list(map(_sent, marks))
+        assert all(mark in parameters for mark in sent), f"{query.__name__} does not use its arguments as they are"
+        return rows.model, sql, list(parameters), [sent.index(one) if one in sent else None for one in parameters]
+
+    @wraps(query)
+    def run(*arguments: Any) -> list[M]:
+        model, sql, parameters, positions = compiled(tuple(map(type, arguments)))
+        values = [one if at is None else _sent(arguments[at]) for one, at in zip(parameters, positions, strict=True)]
+        return _fetch(model, sql, values)
+
+    return cast(Any, run)
+
+
+def _sent(value: int | datetime) -> Any:
+    return _moment(value) if isinstance(value, datetime) else value
+
+
+def _fetch(model: type[M], sql: str, parameters: list[Any]) -> list[M]:
+    connection = connections["default"]
+    _head, names, readers = _reading(model)
     with connection.cursor() as cursor:
-        cursor.execute(f"{head} WHERE {condition} ORDER BY id{ending}", parameters)
+        cursor.execute(sql, parameters)
         rows = [list(row) for row in cursor.fetchall()]
     for row in rows:
         for position, read in readers:
@@ -92,7 +139,9 @@ def _condition(model: type[models.Model], where: Mapping[str, Any]) -> tuple[str
         else:
             values = wanted if isinstance(wanted, set) else [wanted]
             tests.append(f"{column} IN ({', '.join(['%s'] * len(values)) or 'NULL'})")
-            parameters += [field.get_db_prep_value(value, connection) for value in values]
+            parameters += [
+                value if type(value) is int else field.get_db_prep_value(value, connection) for value in values
+            ]
     return " AND ".join(tests), parameters
 
 

@@ -46,6 +46,12 @@ def scoped(user: Any, rows: Rows, domain: str = "", perm: str = "") -> Rows:
     return rows.filter(pk__in=rows.model._base_manager.filter(Q(*reachable, _connector=Q.OR)).values("pk"))
 
 
+def owns(user: Any, row: Any) -> bool:
+    """True if a row that was read shows by a column of its own that it is this buyer's. Else ask `scoped`."""
+    owner = getattr(row, "scope", Scope()).owner
+    return bool(user.is_active and user.is_buyer and owner and vars(row).get(f"{owner}_id") == user.pk)
+
+
 def _under_roots(scope: Scope, held: dict[str, list[int]]) -> list[Q]:
     return [Q(**{f"{scope.roots[name]}__in": ids}) for name, ids in held.items() if name in scope.roots]
 

@@ -169,6 +169,10 @@ class GroupOrderViewSet(BuyerViewSet):
     def get_queryset(self) -> Any:
         return super().get_queryset().prefetch_related(*goods_relations("orders__"))
 
+    def get_object(self) -> Any:
+        """A command reads its target anew."""
+        return self.own_row() if self.request.method == "POST" else super().get_object()
+
     def get_serializer_class(self) -> type[GroupOrderSerializer]:
         return GroupOrderSerializer if self.action == "list" else GroupOrderDetailSerializer
 

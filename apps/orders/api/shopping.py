@@ -5,7 +5,7 @@ from typing import Any
 import django_filters
 from django.db.models import Exists, OuterRef, Prefetch, QuerySet, Value
 from django.utils.translation import gettext_lazy as _
-from drf_spectacular.utils import extend_schema, extend_schema_field
+from drf_spectacular.utils import extend_schema, extend_schema_field, inline_serializer
 from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
@@ -19,6 +19,7 @@ from apps.core.api.serializers import Id, Money, RowSerializer, Units
 from apps.core.api.views import IDEMPOTENCY_KEY, REFUSAL, BuyerViewSet, PublicViewSet, endpoint, request_context
 from apps.core.commands import Command
 from apps.core.defaults import BusinessDefaults
+from apps.core.records import direct
 from apps.orders import commands
 from apps.orders.api.serializers import CouponSerializer, GoodsSerializer
 from apps.orders.commands.addresses import MAX_ADDRESSES
@@ -164,6 +165,13 @@ class CartViewSet(BuyerViewSet):
         skus = with_units_for_sale(Sku.objects.select_related("product__merchant"), clock.now())
         lines = super().get_queryset().annotate(max_quantity=Value(BusinessDefaults.load().max_line_units))
         return lines.prefetch_related(Prefetch("sku", skus))
+
+    @extend_schema(responses=inline_serializer("CartCount", {"quantity": Units()}))
+    @action(detail=False)
+    def count(self, request: Request) -> Response:
+        """The units of all its lines, for a badge."""
+        lines = direct.select(CartLine, user_id=request.user.pk)
+        return Response({"quantity": str(sum(line.quantity for line in lines))})
 
     create = endpoint("create", commands.add_to_cart, CartLineSerializer)
     quantity = endpoint("quantity", commands.set_cart_quantity, CartLineSerializer)

@@ -1,10 +1,11 @@
 from django.urls import path
 
 from apps.core.api.views import routes
-from apps.storefront.api import account, basics, site, window
+from apps.storefront.api import account, basics, home, site, window
 
 urlpatterns = [
     path("clock", basics.ClockView.as_view()),
+    path("home", home.HomeView.as_view()),
     path("labels", basics.LabelsView.as_view()),
     path("site", site.SiteView.as_view()),
     path("me/consents", account.ConsentsView.as_view()),

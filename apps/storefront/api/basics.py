@@ -44,12 +44,19 @@ def _names(column: str) -> dict[str, str]:
     return {code: str(name) for code, name in apps.get_model(model)._meta.get_field(field).flatchoices}
 
 
+def labels() -> dict[str, dict[str, str]]:
+    names = {group: _names(column) for group, column in LABELLED.items()}
+    return {**names, "goods_status": {status.value: str(status.label) for status in GoodsStatus}}
+
+
 class PublicView(APIView):
     authentication_classes = ()
     permission_classes = ()
 
 
 class ClockView(PublicView):
+    throttle_classes = ()  # Counting would cost more than answering.
+
     @extend_schema(responses=ClockSerializer)
     def get(self, request: Request) -> Response:
         """The time by which sales open and deadlines pass. Count down from this, not from the phone's clock."""
@@ -60,5 +67,4 @@ class LabelsView(PublicView):
     @extend_schema(responses={200: {"type": "object", "properties": dict.fromkeys([*LABELLED, "goods_status"], NAMES)}})
     def get(self, request: Request) -> Response:
         """The name of each status, type and unit, in the request's language."""
-        names = {group: _names(column) for group, column in LABELLED.items()}
-        return Response({**names, "goods_status": {status.value: str(status.label) for status in GoodsStatus}})
+        return Response(labels())

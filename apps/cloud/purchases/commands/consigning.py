@@ -21,7 +21,7 @@ from apps.core import errors
 from apps.core.commands import BUYER, SYSTEM, Context, command
 from apps.core.commands.forms import CommandForm, id_field, units_field
 from apps.core.errors import BusinessError
-from apps.core.records import bulk
+from apps.core.records import bulk, direct
 from apps.orders.commands import complete_orders
 from apps.orders.models import Order
 from apps.places.models import PlaceStatus
@@ -50,7 +50,6 @@ class ChoiceForm(CommandForm):
     perm=BUYER,
     form=ChoiceForm,
     states=Purchase.consign.sources,
-    parents=("batch",),
 )
 def choose_disposition(
     ctx: Context,
@@ -66,6 +65,7 @@ def choose_disposition(
         message = _("After a refund this order has %(count)s left. Check the new figures, and choose again.")
         raise BusinessError("QUANTITY_CHANGED", message % {"count": purchase.net_qty})
     if disposition == CONSIGN:
+        direct.follow(purchase, "batch")  # Only for its terms, which never change.
         _consign(ctx, purchase.batch, [purchase], Purchase.Choice.USER)
     elif disposition == PICKUP:
         points = purchase.activity_product.pickup_points.filter(status=PlaceStatus.ENABLED)
@@ -84,7 +84,7 @@ def consign_by_default(ctx: Context, *, ids: Sequence[int]) -> None:
     overdue = Purchase.objects.filter(pk__in=ids, status__in=Purchase.consign.sources, choice_deadline_at__lte=ctx.now)
     for purchase in ctx.lock(overdue):
         by_batch[purchase.batch_id].append(purchase)
-    for batch in ctx.lock(Batch.objects.filter(pk__in=by_batch)):
+    for batch in Batch.objects.filter(pk__in=by_batch).order_by("pk"):
         _consign(ctx, batch, by_batch[batch.pk], Purchase.Choice.SYSTEM)
 
 
@@ -92,7 +92,6 @@ def _consign(ctx: Context, batch: Batch, purchases: Sequence[Purchase], chosen_b
     holdings = []
     for purchase in purchases:
         record_choice(ctx, purchase, CONSIGN, chosen_by)
-        batch.consign_qty += purchase.net_qty
         holdings.append(
             {
                 "user_id": purchase.user_id,
@@ -109,6 +108,13 @@ def _consign(ctx: Context, batch: Batch, purchases: Sequence[Purchase], chosen_b
         )
     Purchase.consign.take_all(ctx, purchases)
     bulk.insert(Holding, holdings)
+    ctx.do_last(lambda: _count_as_consigned(ctx, batch.pk, purchases))
+
+
+def _count_as_consigned(ctx: Context, batch_id: int, purchases: Sequence[Purchase]) -> None:
+    """Until this commits the units await a choice, so the batch cannot start without their holdings."""
+    batch = ctx.lock_row(Batch, batch_id)
+    batch.consign_qty += sum(purchase.net_qty for purchase in purchases)
     move_batch_stock(
         ctx,
         batch,

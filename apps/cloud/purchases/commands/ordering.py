@@ -3,6 +3,7 @@ from datetime import timedelta
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from apps.accounts.models import User
 from apps.catalog import lots
 from apps.cloud.activities.inventory import Cause, Move, move_batch_stock
 from apps.cloud.activities.models import Batch
@@ -53,6 +54,7 @@ def refuse_if_hopeless(ctx: Context, *, confirmation_token: str, pay_now: bool =
     switch=Switch.Code.CLOUD,
 )
 def place_flash_order(ctx: Context, *, confirmation_token: str, pay_now: bool = False) -> Purchase:
+    ctx.lock_row(User, ctx.user.pk)  # A buyer's first order has no quota to lock yet.
     if not pay_now:
         require_may_hold(ctx)
     # The order copies only columns of the batch that cannot change while it is on sale, so it needs no lock.
@@ -89,6 +91,7 @@ def place_flash_order(ctx: Context, *, confirmation_token: str, pay_now: bool = 
         rule_snapshot=snapshots.freeze(rules, source_version=batch.version, now=ctx.now),
     ).insert()
     bind(line, purchase)
+    _take_quota(ctx, batch, quantity)
     if pay_now:
         _reserve(ctx, purchase)
         pay_at_once(ctx, group)
@@ -105,7 +108,6 @@ def _reserve(ctx: Context, purchase: Purchase) -> None:
     require_unfrozen(Freeze.Flag.ALLOCATION, batch)
     lots.require_in_date(batch.lot_id, lots.SALE, ctx.now)
     require_units(batch.activity_available_qty, quantity)
-    _take_quota(ctx, batch, quantity)
     move_batch_stock(
         ctx, batch, [Move(Pool.ACTIVITY_AVAILABLE, Pool.PRIMARY_UNPAID_LOCKED, quantity, Cause.ORDER_LOCK, purchase.pk)]
     )

@@ -30,7 +30,10 @@ class Holding(Versioned):
 
     holding_no = NumberField(_("holding no."), prefix="HD")
     user = models.ForeignKey(User, models.PROTECT, related_name="holdings", verbose_name=_("buyer"))
-    batch = models.ForeignKey(Batch, models.PROTECT, related_name="holdings", verbose_name=_("batch"))
+    # A constraint would share-lock the batch before the choice locks it for update. No batch is ever deleted.
+    batch = models.ForeignKey(
+        Batch, models.PROTECT, db_constraint=False, related_name="holdings", verbose_name=_("batch")
+    )
     cloud_order_item = models.OneToOneField(
         Purchase, models.PROTECT, related_name="holding", verbose_name=_("flash purchase")
     )

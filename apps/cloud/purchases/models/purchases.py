@@ -8,7 +8,7 @@ from apps.accounts.models import User
 from apps.catalog.models import Product, Sku
 from apps.cloud.activities.models import Activity, ActivityProduct, ActivitySku, Batch
 from apps.core.history.models import Operator
-from apps.core.records import Rank, Transition, Versioned
+from apps.core.records import Transition, Versioned
 from apps.core.types.fields import MoneyField, RefField, SnapshotField, StatusField, UnitsField
 from apps.core.types.money import ZERO
 from apps.orders.models import GroupOrder, Order, OrderLine, RefundStatus
@@ -27,7 +27,6 @@ class UserQuota(Versioned):
     refunded_qty = UnitsField(_("refunded"), default=0)
 
     scope = Batch.scope.through("activity_sku__batch", owner="user")
-    lock_rank = Rank.CHILD
 
     class Meta:
         db_table = "eb_farm_cloud_user_quota"

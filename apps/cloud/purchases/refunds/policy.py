@@ -10,6 +10,7 @@ from apps.cloud.purchases.completion import complete_purchase
 from apps.cloud.purchases.models import Holding, Purchase, UserQuota
 from apps.cloud.purchases.models.refund_impacts import RefundImpact
 from apps.cloud.purchases.pickup.progress import refund_units
+from apps.cloud.purchases.quotas import lock_quota
 from apps.cloud.purchases.refunds import queries
 from apps.cloud.purchases.shipping.shipments import lost_qty, undelivered, withdraw_from_shipping
 from apps.cloud.supply.inventory import move_supply_stock
@@ -59,6 +60,7 @@ class FlashRefunds(RefundPolicy):
         if not refund_line.quantity:  # The platform is the seller. No unit moves, so the supplier is owed the same.
             purchase.store(ctx)
             return
+        quota = lock_quota(ctx, purchase)
         supply = ctx.lock_row(Supply, purchase.batch.supply_id)
         taken = _choose_units(purchase, request, refund_line)
         away = 0
@@ -71,7 +73,7 @@ class FlashRefunds(RefundPolicy):
 
         impact = _record(ctx, request, refund_line, purchase, taken, away)
         _move(ctx, batch, impact, taken)
-        _count(ctx, purchase, refund_line.quantity)
+        _count(ctx, purchase, quota, refund_line.quantity)
         _advance(ctx, purchase, taken)
         batch.store(ctx)
         if impact.source_return_qty:
@@ -166,14 +168,13 @@ def _move(ctx: Context, batch: Batch, impact: RefundImpact, taken: Mapping[str, 
     move_batch_stock(ctx, batch, moves)
 
 
-def _count(ctx: Context, purchase: Purchase, quantity: int) -> None:
+def _count(ctx: Context, purchase: Purchase, quota: UserQuota, quantity: int) -> None:
     batch = purchase.batch
     purchase.primary_refund_qty += quantity
     batch.primary_refunded_qty += quantity
     batch.net_paid_qty -= quantity
     if column := CHOSEN.get(purchase.disposition):
         setattr(batch, column, getattr(batch, column) - quantity)
-    (quota,) = ctx.lock(UserQuota.objects.filter(activity_sku=purchase.activity_sku_id, user=purchase.user_id))
     quota.refunded_qty += quantity
     quota.store(ctx)
     if purchase.disposition == Purchase.Disposition.CONSIGN:

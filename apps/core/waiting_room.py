@@ -1,0 +1,157 @@
+"""Lets a crowd in no faster than this process can serve it. The rest are told at once when to come back.
+
+A door stands where a buyer has nothing to lose by waiting, so whoever has passed the last is served to the end.
+Each finds its own pace: faster while people wait and the process has time, slower while its requests overlap.
+"""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from math import ceil
+from time import monotonic
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
+from django.utils.translation import gettext as _
+
+from apps.core.language import View
+
+# So many requests at once are a crowd. The doors stand open until there is one, and again this long after the last.
+CROWD, CALM_SECONDS = 3, 5
+# A process has one core at most, so with more requests than this under way, on average, they wait for each other.
+BUSY = 1.5
+SLOWER, SLOWEST = 0.85, 1
+AT_ONCE = 15
+# Those who wait are told to come back this far apart, so that answering them takes little time.
+RETURN_SPACING, LONGEST_WAIT = 0.05, 60
+# Whoever has the page open may reload it, and come back to it from a payment.
+INSIDE, INSIDE_SECONDS = "inside", 2 * 3600
+
+
+@dataclass
+class Door:
+    """Its pace is in people a second."""
+
+    pace: float
+    faster_by: float
+    # What a place is charged if the view then refuses, as when the goods are sold out.
+    refusal_share: float = 1
+    places: float = AT_ONCE
+    was_used: bool = False
+    was_full: bool = False
+
+
+def _doors() -> dict[str, Door]:
+    """From the innermost out."""
+    return {"purchase": Door(4, 0.25, refusal_share=0.1), "password": Door(4, 0.25), "page": Door(6, 1)}
+
+
+DOOR_OF = {
+    ("POST", "/api/v1/cloud/confirmations"): "purchase",
+    ("POST", "/api/v1/auth/login"): "password",
+    ("POST", "/api/v1/auth/register"): "password",
+    ("GET", "/shop/"): "page",
+}
+
+
+@dataclass
+class WaitingRoom:
+    doors: dict[str, Door] = field(default_factory=_doors)
+    under_way: int = 0
+    # Since `paced_at`: the seconds of all requests together.
+    worked: float = 0
+    paced_at: float = 0
+    counted_at: float = 0
+    crowded_until: float = 0
+    last_return: float = 0
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def wait_at(self, name: str) -> int:
+        """Takes a place and gives 0, or gives the seconds after which to ask again."""
+        with self.lock:
+            now, door = self._catch_up(), self.doors[name]
+            if now >= self.crowded_until:
+                return 0
+            door.was_used = True
+            if door.places >= 1:
+                door.places -= 1
+                return 0
+            door.was_full, self.crowded_until = True, now + CALM_SECONDS
+            self.last_return = min(max(self.last_return, now) + RETURN_SPACING, now + LONGEST_WAIT)
+            return ceil(self.last_return - now)
+
+    def note_refusal(self, name: str) -> None:
+        with self.lock:
+            door = self.doors[name]
+            door.places = min(AT_ONCE, door.places + 1 - door.refusal_share)
+
+    @contextmanager
+    def serving(self) -> Iterator[None]:
+        self._count(1)
+        try:
+            yield
+        finally:
+            self._count(-1)
+
+    def _count(self, change: int) -> None:
+        with self.lock:
+            now = self._catch_up()
+            self.under_way += change
+            if self.under_way >= CROWD:
+                self.crowded_until = now + CALM_SECONDS
+
+    def _catch_up(self) -> float:
+        now = monotonic()
+        passed, self.counted_at = now - self.counted_at, now
+        self.worked += passed * self.under_way
+        for door in self.doors.values():
+            door.places = min(AT_ONCE, door.places + passed * door.pace)
+        if now - self.paced_at >= 1:
+            self._change_pace(is_busy=self.worked / (now - self.paced_at) > BUSY)
+            self.worked, self.paced_at = 0, now
+        return now
+
+    def _change_pace(self, *, is_busy: bool) -> None:
+        # Opening an outer door wider would only lengthen the line at an inner one.
+        innermost_full = next((door for door in self.doors.values() if door.was_full), None)
+        for door in self.doors.values():
+            if is_busy and door.was_used and door.places < AT_ONCE - 1:
+                door.pace = max(SLOWEST, door.pace * SLOWER)
+            elif door is innermost_full:
+                door.pace += door.faster_by
+            door.was_used = door.was_full = False
+
+
+def _told_to_wait(request: HttpRequest, seconds: int) -> HttpResponse:
+    message = _("Many people are here just now, so you are in line. Please wait a moment.")
+    response: HttpResponse
+    if request.path.startswith("/api/"):
+        response = JsonResponse({"code": "THROTTLED", "message": message, "details": {"wait": seconds}}, status=429)
+    else:
+        response = HttpResponse(
+            render_to_string("shop/waiting.html", {"message": message, "wait": seconds}), status=429
+        )
+    response["Retry-After"], response["Cache-Control"] = seconds, "no-store"
+    response["Content-Length"] = len(response.content)
+    return response
+
+
+def admit_in_turn(get_response: View) -> View:
+    room = WaitingRoom()
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        door = DOOR_OF.get((request.method or "", request.path))
+        if door == "page" and INSIDE in request.COOKIES:
+            door = None
+        with room.serving():
+            if door and (seconds := room.wait_at(door)):
+                return _told_to_wait(request, seconds)
+            response = get_response(request)
+        if door and response.status_code >= 400:
+            room.note_refusal(door)
+        elif door in ("page", "purchase"):
+            response.set_cookie(INSIDE, "1", INSIDE_SECONDS, path="/shop/", secure=request.is_secure(), httponly=True)
+        return response
+
+    return middleware
