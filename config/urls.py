@@ -14,15 +14,15 @@ for_staff = user_passes_test(lambda user: not getattr(user, "is_buyer", True))
 buyer_api = [
     path("", include("apps.cloud.purchases.api")),  # Routes are tried in order, and flash sales bring the crowds.
     path("", include("apps.storefront.api")),
+    path("", include("apps.payments.api")),
+    path("", include("apps.orders.api")),
     path("", include("apps.accounts.api")),
     path("", include("apps.accounts.sms.api")),
     path("", include("apps.accounts.wechat.api")),
     path("", include("apps.notifications.api")),
     path("", include("apps.places.api")),
     path("", include("apps.wallets.api")),
-    path("", include("apps.payments.api")),
     path("", include("apps.catalog.api")),
-    path("", include("apps.orders.api")),
     path("", include("apps.cloud.activities.api")),
     path("", include("apps.cloud.settlement.api")),
     path("", include("apps.fulfillment.api")),

@@ -14,7 +14,7 @@ from apps.payments import commands, methods
 from apps.payments.drivers.base import Cashier
 from apps.payments.models import Method, OnlineTopUp, Payment, Refund
 from apps.payments.views import callback
-from apps.wallets.api import BillSerializer
+from apps.wallets.api import BillSerializer, WalletSerializer, describe_wallet
 from apps.wallets.models import Bill
 
 
@@ -97,6 +97,16 @@ class OnlineTopUpSerializer(RowSerializer):
         fields = ("id", "top_up_no", "amount", "status", "expires_at", "created_at", "payment")
 
 
+def _methods(request: Request, *, for_browser: bool) -> list[dict[str, str]]:
+    buyer: Any = request.user
+    offered = methods.offered_methods(buyer)
+    if for_browser:
+        names = methods.for_browser(offered, request.headers.get("User-Agent", ""))
+    else:
+        names = {method: str(method.label) for method in offered}
+    return [{"method": method, "name": name} for method, name in names.items()]
+
+
 class PaymentMethodsView(APIView):
     permission_classes = (IsBuyer,)
 
@@ -106,12 +116,21 @@ class PaymentMethodsView(APIView):
     )
     def get(self, request: Request) -> Response:
         """How this buyer can pay on this install."""
-        buyer: Any = request.user
-        offered = methods.offered_methods(buyer)
-        names = {method: str(method.label) for method in offered}
-        if request.query_params.get("for") == "browser":
-            names = methods.for_browser(offered, request.headers.get("User-Agent", ""))
-        return Response([{"method": method, "name": name} for method, name in names.items()])
+        return Response(_methods(request, for_browser=request.query_params.get("for") == "browser"))
+
+
+class WaysToPaySerializer(serializers.Serializer):
+    wallet = WalletSerializer()
+    methods = PaymentMethodSerializer(many=True)
+
+
+class WaysToPayView(APIView):
+    permission_classes = (IsBuyer,)
+
+    @extend_schema(responses={200: WaysToPaySerializer})
+    def get(self, request: Request) -> Response:
+        """For a page that takes a payment: `wallet` and `payment-methods?for=browser` in one request."""
+        return Response({"wallet": describe_wallet(request.user), "methods": _methods(request, for_browser=True)})
 
 
 class PaymentViewSet(BuyerViewSet):
@@ -145,6 +164,7 @@ class TopUpReturnViewSet(BuyerViewSet):
 
 
 urlpatterns = [
+    path("ways-to-pay", WaysToPayView.as_view()),
     path("payment-methods", PaymentMethodsView.as_view()),
     path("payment-callbacks/<slug:provider>", callback, name="payment-callback"),
     *routes(

@@ -108,15 +108,19 @@ class SavedAccountsView(APIView):
         return Response(SavedAccountSerializer(payout_accounts.saved(buyer.pk), many=True).data)
 
 
+def describe_wallet(buyer: Any) -> Any:
+    wallet: Any = next(iter(direct.select(Wallet, user_id=buyer.pk)), None) or Wallet()
+    wallet.held_until = held_until(clock.now(), user_id=buyer.pk)
+    return presenter(WalletSerializer)(wallet)
+
+
 class WalletView(APIView):
     permission_classes = (IsBuyer,)
 
     @extend_schema(responses={200: WalletSerializer})
     def get(self, request: Request) -> Response:
         """The buyer's balance."""
-        wallet: Any = next(iter(direct.select(Wallet, user_id=request.user.pk)), None) or Wallet()
-        wallet.held_until = held_until(clock.now(), user_id=request.user.pk)
-        return Response(presenter(WalletSerializer)(wallet))
+        return Response(describe_wallet(request.user))
 
 
 class BillViewSet(BuyerViewSet):

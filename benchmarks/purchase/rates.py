@@ -10,7 +10,7 @@ from benchmarks.purchase.visitors import Visitor
 
 CLIENTS = 16
 WARM_UP = 2 * CLIENTS
-ROUND_SECONDS = 20
+ROUND_SECONDS = 30
 
 
 class Fengcang:

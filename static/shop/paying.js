@@ -33,11 +33,9 @@ const WORKS_IN = {
 
 const isOnline = ({ method }) => method !== "balance";
 
-const methodsHere = async () => (await ask("payment-methods?for=browser")).filter(isOnline);
-
 /** The online methods that work in this browser. If there is none, `elsewhere` says where one does. */
 export async function onlineMethods(known = undefined) {
-  const online = known ?? (await methodsHere());
+  const online = known ?? (await ask("payment-methods?for=browser")).filter(isOnline);
   const others = online.length ? [] : (await ask("payment-methods")).map(({ method }) => method);
   const best = Object.keys(WORKS_IN).find((method) => others.includes(method));
   return { online, elsewhere: best && t(WORKS_IN[best]) };
@@ -107,7 +105,8 @@ function methodChoice({ online, elsewhere }, wallet, amount) {
 async function pay(purpose, id) {
   if (!Object.keys(PAYABLE).includes(purpose)) return null;
   const { route, read, after } = PAYABLE[purpose];
-  const [row, wallet, online] = await Promise.all([ask(`${route}/${id}`), ask("wallet"), methodsHere()]);
+  const [row, { wallet, methods: offered }] = await Promise.all([ask(`${route}/${id}`), ask("ways-to-pay")]);
+  const online = offered.filter(isOnline);
   if (row.status !== "unpaid") return after(row);
   const { amount, until } = read(row);
   const methods = whyNotBalance(wallet, amount) ? await onlineMethods(online) : { online, elsewhere: "" };

@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 
 import pytest
@@ -139,6 +140,23 @@ def test_an_order_takes_at_most_22_statements_and_a_refusal_4_without_a_lock():
     assert len(placing) <= 22
     assert len(refusing) <= 4
     assert all(sql.startswith("SELECT") and "FOR UPDATE" not in sql for sql in refusing)
+
+
+def test_each_write_answers_with_the_purchase_as_it_then_reads_and_locks_the_batch_last():
+    batch, buyer = cycle.batch_on_sale(), funded_buyer()
+    api = Api(buyer)
+    route = f"cloud/purchases/{order(api, cycle.token(buyer, batch)).json()['id']}"
+    assert Api(funded_buyer()).post(f"{route}/pay", {"method": "balance"}).status_code == 404
+    assert api.post(f"{route}/pay", {"method": "wechat_h5"}).status_code == 400
+    for step, body in (("pay", {"method": "balance"}), ("choice", {"disposition": "consign"})):
+        with statements() as sql:
+            answer = api.post(f"{route}/{step}", body, key=step).json()
+        assert answer == api.get(route).json() == api.get("cloud/purchases").json()["results"][0]
+        assert api.post(f"{route}/{step}", body, key=step).json() == answer
+        assert api.post(f"{route}/{step}", body).json()["code"] == "ILLEGAL_STATE"
+        assert all(re.search("cloud_batch|cloud_inventory_flow", statement) for statement in sql[-5:])
+    assert (answer["goods_status"], api.get("ways-to-pay").json()["wallet"]["balance"]) == ("consigned", "9990.00")
+    assert_consistent()
 
 
 def test_another_buyers_order_does_not_exist():

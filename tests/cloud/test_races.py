@@ -2,6 +2,7 @@
 
 from collections import Counter
 from datetime import timedelta
+from functools import partial
 
 import pytest
 from django.db.models import Sum
@@ -15,7 +16,7 @@ from apps.core import clock
 from apps.core.commands import Context
 from apps.demo.catching_up import run_due_jobs
 from apps.orders import commands as orders
-from apps.wallets.models import Bill
+from apps.wallets.models import Bill, Wallet
 from tests.cloud import cycle
 from tests.factories import BuyerFactory, funded_buyer
 from tests.helpers import Api, assert_consistent, by, fresh, race, run_jobs
@@ -133,4 +134,30 @@ def test_buybacks_execute_and_post_once(time):
     ids = list(batch.ledger_rows.values_list("pk", flat=True))
     race([lambda: post_ledger_rows(Context(), ids=ids)] * 3)
     assert (fresh(batch.buyback_sku).stock, Bill.objects.filter(bill_type="cloud_buyback").count()) == (6, 3)
+    assert_consistent()
+
+
+def test_one_buyer_who_orders_pays_and_chooses_at_once_loses_nothing():
+    """Paying locks the wallet and then the batch, and an order that is paid at once locks them the other way round."""
+    batch, buyer = cycle.batch_on_sale(per_user_limit=6), funded_buyer("100.00")
+    paid, unpaid = cycle.paid(batch, buyer=buyer), [cycle.ordered(batch, buyer=buyer) for _ in range(2)]
+    at_once = {"confirmation_token": cycle.token(buyer, batch), "pay_now": True}
+    requests = [
+        *[("cloud/purchases", at_once)] * 4,
+        *((f"cloud/purchases/{purchase.pk}/pay", {"method": "balance"}) for purchase in unpaid),
+        (f"cloud/purchases/{paid.pk}/choice", {"disposition": "consign"}),
+    ]
+    replies = race([partial(Api(buyer).post, *request) for request in requests])
+    assert Counter(reply.json().get("code") for reply in replies) == {None: 6, "QUOTA_EXCEEDED": 1}
+    assert (fresh(batch).net_paid_qty, fresh(batch).consign_qty, Wallet.objects.get(user=buyer).balance) == (6, 1, 40)
+    assert_consistent()
+
+
+def test_a_payment_and_a_choice_sent_four_times_each_count_once_and_get_one_answer():
+    purchase = cycle.ordered(cycle.batch_on_sale())
+    for step, body in (("pay", {"method": "balance"}), ("choice", {"disposition": "consign"})):
+        route = f"cloud/purchases/{purchase.pk}/{step}"
+        replies = race([partial(Api(purchase.user).post, route, body, key=step) for _ in range(4)])
+        assert [(reply.status_code, reply.json()) for reply in replies] == [(200, replies[0].json())] * 4
+    assert (Bill.objects.filter(amount__lt=0).count(), Holding.objects.count()) == (1, 1)
     assert_consistent()

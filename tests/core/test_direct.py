@@ -53,3 +53,15 @@ def test_a_refused_insert_dooms_its_transaction():
         with pytest.raises(IntegrityError):
             group.insert()
         assert transaction.get_rollback()
+
+
+def test_a_prepared_query_takes_each_calls_own_arguments():
+    @direct.prepared
+    def on_sale(now, batch_id):
+        return Batch.objects.filter(sale_start_at__lte=now, pk=batch_id, sale_end_at__gt=now, status="on_sale")
+
+    batch = fresh(cycle.batch_on_sale())
+    assert [columns(row) for row in on_sale(batch.sale_start_at, batch.pk)] == [columns(batch)]
+    assert on_sale(batch.sale_end_at, batch.pk) == on_sale(batch.sale_start_at, batch.pk + 1) == []
+    with pytest.raises(AssertionError, match="does not use its arguments as they are"):
+        direct.prepared(lambda pk: Batch.objects.filter(pk=pk + 100))(1)

@@ -36,6 +36,15 @@ def test_a_reader_gives_each_value_as_the_orm_does():
     assert turned >= {"datetime", "dict"}
 
 
+def test_a_row_made_from_its_values_is_like_one_that_the_orm_read():
+    read = Sku.objects.get(pk=cycle.batch_on_sale().source_value_id)
+    made = undocumented.row_of(
+        Sku, {field.attname: getattr(read, field.attname) for field in Sku._meta.concrete_fields}
+    )
+    assert vars(made).keys() == vars(read).keys() - {"_stored"}
+    assert (vars(made._state), made.product) == (vars(read._state), read.product)
+
+
 def test_a_quoted_name_may_be_a_reserved_word():
     with connection.cursor() as cursor:
         cursor.execute(f"SELECT 1 AS {undocumented.quoted('order')}")

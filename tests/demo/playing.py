@@ -26,7 +26,7 @@ class Repeat:
 
 
 def repeat(run, command, ctx, target, inputs, first):
-    before = everything() if command.locks_last else None
+    before = everything() if command.keyed_last else None
     with statements() as seen:
         again = run(command, ctx, target, inputs)
     if before:

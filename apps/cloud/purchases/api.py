@@ -186,10 +186,18 @@ class PurchaseSerializer(RowSerializer):
 
 
 class PaidPurchaseSerializer(PurchaseSerializer):
+    """The purchase of a group order that this very transaction has paid."""
+
     def to_representation(self, group: Any) -> Any:
         (purchase,) = direct.select(Purchase, group_order_id=group.pk)
         purchase.group_order = group
         return super().to_representation(purchase)
+
+    def get_may_be_recalled(self, purchase: Purchase) -> bool:
+        return False  # Or its payment would have been refused.
+
+    def get_after_sale_ids(self, purchase: Purchase) -> list[int]:
+        return []
 
 
 class BalanceSerializer(serializers.Serializer):

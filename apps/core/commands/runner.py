@@ -78,8 +78,8 @@ class Command(Generic[P, R]):
     switch: Switch.Code | None = None
     # Takes the function's arguments and may refuse before any lock is taken. Its result is `ctx.prechecked`.
     precheck: Callable[..., object] | None = None
-    # It locks nothing before `ctx.do_last`, so its idempotency record is written once, with the reply.
-    locks_last: bool = False
+    # Its idempotency record is written once, with the reply. A repeat runs until it is refused or rolled back there.
+    keyed_last: bool = False
     # A saga commits its own steps with `transact`; the runner checks only permission and scope.
     saga: bool = False
     danger: bool = False
@@ -157,7 +157,7 @@ class Command(Generic[P, R]):
         def work(ctx: Context) -> Outcome:
             if outermost:
                 ctx.concerns = []
-            if request and not self.locks_last:
+            if request and not self.keyed_last:
                 request.claim()
             if self.switch:
                 require_on(self.switch)
@@ -236,7 +236,7 @@ class Options(TypedDict, total=False):
     domain: str
     switch: Switch.Code
     precheck: Callable[..., object]
-    locks_last: bool
+    keyed_last: bool
     saga: bool
     danger: bool
     usual: bool | Collection[str]

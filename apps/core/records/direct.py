@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
 
 from apps.core.records import undocumented
+from apps.core.records.tracked import Tracked
 
 M = TypeVar("M", bound=models.Model)
 P = ParamSpec("P")
@@ -75,11 +76,17 @@ def _fetch(model: type[M], sql: str, parameters: list[Any]) -> list[M]:
     _head, names, readers = _reading(model)
     with connection.cursor() as cursor:
         cursor.execute(sql, parameters)
-        rows = [list(row) for row in cursor.fetchall()]
-    for row in rows:
-        for position, read in readers:
-            row[position] = read(row[position], connection)
-    return [model.from_db("default", names, row) for row in rows]
+        found = cursor.fetchall()
+    rows = []
+    for raw in found:
+        values = dict(zip(names, raw, strict=True))
+        for name, read in readers:
+            if values[name] is not None:
+                values[name] = read(values[name], connection)
+        rows.append(undocumented.row_of(model, values))
+        if isinstance(rows[-1], Tracked):
+            rows[-1]._stored = values
+    return rows
 
 
 def insert(row: models.Model) -> None:
@@ -140,7 +147,10 @@ def _condition(model: type[models.Model], where: Mapping[str, Any]) -> tuple[str
             values = wanted if isinstance(wanted, set) else [wanted]
             tests.append(f"{column} IN ({', '.join(['%s'] * len(values)) or 'NULL'})")
             parameters += [
-                value if type(value) is int else field.get_db_prep_value(value, connection) for value in values
+                value
+                if isinstance(field, TAKES_AS_IT_IS.get(type(value), ()))
+                else field.get_db_prep_value(value, connection)
+                for value in values
             ]
     return " AND ".join(tests), parameters
 
@@ -151,10 +161,9 @@ def _columns(model: type[models.Model]) -> dict[str, tuple[str, Any]]:
 
 
 @cache
-def _reading(model: type[models.Model]) -> tuple[str, list[str], list[tuple[int, Any]]]:
+def _reading(model: type[models.Model]) -> tuple[str, list[str], list[tuple[str, Any]]]:
     columns = _columns(model)
-    fields = enumerate(field for _name, field in columns.values())
-    readers = [(position, read) for position, field in fields if (read := undocumented.reader(field))]
+    readers = [(name, read) for name, (_column, field) in columns.items() if (read := undocumented.reader(field))]
     names = ", ".join(name for name, _field in columns.values())
     return f"SELECT {names} FROM {undocumented.quoted(model._meta.db_table)}", list(columns), readers
 

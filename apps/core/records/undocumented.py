@@ -5,11 +5,15 @@ tests/core/test_undocumented.py says what each must do, so those tests show what
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from typing import Any
+from functools import cache
+from typing import Any, TypeVar
 
 from django.db import connections, models, transaction
 from django.db.models import QuerySet
+from django.db.models.base import ModelState
 from django.db.models.lookups import In
+
+M = TypeVar("M", bound=models.Model)
 
 
 def reader(field: models.Field) -> Callable[[Any, Any], Any] | None:
@@ -26,6 +30,16 @@ def reader(field: models.Field) -> Callable[[Any, Any], Any] | None:
     return read if converters else None
 
 
+def row_of(model: type[M], values: dict[str, Any]) -> M:
+    """`from_db` for a whole row, made as unpickling makes it: much sooner, and with no signal."""
+    row = model.__new__(model)
+    row._state = ModelState()
+    row._state.adding, row._state.db = False, "default"
+    vars(row).update(values)
+    return row
+
+
+@cache
 def quoted(name: Any) -> str:
     return connections["default"].ops.quote_name(name)
 

@@ -18,6 +18,7 @@ from apps.payments.paying import abandon_payments, require_provider_answered, st
     form=PayForm,
     hint=_("By balance, or with nothing due, the order is paid at once. Otherwise launch the payment in the reply."),
     states=GroupOrder.pay.sources,
+    keyed_last=True,
 )
 def pay_order(ctx: Context, group: GroupOrder, *, method: str = Method.BALANCE) -> None:
     start_payment(ctx, ORDER, group, method)

@@ -50,6 +50,7 @@ class ChoiceForm(CommandForm):
     perm=BUYER,
     form=ChoiceForm,
     states=Purchase.consign.sources,
+    keyed_last=True,
 )
 def choose_disposition(
     ctx: Context,

@@ -50,12 +50,14 @@ def refuse_if_hopeless(ctx: Context, *, confirmation_token: str, pay_now: bool =
     perm=BUYER,
     form=FlashOrderForm,
     precheck=refuse_if_hopeless,
-    locks_last=True,
+    keyed_last=True,
     switch=Switch.Code.CLOUD,
 )
 def place_flash_order(ctx: Context, *, confirmation_token: str, pay_now: bool = False) -> Purchase:
-    ctx.lock_row(User, ctx.user.pk)  # A buyer's first order has no quota to lock yet.
-    if not pay_now:
+    # Either locks the account, which guards the quota that a first order has yet to insert.
+    if pay_now:
+        ctx.lock_row(User, ctx.user.pk)
+    else:
         require_may_hold(ctx)
     # The order copies only columns of the batch that cannot change while it is on sale, so it needs no lock.
     confirmation, batch = ctx.prechecked
