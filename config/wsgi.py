@@ -11,5 +11,3 @@ application = get_wsgi_application()
 get_resolver().reverse_dict  # noqa: B018
 staticfiles_storage.url("")  # Works out the files' hash.
 gc.freeze()
-# A request leaves little garbage, and looking for it every 700 objects costs more than it frees.
-gc.set_threshold(20_000)

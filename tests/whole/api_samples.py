@@ -218,6 +218,10 @@ class Bodies:
     def post_purchases(self):
         return {"confirmation_token": self.call("cloud/confirmations", self.post_confirmations())["confirmation_token"]}
 
+    def post_purchases_pay(self):
+        self.path["id"] = self.call("cloud/purchases", self.post_purchases())["id"]
+        return {"method": "balance"}
+
     def post_choice(self):
         return {"disposition": "consign"}
 

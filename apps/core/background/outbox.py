@@ -68,9 +68,9 @@ def deliver(ctx: Context, *, ids: list[int]) -> None:
 def _deliver_together(ctx: Context, ids: list[int], delivered: dict[str, Any]) -> None:
     """A flash sale's crowd. If any of it fails, nothing is written, and the events are tried one by one."""
 
-    def work(ctx: Context) -> None:
+    def work(ctx: Context) -> list[OutboxEvent]:
         if not (events := ctx.lock_where(OutboxEvent, id=set(ids), status=OutboxEvent.Status.PENDING.value)):
-            return
+            return []
         model = apps.get_model(events[0].aggregate_type)
         aggregates = model._base_manager.in_bulk([event.aggregate_id for event in events])
         for name in consumers_of(events[0].event_type):
@@ -81,10 +81,11 @@ def _deliver_together(ctx: Context, ids: list[int], delivered: dict[str, Any]) -
             for event, did in zip(events, acted, strict=True):
                 ctx.defer(ConsumeLog, **_begun(event, name, ctx.now), **_outcome(event, name, ctx.now, did, seconds))
         OutboxEvent.objects.filter(pk__in=[event.pk for event in events]).update(**delivered)
+        return events
 
     try:
-        if len(ids) > 1:
-            transact(Context(now=ctx.now, source="event"), work)
+        for event in transact(Context(now=ctx.now, source="event"), work) if len(ids) > 1 else ():
+            logger.info("Delivered %s", event.event_type, extra={"trace_id": event.trace_id, "source": "event"})
     except Exception:
         logger.warning("A set of events failed; trying them one by one", exc_info=True)
 
