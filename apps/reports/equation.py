@@ -52,12 +52,11 @@ def equation() -> Equation:
         Withdrawal.objects.filter(status=Withdrawal.Status.SUCCEEDED, merchant__is_platform=None),
     )
     others = [debt for debt in (*to_buyers(), *to_holders(), *to_merchants()) if debt.code not in IN_BILLS]
-    earned = Book(ALL_TIME).totals("item", item=set(RESULT) - set(PAID_OUTSIDE))
     return Equation(
         came_in=carried_over + merchants_carried_over + sum(_total(rows) for rows in came_in),
         went_out=_total(DailyBill.objects.all(), "fee_amount") + sum(_total(rows) for rows in went_out),
         owed=wallets + merchants + sum(debt.total for debt in others),
-        earned=sum(earned.values(), ZERO),
+        earned=ZERO + Book(ALL_TIME).total(set(RESULT) - set(PAID_OUTSIDE)),
     )
 
 

@@ -1,7 +1,7 @@
 """Earnings come from the business records. Days that are over are stored, so that only the rest is worked out."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from decimal import Decimal
@@ -41,8 +41,8 @@ CLOSED_AFTER = timedelta(hours=2)
 ORDERS_AT_A_TIME = 10_000
 
 
-def work_out(period: Period) -> list[Entry]:
-    return [entry for source in SOURCES for entry in source(period) if entry.amount]
+def work_out(period: Period) -> Iterator[Entry]:
+    return (entry for source in SOURCES for entry in source(period) if entry.amount)
 
 
 def stretches(period: Period) -> Iterator[Period]:
@@ -130,6 +130,11 @@ class Book:
             if _matches(values, where):
                 sums[tuple(values[name] for name in columns)] += amount
         return dict(sums)
+
+    def total(self, items: Collection[str]) -> Decimal:
+        """Unlike `totals` it keeps nothing, however many days are not stored yet."""
+        stored = self._stored(DayTotal, "day", {"item": items}).aggregate(total=Sum("amount", default=ZERO))["total"]
+        return sum((entry.amount for entry in self._open_entries() if entry.item in items), round_money(stored))
 
     def entries(self, **where: Any) -> "Entries":
         recent = [each for each in self._open_entries() if _matches(_columns(each.day, each.item, each.owner), where)]

@@ -21,6 +21,7 @@ from apps.payments.models import BEIJING
 from apps.reports.earnings.entries import Entry, cloud_owner, label
 from apps.reports.earnings.items import Item
 from apps.reports.earnings.of_batches import ledger_events
+from apps.reports.earnings.reading import read
 from apps.reports.periods import Period
 
 BATCHES = Batch.objects.defer("rule_snapshot", "platform_cost_snapshot")
@@ -123,7 +124,7 @@ def set_aside(period: Period) -> Iterator[Entry]:
         last[key] = max(at, last.get(key, at))
 
     for rows, changes in _changes(batches) if batches else ():
-        for pk, at, *values in rows.filter(at__gte=start, at__lt=end).values_list("batch", "at", *changes.values()):
+        for pk, at, *values in read(rows.filter(at__gte=start, at__lt=end), "batch", "at", *changes.values()):
             note(pk, at, **dict(zip(changes, values, strict=True)))
     for batch in batches.values():
         for at in (batch.ownership_cutover_at, batch.closed_at):

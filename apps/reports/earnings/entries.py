@@ -1,5 +1,6 @@
 from datetime import date, datetime
 from decimal import Decimal
+from functools import cache
 from typing import Any, NamedTuple
 
 from apps.catalog.models import Product
@@ -32,6 +33,7 @@ class Entry(NamedTuple):
         return self.at.astimezone(BEIJING).date()
 
 
+@cache
 def label(model: Any) -> str:
     return str(model._meta.label_lower)
 

@@ -11,6 +11,7 @@ from apps.cloud.supply.models import Acquisition
 from apps.core.types.money import round_money
 from apps.reports.earnings.entries import Entry, cloud_owner, label, of_batch
 from apps.reports.earnings.items import Item
+from apps.reports.earnings.reading import read
 from apps.reports.periods import Period
 from apps.wallets.models import SIGNED
 
@@ -27,7 +28,7 @@ def ledger_events(rows: QuerySet) -> tuple[tuple[QuerySet, str, Any], ...]:
 
 def ledger(period: Period) -> Iterator[Entry]:
     for rows, column, signed in ledger_events(LedgerRow.objects.all()):
-        found = period.within(rows, column).values_list("pk", column, signed, "counts_as", *of_batch("batch"))
+        found = read(period.within(rows, column), "pk", column, signed, "counts_as", *of_batch("batch"))
         for pk, at, amount, kind, *batch in found:
             item = LEDGER_ITEMS.get(kind, Item.HOLDERS)
             yield Entry(at, item, cloud_owner(*batch), -round_money(amount), label(LedgerRow), pk)
@@ -36,7 +37,7 @@ def ledger(period: Period) -> Iterator[Entry]:
 def deductions(period: Period) -> Iterator[Entry]:
     whose = ("payable__merchant", "payable__batch", "payable__supply__product")
     rows = period.within(Deduction.objects.all(), "created_at")
-    for pk, at, amount, kind, *owner in rows.values_list("payable", "created_at", "amount", "payable__kind", *whose):
+    for pk, at, amount, kind, *owner in read(rows, "payable", "created_at", "amount", "payable__kind", *whose):
         item = Item.RECALL_CHARGES if kind == Payable.Kind.RECALL else Item.DEDUCTIONS
         yield Entry(at, item, cloud_owner(*owner), amount, label(Payable), pk)
 

@@ -14,6 +14,7 @@ from apps.orders.models import AfterSale, AfterSaleLine, BusinessType, Order
 from apps.reports.earnings.entries import Entry, Owner, label
 from apps.reports.earnings.items import Item
 from apps.reports.earnings.parts import Part, parts_of, share_out, with_parts
+from apps.reports.earnings.reading import read
 from apps.reports.periods import Period
 from apps.wallets.models import MerchantBill
 
@@ -83,7 +84,7 @@ def _of_refund(parts: Sequence[Part], refunded: dict[Any, Any], freight: Decimal
 
 def commission(period: Period) -> Iterator[Entry]:
     bills = period.within(MerchantBill.objects.filter(wallet__merchant__is_platform=None), "created_at")
-    rows = bills.exclude(commission=0).order_by().values_list("pk", "business_no", "created_at", "commission")
+    rows = read(bills.exclude(commission=0), "pk", "business_no", "created_at", "commission")
     for chunk in bulk.chunks(rows):
         orders = dict(Order.objects.filter(order_no__in=[row[1] for row in chunk]).values_list("order_no", "pk"))
         parts = parts_of(list(orders.values()), [BusinessType.NORMAL])

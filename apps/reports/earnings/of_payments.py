@@ -15,6 +15,7 @@ from apps.payments.models import DailyBill, Payment, ProviderFee, Refund
 from apps.reports.earnings.entries import Entry, Owner, label
 from apps.reports.earnings.items import Item, Line
 from apps.reports.earnings.parts import Part, share_out, with_parts
+from apps.reports.earnings.reading import read
 from apps.reports.periods import Period
 
 # Each kind of freight order, with the path to the order whose goods it carries.
@@ -33,7 +34,7 @@ def freight(period: Period) -> Iterator[Entry]:
 
 def freight_refunds(period: Period) -> Iterator[Entry]:
     rows = Refund.objects.filter(payment__purpose__in=[model.purpose for model in FREIGHT], payment__accepted=True)
-    for chunk in bulk.chunks(period.within(rows, "created_at").values_list("pk", "payment", "created_at", "amount")):
+    for chunk in bulk.chunks(read(period.within(rows, "created_at"), "pk", "payment", "created_at", "amount")):
         parts = _paid_for([row[1] for row in chunk])
         for pk, payment, at, amount in chunk:
             yield from (Entry(at, Item.REFUNDS, part.owner, -amount, label(Refund), pk) for part in parts[payment])
@@ -41,7 +42,7 @@ def freight_refunds(period: Period) -> Iterator[Entry]:
 
 def fees(period: Period) -> Iterator[Entry]:
     rows = period.within(ProviderFee.objects.all(), "created_at")
-    for chunk in bulk.chunks(rows.values_list("payment", "daily_bill", "created_at", "amount")):
+    for chunk in bulk.chunks(read(rows, "payment", "daily_bill", "created_at", "amount")):
         parts, nobody = _paid_for([row[0] for row in chunk]), Owner(Line.OTHER, Merchant.platform().pk)
         for payment, bill, at, amount in chunk:
             record = (label(Payment), payment) if payment else (label(DailyBill), bill)

@@ -17,6 +17,7 @@ from apps.farm.land.models import LandOrder, LandPlan
 from apps.orders.models import BusinessType, OrderLine
 from apps.reports.earnings.entries import Owner, cloud_owner, goods_key, of_batch
 from apps.reports.earnings.items import Item, Line
+from apps.reports.earnings.reading import read
 
 
 class Part(NamedTuple):
@@ -105,6 +106,6 @@ READERS: dict[str, Any] = {
 def with_parts(rows: Any, *columns: str, order: str = "") -> Iterator[list[tuple[Any, ...]]]:
     """Chunks of `columns`, each row led by the parts of the order that it reaches by the path `order`."""
     lead = (order, f"{order}__business_type") if order else ("pk", "business_type")
-    for chunk in bulk.chunks(rows.order_by().values_list(*lead, *columns)):
+    for chunk in bulk.chunks(read(rows, *lead, *columns)):
         parts = parts_of({row[0] for row in chunk}, {row[1] for row in chunk})
         yield [(parts[order_id], *values) for order_id, _kind, *values in chunk if parts[order_id]]
