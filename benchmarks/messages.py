@@ -18,7 +18,7 @@ def run():
     bulk.insert(User, [{"username": f"holder{number}", "password": "!"} for number in range(HOLDERS)])
     first = User.objects.earliest("pk")
     for what, subject in (("one record", lambda user: first), ("a record each", lambda user: user)):
-        letters = (Letter(user.pk, subject(user), VALUES, what) for user in User.objects.only("pk").iterator())
+        letters = (Letter(user.pk, subject(user), VALUES, what) for user in bulk.each(User.objects.only("pk")))
         before, started = NotificationLog.objects.count(), time.perf_counter()
         transact(Context(), lambda ctx, letters=letters: post(ctx, NOTICES["batch.closed"], letters))
         seconds = time.perf_counter() - started

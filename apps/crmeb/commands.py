@@ -15,6 +15,7 @@ from django_stubs_ext import StrOrPromise
 from apps.core.commands import SYSTEM, Context, command
 from apps.core.errors import BusinessError
 from apps.core.history.audit import write_audit
+from apps.core.records import bulk
 from apps.crmeb.models import ImportedRow
 from apps.crmeb.source import Row, Source
 
@@ -63,7 +64,9 @@ class Run:
     def take(self, table: Table) -> None:
         hashes = {}
         earlier = ImportedRow.objects.filter(source_table=table.label)
-        for key, digest, target_id in earlier.values_list("source_key", "source_hash", "target_id").iterator():
+        for _pk, key, digest, target_id in bulk.each(
+            earlier.values_list("pk", "source_key", "source_hash", "target_id")
+        ):
             hashes[key], self.targets[table.label][key] = digest, target_id
         total = len(self.targets[table.name]) if table.part else self.source.count(table.name)
         for rows in self.source.chunks(table.name, table.key[0]):

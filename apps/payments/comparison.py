@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime, time, timedelta
 
+from apps.core.records import bulk
 from apps.core.records.bulk import chunks
 from apps.payments.drivers.base import Report, State
 from apps.payments.models import BEIJING, DailyBill, Discrepancy, Payment, Refund
@@ -29,10 +30,10 @@ def differences(bill: DailyBill, lines: Sequence[Report]) -> Iterator[Difference
 
     start = datetime.combine(bill.day, time(), BEIJING)
     end = start + timedelta(days=1)
-    for payment in payments.filter(paid_at__gte=start, paid_at__lt=end).iterator():
+    for payment in bulk.each(payments.filter(paid_at__gte=start, paid_at__lt=end)):
         if payment.payment_no not in listed:
             yield Kind.NOT_IN_BILL, Report(payment.payment_no, State.ABSENT), payment
-    for refund in refunds.filter(accepted_at__gte=start, accepted_at__lt=end).iterator():
+    for refund in bulk.each(refunds.filter(accepted_at__gte=start, accepted_at__lt=end)):
         if refund.provider_no not in listed:
             yield Kind.NOT_IN_BILL, Report(refund.provider_no, State.ABSENT), refund
 

@@ -101,8 +101,8 @@ def masked(typed: str) -> str:
 
 def respelled(model: Any, column: str) -> dict[int, str]:
     """For a migration: the numbers that are stored in another spelling, by the id of their row."""
-    rows = model._base_manager.exclude(**{column: None}).order_by("pk").values_list("pk", column)
-    return {pk: number for pk, old in rows.iterator() if (number := plain(old)) != old}
+    rows = model._base_manager.exclude(**{column: None}).values_list("pk", column)
+    return {pk: number for pk, old in bulk.each(rows) if (number := plain(old)) != old}
 
 
 def respell(model: Any, column: str) -> None:

@@ -16,6 +16,7 @@ from django.utils import timezone
 
 from apps.attachments.models import Attachment, Evidence
 from apps.core.keys import fingerprints
+from apps.core.records import bulk
 from apps.ops.backups import database
 from apps.ops.upgrades import scripts
 from config import __version__
@@ -104,9 +105,9 @@ def _checked_manifest(folder: Path) -> dict[str, Any]:
 
 def _needed_uploads() -> dict[str, int]:
     """Path -> size. It reads few columns, because a new release backs up the tables of the one before."""
-    kept = Attachment.objects.values_list("stored_name", "size").iterator()
+    kept = bulk.each(Attachment.objects.values_list("pk", "stored_name", "size"))
     bound = Evidence.objects.filter(status=Evidence.Status.BOUND).values_list("storage_path", "file_size")
-    return {Attachment(stored_name=name).path: size for name, size in kept} | dict(bound)
+    return {Attachment(stored_name=name).path: size for _pk, name, size in kept} | dict(bound)
 
 
 def _missing_uploads(folder: Path, needed: dict[str, int]) -> list[str]:
