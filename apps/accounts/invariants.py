@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 from apps.accounts.joining import has_dealings
 from apps.accounts.models import AdminScope, ServiceScope, User
 from apps.accounts.models.scopes import Granted
-from apps.core.invariants import Problems, invariant
+from apps.core.invariants import Problems, invariant, walk
 from apps.core.scopes.domains import Domain
 from apps.core.scopes.duties import grant_name
 from apps.core.scopes.grants import SCOPE_ROOTS
@@ -45,7 +45,7 @@ def _unmirrored(grants: QuerySet[Grant], rows: Iterable[tuple[Granted, int, str]
 
 @invariant
 def joined_accounts_keep_nothing() -> Problems:
-    for user in User.objects.exclude(joined_into=None).iterator():
+    for user in walk(User.objects.exclude(joined_into=None)):
         if user.is_active or user.verified_phone or user.has_usable_password() or user.wechat_identities.exists():
             yield user, "was joined into another account, but can still be signed in to"
         if has_dealings(user):

@@ -2,47 +2,52 @@ from collections.abc import Iterable
 
 from django.db.models import F, Q
 
-from apps.core.invariants import Problems, compare, invariant, totals
+from apps.core.invariants import Problems, compare, invariant, scan, walk
 from apps.fulfillment.freight.statuses import CLOSE_STATUS, refund_summary
 from apps.fulfillment.models import FreightOrder, Fulfillment, FulfillmentItem, OutputFreightOrder, Package, PackageItem
 from apps.payments.models import Payment
 
 Status, Sent = Fulfillment.Status, Package.Status
+STAGES = (Sent.PACKED, Sent.SHIPPED, Sent.RECEIVED, Sent.RETURNED)
+ENDED = (Status.RECEIVED, Status.COMPLETED, Status.CANCELLED)
 COUNTERS = [field.name for field in FulfillmentItem._meta.concrete_fields if field.name.endswith("_qty")]
 
 
 @invariant
 def fulfillment_items_equal_their_packages() -> Problems:
-    held = totals(PackageItem.objects.all(), "quantity", "fulfillment_item", "package__status")
-    for item in FulfillmentItem.objects.iterator():
-        packed, on_the_way, arrived, back = (
-            held.get((item.pk, status), 0) for status in (Sent.PACKED, Sent.SHIPPED, Sent.RECEIVED, Sent.RETURNED)
-        )
-        yield from compare(item, packed_qty=packed, in_transit_qty=on_the_way, returned_qty=back)
-        yield from compare(item, shipped_qty=on_the_way + arrived + back)
-        # What was refunded on its way may still have arrived.
-        if not arrived - item.refunded_qty <= item.received_qty <= arrived:
-            yield item, f"received_qty is {item.received_qty}, but its packages brought {arrived}"
-        if item.owed_qty < 0 or item.unpacked_qty < 0 or item.in_transit_qty > item.owed_qty + item.refunded_qty:
-            yield item, "more was packed, sent, refunded or cancelled than planned"
-    contents = totals(PackageItem.objects.all(), "quantity", "package")
-    for package in Package.objects.iterator():
-        yield from compare(package, quantity=contents[package.pk])
+    for page in scan(FulfillmentItem.objects.all(), " ".join(COUNTERS)):
+        held = page.totals(PackageItem.objects.all(), "quantity", "fulfillment_item", "package__status")
+        for item in page:
+            packed, on_the_way, arrived, back = (held.get((item.pk, status), 0) for status in STAGES)
+            shipped = on_the_way + arrived + back
+            yield from compare(
+                item, packed_qty=packed, in_transit_qty=on_the_way, returned_qty=back, shipped_qty=shipped
+            )
+            # What was refunded on its way may still have arrived.
+            if not arrived - item.refunded_qty <= item.received_qty <= arrived:
+                yield item, f"received_qty is {item.received_qty}, but its packages brought {arrived}"
+            if item.owed_qty < 0 or item.unpacked_qty < 0 or item.in_transit_qty > item.owed_qty + item.refunded_qty:
+                yield item, "more was packed, sent, refunded or cancelled than planned"
+    for page in scan(Package.objects.all(), "quantity"):
+        contents = page.totals(PackageItem.objects.all(), "quantity", "package")
+        for package in page:
+            yield from compare(package, quantity=contents[package.pk])
 
 
 @invariant
 def fulfillments_equal_their_items() -> Problems:
-    sums = {name: totals(FulfillmentItem.objects.all(), name, "fulfillment") for name in COUNTERS}
-    for row in Fulfillment.objects.iterator():
-        yield from compare(row, **{name: sums[name][row.pk] for name in COUNTERS})
-        if bool(row.waiting_qty) != (row.status in Fulfillment.UNSHIPPED):
-            yield row, f"is {row.status} with {row.waiting_qty} unshipped"
-        if row.status in (Status.RECEIVED, Status.COMPLETED, Status.CANCELLED) and (
-            row.in_transit_qty or row.next_reminder_at
-        ):
-            yield row, "has ended, but goods are on their way or a reminder is due"
-        if (row.shipped_qty or row.status in Fulfillment.TO_SHIP) and not (row.address_snapshot or row.user.closed_at):
-            yield row, "has no address"
+    columns = " ".join(["status next_reminder_at address_snapshot user__closed_at", *COUNTERS])
+    for page in scan(Fulfillment.objects.all(), columns):
+        sums = dict(zip(COUNTERS, page.sums(FulfillmentItem.objects.all(), COUNTERS, "fulfillment"), strict=True))
+        for row in page:
+            yield from compare(row, **{name: sums[name][row.pk] for name in COUNTERS})
+            if bool(row.waiting_qty) != (row.status in Fulfillment.UNSHIPPED):
+                yield row, f"is {row.status} with {row.waiting_qty} unshipped"
+            if row.status in ENDED and (row.in_transit_qty or row.next_reminder_at):
+                yield row, "has ended, but goods are on their way or a reminder is due"
+            needs_address = row.shipped_qty or row.status in Fulfillment.TO_SHIP
+            if needs_address and not (row.address_snapshot or row.user__closed_at):
+                yield row, "has no address"
 
 
 def freight_problems(orders: Iterable[FreightOrder]) -> Problems:
@@ -64,12 +69,14 @@ def freight_problems(orders: Iterable[FreightOrder]) -> Problems:
 
 @invariant
 def harvest_freight_is_paid_before_dispatch() -> Problems:
-    yield from freight_problems(OutputFreightOrder.objects.select_related("payment").iterator())
+    yield from freight_problems(walk(OutputFreightOrder.objects.select_related("payment")))
     live = OutputFreightOrder.objects.filter(status__in=[FreightOrder.Status.UNPAID, FreightOrder.Status.CONFIRMED])
-    for order in live.exclude(fulfillment__current_freight_order=F("pk"), fulfillment__freight_payer="buyer"):
+    for order in walk(live.exclude(fulfillment__current_freight_order=F("pk"), fulfillment__freight_payer="buyer")):
         yield order, "is not the current freight order of a fulfillment that its buyer pays for"
     released = Fulfillment.objects.exclude(status__in=[*Fulfillment.WITH_BUYER, Status.CANCELLED])
-    for row in released.filter(
-        ~Q(current_freight_order__status=FreightOrder.Status.CONFIRMED), current_freight_order__isnull=False
+    for row in walk(
+        released.filter(
+            ~Q(current_freight_order__status=FreightOrder.Status.CONFIRMED), current_freight_order__isnull=False
+        )
     ):
         yield row, "went to the warehouse with its freight unpaid"

@@ -1,5 +1,5 @@
 from apps.catalog.models import AgricultureProfile, Product
-from apps.core.invariants import Problems, compare, invariant
+from apps.core.invariants import Problems, compare, invariant, walk
 from apps.core.types import snapshots
 from apps.farm.production.models import ProductionEventVersion
 from apps.trace.models import Archive, ArchiveMaterial, ArchiveVersion
@@ -8,19 +8,18 @@ from apps.trace.models import Archive, ArchiveMaterial, ArchiveVersion
 @invariant
 def archives_point_to_their_published_version() -> Problems:
     published = ArchiveVersion.objects.filter(status=ArchiveVersion.Status.PUBLISHED)
-    current = dict(Archive.objects.values_list("pk", "current_published_version"))
-    for version in published.defer("public_snapshot"):
-        if current[version.archive_id] != version.pk:
+    for version in walk(published, "archive__current_published_version"):
+        if version.archive__current_published_version != version.pk:
             yield version, "is published, but is not its archive's current version"
-    for archive in Archive.objects.exclude(current_published_version=None).exclude(
-        current_published_version__in=published
+    for archive in walk(
+        Archive.objects.exclude(current_published_version=None).exclude(current_published_version__in=published)
     ):
         yield archive, "its current version is not published"
 
 
 @invariant
 def trace_versions_match_their_hash_and_sources() -> Problems:
-    for version in ArchiveVersion.objects.iterator():
+    for version in walk(ArchiveVersion.objects.all()):
         content = snapshots.content(version.public_snapshot)
         yield from compare(version, content_hash=snapshots.digest(content), title=content.get("title"))
         for part, model in (("timeline", ProductionEventVersion), ("materials", ArchiveMaterial)):
@@ -31,13 +30,13 @@ def trace_versions_match_their_hash_and_sources() -> Problems:
 
 @invariant
 def trace_materials_match_their_files() -> Problems:
-    for material in ArchiveMaterial.objects.select_related("attachment").iterator():
+    for material in walk(ArchiveMaterial.objects.select_related("attachment")):
         yield from compare(material, content_hash=material.attachment.sha256)
 
 
 @invariant
 def profiles_point_to_a_published_archive_of_their_product() -> Problems:
-    for profile in AgricultureProfile.objects.exclude(current_trace_archive_id=None):
+    for profile in walk(AgricultureProfile.objects.exclude(current_trace_archive_id=None)):
         published = ArchiveVersion.objects.filter(status=ArchiveVersion.Status.PUBLISHED)
         version = published.filter(archive=profile.current_trace_archive_id).first()
         if not (version and version.linked(Product).filter(pk=profile.product_id).exists()):

@@ -1,11 +1,11 @@
-from collections import defaultdict
-from decimal import Decimal
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
-from django.db.models import Count, Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q
 from django.db.models.functions import Abs
 
-from apps.core.invariants import Problems, compare, invariant, recomputes, totals
+from apps.core.invariants import ONE, Problems, compare, invariant, recomputes, scan, walk
 from apps.core.types.money import ZERO
 from apps.wallets.models import (
     Bill,
@@ -29,51 +29,50 @@ ACCOUNTS: dict[str, tuple[str, Any, Any]] = {
 @invariant
 @recomputes(Wallet)
 def balances_equal_their_bills() -> Problems:
-    running: dict[int, Decimal] = defaultdict(Decimal)
-    last_seen: dict[int, Decimal] = defaultdict(Decimal)
-    for pk, wallet_id, amount, after in (
-        Bill.objects.order_by("pk").values_list("pk", "wallet", "amount", "balance_after").iterator()
-    ):
-        running[wallet_id] += amount
-        if after != last_seen[wallet_id] + amount:
-            yield Bill.objects.get(pk=pk), f"balance_after is {after}, expected {last_seen[wallet_id] + amount}"
-        last_seen[wallet_id] = after
-    online = totals(Bill.objects.all(), "online_change", "wallet")
-    for wallet in Wallet.objects.iterator():
-        yield from compare(wallet, balance=running[wallet.pk], online_balance=online[wallet.pk])
+    bills = walk(Bill.objects.all(), "amount balance_after", order="wallet_id")
+    for _wallet, own in groupby(bills, attrgetter("wallet_id")):
+        before = ZERO
+        for bill in own:
+            if bill.balance_after != before + bill.amount:
+                yield bill, f"balance_after is {bill.balance_after}, expected {before + bill.amount}"
+            before = bill.balance_after
+    for page in scan(Wallet.objects.all(), "balance online_balance"):
+        balances, online = page.sums(Bill.objects.all(), ("amount", "online_change"), "wallet")
+        for wallet in page:
+            yield from compare(wallet, balance=balances[wallet.pk], online_balance=online[wallet.pk])
 
 
 @invariant
 @recomputes(MerchantWallet)
 def merchant_money_equals_its_bills() -> Problems:
-    balances: dict[int, Decimal] = defaultdict(Decimal)
-    locked: dict[int, Decimal] = defaultdict(Decimal)
-    last_seen: dict[int, tuple[Decimal, Decimal]] = defaultdict(lambda: (ZERO, ZERO))
-    for bill in MerchantBill.objects.order_by("pk").iterator():
-        balances[bill.wallet_id] += bill.amount
-        locked[bill.wallet_id] += bill.locked_change
-        balance_before, locked_before = last_seen[bill.wallet_id]
-        yield from compare(
-            bill, balance_after=balance_before + bill.amount, locked_after=locked_before + bill.locked_change
-        )
-        if bill.bill_type == MerchantBill.Type.ORDER_RELEASED:
-            yield from compare(bill, commission=-bill.locked_change - bill.amount)
-        last_seen[bill.wallet_id] = bill.balance_after, bill.locked_after
-    for wallet in MerchantWallet.objects.iterator():
-        yield from compare(wallet, balance=balances[wallet.pk], locked=locked[wallet.pk])
+    columns = "bill_type amount locked_change commission balance_after locked_after"
+    for _wallet, own in groupby(walk(MerchantBill.objects.all(), columns, order="wallet_id"), attrgetter("wallet_id")):
+        balance_before = locked_before = ZERO
+        for bill in own:
+            yield from compare(
+                bill, balance_after=balance_before + bill.amount, locked_after=locked_before + bill.locked_change
+            )
+            if bill.bill_type == MerchantBill.Type.ORDER_RELEASED:
+                yield from compare(bill, commission=-bill.locked_change - bill.amount)
+            balance_before, locked_before = bill.balance_after, bill.locked_after
+    for page in scan(MerchantWallet.objects.all(), "balance locked"):
+        balances, locked = page.sums(MerchantBill.objects.all(), ("amount", "locked_change"), "wallet")
+        for wallet in page:
+            yield from compare(wallet, balance=balances[wallet.pk], locked=locked[wallet.pk])
 
 
 @invariant
 def top_ups_are_reviewed_and_billed() -> Problems:
-    for top_up in TopUp.objects.select_related("bill__wallet").iterator():
-        bill = top_up.bill
-        if (top_up.status == TopUp.Status.SUCCEEDED) != (bill is not None):
+    columns = "status amount user_id requested_by_id reviewed_by_id bill__amount bill__wallet__user"
+    for top_up in walk(TopUp.objects.all(), columns):
+        billed = top_up.bill__amount is not None
+        if (top_up.status == TopUp.Status.SUCCEEDED) != billed:
             yield top_up, "its status and its bill disagree"
-        elif bill:
-            yield from compare(top_up, amount=bill.amount, user_id=bill.wallet.user_id)
+        elif billed:
+            yield from compare(top_up, amount=top_up.bill__amount, user_id=top_up.bill__wallet__user)
             if top_up.reviewed_by_id in (None, top_up.requested_by_id):
                 yield top_up, "was not reviewed by a second person"
-    for bill in Bill.objects.filter(bill_type=Bill.Type.TOP_UP, top_up__isnull=True):
+    for bill in walk(Bill.objects.filter(bill_type=Bill.Type.TOP_UP, top_up__isnull=True)):
         yield bill, "has no top-up"
 
 
@@ -91,12 +90,12 @@ def postings_match_their_bills() -> Problems:
         )
         credited = Q(Exists(bill.filter(amount__gt=0)), direction=Direction.CREDIT)
         debited = Q(Exists(bill.filter(amount__lt=0)), direction=Direction.DEBIT)
-        for posting in postings.filter(
-            (succeeded & ~credited & ~debited) | (~succeeded & Q(crm_bill_id__isnull=False))
+        for posting in walk(
+            postings.filter((succeeded & ~credited & ~debited) | (~succeeded & Q(crm_bill_id__isnull=False)))
         ):
             yield posting, "its status, amount or account disagrees with its bill"
         posted = postings.filter(crm_bill_id=OuterRef("pk"))
-        for orphan in journal.objects.filter(~Exists(posted), bill_type__startswith="cloud_"):
+        for orphan in walk(journal.objects.filter(~Exists(posted), bill_type__startswith="cloud_")):
             yield orphan, "paid a ledger row without a posting"
 
 
@@ -105,12 +104,13 @@ def accounts_owe_their_open_recoveries() -> Problems:
     waiting = FinancialPosting.objects.filter(
         direction=Direction.DEBIT, status=FinancialPosting.Status.RECOVERY_PENDING
     )
-    owed = totals(waiting, "amount", "target_account_type", "target_id")
     for account, (owner, wallets, _journal) in ACCOUNTS.items():
-        for wallet in wallets.objects.iterator():
-            yield from compare(wallet, owed=owed[account, getattr(wallet, f"{owner}_id")])
+        for page in scan(wallets.objects.all(), "owed", order=f"{owner}_id"):
+            owed = page.totals(waiting.filter(target_account_type=account), "amount", "target_id")
+            for wallet in page:
+                yield from compare(wallet, owed=owed[getattr(wallet, f"{owner}_id")])
     ended = {"succeeded": [Recovery.Status.RECOVERED], "void": [Recovery.Status.WRITTEN_OFF]}
-    for recovery in Recovery.objects.select_related("posting"):
+    for recovery in walk(Recovery.objects.select_related("posting")):
         yield from compare(recovery, amount=recovery.posting.amount)
         if recovery.status not in ended.get(recovery.posting.status, Recovery.OPEN):
             yield recovery, f"is {recovery.status}, but its posting is {recovery.posting.status}"
@@ -125,15 +125,16 @@ def withdrawals_match_their_bills() -> Problems:
     hold, back = Bill.Type.WITHDRAWAL, Bill.Type.WITHDRAWAL_RETURN
     for owner, _wallets, journal in ACCOUNTS.values():
         bills = journal.objects.filter(bill_type__in=[hold, back])
-        booked = totals(bills, "amount", "business_no", f"wallet__{owner}", "bill_type")
         withdrawals = Withdrawal.objects.filter(**{f"{owner}__isnull": False})
-        for withdrawal in withdrawals.iterator():
-            key = withdrawal.withdrawal_no, getattr(withdrawal, f"{owner}_id")
-            held, returned = -booked[*key, hold], booked[*key, back]
-            if (held, returned) != (withdrawal.amount, withdrawal.amount * (withdrawal.status in Withdrawal.RETURNED)):
-                yield withdrawal, f"is {withdrawal.status}, but its bills hold {held} and return {returned}"
+        for page in scan(withdrawals, f"withdrawal_no status amount {owner}_id"):
+            booked = page.totals(bills, "amount", "business_no", f"wallet__{owner}", "bill_type", by="withdrawal_no")
+            for row in page:
+                key = row.withdrawal_no, getattr(row, f"{owner}_id")
+                held, returned = -booked[*key, hold], booked[*key, back]
+                if (held, returned) != (row.amount, row.amount * (row.status in Withdrawal.RETURNED)):
+                    yield row, f"is {row.status}, but its bills hold {held} and return {returned}"
         own = withdrawals.filter(withdrawal_no=OuterRef("business_no"), **{owner: OuterRef(f"wallet__{owner}")})
-        for bill in bills.filter(~Exists(own)):
+        for bill in walk(bills.filter(~Exists(own))):
             yield bill, "belongs to no withdrawal"
 
 
@@ -141,17 +142,20 @@ def withdrawals_match_their_bills() -> Problems:
 def payouts_are_reviewed_and_add_up() -> Problems:
     status = Withdrawal.Status
     exported = (status.PAYING, status.SUCCEEDED, status.FAILED)
-    for withdrawal in Withdrawal.objects.iterator():
+    for withdrawal in walk(Withdrawal.objects.all(), "status batch_id requested_by_id reviewed_by_id"):
         if (withdrawal.status in exported) != bool(withdrawal.batch_id):
             yield withdrawal, "its status and its payout file disagree"
         approved = withdrawal.status in (status.PENDING_PAYOUT, *exported)
         if approved and withdrawal.reviewed_by_id in (None, withdrawal.requested_by_id):
             yield withdrawal, "was not reviewed by a second person"
-    amounts = totals(Withdrawal.objects.all(), "amount", "batch")
-    paying = Count("withdrawals", filter=Q(withdrawals__status=status.PAYING))
-    for batch in PayoutBatch.objects.annotate(rows=Count("withdrawals"), paying=paying):
-        expected = PayoutBatch.Status.AWAITING_RESULTS if batch.paying else PayoutBatch.Status.COMPLETED
-        yield from compare(batch, withdrawal_count=batch.rows, total_amount=amounts[batch.pk], status=expected)
+    for page in scan(PayoutBatch.objects.all(), "status withdrawal_count total_amount"):
+        counts, amounts = page.sums(Withdrawal.objects.all(), (ONE, "amount"), "batch")
+        paying = page.totals(Withdrawal.objects.filter(status=status.PAYING), ONE, "batch")
+        for batch in page:
+            expected = PayoutBatch.Status.AWAITING_RESULTS if paying[batch.pk] else PayoutBatch.Status.COMPLETED
+            yield from compare(
+                batch, withdrawal_count=counts[batch.pk], total_amount=amounts[batch.pk], status=expected
+            )
 
 
 @invariant
@@ -160,5 +164,5 @@ def bills_are_of_known_types() -> Problems:
     for _owner, _wallets, journal in ACCOUNTS.values():
         for bill_type in journal.objects.order_by().values_list("bill_type", flat=True).distinct():
             if bill_type not in journal.Type.values:
-                for bill in journal.objects.filter(bill_type=bill_type):
+                for bill in walk(journal.objects.filter(bill_type=bill_type)):
                     yield bill, "is of no known type, and so has no source"

@@ -1,12 +1,12 @@
 from django.core.files.storage import default_storage
 
 from apps.attachments.evidence.models import Evidence
-from apps.core.invariants import Problems, compare, invariant
+from apps.core.invariants import Problems, compare, invariant, walk
 
 
 @invariant
 def evidence_has_its_file_and_record() -> Problems:
-    for evidence in Evidence.objects.filter(status=Evidence.Status.BOUND).iterator():
+    for evidence in walk(Evidence.objects.filter(status=Evidence.Status.BOUND)):
         if default_storage.exists(evidence.storage_path):
             yield from compare(evidence, file_size=default_storage.size(evidence.storage_path))
         else:

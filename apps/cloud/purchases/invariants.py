@@ -1,9 +1,9 @@
-from django.db.models import F, Q
+from django.db.models import Exists, F, OuterRef, Q
 
 from apps.cloud.activities.models import Batch, PoolBalance
 from apps.cloud.purchases.models import Holding, Purchase, UserQuota
 from apps.cloud.supply.pools import Pool
-from apps.core.invariants import Problems, compare, invariant, totals
+from apps.core.invariants import Problems, compare, invariant, scan, walk
 from apps.orders.models import BusinessType, GroupOrder, OrderBinding
 
 Status = Purchase.Status
@@ -13,27 +13,33 @@ PAID = Purchase.objects.exclude(status__in=[Status.UNPAID, Status.CANCELLED])
 
 @invariant
 def quotas_equal_their_purchases() -> Problems:
-    unpaid, paid = (totals(rows, "purchase_qty", "activity_sku", "user") for rows in (UNPAID, PAID))
-    for quota in UserQuota.objects.iterator():
-        key = (quota.activity_sku_id, quota.user_id)
-        yield from compare(quota, locked_unpaid_qty=unpaid.pop(key, 0), paid_qty=paid.pop(key, 0))
-    for activity_sku_id, user_id in unpaid.keys() | paid.keys():
-        for purchase in Purchase.objects.filter(activity_sku=activity_sku_id, user=user_id):
+    for page in scan(UserQuota.objects.all(), "activity_sku_id locked_unpaid_qty paid_qty", order="user_id"):
+        unpaid, paid = (page.totals(rows, "purchase_qty", "user", "activity_sku") for rows in (UNPAID, PAID))
+        for quota in page:
+            key = (quota.user_id, quota.activity_sku_id)
+            yield from compare(quota, locked_unpaid_qty=unpaid[key], paid_qty=paid[key])
+    same = {"activity_sku": OuterRef("activity_sku"), "user": OuterRef("user")}
+    counted = Purchase.objects.exclude(status=Status.CANCELLED)
+    for purchase in walk(Purchase.objects.filter(~Exists(UserQuota.objects.filter(**same)))):
+        if counted.filter(activity_sku=purchase.activity_sku_id, user=purchase.user_id).exists():
             yield purchase, "counts against no quota"
 
 
 @invariant
 def batches_equal_their_purchases() -> Problems:
-    unpaid, paid = (totals(rows, "purchase_qty", "batch") for rows in (UNPAID, PAID))
-    consigned = totals(Holding.objects.all(), "initial_qty", "batch")
-    for batch in Batch.objects.iterator():
-        net = paid[batch.pk] - batch.primary_refunded_qty
-        yield from compare(batch, locked_unpaid_qty=unpaid[batch.pk], gross_paid_qty=paid[batch.pk], net_paid_qty=net)
-        yield from compare(batch, consign_qty=consigned[batch.pk])
+    columns = "locked_unpaid_qty gross_paid_qty primary_refunded_qty net_paid_qty consign_qty"
+    for page in scan(Batch.objects.all(), columns):
+        unpaid, paid = (page.totals(rows, "purchase_qty", "batch") for rows in (UNPAID, PAID))
+        consigned = page.totals(Holding.objects.all(), "initial_qty", "batch")
+        for batch in page:
+            pk, net = batch.pk, paid[batch.pk] - batch.primary_refunded_qty
+            yield from compare(batch, locked_unpaid_qty=unpaid[pk], gross_paid_qty=paid[pk], net_paid_qty=net)
+            yield from compare(batch, consign_qty=consigned[pk])
     undecided = PAID.filter(status=Status.AWAITING_CHOICE)
-    bought, refunded = (totals(undecided, column, "batch") for column in ("purchase_qty", "primary_refund_qty"))
-    for pool in PoolBalance.objects.filter(pool_code=Pool.PAID_WAITING_CHOICE):
-        yield from compare(pool, qty=bought[pool.batch_id] - refunded[pool.batch_id])
+    for page in scan(PoolBalance.objects.filter(pool_code=Pool.PAID_WAITING_CHOICE), "batch_id qty"):
+        bought, refunded = page.sums(undecided, ("purchase_qty", "primary_refund_qty"), "batch", by="batch_id")
+        for pool in page:
+            yield from compare(pool, qty=bought[pool.batch_id] - refunded[pool.batch_id])
 
 
 @invariant
@@ -45,10 +51,12 @@ def purchases_have_one_disposition() -> Problems:
         holding__batch=F("batch"),
     )
     consigned = Q(disposition=Purchase.Disposition.CONSIGN, purchase_qty__gt=F("primary_refund_qty"))
-    for purchase in Purchase.objects.filter((consigned & ~whole) | (~consigned & Q(holding__isnull=False))):
+    for purchase in walk(Purchase.objects.filter((consigned & ~whole) | (~consigned & Q(holding__isnull=False)))):
         yield purchase, "its disposition and its holding disagree"
-    for purchase in Purchase.objects.filter(
-        batch__consign_start_at__isnull=False, status__in=[Status.UNPAID, Status.AWAITING_CHOICE]
+    for purchase in walk(
+        Purchase.objects.filter(
+            batch__consign_start_at__isnull=False, status__in=[Status.UNPAID, Status.AWAITING_CHOICE]
+        )
     ):
         yield purchase, "has no disposition, but its batch has started"
 
@@ -61,13 +69,13 @@ def purchases_match_their_orders() -> Problems:
         purchase_unit_price=F("batch__purchase_unit_price"),
         activity_sku=F("batch__activity_sku"),
     )
-    for purchase in Purchase.objects.exclude(same):
+    for purchase in walk(Purchase.objects.exclude(same)):
         yield purchase, "differs from its order line or its batch"
     paid = GroupOrder.Status.PAID
-    for purchase in PAID.exclude(group_order__status=paid) | Purchase.objects.exclude(pk__in=PAID).filter(
-        group_order__status=paid
+    for purchase in walk(
+        PAID.exclude(group_order__status=paid) | Purchase.objects.exclude(pk__in=PAID).filter(group_order__status=paid)
     ):
         yield purchase, "its status and its payment disagree"
     bindings = OrderBinding.objects.filter(business_type=BusinessType.CLOUD_PRIMARY)
-    for binding in bindings.exclude(order_product__purchase=F("aggregate_id")):
+    for binding in walk(bindings.exclude(order_product__purchase=F("aggregate_id"))):
         yield binding, "does not point to its line's purchase"

@@ -8,12 +8,14 @@ from django.core.mail import send_mail
 from django.utils import translation
 from django.utils.translation import gettext as _
 
+from apps.core.invariants.registry import count_of
+
 logger = logging.getLogger(__name__)
 
 
 def raise_alarm(findings: dict[str, list[str]]) -> None:
     """Only names and counts leave the system: a finding can name a person."""
-    failed = {name: len(problems) for name, problems in findings.items() if problems}
+    failed = {name: count_of(problems) for name, problems in findings.items() if problems}
     logger.error("verify failed: %s", ", ".join(failed), extra={"checks": failed})
     superusers = get_user_model().objects.filter(is_superuser=True, is_active=True).exclude(confirmed_email="")
     receivers = sorted({*settings.ALERT_EMAILS, *superusers.values_list("confirmed_email", flat=True)})

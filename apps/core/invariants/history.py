@@ -1,11 +1,18 @@
+from collections.abc import Iterator
+from itertools import compress
+
 from django.apps import apps
 from django.contrib.contenttypes.models import ContentType
-from django.db.models import Exists, F, OuterRef, Subquery
+from django.db import connection
+from django.db.models import CharField, Exists, F, OuterRef, Subquery
+from django.db.models.functions import Coalesce
 
 from apps.core.background.models import ConsumeLog, OutboxEvent
 from apps.core.history import triggers
 from apps.core.history.models import StateTransition
 from apps.core.invariants.registry import Problems, invariant
+from apps.core.invariants.scanning import walk
+from apps.core.records import bulk, undocumented
 from apps.core.types import snapshots
 from apps.core.types.fields import SnapshotField, StatusField
 
@@ -19,27 +26,42 @@ def statuses_follow_transitions() -> Problems:
         if len(fields) != 1:
             continue
         moves = StateTransition.objects.filter(aggregate_type=label, aggregate_id=OuterRef("pk"))
-        rows = model._base_manager.annotate(last=Subquery(moves.order_by("-aggregate_version").values("to_status")[:1]))
-        for row in rows.filter(last__isnull=False).exclude(last=F(fields[0].name)):
-            yield row, f"{fields[0].name} is {getattr(row, fields[0].name)}, its last transition led to {row.last}"
+        status, last = fields[0].name, Subquery(moves.order_by("-aggregate_version").values("to_status")[:1])
+        # One condition, since the database works the subquery out again wherever it is named.
+        rows = model._base_manager.annotate(last=Coalesce(last, status, output_field=CharField()))
+        for row in walk(rows.exclude(last=F(status)), f"{status} last"):
+            yield row, f"{status} is {getattr(row, status)}, its last transition led to {row.last}"
 
 
 @invariant
 def snapshots_match_their_hashes() -> Problems:
-    for model in apps.get_models():
-        for field in model._meta.concrete_fields:
-            if isinstance(field, SnapshotField) and not model._meta.proxy:
-                sealed = model._base_manager.filter(**{f"{field.name}__has_key": "snapshot_hash"})
-                for pk, snapshot in sealed.values_list("pk", field.name).iterator():
-                    if not snapshots.is_intact(snapshot):
-                        yield model._base_manager.get(pk=pk), f"{field.name} no longer matches its hash"
+    fields = [
+        field
+        for model in apps.get_models()
+        for field in model._meta.concrete_fields
+        if isinstance(field, SnapshotField) and not model._meta.proxy
+    ]
+    for field in _of_tables_with_rows(fields):
+        rows = field.model._base_manager
+        sealed = rows.filter(**{f"{field.name}__has_key": "snapshot_hash"})
+        for pk, snapshot in bulk.each(sealed.values_list("pk", field.name)):
+            if not snapshots.is_intact(snapshot):
+                yield rows.get(pk=pk), f"{field.name} no longer matches its hash"
+
+
+def _of_tables_with_rows(fields: list[SnapshotField]) -> Iterator[SnapshotField]:
+    """One statement, in place of one for each of the dozens of tables that small books leave empty."""
+    tests = [f"EXISTS (SELECT 1 FROM {undocumented.quoted(field.model._meta.db_table)})" for field in fields]
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT {', '.join(tests)}")
+        return compress(fields, cursor.fetchone())
 
 
 @invariant
 def delivered_events_were_consumed() -> Problems:
     logs = ConsumeLog.objects.filter(event_id=OuterRef("event_id"))
     unfinished = logs.exclude(status__in=[ConsumeLog.Status.SUCCEEDED, ConsumeLog.Status.IGNORED])
-    for event in OutboxEvent.objects.filter(Exists(unfinished), status=OutboxEvent.Status.DELIVERED):
+    for event in walk(OutboxEvent.objects.filter(Exists(unfinished), status=OutboxEvent.Status.DELIVERED)):
         yield event, "marked delivered, but a consumer has not finished"
 
 

@@ -4,8 +4,7 @@ from django.core.management.base import BaseCommand, CommandError
 
 from apps.core.invariants import verify
 from apps.core.invariants.alarm import raise_alarm
-
-SHOWN_PER_CHECK = 50
+from apps.core.invariants.registry import KEPT_OF_EACH, count_of
 
 
 class Command(BaseCommand):
@@ -15,10 +14,10 @@ class Command(BaseCommand):
         findings = verify()
         for name, problems in findings.items():
             self.stdout.write(f"{'FAIL' if problems else 'ok  '} {name}")
-            for problem in problems[:SHOWN_PER_CHECK]:
+            for problem in problems[:KEPT_OF_EACH]:
                 self.stdout.write(f"       {problem}")
-            if len(problems) > SHOWN_PER_CHECK:
-                self.stdout.write(f"       and {len(problems) - SHOWN_PER_CHECK} more")
+            if count_of(problems) > KEPT_OF_EACH:
+                self.stdout.write(f"       and {count_of(problems) - KEPT_OF_EACH} more")
         if failed := sum(map(bool, findings.values())):
             raise_alarm(findings)
             raise CommandError(f"{failed} of {len(findings)} checks failed.")
