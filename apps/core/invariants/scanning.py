@@ -104,7 +104,9 @@ def _pages_by(rows: QuerySet, column: str, size: int) -> Iterator[list[Any]]:
         if len(page) < size:
             return
         pk, value = _position(page[-1], column)
-        rest = rows.filter(Q(**{f"{column}__gt": value}) | Q(pk__gt=pk), **{f"{column}__gte": value})
+        later = Q(**{f"{column}__gt": value}) | Q(**{column: value, "pk__gt": pk})
+        # MariaDB finds its place in the index by the first condition, and SQLite by the second.
+        rest = rows.filter(later, **{f"{column}__gte": value})
 
 
 def _position(row: Any, column: str) -> tuple[Any, ...]:
