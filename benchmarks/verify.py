@@ -8,7 +8,7 @@ from django.db.models import F
 
 from apps.core import clock
 from apps.core.invariants import verify
-from apps.orders.invariants.orders import order_amounts_add_up
+from apps.orders.invariants.orders import merchants_money_follows_their_orders
 from apps.orders.models import Order
 from benchmarks import books
 from benchmarks.settlement import LARGE, SMALL, in_a_new_process
@@ -27,8 +27,8 @@ def run():
     yield "time for ten times the orders (at most 12 times)", f"{ratio:.1f} times", ratio <= 12
 
     last = Order.objects.latest("pk")
-    Order._base_manager.filter(pk=last.pk).update(freight_amount=F("freight_amount") + 1)
-    named = [row for row, _problem in order_amounts_add_up()]
+    Order.objects.filter(pk=last.pk).update(locked_amount=F("locked_amount") + 1)
+    named = [row for row, _problem in merchants_money_follows_their_orders()]
     yield "a wrong amount in the last order (it alone is named)", f"{len(named)} named", named == [last]
 
 
