@@ -123,11 +123,7 @@ async function pay(purpose, id) {
   const disabled = !choice.value();
   return page(
     t("payTitle"),
-    el(
-      "section.card.center",
-      note(isGoods ? t("toPay") : t("freight")),
-      el("span.price.big", money(amount)),
-    ),
+    el("section.card.center", note(isGoods ? t("toPay") : t("freight")), el("span.price.big", money(amount))),
     await countdown(isGoods ? "payWithin" : "payFreightWithin", until),
     await describe(row),
     node,
