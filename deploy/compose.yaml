@@ -72,7 +72,7 @@ services:
 
   worker:
     <<: *app
-    command: celery --quiet --app config.celery worker --pool threads --concurrency 4 --without-mingle --without-gossip
+    command: celery --quiet --app config.celery worker --pool threads --concurrency 6 --without-mingle --without-gossip
     deploy: {replicas: 2}
 
   beat:

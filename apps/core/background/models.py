@@ -8,6 +8,9 @@ from apps.core.records import Rank, Record
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import KeyField, SnapshotField
 
+# The lane of a job that has only one.
+MAIN_LANE = "all"
+
 
 def new_event_id() -> str:
     return uuid.uuid4().hex
@@ -99,11 +102,12 @@ class JobRun(Retried, Leased):
 
     job_name = KeyField(_("job"), max_length=64)
     run_key = KeyField(_("run key"), max_length=64)
-    # The job's name while it runs, else null: one run at a time, without a conditional index.
+    # The job's name, with any further lane, while it runs, else null: one run at a time, without a conditional index.
     running_job = KeyField(_("running job"), max_length=64, null=True, unique=True)
     scheduled_for = models.DateTimeField(_("scheduled for"))
     timezone = models.CharField(_("time zone"), max_length=64)
-    shard_key = models.CharField(_("shard"), max_length=32, default="all")
+    # Its lane.
+    shard_key = models.CharField(_("shard"), max_length=32, default=MAIN_LANE)
     selector_snapshot = SnapshotField(_("selection"))
     cursor_value = models.BigIntegerField(_("cursor"), default=0)
     timeout_at = models.DateTimeField(_("stops at"))

@@ -9,7 +9,7 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from apps.core.background import leases
-from apps.core.background.models import JobRun
+from apps.core.background.models import MAIN_LANE, JobRun
 from apps.core.commands import Context, transact
 
 # A run stops here and leaves the rest to the next, so that a backlog cannot hold a worker for ever.
@@ -18,18 +18,21 @@ ERRORS_KEPT = 20
 
 
 def unsettled(name: str) -> QuerySet[JobRun]:
-    """A job's run in progress, and its last run if that failed. A failure stays an alarm until the next run."""
+    """Each lane's run in progress, and its last run if that failed. A failure stays an alarm until the next run."""
     open_statuses = (JobRun.Status.RUNNING, JobRun.Status.FAILED, JobRun.Status.PARTLY_FAILED)
     runs = JobRun.objects.filter(job_name=name, status__in=open_statuses)
-    return runs.filter(Q(running_job=name) | Q(next_retry_at__isnull=False))
+    return runs.filter(Q(status=JobRun.Status.RUNNING) | Q(next_retry_at__isnull=False))
 
 
-def start(name: str, now: datetime, run_key: str, due: QuerySet) -> JobRun | None:
+def start(name: str, now: datetime, run_key: str, due: QuerySet, lane: str = MAIN_LANE) -> JobRun | None:
+    suffix = "" if lane == MAIN_LANE else f":{lane}"
+
     def create(ctx: Context) -> JobRun:
         return JobRun.objects.create(
             job_name=name,
-            run_key=run_key,
-            running_job=name,
+            run_key=run_key + suffix,
+            running_job=name + suffix,
+            shard_key=lane,
             scheduled_for=now,
             started_at=now,
             timezone=settings.TIME_ZONE,
@@ -78,7 +81,8 @@ def finish(run: JobRun, now: datetime, every: timedelta) -> bool:
     def close(ctx: Context) -> bool:
         if not leases.release(run, **_values(run, "status", "next_retry_at", "finished_at", "running_job")):
             return False
-        if ids := list(unsettled(run.job_name).filter(pk__lt=run.pk).values_list("pk", flat=True)):
+        in_lane = unsettled(run.job_name).filter(shard_key=run.shard_key)
+        if ids := list(in_lane.filter(pk__lt=run.pk).values_list("pk", flat=True)):
             earlier = JobRun.objects.filter(pk__in=ids)
             # A row that keeps failing leaves one run, not one for every attempt.
             earlier.filter(status=JobRun.Status.FAILED, last_error=run.last_error).delete()

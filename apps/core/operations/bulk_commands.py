@@ -1,6 +1,7 @@
 """One command on many rows. Each row is a request of its own, so a refusal stops only that row."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from django.utils.translation import gettext_lazy as _
@@ -11,6 +12,7 @@ from apps.core.approvals.filing import AwaitingApproval, pack, unpack
 from apps.core.commands import COMMANDS, Command, Context, command
 from apps.core.errors import BusinessError
 from apps.core.operations.models import Operation
+from apps.core.operations.patience import patiently
 from apps.core.operations.running import Worker, enqueue
 from apps.core.operations.sheets import valid_inputs
 from apps.core.scopes.filter import scoped
@@ -48,8 +50,8 @@ def start_bulk_command(
         "rows": list(versions.items()),
         "inputs": {name: pack(value) for name, value in valid_inputs(chosen.form(remarks, actor=ctx.user)).items()},
     }
-    label = chosen.model._meta.label_lower
-    return enqueue(ctx, Operation.Type.BULK_COMMAND, label, arguments=arguments, progress_total=len(versions))
+    label, count = chosen.model._meta.label_lower, len(versions)
+    return enqueue(ctx, Operation.Type.BULK_COMMAND, label, rows=count, arguments=arguments, progress_total=count)
 
 
 def run_bulk_command(worker: Worker) -> None:
@@ -63,7 +65,7 @@ def run_bulk_command(worker: Worker) -> None:
         ctx = worker.context(request_id=f"{operation}:{pk}", expected_version=version)
         row = scoped(worker.user, chosen.model.objects.filter(pk=pk)).first()
         try:
-            chosen.run(ctx, row or chosen.model(pk=pk), inputs)
+            patiently(partial(chosen.run, ctx, row or chosen.model(pk=pk), inputs))
             refusal, outcome = "", str(_("Succeeded"))
         except AwaitingApproval as waiting:
             refusal, outcome = "", waiting.message

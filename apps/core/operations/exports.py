@@ -59,8 +59,9 @@ def _require_size(count: int) -> None:
 @command("SYS_EXPORT", label=_("Export"), perm=EXPORT, in_admin=False)
 def start_export(ctx: Context, *, model: str, query: str = "") -> Operation:
     page, request = list_page(ctx.user, model)
-    _require_size(listed_rows(page, request, query).order_by()[: MAX_ROWS + 1].count())
-    return enqueue(ctx, Operation.Type.EXPORT, page.opts.label_lower, arguments={"query": query})
+    count = listed_rows(page, request, query).order_by()[: MAX_ROWS + 1].count()
+    _require_size(count)
+    return enqueue(ctx, Operation.Type.EXPORT, page.opts.label_lower, rows=count, arguments={"query": query})
 
 
 def _plain(value: Any) -> Any:

@@ -20,7 +20,7 @@ from apps.core.operations.models import Operation
 from apps.core.operations.running import Worker, enqueue
 from apps.core.operations.sheets import SHEETS, Loaded, Sheet, Upload, permitted_sheet
 from apps.core.spreadsheets import Reading, read_file, refuse_rows
-from apps.core.spreadsheets.files import extension
+from apps.core.spreadsheets.files import extension, likely_rows
 from apps.core.spreadsheets.problems import InvalidRowsError
 
 PREVIEWED = 50
@@ -38,7 +38,7 @@ def start_import(ctx: Context, *, model: str, content: bytes, options: str = "")
 def _new_preview(ctx: Context, label: str, content: bytes, options: str) -> Operation:
     # The choices are copied, so that the import reads the file as its preview did.
     arguments = {"options": options, "chosen": column_choices.remembered(ctx.user, label)}
-    preview = enqueue(ctx, Operation.Type.IMPORT_PREVIEW, label, arguments=arguments)
+    preview = enqueue(ctx, Operation.Type.IMPORT_PREVIEW, label, rows=likely_rows(content), arguments=arguments)
     preview.source_file_id = files.keep(ctx, f"{preview}.{extension(content)}", content)
     preview.store(ctx)
     return preview
@@ -86,7 +86,7 @@ def match_columns(ctx: Context, preview: Operation, *, meanings: Mapping[str, st
 def confirm_import(ctx: Context, preview: Operation) -> Operation:
     _require_own(ctx, preview)
     same = {"source_file_id": preview.source_file_id, "arguments": preview.arguments}
-    confirmed = enqueue(ctx, Operation.Type.IMPORT, preview.target_type, **same)
+    confirmed = enqueue(ctx, Operation.Type.IMPORT, preview.target_type, rows=preview.progress_total, **same)
     preview.target_id, preview.files_expire_at = confirmed.pk, confirmed.files_expire_at
     preview.store(ctx)
     return confirmed

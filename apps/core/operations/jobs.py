@@ -6,12 +6,12 @@ from django.utils.translation import gettext_lazy as _
 from apps.core.background.jobs import job
 from apps.core.commands import Context
 from apps.core.defaults import BusinessDefaults
-from apps.core.operations import files, running, verification
+from apps.core.operations import files, lanes, running, verification
 from apps.core.operations.models import Operation
 
 HOURLY = timedelta(hours=1)
 
-job("core.run_operations", running.carry_out, label=_("Run background operations"), every=timedelta(seconds=3))(
+job("core.run_operations", running.carry_out, label=_("Run background operations"), every=timedelta(seconds=3), lanes=lanes.LANES)(
     running.due_operations
 )
 

@@ -30,6 +30,12 @@ class Operation(Leased, Versioned):
         FAILED = "failed", _("Failed")
         CANCELLED = "cancelled", _("Cancelled")
 
+    class Lane(models.TextChoices):
+        SHORT = "short"
+        BULK = "bulk"
+        FILES = "files"
+        CHECKS = "checks"
+
     UNFINISHED = (Status.QUEUED, Status.RUNNING)
 
     operation_no = NumberField(_("operation no."), prefix="BG")
@@ -58,6 +64,7 @@ class Operation(Leased, Versioned):
     error_code = models.CharField(_("last error code"), max_length=64, blank=True)
     error_message = models.TextField(_("last error"), blank=True)
     attempt_count = models.PositiveSmallIntegerField(_("attempts"), default=0)
+    lane = models.CharField(max_length=16, default=Lane.SHORT.value)
     next_retry_at = models.DateTimeField(_("next attempt at"), null=True)
     started_at = models.DateTimeField(_("started at"), null=True)
     finished_at = models.DateTimeField(_("finished at"), null=True)
@@ -66,7 +73,7 @@ class Operation(Leased, Versioned):
     scope = Scope("system", author="requested_by_id", merchant="merchant_id")
     working_status = Status.RUNNING
     lock_rank = Rank.INFRASTRUCTURE
-    secret_fields = ("arguments", "findings", "language", "source_file_id", "result_file_id", "merchant_id")
+    secret_fields = ("arguments", "findings", "language", "lane", "source_file_id", "result_file_id", "merchant_id")
 
     class Meta:
         db_table = "eb_farm_async_operation"

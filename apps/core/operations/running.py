@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.contrib.auth import get_user_model
-from django.db.models import F, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 from django_stubs_ext import StrOrPromise
@@ -18,7 +18,9 @@ from apps.core.commands import Context
 from apps.core.errors import BusinessError
 from apps.core.operations import files
 from apps.core.operations.access import access_of
+from apps.core.operations.lanes import lane_of
 from apps.core.operations.models import Operation
+from apps.core.operations.patience import patiently
 from apps.core.registry import Registry
 from apps.core.spreadsheets import xlsx_bytes
 from apps.core.spreadsheets.writing import Rows
@@ -37,7 +39,8 @@ class StoppedError(Exception):
     """The operation was cancelled, or another worker has it."""
 
 
-def enqueue(ctx: Context, operation_type: str, target_type: str = "", **columns: Any) -> Operation:
+def enqueue(ctx: Context, operation_type: str, target_type: str = "", *, rows: int = 0, **columns: Any) -> Operation:
+    """`rows` is about how many it will handle."""
     if ctx.actor:
         actor = ctx.lock_row(get_user_model(), ctx.actor.pk)
         if (
@@ -49,6 +52,7 @@ def enqueue(ctx: Context, operation_type: str, target_type: str = "", **columns:
     return Operation.objects.create(
         operation_type=operation_type,
         target_type=target_type,
+        lane=lane_of(operation_type, rows),
         trace_id=ctx.trace_id,
         language=translation.get_language(),
         requested_by_type=ctx.operator["operator_type"],
@@ -60,9 +64,20 @@ def enqueue(ctx: Context, operation_type: str, target_type: str = "", **columns:
     )
 
 
-def due_operations(now: datetime) -> QuerySet[Operation]:
+def _untaken(now: datetime) -> QuerySet[Operation]:
     waiting = Q(status=Status.QUEUED, next_retry_at__lte=now)
     return Operation.objects.filter(waiting | leases.abandoned(Operation))
+
+
+def due_operations(now: datetime) -> QuerySet[Operation]:
+    """Imports into one table take turns, whatever their lanes: neither would see the rows that the other adds."""
+    ahead = Operation.objects.filter(
+        Q(pk__lt=OuterRef("pk")) | Q(status=Status.RUNNING),
+        status__in=Operation.UNFINISHED,
+        operation_type=OuterRef("operation_type"),
+        target_type=OuterRef("target_type"),
+    )
+    return _untaken(now).exclude(Exists(ahead), status=Status.QUEUED, operation_type=Operation.Type.IMPORT)
 
 
 class Worker:
@@ -88,7 +103,8 @@ class Worker:
 
     def keep_table(self, name: object, header: Sequence[Any], rows: Rows) -> None:
         content = xlsx_bytes(header, rows, title=name)
-        self.write(result_file_id=files.keep(self.context(), f"{name}-{self.operation}.xlsx", content))
+        kept = patiently(lambda: files.keep(self.context(), f"{name}-{self.operation}.xlsx", content))
+        self.write(result_file_id=kept)
 
     def finish(self, summary: str, status: str = "", **columns: Any) -> None:
         done = self.operation
@@ -97,7 +113,7 @@ class Worker:
         self.step("", status=status or by_count or Status.FAILED, result_summary=summary[:255], **ended, **columns)
 
     def write(self, **columns: Any) -> None:
-        if not leases.renew(self.operation, **columns):
+        if not patiently(lambda: leases.renew(self.operation, **columns)):
             raise StoppedError
         vars(self.operation).update(columns)
 
@@ -112,7 +128,11 @@ class Worker:
                 self.write(arguments={**self.operation.arguments, "access": access_of(self.user, self.operation)})
             OPERATION_RUNNERS[self.operation.operation_type](self)
         except BusinessError as error:
-            self.finish("", Status.FAILED, error_code=error.code, error_message=error.message)
+            if error.code == "BUSY" and self.operation.lane == Operation.Lane.SHORT:
+                # A long import may hold its rows, so it queues behind that.
+                self.write(status=Status.QUEUED, lane=Operation.Lane.FILES, next_retry_at=self._now)
+            else:
+                self.finish("", Status.FAILED, error_code=error.code, error_message=error.message)
         except StoppedError:
             raise
         except Exception:
@@ -122,7 +142,7 @@ class Worker:
 
 def carry_out(ctx: Context, operation: Operation) -> None:
     start = {"attempt_count": F("attempt_count") + 1, "started_at": operation.started_at or ctx.now}
-    if not leases.take(operation, due_operations(ctx.now), **start):
+    if not leases.take(operation, _untaken(ctx.now), **start):
         return
     owner = operation.lease_owner
     operation.refresh_from_db()

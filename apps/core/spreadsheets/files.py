@@ -4,6 +4,7 @@ import codecs
 import csv
 import io
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
@@ -27,6 +28,7 @@ from apps.core.spreadsheets.workbooks import (
 MAX_MEGABYTES = 20
 # So few bytes, unpacked, cannot take much memory, and are not worth a process.
 SMALL_WORKBOOK = 128 * 1024
+BYTES_OF_A_ROW = 300
 SEPARATORS = ",;\t|"
 # Stands for a line that is not valid CSV. With the wrong separator, that is no fault of the file.
 BAD_QUOTES = ("",)
@@ -70,6 +72,16 @@ def is_workbook(data: bytes) -> bool:
 
 def extension(data: bytes) -> str:
     return "xlsx" if data.startswith(XLSX) else "xls" if data.startswith(XLS) else "csv"
+
+
+def likely_rows(data: bytes) -> int:
+    """A guess that parses nothing. A workbook is judged by the room that its cells take."""
+    if extension(data) == "csv":
+        return max(data.count(b"\n"), data.count(b"\r"))
+    if extension(data) == "xlsx" and len(data) <= SMALL_WORKBOOK:
+        with suppress(Exception):  # Reading it will say what is wrong with it.
+            return unpacked_size(data) // BYTES_OF_A_ROW
+    return len(data) // BYTES_OF_A_ROW
 
 
 def text_grids(data: bytes) -> dict[str, Grid]:

@@ -16,10 +16,13 @@ from django.db import connection
 
 from apps.accounts.models import User
 from apps.core.demo_clock import DemoClock
+from apps.core.operations.lanes import LANES
 from apps.ops.upgrades import first_tables, guards, scripts
 from config.home import PACKAGE_DIR
 
 STOP_SECONDS = 15
+# Two are left for other jobs while every lane of background operations is at work.
+WORKER_THREADS = len(LANES) + 2
 
 
 class Command(BaseCommand):
@@ -82,7 +85,7 @@ class Command(BaseCommand):
                 "--pool",
                 "threads",
                 "--concurrency",
-                "3",
+                str(WORKER_THREADS),
                 "--without-mingle",
                 "--without-gossip",
                 *quiet,
