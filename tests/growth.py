@@ -5,10 +5,11 @@ from django.db import connection, models
 FIRST_ID = 1_000_000
 
 
-def grow(model, size, *, apart=False, **values):
+def grow(model, size, *, apart=False, nth=None, **values):
     """The copies get new numbers and keys, and `values`. They share their parents and have no one-to-one links.
 
     With `apart`, the nth row of a table points to the nth row of each other table, whether or not that exists.
+    The first copy counts as the `nth`, if that is given.
     """
     quote = connection.ops.quote_name
     fields = [
@@ -17,10 +18,11 @@ def grow(model, size, *, apart=False, **values):
     table, names = quote(model._meta.db_table), ", ".join(quote(field.column) for field in fields)
     given = [field.get_db_prep_save(values[field.name], connection) for field in fields if field.name in values]
     assert len(given) == len(values), f"{model.__name__} lacks one of {list(values)}"
+    first_id = FIRST_ID if nth is None else FIRST_ID + nth - model._base_manager.count()
     with connection.cursor() as cursor, connection.constraint_checks_disabled():
         while (count := model._base_manager.count()) < size:
             assert count, f"{model.__name__} has no row to copy"
-            new_id = f"{FIRST_ID + count} + ROW_NUMBER() OVER (ORDER BY id)" if apart else ""
+            new_id = f"{first_id + count} + ROW_NUMBER() OVER (ORDER BY id)" if apart else ""
             columns = ", ".join("%s" if f.name in values else _copied(f, count, new_id) for f in fields)
             originals = f"(SELECT * FROM {table} ORDER BY id LIMIT {size - count}) originals"
             cursor.execute(f"INSERT INTO {table} ({names}) SELECT {columns} FROM {originals}", given)

@@ -19,6 +19,8 @@ from apps.core.freezes.holds import frozen_error
 from apps.core.records import direct
 
 SALE, SHIPPING = Freeze.Flag.ALLOCATION, Freeze.Flag.SHIPPING
+# The topic of marks on lots whose recall may still cost something.
+RECALLED_LOTS = "recalled_lots"
 FREEZABLE = (Lot.Origin.SUPPLY, Lot.Origin.HARVEST)
 # Lots without a date come after those with one.
 EARLIEST_FIRST = (F("lot__sell_by_at").asc(nulls_last=True), "lot_id")

@@ -2,7 +2,7 @@ from datetime import timedelta
 
 from django.utils.translation import gettext_lazy as _
 
-from apps.core.background import outbox
+from apps.core.background import marks, outbox
 from apps.core.background.jobs import job
 from apps.core.background.models import OutboxEvent
 from apps.core.commands import Context, command
@@ -11,6 +11,13 @@ from apps.core.commands.forms import ReasonForm
 job("core.deliver_events", outbox.deliver, label=_("Deliver events"), every=timedelta(seconds=3), in_sets=True)(
     outbox.due_events
 )
+job(
+    "core.clear_marks",
+    marks.clear_finished,
+    label=_("Clear the marks of finished work"),
+    every=timedelta(minutes=1),
+    in_sets=True,
+)(marks.to_check)
 FAILED = [OutboxEvent.Status.FAILED]
 
 

@@ -1,5 +1,5 @@
 from apps.core.approvals.models import Approval
-from apps.core.background.models import ConsumeLog, JobRun, OutboxEvent
+from apps.core.background.models import ConsumeLog, JobRun, Mark, OutboxEvent
 from apps.core.defaults import BusinessDefaults
 from apps.core.demo_clock import DemoClock
 from apps.core.dictionary.models import Term
@@ -21,6 +21,7 @@ __all__ = [
     "Grant",
     "IdempotencyRecord",
     "JobRun",
+    "Mark",
     "Operation",
     "OutboxEvent",
     "SavedView",

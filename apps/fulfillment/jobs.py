@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -5,17 +6,20 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from apps.core.background.jobs import job
+from apps.core.background.marks import keeps_marks, marked
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
 from apps.core.freezes import Freeze, frozen_ids
 from apps.fulfillment import commands
 from apps.fulfillment.commands.packages import past_after_sales
 from apps.fulfillment.commands.reminders import to_remind
+from apps.fulfillment.losses.queries import with_freight_unsent
 from apps.fulfillment.models import Fulfillment, OutputFreightOrder, Package
+from apps.fulfillment.models.freight import FREIGHT_TO_REFUND
 from apps.orders.models import RefundStatus
 
 MINUTE = timedelta(minutes=1)
-Status = Fulfillment.Status
+Status, PayStatus = Fulfillment.Status, OutputFreightOrder.PayStatus
 
 job("fulfillment.remind", commands.remind_buyers, every=MINUTE, in_sets=True)(to_remind)
 job("fulfillment.complete", commands.complete_fulfillments, every=MINUTE, in_sets=True)(past_after_sales)
@@ -49,6 +53,15 @@ def unpayable_freight(now: datetime) -> QuerySet:
 
 @job("fulfillment.refund_freight", commands.refund_output_freight)
 def freight_of_cancelled(now: datetime) -> QuerySet:
-    return OutputFreightOrder.objects.filter(
-        fulfillment__status=Status.CANCELLED, pay_status=OutputFreightOrder.PayStatus.PAID
+    orders = OutputFreightOrder.objects.filter(fulfillment__in=marked(FREIGHT_TO_REFUND, now))
+    return orders.filter(fulfillment__status=Status.CANCELLED, pay_status=PayStatus.PAID)
+
+
+@keeps_marks(FREIGHT_TO_REFUND)
+def with_freight_to_refund(ids: list[int]) -> Iterator[int]:
+    """An order counts as paid again once the refund of a part has arrived."""
+    cancelled = OutputFreightOrder.objects.filter(fulfillment__in=ids, fulfillment__status=Status.CANCELLED)
+    yield from cancelled.filter(pay_status__in=(PayStatus.PAID, PayStatus.REFUNDING)).values_list(
+        "fulfillment", flat=True
     )
+    yield from with_freight_unsent().filter(package__fulfillment__in=ids).values_list("package__fulfillment", flat=True)

@@ -9,11 +9,13 @@ from django.utils.translation import gettext as _
 
 from apps.catalog.models import Lot
 from apps.core import errors
+from apps.core.background.marks import mark
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
 from apps.core.records import Transition, store_all
 from apps.fulfillment import repacking
 from apps.fulfillment.models import Fulfillment, FulfillmentItem, Package
+from apps.fulfillment.models.freight import FREIGHT_TO_REFUND, OutputFreightOrder
 from apps.fulfillment.sources import ItemQuantity
 
 Status = Fulfillment.Status
@@ -142,6 +144,8 @@ def settle(ctx: Context, fulfillment: Fulfillment, *, resume: bool = False) -> N
         fulfillment.received_at = ctx.now
         fulfillment.after_sale_ends_at = ctx.now + timedelta(days=fulfillment.after_sale_days)
     transition.take(fulfillment, ctx)
+    if transition is Fulfillment.cancel and OutputFreightOrder.objects.filter(fulfillment=fulfillment).exists():
+        mark(FREIGHT_TO_REFUND, [fulfillment.pk], ctx.now)
     if transition in (Fulfillment.receive, Fulfillment.complete, Fulfillment.cancel):
         ctx.emit(f"fulfillment.{transition.target}", fulfillment)
 

@@ -1,7 +1,6 @@
 """What the jobs' own queries cost on a large database. Their work is left out, so each test finds the same rows."""
 
 from dataclasses import replace
-from datetime import timedelta
 
 import pytest
 from django.apps import apps
@@ -14,6 +13,7 @@ from apps.farm.harvest.models import OutputBatch
 from tests.factories import staff
 from tests.guarantees import years
 from tests.helpers import signed_in
+from tests.reading import rows_read
 
 pytestmark = [pytest.mark.mariadb, pytest.mark.django_db]
 
@@ -58,15 +58,9 @@ def indexes_used(queries, model, column):
     return used
 
 
-def rows_read(sql, params):
-    def so_far():
-        cursor.execute("SHOW SESSION STATUS LIKE 'Handler_read%'")
-        return sum(int(count) for _name, count in cursor.fetchall())
-
+def rows_read_by(sql, params):
     with connection.cursor() as cursor:
-        before = so_far()
-        cursor.execute(sql, params)
-        return so_far() - before
+        return rows_read(lambda: cursor.execute(sql, params))
 
 
 @pytest.mark.parametrize("scan", years.SCANS, ids=str)
@@ -77,7 +71,7 @@ def test_a_job_finds_what_is_due_by_its_index(scan):
 
 
 def test_a_job_finds_its_unfinished_run_by_its_index():
-    assert set(indexes_used(job_queries("core.deliver_events"), JobRun, "status")) == {"idx_job_lease"}
+    assert set(indexes_used(job_queries("core.deliver_events"), JobRun, "status")) == {"idx_job_unsettled"}
 
 
 def test_the_home_page_finds_output_to_allocate_by_its_index():
@@ -86,12 +80,12 @@ def test_the_home_page_finds_output_to_allocate_by_its_index():
     assert "idx_output_available" in indexes_used(queries_of(lambda: client.get("/admin/")), OutputBatch, "status")
 
 
-def test_no_frequent_job_reads_through_finished_business():
+def test_no_job_reads_through_finished_business():
     """A query may read the rows that wait, and what they point to. That is less than a whole table."""
     heavy = {
         name: (count, sql)
-        for name in [name for name, job in JOBS.items() if job.every < timedelta(days=1)]
+        for name in JOBS
         for sql, params in job_queries(name)
-        if (count := rows_read(sql, params)) >= years.ROWS * 0.75
+        if (count := rows_read_by(sql, params)) >= years.ROWS * 0.75
     }
     assert heavy == {}

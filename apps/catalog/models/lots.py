@@ -76,7 +76,10 @@ class Lot(Versioned):
         verbose_name = _("lot")
         verbose_name_plural = _("lots")
         default_permissions = ("view",)
-        indexes = [models.Index(fields=["origin_id", "origin"], name="idx_lot_origin")]
+        indexes = [
+            models.Index(fields=["origin_id", "origin"], name="idx_lot_origin"),
+            models.Index(fields=["status"], name="idx_lot_status"),
+        ]
         constraints = [
             models.CheckConstraint(
                 name="lot_sells_before_it_expires",
@@ -119,6 +122,7 @@ class LotStock(Versioned):
         verbose_name_plural = _("stock by lot")
         default_permissions = ("view",)
         constraints = [models.UniqueConstraint(fields=["sku", "lot"], name="uk_lot_stock")]
+        indexes = [models.Index(fields=["quantity"], name="idx_lot_stock_held")]
 
     def __str__(self) -> str:
         return f"{self.sku} {self.lot.lot_no}"

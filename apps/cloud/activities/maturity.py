@@ -2,8 +2,10 @@
 
 from datetime import datetime, timedelta
 
+from apps.catalog.lots import RECALLED_LOTS
 from apps.catalog.models import Lot
 from apps.cloud.activities.models import Batch
+from apps.core.background.marks import mark
 from apps.core.commands import Context
 
 
@@ -23,6 +25,7 @@ def note_recall(ctx: Context, batch: Batch) -> None:
         return
     # The recall was the lot's last change. What happened to the batch since then happened because of it.
     batch.recalled_at = min(lot.updated_at, ctx.now)
+    mark(RECALLED_LOTS, [lot.pk], ctx.now)
     if batch.status in Batch.SETTLING:
         assert batch.maturity_at
         assert batch.maturity_grace_deadline_at

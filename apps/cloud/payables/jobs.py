@@ -5,12 +5,14 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import Merchant
+from apps.catalog.lots import RECALLED_LOTS
 from apps.cloud.payables import commands, queries
 from apps.cloud.payables.adjusting.recalls import CHARGEABLE, CHARGEABLE_SUPPLIES
 from apps.cloud.payables.commands.recall_costs import needs_request
 from apps.cloud.payables.models import Adjustment, Statement
 from apps.cloud.payables.rules import closed_until
 from apps.core.background.jobs import job
+from apps.core.background.marks import marked
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
 from apps.core.freezes import frozen_ids
@@ -44,15 +46,20 @@ def drawn_up(now: datetime) -> QuerySet:
     return Statement.objects.filter(status=Statement.Status.GENERATED).exclude(frozen)
 
 
+def _needing_a_request(chargeable: QuerySet, now: datetime) -> QuerySet:
+    lots = list(marked(RECALLED_LOTS, now).values_list("target_id", flat=True))
+    rows = chargeable.filter(lot__in=lots).select_related("lot") if lots else ()
+    return chargeable.filter(pk__in=[row.pk for row in rows if needs_request(row)])
+
+
 @job("payables.recall_costs", commands.request_recall_costs, every=MINUTE)
 def with_recall_costs(now: datetime) -> QuerySet:
-    return CHARGEABLE.filter(pk__in=[batch.pk for batch in CHARGEABLE.select_related("lot") if needs_request(batch)])
+    return _needing_a_request(CHARGEABLE, now)
 
 
 @job("payables.recall_shop_costs", commands.request_recall_shop_costs, every=MINUTE)
 def with_recall_shop_costs(now: datetime) -> QuerySet:
-    supplies = CHARGEABLE_SUPPLIES.select_related("lot")
-    return CHARGEABLE_SUPPLIES.filter(pk__in=[supply.pk for supply in supplies if needs_request(supply)])
+    return _needing_a_request(CHARGEABLE_SUPPLIES, now)
 
 
 def execute_or_record_refusal(ctx: Context, adjustment: Adjustment) -> None:

@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 
 from apps.catalog.models import Lot
 from apps.cloud.payables.adjusting.recalls import recall_targets
+from apps.cloud.payables.models import Adjustment
 from apps.cloud.settlement.models import LedgerRow
 from apps.cloud.settlement.recalls import unpaid_rows, with_holders_to_pay
 from apps.cloud.settlement.rules import RECALL_CREDIT
@@ -40,3 +41,11 @@ def unsettled(lots: Collection[Lot]) -> Iterator[BusinessError]:
         if target.plans():
             message = _("The charge to the supplier of %(batch)s still awaits review, under ledger adjustments.")
             yield BusinessError("RECALL_COSTS_OPEN", message % {"batch": target.row})
+
+
+def has_costs_to_come(lot: Lot) -> bool:
+    """Asked in the order in which these follow each other, so that none slips between two questions."""
+    if with_holders_to_pay([lot]).exists():
+        return True
+    targets = recall_targets(Supply.objects.filter(lot=lot))
+    return any(each.requests.filter(status__in=Adjustment.OPEN).exists() or each.plans() for each in targets)

@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -8,9 +9,10 @@ from apps.cloud.activities.models import Batch
 from apps.cloud.resale import commands, sales, upkeep
 from apps.cloud.resale.models import Allocation, ResaleStock
 from apps.core.background.jobs import job
+from apps.core.background.marks import keeps_marks, marked
 from apps.core.background.outbox import consumer
 from apps.core.commands import Context
-from apps.orders.models import BusinessType, Order, RefundStatus
+from apps.orders.models import Order, RefundStatus
 
 
 @consumer("batch.started", "resale.publish")
@@ -47,11 +49,17 @@ def past_their_sell_by(now: datetime) -> QuerySet:
 @job("resale.reconcile", upkeep.reconcile_stocks, every=timedelta(minutes=1), in_sets=True)
 def unreconciled(now: datetime) -> QuerySet:
     """Daily while it sells, and at once when the SKU shows another figure, which stops every order."""
-    stale = ~Q(last_reconciled_at__gt=now - timedelta(days=1)) & ~Q(status=ResaleStock.Status.CLOSED)
-    return ResaleStock.objects.filter(stale | ~Q(available_qty=F("resale_sku_value__stock")))
+    stale = ~Q(last_reconciled_at__gt=now - timedelta(days=1))
+    selling = [status for status in ResaleStock.Status.values if status != ResaleStock.Status.CLOSED]
+    return ResaleStock.objects.filter(stale | ~Q(available_qty=F("resale_sku_value__stock")), status__in=selling)
 
 
 @job("resale.complete_orders", commands.complete_resale_orders, every=timedelta(minutes=1), in_sets=True)
 def past_observation(now: datetime) -> QuerySet:
-    received = Order.objects.filter(status=Order.Status.RECEIVED, business_type=BusinessType.CLOUD_RESALE)
+    received = Order.objects.filter(pk__in=marked(sales.ORDERS_TO_COMPLETE, now), status=Order.Status.RECEIVED)
     return received.exclude(allocations__status__in=Allocation.IN_FLIGHT).exclude(refund_status=RefundStatus.OPEN)
+
+
+@keeps_marks(sales.ORDERS_TO_COMPLETE)
+def not_yet_completed(ids: list[int]) -> Iterable[int]:
+    return Order.objects.filter(pk__in=ids, status=Order.Status.RECEIVED).values_list("pk", flat=True)

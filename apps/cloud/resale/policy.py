@@ -17,7 +17,9 @@ from apps.cloud.resale import shelf
 from apps.cloud.resale.locks import lock_allocations
 from apps.cloud.resale.models import Allocation, ResaleStock
 from apps.cloud.resale.refunds import ResaleRefunds
+from apps.cloud.resale.sales import ORDERS_TO_COMPLETE
 from apps.cloud.supply.pools import Pool
+from apps.core.background.marks import mark
 from apps.core.commands import Context
 from apps.core.errors import BusinessError
 from apps.core.freezes import frozen_ids
@@ -89,6 +91,8 @@ class ResalePolicy(OrderPolicy):
                 move = Move(Pool.RESALE_LOCKED, Pool.RESALE_OBSERVING, quantity, Cause.RESALE_RECEIVE, allocation.pk)
                 move_batch_stock(ctx, batch, [move])
         Allocation.observe.take_all(ctx, allocations)
+        first_end = min(filter(None, (each.observation_ends_at for each in allocations)), default=ctx.now)
+        mark(ORDERS_TO_COMPLETE, [binding.order_id for binding in bindings], first_end)
 
 
 def _allocate(ctx: Context, line: OrderLine, batches: Sequence[Batch]) -> ResaleStock:

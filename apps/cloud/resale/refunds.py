@@ -4,13 +4,16 @@ from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
 
+from apps.catalog.lots import RECALLED_LOTS
 from apps.catalog.models import Sku, StockFlow
 from apps.catalog.stock import move_sku_stock
 from apps.cloud.activities.inventory import Cause, Move, move_batch_stock
 from apps.cloud.resale import sales, shelf
 from apps.cloud.resale.locks import lock_allocations
 from apps.cloud.resale.models import Allocation, Progress, RefundAllocation
+from apps.cloud.resale.sales import ORDERS_TO_COMPLETE
 from apps.cloud.supply.pools import Pool
+from apps.core.background.marks import mark
 from apps.core.commands import Context
 from apps.core.records import store_all
 from apps.core.types.money import ZERO, split
@@ -74,7 +77,11 @@ class ResaleRefunds(RefundPolicy):
                 _reverse_sale(ctx, row)
             allocation.store(ctx) if allocation.kept_qty else allocation.refund(ctx)
         RefundAllocation.complete.take_all(ctx, rows)
-        store_all(ctx, list({row.resale_allocation.batch for row in rows}))
+        batches = list({row.resale_allocation.batch for row in rows})
+        store_all(ctx, batches)
+        mark(RECALLED_LOTS, [batch.lot_id for batch in batches if batch.recalled_at], ctx.now)
+        if request.order.status == Order.Status.RECEIVED:  # Nothing of it may be left to observe.
+            mark(ORDERS_TO_COMPLETE, [request.order_id], ctx.now)
 
 
 def _freeze_units(ctx: Context, request: AfterSale, refund_line: AfterSaleLine, kept: Sequence[Allocation]) -> None:

@@ -18,6 +18,9 @@ from apps.core.records import bulk, store_all
 from apps.core.types.money import split
 from apps.orders.models import RefundStatus
 
+# The topic of marks on received resale orders.
+ORDERS_TO_COMPLETE = "resale_orders"
+
 
 def ripe_allocations(now: datetime) -> QuerySet[Allocation]:
     """Past their observation, with no refund open on their line.

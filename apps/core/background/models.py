@@ -127,7 +127,33 @@ class JobRun(Retried, Leased):
         verbose_name_plural = _("job runs")
         default_permissions = ("view",)
         constraints = [models.UniqueConstraint(fields=["job_name", "run_key"], name="uk_job_run")]
-        indexes = [models.Index(fields=["status", "lease_until", "id"], name="idx_job_lease")]
+        indexes = [
+            models.Index(fields=["status", "lease_until", "id"], name="idx_job_lease"),
+            models.Index(fields=["status", "next_retry_at"], name="idx_job_unsettled"),
+            models.Index(fields=["job_name", "id"], name="idx_job_last"),
+            models.Index(fields=["finished_at"], name="idx_job_finished"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.job_name} #{self.pk}"
+
+
+class Mark(Record):
+    """A row that may have work for a job. Its topic says of which table, and for which jobs."""
+
+    topic = KeyField(max_length=32)
+    target_id = models.BigIntegerField()
+    # Jobs pass over it until then.
+    due_at = models.DateTimeField()
+    check_at = models.DateTimeField(db_index=True)
+
+    lock_rank = Rank.INFRASTRUCTURE
+
+    class Meta:
+        verbose_name = _("mark for a job")
+        verbose_name_plural = _("marks for jobs")
+        default_permissions = ()
+        indexes = [models.Index(fields=["topic", "due_at", "target_id"], name="idx_mark_due")]
+
+    def __str__(self) -> str:
+        return f"{self.topic} #{self.target_id}"

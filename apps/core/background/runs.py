@@ -19,9 +19,8 @@ ERRORS_KEPT = 20
 
 def unsettled(name: str) -> QuerySet[JobRun]:
     """Each lane's run in progress, and its last run if that failed. A failure stays an alarm until the next run."""
-    open_statuses = (JobRun.Status.RUNNING, JobRun.Status.FAILED, JobRun.Status.PARTLY_FAILED)
-    runs = JobRun.objects.filter(job_name=name, status__in=open_statuses)
-    return runs.filter(Q(status=JobRun.Status.RUNNING) | Q(next_retry_at__isnull=False))
+    alarm = Q(status__in=(JobRun.Status.FAILED, JobRun.Status.PARTLY_FAILED), next_retry_at__isnull=False)
+    return JobRun.objects.filter(Q(status=JobRun.Status.RUNNING) | alarm, job_name=name)
 
 
 def start(name: str, now: datetime, run_key: str, due: QuerySet, lane: str = MAIN_LANE) -> JobRun | None:

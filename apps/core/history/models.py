@@ -54,6 +54,7 @@ class IdempotencyRecord(Record):
                 fields=["operation_code", "actor_type", "actor_id", "request_id"], name="uk_idempotency_request"
             )
         ]
+        indexes = [models.Index(fields=["operation_code", "expired_at"], name="idx_idempotency_expiry")]
 
     def __str__(self) -> str:
         return self.request_id

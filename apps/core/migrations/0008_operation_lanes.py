@@ -4,15 +4,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('core', '0007_wechat_and_sms'),
+        ("core", "0007_wechat_and_sms"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='operation',
-            name='lane',
-            field=models.CharField(default='short', max_length=16),
+            model_name="operation",
+            name="lane",
+            field=models.CharField(default="short", max_length=16),
         ),
     ]

@@ -11,9 +11,13 @@ from apps.core.operations.models import Operation
 
 HOURLY = timedelta(hours=1)
 
-job("core.run_operations", running.carry_out, label=_("Run background operations"), every=timedelta(seconds=3), lanes=lanes.LANES)(
-    running.due_operations
-)
+job(
+    "core.run_operations",
+    running.carry_out,
+    label=_("Run background operations"),
+    every=timedelta(seconds=3),
+    lanes=lanes.LANES,
+)(running.due_operations)
 
 
 def verify_tonight(ctx: Context, defaults: BusinessDefaults) -> None:

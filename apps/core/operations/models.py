@@ -58,8 +58,8 @@ class Operation(Leased, Versioned):
     # What a worker that takes over goes on from, and in the end the table that the page shows.
     findings = SnapshotField(default=list)
     result_summary = models.CharField(_("result"), max_length=255, blank=True)
-    source_file_id = RefField(null=True)
-    result_file_id = RefField(null=True)
+    source_file_id = RefField(null=True, db_index=False)
+    result_file_id = RefField(null=True, db_index=False)
     files_expire_at = models.DateTimeField(_("files kept until"), null=True, db_index=True)
     error_code = models.CharField(_("last error code"), max_length=64, blank=True)
     error_message = models.TextField(_("last error"), blank=True)

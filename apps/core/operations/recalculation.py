@@ -54,7 +54,9 @@ def preview_recalculation(ctx: Context, *, model: str) -> Operation:
 def confirm_recalculation(ctx: Context, preview: Operation, *, reason: str) -> Operation:
     require_whole_domain(ctx.actor, Domain.SYSTEM)
     arguments = {**preview.arguments, "reason": reason}
-    confirmed = enqueue(ctx, Operation.Type.RECALCULATE, preview.target_type, rows=preview.progress_total, arguments=arguments)
+    confirmed = enqueue(
+        ctx, Operation.Type.RECALCULATE, preview.target_type, rows=preview.progress_total, arguments=arguments
+    )
     preview.target_id = confirmed.pk
     preview.store(ctx)
     return confirmed

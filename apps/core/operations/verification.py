@@ -3,7 +3,7 @@
 from datetime import datetime, time
 
 from django.conf import settings
-from django.db.models import Exists, QuerySet
+from django.db.models import Exists, QuerySet, Subquery
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -35,7 +35,8 @@ def start_verification(ctx: Context) -> Operation:
 def unverified_tonight(now: datetime) -> QuerySet[BusinessDefaults]:
     local = timezone.localtime(now, timezone.get_default_timezone())
     night = datetime.combine(local.date(), NIGHTLY_AT, local.tzinfo)
-    done = Operation.objects.filter(operation_type=Operation.Type.VERIFY, requested_by_id=None, created_at__gte=night)
+    nightly = Operation.objects.filter(operation_type=Operation.Type.VERIFY, requested_by_id=None)
+    done = Operation.objects.filter(pk=Subquery(nightly.order_by("-pk").values("pk")[:1]), created_at__gte=night)
     return (
         BusinessDefaults.objects.filter(~Exists(done))
         if settings.VERIFY_NIGHTLY and now >= night

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from django.utils.translation import gettext_lazy as _
 
+from apps.core.background.marks import mark
 from apps.core.commands import Context
 from apps.core.display import money
 from apps.core.history.models import StateTransition
@@ -14,6 +15,7 @@ from apps.core.types.money import ZERO, round_money
 from apps.core.types.quantities import NOTHING
 from apps.fulfillment.losses.queries import Lost, freight_due, losses_of, unsettled
 from apps.fulfillment.models import Fulfillment, Package
+from apps.fulfillment.models.freight import FREIGHT_TO_REFUND
 from apps.fulfillment.models.losses import ParcelLoss
 from apps.fulfillment.sources import ItemQuantity, source_of
 from apps.orders.models import AfterSale, AfterSaleLine
@@ -58,6 +60,8 @@ def settle(ctx: Context, settlement: Settlement, request: AfterSale | None = Non
         assert request
         more = max(ZERO, freight - request.freight_amount)
         request.freight_amount, request.amount = request.freight_amount + more, request.amount + more
+    if freight and fulfillment.current_freight_order_id:
+        mark(FREIGHT_TO_REFUND, [fulfillment.pk], ctx.now)
     source.loss_settled(ctx, fulfillment, freight)
 
 

@@ -11,6 +11,9 @@ from apps.core.types.money import ZERO
 from apps.fulfillment.models.fulfillments import NO_DB_CONSTRAINT, Fulfillment
 from apps.payments.models import Method, Payment, Provider
 
+# The topic of marks on deliveries whose freight order may be owed a refund.
+FREIGHT_TO_REFUND = "freight_to_refund"
+
 
 class FreightOrder(Versioned):
     """Freight for one quote, paid by one payment. Another address or channel makes another freight order."""

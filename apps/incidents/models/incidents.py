@@ -113,7 +113,7 @@ class Incident(AboutRow):
     reason = models.CharField(_("what happened"), max_length=1000)
     fact_snapshot = SnapshotField(_("facts"))
     freeze_flags = SnapshotField(_("what is frozen"), default=list)
-    current_plan_version_id = RefField(_("current plan"), null=True)
+    current_plan_version_id = RefField(_("current plan"), null=True, db_index=False)
     # Names the fact that opened it, so that one fact opens one incident.
     source_key = KeyField(_("unique key"), max_length=128, null=True, unique=True)
     outcome = models.CharField(pgettext_lazy("incident", "outcome"), max_length=16, choices=Outcome, blank=True)

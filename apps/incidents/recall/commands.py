@@ -6,12 +6,13 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
-from apps.catalog.lots import FREEZABLE
+from apps.catalog.lots import FREEZABLE, RECALLED_LOTS
 from apps.catalog.models import Lot, Product
 from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.models import Purchase
 from apps.cloud.supply.models import Supply
 from apps.core import errors
+from apps.core.background.marks import mark
 from apps.core.commands import Context, command
 from apps.core.commands.forms import CommandForm, ReasonForm, like, remark_field
 from apps.core.errors import BusinessError
@@ -106,6 +107,7 @@ def _start(ctx: Context, record: Any, reason: str, warning: PublicWarning, **ori
     warning.save()
     recall = Recall.objects.create(lot=spread.lot, incident=incident, warning=warning, **origin)
     recall.lots.set(spread.lots)
+    mark(RECALLED_LOTS, [lot.pk for lot in lots], ctx.now)
     ctx.emit("recall.started", recall)
     return recall
 

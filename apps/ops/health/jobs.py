@@ -27,13 +27,15 @@ SECONDS_PER_TABLE = 40
 def outlived(now: datetime) -> list[QuerySet]:
     old = now - timedelta(days=settings.KEEP_DAYS)
     # A saga's other side remembers its key for good, so a repeat could not start afresh.
-    sagas = [code for code, command in COMMANDS.items() if command.saga]
+    sagas = {code for code, command in COMMANDS.items() if command.saga}
+    # Naming the others lets the index pass over those.
+    codes = sorted(set(IdempotencyRecord.objects.values_list("operation_code", flat=True).distinct()) - sagas)
     # A field worker's phone repeats what it queued whenever it is next online.
     may_be_offline = Q(actor_type=Operator.SERVICE, expired_at__gt=old)
     # The health page shows each job's last run, and one with a next attempt is an alarm.
     last_runs = JobRun.objects.values("job_name").annotate(last=Max("pk")).values("last")
     return [
-        IdempotencyRecord.objects.filter(expired_at__lte=now).exclude(operation_code__in=sagas).exclude(may_be_offline),
+        IdempotencyRecord.objects.filter(operation_code__in=codes, expired_at__lte=now).exclude(may_be_offline),
         # An event is delivered after it fell due, and that moment has an index.
         OutboxEvent.objects.filter(status=OutboxEvent.Status.DELIVERED, next_retry_at__lte=old, published_at__lte=old),
         JobRun.objects.filter(finished_at__lte=old, next_retry_at=None).exclude(pk__in=last_runs),

@@ -6,7 +6,10 @@ from decimal import Decimal
 
 from django.utils.translation import gettext_lazy as _
 
+from apps.catalog.lots import RECALLED_LOTS
+from apps.catalog.models import Lot
 from apps.core import errors
+from apps.core.background.marks import mark
 from apps.core.commands import Context, command, require_second_person
 from apps.core.commands.figures import says
 from apps.core.commands.forms import ReasonForm
@@ -22,7 +25,7 @@ from apps.orders.commands.coupons import give_back_coupon
 from apps.orders.forms import ApproveRefundForm, ApproveReturnForm, ReceiveReturnForm
 from apps.orders.goods import tell_of_refund
 from apps.orders.goodwill import DAY, is_past_the_daily_limit, lock_actor
-from apps.orders.models import AfterSale, BusinessType, Order, RefundStatus
+from apps.orders.models import AfterSale, AfterSaleLot, BusinessType, Order, RefundStatus
 from apps.orders.policies import refunds_of
 from apps.orders.refunded_lots import share_resalable
 from apps.orders.refunding import (
@@ -261,6 +264,8 @@ def _grant(ctx: Context, request: AfterSale, resalable: Resalable) -> None:
 
     request.granted_at, request.merchant_due_at = ctx.now, None
     request.grant(ctx)
+    recalled = AfterSaleLot.objects.filter(refund_line__in=refund_lines, lot__status=Lot.Status.RECALLED)
+    mark(RECALLED_LOTS, recalled.values_list("lot", flat=True), ctx.now)
     assert group.payment
     request.refund = request_refund(
         ctx, group.payment, request.amount, origin_id=request.pk, origin_no=request.after_sale_no, reason=request.reason

@@ -9,7 +9,6 @@ from apps.core.commands import Context, transact
 from apps.overseas.inventory.commands import resume_move
 from apps.overseas.inventory.models import Move, Position, Reservation, StockPallet
 from apps.overseas.inventory.models.moves import Finding
-from apps.overseas.inventory.models.stock import HOLDS_GOODS
 from apps.overseas.inventory.moving import saga
 from apps.overseas.inventory.reconciliation import open_case, reconcile
 from apps.overseas.resources.models import Pallet, ResourceLock
@@ -42,9 +41,9 @@ def unchecked_pallets(now: datetime) -> QuerySet[StockPallet]:
     in_sets=True,
 )
 def unused_pallets_with_goods(now: datetime) -> QuerySet[StockPallet]:
-    """Only a fault leaves one, and the search reads every position that there ever was."""
-    holding = Exists(Position.objects.filter(HOLDS_GOODS, pallet=OuterRef("pk")))
-    return StockPallet.objects.filter(holding, in_use=False, checked_at__lte=now - CHECK_EVERY)
+    """Only a fault leaves one."""
+    holding = Position.objects.filter(has_goods=True).values("pallet")
+    return StockPallet.objects.filter(pk__in=holding, in_use=False, checked_at__lte=now - CHECK_EVERY)
 
 
 def _open_orphan_case(physical: Pallet, ctx: Context) -> None:

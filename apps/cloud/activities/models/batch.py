@@ -128,6 +128,7 @@ class Batch(Versioned):
         ]
         indexes = [
             models.Index(fields=["resale_stock_id", "status", "maturity_at"], name="idx_batch_fefo"),
+            models.Index(fields=["recall_credited_at", "recalled_at"], name="idx_batch_uncredited"),
             models.Index(fields=["activity", "activity_product"], name="idx_batch_activity"),
             models.Index(fields=["status", "maturity_at", "id"], name="idx_batch_maturity"),
         ]

@@ -59,6 +59,7 @@ class Statement(Versioned):
         verbose_name_plural = _("daily statements")
         default_permissions = ("view",)
         constraints = [models.UniqueConstraint(fields=["merchant", "period_start"], name="uk_statement_day")]
+        indexes = [models.Index(fields=["merchant", "period_end"], name="idx_statement_end")]
 
     def __str__(self) -> str:
         return self.statement_no

@@ -54,6 +54,7 @@ class ResaleStock(Versioned):
         verbose_name_plural = _("resale stocks")
         default_permissions = ("view",)
         permissions = [("manage_resale", _("Pause, resume and reconcile resale SKUs"))]
+        indexes = [models.Index(fields=["status"], name="idx_resale_stock_status")]
         constraints = [
             models.CheckConstraint(name="resale_stock_cloud_only", condition=Q(stock_source="cloud_only")),
             models.CheckConstraint(

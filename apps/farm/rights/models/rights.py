@@ -109,6 +109,7 @@ class Right(Versioned):
         indexes = [
             models.Index(fields=["plan", "status"], name="idx_%(class)s_plan"),
             models.Index(fields=["status", "term_end_at", "id"], name="idx_%(class)s_term"),
+            models.Index(fields=["status", "remaining_qty", "completed_at"], name="idx_%(class)s_owed"),
         ]
         constraints = [
             models.CheckConstraint(

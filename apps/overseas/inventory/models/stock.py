@@ -144,7 +144,6 @@ class StockPallet(Versioned):
         constraints = [models.UniqueConstraint(fields=["warehouse_id", "pallet_code"], name="uk_stock_pallet_code")]
         indexes = [
             models.Index(fields=["pallet_code"]),
-            models.Index(fields=["warehouse_location_id"], name="idx_stock_pallet_slot"),
             models.Index(fields=["in_use", "checked_at"], name="idx_stock_pallet_check"),
         ]
 
@@ -209,8 +208,11 @@ class Position(Versioned):
     missing_qty = UnitsField(MISSING, default=0)
     allocated_qty = UnitsField(_("to be picked"), default=0)
     picked_qty = UnitsField(_("picked"), default=0)
+    # Only for its index, which passes over the positions that are used up.
+    has_goods = models.GeneratedField(expression=HOLDS_GOODS, output_field=models.BooleanField(), db_persist=False)
 
     scope = StockPallet.scope.through("pallet")
+    secret_fields = ("has_goods",)
     # Only ever locked under its pallet, so another pallet may follow.
     lock_rank = Rank.RESOURCE
 
@@ -219,7 +221,7 @@ class Position(Versioned):
         verbose_name = _("stock position")
         verbose_name_plural = _("stock positions")
         default_permissions = ("view",)
-        indexes = [models.Index(fields=["warehouse_location_id"], name="idx_position_slot")]
+        indexes = [models.Index(fields=["has_goods", "pallet"], name="idx_position_goods")]
 
     def __str__(self) -> str:
         return f"{self.pallet} · {self.sku.code}"
