@@ -9,13 +9,15 @@ from rest_framework import serializers
 from apps.attachments import rich_text
 from apps.catalog.models import AgricultureProfile, Category, Material, Product, Sku
 from apps.catalog.models.categories import in_category
-from apps.catalog.queries import shop_window
+from apps.catalog.paging import ProductPages
+from apps.catalog.queries import in_stock, shop_window, with_words
 from apps.catalog.shelves import dates_of_next
 from apps.core import clock
 from apps.core.api.filters import IdFilter
 from apps.core.api.serializers import Money, RowSerializer, Units
 from apps.core.api.views import PublicViewSet, routes
 from apps.core.defaults import BusinessDefaults
+from apps.core.search_words import MAX_WORDS, validate_words
 from apps.core.types.money import MAX_MONEY
 from apps.places import regions
 
@@ -154,7 +156,8 @@ class ProductFilter(django_filters.FilterSet):
     q = django_filters.CharFilter(
         method="search",
         max_length=50,
-        help_text="Every word must be in the name, short description, variant, category or merchant.",
+        validators=[validate_words],
+        help_text=f"Up to {MAX_WORDS} words, each in the name, short description, variant, category or merchant.",
     )
     category = IdFilter(method="within", help_text="A main category includes its subcategories.")
     featured = django_filters.BooleanFilter("is_featured")
@@ -166,12 +169,7 @@ class ProductFilter(django_filters.FilterSet):
     ordering = django_filters.ChoiceFilter(method="order", choices=[(name, name) for name in ORDERS])
 
     def search(self, products: QuerySet, name: str, text: str) -> QuerySet:
-        for word in text.split():
-            variants = Sku.objects.filter(is_active=True, name__icontains=word).values("product")
-            named = Q(name__icontains=word) | Q(description__icontains=word) | Q(merchant__name__icontains=word)
-            kinds = Category.shown().filter(Q(name__icontains=word) | Q(parent__name__icontains=word)).values("pk")
-            products = products.filter(named | Q(pk__in=variants) | Q(category__in=kinds))
-        return products
+        return with_words(products, text)
 
     def within(self, products: QuerySet, name: str, category_id: int) -> QuerySet:
         return products.filter(in_category(category_id))
@@ -190,10 +188,15 @@ class ProductViewSet(PublicViewSet):
 
     queryset = Product.objects.none()
     filterset_class = ProductFilter
+    pagination_class = ProductPages
 
     def get_queryset(self) -> Any:
         products = shop_window(clock.now()).order_by("-priority", "-pk")
-        return products.filter(in_stock=True).defer("details") if self.action == "list" else products
+        return products.defer("details") if self.action == "list" else products
+
+    def filter_queryset(self, queryset: Any) -> Any:
+        products = super().filter_queryset(queryset)
+        return in_stock(products, clock.now()) if self.action == "list" else products
 
     def get_serializer_class(self) -> type[ProductSerializer]:
         return ProductSerializer if self.action == "list" else ProductDetailSerializer

@@ -62,8 +62,13 @@ class BoundedPaginator(Paginator):
 
 
 def search(rows: QuerySet, search_fields: Any, text: str) -> QuerySet:
-    """What Django's admin search finds. Each field is asked alone, because an OR across joins can use no index."""
-    for word in search_words.words(text):
+    """What Django's admin search finds. Each field is asked alone, because an OR across joins can use no index.
+
+    Raises ValidationError for too many words.
+    """
+    words = search_words.words(text)
+    search_words.require_few(words)
+    for word in words:
         matches = [match for field in search_fields if (match := _match(rows, field, word))]
         if not matches:
             return rows.none()

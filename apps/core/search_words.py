@@ -1,12 +1,27 @@
 """What was typed into a list's search box, and how a column may hold it."""
 
+from collections.abc import Sized
+
+from django.core.exceptions import ValidationError
 from django.utils.text import smart_split, unescape_string_literal
+from django.utils.translation import gettext as _
 
 from apps.core import phones
 from apps.core.types import barcodes, phone_numbers
 from apps.core.types.text import compact, tidy, visible
 
 SHORTEST_SPACED_BARCODE = 12
+# Each word is compared with several columns of every row.
+MAX_WORDS = 8
+
+
+def require_few(found: Sized) -> None:
+    if len(found) > MAX_WORDS:
+        raise ValidationError(_("Search for at most %(limit)s words."), "too_many_words", {"limit": MAX_WORDS})
+
+
+def validate_words(typed: str) -> None:
+    require_few(set(typed.split()))
 
 
 def words(typed: str) -> list[str]:

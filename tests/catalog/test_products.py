@@ -184,6 +184,29 @@ def test_consigned_goods_are_listed_and_marked(time):
     assert (names(consigned="true"), names(consigned="false")) == ([batch.resale_sku.product.name], ["Normal"])
 
 
+def test_a_list_that_is_not_counted_in_full_still_leads_to_every_page():
+    for name in "abcde":
+        SkuFactory(product__name=name, stocked=1)
+    pages = [Api().get("products", {"count": "false", "page_size": 2, "page": page}) for page in (1, 2, 3, 4)]
+    assert pages.pop().status_code == 404
+    shown = [page.json() for page in pages]
+    assert [(page["count"], bool(page["next"])) for page in shown] == [(3, True), (5, True), (5, False)]
+    assert "".join(product["name"] for page in shown for product in page["results"]) == "edcba"
+    assert Api().get("products", {"page_size": 2}).json()["count"] == 5
+
+
+def test_a_search_has_at_most_eight_different_words():
+    SkuFactory(product__name="abcdefghi", stocked=1)
+    most, refusal = "a b c d e f g h h h", "Search for at most 8 words."
+    assert names(q=most) == ["abcdefghi"]
+    for route in ("products", "land-plans", "adoption-plans", "cloud/activities"):
+        assert refusal in Api().get(route, {"q": f"{most} i"}).json()["message"]
+    client = signed_in(staff("operator"))
+    found, refused_page = (client.get("/admin/catalog/product/", {"q": text}) for text in (most, f"{most} i"))
+    assert ("abcdefghi" in found.text, "abcdefghi" in refused_page.text) == (True, False)
+    assert refused_page.text.count(refusal) == 1
+
+
 def test_search_filters_and_order():
     oranges = SkuFactory(product__name="赣南脐橙", name="礼盒 Gift", price=60, stocked=1).product
     SkuFactory(product=oranges, price=5)  # Sold out, so it sets no price.
@@ -212,6 +235,8 @@ def test_search_filters_and_order():
     "query",
     [
         {"q": "x" * 51},
+        {"q": "a b c d e f g h i"},
+        {"count": "maybe"},
         {"min_price": "NaN"},
         {"max_price": "1e30"},
         {"merchant": "1.5"},

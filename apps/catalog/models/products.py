@@ -87,7 +87,10 @@ class Product(Versioned):
         verbose_name = _("product")
         verbose_name_plural = _("products")
         default_permissions = ("view", "add", "change")
-        indexes = [models.Index(fields=["priority", "id"], name="idx_product_display")]
+        indexes = [
+            models.Index(fields=["priority", "id"], name="idx_product_display"),
+            models.Index(fields=["is_featured", "priority", "id"], name="idx_product_featured"),
+        ]
 
     def __str__(self) -> str:
         return self.name

@@ -23,6 +23,7 @@ class TableForm(CommandForm):
     # A row counts when this column is filled in. All its columns are then required, and other rows are ignored.
     chosen_by: ClassVar[str]
     searched: ClassVar[tuple[str, ...]]
+    search_error = ""
 
     def acceptable(self) -> QuerySet:
         raise NotImplementedError
@@ -37,7 +38,10 @@ class TableForm(CommandForm):
         self.chosen_ids = {int(pk) for pk in sent if is_id(pk)}
         self.search = self.initial.get("search", "").replace("\0", "")[:100]
         rows = scoped(self.actor, self.acceptable(), Domain.CLOUD)
-        found = list(search(self.offered(rows), self.searched, self.search)[: MAX_ROWS + 1])
+        try:
+            found = list(search(self.offered(rows), self.searched, self.search)[: MAX_ROWS + 1])
+        except forms.ValidationError as error:
+            found, self.search_error = [], error.messages[0]
         self.has_more, self.records = len(found) > MAX_ROWS, found[:MAX_ROWS]
         self.records += rows.filter(pk__in=self.chosen_ids - {row.pk for row in self.records})
         for record in self.records:

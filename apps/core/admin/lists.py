@@ -7,8 +7,9 @@ from functools import cached_property
 from typing import Any
 
 from django.conf import settings
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.contrib.admin.utils import lookup_spawns_duplicates
+from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models import Q, QuerySet, Sum
 from django.http import Http404, HttpRequest
@@ -141,7 +142,13 @@ class ListAdmin(Columns, ModelAdmin):
 
     def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> tuple[QuerySet, bool]:
         fields = self.get_search_fields(request)
-        return search(queryset, fields, search_term) if fields and search_term else queryset, False
+        try:
+            return search(queryset, fields, search_term) if fields and search_term else queryset, False
+        except ValidationError as error:
+            # A picker's request, or an export's, has no page to say it on.
+            if "q" in request.GET:
+                messages.error(request, error.messages[0], fail_silently=True)
+            return queryset.none(), False
 
     def get_list_select_related(self, request: HttpRequest) -> list[str]:
         return self.joins

@@ -10,6 +10,7 @@ from django_filters.rest_framework import DjangoFilterBackend, FilterSet
 from drf_spectacular.utils import extend_schema_field
 from rest_framework.exceptions import ValidationError
 
+from apps.core.search_words import validate_words
 from apps.core.types.fields import MAX_ID
 
 MAX_VALUES = 20
@@ -29,7 +30,7 @@ class WordsFilter(django_filters.CharFilter):
     """Every word must be in one of the columns, which may lie across relations."""
 
     def __init__(self, *columns: str, **options: Any) -> None:
-        super().__init__(max_length=50, **options)
+        super().__init__(max_length=50, validators=[validate_words], **options)
         self.columns = columns
 
     def filter(self, rows: models.QuerySet, text: str) -> models.QuerySet:
