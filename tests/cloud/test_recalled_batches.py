@@ -16,7 +16,9 @@ from apps.cloud.settlement.commands import approve_recall_credits, refuse_ledger
 from apps.cloud.settlement.models import LedgerRow
 from apps.cloud.supply import commands as supplies
 from apps.core import clock
+from apps.core.background.jobs import JOBS
 from apps.core.display import money
+from apps.core.models import Mark
 from apps.incidents.commands import change_freezes
 from apps.incidents.recall.claims import claim_refund
 from apps.incidents.recall.commands import call_off_recall, finish_recall, recall_supply
@@ -42,6 +44,7 @@ from tests.helpers import (
     refused,
     run_jobs,
     signed_in,
+    statements,
     submit,
 )
 from tests.orders import shop
@@ -251,6 +254,29 @@ def test_a_batch_that_had_closed_gets_no_credit_and_only_its_later_refunds_are_c
     run_jobs()
     assert not Adjustment.objects.filter(status="pending_review").exists()
     assert_consistent()
+
+
+def test_a_finished_recall_is_worked_out_no_more_until_a_refund_adds_to_its_costs(time):
+    batch = cycle.consigning_batch(time)
+    order = cycle.received(batch, 2, "15.00")
+    time.advance(days=38)
+    cycle.bought_back(fresh(batch))
+    recall = recalled(batch.supply)
+    time.advance(hours=1)
+    assert Mark.objects.exists()
+    corrupt(recall, status="completed")
+    time.advance(hours=1)
+    with statements() as seen:
+        assert not JOBS["payables.recall_costs"].due(clock.now()).exists()
+    assert (Mark.objects.count(), len(seen)) == (0, 1)
+
+    refund_unfit(order)
+    time.advance(hours=1)
+    payables.withdraw_adjustment(root(), open_request(), reason="By mistake")
+    time.advance(hours=1)
+    assert approve_request().settle_amount == -30
+    time.advance(hours=1)
+    assert not Mark.objects.exists()
 
 
 def test_a_supplier_bears_the_shop_refunds_of_acquired_goods_and_cannot_withdraw_that_money(time):

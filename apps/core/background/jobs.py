@@ -118,7 +118,7 @@ def chunks_due(due: QuerySet, cursor: int) -> Iterator[list[int]]:
     in_order = due.alias(place=F("pk") + 0).order_by("place").values_list("pk", flat=True)
     while ahead := sorted(set(in_order.filter(place__gt=cursor)[:READ_AHEAD])):
         yield ahead[:CHUNK]
-        for later in chunks(ahead[CHUNK:]):
+        for later in chunks(ahead[CHUNK:], CHUNK):
             if still := sorted(set(due.filter(pk__in=later).values_list("pk", flat=True))):
                 yield still
         cursor = ahead[-1]
