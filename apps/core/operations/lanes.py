@@ -5,7 +5,8 @@ from django.db.models import Q
 from apps.core.background.models import MAIN_LANE
 from apps.core.operations.models import Operation
 
-Lane, Type = Operation.Lane, Operation.Type
+Lane = Operation.Lane
+Type = Operation.Type
 LANES = {MAIN_LANE if lane == Lane.SHORT else lane.value: Q(lane=lane) for lane in Lane}
 # For each type, the most rows that take only a few seconds, and the lane for more. Other types read whole tables.
 SHORT_UP_TO: dict[str, tuple[int, Lane]] = {

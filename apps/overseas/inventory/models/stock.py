@@ -209,7 +209,7 @@ class Position(Versioned):
     allocated_qty = UnitsField(_("to be picked"), default=0)
     picked_qty = UnitsField(_("picked"), default=0)
     # Only for its index, which passes over the positions that are used up.
-    has_goods = models.GeneratedField(expression=HOLDS_GOODS, output_field=models.BooleanField(), db_persist=False)
+    has_goods = models.GeneratedField(expression=HOLDS_GOODS, output_field=models.BooleanField(), db_persist=False)  # type: ignore[arg-type]
 
     scope = StockPallet.scope.through("pallet")
     secret_fields = ("has_goods",)
