@@ -8,6 +8,9 @@ from apps.core.records import Rank, Record
 from apps.core.scopes.declaration import Scope
 from apps.core.types.fields import KeyField, SnapshotField
 
+# The lane of a job that has only one.
+MAIN_LANE = "all"
+
 
 def new_event_id() -> str:
     return uuid.uuid4().hex
@@ -99,11 +102,12 @@ class JobRun(Retried, Leased):
 
     job_name = KeyField(_("job"), max_length=64)
     run_key = KeyField(_("run key"), max_length=64)
-    # The job's name while it runs, else null: one run at a time, without a conditional index.
+    # The job's name, with any further lane, while it runs, else null: one run at a time, without a conditional index.
     running_job = KeyField(_("running job"), max_length=64, null=True, unique=True)
     scheduled_for = models.DateTimeField(_("scheduled for"))
     timezone = models.CharField(_("time zone"), max_length=64)
-    shard_key = models.CharField(_("shard"), max_length=32, default="all")
+    # Its lane.
+    shard_key = models.CharField(_("shard"), max_length=32, default=MAIN_LANE)
     selector_snapshot = SnapshotField(_("selection"))
     cursor_value = models.BigIntegerField(_("cursor"), default=0)
     timeout_at = models.DateTimeField(_("stops at"))
@@ -123,7 +127,33 @@ class JobRun(Retried, Leased):
         verbose_name_plural = _("job runs")
         default_permissions = ("view",)
         constraints = [models.UniqueConstraint(fields=["job_name", "run_key"], name="uk_job_run")]
-        indexes = [models.Index(fields=["status", "lease_until", "id"], name="idx_job_lease")]
+        indexes = [
+            models.Index(fields=["status", "lease_until", "id"], name="idx_job_lease"),
+            models.Index(fields=["status", "next_retry_at"], name="idx_job_unsettled"),
+            models.Index(fields=["job_name", "id"], name="idx_job_last"),
+            models.Index(fields=["finished_at"], name="idx_job_finished"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.job_name} #{self.pk}"
+
+
+class Mark(Record):
+    """A row that may have work for a job. Its topic says of which table, and for which jobs."""
+
+    topic = KeyField(max_length=32)
+    target_id = models.BigIntegerField()
+    # Jobs pass over it until then.
+    due_at = models.DateTimeField()
+    check_at = models.DateTimeField(db_index=True)
+
+    lock_rank = Rank.INFRASTRUCTURE
+
+    class Meta:
+        verbose_name = _("mark for a job")
+        verbose_name_plural = _("marks for jobs")
+        default_permissions = ()
+        indexes = [models.Index(fields=["topic", "due_at", "target_id"], name="idx_mark_due")]
+
+    def __str__(self) -> str:
+        return f"{self.topic} #{self.target_id}"
