@@ -64,7 +64,7 @@ def prepare(holdings):
     quantities = [1 + number % 5 for number in range(holdings - 1)]
     batch, count = cycle.batch_on_sale(sum(quantities) + 1), len(quantities)
     first = Purchase.objects.get(pk=cycle.paid(batch).pk)
-    users = clone(User.objects.get(pk=first.user_id), count, username="holder")
+    users = clone(User.objects.get(pk=first.user_id), count, username="holder", username_key="holder")
     clone(Wallet.objects.get(user=first.user), count, user_id=users)
     lines = clone(first.order_product, count, quantity=quantities)
     clone(first, count, user_id=users, order_product_id=lines, purchase_qty=quantities)

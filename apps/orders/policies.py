@@ -35,6 +35,10 @@ class RefundPolicy(ABC):
         """It was rejected, withdrawn or has lapsed. The request and all that `requested` names are locked."""
         return
 
+    def before_granting(self, ctx: Context, request: AfterSale) -> None:
+        """Long work for `granted`, done before `lock_goods` keeps other orders waiting."""
+        return
+
     @abstractmethod
     def granted(self, ctx: Context, request: AfterSale, refund_lines: Sequence[AfterSaleLine]) -> None:
         """Locked as for `dropped`, and the group order and its payment too. `request_refund` then pays the buyer."""

@@ -1,11 +1,30 @@
 """Work on all of a batch's holdings, a chunk at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from django.db.models import Min
 
 from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.models import Holding
 from apps.core.commands import Context
 from apps.core.records import bulk
+
+
+def lock_settlement(batch_ids: Collection[int]) -> None:
+    """Take the turn to change these batches' sales or to work on their holdings, before any SKU or batch is locked.
+
+    It is the lock of each one's first holding, which no resale order needs. Whoever locked a batch and then waited
+    for a node's holdings would keep its orders waiting too. `ctx.lock` would rank it after the batch.
+    """
+    firsts = Holding.objects.filter(batch__in=batch_ids).values("batch").annotate(first=Min("pk"))
+    for pk in sorted(firsts.values_list("first", flat=True)):
+        Holding.objects.select_for_update().filter(pk=pk).exists()
+
+
+def settling_first(ctx: Context, row: Any) -> None:
+    """A command's `lock_first`, for a batch or a row that belongs to one."""
+    lock_settlement([row.pk if isinstance(row, Batch) else row.batch_id])
 
 
 class Holders:
@@ -16,8 +35,12 @@ class Holders:
         self.ids = [pk for pk, _quantity in rows]
         self.weights = [quantity for _pk, quantity in rows]
 
-    def locked_chunks(self, ctx: Context) -> Iterator[dict[int, Holding]]:
-        """Each chunk maps a holding's position, in `weights` and in shares made from them, to its row."""
+    def locked_chunks(self, ctx: Context, *columns: str) -> Iterator[dict[int, Holding]]:
+        """Each chunk maps a holding's position, in `weights` and in shares made from them, to its row.
+
+        Naming the `columns` that are needed makes it faster.
+        """
+        holdings = Holding.objects.only("version", "updated_at", *columns) if columns else Holding.objects.all()
         for positions in bulk.chunks(range(len(self.ids))):
-            rows = ctx.lock_where(Holding, id={self.ids[position] for position in positions})
+            rows = ctx.lock(holdings.filter(pk__in=[self.ids[position] for position in positions]))
             yield dict(zip(positions, rows, strict=True))

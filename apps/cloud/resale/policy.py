@@ -42,7 +42,13 @@ class ResalePolicy(OrderPolicy):
             maturity_at__gt=ctx.now,
             remaining_qty__gt=0,
         )
-        batches = sorted(ctx.lock(selling), key=lambda batch: (batch.maturity_at, batch.pk))
+        # By id: a locking search would also wait for the SKU's batches that are starting or being bought back.
+        # The SKUs' locks keep these on sale meanwhile, but a recall can bring their maturity forward.
+        batches = ctx.lock_where(Batch, id=set(selling.values_list("pk", flat=True)))
+        batches = sorted(
+            (batch for batch in batches if batch.maturity_at and batch.maturity_at > ctx.now),
+            key=lambda batch: (batch.maturity_at, batch.pk),
+        )
         # Read under the batches' locks, which whoever freezes or recalls one holds.
         held = Q(pk__in=frozen_ids(Batch, lots.SALE)) | lots.stopped(lots.SALE, ctx.now)
         stopped = set(Batch.objects.filter(held, pk__in=[batch.pk for batch in batches]).values_list("pk", flat=True))

@@ -7,11 +7,13 @@ from decimal import Decimal
 from apps.catalog.models import Sku, StockFlow
 from apps.catalog.stock import move_sku_stock
 from apps.cloud.activities.inventory import Cause, Move, move_batch_stock
+from apps.cloud.activities.models import Batch
 from apps.cloud.resale import sales, shelf
-from apps.cloud.resale.locks import lock_allocations
+from apps.cloud.resale.locks import lock_allocations, lock_sales
 from apps.cloud.resale.models import Allocation, Progress, RefundAllocation
 from apps.cloud.supply.pools import Pool
-from apps.core.commands import Context
+from apps.core.commands import Context, transact
+from apps.core.invariants import totals
 from apps.core.records import store_all
 from apps.core.types.money import ZERO, split
 from apps.orders.models import AfterSale, AfterSaleLine, Order
@@ -26,9 +28,11 @@ class ResaleRefunds(RefundPolicy):
     unwinds_last_first = True
 
     def lock_goods(self, ctx: Context, order: Order) -> None:
+        lock_sales(order)
         lock_allocations(ctx, list(order.lines.values_list("pk", flat=True)), with_skus=True)
 
     def requested(self, ctx: Context, request: AfterSale, refund_lines: Sequence[AfterSaleLine]) -> None:
+        lock_sales(request.order)
         allocations = lock_allocations(ctx, [refund_line.line_id for refund_line in refund_lines])
         for refund_line in refund_lines:
             kept = [
@@ -44,6 +48,7 @@ class ResaleRefunds(RefundPolicy):
 
     def dropped(self, ctx: Context, request: AfterSale, refund_lines: Sequence[AfterSaleLine]) -> None:
         """The units go to wherever their allocation has got to meanwhile."""
+        lock_sales(request.order)
         rows = _thaw(ctx, request, refund_lines)
         allocations = [row.resale_allocation for row in rows]
         for row, allocation in zip(rows, allocations, strict=True):
@@ -52,6 +57,11 @@ class ResaleRefunds(RefundPolicy):
             )
         RefundAllocation.void.take_all(ctx, rows)
         store_all(ctx, allocations)
+
+    def before_granting(self, ctx: Context, request: AfterSale) -> None:
+        lock_sales(request.order)
+        # With a lock order of its own, like a command's `prepare`.
+        transact(ctx, lambda ctx: _spread_what_stays_sold(ctx, request))
 
     def granted(self, ctx: Context, request: AfterSale, refund_lines: Sequence[AfterSaleLine]) -> None:
         rows = _thaw(ctx, request, refund_lines, with_skus=True)
@@ -75,6 +85,19 @@ class ResaleRefunds(RefundPolicy):
             allocation.store(ctx) if allocation.kept_qty else allocation.refund(ctx)
         RefundAllocation.complete.take_all(ctx, rows)
         store_all(ctx, list({row.resale_allocation.batch for row in rows}))
+
+
+def _spread_what_stays_sold(ctx: Context, request: AfterSale) -> None:
+    """For each batch whose sale `_reverse_sale` is about to take units from."""
+    counted = RefundAllocation.objects.filter(
+        secondary_refund_order=request,
+        refund_qty__gt=0,
+        resale_allocation__status=Allocation.Status.EFFECTIVE,
+        batch__ownership_cutover_at=None,
+    )
+    units = totals(counted, "refund_qty", "batch")
+    for batch in Batch.objects.filter(pk__in=list(units)).order_by("pk"):
+        sales.spread_sold_units(ctx, batch, batch.net_effective_sold_qty - int(units[batch.pk]))
 
 
 def _freeze_units(ctx: Context, request: AfterSale, refund_line: AfterSaleLine, kept: Sequence[Allocation]) -> None:
@@ -179,6 +202,4 @@ def _reverse_sale(ctx: Context, row: RefundAllocation) -> None:
     batch.secondary_reversed_qty += row.refund_qty
     batch.net_effective_sold_qty -= row.refund_qty
     batch.confirmed_sales_amount -= row.recognized_sales_reversal
-    if row.refund_qty:
-        sales.spread_sold_units(ctx, batch)
     sales.record_progress(ctx, batch, Progress.Trigger.REFUND, row.pk)

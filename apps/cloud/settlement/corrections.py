@@ -1,4 +1,4 @@
-"""What a holder's ledger lacks, and the rows that correct it. To write, lock the batch and call `lock_rows`."""
+"""What a holder's ledger lacks, and the rows that correct it. To write, lock as `LedgerTarget` does."""
 
 from dataclasses import dataclass
 from decimal import Decimal

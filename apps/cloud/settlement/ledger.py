@@ -1,4 +1,4 @@
-"""Runs a node over a batch's holdings, and writes ledger rows. The batch must be locked."""
+"""Runs a node over a batch's holdings, and writes ledger rows. The caller holds the batch's settlement lock."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -46,8 +46,9 @@ class BatchNode(Node):
         # Holdings of one size mostly have the same figures.
         self._snapshot = lru_cache(maxsize=1000)(self._freeze)
 
-    def share_chunks(self) -> Iterator[list[Share]]:
-        for holdings in self.holders.locked_chunks(self.ctx):
+    def share_chunks(self, *columns: str) -> Iterator[list[Share]]:
+        """With `columns`, the holdings have only those."""
+        for holdings in self.holders.locked_chunks(self.ctx, *columns):
             earlier: dict[int, dict[str, Decimal]] = defaultdict(lambda: defaultdict(Decimal))
             unposted: dict[int, dict[str, Decimal]] = defaultdict(lambda: defaultdict(Decimal))
             # The final node's own rows never count, so that recalculating it repeats the same split.
@@ -85,7 +86,7 @@ class BatchNode(Node):
         return self._snapshot(
             calculation_version=version,
             pool=self.pools[kind],
-            holding_qty=share.holding.initial_qty,
+            holding_qty=self.holders.weights[share.position],
             holding_sold=self.sold_units[share.position],
             due=due,
             rounding=due - self.floors[kind][share.position],

@@ -38,6 +38,7 @@ class Context:
     operation: str = ""
     reason: str = ""
     prechecked: Any = None
+    prepared: Any = None
     # Shared by a command and those that it calls.
     concerns: list[dict[str, Any]] | None = None
     # Each transaction starts these afresh.

@@ -72,6 +72,9 @@ class Command(Generic[P, R]):
     parents: tuple[str, ...] = ()
     # Takes the context and the unlocked target, and locks what ranks before it but no foreign key path reaches.
     lock_first: Callable[[Context, Any], object] | None = None
+    # Takes the same, and does long work before the target and its parents are locked. It is part of the transaction,
+    # but the lock order starts afresh after it. Its result is `ctx.prepared`.
+    prepare: Callable[[Context, Any], object] | None = None
     # Only scopes of this domain count.
     domain: str = ""
     # It starts new business in this line, so it is refused while the line is switched off.
@@ -163,6 +166,8 @@ class Command(Generic[P, R]):
                 require_on(self.switch)
             if self.lock_first:
                 self.lock_first(ctx, target)
+            if prepare := self.prepare:
+                ctx.prepared = transact(ctx, lambda ctx: prepare(ctx, target))
             locked = self._lock(ctx, row_ids) if target else None
             before = audited_values(locked)
             result = function(ctx, *([locked] if locked else []), **inputs)
@@ -231,6 +236,7 @@ class Options(TypedDict, total=False):
     hidden_from: Callable[[Any, Any], bool]
     parents: tuple[str, ...]
     lock_first: Callable[[Context, Any], object]
+    prepare: Callable[[Context, Any], object]
     domain: str
     switch: Switch.Code
     precheck: Callable[..., object]

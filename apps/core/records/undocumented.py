@@ -48,6 +48,11 @@ def atomic_without_write_lock() -> Iterator[None]:
         database.transaction_mode = usual
 
 
+def without_locking_parents() -> AbstractContextManager[None]:
+    """For inserting a row whose parents cannot be deleted. MySQL would share-lock them, to check its foreign keys."""
+    return connections["default"].constraint_checks_disabled()
+
+
 def joins_other_tables(rows: QuerySet) -> bool:
     return rows.query.count_active_tables() > 1 or bool(rows.query.select_related)
 

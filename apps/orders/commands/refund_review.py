@@ -251,6 +251,7 @@ def _grant(ctx: Context, request: AfterSale, resalable: Resalable) -> None:
         order.after_sale_ends_at = max(order.after_sale_ends_at or ends_at, ends_at)
     if in_full and not group.orders.exclude(pk=order.pk).exclude(status=Order.Status.REFUNDED).exists():
         give_back_coupon(ctx, group)
+    refunds_of(order).before_granting(ctx, request)
     if order.ships_itself:
         lock_for_granting(ctx, order)
         shipping().withdraw(ctx, request, refund_lines)

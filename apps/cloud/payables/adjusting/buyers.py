@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from apps.cloud.activities.models import Batch
 from apps.cloud.payables.adjusting.plans import Cause, Plan, Type, was_paid_twice
 from apps.cloud.payables.models import Adjustment
+from apps.cloud.purchases.holdings import lock_settlement
 from apps.cloud.purchases.models.pickups import Pickup
 from apps.cloud.settlement import freezing
 from apps.cloud.settlement.commands.posting import lock_rows
@@ -40,6 +41,7 @@ class LedgerTarget:
         return plans
 
     def locked(self, ctx: Context) -> "LedgerTarget":
+        lock_settlement([self.row.batch_id])
         ctx.lock_row(Batch, self.row.batch_id)
         return LedgerTarget(lock_rows(ctx, [self.row.pk]).rows[0])
 

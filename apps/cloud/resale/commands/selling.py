@@ -5,6 +5,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.cloud.activities.inventory import Cause, Move, move_batch_stock
 from apps.cloud.activities.maturity import set_maturity
 from apps.cloud.activities.models import Batch
+from apps.cloud.purchases.holdings import settling_first
 from apps.cloud.resale import sales, shelf
 from apps.cloud.supply.pools import Pool
 from apps.core import errors
@@ -33,9 +34,16 @@ def publish_resale(ctx: Context, batch: Batch) -> None:
     shelf.shift(ctx, batch.resale_sku, shelf.PUBLISH, batch.consign_qty, batch.batch_no)
 
 
-@command("SYS_CW_RESALE_EFFECTIVE", label=_("Count effective resales"), perm=SYSTEM, parents=WITH_SKU)
+@command(
+    "SYS_CW_RESALE_EFFECTIVE",
+    label=_("Count effective resales"),
+    perm=SYSTEM,
+    lock_first=settling_first,
+    prepare=sales.count_sales,
+    parents=WITH_SKU,
+)
 def recognise_sales(ctx: Context, batch: Batch) -> None:
-    sales.recognise_sales(ctx, batch)
+    sales.book_sales(ctx, batch, ctx.prepared)
     if batch.changes():
         batch.store(ctx)
 

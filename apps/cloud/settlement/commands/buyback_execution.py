@@ -5,6 +5,7 @@ from apps.catalog.models import StockFlow
 from apps.catalog.stock import move_sku_stock
 from apps.cloud.activities.inventory import Cause, Move, move_batch_stock
 from apps.cloud.activities.models import Batch
+from apps.cloud.purchases.holdings import settling_first
 from apps.cloud.purchases.models import Holding
 from apps.cloud.settlement.commands.nodes import close_batch
 from apps.cloud.settlement.commands.posting import POSTING, complete_buybacks
@@ -42,6 +43,7 @@ def _to_pay(batch: Batch, typed: Typed) -> str:
     ),
     states=Batch.close.sources.only(Batch.Status.BUYING_BACK),
     when=lambda batch: executable(batch).exists(),
+    lock_first=settling_first,
     parents=("buyback_sku",),
     domain="finance",
     figures=_to_pay,

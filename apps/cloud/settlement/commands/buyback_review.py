@@ -3,6 +3,7 @@ from collections.abc import Sequence
 from django.utils.translation import gettext_lazy as _
 
 from apps.cloud.activities.models import Batch
+from apps.cloud.purchases.holdings import settling_first
 from apps.cloud.settlement.final_node import FinalNode
 from apps.cloud.settlement.forms import BuybackReviewForm
 from apps.cloud.settlement.ledger import HOLDERS_BUYBACKS
@@ -116,6 +117,7 @@ def unfreeze_buyback(ctx: Context, buyback: Buyback, *, reason: str) -> None:
     hint=_("Reruns the whole batch's split. This row, and any other that changes, then needs someone else's review."),
     states=Buyback.recalculate.sources,
     when=lambda buyback: buyback.holding_id is not None,
+    lock_first=settling_first,
     parents=("batch", "holding"),
     usual=[Buyback.Status.REJECTED],
 )

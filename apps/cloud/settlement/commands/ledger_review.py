@@ -2,6 +2,7 @@
 
 from django.utils.translation import gettext_lazy as _
 
+from apps.cloud.purchases.holdings import settling_first
 from apps.cloud.settlement.corrections import void_row
 from apps.cloud.settlement.models import LedgerRow
 from apps.core.commands import Context, command
@@ -53,6 +54,7 @@ def refuse_ledger_row(ctx: Context, row: LedgerRow, *, reason: str) -> None:
     states=[LedgerRow.Status.FROZEN],
     # After the final node no later one would pay the holder what is still due, so that takes an adjustment.
     when=lambda row: bool(row.holding_id) and not (row.status_before_freeze or row.batch.ownership_cutover_at),
+    lock_first=settling_first,
     parents=("batch", "holding"),
     danger=True,
     figures=says(_("The ¥%(amount)s of this row is not paid to %(user)s.")),

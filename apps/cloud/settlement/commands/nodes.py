@@ -1,39 +1,78 @@
+"""A node writes its rows under the settlement lock, on a draft of the batch. The batch itself is locked only last."""
+
 from django.utils.translation import gettext_lazy as _
 
 from apps.cloud.activities.models import Batch
-from apps.cloud.purchases.models import Holding
+from apps.cloud.purchases.holdings import settling_first
 from apps.cloud.resale import sales
 from apps.cloud.resale.models import Progress, RefundAllocation
 from apps.cloud.settlement.final_node import FinalNode
 from apps.cloud.settlement.ledger import BatchNode
-from apps.cloud.settlement.models import Buyback
-from apps.cloud.settlement.rules import BUYBACK, COVERED_AT_MILESTONES
+from apps.cloud.settlement.rules import COVERED_AT_MILESTONES
 from apps.core import errors
 from apps.core.commands import SYSTEM, Context, command
 from apps.core.freezes import Freeze, require_unfrozen
-from apps.core.records import bulk, store_all
+from apps.core.records import store_all
+
+POSTING = Freeze.Flag.POSTING
 
 
-def _run_due_nodes(ctx: Context, batch: Batch) -> None:
+def _run_due_nodes(ctx: Context, draft: Batch) -> None:
     """Each on the sales of the progress step that triggered it, however late it runs."""
-    for transition in batch.progress.filter(
-        is_settlement_trigger=True, reached_milestone__gt=batch.settled_milestone
+    for transition in draft.progress.filter(
+        is_settlement_trigger=True, reached_milestone__gt=draft.settled_milestone
     ).order_by("pk"):
-        if COVERED_AT_MILESTONES[batch.settlement_mode]:
-            node = BatchNode(ctx, batch, transition, str(transition.reached_milestone))
-            for shares in node.share_chunks():
+        if COVERED_AT_MILESTONES[draft.settlement_mode]:
+            node = BatchNode(ctx, draft, transition, str(transition.reached_milestone))
+            for shares in node.share_chunks("user", "recognized_profit"):
                 node.write_rows(shares)
                 store_all(ctx, [share.holding for share in shares])
-        batch.settled_milestone = transition.reached_milestone
-        ctx.emit("batch.milestone_settled", batch, milestone=transition.reached_milestone)
+        draft.settled_milestone = transition.reached_milestone
+        ctx.emit("batch.milestone_settled", draft, milestone=transition.reached_milestone)
 
 
-@command("SYS_CW_MILESTONE", label=_("Settle a milestone"), perm=SYSTEM)
+def _prepare_milestones(ctx: Context, batch: Batch) -> Batch:
+    draft = Batch.objects.get(pk=batch.pk)
+    require_unfrozen(POSTING, draft)
+    _run_due_nodes(ctx, draft)
+    # A freeze does not wait for a node. Rolling one back is slow, and is better done before the batch is locked.
+    require_unfrozen(POSTING, draft)
+    return draft
+
+
+@command(
+    "SYS_CW_MILESTONE",
+    label=_("Settle a milestone"),
+    perm=SYSTEM,
+    lock_first=settling_first,
+    prepare=_prepare_milestones,
+)
 def settle_milestones(ctx: Context, batch: Batch) -> None:
-    require_unfrozen(Freeze.Flag.POSTING, batch)
-    _run_due_nodes(ctx, batch)
+    require_unfrozen(POSTING, batch)
+    batch.settled_milestone = ctx.prepared.settled_milestone
     if batch.changes():
         batch.store(ctx)
+
+
+def _prepare_final(ctx: Context, batch: Batch) -> tuple[sales.Tally, FinalNode]:
+    batch = Batch.objects.get(pk=batch.pk)
+    if batch.status not in Batch.SETTLING:
+        raise errors.illegal_state(batch)
+    require_unfrozen(POSTING, batch)
+    tally = sales.count_sales(ctx, batch)
+    draft = tally.draft
+    assert draft.maturity_grace_deadline_at
+    undecided = draft.unsold_qty or draft.refunds.filter(status=RefundAllocation.Status.FROZEN).exists()
+    if undecided and ctx.now < draft.maturity_grace_deadline_at:
+        raise errors.illegal_state(draft)
+    _run_due_nodes(ctx, draft)
+    sales.record_progress(ctx, draft, Progress.Trigger.FINAL, draft.pk)
+    node = FinalNode(ctx, draft)
+    node.run()
+    # Both are done again under the batch's lock, where they should find nothing left.
+    node.follow_cancellations()
+    require_unfrozen(POSTING, draft)
+    return tally, node
 
 
 @command(
@@ -41,46 +80,18 @@ def settle_milestones(ctx: Context, batch: Batch) -> None:
     label=_("Final settlement"),
     perm=SYSTEM,
     states=Batch.close.sources.only(*Batch.SETTLING),
-    parents=("resale_sku", "buyback_sku"),
+    lock_first=settling_first,
+    prepare=_prepare_final,
+    parents=("resale_sku",),
 )
 def settle_finally(ctx: Context, batch: Batch) -> None:
     """Runs when everything is sold and no refund is open, or else at the grace deadline."""
-    require_unfrozen(Freeze.Flag.POSTING, batch)
-    sales.recognise_sales(ctx, batch)
-    assert batch.maturity_grace_deadline_at
-    undecided = batch.unsold_qty or batch.refunds.filter(status=RefundAllocation.Status.FROZEN).exists()
-    if undecided and ctx.now < batch.maturity_grace_deadline_at:
-        raise errors.illegal_state(batch)
-    _run_due_nodes(ctx, batch)
+    tally, node = ctx.prepared
+    require_unfrozen(POSTING, batch)
+    sales.book_sales(ctx, batch, tally)
+    batch.settled_milestone = tally.draft.settled_milestone
     sales.cut_over(ctx, batch)
-    sales.record_progress(ctx, batch, Progress.Trigger.FINAL, batch.pk)
-
-    node = FinalNode(ctx, batch)
-    for shares in node.share_chunks():
-        node.write_rows(shares)
-        for share in shares:
-            node.close_holding(share)
-        transition = Holding.await_buyback if batch.unsold_qty else Holding.complete
-        holdings = [share.holding for share in shares]
-        transition.take_all(ctx, [holding for holding in holdings if holding.status != Holding.Status.FROZEN])
-        store_all(ctx, holdings)
-        if batch.unsold_qty:
-            buybacks = [
-                {
-                    "batch_id": batch.pk,
-                    "holding_id": share.holding.pk,
-                    "user_id": share.holding.user_id,
-                    "unit_principal": batch.purchase_unit_price,
-                    "buyback_rate": batch.buyback_rate,
-                    "target_platform_product_id": batch.buyback_sku.product_id,
-                    "target_platform_sku_id": batch.buyback_sku_id,
-                    "prepared_at": ctx.now,
-                    "calculation_snapshot": node.explain(share, BUYBACK),
-                    **node.buyback_figures(share),
-                }
-                for share in shares
-            ]
-            bulk.insert(Buyback, buybacks)
+    node.follow_cancellations()
     if batch.unsold_qty:
         batch.start_buyback(ctx)
         ctx.emit("batch.buyback_prepared", batch)

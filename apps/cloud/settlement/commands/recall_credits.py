@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.cloud.activities.maturity import note_recall
 from apps.cloud.activities.models import Batch
+from apps.cloud.purchases.holdings import settling_first
 from apps.cloud.settlement.commands.ledger_review import REVIEW
 from apps.cloud.settlement.final_node import FinalNode
 from apps.cloud.settlement.ledger import Share, ledger_row
@@ -27,6 +28,7 @@ from apps.core.types.money import ZERO
     label=_("End a recalled consignment"),
     perm=SYSTEM,
     when=lambda batch: batch.consign_start_at is not None,
+    lock_first=settling_first,
 )
 def end_recalled_consignment(ctx: Context, batch: Batch) -> None:
     """It then matures and reaches its final node by the usual jobs."""
@@ -41,6 +43,7 @@ def end_recalled_consignment(ctx: Context, batch: Batch) -> None:
     perm=SYSTEM,
     states=[Batch.Status.BUYING_BACK, Batch.Status.CLOSED],
     when=lambda batch: batch.is_ended_by_recall and not batch.recall_credited_at,
+    lock_first=settling_first,
 )
 def write_recall_credits(ctx: Context, batch: Batch) -> None:
     node = FinalNode(ctx, batch)

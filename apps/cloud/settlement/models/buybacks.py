@@ -32,13 +32,16 @@ class Buyback(Versioned):
         VOID = "void", _("Void")
 
     buyback_no = NumberField(_("buyback no."), prefix="BY")
-    batch = models.ForeignKey(Batch, models.PROTECT, related_name="buybacks", verbose_name=_("batch"))
+    # The keys to what orders lock have no constraint: the final node would share-lock those rows until it commits.
+    batch = models.ForeignKey(
+        Batch, models.PROTECT, db_constraint=False, related_name="buybacks", verbose_name=_("batch")
+    )
     holding = models.OneToOneField(
         Holding, models.PROTECT, null=True, related_name="buyback", verbose_name=_("holding")
     )
     # In place of a holding: an overdue pickup's buyback, which is no part of the batch's settlement.
     pickup_id = RefField(_("pickup"), to="purchases.Pickup", null=True)
-    user = models.ForeignKey(User, models.PROTECT, related_name="+", verbose_name=_("buyer"))
+    user = models.ForeignKey(User, models.PROTECT, db_constraint=False, related_name="+", verbose_name=_("buyer"))
     remaining_equivalent_qty = equivalent_units(_("share of units unsold"))
     physical_qty = UnitsField(_("units into platform stock"))
     unit_principal = MoneyField(_("flash price"))
@@ -48,9 +51,11 @@ class Buyback(Versioned):
     calculation_snapshot = SnapshotField(_("calculation"))
     calculation_version = models.PositiveIntegerField(_("calculation version"), default=1)
     target_platform_product = models.ForeignKey(
-        Product, models.PROTECT, related_name="+", verbose_name=_("buyback product")
+        Product, models.PROTECT, db_constraint=False, related_name="+", verbose_name=_("buyback product")
     )
-    target_platform_sku = models.ForeignKey(Sku, models.PROTECT, related_name="+", verbose_name=_("buyback SKU"))
+    target_platform_sku = models.ForeignKey(
+        Sku, models.PROTECT, db_constraint=False, related_name="+", verbose_name=_("buyback SKU")
+    )
     platform_stock_flow = models.ForeignKey(
         StockFlow, models.PROTECT, null=True, related_name="buybacks", verbose_name=_("SKU stock flow")
     )

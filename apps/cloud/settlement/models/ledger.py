@@ -63,13 +63,18 @@ class LedgerRow(Versioned):
     }
 
     ledger_no = NumberField(_("ledger no."), prefix="LG")
-    user = models.ForeignKey(User, models.PROTECT, related_name="ledger_rows", verbose_name=_("buyer"))
+    # No constraint here or on the batch: a node would share-lock both against checkouts until it commits.
+    user = models.ForeignKey(
+        User, models.PROTECT, db_constraint=False, related_name="ledger_rows", verbose_name=_("buyer")
+    )
     # An overdue pickup's buyback, and its corrections, have a pickup in place of a holding.
     holding = models.ForeignKey(
         Holding, models.PROTECT, null=True, related_name="ledger_rows", verbose_name=_("holding")
     )
     pickup_id = RefField(_("pickup"), to="purchases.Pickup", null=True)
-    batch = models.ForeignKey(Batch, models.PROTECT, related_name="ledger_rows", verbose_name=_("batch"))
+    batch = models.ForeignKey(
+        Batch, models.PROTECT, db_constraint=False, related_name="ledger_rows", verbose_name=_("batch")
+    )
     ledger_type = models.CharField(_("type"), max_length=32, choices=Type)
     # An adjustment's row points to the row that began its story, and takes that row's milestone.
     corrects = models.ForeignKey(
