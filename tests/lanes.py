@@ -38,6 +38,7 @@ AGAIN_ON_MARIADB = (
     "reports/test_month_end.py",
     "reports/test_pages.py",
     "core/test_background.py",
+    "core/test_bulk.py",
     "core/test_direct.py",
     "core/test_runner.py",
     "core/test_triggers.py",

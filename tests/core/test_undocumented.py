@@ -1,19 +1,23 @@
 """What the project needs of Django beyond its documentation."""
 
 import re
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
+from django.apps import apps
 from django.core.exceptions import EmptyResultSet
 from django.db import IntegrityError, connection, transaction
-from django.db.models import F
+from django.db.models import F, Model
 from django.test.utils import CaptureQueriesContext
 
 from apps.accounts.models import User
 from apps.catalog.models import Sku
 from apps.core import clock
 from apps.core.records import undocumented
+from apps.core.records.tracked import Tracked
 from apps.core.scopes.models import Grant
+from apps.wallets.models import Wallet
 from tests.cloud import cycle
 from tests.factories import BuyerFactory, staff
 from tests.helpers import fresh
@@ -40,6 +44,44 @@ def test_a_quoted_name_may_be_a_reserved_word():
     with connection.cursor() as cursor:
         cursor.execute(f"SELECT 1 AS {undocumented.quoted('order')}")
         assert cursor.description[0][0] == "order"
+
+
+@pytest.mark.mariadb
+def test_literals_are_the_drivers_own():
+    values = [
+        7,
+        -1,
+        True,
+        None,
+        Decimal("1E-6"),
+        Decimal("1E+3"),
+        0.5,
+        "",
+        'it\'s \\ "100%s"\n\0 橙🍊',
+        User.Kind.BUYER,
+    ]
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT {', '.join(undocumented.mysql_literals(values))}")
+        quoted = cursor.fetchone()
+        cursor.execute(f"SELECT {', '.join(['%s'] * len(values))}", values)
+        assert quoted == cursor.fetchone()
+
+
+def test_a_loaded_row_is_what_the_constructor_makes():
+    for model in (model for model in apps.get_models() if issubclass(model, Tracked)):
+        values = {field.attname: object() for field in model._meta.concrete_fields}
+        ours = vars(undocumented.loaded(model, "default", values))
+        theirs = vars(Model.from_db.__func__(model, "default", list(values), list(values.values())))
+        state, their_state = ours.pop("_state"), theirs.pop("_state")
+        assert (ours, state.db, state.adding) == (theirs, their_state.db, their_state.adding)
+
+
+@pytest.mark.mariadb
+def test_foreign_keys_are_checked_again_after_an_insert_that_locked_no_parent():
+    with undocumented.without_locking_parents():
+        Wallet.objects.create(user_id=10**9)
+    with pytest.raises(IntegrityError):
+        Wallet.objects.create(user_id=10**9 + 1)
 
 
 def test_an_error_dooms_the_transaction_even_if_it_is_caught():

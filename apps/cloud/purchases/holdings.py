@@ -1,6 +1,6 @@
 """Work on all of a batch's holdings, a chunk at a time."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from django.db.models import Min
@@ -8,7 +8,7 @@ from django.db.models import Min
 from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.models import Holding
 from apps.core.commands import Context
-from apps.core.records import bulk
+from apps.core.records import Transition, bulk, undocumented
 
 
 def lock_settlement(batch_ids: Collection[int]) -> None:
@@ -27,6 +27,12 @@ def settling_first(ctx: Context, row: Any) -> None:
     lock_settlement([row.pk if isinstance(row, Batch) else row.batch_id])
 
 
+def move_holdings(ctx: Context, transition: Transition, holdings: Sequence[Holding]) -> None:
+    """The status shares its indexes with the batch and the buyer, so changing it would share-lock both."""
+    with undocumented.without_locking_parents():
+        transition.take_all(ctx, holdings)
+
+
 class Holders:
     """A batch's holdings in id order, which is the order in which ties are broken."""
 
@@ -42,5 +48,5 @@ class Holders:
         """
         holdings = Holding.objects.only("version", "updated_at", *columns) if columns else Holding.objects.all()
         for positions in bulk.chunks(range(len(self.ids))):
-            rows = ctx.lock(holdings.filter(pk__in=[self.ids[position] for position in positions]))
+            rows = ctx.lock(holdings.filter(pk__in=bulk.among([self.ids[position] for position in positions])))
             yield dict(zip(positions, rows, strict=True))

@@ -2,6 +2,7 @@ from decimal import Decimal
 from typing import Any
 
 from apps.cloud.activities.models import Batch, PoolBalance
+from apps.cloud.purchases.holdings import move_holdings
 from apps.cloud.purchases.models import EQUIVALENT_PLACES, Holding
 from apps.cloud.resale.models import Progress
 from apps.cloud.settlement.ledger import BatchNode, Share
@@ -32,7 +33,7 @@ class FinalNode(BatchNode):
             for share in shares:
                 self.close_holding(share)
             holdings = [share.holding for share in shares]
-            transition.take_all(self.ctx, [holding for holding in holdings if holding.status != Holding.Status.FROZEN])
+            move_holdings(self.ctx, transition, [row for row in holdings if row.status != Holding.Status.FROZEN])
             store_all(self.ctx, holdings)
             if self.batch.unsold_qty:
                 bulk.insert(Buyback, [self._new_buyback(share) for share in shares])

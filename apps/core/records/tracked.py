@@ -3,6 +3,8 @@ from typing import Any, Self
 
 from django.db import models
 
+from apps.core.records import undocumented
+
 
 class Tracked(models.Model):
     """A row that remembers what it last read or wrote. A commit is refused while a locked one differs from that."""
@@ -18,8 +20,9 @@ class Tracked(models.Model):
 
     @classmethod
     def from_db(cls, db: str | None, field_names: Collection[str], values: Collection[Any]) -> Self:
-        row = super().from_db(db, field_names, values)
-        row._stored = dict(zip(field_names, values, strict=True))
+        stored = dict(zip(field_names, values, strict=True))
+        row = undocumented.loaded(cls, db, stored)
+        row._stored = stored
         return row
 
     def refresh_from_db(self, using: Any = None, fields: Any = None, from_queryset: Any = None) -> None:

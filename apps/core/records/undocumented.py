@@ -3,13 +3,17 @@
 tests/core/test_undocumented.py says what each must do, so those tests show what a new Django has changed.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
-from typing import Any
+from decimal import Decimal
+from typing import Any, TypeVar
 
 from django.db import connections, models, transaction
 from django.db.models import QuerySet
+from django.db.models.base import ModelState
 from django.db.models.lookups import In
+
+M = TypeVar("M", bound=models.Model)
 
 
 def reader(field: models.Field) -> Callable[[Any, Any], Any] | None:
@@ -28,6 +32,27 @@ def reader(field: models.Field) -> Callable[[Any, Any], Any] | None:
 
 def quoted(name: Any) -> str:
     return connections["default"].ops.quote_name(name)
+
+
+def mysql_literals(values: Iterable[Any]) -> list[str]:
+    """The values as SQL, quoted by the driver just as it quotes a statement's parameters."""
+    database: Any = connections["default"]
+    literal, text = database.connection.literal, database.connection.string_literal
+    shortcuts: dict[type, Callable[[Any], str]] = {
+        int: str,
+        Decimal: "{:f}".format,
+        str: lambda value: text(value.encode()).decode(),
+    }
+    return [quote(value) if (quote := shortcuts.get(type(value))) else literal(value).decode() for value in values]
+
+
+def loaded(model: type[M], db: str | None, values: Mapping[str, Any]) -> M:
+    """What `Model.from_db` gives, without the constructor, which takes longer than reading the row."""
+    row = model.__new__(model)
+    row._state = ModelState()
+    row._state.adding, row._state.db = False, db
+    row.__dict__.update(values)
+    return row
 
 
 def doom_transaction_on_error() -> AbstractContextManager[None]:
@@ -49,7 +74,7 @@ def atomic_without_write_lock() -> Iterator[None]:
 
 
 def without_locking_parents() -> AbstractContextManager[None]:
-    """For inserting a row whose parents cannot be deleted. MySQL would share-lock them, to check its foreign keys."""
+    """For writing rows whose parents are sure to exist. MySQL would share-lock those, to check the foreign keys."""
     return connections["default"].constraint_checks_disabled()
 
 

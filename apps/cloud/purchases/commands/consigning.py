@@ -12,7 +12,7 @@ from apps.cloud.activities.maturity import note_recall, set_maturity
 from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.choices import record_choice, require_choice
 from apps.cloud.purchases.completion import start_observation
-from apps.cloud.purchases.holdings import Holders
+from apps.cloud.purchases.holdings import Holders, move_holdings
 from apps.cloud.purchases.models import Holding, Purchase
 from apps.cloud.purchases.pickup.progress import open_pickup
 from apps.cloud.purchases.refunds.start import reject_unreviewed, require_uncontested
@@ -132,7 +132,7 @@ def start_batch(ctx: Context, batch: Batch) -> None:
         batch.close(ctx)
         return
     for holdings in Holders(batch).locked_chunks(ctx):
-        Holding.start.take_all(ctx, list(holdings.values()))
+        move_holdings(ctx, Holding.start, list(holdings.values()))
     batch.consign_start_at = ctx.now
     set_maturity(batch, ctx.now + timedelta(days=batch.rule_snapshot["expected_sale_days"]))
     batch.start(ctx)
