@@ -1,6 +1,7 @@
 from datetime import datetime, timedelta
 from typing import Any
 
+from django.apps import apps
 from django.db.models import F, Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
@@ -26,40 +27,40 @@ def settle_reached_milestone(ctx: Context, batch: Batch, payload: dict[str, Any]
     return node_is_due
 
 
-def _ever_frozen(model: Any) -> QuerySet:
-    freezes = Freeze.objects.filter(target_type=model._meta.label_lower, flag=POSTING)
-    return model.objects.filter(pk__in=freezes.values("target_id"))
-
-
 @job("settlement.milestones", commands.settle_milestones)
 def unsettled_after_a_freeze(now: datetime) -> QuerySet:
-    return (
-        _ever_frozen(Batch)
-        .filter(settled_milestone__lt=F("current_milestone"))
-        .exclude(pk__in=frozen_ids(Batch, POSTING))
-    )
+    freezes = Freeze.objects.filter(target_type=Batch._meta.label_lower, flag=POSTING)
+    behind = Batch.objects.filter(status__in=Batch.SETTLING, settled_milestone__lt=F("current_milestone"))
+    return behind.filter(pk__in=freezes.values("target_id")).exclude(pk__in=frozen_ids(Batch, POSTING))
 
 
-# For a freeze that was placed or lifted without `freezing`.
+# These four are for a freeze that was placed or lifted without `freezing`. Each starts from what is frozen now.
 @job("settlement.holding_freezes", commands.follow_holding_freezes, label=_("Follow the freezes of holdings"))
-def holdings_unlike_their_freezes(now: datetime) -> QuerySet:
-    frozen = Q(pk__in=frozen_ids(Holding, POSTING))
-    return _ever_frozen(Holding).filter(
-        (frozen & Q(status__in=Holding.freeze.sources)) | (~frozen & Q(status=Holding.Status.FROZEN))
-    )
+def holdings_to_freeze(now: datetime) -> QuerySet:
+    return Holding.objects.filter(pk__in=frozen_ids(Holding, POSTING), status__in=Holding.freeze.sources)
+
+
+@job("settlement.holding_thaws", commands.follow_holding_freezes, label=_("Follow the lifted freezes of holdings"))
+def holdings_to_thaw(now: datetime) -> QuerySet:
+    return Holding.objects.filter(status=Holding.Status.FROZEN).exclude(pk__in=frozen_ids(Holding, POSTING))
 
 
 @job("settlement.ledger_freezes", commands.follow_ledger_freezes, label=_("Follow the freezes of ledger rows"))
-def rows_unlike_their_freezes(now: datetime) -> QuerySet:
-    frozen = Q(pk__in=frozen_ids(LedgerRow, POSTING))
-    return _ever_frozen(LedgerRow).filter(
-        (frozen & Q(ledger_status__in=LedgerRow.freeze.sources)) | (~frozen & ~Q(status_before_freeze=""))
-    )
+def rows_to_freeze(now: datetime) -> QuerySet:
+    return LedgerRow.objects.filter(pk__in=frozen_ids(LedgerRow, POSTING), ledger_status__in=LedgerRow.freeze.sources)
+
+
+@job("settlement.ledger_thaws", commands.follow_ledger_freezes, label=_("Follow the lifted freezes of ledger rows"))
+def rows_to_thaw(now: datetime) -> QuerySet:
+    frozen = LedgerRow.objects.filter(ledger_status=LedgerRow.Status.FROZEN).exclude(status_before_freeze="")
+    return frozen.exclude(pk__in=frozen_ids(LedgerRow, POSTING))
 
 
 @job("settlement.end_recalled", commands.end_recalled_consignment)
 def newly_recalled(now: datetime) -> QuerySet:
-    return recalls.newly_recalled()
+    """From the recalls in progress, which are few. None can be finished while such a batch is left."""
+    under_way = apps.get_model("incidents.Recall").Status.ACTIVE
+    return recalls.newly_recalled().filter(lot__recalled_by__status=under_way)
 
 
 @job("settlement.recall_credits", commands.write_recall_credits)
@@ -70,9 +71,10 @@ def uncredited(now: datetime) -> QuerySet:
 @job("settlement.final", commands.settle_finally)
 def sold_out_or_past_grace(now: datetime) -> QuerySet:
     disputed = RefundAllocation.objects.filter(status=RefundAllocation.Status.FROZEN).values("batch")
-    sold_out = Q(status__in=Batch.SETTLING, net_effective_sold_qty=F("consign_qty")) & ~Q(pk__in=disputed)
+    sold_out = Q(net_effective_sold_qty=F("consign_qty")) & ~Q(pk__in=disputed)
     past_grace = Q(status=Batch.Status.MATURED, maturity_grace_deadline_at__lte=now)
-    return Batch.objects.filter(sold_out | past_grace).exclude(pk__in=frozen_ids(Batch, POSTING))
+    settling = Batch.objects.filter(sold_out | past_grace, status__in=Batch.SETTLING)
+    return settling.exclude(pk__in=frozen_ids(Batch, POSTING))
 
 
 def execute_or_record_failure(ctx: Context, batch: Batch) -> None:
