@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from django.conf import settings
@@ -12,6 +12,7 @@ from django.urls import reverse
 from apps.accounts.models import User
 from apps.accounts.sms import senders
 from apps.accounts.wechat.client import configured_apps, mini_program, service_account
+from apps.core.records.bulk import among
 from apps.core.types.phone_numbers import is_mobile
 from apps.notifications import keywords, wording
 from apps.notifications.models import NotificationLog, Template
@@ -42,9 +43,15 @@ class Letter:
         return f"{self.about._meta.label_lower}:{self.about.pk}:{self.occasion}".rstrip(":")
 
 
+class Worded(NamedTuple):
+    values: dict[str, str]
+    title: str
+    body: str
+
+
 def people(template: Template, user_ids: Collection[int]) -> dict[int, Any]:
     """Each account with the addresses at which this install can reach it."""
-    accounts = User.objects.filter(pk__in=user_ids).values(
+    accounts = User.objects.filter(pk__in=among(user_ids)).values(
         "pk", "kind", "is_active", "closed_at", "confirmed_email", "verified_phone"
     )
     texts = bool(template.sms_template_id and senders.sender())
@@ -55,11 +62,14 @@ def people(template: Template, user_ids: Collection[int]) -> dict[int, Any]:
     return found
 
 
-def contents(template: Template, letter: Letter, person: Any) -> Iterator[tuple[Channel, Content]]:
-    if person["closed_at"]:
-        return
+def word(template: Template, letter: Letter) -> Worded:
     values = {name: wording.as_text(letter.values[name]) for name in template.placeholders}
     title, body = wording.one_line(wording.fill(template.title, values)), wording.fill(template.body, values).strip()
+    return Worded(values, title, body)
+
+
+def contents(template: Template, letter: Letter, worded: Worded, person: Any) -> Iterator[tuple[Channel, Content]]:
+    values, title, body = worded
     yield Channel.INBOX, {"title": title, "body": body}
     protective = NOTICES[template.code].protective
     if not (template.is_active and (person["is_active"] or protective)):
@@ -70,6 +80,8 @@ def contents(template: Template, letter: Letter, person: Any) -> Iterator[tuple[
             body += f"\n\n{settings.PUBLIC_URL}/{site}/{opts.app_label}/{opts.model_name}/{letter.about.pk}/"
         fixed = {"email": letter.email, "confirm_at": letter.confirm_at} if letter.email else {}
         yield Channel.EMAIL, {"title": title, "body": body, **fixed}
+    if not (template.wechat_template_id or template.service_template_id or template.sms_template_id):
+        return
     if request := _for_mini_program(template, values, _addressee(letter, person, mini_program().kind)):
         yield Channel.WECHAT, {"title": title, "request": request}
     sms = _for_sms(template, values, letter, person)

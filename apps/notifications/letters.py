@@ -12,7 +12,7 @@ from apps.core.background.outbox import consumer
 from apps.core.commands import Context
 from apps.core.records import bulk, direct
 from apps.notifications import receivers
-from apps.notifications.contents import Letter, contents, people
+from apps.notifications.contents import Content, Letter, Worded, contents, people, word
 from apps.notifications.models import NotificationLog, Template
 from apps.notifications.registry import Audience, Notice
 from apps.notifications.translations import Translations
@@ -32,8 +32,12 @@ def notice(
     on: str = "",
     protective: bool = False,
     urgent: bool = False,
+    once: bool = False,
 ) -> Callable[[Writer], Writer]:
-    """Decorates a generator of the letters for an outbox event: the one named `on`, or else `code`."""
+    """Decorates a generator of the letters for an outbox event: the one named `on`, or else `code`.
+
+    It is run again for each language, unless `once` says that its values are lazy or the same in all.
+    """
     declared = Notice(code, audience, title, body, protective, urgent)
 
     def register(write: Writer) -> Writer:
@@ -41,7 +45,7 @@ def notice(
         @wraps(write)
         def consume(ctx: Context, aggregate: Any, payload: dict[str, Any]) -> bool:
             letters = partial(write, ctx, aggregate, payload)
-            return post(ctx, declared, letters(), again=letters)
+            return post(ctx, declared, letters(), again=None if once else letters)
 
         return write
 
@@ -76,20 +80,30 @@ def _rows(
 ) -> Iterator[dict[str, Any]]:
     user_ids = {letter.user_id for letter in letters}
     accounts = people(template, user_ids)
-    keys = {letter.key for letter in letters}
-    logged = NotificationLog.objects.filter(business_key__in=keys, template_code=template.code, receiver__in=user_ids)
-    told = set(logged.values_list("receiver", "business_key"))
-    for letter in letters:
-        if (letter.user_id, letter.key) in told:
+    keys = [letter.key for letter in letters]
+    logged = NotificationLog.objects.filter(business_key__in=bulk.among(set(keys)), template_code=template.code)
+    told = set(logged.filter(receiver__in=bulk.among(user_ids)).values_list("receiver", "business_key"))
+    # Letters that share their `values` are worded once, and their rows share one snapshot.
+    worded: dict[int, Worded] = {}
+    in_inbox: dict[object, Content] = {}
+    for letter, key in zip(letters, keys, strict=True):
+        if (letter.user_id, key) in told:
             continue
-        told.add((letter.user_id, letter.key))
-        person = accounts[letter.user_id]
-        for channel, content in contents(template, letter, person):
+        told.add((letter.user_id, key))
+        person, shared = accounts[letter.user_id], id(letter.values)
+        if person["closed_at"]:
+            continue
+        if shared not in worded:
+            worded[shared] = word(template, letter)
+        for channel, content in contents(template, letter, worded[shared], person):
             if channel == Channel.INBOX:
-                content["translations"] = translations.of(letter)
+                alike = (letter.user_id, key) if translations.write else shared
+                if alike not in in_inbox:
+                    in_inbox[alike] = {**content, "translations": translations.of(letter)}
+                content = in_inbox[alike]
             # A disabled template's row is kept, so that enabling it later sends nothing stale.
-            in_inbox = Status.SUCCEEDED if template.is_active else Status.CANCELLED
-            status = in_inbox if channel == Channel.INBOX else Status.PENDING
+            arrived = Status.SUCCEEDED if template.is_active else Status.CANCELLED
+            status = arrived if channel == Channel.INBOX else Status.PENDING
             yield {
                 "template_code": template.code,
                 "channel": channel.value,
@@ -97,7 +111,7 @@ def _rows(
                 "receiver_id": letter.user_id,
                 "business_type": letter.about._meta.label_lower,
                 "business_id": letter.about.pk,
-                "business_key": letter.key,
+                "business_key": key,
                 "content_snapshot": content,
                 "scheduled_at": ctx.now,
                 "sent_at": ctx.now if status == Status.SUCCEEDED else None,

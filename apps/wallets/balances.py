@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import Any
 
 from django.utils.translation import gettext as _
 
@@ -45,7 +46,7 @@ def book_each(ctx: Context, movements: Sequence[Movement]) -> dict[str, Booked |
     """Book up to a chunk of movements, in order. One that its wallet cannot take gives its refusal instead."""
     wallets = lock_wallets(ctx, Wallet, {movement.user_id for movement in movements})
     results: dict[str, Booked | BusinessError] = {}
-    bills = []
+    bills: list[dict[str, Any]] = []
     for movement in movements:
         require_money(abs(movement.amount))
         wallet = wallets[movement.user_id]
@@ -68,10 +69,9 @@ def book_each(ctx: Context, movements: Sequence[Movement]) -> dict[str, Booked |
             }
         )
     store_all(ctx, list(wallets.values()))
-    bulk.insert(Bill, bills)
-    written = Bill.objects.filter(idempotency_key__in=[bill["idempotency_key"] for bill in bills])
-    for key, bill_id, balance in written.values_list("idempotency_key", "pk", "balance_after"):
-        results[key] = Booked(bill_id, balance)
+    bill_ids = bulk.insert_for_ids(Bill, bills, "idempotency_key")
+    for bill in bills:
+        results[bill["idempotency_key"]] = Booked(bill_ids[bill["idempotency_key"]], bill["balance_after"])
     return results
 
 

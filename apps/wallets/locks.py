@@ -2,6 +2,7 @@ from collections.abc import Collection
 from typing import TypeVar
 
 from apps.core.commands import Context
+from apps.core.records.bulk import among
 from apps.wallets.models import MerchantWallet, Wallet
 
 W = TypeVar("W", Wallet, MerchantWallet)
@@ -10,10 +11,10 @@ W = TypeVar("W", Wallet, MerchantWallet)
 def lock_wallets(ctx: Context, model: type[W], owner_ids: Collection[int]) -> dict[int, W]:
     """By their owners' ids. Someone who has no wallet yet gets one."""
     owner = "user_id" if model is Wallet else "merchant_id"
-    wallets = model.objects.filter(**{f"{owner}__in": owner_ids})
+    wallets = model.objects.filter(**{f"{owner}__in": among(owner_ids)})
     known = dict(wallets.values_list(owner, "pk"))
     if missing := sorted(set(owner_ids) - known.keys()):
         model.objects.bulk_create([model(**{owner: pk}) for pk in missing], ignore_conflicts=True)
         known = dict(wallets.values_list(owner, "pk"))
     # By primary key, so that every transaction meets the rows in the same order.
-    return {getattr(wallet, owner): wallet for wallet in ctx.lock(model.objects.filter(pk__in=known.values()))}
+    return {getattr(wallet, owner): wallet for wallet in ctx.lock(model.objects.filter(pk__in=among(known.values())))}

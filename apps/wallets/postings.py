@@ -60,20 +60,21 @@ def post(ctx: Context, source_type: str, entries: Sequence[Entry]) -> dict[int, 
     """
     account = Account.BUYER if source_type == FinancialPosting.Source.USER_LEDGER else Account.MERCHANT
     by_key = {f"{source_type}:{entry.source_id}": entry for entry in entries}
-    postings = FinancialPosting.objects.filter(posting_key__in=by_key)
-    known = set(postings.values_list("posting_key", flat=True))
-    new = {key: entry for key, entry in by_key.items() if key not in known}
-    results = _book(ctx, account, new)
-    rows = [
+    earlier = FinancialPosting.objects.filter(posting_key__in=bulk.among(by_key))
+    posted = {pk: Posted(*result) for pk, *result in earlier.values_list("source_id", "pk", "crm_bill_id", "status")}
+    new = {key: entry for key, entry in by_key.items() if entry.source_id not in posted}
+    results, operator = _book(ctx, account, new), ctx.operator
+    credit, debit = Direction.CREDIT.value, Direction.DEBIT.value
+    rows: list[dict[str, Any]] = [
         {
-            **ctx.operator,
+            **operator,
             "posting_key": key,
             "source_type": source_type,
             "source_id": entry.source_id,
             "source_version": entry.source_version,
             "target_account_type": account,
             "target_id": entry.target_id,
-            "direction": Direction.CREDIT if entry.amount > 0 else Direction.DEBIT,
+            "direction": credit if entry.amount > 0 else debit,
             "amount": abs(entry.amount),
             "bill_type": entry.bill_type,
             "business_no": entry.business_no,
@@ -84,12 +85,13 @@ def post(ctx: Context, source_type: str, entries: Sequence[Entry]) -> dict[int, 
         }
         for key, entry in new.items()
     ]
-    bulk.insert(FinancialPosting, rows)
+    ids = bulk.insert_for_ids(FinancialPosting, rows, "posting_key")
     uncovered = [key for key, result in results.items() if getattr(result, "code", "") == INSUFFICIENT]
-    for debit in FinancialPosting.objects.filter(posting_key__in=uncovered):
-        _open_recovery(ctx, debit)
-    found = postings.values_list("source_id", "pk", "crm_bill_id", "status")
-    return {source_id: Posted(*result) for source_id, *result in found}
+    for posting in FinancialPosting.objects.filter(posting_key__in=uncovered):
+        _open_recovery(ctx, posting)
+    return posted | {
+        row["source_id"]: Posted(ids[row["posting_key"]], row["crm_bill_id"], row["status"]) for row in rows
+    }
 
 
 def try_again(ctx: Context, account: str, postings: Sequence[FinancialPosting]) -> None:

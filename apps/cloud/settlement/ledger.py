@@ -52,7 +52,8 @@ class BatchNode(Node):
             earlier: dict[int, dict[str, Decimal]] = defaultdict(lambda: defaultdict(Decimal))
             unposted: dict[int, dict[str, Decimal]] = defaultdict(lambda: defaultdict(Decimal))
             # The final node's own rows never count, so that recalculating it repeats the same split.
-            rows = COUNTED.filter(holding__in=[holding.pk for holding in holdings.values()]).exclude(milestone=FINAL)
+            ids = bulk.among([holding.pk for holding in holdings.values()])
+            rows = COUNTED.filter(holding__in=ids).exclude(milestone=FINAL)
             for holding_id, kind, direction, size, status in rows.values_list(
                 "holding", "counts_as", "direction", "amount", "ledger_status"
             ):

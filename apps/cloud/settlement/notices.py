@@ -1,6 +1,9 @@
 from collections import defaultdict
+from decimal import Decimal
+from functools import cache
 from typing import Any
 
+from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 
 from apps.catalog import lots
@@ -10,6 +13,7 @@ from apps.cloud.purchases.recalls import public_message
 from apps.cloud.settlement.ledger import HOLDERS_BUYBACKS
 from apps.cloud.settlement.models import LedgerRow
 from apps.core.commands import Context
+from apps.core.records.bulk import among
 from apps.notifications.letters import Letter, Letters, notice
 from apps.notifications.receivers import platform_staff
 from apps.notifications.registry import Audience
@@ -21,19 +25,24 @@ from apps.notifications.registry import Audience
     _("Consignment money has arrived"),
     _("¥{amount} for {goods} ({kinds}) was added to your balance."),
     urgent=True,
+    once=True,
 )
 def posted(ctx: Context, first: LedgerRow, payload: dict[str, Any]) -> Letters:
     """One message for a holder's rows of one batch that were posted together."""
     groups = defaultdict(list)
-    rows = LedgerRow.objects.filter(pk__in=payload["ledger_ids"]).only("user", "batch", "ledger_type", "amount")
+    rows = LedgerRow.objects.filter(pk__in=among(payload["ledger_ids"])).only("user", "batch", "ledger_type", "amount")
     for row in rows.order_by("pk"):
         groups[row.user_id, row.batch_id].append(row)
-    batches = Batch.objects.in_bulk({batch_id for _user_id, batch_id in groups})
-    labels = {code: str(label) for code, label in LedgerRow.Type.choices}
+    batches = Batch.objects.only("source_snapshot").in_bulk({batch_id for _user_id, batch_id in groups})
+
+    @cache
+    def values(batch_id: int, amount: Decimal, kinds: tuple[str, ...]) -> dict[str, object]:
+        labels = format_lazy("、".join(["{}"] * len(kinds)), *(LedgerRow.Type(kind).label for kind in kinds))
+        return {"amount": amount, "goods": batches[batch_id].goods, "kinds": labels}
+
     for (user_id, batch_id), own in groups.items():
-        kinds = "、".join(dict.fromkeys(labels[row.ledger_type] for row in own))
-        values = {"amount": sum(row.amount for row in own), "goods": batches[batch_id].goods, "kinds": kinds}
-        yield Letter(user_id, own[0], values)
+        kinds = tuple(dict.fromkeys([row.ledger_type for row in own]))
+        yield Letter(user_id, own[0], values(batch_id, sum(row.amount for row in own), kinds))
 
 
 @notice(
@@ -80,6 +89,7 @@ def recalled(ctx: Context, batch: Batch, payload: dict[str, Any]) -> Letters:
     Audience.BUYER,
     _("Your consignment has ended"),
     _("Batch {batch_no} of {goods} has closed. Your holding shows what it has paid, and what is still to come."),
+    once=True,
 )
 def closed(ctx: Context, batch: Batch, payload: dict[str, Any]) -> Letters:
     values = {"goods": batch.goods, "batch_no": batch.batch_no}

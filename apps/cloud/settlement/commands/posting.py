@@ -3,15 +3,17 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 from django.utils.translation import gettext_lazy as _
 
+from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.models import Holding
 from apps.cloud.settlement.models import Buyback, LedgerRow
 from apps.cloud.settlement.rules import BUYBACK, PRINCIPAL, PROFIT, RECALL_CREDIT
 from apps.core.commands import SYSTEM, Context, command
-from apps.core.freezes import Freeze, without_frozen
+from apps.core.freezes import Freeze, frozen_ids, without_frozen
 from apps.core.records import store_all
+from apps.core.records.bulk import among
 from apps.wallets.models import Bill, FinancialPosting
 from apps.wallets.postings import Entry, Posted, PostingSource, post
 
@@ -32,11 +34,29 @@ PAID_COLUMNS = {
     BUYBACK: "buyback_amount",
     RECALL_CREDIT: "recall_credit_amount",
 }
+# How a row came about. Posting neither reads nor changes these.
+WORKINGS = (
+    "created_at",
+    "cumulative_effective_qty",
+    "cumulative_due_amount",
+    "historical_ledger_amount",
+    "pending_posting_amount",
+    "rounding_adjustment_amount",
+    "calculation_snapshot",
+    "platform_cost_policy_snapshot",
+    "idempotency_key",
+)
 
 
 def postable() -> QuerySet[LedgerRow]:
     ready = LedgerRow.objects.filter(ledger_status=LedgerRow.Status.POSTABLE)
     return without_frozen(ready, POSTING, "holding", "batch")
+
+
+def _frozen(model: type[Model], ids: set[int]) -> set[int]:
+    """By range, which is one look into the index. It may give others too."""
+    frozen = frozen_ids(model, POSTING).filter(target_id__range=(min(ids, default=0), max(ids, default=0)))
+    return set(frozen.values_list("target_id", flat=True))
 
 
 @dataclass(frozen=True)
@@ -48,7 +68,14 @@ class Locked:
     rows: list[LedgerRow]
 
     def free(self) -> set[int]:
-        return set(postable().filter(pk__in=[row.pk for row in self.rows]).values_list("pk", flat=True))
+        """The rows that `postable` would give."""
+        ready = [row for row in self.rows if row.ledger_status == LedgerRow.Status.POSTABLE]
+        rows = _frozen(LedgerRow, {row.pk for row in ready})
+        holdings = _frozen(Holding, {row.holding_id for row in ready if row.holding_id})
+        batches = _frozen(Batch, {row.batch_id for row in ready})
+        return {
+            row.pk for row in ready if not (row.pk in rows or row.holding_id in holdings or row.batch_id in batches)
+        }
 
     def note_results(self, ctx: Context, results: Mapping[int, Posted]) -> None:
         settled = []
@@ -79,14 +106,15 @@ class Locked:
 
 
 def lock_rows(ctx: Context, ids: Collection[int]) -> Locked:
-    rows = LedgerRow.objects.filter(pk__in=ids)
-    keys = list(rows.values_list("pk", "holding", "corrects"))
-    holdings = ctx.lock(Holding.objects.filter(pk__in={holding for _pk, holding, _first in keys}))
-    buybacks = Buyback.objects.filter(ledger__in={first or pk for pk, _holding, first in keys})
+    rows = LedgerRow.objects.filter(pk__in=among(ids))
+    keys = list(rows.values_list("pk", "holding", "corrects", "ledger_type"))
+    holdings = Holding.objects.filter(pk__in=among({holding for _pk, holding, _first, _kind in keys if holding}))
+    paying = {first or pk for pk, _holding, first, kind in keys if first or kind == BUYBACK}
+    buybacks = Buyback.objects.filter(ledger__in=among(paying)) if paying else Buyback.objects.none()
     return Locked(
-        {holding.pk: holding for holding in holdings},
+        {holding.pk: holding for holding in ctx.lock(holdings.only("version", "updated_at", *PAID_COLUMNS.values()))},
         ctx.lock(buybacks.defer("calculation_snapshot")),
-        ctx.lock(rows.defer("calculation_snapshot", "platform_cost_policy_snapshot")),
+        ctx.lock(rows.defer(*WORKINGS)),
     )
 
 
