@@ -19,7 +19,7 @@ def prepare(orders):
     """Tenants copied from a real one, each with their own account, order, occupancy and link."""
     source, (first,) = season.garden("5")
     count, first = orders - 1, fresh(first)
-    users = clone(User.objects.get(pk=first.user_id), count, username="tenant")
+    users = clone(User.objects.get(pk=first.user_id), count, username="tenant", username_key="tenant")
     shop_orders = clone(first.order, count, user_id=users)
     lines = clone(first.order_product, count, order_id=shop_orders)
     bought = {"user_id": users, "order_id": shop_orders, "order_product_id": lines}

@@ -1,9 +1,12 @@
-"""One milestone and its postings, at two sizes. Each is measured in a fresh process, for its own peak memory."""
+"""One milestone and its postings, at two sizes. Each is measured in a fresh process, for its own peak memory.
+
+A holder buys on resale all the while, and also during the batch's start and its final node.
+"""
 
 import multiprocessing
 import resource
 import time
-from datetime import timedelta
+from concurrent.futures import ProcessPoolExecutor
 
 from django.core.management import call_command
 from django.db import connection, connections
@@ -16,35 +19,54 @@ from apps.cloud.purchases.models import Purchase
 from apps.cloud.settlement.models import LedgerRow
 from apps.cloud.supply.pools import Pool
 from apps.core import clock
+from apps.core.background.jobs import run_job
 from apps.core.commands import Context, transact
 from apps.core.defaults import BusinessDefaults
 from apps.core.records import bulk
 from apps.demo.catching_up import run_due_jobs
 from apps.wallets.models import Wallet
+from benchmarks.resale_buyer import buying
 from tests.cloud import cycle
-from tests.helpers import Time
+from tests.factories import funded_buyer
+from tests.helpers import Time, fresh, run_jobs
 
 SMALL, LARGE = 10_000, 100_000
+LONGEST_WAIT = 2
+SPARE = 5_000
 
 
 def run():
     results = {}
     for holdings in (SMALL, LARGE):
         call_command("flush", interactive=False, verbosity=0)
-        in_a_new_process(prepare, holdings)
-        results[holdings] = seconds, count, megabytes = in_a_new_process(settle, holdings)
+        batch_id, at_start = in_a_new_process(prepare, holdings)
+        batch = Batch.objects.get(pk=batch_id)
+        holder = batch.purchases.earliest("pk").user
+        with buying(batch, holder) as at_milestone:
+            results[holdings] = seconds, count, megabytes = in_a_new_process(settle, holdings)
         figure = f"{seconds:.1f} s, {count} statements, {megabytes:.0f} MB"
         yield f"{holdings:,} holdings, {2 * holdings:,} ledger rows posted (under 500 MB)", figure, megabytes < 500
+        clock.forget_offset()
+        with buying(batch, holder, [cycle.resale_order(batch, 1, buyer=holder) for _ in range(50)]) as at_end:
+            seconds = in_a_new_process(settle_finally, batch.pk)
+        yield f"the final node of {holdings:,} holdings, without postings", f"{seconds:.1f} s", True
+        for stage, waits in (
+            ("start", at_start),
+            ("progress step and milestone", at_milestone),
+            ("final node", at_end),
+        ):
+            what = f"longest resale request during the {stage} of {holdings:,} holdings (at most {LONGEST_WAIT} s)"
+            yield what, f"{max(waits):.2f} s, among {len(waits)}", max(waits) <= LONGEST_WAIT
     ratio = results[LARGE][0] / results[SMALL][0]
     yield "time for ten times the holdings (at most 12 times)", f"{ratio:.1f} times", ratio <= 12
     per_chunk = results[LARGE][1] / (LARGE / bulk.CHUNK)
     yield f"statements per {bulk.CHUNK:,} holdings (under 100)", f"{per_chunk:.0f}", per_chunk < 100
 
 
-def in_a_new_process(function, holdings):
+def in_a_new_process(function, argument):
     connections.close_all()
-    with multiprocessing.get_context("fork").Pool(1) as pool:
-        return pool.apply(function, [holdings])
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
+        return pool.submit(function, argument).result()
 
 
 def clone(row, count, **columns):
@@ -59,11 +81,17 @@ def clone(row, count, **columns):
     return list(model.objects.filter(pk__gt=last).order_by("pk").values_list("pk", flat=True))
 
 
-def prepare(holdings):
+def sell_out(holdings):
     """Paid purchases of 1 to 5 units, each of another buyer, copied from a real one. The rest is the real commands."""
     quantities = [1 + number % 5 for number in range(holdings - 1)]
-    batch, count = cycle.batch_on_sale(sum(quantities) + 1), len(quantities)
-    first = Purchase.objects.get(pk=cycle.paid(batch).pk)
+    units, count = sum(quantities) + 1, len(quantities)
+    BusinessDefaults.load()
+    BusinessDefaults.objects.update(max_line_units=units + SPARE, max_unpaid_checkouts=100, max_dropped_checkouts=SPARE)
+    supply = cycle.accepted_supply(units + SPARE)
+    # It shares the resale SKU, and sells while the large batch cannot.
+    cycle.consigning_batch(Time(), [SPARE], supply=supply, per_user_limit=SPARE, expected_sale_days=90)
+    batch = cycle.batch_on_sale(units, supply=supply)
+    first = Purchase.objects.get(pk=cycle.paid(batch, buyer=funded_buyer("100000.00")).pk)
     users = clone(User.objects.get(pk=first.user_id), count, username="holder", username_key="holder")
     clone(Wallet.objects.get(user=first.user), count, user_id=users)
     lines = clone(first.order_product, count, quantity=quantities)
@@ -76,10 +104,20 @@ def prepare(holdings):
         )
 
     transact(Context(), count_as_paid)
-    Time().advance(days=4)
-    BusinessDefaults.objects.update(max_line_units=sum(quantities) // 5)
-    for _order in range(3):  # 60% in all.
-        cycle.received(batch, sum(quantities) // 5)
+    return batch, first.user
+
+
+def prepare(holdings):
+    """A batch whose sale of 60% is due to count. Gives its id, and a buyer's seconds while it started."""
+    batch, holder = sell_out(holdings)
+    Time().skip(days=4)
+    with buying(batch, holder) as at_start:
+        run_jobs()
+    for _order in range(3):
+        cycle.received(batch, fresh(batch).consign_qty // 5)
+    run_jobs()
+    Time().skip(days=1)
+    return batch.pk, at_start
 
 
 def settle(holdings):
@@ -94,7 +132,17 @@ def settle(holdings):
     clock.forget_offset()
     started = time.perf_counter()
     with connection.execute_wrapper(counter):
-        run_due_jobs(clock.now() + timedelta(days=1))
+        run_due_jobs(clock.now())
     seconds = time.perf_counter() - started
     assert LedgerRow.objects.filter(ledger_status="settled").count() == 2 * holdings
     return seconds, count, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+
+def settle_finally(batch_id):
+    deadline = Batch.objects.get(pk=batch_id).maturity_grace_deadline_at
+    started = time.perf_counter()
+    for job in ("resale.mature", "settlement.final"):
+        run_job(job, deadline)
+    seconds = time.perf_counter() - started
+    assert Batch.objects.get(pk=batch_id).status == Batch.Status.BUYING_BACK
+    return seconds

@@ -1,13 +1,13 @@
-"""One milestone without its postings, beside `executemany` of the very rows that it inserts."""
+"""One milestone without its postings, beside `executemany` of the very ledger rows that it inserts."""
 
 import time
-from datetime import timedelta
 from statistics import median
 
 from django.db import connection, transaction
 
 from apps.cloud.activities.models import Batch
 from apps.cloud.settlement.commands import settle_milestones
+from apps.cloud.settlement.models import LedgerRow
 from apps.core import clock
 from apps.core.background.jobs import run_job
 from apps.core.commands import Context
@@ -16,28 +16,29 @@ from benchmarks.settlement import LARGE, prepare
 
 
 def run():
-    prepare(LARGE)
-    now = clock.now() + timedelta(days=1)
-    run_job("resale.recognise_sales", now)
-    inserts = []
-
-    def note(execute, sql, rows, many, context):
-        if sql.startswith("INSERT"):
-            inserts.append((sql, rows if many else [rows]))
-        return execute(sql, rows, many, context)
+    batch_id, _waits = prepare(LARGE)
+    batch = Batch.objects.get(pk=batch_id)
+    run_job("resale.recognise_sales", clock.now())
+    table = LedgerRow._meta.db_table
+    columns = [connection.ops.quote_name(f.column) for f in LedgerRow._meta.concrete_fields if not f.primary_key]
+    names, rows = ", ".join(columns), []
 
     def node():
-        settle_milestones(Context(now=now), Batch.objects.get())
+        settle_milestones(Context(), batch)
+
+    def rehearse():
+        node()
+        with connection.cursor() as cursor:
+            cursor.execute(f"SELECT {names} FROM {table} ORDER BY id")
+            rows.extend(cursor.fetchall())
 
     def bare_inserts():
-        cursor = connection.connection.cursor()
-        for sql, rows in inserts:
-            cursor.executemany(sql, rows)
+        sql = f"INSERT INTO {table} ({names}) VALUES ({', '.join(['%s'] * len(columns))})"
+        connection.connection.cursor().executemany(sql, rows)
 
-    with connection.execute_wrapper(note):
-        seconds_then_undone(node)
-    count = sum(len(rows) for _sql, rows in inserts)
-    assert count > 2 * LARGE
+    seconds_then_undone(rehearse)
+    count = len(rows)
+    assert count == 2 * LARGE
     nodes, floors = zip(
         *((seconds_then_undone(node), seconds_then_undone(bare_inserts)) for _ in range(ROUNDS)), strict=True
     )
