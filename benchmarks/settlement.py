@@ -86,7 +86,8 @@ def sell_out(holdings):
     quantities = [1 + number % 5 for number in range(holdings - 1)]
     units, count = sum(quantities) + 1, len(quantities)
     BusinessDefaults.load()
-    BusinessDefaults.objects.update(max_line_units=units + SPARE, max_unpaid_checkouts=100, max_dropped_checkouts=SPARE)
+    limits = {"max_line_units": max(units // 5, SPARE), "max_unpaid_checkouts": 100, "max_dropped_checkouts": SPARE}
+    BusinessDefaults.objects.update(**limits)
     supply = cycle.accepted_supply(units + SPARE)
     # It shares the resale SKU, and sells while the large batch cannot.
     cycle.consigning_batch(Time(), [SPARE], supply=supply, per_user_limit=SPARE, expected_sale_days=90)
