@@ -77,7 +77,8 @@ def insert_for_ids(model: type[models.Model], rows: Sequence[Row], key: str) -> 
 def _insert(model: type[models.Model], rows: Sequence[Row], returning: str = "") -> list[Any]:
     if not rows:
         return []
-    connection, fields, returned = connections["default"], _columns(model), []
+    connection, fields = connections["default"], _columns(model)
+    returned: list[Any] = []
     others = {name: field for name, field in fields.items() if name not in rows[0]}
     generated = [name for name, field in others.items() if field.unique and field.has_default()]
     defaults = {name: field.get_default() for name, field in others.items() if name not in generated}
