@@ -2,6 +2,7 @@
 
 from apps.accounts.models import Merchant
 from apps.catalog.models import FreightTemplate, Product, Sku
+from apps.cloud.activities.models import Batch
 from apps.orders import commands
 from apps.orders.models import GroupOrder, Order, UserCoupon
 from tests.cloud.cycle import ADDRESS
@@ -70,7 +71,13 @@ def place(world, basket, new_order):
     group = world.send(commands.place_order, buyer, lines=lines, address=ADDRESS, coupon_id=coupon and coupon.pk)
     ids = dict(group.orders.values_list("merchant", "pk"))
     world.known[GroupOrder, group.pk] = orders = []
-    for seller, lines, fee in checkout(basket, world.known[UserCoupon, coupon.pk] if coupon else 0):
+    own = {
+        batch.resale_sku
+        for batch in world.all_of(Batch)
+        if coupon and buyer.pk in {holder.buyer for holder in batch.holders}
+        if not (batch.consignment and batch.consignment.closed_at)
+    }
+    for seller, lines, fee in checkout(basket, world.known[UserCoupon, coupon.pk] if coupon else 0, own):
         orders.append(new_order(buyer.pk, seller, lines, fee))
         world.known[Order, ids[seller.merchant]] = orders[-1]
     return group

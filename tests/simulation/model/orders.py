@@ -350,10 +350,13 @@ class ShopOrder(ParcelOrder):
         self.books["locked"][self.merchant] += change
 
 
-def checkout(basket, coupon):
-    """`basket` is goods with their units. Gives each merchant's goods, lines and freight."""
+def checkout(basket, coupon, own=()):
+    """`basket` is goods with their units. Gives each merchant's goods, lines and freight.
+
+    The coupon leaves out the SKUs in `own`, whose sales the buyer earns from.
+    """
     basket = sorted(basket, key=lambda entry: entry[0].sku)
-    amounts = [goods.price * units for goods, units in basket]
+    amounts = [0 if goods.sku in own else goods.price * units for goods, units in basket]
     by_merchant = {}
     for (goods, units), subsidy in zip(basket, split(min(coupon, sum(amounts)), amounts), strict=True):
         by_merchant.setdefault(goods.merchant, []).append((goods, Line(goods.sku, units, goods.price, subsidy)))
