@@ -17,7 +17,12 @@ def _numbers(group: GroupOrder) -> str:
 
 
 @notice(
-    "order.paid", Audience.BUYER, _("Payment received"), _("Order {order_no} is paid: ¥{amount}."), in_sets=("orders",)
+    "order.paid",
+    Audience.BUYER,
+    _("Payment received"),
+    _("Order {order_no} is paid: ¥{amount}."),
+    once=True,
+    in_sets=("orders",),
 )
 def paid(ctx: Context, group: GroupOrder, payload: dict[str, Any]) -> Letters:
     yield Letter(group.user_id, group, {"order_no": _numbers(group), "amount": group.pay_amount})

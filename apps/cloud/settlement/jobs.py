@@ -1,9 +1,10 @@
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, OuterRef, Q, QuerySet, Subquery
 from django.utils.translation import gettext_lazy as _
 
+from apps.catalog.lots import RECALLED_LOTS
 from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.models import Holding
 from apps.cloud.resale.models import RefundAllocation
@@ -12,6 +13,7 @@ from apps.cloud.settlement.commands.buyback_execution import unfrozen_buybacks
 from apps.cloud.settlement.commands.posting import POSTING, postable
 from apps.cloud.settlement.models import Buyback, LedgerRow
 from apps.core.background.jobs import job
+from apps.core.background.marks import marked
 from apps.core.background.outbox import consumer
 from apps.core.commands import Context
 from apps.core.freezes import Freeze, frozen_ids, is_frozen
@@ -26,40 +28,43 @@ def settle_reached_milestone(ctx: Context, batch: Batch, payload: dict[str, Any]
     return node_is_due
 
 
-def _ever_frozen(model: Any) -> QuerySet:
-    freezes = Freeze.objects.filter(target_type=model._meta.label_lower, flag=POSTING)
-    return model.objects.filter(pk__in=freezes.values("target_id"))
+def _ever_frozen(rows: QuerySet) -> QuerySet:
+    """A subquery of one value, so that the database starts from the rows and not from every lifted freeze."""
+    freezes = Freeze.objects.filter(target_type=rows.model._meta.label_lower, flag=POSTING, target_id=OuterRef("pk"))
+    return rows.alias(a_freeze=Subquery(freezes.values("pk")[:1])).filter(a_freeze__isnull=False)
+
+
+def _unlike_their_freezes(unfrozen: QuerySet, frozen: QuerySet) -> QuerySet:
+    """As two queries, each with its index."""
+    held = frozen_ids(frozen.model, POSTING)
+    parts = (unfrozen.filter(pk__in=held), frozen.exclude(pk__in=held))
+    return frozen.model.objects.filter(pk__in=[pk for rows in parts for pk in rows.values_list("pk", flat=True)])
 
 
 @job("settlement.milestones", commands.settle_milestones)
 def unsettled_after_a_freeze(now: datetime) -> QuerySet:
-    return (
-        _ever_frozen(Batch)
-        .filter(settled_milestone__lt=F("current_milestone"))
-        .exclude(pk__in=frozen_ids(Batch, POSTING))
-    )
+    behind = Batch.objects.filter(status__in=Batch.SETTLING, settled_milestone__lt=F("current_milestone"))
+    return _ever_frozen(behind).exclude(pk__in=frozen_ids(Batch, POSTING))
 
 
 # For a freeze that was placed or lifted without `freezing`.
 @job("settlement.holding_freezes", commands.follow_holding_freezes, label=_("Follow the freezes of holdings"))
 def holdings_unlike_their_freezes(now: datetime) -> QuerySet:
-    frozen = Q(pk__in=frozen_ids(Holding, POSTING))
-    return _ever_frozen(Holding).filter(
-        (frozen & Q(status__in=Holding.freeze.sources)) | (~frozen & Q(status=Holding.Status.FROZEN))
-    )
+    frozen = _ever_frozen(Holding.objects.filter(status=Holding.Status.FROZEN))
+    return _unlike_their_freezes(Holding.objects.filter(status__in=Holding.freeze.sources), frozen)
 
 
 @job("settlement.ledger_freezes", commands.follow_ledger_freezes, label=_("Follow the freezes of ledger rows"))
 def rows_unlike_their_freezes(now: datetime) -> QuerySet:
-    frozen = Q(pk__in=frozen_ids(LedgerRow, POSTING))
-    return _ever_frozen(LedgerRow).filter(
-        (frozen & Q(ledger_status__in=LedgerRow.freeze.sources)) | (~frozen & ~Q(status_before_freeze=""))
+    frozen = LedgerRow.objects.filter(ledger_status=LedgerRow.Status.FROZEN).exclude(status_before_freeze="")
+    return _unlike_their_freezes(
+        LedgerRow.objects.filter(ledger_status__in=LedgerRow.freeze.sources), _ever_frozen(frozen)
     )
 
 
 @job("settlement.end_recalled", commands.end_recalled_consignment)
 def newly_recalled(now: datetime) -> QuerySet:
-    return recalls.newly_recalled()
+    return recalls.newly_recalled().filter(lot__in=marked(RECALLED_LOTS, now))
 
 
 @job("settlement.recall_credits", commands.write_recall_credits)

@@ -83,7 +83,7 @@ def _fetch(model: type[M], sql: str, parameters: list[Any]) -> list[M]:
         for name, read in readers:
             if values[name] is not None:
                 values[name] = read(values[name], connection)
-        rows.append(undocumented.row_of(model, values))
+        rows.append(undocumented.loaded(model, "default", values))
         if isinstance(rows[-1], Tracked):
             rows[-1]._stored = values
     return rows

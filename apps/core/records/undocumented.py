@@ -3,8 +3,9 @@
 tests/core/test_undocumented.py says what each must do, so those tests show what a new Django has changed.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
+from decimal import Decimal
 from functools import cache
 from typing import Any, TypeVar
 
@@ -30,18 +31,30 @@ def reader(field: models.Field) -> Callable[[Any, Any], Any] | None:
     return read if converters else None
 
 
-def row_of(model: type[M], values: dict[str, Any]) -> M:
-    """`from_db` for a whole row, made as unpickling makes it: much sooner, and with no signal."""
-    row = model.__new__(model)
-    row._state = ModelState()
-    row._state.adding, row._state.db = False, "default"
-    vars(row).update(values)
-    return row
-
-
 @cache
 def quoted(name: Any) -> str:
     return connections["default"].ops.quote_name(name)
+
+
+def mysql_literals(values: Iterable[Any]) -> list[str]:
+    """The values as SQL, quoted by the driver just as it quotes a statement's parameters."""
+    database: Any = connections["default"]
+    literal, text = database.connection.literal, database.connection.string_literal
+    shortcuts: dict[type, Callable[[Any], str]] = {
+        int: str,
+        Decimal: "{:f}".format,
+        str: lambda value: text(value.encode()).decode(),
+    }
+    return [quote(value) if (quote := shortcuts.get(type(value))) else literal(value).decode() for value in values]
+
+
+def loaded(model: type[M], db: str | None, values: Mapping[str, Any]) -> M:
+    """What `Model.from_db` gives, without the constructor, which takes longer than reading the row."""
+    row = model.__new__(model)
+    row._state = ModelState()
+    row._state.adding, row._state.db = False, db
+    row.__dict__.update(values)
+    return row
 
 
 def doom_transaction_on_error() -> AbstractContextManager[None]:
@@ -60,6 +73,11 @@ def atomic_without_write_lock() -> Iterator[None]:
             yield
     finally:
         database.transaction_mode = usual
+
+
+def without_locking_parents() -> AbstractContextManager[None]:
+    """For writing rows whose parents are sure to exist. MySQL would share-lock those, to check the foreign keys."""
+    return connections["default"].constraint_checks_disabled()
 
 
 def joins_other_tables(rows: QuerySet) -> bool:
