@@ -12,4 +12,5 @@ export const productTile = ({ id, image, name, merchant_name, price: lowest }) =
     el("div", el("h3", name), note(merchant_name), price(lowest)),
   );
 
-export const productGrid = (query, nothing) => paged(withQuery("products", query), productTile, nothing, "div.grid");
+export const productGrid = (query, nothing) =>
+  paged(withQuery("products", { ...query, count: false }), productTile, nothing, "div.grid");
