@@ -3,6 +3,8 @@
 from functools import partial
 from string import ascii_lowercase
 
+from django.test import override_settings
+
 from apps.catalog.models import Lot, LotStock, Product, Sku
 from apps.core.search_words import MAX_WORDS
 from benchmarks.console import milliseconds
@@ -17,6 +19,7 @@ FIRST = f"products?page_size={ON_HOME}"
 # Every product has each of these, so that no word ends the comparison early.
 WORDS = "+".join(ascii_lowercase[:MAX_WORDS])
 FLAT = {
+    "the whole home page": "home",
     "the home page's products": f"{FIRST}&featured=false&count=false",
     "its featured products": f"{FIRST}&featured=true&count=false",
     "the newest products": f"{FIRST}&ordering=newest&count=false",
@@ -47,6 +50,7 @@ def run():
     yield "refusing a search for 24 letters (under 20 rows)", f"{read} rows", read < 20
 
 
+@override_settings(SHARE_REPLIES=False)
 def measure(api, size, merchant):
     grow(Product, size, apart=True, merchant=merchant.pk, is_featured=False)
     for model in (Sku, Lot, LotStock):

@@ -7,14 +7,15 @@ from collections import Counter
 from itertools import cycle
 from statistics import median, quantiles
 
+from apps.core.waiting_room import CALM_SECONDS
 from benchmarks.purchase import installs, rates
 from benchmarks.purchase.recording import record
 from benchmarks.purchase.replay import Replay
-from benchmarks.purchase.visitors import Visitor
+from benchmarks.purchase.visitors import Proxy, Visitor
 from benchmarks.rounds import ROUNDS, listed
 
-ARRIVING_SECONDS, PAUSE_SECONDS = 40, 1
-ACCOUNTS = 800
+ARRIVING_SECONDS, PAUSE_SECONDS = 30, 1
+ACCOUNTS = 500
 PAST_THE_LAST_DOOR = ("order", "payment", "choice")
 
 
@@ -26,12 +27,15 @@ class Crowd:
         self.finished = []
 
     async def arrive(self, a_second):
+        await asyncio.sleep(CALM_SECONDS + 1)  # The last crowd has gone.
         began, dice = time.perf_counter(), random.Random(1)
         self.closes_at, due = began + ARRIVING_SECONDS, began
+        proxy = Proxy(self.port)
         async with asyncio.TaskGroup() as visits:
             while (due := due + dice.expovariate(a_second)) < self.closes_at:
                 await asyncio.sleep(due - time.perf_counter())
-                visits.create_task(self.visit(Visitor(self.port), dice))
+                visits.create_task(self.visit(Visitor(proxy), dice))
+        proxy.close()
         return self
 
     async def visit(self, visitor, dice):
@@ -45,7 +49,6 @@ class Crowd:
                 screen = step.screen
                 while (reply := await replay.send(step)).status == 429 and screen not in PAST_THE_LAST_DOOR:
                     self.refusals.append(reply.seconds)
-                    visitor.hang_up()
                     wait = int(reply.headers["retry-after"]) + dice.random()
                     if time.perf_counter() + wait > self.closes_at:
                         return
@@ -57,8 +60,6 @@ class Crowd:
             self.finished.append(replies)
         except (OSError, EOFError) as error:  # A timeout too.
             self.faults[type(error).__name__] += 1
-        finally:
-            visitor.hang_up()
 
     @property
     def seconds_to_finish(self):

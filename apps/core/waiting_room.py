@@ -8,6 +8,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cache
 from math import ceil
 from time import monotonic
 
@@ -19,9 +20,10 @@ from apps.core.language import View
 
 # So many requests at once are a crowd. The doors stand open until there is one, and again this long after the last.
 CROWD, CALM_SECONDS = 3, 5
-# A process has one core at most, so with more requests than this under way, on average, they wait for each other.
-BUSY = 1.5
-SLOWER, SLOWEST = 0.85, 1
+# A process is busy with more than so many requests under way, on average. While only a few people wait, that is when
+# its four threads hardly rest. A long line will fill whatever room there is, so those inside are then given more of it.
+BUSY, BUSY_WITH_LONG_LINE, LONG_LINE_SECONDS = 3.4, 1.2, 1
+SLOWER, SLOWEST, CATCHING_UP = 0.9, 1.5, 1.3
 AT_ONCE = 15
 # Those who wait are told to come back this far apart, so that answering them takes little time.
 RETURN_SPACING, LONGEST_WAIT = 0.05, 60
@@ -44,7 +46,7 @@ class Door:
 
 def _doors() -> dict[str, Door]:
     """From the innermost out."""
-    return {"purchase": Door(4, 0.25, refusal_share=0.1), "password": Door(4, 0.25), "page": Door(6, 1)}
+    return {"purchase": Door(5, 0.25, refusal_share=0.1), "password": Door(5, 0.25), "page": Door(5, 0.25)}
 
 
 DOOR_OF = {
@@ -72,6 +74,7 @@ class WaitingRoom:
         with self.lock:
             now, door = self._catch_up(), self.doors[name]
             if now >= self.crowded_until:
+                self.last_return = 0
                 return 0
             door.was_used = True
             if door.places >= 1:
@@ -108,19 +111,27 @@ class WaitingRoom:
         for door in self.doors.values():
             door.places = min(AT_ONCE, door.places + passed * door.pace)
         if now - self.paced_at >= 1:
-            self._change_pace(is_busy=self.worked / (now - self.paced_at) > BUSY)
+            is_line_long = self.last_return > now + LONG_LINE_SECONDS
+            self._change_pace(self.worked / (now - self.paced_at), is_line_long=is_line_long)
             self.worked, self.paced_at = 0, now
         return now
 
-    def _change_pace(self, *, is_busy: bool) -> None:
-        # Opening an outer door wider would only lengthen the line at an inner one.
-        innermost_full = next((door for door in self.doors.values() if door.was_full), None)
+    def _change_pace(self, under_way: float, *, is_line_long: bool) -> None:
+        must_slow = under_way > (BUSY_WITH_LONG_LINE if is_line_long else BUSY)
         for door in self.doors.values():
-            if is_busy and door.was_used and door.places < AT_ONCE - 1:
+            if must_slow and door.was_used and door.places < AT_ONCE - 1:
                 door.pace = max(SLOWEST, door.pace * SLOWER)
-            elif door is innermost_full:
-                door.pace += door.faster_by
+            elif door.was_full:
+                door.pace = door.pace + door.faster_by if is_line_long else door.pace * CATCHING_UP
+            # More people through an outer door would only lengthen the line at this one.
+            must_slow = must_slow or (is_line_long and door.was_full)
             door.was_used = door.was_full = False
+
+
+@cache
+def _page(message: str, seconds: int) -> str:
+    """The message stands for its language."""
+    return render_to_string("shop/waiting.html", {"message": message, "wait": seconds})
 
 
 def _told_to_wait(request: HttpRequest, seconds: int) -> HttpResponse:
@@ -129,9 +140,7 @@ def _told_to_wait(request: HttpRequest, seconds: int) -> HttpResponse:
     if request.path.startswith("/api/"):
         response = JsonResponse({"code": "THROTTLED", "message": message, "details": {"wait": seconds}}, status=429)
     else:
-        response = HttpResponse(
-            render_to_string("shop/waiting.html", {"message": message, "wait": seconds}), status=429
-        )
+        response = HttpResponse(_page(message, seconds), status=429)
     response["Retry-After"], response["Cache-Control"] = seconds, "no-store"
     response["Content-Length"] = len(response.content)
     return response

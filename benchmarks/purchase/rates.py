@@ -2,14 +2,14 @@
 
 import asyncio
 import time
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 
 from benchmarks.purchase import oscar
 from benchmarks.purchase.replay import Replay
-from benchmarks.purchase.visitors import Visitor
+from benchmarks.purchase.visitors import Proxy, Visitor
 
-CLIENTS = 16
-WARM_UP = 2 * CLIENTS
+CLIENTS = 8
+WARM_UP = 40
 ROUND_SECONDS = 30
 
 
@@ -43,13 +43,13 @@ def purchases_a_second(shop, count):
     """From the first request until the last purchase's events are delivered."""
     waiting, sold = shop.buyers(count), shop.sold()
 
-    async def client():
+    async def client(proxy):
         while waiting:
-            await shop.buy(visitor := Visitor(shop.port), waiting.pop())
-            visitor.hang_up()
+            await shop.buy(Visitor(proxy), waiting.pop())
 
     async def crowd():
-        await asyncio.gather(*(client() for _ in range(CLIENTS)))
+        with closing(Proxy(shop.port)) as proxy:
+            await asyncio.gather(*(client(proxy) for _ in range(CLIENTS)))
 
     with shop.awake():
         began = time.perf_counter()

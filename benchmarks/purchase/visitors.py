@@ -1,4 +1,4 @@
-"""A buyer's connection, as the proxy passes it on. Plain sockets, since the buyers share the shop's cores."""
+"""Buyers' requests, as the proxy passes them on. Plain sockets, since the buyers share the shop's cores."""
 
 import asyncio
 import gzip
@@ -25,27 +25,42 @@ class Reply:
         return (gzip.decompress(self.content) if "content-encoding" in self.headers else self.content).decode()
 
 
-class Visitor:
+class Proxy:
+    """All visitors share its connections to the web server, of which it takes the one that was used last."""
+
     def __init__(self, port):
-        self.port, self.address, self.cookies = port, next(ADDRESSES), {}
-        self.writer, self.idle_since = None, 0
+        self.port, self.idle = port, []
+
+    async def exchange(self, message):
+        """Gives the reply's head and content."""
+        while self.idle and time.perf_counter() - self.idle[0][0] > KEEP_ALIVE_SECONDS:
+            self.idle.pop(0)[2].close()
+        reader, writer = self.idle.pop()[1:] if self.idle else await asyncio.open_connection("127.0.0.1", self.port)
+        writer.write(message)
+        head = (await reader.readuntil(b"\r\n\r\n")).decode()
+        content = await reader.readexactly(int(re.search(r"Content-Length: (\d+)", head)[1]))
+        if "Connection: close" in head:
+            writer.close()
+        else:
+            self.idle.append((time.perf_counter(), reader, writer))
+        return head, content
+
+    def close(self):
+        for _since, _reader, writer in self.idle:
+            writer.close()
+
+
+class Visitor:
+    def __init__(self, proxy):
+        self.proxy, self.address, self.cookies = proxy, str(next(ADDRESSES)), {}
 
     async def send(self, method, path, body="", headers=None):
         began = time.perf_counter()
         async with asyncio.timeout(TIMEOUT_SECONDS):
-            if not self.writer or began - self.idle_since > KEEP_ALIVE_SECONDS:
-                self.hang_up()
-                self.reader, self.writer = await asyncio.open_connection("127.0.0.1", self.port)
-            self.writer.write(self.message(method, path, body.encode(), headers or {}))
-            head = (await self.reader.readuntil(b"\r\n\r\n")).decode()
-            fields = re.findall(r"\r\n([\w-]+): ([^\r]*)", head)
-            got = {name.lower(): value for name, value in fields}
-            content = await self.reader.readexactly(int(got["content-length"]))
+            head, content = await self.proxy.exchange(self.message(method, path, body.encode(), headers or {}))
         self.cookies |= dict(re.findall(r"Set-Cookie: +([\w-]+)=([^;\r]*)", head))
-        self.idle_since = time.perf_counter()
-        if got["connection"] == "close":
-            self.hang_up()
-        return Reply(int(head[9:12]), got, content, self.idle_since - began)
+        got = {name.lower(): value for name, value in re.findall(r"\r\n([\w-]+): ([^\r]*)", head)}
+        return Reply(int(head[9:12]), got, content, time.perf_counter() - began)
 
     def message(self, method, path, body, headers):
         usual = {
@@ -59,8 +74,3 @@ class Visitor:
         }
         lines = (f"{name}: {value}\r\n" for name, value in (usual | headers).items())
         return f"{method} {path} HTTP/1.1\r\n{''.join(lines)}\r\n".encode() + body
-
-    def hang_up(self):
-        if self.writer:
-            self.writer.close()
-        self.writer = None

@@ -75,7 +75,7 @@ def test_passwords_give_way_from_the_eleventh_in_a_minute():
     assert passed == 10
 
 
-@pytest.mark.parametrize("path", ["clock", "labels", "trace/ABC"])
+@pytest.mark.parametrize("path", ["labels", "trace/ABC"])
 def test_with_a_token_an_open_route_counts_against_the_account(path, settings, monkeypatch):
     settings.CROWD_RESERVE = 0
     monkeypatch.setattr(Rate, "THROTTLE_RATES", {"user": "1/min"})

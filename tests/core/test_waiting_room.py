@@ -48,18 +48,20 @@ def test_the_longer_the_line_the_later_its_last_is_told_to_come_back(room):
     assert (waits[0], waits[-1]) == (1, LONGEST_WAIT)
 
 
-@pytest.mark.parametrize(("under_way", "last_second"), [(1, 9), (2, 1)])
-def test_the_pace_rises_while_the_process_has_time_and_falls_while_it_has_none(room, now, under_way, last_second):
+@pytest.mark.parametrize(
+    ("under_way", "asking", "let_in_at_last"), [(1, 100, [10]), (2, 100, [1, 2]), (3, 12, [12]), (4, 12, [1, 2])]
+)
+def test_the_pace_follows_how_busy_the_process_is_and_how_long_the_line(room, now, under_way, asking, let_in_at_last):
     with requests_under_way(room, under_way):
         for _second in range(21):
-            let_in(room)
+            let_in(room, asking=asking)
             now[0] += 1
-        assert let_in(room) == last_second
+        assert let_in(room, asking=asking) in let_in_at_last
 
 
-def test_the_page_opens_no_wider_while_those_inside_wait_to_buy(room, now):
+def test_the_page_lets_fewer_in_while_those_inside_wait_to_buy(room, now):
     pace = room.doors["page"].pace
-    for doors, expected in ((("page", "purchase"), pace), (("page",), pace + 1)):
+    for doors, expected in ((("page", "purchase"), pace * 0.9), (("page",), pace * 0.9 + 0.25)):
         for door in doors:
             let_in(room, door)
         now[0] += 1

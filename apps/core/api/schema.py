@@ -49,7 +49,8 @@ class Schema(AutoSchema):
         if any(parameter["name"] == "Idempotency-Key" for parameter in operation.get("parameters", ())):
             replies[min(replies)]["headers"] = REPLAY
         content_type = next(iter(operation.get("requestBody", {}).get("content", ())), None)
-        limits = {"limit": most_bytes(content_type), "rate": self.view.get_throttles()[0].rate}  # type: ignore[attr-defined]
+        rate = next((getattr(throttle, "rate", "") for throttle in self.view.get_throttles()), "")
+        limits = {"limit": most_bytes(content_type), "rate": rate}
         error = {"application/json": {"schema": self.resolve_serializer(ErrorSerializer(), "response").ref}}
         for status in (replies.keys() | self._guards(operation)) & MEANINGS.keys():
             headers = {"headers": HEADERS[status]} if status in HEADERS else {}
@@ -67,8 +68,9 @@ class Schema(AutoSchema):
             or (writes and self.view.authentication_classes),
             "413": writes,
             "415": writes,
+            "429": self.view.get_throttles(),
         }
-        return {"429", "503", *(status for status, possible in applies.items() if possible)}
+        return {"503", *(status for status, possible in applies.items() if possible)}
 
 
 class Upload(OpenApiSerializerFieldExtension):

@@ -14,7 +14,7 @@ from rest_framework.response import Response
 from apps.catalog.api import CategorySerializer, CategoryViewSet, ProductSerializer, ProductViewSet
 from apps.cloud.activities.api import ActivitySerializer, ActivityViewSet
 from apps.core import clock
-from apps.core.shared_replies import USUAL_SECONDS, shared
+from apps.core.shared_replies import shared
 from apps.farm.adoption.api import AdoptionPlanSerializer, AdoptionPlanViewSet
 from apps.farm.land.api import LandPlanSerializer, LandPlanViewSet
 from apps.orders.api.shopping import CouponOfferViewSet
@@ -22,6 +22,7 @@ from apps.storefront.api.basics import PublicView
 from apps.storefront.api.window import BannerSerializer, BannerViewSet
 
 ON_A_SHELF, MOST_SALES = 6, 100
+KEPT_SECONDS = 10
 
 
 class HomeSerializer(serializers.Serializer):
@@ -70,7 +71,7 @@ def _home() -> dict[str, Any]:
 class HomeView(PublicView):
     @extend_schema(responses=HomeSerializer)
     def get(self, request: Request) -> Response:
-        """What the shop's home page shows. It can be up to seven seconds old."""
+        """What the shop's home page shows. It can be up to twelve seconds old."""
         # It is dear to make, so one process makes it for all.
-        home = cache.get_or_set(f"home:{get_language()}", _home, USUAL_SECONDS * settings.SHARE_REPLIES)
+        home = cache.get_or_set(f"home:{get_language()}", _home, KEPT_SECONDS * settings.SHARE_REPLIES)
         return shared(Response(home), seconds=2)

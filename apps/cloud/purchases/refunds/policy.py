@@ -108,6 +108,7 @@ class FlashRefunds(RefundPolicy):
 
 def _lock_purchase(ctx: Context, request: AfterSale) -> Purchase:
     (purchase,) = ctx.lock(Purchase.objects.filter(order=request.order_id))
+    lock_quota(ctx, purchase)  # A request that is granted at once has locked the batch by then.
     purchase.primary_refund_status = request.order.refund_status
     purchase.payable_is_behind = True
     return purchase
