@@ -103,10 +103,10 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "apps.core.static_files.serve_static_files",
-    "apps.core.tracing.trace_requests",
     "apps.core.language.language_middleware",
     "apps.core.waiting_room.admit_in_turn",
     "apps.core.shared_replies.share_replies",
+    "apps.core.tracing.trace_requests",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "apps.core.api.sizes.limit_body_size",
     "apps.core.api.rates.LimitPageRate",

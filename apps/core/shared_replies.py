@@ -56,7 +56,7 @@ def _keep(key: tuple[Any, ...], kept: Kept) -> None:
 
 
 def share_replies(get_response: View) -> View:
-    """A kept reply counts towards no rate: counting would cost more than giving it."""
+    """A kept reply is neither logged nor counted towards a rate: either would cost more than giving it."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         if request.method != "GET" or not settings.SHARE_REPLIES:
@@ -68,6 +68,7 @@ def share_replies(get_response: View) -> View:
             seconds, by_query = getattr(response, "shared_for", (0, False))
             if not seconds or response.status_code != 200 or response.cookies or len(response.content) > LARGEST:
                 return response
+            del response["X-Trace-Id"]
             kept = Kept(Content.of(response.content), dict(response.headers), began + seconds)
             _keep(with_query if by_query else key, kept)
         return kept.content.reply_to(request, kept.headers)

@@ -4,6 +4,7 @@ A door stands where a buyer has nothing to lose by waiting, so whoever has passe
 Each finds its own pace: faster while people wait and the process has time, slower while its requests overlap.
 """
 
+import logging
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,6 +19,7 @@ from django.utils.translation import gettext as _
 
 from apps.core.language import View
 
+logger = logging.getLogger(__name__)
 # So many requests at once are a crowd. The doors stand open until there is one, and again this long after the last.
 CROWD, CALM_SECONDS = 3, 5
 # A process is busy with more than so many requests under way, on average. While only a few people wait, that is when
@@ -118,7 +120,9 @@ class WaitingRoom:
 
     def _change_pace(self, under_way: float, *, is_line_long: bool) -> None:
         must_slow = under_way > (BUSY_WITH_LONG_LINE if is_line_long else BUSY)
-        for door in self.doors.values():
+        for name, door in self.doors.items():
+            if door.was_full:
+                logger.info("People wait at the %s door", name, extra={"pace": round(door.pace, 1)})
             if must_slow and door.was_used and door.places < AT_ONCE - 1:
                 door.pace = max(SLOWEST, door.pace * SLOWER)
             elif door.was_full:

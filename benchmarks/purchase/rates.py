@@ -62,5 +62,7 @@ def purchases_a_second(shop, count):
 
 def round_size(shop):
     """Warms the shop up. A round then lasts about as long for each shop."""
-    purchases_a_second(shop, WARM_UP)
-    return max(WARM_UP, round(purchases_a_second(shop, 2 * WARM_UP) * ROUND_SECONDS))
+    size = WARM_UP
+    for seconds in (ROUND_SECONDS // 2, ROUND_SECONDS):
+        size = round(purchases_a_second(shop, size) * seconds)
+    return size

@@ -141,13 +141,12 @@ export const statements = (terms) =>
 
 async function terms(saleId, activity_sku_id, quantity) {
   const title = t("termsTitle");
-  const shown = await ask(`cloud/activities/${saleId}`);
   const offer = await ask("cloud/confirmations", { activity_sku_id, quantity }).catch((error) => {
     if (![400, 403, 409].includes(error.status) || error.code === "PHONE_REQUIRED") throw error;
     return { refusal: error.message };
   });
   if (offer.refusal) return page(title, empty(offer.refusal, link("a.button", `sale/${saleId}`, t("backToSale"))));
-  const early = shown.phase === "scheduled";
+  const early = Boolean(offer.opens_at);
   const unpayable = offer.is_balance_held && (await whyUnpayable(offer.amount));
   const order = () =>
     write(
@@ -158,7 +157,7 @@ async function terms(saleId, activity_sku_id, quantity) {
   return page(
     title,
     unpayable,
-    early && (await countdown("startsIn", shown.start_at)),
+    early && (await countdown("startsIn", offer.opens_at)),
     card(goodsRow(offer.goods, keepsNote(offer.keeps_until), note(`× ${offer.quantity}`))),
     section(t("pleaseRead"), statements(offer)),
     card(facts([t("youPay"), money(offer.amount)], [t("worstCase"), el("b", money(offer.worst_case_payout))])),

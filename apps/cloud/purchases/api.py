@@ -67,6 +67,7 @@ class ConfirmationSerializer(DisclosureSerializer):
     keeps_until = serializers.CharField(help_text="Empty without a date.")
     confirmation_token = serializers.CharField()
     expires_at = serializers.DateTimeField()
+    opens_at = serializers.DateTimeField(allow_null=True, help_text="Of the sale. Null once it has opened.")
     is_balance_held = serializers.BooleanField(help_text="It cannot be spent now. `wallet` says until when.")
 
 
@@ -288,14 +289,19 @@ class ConfirmationView(APIView):
     def post(self, request: Request) -> Response:
         """The terms of a flash order, and the token that places it within ten minutes. Nothing is reserved yet."""
         buyer: Any = request.user
-        confirmation, batch = confirm(buyer, now=clock.now(), **read_form(request, ConfirmationForm))
-        signed = {"confirmation_token": confirmation.sign(), "expires_at": confirmation.expires_at}
+        now = clock.now()
+        confirmation, batch = confirm(buyer, now=now, **read_form(request, ConfirmationForm))
         direct.follow(batch, "lot")
-        held = {"is_balance_held": bool(held_until(clock.now(), user_id=buyer.pk))}
-        goods = {"goods": batch.source_snapshot, "keeps_until": batch.lot.keeps_until}
-        return Response(
-            presenter(ConfirmationSerializer)({**confirmation.disclosure(batch), **goods, **signed, **held})
-        )
+        shown = {
+            **confirmation.disclosure(batch),
+            "goods": batch.source_snapshot,
+            "keeps_until": batch.lot.keeps_until,
+            "confirmation_token": confirmation.sign(),
+            "expires_at": confirmation.expires_at,
+            "opens_at": batch.sale_start_at if now < batch.sale_start_at else None,
+            "is_balance_held": bool(held_until(now, user_id=buyer.pk)),
+        }
+        return Response(presenter(ConfirmationSerializer)(shown))
 
 
 class PurchaseViewSet(BuyerViewSet):
