@@ -39,3 +39,13 @@ def test_one_that_fails_holds_up_no_other(monkeypatch):
     run_job("core.deliver_events", clock.now())
     assert list(told()) == [good.user_id]
     assert list(PAYMENTS.values_list("status", "retry_count")) == [("pending", 1), ("delivered", 0)]
+
+
+def test_events_that_come_again_are_no_error_and_tell_nobody_twice(caplog):
+    batch = cycle.batch_on_sale()
+    buyers = {cycle.paid(batch).user_id for _ in range(2)}
+    for _delivery in range(2):
+        PAYMENTS.update(status="pending")
+        run_job("core.deliver_events", clock.now())
+    assert NotificationLog.objects.filter(template_code="order.paid").count() == len(buyers)
+    assert [record for record in caplog.records if record.exc_info] == []

@@ -8,7 +8,7 @@ from typing import Any
 
 from django.apps import apps
 from django.db import IntegrityError, transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from apps.core.background import leases
 from apps.core.background.models import ConsumeLog, OutboxEvent
@@ -50,7 +50,8 @@ def deliver(ctx: Context, *, ids: list[int]) -> None:
     delivered = {"status": OutboxEvent.Status.DELIVERED, "published_at": ctx.now}
     events.exclude(event_type__in=consumed_events()).update(**delivered, lease_until=None)
     for event_type in {event for event, _name in SET_CONSUMERS}:
-        fresh = events.filter(event_type=event_type, status=OutboxEvent.Status.PENDING, retry_count=0)
+        tried = ConsumeLog.objects.filter(event_id=OuterRef("event_id"))
+        fresh = events.filter(~Exists(tried), event_type=event_type, status=OutboxEvent.Status.PENDING, retry_count=0)
         if all((event_type, name) in SET_CONSUMERS for name in consumers_of(event_type)):
             _deliver_together(ctx, list(fresh.values_list("pk", flat=True)), delivered)
     for event in events.order_by("pk"):

@@ -167,6 +167,7 @@ class Command(Generic[P, R]):
             if self.lock_first:
                 self.lock_first(ctx, target)
             if prepare := self.prepare:
+                self._refuse_if_stale(ctx, row_ids["pk"])
                 ctx.prepared = transact(ctx, lambda ctx: prepare(ctx, target))
             locked = self._lock(ctx, row_ids) if target else None
             before = audited_values(locked)
@@ -203,6 +204,12 @@ class Command(Generic[P, R]):
         if ctx.actor:
             rows = scoped(ctx.actor, rows, self.domain, self.perm)
         return rows.values("pk", *self.parents).first()
+
+    def _refuse_if_stale(self, ctx: Context, pk: int | None) -> None:
+        """Before long work. The version is checked again under the lock."""
+        rows = self.target_model._base_manager.filter(pk=pk)
+        if ctx.expected_version is not None and rows.exclude(version=ctx.expected_version).exists():
+            raise errors.version_conflict()
 
     def _lock(self, ctx: Context, row_ids: dict[str, int | None]) -> Any:
         def model_at(path: str) -> Any:
