@@ -35,6 +35,6 @@ def run():
         yield f"{name}, {UNITS} sold in each round, and no reply but an order or sold out", outcomes, exact
     yield "our statements through bare mysqlclient, orders a second", listed(floors), True
     ratios = [a.orders_per_second / b.orders_per_second for (a, _), (b, _) in zip(*sales.values(), strict=True)]
-    yield "times django-oscar's orders a second (at least 3)", listed(ratios, 2), median(ratios) >= 3
+    yield "times django-oscar's orders a second (over 3 in every round)", listed(ratios, 2), min(ratios) > 3
     problems = findings()
     yield "checks of verify that fail afterwards (none)", list(problems), not problems
