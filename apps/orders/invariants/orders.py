@@ -84,8 +84,15 @@ def coupons_are_used_once() -> Problems:
         goods, subsidy = page.sums(Order.objects.all(), ("goods_amount", "subsidy_amount"), "group_order", by="pk")
         for group in page:
             expected = ZERO if group.coupon__amount is None else min(group.coupon__amount, goods[group.pk])
-            if subsidy[group.pk] != expected:
+            if subsidy[group.pk] != expected and not (subsidy[group.pk] < expected and _paid_all_it_could(group.pk)):
                 yield group, f"its subsidy is {subsidy[group.pk]}, but its coupon gives {expected}"
+
+
+def _paid_all_it_could(group_id: int) -> bool:
+    """A coupon does not pay for resale goods that the buyer holds, so it can be worth more than the other lines."""
+    resold = OrderLine.objects.filter(order__group_order=group_id, order__business_type=BusinessType.CLOUD_RESALE)
+    left_to_pay = list(resold.filter(subsidy_amount__gt=0).values_list("paid_amount", flat=True))
+    return bool(left_to_pay) and not any(left_to_pay)
 
 
 @invariant
