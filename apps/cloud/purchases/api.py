@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.db.models import Q, QuerySet, Sum
+from django.db.models import QuerySet
 from django.urls import path
 from django.utils.translation import gettext_lazy as _
 from drf_spectacular.utils import extend_schema, extend_schema_field
@@ -12,13 +12,12 @@ from rest_framework.views import APIView
 
 from apps.accounts.resets import held_until
 from apps.cloud.activities.dispositions import open_points
-from apps.cloud.activities.models import Batch
 from apps.cloud.purchases import commands
 from apps.cloud.purchases.choices import open_choices
 from apps.cloud.purchases.confirmation import confirm
+from apps.cloud.purchases.holdings_api import HoldingViewSet
 from apps.cloud.purchases.keeper import goods_status_of
 from apps.cloud.purchases.models import Holding, Purchase
-from apps.cloud.purchases.recalls import price_parts, public_message
 from apps.cloud.purchases.refunds.queries import refundable_qty
 from apps.core import clock
 from apps.core.api.serializers import Money, RowSerializer, Units, form_schema
@@ -35,7 +34,6 @@ from apps.core.api.views import (
 )
 from apps.core.commands.forms import CommandForm, id_field, units_field
 from apps.core.records import direct
-from apps.core.types.money import ZERO
 from apps.orders.api import GoodsSerializer, GroupSummarySerializer
 from apps.orders.api.goods import GoodsStatusField
 from apps.orders.commands import pay_order
@@ -43,9 +41,6 @@ from apps.orders.goods import goods_relations
 from apps.orders.models import AfterSale, GroupOrder
 from apps.payments.models import Method
 from apps.places.pickup_points.serializers import PickupPointSerializer
-
-# Of a holding: its payouts that have not reached the wallet.
-AWAITED = Q(ledger_rows__direction="credit", ledger_rows__ledger_status__in=("postable", "pending_review", "frozen"))
 
 
 class ConfirmationForm(CommandForm):
@@ -205,81 +200,6 @@ class BalanceSerializer(serializers.Serializer):
     method = serializers.ChoiceField([Method.BALANCE.value], help_text="Pay in any other way through its group order.")
 
 
-class BatchSerializer(RowSerializer):
-    goods = GoodsSerializer(source="source_snapshot")
-    progress_rate = serializers.IntegerField(help_text="Basis points of the consigned units that are resold.")
-    is_ended_by_recall = serializers.BooleanField(help_text="Its holders get their whole purchase price back.")
-    recall_message = serializers.SerializerMethodField(help_text="The public warning. Empty without a recall.")
-
-    class Meta:
-        model = Batch
-        fields = (
-            "batch_no",
-            "goods",
-            "status",
-            "consign_qty",
-            "net_effective_sold_qty",
-            "progress_rate",
-            "current_milestone",
-            "consign_start_at",
-            "maturity_at",
-            "maturity_grace_deadline_at",
-            "closed_at",
-            "is_ended_by_recall",
-            "recall_message",
-        )
-
-    def get_recall_message(self, batch: Batch) -> str:
-        return public_message(batch)
-
-
-class RecallPartsSerializer(serializers.Serializer):
-    principal = Money()
-    buyback = Money()
-    credit = Money()
-
-
-class HoldingSerializer(RowSerializer):
-    purchase_id = serializers.IntegerField(source="cloud_order_item_id")
-    batch = BatchSerializer()
-    recall_parts = serializers.SerializerMethodField(
-        help_text="They add up to its price. Null without a recall credit."
-    )
-    awaited_amount = Money(help_text="Payouts that are worked out, and have not reached the wallet yet.")
-
-    class Meta:
-        model = Holding
-        fields = (
-            "id",
-            "holding_no",
-            "status",
-            "purchase_id",
-            "batch",
-            "initial_qty",
-            "unit_principal",
-            "total_principal",
-            "sold_equivalent_qty",
-            "unsold_equivalent_qty",
-            "returned_principal",
-            "recognized_profit",
-            "settled_profit",
-            "buyback_amount",
-            "recall_credit_due",
-            "recall_credit_amount",
-            "recall_parts",
-            "awaited_amount",
-            "normal_refund_offset_amount",
-            "settlement_mode",
-            "user_profit_rate",
-            "buyback_rate",
-        )
-
-    @extend_schema_field(RecallPartsSerializer(allow_null=True))
-    def get_recall_parts(self, holding: Holding) -> Any:
-        parts = price_parts(holding)
-        return parts and RecallPartsSerializer(parts).data
-
-
 class ConfirmationView(APIView):
     permission_classes = (IsBuyer,)
 
@@ -333,18 +253,6 @@ class PurchaseViewSet(BuyerViewSet):
 
     create = endpoint("create", commands.place_flash_order, PurchaseSerializer)
     choice = endpoint("choice", commands.choose_disposition, PurchaseSerializer)
-
-
-class HoldingViewSet(BuyerViewSet):
-    """Consigned goods, with their batch's progress and what has been paid."""
-
-    queryset = (
-        Holding.objects.select_related("batch__lot")
-        .annotate(awaited_amount=Sum("ledger_rows__amount", filter=AWAITED, default=ZERO))
-        .order_by("-pk")
-    )
-    serializer_class = HoldingSerializer
-    filterset_fields = ("status",)
 
 
 urlpatterns = [
