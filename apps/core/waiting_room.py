@@ -26,6 +26,7 @@ CROWD, CALM_SECONDS = 3, 5
 # its four threads hardly rest. A long line will fill whatever room there is, so those inside are then given more of it.
 BUSY, BUSY_WITH_LONG_LINE, LONG_LINE_SECONDS = 3.4, 1.2, 1
 SLOWER, SLOWEST, CATCHING_UP = 0.9, 1.5, 1.3
+FIRST_PACE, FASTER_BY = 5, 0.25
 AT_ONCE = 15
 # Those who wait are told to come back this far apart, so that answering them takes little time.
 RETURN_SPACING, LONGEST_WAIT = 0.05, 60
@@ -37,8 +38,7 @@ INSIDE, INSIDE_SECONDS = "inside", 2 * 3600
 class Door:
     """Its pace is in people a second."""
 
-    pace: float
-    faster_by: float
+    pace: float = FIRST_PACE
     # What a place is charged if the view then refuses, as when the goods are sold out.
     refusal_share: float = 1
     places: float = AT_ONCE
@@ -48,7 +48,7 @@ class Door:
 
 def _doors() -> dict[str, Door]:
     """From the innermost out."""
-    return {"purchase": Door(5, 0.25, refusal_share=0.1), "password": Door(5, 0.25), "page": Door(5, 0.25)}
+    return {"purchase": Door(refusal_share=0.1), "password": Door(), "page": Door()}
 
 
 DOOR_OF = {
@@ -126,7 +126,7 @@ class WaitingRoom:
             if must_slow and door.was_used and door.places < AT_ONCE - 1:
                 door.pace = max(SLOWEST, door.pace * SLOWER)
             elif door.was_full:
-                door.pace = door.pace + door.faster_by if is_line_long else door.pace * CATCHING_UP
+                door.pace = door.pace + FASTER_BY if is_line_long else door.pace * CATCHING_UP
             # More people through an outer door would only lengthen the line at this one.
             must_slow = must_slow or (is_line_long and door.was_full)
             door.was_used = door.was_full = False

@@ -68,6 +68,8 @@ def deliver(ctx: Context, *, ids: list[int]) -> None:
 
 def _deliver_together(ctx: Context, ids: list[int], delivered: dict[str, Any]) -> None:
     """A flash sale's crowd. If any of it fails, nothing is written, and the events are tried one by one."""
+    if len(ids) < 2:
+        return
 
     def work(ctx: Context) -> list[OutboxEvent]:
         if not (events := ctx.lock_where(OutboxEvent, id=set(ids), status=OutboxEvent.Status.PENDING.value)):
@@ -85,7 +87,7 @@ def _deliver_together(ctx: Context, ids: list[int], delivered: dict[str, Any]) -
         return events
 
     try:
-        for event in transact(Context(now=ctx.now, source="event"), work) if len(ids) > 1 else ():
+        for event in transact(Context(now=ctx.now, source="event"), work):
             logger.info("Delivered %s", event.event_type, extra={"trace_id": event.trace_id, "source": "event"})
     except Exception:
         logger.warning("A set of events failed; trying them one by one", exc_info=True)
