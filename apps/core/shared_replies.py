@@ -2,6 +2,7 @@
 
 import threading
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from time import monotonic
 from typing import Any, TypeVar
 
@@ -9,6 +10,7 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.utils.translation import get_language
 
+from apps.core import clock
 from apps.core.language import View
 from apps.core.static_files import Content
 
@@ -24,6 +26,8 @@ class Kept:
     content: Content
     headers: dict[str, str]
     until: float
+    # The business clock's time when the monotonic one read 0. Asking the business clock itself can take a statement.
+    epoch: datetime
     is_being_renewed: bool = False
 
 
@@ -69,8 +73,10 @@ def share_replies(get_response: View) -> View:
             if not seconds or response.status_code != 200 or response.cookies or len(response.content) > LARGEST:
                 return response
             del response["X-Trace-Id"]
-            kept = Kept(Content.of(response.content), dict(response.headers), began + seconds)
+            epoch = clock.now() - timedelta(seconds=monotonic())
+            kept = Kept(Content.of(response.content), dict(response.headers), began + seconds, epoch)
             _keep(with_query if by_query else key, kept)
-        return kept.content.reply_to(request, kept.headers)
+        now = kept.epoch + timedelta(seconds=monotonic())
+        return kept.content.reply_to(request, {**kept.headers, "X-Now": now.isoformat(timespec="milliseconds")})
 
     return middleware

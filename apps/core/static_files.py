@@ -63,6 +63,10 @@ def _content(name: str) -> Content:
     return Content.of(_paths()[name].read_bytes())
 
 
+def text_of(name: str) -> str:
+    return (_paths()[name].read_bytes() if settings.DEBUG else _content(name).plain).decode()
+
+
 class VersionedStorage(StaticFilesStorage):
     def url(self, name: str | None) -> str:
         return super().url(bundles.ENTRIES.get(name or "", name) if settings.DEBUG else f"{version()}/{name}")

@@ -22,7 +22,10 @@ ORDER = "order"
 
 
 def lock_contents(ctx: Context, group: GroupOrder) -> tuple[list[Order], list[OrderBinding]]:
-    return ctx.lock_where(Order, group_order_id=group.pk), ctx.lock_where(OrderBinding, group_order_id=group.pk)
+    if group.locked_contents is None:
+        orders = ctx.lock_where(Order, group_order_id=group.pk)
+        group.locked_contents = orders, ctx.lock_where(OrderBinding, group_order_id=group.pk)
+    return group.locked_contents
 
 
 @direct.prepared
@@ -47,7 +50,7 @@ class OrderPurpose(PaymentPurpose[GroupOrder]):
             raise BusinessError("ORDER_EXPIRED", _("The time to pay has passed. Please order again."))
         for line in _lines_off_sale(group.pk, ctx.now):
             raise no_longer_sold(line)
-        orders = direct.select(Order, group_order_id=group.pk)
+        orders, _bindings = lock_contents(ctx, group)
         lots.require_fit(ORDER_POLICIES[orders[0].business_type].lots_of(orders), lots.SALE, ctx.now)
         subject = str(direct.select(OrderLine, order_id=orders[0].pk)[0])
         return Due(group.user_id, group.pay_amount, group.expires_at, group.group_order_no, subject)
@@ -59,8 +62,10 @@ class OrderPurpose(PaymentPurpose[GroupOrder]):
         policy = ORDER_POLICIES[bindings[0].business_type]
         ships = policy.fulfillment == OrderBinding.FulfillmentPolicy.NORMAL
         taken = policy.lots_taken(orders) if ships else []
-        if any(lots.refusal(lot, lots.SALE, ctx.now) for lot in [each.lot for each in taken] or policy.lots_of(orders)):
-            return False
+        if payment.is_online:  # Any other is made in the transaction in which `due` has checked the lots.
+            bought = [each.lot for each in taken] or policy.lots_of(orders)
+            if any(lots.refusal(lot, lots.SALE, ctx.now) for lot in bought):
+                return False
         ship_due_at = ctx.now + timedelta(days=BusinessDefaults.load().shipping_days) if ships else None
         for order in orders:
             order.paid_at, order.ship_due_at = ctx.now, ship_due_at

@@ -124,13 +124,17 @@ class WaysToPaySerializer(serializers.Serializer):
     methods = PaymentMethodSerializer(many=True)
 
 
+def ways_to_pay(request: Request) -> dict[str, Any]:
+    return {"wallet": describe_wallet(request.user), "methods": _methods(request, for_browser=True)}
+
+
 class WaysToPayView(APIView):
     permission_classes = (IsBuyer,)
 
     @extend_schema(responses={200: WaysToPaySerializer})
     def get(self, request: Request) -> Response:
         """For a page that takes a payment: `wallet` and `payment-methods?for=browser` in one request."""
-        return Response({"wallet": describe_wallet(request.user), "methods": _methods(request, for_browser=True)})
+        return Response(ways_to_pay(request))
 
 
 class PaymentViewSet(BuyerViewSet):

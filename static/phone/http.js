@@ -38,6 +38,18 @@ export function authorization() {
   return token ? { Authorization: `Bearer ${token}` } : {};
 }
 
+/** How far the server's clock is `ahead` of the phone's, and when that was `heard`, in milliseconds. */
+export const serverClock = { ahead: 0, heard: 0 };
+
+/**
+ * Late by the reply's way here, so nothing that waits for a moment comes too early.
+ *
+ * @param {string | null | undefined} now
+ */
+export function noteServerTime(now) {
+  if (now) Object.assign(serverClock, { ahead: Date.parse(now) - Date.now(), heard: Date.now() });
+}
+
 /**
  * GET, or POST with a `body`. Throws a `Refusal` if the server said no, and anything else if its answer is unknown.
  *
@@ -55,6 +67,7 @@ export async function send(path, body, key, timeoutMs = TIMEOUT_MS, method = "PO
   const request = body ? { method, body: isUpload ? body : JSON.stringify(body) } : {};
   try {
     const reply = await fetch(path, { ...request, headers, signal: timeout.signal });
+    noteServerTime(reply.headers.get("X-Now"));
     const answer = reply.status === 204 ? null : await reply.json();
     if (reply.ok) return answer;
     const unfinished = answer.details?.pending || (reply.status >= 500 && answer.code !== "MAINTENANCE");

@@ -1,4 +1,5 @@
 // The buyer API. A write goes through the outbox, and stays `unanswered` there until the server has judged it.
+import { noteServerTime, serverClock } from "../phone/http.js";
 import { clear, mention } from "../phone/message.js";
 import { deliver as deliverLetter, giveUp, kept } from "../phone/outbox.js";
 import { el, newKey, Refusal, send, t } from "../phone/shell.js";
@@ -7,6 +8,7 @@ const ROOT = "/api/v1/";
 // An order that went through by itself minutes later would be a surprise, so after these the buyer decides.
 const ATTEMPTS = 3;
 const CROWDED_PATIENCE_MS = 600_000;
+const PASSED_ON_MS = 5000;
 const CLOCK_TIMEOUT_MS = 3000;
 const CLOCK_TRUSTED_MS = 120_000;
 
@@ -33,19 +35,19 @@ async function inTurn(request) {
   }
 }
 
-/** @type {{ path: string, answer: any } | null} */
-let justWritten = null;
+/** @type {Map<string, { answer: any, until: number }>} */
+const passedOn = new Map();
 
-/** A write's answer is the record that the next screen would ask for at `path`. */
+/** This screen already has what the next one would ask for at `path`. It serves once, and only straight away. */
 export function passOn(path, answer) {
-  justWritten = { path, answer };
+  passedOn.set(path, { answer, until: Date.now() + PASSED_ON_MS });
 }
 
 /** For a request that changes nothing, or does no harm when repeated. */
 export async function ask(path, body, method = "POST") {
-  const passed = justWritten;
-  justWritten = null;
-  if (!body && passed?.path === path) return passed.answer;
+  const passed = passedOn.get(path);
+  if (passedOn.delete(path) && !body && Date.now() < passed.until) return passed.answer;
+  passedOn.clear();
   try {
     return await inTurn(() => send(ROOT + path, body, body && newKey(), undefined, method));
   } catch (error) {
@@ -92,14 +94,11 @@ export async function reloadSite() {
 export const label = (group, code) => labels[group][code] ?? code;
 export const labelled = (group) => Object.entries(labels[group]);
 
-let lastOffset = 0;
-let measuredAt = 0;
-
 /** How far the server's clock is ahead of the phone's, in milliseconds. Without an answer, what was last known. */
 export async function clockOffset() {
-  const asked = Date.now();
-  if (Math.abs(asked - measuredAt) < CLOCK_TRUSTED_MS) return lastOffset;
-  const answer = await send(`${ROOT}clock`, undefined, undefined, CLOCK_TIMEOUT_MS).catch(() => null);
-  if (answer) [lastOffset, measuredAt] = [Date.parse(answer.now) - (asked + Date.now()) / 2, asked];
-  return lastOffset;
+  if (Math.abs(Date.now() - serverClock.heard) >= CLOCK_TRUSTED_MS) {
+    const answer = await send(`${ROOT}clock`, undefined, undefined, CLOCK_TIMEOUT_MS).catch(() => null);
+    noteServerTime(answer?.now);
+  }
+  return serverClock.ahead;
 }

@@ -48,8 +48,8 @@ function whyNotBalance(wallet, amount) {
 }
 
 /** A warning, if an order could only lapse: the balance is held for days, and no other way to pay is set up. */
-export async function whyUnpayable(amount) {
-  const wallet = await ask("wallet");
+export async function whyUnpayable(amount, known = undefined) {
+  const wallet = known ?? (await ask("wallet"));
   if (!(wallet.held_until && fen(amount) > 0)) return null;
   const { online, elsewhere } = await onlineMethods();
   return online.length || elsewhere ? null : el("p.warning", t("heldUntil", { time: when(wallet.held_until) }));

@@ -1,6 +1,6 @@
 // A flash sale, and the terms that a buyer accepts before ordering.
 import { button, el, t } from "../phone/shell.js";
-import { all, ask, label, withQuery } from "./client.js";
+import { all, ask, label, passOn, withQuery } from "./client.js";
 import { afterConsent } from "./consent.js";
 import {
   bar,
@@ -29,6 +29,7 @@ import { forAnyone, forBuyers, link, page, refresh, whileShown, write } from "./
 import { shareLink } from "./sharing.js";
 
 const STOCK_EVERY_MS = 10_000;
+const BALANCE_FRESH_MS = 60_000;
 
 const leftOf = (offer) => t("left", { left: offer.available_qty, all: offer.activity_qty });
 const cover = (offer) => offer.cover_image || offer.goods.image;
@@ -147,13 +148,13 @@ async function terms(saleId, activity_sku_id, quantity) {
   });
   if (offer.refusal) return page(title, empty(offer.refusal, link("a.button", `sale/${saleId}`, t("backToSale"))));
   const early = Boolean(offer.opens_at);
-  const unpayable = offer.is_balance_held && (await whyUnpayable(offer.amount));
-  const order = () =>
-    write(
-      "cloud/purchases",
-      { confirmation_token: offer.confirmation_token },
-      { next: "pay/purchase/{id}", answers: "cloud/purchases/{id}" },
-    );
+  const unpayable = await whyUnpayable(offer.amount, offer.ways_to_pay.wallet);
+  const readAt = Date.now();
+  const order = () => {
+    const { confirmation_token, ways_to_pay } = offer;
+    if (Date.now() - readAt < BALANCE_FRESH_MS) passOn("ways-to-pay", ways_to_pay);
+    return write("cloud/purchases", { confirmation_token }, { next: "pay/purchase/{id}", answers: "cloud/purchases/{id}" });
+  };
   return page(
     title,
     unpayable,

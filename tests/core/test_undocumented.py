@@ -61,7 +61,7 @@ def test_literals_are_the_drivers_own():
         User.Kind.BUYER,
     ]
     with connection.cursor() as cursor:
-        cursor.execute(f"SELECT {', '.join(undocumented.mysql_literals(values))}")
+        cursor.execute(f"SELECT {', '.join(undocumented.mysql_literals(values, connection))}")
         quoted = cursor.fetchone()
         cursor.execute(f"SELECT {', '.join(['%s'] * len(values))}", values)
         assert quoted == cursor.fetchone()

@@ -21,6 +21,11 @@ SUMMARIES: dict[str, str] = {
     Pool.RESALE_LOCKED: "secondary_locked_qty",
     Pool.RESALE_OBSERVING: "secondary_locked_qty",
 }
+READ_BY_A_SALE = (
+    *("version", "status", "sale_start_at", "sale_end_at"),
+    *("supply_id", "activity_sku_id", "lot_id", "source_snapshot"),
+    *("activity_available_qty", "locked_unpaid_qty", "gross_paid_qty", "net_paid_qty", "consign_qty"),
+)
 
 
 class Move(NamedTuple):
@@ -29,6 +34,12 @@ class Move(NamedTuple):
     quantity: int
     cause: str
     business_id: int
+
+
+def lock_for_sale(ctx: Context, batch_id: int) -> Batch:
+    """All buyers of a SKU take turns at this lock, so it reads only what an order, a payment or a choice needs."""
+    (batch,) = ctx.lock_where(Batch, only=READ_BY_A_SALE, id=batch_id)
+    return batch
 
 
 def move_batch_stock(ctx: Context, batch: Batch, moves: Iterable[Move]) -> None:

@@ -10,7 +10,6 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from apps.accounts.resets import held_until
 from apps.cloud.activities.dispositions import open_points
 from apps.cloud.purchases import commands
 from apps.cloud.purchases.choices import open_choices
@@ -39,6 +38,7 @@ from apps.orders.api.goods import GoodsStatusField
 from apps.orders.commands import pay_order
 from apps.orders.goods import goods_relations
 from apps.orders.models import AfterSale, GroupOrder
+from apps.payments.api import WaysToPaySerializer, ways_to_pay
 from apps.payments.models import Method
 from apps.places.pickup_points.serializers import PickupPointSerializer
 
@@ -63,7 +63,7 @@ class ConfirmationSerializer(DisclosureSerializer):
     confirmation_token = serializers.CharField()
     expires_at = serializers.DateTimeField()
     opens_at = serializers.DateTimeField(allow_null=True, help_text="Of the sale. Null once it has opened.")
-    is_balance_held = serializers.BooleanField(help_text="It cannot be spent now. `wallet` says until when.")
+    ways_to_pay = extend_schema_field(WaysToPaySerializer)(serializers.ReadOnlyField())
 
 
 class PurchaseSerializer(RowSerializer):
@@ -130,12 +130,15 @@ class PurchaseSerializer(RowSerializer):
         )
 
     def to_representation(self, purchase: Purchase) -> Any:
-        direct.follow(purchase, "order", "group_order", "batch")
+        direct.follow(purchase, "order", "group_order")
+        if purchase.disposition != Purchase.Disposition.NONE:
+            direct.follow(purchase, "batch")
         return super().to_representation(purchase)
 
     def get_may_be_recalled(self, purchase: Purchase) -> bool:
         if purchase.status == Purchase.Status.UNPAID:
             return False
+        direct.follow(purchase, "batch")
         direct.follow(purchase.batch, "lot")
         # A parcel may hold goods of another lot, in place of some that expired.
         return purchase.batch.lot.is_recalled or self.get_fulfillment_id(purchase) is not None
@@ -150,7 +153,7 @@ class PurchaseSerializer(RowSerializer):
 
     @extend_schema_field(Money())
     def get_worst_case_payout(self, purchase: Purchase) -> str:
-        return f"{purchase.batch.terms.worst_case_payout(purchase.net_qty):.2f}"
+        return f"{purchase.terms.worst_case_payout(purchase.net_qty):.2f}"
 
     @extend_schema_field(Money(allow_null=True))
     def get_freight_due(self, purchase: Purchase) -> str | None:
@@ -167,7 +170,7 @@ class PurchaseSerializer(RowSerializer):
             return None
         if self.parent:  # A list has joined them.
             return purchase.holding.pk if hasattr(purchase, "holding") else None
-        return next((holding.pk for holding in direct.select(Holding, cloud_order_item_id=purchase.pk)), None)
+        return next((holding.pk for holding in direct.select(Holding, only=("batch_id",), cloud_order_item_id=purchase.pk)), None)
 
     def get_refundable_qty(self, purchase: Purchase) -> str:
         return str(refundable_qty(purchase, clock.now()))
@@ -176,7 +179,7 @@ class PurchaseSerializer(RowSerializer):
         if purchase.status == Purchase.Status.UNPAID:
             return []
         requests = (
-            purchase.order.after_sales.all() if self.parent else direct.select(AfterSale, order_id=purchase.order_id)
+            purchase.order.after_sales.all() if self.parent else direct.select(AfterSale, only=("order_id",), order_id=purchase.order_id)
         )
         return sorted(request.pk for request in requests)
 
@@ -186,7 +189,7 @@ class PaidPurchaseSerializer(PurchaseSerializer):
 
     def to_representation(self, group: Any) -> Any:
         (purchase,) = direct.select(Purchase, group_order_id=group.pk)
-        purchase.group_order = group
+        purchase.group_order, (purchase.order,) = group, group.locked_contents[0]
         return super().to_representation(purchase)
 
     def get_may_be_recalled(self, purchase: Purchase) -> bool:
@@ -219,7 +222,7 @@ class ConfirmationView(APIView):
             "confirmation_token": confirmation.sign(),
             "expires_at": confirmation.expires_at,
             "opens_at": batch.sale_start_at if now < batch.sale_start_at else None,
-            "is_balance_held": bool(held_until(now, user_id=buyer.pk)),
+            "ways_to_pay": ways_to_pay(request),
         }
         return Response(presenter(ConfirmationSerializer)(shown))
 

@@ -6,7 +6,6 @@ from typing import Any
 
 from django.core import signing
 from django.db.models import QuerySet
-from django.db.models.expressions import RawSQL
 from django.utils import translation
 from django.utils.translation import gettext as _
 
@@ -104,8 +103,8 @@ def require_open(batch: Batch, now: datetime) -> None:
 def require_eligible(user: User, batch: Batch) -> None:
     require_verified_phone(user, always=batch.rule_snapshot["requires_verified_phone"])
     # A disabled SKU may only have been rebuilt, so it does not end the sale.
-    seller = RawSQL(SELLER_OF_ENABLED_PRODUCT, [batch.source_product_id])
-    if not direct.select(Merchant, id=seller, is_active=True):
+    seller = direct.Subquery(SELLER_OF_ENABLED_PRODUCT, [batch.source_product_id])
+    if not direct.select(Merchant, only=("is_active",), id=seller, is_active=True):
         raise no_longer_sold(goods_name(batch.source_snapshot))
 
 

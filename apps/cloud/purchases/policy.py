@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import F, QuerySet
 
 from apps.catalog.models import Lot
-from apps.cloud.activities.inventory import Cause, Move, move_batch_stock
+from apps.cloud.activities.inventory import Cause, Move, lock_for_sale, move_batch_stock
 from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.models import Purchase
 from apps.cloud.purchases.quotas import lock_quota
@@ -74,7 +74,7 @@ def _end_unpaid(ctx: Context, bindings: Sequence[OrderBinding], *, paid: bool) -
 
 
 def _count_as_paid(ctx: Context, purchase: Purchase) -> None:
-    batch = ctx.lock_row(Batch, purchase.batch_id)
+    batch = lock_for_sale(ctx, purchase.batch_id)
     batch.gross_paid_qty += purchase.purchase_qty
     batch.net_paid_qty += purchase.purchase_qty
     move_batch_stock(ctx, batch, [_from_unpaid(purchase, Pool.PAID_WAITING_CHOICE, Cause.ORDER_PAID)])

@@ -2,7 +2,6 @@ from typing import Any
 
 from django.contrib.auth import get_user_model
 from django.db import connection
-from django.db.models.expressions import RawSQL
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
@@ -20,7 +19,7 @@ class BearerAuthentication(TokenAuthentication):
     def authenticate_credentials(self, token: bytes) -> Any:
         """One look-up by the token's hash. Knox would also prune the user's tokens, which a job does instead."""
         digest = hash_token(token.decode("latin-1"))
-        holder = RawSQL(HOLDER, [digest, connection.ops.adapt_datetimefield_value(timezone.now())])
+        holder = direct.Subquery(HOLDER, [digest, connection.ops.adapt_datetimefield_value(timezone.now())])
         for user in direct.select(get_user_model(), id=holder):
             return self.validate_user(AuthToken(digest=digest, user=user))
         raise AuthenticationFailed(_("Invalid token."))

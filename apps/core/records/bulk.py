@@ -115,7 +115,7 @@ def _prepared(field: models.Field, values: list[Any], connection: Any) -> list[A
 
 def _ready(field: models.Field, values: list[Any], connection: Any) -> list[Any]:
     values = _adapted(field, values, connection)
-    return undocumented.mysql_literals(values) if connection.vendor == "mysql" else values
+    return undocumented.mysql_literals(values, connection) if connection.vendor == "mysql" else values
 
 
 def _adapted(field: models.Field, values: list[Any], connection: Any) -> list[Any]:
@@ -127,17 +127,16 @@ def _adapted(field: models.Field, values: list[Any], connection: Any) -> list[An
 def update(model: type[models.Model], rows: Mapping[int, Row]) -> None:
     """Give each id its own values for the same columns, in one statement per chunk."""
     connection, fields = connections["default"], _columns(model)
-    with connection.cursor() as cursor:
-        for ids in chunks(sorted(rows)):
-            assignments: list[str] = []
-            parameters: list[Any] = []
-            for name in rows[ids[0]]:
-                values = [rows[pk][name] for pk in ids]
-                is_shared = all(map(is_, values, repeat(values[0])))
-                values = _adapted(fields[name], values[:1] if is_shared else values, connection)
-                assignments.append(f"{undocumented.quoted(fields[name].column)} = {_by_id(ids, values, parameters)}")
-            sql = f"UPDATE {model._meta.db_table} SET {', '.join(assignments)} WHERE id IN ({_listed(ids)})"
-            cursor.execute(sql, parameters)
+    for ids in chunks(sorted(rows)):
+        assignments: list[str] = []
+        parameters: list[Any] = []
+        for name in rows[ids[0]]:
+            values = [rows[pk][name] for pk in ids]
+            is_shared = all(map(is_, values, repeat(values[0])))
+            values = _adapted(fields[name], values[:1] if is_shared else values, connection)
+            assignments.append(f"{undocumented.quoted(fields[name].column)} = {_by_id(ids, values, parameters)}")
+        sql = f"UPDATE {model._meta.db_table} SET {', '.join(assignments)} WHERE id IN ({_listed(ids)})"
+        undocumented.execute(sql, parameters)
 
 
 def _by_id(ids: list[int], values: list[Any], parameters: list[Any]) -> str:

@@ -4,11 +4,10 @@ from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from decimal import Decimal
 from functools import cache, lru_cache, wraps
-from typing import Any, ParamSpec, TypeVar, cast
+from typing import Any, NamedTuple, ParamSpec, TypeVar, cast
 
 from django.db import connections, models
 from django.db.models import QuerySet
-from django.db.models.expressions import RawSQL
 
 from apps.core.records import undocumented
 from apps.core.records.tracked import Tracked
@@ -28,11 +27,21 @@ MARKS: dict[type, Callable[[int], Any]] = {
 }
 
 
-def select(model: type[M], *, lock: bool = False, **where: Any) -> list[M]:
-    """The rows with these values, in id order. A set means any of its values, and RawSQL a subquery."""
+class Subquery(NamedTuple):
+    """SQL that gives at most one value."""
+
+    sql: str
+    parameters: list[Any]
+
+
+def select(model: type[M], *, lock: bool = False, only: tuple[str, ...] = (), **where: Any) -> list[M]:
+    """The rows with these values, in id order. A set means any of its values, and a `Subquery` its value.
+
+    With `only`, the other columns are deferred.
+    """
     condition, parameters = _condition(model, where)
-    ending = " FOR UPDATE" if lock and connections["default"].features.has_select_for_update else ""
-    return _fetch(model, f"{_reading(model)[0]} WHERE {condition} ORDER BY id{ending}", parameters)
+    ending = " FOR UPDATE" if lock and _has_row_locks() else ""
+    return _fetch(model, f"{_reading(model, only)[0]} WHERE {condition} ORDER BY id{ending}", parameters, only)
 
 
 def follow(row: models.Model, *keys: str) -> None:
@@ -71,14 +80,11 @@ def _sent(value: int | datetime) -> Any:
     return _moment(value) if isinstance(value, datetime) else value
 
 
-def _fetch(model: type[M], sql: str, parameters: list[Any]) -> list[M]:
+def _fetch(model: type[M], sql: str, parameters: list[Any], only: tuple[str, ...] = ()) -> list[M]:
     connection = connections["default"]
-    _head, names, readers = _reading(model)
-    with connection.cursor() as cursor:
-        cursor.execute(sql, parameters)
-        found = cursor.fetchall()
+    _head, names, readers = _reading(model, only)
     rows = []
-    for raw in found:
+    for raw in undocumented.execute(sql, parameters).fetchall():
         values = dict(zip(names, raw, strict=True))
         for name, read in readers:
             if values[name] is not None:
@@ -98,9 +104,8 @@ def insert(row: models.Model) -> None:
         if (value := field.pre_save(row, True)) is not None or not field.null
     }
     sql = f"INSERT INTO {table} ({', '.join(values)}) VALUES ({', '.join(['%s'] * len(values))})"
-    with undocumented.doom_transaction_on_error(), connection.cursor() as cursor:
-        cursor.execute(sql, list(values.values()))
-        row.pk = cursor.lastrowid
+    with undocumented.doom_transaction_on_error():
+        row.pk = undocumented.execute(sql, list(values.values())).lastrowid
     row._state.adding, row._state.db = False, "default"
 
 
@@ -111,11 +116,9 @@ def update(model: type[models.Model], values: Mapping[str, Any], **where: Any) -
     assignments = ", ".join(f"{columns[name][0]} = %s" for name in values)
     parameters = [for_the_driver(columns[name][1], value, connection) for name, value in values.items()]
     condition, more = _condition(model, where)
-    with undocumented.doom_transaction_on_error(), connection.cursor() as cursor:
-        cursor.execute(
-            f"UPDATE {undocumented.quoted(model._meta.db_table)} SET {assignments} WHERE {condition}", parameters + more
-        )
-        return cursor.rowcount
+    sql = f"UPDATE {undocumented.quoted(model._meta.db_table)} SET {assignments} WHERE {condition}"
+    with undocumented.doom_transaction_on_error():
+        return undocumented.execute(sql, parameters + more).rowcount
 
 
 def for_the_driver(field: Any, value: Any, connection: Any) -> Any:
@@ -133,26 +136,30 @@ def _moment(value: datetime) -> Any:
 
 
 def _condition(model: type[models.Model], where: Mapping[str, Any]) -> tuple[str, list[Any]]:
-    connection = connections["default"]
     tests: list[str] = []
     parameters: list[Any] = []
     for name, wanted in where.items():
         column, field = _columns(model)[name]
         if wanted is None:
             tests.append(f"{column} IS NULL")
-        elif isinstance(wanted, RawSQL):
+        elif isinstance(wanted, Subquery):
             tests.append(f"{column} = ({wanted.sql})")
-            parameters += wanted.params
+            parameters += wanted.parameters
         else:
             values = wanted if isinstance(wanted, set) else [wanted]
             tests.append(f"{column} IN ({', '.join(['%s'] * len(values)) or 'NULL'})")
             parameters += [
                 value
                 if isinstance(field, TAKES_AS_IT_IS.get(type(value), ()))
-                else field.get_db_prep_value(value, connection)
+                else field.get_db_prep_value(value, connections["default"])
                 for value in values
             ]
     return " AND ".join(tests), parameters
+
+
+@cache
+def _has_row_locks() -> bool:
+    return connections["default"].features.has_select_for_update
 
 
 @cache
@@ -161,8 +168,8 @@ def _columns(model: type[models.Model]) -> dict[str, tuple[str, Any]]:
 
 
 @cache
-def _reading(model: type[models.Model]) -> tuple[str, list[str], list[tuple[str, Any]]]:
-    columns = _columns(model)
+def _reading(model: type[models.Model], only: tuple[str, ...]) -> tuple[str, list[str], list[tuple[str, Any]]]:
+    columns = {name: _columns(model)[name] for name in ("id", *only)} if only else _columns(model)
     readers = [(name, read) for name, (_column, field) in columns.items() if (read := undocumented.reader(field))]
     names = ", ".join(name for name, _field in columns.values())
     return f"SELECT {names} FROM {undocumented.quoted(model._meta.db_table)}", list(columns), readers

@@ -1,4 +1,5 @@
 from collections.abc import Collection
+from functools import cache
 from typing import Any, Self
 
 from django.db import models
@@ -36,7 +37,16 @@ class Tracked(models.Model):
 
     def changes(self) -> dict[str, Any]:
         """Columns assigned since the row was read. Replace a JSON value; an edit in place is not seen."""
-        return changes_in(self.__dict__)
+        changes, stored = changes_in(self.__dict__), getattr(self, "_stored", None)
+        if stored is not None and len(stored) < len(self._meta.concrete_fields):
+            unread = _columns(type(self)).intersection(self.__dict__).difference(stored)
+            changes |= {name: self.__dict__[name] for name in unread}
+        return changes
+
+
+@cache
+def _columns(model: type[models.Model]) -> frozenset[str]:
+    return frozenset(field.attname for field in model._meta.concrete_fields if not field.generated)
 
 
 def changes_in(attributes: dict[str, Any]) -> dict[str, Any]:

@@ -36,10 +36,9 @@ def quoted(name: Any) -> str:
     return connections["default"].ops.quote_name(name)
 
 
-def mysql_literals(values: Iterable[Any]) -> list[str]:
+def mysql_literals(values: Iterable[Any], connection: Any) -> list[str]:
     """The values as SQL, quoted by the driver just as it quotes a statement's parameters."""
-    database: Any = connections["default"]
-    literal, text = database.connection.literal, database.connection.string_literal
+    literal, text = connection.connection.literal, connection.connection.string_literal
     shortcuts: dict[type, Callable[[Any], str]] = {
         int: str,
         Decimal: "{:f}".format,
@@ -55,6 +54,17 @@ def loaded(model: type[M], db: str | None, values: Mapping[str, Any]) -> M:
     row._state.adding, row._state.db = False, db
     row.__dict__.update(values)
     return row
+
+
+def execute(sql: str, parameters: list[Any]) -> Any:
+    """Gives the cursor, to be read at once. A transaction reuses one: making it costs half as much as a statement."""
+    database: Any = connections["default"]
+    made_for, cursor = getattr(database, "reused_cursor", (None, None))
+    if not database.in_atomic_block or made_for != (database.connection, database.queries_logged):
+        cursor = database.cursor()
+        database.reused_cursor = (database.connection, database.queries_logged), cursor
+    cursor.execute(sql, parameters)
+    return cursor.cursor
 
 
 def doom_transaction_on_error() -> AbstractContextManager[None]:

@@ -3,8 +3,9 @@ from typing import Any
 from django import template
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
+from django.utils.safestring import mark_safe
 
-from apps.core import display
+from apps.core import display, static_files
 from apps.core.records import undocumented
 
 register = template.Library()
@@ -15,6 +16,12 @@ register.filter(display.percent)
 @register.filter
 def moment(value: Any) -> str:
     return display.moment(value) if value else display.EMPTY
+
+
+@register.simple_tag
+def static_text(name: str) -> str:
+    """A static file as part of the page, which saves a first visit one request."""
+    return mark_safe(static_files.text_of(name))
 
 
 @register.simple_tag(takes_context=True)

@@ -1,4 +1,5 @@
 from decimal import Decimal
+from typing import TYPE_CHECKING
 
 from django.db import models
 from django.utils.translation import gettext_lazy as _
@@ -12,6 +13,9 @@ from apps.core.types.phone_numbers import PhoneField
 from apps.orders.models.coupons import UserCoupon
 from apps.payments.models import Method, Payment
 from apps.places.regions import full_name, region_code
+
+if TYPE_CHECKING:
+    from apps.orders.models.bindings import OrderBinding
 
 ORDER_DOMAINS = ("shop", "cloud", "finance")
 
@@ -66,6 +70,9 @@ class GroupOrder(Versioned):
 
     pay = Transition([Status.UNPAID], Status.PAID)
     cancel = Transition([Status.UNPAID], Status.CANCELLED)
+
+    # Its orders and their bindings, once the transaction that locked it has locked those too.
+    locked_contents: "tuple[list[Order], list[OrderBinding]] | None" = None
 
     scope = Scope(*ORDER_DOMAINS, owner="user")
     lock_rank = Rank.GROUP_ORDER

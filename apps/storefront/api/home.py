@@ -1,5 +1,6 @@
 """All that the shop's home page shows, in one reply that everyone shares."""
 
+from time import sleep
 from typing import Any
 
 from django.conf import settings
@@ -22,7 +23,8 @@ from apps.storefront.api.basics import PublicView
 from apps.storefront.api.window import BannerSerializer, BannerViewSet
 
 ON_A_SHELF, MOST_SALES = 6, 100
-KEPT_SECONDS = 10
+FRESH_SECONDS, RENEWAL_SECONDS = 10, 3
+LOOKS, LOOK_EVERY_SECONDS = 40, 0.025
 
 
 class HomeSerializer(serializers.Serializer):
@@ -68,10 +70,21 @@ def _home() -> dict[str, Any]:
     }
 
 
+def _kept_home() -> dict[str, Any]:
+    """It is dear to make, so one request makes it for all processes. The others get the last one, or wait for it."""
+    key = f"home:{get_language()}"
+    if cache.add(f"{key}:fresh", True, FRESH_SECONDS) is False:  # None while Redis is down.
+        for _look in range(LOOKS):
+            if home := cache.get(key):
+                return home
+            sleep(LOOK_EVERY_SECONDS)
+    home = _home()
+    cache.set(key, home, FRESH_SECONDS + RENEWAL_SECONDS)
+    return home
+
+
 class HomeView(PublicView):
     @extend_schema(responses=HomeSerializer)
     def get(self, request: Request) -> Response:
-        """What the shop's home page shows. It can be up to twelve seconds old."""
-        # It is dear to make, so one process makes it for all.
-        home = cache.get_or_set(f"home:{get_language()}", _home, KEPT_SECONDS * settings.SHARE_REPLIES)
-        return shared(Response(home), seconds=2)
+        """What the shop's home page shows. It can be up to fifteen seconds old."""
+        return shared(Response(_kept_home() if settings.SHARE_REPLIES else _home()), seconds=2)

@@ -7,7 +7,7 @@ from datetime import timedelta
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from apps.cloud.activities.inventory import Cause, Move, move_batch_stock, units_in
+from apps.cloud.activities.inventory import Cause, Move, lock_for_sale, move_batch_stock, units_in
 from apps.cloud.activities.maturity import note_recall, set_maturity
 from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.choices import record_choice, require_choice
@@ -21,7 +21,7 @@ from apps.core import errors
 from apps.core.commands import BUYER, SYSTEM, Context, command
 from apps.core.commands.forms import CommandForm, id_field, units_field
 from apps.core.errors import BusinessError
-from apps.core.records import bulk, direct
+from apps.core.records import bulk
 from apps.orders.commands import complete_orders
 from apps.orders.models import Order
 from apps.places.models import PlaceStatus
@@ -66,8 +66,7 @@ def choose_disposition(
         message = _("After a refund this order has %(count)s left. Check the new figures, and choose again.")
         raise BusinessError("QUANTITY_CHANGED", message % {"count": purchase.net_qty})
     if disposition == CONSIGN:
-        direct.follow(purchase, "batch")  # Only for its terms, which never change.
-        _consign(ctx, purchase.batch, [purchase], Purchase.Choice.USER)
+        _consign(ctx, purchase.batch_id, [purchase], Purchase.Choice.USER)
     elif disposition == PICKUP:
         points = purchase.activity_product.pickup_points.filter(status=PlaceStatus.ENABLED)
         point = points.filter(pk=pickup_point_id or 0).first()
@@ -85,36 +84,37 @@ def consign_by_default(ctx: Context, *, ids: Sequence[int]) -> None:
     overdue = Purchase.objects.filter(pk__in=ids, status__in=Purchase.consign.sources, choice_deadline_at__lte=ctx.now)
     for purchase in ctx.lock(overdue):
         by_batch[purchase.batch_id].append(purchase)
-    for batch in Batch.objects.filter(pk__in=by_batch).order_by("pk"):
-        _consign(ctx, batch, by_batch[batch.pk], Purchase.Choice.SYSTEM)
+    for batch_id, purchases in sorted(by_batch.items()):
+        _consign(ctx, batch_id, purchases, Purchase.Choice.SYSTEM)
 
 
-def _consign(ctx: Context, batch: Batch, purchases: Sequence[Purchase], chosen_by: str) -> None:
+def _consign(ctx: Context, batch_id: int, purchases: Sequence[Purchase], chosen_by: str) -> None:
     holdings = []
     for purchase in purchases:
         record_choice(ctx, purchase, CONSIGN, chosen_by)
+        terms = purchase.terms
         holdings.append(
             {
                 "user_id": purchase.user_id,
-                "batch_id": batch.pk,
+                "batch_id": batch_id,
                 "cloud_order_item_id": purchase.pk,
                 "initial_qty": purchase.net_qty,
                 "active_qty": purchase.net_qty,
                 "unit_principal": purchase.purchase_unit_price,
                 "total_principal": purchase.purchase_unit_price * purchase.net_qty,
-                "settlement_mode": batch.settlement_mode,
-                "user_profit_rate": batch.user_profit_rate,
-                "buyback_rate": batch.buyback_rate,
+                "settlement_mode": terms.settlement_mode,
+                "user_profit_rate": terms.user_profit_rate,
+                "buyback_rate": terms.buyback_rate,
             }
         )
     Purchase.consign.take_all(ctx, purchases)
     bulk.insert(Holding, holdings)
-    ctx.do_last(lambda: _count_as_consigned(ctx, batch.pk, purchases))
+    ctx.do_last(lambda: _count_as_consigned(ctx, batch_id, purchases))
 
 
 def _count_as_consigned(ctx: Context, batch_id: int, purchases: Sequence[Purchase]) -> None:
     """Until this commits the units await a choice, so the batch cannot start without their holdings."""
-    batch = ctx.lock_row(Batch, batch_id)
+    batch = lock_for_sale(ctx, batch_id)
     batch.consign_qty += sum(purchase.net_qty for purchase in purchases)
     move_batch_stock(
         ctx,

@@ -5,7 +5,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import User
 from apps.catalog import lots
-from apps.cloud.activities.inventory import Cause, Move, move_batch_stock
+from apps.cloud.activities.inventory import Cause, Move, lock_for_sale, move_batch_stock
 from apps.cloud.activities.models import Batch
 from apps.cloud.purchases.confirmation import (
     Confirmation,
@@ -104,7 +104,7 @@ def place_flash_order(ctx: Context, *, confirmation_token: str, pay_now: bool = 
 
 def _reserve(ctx: Context, purchase: Purchase) -> None:
     """All buyers of the SKU take turns here."""
-    batch = purchase.batch = ctx.lock_row(Batch, purchase.batch_id)
+    batch = lock_for_sale(ctx, purchase.batch_id)
     quantity = purchase.purchase_qty
     require_open(batch, ctx.now)
     require_unfrozen(Freeze.Flag.ALLOCATION, batch)

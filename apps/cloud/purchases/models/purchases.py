@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.accounts.models import User
 from apps.catalog.models import Product, Sku
 from apps.cloud.activities.models import Activity, ActivityProduct, ActivitySku, Batch
+from apps.cloud.activities.rules import Terms
 from apps.core.history.models import Operator
 from apps.core.records import Transition, Versioned
 from apps.core.types.fields import MoneyField, RefField, SnapshotField, StatusField, UnitsField
@@ -174,3 +175,9 @@ class Purchase(Versioned):
     @property
     def net_qty(self) -> int:
         return self.purchase_qty - self.primary_refund_qty
+
+    @property
+    def terms(self) -> Terms:
+        """Its batch's, without reading the batch."""
+        rules = self.rule_snapshot
+        return Terms(self.purchase_unit_price, rules["settlement_mode"], rules["user_profit_rate"], rules["buyback_rate"])
