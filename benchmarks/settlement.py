@@ -1,4 +1,4 @@
-"""One milestone and its postings, at two sizes. Each is measured in a fresh process, for its own peak memory.
+"""One milestone and its postings, at two sizes. Two fresh processes do the work, as production's two workers do.
 
 A holder buys on resale all the while, and also during the batch's start and its final node.
 """
@@ -20,10 +20,12 @@ from apps.cloud.settlement.models import LedgerRow
 from apps.cloud.supply.pools import Pool
 from apps.core import clock
 from apps.core.background.jobs import run_job
+from apps.core.background.models import OutboxEvent
 from apps.core.commands import Context, transact
 from apps.core.defaults import BusinessDefaults
 from apps.core.records import bulk
 from apps.demo.catching_up import run_due_jobs
+from apps.demo.probes import Probes
 from apps.wallets.models import Wallet
 from benchmarks.resale_buyer import buying
 from tests.cloud import cycle
@@ -32,6 +34,9 @@ from tests.helpers import Time, fresh, run_jobs
 
 SMALL, LARGE = 10_000, 100_000
 LONGEST_WAIT = 2
+WORKERS, LOOK_EVERY_SECONDS = 2, 3
+# Half of what release 0.1 took.
+LONGEST_SETTLEMENT = 88
 SPARE = 5_000
 
 
@@ -43,7 +48,7 @@ def run():
         batch = Batch.objects.get(pk=batch_id)
         holder = batch.purchases.earliest("pk").user
         with buying(batch, holder) as at_milestone:
-            results[holdings] = seconds, count, megabytes = in_a_new_process(settle, holdings)
+            results[holdings] = seconds, count, megabytes = settle_side_by_side(holdings)
         figure = f"{seconds:.1f} s, {count} statements, {megabytes:.0f} MB"
         yield f"{holdings:,} holdings, {2 * holdings:,} ledger rows posted (under 500 MB)", figure, megabytes < 500
         clock.forget_offset()
@@ -57,7 +62,9 @@ def run():
         ):
             what = f"longest resale request during the {stage} of {holdings:,} holdings (at most {LONGEST_WAIT} s)"
             yield what, f"{max(waits):.2f} s, among {len(waits)}", max(waits) <= LONGEST_WAIT
-    ratio = results[LARGE][0] / results[SMALL][0]
+    took = results[LARGE][0]
+    yield f"seconds for {LARGE:,} holdings (at most {LONGEST_SETTLEMENT})", f"{took:.0f}", took <= LONGEST_SETTLEMENT
+    ratio = took / results[SMALL][0]
     yield "time for ten times the holdings (at most 12 times)", f"{ratio:.1f} times", ratio <= 12
     per_chunk = results[LARGE][1] / (LARGE / bulk.CHUNK)
     yield f"statements per {bulk.CHUNK:,} holdings (under 100)", f"{per_chunk:.0f}", per_chunk < 100
@@ -121,8 +128,22 @@ def prepare(holdings):
     return batch.pk, at_start
 
 
+def settle_side_by_side(holdings):
+    """Gives the seconds, all the statements and the larger peak memory."""
+    connections.close_all()
+    with ProcessPoolExecutor(WORKERS, multiprocessing.get_context("fork")) as pool:
+        ends, counts, megabytes = zip(*pool.map(settle, [holdings] * WORKERS), strict=True)
+    return min(ends), sum(counts), max(megabytes)
+
+
+def is_settled(holdings):
+    undelivered = OutboxEvent.objects.filter(status__in=(OutboxEvent.Status.PENDING, OutboxEvent.Status.DELIVERING))
+    own = undelivered.filter(event_type="ledger.posted")
+    return LedgerRow.objects.filter(ledger_status="settled").count() == 2 * holdings and not own.exists()
+
+
 def settle(holdings):
-    """The jobs count the sale, spread it over the holdings, write the node's rows and post them."""
+    """The jobs count the sale, spread it over the holdings, write the node's rows, post them and tell the holders."""
     count = 0
 
     def counter(execute, *arguments):
@@ -132,10 +153,15 @@ def settle(holdings):
 
     clock.forget_offset()
     started = time.perf_counter()
-    with connection.execute_wrapper(counter):
-        run_due_jobs(clock.now())
+    probes = Probes()
+    while True:
+        with connection.execute_wrapper(counter):
+            failures = [run.last_error for run in run_due_jobs(clock.now(), probes) if run.failed_count]
+        assert not failures, failures
+        if is_settled(holdings):
+            break
+        time.sleep(LOOK_EVERY_SECONDS)
     seconds = time.perf_counter() - started
-    assert LedgerRow.objects.filter(ledger_status="settled").count() == 2 * holdings
     return seconds, count, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 

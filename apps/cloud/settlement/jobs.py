@@ -2,6 +2,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.db.models import F, OuterRef, Q, QuerySet, Subquery
+from django.db.models.lookups import Exact
 from django.utils.translation import gettext_lazy as _
 
 from apps.catalog.lots import RECALLED_LOTS
@@ -14,11 +15,14 @@ from apps.cloud.settlement.commands.posting import POSTING, postable
 from apps.cloud.settlement.models import Buyback, LedgerRow
 from apps.core.background.jobs import job
 from apps.core.background.marks import marked
+from apps.core.background.models import MAIN_LANE
 from apps.core.background.outbox import consumer
 from apps.core.commands import Context
 from apps.core.freezes import Freeze, frozen_ids, is_frozen
 
 RETRY_EXECUTION_AFTER = timedelta(minutes=30)
+# Posting waits for the database half the time. A holder's rows stay in order, and no two lanes want one wallet.
+POSTING_LANES = {lane: Q(Exact(F("user_id") % 2, remainder)) for remainder, lane in enumerate((MAIN_LANE, "odd"))}
 
 
 @consumer("batch.milestone_reached", "settlement.milestone")
@@ -96,7 +100,7 @@ def with_approved_buybacks(now: datetime) -> QuerySet:
     return Batch.objects.filter(status=Batch.Status.BUYING_BACK, pk__in=waiting.values("batch"))
 
 
-@job("settlement.post", commands.post_ledger_rows, in_sets=True)
+@job("settlement.post", commands.post_ledger_rows, in_sets=True, lanes=POSTING_LANES)
 def postable_rows(now: datetime) -> QuerySet:
     """A posting that has to wait is finished by the wallets' own job."""
     return postable().filter(posting__isnull=True)
