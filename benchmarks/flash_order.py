@@ -17,6 +17,6 @@ def run():
         seen.append(sql)
     placing, refusing = seen
     locks = [sql for sql in refusing if "FOR UPDATE" in sql or not sql.startswith("SELECT")]
-    yield "statements to place a flash order (at most 22)", len(placing), len(placing) <= 22
+    yield "statements to place a flash order (at most 21)", len(placing), len(placing) <= 21
     yield "statements to refuse a sold-out order (at most 4)", len(refusing), len(refusing) <= 4
     yield "row locks in that refusal (none)", len(locks), not locks

@@ -11,5 +11,3 @@ application = get_wsgi_application()
 get_resolver().reverse_dict  # noqa: B018
 staticfiles_storage.url("")  # Works out the files' hash.
 gc.freeze()
-# A request makes thousands of objects that die with it. By default they would be searched for cycles every 700.
-gc.set_threshold(20_000)

@@ -64,19 +64,17 @@ def stock_lot(ctx: Context, sku: Sku, expire_at: datetime | None = None, maker_c
 
 def refusal(lot: Lot, flag: str, now: datetime) -> BusinessError | None:
     """Why its units may not be sold (`SALE`) or leave for a buyer (`SHIPPING`), freezes aside."""
-    values = {"goods": lot.goods, "lot": lot.lot_no, "day": lot.keeps_until}
     if lot.is_recalled:
-        return BusinessError("RECALLED", _("%(goods)s of lot %(lot)s is recalled, so this cannot be done.") % values)
-    if lot.expire_at and lot.expire_at <= now:
-        return BusinessError("LOT_EXPIRED", _("%(goods)s of lot %(lot)s has expired: it kept until %(day)s.") % values)
-    if flag == SALE and lot.sell_by_at and lot.sell_by_at <= now:
-        message = _("%(goods)s of lot %(lot)s keeps only until %(day)s, so it is no longer sold.")
-        return BusinessError("PAST_SELL_BY", message % values)
-    if flag == SALE and lot.licensed_until and lot.licensed_until <= now:
-        return BusinessError(
-            "LICENCE_LAPSED", _("%(goods)s is off sale until its seller's licence is renewed.") % values
-        )
-    return None
+        code, message = "RECALLED", _("%(goods)s of lot %(lot)s is recalled, so this cannot be done.")
+    elif lot.expire_at and lot.expire_at <= now:
+        code, message = "LOT_EXPIRED", _("%(goods)s of lot %(lot)s has expired: it kept until %(day)s.")
+    elif flag == SALE and lot.sell_by_at and lot.sell_by_at <= now:
+        code, message = "PAST_SELL_BY", _("%(goods)s of lot %(lot)s keeps only until %(day)s, so it is no longer sold.")
+    elif flag == SALE and lot.licensed_until and lot.licensed_until <= now:
+        code, message = "LICENCE_LAPSED", _("%(goods)s is off sale until its seller's licence is renewed.")
+    else:
+        return None
+    return BusinessError(code, message % {"goods": lot.goods, "lot": lot.lot_no, "day": lot.keeps_until})
 
 
 def refusals(lots: Collection[Lot], flag: str, now: datetime) -> dict[Lot, BusinessError]:
@@ -97,7 +95,8 @@ def require_fit(lots: Iterable[Lot], flag: str, now: datetime) -> None:
 
 def require_in_date(lot_id: int | None, flag: str, now: datetime) -> None:
     """In one statement, for a caller that asks about its own freezes. It reads afresh, so hold the goods' lock."""
-    for lot in direct.select(Lot, id=lot_id) if lot_id else ():
+    decisive = ("status", "expire_at", "sell_by_at", "licensed_until")
+    for lot in direct.select(Lot, only=decisive, id=lot_id) if lot_id else ():
         if why := refusal(lot, flag, now):
             raise why
 

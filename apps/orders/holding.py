@@ -25,10 +25,12 @@ def pay_now_field() -> forms.BooleanField:
 
 def require_may_hold(ctx: Context) -> None:
     """Call it before any other lock: the account's keeps the count true."""
-    if not ctx.lock_row(User, ctx.user.pk).is_active:  # Closed while this request was on its way.
+    (account,) = ctx.lock_where(User, only=("is_active",), id=ctx.user.pk)
+    if not account.is_active:  # Closed while this request was on its way.
         raise errors.forbidden()
     midnight = day_start(ctx.now)
-    groups = direct.select(GroupOrder, user_id=ctx.user.pk, status={Status.UNPAID.value, Status.CANCELLED.value})
+    not_paid = {Status.UNPAID.value, Status.CANCELLED.value}
+    groups = direct.select(GroupOrder, only=("status", "cancelled_at"), user_id=ctx.user.pk, status=not_paid)
     statuses = [group.status for group in groups if not group.cancelled_at or group.cancelled_at >= midnight]
     if not statuses:  # Most of a flash sale's crowd, who are spared a read.
         return

@@ -10,7 +10,7 @@ from tests.helpers import findings
 UNITS = 600
 # More buyers than units, so that a shop that oversells is caught.
 BUYERS = 660
-WARM_UP = 40
+WARM_UP = 150
 
 
 def run():

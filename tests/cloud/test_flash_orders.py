@@ -137,7 +137,7 @@ def test_an_order_takes_at_most_22_statements_and_a_refusal_4_without_a_lock():
     clock.forget_offset()
     with statements() as refusing:
         assert order(api, token).json()["code"] == "SOLD_OUT"
-    assert len(placing) <= 22
+    assert len(placing) <= 21
     assert len(refusing) <= 4
     assert all(sql.startswith("SELECT") and "FOR UPDATE" not in sql for sql in refusing)
 

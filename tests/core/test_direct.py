@@ -32,6 +32,16 @@ def test_a_set_means_any_of_its_values_and_none_means_null():
     assert direct.select(Batch, sale_end_at=None) == []
 
 
+def test_a_column_that_was_left_out_is_read_when_needed_and_stored_when_assigned():
+    batch = cycle.batch_on_sale()
+    [narrow] = direct.select(Batch, only=("version",), id=batch.pk)
+    assert "batch_no" not in vars(narrow)
+    assert (narrow.batch_no, narrow.changes()) == (batch.batch_no, {})
+    narrow.closed_at = batch.sale_end_at
+    narrow.store(cycle.root())
+    assert (fresh(batch).closed_at, fresh(batch).version) == (batch.sale_end_at, batch.version + 1)
+
+
 def test_an_inserted_row_can_be_stored_again():
     group = cycle.ordered(cycle.batch_on_sale()).group_order
     assert fresh(group).expires_at == group.expires_at

@@ -9,14 +9,16 @@ from django.apps import apps
 from django.core.exceptions import EmptyResultSet
 from django.db import IntegrityError, connection, transaction
 from django.db.models import F, Model
+from django.db.models.signals import post_init, pre_init
 from django.test.utils import CaptureQueriesContext
 
 from apps.accounts.models import User
 from apps.catalog.models import Sku
 from apps.core import clock
-from apps.core.records import undocumented
+from apps.core.records import Record, undocumented
 from apps.core.records.tracked import Tracked
 from apps.core.scopes.models import Grant
+from apps.orders.models import GroupOrder
 from apps.wallets.models import Wallet
 from tests.cloud import cycle
 from tests.factories import BuyerFactory, staff
@@ -74,6 +76,31 @@ def test_a_loaded_row_is_what_the_constructor_makes():
         theirs = vars(Model.from_db.__func__(model, "default", list(values), list(values.values())))
         state, their_state = ours.pop("_state"), theirs.pop("_state")
         assert (ours, state.db, state.adding) == (theirs, their_state.db, their_state.adding)
+
+
+def test_a_constructed_row_is_what_djangos_constructor_makes():
+    for model in (model for model in apps.get_models() if issubclass(model, Record)):
+        assert not pre_init.has_listeners(model)
+        assert not post_init.has_listeners(model)
+        fields = [field for field in model._meta.concrete_fields if not field.generated]
+        random = {field.attname: "same" for field in fields if field.get_default() != field.get_default()}
+        parents = {field.name: field.related_model(pk=7) for field in fields if field.is_relation}
+        for values in (random, random | parents, {field.attname: object() for field in fields}):
+            ours, theirs = model(**values), model.__new__(model)
+            Model.__init__(theirs, **values)
+            assert vars(vars(ours).pop("_state")) == vars(vars(theirs).pop("_state"))
+            assert vars(ours) == vars(theirs)
+    assert GroupOrder().group_order_no != GroupOrder().group_order_no
+    assert GroupOrder(pk=3).id == 3
+    with pytest.raises(TypeError, match="colour"):
+        GroupOrder(colour="red")
+
+
+def test_a_reused_cursor_gives_each_statements_own_rows_and_is_seen_by_whoever_watches():
+    assert undocumented.execute("SELECT %s", [1]).fetchone() == (1,)
+    with CaptureQueriesContext(connection) as watched:
+        assert [list(undocumented.execute("SELECT %s", [n]).fetchall()) for n in (2, 3)] == [[(2,)], [(3,)]]
+    assert len(watched) == 2
 
 
 @pytest.mark.mariadb

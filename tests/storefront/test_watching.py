@@ -1,12 +1,14 @@
 """What everyone is shown alike."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import pytest
+from django.core.cache import cache
 from django.test import Client
 
 from apps.catalog.models import Product
 from apps.core import clock, shared_replies
+from apps.storefront.api import home
 from tests.cloud import cycle
 from tests.factories import BuyerFactory, SkuFactory
 from tests.helpers import Api, statements
@@ -51,6 +53,38 @@ def test_a_second_watcher_costs_no_statement_and_sees_the_stock_two_seconds_late
     assert sql == []
     now[0] += 2
     assert watcher.get(sale).json()["skus"][0]["available_qty"] == "4"
+
+
+def test_a_shared_reply_tells_the_time_at_which_it_is_given(now):
+    moment, api = clock.now().replace(microsecond=0) + timedelta(days=3), Api()
+    with clock.at(moment):
+        assert datetime.fromisoformat(api.get("home")["X-Now"]) == moment
+    now[0] += 1.5
+    assert datetime.fromisoformat(api.get("home")["X-Now"]) == moment + timedelta(seconds=1.5)
+
+
+def test_while_one_request_makes_the_home_reply_the_others_wait_for_it_or_get_the_last(monkeypatch):
+    made, seen_meanwhile = iter(range(1, 9)), []
+
+    def make_beside_another():
+        seen_meanwhile.append(home._kept_home())
+        return {"edition": next(made)}
+
+    monkeypatch.setattr(home, "_home", lambda: {"edition": next(made)})
+    monkeypatch.setattr(home, "sleep", lambda seconds: cache.set("home:en", {"edition": "another's"}))
+    cache.set("home:en:fresh", True)
+    assert home._kept_home() == {"edition": "another's"}
+
+    cache.delete("home:en:fresh")
+    monkeypatch.setattr(home, "_home", make_beside_another)
+    assert [home._kept_home(), home._kept_home()] == [{"edition": 1}] * 2
+    assert seen_meanwhile == [{"edition": "another's"}]
+
+
+def test_a_home_reply_that_never_comes_is_made_by_whoever_waited(monkeypatch):
+    monkeypatch.setattr(home, "sleep", lambda seconds: None)
+    cache.set("home:en:fresh", True)
+    assert home._kept_home()["sales"] == []
 
 
 def test_a_sale_opens_on_the_second(now):

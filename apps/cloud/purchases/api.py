@@ -63,7 +63,11 @@ class ConfirmationSerializer(DisclosureSerializer):
     confirmation_token = serializers.CharField()
     expires_at = serializers.DateTimeField()
     opens_at = serializers.DateTimeField(allow_null=True, help_text="Of the sale. Null once it has opened.")
-    ways_to_pay = extend_schema_field(WaysToPaySerializer)(serializers.ReadOnlyField())
+    ways_to_pay = serializers.SerializerMethodField(help_text="What `ways-to-pay` would answer now.")
+
+    @extend_schema_field(WaysToPaySerializer)
+    def get_ways_to_pay(self, shown: dict[str, Any]) -> Any:
+        return shown["ways_to_pay"]
 
 
 class PurchaseSerializer(RowSerializer):
@@ -170,7 +174,10 @@ class PurchaseSerializer(RowSerializer):
             return None
         if self.parent:  # A list has joined them.
             return purchase.holding.pk if hasattr(purchase, "holding") else None
-        return next((holding.pk for holding in direct.select(Holding, only=("batch_id",), cloud_order_item_id=purchase.pk)), None)
+        return next(
+            (holding.pk for holding in direct.select(Holding, only=("batch_id",), cloud_order_item_id=purchase.pk)),
+            None,
+        )
 
     def get_refundable_qty(self, purchase: Purchase) -> str:
         return str(refundable_qty(purchase, clock.now()))
@@ -179,7 +186,9 @@ class PurchaseSerializer(RowSerializer):
         if purchase.status == Purchase.Status.UNPAID:
             return []
         requests = (
-            purchase.order.after_sales.all() if self.parent else direct.select(AfterSale, only=("order_id",), order_id=purchase.order_id)
+            purchase.order.after_sales.all()
+            if self.parent
+            else direct.select(AfterSale, only=("order_id",), order_id=purchase.order_id)
         )
         return sorted(request.pk for request in requests)
 

@@ -2,19 +2,20 @@
 
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from django.core import signing
 from django.db.models import QuerySet
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from apps.accounts.models import Merchant, User
+from apps.accounts.models import User
 from apps.accounts.verification import require_verified_phone
-from apps.catalog.models import Product
 from apps.catalog.models.products import goods_name
-from apps.cloud.activities.models import Batch
+from apps.cloud.activities.models import Batch, SettlementMode
 from apps.cloud.activities.queries import visible_activities
+from apps.cloud.activities.rules import Terms
 from apps.cloud.purchases.models import Purchase, UserQuota
 from apps.core import errors
 from apps.core.display import moment, percent
@@ -23,8 +24,17 @@ from apps.core.records import direct
 from apps.orders.paying import no_longer_sold
 
 VALID_FOR = timedelta(minutes=10)
-SELLER_OF_ENABLED_PRODUCT = f"SELECT merchant_id FROM {Product._meta.db_table} WHERE id = %s AND is_active"
 SALT = "flash-confirmation"
+
+
+class Promises(NamedTuple):
+    """Those of a batch's rules that the statements name."""
+
+    expected_sale_days: int
+    maturity_resolution_days: int
+    pickup_days: int | None
+    supports_shipping: bool
+    supports_pickup: bool
 
 
 @dataclass(frozen=True)
@@ -43,15 +53,15 @@ class Confirmation:
         return signing.Signer(salt=SALT).sign_object(asdict(self))
 
     def disclosure(self, batch: Batch) -> dict[str, Any]:
-        with translation.override(self.language):
-            statements = _statements(batch, self.quantity)
+        rules = tuple(batch.rule_snapshot[name] for name in Promises._fields)
+        statements = _statements(batch.terms, Promises(*rules), batch.choice_deadline_at, self.quantity, self.language)
         return {
             "quantity": self.quantity,
             "amount": batch.purchase_unit_price * self.quantity,
             "choice_deadline_at": batch.choice_deadline_at,
             "default_disposition": Purchase.Disposition.CONSIGN.value,
             "worst_case_payout": batch.terms.worst_case_payout(self.quantity),
-            "statements": statements,
+            "statements": list(statements),
             "shown_at": self.issued_at,
         }
 
@@ -62,7 +72,7 @@ def confirm(user: User, activity_sku_id: int, quantity: int, now: datetime) -> t
         raise errors.not_found()
     (batch,) = found
     require_open(batch, max(now, batch.sale_start_at))
-    require_eligible(user, batch)
+    require_eligible(user, batch, is_sold=bool(still_sold(batch.pk)))
     require_units(batch.activity_available_qty, quantity)
     (quota,) = direct.select(UserQuota, activity_sku_id=activity_sku_id, user_id=user.pk) or [new_quota(user, batch)]
     require_quota(quota, quantity)
@@ -72,6 +82,12 @@ def confirm(user: User, activity_sku_id: int, quantity: int, now: datetime) -> t
 @direct.prepared
 def _visible_batch(activity_sku_id: int, now: datetime) -> QuerySet[Batch]:
     return Batch.objects.filter(activity_sku=activity_sku_id, activity__in=visible_activities(now))
+
+
+@direct.prepared
+def still_sold(batch_id: int) -> QuerySet[Batch]:
+    """The batch, unless its product or seller is disabled. A disabled SKU may only have been rebuilt."""
+    return Batch.objects.filter(pk=batch_id, source_product__is_active=True, source_product__merchant__is_active=True)
 
 
 def read_token(token: str, user: User, now: datetime) -> Confirmation:
@@ -100,11 +116,9 @@ def require_open(batch: Batch, now: datetime) -> None:
         )
 
 
-def require_eligible(user: User, batch: Batch) -> None:
+def require_eligible(user: User, batch: Batch, *, is_sold: bool) -> None:
     require_verified_phone(user, always=batch.rule_snapshot["requires_verified_phone"])
-    # A disabled SKU may only have been rebuilt, so it does not end the sale.
-    seller = direct.Subquery(SELLER_OF_ENABLED_PRODUCT, [batch.source_product_id])
-    if not direct.select(Merchant, only=("is_active",), id=seller, is_active=True):
+    if not is_sold:
         raise no_longer_sold(goods_name(batch.source_snapshot))
 
 
@@ -121,28 +135,34 @@ def require_quota(quota: UserQuota, quantity: int) -> None:
         raise BusinessError("QUOTA_EXCEEDED", message % {"limit": quota.limit_qty, "left": quota.left_qty})
 
 
-def _statements(batch: Batch, quantity: int) -> list[str]:
-    rules = batch.rule_snapshot
+@lru_cache(maxsize=256)
+def _statements(terms: Terms, rules: Promises, deadline: datetime, quantity: int, language: str) -> tuple[str, ...]:
+    """A sale's whole crowd is told the same."""
+    with translation.override(language):
+        return _worded(terms, rules, deadline, quantity)
+
+
+def _worded(terms: Terms, rules: Promises, deadline: datetime, quantity: int) -> tuple[str, ...]:
     values = {
-        "deadline": moment(batch.choice_deadline_at),
-        "days": rules["expected_sale_days"],
-        "grace": rules["maturity_resolution_days"],
-        "pickup_days": rules["pickup_days"],
-        "share": percent(batch.user_profit_rate),
-        "mode": batch.get_settlement_mode_display(),
-        "rate": percent(batch.buyback_rate),
-        "paid": batch.purchase_unit_price * quantity,
-        "worst": batch.terms.worst_case_payout(quantity),
+        "deadline": moment(deadline),
+        "days": rules.expected_sale_days,
+        "grace": rules.maturity_resolution_days,
+        "pickup_days": rules.pickup_days,
+        "share": percent(terms.user_profit_rate),
+        "mode": SettlementMode(terms.settlement_mode).label,
+        "rate": percent(terms.buyback_rate),
+        "paid": terms.unit_price * quantity,
+        "worst": terms.worst_case_payout(quantity),
     }
     shipping = _("You can have them shipped home. Freight is extra, and that choice counts only once it is paid.")
     pickup = _("You can pick them up with a voucher, within %(pickup_days)s days of choosing so.")
     sentences = (
         _("Choose what happens to your goods before %(deadline)s, Beijing time. If you do not, they are consigned."),
-        *([shipping] if rules["supports_shipping"] else []),
-        *([pickup] if rules["supports_pickup"] else []),
+        *([shipping] if rules.supports_shipping else []),
+        *([pickup] if rules.supports_pickup else []),
         _("Consigned goods are on resale for %(days)s days, and settled at the latest %(grace)s days after that."),
         _("For resold units you get back what you paid, and holders share %(share)s of any profit. Payment: %(mode)s."),
         _("Unsold units are bought back, after review, at %(rate)s of what you paid."),
         _("If nothing is resold, you pay %(paid)s and get back %(worst)s. Rounding can move a payout by a fen or two."),
     )
-    return [sentence % values for sentence in sentences]
+    return tuple(sentence % values for sentence in sentences)

@@ -75,7 +75,9 @@ def frozen_error(row: models.Model) -> BusinessError:
 
 def _frozen(flag: str, rows: tuple[models.Model, ...]) -> list[models.Model]:
     types, ids = {row._meta.label_lower for row in rows}, {row.pk for row in rows}
-    live = direct.select(Freeze, target_type=types, flag=flag, lifted_at=None, target_id=ids)
+    live = direct.select(
+        Freeze, only=("target_type", "target_id"), target_type=types, flag=flag, lifted_at=None, target_id=ids
+    )
     targets = {(freeze.target_type, freeze.target_id) for freeze in live}
     return [row for row in rows if (row._meta.label_lower, row.pk) in targets]
 

@@ -1,3 +1,4 @@
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from django.db import models
@@ -15,9 +16,15 @@ def audited_values(row: models.Model | None) -> dict[str, Any]:
     """Plain columns. Snapshots are immutable and stay in their own rows."""
     if row is None:
         return {}
-    skipped = (*UNAUDITED, *hidden_fields(type(row)))
-    fields = [f for f in row._meta.concrete_fields if f.name not in skipped and not isinstance(f, models.JSONField)]
-    return {f.attname: row.__dict__[f.attname] for f in fields if f.attname in row.__dict__ and not f.generated}
+    attributes = row.__dict__
+    return {name: attributes[name] for name in _audited_columns(type(row)) if name in attributes}
+
+
+@cache
+def _audited_columns(model: type[models.Model]) -> list[str]:
+    skipped = (*UNAUDITED, *hidden_fields(model))
+    plain = (f for f in model._meta.concrete_fields if not (f.generated or isinstance(f, models.JSONField)))
+    return [f.attname for f in plain if f.name not in skipped]
 
 
 def write_audit(ctx: "Context", target: models.Model | None, before: dict[str, Any], after: dict[str, Any]) -> None:

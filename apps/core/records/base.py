@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from django_fsm import FSMModelMixin
 
 from apps.core import clock, errors
-from apps.core.records import bulk, direct
+from apps.core.records import bulk, direct, undocumented
 from apps.core.records.tracked import Tracked
 from apps.core.scopes.declaration import Scope
 
@@ -68,6 +68,10 @@ class Record(models.Model):
 
     class Meta:
         abstract = True
+
+    def __init__(self, *args: Any, **values: Any) -> None:
+        if args or not undocumented.construct(self, values):
+            super().__init__(*args, **values)
 
     def insert(self) -> Self:
         """`save` for a new row on a hot path. The rows that it points to must have their ids already."""

@@ -31,16 +31,18 @@ class Tracked(models.Model):
         self._remember(fields)
 
     def _remember(self, only: Collection[str] | None = None) -> None:
-        names = [f.attname for f in self._meta.concrete_fields if only is None or {f.name, f.attname} & set(only)]
-        loaded = {name: self.__dict__[name] for name in names if name in self.__dict__}
-        self._stored = {**getattr(self, "_stored", {}), **loaded}
+        attributes = self.__dict__
+        fields = [f for f in self._meta.concrete_fields if only is None or {f.name, f.attname} & set(only)]
+        loaded = {f.attname: attributes[f.attname] for f in fields if f.attname in attributes}
+        self._stored = {**attributes.get("_stored", {}), **loaded}
 
     def changes(self) -> dict[str, Any]:
         """Columns assigned since the row was read. Replace a JSON value; an edit in place is not seen."""
-        changes, stored = changes_in(self.__dict__), getattr(self, "_stored", None)
-        if stored is not None and len(stored) < len(self._meta.concrete_fields):
-            unread = _columns(type(self)).intersection(self.__dict__).difference(stored)
-            changes |= {name: self.__dict__[name] for name in unread}
+        attributes = self.__dict__
+        changes, stored = changes_in(attributes), attributes.get("_stored", attributes)
+        # A column that was deferred, and then assigned without being read.
+        for name in _columns(type(self)).intersection(attributes.keys() - stored.keys()):
+            changes[name] = attributes[name]
         return changes
 
 

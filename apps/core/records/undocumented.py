@@ -5,6 +5,7 @@ tests/core/test_undocumented.py says what each must do, so those tests show what
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
+from datetime import datetime
 from decimal import Decimal
 from functools import cache
 from typing import Any, TypeVar
@@ -47,6 +48,12 @@ def mysql_literals(values: Iterable[Any], connection: Any) -> list[str]:
     return [quote(value) if (quote := shortcuts.get(type(value))) else literal(value).decode() for value in values]
 
 
+def read_moments_faster(connection: Any, **signal: Any) -> None:
+    """For a new connection. MySQL's driver takes a moment apart in Python, for zero dates that only others store."""
+    if connection.vendor == "mysql" and connection.alias == "default":
+        connection.connection.converter[connection.Database.constants.FIELD_TYPE.DATETIME] = datetime.fromisoformat
+
+
 def loaded(model: type[M], db: str | None, values: Mapping[str, Any]) -> M:
     """What `Model.from_db` gives, without the constructor, which takes longer than reading the row."""
     row = model.__new__(model)
@@ -56,10 +63,39 @@ def loaded(model: type[M], db: str | None, values: Mapping[str, Any]) -> M:
     return row
 
 
+def construct(row: models.Model, values: Mapping[str, Any]) -> bool:
+    """What `Model.__init__` does with values for fields, in half the time. It sends no signal, and takes no others."""
+    columns, constants, makers = _defaults(type(row))
+    if not values.keys() <= columns.keys():
+        return False
+    given, attributes = set(map(columns.__getitem__, values)), row.__dict__
+    row._state = ModelState()
+    attributes.update(constants)
+    for column in given.intersection(constants):
+        del attributes[column]
+    for column in makers.keys() - given:
+        attributes[column] = makers[column]()
+    for name, value in values.items():
+        setattr(row, name, value)
+    return True
+
+
+@cache
+def _defaults(model: type[models.Model]) -> tuple[dict[str, str], dict[str, Any], dict[str, Any]]:
+    """Each field's column by either of its names, the defaults that never change, and what makes the others."""
+    fields = [field for field in model._meta.concrete_fields if not field.generated]
+    made = [field for field in fields if field.has_default() and callable(field.default)]
+    return (
+        {name: field.attname for field in fields for name in (field.name, field.attname)},
+        {field.attname: field.get_default() for field in fields if field not in made},
+        {field.attname: field.default for field in made},
+    )
+
+
 def execute(sql: str, parameters: list[Any]) -> Any:
     """Gives the cursor, to be read at once. A transaction reuses one: making it costs half as much as a statement."""
     database: Any = connections["default"]
-    made_for, cursor = getattr(database, "reused_cursor", (None, None))
+    made_for, cursor = vars(database).get("reused_cursor", (None, None))
     if not database.in_atomic_block or made_for != (database.connection, database.queries_logged):
         cursor = database.cursor()
         database.reused_cursor = (database.connection, database.queries_logged), cursor

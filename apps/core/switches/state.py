@@ -8,6 +8,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from apps.core.errors import BusinessError
+from apps.core.records import direct
 from apps.core.registry import Registry
 from apps.core.switches.models import Switch
 
@@ -25,7 +26,8 @@ SWITCH_GUARDS: Registry[str, SwitchGuard] = Registry("Reasons for keeping a swit
 
 @lru_cache(maxsize=1)
 def _switched_off(second: int) -> dict[str, str]:
-    return dict(Switch.objects.filter(status=Switch.Status.OFF).values_list("code", "notice"))
+    off = direct.select(Switch, only=("code", "notice"), status=Switch.Status.OFF.value)
+    return {switch.code: switch.notice for switch in off}
 
 
 forget_switches = _switched_off.cache_clear

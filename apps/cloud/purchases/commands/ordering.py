@@ -15,6 +15,7 @@ from apps.cloud.purchases.confirmation import (
     require_open,
     require_quota,
     require_units,
+    still_sold,
 )
 from apps.cloud.purchases.models import Purchase, UserQuota
 from apps.cloud.supply.pools import Pool
@@ -37,10 +38,11 @@ class FlashOrderForm(CommandForm):
 def refuse_if_hopeless(ctx: Context, *, confirmation_token: str, pay_now: bool = False) -> tuple[Confirmation, Batch]:
     """No lock, and one read once it is sold out, so that the crowd after the last unit does not queue."""
     confirmation = read_token(confirmation_token, ctx.user, ctx.now)
-    [batch] = direct.select(Batch, id=confirmation.batch_id)
+    sold = still_sold(confirmation.batch_id)
+    [batch] = sold or direct.select(Batch, id=confirmation.batch_id)
     require_open(batch, ctx.now)
     require_units(batch.activity_available_qty, confirmation.quantity)
-    require_eligible(ctx.user, batch)
+    require_eligible(ctx.user, batch, is_sold=bool(sold))
     return confirmation, batch
 
 

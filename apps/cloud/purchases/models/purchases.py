@@ -180,4 +180,6 @@ class Purchase(Versioned):
     def terms(self) -> Terms:
         """Its batch's, without reading the batch."""
         rules = self.rule_snapshot
-        return Terms(self.purchase_unit_price, rules["settlement_mode"], rules["user_profit_rate"], rules["buyback_rate"])
+        return Terms(
+            self.purchase_unit_price, rules["settlement_mode"], rules["user_profit_rate"], rules["buyback_rate"]
+        )
