@@ -87,11 +87,8 @@ def _open(ctx: Context, wanted: list[NewFulfillment], defaults: BusinessDefaults
         statuses = earlier[new.business_type, new.business_id]
         rows.append(_row(ctx, new, statuses, defaults))
         statuses.append(rows[-1]["status"])
-    bulk.insert(Fulfillment, rows)
-
-    numbers = [row["fulfillment_no"] for row in rows]
-    by_number = dict(Fulfillment.objects.filter(fulfillment_no__in=numbers).values_list("fulfillment_no", "pk"))
-    ids = [by_number[number] for number in numbers]
+    by_number = bulk.insert_for_ids(Fulfillment, rows, "fulfillment_no")
+    ids = [by_number[row["fulfillment_no"]] for row in rows]
     items = [
         {"fulfillment_id": pk, "unit_code": new.unit_code, **asdict(goods)}
         for pk, new in zip(ids, wanted, strict=True)

@@ -71,6 +71,4 @@ def book_merchants(ctx: Context, movements: Sequence[MerchantMovement]) -> dict[
             }
         )
     store_all(ctx, list(wallets.values()))
-    bulk.insert(MerchantBill, bills)
-    written = MerchantBill.objects.filter(idempotency_key__in=[movement.key for movement in movements])
-    return dict(written.values_list("idempotency_key", "pk"))
+    return bulk.insert_for_ids(MerchantBill, bills, "idempotency_key")

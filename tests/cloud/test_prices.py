@@ -11,6 +11,7 @@ from apps.cloud.activities.models import Batch
 from apps.cloud.activities.outlets import Outlets
 from apps.core.models import Approval
 from apps.orders import commands as orders
+from apps.orders.models import OrderLine
 from tests.cloud import cycle
 from tests.factories import SkuFactory, funded_buyer, staff
 from tests.helpers import Api, assert_consistent, awaiting, by, confirm, corrupt, fresh, record_url, refused, signed_in
@@ -79,6 +80,14 @@ def test_a_coupon_does_not_pay_for_a_holders_own_goods(time):
         shop.placed(wanted, holder, "4500.00")
     assert Api(holder).post("group-orders/quote", shop.body(wanted)).json()["usable_coupons"] == []
     assert shop.placed(wanted, funded_buyer(), "4500.00").pay_amount == 0
+
+
+def test_a_coupon_that_is_worth_more_than_the_lines_it_may_pay_for_pays_just_those(time):
+    held, other = cycle.consigning_batch(time), cycle.consigning_batch(time)
+    group = shop.placed({held.resale_sku: 1, other.resale_sku: 1}, held.holdings.earliest("pk").user, "4500.00")
+    subsidies = dict(OrderLine.objects.filter(order__group_order=group).values_list("sku", "subsidy_amount"))
+    assert subsidies == {held.resale_sku_id: 0, other.resale_sku_id: other.resale_sku.price}
+    assert_consistent()
 
 
 @pytest.mark.parametrize("disabled", ["merchant", "source_product"])

@@ -5,7 +5,8 @@ from tests.helpers import fresh
 
 
 def run_of(job):
-    return JobRun.objects.get(running_job=job)
+    """Of its lanes, the one that began first."""
+    return JobRun.objects.filter(job_name=job, running_job__isnull=False).earliest("pk")
 
 
 def assert_taken_over_and_finished(run):

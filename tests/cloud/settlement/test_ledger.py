@@ -6,6 +6,8 @@ import pytest
 from apps.cloud.resale.commands import recognise_sales
 from apps.cloud.settlement import commands
 from apps.cloud.settlement.models import LedgerRow
+from apps.core import clock
+from apps.core.background import runs
 from apps.core.commands import Context
 from apps.core.defaults import BusinessDefaults
 from apps.core.records.base import ImmutableError
@@ -110,6 +112,18 @@ def test_posting_a_row_again_pays_nothing(time):
     bills = Bill.objects.count()
     commands.post_ledger_rows(Context(), ids=list(batch.ledger_rows.values_list("pk", flat=True)))
     assert Bill.objects.count() == bills
+
+
+def test_a_busy_lane_holds_up_only_its_own_holders(time):
+    batch = cycle.consigning_batch(time, [2, 2, 2, 2])
+    busy = runs.start("settlement.post", clock.now() + timedelta(days=30), "another worker", LedgerRow.objects.all())
+    cycle.resell(time, batch, 4)
+    outcomes = {(row.user_id % 2, row.ledger_status) for row in batch.ledger_rows.all()}
+    assert outcomes == {(0, "postable"), (1, "settled")}
+    runs.finish(busy, clock.now(), timedelta())
+    run_jobs()
+    assert {row.ledger_status for row in batch.ledger_rows.all()} == {"settled"}
+    assert_consistent()
 
 
 def test_late_nodes_each_pay_on_the_sales_that_triggered_them(time):

@@ -78,12 +78,8 @@ def _write_ledger(batch: Batch, buybacks: list[Buyback], holdings: dict[int | No
         for buyback in buybacks
         if buyback.payable_amount
     ]
-    bulk.insert(LedgerRow, rows)
-    return dict(
-        LedgerRow.objects.filter(idempotency_key__in=[row["idempotency_key"] for row in rows]).values_list(
-            "holding", "pk"
-        )
-    )
+    ids = bulk.insert_for_ids(LedgerRow, rows, "idempotency_key")
+    return {row["holding_id"]: ids[row["idempotency_key"]] for row in rows}
 
 
 def _take_goods(ctx: Context, batch: Batch, buybacks: list[Buyback]) -> StockFlow | None:
