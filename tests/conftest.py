@@ -1,9 +1,10 @@
 import gc
-from functools import partial
+from functools import lru_cache, partial
 
 import pytest
 from django.core.cache import cache
 from django.db import connection
+from django.db.backends.sqlite3.base import SQLiteCursorWrapper
 from django.test import TransactionTestCase
 from django.utils import translation
 
@@ -57,6 +58,9 @@ def pytest_collection_finish():
     # Or every full collection walks the thousands of collected tests again.
     gc.freeze()
     gc.set_threshold(100_000)
+    # The same statements come again and again, and rewriting their placeholders takes a fiftieth of the run.
+    rewrite = lru_cache(20_000)(partial(SQLiteCursorWrapper.convert_query, None))
+    SQLiteCursorWrapper.convert_query = staticmethod(rewrite)
 
 
 def pytest_runtest_setup(item):

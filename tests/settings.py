@@ -29,6 +29,7 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     # A file, so that other threads get connections of their own.
     DATABASES["default"]["TEST"] = {"NAME": FENGCANG_HOME / "test.sqlite3"}
     DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF; PRAGMA temp_store=MEMORY"
+    DATABASES["default"]["OPTIONS"]["cached_statements"] = 20_000
 # No test can reach a provider, whatever the environment holds.
 WECHAT_PAY_URL = ALIPAY_URL = WECHAT_API_URL = WECHAT_OPEN_URL = SMS_ALIYUN_URL = SMS_TENCENT_URL = KUAIDI100_URL = ""
 # Or every test that moves the clock would run them.

@@ -23,6 +23,7 @@ from apps.incidents.recall.forward import Spread
 from apps.notifications.models import NotificationLog
 from apps.orders import commands as orders
 from apps.orders.paying import OrderPurpose
+from apps.payments.models import Payment, Provider
 from tests.catalog.lots import held, perishable, stocked_lot
 from tests.cloud import cycle, leftovers, offers
 from tests.cloud.cycle import root
@@ -287,8 +288,9 @@ def test_without_any_freeze_an_output_is_not_allocated_sold_paid_or_shipped_unti
     with refused("INSUFFICIENT_STOCK"):
         bought(sku, buyer=buyer)
     # Money that arrives from a provider is not taken either, and so goes back.
+    late = Payment(provider=Provider.ALIPAY)
     assert (
-        transact(by(None), lambda ctx: OrderPurpose().accept(ctx, ctx.lock_row(type(unpaid), unpaid.pk), None)) is False
+        transact(by(None), lambda ctx: OrderPurpose().accept(ctx, ctx.lock_row(type(unpaid), unpaid.pk), late)) is False
     )
     agreed(commands.call_off_recall, root(), recall, reason="The sample was mixed up")
     assert all(attempt() for attempt in attempts)

@@ -77,7 +77,7 @@ class ExportForm(CommandForm):
     label=_("Make a payout file"),
     perm=PAY,
     form=ExportForm,
-    hint=_("Takes the approved withdrawals, oldest first and at most 1,000. They can then no longer be rejected."),
+    hint=_("Takes the approved withdrawals, oldest first and at most 500. They can then no longer be rejected."),
 )
 def export_payouts(ctx: Context) -> PayoutBatch:
     require_whole_domain(ctx.user, "finance")
