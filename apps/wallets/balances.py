@@ -107,7 +107,7 @@ def recovery_refusal(owed: Decimal, amount: Decimal, is_posting: bool) -> Busine
 
 def balance_refusal(balance: Decimal, amount: Decimal) -> BusinessError | None:
     if balance + amount < 0:
-        message = _("The balance is %(balance)s, but %(amount)s is needed.") % {"balance": balance, "amount": -amount}
+        message = _("The balance is ¥%(balance)s, but ¥%(amount)s is needed.") % {"balance": balance, "amount": -amount}
         return BusinessError(INSUFFICIENT, message)
     if balance + amount > MAX_MONEY:
         return BusinessError("BALANCE_OVERFLOW", _("A balance cannot go above %(limit)s.") % {"limit": MAX_MONEY})

@@ -52,7 +52,7 @@ function refuse(line, error, advice = "") {
 
 /** @param {Turn} turn */
 function fail(turn, error) {
-  if (error === turn.reported) return;
+  if (error === turn.reported || error.code === "ABANDONED") return;
   if (stateOf(turn.line) === "waiting") return refuse(turn.line, error);
   const cause = turn.booked ? t("bookedBut", { text: turn.booked, cause: explained(error) }) : explained(error);
   if (waiting().length) dropWaiting(cause);

@@ -45,7 +45,7 @@ function launcher(payment, payAgain) {
     offer(t(outcome === "cancel" ? "sheetClosed" : "sheetFailed"));
   }
 
-  async function launch() {
+  async function launch({ mayLeave = true } = {}) {
     show(el("p", t("loading")));
     try {
       if (payment.method === "wechat_jsapi" && !payer() && (await signInWays()).wechat) {
@@ -56,7 +56,7 @@ function launcher(payment, payAgain) {
       if (opened.qr_image) return showCode(opened);
       if (opened.jsapi) return void showSheet(opened.jsapi);
       offer();
-      location.href = opened.redirect_url;
+      if (mayLeave) location.href = opened.redirect_url;
     } catch (error) {
       if (error.code === "ILLEGAL_STATE") return refresh();
       if (error.code === "PAYER_UNKNOWN") forgetPayer();
@@ -97,7 +97,7 @@ async function cashier(id, { start = "", next = "" }) {
   if (start || isCode) {
     // Once, so that coming back from the provider does not send the buyer there again.
     history.replaceState(history.state, "", `#/${varied({ start: "" })}`);
-    setTimeout(() => node.isConnected && launch());
+    setTimeout(() => node.isConnected && launch({ mayLeave: Boolean(start) }));
   }
   const hasEnded = async () => (await check(id)).status !== "pending";
   whileShown(node, CHECK_EVERY_MS, async () => (await hasEnded().catch(() => false)) && node.isConnected && refresh());

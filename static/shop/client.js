@@ -24,10 +24,11 @@ async function inTurn(request) {
         if (error.code !== "THROTTLED" || Date.now() > until) throw error;
         const seconds = error.details?.wait;
         if (seconds) mention(notice);
-        await new Promise((wake) =>
-          setTimeout(wake, (seconds ? seconds + Math.random() : 1 + Math.random() * 3) * 1000),
-        );
-        if (seconds && location.hash !== screen) throw error;
+        await new Promise((wake) => {
+          setTimeout(wake, (seconds ? seconds + Math.random() : 1 + Math.random() * 3) * 1000);
+          if (seconds) addEventListener("hashchange", wake, { once: true });
+        });
+        if (seconds && location.hash !== screen) throw new Refusal({ message: error.message, code: "ABANDONED" });
       }
     }
   } finally {

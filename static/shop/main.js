@@ -1,4 +1,4 @@
-import { manner, start } from "../phone/shell.js";
+import { el, manner, start } from "../phone/shell.js";
 import { showContact } from "./about.js";
 import "./account.js";
 import "./cart.js";
@@ -22,6 +22,7 @@ import "./sharing.js";
 import "./wallet.js";
 import { backFromWeChat } from "./wechat.js";
 
+const DOUBLE_TAP_MS = 450;
 const message = document.getElementById("message");
 
 addEventListener("hashchange", () => {
@@ -31,13 +32,15 @@ addEventListener("hashchange", () => {
 document.getElementById("service").onclick = showContact;
 message.onclick = () => (message.hidden = true);
 
-// The second half of a double tap must not land on the next screen's main button.
+// The second half of a double tap must not land on whatever the next screen puts under the finger.
 addEventListener(
   "click",
-  (event) => {
-    if (event.detail < 2 || !event.target.closest(".primary, .bar button")) return;
-    event.preventDefault();
-    event.stopPropagation();
+  ({ target, detail, clientX, clientY }) => {
+    if (!detail || !target.closest(".primary, .bar button")) return;
+    const shield = el("div.shield");
+    Object.assign(shield.style, { left: `${clientX}px`, top: `${clientY}px` });
+    document.body.append(shield);
+    shield.animate([], DOUBLE_TAP_MS).finished.finally(() => shield.remove());
   },
   true,
 );

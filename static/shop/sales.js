@@ -149,10 +149,12 @@ async function terms(saleId, activity_sku_id, quantity) {
   if (offer.refusal) return page(title, empty(offer.refusal, link("a.button", `sale/${saleId}`, t("backToSale"))));
   const early = Boolean(offer.opens_at);
   const unpayable = await whyUnpayable(offer.amount, offer.ways_to_pay.wallet);
-  const readAt = Date.now();
+  let freshUntil = Date.now() + BALANCE_FRESH_MS;
+  // The buyer may spend or top up elsewhere meanwhile.
+  for (const leaving of ["blur", "visibilitychange"]) addEventListener(leaving, () => (freshUntil = 0), { once: true });
   const order = () => {
     const { confirmation_token, ways_to_pay } = offer;
-    if (Date.now() - readAt < BALANCE_FRESH_MS) passOn("ways-to-pay", ways_to_pay);
+    if (Date.now() < freshUntil) passOn("ways-to-pay", ways_to_pay);
     return write("cloud/purchases", { confirmation_token }, { next: "pay/purchase/{id}", answers: "cloud/purchases/{id}" });
   };
   return page(

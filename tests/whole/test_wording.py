@@ -18,7 +18,7 @@ VOID_TAGS = {"input", "img", "br", "hr", "meta", "link", "source", "col"}
 # Capitals alone, as in SKU, are names. So are file types and units.
 ENGLISH = re.compile(r"(?<![A-Za-z0-9{_./-])(?!xlsx|csv)[A-Za-z][a-z]{2,}(?![A-Za-z0-9}_])")
 CHINESE = re.compile(r"[\u4e00-\u9fff]")
-NAMES = re.compile(r"Excel|English|简体中文")
+NAMES = re.compile(r"Excel|English|简体中文|联行号")
 RAW_CODE = re.compile(r"[a-z]+([_.][a-z]+)+|[A-Z]+(_[A-Z]+)+|None|True|False")
 # Their codes are what an administrator looks for.
 LISTS_OF_CODES = {"core.OutboxEvent", "core.ConsumeLog", "core.Term", "notifications.Template"}
