@@ -13,6 +13,7 @@ from apps.attachments.redrawing import MAX_MEGAPIXELS, SAFE_MEGAPIXELS, redraw
 from apps.core.confined import TooHeavyError, confined
 
 MAX_MEGABYTES = 10
+DECODER_MEGABYTES = 140
 CONTENT_TYPES = {
     "jpg": "image/jpeg",
     "png": "image/png",
@@ -48,7 +49,7 @@ def read_upload(file: File, *, allow_pdf: bool = False, kinds: str = "JPEG / PNG
             raise damaged()
         return Upload(name, "pdf", content)
     try:
-        [(outcome, redrawn)] = confined(redraw, content)
+        [(outcome, redrawn)] = confined(redraw, content, DECODER_MEGABYTES)
     except TooHeavyError:
         message = _(
             "This picture needs too much memory. Save it as an ordinary JPEG, or with at most %(limit)s megapixels."

@@ -14,7 +14,6 @@ from contextlib import suppress
 from tempfile import TemporaryFile
 from typing import Any
 
-MAX_MEGABYTES = 140
 MAX_CPU_SECONDS = 120
 
 
@@ -22,9 +21,9 @@ class TooHeavyError(Exception):
     """The reader ran out of memory or time, or crashed."""
 
 
-def confined(reader: Callable[[bytes], Iterator[Any]], content: bytes) -> Generator[Any, None, None]:
+def confined(reader: Callable[[bytes], Iterator[Any]], content: bytes, megabytes: int) -> Generator[Any, None, None]:
     """What `reader(content)` yields. Closing this ends the process."""
-    command = [sys.executable, "-P", __file__, inspect.getfile(reader), reader.__name__]
+    command = [sys.executable, "-P", __file__, inspect.getfile(reader), reader.__name__, str(megabytes)]
     with TemporaryFile() as file:
         file.write(content)
         file.seek(0)
@@ -40,9 +39,9 @@ def confined(reader: Callable[[bytes], Iterator[Any]], content: bytes) -> Genera
                 process.kill()
 
 
-def _run(path: str, name: str) -> None:
+def _run(path: str, name: str, megabytes: str) -> None:
     reader = runpy.run_path(path)[name]
-    for kind, most in ((resource.RLIMIT_DATA, MAX_MEGABYTES * 2**20), (resource.RLIMIT_CPU, MAX_CPU_SECONDS)):
+    for kind, most in ((resource.RLIMIT_DATA, int(megabytes) * 2**20), (resource.RLIMIT_CPU, MAX_CPU_SECONDS)):
         with suppress(ValueError):  # The system's own limit is lower.
             resource.setrlimit(kind, (most, most))
     try:

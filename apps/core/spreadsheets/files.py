@@ -26,6 +26,7 @@ from apps.core.spreadsheets.workbooks import (
 )
 
 MAX_MEGABYTES = 20
+DECODER_MEGABYTES = 130
 # So few bytes, unpacked, cannot take much memory, and are not worth a process.
 SMALL_WORKBOOK = 128 * 1024
 BYTES_OF_A_ROW = 300
@@ -154,7 +155,7 @@ def _with_merged(row: SheetRow) -> list[Any]:
 
 def _workbook_rows(data: bytes) -> Iterator[SheetRow]:
     try:
-        for item in visible_rows(data) if _is_small(data) else confined(visible_rows, data):
+        for item in visible_rows(data) if _is_small(data) else confined(visible_rows, data, DECODER_MEGABYTES):
             if isinstance(item, str):
                 raise _fault(item)
             yield item
