@@ -73,7 +73,7 @@ def newly_recalled(now: datetime) -> QuerySet:
 
 @job("settlement.recall_credits", commands.write_recall_credits)
 def uncredited(now: datetime) -> QuerySet:
-    return recalls.uncredited()
+    return recalls.uncredited().filter(lot__in=marked(RECALLED_LOTS, now))
 
 
 @job("settlement.final", commands.settle_finally)

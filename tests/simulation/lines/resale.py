@@ -8,6 +8,7 @@ from apps.cloud.resale.models import Allocation, ResaleStock
 from apps.orders import commands as orders
 from apps.orders.models import Order
 from tests.simulation.lines.freezes import frozen_ids
+from tests.simulation.lines.lots import note_freezes
 from tests.simulation.lines.parcels import give_up_waiting, ship_whole
 from tests.simulation.lines.shop import place, usually_pay
 from tests.simulation.model.books import expect
@@ -44,12 +45,12 @@ def buy(world):
         Sku.objects.filter(pk=source.batch.resale_sku).update(price=yuan(price))
         units = world.up_to(min(12, source.unsold)) + world.one_of([0, 0, 0, 2])
         basket[source.batch.resale_sku] = (Goods(source.batch.resale_sku, Merchant.platform().pk, price), units)
-    group = place(
-        world,
-        basket.values(),
-        lambda buyer, _seller, lines, fee: ResaleOrder(world.books, buyer, lines, _selling(world), fee),
-    )
-    usually_pay(world, group)
+
+    def new_order(buyer, _seller, lines, fee):
+        note_freezes(world)
+        return ResaleOrder(world.books, buyer, lines, _selling(world), fee)
+
+    usually_pay(world, place(world, basket.values(), new_order))
 
 
 line.action(25)(lambda world: ship_whole(world, "cloud_resale"))

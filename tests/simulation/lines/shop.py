@@ -74,7 +74,7 @@ def place(world, basket, new_order):
     own = {
         batch.resale_sku
         for batch in world.all_of(Batch)
-        if coupon and buyer.pk in {holder.buyer for holder in batch.holders}
+        if coupon and buyer.pk in {holder.buyer for holder in batch.holders if holder.held}
         if not (batch.consignment and batch.consignment.closed_at)
     }
     for seller, lines, fee in checkout(basket, world.known[UserCoupon, coupon.pk] if coupon else 0, own):
