@@ -50,6 +50,23 @@ def seen(order, *fields):
     return tuple(shown[name] for name in fields)
 
 
+def test_goods_that_are_refunded_on_their_way_do_not_hide_another_line_that_is_unsent(time):
+    pears = shop.goods("10.00")
+    order = shop.paid({pears: 2, shop.goods("5.00", merchant=pears.product.merchant): 1})
+    seller, row = by(seller_of(order)), delivery(order)
+    sent = {row.items.earliest("pk").pk: 2}
+    parcel = commands.pack_parcel(seller, row, items=sent, carrier_code="JD", tracking_no="JD000001")
+    shop.refund(fresh(order), 2)
+    assert (fresh(row).status, fresh(row).waiting_qty) == ("partially_shipped", 1)
+    assert_consistent()
+
+    time.advance(days=11)
+    assert (fresh(parcel).status, fresh(row).status) == ("received", "pending_dispatch")
+    orders.ship_order(by(seller.actor), order, carrier="顺丰", tracking_no=tracking_no())
+    assert fresh(row).status == "shipped"
+    assert_consistent()
+
+
 def test_an_order_in_two_parcels_is_received_with_the_last(time):
     pears = shop.goods("10.00")
     order = shop.paid({pears: 2, shop.goods("5.00", merchant=pears.product.merchant): 3})

@@ -197,6 +197,13 @@ class Fulfillment(Counted):
         return self.fulfillment_no
 
     @property
+    def waiting_qty(self) -> Decimal:
+        """Goods that were refunded on their way must not stand in for another item's that have yet to leave."""
+        if self.in_transit_qty and self.refunded_qty:
+            return sum((item.waiting_qty for item in FulfillmentItem.objects.filter(fulfillment=self.pk)), NOTHING)
+        return max(NOTHING, self.owed_qty - self.in_transit_qty)
+
+    @property
     def is_lost(self) -> bool:
         """It is held because of a lost parcel, or ended with nothing but lost ones."""
         ended_empty = self.status == self.Status.COMPLETED and not self.received_qty
