@@ -174,10 +174,8 @@ class PurchaseSerializer(RowSerializer):
             return None
         if self.parent:  # A list has joined them.
             return purchase.holding.pk if hasattr(purchase, "holding") else None
-        return next(
-            (holding.pk for holding in direct.select(Holding, only=("batch_id",), cloud_order_item_id=purchase.pk)),
-            None,
-        )
+        holdings = direct.select(Holding, only=("batch_id",), cloud_order_item_id=purchase.pk)
+        return next((holding.pk for holding in holdings), None)
 
     def get_refundable_qty(self, purchase: Purchase) -> str:
         return str(refundable_qty(purchase, clock.now()))

@@ -64,7 +64,7 @@ def loaded(model: type[M], db: str | None, values: Mapping[str, Any]) -> M:
 
 
 def construct(row: models.Model, values: Mapping[str, Any]) -> bool:
-    """What `Model.__init__` does with values for fields, in half the time. It sends no signal, and takes no others."""
+    """What `Model.__init__` does with values for fields, but faster. It sends no signal, and declines other values."""
     columns, constants, makers = _defaults(type(row))
     if not values.keys() <= columns.keys():
         return False
@@ -93,7 +93,7 @@ def _defaults(model: type[models.Model]) -> tuple[dict[str, str], dict[str, Any]
 
 
 def execute(sql: str, parameters: list[Any]) -> Any:
-    """Gives the cursor, to be read at once. A transaction reuses one: making it costs half as much as a statement."""
+    """Gives the cursor, to be read at once. A transaction reuses one, since making it is slow."""
     database: Any = connections["default"]
     made_for, cursor = vars(database).get("reused_cursor", (None, None))
     if not database.in_atomic_block or made_for != (database.connection, database.queries_logged):
