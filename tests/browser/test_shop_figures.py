@@ -31,7 +31,8 @@ def test_giving_up_produce_files_the_quantity_that_was_typed(new_page):
     buyer.fill(quantity="20", reason="Away")
     buyer.shows("¥1440.00")
     buyer.page.route("**/refund-quote?*", lambda route: route.abort())
-    buyer.fill(quantity="5")
+    with buyer.page.expect_event("requestfailed"):  # Or the quote that follows typing might come after `reconnect`.
+        buyer.fill(quantity="5")
     buyer.tap("提交申请")
     buyer.says("请检查网络")
     buyer.reconnect()
