@@ -53,14 +53,14 @@ class Confirmation:
         return signing.Signer(salt=SALT).sign_object(asdict(self))
 
     def disclosure(self, batch: Batch) -> dict[str, Any]:
-        rules = tuple(batch.rule_snapshot[name] for name in Promises._fields)
-        statements = _statements(batch.terms, Promises(*rules), batch.choice_deadline_at, self.quantity, self.language)
+        terms, rules = batch.terms, Promises._make(batch.rule_snapshot[name] for name in Promises._fields)
+        statements = _statements(terms, rules, batch.choice_deadline_at, self.quantity, self.language)
         return {
             "quantity": self.quantity,
             "amount": batch.purchase_unit_price * self.quantity,
             "choice_deadline_at": batch.choice_deadline_at,
             "default_disposition": Purchase.Disposition.CONSIGN.value,
-            "worst_case_payout": batch.terms.worst_case_payout(self.quantity),
+            "worst_case_payout": terms.worst_case_payout(self.quantity),
             "statements": list(statements),
             "shown_at": self.issued_at,
         }
