@@ -1,44 +1,76 @@
-"""Runs `verify`'s checks for a test: only those that have rows to look at."""
+"""Runs `verify`'s checks for a test. Building a check's queries costs ten times as much as running them."""
 
-import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from unittest.mock import patch
 
 from django.db import connection
 
+from apps.core import clock
 from apps.core.invariants import INVARIANTS
-from tests.copies import filled_tables
+from tests import worlds
 
-# The table that a query starts from. That of a subquery has an alias, and so is passed over.
-FIRST_TABLE = re.compile(r"""FROM ["`](\w+)["`](?! [A-Z]\d)""")
-# A check that passed when its queries all started from empty tables does the same whenever those tables are empty.
-_idle_without = {}
+READ_FILES = "apps.attachments."
 # The checks that have found something in this test.
 tripped = set()
 
 
+@dataclass
+class Step:
+    """What a check did next in its runs that passed: a statement and a step for each of its answers, or it ended."""
+
+    statement: tuple | None = None
+    after: dict = field(default_factory=dict)
+    is_end: bool = False
+
+
+_passes = defaultdict(Step)
+
+
 def problems(names):
     """Check name -> the rows that it names, each with the reason. Checks that pass are left out."""
-    filled, found = filled_tables(), {}
-    for name in names:
-        if name in _idle_without and _idle_without[name].isdisjoint(filled):
-            continue
-        named, starts = _run(INVARIANTS[name])
-        if named:
-            found[name] = named
-        elif starts and all(starts) and (tables := set().union(*starts)).isdisjoint(filled):
-            _idle_without[name] = tables
+    found = {}
+    with connection.cursor() as cursor:
+        for name in names:
+            check = INVARIANTS[name]
+            if not _gets_the_answers_of_a_pass(_passes[check], cursor):
+                found[name] = _run_and_remember(check, cursor)
+    found = {name: named for name, named in found.items() if named}
     tripped.update(found)
     return found
 
 
-def _run(check):
-    starts = []
+def _answer(cursor, statement):
+    cursor.execute(*statement)
+    return tuple(cursor.fetchall())
 
-    def note(execute, sql, *arguments):
-        starts.append(FIRST_TABLE.findall(sql))
-        return execute(sql, *arguments)
 
-    with connection.execute_wrapper(note):
-        return list(check()), starts
+def _gets_the_answers_of_a_pass(step, cursor):
+    while step and step.statement:
+        answer = _answer(cursor, step.statement)
+        # Patched code may make something else of the same rows.
+        step = None if answer and worlds.is_patched() else step.after.get(answer)
+    return bool(step and step.is_end)
+
+
+def _run_and_remember(check, cursor):
+    statements = []
+
+    def note(execute, sql, parameters, *arguments):
+        statements.append((sql, parameters))
+        return execute(sql, parameters, *arguments)
+
+    with connection.execute_wrapper(note), patch.object(clock, "now", wraps=clock.now) as now:
+        named = list(check())
+    reads_more = now.called or check.__module__.startswith(READ_FILES)
+    if statements and not (named or reads_more or worlds.is_patched()):
+        step = _passes[check]
+        for statement in statements:
+            if step.statement != statement:
+                step.statement, step.after, step.is_end = statement, {}, False
+            step = step.after.setdefault(_answer(cursor, statement), Step())
+        step.statement, step.after, step.is_end = None, {}, True
+    return named
 
 
 class EveryCheckTrips:

@@ -2,6 +2,7 @@ import gc
 from functools import lru_cache, partial
 
 import pytest
+from _pytest import runner
 from django.core.cache import cache
 from django.db import connection
 from django.db.backends.sqlite3.base import SQLiteCursorWrapper
@@ -14,6 +15,7 @@ from apps.core.outside import forget_outages
 from apps.core.switches.state import forget_switches
 from apps.ops.health.writing import forget_probe
 from tests import checks, copies, guards, lanes, worlds
+from tests.deep_calls import in_one_block
 from tests.demo import playing
 from tests.helpers import Time, chromium_path, skip_unless
 from tests.payments.fixtures import loopback  # noqa: F401
@@ -61,6 +63,10 @@ def pytest_collection_finish():
     # The same statements come again and again, and rewriting their placeholders takes a fiftieth of the run.
     rewrite = lru_cache(20_000)(partial(SQLiteCursorWrapper.convert_query, None))
     SQLiteCursorWrapper.convert_query = staticmethod(rewrite)
+
+
+def pytest_runtest_protocol(item, nextitem):
+    return in_one_block(runner.pytest_runtest_protocol, item, nextitem)
 
 
 def pytest_runtest_setup(item):

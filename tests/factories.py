@@ -12,6 +12,7 @@ from apps.accounts.scope_kinds import domain_kinds
 from apps.catalog.commands import adjust_stock
 from apps.catalog.models import Product, Sku
 from apps.core.commands import Context, transact
+from apps.core.records import direct
 from apps.core.scopes.domains import Domain
 from apps.places.models import Farm, Warehouse
 from apps.wallets.commands import approve_top_up, request_top_up
@@ -91,7 +92,7 @@ def staff(*roles, domains=None, root=None):
 
 
 def superuser(name="root"):
-    return User.objects.filter(username=name).first() or AdminFactory(username=name)
+    return next(iter(direct.select(User, username=name)), None) or AdminFactory(username=name)
 
 
 def fund(buyer, amount):

@@ -16,6 +16,8 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
 
+from tests.deep_calls import in_one_block
+
 
 def say(text):
     sys.stdout.write(f"{text}\n")
@@ -40,7 +42,7 @@ def play(seed, commands):
     database = shutil.copy(connection.settings_dict["NAME"], settings.FENGCANG_HOME / f"world-{seed}.sqlite3")
     connection.settings_dict["NAME"] = database
     try:
-        world = simulate(seed, commands)
+        world = in_one_block(simulate, seed, commands)
     except SimulationError as failure:
         return seed, [], Counter(), time.process_time(), (str(failure), traceback.format_exc())
     finally:
