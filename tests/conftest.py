@@ -9,7 +9,9 @@ from django.db.backends.sqlite3.base import SQLiteCursorWrapper
 from django.test import TransactionTestCase
 from django.utils import translation
 
+from apps.cloud.purchases.offers import forget_offers
 from apps.core import clock
+from apps.core.api.counting import forget_counts
 from apps.core.api.crowds import forget_visits
 from apps.core.outside import forget_outages
 from apps.core.switches.state import forget_switches
@@ -99,6 +101,8 @@ def clean_slate(request):
     forget_outages()
     forget_probe()
     forget_visits()
+    forget_counts()
+    forget_offers()
     checks.tripped.clear()
     if {"settings", "live_server"} & set(request.fixturenames):
         worlds.note_patch()

@@ -54,7 +54,7 @@ def change_phone(ctx: Context, user: User, phone: str) -> None:
 
 def held_until(now: datetime, *, user_id: int | None = None, merchant_id: int | None = None) -> datetime | None:
     """A merchant's money is held when the platform has reset any of its staff, who could add further accounts."""
-    resets = direct.select(AccountReset, user_id=user_id) if user_id else []
+    resets = direct.select(AccountReset, only=("kind", "holds_until"), user_id=user_id) if user_id else []
     if merchant_id:
         staff = Q(user__merchant=merchant_id, user__kind=User.Kind.MERCHANT, made_by__is_staff=True)
         resets += AccountReset.objects.filter(staff, holds_until__gt=now)

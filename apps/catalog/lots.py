@@ -25,6 +25,8 @@ FREEZABLE = (Lot.Origin.SUPPLY, Lot.Origin.HARVEST)
 # Lots without a date come after those with one.
 EARLIEST_FIRST = (F("lot__sell_by_at").asc(nulls_last=True), "lot_id")
 FRESHEST_FIRST = (F("lot__sell_by_at").desc(nulls_last=True), "-lot_id")
+# The columns by which a lot is fit or not.
+DECISIVE = ("status", "expire_at", "sell_by_at", "licensed_until", "origin", "origin_id")
 
 
 def end_of(day: date) -> datetime:
@@ -82,7 +84,8 @@ def refusals(lots: Collection[Lot], flag: str, now: datetime) -> dict[Lot, Busin
     found = {lot: why for lot in lots if (why := refusal(lot, flag, now))}
     if origins := {(lot.origin, lot.origin_id): lot for lot in lots if lot.origin in FREEZABLE and lot not in found}:
         types, ids = map(set, zip(*origins, strict=True))
-        for freeze in direct.select(Freeze, target_type=types, target_id=ids, flag=flag, lifted_at=None):
+        live: dict[str, Any] = {"target_type": types, "target_id": ids, "flag": flag, "lifted_at": None}
+        for freeze in direct.select(Freeze, only=("target_type", "target_id"), **live):
             if lot := origins.get((freeze.target_type, freeze.target_id)):
                 found[lot] = frozen_error(lot)
     return found
@@ -95,8 +98,7 @@ def require_fit(lots: Iterable[Lot], flag: str, now: datetime) -> None:
 
 def require_in_date(lot_id: int | None, flag: str, now: datetime) -> None:
     """In one statement, for a caller that asks about its own freezes. It reads afresh, so hold the goods' lock."""
-    decisive = ("status", "expire_at", "sell_by_at", "licensed_until")
-    for lot in direct.select(Lot, only=decisive, id=lot_id) if lot_id else ():
+    for lot in direct.select(Lot, only=DECISIVE, id=lot_id) if lot_id else ():
         if why := refusal(lot, flag, now):
             raise why
 

@@ -2,6 +2,7 @@ from typing import Any
 
 from django.apps import AppConfig
 from django.core import checks
+from django.core.signals import request_started
 from django.db.backends.signals import connection_created
 from django.db.models.signals import post_migrate
 from django.utils.translation import gettext_lazy as _
@@ -17,10 +18,11 @@ class CoreConfig(AppConfig):
     def ready(self) -> None:
         from apps.core.dictionary.groups import install_terms
         from apps.core.history import triggers
-        from apps.core.records.undocumented import read_moments_faster
+        from apps.core.records.undocumented import read_moments_faster, spare_the_ping
         from apps.core.switches.state import install_switches
 
         connection_created.connect(read_moments_faster)
+        request_started.connect(spare_the_ping)
         post_migrate.connect(triggers.after_migrating, sender=self)
         post_migrate.connect(install_terms, sender=self)
         post_migrate.connect(install_switches, sender=self)

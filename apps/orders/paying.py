@@ -28,10 +28,10 @@ def lock_contents(ctx: Context, group: GroupOrder) -> tuple[list[Order], list[Or
     return group.locked_contents
 
 
-@direct.prepared
+@direct.prepared("sku_snapshot")
 def _lines_off_sale(group_id: int, now: datetime) -> QuerySet[OrderLine]:
     disabled = Q(order__merchant__is_active=False) | Q(sku__product__is_active=False)
-    lines = OrderLine.objects.filter(order__group_order=group_id).order_by("pk")
+    lines = OrderLine.objects.filter(order__group_order=group_id)
     return lines.filter(disabled | Q(sku__product__licensed_until__lte=now))
 
 
@@ -52,7 +52,7 @@ class OrderPurpose(PaymentPurpose[GroupOrder]):
             raise no_longer_sold(line)
         orders, _bindings = lock_contents(ctx, group)
         lots.require_fit(ORDER_POLICIES[orders[0].business_type].lots_of(orders), lots.SALE, ctx.now)
-        subject = str(direct.select(OrderLine, order_id=orders[0].pk)[0])
+        subject = str(direct.select(OrderLine, only=("sku_snapshot",), order_id=orders[0].pk)[0])
         return Due(group.user_id, group.pay_amount, group.expires_at, group.group_order_no, subject)
 
     def accept(self, ctx: Context, group: GroupOrder, payment: Payment) -> bool:

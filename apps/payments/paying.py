@@ -84,7 +84,9 @@ def latest_payment(purpose: str, source_id: int) -> Payment | None:
 
 def abandon_payments(ctx: Context, purpose: str, source_id: int) -> None:
     """Have the job close a locked source's open payments at their provider."""
-    pending = direct.select(Payment, purpose=purpose, source_id=source_id, status=Payment.Status.PENDING.value)
+    pending = direct.select(
+        Payment, only=("close_at",), purpose=purpose, source_id=source_id, status=Payment.Status.PENDING.value
+    )
     if ids := [payment.pk for payment in pending if payment.close_at > ctx.now]:
         Payment.objects.filter(pk__in=ids, status=Payment.Status.PENDING).update(
             close_at=ctx.now, next_check_at=ctx.now

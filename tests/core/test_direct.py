@@ -66,7 +66,7 @@ def test_a_refused_insert_dooms_its_transaction():
 
 
 def test_a_prepared_query_takes_each_calls_own_arguments():
-    @direct.prepared
+    @direct.prepared()
     def on_sale(now, batch_id):
         return Batch.objects.filter(sale_start_at__lte=now, pk=batch_id, sale_end_at__gt=now, status="on_sale")
 
@@ -74,4 +74,11 @@ def test_a_prepared_query_takes_each_calls_own_arguments():
     assert [columns(row) for row in on_sale(batch.sale_start_at, batch.pk)] == [columns(batch)]
     assert on_sale(batch.sale_end_at, batch.pk) == on_sale(batch.sale_start_at, batch.pk + 1) == []
     with pytest.raises(AssertionError, match="does not use its arguments as they are"):
-        direct.prepared(lambda pk: Batch.objects.filter(pk=pk + 100))(1)
+        direct.prepared()(lambda pk: Batch.objects.filter(pk=pk + 100))(1)
+
+
+def test_a_prepared_query_can_read_a_few_columns_and_the_rest_on_demand():
+    batch = fresh(cycle.batch_on_sale())
+    (row,) = direct.prepared("sale_end_at", "lot_id")(lambda pk: Batch.objects.filter(pk=pk))(batch.pk)
+    assert "status" in row.get_deferred_fields()
+    assert (row.sale_end_at, row.lot_id, row.status) == (batch.sale_end_at, batch.lot_id, batch.status)

@@ -7,6 +7,7 @@ import pytest
 from django.test import Client, RequestFactory
 from django_redis.cache import RedisCache
 
+from apps.core.api import counting
 from apps.core.api.rates import PageRate, Rate
 from apps.core.api.sizes import MAX_UPLOAD_BYTES
 from tests.crashes import processes
@@ -156,15 +157,23 @@ def redis(tmp_path, monkeypatch):
     skip_unless(not processes.missing("redis-server"), "needs redis-server and setpriv")
     server = processes.redis(tmp_path)
     server.start()
-    monkeypatch.setattr(Rate, "cache", RedisCache(f"redis://{server.port}/0", {}))
+    monkeypatch.setattr(counting, "cache", RedisCache(f"redis://{server.port}/0", {}))
     yield server
     server.kill()
 
 
 def test_redis_counts_requests_at_the_same_moment_and_forgets_them_later(two_a_minute, redis):
     test_requests_at_the_same_moment_cannot_pass_the_limit(two_a_minute)
-    [key] = Rate.cache.keys("rate:*")
-    assert (Rate.cache.get(key), Rate.cache.ttl(key) in range(1, 76)) == (200, True)
+    [key] = counting.cache.keys("rate:*")
+    assert (counting.cache.get(key), counting.cache.ttl(key) in range(1, 76)) == (200, True)
+
+
+def test_a_process_counts_a_senders_first_requests_alone_and_then_tells_the_others(redis):
+    assert [counting.count("sender", 60, alone=2) for _ in range(2)] == [1, 2]
+    assert counting.cache.keys("*") == []
+    assert [counting.count("sender", 60, alone=2) for _ in range(2)] == [3, 4]
+    counting.forget_counts()  # As another process.
+    assert [counting.count("sender", 60, alone=2) for _ in range(4)] == [1, 2, 7, 8]
 
 
 def test_while_redis_is_down_requests_pass(two_a_minute, redis, client):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from django.apps import apps
 from django.core.exceptions import EmptyResultSet
-from django.db import IntegrityError, connection, transaction
+from django.db import IntegrityError, connection, connections, transaction
 from django.db.models import F, Model
 from django.db.models.signals import post_init, pre_init
 from django.test.utils import CaptureQueriesContext
@@ -174,3 +174,15 @@ def test_a_selection_says_whether_it_leaves_rows_out_and_gives_its_statement():
         assert list(cursor.fetchall()) == [(buyer.username,)]
     with pytest.raises(EmptyResultSet):
         undocumented.statement(everyone.none())
+
+
+def test_a_connection_is_pinged_unless_it_has_just_answered(monkeypatch):
+    pings, seconds = [], [0.0]
+    monkeypatch.setattr(undocumented, "monotonic", lambda: seconds[0])
+    monkeypatch.setattr(connections["default"], "is_usable", lambda: pings.append(seconds[0]) or True)
+    undocumented.execute("SELECT 1", [])
+    for seconds[0] in (0.5, undocumented.TRUSTED_SECONDS):
+        connection.health_check_done = False  # As Django leaves it for a new request.
+        undocumented.spare_the_ping()
+        Sku.objects.exists()
+    assert pings == [undocumented.TRUSTED_SECONDS]

@@ -70,6 +70,10 @@ class ConfirmationSerializer(DisclosureSerializer):
         return shown["ways_to_pay"]
 
 
+def _read_batch(purchase: Purchase) -> None:
+    direct.follow(purchase, "batch", only=("lot_id", "consign_start_at"))
+
+
 class PurchaseSerializer(RowSerializer):
     goods = GoodsSerializer(source="sku_snapshot")
     activity_sku_id = serializers.IntegerField()
@@ -134,16 +138,17 @@ class PurchaseSerializer(RowSerializer):
         )
 
     def to_representation(self, purchase: Purchase) -> Any:
-        direct.follow(purchase, "order", "group_order")
+        direct.follow(purchase, "order", only=("order_no", "status"))
+        direct.follow(purchase, "group_order", only=GroupSummarySerializer.Meta.fields)
         if purchase.disposition != Purchase.Disposition.NONE:
-            direct.follow(purchase, "batch")
+            _read_batch(purchase)
         return super().to_representation(purchase)
 
     def get_may_be_recalled(self, purchase: Purchase) -> bool:
         if purchase.status == Purchase.Status.UNPAID:
             return False
-        direct.follow(purchase, "batch")
-        direct.follow(purchase.batch, "lot")
+        _read_batch(purchase)
+        direct.follow(purchase.batch, "lot", only=("status",))
         # A parcel may hold goods of another lot, in place of some that expired.
         return purchase.batch.lot.is_recalled or self.get_fulfillment_id(purchase) is not None
 
@@ -195,8 +200,9 @@ class PaidPurchaseSerializer(PurchaseSerializer):
     """The purchase of a group order that this very transaction has paid."""
 
     def to_representation(self, group: Any) -> Any:
-        (purchase,) = direct.select(Purchase, group_order_id=group.pk)
-        purchase.group_order, (purchase.order,) = group, group.locked_contents[0]
+        (order,), (binding,) = group.locked_contents
+        purchase = binding.locked_aggregate
+        purchase.group_order, purchase.order = group, order
         return super().to_representation(purchase)
 
     def get_may_be_recalled(self, purchase: Purchase) -> bool:
@@ -221,7 +227,6 @@ class ConfirmationView(APIView):
         buyer: Any = request.user
         now = clock.now()
         confirmation, batch = confirm(buyer, now=now, **read_form(request, ConfirmationForm))
-        direct.follow(batch, "lot")
         shown = {
             **confirmation.disclosure(batch),
             "goods": batch.source_snapshot,
@@ -249,7 +254,8 @@ class PurchaseViewSet(BuyerViewSet):
         return super().get_queryset().prefetch_related(*goods_relations("order__"))
 
     def get_object(self) -> Purchase:
-        return self.own_row()
+        """A command reads it again, under its lock."""
+        return self.own_row("user_id", "group_order_id") if self.request.method == "POST" else self.own_row()
 
     def retrieve(self, request: Request, *args: Any, **kwargs: Any) -> Response:
         return Response(presenter(PurchaseSerializer)(self.get_object()))

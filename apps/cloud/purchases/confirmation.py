@@ -6,22 +6,18 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from django.core import signing
-from django.db.models import QuerySet
 from django.utils import translation
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
 from apps.accounts.verification import require_verified_phone
-from apps.catalog.models.products import goods_name
 from apps.cloud.activities.models import Batch, SettlementMode
-from apps.cloud.activities.queries import visible_activities
 from apps.cloud.activities.rules import Terms
 from apps.cloud.purchases.models import Purchase, UserQuota
-from apps.core import errors
+from apps.cloud.purchases.offers import batch_to_confirm
 from apps.core.display import moment, percent
 from apps.core.errors import BusinessError
 from apps.core.records import direct
-from apps.orders.paying import no_longer_sold
 
 VALID_FOR = timedelta(minutes=10)
 SALT = "flash-confirmation"
@@ -68,26 +64,11 @@ class Confirmation:
 
 def confirm(user: User, activity_sku_id: int, quantity: int, now: datetime) -> tuple[Confirmation, Batch]:
     """Can be asked for before the sale opens, so that a buyer may read it in peace."""
-    if not (found := _visible_batch(activity_sku_id, now)):
-        raise errors.not_found()
-    (batch,) = found
-    require_open(batch, max(now, batch.sale_start_at))
-    require_eligible(user, batch, is_sold=bool(still_sold(batch.pk)))
-    require_units(batch.activity_available_qty, quantity)
+    batch = batch_to_confirm(activity_sku_id, quantity, now)
+    require_eligible(user, batch)
     (quota,) = direct.select(UserQuota, activity_sku_id=activity_sku_id, user_id=user.pk) or [new_quota(user, batch)]
     require_quota(quota, quantity)
     return Confirmation(user.pk, batch.pk, quantity, translation.get_language(), now.isoformat()), batch
-
-
-@direct.prepared
-def _visible_batch(activity_sku_id: int, now: datetime) -> QuerySet[Batch]:
-    return Batch.objects.filter(activity_sku=activity_sku_id, activity__in=visible_activities(now))
-
-
-@direct.prepared
-def still_sold(batch_id: int) -> QuerySet[Batch]:
-    """The batch, unless its product or seller is disabled. A disabled SKU may only have been rebuilt."""
-    return Batch.objects.filter(pk=batch_id, source_product__is_active=True, source_product__merchant__is_active=True)
 
 
 def read_token(token: str, user: User, now: datetime) -> Confirmation:
@@ -107,26 +88,8 @@ def new_quota(user: User, batch: Batch) -> UserQuota:
     return UserQuota(activity_sku_id=batch.activity_sku_id, user=user, limit_qty=batch.rule_snapshot["per_user_limit"])
 
 
-def require_open(batch: Batch, now: datetime) -> None:
-    if batch.status != Batch.Status.ON_SALE or now >= batch.sale_end_at:
-        raise BusinessError("SALE_ENDED", _("This sale has ended."))
-    if now < batch.sale_start_at:
-        raise BusinessError(
-            "SALE_NOT_STARTED", _("This sale starts at %(time)s.") % {"time": moment(batch.sale_start_at)}
-        )
-
-
-def require_eligible(user: User, batch: Batch, *, is_sold: bool) -> None:
+def require_eligible(user: User, batch: Batch) -> None:
     require_verified_phone(user, always=batch.rule_snapshot["requires_verified_phone"])
-    if not is_sold:
-        raise no_longer_sold(goods_name(batch.source_snapshot))
-
-
-def require_units(left: int, quantity: int) -> None:
-    if not left:
-        raise BusinessError("SOLD_OUT", _("Sold out."))
-    if quantity > left:
-        raise BusinessError("INSUFFICIENT_STOCK", _("Only %(left)s are left.") % {"left": left})
 
 
 def require_quota(quota: UserQuota, quantity: int) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db.models import F, QuerySet
 
+from apps.catalog import lots
 from apps.catalog.models import Lot
 from apps.cloud.activities.inventory import Cause, Move, lock_for_sale, move_batch_stock
 from apps.cloud.activities.models import Batch
@@ -28,10 +29,10 @@ class FlashPolicy(OrderPolicy):
 
     def lots_taken(self, orders: Sequence[Order]) -> list[Taken]:
         (order,) = orders
-        lots: Any = Lot.objects.filter(batches__purchases__order=order).annotate(
+        bought: Any = Lot.objects.filter(batches__purchases__order=order).annotate(
             sku_id=F("batches__source_value"), units=F("batches__purchases__purchase_qty")
         )
-        return [Taken(order.pk, lot.sku_id, lot, lot.units) for lot in lots]
+        return [Taken(order.pk, lot.sku_id, lot, lot.units) for lot in bought]
 
     def handover(self, orders: Sequence[Order]) -> Handover | None:
         purchase = Purchase.objects.get(order__in=orders)
@@ -58,14 +59,14 @@ class FlashPolicy(OrderPolicy):
         purchase.cancel(ctx)
 
 
-@direct.prepared
+@direct.prepared(*lots.DECISIVE)
 def _lots_bought(order_id: int) -> QuerySet[Lot]:
     return Lot.objects.filter(batches__purchases__order=order_id)
 
 
 def _end_unpaid(ctx: Context, bindings: Sequence[OrderBinding], *, paid: bool) -> Purchase:
     (binding,) = bindings
-    purchase = ctx.lock_row(Purchase, binding.aggregate_id)
+    purchase = binding.locked_aggregate = ctx.lock_row(Purchase, binding.aggregate_id)
     quota = lock_quota(ctx, purchase)
     quota.locked_unpaid_qty -= purchase.purchase_qty
     quota.paid_qty += purchase.purchase_qty if paid else 0

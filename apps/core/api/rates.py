@@ -10,14 +10,12 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
-from redis import RedisError
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.throttling import BaseThrottle, SimpleRateThrottle
 
-from apps.core.api import crowds
+from apps.core.api import counting, crowds
 from apps.core.api.authentication import BearerAuthentication
 from apps.core.errors import BusinessError
-from apps.core.outside import UnavailableError, outside_call
 from apps.core.tracing import PROBES
 from apps.core.views import refusal
 
@@ -25,7 +23,6 @@ TAKES_A_PASSWORD = re.compile(r"/reset/|/(admin|merchant)/(login|password_change
 FOR_STAFF = ("/admin/", "/merchant/")
 # A provider reports a whole sale's payments from a few addresses, and a monitor must always get its answer.
 UNCOUNTED = ("/api/v1/payment-callbacks/", "/api/v1/tracking-pushes/", *PROBES)
-COUNT = "redis.call('SET', KEYS[1], 0, 'NX', 'EX', ARGV[1]) return redis.call('INCR', KEYS[1])"
 # The reserve is renewed after this many periods: each hour, for a rate by the minute.
 RESERVE_PERIODS = 60
 
@@ -65,7 +62,7 @@ class Rate(SimpleRateThrottle):
     def allow_request(self, request: Any, view: Any) -> bool:
         account, address, now = self.account(request), address_of(request), int(self.timer())
         self.left = self.duration - now % self.duration
-        count = self._counted(f"rate:{self.scope}:{account or address}", self.duration, now)
+        count = self._counted(f"rate:{self.scope}:{account or address}", self.duration, now, self.num_requests // 100)
         if count > self.num_requests and (account or not settings.CROWD_RESERVE):
             return False
         if count <= self.gives_way_after():
@@ -81,21 +78,9 @@ class Rate(SimpleRateThrottle):
     def gives_way_after(self) -> float:
         return self.num_requests
 
-    def _counted(self, name: str, seconds: int, now: int) -> int:
+    def _counted(self, name: str, seconds: int, now: int, alone: int = 0) -> int:
         period, passed = divmod(now, seconds)
-        # None while Redis is down, when selling matters more than counting. Lockouts are kept in the database.
-        return self._count(f"{name}:{period}", seconds - passed + 60) or 0
-
-    def _count(self, key: str, life: int) -> int | None:
-        if redis := getattr(self.cache, "client", None):
-            # One round trip, where the cache's own methods need two for a new key.
-            with suppress(RedisError, UnavailableError), outside_call("redis", settings.REDIS_TIMEOUT, capped=False):
-                return redis.get_client().eval(COUNT, 1, self.cache.make_key(key), life)
-            return None
-        try:
-            return self.cache.incr(key)
-        except ValueError:
-            return 1 if self.cache.add(key, 1, life) else self.cache.incr(key)
+        return counting.count(f"{name}:{period}", seconds - passed + 60, alone=alone)
 
     def wait(self) -> int:
         return self.left

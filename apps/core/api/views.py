@@ -59,9 +59,9 @@ class BuyerViewSet(PublicViewSet):
     def get_queryset(self) -> QuerySet:
         return scoped(self.request.user, super().get_queryset())
 
-    def own_row(self) -> Any:
+    def own_row(self, *only: str) -> Any:
         """`get_object` for a hot path: the row alone, without what the queryset fetches for a list."""
-        for row in direct.select(cast(QuerySet, self.queryset).model, id=int(self.kwargs["pk"])):
+        for row in direct.select(cast(QuerySet, self.queryset).model, only=only, id=int(self.kwargs["pk"])):
             if owns(self.request.user, row):
                 return row
         raise Http404

@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from decimal import Decimal
 from functools import cache, lru_cache, wraps
-from typing import Any, NamedTuple, ParamSpec, TypeVar, cast
+from operator import attrgetter
+from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 from django.db import connections, models
 from django.db.models import QuerySet
@@ -40,40 +41,45 @@ def select(model: type[M], *, lock: bool = False, only: tuple[str, ...] = (), **
     With `only`, the other columns are deferred.
     """
     condition, parameters = _condition(model, where)
+    # Through another index, the database would lock in that one's order anyway, and then set up a sort.
+    order = " ORDER BY id" if "id" in where else ""
     ending = " FOR UPDATE" if lock and _has_row_locks() else ""
-    return _fetch(model, f"{_reading(model, only)[0]} WHERE {condition} ORDER BY id{ending}", parameters, only)
+    rows = _fetch(model, f"{_reading(model, only)[0]} WHERE {condition}{order}{ending}", parameters, only)
+    return sorted(rows, key=attrgetter("id"))
 
 
-def follow(row: models.Model, *keys: str) -> None:
-    """Read the rows that these foreign keys point to, unless `row` has them already."""
-    for key in keys:
-        field: Any = row._meta.get_field(key)
-        if not field.is_cached(row) and (pk := getattr(row, field.attname)):
-            setattr(row, key, select(field.related_model, id=pk)[0])
+def follow(row: models.Model, key: str, only: tuple[str, ...] = ()) -> None:
+    """Read the row that this foreign key points to, unless `row` has it already."""
+    field: Any = row._meta.get_field(key)
+    if not field.is_cached(row) and (pk := getattr(row, field.attname)):
+        setattr(row, key, select(field.related_model, only=only, id=pk)[0])
 
 
-def prepared(query: Callable[P, QuerySet[M]]) -> Callable[P, list[M]]:
+def prepared(*only: str) -> Callable[[Callable[P, QuerySet[M]]], Callable[P, list[M]]]:
     """For a query that `select` cannot say. Its SQL is built once, so it must be the same for all ids and moments.
 
-    It takes only ids and moments, by position, and selects whole rows of one model.
+    It takes only ids and moments, by position, and gives rows of one model: whole, or `only` these columns.
     """
+    return lambda query: _prepared(query, only)
 
+
+def _prepared(query: Any, only: tuple[str, ...]) -> Any:
     @cache
-    def compiled(kinds: tuple[type, ...]) -> tuple[type[M], str, list[Any], list[int | None]]:
+    def compiled(kinds: tuple[type, ...]) -> tuple[type[models.Model], str, list[Any], list[int | None]]:
         marks = [MARKS[kind](position) for position, kind in enumerate(kinds)]
-        rows = cast(Any, query)(*marks)
-        sql, parameters = undocumented.statement(rows)
+        rows = query(*marks)
+        sql, parameters = undocumented.statement(rows.values_list("id", *only) if only else rows)
         sent = list(map(_sent, marks))
         assert all(mark in parameters for mark in sent), f"{query.__name__} does not use its arguments as they are"
         return rows.model, sql, list(parameters), [sent.index(one) if one in sent else None for one in parameters]
 
     @wraps(query)
-    def run(*arguments: Any) -> list[M]:
+    def run(*arguments: Any) -> list[models.Model]:
         model, sql, parameters, positions = compiled(tuple(map(type, arguments)))
         values = [one if at is None else _sent(arguments[at]) for one, at in zip(parameters, positions, strict=True)]
-        return _fetch(model, sql, values)
+        return _fetch(model, sql, values, only)
 
-    return cast(Any, run)
+    return run
 
 
 def _sent(value: int | datetime) -> Any:
@@ -99,10 +105,10 @@ def insert(row: models.Model) -> None:
     connection = connections["default"]
     table, columns = _inserting(type(row))
     values = {}
-    for column, field, is_plain, takes in columns:
+    for column, field, is_plain in columns:
         value = row.__dict__[field.attname] if is_plain else field.pre_save(row, True)
         if value is not None or not field.null:
-            values[column] = value if type(value) is takes else for_the_driver(field, value, connection)
+            values[column] = for_the_driver(field, value, connection)
     sql = f"INSERT INTO {table} ({', '.join(values)}) VALUES ({', '.join(['%s'] * len(values))})"
     with undocumented.doom_transaction_on_error():
         row.pk = undocumented.execute(sql, list(values.values())).lastrowid
@@ -176,15 +182,10 @@ def _reading(model: type[models.Model], only: tuple[str, ...]) -> tuple[str, lis
 
 
 @cache
-def _inserting(model: type[models.Model]) -> tuple[str, list[tuple[str, Any, bool, type | None]]]:
-    """For each column, whether its value is the row's attribute, and which type of value needs no conversion."""
+def _inserting(model: type[models.Model]) -> tuple[str, list[tuple[str, Any, bool]]]:
+    """For each column, whether its value is simply the row's attribute."""
     written = [
-        (
-            name,
-            field,
-            type(field).pre_save is models.Field.pre_save,
-            next((kind for kind, fields in TAKES_AS_IT_IS.items() if isinstance(field, fields)), None),
-        )
+        (name, field, type(field).pre_save is models.Field.pre_save)
         for name, field in _columns(model).values()
         if not (field.primary_key or field.generated)
     ]

@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager, contextmanager
 from datetime import datetime
 from decimal import Decimal
 from functools import cache
+from time import monotonic
 from typing import Any, TypeVar
 
 from django.db import connections, models, transaction
@@ -16,6 +17,7 @@ from django.db.models.base import ModelState
 from django.db.models.lookups import In
 
 M = TypeVar("M", bound=models.Model)
+TRUSTED_SECONDS = 1
 
 
 def reader(field: models.Field) -> Callable[[Any, Any], Any] | None:
@@ -52,6 +54,13 @@ def read_moments_faster(connection: Any, **signal: Any) -> None:
     """For a new connection. MySQL's driver takes a moment apart in Python, for zero dates that only others store."""
     if connection.vendor == "mysql" and connection.alias == "default":
         connection.connection.converter[connection.Database.constants.FIELD_TYPE.DATETIME] = datetime.fromisoformat
+
+
+def spare_the_ping(**signal: Any) -> None:
+    """For a request that starts. Django would ping its connection, though one that answered a moment ago is sound."""
+    database: Any = connections["default"]
+    if monotonic() < vars(database).get("trusted_until", 0):
+        database.health_check_done = True
 
 
 def loaded(model: type[M], db: str | None, values: Mapping[str, Any]) -> M:
@@ -100,6 +109,7 @@ def execute(sql: str, parameters: list[Any]) -> Any:
         cursor = database.cursor()
         database.reused_cursor = (database.connection, database.queries_logged), cursor
     cursor.execute(sql, parameters)
+    database.trusted_until = monotonic() + TRUSTED_SECONDS
     return cursor.cursor
 
 

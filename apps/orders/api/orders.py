@@ -171,7 +171,7 @@ class GroupOrderViewSet(BuyerViewSet):
 
     def get_object(self) -> Any:
         """A command reads its target anew."""
-        return self.own_row() if self.request.method == "POST" else super().get_object()
+        return self.own_row("user_id") if self.request.method == "POST" else super().get_object()
 
     def get_serializer_class(self) -> type[GroupOrderSerializer]:
         return GroupOrderSerializer if self.action == "list" else GroupOrderDetailSerializer

@@ -170,7 +170,7 @@ class CartViewSet(BuyerViewSet):
     @action(detail=False)
     def count(self, request: Request) -> Response:
         """The units of all its lines, for a badge."""
-        lines = direct.select(CartLine, user_id=request.user.pk)
+        lines = direct.select(CartLine, only=("quantity",), user_id=request.user.pk)
         return Response({"quantity": str(sum(line.quantity for line in lines))})
 
     create = endpoint("create", commands.add_to_cart, CartLineSerializer)

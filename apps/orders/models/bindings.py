@@ -47,6 +47,9 @@ class OrderBinding(Versioned):
     close = Transition([Status.ACTIVE], Status.CLOSED)
     reverse = Transition([Status.ACTIVE], Status.REVERSED)
 
+    # The row that it names, once a policy has locked that.
+    locked_aggregate: models.Model | None = None
+
     scope = Order.scope.through("order")
     lock_rank = Rank.ORDER_LINE
 

@@ -12,17 +12,14 @@ from apps.cloud.purchases.confirmation import (
     new_quota,
     read_token,
     require_eligible,
-    require_open,
     require_quota,
-    require_units,
-    still_sold,
 )
 from apps.cloud.purchases.models import Purchase, UserQuota
+from apps.cloud.purchases.offers import batch_to_order, forget_offers, require_open, require_units
 from apps.cloud.supply.pools import Pool
 from apps.core.commands import BUYER, Context, command
 from apps.core.commands.forms import CommandForm
 from apps.core.freezes import Freeze, require_unfrozen
-from apps.core.records import direct
 from apps.core.switches.models import Switch
 from apps.core.types import snapshots
 from apps.orders.creation import Draft, bind, create_orders
@@ -36,13 +33,9 @@ class FlashOrderForm(CommandForm):
 
 
 def refuse_if_hopeless(ctx: Context, *, confirmation_token: str, pay_now: bool = False) -> tuple[Confirmation, Batch]:
-    """No lock, and one read once it is sold out, so that the crowd after the last unit does not queue."""
     confirmation = read_token(confirmation_token, ctx.user, ctx.now)
-    sold = still_sold(confirmation.batch_id)
-    [batch] = sold or direct.select(Batch, id=confirmation.batch_id)
-    require_open(batch, ctx.now)
-    require_units(batch.activity_available_qty, confirmation.quantity)
-    require_eligible(ctx.user, batch, is_sold=bool(sold))
+    batch = batch_to_order(confirmation.batch_id, confirmation.quantity, ctx.now)
+    require_eligible(ctx.user, batch)
     return confirmation, batch
 
 
@@ -108,6 +101,8 @@ def _reserve(ctx: Context, purchase: Purchase) -> None:
     """All buyers of the SKU take turns here."""
     batch = lock_for_sale(ctx, purchase.batch_id)
     quantity = purchase.purchase_qty
+    if batch.activity_available_qty <= quantity:
+        forget_offers()  # So that those behind are refused before they have written an order.
     require_open(batch, ctx.now)
     require_unfrozen(Freeze.Flag.ALLOCATION, batch)
     lots.require_in_date(batch.lot_id, lots.SALE, ctx.now)
