@@ -78,8 +78,9 @@ def rename(ctx, row):
         lambda ctx, row: (rename(ctx, row) and None, ctx.lock_row(type(row), row.pk)),
         lambda ctx, row: ctx.do_last(lambda: rename(ctx, row)),
         lambda ctx, row: rename(ctx, row).save(update_fields=[]),
+        lambda ctx, row: setattr(*ctx.lock_where(type(row), only=("is_active",), id=row.pk), "name", "Renamed"),
     ],
-    ids=["kept", "dropped", "dropped and locked again", "in the last step", "saved in part"],
+    ids=["kept", "dropped", "dropped and locked again", "in the last step", "saved in part", "never read"],
 )
 def test_a_locked_row_that_was_changed_and_not_stored_rolls_everything_back(factory, forgetful):
     row = factory()

@@ -68,7 +68,7 @@ class Locks:
     def _require_stored(self, key: tuple[type, int]) -> None:
         attributes = self._attributes.get(key, {})
         # Deleting a row clears its id.
-        if attributes.get("id") and (changes := changes_in(attributes)):
+        if attributes.get("id") and (changes := changes_in(key[0], attributes)):
             raise UnsavedChangesError(f"{key[0].__name__} #{key[1]}: {', '.join(changes)} changed but was not stored")
 
     def start_order_again(self) -> None:

@@ -105,10 +105,10 @@ def insert(row: models.Model) -> None:
     connection = connections["default"]
     table, columns = _inserting(type(row))
     values = {}
-    for column, field, is_plain in columns:
+    for column, field, is_plain, takes in columns:
         value = row.__dict__[field.attname] if is_plain else field.pre_save(row, True)
         if value is not None or not field.null:
-            values[column] = for_the_driver(field, value, connection)
+            values[column] = value if type(value) is takes else for_the_driver(field, value, connection)
     sql = f"INSERT INTO {table} ({', '.join(values)}) VALUES ({', '.join(['%s'] * len(values))})"
     with undocumented.doom_transaction_on_error():
         row.pk = undocumented.execute(sql, list(values.values())).lastrowid
@@ -182,10 +182,15 @@ def _reading(model: type[models.Model], only: tuple[str, ...]) -> tuple[str, lis
 
 
 @cache
-def _inserting(model: type[models.Model]) -> tuple[str, list[tuple[str, Any, bool]]]:
-    """For each column, whether its value is simply the row's attribute."""
+def _inserting(model: type[models.Model]) -> tuple[str, list[tuple[str, Any, bool, type | None]]]:
+    """For each column, whether its value is the row's attribute, and which type of value needs no conversion."""
     written = [
-        (name, field, type(field).pre_save is models.Field.pre_save)
+        (
+            name,
+            field,
+            type(field).pre_save is models.Field.pre_save,
+            next((kind for kind, fields in TAKES_AS_IT_IS.items() if isinstance(field, fields)), None),
+        )
         for name, field in _columns(model).values()
         if not (field.primary_key or field.generated)
     ]

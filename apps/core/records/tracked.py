@@ -31,19 +31,14 @@ class Tracked(models.Model):
         self._remember(fields)
 
     def _remember(self, only: Collection[str] | None = None) -> None:
-        attributes = self.__dict__
-        fields = [f for f in self._meta.concrete_fields if only is None or {f.name, f.attname} & set(only)]
+        attributes, every = self.__dict__, self._meta.concrete_fields
+        fields = every if only is None else [f for f in every if {f.name, f.attname} & set(only)]
         loaded = {f.attname: attributes[f.attname] for f in fields if f.attname in attributes}
         self._stored = {**attributes.get("_stored", {}), **loaded}
 
     def changes(self) -> dict[str, Any]:
         """Columns assigned since the row was read. Replace a JSON value; an edit in place is not seen."""
-        attributes = self.__dict__
-        changes, stored = changes_in(attributes), attributes.get("_stored", attributes)
-        # A column that was deferred, and then assigned without being read.
-        for name in _columns(type(self)).intersection(attributes.keys() - stored.keys()):
-            changes[name] = attributes[name]
-        return changes
+        return changes_in(type(self), self.__dict__)
 
 
 @cache
@@ -51,9 +46,11 @@ def _columns(model: type[models.Model]) -> frozenset[str]:
     return frozenset(field.attname for field in model._meta.concrete_fields if not field.generated)
 
 
-def changes_in(attributes: dict[str, Any]) -> dict[str, Any]:
+def changes_in(model: type[models.Model], attributes: dict[str, Any]) -> dict[str, Any]:
     """Those of a row's attributes that differ from what it last read or wrote."""
-    stored = attributes.get("_stored", {})
-    if stored.items() <= attributes.items():
-        return {}
-    return {name: attributes[name] for name, value in stored.items() if attributes[name] != value}
+    stored = attributes.get("_stored", attributes)
+    # A column that was deferred, and then assigned without being read.
+    changes = {name: attributes[name] for name in _columns(model).intersection(attributes.keys() - stored.keys())}
+    if not stored.items() <= attributes.items():
+        changes |= {name: attributes[name] for name, value in stored.items() if attributes[name] != value}
+    return changes
