@@ -3,10 +3,11 @@
 A holder buys on resale all the while, and also during the batch's start and its final node.
 """
 
+import itertools
 import multiprocessing
 import resource
 import time
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 from django.core.management import call_command
 from django.db import connection, connections
@@ -143,26 +144,31 @@ def is_settled(holdings):
 
 
 def settle(holdings):
-    """The jobs count the sale, spread it over the holdings, write the node's rows, post them and tell the holders."""
-    count = 0
+    """The jobs count the sale, spread it over the holdings, write the node's rows, post them and tell the holders.
+
+    A worker has threads, so its events are delivered while it posts.
+    """
+    statements, probes = itertools.count(), Probes()
 
     def counter(execute, *arguments):
-        nonlocal count
-        count += 1
+        next(statements)
         return execute(*arguments)
 
+    def until_settled(look):
+        while True:
+            with connection.execute_wrapper(counter):
+                failures = [run.last_error for run in look() if run and run.failed_count]
+            assert not failures, failures
+            if is_settled(holdings):
+                return time.perf_counter() - started
+            time.sleep(LOOK_EVERY_SECONDS)
+
     clock.forget_offset()
+    looks = (lambda: run_due_jobs(clock.now(), probes), lambda: [run_job("core.deliver_events", clock.now())])
     started = time.perf_counter()
-    probes = Probes()
-    while True:
-        with connection.execute_wrapper(counter):
-            failures = [run.last_error for run in run_due_jobs(clock.now(), probes) if run.failed_count]
-        assert not failures, failures
-        if is_settled(holdings):
-            break
-        time.sleep(LOOK_EVERY_SECONDS)
-    seconds = time.perf_counter() - started
-    return seconds, count, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    with ThreadPoolExecutor(len(looks)) as threads:
+        seconds = min(threads.map(until_settled, looks))
+    return seconds, next(statements), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
 def settle_finally(batch_id):
