@@ -27,7 +27,7 @@ CROWD, CALM_SECONDS = 3, 5
 BUSY, BUSY_WITH_LONG_LINE, LONG_LINE_SECONDS = 3.4, 1.2, 1
 SLOWER, SLOWEST, CATCHING_UP = 0.9, 1.5, 1.3
 FIRST_PACE, FASTER_BY = 5, 0.25
-AT_ONCE = 15
+AT_ONCE, AT_ONCE_WITH_LONG_LINE = 15, 4
 # Those who wait are told to come back this far apart, so that answering them takes little time.
 RETURN_SPACING, LONGEST_WAIT = 0.05, 60
 # Whoever has the page open may reload it, and come back to it from a payment.
@@ -44,6 +44,10 @@ class Door:
     places: float = AT_ONCE
     was_used: bool = False
     was_full: bool = False
+
+
+def _at_once(is_line_long: bool) -> int:
+    return AT_ONCE_WITH_LONG_LINE if is_line_long else AT_ONCE
 
 
 def _doors() -> dict[str, Door]:
@@ -110,21 +114,25 @@ class WaitingRoom:
         now = monotonic()
         passed, self.counted_at = now - self.counted_at, now
         self.worked += passed * self.under_way
+        is_line_long = self.last_return > now + LONG_LINE_SECONDS
         for door in self.doors.values():
-            door.places = min(AT_ONCE, door.places + passed * door.pace)
+            door.places = min(_at_once(is_line_long), door.places + passed * door.pace)
         if now - self.paced_at >= 1:
-            is_line_long = self.last_return > now + LONG_LINE_SECONDS
             self._change_pace(self.worked / (now - self.paced_at), is_line_long=is_line_long)
             self.worked, self.paced_at = 0, now
         return now
 
     def _change_pace(self, under_way: float, *, is_line_long: bool) -> None:
-        must_slow = under_way > (BUSY_WITH_LONG_LINE if is_line_long else BUSY)
+        busy = BUSY_WITH_LONG_LINE if is_line_long else BUSY
+        must_slow = under_way > busy
         for name, door in self.doors.items():
             if door.was_full:
                 logger.info("People wait at the %s door", name, extra={"pace": round(door.pace, 1)})
-            if must_slow and door.was_used and door.places < AT_ONCE - 1:
-                door.pace = max(SLOWEST, door.pace * SLOWER)
+            sets_the_pace = door.was_full or (door.was_used and door.places < _at_once(is_line_long) - 1)
+            if must_slow and sets_the_pace:
+                # A pace that suited a short line can be several times too fast for a long one.
+                fitting = max(FIRST_PACE, door.pace * busy / max(busy, under_way))
+                door.pace = max(SLOWEST, min(door.pace * SLOWER, fitting))
             elif door.was_full:
                 door.pace = door.pace + FASTER_BY if is_line_long else door.pace * CATCHING_UP
             # More people through an outer door would only lengthen the line at this one.

@@ -53,10 +53,25 @@ def test_the_longer_the_line_the_later_its_last_is_told_to_come_back(room):
 )
 def test_the_pace_follows_how_busy_the_process_is_and_how_long_the_line(room, now, under_way, asking, let_in_at_last):
     with requests_under_way(room, under_way):
-        for _second in range(21):
-            let_in(room, asking=asking)
-            now[0] += 1
-        assert let_in(room, asking=asking) in let_in_at_last
+        quarters = []
+        for _quarter in range(4 * 22):
+            quarters.append(let_in(room, asking=asking // 4))
+            now[0] += 0.25
+        assert sum(quarters[-4:]) in let_in_at_last
+
+
+def test_behind_a_long_line_the_next_door_lets_few_in_at_once(room):
+    let_in(room, "page")
+    assert let_in(room, "purchase") == waiting_room.AT_ONCE_WITH_LONG_LINE
+
+
+def test_a_pace_that_is_far_too_fast_for_a_long_line_falls_within_a_second(room, now):
+    room.doors["purchase"].pace = 30
+    with requests_under_way(room, 4):
+        let_in(room)
+        now[0] += 1
+        let_in(room)
+    assert room.doors["purchase"].pace == pytest.approx(9)
 
 
 def test_the_page_lets_fewer_in_while_those_inside_wait_to_buy(room, now):
