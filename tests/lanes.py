@@ -16,7 +16,7 @@ SYSTEM_ON_SQLITE = (
     "releases/test_upgrade.py",
     "simulation/test_insider.py",
     "simulation/test_simulation.py",
-    "test_install.py::test_an_empty_install",
+    "test_install.py::test_an_empty_install_serves",
 )
 # Once is enough for these.
 NOT_ON_MARIADB = (
