@@ -64,7 +64,7 @@ def _expected(world):
 def results(world):
     expected, (money, outside) = world.books["result"], _expected(world)
     expected.clear()
-    for earner in money.keys() | outside.keys():
+    for earner in {**money, **outside}:  # The order of a set would depend on the ids.
         for key in ("cloud", ("batch", earner)) if isinstance(earner, int) else (earner,):
             expected[key] += money[earner] - outside[earner]
     book = Book(Period.of_days(world.now.date() - timedelta(days=3650), world.now.astimezone(BEIJING).date()))
